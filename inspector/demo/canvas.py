@@ -1,0 +1,124 @@
+"""A perspective canvas that paints each shape into the picture and its mask at once.
+
+World units are meters: x runs right from the road's center line, y up, and z away from the camera.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from PIL import Image, ImageDraw
+
+from inspector.demo.light import Color, Light, mix
+
+OVERSAMPLING = 2
+Point = tuple[float, float, float]
+Span = tuple[float, float]
+
+
+class Label(Enum):
+    """The Cityscapes classes in a scene, with their mask colors."""
+
+    ROAD = (128, 64, 128)
+    SIDEWALK = (244, 35, 232)
+    PARKING = (250, 170, 160)
+    BUILDING = (70, 70, 70)
+    POLE = (153, 153, 153)
+    TRAFFIC_LIGHT = (250, 170, 30)
+    TRAFFIC_SIGN = (220, 220, 0)
+    VEGETATION = (107, 142, 35)
+    TERRAIN = (152, 251, 152)
+    SKY = (70, 130, 180)
+    PERSON = (220, 20, 60)
+    CAR = (0, 0, 142)
+    TRUCK = (0, 0, 70)
+    BUS = (0, 60, 100)
+    EGO_VEHICLE = (0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Camera:
+    x: float
+    y: float
+    vanishing_point: tuple[float, float]  # fractions of the width and height
+    focal_length: float  # in picture widths
+
+
+class Canvas:
+    def __init__(self, height: int, width: int, camera: Camera, light: Light) -> None:
+        self.camera, self.light = camera, light
+        self.width, self.height = width * OVERSAMPLING, height * OVERSAMPLING
+        self._focal_length = camera.focal_length * self.width
+        self._center, self.horizon = camera.vanishing_point[0] * self.width, camera.vanishing_point[1] * self.height
+        self._picture = Image.new("RGB", (self.width, self.height))
+        self._mask = Image.new("P", self._picture.size, Label.SKY.value)  # a byte per pixel fills fastest
+        self.brush = ImageDraw.Draw(self._picture)
+        self._glaze = ImageDraw.Draw(self._picture, "RGBA")
+        self.mask_brush = ImageDraw.Draw(self._mask)
+
+    def scale(self, z: float) -> float:
+        return self._focal_length / z
+
+    def project(self, x: float, y: float, z: float) -> tuple[float, float]:
+        scale = self._focal_length / z
+        return self._center + (x - self.camera.x) * scale, self.horizon + (self.camera.y - y) * scale
+
+    def sees(self, x: float, z: float, margin: float = 0) -> bool:
+        return abs(self.project(x, 0, z)[0] - self.width / 2) < self.width / 2 + margin * self.scale(z)
+
+    def lit(self, color: Color, z: float, glowing: bool = False) -> Color:
+        """Return the color as seen through z meters of haze."""
+        return mix(color if glowing else self.light.tint(color), self.light.haze, 1 - math.exp(-z / 210))
+
+    def polygon(self, points: Sequence[Point], color: Color, label: Label | None = None, glowing: bool = False) -> None:
+        """Paint a face. Details that lie inside an already labeled shape need no label."""
+        outline = [self.project(*point) for point in points]
+        self.brush.polygon(outline, self.lit(color, points[0][2], glowing))
+        if label:
+            self.mask_brush.polygon(outline, label.value)
+
+    def floor(self, xs: Span, zs: Span, color: Color, label: Label | None = None) -> None:
+        self.polygon([(xs[0], 0, zs[0]), (xs[1], 0, zs[0]), (xs[1], 0, zs[1]), (xs[0], 0, zs[1])], color, label)
+
+    def wall(
+        self, x: float, ys: Span, zs: Span, color: Color, label: Label | None = None, glowing: bool = False
+    ) -> None:
+        corners = [(x, ys[0], zs[0]), (x, ys[1], zs[0]), (x, ys[1], zs[1]), (x, ys[0], zs[1])]
+        self.polygon(corners, color, label, glowing)
+
+    def panel(
+        self, xs: Span, ys: Span, z: float, color: Color, label: Label | None = None, glowing: bool = False
+    ) -> None:
+        box = (self.project(min(xs), ys[1], z), self.project(max(xs), ys[0], z))
+        self.brush.rectangle(box, self.lit(color, z, glowing))
+        if label:
+            self.mask_brush.rectangle(box, label.value)
+
+    def disc(
+        self, center: Point, radius: float, color: Color, label: Label | None = None, glowing: bool = False
+    ) -> None:
+        position, pixels = self.project(*center), radius * self.scale(center[2])
+        self.brush.circle(position, pixels, self.lit(color, center[2], glowing))
+        if label:
+            self.mask_brush.circle(position, pixels, label.value)
+
+    def glow(self, center: Point, radius: float, color: Color, rings: int = 8) -> None:
+        # Stacked translucent shapes look soft and cost far less than a blur.
+        for ring in range(1, rings + 1):
+            pixels = radius * self.scale(center[2]) * (ring / rings) ** 1.5
+            self._glaze.circle(self.project(*center), pixels, (*color, 110 // rings))
+
+    def shadow(self, xs: Span, zs: Span, softness: float = 0.3, darkness: int = 16) -> None:
+        steps = 4 if zs[0] < 20 else 1  # a soft edge shows only up close
+        opacity = round(darkness * 5 / steps * math.exp(-zs[0] / 90))
+        for step in range(steps):
+            spread = softness * (step + 0.5) / steps
+            left, right, near, far = min(xs) - spread, max(xs) + spread, max(zs[0] - spread, 0.5), zs[1] + spread
+            outline = [self.project(x, 0, z) for x, z in ((left, near), (right, near), (right, far), (left, far))]
+            self._glaze.polygon(outline, (18, 20, 52, opacity))
+
+    def finish(self) -> tuple[Image.Image, Image.Image]:
+        """Average the picture down, but sample the mask so that its colors never blend."""
+        picture = self._picture.reduce(OVERSAMPLING)
+        return picture, self._mask.resize(picture.size, Image.Resampling.NEAREST).convert("RGB")
