@@ -1,0 +1,47 @@
+"""What the program and the child process of the real run say to each other."""
+
+from dataclasses import dataclass
+
+from inspector.batches.loader import Batch
+from inspector.batches.picture import Shape
+from inspector.batches.pipeline import Pipeline
+from inspector.batches.setup import Setup, Targets
+from inspector.dataset import Sample
+from inspector.values import Array
+
+DEVICES = ("auto", "cpu", "cuda", "mps")
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    samples: dict[int, Sample]
+    batches: tuple[Batch, ...]
+    pipeline: Pipeline
+    targets: Targets
+    seed: int
+    device: str
+    workers: int | None = None
+    pictures_only: bool = False
+    """Asks for the first batch's pictures in place of an outcome."""
+
+    @classmethod
+    def of(cls, setup: Setup, batches: tuple[Batch, ...], device: str) -> "RunRequest":
+        samples = {sample: setup.scan.dataset.samples[sample] for batch in batches for sample in batch.samples}
+        return cls(samples, batches, setup.pipeline, setup.targets, setup.loader.seed, device)
+
+
+@dataclass(frozen=True, eq=False)
+class SamplePicture:
+    """A transformed sample, made small and viewable."""
+
+    shape: Shape
+    image: Array
+    """`[H, W, 3]` of uint8."""
+    target: Array | None
+    """`[H, W]` labels, or `[H, W, C]` as stored."""
+
+
+@dataclass(frozen=True)
+class Tick:
+    done: int
+    total: int

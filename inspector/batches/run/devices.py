@@ -1,0 +1,18 @@
+"""Chooses the device."""
+
+import torch
+
+from inspector.errors import InspectorError
+
+
+def available_devices() -> list[str]:
+    """The best first."""
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    return [name for name, is_present in present.items() if is_present]
+
+
+def device_named(name: str) -> torch.device:
+    available = available_devices()
+    if name != "auto" and name not in available:
+        raise InspectorError(f"Torch {torch.__version__} finds no {name} device here. Use {' or '.join(available)}.")
+    return torch.device(available[0] if name == "auto" else name)

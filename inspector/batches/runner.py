@@ -1,0 +1,113 @@
+"""Runs batches for real in a child process, which stays warm between runs.
+
+Torch takes seconds to import, a CUDA assertion poisons its process, and some bad inputs crash it outright. The child is
+a plain subprocess because `multiprocessing` would import the caller's unguarded script a second time.
+"""
+
+import pickle
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from dataclasses import replace
+from typing import IO, Any
+
+from inspector.batches.loader import Batch
+from inspector.batches.outcome import Outcome
+from inspector.batches.protocol import DEVICES, RunRequest, SamplePicture, Tick
+from inspector.batches.setup import Setup
+from inspector.errors import InspectorError
+from inspector.wording import choose_from
+from inspector.work import Work
+
+_START = "import sys; sys.path[:] = sys.argv[1:]; from inspector.batches.run.server import serve; serve()"
+_POLL_SECONDS = 0.1
+
+
+class Runner:
+    def __init__(self) -> None:
+        self._child: _Child | None = None
+        self._turn = threading.Lock()
+
+    def run(self, setup: Setup, device: str, work: Work) -> Outcome:
+        return self._ask(replace(RunRequest.of(setup, setup.epoch, device), workers=work.workers), work)
+
+    def pictures(self, setup: Setup, batch: Batch, device: str, work: Work) -> dict[int, SamplePicture]:
+        return self._ask(replace(RunRequest.of(setup, (batch,), device), pictures_only=True), work)
+
+    def close(self) -> None:
+        if child := self._child:
+            self._child = None
+            child.stop()
+
+    def _ask(self, request: RunRequest, work: Work) -> Any:
+        if request.device not in DEVICES:
+            raise InspectorError(f"There is no device {request.device!r}. {choose_from(request.device, DEVICES)}")
+        with self._turn:
+            self._child = self._child or _Child()
+            try:
+                answer = self._child.ask(request, work)
+            except BaseException:
+                self.close()
+                raise
+        if isinstance(answer, InspectorError):
+            raise answer
+        return answer
+
+
+class _Child:
+    def __init__(self) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _START, *sys.path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log
+        )
+        self._answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._listener = threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True)
+        self._listener.start()
+
+    def ask(self, request: RunRequest, work: Work) -> Any:
+        assert self._process.stdin
+        with suppress(OSError):  # A child that has died says so through its output.
+            pickle.dump(request, self._process.stdin)
+            self._process.stdin.flush()
+        task, tick = "Starting torch", Tick(0, 0)
+        while True:
+            work.report(task, tick.done, tick.total)
+            try:
+                answer = self._answers.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                continue
+            if answer is None:
+                raise InspectorError(self._obituary(tick))
+            if not isinstance(answer, Tick):
+                return answer
+            task, tick = "Running batches", answer
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._listener.join()
+        for file in (self._process.stdin, self._process.stdout, self._log):
+            with suppress(OSError):
+                if file:
+                    file.close()
+
+    def _listen(self, output: IO[bytes]) -> None:
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                self._answers.put(pickle.load(output))
+        self._answers.put(None)
+
+    def _obituary(self, tick: Tick) -> str:
+        status = self._process.wait()
+        last_words = ""
+        with suppress(ValueError, IndexError):
+            self._log.seek(0)
+            last_words = f" It said: {self._log.read().decode(errors='replace').strip().splitlines()[-1]}"
+        when = f"after {tick.done} of {tick.total} batches" if tick.total else "while starting"
+        return (
+            f"The torch process ended {when}, with status {status}.{last_words} "
+            "Check that torch and torchvision import, or try a smaller batch or the CPU."
+        )

@@ -1,0 +1,72 @@
+"""Writes to the terminal. Results go to standard output; errors and progress go to standard error."""
+
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from inspector.values import Color
+from inspector.work import Progress
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def program() -> str:
+    """The program as the user started it."""
+    script = os.path.basename(sys.argv[0])
+    return {"main.py": "python main.py", "__main__.py": "python -m inspector"}.get(script, "inspector")
+
+
+def command(*words: str) -> str:
+    return f"{program()} {shlex.join(words)}"
+
+
+def say(text: str = "", prefix: str = "", err: bool = False, **style: Any) -> None:
+    """`text` may hold users' names, so it can neither steer the terminal nor fail to encode."""
+    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    text = _CONTROL.sub("?", text).encode(encoding, "replace").decode(encoding)
+    typer.echo(prefix + (typer.style(text, **style) if style else text), err=err)
+
+
+def swatch(color: Color) -> str:
+    return typer.style("  ", bg=color) + " " if sys.stdout.isatty() else ""
+
+
+def table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    aligned = (
+        (cell.rjust(widths[at]) if at in right else cell.ljust(widths[at]) for at, cell in enumerate(row))
+        for row in rows
+    )
+    return ["  ".join(cells).rstrip() for cells in aligned]
+
+
+def emit(document: dict[str, Any]) -> None:
+    typer.echo(json.dumps(document))
+
+
+def fail(message: str, as_json: bool, status: int) -> int:
+    if as_json:
+        emit({"error": message})
+    else:
+        say(message, prefix=typer.style("Error: ", fg="red", bold=True), err=True)
+    return status
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress | None]:
+    """A bar on a terminal, and nothing in a pipe."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import console, progress
+
+    with progress.Progress(console=console.Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        row = bar.add_task("", total=None)
+        yield lambda task, done, total: bar.update(row, description=task, completed=done, total=total or None)

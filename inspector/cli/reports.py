@@ -1,0 +1,127 @@
+"""Results as text for people."""
+
+from collections.abc import Iterable
+
+import typer
+
+from inspector.batches import Simulation
+from inspector.cli.output import say, swatch, table
+from inspector.exporting import Export
+from inspector.findings import Finding
+from inspector.palette import UNMAPPED, PaletteChoice
+from inspector.scanning import Coverage, Scan
+from inspector.values import display_color, encode, spelled
+from inspector.wording import counted, listed, percent, spelled_size
+
+_SEVERITY_COLORS = {"error": "red", "warning": "yellow", "note": "blue"}
+_MOST_VALUES = 100
+_MOST_ROWS = 10
+
+
+def print_scan(scan: Scan, choice: PaletteChoice) -> None:
+    dataset = scan.dataset
+    say(f"{dataset.source.path}: {dataset.summary}", bold=True)
+    if dataset.splits:
+        say(f"Splits: {', '.join(f'{split} {count:,}' for split, count in dataset.splits.items())}")
+    if dataset.has_masks:
+        others = f" (others: {', '.join(dataset.mask_sets[1:])})" if dataset.mask_sets[1:] else ""
+        say(f"Masks: {dataset.mask_sets[0]}{others}")
+    _print_left_out(scan)
+    say(f"\n{counted(len(scan.sizes), 'image size')}", bold=True)
+    _print_rows([[spelled_size(size), counted(count, "image")] for size, count in scan.sizes.items()], "sizes")
+    if scan.values:
+        _print_values(scan, choice)
+        print_palette_origin(choice)
+
+
+def print_palette_origin(choice: PaletteChoice) -> None:
+    say(f"\nPalette: {choice.origin}.")
+    for warning in choice.warnings:
+        say(warning, fg="yellow")
+    if choice.suggestion:
+        say(f"These values match a preset ({choice.suggestion.title}). Use it with --palette {choice.suggestion.name}")
+
+
+def print_simulation(simulation: Simulation) -> None:
+    setup = simulation.setup
+    how = f"run on {simulation.device}" if simulation.device else "predicted"
+    say(f"{setup.pipeline or ''}".strip() or "No transforms", prefix=f"Batch size {setup.loader.batch_size}, {how}: ")
+    say(simulation.verdict, bold=True, fg="green" if simulation.ok else "red")
+    if failure := simulation.first_failure:
+        say(f"  In {failure.stage}: {failure.exception}: {failure.error}")
+        _print_files(failure.files)
+    say("\nShapes", bold=True)
+    rows = [
+        [f"image {list(s.image)}", "" if s.target is None else f"target {list(s.target)}", counted(s.samples, "sample")]
+        for s in simulation.shapes
+    ]
+    _print_rows(rows, "shapes")
+    print_findings(simulation.findings)
+    print_palette_origin(setup.choice)
+    say(simulation.assumptions)
+
+
+def print_export(export: Export) -> None:
+    say(f"Exported {counted(export.samples, 'sample')} to {export.out}", bold=True, fg="green")
+    if export.skipped:
+        say(f"Left out {counted(len(export.skipped), 'file')}:", fg="yellow")
+        _print_files(f"{path}: {cause}" for path, cause in export.skipped.items())
+    print_findings(export.findings)
+    for note in export.notes:
+        say(note)
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        label = typer.style(f"\n{finding.severity} {finding.code}", fg=_SEVERITY_COLORS[finding.severity], bold=True)
+        say(finding.message, prefix=f"{label}: ")
+        _print_files(finding.files)
+        say(f"  Fix: {finding.fix}")
+
+
+def _print_left_out(scan: Scan) -> None:
+    dataset = scan.dataset
+    for title, files in (
+        ("Images without a mask", dataset.unpaired_images),
+        ("Masks without an image", dataset.unpaired_masks),
+        ("Ambiguous, so left out", [listed(group, separator=" | ") for group in dataset.ambiguous]),
+        ("Unreadable", [f"{path}: {cause}" for path, cause in scan.errors.items()]),
+    ):
+        if files:
+            say(f"{title}: {len(files):,}", fg="yellow")
+            _print_files(files)
+
+
+def _print_values(scan: Scan, choice: PaletteChoice) -> None:
+    palette = choice.palette
+    coverage = Coverage(scan, palette)
+    listed_codes = scan.census.reading.values(scan.census.entries)
+    index_of = dict(zip(listed_codes.tolist(), coverage.match.indices.tolist(), strict=True))
+    names = {index: f"{index} {label.name}" for index, label in palette.by_index.items()}
+    names |= {palette.ignore_index: "ignored", UNMAPPED: "no class"}
+    counts = list(scan.values)
+    if len(counts) > _MOST_VALUES:
+        counts = sorted(counts, key=lambda count: -count.pixels)[:_MOST_VALUES]
+    rows = [
+        [spelled(c.value), f"{c.pixels:,}", percent(c.pixels / coverage.total_pixels), f"{c.files:,}"] for c in counts
+    ]
+    rows = [[*row, names[index_of[encode(count.value)]]] for row, count in zip(rows, counts, strict=True)]
+    say(f"\n{counted(len(scan.values), 'color' if scan.census.reading.has_colors else 'value')}", bold=True)
+    head, *lines = table([["value", "pixels", "share", "files", "class"], *rows], right=(1, 2, 3))
+    say(head, prefix="  " + " " * 3 * bool(swatch((0, 0, 0))), dim=True)
+    for count, line in zip(counts, lines, strict=True):
+        say(line, prefix=f"  {swatch(display_color(count.value))}")
+    if len(scan.values) > len(counts):
+        say(f"  and {len(scan.values) - len(counts):,} rarer values; --json lists all")
+
+
+def _print_rows(rows: list[list[str]], noun: str) -> None:
+    for line in table(rows[:_MOST_ROWS]):
+        say(f"  {line}")
+    if len(rows) > _MOST_ROWS:
+        say(f"  and {len(rows) - _MOST_ROWS:,} more {noun}")
+
+
+def _print_files(files: Iterable[str]) -> None:
+    if text := listed(files, separator="\n    "):
+        say(f"    {text}", dim=True)

@@ -1,0 +1,74 @@
+"""Exact decoding. The content picks the decoder, from this list alone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import BinaryIO
+
+from inspector.dataset.decoding.raster import Header, Raster
+from inspector.errors import UnreadableFile, reason
+
+__all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "read_header", "read_raster"]
+
+MAX_PIXELS = 1_000_000_000
+
+EXTENSIONS = {
+    ".png": "PNG",
+    ".jpg": "JPEG",
+    ".jpeg": "JPEG",
+    ".jfif": "JPEG",
+    ".tif": "TIFF",
+    ".tiff": "TIFF",
+    ".bmp": "BMP",
+    ".gif": "GIF",
+    ".webp": "WEBP",
+    ".npy": "NPY",
+}
+
+# By name, so that a dataset only pays for importing the libraries of its own formats.
+_DECODERS = {
+    "png": (b"\x89PNG\r\n\x1a\n",),
+    "pillow": (b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"BM", b"RIFF"),
+    "tiff": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
+    "npy": (b"\x93NUMPY",),
+}
+
+
+def read_header(path: str) -> Header:
+    with _opened(path) as (file, decoder):
+        return _checked(decoder.read_header(file))
+
+
+def read_raster(path: str) -> Raster:
+    with _opened(path) as (file, decoder):
+        header = _checked(decoder.read_header(file))
+        if header.pixel_count > MAX_PIXELS:
+            raise ValueError(f"it has {header.pixel_count:,} pixels, and the limit is one gigapixel")
+        return decoder.decode(file, header)
+
+
+def _checked(header: Header) -> Header:
+    if header.pixel_count == 0 or header.channels == 0:
+        raise ValueError("it has no pixels")
+    return header
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[tuple[BinaryIO, ModuleType]]:
+    try:
+        with open(path, "rb") as file:
+            yield file, _decoder_for(file.read(8))
+    except ImportError:
+        raise
+    except Exception as error:  # Decoders raise all sorts of errors on damaged files.
+        raise UnreadableFile(path, reason(error)) from error
+
+
+def _decoder_for(start: bytes) -> ModuleType:
+    if not start:
+        raise ValueError("it is empty")
+    for name, signatures in _DECODERS.items():
+        if start.startswith(signatures):
+            return import_module(f"{__name__}.{name}")
+    raise ValueError("its content is not PNG, JPEG, TIFF, BMP, GIF, WebP or NumPy")

@@ -1,0 +1,87 @@
+"""JPEG, GIF, BMP and WebP, through Pillow.
+
+The format's own reader is called directly. `Image.open` would refuse large files by a process-wide limit, which is
+not ours to change, and could hand the file to any of some forty other readers.
+"""
+
+import struct
+from io import BytesIO
+from typing import BinaryIO
+
+import numpy as np
+from PIL import BmpImagePlugin, GifImagePlugin, Image, ImageFile, JpegImagePlugin, WebPImagePlugin
+
+from inspector.dataset.decoding.exif import orientation_in
+from inspector.dataset.decoding.raster import Header, Raster, color_table
+from inspector.values import Array
+
+_MODES = {"1": "gray", "L": "gray", "LA": "gray+alpha", "P": "palette", "RGB": "RGB", "RGBA": "RGBA", "CMYK": "CMYK"}
+
+
+def read_header(file: BinaryIO) -> Header:
+    image = _open(file)
+    return Header(
+        str(image.format),
+        image.height,
+        image.width,
+        _MODES[image.mode],
+        len(image.getbands()),
+        bits=1 if image.mode == "1" else 8,
+        orientation=orientation_in(image.info.get("exif")),
+        lossy=image.format == "JPEG" or (image.format == "WEBP" and _is_lossy_webp(file)),
+    )
+
+
+def decode(file: BinaryIO, header: Header) -> Raster:
+    image = _open(file)
+    if image.format == "BMP" and image.mode == "1" and _bmp_depth(file) > 1:
+        return Raster(header, _two_color_bmp(file))
+    return Raster(header, *pixels_and_colors(image))
+
+
+def pixels_and_colors(image: Image.Image) -> tuple[Array, Array | None]:
+    pixels = np.asarray(image)
+    if image.mode == "1":
+        return pixels.astype(np.uint8), None
+    if image.mode == "P":
+        return pixels, color_table(np.array(image.getpalette() or [], np.uint8).reshape(-1, 3))
+    return pixels, None
+
+
+def _open(file: BinaryIO) -> ImageFile.ImageFile:
+    readers: dict[bytes, type[ImageFile.ImageFile]] = {
+        b"\xff": JpegImagePlugin.JpegImageFile,
+        b"G": GifImagePlugin.GifImageFile,
+        b"B": BmpImagePlugin.BmpImageFile,
+        b"R": WebPImagePlugin.WebPImageFile,
+    }
+    file.seek(0)
+    reader = readers[file.read(1)]
+    file.seek(0)
+    return reader(file)
+
+
+def _is_lossy_webp(file: BinaryIO) -> bool:
+    file.seek(12)
+    while len(head := file.read(8)) == 8:
+        name, length = struct.unpack("<4sI", head)
+        if name in (b"VP8 ", b"VP8L"):
+            return bool(name == b"VP8 ")
+        file.seek(16 if name == b"ANMF" else length + length % 2, 1)
+    return False
+
+
+def _bmp_depth(file: BinaryIO) -> int:
+    file.seek(14)
+    head = file.read(16)
+    is_os2 = struct.unpack_from("<I", head)[0] == 12
+    return int(struct.unpack_from("<H", head, 10 if is_os2 else 14)[0])
+
+
+def _two_color_bmp(file: BinaryIO) -> Array:
+    """Pillow takes any BMP with a black and white palette for 1-bit. With another second color it reads the indices."""
+    file.seek(0)
+    data = bytearray(file.read())
+    second_color = 14 + struct.unpack_from("<I", data, 14)[0] + 4
+    data[second_color] = 7
+    return np.asarray(BmpImagePlugin.BmpImageFile(BytesIO(data)))

@@ -1,0 +1,98 @@
+"""PNG of every depth and type, with every checksum verified.
+
+Decoders expand palettes, add alpha for tRNS and scale low depths. To get the stored values, the decoder is given only
+the pixel data, under a header that calls a palette file gray.
+"""
+
+import logging
+import struct
+import zlib
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import imagecodecs
+import numpy as np
+
+from inspector.dataset.decoding.exif import orientation_in
+from inspector.dataset.decoding.raster import Header, Raster, color_table
+from inspector.values import Array
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PALETTE_TYPE = 3
+_TYPES = {
+    0: ("gray", 1, (1, 2, 4, 8, 16)),
+    2: ("RGB", 3, (8, 16)),
+    _PALETTE_TYPE: ("palette", 1, (1, 2, 4, 8)),
+    4: ("gray+alpha", 2, (8, 16)),
+    6: ("RGBA", 4, (8, 16)),
+}
+
+# The decoder logs a harmless warning for every interlaced file.
+logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
+
+
+def read_header(file: BinaryIO) -> Header:
+    chunks = {}
+    for name, body in _chunks(file, until=b"IDAT"):
+        chunks[name] = body
+    if len(chunks.get(b"IHDR", b"")) != 13:
+        raise ValueError("its PNG header is missing")
+    width, height, bits, color_type = struct.unpack(">IIBB", chunks[b"IHDR"][:10])
+    if color_type not in _TYPES or bits not in _TYPES[color_type][2]:
+        raise ValueError(f"PNG has no color type {color_type} with {bits} bits")
+    mode, channels, _ = _TYPES[color_type]
+    dtype = "uint16" if bits == 16 else "uint8"
+    return Header("PNG", height, width, mode, channels, dtype, bits, orientation_in(chunks.get(b"eXIf")))
+
+
+def decode(file: BinaryIO, header: Header) -> Raster:
+    chunks: dict[bytes, list[bytes]] = {}
+    for name, body in _chunks(file, until=b"IEND"):
+        chunks.setdefault(name, []).append(body)
+    layout = chunks[b"IHDR"][0]
+    colors = None
+    if header.mode == "palette":
+        if b"PLTE" not in chunks:
+            raise ValueError("its palette is missing")
+        rgb = np.frombuffer(chunks[b"PLTE"][0], np.uint8).reshape(-1, 3)
+        colors = color_table(rgb, chunks.get(b"tRNS", [b""])[0])
+        layout = layout[:9] + b"\0" + layout[10:]
+    data = [part for body in chunks[b"IDAT"] for part in _chunk(b"IDAT", body)]
+    pixels = imagecodecs.png_decode(b"".join([SIGNATURE, *_chunk(b"IHDR", layout), *data, *_chunk(b"IEND", b"")]))
+    if header.bits < 8:
+        pixels //= 255 // (2**header.bits - 1)
+    return Raster(header, pixels, colors)
+
+
+def encode(pixels: Array) -> bytes:
+    """8 or 16 bits, 1 to 4 channels. These settings are several times faster than the default for a similar size."""
+    return bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=2, filter=imagecodecs.PNG.FILTER.UP))
+
+
+def _chunks(file: BinaryIO, until: bytes) -> Iterator[tuple[bytes, bytes]]:
+    file.seek(len(SIGNATURE))
+    while True:
+        length, name = struct.unpack(">I4s", _read(file, 8))
+        if name == until:
+            return
+        if name == b"IEND":
+            raise ValueError("it holds no pixel data")
+        body = _read(file, length)
+        if _read(file, 4) != _checksum(name, body):
+            raise ValueError(f"the checksum of its {name.decode('ascii', 'replace')} chunk is wrong")
+        yield name, body
+
+
+def _read(file: BinaryIO, length: int) -> bytes:
+    data = file.read(length)
+    if len(data) < length:
+        raise ValueError("it is cut short")
+    return data
+
+
+def _chunk(name: bytes, body: bytes) -> tuple[bytes, ...]:
+    return (struct.pack(">I", len(body)), name, body, _checksum(name, body))
+
+
+def _checksum(name: bytes, body: bytes) -> bytes:
+    return struct.pack(">I", zlib.crc32(body, zlib.crc32(name)))

@@ -1,0 +1,64 @@
+"""What a decoder returns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.values import Array
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """What a file says about itself, before its pixels are read."""
+
+    format: str
+    height: int
+    width: int
+    mode: str
+    """`gray`, `gray+alpha`, `palette`, `RGB`, `RGBA`, `CMYK` or `bands`."""
+    channels: int
+    dtype: str = "uint8"
+    bits: int = 8
+    orientation: int = 1
+    lossy: bool = False
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return (self.height, self.width)
+
+    @property
+    def pixel_count(self) -> int:
+        return self.height * self.width
+
+    @property
+    def decoded_bytes(self) -> int:
+        return self.pixel_count * self.channels * np.dtype(self.dtype).itemsize
+
+    @property
+    def kind(self) -> str:
+        """The pixel format in words, such as `RGB` or `gray uint16`."""
+        mode = f"{self.channels} bands" if self.mode == "bands" else self.mode
+        return mode if self.dtype == "uint8" else f"{mode} {self.dtype}"
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """A file's stored values, unscaled and unrotated: `[H, W]`, or `[H, W, C]` for several channels."""
+
+    header: Header
+    pixels: Array
+    colors: Array | None = None
+    """For palette files, the RGBA color of every possible index."""
+
+
+def mode_for(channels: int) -> str:
+    return {1: "gray", 3: "RGB", 4: "RGBA"}.get(channels, "bands")
+
+
+def color_table(rgb: Array, alpha: bytes = b"", length: int = 256) -> Array:
+    """A palette filled up with black, since files may hold indices past its end."""
+    table = np.zeros((length, 4), np.uint8)
+    table[:, 3] = 255
+    table[: len(rgb), :3] = rgb[:length]
+    table[: len(alpha), 3] = np.frombuffer(alpha[:length], np.uint8)
+    return table

@@ -1,0 +1,49 @@
+"""Images as pictures: palettes applied, low depths scaled, and turned upright where that fits the mask."""
+
+from typing import Literal
+
+import numpy as np
+
+from inspector.dataset.decoding import Header, Raster
+from inspector.values import Array
+
+Orientation = Literal["stored", "exif"]
+
+
+def picture_of(raster: Raster) -> Array:
+    """The pixels as they are meant to look, in gray or RGB with any alpha, or as bands. Depth is kept."""
+    header, pixels = raster.header, raster.pixels
+    if raster.colors is not None:
+        return raster.colors[:, :3][pixels]
+    if header.bits < 8:
+        return pixels * np.uint8(255 // (2**header.bits - 1))
+    if header.mode == "CMYK" and header.dtype == "uint8":
+        light = 255 - pixels.astype(np.uint16)
+        return ((light[..., :3] * light[..., 3:] + 127) // 255).astype(np.uint8)
+    return pixels
+
+
+def turned(pixels: Array, orientation: int) -> Array:
+    """A view of the pixels with an EXIF orientation applied."""
+    if orientation >= 5:
+        pixels = pixels.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        pixels = pixels[:, ::-1]
+    return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
+
+
+def turned_size(header: Header, orientation: int) -> tuple[int, int]:
+    return (header.width, header.height) if orientation >= 5 else header.size
+
+
+def sizes_tell(image: Header, mask: Header | None) -> bool:
+    """Whether the mask's size fits only one of the image's two orientations."""
+    upright = turned_size(image, image.orientation)
+    return mask is not None and upright != image.size and mask.size in (upright, image.size)
+
+
+def orientation_for(image: Header, mask: Header | None, choice: Orientation) -> int:
+    """The orientation to apply to the image: the one that fits the mask, or else the user's choice."""
+    if mask is not None and sizes_tell(image, mask):
+        return 1 if mask.size == image.size else image.orientation
+    return image.orientation if choice == "exif" else 1

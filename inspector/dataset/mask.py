@@ -1,0 +1,104 @@
+"""A decoded mask, held as runs of equal pixels.
+
+An *entry* is one distinct stored pixel, as a code: an integer, a color with its alpha, or a palette index with its
+color. Masks have few runs, so counting and recoloring runs is far cheaper than doing so for pixels.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset.decoding import Header, Raster, read_raster
+from inspector.dataset.one_hot import channel_numbers
+from inspector.dataset.texture import Texture
+from inspector.errors import UnreadableFile
+from inspector.values import Array, Codes
+
+PHOTO = "it is a photo, not a mask"
+_STRIP_PIXELS = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Mask:
+    header: Header
+    entries: Codes
+    """Sorted. A *slot* is a position in this array."""
+    counts: Codes
+    run_slots: Array
+    run_lengths: Array
+
+    @classmethod
+    def read(cls, path: str) -> "Mask":
+        raster = read_raster(path)
+        try:
+            return cls.of(raster)
+        except ValueError as error:
+            raise UnreadableFile(path, str(error)) from error
+
+    @classmethod
+    def of(cls, raster: Raster) -> "Mask":
+        if (one_hot := channel_numbers(raster)) is not None:
+            numbers, channels = one_hot
+            header = replace(raster.header, mode="one-hot", height=len(numbers), width=numbers.shape[1])
+            raster = Raster(replace(header, channels=channels), numbers)
+        elif raster.header.channels >= 3 and Texture.of(raster.pixels).is_photo:
+            raise ValueError(PHOTO)
+        pixels = raster.pixels.reshape(raster.header.pixel_count, -1)
+        starts = _run_starts(pixels)
+        lengths = np.diff(starts, append=len(pixels))
+        entries, slots = np.unique(_entries(pixels[starts], raster), return_inverse=True)
+        counts = np.bincount(slots, lengths, len(entries)).astype(np.int64)
+        return cls(raster.header, entries, counts, slots, lengths)
+
+    def paint(self, table: Array) -> Array:
+        """The picture in which each pixel is its slot's row of `table`."""
+        return np.repeat(table[self.run_slots], self.run_lengths, axis=0).reshape(*self.header.size, *table.shape[1:])
+
+    def slots(self) -> Array:
+        """The slot of each pixel, in the smallest type that holds it."""
+        return self.paint(np.arange(len(self.entries), dtype=np.min_scalar_type(len(self.entries) - 1)))
+
+
+def _run_starts(pixels: Array) -> Array:
+    """Compares flat memory with itself one pixel on, in strips so that a huge mask needs no second copy."""
+    channels = pixels.shape[1]
+    starts = [np.zeros(1, np.intp)]
+    for first in range(0, len(pixels), _STRIP_PIXELS):
+        flat = pixels[first : first + _STRIP_PIXELS + 1].reshape(-1)
+        changes = np.flatnonzero(flat[channels:] != flat[:-channels]) // channels
+        starts.append(changes[np.diff(changes, prepend=-1) > 0] + first + 1)
+    return np.concatenate(starts)
+
+
+def _entries(pixels: Array, raster: Raster) -> Codes:
+    pixels = _whole_numbers(pixels)
+    if raster.colors is not None:
+        return values.pack_indexed(pixels[:, 0], raster.colors[pixels[:, 0]])
+    if pixels.shape[1] == 1:
+        return values.pack_integers(pixels[:, 0])
+    return values.pack_colors(_rgba(pixels, raster.header))
+
+
+def _whole_numbers(pixels: Array) -> Array:
+    if pixels.dtype.kind == "f" and not (np.isfinite(pixels).all() and (pixels == np.round(pixels)).all()):
+        raise ValueError("it holds fractions or NaN, and labels are whole numbers")
+    if pixels.dtype.itemsize >= 4 and np.abs(pixels.astype(np.float64)).max() > values.LARGEST_INTEGER:
+        raise ValueError("it holds numbers too large to be labels")
+    return pixels
+
+
+def _rgba(pixels: Array, header: Header) -> Array:
+    if header.mode == "gray+alpha":
+        pixels = pixels[:, [0, 0, 0, 1]]
+    elif header.channels not in (3, 4) or header.mode == "CMYK":
+        raise ValueError(f"its {header.channels} channels are neither RGB colors nor one-hot classes")
+    rgba = np.full((len(pixels), 4), 255, np.int64)
+    rgba[:, : pixels.shape[1]] = pixels
+    if rgba.min() < 0 or rgba.max() > values.LARGEST_CHANNEL:
+        raise ValueError("its colors lie outside 0 to 65535")
+    if rgba[:, 3].max() > 255:
+        if (rgba[:, 3] % 257).any():
+            raise ValueError("its alpha channel needs more than 8 bits")
+        rgba[:, 3] //= 257
+    return rgba

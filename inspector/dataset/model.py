@@ -1,0 +1,84 @@
+"""A dataset: which files there are, and which belong together."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field
+
+from inspector.errors import InspectorError
+from inspector.wording import choose_from, counted
+
+SPLITS = ("train", "val", "test")
+
+
+@dataclass(frozen=True)
+class Source:
+    """What the user pointed at, with absolute paths. It is all that a project needs to find its files again."""
+
+    path: str
+    masks: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    name: str
+    """Unique in its dataset."""
+    image: str
+    mask: str | None = None
+    split: str | None = None
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (self.image, self.mask) if self.mask else (self.image,)
+
+
+@dataclass(frozen=True, repr=False)
+class Dataset:
+    source: Source
+    samples: tuple[Sample, ...]
+    """In sorted file order."""
+    mask_sets: tuple[str, ...] = ()
+    """The one in use comes first."""
+    unpaired_images: tuple[str, ...] = ()
+    unpaired_masks: tuple[str, ...] = ()
+    ambiguous: tuple[tuple[str, ...], ...] = ()
+    """Groups of files in which more than one could be the partner. None of them is a sample."""
+    strays: tuple[str, ...] = field(default=(), compare=False)
+    """Hidden files and folders that a plain loader would pick up."""
+    texts: tuple[str, ...] = field(default=(), compare=False)
+    """Text files that lie with the dataset, among which may be its label map."""
+    project: str | None = field(default=None, compare=False)
+    """The project file that it was opened from."""
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.source.path!r}: {self.summary}>"
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.source.path) or self.source.path
+
+    @property
+    def has_masks(self) -> bool:
+        return bool(self.mask_sets)
+
+    @property
+    def summary(self) -> str:
+        return counted(len(self), "pair" if self.has_masks else "image")
+
+    @property
+    def splits(self) -> dict[str, int]:
+        counts = Counter(sample.split for sample in self.samples)
+        return {split: counts[split] for split in SPLITS if counts[split]}
+
+    @property
+    def folders(self) -> set[str]:
+        """Every folder that holds the user's data, and so must never be written to."""
+        given = {self.source.path, self.source.masks or self.source.path}
+        return given | {os.path.dirname(path) for sample in self.samples for path in sample.files}
+
+    def require_split(self, split: str) -> None:
+        if split not in self.splits:
+            next_step = choose_from(split, self.splits) if self.splits else "It has no splits; leave the option out."
+            raise InspectorError(f"{self.source.path} has no split {split!r}. {next_step}")

@@ -1,0 +1,46 @@
+"""A small generated dataset of street scenes, with color masks and a few sizes."""
+
+import io
+from pathlib import Path
+
+from inspector.errors import InspectorError, reason
+from inspector.storage import PathLike, absolute, data_folder, staged_folder
+
+# Height and width. One size is a hair off 4:3, which is enough to break `Resize(224)`.
+_SIZES = [(480, 640)] * 8 + [(600, 800)] * 4 + [(480, 640)] * 2 + [(476, 640)] * 2 + [(384, 512)] * 8
+_FIRST_SEED = 2
+_VERSION = 1
+
+
+def write_demo(out: PathLike) -> Path:
+    """Writes `images/` and `masks/` into a new or empty folder."""
+    target = Path(absolute(out))
+    try:
+        with staged_folder(target) as stage:
+            for name, content in _files().items():
+                (stage / name).parent.mkdir(parents=True, exist_ok=True)
+                (stage / name).write_bytes(content)
+    except OSError as error:
+        raise InspectorError(f"Cannot write the demo to {target}: {reason(error)}. Choose another folder.") from error
+    return target
+
+
+def demo_path() -> Path:
+    return data_folder() / f"demo-{_VERSION}" / "demo"
+
+
+def ensure_demo() -> Path:
+    """The program's own copy, written on first use."""
+    return demo_path() if demo_path().is_dir() else write_demo(demo_path())
+
+
+def _files() -> dict[str, bytes]:
+    from inspector.demo.scene import draw_scene
+
+    files = {}
+    for number, size in enumerate(_SIZES):
+        image, mask = draw_scene(_FIRST_SEED + number, *size)
+        for name, picture, kind in (("images/{}.jpg", image, "JPEG"), ("masks/{}.png", mask, "PNG")):
+            picture.save(content := io.BytesIO(), kind, quality=90)
+            files[name.format(f"street_{number:02}")] = content.getvalue()
+    return files

@@ -1,0 +1,69 @@
+"""Plans, writes, verifies and publishes an export."""
+
+import shlex
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from inspector.errors import DataError, reason
+from inspector.exporting.conversion import write_sample
+from inspector.exporting.plan import Plan, check_destination, plan_export
+from inspector.exporting.records import MAPPING, write_records
+from inspector.exporting.settings import ExportSettings
+from inspector.findings import Finding
+from inspector.palette import PaletteChoice
+from inspector.scanning import Scan
+from inspector.storage import PathLike, absolute, staged_folder
+from inspector.work import Work
+
+
+@dataclass(frozen=True)
+class Export:
+    out: Path
+    samples: int
+    skipped: dict[str, str]
+    """Each file that was left out, and why."""
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "out": str(self.out),
+            "samples": self.samples,
+            "skipped": list(self.skipped),
+            "skip_reasons": self.skipped,
+            "findings": [finding.to_json() for finding in self.findings],
+            "notes": list(self.notes),
+        }
+
+
+def export_dataset(scan: Scan, choice: PaletteChoice, settings: ExportSettings, out: PathLike, work: Work) -> Export:
+    target = Path(absolute(out))
+    try:
+        check_destination(target, scan.dataset)
+        plan = plan_export(scan, choice.palette, settings)
+        with staged_folder(target) as stage:
+            results = list(work.map("Exporting", partial(write_sample, recipe=plan.recipe, out=stage), plan.items))
+            written = [result for result in results if not result.fault]
+            if not written:
+                raise DataError(f"No sample could be read. {results[0].fault}")
+            write_records(stage, written, choice.palette)
+    except OSError as error:
+        raise DataError(f"Cannot write {target}: {reason(error)}. Free some space or choose another folder.") from error
+    skipped = plan.skipped | {result.fault.path: result.fault.cause for result in results if result.fault}
+    return Export(target, len(written), skipped, plan.findings, _notes(plan, choice, target))
+
+
+def _notes(plan: Plan, choice: PaletteChoice, out: Path) -> tuple[str, ...]:
+    notes = [f"Palette: {choice.origin}.", *choice.warnings]
+    if choice.renumbered:
+        option = f"--palette {shlex.quote(str(out / MAPPING))}"
+        notes.append(f"These indices depend on the values present. To number other folders alike, use {option}")
+    settings, palette = plan.recipe.settings, choice.palette
+    if len(palette.classes) == 2 and settings.size and settings.fit == "pad" and settings.mask_fill is None:
+        notes.append(
+            f"Masks are padded with the ignore index, {palette.ignore_index}, which binary cross-entropy cannot "
+            "ignore. For that loss, pad with 0 (--mask-fill 0)."
+        )
+    return tuple(notes)

@@ -1,0 +1,74 @@
+"""Brings an image and its mask to a fixed size, with one geometry for both."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.values import Array
+
+Size = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """Scale to `scaled`, then take the window of `size` at `top` and `left`, padding below and to the right."""
+
+    scaled: Size
+    size: Size
+    top: int = 0
+    left: int = 0
+
+    @classmethod
+    def of(cls, source: Size, size: Size | None, fit: str) -> "Fitting":
+        if size is None or fit == "stretch":
+            return cls(size or source, size or source)
+        scale = (min if fit == "pad" else max)(size[0] / source[0], size[1] / source[1])
+        scaled = (max(1, round(source[0] * scale)), max(1, round(source[1] * scale)))
+        return cls(scaled, size, max(0, scaled[0] - size[0]) // 2, max(0, scaled[1] - size[1]) // 2)
+
+    @property
+    def padding_share(self) -> float:
+        return 1 - min(self.scaled[0], self.size[0]) * min(self.scaled[1], self.size[1]) / (self.size[0] * self.size[1])
+
+    def keeps(self, source: Size) -> bool:
+        return source == self.scaled == self.size
+
+    def fit_mask(self, labels: Array, fill: int) -> Array:
+        if self.keeps(labels.shape[:2]):
+            return labels
+        rows = nearest_sources(labels.shape[0], self.scaled[0])[self.top : self.top + self.size[0]]
+        columns = nearest_sources(labels.shape[1], self.scaled[1])[self.left : self.left + self.size[1]]
+        return self._padded(labels[rows][:, columns], fill)
+
+    def fit_image(self, pixels: Array) -> Array:
+        scaled = pixels if pixels.shape[:2] == self.scaled else resize_smoothly(pixels, self.scaled)
+        return self._padded(scaled[self.top : self.top + self.size[0], self.left : self.left + self.size[1]], 0)
+
+    def _padded(self, pixels: Array, fill: int) -> Array:
+        if pixels.shape[:2] == self.size:
+            return pixels
+        canvas = np.full((*self.size, *pixels.shape[2:]), fill, pixels.dtype)
+        canvas[: pixels.shape[0], : pixels.shape[1]] = pixels
+        return canvas
+
+
+def nearest_sources(length: int, new_length: int) -> Array:
+    """The source pixel under each new pixel's center. Summing the steps rounds ties as Pillow and OpenCV do."""
+    steps = np.full(new_length, length / new_length)
+    steps[0] /= 2
+    return np.minimum(np.cumsum(steps).astype(np.intp), length - 1)
+
+
+def resize_smoothly(pixels: Array, size: Size) -> Array:
+    """Antialiased, for any bands and type. Bands are resized apart, so alpha never darkens the colors."""
+    from PIL import Image
+
+    def resized(band: Array) -> Array:
+        return np.asarray(Image.fromarray(band).resize(size[::-1], Image.Resampling.BILINEAR))
+
+    if pixels.dtype == np.uint8 and pixels.shape[2:] in ((), (3,)):
+        return resized(pixels)
+    bands = np.stack([resized(band.astype(np.float32)) for band in np.moveaxis(np.atleast_3d(pixels), 2, 0)], axis=2)
+    if pixels.dtype.kind in "iu":
+        bands = np.rint(bands, dtype=np.float64).clip(np.iinfo(pixels.dtype).min, np.iinfo(pixels.dtype).max)
+    return bands.astype(pixels.dtype).reshape(*size, *pixels.shape[2:])

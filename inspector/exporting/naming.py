@@ -1,0 +1,31 @@
+"""Output names that never collide, also on a file system that ignores case."""
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from inspector.dataset import Sample
+
+
+def output_names(samples: Sequence[Sample]) -> list[str]:
+    """Each image's own name. Those that would collide in their split get their folders as a prefix."""
+    stems = [os.path.splitext(os.path.basename(sample.image))[0] for sample in samples]
+    uses = Counter((sample.split, _folded(stem)) for sample, stem in zip(samples, stems, strict=True))
+    taken = {key for key, count in uses.items() if count == 1}
+    names = []
+    for sample, stem in zip(samples, stems, strict=True):
+        name = stem
+        if uses[sample.split, _folded(stem)] > 1:
+            name = prefixed = sample.name.replace("/", "_")
+            attempt = 1
+            while (sample.split, _folded(name)) in taken:
+                attempt += 1
+                name = f"{prefixed}_{attempt}"
+            taken.add((sample.split, _folded(name)))
+        names.append(name)
+    return names
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

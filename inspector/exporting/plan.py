@@ -1,0 +1,120 @@
+"""Decides what an export writes, or refuses it, before any file is touched."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from inspector.dataset import Dataset, Sample
+from inspector.dataset.image import orientation_for, turned_size
+from inspector.dataset.reading import Reading
+from inspector.errors import DataError, InspectorError
+from inspector.exporting.naming import output_names
+from inspector.exporting.settings import ExportSettings
+from inspector.findings import Finding
+from inspector.findings.labels import unmapped_values
+from inspector.palette import Palette
+from inspector.scanning import Coverage, Scan
+from inspector.storage import require_empty
+from inspector.wording import counted, listed, spelled_size
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How every sample is converted."""
+
+    palette: Palette
+    reading: Reading
+    settings: ExportSettings
+
+    @property
+    def mask_fill(self) -> int:
+        return self.palette.ignore_index if self.settings.mask_fill is None else self.settings.mask_fill
+
+
+@dataclass(frozen=True)
+class Item:
+    sample: Sample
+    name: str
+    orientation: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    recipe: Recipe
+    items: tuple[Item, ...]
+    skipped: dict[str, str]
+    """Each file that is left out, and why."""
+    findings: tuple[Finding, ...]
+
+
+def plan_export(scan: Scan, palette: Palette, settings: ExportSettings) -> Plan:
+    broken = {position: fault for position in range(len(scan.images)) if (fault := _fault(scan, position))}
+    faults = dict(broken.values()) | {path: "its partner is ambiguous" for g in scan.dataset.ambiguous for path in g}
+    if faults and not settings.skip_broken:
+        raise DataError(
+            f"{counted(len(faults), 'file')} cannot be exported. "
+            f"{listed((f'{path}: {cause}' for path, cause in faults.items()), separator='; ')}. "
+            "Fix the files, or skip broken samples (--skip-broken)."
+        )
+    coverage = Coverage(
+        scan.subset([at for at in range(len(scan.images)) if at not in broken]) if broken else scan, palette
+    )
+    if not coverage.scan.dataset.samples:
+        raise DataError(f"No sample of {scan.dataset.source.path} is left to export. Fix the broken files first.")
+    recipe = Recipe(palette, Coverage(scan, palette).match.reading, settings)
+    _check_fill(recipe)
+    findings = _unmapped(coverage, settings)
+    unpaired = dict.fromkeys(scan.dataset.unpaired_images, "it has no mask")
+    unpaired |= dict.fromkeys(scan.dataset.unpaired_masks, "it has no image")
+    return Plan(recipe, _items(coverage.scan), faults | unpaired, findings)
+
+
+def check_destination(out: Path, dataset: Dataset) -> None:
+    target = out.resolve()
+    for folder in sorted(dataset.folders):
+        source = Path(folder).resolve()
+        if target.is_relative_to(source) or source.is_relative_to(target):
+            raise DataError(f"{out} overlaps the dataset's folder {folder}. Choose a folder outside the dataset.")
+    require_empty(out)
+
+
+def _fault(scan: Scan, position: int) -> tuple[str, str] | None:
+    files = scan.dataset.samples[position].files
+    for path in files:
+        if path in scan.errors:
+            return path, scan.errors[path]
+    image, mask = scan.headers(position)
+    if image and mask and (size := turned_size(image, orientation_for(image, mask, "stored"))) != mask.size:
+        return files[1], f"it is {spelled_size(mask.size)}, and its image is {spelled_size(size)}"
+    return None
+
+
+def _check_fill(recipe: Recipe) -> None:
+    palette, fill = recipe.palette, recipe.mask_fill
+    if not 0 <= fill <= np.iinfo(palette.dtype).max or fill not in (*palette.by_index, palette.ignore_index):
+        raise InspectorError(
+            f"The mask fill {fill} would be a label that the palette does not have. "
+            f"Use a class index or the ignore index, {palette.ignore_index}."
+        )
+
+
+def _unmapped(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
+    for finding in unmapped_values(coverage):
+        if settings.unmapped == "error":
+            raise DataError(
+                f"{finding.message} See {listed(finding.files)}. "
+                "Give each value a class, or write them as ignored (--unmapped ignore)."
+            )
+        fix = "They are written as ignored. Give them a class to keep them."
+        return (Finding(finding.code, "warning", finding.message, fix, finding.files),)
+    return ()
+
+
+def _items(scan: Scan) -> tuple[Item, ...]:
+    items = []
+    for position, name in enumerate(output_names(scan.dataset.samples)):
+        image, mask = scan.headers(position)
+        assert image
+        items.append(Item(scan.dataset.samples[position], name, orientation_for(image, mask, "stored")))
+    return tuple(items)

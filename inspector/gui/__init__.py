@@ -1,0 +1,1 @@
+"""The window. Only this package imports Qt and pyqtgraph, and `preflight` works without them."""

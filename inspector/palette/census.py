@@ -1,0 +1,54 @@
+"""The entries of a mask set with their pixel counts, and how a palette fits them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset.reading import Reading
+from inspector.palette.model import UNMAPPED, Palette
+from inspector.values import Codes, Value
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """For each entry, the palette value that matched it (or else its listed value) and that value's index."""
+
+    reading: Reading
+    values: Codes
+    indices: Codes
+
+    @classmethod
+    def of(cls, entries: Codes, reading: Reading, palette: Palette) -> "Match":
+        keys = reading.keys(entries)
+        indices = palette.look_up(keys)
+        first = (indices != UNMAPPED).argmax(axis=0), np.arange(len(entries))
+        return cls(reading, keys[first], indices[first])
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    entries: Codes
+    pixels: Codes
+
+    @cached_property
+    def reading(self) -> Reading:
+        return Reading.of(self.entries)
+
+    @cached_property
+    def pixels_by_value(self) -> dict[Value, int]:
+        """In sorted order."""
+        codes, slots = np.unique(self.reading.values(self.entries), return_inverse=True)
+        pixels = np.bincount(slots, self.pixels, len(codes)).astype(np.int64)
+        return dict(zip(map(values.decode, codes.tolist()), pixels.tolist(), strict=True))
+
+    def match(self, palette: Palette) -> Match:
+        matches = [Match.of(self.entries, reading, palette) for reading in self.reading.alternatives(self.entries)]
+        return max(matches, key=self._mapped_pixels)
+
+    def share_mapped(self, palette: Palette) -> float:
+        return self._mapped_pixels(self.match(palette)) / max(1, int(self.pixels.sum()))
+
+    def _mapped_pixels(self, match: Match) -> int:
+        return int(self.pixels[match.indices != UNMAPPED].sum())

@@ -1,0 +1,49 @@
+"""Applies a palette to a single mask, for use in the user's own code."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset.decoding import Raster, npy
+from inspector.dataset.mask import Mask
+from inspector.errors import DataError, InspectorError, reason
+from inspector.palette.census import Census
+from inspector.palette.model import UNMAPPED, Palette
+from inspector.palette.presets import fitted
+from inspector.values import Array
+from inspector.wording import choose_from, listed
+
+
+def to_indices(palette: Palette, source: Any, unmapped: str) -> Array:
+    if unmapped not in ("error", "ignore"):
+        raise InspectorError(f"Unknown choice unmapped={unmapped!r}. {choose_from(unmapped, ('error', 'ignore'))}")
+    mask = _mask_of(source)
+    census = Census(mask.entries, mask.counts)
+    match = census.match(fitted(palette, census))
+    missing = match.indices == UNMAPPED
+    if missing.any() and unmapped == "error":
+        names = listed((values.spelled(values.decode(code)) for code in match.values[missing]), separator="; ")
+        raise DataError(f'The palette has no class for {names}. Add them, or pass unmapped="ignore".')
+    return mask.paint(np.where(missing, palette.ignore_index, match.indices).astype(palette.dtype))
+
+
+def _mask_of(source: Any) -> Mask:
+    if isinstance(source, str | os.PathLike):
+        return Mask.read(os.fspath(source))
+    try:
+        return Mask.of(_raster_of(source))
+    except (ValueError, TypeError) as error:
+        raise DataError(f"Cannot read the mask: {reason(error)}. Give an [H, W] or [H, W, C] array.") from error
+
+
+def _raster_of(source: Any) -> Raster:
+    if hasattr(source, "getpalette"):
+        from inspector.dataset.decoding.pillow import pixels_and_colors
+
+        pixels, colors = pixels_and_colors(source.convert("RGBA") if source.mode == "LA" else source)
+        return replace(npy.from_array(pixels, channels_last=True), colors=colors)
+    array = np.asarray(source)
+    return npy.from_array(array, channels_last=array.ndim == 3 and array.shape[2] in (3, 4))

@@ -1,0 +1,82 @@
+"""The palette file: our own format, and the only one that holds everything."""
+
+import json
+from typing import Any
+
+from inspector import values
+from inspector.palette.model import InvalidPalette, LabelClass, Palette
+
+FORMAT = "inspector-palette"
+VERSION = 1
+
+
+def to_document(palette: Palette) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "ignore_index": palette.ignore_index,
+        "classes": [
+            {
+                "index": label.index,
+                "name": label.name,
+                "color": list(label.color),
+                "values": [values.as_json(value) for value in label.values],
+            }
+            for label in palette.classes
+        ],
+        "ignore": [values.as_json(value) for value in palette.ignore],
+    }
+
+
+def from_document(document: Any) -> Palette:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InvalidPalette(f'Its "format" is not "{FORMAT}". Give a palette that this program saved.')
+    if document.get("version") != VERSION:
+        raise InvalidPalette(
+            f"It has version {document.get('version')!r}, and this program reads version {VERSION}. Upgrade it."
+        )
+    classes = [_class(entry, number) for number, entry in enumerate(_list(document, "classes", "The file"), 1)]
+    ignore = _values(_list(document, "ignore", "The file", []), "The ignore list")
+    if "ignore_index" not in document:
+        return Palette.of(classes, ignore)
+    if not values.is_whole(document["ignore_index"]):
+        raise InvalidPalette('Its "ignore_index" must be a whole number.')
+    return Palette(tuple(classes), ignore, document["ignore_index"])
+
+
+def write(palette: Palette) -> str:
+    """A class to a line, so that people can read the file and version control can compare it."""
+    document = to_document(palette)
+    classes = ",\n".join(f"  {json.dumps(label, ensure_ascii=False)}" for label in document.pop("classes"))
+    ignore = json.dumps(document.pop("ignore"))
+    return f'{json.dumps(document)[:-1]},\n "classes": [\n{classes}\n ],\n "ignore": {ignore}}}\n'
+
+
+def _class(entry: Any, number: int) -> LabelClass:
+    place = f"Class entry {number}"
+    if not isinstance(entry, dict) or not values.is_whole(entry.get("index")):
+        raise InvalidPalette(f'{place} needs an "index" that is a whole number.')
+    name = entry.get("name", f"class {entry['index']}")
+    if not isinstance(name, str):
+        raise InvalidPalette(f'{place} needs a "name" that is text.')
+    stored = _values(_list(entry, "values", place), place)
+    color = entry.get("color")
+    if color is None:
+        color = values.display_color(stored[0] if stored and not isinstance(stored[0], int) else entry["index"])
+    elif not (isinstance(color, list) and len(color) == 3 and all(part in range(256) for part in color)):
+        raise InvalidPalette(f'{place} needs a "color" of three numbers from 0 to 255.')
+    return LabelClass(entry["index"], name, (int(color[0]), int(color[1]), int(color[2])), stored)
+
+
+def _list(holder: dict[str, Any], key: str, place: str, default: list[Any] | None = None) -> list[Any]:
+    found = holder.get(key, default)
+    if not isinstance(found, list):
+        raise InvalidPalette(f'{place} needs "{key}" as a list.')
+    return found
+
+
+def _values(raw: list[Any], place: str) -> tuple[values.Value, ...]:
+    try:
+        return tuple(dict.fromkeys(map(values.as_value, raw)))
+    except ValueError as error:
+        raise InvalidPalette(f"{place}: {error}. Correct that value.") from error

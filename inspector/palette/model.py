@@ -1,0 +1,136 @@
+"""The palette: which class each stored value belongs to."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from inspector import values
+from inspector.errors import InspectorError
+from inspector.storage import PathLike
+from inspector.values import Array, Codes, Color, Value
+
+UNMAPPED = -1
+MAX_CLASSES = 65535
+HIGHEST_INDEX = MAX_CLASSES - 1
+
+
+class InvalidPalette(InspectorError):
+    """The classes contradict each other, or pass a limit."""
+
+
+@dataclass(frozen=True)
+class LabelClass:
+    """One class: the index that training sees, a name, a display color, and the stored values that mean it."""
+
+    index: int
+    name: str
+    color: Color
+    values: tuple[Value, ...] = ()
+
+
+@dataclass(frozen=True, repr=False)
+class Palette:
+    """An immutable mapping from stored values to classes."""
+
+    classes: tuple[LabelClass, ...] = ()
+    """Sorted by index."""
+    ignore: tuple[Value, ...] = ()
+    ignore_index: int = 255
+    preset_name: str | None = field(default=None, compare=False)
+    """Set on a preset that is yet to be fitted to a dataset's kind of values."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "classes", tuple(sorted(self.classes, key=lambda label: label.index)))
+        self._check_indices()
+        self._check_values()
+
+    @classmethod
+    def of(cls, classes: Iterable[LabelClass], ignore: Iterable[Value] = ()) -> "Palette":
+        """A palette with the usual ignore index: 255, or 65535 where indices reach 255."""
+        labels = tuple(classes)
+        return cls(labels, tuple(ignore), 65535 if any(label.index >= 255 for label in labels) else 255)
+
+    @staticmethod
+    def preset(name: str) -> "Palette":
+        """A built-in palette, such as `cityscapes`."""
+        from inspector.palette.presets import preset_named
+
+        return preset_named(name).palette()
+
+    @staticmethod
+    def load(path: PathLike) -> "Palette":
+        """Reads a palette file."""
+        from inspector.palette.formats import read_palette
+
+        return read_palette(path)
+
+    def save(self, path: PathLike, format: str | None = None) -> list[str]:
+        """Writes the palette, by default in the format that the name suggests. Returns what the format left out."""
+        from inspector.palette.formats import write_palette
+
+        return write_palette(self, path, format)
+
+    def to_indices(self, mask: Any, unmapped: Literal["error", "ignore"] = "error") -> Array:
+        """The `[H, W]` class indices of a mask: an array, a Pillow image or a path."""
+        from inspector.palette.conversion import to_indices
+
+        return to_indices(self, mask, unmapped)
+
+    def __repr__(self) -> str:
+        return f"<Palette: {len(self.classes)} classes, {len(self.ignore)} values ignored as {self.ignore_index}>"
+
+    @property
+    def class_count(self) -> int:
+        """The number of outputs that a model needs, gaps included."""
+        return self.classes[-1].index + 1 if self.classes else 0
+
+    @property
+    def dtype(self) -> type[np.uint8] | type[np.uint16]:
+        """The smallest type for index masks."""
+        return np.uint8 if max(self.class_count - 1, self.ignore_index) <= 255 else np.uint16
+
+    @cached_property
+    def by_index(self) -> dict[int, LabelClass]:
+        return {label.index: label for label in self.classes}
+
+    @cached_property
+    def mapping(self) -> dict[Value, int]:
+        """Each value's class index, or the ignore index."""
+        indices = {value: label.index for label in self.classes for value in label.values}
+        return indices | dict.fromkeys(self.ignore, self.ignore_index)
+
+    def look_up(self, codes: Codes) -> Codes:
+        """`mapping` for value codes in bulk, with UNMAPPED for the rest."""
+        known, indices = self._table
+        positions = np.searchsorted(known, codes)
+        return np.where(known[positions] == codes, indices[positions], UNMAPPED)
+
+    @cached_property
+    def _table(self) -> tuple[Codes, Codes]:
+        # The sentinel keeps every search inside the table.
+        known = np.append(values.encode_all(self.mapping), np.iinfo(np.int64).max)
+        order = np.argsort(known)
+        return known[order], np.array([*self.mapping.values(), UNMAPPED], np.int64)[order]
+
+    def _check_indices(self) -> None:
+        if len(self.classes) > MAX_CLASSES:
+            raise InvalidPalette(f"There are {len(self.classes):,} classes, and the limit is {MAX_CLASSES:,}.")
+        for label in self.classes:
+            if not 0 <= label.index <= HIGHEST_INDEX:
+                raise InvalidPalette(f"Class {label.name!r} has index {label.index}. Use 0 to {HIGHEST_INDEX}.")
+            if (other := self.by_index[label.index]) is not label:
+                raise InvalidPalette(f"{label.name!r} and {other.name!r} share index {label.index}. Change one.")
+        if not 0 <= self.ignore_index <= 65535:
+            raise InvalidPalette(f"A mask file cannot hold the ignore index {self.ignore_index}. Use 255 or 65535.")
+        if self.ignore_index in self.by_index:
+            raise InvalidPalette(f"The ignore index {self.ignore_index} is also a class index. Change one of them.")
+
+    def _check_values(self) -> None:
+        everything = [value for label in self.classes for value in label.values] + list(self.ignore)
+        if len(everything) != len(self.mapping):
+            value = Counter(everything).most_common(1)[0][0]
+            raise InvalidPalette(f"The value {values.spelled(value)} is listed more than once. Keep one.")

@@ -1,0 +1,144 @@
+"""Built-in palettes. Each file in `resources/presets` holds one dataset's label table and the presets made from it."""
+
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from inspector import values
+from inspector.errors import InspectorError
+from inspector.palette.census import Census
+from inspector.palette.model import UNMAPPED, LabelClass, Palette
+from inspector.storage import resource
+from inspector.values import Color, Value
+from inspector.wording import choose_from
+
+_TRIVIAL_COLORS = ((0, 0, 0), (255, 255, 255))
+_RECOGNIZED_SHARE = 0.9
+_MOST_VOID_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Label:
+    id: int
+    name: str
+    color: Color
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    title: str
+    labels: tuple[Label, ...]
+    classes: tuple[tuple[str, tuple[Label, ...]], ...]
+    """In index order, each class's name and labels. All other labels are ignored."""
+    least_colors: int
+    """How many of the table's colors a dataset must hold to be recognized."""
+    hallmarks: tuple[Color, ...] = ()
+    """If given, one of these must be among them."""
+    telling_ids: tuple[int, ...] = ()
+    """Integer masks are recognized if they hold all of these, and the first one widely."""
+
+    def palette(self) -> Palette:
+        """Maps colors and label ids alike, until it is fitted to a dataset."""
+        return replace(self._palette(lambda label: (label.color, label.id), (255,)), preset_name=self.name)
+
+    def for_colors(self) -> Palette:
+        return self._palette(lambda label: (label.color,))
+
+    def for_ids(self) -> Palette:
+        return self._palette(lambda label: (label.id,), (255,))
+
+    def for_indices(self) -> Palette:
+        """For masks that were converted already."""
+        return Palette.of((replace(label, values=(label.index,)) for label in self.for_ids().classes), (255,))
+
+    def fitted(self, census: Census) -> tuple[Palette, str]:
+        """The variant for this dataset, and the kind of values that it maps."""
+        if census.reading.has_colors or self._known_colors(census):
+            return self.for_colors(), "colors"
+        if self._holds_indices(census):
+            return self.for_indices(), "training ids, which are kept"
+        return self.for_ids(), "label ids"
+
+    def names_and_colors(self) -> dict[Value, tuple[str, Color]]:
+        return {key: (label.name, label.color) for label in reversed(self.labels) for key in (label.color, label.id)}
+
+    def evidence(self, census: Census) -> int:
+        """How many values speak for this preset; 0 if the dataset is not recognized."""
+        colors = self._known_colors(census)
+        if len(colors) >= self.least_colors and (not self.hallmarks or colors.intersection(self.hallmarks)):
+            return len(colors)
+        pixels = census.pixels_by_value
+        if self.telling_ids and set(self.telling_ids) <= pixels.keys() <= self.for_ids().mapping.keys():
+            return len(pixels) if pixels[self.telling_ids[0]] > 0.08 * sum(pixels.values()) else 0
+        return 0
+
+    def _known_colors(self, census: Census) -> set[Value]:
+        """The telling colors that the masks hold, if the table explains nearly all of their pixels."""
+        looks = values.pack_colors(values.colors_of(census.entries), values.RGB)
+        known = self.for_colors().look_up(looks) != UNMAPPED
+        known &= values.kind_of(census.entries) != values.INTEGER
+        telling = ~np.isin(looks, values.encode_all(_TRIVIAL_COLORS))
+        if census.pixels[known & telling].sum() < _RECOGNIZED_SHARE * census.pixels[telling].sum():
+            return set()
+        return {values.decode(code) for code in looks[known & telling]}
+
+    def _holds_indices(self, census: Census) -> bool:
+        pixels, by_id = census.pixels_by_value, self.for_ids()
+        if not pixels.keys() <= self.for_indices().mapping.keys():
+            return False
+        # Small numbers could be either. As label ids they would leave implausibly much of the data void.
+        void = sum(count for value, count in pixels.items() if value in by_id.ignore)
+        return 255 in pixels or void > _MOST_VOID_SHARE * sum(pixels.values())
+
+    def _palette(self, keys: Callable[[Label], tuple[Value, ...]], void: tuple[Value, ...] = ()) -> Palette:
+        owners = {key: label for label in reversed(self.labels) for key in keys(label)}
+        classes = [
+            LabelClass(index, name, members[0].color, tuple(k for m in members for k in keys(m) if owners[k] == m))
+            for index, (name, members) in enumerate(self.classes)
+        ]
+        taken = {value for label in classes for value in label.values}
+        every_key = dict.fromkeys([*(key for label in self.labels for key in keys(label)), *void])
+        return Palette.of(classes, (key for key in every_key if key not in taken))
+
+
+@cache
+def presets() -> dict[str, Preset]:
+    tables = (tomllib.loads(path.read_text("utf-8")) for path in sorted(resource("presets").glob("*.toml")))
+    return {name: _preset(name, table) for table in tables for name in table["presets"]}
+
+
+def preset_named(name: str) -> Preset:
+    if name.lower() not in presets():
+        raise InspectorError(f"There is no preset {name!r}. {choose_from(name, presets())}")
+    return presets()[name.lower()]
+
+
+def recognize(census: Census) -> Preset | None:
+    """The preset with the most evidence. Among those of one table, the first."""
+    best = max(presets().values(), key=lambda preset: preset.evidence(census))
+    return best if best.evidence(census) else None
+
+
+def fitted(palette: Palette, census: Census) -> Palette:
+    return preset_named(palette.preset_name).fitted(census)[0] if palette.preset_name else palette
+
+
+def _preset(name: str, table: dict[str, Any]) -> Preset:
+    labels = {name: Label(id, name, tuple(color)) for id, name, color in table["labels"]}
+    spec, recognition = table["presets"][name], table["recognize"]
+    # A class is a label's name, or a list of its own name and its labels.
+    rows = [[row, row] if isinstance(row, str) else row for row in spec["classes"]]
+    return Preset(
+        name,
+        spec["title"],
+        tuple(labels.values()),
+        tuple((row[0], tuple(labels[member] for member in row[1:])) for row in rows),
+        recognition["colors"],
+        tuple(labels[hallmark].color for hallmark in recognition.get("hallmarks", ())),
+        tuple(recognition.get("ids", ())),
+    )

@@ -1,0 +1,101 @@
+"""The project file. Its paths are relative to it, so that project and dataset can move together."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from inspector.batches import Loader, Pipeline, parse_pipeline
+from inspector.dataset import Source
+from inspector.errors import InspectorError, reason
+from inspector.exporting import ExportSettings
+from inspector.palette.formats import native
+from inspector.project.model import Project
+from inspector.storage import PathLike, absolute, write_atomically
+
+FORMAT = "inspector-project"
+VERSION = 1
+SUFFIX = ".inspector"
+_PATH_FIELDS = ("path", "masks")
+
+Settings = TypeVar("Settings")
+
+
+def save_project(project: Project, path: PathLike) -> None:
+    folder = os.path.dirname(os.path.realpath(path))
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "dataset": _with_paths(asdict(project.source), lambda target: _relative(target, folder)),
+        "palette": native.to_document(project.palette) if project.palette else None,
+        "pipeline": _pipeline_document(project.pipeline),
+        "loader": asdict(project.loader),
+        "export": asdict(project.export),
+        "out": _relative(project.out, folder) if project.out else None,
+    }
+    lines = ",\n ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
+    write_atomically(path, f"{{{lines}}}\n")
+
+
+def load_project(path: PathLike) -> Project:
+    document = _document(path)
+    folder = os.path.dirname(os.path.realpath(path))
+
+    def located(target: str) -> str:
+        return absolute(os.path.join(folder, target))
+
+    try:
+        return Project(
+            _settings(Source, _with_paths(document["dataset"], located)),
+            native.from_document(document["palette"]) if document.get("palette") else None,
+            _pipeline(document.get("pipeline", {})),
+            _settings(Loader, document.get("loader", {})),
+            _settings(ExportSettings, document.get("export", {})),
+            located(document["out"]) if document.get("out") else None,
+        )
+    except (InspectorError, KeyError, TypeError, AttributeError, ValueError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else reason(error)
+        raise InspectorError(f"The project {path} is damaged: {cause}. Repair it, or open its dataset anew.") from error
+
+
+def _document(path: PathLike) -> dict[str, Any]:
+    next_step = "Give a dataset folder, an image folder or a project file."
+    try:
+        document = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise InspectorError(f"Cannot read {path}: {reason(error)}. {next_step}") from error
+    except (ValueError, RecursionError) as error:
+        raise InspectorError(f"{path} is not a project file, or is damaged. {next_step}") from error
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InspectorError(f"{path} is not a project file. {next_step}")
+    if document.get("version") != VERSION:
+        raise InspectorError(
+            f"{path} has version {document.get('version')!r}, and this program reads version {VERSION}. Upgrade it."
+        )
+    return document
+
+
+def _settings(kind: Callable[..., Settings], fields: dict[str, Any]) -> Settings:
+    return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()})
+
+
+def _with_paths(source: dict[str, Any], convert: Callable[[str], str]) -> dict[str, Any]:
+    return {name: convert(value) if name in _PATH_FIELDS and value else value for name, value in source.items()}
+
+
+def _relative(target: str, folder: str) -> str:
+    try:
+        return Path(os.path.relpath(target, folder)).as_posix()
+    except ValueError:  # Another drive.
+        return Path(target).as_posix()
+
+
+def _pipeline_document(pipeline: Pipeline) -> dict[str, Any]:
+    return {"steps": [{"code": str(step), "enabled": step.enabled} for step in pipeline.steps]}
+
+
+def _pipeline(document: dict[str, Any]) -> Pipeline:
+    entries = document.get("steps", [])
+    return Pipeline(tuple(replace(s, enabled=e["enabled"]) for e in entries for s in parse_pipeline(e["code"]).steps))

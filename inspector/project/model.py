@@ -1,0 +1,20 @@
+"""The user's work on a dataset, as one immutable value."""
+
+from dataclasses import dataclass, field
+
+from inspector.batches import Loader, Pipeline
+from inspector.dataset import Source
+from inspector.exporting import ExportSettings
+from inspector.palette import Palette
+
+
+@dataclass(frozen=True)
+class Project:
+    source: Source
+    palette: Palette | None = None
+    """None while the default palette is in use."""
+    pipeline: Pipeline = field(default_factory=Pipeline)
+    loader: Loader = field(default_factory=Loader)
+    export: ExportSettings = field(default_factory=ExportSettings)
+    out: str | None = None
+    """The folder that the window exports to."""

@@ -1,0 +1,7 @@
+"""One parallel pass from files to facts, and its cache."""
+
+from inspector.scanning.coverage import Coverage, Tally
+from inspector.scanning.result import Scan, ValueCount
+from inspector.scanning.scanner import scan_dataset
+
+__all__ = ["Coverage", "Scan", "Tally", "ValueCount", "scan_dataset"]

@@ -1,0 +1,125 @@
+"""The facts of a whole dataset. Everything after the scan works from these, without reading a pixel."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset import Dataset, Sample
+from inspector.dataset.decoding import Header
+from inspector.palette import Census
+from inspector.scanning.facts import ImageFacts, MaskFacts
+from inspector.values import Array, Codes, Value
+
+
+@dataclass(frozen=True)
+class ValueCount:
+    value: Value
+    pixels: int
+    files: int
+
+
+@dataclass(frozen=True, eq=False)
+class Occurrences:
+    """One row for each entry of each mask: the sample, the entry's place in the census, and its pixels there."""
+
+    samples: Array
+    entries: Array
+    pixels: Array
+
+    def tally(self, group_of_entry: Array, groups: int) -> tuple[Codes, Codes]:
+        """The pixels and the files of each group of entries."""
+        group = group_of_entry[self.entries]
+        pixels = np.bincount(group, self.pixels, groups).astype(np.int64)
+        return pixels, np.bincount(np.unique(self.samples * groups + group) % max(1, groups), minlength=groups)
+
+    def holders(self, chosen_entries: Array) -> Array:
+        """The samples that hold any entry for which `chosen_entries` is true."""
+        return np.unique(self.samples[chosen_entries[self.entries]])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scan:
+    """`images[i]` and `masks[i]` belong to `dataset.samples[i]`."""
+
+    dataset: Dataset
+    images: tuple[ImageFacts, ...]
+    masks: tuple[MaskFacts | None, ...]
+
+    def __repr__(self) -> str:
+        return f"<Scan: {self.dataset.summary}, {len(self.sizes)} sizes, {len(self.values)} values>"
+
+    def __iter__(self) -> Iterator[tuple[Sample, ImageFacts, MaskFacts | None]]:
+        return zip(self.dataset.samples, self.images, self.masks, strict=True)
+
+    def subset(self, positions: list[int]) -> "Scan":
+        dataset = replace(self.dataset, samples=tuple(self.dataset.samples[position] for position in positions))
+        return Scan(dataset, tuple(self.images[at] for at in positions), tuple(self.masks[at] for at in positions))
+
+    def mask_files(self, positions: Iterable[int]) -> list[str]:
+        return [mask for position in positions if (mask := self.dataset.samples[position].mask)]
+
+    def headers(self, position: int) -> tuple[Header | None, Header | None]:
+        mask = self.masks[position]
+        return self.images[position].header, mask.header if mask else None
+
+    @cached_property
+    def sizes(self) -> dict[tuple[int, int], int]:
+        """How many images have each height and width, most common first."""
+        return dict(Counter(image.header.size for image in self.images if image.header).most_common())
+
+    @cached_property
+    def errors(self) -> dict[str, str]:
+        """Each unreadable file with its cause."""
+        files = ((path, facts) for sample, *both in self for path, facts in zip(sample.files, both, strict=False))
+        return {path: facts.error for path, facts in files if facts and facts.error}
+
+    @property
+    def census(self) -> Census:
+        return self._counted[0]
+
+    @property
+    def occurrences(self) -> Occurrences:
+        return self._counted[1]
+
+    @cached_property
+    def values(self) -> tuple[ValueCount, ...]:
+        """Every value of the masks, in sorted order."""
+        return self.count_values(self.census.reading.values(self.census.entries))
+
+    def count_values(self, value_of_entry: Codes) -> tuple[ValueCount, ...]:
+        codes, slots = np.unique(value_of_entry, return_inverse=True)
+        pixels, files = self.occurrences.tally(slots, len(codes))
+        return tuple(map(ValueCount, map(values.decode, codes.tolist()), pixels.tolist(), files.tolist()))
+
+    def to_json(self) -> dict[str, Any]:
+        dataset = self.dataset
+        return {
+            "samples": len(dataset),
+            "splits": dataset.splits,
+            "mask_sets": list(dataset.mask_sets),
+            "sizes": [{"height": size[0], "width": size[1], "samples": count} for size, count in self.sizes.items()],
+            "values": [
+                {"value": values.as_json(count.value), "pixels": count.pixels, "files": count.files}
+                for count in self.values
+            ],
+            "unreadable": [{"file": path, "cause": cause} for path, cause in self.errors.items()],
+            "unpaired": [*dataset.unpaired_images, *dataset.unpaired_masks],
+            "ambiguous": [list(files) for files in dataset.ambiguous],
+        }
+
+    @cached_property
+    def _counted(self) -> tuple[Census, Occurrences]:
+        masks = [mask or _NO_MASK for mask in (*self.masks, _NO_MASK)]
+        entries, slots = np.unique(np.concatenate([mask.entries for mask in masks]), return_inverse=True)
+        pixels = np.concatenate([mask.counts for mask in masks])
+        samples = np.repeat(np.arange(len(masks)), [len(mask.entries) for mask in masks])
+        census = Census(entries, np.bincount(slots, pixels, len(entries)).astype(np.int64))
+        return census, Occurrences(samples, slots, pixels)
+
+
+_NO_MASK = MaskFacts()

@@ -1,0 +1,79 @@
+"""The one parallel pass over a dataset's files."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from inspector.dataset import Dataset, Sample
+from inspector.scanning.cache import Cache, open_cache, stamp_of
+from inspector.scanning.facts import ImageFacts, MaskFacts, image_facts, mask_facts
+from inspector.scanning.result import Scan
+from inspector.work import Work
+
+_FIRST_UPDATE_SECONDS = 0.15
+
+
+@dataclass(frozen=True, slots=True)
+class _Record:
+    """A sample's facts as far as they are known, and its files' stamps from before they were read."""
+
+    sample: Sample
+    stamps: tuple[str | None, ...]
+    image: ImageFacts | None
+    mask: MaskFacts | None
+
+    @property
+    def is_complete(self) -> bool:
+        return self.image is not None and (self.mask is not None or self.sample.mask is None)
+
+
+def scan_dataset(dataset: Dataset, work: Work, on_update: Callable[[Scan], None] | None = None) -> Scan:
+    """Decodes the masks and reads the images' headers. `on_update` gets scans of the first samples as they grow."""
+    images: list[ImageFacts] = []
+    masks: list[MaskFacts | None] = []
+    updates = _Updates(on_update)
+    with open_cache(work.cache) as cache:
+        records = [_recall(sample, cache) for sample in dataset.samples]
+        with closing(work.map("Scanning", _complete, [record for record in records if not record.is_complete])) as read:
+            for known in records:
+                record = known if known.is_complete else _remember(next(read), cache)
+                assert record.image
+                images.append(record.image)
+                masks.append(record.mask)
+                updates.offer(dataset, images, masks)
+    work.report("Scanning", len(dataset), len(dataset))
+    return Scan(dataset, tuple(images), tuple(masks))
+
+
+def _recall(sample: Sample, cache: Cache) -> _Record:
+    stamps = tuple(map(stamp_of, sample.files))
+    mask = cache.get(MaskFacts, sample.mask, stamps[1]) if sample.mask else None
+    return _Record(sample, stamps, cache.get(ImageFacts, sample.image, stamps[0]), mask)
+
+
+def _complete(record: _Record) -> _Record:
+    sample = record.sample
+    mask = record.mask or (mask_facts(sample.mask) if sample.mask else None)
+    return replace(record, image=record.image or image_facts(sample.image), mask=mask)
+
+
+def _remember(record: _Record, cache: Cache) -> _Record:
+    for path, stamp, facts in zip(record.sample.files, record.stamps, (record.image, record.mask), strict=False):
+        if facts:
+            cache.put(path, stamp, facts)
+    return record
+
+
+class _Updates:
+    """Each update costs time in proportion to the samples so far, so they come ever more rarely."""
+
+    def __init__(self, listener: Callable[[Scan], None] | None) -> None:
+        self._listener = listener
+        self._started = time.monotonic()
+        self._due = _FIRST_UPDATE_SECONDS
+
+    def offer(self, dataset: Dataset, images: list[ImageFacts], masks: list[MaskFacts | None]) -> None:
+        if self._listener and time.monotonic() - self._started >= self._due:
+            self._listener(Scan(replace(dataset, samples=dataset.samples[: len(images)]), tuple(images), tuple(masks)))
+            self._due = 1.2 * (time.monotonic() - self._started) + _FIRST_UPDATE_SECONDS

@@ -1,0 +1,33 @@
+"""Phrases that the window, the command line and the findings share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 file`, `1,200 files`."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + ('es' if noun.endswith(('s', 'ch', 'x')) else 's')}"
+
+
+def listed(items: Iterable[object], limit: int = 5, separator: str = ", ") -> str:
+    """The first few items, and how many more there are."""
+    words = [str(item) for item in items]
+    shown = separator.join(words[:limit])
+    return shown if len(words) <= limit else f"{shown} and {len(words) - limit:,} more"
+
+
+def spelled_size(size: tuple[int, int]) -> str:
+    return f"{size[0]} high × {size[1]} wide"
+
+
+def percent(share: float) -> str:
+    return "<0.01%" if 0 < share < 0.0001 else f"{share:.2%}"
+
+
+def choose_from(word: str, choices: Iterable[str]) -> str:
+    """The next step after a word that is not one of the choices."""
+    names = list(choices)
+    close = get_close_matches(word, names, n=1)
+    return (f"Did you mean {close[0]}? " if close else "") + f"Choose from: {', '.join(names)}."
