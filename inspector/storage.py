@@ -1,5 +1,6 @@
 """Where the program keeps its own files, and how it writes a file so that a crash cannot leave half of it."""
 
+import itertools
 import os
 import shutil
 import uuid
@@ -13,6 +14,10 @@ PathLike = str | os.PathLike[str]
 
 _APPLICATION = "mask-inspector"
 _PACKAGE = Path(__file__).parent
+
+
+class FolderTaken(DataError):
+    """An output folder already holds something."""
 
 
 def resource(name: str) -> Path:
@@ -68,7 +73,7 @@ def write_atomically(path: PathLike, text: str) -> None:
 def require_empty(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         state = "is not empty" if folder.is_dir() else "is a file"
-        raise DataError(f"{folder} exists and {state}. Choose a new or empty folder.")
+        raise FolderTaken(f"{folder} exists and {state}. Choose a new or empty folder.")
 
 
 @contextmanager
@@ -86,3 +91,9 @@ def staged_folder(target: Path) -> Iterator[Path]:
         stage.rename(target)
     finally:
         shutil.rmtree(stage, ignore_errors=True)
+
+
+def unused_name(folder: Path) -> Path:
+    """`folder`, or the first of `folder-2`, `folder-3`, ... that does not exist."""
+    numbered = (folder.with_name(f"{folder.name}-{number}") for number in itertools.count(2))
+    return next(path for path in itertools.chain([folder], numbered) if not os.path.lexists(path))

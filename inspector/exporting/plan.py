@@ -1,7 +1,9 @@
 """Decides what an export writes, or refuses it, before any file is touched."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +19,15 @@ from inspector.palette import Palette
 from inspector.scanning import Coverage, Scan
 from inspector.storage import require_empty
 from inspector.wording import counted, listed, spelled_size
+
+
+class Refusal(DataError):
+    """The data cannot be exported as asked. Each way out names the settings that would let it."""
+
+    def __init__(self, message: str, files: Iterable[str], ways_out: dict[str, dict[str, Any]]) -> None:
+        super().__init__(message)
+        self.files = tuple(files)
+        self.ways_out = ways_out
 
 
 @dataclass(frozen=True)
@@ -52,10 +63,12 @@ def plan_export(scan: Scan, palette: Palette, settings: ExportSettings) -> Plan:
     broken = {position: fault for position in range(len(scan.images)) if (fault := _fault(scan, position))}
     faults = dict(broken.values()) | {path: "its partner is ambiguous" for g in scan.dataset.ambiguous for path in g}
     if faults and not settings.skip_broken:
-        raise DataError(
+        raise Refusal(
             f"{counted(len(faults), 'file')} cannot be exported. "
             f"{listed((f'{path}: {cause}' for path, cause in faults.items()), separator='; ')}. "
-            "Fix the files, or skip broken samples (--skip-broken)."
+            "Fix the files, or skip broken samples (--skip-broken).",
+            faults,
+            {"Leave them out": {"skip_broken": True}},
         )
     coverage = Coverage(
         scan.subset([at for at in range(len(scan.images)) if at not in broken]) if broken else scan, palette
@@ -102,9 +115,11 @@ def _check_fill(recipe: Recipe) -> None:
 def _unmapped(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
     for finding in unmapped_values(coverage):
         if settings.unmapped == "error":
-            raise DataError(
+            raise Refusal(
                 f"{finding.message} See {listed(finding.files)}. "
-                "Give each value a class, or write them as ignored (--unmapped ignore)."
+                "Give each value a class, or write them as ignored (--unmapped ignore).",
+                finding.files,
+                {"Write them as ignored": {"unmapped": "ignore"}},
             )
         fix = "They are written as ignored. Give them a class to keep them."
         return (Finding(finding.code, "warning", finding.message, fix, finding.files),)

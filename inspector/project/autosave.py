@@ -46,6 +46,14 @@ class Document:
     def is_autosave(self) -> bool:
         return self.path.parent == _autosaves()
 
+    def moved_to(self, source: Source) -> "Document":
+        """This work on another dataset, unless that one has an autosave of its own."""
+        project = replace(self.project, source=source)
+        if not self.is_autosave:
+            return Document(project, self.path)
+        other = Document.for_source(source)
+        return other if other.project.palette else Document(project, other.path)
+
     def save(self) -> None:
         save_project(self.project, self.path)
 

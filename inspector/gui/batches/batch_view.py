@@ -1,0 +1,116 @@
+"""One batch as pictures. They come from torch itself, in the child process."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from inspector.batches import Simulation
+from inspector.batches.protocol import SamplePicture
+from inspector.batches.runner import Runner
+from inspector.gui.batches.epoch_strip import EpochStrip
+from inspector.gui.gallery import Gallery, Tile
+from inspector.gui.painting import to_qimage
+from inspector.gui.widgets import column, label
+from inspector.gui.workspace import Workspace
+from inspector.values import Array
+from inspector.viewing.coloring import blended, index_colors
+from inspector.viewing.display import displayed
+
+_MOST_PICTURES = 16
+_JOB = "batch pictures"
+
+
+class BatchView(QWidget):
+    def __init__(self, workspace: Workspace, runner: Runner) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._runner = runner
+        self._simulation: Simulation | None = None
+        self._shown: list[int] = []
+        self.place = 0
+        self.strip = EpochStrip()
+        self.title = label(role="heading")
+        self.gallery = Gallery("The batch's samples", tallest=220)
+        self.gallery.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.gallery.setToolTip("Click a sample to inspect it")
+        self.setLayout(column(label("One epoch", "heading"), self.strip, self.title, self.gallery))
+        self.strip.picked.connect(self._show_batch)
+        self.gallery.clicked.connect(self._inspect)
+
+    def show_simulation(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+        self.setVisible(simulation.batches > 0)
+        if simulation.batches:
+            self._show_batch(next(iter(simulation.outcome.stops), min(self.place, simulation.batches - 1)))
+
+    def _show_batch(self, place: int) -> None:
+        assert self._simulation
+        simulation, self.place = self._simulation, place
+        batch, stop = simulation.setup.epoch[place], simulation.outcome.stops.get(place)
+        at_fault = set(stop.samples[: _MOST_PICTURES // 2] if stop else ())
+        wanted = set(sorted(batch.samples, key=lambda sample: sample not in at_fault)[:_MOST_PICTURES])
+        self._shown = [sample for sample in batch.samples if sample in wanted]
+        some = f" ({len(self._shown)} of {len(batch.samples)} samples)" if len(self._shown) < len(batch.samples) else ""
+        of_split = f" of {batch.split}" if batch.split else ""
+        self.title.setText(f"Batch {batch.number}{of_split}, as the model would get it{some}")
+        self.strip.show_epoch(simulation.batches, simulation.outcome.stops.keys(), place)
+        self._show_tiles({}, "Waiting for torch…")
+        self._draw()
+
+    def _draw(self) -> None:
+        """One request at a time. Giving one up would cost the warm process."""
+        assert self._simulation
+        simulation, shown = self._simulation, self._shown
+        if _JOB in self._workspace.jobs.active:
+            return
+        batch = replace(simulation.setup.epoch[self.place], samples=tuple(shown))
+        # The GPU is left alone until the user has asked for a run.
+        request = partial(self._runner.pictures, simulation.setup, batch, simulation.device or "cpu")
+        self._workspace.jobs.start(_JOB, request, partial(self._drawn, shown), self._failed)
+
+    def _drawn(self, shown: list[int], pictures: dict[int, SamplePicture]) -> None:
+        if shown is self._shown:
+            self._show_tiles(pictures, "Does not get through the transforms")
+        elif self._simulation and self._simulation.batches:
+            self._draw()
+
+    def _failed(self, error: Exception) -> None:
+        self._show_tiles({}, "No picture")
+        self._workspace.problem.emit(str(error))
+
+    def _show_tiles(self, pictures: dict[int, SamplePicture], notice: str) -> None:
+        assert self._simulation
+        outcome, samples = self._simulation.outcome, self._simulation.setup.scan.dataset.samples
+        stop = outcome.stops.get(self.place)
+        shapes = {at: outcome.shapes[at][0] for at in self._shown if at in outcome.shapes}
+        tiles = [
+            Tile(
+                samples[at].name + (f" · {list(shapes[at])}" if at in shapes else ""),
+                self._image(pictures[at]) if at in pictures else None,
+                stop is not None and at in stop.samples,
+                notice,
+            )
+            for at in self._shown
+        ]
+        _, height, width = next(iter(shapes.values()), (3, 3, 5))
+        self.gallery.show_tiles(tiles, (height, width))
+
+    def _image(self, picture: SamplePicture) -> QImage:
+        return to_qimage(
+            picture.image if picture.target is None else blended(picture.image, self._colors(picture.target))
+        )
+
+    def _colors(self, target: Array) -> Array:
+        if target.ndim == 2:
+            return index_colors(target, self._workspace.palette)
+        rgb = displayed(target.clip(0, 255).astype(np.uint8))
+        return np.dstack([rgb, np.full(rgb.shape[:2], 255, np.uint8)])
+
+    def _inspect(self, number: int) -> None:
+        assert self._simulation
+        sample = self._simulation.setup.scan.dataset.samples[self._shown[number]]
+        self._workspace.inspect(sample)

@@ -1,0 +1,1 @@
+"""Image and mask panes that share one viewport."""

@@ -1,0 +1,110 @@
+"""Arranges the panes, and decides what each shows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, Signal
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from inspector.dataset.decoding import Header
+from inspector.gui.canvas.pane import Pane
+from inspector.gui.canvas.viewport import Viewport
+from inspector.gui.widgets import row
+from inspector.values import Array
+from inspector.viewing.sample import SampleView
+from inspector.wording import spelled_size
+
+LAYOUTS = ("side", "stacked", "overlay", "outline")
+
+
+@dataclass(frozen=True, eq=False)
+class Coloring:
+    """For each entry of a mask: its RGBA color, its class, and whether it is hatched."""
+
+    name: str
+    colors: Array
+    groups: Array
+    hatched: Array
+
+
+class Canvas(QWidget):
+    picked = Signal(QPointF, bool)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.viewport = Viewport(self)
+        self.image_pane, self.mask_pane = Pane("Image", self.viewport), Pane("Mask", self.viewport)
+        self._box = row(self.image_pane, self.mask_pane, spacing=2)
+        self.setLayout(self._box)
+        self._view: SampleView | None = None
+        self._coloring: Coloring | None = None
+        self._layout = LAYOUTS[0]
+        self._opacity = 0.5
+        for stretch, pane in enumerate((self.image_pane, self.mask_pane)):
+            self._box.setStretch(stretch, 1)
+            pane.picked.connect(self.picked)
+
+    def show_sample(self, view: SampleView | None, coloring: Coloring | None) -> None:
+        self._view, self._coloring = view, coloring
+        self._arrange()
+
+    def set_layout(self, layout: str, opacity: float) -> None:
+        self._layout, self._opacity = layout, opacity
+        self._arrange()
+
+    def recolor(self, coloring: Coloring) -> None:
+        had_hatching = self._coloring is not None and self._coloring.hatched.any()
+        self._coloring = coloring
+        if had_hatching != coloring.hatched.any():
+            self._arrange()
+        else:
+            self._apply_colors()
+
+    def zoom(self, factor: float) -> None:
+        self.viewport.zoom(factor, self.image_pane.room)
+
+    def actual_size(self) -> None:
+        self.zoom(1 / self.viewport.scale(self.image_pane.room))
+
+    def _arrange(self) -> None:
+        view, layout = self._view, self._layout
+        slots = view.slots if view else None
+        apart = layout in ("side", "stacked")
+        self.mask_pane.setVisible(apart and (view is None or view.sample.mask is not None))
+        direction = QBoxLayout.Direction
+        self._box.setDirection(direction.TopToBottom if layout == "stacked" else direction.LeftToRight)
+        self.image_pane.image.set_source(view.picture if view else None)
+        self.image_pane.labels.setOpacity(self._opacity)
+        self.image_pane.outline.set_source(slots if layout == "outline" else None)
+        hatched = slots if self._coloring and self._coloring.hatched.any() else None
+        for pane, has_mask in ((self.image_pane, layout == "overlay"), (self.mask_pane, apart)):
+            pane.labels.set_source(slots if has_mask else None)
+            pane.hatch.set_source(hatched if has_mask or (layout == "outline" and pane is self.image_pane) else None)
+        self._apply_colors()
+        self.viewport.set_image_size(*(view.size if view else (1, 1)))
+
+    def _apply_colors(self) -> None:
+        if coloring := self._coloring:
+            self.image_pane.outline.groups = coloring.groups
+            self.image_pane.outline.set_table(coloring.colors)
+            for pane in (self.image_pane, self.mask_pane):
+                pane.labels.set_table(coloring.colors)
+                pane.hatch.set_table(np.repeat(coloring.hatched[:, None] * np.uint8(255), 4, axis=1))
+        self._caption()
+
+    def _caption(self) -> None:
+        view = self._view
+        errors = {error.path: str(error) for error in view.errors} if view else {}
+        self.image_pane.notice = errors.get(view.sample.image, "") if view else ""
+        self.mask_pane.notice = errors.get(view.sample.mask or "", "") if view else ""
+        self.image_pane.caption = _described("Image", view.image_header if view else None)
+        same_size = (
+            view and view.picture is not None and view.mask_header and view.mask_header.size == view.picture.shape[:2]
+        )
+        name = f"Mask · {self._coloring.name}" if self._coloring else "Mask"
+        self.mask_pane.caption = _described(name, view.mask_header if view else None, with_size=not same_size)
+        self.mask_pane.viewport().update()
+
+
+def _described(name: str, header: Header | None, with_size: bool = True) -> str:
+    return " · ".join([name, header.kind, *([spelled_size(header.size)] if with_size else [])]) if header else ""

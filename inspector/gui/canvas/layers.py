@@ -1,0 +1,167 @@
+"""What a pane draws. Masks are never resampled other than by striding, since averaged labels are other labels."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from inspector.values import Array
+from inspector.viewing.coloring import outline
+
+_WHOLE_UP_TO_PIXELS = 4_200_000
+_HATCH_PITCH = 7
+
+Window = tuple[slice, slice]
+
+
+class Layer(pg.ImageItem):
+    """Draws an array, or of a large one only the part in sight at the screen's resolution."""
+
+    def __init__(self) -> None:
+        super().__init__(axisOrder="row-major", autoDownsample=False)
+        self._source: Array | None = None
+        self._window: Window | None = None
+        self._view = (QRectF(), 1.0)
+
+    def set_source(self, source: Array | None) -> None:
+        if source is not self._source:
+            self._source, self._window = source, None
+            self.clear()
+
+    def look(self, area: QRectF, scale: float) -> None:
+        self._view = (area, scale)
+        if self._source is None:
+            return
+        window = self._window_for(self._source, area, scale)
+        if window != self._window:
+            self._window = rows, columns = window
+            part = self._cut(self._source, window)
+            if not part.size:
+                self.clear()
+                return
+            self._show(part)
+            self.setRect(QRectF(columns.start, rows.start, part.shape[1] * columns.step, part.shape[0] * rows.step))
+
+    def _redraw(self) -> None:
+        self._window = None
+        self.look(*self._view)
+
+    def _cut(self, source: Array, window: Window) -> Array:
+        return source[window]
+
+    def _show(self, part: Array) -> None:
+        self.setImage(np.ascontiguousarray(part), autoLevels=False, levels=None)
+
+    def _is_drawn_whole(self, source: Array) -> bool:
+        return source.shape[0] * source.shape[1] <= _WHOLE_UP_TO_PIXELS and max(source.shape) < 32768
+
+    def _step_for(self, scale: float) -> int:
+        return max(1, int(1 / scale))
+
+    def _window_for(self, source: Array, area: QRectF, scale: float) -> Window:
+        if self._is_drawn_whole(source):
+            return (slice(0, None, 1), slice(0, None, 1))
+        step = self._step_for(scale)
+        block = 64 * step  # Small moves then need no new cut.
+
+        def span(low: float, high: float) -> slice:
+            return slice(max(0, math.floor(low / block)) * block, max(0, math.ceil(high / block)) * block, step)
+
+        return (span(area.top(), area.bottom()), span(area.left(), area.right()))
+
+
+class ImageLayer(Layer):
+    """Zoomed out, it averages blocks of pixels, since Qt's smoothing only looks at the nearest four."""
+
+    def _window_for(self, source: Array, area: QRectF, scale: float) -> Window:
+        if self._is_drawn_whole(source):
+            return (slice(0, None, self._step_for(scale)),) * 2
+        return super()._window_for(source, area, scale)
+
+    def _cut(self, source: Array, window: Window) -> Array:
+        step = window[0].step
+        if step == 1 or not self._is_drawn_whole(source):
+            return source[window]
+        from PIL import Image
+
+        return np.asarray(Image.fromarray(np.ascontiguousarray(source)).reduce(step))
+
+    def paint(self, painter: QPainter, *arguments: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._view[1] < 2)
+        super().paint(painter, *arguments)
+
+
+class MaskLayer(Layer):
+    """The source holds slots, and a table gives each slot its color, so recoloring touches no pixel."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._table = np.zeros((256, 4), np.uint8)
+
+    def set_table(self, table: Array) -> None:
+        self._table = np.zeros((max(256, len(table)), 4), np.uint8)
+        self._table[: len(table)] = table
+        if self.image is not None and self.image.ndim == 2 and len(self._table) == 256:
+            self.setLookupTable(self._table)
+        else:
+            self._redraw()
+
+    def _show(self, part: Array) -> None:
+        if part.dtype == np.uint8:
+            self.setImage(np.ascontiguousarray(part), autoLevels=False, levels=(0, 256), lut=self._table[:256])
+        else:
+            self._show_colors(self._table.take(part, axis=0, mode="clip"))
+
+    def _show_colors(self, colors: Array) -> None:
+        self.setImage(colors, autoLevels=False, levels=None, lut=None)
+
+
+class OutlineLayer(MaskLayer):
+    """Borders are found at the screen's resolution, so that they stay unbroken when zoomed out."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.groups = np.zeros(1, np.int64)
+        """For each slot, its class. There is no border within a class."""
+
+    def _is_drawn_whole(self, source: Array) -> bool:
+        return False
+
+    def _step_for(self, scale: float) -> int:
+        return max(1, round(1 / scale))
+
+    def _show(self, part: Array) -> None:
+        colors = self._table.take(part, axis=0, mode="clip")
+        colors[~outline(self.groups.take(part, mode="clip"))] = 0
+        self._show_colors(colors)
+
+
+class HatchLayer(MaskLayer):
+    """Stripes wherever its table is opaque. They are drawn on the screen, so they look the same at every zoom."""
+
+    def paint(self, painter: QPainter, *arguments: Any) -> None:
+        area, ratio = painter.viewport(), painter.device().devicePixelRatioF()
+        stencil = QImage(area.size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+        stencil.setDevicePixelRatio(ratio)
+        stencil.fill(Qt.GlobalColor.transparent)
+        with QPainter(stencil) as inner:
+            inner.setTransform(painter.transform())
+            super().paint(inner, *arguments)
+            inner.resetTransform()
+            inner.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+            inner.fillRect(area, _stripes())
+        painter.resetTransform()
+        painter.drawImage(0, 0, stencil)
+
+
+def _stripes() -> QImage:
+    """Dark beside light, to show on any color."""
+    tile = QImage(_HATCH_PITCH, _HATCH_PITCH, QImage.Format.Format_ARGB32_Premultiplied)
+    tile.fill(Qt.GlobalColor.transparent)
+    for x in range(_HATCH_PITCH):
+        for offset, color in enumerate((QColor(0, 0, 0, 220), QColor(0, 0, 0, 220), QColor(255, 255, 255, 150))):
+            tile.setPixelColor(x, (offset - x) % _HATCH_PITCH, color)
+    return tile

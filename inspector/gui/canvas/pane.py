@@ -1,0 +1,115 @@
+"""One view of a sample: its layers, a caption, and the shared cursor."""
+
+import math
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QGraphicsView
+
+from inspector.gui import painting, theme
+from inspector.gui.canvas.layers import HatchLayer, ImageLayer, MaskLayer, OutlineLayer
+from inspector.gui.canvas.viewport import Viewport
+
+
+class Pane(pg.GraphicsView):
+    picked = Signal(QPointF, bool)
+    """An image position, and whether to add to the selection."""
+
+    def __init__(self, name: str, shared: Viewport) -> None:
+        super().__init__(background=None)
+        self._shared = shared
+        self._pressed_at: QPointF | None = None
+        self._dragging = False
+        self.caption = ""
+        self.notice = ""
+        self.image, self.labels, self.outline, self.hatch = self._layers = (
+            ImageLayer(),
+            MaskLayer(),
+            OutlineLayer(),
+            HatchLayer(),
+        )
+        for layer in self._layers:
+            self.addItem(layer)
+        self.autoPixelRange = False
+        self.setAccessibleName(name)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.setAcceptDrops(False)
+        self.viewport().setCursor(Qt.CursorShape.CrossCursor)
+        shared.moved.connect(self.follow_viewport)
+        shared.cursor_moved.connect(self.viewport().update)
+
+    @property
+    def room(self) -> QSizeF:
+        return QSizeF(self.size()).expandedTo(QSizeF(1, 1))
+
+    def to_screen(self, position: QPointF) -> QPointF:
+        return (position - self._shared.visible(self.room).topLeft()) * self._shared.scale(self.room)
+
+    def to_image(self, position: QPointF) -> QPointF:
+        """From the screen as it is drawn, so that the pixel read is the pixel seen."""
+        return self.viewportTransform().inverted()[0].map(position + QPointF(0.5, 0.5))
+
+    def follow_viewport(self) -> None:
+        area = self._shared.visible(self.room)
+        self.setRange(area, padding=0, disableAutoPixel=True)
+        for layer in self._layers:
+            layer.look(area, self._shared.scale(self.room) * self.devicePixelRatioF())
+        self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        if event:  # pyqtgraph calls this without one while it is being built.
+            self.follow_viewport()
+
+    def drawBackground(self, painter: QPainter, area: QRectF | QRect) -> None:
+        painter.fillRect(area, theme.color("canvas"))
+
+    def drawForeground(self, painter: QPainter, area: QRectF | QRect) -> None:
+        painter.resetTransform()
+        if self.caption:
+            corner = self.to_screen(QPointF())
+            top = corner.y() - 24 if corner.y() > 30 else max(corner.y(), 0) + 6
+            painting.caption(painter, QPointF(max(corner.x(), 8), top), self.caption, self.width() - 16)
+        if self.notice:
+            painter.setPen(theme.color("dim"))
+            painter.drawText(
+                self.rect().adjusted(24, 0, -24, 0),
+                Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap,
+                self.notice,
+            )
+        if self._shared.cursor is not None and not self.underMouse():
+            self._draw_cursor(painter, self._shared.cursor)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._shared.zoom(1.0018 ** event.angleDelta().y(), self.room, self.to_image(event.position()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at, self._dragging = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed_at is not None:
+            shift = event.position() - self._pressed_at
+            self._dragging |= shift.manhattanLength() >= QApplication.startDragDistance() / 2
+            if self._dragging:
+                self._pressed_at = event.position()
+                self._shared.pan(shift, self.room)
+        self._shared.point_at(self.to_image(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pressed_at is not None and not self._dragging and event.button() == Qt.MouseButton.LeftButton:
+            self.picked.emit(self.to_image(event.position()), event.modifiers() != Qt.KeyboardModifier.NoModifier)
+        self._pressed_at = None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._shared.point_at(None)
+
+    def _draw_cursor(self, painter: QPainter, position: QPointF) -> None:
+        center = self.to_screen(QPointF(math.floor(position.x()) + 0.5, math.floor(position.y()) + 0.5))
+        arms = [QLineF(center - reach, center + reach) for reach in (QPointF(8, 0), QPointF(0, 8))]
+        for color, width in (("black", 3), ("white", 1)):
+            painter.setPen(QPen(QColor(color), width))
+            painter.drawLines(arms)

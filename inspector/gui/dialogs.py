@@ -1,0 +1,48 @@
+"""Questions to the user. The window's own dialogs never block the event loop."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QLayout, QWidget
+
+from inspector.gui.actions import Actions
+from inspector.gui.widgets import STRETCH, button, column, form, label, row
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def present(self, layout: QLayout, width: int) -> None:
+        self.setLayout(layout)
+        self.setMinimumWidth(width)
+        self.open()
+
+
+def ask(parent: QWidget, title: str, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """The first answer is the default."""
+    dialog = Dialog(parent, title)
+    buttons = [button(text, dialog.accept) for text in answers]
+    for widget, answer in zip(buttons, answers.values(), strict=True):
+        widget.clicked.connect(lambda _=False, answer=answer: answer())
+    buttons[0].setProperty("role", "primary")
+    choices = row(STRETCH, button("Cancel", dialog.reject), *reversed(buttons))
+    dialog.present(column(label(title, "heading"), label(question, wrap=True), choices, margin=18, spacing=12), 420)
+    buttons[0].setDefault(True)
+    buttons[0].setFocus()
+
+
+def show_keys(parent: QWidget, actions: Actions) -> None:
+    keys = [
+        (action.shortcut().toString(QKeySequence.SequenceFormat.NativeText), action.text().rstrip("…"))
+        for action in actions.values()
+        if not action.shortcut().isEmpty()
+    ]
+    half = (len(keys) + 1) // 2
+    lists = [form({key: label(text) for key, text in part}) for part in (keys[:half], keys[half:])]
+    dialog = Dialog(parent, "Keyboard shortcuts")
+    mouse = label("Wheel zooms, drag pans, a click selects a class, Ctrl+click adds one.", "dim")
+    dialog.present(column(row(*lists, spacing=32), row(mouse, STRETCH, button("Close", dialog.accept)), margin=18), 620)

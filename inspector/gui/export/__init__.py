@@ -1,0 +1,1 @@
+"""The Export page: what will I get, and what will it lose?"""

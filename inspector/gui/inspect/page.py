@@ -1,0 +1,51 @@
+"""Samples on the left, the viewer in the middle, the palette on the right."""
+
+from functools import partial
+
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QSplitter
+
+from inspector.gui.actions import Actions
+from inspector.gui.inspect.samples import SamplePanel
+from inspector.gui.inspect.viewer import Viewer
+from inspector.gui.page import Page
+from inspector.gui.palette.panel import PalettePanel
+from inspector.gui.widgets import row
+from inspector.gui.workspace import Workspace
+
+
+class InspectPage(Page):
+    def __init__(self, workspace: Workspace, actions: Actions) -> None:
+        super().__init__(workspace)
+        self.samples = SamplePanel(workspace)
+        self.viewer = Viewer(workspace, actions)
+        self.editor = PalettePanel(workspace, actions)
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for part in (self.samples, self.viewer, self.editor):
+            splitter.addWidget(part)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([200, 600, 400])
+        self.setLayout(row(splitter))
+        actions.on(previous=partial(self.samples.step, -1), next=partial(self.samples.step, 1), find=self._find)
+        self.viewer.readout.connect(self.status)
+        self.viewer.shown.connect(self._read_ahead)
+        workspace.opened.connect(self.samples.view.setFocus)
+
+    def refresh(self) -> None:
+        self.editor.commands.set_active(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Keys must not edit a palette that is out of sight."""
+        self.editor.commands.set_active(False)
+
+    def shut_down(self) -> None:
+        self.viewer.views.jobs.close()
+        self.samples.model.views.jobs.close()
+
+    def _find(self) -> None:
+        self.workspace.page_wanted.emit("Inspect")
+        self.samples.search.setFocus()
+        self.samples.search.selectAll()
+
+    def _read_ahead(self) -> None:
+        self.viewer.read_ahead([self.workspace.dataset.samples[at] for at in self.samples.neighbors()])

@@ -1,0 +1,121 @@
+"""The list of samples, with its filter."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QModelIndex, QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QListView
+
+from inspector.gui.inspect.thumbnails import SampleModel, ThumbnailDelegate
+from inspector.gui.widgets import ElidedLabel, button, card, column, label, row
+from inspector.gui.workspace import Workspace
+
+
+class ThumbnailView(QListView):
+    """One column of tiles in the images' proportions."""
+
+    def __init__(self, model: SampleModel, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._samples = model
+        self.setAccessibleName("Samples")
+        self.setModel(model)
+        self.setItemDelegate(ThumbnailDelegate(self, model))
+        self.setUniformItemSizes(True)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        model.pictures_changed.connect(self.viewport().update)
+        model.modelReset.connect(self._follow_workspace)
+        workspace.sample_changed.connect(self._follow_workspace)
+        workspace.changed.connect(self._size_tiles)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._size_tiles()
+
+    def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
+        super().currentChanged(current, previous)
+        if current.isValid():
+            self._workspace.show_sample(self._samples.positions[current.row()])
+
+    def _size_tiles(self) -> None:
+        height, width = next(iter(self._workspace.scan.sizes), (3, 5))
+        room = self.viewport().width()
+        size = QSize(room, round(room * min(max(height / width, 0.32), 0.62)))
+        if size != self.gridSize():
+            self.setGridSize(size)
+
+    def _follow_workspace(self) -> None:
+        positions, position = self._samples.positions, self._workspace.position
+        current = self.currentIndex()
+        if (not current.isValid() or positions[current.row()] != position) and position in positions:
+            self.setCurrentIndex(self._samples.index(positions.index(position)))
+
+
+class SamplePanel(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self._workspace = workspace
+        self.model = SampleModel(self, workspace)
+        self.view = ThumbnailView(self.model, workspace)
+        self.search = QLineEdit(placeholderText="Name or class…", clearButtonEnabled=True)
+        self.search.setAccessibleName("Filter samples")
+        self.count = label(role="dim")
+        self._filter_title = ElidedLabel()
+        clear = button("✕", lambda: workspace.filter_samples(None), "flat", "Show all samples")
+        chip = row(self._filter_title, clear)
+        chip.setContentsMargins(8, 2, 2, 2)
+        chip.setStretch(0, 1)
+        self._chip = card(chip, "note")
+        head = column(self.search, self._chip, self.count, spacing=6)
+        head.setContentsMargins(3, 0, 12, 0)
+        layout = column(head, self.view, spacing=4)
+        layout.setContentsMargins(8, 10, 0, 0)
+        self.setLayout(layout)
+        self.setMinimumWidth(150)
+        self.search.textChanged.connect(self._filter)
+        workspace.filter_changed.connect(self._filter)
+        workspace.opened.connect(self._reset)
+        workspace.recolored.connect(self._refilter_by_class)
+        self._filter()
+
+    def step(self, offset: int) -> None:
+        row_number = self.view.currentIndex().row() + offset
+        if 0 <= row_number < len(self.model.positions):
+            self.view.setCurrentIndex(self.model.index(row_number))
+
+    def neighbors(self) -> list[int]:
+        """The positions that the next key press is likely to want."""
+        here, positions = self.view.currentIndex().row(), self.model.positions
+        return [positions[row_number] for row_number in (here + 1, here - 1) if 0 <= row_number < len(positions)]
+
+    def _reset(self) -> None:
+        self.model.show_positions(())
+        self.search.clear()
+        self._filter()
+
+    def _refilter_by_class(self) -> None:
+        if self.search.text():
+            self._filter()
+
+    def _filter(self) -> None:
+        workspace = self._workspace
+        chosen = workspace.sample_filter
+        positions = self._matching(chosen.positions if chosen else range(len(workspace.dataset)))
+        self._chip.setVisible(chosen is not None)
+        self._filter_title.setText(chosen.title if chosen else "")
+        self.count.setText(f"{len(positions):,} of {len(workspace.dataset):,}")
+        if positions != self.model.positions:
+            self.model.show_positions(positions)
+            if positions and workspace.position not in positions:
+                workspace.show_sample(positions[0])
+
+    def _matching(self, positions: Sequence[int]) -> Sequence[int]:
+        workspace, text = self._workspace, self.search.text().strip().casefold()
+        if not text:
+            return positions
+        classes = [label.index for label in workspace.palette.classes if label.name.casefold().startswith(text)]
+        holders = set(workspace.coverage.holders(classes).tolist())
+        return [at for at in positions if at in holders or text in workspace.dataset.samples[at].name.casefold()]

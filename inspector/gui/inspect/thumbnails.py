@@ -1,0 +1,115 @@
+"""The model and the drawing of a list of samples."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QPointF,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from inspector.dataset import Sample
+from inspector.gui import painting, theme
+from inspector.gui.inspect.views import Views
+from inspector.gui.widgets import tip
+from inspector.gui.workspace import Workspace
+from inspector.viewing.coloring import blended, class_colors
+from inspector.viewing.sample import SampleView, thumbnail, view_sample
+
+Index = QModelIndex | QPersistentModelIndex
+
+_LONGEST_SIDE = 256
+_KEPT_PICTURES = 200
+
+
+class SampleModel(QAbstractListModel):
+    pictures_changed = Signal()
+
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self.positions: Sequence[int] = ()
+        self.views = Views(self, self._load, most_bytes=64 * 2**20, most_waiting=80)
+        self._pictures: OrderedDict[Sample, QImage] = OrderedDict()
+        self.views.ready.connect(self.pictures_changed)
+        workspace.recolored.connect(self._recolor)
+        workspace.opened.connect(self.forget)
+
+    def show_positions(self, positions: Sequence[int]) -> None:
+        self.beginResetModel()
+        self.positions = positions
+        self.endResetModel()
+
+    def forget(self) -> None:
+        self.views.forget()
+        self._recolor()
+
+    def sample(self, index: Index) -> Sample:
+        return self._workspace.dataset.samples[self.positions[index.row()]]
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.positions)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.sample(index).name
+        return tip("\n".join(self.sample(index).files)) if role == Qt.ItemDataRole.ToolTipRole else None
+
+    def picture(self, index: Index) -> QImage | None:
+        """A null image for a sample that cannot be read, and None while it loads."""
+        sample = self.sample(index)
+        if sample not in self._pictures and (view := self.views.get(sample)):
+            self._pictures[sample] = self._colored(view)
+            if len(self._pictures) > _KEPT_PICTURES:
+                self._pictures.popitem(last=False)
+        return self._pictures.get(sample)
+
+    def _load(self, sample: Sample) -> SampleView:
+        return thumbnail(view_sample(sample), _LONGEST_SIDE)
+
+    def _colored(self, view: SampleView) -> QImage:
+        if view.picture is None:
+            return QImage()
+        if view.slots is None:
+            return painting.to_qimage(view.picture)
+        coverage = self._workspace.coverage
+        colors = class_colors(coverage.match_entries(view.entries), coverage.palette)
+        return painting.to_qimage(blended(view.picture, colors.take(view.slots, axis=0), 0.45))
+
+    def _recolor(self) -> None:
+        self._pictures.clear()
+        self.pictures_changed.emit()
+
+
+class ThumbnailDelegate(QStyledItemDelegate):
+    def __init__(self, view: QListView, model: SampleModel) -> None:
+        super().__init__(view)
+        self._view = view
+        self._model = model
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._view.gridSize()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        area = QRectF(option.rect).adjusted(3, 3, -3, -3)
+        image = self._model.picture(index)
+        painter.save()
+        painting.rounded(painter, area, theme.color("card"), radius=5)
+        if image is not None and image.isNull():
+            painting.write(painter, area, "unreadable", "error", Qt.AlignmentFlag.AlignHCenter)
+        elif image is not None:
+            painting.picture(painter, area, image, fill=True)
+        painting.caption(painter, area.bottomLeft() - QPointF(0, 20), index.data(), area.width())
+        if option.state & QStyle.StateFlag.State_Selected:
+            painting.rounded(painter, area.adjusted(-1, -1, 1, 1), None, theme.color("link"), radius=6, width=2.5)
+        painter.restore()

@@ -1,0 +1,144 @@
+"""The canvas with its controls: shows the current sample through the palette."""
+
+import math
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, Signal
+from PySide6.QtWidgets import QWidget
+
+from inspector import values
+from inspector.dataset import Sample
+from inspector.gui.actions import Actions
+from inspector.gui.canvas.canvas import LAYOUTS, Canvas, Coloring
+from inspector.gui.inspect.views import Views
+from inspector.gui.widgets import STRETCH, action_button, column, framed, label, row, slider
+from inspector.gui.workspace import Selection, Workspace
+from inspector.palette import UNMAPPED, Match
+from inspector.values import Array
+from inspector.viewing.coloring import class_colors, stored_colors
+from inspector.viewing.sample import SampleView, view_sample
+
+_READ_AHEAD_UP_TO_BYTES = 100 * 2**20
+
+
+class Viewer(QWidget):
+    readout = Signal(str)
+    shown = Signal()
+
+    def __init__(self, workspace: Workspace, actions: Actions) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._actions = actions
+        self.view: SampleView | None = None
+        self.views = Views(self, view_sample, most_bytes=400 * 2**20, most_waiting=3)
+        self.canvas = Canvas()
+        self.opacity = slider("Overlay opacity", 100, 50)
+        self._opacity_row = framed(row(label("Opacity", "dim"), self.opacity))
+        buttons = {name: action_button(actions[name]) for name in (*LAYOUTS, "classes", "stored", "fit", "actual")}
+        top = row(*(buttons[name] for name in LAYOUTS), STRETCH, buttons["fit"], buttons["actual"], margin=8)
+        bottom = row(label("Mask", "dim"), buttons["classes"], buttons["stored"], STRETCH, self._opacity_row, margin=8)
+        layout = column(top, self.canvas, bottom, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self._connect()
+        self._arrange()
+
+    def read_ahead(self, samples: list[Sample]) -> None:
+        if self.view and self.view.nbytes < _READ_AHEAD_UP_TO_BYTES:
+            for sample in samples:
+                self.views.get(sample)
+
+    def _connect(self) -> None:
+        workspace, canvas = self._workspace, self.canvas
+        self._actions.on(
+            **dict.fromkeys(LAYOUTS, self._arrange), **dict.fromkeys(("classes", "stored", "solo"), self._recolor)
+        )
+        self._actions.on(fit=canvas.viewport.fit, actual=canvas.actual_size)
+        self._actions.on(zoom_in=partial(canvas.zoom, 1.5), zoom_out=partial(canvas.zoom, 1 / 1.5))
+        self.opacity.valueChanged.connect(self._arrange)
+        self.views.ready.connect(self._load)
+        self.views.jobs.failed.connect(workspace.problem)
+        canvas.picked.connect(self._pick)
+        canvas.viewport.cursor_moved.connect(self._read_out)
+        workspace.opened.connect(self._reset)
+        workspace.sample_changed.connect(self._load)
+        workspace.recolored.connect(self._recolor)
+        workspace.selection_changed.connect(self._recolor)
+
+    def _reset(self) -> None:
+        self.views.forget()
+        self.view = None
+        self.canvas.show_sample(None, None)
+        self.canvas.viewport.fit()
+        self._load()
+
+    def _load(self) -> None:
+        sample = self._workspace.sample
+        if sample and not (self.view and self.view.sample == sample) and (view := self.views.get(sample)):
+            self.view = view
+            self.canvas.show_sample(view, self._coloring(view))
+            self._read_out()
+            self.shown.emit()
+
+    def _arrange(self) -> None:
+        layout = self._actions.checked(*LAYOUTS)
+        self._opacity_row.setVisible(layout == "overlay")
+        self.canvas.set_layout(layout, self.opacity.value() / 100)
+
+    def _recolor(self) -> None:
+        if self.view:
+            self.canvas.recolor(self._coloring(self.view))
+            self._read_out()
+
+    def _coloring(self, view: SampleView) -> Coloring:
+        coverage, selection = self._workspace.coverage, self._workspace.selection
+        match = coverage.match_entries(view.entries)
+        as_stored = self._actions["stored"].isChecked()
+        colors = stored_colors(view.entries) if as_stored else class_colors(match, coverage.palette)
+        hatched = (match.indices == UNMAPPED) & (len(coverage.scan.images) > 0)
+        if self._actions["solo"].isChecked() and selection:
+            chosen = _is_selected(match, selection)
+            colors[chosen & (colors[:, 3] == 0)] = (160, 160, 160, 255)
+            colors[~chosen], hatched[~chosen] = 0, False
+        groups = np.where(as_stored | (match.indices == UNMAPPED), -1 - np.arange(len(colors)), match.indices)
+        return Coloring("as stored" if as_stored else "classes", colors, groups, hatched)
+
+    def _match_at(self, position: QPointF) -> tuple[values.Value, int] | None:
+        slot = _at(self.view.slots, position) if self.view else None
+        if self.view is None or slot is None:
+            return None
+        match = self._workspace.coverage.match_entries(self.view.entries[[slot]])
+        return values.decode(match.values[0]), int(match.indices[0])
+
+    def _pick(self, position: QPointF, add: bool) -> None:
+        before = self._workspace.selection if add else Selection()
+        value, index = self._match_at(position) or (None, UNMAPPED)
+        if index in self._workspace.palette.by_index:
+            self._workspace.select(Selection(before.indices ^ {index}, before.values))
+        else:
+            self._workspace.select(Selection(before.indices, before.values ^ ({value} if value is not None else set())))
+
+    def _read_out(self) -> None:
+        position, palette = self.canvas.viewport.cursor, self._workspace.palette
+        parts = []
+        if position is not None and (found := self._match_at(position)):
+            value, index = found
+            meaning = "no class" if index == UNMAPPED else f"ignored ({index})"
+            if index in palette.by_index:
+                meaning = f"class {index}, {palette.by_index[index].name}"
+            parts.append(f"stored {values.spelled(value)} → {meaning}")
+        if position is not None and self.view and (pixel := _at(self.view.pixels, position)) is not None:
+            parts.append(f"image {','.join(f'{band:g}' for band in np.atleast_1d(pixel)[:8].tolist())}")
+        if position is not None and parts:
+            parts.insert(0, f"x {math.floor(position.x())}   y {math.floor(position.y())}")
+        self.readout.emit("      ".join(parts))
+
+
+def _is_selected(match: Match, selection: Selection) -> Array:
+    return np.isin(match.indices, list(selection.indices)) | np.isin(match.values, values.encode_all(selection.values))
+
+
+def _at(array: Array | None, position: QPointF) -> Array | None:
+    x, y = math.floor(position.x()), math.floor(position.y())
+    return array[y, x] if array is not None and 0 <= y < array.shape[0] and 0 <= x < array.shape[1] else None

@@ -1,0 +1,75 @@
+"""Takes folders by hand, and previews the pairs as they are typed."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+
+from inspector.dataset import Dataset, Source, open_dataset
+from inspector.gui.dialogs import Dialog
+from inspector.gui.jobs import Jobs
+from inspector.gui.widgets import STRETCH, button, column, form, label, restyle, row
+from inspector.storage import absolute
+from inspector.wording import counted
+
+_PREVIEWED_PAIRS = 100
+_JOB = "preview pairs"
+
+
+class OpenDialog(Dialog):
+    def __init__(self, parent: QWidget, jobs: Jobs, source: Source, on_open: Callable[[Source], None]) -> None:
+        super().__init__(parent, "Open images and masks")
+        self._jobs = jobs
+        self.images = self._field("Images", source.path, "The dataset's root, or its image folder")
+        self.masks = self._field("Masks", source.masks, "Only needed if they are not found")
+        self._status = label(wrap=True)
+        self._pairs = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self._pairs.setAccessibleName("Pairs")
+        self.open_button = button("Open", self.accept, "primary")
+        self.accepted.connect(lambda: on_open(self._source()))
+        self.finished.connect(lambda: jobs.drop(_JOB))
+        fields = {
+            name: row(field, button("Browse…", partial(self._browse, field)))
+            for name, field in (("Images", self.images), ("Masks", self.masks))
+        }
+        choices = row(STRETCH, button("Cancel", self.reject), self.open_button)
+        self.present(column(form(fields), self._status, self._pairs, choices, margin=18, spacing=10), 720)
+        self.open_button.setDefault(True)
+        self._preview()
+
+    def _field(self, name: str, text: str | None, placeholder: str) -> QLineEdit:
+        field = QLineEdit(text or "", placeholderText=placeholder)
+        field.setAccessibleName(name)
+        field.textChanged.connect(self._preview)
+        return field
+
+    def _browse(self, field: QLineEdit) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, field.accessibleName(), field.text() or self.images.text()):
+            field.setText(folder)
+
+    def _source(self) -> Source:
+        masks = self.masks.text().strip()
+        return Source(absolute(self.images.text().strip()), absolute(masks) if masks else None)
+
+    def _preview(self) -> None:
+        self._show("Looking…" if self.images.text().strip() else "Choose a folder.", "dim")
+        self._jobs.drop(_JOB)
+        if self.images.text().strip():
+            source = self._source()
+            self._jobs.start(
+                _JOB, lambda work: open_dataset(source), self._show_pairs, lambda e: self._show(str(e), "error")
+            )
+
+    def _show(self, status: str, role: str, pairs: str = "") -> None:
+        self._status.setText(status)
+        restyle(self._status, "role", role)
+        self._pairs.setPlainText(pairs)
+        self.open_button.setEnabled(bool(pairs))
+
+    def _show_pairs(self, dataset: Dataset) -> None:
+        unpaired = len(dataset.unpaired_images) + len(dataset.unpaired_masks)
+        status = f"{dataset.summary}, {counted(unpaired, 'unpaired file')}, {len(dataset.ambiguous):,} ambiguous"
+        roots = (dataset.source.path, dataset.source.masks or dataset.source.path)
+        lines = ("   ↔   ".join(map(os.path.relpath, s.files, roots)) for s in dataset.samples[:_PREVIEWED_PAIRS])
+        self._show(status, "strong", "\n".join(lines))

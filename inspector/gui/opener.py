@@ -1,0 +1,107 @@
+"""All the ways to open and save work: the File menu, dropped folders, and the start."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from inspector.dataset import Source
+from inspector.demo import demo_path, ensure_demo
+from inspector.errors import InspectorError
+from inspector.gui.actions import Actions
+from inspector.gui.open_dialog import OpenDialog
+from inspector.gui.workspace import Workspace
+from inspector.palette import Palette
+from inspector.project.autosave import Document, recent_files
+from inspector.project.file import SUFFIX
+from inspector.storage import absolute
+
+_PROJECT_FILES = f"Projects (*{SUFFIX})"
+
+
+@dataclass(frozen=True)
+class Start:
+    """What the command line asked the window to open."""
+
+    path: str | None = None
+    masks: str | None = None
+    palette: Palette | None = None
+
+
+class Opener:
+    def __init__(self, window: QWidget, workspace: Workspace, actions: Actions) -> None:
+        self._window = window
+        self._workspace = workspace
+        workspace.open_failed.connect(self._ask_where)
+        actions.on(
+            open=self._choose_folder,
+            open_pairs=self._choose_pairs,
+            open_project=self._choose_project,
+            open_demo=partial(workspace.open, _demo),
+            rescan=workspace.rescan,
+            save_project=self._save_project,
+        )
+
+    def start(self, start: Start) -> None:
+        find = partial(_document_at, start.path, start.masks) if start.path else _last_work
+        self._workspace.open(find, start.palette)
+
+    def _folder(self) -> str:
+        path = self._workspace.dataset.source.path
+        return os.path.expanduser("~") if path in ("", str(demo_path())) else os.path.dirname(path)
+
+    def _choose_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self._window, "Open a dataset", self._folder()):
+            self.start(Start(absolute(folder)))
+
+    def _choose_project(self) -> None:
+        if path := QFileDialog.getOpenFileName(self._window, "Open a project", self._folder(), _PROJECT_FILES)[0]:
+            self.start(Start(absolute(path)))
+
+    def _choose_pairs(self) -> None:
+        source = self._workspace.dataset.source
+        OpenDialog(
+            self._window, self._workspace.jobs, Source("") if source.path == str(demo_path()) else source, self._open
+        )
+
+    def _open(self, source: Source) -> None:
+        self._workspace.open(partial(Document.for_source, source))
+
+    def _ask_where(self, document: Document, error: str) -> None:
+        """Work whose dataset has moved goes along to the new place."""
+
+        def reopen(source: Source) -> None:
+            if document.project.palette is None and document.is_autosave:
+                self._open(source)
+            else:
+                self._workspace.open(partial(document.moved_to, source))
+
+        self._workspace.problem.emit(error)
+        OpenDialog(self._window, self._workspace.jobs, document.project.source, reopen)
+
+    def _save_project(self) -> None:
+        suggestion = os.path.join(self._folder(), self._workspace.dataset.name + SUFFIX)
+        if path := QFileDialog.getSaveFileName(self._window, "Save the project", suggestion, _PROJECT_FILES)[0]:
+            self._workspace.save_as(absolute(path))
+
+
+def _document_at(path: str, masks: str | None) -> Document:
+    if not os.path.isfile(path):
+        return Document.for_source(Source(path, masks))
+    document = Document.for_file(path)
+    return document.moved_to(replace(document.project.source, masks=masks)) if masks else document
+
+
+def _last_work() -> Document:
+    for path in recent_files()[:1]:
+        with suppress(InspectorError):
+            document = Document.for_file(path)
+            if document.project.source.path != str(demo_path()):
+                return document
+    return _demo()
+
+
+def _demo() -> Document:
+    return Document.for_source(Source(str(ensure_demo())))

@@ -1,0 +1,228 @@
+"""Small building blocks. All text that passes through them is plain text, never HTML."""
+
+import html
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSlider,
+    QSpinBox,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+Box = TypeVar("Box", bound=QBoxLayout)
+STRETCH = None
+"""In a row or a column, takes up the spare room."""
+Part = QWidget | QLayout | None
+
+
+def tip(text: str) -> str:
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
+
+
+def literal(text: str) -> str:
+    """For buttons and menus, where & marks a mnemonic."""
+    return text.replace("&", "&&")
+
+
+def label(text: str = "", role: str | None = None, wrap: bool = False) -> QLabel:
+    widget = QLabel(text)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setProperty("role", role)
+    if wrap:
+        widget.setWordWrap(True)
+        widget.setMinimumWidth(1)  # Or a long path would widen the window.
+        widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return widget
+
+
+class ElidedLabel(QLabel):
+    """One line that gives up its middle when room is short."""
+
+    def __init__(self, role: str | None = None) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(min(40, self.sizeHint().width()), self.sizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, area.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def button(
+    text: str, on_click: Callable[[], object] | None = None, role: str | None = None, hint: str = ""
+) -> QPushButton:
+    widget = QPushButton(literal(text))
+    widget.setProperty("role", role)
+    widget.setAutoDefault(False)
+    widget.setToolTip(tip(hint) if hint else "")
+    widget.setAccessibleName(text if len(text) > 1 else hint)
+    if on_click:
+        widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def action_button(action: QAction) -> QToolButton:
+    widget = QToolButton()
+    widget.setDefaultAction(action)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
+
+
+def menu_button(text: str, menu: QMenu) -> QToolButton:
+    widget = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget.setText(f"{text} ▾")
+    widget.setAccessibleName(text)
+    widget.setMenu(menu)
+    return widget
+
+
+def spin_box(name: str, lowest: int, highest: int, on_change: Callable[[int], object]) -> QSpinBox:
+    widget = QSpinBox()
+    widget.setAccessibleName(name)
+    widget.setRange(lowest, highest)
+    widget.valueChanged.connect(on_change)
+    return widget
+
+
+def slider(name: str, highest: int, value: int) -> QSlider:
+    widget = QSlider(Qt.Orientation.Horizontal)
+    widget.setAccessibleName(name)
+    widget.setRange(0, highest)
+    widget.setValue(value)
+    widget.setFixedWidth(110)
+    return widget
+
+
+class Choice(QComboBox):
+    """A drop-down of Python values, which only reports what the user picks."""
+
+    def __init__(self, name: str, options: Mapping[Any, str], on_pick: Callable[[Any], object]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        self._values: list[Any] = []
+        self.set_options(options)
+        self.activated.connect(lambda row: on_pick(self._values[row]))
+
+    def set_options(self, options: Mapping[Any, str]) -> None:
+        if list(options) != self._values or list(options.values()) != [self.itemText(r) for r in range(self.count())]:
+            self._values = list(options)
+            self.clear()
+            self.addItems(list(options.values()))
+
+    def show_value(self, value: Any) -> None:
+        self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+
+
+def show_number(box: QSpinBox, number: int) -> None:
+    """Without a signal, and without disturbing the user's typing."""
+    if box.value() != number:
+        with QSignalBlocker(box):
+            box.setValue(number)
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            box.addStretch()
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+def form(fields: Mapping[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(6)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in fields.items():
+        caption = label(name, "dim")
+        caption.setMinimumWidth(84)
+        layout.addRow(caption, field)
+    return layout
+
+
+def framed(layout: QLayout, name: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setObjectName(name)
+    frame.setLayout(layout)
+    return frame
+
+
+def card(layout: QLayout, kind: str = "plain") -> QFrame:
+    frame = framed(layout)
+    frame.setProperty("card", kind)
+    return frame
+
+
+def scrolling(layout: QLayout, name: str = "") -> QScrollArea:
+    area = QScrollArea()
+    content = framed(layout, name)
+    content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    area.setWidgetResizable(True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Sets a property that the style sheet selects on."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def show_text(widget: QLabel, text: str) -> None:
+    """An empty label takes no room."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
+def refill(box: QBoxLayout, *parts: Part) -> None:
+    _clear(box)
+    _filled(box, parts, box.contentsMargins().left(), box.spacing())
+
+
+def _clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            _clear(inner)
+            inner.deleteLater()

@@ -1,0 +1,122 @@
+"""The main window: a top bar, the pages, and a status bar."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
+
+from inspector.demo import demo_path
+from inspector.gui.actions import PAGES, Actions
+from inspector.gui.batches.page import BatchesPage
+from inspector.gui.dialogs import show_keys
+from inspector.gui.export.page import ExportPage
+from inspector.gui.inspect.page import InspectPage
+from inspector.gui.opener import Opener, Start
+from inspector.gui.page import Page
+from inspector.gui.status import Banner, StatusBar
+from inspector.gui.widgets import STRETCH, ElidedLabel, action_button, button, column, framed, row, tip
+from inspector.gui.workspace import Workspace
+from inspector.storage import absolute, resource
+from inspector.work import Work
+
+TITLE = "Dataset Inspector"
+_PREFERRED_SIZE = QSize(1440, 900)
+
+
+class Window(QMainWindow):
+    def __init__(self, work: Work) -> None:
+        super().__init__()
+        self.workspace = workspace = Workspace(self, work)
+        self.commands = Actions(self)
+        self.opener = Opener(self, workspace, self.commands)
+        self.banner = Banner()
+        self.status = StatusBar(workspace)
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self._name, self._summary = ElidedLabel("strong"), ElidedLabel("dim")
+        self._stack = QStackedWidget()
+        self._pages: dict[str, Page] = {}
+        self._builders: dict[str, Callable[[], Page]] = {
+            "Inspect": partial(InspectPage, workspace, self.commands),
+            "Batches": partial(BatchesPage, workspace),
+            "Export": partial(ExportPage, workspace),
+        }
+        self.setCentralWidget(framed(column(self._top_bar(), self.banner, self._stack, spacing=0)))
+        self.setStatusBar(self.status)
+        self.setWindowTitle(TITLE)
+        self.setWindowIcon(QIcon(str(resource("icon.svg"))))
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(_PREFERRED_SIZE))
+        self._connect()
+        self._show_current_page()
+        self._show_history()
+
+    def page(self, name: str) -> Page:
+        """Built on first use, so that the start is quick."""
+        if name not in self._pages:
+            self._pages[name] = page = self._builders[name]()
+            page.status.connect(self.status.readout.setText)
+            self._stack.addWidget(page)
+        return self._pages[name]
+
+    def show_page(self, name: str) -> None:
+        self.tabs.setCurrentIndex(PAGES.index(name))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
+        self.opener.start(Start(absolute(path)))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.workspace.jobs.close()
+        for page in self._pages.values():
+            page.shut_down()
+
+    def _top_bar(self) -> QWidget:
+        for name in PAGES:
+            self.tabs.addTab(name)
+        self.tabs.setAccessibleName("Pages")
+        export = button("Export…", partial(self.show_page, "Export"), "primary", "Write index masks")
+        open_folder, undo, redo = (action_button(self.commands[name]) for name in ("open", "undo", "redo"))
+        layout = row(open_folder, self._name, self._summary, self.tabs, STRETCH, undo, redo, export, spacing=8)
+        layout.insertSpacing(3, 18)
+        layout.setContentsMargins(12, 0, 12, 0)
+        return framed(layout, "topBar")
+
+    def _connect(self) -> None:
+        workspace = self.workspace
+        self.commands.on(undo=workspace.undo, redo=workspace.redo, quit=self.close)
+        self.commands.on(keys=partial(show_keys, self, self.commands))
+        self.commands.on(**{name: partial(self.show_page, name) for name in PAGES})
+        self.tabs.currentChanged.connect(self._show_current_page)
+        workspace.page_wanted.connect(self.show_page)
+        workspace.problem.connect(self.banner.warn)
+        workspace.opened.connect(self._show_dataset)
+        workspace.changed.connect(self._show_history)
+
+    def _show_current_page(self) -> None:
+        self.status.readout.clear()
+        self._stack.setCurrentWidget(self.page(PAGES[self.tabs.currentIndex()]))
+
+    def _show_dataset(self) -> None:
+        dataset = self.workspace.dataset
+        self.setWindowTitle(f"{dataset.name} – {TITLE}")
+        self._name.setText(dataset.name)
+        self._name.setToolTip(tip(dataset.source.path))
+        self._summary.setText(dataset.summary + (f" · masks: {dataset.mask_sets[0]}" if dataset.has_masks else ""))
+        self.banner.hide()
+        if dataset.source.path == str(demo_path()):
+            text = "This is a generated demo. Open your own dataset, or drop its folder on this window."
+            self.banner.inform(text, {"Open folder": self.commands["open"].trigger})
+
+    def _show_history(self) -> None:
+        history = self.workspace.history
+        for name, edit in (("undo", history.undo_label), ("redo", history.redo_label)):
+            self.commands[name].setEnabled(edit is not None)
+            self.commands[name].setToolTip(tip(f"{name.capitalize()}: {edit or 'nothing yet'}"))
+        for name in ("save_project", "rescan"):
+            self.commands[name].setEnabled(self.workspace.document is not None)

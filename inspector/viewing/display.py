@@ -1,0 +1,49 @@
+"""Brings an image of any depth and bands to 8-bit RGB for display."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.values import Array
+
+_SAMPLED_PIXELS = 250_000
+_STRIP_ROWS = 512
+
+
+@dataclass(frozen=True)
+class Tone:
+    bands: tuple[int, ...] | None = None
+    """One band for gray, or three for red, green and blue. By default the first ones."""
+    clip: float | None = None
+    """The percentage of pixels cut off at each end. By default 8-bit images are left alone, and others lose 0.5."""
+
+
+def displayed(pixels: Array, tone: Tone | None = None) -> Array:
+    tone = tone or Tone()
+    bands = np.atleast_3d(pixels)
+    count = bands.shape[2]
+    chosen = tone.bands if tone.bands and max(tone.bands) < count else (0, 1, 2) if count >= 3 else (0,)
+    if chosen != tuple(range(count)):
+        bands = bands[..., list(chosen)]
+    if bands.dtype != np.uint8 or tone.clip is not None:
+        bands = _stretched(bands, 0.5 if tone.clip is None else tone.clip)
+    return bands if bands.shape[2] == 3 else np.broadcast_to(bands, (*bands.shape[:2], 3))
+
+
+def stride_for(size: tuple[int, ...], longest_side: int) -> int:
+    return max(1, math.ceil(max(size[:2]) / longest_side))
+
+
+def _stretched(bands: Array, clip: float) -> Array:
+    step = stride_for(bands.shape, math.isqrt(_SAMPLED_PIXELS))
+    sample = bands[::step, ::step].astype(np.float64)
+    finite = sample[np.isfinite(sample)]
+    low, high = np.percentile(finite, [clip, 100 - clip]) if finite.size else (0, 1)
+    if high <= low and finite.size:
+        low, high = finite.min(), finite.max()
+    result = np.empty(bands.shape, np.uint8)
+    for top in range(0, len(bands), _STRIP_ROWS):
+        strip = (bands[top : top + _STRIP_ROWS].astype(np.float64) - low) * (255 / ((high - low) or 1))
+        result[top : top + _STRIP_ROWS] = np.nan_to_num(strip).clip(0, 255).round()
+    return result

@@ -1,0 +1,72 @@
+"""A sample, decoded for looking at."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from inspector.dataset import Sample
+from inspector.dataset.decoding import Header, read_raster
+from inspector.dataset.image import Orientation, orientation_for, picture_of, turned
+from inspector.dataset.mask import Mask
+from inspector.errors import UnreadableFile
+from inspector.values import Array, Codes
+from inspector.viewing.display import Tone, displayed, stride_for
+
+
+@dataclass(frozen=True, eq=False)
+class SampleView:
+    """Either half may be missing, with the reason among the errors."""
+
+    sample: Sample
+    image_header: Header | None = None
+    pixels: Array | None = None
+    """The image's own values, turned to fit the mask."""
+    picture: Array | None = None
+    """8-bit RGB."""
+    mask_header: Header | None = None
+    slots: Array | None = None
+    """For each pixel of the mask, its place in `entries`."""
+    entries: Codes = field(default_factory=lambda: np.zeros(0, np.int64))
+    errors: tuple[UnreadableFile, ...] = ()
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Of the larger half."""
+        shapes = [array.shape for array in (self.picture, self.slots) if array is not None] or [(1, 1)]
+        return (max(shape[0] for shape in shapes), max(shape[1] for shape in shapes))
+
+    @property
+    def nbytes(self) -> int:
+        arrays = {id(array): array for array in (self.pixels, self.picture, self.slots) if array is not None}
+        return sum(array.nbytes for array in arrays.values())
+
+
+def view_sample(sample: Sample, tone: Tone | None = None, orientation: Orientation = "stored") -> SampleView:
+    view = SampleView(sample)
+    try:
+        if sample.mask:
+            mask = Mask.read(sample.mask)
+            view = replace(view, mask_header=mask.header, slots=mask.slots(), entries=mask.entries)
+    except UnreadableFile as error:
+        view = replace(view, errors=(error,))
+    try:
+        raster = read_raster(sample.image)
+    except UnreadableFile as error:
+        return replace(view, errors=(error, *view.errors))
+    pixels = turned(picture_of(raster), orientation_for(raster.header, view.mask_header, orientation))
+    return replace(view, image_header=raster.header, pixels=pixels, picture=displayed(pixels, tone))
+
+
+def thumbnail(view: SampleView, longest_side: int) -> SampleView:
+    from PIL import Image
+
+    picture = slots = None
+    if view.picture is not None:
+        step = stride_for(view.picture.shape, 4 * longest_side)
+        small = Image.fromarray(np.ascontiguousarray(view.picture[::step, ::step]))
+        small.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR)
+        picture = np.asarray(small)
+    if view.slots is not None:
+        step = max(1, stride_for(view.slots.shape, longest_side) - 1)
+        slots = view.slots[::step, ::step].copy()
+    return replace(view, pixels=None, picture=picture, slots=slots)
