@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from inspector.batches import Pipeline, Setup, Simulation, pipeline_from, predict
+from inspector.batches.protocol import check_device
 from inspector.dataset import Dataset, Source, open_dataset
 from inspector.exporting import Export, export_dataset
 from inspector.palette import Palette, PaletteChoice, choose_palette, palette_from
@@ -56,6 +57,7 @@ def simulate(
     progress: Progress | None = None,
 ) -> Simulation:
     """Predicts one epoch of batches or, with `run`, runs it with torch in a child process."""
+    check_device(device)
     dataset, work = _opened(data), Work(workers, cache, progress)
     project = project_of(dataset, palette)
     pipeline = project.pipeline if transforms is None else pipeline_from(transforms)

@@ -7,9 +7,16 @@ from inspector.batches.picture import Shape
 from inspector.batches.pipeline import Pipeline
 from inspector.batches.setup import Setup, Targets
 from inspector.dataset import Sample
+from inspector.errors import InspectorError
 from inspector.values import Array
+from inspector.wording import choose_from
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
+
+
+def check_device(name: str) -> None:
+    if name not in DEVICES:
+        raise InspectorError(f"There is no device {name!r}. {choose_from(name, DEVICES)}")
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,9 @@ from typing import IO, Any
 
 from inspector.batches.loader import Batch
 from inspector.batches.outcome import Outcome
-from inspector.batches.protocol import DEVICES, RunRequest, SamplePicture, Tick
+from inspector.batches.protocol import RunRequest, SamplePicture, Tick
 from inspector.batches.setup import Setup
 from inspector.errors import InspectorError
-from inspector.wording import choose_from
 from inspector.work import Work
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from inspector.batches.run.server import serve; serve()"
@@ -43,8 +42,6 @@ class Runner:
             child.stop()
 
     def _ask(self, request: RunRequest, work: Work) -> Any:
-        if request.device not in DEVICES:
-            raise InspectorError(f"There is no device {request.device!r}. {choose_from(request.device, DEVICES)}")
         with self._turn:
             self._child = self._child or _Child()
             try:

@@ -16,7 +16,7 @@ class LoaderForm(QWidget):
         self._workspace = workspace
         self.batch_size = spin_box("Batch size", 1, 100_000, partial(self._set, "batch_size"))
         self._classes = spin_box("Classes", 0, 65535, lambda count: self._set("classes", count or None))
-        self._choices = {
+        self.choices = {
             name: Choice(title, options, partial(self._set, name))
             for name, title, options in (
                 ("shuffle", "Order", {False: "as listed", True: "shuffled"}),
@@ -25,16 +25,16 @@ class LoaderForm(QWidget):
                 ("as_stored", "Masks", {False: "through the palette", True: "as stored"}),
             )
         }
-        choices = {choice.accessibleName(): choice for choice in self._choices.values()}
+        choices = {choice.accessibleName(): choice for choice in self.choices.values()}
         self._form = form({"Batch size": self.batch_size, **choices, "Classes": self._classes})
         self.setLayout(column(label("Loader", "heading"), self._form))
 
     def refresh(self) -> None:
         workspace, loader = self._workspace, self._workspace.project.loader
         splits = workspace.dataset.splits
-        self._choices["split"].set_options({None: "all", **{split: split for split in splits}})
-        self._form.setRowVisible(self._choices["split"], bool(splits))
-        for name, choice in self._choices.items():
+        self.choices["split"].set_options({None: "all", **{split: split for split in splits}})
+        self._form.setRowVisible(self.choices["split"], bool(splits))
+        for name, choice in self.choices.items():
             choice.show_value(getattr(loader, name))
         show_number(self.batch_size, loader.batch_size)
         show_number(self._classes, loader.classes or 0)

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: run test lint bench screenshots setup
+
+run: setup
+	$(BIN)/python main.py $(ARGS)
+
+test: setup
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: setup
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+screenshots: setup
+	$(BIN)/python -m tests.screenshots
+
+# Qt's system libraries are installed where that needs no password. Otherwise the command is printed.
+setup: $(INSTALLED)
+	@install=$$($(BIN)/python -m inspector.gui.preflight); \
+	if [ -z "$$install" ]; then :; \
+	elif [ "$$(id -u)" = 0 ] && sh -c "$$install"; then :; \
+	elif sudo -n sh -c "$$install" 2>/dev/null; then :; \
+	else echo "The window needs system libraries. Install them with: sudo sh -c '$$install'"; fi
+
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -e '.[dev]'
+	touch $@

@@ -1,0 +1,79 @@
+"""One suite for every device. An absent device is skipped."""
+
+from contextlib import closing
+
+import pytest
+import torch
+
+import inspector
+from inspector.batches.protocol import RunRequest
+from inspector.batches.run.devices import available_devices
+from inspector.batches.run.epoch import run_epoch, transformed_batches
+from inspector.batches.runner import Runner
+from inspector.work import Work
+from tests.batches.truth import Pairs
+from tests.files import stripes, write_pairs
+
+
+@pytest.fixture(params=["cpu", "cuda", "mps"])
+def device(request):
+    if request.param not in available_devices():
+        pytest.skip(f"needs a {request.param} device")
+    return request.param
+
+
+@pytest.fixture
+def labels(tmp_path):
+    """Each image is its mask times 50, so that their alignment can be seen."""
+    masks = {name: stripes(row, (20, 30)) for name, row in zip("abc", ([0, 1, 4], [4, 2, 0], [1, 3]), strict=True)}
+    return write_pairs(tmp_path, masks, {name: mask * 50 for name, mask in masks.items()})
+
+
+def request_for(root, code, device, **options):
+    setup = inspector.simulate(root, code, **options).setup
+    return RunRequest.of(setup, setup.epoch, device)
+
+
+def tensors(root, code, device):
+    batches = transformed_batches(request_for(root, code, device), torch.device(device))
+    return [pair for _, results in batches for pair in results.values()]
+
+
+def test_every_tensor_is_on_the_device(labels, device):
+    outcome = run_epoch(request_for(labels, "Resize(8), ToTensor(), Normalize(0.5, 0.2)", device), lambda *_: None)
+    stages = ("transformed image", "transformed target", "stacked image", "stacked target", "loss")
+    assert (outcome.placement, outcome.stops) == (dict.fromkeys(stages, device), {})
+
+
+def test_values_equal_torchvision_on_pillow(labels, device):
+    code = "Resize((10, 12)), Pad(2), CenterCrop(12), ToTensor(), Normalize(0.5, 0.5)"
+    truth = Pairs([sample.files for sample in inspector.open(labels).samples], code)
+    for position, (image, target) in enumerate(tensors(labels, code, device)):
+        assert (image.device.type, target.device.type, target.dtype) == (device, device, torch.int64)
+        assert torch.allclose(image.cpu(), truth[position][0], atol=2.1 / 255)
+        assert torch.equal(target.cpu(), truth[position][1])
+
+
+def test_image_and_mask_share_their_random_geometry(labels, device):
+    code = "RandomCrop(14, padding=3, padding_mode='reflect'), RandomCrop(12), RandomHorizontalFlip()"
+    for image, target in tensors(labels, code, device):
+        assert torch.equal((image[0] * 255).round().long(), target * 50)
+
+
+def test_a_bad_label_is_named_and_the_run_goes_on(labels, device):
+    outcome = run_epoch(request_for(labels, "", device, classes=4, batch_size=1), lambda *_: None)
+    assert {place: stop.error for place, stop in outcome.stops.items()} == dict.fromkeys(
+        [0, 1], "IndexError: Target 4 is out of bounds."
+    )
+    assert outcome.placement["loss"] == device
+
+
+def test_the_child_process_reports_its_death_and_starts_anew(labels):
+    setup = inspector.simulate(labels).setup
+    with closing(Runner()) as runner:
+        with pytest.raises(inspector.InspectorError, match="torch process ended"):
+            runner.run(setup, "cpu", Work(progress=lambda *_: runner._child._process.kill()))
+        assert runner.run(setup, "auto", Work()).device == available_devices()[0]
+        for absent in {"cuda", "mps"} - set(available_devices()):
+            with pytest.raises(inspector.InspectorError, match=f"no {absent} device"):
+                runner.run(setup, absent, Work())

@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.files import BLUE, GREEN, RED, stripes, write_pairs
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Keeps every test's cache and autosaves to itself."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("INSPECTOR_HOME", str(folder))
+    monkeypatch.setenv("HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("INSPECTOR_TEST_DATA"):
+        pytest.skip("needs real datasets: set INSPECTOR_TEST_DATA")
+    return Path(os.environ["INSPECTOR_TEST_DATA"]).resolve()
+
+
+@pytest.fixture
+def colors(tmp_path):
+    """Three pairs with color masks. The last is wider, and alone holds green."""
+    masks = {"a": stripes([RED, BLUE]), "b": stripes([BLUE, RED]), "c": stripes([RED, GREEN, BLUE], (12, 30))}
+    return write_pairs(tmp_path / "colors", masks)

@@ -1,0 +1,25 @@
+"""Window tests run on Qt's offscreen platform, unless QT_QPA_PLATFORM names another."""
+
+import gc
+import os
+import threading
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("PYTEST_QT_API", "pyside6")
+
+
+@pytest.fixture
+def user(qapp, qtbot):
+    """Someone at a fresh window. The test fails if a widget or a thread outlives the window."""
+    from tests.gui.user import User
+
+    gc.disable()  # As in the application: Qt objects must not be collected on a worker thread.
+    person = User(qapp)
+    yield person
+    person.leave()
+    gc.collect()
+    gc.enable()
+    assert [widget for widget in qapp.allWidgets() if widget.isVisible()] == []
+    assert [thread.name for thread in threading.enumerate() if thread.name.startswith("inspector")] == []

@@ -1,0 +1,40 @@
+from tests.files import read
+
+
+def test_the_prediction_follows_typing_and_a_fix_passes_a_real_run(user, colors):
+    user.drop(colors)
+    page = user.go_to("Batches")
+    user.choose(page.steps.add_button.menu(), "Resize")
+    size = page.steps.cards[0].fields["size"]
+    user.type("6", size)
+    assert "[3, 6, 12] at entry 0 and [3, 6, 15] at entry 2" in user.text()
+    user.type("six", size)
+    assert size.property("invalid")
+    user.press("Resize to 6 × 12")
+    assert (size.text(), page.verdict.title.text()) == ("6, 12", "The only batch passes.")
+    user.pick(page.loader.choices["as_stored"], "as stored")
+    assert "only batches of spatial targets supported" in user.text()
+    user.press("Use the palette")
+
+    user.press("Run for real")
+    assert "Observed in a real run on" in user.text()
+    user.wait_for(lambda: all(tile.image for tile in page.batch.gallery.tiles))
+    assert [(tile.image.height(), tile.image.width()) for tile in page.batch.gallery.tiles] == [(6, 12)] * 3
+
+
+def test_a_refusal_gives_its_reason_and_a_way_out(user, colors, tmp_path):
+    user.drop(colors)
+    user.click_row("class 1")
+    user.keys("Del")
+    page = user.go_to("Export")
+    user.type(str(colors / "out"), page.settings.out)
+    assert "overlaps" in user.text()
+    user.type(str(tmp_path / "out"), page.settings.out)
+    assert "no class for 1 value: 0,200,0" in user.text()
+    assert not page.export_button.isEnabled()
+    user.press("Write them as ignored")
+    user.pick(page.settings.sizing, "fixed")
+    user.type("4", page.settings.height_box)
+    user.type("10", page.settings.width_box)
+    user.press("Export")
+    assert read(tmp_path / "out/masks/c.png")[0].tolist() == [2, 2, 2, 255, 255, 255, 255, 0, 0, 0]

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from tests.files import BLUE, RED, stripes, write_pairs
+
+GRAY = (100, 100, 100)
+
+
+@pytest.fixture
+def gray(user, tmp_path):
+    masks = {"first": stripes([RED, BLUE]), "second": stripes([BLUE, RED])}
+    user.drop(write_pairs(tmp_path / "gray", masks, dict.fromkeys(masks, stripes([GRAY]))))
+
+
+def test_panes_share_zoom_and_pan_and_keep_them(user, gray):
+    fitted = user.on_screen(2, 2)
+    user.keys("+")
+    user.drag(user.canvas.image_pane.viewport(), QPoint(100, 100), QPoint(160, 120))
+    moved = user.on_screen(2, 2)
+    assert moved != fitted
+    assert (moved - user.on_screen(2, 2, user.canvas.image_pane)).manhattanLength() <= 1
+    user.keys("Right")
+    assert (user.on_screen(2, 2), user.color_at(8, 6)) == (moved, BLUE)
+    user.press("Fit")
+    assert user.on_screen(2, 2) == fitted
+
+
+def test_overlay_and_outline(user, gray):
+    pane = user.canvas.image_pane
+    user.press("Overlay")
+    assert user.color_at(3, 6, pane) == pytest.approx((150, 50, 50), abs=2)
+    QTest.keyClick(user.inspect.viewer.opacity, Qt.Key.Key_End)
+    assert user.color_at(3, 6, pane) == RED
+    user.press("Outline")
+    assert [user.color_at(x, 6, pane) for x in (3, 11, 12)] == [GRAY, RED, BLUE]
+
+
+def test_the_readout_names_position_value_and_class(user, gray):
+    for x in (12, 13):
+        QTest.mouseMove(user.canvas.mask_pane.viewport(), user.on_screen(x, 4))
+    user.settle()
+    assert user.window.status.readout.text().split("      ")[:2] == ["x 13   y 4", "stored 0,0,200 → class 0, class 0"]
+
+
+def test_the_filter(user, gray):
+    user.keys("Ctrl+F")
+    user.type("SEC")
+    assert (user.inspect.samples.count.text(), user.workspace.sample.name) == ("1 of 2", "second")
+
+
+def test_more_than_256_values_keep_their_colors(user, tmp_path):
+    user.drop(write_pairs(tmp_path / "many", {"a": np.arange(600, dtype=np.uint16).reshape(20, 30)}))
+    for x, y in ((1, 0), (16, 8), (29, 19)):
+        assert user.color_at(x, y) == user.workspace.palette.by_index[30 * y + x].color
+
+
+def test_an_unreadable_mask_says_why(user, colors):
+    (colors / "masks/a.png").write_bytes(b"")
+    user.drop(colors)
+    assert "a.png: it is empty" in user.canvas.mask_pane.notice

@@ -1,0 +1,152 @@
+"""Drives the real window with mouse and key events, and reads what it draws."""
+
+import time
+
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
+
+from inspector.gui.actions import PAGES
+from inspector.gui.jobs import Jobs
+from inspector.gui.palette.rows import NAME
+from inspector.gui.theme import apply_theme
+from inspector.gui.window import Window
+from inspector.work import Work
+
+LEFT = Qt.MouseButton.LeftButton
+PLAIN, CONTROL = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModifier
+
+
+class User:
+    def __init__(self, application, size=(1280, 720), dark=True):
+        if application.property("inspectorIsDark") != dark:
+            apply_theme(application, dark)
+        self.window = Window(Work())
+        self.window.resize(*size)
+        self.window.show()
+        self.workspace = self.window.workspace
+        self.inspect = self.window.page("Inspect")
+        self.table = self.inspect.editor.table
+        self.canvas = self.inspect.viewer.canvas
+        self.settle()
+
+    def leave(self):
+        self.window.close()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def wait_for(self, condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline, "the window never got there"
+            QApplication.processEvents()
+            time.sleep(0.005)
+
+    def settle(self):
+        """Waits for all jobs but the batch's pictures, which need torch."""
+        for _ in range(3):
+            QApplication.processEvents()
+            self.wait_for(
+                lambda: all(set(jobs.active) <= {"batch pictures"} for jobs in self.window.findChildren(Jobs))
+            )
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        if not self.front.isActiveWindow():
+            self.front.activateWindow()
+            QTest.qWaitForWindowActive(self.front)
+
+    @property
+    def front(self):
+        return QApplication.activePopupWidget() or QApplication.activeModalWidget() or self.window
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        for event in (
+            QDragEnterEvent(QPoint(9, 9), Qt.DropAction.CopyAction, data, LEFT, PLAIN),
+            QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, PLAIN),
+        ):
+            QApplication.sendEvent(self.window, event)
+        self.settle()
+
+    def click(self, widget, point=None, modifier=PLAIN):
+        QTest.mouseClick(widget, LEFT, modifier, point or widget.rect().center())
+        self.settle()
+
+    def press(self, text):
+        """Clicks the last visible button with this text."""
+        buttons = [b for b in self.front.findChildren(QAbstractButton) if b.isVisible() and b.text() == text]
+        assert buttons, f"no button {text!r}"
+        assert buttons[-1].isEnabled(), f"{text!r} is disabled"
+        self.click(buttons[-1], QPoint(8, buttons[-1].height() // 2))
+
+    def choose(self, menu, text):
+        """Clicks an entry of a menu. A button's menu is opened without its nested event loop."""
+        if not menu.isVisible():
+            menu.popup(self.window.mapToGlobal(QPoint(200, 100)))
+        action = next(action for action in menu.actions() if action.text().startswith(text))
+        self.click(menu, menu.actionGeometry(action).center())
+
+    def pick(self, choice, text):
+        row = next(row for row in range(choice.count()) if choice.itemText(row).startswith(text))
+        while choice.currentIndex() != row:
+            QTest.keyClick(choice, Qt.Key.Key_Down if choice.currentIndex() < row else Qt.Key.Key_Up)
+        self.settle()
+
+    def keys(self, *sequences):
+        for sequence in sequences:
+            QTest.keySequence(self.front.focusWidget() or self.front, QKeySequence(sequence))
+            self.settle()
+
+    def type(self, text, field=None):
+        field = field or self.front.focusWidget()
+        field.setFocus()
+        QTest.keySequence(field, QKeySequence("Ctrl+A"))
+        QTest.keyClicks(field, text)
+        self.settle()
+
+    def go_to(self, page):
+        self.click(self.window.tabs, self.window.tabs.tabRect(PAGES.index(page)).center())
+        return self.window.page(page)
+
+    def on_screen(self, x, y, pane=None):
+        return (pane or self.canvas.mask_pane).to_screen(QPointF(x + 0.5, y + 0.5)).toPoint()
+
+    def click_pixel(self, x, y, modifier=PLAIN):
+        self.click(self.canvas.mask_pane.viewport(), self.on_screen(x, y), modifier)
+
+    def color_at(self, x, y, pane=None):
+        pane = pane or self.canvas.mask_pane
+        return pane.grab().toImage().pixelColor(self.on_screen(x, y, pane) * pane.devicePixelRatio()).getRgb()[:3]
+
+    def cell(self, name, column=NAME):
+        index = self.table.model().index(self.rows().index(name), column)
+        self.table.scrollTo(index)
+        return self.table.visualRect(index).center()
+
+    def click_row(self, name, column=NAME, modifier=PLAIN):
+        self.click(self.table.viewport(), self.cell(name, column), modifier)
+
+    def double_click_row(self, name, column):
+        self.click_row(name, column)
+        QTest.mouseDClick(self.table.viewport(), LEFT, PLAIN, self.cell(name, column))
+        self.settle()
+
+    def drag(self, widget, start, end):
+        QTest.mousePress(widget, LEFT, PLAIN, start)
+        for point in (start + QPoint(15, 0), end):
+            QTest.mouseMove(widget, point)
+        QTest.mouseRelease(widget, LEFT, PLAIN, end)
+        self.settle()
+
+    def drag_row(self, name, onto, offset=0):
+        self.drag(self.table.viewport(), self.cell(name), self.cell(onto) + QPoint(0, offset))
+
+    def rows(self):
+        return [row.name for row in self.table.model().rows]
+
+    def classes(self):
+        return {label.index: label.name for label in self.workspace.palette.classes}
+
+    def text(self):
+        return "\n".join(label.text() for label in self.front.findChildren(QLabel) if label.isVisible())

@@ -1,0 +1,81 @@
+import json
+import os
+from dataclasses import replace
+
+import pytest
+
+import inspector
+from inspector import InspectorError, LabelClass, Palette
+from inspector.batches import Loader, parse_pipeline
+from inspector.dataset import Source
+from inspector.exporting import ExportSettings
+from inspector.project import Project, load_project, save_project
+from inspector.project.autosave import Document
+from inspector.project.history import History
+from tests.files import BLUE, GREEN, RED, read
+
+PALETTE = Palette.of([LabelClass(0, "warm", RED, (RED, GREEN)), LabelClass(1, "cold", BLUE, (BLUE,))])
+
+
+@pytest.fixture
+def project(colors):
+    pipeline = parse_pipeline("Resize((6, 8)), Pad(1, fill=255)")
+    pipeline = pipeline.spliced(1, 2, replace(pipeline.steps[1], enabled=False))
+    source = Source(str(colors / "images"), str(colors / "masks"))
+    return Project(source, PALETTE, pipeline, Loader(batch_size=2), ExportSettings(size=(4, 6), fit="stretch"))
+
+
+def test_a_project_round_trips(project, tmp_path):
+    save_project(project, tmp_path / "p.inspector")
+    assert load_project(tmp_path / "p.inspector") == project
+    document = json.loads((tmp_path / "p.inspector").read_text())
+    assert (document["version"], document["dataset"]["masks"]) == (1, "colors/masks")
+
+
+def test_a_project_moves_with_its_dataset_and_supplies_the_defaults(project, tmp_path, tmp_path_factory):
+    save_project(project, tmp_path / "p.inspector")
+    moved = tmp_path.rename(tmp_path_factory.mktemp("elsewhere") / "moved")
+    simulation = inspector.simulate(moved / "p.inspector")
+    assert (simulation.ok, simulation.batches, simulation.shapes[0].target) == (True, 2, (6, 8))
+    inspector.export(moved / "p.inspector", moved / "out")
+    assert read(moved / "out/masks/c.png").tolist() == [[0, 0, 0, 0, 1, 1]] * 4
+
+
+def test_a_failed_save_leaves_the_old_file(project, tmp_path, monkeypatch):
+    def disk_full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    save_project(project, tmp_path / "p.inspector")
+    monkeypatch.setattr(os, "fsync", disk_full)
+    with pytest.raises(InspectorError, match="No space"):
+        save_project(replace(project, palette=None), tmp_path / "p.inspector")
+    assert load_project(tmp_path / "p.inspector") == project
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["colors", "p.inspector"]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[]", '{"format": "inspector-project", "version": 9}', '{"format": "inspector-project", "version": 1}']
+)
+def test_a_bad_project_is_named(tmp_path, text):
+    (tmp_path / "bad.inspector").write_text(text)
+    with pytest.raises(InspectorError, match=r"bad\.inspector"):
+        inspector.open(tmp_path / "bad.inspector")
+
+
+def test_a_damaged_autosave_is_set_aside(project):
+    document = replace(Document.for_source(project.source), project=project)
+    document.save()
+    assert Document.for_source(project.source).project == project
+    document.path.write_text("{half")
+    assert "kept as" in Document.for_source(project.source).warning
+    assert [path.read_text() for path in document.path.parent.iterdir()] == ["{half"]
+
+
+def test_keystrokes_undo_together(project):
+    history = History(project)
+    for out in ("a", "ab"):
+        history.commit(replace(project, out=out), "Type", typing=True)
+    history.undo()
+    assert (history.project, history.undo_label) == (project, None)
+    history.redo()
+    assert history.project.out == "ab"
