@@ -33,4 +33,5 @@ setup: $(INSTALLED)
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -e '.[dev]'
+	$(BIN)/python -m compileall -q inspector
 	touch $@

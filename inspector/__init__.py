@@ -1,16 +1,20 @@
 """Finds and fixes the faults in an image and mask dataset before training does.
 
-The names in `__all__` are the public API. Importing it loads neither Qt nor torch.
+The names in `__all__` are the public API. Each is imported on first use, and none loads Qt or torch.
 """
 
-from inspector.api import export, open, scan, simulate
-from inspector.batches import Simulation
-from inspector.dataset import Dataset
-from inspector.errors import DataError, InspectorError
-from inspector.exporting import Export
-from inspector.findings import Finding
-from inspector.palette import LabelClass, Palette
-from inspector.scanning import Scan
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from inspector.api import export, open, scan, simulate
+    from inspector.batches import Simulation
+    from inspector.dataset import Dataset
+    from inspector.errors import DataError, InspectorError
+    from inspector.exporting import Export
+    from inspector.findings import Finding
+    from inspector.palette import LabelClass, Palette
+    from inspector.scanning import Scan
 
 __version__ = "0.1.0"
 
@@ -29,3 +33,16 @@ __all__ = [
     "scan",
     "simulate",
 ]
+
+_HOMES = ("errors", "dataset", "palette", "scanning", "api", "findings", "batches", "exporting")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    modules = (import_module(f"{__name__}.{home}") for home in _HOMES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,19 +1,25 @@
-"""The public functions. The command line calls these, and they call what the window calls."""
+"""The public functions. The command line calls these, and they call what the window calls.
+
+Each imports its own part of the program, since start-up is a good share of a short command.
+"""
+
+from __future__ import annotations
 
 import os
 from contextlib import closing
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from inspector.batches import Pipeline, Setup, Simulation, pipeline_from, predict
-from inspector.batches.protocol import check_device
 from inspector.dataset import Dataset, Source, open_dataset
-from inspector.exporting import Export, export_dataset
-from inspector.palette import Palette, PaletteChoice, choose_palette, palette_from
-from inspector.project import Project, load_project
+from inspector.palette import Palette, palette_from
 from inspector.scanning import Scan, scan_dataset
 from inspector.storage import PathLike, absolute
 from inspector.work import Progress, Work
+
+if TYPE_CHECKING:
+    from inspector.batches import Pipeline, Simulation
+    from inspector.exporting import Export
+    from inspector.project import Project
 
 Data = Dataset | PathLike
 """An opened dataset, or what `open` takes."""
@@ -27,10 +33,10 @@ def open(path: PathLike, masks: PathLike | None = None) -> Dataset:
 
     A project's palette and settings become the defaults of every call on the result.
     """
-    path = absolute(path)
-    project = path if os.path.isfile(path) else None
-    source = load_project(project).source if project else Source(path)
-    return replace(open_dataset(_changed(source, masks=masks and absolute(masks))), project=project)
+    file = absolute(path) if os.path.isfile(absolute(path)) else None
+    project = _project_in(file)
+    source = (project.source if project else Source(absolute(path))).with_options(masks=masks)
+    return replace(open_dataset(source), project=file)
 
 
 def scan(data: Data, *, workers: int | None = None, cache: bool = True, progress: Progress | None = None) -> Scan:
@@ -57,12 +63,15 @@ def simulate(
     progress: Progress | None = None,
 ) -> Simulation:
     """Predicts one epoch of batches or, with `run`, runs it with torch in a child process."""
+    from inspector.batches import Loader, Pipeline, Setup, Simulation, pipeline_from, predict
+    from inspector.batches.protocol import check_device
+
     check_device(device)
     dataset, work = _opened(data), Work(workers, cache, progress)
-    project = project_of(dataset, palette)
-    pipeline = project.pipeline if transforms is None else pipeline_from(transforms)
+    project, given = _project_in(dataset.project), given_palette(dataset, palette)
+    pipeline = (project.pipeline if project else Pipeline()) if transforms is None else pipeline_from(transforms)
     loader = _changed(
-        project.loader,
+        project.loader if project else Loader(),
         batch_size=batch_size,
         drop_last=drop_last,
         shuffle=shuffle,
@@ -73,7 +82,7 @@ def simulate(
         as_stored=False if palette else None,
     )
     facts = scan_dataset(dataset, work)
-    setup = Setup(facts, palette_in_use(facts, project), pipeline, loader)
+    setup = Setup(facts, facts.choose_palette(given), pipeline, loader)
     if not run:
         return Simulation(setup, predict(setup))
     from inspector.batches.runner import Runner
@@ -98,10 +107,12 @@ def export(
     progress: Progress | None = None,
 ) -> Export:
     """Writes index masks, alone or with their images. `size` is (height, width). Raises DataError to refuse."""
+    from inspector.exporting import ExportSettings, export_dataset
+
     dataset, work = _opened(data), Work(workers, cache, progress)
-    project = project_of(dataset, palette)
+    project, given = _project_in(dataset.project), given_palette(dataset, palette)
     settings = _changed(
-        project.export,
+        project.export if project else ExportSettings(),
         masks_only=masks_only,
         size=size,
         fit=fit,
@@ -109,17 +120,24 @@ def export(
         unmapped=unmapped,
         skip_broken=skip_broken,
     )
-    facts = scan_dataset(dataset, work)
-    return export_dataset(facts, palette_in_use(facts, project), settings, out, work)
+    facts = scan_dataset(dataset, work, keep_masks=True)
+    return export_dataset(facts, facts.choose_palette(given), settings, out, work)
 
 
-def project_of(dataset: Dataset, palette: PaletteOption) -> Project:
-    project = load_project(dataset.project) if dataset.project else Project(dataset.source)
-    return _changed(project, palette=None if palette is None else palette_from(palette))
+def given_palette(dataset: Dataset, option: PaletteOption) -> Palette | None:
+    """The palette that the option names, or else the project's."""
+    if option is not None:
+        return palette_from(option)
+    project = _project_in(dataset.project)
+    return project.palette if project else None
 
 
-def palette_in_use(facts: Scan, project: Project) -> PaletteChoice:
-    return choose_palette(facts.census, project.palette, facts.dataset.texts)
+def _project_in(file: str | None) -> Project | None:
+    if file is None:
+        return None
+    from inspector.project import load_project
+
+    return load_project(file)
 
 
 def _opened(data: Data) -> Dataset:

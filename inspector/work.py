@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeVar
 
 from inspector.errors import InspectorError
@@ -45,6 +46,7 @@ class Work:
     ) -> Generator[Result, None, None]:
         """`function` of each item, in the items' order."""
         workers = self.workers or available_cores()
+        _keep_freed_memory()
         executor = ThreadPoolExecutor(workers, thread_name_prefix="inspector-work")
         try:
             self.report(task, 0, len(items))
@@ -53,6 +55,12 @@ class Work:
                 self.report(task, done, len(items))
         finally:
             executor.shutdown(cancel_futures=True)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Once a large block has been freed, glibc reuses picture-sized ones instead of faulting in new pages each time."""
+    bytes(30 * 2**20)
 
 
 def _in_order(

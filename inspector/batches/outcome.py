@@ -1,11 +1,9 @@
 """What happens in an epoch. Prediction and the real run both answer in these terms."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from inspector.batches.loader import Batch
 from inspector.batches.picture import Shape
 
 Shapes = tuple[Shape, Shape | None]
@@ -50,7 +48,13 @@ class Failure:
         return vars(self) | {"files": list(self.files)}
 
 
-def odd_ones_out(batch: Batch, shapes: Sequence[object]) -> tuple[int, ...]:
-    """The samples that differ from the batch's most common shape; in a tie, from the earlier one."""
-    usual = Counter(shapes).most_common(1)[0][0]
-    return tuple(sample for sample, shape in zip(batch.samples, shapes, strict=True) if shape != usual)
+def with_odd_ones_out(outcome: Outcome) -> Outcome:
+    """Narrows each batch that does not stack to the samples whose shape is rarer in the whole epoch."""
+    counts = [Counter(both[part] for both in outcome.shapes.values()) for part in (0, 1)]
+
+    def narrowed(stop: Stop) -> Stop:
+        shapes = {sample: outcome.shapes[sample][stop.in_mask] for sample in stop.samples}
+        usual = max(shapes.values(), key=counts[stop.in_mask].__getitem__)
+        return replace(stop, samples=tuple(sample for sample, shape in shapes.items() if shape != usual))
+
+    return replace(outcome, stops={at: narrowed(s) if s.stage == "collate" else s for at, s in outcome.stops.items()})

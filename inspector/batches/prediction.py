@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from inspector.batches.loader import Batch
-from inspector.batches.outcome import Outcome, Shapes, Stop, odd_ones_out
+from inspector.batches.outcome import Outcome, Shapes, Stop, with_odd_ones_out
 from inspector.batches.picture import Picture, Raises, Shape
 from inspector.batches.pipeline import Step
 from inspector.batches.setup import Setup
@@ -15,7 +15,7 @@ from inspector.dataset.decoding import Header
 def predict(setup: Setup) -> Outcome:
     predictor = _Predictor(setup)
     stops = {place: stop for place, batch in enumerate(setup.epoch) if (stop := predictor.stop_in(batch))}
-    return Outcome(predictor.shapes, stops)
+    return with_odd_ones_out(Outcome(predictor.shapes, stops))
 
 
 def transformed(picture: Picture, steps: tuple[Step, ...]) -> Picture:
@@ -75,7 +75,7 @@ class _Predictor:
                         "RuntimeError: stack expects each tensor to be equal size, but got "
                         f"{list(shapes[0] or ())} at entry 0 and {list(shape or ())} at entry {entry}"
                     )
-                    return Stop("collate", "shape-mismatch", error, odd_ones_out(batch, shapes), in_mask=part == 1)
+                    return Stop("collate", "shape-mismatch", error, batch.samples, in_mask=part == 1)
         return None
 
     def _loss(self, batch: Batch) -> Stop | None:

@@ -4,34 +4,37 @@ import os
 import sys
 from collections.abc import Sequence
 
-import typer
+import click
 
 from inspector.cli import output
-from inspector.cli.commands import app
 from inspector.errors import DataError, InspectorError, reason
 
 _TOP_OPTIONS = ("--help", "-h", "--version")
 
 
 def main() -> None:
+    # Nothing here needs a pool of BLAS threads, and starting one takes a good part of a short command.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.exit(run(sys.argv[1:]))
 
 
 def run(arguments: Sequence[str]) -> int:
     """Returns 0 if all is well, 1 if the data has a problem, and 2 if the command could not run."""
-    commands = [command.name for command in app.registered_commands]
-    if not arguments or arguments[0] not in (*commands, *_TOP_OPTIONS):
+    from inspector.cli.commands import program
+
+    if not arguments or arguments[0] not in (*program.commands, *_TOP_OPTIONS):
         arguments = ["window", *arguments]
     as_json = "--json" in arguments
     try:
-        return int(app(list(arguments), prog_name=output.program(), standalone_mode=False) or 0)
+        return int(program(list(arguments), prog_name=output.program(), standalone_mode=False) or 0)
     except DataError as error:
         return output.fail(str(error), as_json, 1)
     except InspectorError as error:
         return output.fail(str(error), as_json, 2)
-    except typer.TyperException as error:
-        message = getattr(error, "format_message", error.__str__)()
-        return output.fail(f"{message} See `{output.program()} {arguments[0]} --help`.", as_json, 2)
+    except click.ClickException as error:
+        return output.fail(f"{error.format_message()} See `{output.command(arguments[0], '--help')}`.", as_json, 2)
+    except click.Abort:
+        return output.fail("Stopped. Nothing half-done was left behind.", as_json, 130)
     except Exception as error:
         if os.environ.get("INSPECTOR_DEBUG"):
             raise

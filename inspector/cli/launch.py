@@ -1,11 +1,12 @@
 """Opens the window or, where there can be none, shows what the command line can do."""
 
 import os
+from dataclasses import replace
 
 from inspector import api
 from inspector.cli import reports
-from inspector.cli.output import command, progress_bar, say
-from inspector.dataset import Dataset
+from inspector.cli.options import Request
+from inspector.cli.output import command, say
 from inspector.demo import ensure_demo
 from inspector.errors import InspectorError
 from inspector.gui.preflight import obstacle
@@ -13,42 +14,37 @@ from inspector.palette import palette_from
 from inspector.storage import absolute
 from inspector.work import Work
 
-_EXAMPLE = "Resize(224), ToTensor()"
 
-
-def open_window(path: str | None, masks: str | None, palette: str | None, workers: int | None, cache: bool) -> int:
-    if path and not os.path.exists(absolute(path)):
-        raise InspectorError(f"{path} is neither a folder, a project file nor a command. See `{command('--help')}`.")
-    if masks and not path:
-        raise InspectorError("--masks needs the image folder too. Give it as PATH.")
-    work = Work(workers, cache)
+def open_window(request: Request) -> int:
+    path, work = request.path and absolute(request.path), Work(request.workers, request.cache)
+    if path and not os.path.exists(path):
+        raise InspectorError(f"{request.path} is no folder, project file or command. See `{command('--help')}`.")
+    if any(request.source.values()) and not path:
+        raise InspectorError("These options need the dataset too. Give its folder as PATH.")
     if problem := obstacle():
         say(f"The window cannot open. {problem}", fg="yellow")
         say(f"Here is what the command line shows for {path or 'the demo dataset'}.\n")
-        _tour(api.open(path or ensure_demo(), masks), palette, work)
+        _tour(replace(request, path=request.path or str(ensure_demo())))
         return 0
     from inspector.gui.app import Start, run_window
 
-    return run_window(
-        Start(path and absolute(path), masks and absolute(masks), palette_from(palette) if palette else None), work
-    )
+    return run_window(Start(path, request.source, palette_from(request.palette) if request.palette else None), work)
 
 
-def _tour(dataset: Dataset, palette: str | None, work: Work) -> None:
-    with progress_bar() as progress:
-        facts = api.scan(dataset, workers=work.workers, cache=work.cache, progress=progress)
-    choice = api.palette_in_use(facts, api.project_of(dataset, palette))
+def _tour(request: Request) -> None:
+    dataset = request.open()
+    facts = request.call(api.scan, dataset)
+    choice = facts.choose_palette(api.given_palette(dataset, request.palette))
     reports.print_scan(facts, choice)
-    palette = palette or (choice.suggestion.name if choice.suggestion else None)
+    palette = request.palette or (choice.suggestion.name if choice.suggestion else None)
     say()
-    reports.print_simulation(api.simulate(dataset, _EXAMPLE, batch_size=4, palette=palette, cache=work.cache))
-    path = dataset.project or dataset.source.path
-    rest = [
-        *(["--masks", dataset.source.masks] if dataset.source.masks else []),
-        *(["--palette", palette] * bool(palette)),
-    ]
+    reports.print_simulation(
+        request.call(api.simulate, dataset, "Resize(224), ToTensor()", batch_size=4, palette=palette)
+    )
+    given = {name: value for name, value in (request.source | {"palette": palette}).items() if value}
+    options = [word for name, value in given.items() for word in (f"--{name.replace('_', '-')}", value)]
     say("\nGo on with", bold=True)
     say(f"  {command('scan', 'YOUR_DATASET')}")
-    say(f"  {command('simulate', path, *map(str, rest), '--transforms', 'Resize((224, 224)), ToTensor()', '--run')}")
-    say(f"  {command('export', path, 'exported', *map(str, rest), '--size', '384x512')}")
+    say(f"  {command('simulate', request.path, *options, '--transforms', 'Resize((224, 224)), ToTensor()', '--run')}")
+    say(f"  {command('export', request.path, 'exported', *options, '--size', '384x512')}")
     say(f"  {command('--help')}")

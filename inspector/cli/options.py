@@ -1,15 +1,68 @@
 """The arguments and options that commands share."""
 
-from typing import Annotated
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
 
-from typer import Argument, Option
+import click
 
-Path = Annotated[str, Argument(metavar="PATH", help="A dataset folder, an image folder or a project file.")]
-Masks = Annotated[str | None, Option("--masks", metavar="DIR", help="The mask folder, in place of the detected one.")]
-Palette = Annotated[
-    str | None,
-    Option("--palette", metavar="FILE|PRESET", help="A palette file, a label map, or a preset such as cityscapes."),
-]
-Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]
-Workers = Annotated[int | None, Option("--workers", metavar="N", help="Parallel workers. Default: one per core.")]
-NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")]
+from inspector import api
+from inspector.cli.output import progress_bar
+from inspector.dataset import Dataset
+
+Command = Callable[..., Any]
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
+
+_SOURCE = {
+    "masks": ("DIR", "The mask folder, in place of the detected one."),
+}
+_SHARED = (
+    *(click.option(f"--{name.replace('_', '-')}", metavar=meta, help=text) for name, (meta, text) in _SOURCE.items()),
+    click.option(
+        "--palette", metavar="FILE|PRESET", help="A palette file, a label map, or a preset such as cityscapes."
+    ),
+    click.option("--workers", type=int, metavar="N", help="Parallel workers. Default: one per core."),
+    click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    """The shared options, as the API takes them."""
+
+    path: str
+    source: dict[str, str | None]
+    palette: str | None
+    workers: int | None
+    cache: bool
+
+    def open(self) -> Dataset:
+        return api.open(self.path, **self.source)
+
+    def call(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        with progress_bar() as progress:
+            return function(*arguments, **options, workers=self.workers, cache=self.cache, progress=progress)
+
+
+def shared(command: Command) -> Command:
+    """Adds the shared options, and hands them and PATH to the command as one `Request`."""
+
+    @wraps(command)
+    def gathered(path: str, palette: str | None, workers: int | None, no_cache: bool, **rest: Any) -> Any:
+        source = {name: rest.pop(name) for name in _SOURCE}
+        return command(Request(path, source, palette, workers, not no_cache), **rest)
+
+    for option in reversed(_SHARED):
+        option(gathered)
+    return gathered
+
+
+def switch(name: str, help: str) -> Callable[[Command], Command]:
+    """A flag that leaves a project's setting alone unless it is given."""
+    return click.option(name, is_flag=True, default=None, help=help)
+
+
+def number(name: str, help: str) -> Callable[[Command], Command]:
+    return click.option(name, type=int, metavar="N", help=help)

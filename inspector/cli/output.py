@@ -9,9 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import typer
+import click
 
-from inspector.values import Color
 from inspector.work import Progress
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -31,11 +30,11 @@ def say(text: str = "", prefix: str = "", err: bool = False, **style: Any) -> No
     """`text` may hold users' names, so it can neither steer the terminal nor fail to encode."""
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
     text = _CONTROL.sub("?", text).encode(encoding, "replace").decode(encoding)
-    typer.echo(prefix + (typer.style(text, **style) if style else text), err=err)
+    click.echo(prefix + (click.style(text, **style) if style else text), err=err)
 
 
-def swatch(color: Color) -> str:
-    return typer.style("  ", bg=color) + " " if sys.stdout.isatty() else ""
+def swatch(color: tuple[int, int, int]) -> str:
+    return click.style("  ", bg=color) + " " if sys.stdout.isatty() else ""
 
 
 def table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> list[str]:
@@ -48,14 +47,14 @@ def table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> list[str]
 
 
 def emit(document: dict[str, Any]) -> None:
-    typer.echo(json.dumps(document))
+    click.echo(json.dumps(document))
 
 
 def fail(message: str, as_json: bool, status: int) -> int:
     if as_json:
         emit({"error": message})
     else:
-        say(message, prefix=typer.style("Error: ", fg="red", bold=True), err=True)
+        say(message, prefix=click.style("Error: ", fg="red", bold=True), err=True)
     return status
 
 

@@ -1,17 +1,22 @@
 """Results as text for people."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from inspector.batches import Simulation
 from inspector.cli.output import say, swatch, table
-from inspector.exporting import Export
-from inspector.findings import Finding
 from inspector.palette import UNMAPPED, PaletteChoice
 from inspector.scanning import Coverage, Scan
 from inspector.values import display_color, encode, spelled
 from inspector.wording import counted, listed, percent, spelled_size
+
+if TYPE_CHECKING:
+    from inspector.batches import Simulation
+    from inspector.exporting import Export
+    from inspector.findings import Finding
 
 _SEVERITY_COLORS = {"error": "red", "warning": "yellow", "note": "blue"}
 _MOST_VALUES = 100
@@ -73,7 +78,7 @@ def print_export(export: Export) -> None:
 
 def print_findings(findings: Iterable[Finding]) -> None:
     for finding in findings:
-        label = typer.style(f"\n{finding.severity} {finding.code}", fg=_SEVERITY_COLORS[finding.severity], bold=True)
+        label = click.style(f"\n{finding.severity} {finding.code}", fg=_SEVERITY_COLORS[finding.severity], bold=True)
         say(finding.message, prefix=f"{label}: ")
         _print_files(finding.files)
         say(f"  Fix: {finding.fix}")

@@ -2,12 +2,14 @@
 
 import os
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from inspector.errors import InspectorError
+from inspector.storage import PathLike, absolute
 from inspector.wording import choose_from, counted
 
 SPLITS = ("train", "val", "test")
+PATH_FIELDS = ("path", "masks")
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,11 @@ class Source:
 
     path: str
     masks: str | None = None
+
+    def with_options(self, **options: PathLike | None) -> "Source":
+        """Options left at None change nothing."""
+        given = {name: os.fspath(value) for name, value in options.items() if value}
+        return replace(self, **{name: absolute(text) if name in PATH_FIELDS else text for name, text in given.items()})
 
 
 @dataclass(frozen=True, slots=True)

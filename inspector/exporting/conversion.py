@@ -32,7 +32,7 @@ def write_sample(item: Item, recipe: Recipe, out: Path) -> Written:
     """The image goes first: the scan read only its header, so it may still turn out to be broken."""
     try:
         with MEMORY.reserve(3 * read_header(item.sample.image).decoded_bytes):
-            labels = converted_mask(item.sample.mask, recipe) if item.sample.mask else None
+            labels = converted_mask(item, recipe)
             image = None if recipe.settings.masks_only else _write_image(item, recipe, out)
             return Written(item, image, None if labels is None else _write_mask(item, labels, out))
     except UnreadableFile as error:
@@ -41,8 +41,10 @@ def write_sample(item: Item, recipe: Recipe, out: Path) -> Written:
         return Written(item, fault=error)
 
 
-def converted_mask(path: str, recipe: Recipe) -> Array:
-    mask, palette, settings = Mask.read(path), recipe.palette, recipe.settings
+def converted_mask(item: Item, recipe: Recipe) -> Array | None:
+    if not (path := item.sample.mask):
+        return None
+    mask, palette, settings = item.mask or Mask.read(path), recipe.palette, recipe.settings
     indices = Match.of(mask.entries, recipe.reading, palette).indices
     if settings.unmapped == "error" and (indices == UNMAPPED).any():
         raise DataError(f"{path} changed after the scan, and now holds a value without a class. Scan again.")

@@ -9,6 +9,7 @@ import numpy as np
 
 from inspector.dataset import Dataset, Sample
 from inspector.dataset.image import orientation_for, turned_size
+from inspector.dataset.mask import Mask
 from inspector.dataset.reading import Reading
 from inspector.errors import DataError, InspectorError
 from inspector.exporting.naming import output_names
@@ -48,6 +49,8 @@ class Item:
     sample: Sample
     name: str
     orientation: int
+    mask: Mask | None = None
+    """If the scan kept it."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,7 @@ def _unmapped(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ..
     for finding in unmapped_values(coverage):
         if settings.unmapped == "error":
             raise Refusal(
-                f"{finding.message} See {listed(finding.files)}. "
+                f"{finding.message} See {listed(finding.files, 3)}. "
                 "Give each value a class, or write them as ignored (--unmapped ignore).",
                 finding.files,
                 {"Write them as ignored": {"unmapped": "ignore"}},
@@ -131,5 +134,6 @@ def _items(scan: Scan) -> tuple[Item, ...]:
     for position, name in enumerate(output_names(scan.dataset.samples)):
         image, mask = scan.headers(position)
         assert image
-        items.append(Item(scan.dataset.samples[position], name, orientation_for(image, mask, "stored")))
+        sample, facts = scan.dataset.samples[position], scan.masks[position]
+        items.append(Item(sample, name, orientation_for(image, mask, "stored"), facts.mask if facts else None))
     return tuple(items)

@@ -19,4 +19,4 @@ class Preview:
 def preview(item: Item, recipe: Recipe) -> Preview:
     pixels = turned(picture_of(read_raster(item.sample.image)), item.orientation)
     image = Fitting.of(pixels.shape[:2], recipe.settings.size, recipe.settings.fit).fit_image(pixels)
-    return Preview(image, converted_mask(item.sample.mask, recipe) if item.sample.mask else None)
+    return Preview(image, converted_mask(item, recipe))

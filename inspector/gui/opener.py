@@ -1,8 +1,9 @@
 """All the ways to open and save work: the File menu, dropped folders, and the start."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -26,7 +27,8 @@ class Start:
     """What the command line asked the window to open."""
 
     path: str | None = None
-    masks: str | None = None
+    options: Mapping[str, str | None] = field(default_factory=dict)
+    """Fields of `Source`."""
     palette: Palette | None = None
 
 
@@ -45,7 +47,7 @@ class Opener:
         )
 
     def start(self, start: Start) -> None:
-        find = partial(_document_at, start.path, start.masks) if start.path else _last_work
+        find = partial(_document_at, start.path, start.options) if start.path else _last_work
         self._workspace.open(find, start.palette)
 
     def _folder(self) -> str:
@@ -87,11 +89,11 @@ class Opener:
             self._workspace.save_as(absolute(path))
 
 
-def _document_at(path: str, masks: str | None) -> Document:
+def _document_at(path: str, options: Mapping[str, str | None]) -> Document:
     if not os.path.isfile(path):
-        return Document.for_source(Source(path, masks))
+        return Document.for_source(Source(path).with_options(**options))
     document = Document.for_file(path)
-    return document.moved_to(replace(document.project.source, masks=masks)) if masks else document
+    return document.moved_to(document.project.source.with_options(**options)) if any(options.values()) else document
 
 
 def _last_work() -> Document:

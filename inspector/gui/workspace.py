@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from inspector.dataset import Dataset, Sample, Source, open_dataset
 from inspector.errors import InspectorError
 from inspector.gui.jobs import Jobs
-from inspector.palette import UNMAPPED, Palette, PaletteChoice, choose_palette
+from inspector.palette import UNMAPPED, Palette, PaletteChoice
 from inspector.palette.presets import fitted
 from inspector.project import Project
 from inspector.project.autosave import Document, note_recent
@@ -207,7 +207,7 @@ class Workspace(QObject):
 
     def _choose_palette(self) -> None:
         given = self.project.palette
-        self.choice = choose_palette(self.scan.census, given) if given else self._default
+        self.choice = self.scan.choose_palette(given) if given else self._default
         if self.coverage.scan is not self.scan or self.coverage.palette is not self.palette:
             self.coverage = Coverage(self.scan, self.palette)
             self.select(replace(self.selection, indices=self.selection.indices & self._selectable_indices()))
@@ -234,4 +234,4 @@ class Workspace(QObject):
 
 
 def _with_default(scan: Scan) -> tuple[Scan, PaletteChoice]:
-    return scan, choose_palette(scan.census, None, scan.dataset.texts)
+    return scan, scan.choose_palette()

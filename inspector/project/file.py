@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from inspector.batches import Loader, Pipeline, parse_pipeline
 from inspector.dataset import Source
+from inspector.dataset.model import PATH_FIELDS
 from inspector.errors import InspectorError, reason
 from inspector.exporting import ExportSettings
 from inspector.palette.formats import native
@@ -18,7 +19,6 @@ from inspector.storage import PathLike, absolute, write_atomically
 FORMAT = "inspector-project"
 VERSION = 1
 SUFFIX = ".inspector"
-_PATH_FIELDS = ("path", "masks")
 
 Settings = TypeVar("Settings")
 
@@ -82,7 +82,7 @@ def _settings(kind: Callable[..., Settings], fields: dict[str, Any]) -> Settings
 
 
 def _with_paths(source: dict[str, Any], convert: Callable[[str], str]) -> dict[str, Any]:
-    return {name: convert(value) if name in _PATH_FIELDS and value else value for name, value in source.items()}
+    return {name: convert(value) if name in PATH_FIELDS and value else value for name, value in source.items()}
 
 
 def _relative(target: str, folder: str) -> str:

@@ -25,10 +25,12 @@ class MaskFacts:
     error: str | None = None
     entries: Codes = field(default_factory=lambda: _NOTHING)
     counts: Codes = field(default_factory=lambda: _NOTHING)
+    mask: Mask | None = None
+    """Only kept for an export that follows at once, to spare it a second decode."""
 
     @classmethod
     def of(cls, mask: Mask) -> "MaskFacts":
-        return cls(mask.header, None, mask.entries, mask.counts)
+        return cls(mask.header, None, mask.entries, mask.counts, mask)
 
 
 def image_facts(path: str) -> ImageFacts:

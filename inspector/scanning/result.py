@@ -11,7 +11,7 @@ import numpy as np
 from inspector import values
 from inspector.dataset import Dataset, Sample
 from inspector.dataset.decoding import Header
-from inspector.palette import Census
+from inspector.palette import Census, Palette, PaletteChoice, choose_palette
 from inspector.scanning.facts import ImageFacts, MaskFacts
 from inspector.values import Array, Codes, Value
 
@@ -55,6 +55,9 @@ class Scan:
 
     def __iter__(self) -> Iterator[tuple[Sample, ImageFacts, MaskFacts | None]]:
         return zip(self.dataset.samples, self.images, self.masks, strict=True)
+
+    def choose_palette(self, given: Palette | None = None) -> PaletteChoice:
+        return choose_palette(self.census, given, self.dataset.texts)
 
     def subset(self, positions: list[int]) -> "Scan":
         dataset = replace(self.dataset, samples=tuple(self.dataset.samples[position] for position in positions))

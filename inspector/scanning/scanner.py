@@ -12,6 +12,7 @@ from inspector.scanning.result import Scan
 from inspector.work import Work
 
 _FIRST_UPDATE_SECONDS = 0.15
+_MOST_KEPT_RUNS = 6_000_000  # About 100 MB.
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +29,11 @@ class _Record:
         return self.image is not None and (self.mask is not None or self.sample.mask is None)
 
 
-def scan_dataset(dataset: Dataset, work: Work, on_update: Callable[[Scan], None] | None = None) -> Scan:
+def scan_dataset(
+    dataset: Dataset, work: Work, on_update: Callable[[Scan], None] | None = None, keep_masks: bool = False
+) -> Scan:
     """Decodes the masks and reads the images' headers. `on_update` gets scans of the first samples as they grow."""
+    runs_to_keep = _MOST_KEPT_RUNS if keep_masks else 0
     images: list[ImageFacts] = []
     masks: list[MaskFacts | None] = []
     updates = _Updates(on_update)
@@ -40,10 +44,15 @@ def scan_dataset(dataset: Dataset, work: Work, on_update: Callable[[Scan], None]
                 record = known if known.is_complete else _remember(next(read), cache)
                 assert record.image
                 images.append(record.image)
-                masks.append(record.mask)
+                runs_to_keep -= len(record.mask.mask.run_slots) + 100 if record.mask and record.mask.mask else 0
+                masks.append(record.mask if runs_to_keep > 0 else _without_pixels(record.mask))
                 updates.offer(dataset, images, masks)
     work.report("Scanning", len(dataset), len(dataset))
     return Scan(dataset, tuple(images), tuple(masks))
+
+
+def _without_pixels(facts: MaskFacts | None) -> MaskFacts | None:
+    return replace(facts, mask=None) if facts and facts.mask else facts
 
 
 def _recall(sample: Sample, cache: Cache) -> _Record:
@@ -59,7 +68,9 @@ def _complete(record: _Record) -> _Record:
 
 
 def _remember(record: _Record, cache: Cache) -> _Record:
-    for path, stamp, facts in zip(record.sample.files, record.stamps, (record.image, record.mask), strict=False):
+    for path, stamp, facts in zip(
+        record.sample.files, record.stamps, (record.image, _without_pixels(record.mask)), strict=False
+    ):
         if facts:
             cache.put(path, stamp, facts)
     return record

@@ -9,7 +9,8 @@ from inspector.batches import parse_pipeline
     [
         "Resize((8, 9), interpolation='nearest'), ToTensor()",
         "transforms.Compose([transforms.Resize([8, 9], InterpolationMode.NEAREST), transforms.ToTensor()])",
-        "  t = T.Compose([\n    T.Resize(size=(8, 9), interpolation=T.InterpolationMode.NEAREST),  # small\n    T.ToTensor(),\n  ])",
+        "  t = T.Compose([\n    T.Resize(size=(8, 9), interpolation=T.InterpolationMode.NEAREST),"
+        "  # small\n    T.ToTensor(),\n  ])",
     ],
 )
 def test_spellings(text):

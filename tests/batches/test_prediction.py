@@ -12,13 +12,14 @@ from tests.files import BLUE, RED, photo, stripes, write_pairs
 
 def random_step(draw):
     size = draw.choice([draw.randint(4, 24), (draw.randint(4, 24), draw.randint(4, 24))])
+    mode = draw.choice(["constant", "edge", "reflect"])
     return draw.choice(
         [
             f"Resize({size})",
             f"Resize({draw.randint(4, 12)}, max_size={draw.randint(13, 20)})",
             f"CenterCrop({size})",
             f"RandomCrop({size}, padding={draw.choice([None, 2])}, pad_if_needed={draw.random() < 0.5})",
-            f"Pad({draw.choice([3, (1, 2), (1, 2, 3, 4), 12])}, padding_mode={draw.choice(['constant', 'edge', 'reflect'])!r})",
+            f"Pad({draw.choice([3, (1, 2), (1, 2, 3, 4), 12])}, padding_mode={mode!r})",
             "RandomHorizontalFlip()",
             "RandomVerticalFlip(0.9)",
             "ToTensor()",

@@ -1,5 +1,6 @@
 """Times whole processes side by side. `make bench` runs it."""
 
+import compileall
 import os
 import shutil
 import statistics
@@ -9,9 +10,10 @@ import tempfile
 import time
 from pathlib import Path
 
+import inspector
 from inspector.demo import write_demo
 
-ROUNDS = 7
+ROUNDS = 5
 DECODE = """
 import os, sys
 from concurrent.futures import ThreadPoolExecutor
@@ -43,6 +45,7 @@ def seconds(arguments, scratch):
 
 
 def main(scratch):
+    compileall.compile_dir(Path(inspector.__file__).parent, quiet=1)  # As an install does.
     name, images, masks = folders(scratch)
     data = [images, "--masks", masks]
     export = ["export", *data, scratch / "out", "--masks-only", "--palette", "cityscapes"]

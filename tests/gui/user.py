@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl, qVersion
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
@@ -51,9 +51,9 @@ class User:
                 lambda: all(set(jobs.active) <= {"batch pictures"} for jobs in self.window.findChildren(Jobs))
             )
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        if not self.front.isActiveWindow():
+        if QApplication.focusWindow() is not self.front.windowHandle():
             self.front.activateWindow()
-            QTest.qWaitForWindowActive(self.front)
+            QApplication.processEvents()
 
     @property
     def front(self):
@@ -63,7 +63,9 @@ class User:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path))])
         for event in (
-            QDragEnterEvent(QPoint(9, 9), Qt.DropAction.CopyAction, data, LEFT, PLAIN),
+            QDragEnterEvent(
+                QPointF(9, 9) if qVersion() >= "6.12" else QPoint(9, 9), Qt.DropAction.CopyAction, data, LEFT, PLAIN
+            ),
             QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, PLAIN),
         ):
             QApplication.sendEvent(self.window, event)

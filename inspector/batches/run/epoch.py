@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy
 from torch.utils.data import default_collate
 
 from inspector.batches.loader import Batch
-from inspector.batches.outcome import Outcome, Stop, odd_ones_out
+from inspector.batches.outcome import Outcome, Stop, with_odd_ones_out
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.devices import device_named
 from inspector.batches.run.loading import Loaded, load
@@ -36,7 +36,7 @@ def run_epoch(request: RunRequest, report: Callable[[int, int], None]) -> Outcom
             if stop := _train_on(batch, results, request, outcome):
                 outcome.stops[place] = stop
     report(len(request.batches), len(request.batches))
-    return outcome
+    return with_odd_ones_out(outcome)
 
 
 def transformed_batches(
@@ -70,8 +70,7 @@ def _train_on(batch: Batch, results: dict[int, Tensors | Stop], request: RunRequ
         try:
             stacked.append(None if column[0] is None else default_collate(list(column)))
         except RuntimeError as error:
-            odd = odd_ones_out(batch, [tensor.shape for tensor in column])
-            return Stop("collate", "shape-mismatch", _text(error), odd, bool(in_mask))
+            return Stop("collate", "shape-mismatch", _text(error), batch.samples, bool(in_mask))
     images, targets = stacked
     assert images is not None
     _note(outcome, "stacked", images, targets)
