@@ -2,6 +2,7 @@
 
 import csv
 import io
+import locale
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -14,8 +15,8 @@ from inspector.errors import InspectorError, reason
 # Spreadsheets run a cell that starts with one of these. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-# What Windows saves in. Among all the encodings there are, a short file would pass for many.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+# With this computer's own code page, what Windows saves in. Among all encodings, a short file would pass for many.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def read_text(path: str | PathLike[str]) -> str:
@@ -31,7 +32,7 @@ def read_text(path: str | PathLike[str]) -> str:
         pass
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5).best()
+    match = from_bytes(data, cp_isolation=[*_ENCODINGS, locale.getencoding()], threshold=0.5).best()
     if match is None:
         raise InspectorError(f"Cannot read {path}: it is not text in a known encoding. Save it as UTF-8 text.")
     return str(match).removeprefix("\ufeff")

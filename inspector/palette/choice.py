@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from inspector.errors import InspectorError
 from inspector.palette.census import Census
-from inspector.palette.discovery import find_label_map
+from inspector.palette.discovery import FoundLabelMap, find_label_map
+from inspector.palette.fitting import fit_label_map, maps_numbers
 from inspector.palette.inference import infer
 from inspector.palette.model import Palette
 from inspector.palette.presets import Preset, preset_named, presets, recognize
@@ -24,6 +25,8 @@ class PaletteChoice:
     """Its indices depend on which values are present, so another folder may get others."""
     suggestion: Preset | None = None
     warnings: tuple[str, ...] = ()
+    label_map: FoundLabelMap | None = None
+    """The one that lies with the dataset, whether or not it fits. None where a palette is given."""
 
 
 def choose_palette(census: Census, given: Palette | None, texts: Sequence[str] = ()) -> PaletteChoice:
@@ -31,15 +34,21 @@ def choose_palette(census: Census, given: Palette | None, texts: Sequence[str] =
     if given and given.preset_name:
         palette, kind = preset_named(given.preset_name).fitted(census)
         return PaletteChoice(palette, f"the {given.preset_name} preset, for masks that hold {kind}", given=True)
+    if given and given.open_to:
+        palette = fit_label_map(given, census)
+        kind = "numbers" if maps_numbers(palette) else "colors"
+        return PaletteChoice(palette, f"the given label map, for masks that hold its {kind}", given=True)
     if given:
         return PaletteChoice(given, "the given palette", given=True)
     found = find_label_map(census, texts)
+    warnings: tuple[str, ...] = (found.warning,) if found and found.warning else ()
     if found and found.fits:
-        return PaletteChoice(found.palette, f"the label map {found.path}")
+        return PaletteChoice(found.palette, f"the label map {found.path}", warnings=warnings, label_map=found)
     preset = recognize(census)
-    inference = infer(list(census.pixels_by_value), preset.names_and_colors() if preset else {})
+    inference = infer(list(census.pixels_by_value), preset.names_and_colors(census) if preset else {})
     origin = inference.origin + (f", named after the {preset.name} preset" if preset else "")
-    return PaletteChoice(inference.palette, origin, False, inference.renumbered, preset, inference.warnings)
+    warnings += inference.warnings
+    return PaletteChoice(inference.palette, origin, False, inference.renumbered, preset, warnings, found)
 
 
 def palette_from(option: Palette | PathLike) -> Palette:

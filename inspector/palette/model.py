@@ -32,6 +32,15 @@ class LabelClass:
     values: tuple[Value, ...] = ()
 
 
+@dataclass(frozen=True)
+class SharedColor:
+    """Two classes of a label map have this color. The first keeps it."""
+
+    color: tuple[int, ...]
+    keeper: str
+    loser: str
+
+
 @dataclass(frozen=True, repr=False)
 class Palette:
     """An immutable mapping from stored values to classes."""
@@ -42,6 +51,9 @@ class Palette:
     ignore_index: int = 255
     preset_name: str | None = field(default=None, compare=False)
     """Set on a preset that is yet to be fitted to a dataset's kind of values."""
+    open_to: Literal["colors", "numbers", "either"] | None = field(default=None, compare=False)
+    """Set on a label map that is yet to be fitted to a dataset: what its masks may hold."""
+    shared_colors: tuple[SharedColor, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "classes", tuple(sorted(self.classes, key=lambda label: label.index)))
@@ -63,7 +75,7 @@ class Palette:
 
     @staticmethod
     def load(path: PathLike) -> "Palette":
-        """Reads a palette file."""
+        """Reads a palette file, or a label map in any known format."""
         from inspector.palette.formats import read_palette
 
         return read_palette(path)

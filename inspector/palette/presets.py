@@ -11,6 +11,7 @@ import numpy as np
 from inspector import values
 from inspector.errors import InspectorError
 from inspector.palette.census import Census
+from inspector.palette.fitting import fit_label_map
 from inspector.palette.model import UNMAPPED, LabelClass, Palette
 from inspector.storage import resource
 from inspector.values import Color, Value
@@ -41,6 +42,8 @@ class Preset:
     """If given, one of these must be among them."""
     telling_ids: tuple[int, ...] = ()
     """Integer masks are recognized if they hold all of these, and the first one widely."""
+    void_index: int | None = None
+    """What stands for void, besides 255, in the converted masks that are in circulation."""
 
     def palette(self) -> Palette:
         """Maps colors and label ids alike, until it is fitted to a dataset."""
@@ -54,18 +57,27 @@ class Preset:
 
     def for_indices(self) -> Palette:
         """For masks that were converted already."""
-        return Palette.of((replace(label, values=(label.index,)) for label in self.for_ids().classes), (255,))
+        void = (255,) if self.void_index is None else (self.void_index, 255)
+        return Palette.of((replace(label, values=(label.index,)) for label in self.for_ids().classes), void)
 
     def fitted(self, census: Census) -> tuple[Palette, str]:
         """The variant for this dataset, and the kind of values that it maps."""
-        if census.reading.has_colors or self._known_colors(census):
+        if census.reading.has_colors or self._known_colors(census) or self._is_plain_color(census):
             return self.for_colors(), "colors"
         if self._holds_indices(census):
             return self.for_indices(), "training ids, which are kept"
         return self.for_ids(), "label ids"
 
-    def names_and_colors(self) -> dict[Value, tuple[str, Color]]:
-        return {key: (label.name, label.color) for label in reversed(self.labels) for key in (label.color, label.id)}
+    def names_and_colors(self, census: Census) -> dict[Value, tuple[str, Color]]:
+        """For the values that the masks list. A palette file is named by its colors, whatever its indices."""
+        if not self._known_colors(census):
+            return {label.id: (label.name, label.color) for label in self.labels}
+        by_color = {label.color: (label.name, label.color) for label in reversed(self.labels)}
+        listed = census.reading.values(census.entries).tolist()
+        looks = map(tuple, values.colors_of(census.entries)[:, :3].tolist())
+        return {
+            values.decode(code): by_color[look] for code, look in zip(listed, looks, strict=True) if look in by_color
+        }
 
     def evidence(self, census: Census) -> int:
         """How many values speak for this preset; 0 if the dataset is not recognized."""
@@ -87,10 +99,19 @@ class Preset:
             return set()
         return {values.decode(code) for code in looks[known & telling]}
 
+    def _is_plain_color(self, census: Census) -> bool:
+        """A color mask that is all black or all white reads as gray, but its level is no id."""
+        plain = {color[0] for color in _TRIVIAL_COLORS if color in self.for_colors().mapping}
+        return bool((values.kind_of(census.entries) == values.RGBA).all()) and census.pixels_by_value.keys() <= plain
+
     def _holds_indices(self, census: Census) -> bool:
         pixels, by_id = census.pixels_by_value, self.for_ids()
         if not pixels.keys() <= self.for_indices().mapping.keys():
             return False
+        if all(label.values == (label.index,) for label in by_id.classes):
+            return False
+        if self.void_index is not None:
+            return True
         # Small numbers could be either. As label ids they would leave implausibly much of the data void.
         void = sum(count for value, count in pixels.items() if value in by_id.ignore)
         return 255 in pixels or void > _MOST_VOID_SHARE * sum(pixels.values())
@@ -125,14 +146,18 @@ def recognize(census: Census) -> Preset | None:
 
 
 def fitted(palette: Palette, census: Census) -> Palette:
-    return preset_named(palette.preset_name).fitted(census)[0] if palette.preset_name else palette
+    """A preset or a label map, for the kind of values that these masks hold. Any other palette stays as it is."""
+    if palette.preset_name:
+        return preset_named(palette.preset_name).fitted(census)[0]
+    return fit_label_map(palette, census)
 
 
 def _preset(name: str, table: dict[str, Any]) -> Preset:
     labels = {name: Label(id, name, tuple(color)) for id, name, color in table["labels"]}
     spec, recognition = table["presets"][name], table["recognize"]
-    # A class is a label's name, or a list of its own name and its labels.
-    rows = [[row, row] if isinstance(row, str) else row for row in spec["classes"]]
+    # A class is a label's name, or a list of its own name and its labels. By default each label with an id is one.
+    classes = spec.get("classes", [label.name for label in labels.values() if 0 <= label.id < 255])
+    rows = [[row, row] if isinstance(row, str) else row for row in classes]
     return Preset(
         name,
         spec["title"],
@@ -141,4 +166,5 @@ def _preset(name: str, table: dict[str, Any]) -> Preset:
         recognition["colors"],
         tuple(labels[hallmark].color for hallmark in recognition.get("hallmarks", ())),
         tuple(recognition.get("ids", ())),
+        spec.get("void_index"),
     )

@@ -1,14 +1,14 @@
-"""Loads and saves the palette through file dialogs."""
+"""Loads and saves the palette through file dialogs and the clipboard."""
 
 import os
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from inspector.errors import InspectorError
 from inspector.gui.workspace import Workspace
 from inspector.palette import Palette
-
-_SAVED_AS = {"Palette (*.json)": ("json", ".json"), "CSV (*.csv)": ("csv", ".csv"), "Python (*.py)": ("python", ".py")}
+from inspector.palette.formats import WRITABLE, Format, parse_label_map
 
 
 def load_palette(parent: QWidget, workspace: Workspace) -> None:
@@ -16,19 +16,42 @@ def load_palette(parent: QWidget, workspace: Workspace) -> None:
         workspace.edit_palette("Load palette", lambda _: Palette.load(path))
 
 
+def paste_palette(parent: QWidget, workspace: Workspace) -> None:
+    if text := QGuiApplication.clipboard().text().strip("\r\n"):
+        workspace.edit_palette("Paste palette", lambda _: parse_label_map(text))
+    else:
+        workspace.problem.emit("The clipboard holds no text. Copy a label map, or a Python dict or list of colors.")
+
+
 def save_palette(parent: QWidget, workspace: Workspace) -> None:
+    # Our own formats lead the list.
+    formats = {_filter(format): format for format in sorted(WRITABLE.values(), key=_is_foreign)}
     suggestion = os.path.expanduser(f"~/{workspace.dataset.name}-palette")
-    path, kind = QFileDialog.getSaveFileName(parent, "Save the palette", suggestion, ";;".join(_SAVED_AS))
+    path, kind = QFileDialog.getSaveFileName(parent, "Save the palette", suggestion, ";;".join(formats))
     if not path:
         return
-    format, suffix = _SAVED_AS[kind]
-    typed_suffix = os.path.splitext(path)[1]
+    format = formats.get(kind, WRITABLE["json"])
+    typed_suffix = os.path.splitext(path)[1].lower()
+    # A name that the user typed outranks the list's first entry, and an entry with another suffix.
+    by_name = typed_suffix and (format.name == "json" or typed_suffix != _suffix(format))
     try:
-        # A suffix that the user typed outranks the list's first entry.
         losses = workspace.palette.save(
-            path + suffix * (not typed_suffix), None if typed_suffix not in ("", suffix) else format
+            path if typed_suffix else path + _suffix(format), None if by_name else format.name
         )
     except InspectorError as error:
         losses = [str(error)]
     if losses:
         workspace.problem.emit(" ".join(losses))
+
+
+def _is_foreign(format: Format) -> bool:
+    return not format.file_names[0].startswith(".")
+
+
+def _suffix(format: Format) -> str:
+    return "." + format.file_names[0].rpartition(".")[2]
+
+
+def _filter(format: Format) -> str:
+    title = f"{format.title}, {format.file_names[0]}" if _is_foreign(format) else format.title
+    return f"{title} (*{_suffix(format)})"

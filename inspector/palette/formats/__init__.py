@@ -1,31 +1,75 @@
-"""Reads and writes palettes."""
+"""Reads and writes palettes, and the label maps of other tools."""
 
-import json
-from collections.abc import Callable
-from pathlib import Path
+import os
 
-from inspector.errors import InspectorError, reason
-from inspector.palette.formats import native, python, table
+from inspector.errors import InspectorError
+from inspector.palette.formats.catalog import FORMATS, WRITABLE, Format, format_for
+from inspector.palette.formats.source import Source
 from inspector.palette.model import InvalidPalette, Palette
+from inspector.spreadsheet import read_text
 from inspector.storage import PathLike, write_atomically
-from inspector.wording import choose_from
+from inspector.wording import choose_from, listed
 
-WRITERS: dict[str, Callable[[Palette], str]] = {"json": native.write, "csv": table.write, "python": python.write}
-_BY_SUFFIX = {".csv": "csv", ".py": "python"}
+__all__ = ["WRITABLE", "Format", "format_for", "parse_label_map", "read_label_map", "read_palette", "write_palette"]
+
+MOST_BYTES = 10 * 2**20
+_TOO_LARGE = "It is larger than 10 MB, the limit for a label map. Give the list of classes alone."
+
+
+def parse_label_map(text: str) -> Palette:
+    """Reads any format from text."""
+    try:
+        return _parse(text)[1]
+    except InspectorError as error:
+        raise InvalidPalette(f"Cannot use the text as a palette. {error}") from error
 
 
 def read_palette(path: PathLike) -> Palette:
+    return read_label_map(path)[1]
+
+
+def read_label_map(path: PathLike) -> tuple[Format, Palette]:
+    if os.path.isfile(path) and os.path.getsize(path) > MOST_BYTES:
+        raise InvalidPalette(f"Cannot use the palette {path}. {_TOO_LARGE}")
+    text = read_text(path)
     try:
-        return native.from_document(json.loads(Path(path).read_bytes()))
-    except InvalidPalette as error:
+        format, palette = _parse(text)
+        if format.name == "names" and os.fspath(path).lower().endswith(".json"):
+            raise InvalidPalette("It is not JSON. If it lists names, save it as a .txt file.")
+    except InspectorError as error:
         raise InvalidPalette(f"Cannot use the palette {path}. {error}") from error
-    except (OSError, ValueError) as error:
-        raise InvalidPalette(f"Cannot read the palette {path}: {reason(error)}. Check the file.") from error
+    return format, palette
 
 
 def write_palette(palette: Palette, path: PathLike, format: str | None = None) -> list[str]:
-    name = format or _BY_SUFFIX.get(Path(path).suffix.lower(), "json")
-    if name not in WRITERS:
-        raise InspectorError(f"There is no palette format {name!r}. {choose_from(name, WRITERS)}")
-    write_atomically(path, WRITERS[name](palette))
-    return []
+    """Returns sentences on what the format cannot hold."""
+    chosen = WRITABLE.get(format.lower()) if format else format_for(os.fspath(path))
+    if chosen is None or chosen.write is None:
+        known = any(other.name == format for other in FORMATS)
+        cause = f"The format {format!r} is read only." if known else f"There is no palette format {format!r}."
+        raise InspectorError(f"{cause} {choose_from(format or '', WRITABLE)}")
+    text, losses = chosen.write(palette)
+    write_atomically(path, text)
+    return losses if chosen.name in ("json", "python") else losses + _misreadings(palette, text, bool(losses))
+
+
+def _parse(text: str) -> tuple[Format, Palette]:
+    if len(text) > MOST_BYTES:
+        raise InvalidPalette(_TOO_LARGE)
+    source = Source(text.removeprefix("\ufeff"))
+    readings = ((format, format.read(source)) for format in FORMATS if format.read)
+    return next((format, palette) for format, palette in readings if palette is not None)
+
+
+def _misreadings(palette: Palette, text: str, names_may_differ: bool) -> list[str]:
+    """Formats without quoting can be fooled by a name that looks like data. Reading back catches all such cases."""
+    try:
+        found = _parse(text)[1].by_index
+    except InspectorError:
+        return ["The format cannot hold this palette in a form that reads back. Save it as JSON too."]
+    changed = [
+        repr(label.name)
+        for label in palette.classes
+        if label.index not in found or not (names_may_differ or found[label.index].name == label.name)
+    ]
+    return [f"These classes read back with another name or index: {listed(changed)}."] if changed else []

@@ -1,0 +1,104 @@
+"""The table of formats."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from inspector.palette.formats import documents, lines, native, python, table
+from inspector.palette.formats.flattening import Room, Row
+from inspector.palette.formats.source import Source
+from inspector.palette.model import Palette
+
+Reader = Callable[[Source], Palette | None]
+Writer = Callable[[Palette], tuple[str, list[str]]]
+
+_LINE_BREAK = r"[\x00-\x1f\x85\u2028\u2029]"
+_UNFIT_FOR_A_LINE = rf"{_LINE_BREAK}|^[#\ufeff]"
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    title: str
+    read: Reader | None = None
+    """Returns None for text of another format."""
+    write: Writer | None = None
+    """Returns the text, and sentences on what it leaves out."""
+    file_names: tuple[str, ...] = ()
+    """The endings of file names that pick it for writing. The first is the usual one."""
+
+
+def _whole(write: Callable[[Palette], str]) -> Writer:
+    return lambda palette: (write(palette), [])
+
+
+def _flat(write: Callable[[Sequence[Row]], str], room: Room) -> Writer:
+    return lambda palette: (write(room.rows(palette)), room.losses(palette))
+
+
+# Readers are asked in this order: documents, then tables and lines from the most distinct to the least.
+FORMATS = (
+    Format("json", "Palette", documents.read_native, _whole(native.write), (".json",)),
+    Format(
+        "datumaro",
+        "Datumaro",
+        documents.read_datumaro,
+        _flat(documents.write_datumaro, Room(colors=True)),
+        ("dataset_meta.json",),
+    ),
+    Format("supervisely", "Supervisely", documents.read_supervisely),
+    Format("mapillary", "Mapillary", documents.reader_of("labels")),
+    Format("coco", "COCO", documents.reader_of("categories")),
+    Format(
+        "id2label",
+        "Hugging Face",
+        documents.reader_of("id2label", "label2id"),
+        _flat(documents.write_id2label, Room(gaps=True)),
+        ("id2label.json",),
+    ),
+    Format("classes", "Names with colors", documents.reader_of("classes", "names")),
+    Format("literal", "List or dict", documents.read_collection),
+    Format("csv", "CSV", table.read, _whole(table.write), (".csv",)),
+    Format(
+        "roboflow",
+        "Roboflow",
+        table.read,
+        _flat(table.write_roboflow, Room(gaps=True, banned=_LINE_BREAK)),
+        ("_classes.csv",),
+    ),
+    Format("itk-snap", "ITK-SNAP", lines.ITK_SNAP.read),
+    Format("slicer", "3D Slicer", lines.SLICER.read),
+    Format(
+        "labelmap",
+        "CVAT",
+        lines.LABELMAP.read,
+        _flat(lines.write_labelmap, Room(colors=True, banned=f"{_UNFIT_FOR_A_LINE}|:")),
+        ("labelmap.txt", ".txt"),
+    ),
+    Format(
+        "label-colors",
+        "CamVid",
+        lines.LABEL_COLORS.read,
+        _flat(lines.write_label_colors, Room(colors=True, banned=_LINE_BREAK)),
+        ("label_colors.txt",),
+    ),
+    Format("headless", "CSV without a header", table.read_headless),
+    Format("numbered", "Numbered names", lines.read_numbered),
+    Format(
+        "names",
+        "Class names",
+        lines.read_names,
+        _flat(lines.write_names, Room(banned=_UNFIT_FOR_A_LINE)),
+        ("codes.txt", "labels.txt", "names.txt", "classes.txt", ".names"),
+    ),
+    Format("python", "Python", None, _whole(python.write), (".py",)),
+)
+WRITABLE = {format.name: format for format in FORMATS if format.write}
+
+
+def format_for(path: str) -> Format:
+    """The longest ending that matches picks. `my_classes.csv` is just a CSV file, though."""
+    name = os.path.basename(path).lower()
+    endings = {ending: format for format in WRITABLE.values() for ending in format.file_names}
+    matches = [ending for ending in endings if (name == ending if ending[0] == "_" else name.endswith(ending))]
+    return endings[max(matches, key=len, default=".json")]

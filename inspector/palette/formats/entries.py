@@ -1,0 +1,145 @@
+"""What every reader makes of a label map's rows, and how those become a palette."""
+
+import re
+import reprlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from inspector.palette.fitting import VOC_VOID
+from inspector.palette.model import HIGHEST_INDEX, MAX_CLASSES, InvalidPalette, LabelClass, Palette, SharedColor
+from inspector.values import LARGEST_INTEGER, Color, Value, display_color, distinct_color, is_whole, spelled
+
+HEX_COLOR = re.compile(r"(?:#|0x)([0-9a-f]{6})(?:[0-9a-f]{2})?|#([0-9a-f]{3})", re.IGNORECASE)
+WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,17})(?:[.,]0{1,2})?")
+_VOID_NAME = re.compile(r"ignore|void|unlabel|border|boundary|no.?data|unknown", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Entry:
+    place: str
+    """For messages: `Line 3`."""
+    name: str = ""
+    color: Color | None = None
+    index: int | None = None
+    """None where the order gives it."""
+    value: Value | None = None
+    """The stored value, where the file spells it out."""
+
+
+def number_of(raw: Any, place: str) -> int:
+    if isinstance(raw, str) and (match := WHOLE_NUMBER.fullmatch(raw.strip())):
+        raw = int(match[1])
+    elif isinstance(raw, float) and raw.is_integer():
+        raw = int(raw)
+    if not is_whole(raw) or abs(raw) > LARGEST_INTEGER:
+        raise InvalidPalette(f"{place} has {_shown(raw)} where a whole number belongs. Correct it.")
+    return raw
+
+
+def color_of(raw: Any, place: str) -> Color:
+    """From hex, from three numbers, or from text that holds them. An alpha is dropped."""
+    parts = raw
+    if isinstance(raw, str):
+        if match := HEX_COLOR.fullmatch(raw.strip()) or HEX_COLOR.fullmatch(f"#{raw}" * (len(raw) == 6)):
+            parts = list(bytes.fromhex(match[1] or "".join(2 * digit for digit in match[2])))
+        else:
+            parts = re.split(r"[\s,;]+", raw.lower().strip().removeprefix("rgba").removeprefix("rgb").strip("()[] "))
+    if isinstance(parts, list | tuple) and len(parts) in (3, 4):
+        red, green, blue = (number_of(part, place) for part in parts[:3])
+        if all(0 <= part <= 255 for part in (red, green, blue)):
+            return (red, green, blue)
+    raise InvalidPalette(f"{place} has {_shown(raw)} as its color. Write three numbers from 0 to 255, or #rrggbb.")
+
+
+def refuse_repeats(pairs: Sequence[tuple[Any, Any]]) -> dict[Any, Any]:
+    """A plain dict would keep the last of two equal keys, and lose a class without a word."""
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise InvalidPalette(f"The key {_shown(key)} occurs more than once. Keep one.")
+    return mapping
+
+
+def check_count(count: int) -> None:
+    if count > MAX_CLASSES:
+        raise InvalidPalette(f"It lists {count:,} classes, and the limit is {MAX_CLASSES:,}. Shorten it.")
+
+
+def label_map(entries: Sequence[Entry], numbers_first: bool = False) -> Palette:
+    """Maps the colors if there are any, and otherwise the numbers, until it is fitted to masks."""
+    if not entries:
+        raise InvalidPalette("It lists no classes. Give a label map with at least one.")
+    entries = [replace(entry, index=at) if entry.index is None else entry for at, entry in enumerate(entries)]
+    has_colors = any(entry.color for entry in entries)
+    ignored = _ignored_indices(entries, has_colors and not numbers_first)
+    if has_colors and not numbers_first:
+        palette = exact([replace(entry, value=entry.color) for entry in entries], ignored)
+    else:
+        palette = _gray_levels_numbered(exact([replace(entry, value=entry.index) for entry in entries], ignored))
+    return replace(palette, open_to="either" if has_colors else "numbers")
+
+
+def exact(entries: Sequence[Entry], ignored: set[int]) -> Palette:
+    """Entries with one index are one class. Where two classes have one color, the first keeps it."""
+    owners: dict[Value, Entry] = {}
+    firsts: dict[int, Entry] = {}
+    shared = []
+    for entry in entries:
+        if entry.index is not None and entry.index not in ignored:
+            _check_index(entry.index, entry.place)
+            firsts.setdefault(entry.index, entry)
+        owner = entry if entry.value is None else owners.setdefault(entry.value, entry)
+        if owner.index in ignored and entry.index in ignored:
+            continue
+        if isinstance(entry.value, int) and (owner.index, owner.name) != (entry.index, entry.name):
+            raise InvalidPalette(f"{entry.place} repeats the number {spelled(entry.value)}. Give each class its own.")
+        if isinstance(entry.value, tuple) and owner.index != entry.index:
+            shared.append(SharedColor(entry.value, _name(owner), _name(entry)))
+    check_count(len(firsts))
+    stored: dict[int | None, list[Value]] = {}
+    for value, owner in owners.items():
+        stored.setdefault(None if owner.index in ignored else owner.index, []).append(value)
+    classes = (_class(index, first, stored.get(index, [])) for index, first in firsts.items())
+    return replace(Palette.of(classes, stored.get(None, ())), shared_colors=tuple(shared))
+
+
+def _class(index: int, first: Entry, stored: list[Value]) -> LabelClass:
+    own = display_color(first.value) if isinstance(first.value, tuple) else distinct_color(index)
+    return LabelClass(index, _name(first), first.color or own, tuple(stored))
+
+
+def _name(entry: Entry) -> str:
+    return entry.name or f"class {entry.index}"
+
+
+def _check_index(index: int, place: str) -> None:
+    if index == HIGHEST_INDEX + 1:
+        raise InvalidPalette(f"{place} passes the limit of {MAX_CLASSES:,} classes. Use indices up to {HIGHEST_INDEX}.")
+    if not 0 <= index <= HIGHEST_INDEX:
+        raise InvalidPalette(f"{place} has the index {index}. Use 0 to {HIGHEST_INDEX}.")
+
+
+def _ignored_indices(entries: Sequence[Entry], by_color: bool) -> set[int]:
+    indices = {entry.index or 0 for entry in entries}
+    ignored = {index for index in indices if index < 0}
+    top = max(indices)
+    if top in (255, 65535) and top - 1 not in indices:
+        # In a binary map, or among bare gray levels, white is a class unless its name says otherwise.
+        named = any(_VOID_NAME.search(entry.name) for entry in entries if entry.index == top)
+        ignored |= {top} if named or (by_color and len(entries) > 2) else set()
+    elif entries[-1].color == VOC_VOID and _VOID_NAME.search(entries[-1].name) and entries[-1].index == top:
+        ignored.add(top)
+    return ignored
+
+
+def _gray_levels_numbered(palette: Palette) -> Palette:
+    """0 and 255 mean two classes, not 256."""
+    if palette.class_count != 256 or len(palette.classes) > 64:
+        return palette
+    return Palette.of((replace(label, index=at) for at, label in enumerate(palette.classes)), palette.ignore)
+
+
+def _shown(raw: Any) -> str:
+    return "a huge number" if isinstance(raw, int) and raw.bit_length() > 64 else reprlib.repr(raw)

@@ -1,0 +1,86 @@
+"""Reduces a palette to what a simpler format holds, and says what was left out."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+from inspector.palette.model import LabelClass, Palette
+from inspector.values import Color, spelled
+from inspector.wording import listed
+
+
+@dataclass(frozen=True)
+class Row:
+    index: int
+    name: str
+    color: Color
+
+
+@dataclass(frozen=True)
+class Room:
+    """What a format can hold besides a name for each class."""
+
+    colors: bool = False
+    gaps: bool = False
+    banned: str = ""
+    """A pattern for what a name cannot contain."""
+
+    def rows(self, palette: Palette) -> list[Row]:
+        """Placeholders fill the gaps where order is the index, so that no class changes its index."""
+        rows = {label.index: Row(label.index, self._name(label), _color(label)) for label in palette.classes}
+        if self.gaps:
+            return list(rows.values())
+        spare = _spare_colors(palette)
+        return [rows.get(index) or Row(index, f"unused_{index}", next(spare)) for index in range(palette.class_count)]
+
+    def losses(self, palette: Palette) -> list[str]:
+        gaps = [] if self.gaps else [index for index in range(palette.class_count) if index not in palette.by_index]
+        renamed = [f"{c.name!r} as {self._name(c)!r}" for c in palette.classes if self._name(c) != c.name]
+        sentences = {
+            "The format numbers classes by their order, so placeholder classes fill the gaps at {}.": list(
+                map(str, gaps)
+            ),
+            "The format cannot hold some names, and writes {}.": renamed,
+            "The format cannot mark values as ignored, and leaves out {}.": list(map(spelled, palette.ignore)),
+        } | (_color_losses(palette) if self.colors else _number_losses(palette))
+        return [sentence.format(listed(items, separator="; ")) for sentence, items in sentences.items() if items]
+
+    def _name(self, label: LabelClass) -> str:
+        name = re.sub(self.banned, "_", label.name.strip()) if self.banned else label.name
+        return name or f"class {label.index}"
+
+
+def _color(label: LabelClass) -> Color:
+    """The color that masks hold outranks the display color."""
+    stored = (value for value in label.values if isinstance(value, tuple) and max(value) <= 255)
+    red, green, blue = next(stored, label.color)[:3]
+    return (red, green, blue)
+
+
+def _spare_colors(palette: Palette) -> Iterator[Color]:
+    taken = {*map(_color, palette.classes), *palette.mapping}
+    colors = ((1 + number // 65536, number // 256 % 256, number % 256) for number in count())
+    return (color for color in colors if color not in taken and len(set(color)) > 1)
+
+
+def _color_losses(palette: Palette) -> dict[str, list[str]]:
+    uses = Counter(map(_color, palette.classes))
+    return {
+        "The format holds one color for each class, and leaves out {}.": [
+            f"{spelled(value)} of {label.name!r}"
+            for label in palette.classes
+            for value in label.values
+            if value not in (_color(label), label.index)
+        ],
+        "These classes have one color in the file, which only the first will match: {}.": [
+            repr(label.name) for label in palette.classes if uses[_color(label)] > 1
+        ],
+    }
+
+
+def _number_losses(palette: Palette) -> dict[str, list[str]]:
+    sentence = "The format holds no colors or stored values, so it only fits masks of class indices. It leaves out {}."
+    lost = [f"{spelled(v)} of {c.name!r}" for c in palette.classes for v in c.values if v != c.index]
+    return {sentence: lost}

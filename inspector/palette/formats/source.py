@@ -1,0 +1,59 @@
+"""A label map's text, in the shapes that the readers look at. Each is parsed at most once."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from inspector.palette.formats import python
+from inspector.palette.formats.entries import refuse_repeats
+from inspector.palette.model import MAX_CLASSES, InvalidPalette
+from inspector.spreadsheet import csv_rows
+
+# Twice the classes leaves room for comments, and for several values to a class.
+_MOST_LINES = 2 * MAX_CLASSES
+_COMMENT = re.compile(r"#(?![0-9a-fA-F]{6}\b)")
+_CODE = re.compile(r"[{\[]|\(.*,|[\w.]+\s*(:[^=]+)?=\s*([\w.]*\(|[{\[])|dict\(|(import|from) [\w.]+( as | import |$)")
+_JSON = re.compile(r'[\s\[]*\{\s*"')
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+
+    @cached_property
+    def document(self) -> Any:
+        """The JSON or the Python literal. None for other text."""
+        start = (line.strip() for line in self.text[:20_000].splitlines())
+        if not _CODE.match(next((line for line in start if line and line[0] != "#"), "")):
+            return None
+        try:
+            return json.loads(self.text, object_pairs_hook=refuse_repeats)
+        except (ValueError, RecursionError) as error:
+            return self._literal(error)
+
+    @cached_property
+    def lines(self) -> list[tuple[int, str]]:
+        """With their numbers, without blank lines and comments."""
+        numbered = enumerate(map(str.strip, self._all_lines), 1)
+        return [(number, line) for number, line in numbered if line.strip(",;") and not _COMMENT.match(line)]
+
+    @cached_property
+    def rows(self) -> list[tuple[int, list[str]]]:
+        return csv_rows(self.text) if self.lines else []
+
+    @cached_property
+    def _all_lines(self) -> list[str]:
+        lines = self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        if len(lines) - lines.count("") > _MOST_LINES:
+            raise InvalidPalette(f"It has {len(lines):,} lines, and the limit is {MAX_CLASSES:,} classes. Shorten it.")
+        return lines
+
+    def _literal(self, as_json: Exception) -> Any:
+        try:
+            return python.literal(self.text)
+        except InvalidPalette:
+            if isinstance(as_json, json.JSONDecodeError) and _JSON.match(self.text):
+                raise InvalidPalette(f"Line {as_json.lineno} is not valid JSON: {as_json.msg}. Correct it.") from None
+            raise
