@@ -13,7 +13,7 @@ Reader = Callable[[Source], Palette | None]
 Writer = Callable[[Palette], tuple[str, list[str]]]
 
 _LINE_BREAK = r"[\x00-\x1f\x85\u2028\u2029]"
-_UNFIT_FOR_A_LINE = rf"{_LINE_BREAK}|^[#\ufeff]"
+_UNFIT_FOR_A_LINE = rf"{_LINE_BREAK}|^([#\ufeff]|//|```)"
 
 
 @dataclass(frozen=True)

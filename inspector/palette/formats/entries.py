@@ -125,7 +125,9 @@ def _ignored_indices(entries: Sequence[Entry], by_color: bool) -> set[int]:
     indices = {entry.index or 0 for entry in entries}
     ignored = {index for index in indices if index < 0}
     top = max(indices)
-    if top in (255, 65535) and top - 1 not in indices:
+    if top == 255 and all(entry.name == "ignore" for entry in entries if entry.index == top):
+        ignored.add(top)
+    elif top in (255, 65535) and top - 1 not in indices:
         # In a binary map, or among bare gray levels, white is a class unless its name says otherwise.
         named = any(_VOID_NAME.search(entry.name) for entry in entries if entry.index == top)
         ignored |= {top} if named or (by_color and len(entries) > 2) else set()

@@ -13,7 +13,7 @@ from inspector.values import spelled
 _RGB = r"(?P<color>\d+\s+\d+\s+\d+)"
 _HEX = r"#[0-9a-fA-F]{6}"
 _NUMBERS = re.compile(rf"\b\d+[\s,;]+\d+[\s,;]+\d+\b|{_HEX}")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_NOT_A_NAME = re.compile(r"[\x00-\x08\x0e-\x1f]|::\"?$|[{\[]$|^[{\[]\s*\"|^pixel value$", re.IGNORECASE)
 _LONGEST_LINE = 1000
 _MOST_TITLE_LINES = 5
 
@@ -61,10 +61,10 @@ ITK_SNAP = Layout(
 SLICER = Layout("index name r g b a", rf"(?P<index>\d+)\s+(?P<name>\S+)\s+{_RGB}\s+\d+", numbers_first=True)
 LABELMAP = Layout(
     "name:r,g,b::",
-    rf"(?P<name>[^:]*):\s*(?P<color>[-\d.]+\s*,[-\d.,\s]+|{_HEX}|(?=:))\s*(:[^:]*){{0,2}}",
+    rf"(?P<name>[^:]*):\s*(?P<color>[-\d.]+[,;\s][-\d.,;\s]+|{_HEX}|(?=::))\s*(:[^:]*){{0,2}}",
     sign=r".*(::|:\s*\d+\s*,|:\s*#)",
 )
-LABEL_COLORS = Layout("r g b name", rf"(?P<color>\d+\s+\d+\s+\d+|{_HEX})(\s+(?P<name>.*))?", sign=r"-?\d|#")
+LABEL_COLORS = Layout("r g b name", rf"(?P<color>\d+\s+\d+\s+\d+|{_HEX})(\s+(?P<name>[^\t]*)(\t.*)?)?", sign=r"-?\d|#")
 NUMBERED = Layout("index name", r"(?P<index>-?\d+)(\s*[:=]\s*|\s+)(?P<name>[^\d\s].*)")
 
 
@@ -79,7 +79,7 @@ def read_names(source: Source) -> Palette:
     lines = [(number, line) for number, line in source.lines if line != "__ignore__"]
     is_table = all(len(cells) > 1 for _, cells in source.rows)
     for number, line in lines:
-        if is_table or len(line) >= _LONGEST_LINE or _CONTROL.search(line) or _NUMBERS.search(line):
+        if is_table or len(line) >= _LONGEST_LINE or _NOT_A_NAME.search(line) or _NUMBERS.search(line):
             raise InvalidPalette(
                 f"Line {number} fits no known format. If this is a table, give it a header such as name,r,g,b."
             )

@@ -15,12 +15,18 @@ from inspector.spreadsheet import csv_rows
 _MOST_LINES = 2 * MAX_CLASSES
 _COMMENT = re.compile(r"#(?![0-9a-fA-F]{6}\b)")
 _CODE = re.compile(r"[{\[]|\(.*,|[\w.]+\s*(:[^=]+)?=\s*([\w.]*\(|[{\[])|dict\(|(import|from) [\w.]+( as | import |$)")
+_WRAPPING = re.compile(r"^(```\w*|//.*?)(?=\r|$)", re.MULTILINE)
 _JSON = re.compile(r'[\s\[]*\{\s*"')
 
 
 @dataclass(frozen=True)
 class Source:
     text: str
+
+    @classmethod
+    def of(cls, text: str) -> "Source":
+        """Without the code fences and `//` comments that come along with pasted text."""
+        return cls(_WRAPPING.sub("", text.removeprefix("\ufeff")))
 
     @cached_property
     def document(self) -> Any:

@@ -3,8 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import dropwhile
 
-from inspector.palette.formats.entries import HEX_COLOR, WHOLE_NUMBER, Entry, color_of, exact, label_map, number_of
+from inspector.palette.formats.entries import (
+    HEX_COLOR,
+    WHOLE_NUMBER,
+    Entry,
+    check_count,
+    color_of,
+    exact,
+    label_map,
+    number_of,
+)
 from inspector.palette.formats.flattening import Row
 from inspector.palette.formats.source import Source
 from inspector.palette.model import InvalidPalette, LabelClass, Palette
@@ -50,6 +60,7 @@ def read(source: Source) -> Palette | None:
 
 def read_headless(source: Source) -> Palette | None:
     rows = [row for row in source.rows if not row[1][0].startswith("# ")]
+    rows = list(dropwhile(lambda row: _is_title(row[1]), rows))
     shape = "".join(map(_shape, rows[0][1][:6])) if rows else ""
     if shape not in _SHAPES or 2 * sum(len(cells) == len(shape) for _, cells in rows) <= len(rows):
         return None
@@ -110,12 +121,18 @@ def _checked(columns: dict[str, int], line: int) -> dict[str, int]:
 
 
 def _palette(columns: dict[str, int], rows: list[tuple[int, list[str]]], width: int) -> Palette:
+    if "index" not in columns:
+        check_count(len(rows))
     records = [(f"Line {line}", _cells(columns, line, cells, width)) for line, cells in rows if not _is_comment(cells)]
     if "index" in columns and columns.keys() & {"value", "display", "ignore_index"}:
         return _exact_palette(records)
     if all(WHOLE_NUMBER.fullmatch(cells.get("maybe_index", "")) for _, cells in records):
         records = [(place, cells | {"index": cells["maybe_index"]}) for place, cells in records]
     return label_map([_entry(place, cells) for place, cells in records], numbers_first="value" in columns)
+
+
+def _is_title(cells: list[str]) -> bool:
+    return not any(cells[1:]) and not re.search(r"\d\W+\d+\W+\d", cells[0][:200])
 
 
 def _is_comment(cells: list[str]) -> bool:
