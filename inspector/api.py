@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from inspector.dataset import Dataset, Source, open_dataset
+from inspector.dataset.corrections import Corrections
 from inspector.palette import Palette, palette_from
 from inspector.scanning import Scan, scan_dataset
 from inspector.storage import PathLike, absolute
@@ -28,14 +29,24 @@ PaletteOption = Palette | PathLike | None
 Settings = TypeVar("Settings", bound=Any)
 
 
-def open(path: PathLike, masks: PathLike | None = None) -> Dataset:
+def open(
+    path: PathLike,
+    masks: PathLike | None = None,
+    *,
+    mask_set: str | None = None,
+    labels: PathLike | None = None,
+    image_pattern: str | None = None,
+    mask_pattern: str | None = None,
+) -> Dataset:
     """Pairs the files of a dataset folder, an image folder or a project file.
 
     A project's palette and settings become the defaults of every call on the result.
     """
     file = absolute(path) if os.path.isfile(absolute(path)) else None
     project = _project_in(file)
-    source = (project.source if project else Source(absolute(path))).with_options(masks=masks)
+    source = (project.source if project else Source(absolute(path))).with_options(
+        masks=masks, mask_set=mask_set, labels=labels, image_pattern=image_pattern, mask_pattern=mask_pattern
+    )
     return replace(open_dataset(source), project=file)
 
 
@@ -102,6 +113,7 @@ def export(
     mask_fill: int | None = None,
     unmapped: str | None = None,
     skip_broken: bool | None = None,
+    orientation: str | None = None,
     workers: int | None = None,
     cache: bool = True,
     progress: Progress | None = None,
@@ -120,8 +132,9 @@ def export(
         unmapped=unmapped,
         skip_broken=skip_broken,
     )
+    corrections = _changed(project.corrections if project else Corrections(), orientation=orientation)
     facts = scan_dataset(dataset, work, keep_masks=True)
-    return export_dataset(facts, facts.choose_palette(given), settings, out, work)
+    return export_dataset(facts, facts.choose_palette(given), settings, corrections, out, work)
 
 
 def given_palette(dataset: Dataset, option: PaletteOption) -> Palette | None:

@@ -3,8 +3,10 @@
 import random
 from dataclasses import dataclass
 
-from inspector.dataset import Dataset
+from inspector.dataset import Dataset, Sample
 from inspector.errors import InspectorError
+
+_IMAGE_FOLDER_EXTENSIONS = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,16 @@ class Batch:
     """Positions in the dataset."""
 
 
+def skipped_by_image_folder(dataset: Dataset, sample: Sample) -> bool:
+    return dataset.in_class_folders and not sample.image.lower().endswith(_IMAGE_FOLDER_EXTENSIONS)
+
+
 def loader_orders(dataset: Dataset, loader: Loader) -> dict[str | None, list[int]]:
     """Each split is a loader of its own. Prediction and the real run share this order."""
     orders: dict[str | None, list[int]] = {split: [] for split in (*dataset.splits, None)}
     for position, sample in enumerate(dataset.samples):
-        orders[sample.split].append(position)
+        if not skipped_by_image_folder(dataset, sample):
+            orders[sample.split].append(position)
     if loader.split:
         dataset.require_split(loader.split)
         orders = {loader.split: orders[loader.split]}

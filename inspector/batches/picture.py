@@ -26,8 +26,10 @@ class Picture:
     """The values that padding has added."""
 
     @classmethod
-    def loaded(cls, header: Header, is_mask: bool = False) -> "Picture":
+    def loaded(cls, header: Header, is_mask: bool = False, as_rgb: bool = False) -> "Picture":
         """What `Image.open` gives, or else `np.load` or tifffile."""
+        if as_rgb:
+            return cls(3, *header.size, "uint8", "pillow")
         channels, dtype = header.channels, header.dtype
         if not opens_in_pillow(header):
             return cls(channels, *header.size, dtype, "array", is_mask)

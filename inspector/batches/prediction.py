@@ -61,7 +61,7 @@ class _Predictor:
         if mask and self._setup.targets.palette:
             mask = replace(mask, channels=1, form="pillow")
         try:
-            image = transformed(Picture.loaded(image_header), steps)
+            image = transformed(Picture.loaded(image_header, as_rgb=self._setup.targets.as_rgb), steps)
             return image if image.form == "tensor" else to_tensor(image, {}), mask and transformed(mask, steps)
         except Raises as error:
             return error

@@ -24,6 +24,8 @@ class Targets:
     palette: Palette | None
     """None for masks as stored."""
     reading: Reading
+    as_rgb: bool = False
+    """The loader calls `convert("RGB")`, as ImageFolder does."""
 
     def labels(self, entries: Codes, header: Header) -> Codes:
         """The label of each entry of a single-channel or mapped mask. Unmapped values are ignored."""
@@ -56,8 +58,9 @@ class Setup:
     def targets(self) -> Targets:
         palette, loader = self.choice.palette, self.loader
         return Targets(
-            loader.classes or max(1, palette.class_count),
+            loader.classes or max(1, palette.class_count, *(index + 1 for index in self.scan.dataset.classes.values())),
             palette.ignore_index if loader.ignore_index is None else loader.ignore_index,
             palette if self.choice.given and not loader.as_stored else None,
             self.coverage.match.reading,
+            self.scan.dataset.in_class_folders,
         )

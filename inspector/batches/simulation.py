@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from inspector.batches.diagnosis import diagnose, files_of
+from inspector.batches.loader import skipped_by_image_folder
 from inspector.batches.outcome import Failure, Outcome
 from inspector.batches.picture import Shape
 from inspector.batches.setup import Setup
 from inspector.findings import Finding, has_errors
-from inspector.wording import counted
+from inspector.wording import counted, listed
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,13 @@ class Simulation:
 
     @property
     def assumptions(self) -> str:
-        targets = self.setup.targets
+        targets, dataset = self.setup.targets, self.setup.scan.dataset
+        if not dataset.has_masks:
+            skipped = [sample.image for sample in dataset.samples if skipped_by_image_folder(dataset, sample)]
+            loading = (
+                "Images are loaded as RGB, as ImageFolder does." if targets.as_rgb else "Images are taken as stored."
+            )
+            return loading + f" It skips {listed(skipped)}." * bool(skipped)
         return (
             f"Masks {'go through the palette' if targets.palette else 'are taken as stored'}. Cross-entropy has "
             f"{counted(targets.classes, 'class')} and ignore_index={targets.ignore_index}; torch's own default is -100."

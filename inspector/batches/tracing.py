@@ -31,7 +31,7 @@ class Stage:
 def trace(setup: Setup) -> list[Stage]:
     """The images as loaded, and then after each step, switched on or not."""
     headers = {image.header for image in setup.scan.images if image.header}
-    stages = [Stage(frozenset(map(Picture.loaded, headers)))]
+    stages = [Stage(frozenset(Picture.loaded(header, as_rgb=setup.targets.as_rgb) for header in headers))]
     steps = setup.pipeline.steps
     sizing = [place for place, step in enumerate(steps) if step.enabled and step.type.geometric]
     for place, step in enumerate(steps):

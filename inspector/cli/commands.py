@@ -119,6 +119,7 @@ def simulate(request: Request, as_json: bool, **options: Any) -> int:
 @number("--mask-fill", "What pads a mask. Default: the ignore index.")
 @click.option("--unmapped", metavar="error|ignore", help="For values without a class. Default: error.")
 @switch("--skip-broken", "Leave out unreadable and mismatched pairs.")
+@click.option("--orientation", metavar="stored|exif", help="For EXIF rotation that the mask's size cannot settle.")
 @as_json
 @shared
 def export(request: Request, out: str, size: str | None, as_json: bool, **options: Any) -> int:

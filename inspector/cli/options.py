@@ -17,6 +17,10 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 
 _SOURCE = {
     "masks": ("DIR", "The mask folder, in place of the detected one."),
+    "mask_set": ("NAME", "One of the mask sets that `scan` lists."),
+    "labels": ("FILE", "A CSV of file names and labels, for classification."),
+    "image_pattern": ("GLOB", "Which files are images, as in '*_img.jpg'. The stars must match the mask's."),
+    "mask_pattern": ("GLOB", "Which files are masks, as in '*_gt.png'."),
 }
 _SHARED = (
     *(click.option(f"--{name.replace('_', '-')}", metavar=meta, help=text) for name, (meta, text) in _SOURCE.items()),

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 _SEVERITY_COLORS = {"error": "red", "warning": "yellow", "note": "blue"}
 _MOST_VALUES = 100
-_MOST_ROWS = 10
 
 
 def print_scan(scan: Scan, choice: PaletteChoice) -> None:
@@ -31,7 +30,17 @@ def print_scan(scan: Scan, choice: PaletteChoice) -> None:
     if dataset.has_masks:
         others = f" (others: {', '.join(dataset.mask_sets[1:])})" if dataset.mask_sets[1:] else ""
         say(f"Masks: {dataset.mask_sets[0]}{others}")
+    for note in dataset.notes:
+        say(note, fg="yellow" if dataset.uncertain else None)
+    if dataset.mask_sets[1:]:
+        say("Choose another with --mask-set NAME.")
     _print_left_out(scan)
+    if dataset.classes:
+        say(f"\n{counted(len(dataset.classes), 'class')}", bold=True)
+        counts = dataset.label_counts
+        _print_rows(
+            [[str(i), name, counted(counts[name], "image")] for name, i in dataset.classes.items()], "classes", 50
+        )
     say(f"\n{counted(len(scan.sizes), 'image size')}", bold=True)
     _print_rows([[spelled_size(size), counted(count, "image")] for size, count in scan.sizes.items()], "sizes")
     if scan.values:
@@ -62,7 +71,8 @@ def print_simulation(simulation: Simulation) -> None:
     ]
     _print_rows(rows, "shapes")
     print_findings(simulation.findings)
-    print_palette_origin(setup.choice)
+    if setup.scan.dataset.has_masks:
+        print_palette_origin(setup.choice)
     say(simulation.assumptions)
 
 
@@ -88,7 +98,7 @@ def _print_left_out(scan: Scan) -> None:
     dataset = scan.dataset
     for title, files in (
         ("Images without a mask", dataset.unpaired_images),
-        ("Masks without an image", dataset.unpaired_masks),
+        ("Masks without an image" if dataset.has_masks else "Labels without an image", dataset.unpaired_masks),
         ("Ambiguous, so left out", [listed(group, separator=" | ") for group in dataset.ambiguous]),
         ("Unreadable", [f"{path}: {cause}" for path, cause in scan.errors.items()]),
     ):
@@ -120,11 +130,11 @@ def _print_values(scan: Scan, choice: PaletteChoice) -> None:
         say(f"  and {len(scan.values) - len(counts):,} rarer values; --json lists all")
 
 
-def _print_rows(rows: list[list[str]], noun: str) -> None:
-    for line in table(rows[:_MOST_ROWS]):
+def _print_rows(rows: list[list[str]], noun: str, most: int = 10) -> None:
+    for line in table(rows[:most]):
         say(f"  {line}")
-    if len(rows) > _MOST_ROWS:
-        say(f"  and {len(rows) - _MOST_ROWS:,} more {noun}")
+    if len(rows) > most:
+        say(f"  and {len(rows) - most:,} more {noun}")
 
 
 def _print_files(files: Iterable[str]) -> None:

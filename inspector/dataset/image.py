@@ -1,13 +1,9 @@
 """Images as pictures: palettes applied, low depths scaled, and turned upright where that fits the mask."""
 
-from typing import Literal
-
 import numpy as np
 
 from inspector.dataset.decoding import Header, Raster
 from inspector.values import Array
-
-Orientation = Literal["stored", "exif"]
 
 
 def picture_of(raster: Raster) -> Array:
@@ -36,14 +32,16 @@ def turned_size(header: Header, orientation: int) -> tuple[int, int]:
     return (header.width, header.height) if orientation >= 5 else header.size
 
 
-def sizes_tell(image: Header, mask: Header | None) -> bool:
-    """Whether the mask's size fits only one of the image's two orientations."""
+def mask_tells(image: Header, mask: Header | None) -> bool:
+    """Whether the mask fits only one of the image's two orientations: by its size, or by carrying the same tag."""
+    if mask is None:
+        return False
     upright = turned_size(image, image.orientation)
-    return mask is not None and upright != image.size and mask.size in (upright, image.size)
+    return mask.orientation == image.orientation or (upright != image.size and mask.size in (upright, image.size))
 
 
-def orientation_for(image: Header, mask: Header | None, choice: Orientation) -> int:
+def orientation_for(image: Header, mask: Header | None, choice: str | None) -> int:
     """The orientation to apply to the image: the one that fits the mask, or else the user's choice."""
-    if mask is not None and sizes_tell(image, mask):
+    if mask is not None and mask_tells(image, mask):
         return 1 if mask.size == image.size else image.orientation
     return image.orientation if choice == "exif" else 1

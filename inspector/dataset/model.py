@@ -2,14 +2,16 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from inspector.errors import InspectorError
 from inspector.storage import PathLike, absolute
 from inspector.wording import choose_from, counted
 
 SPLITS = ("train", "val", "test")
-PATH_FIELDS = ("path", "masks")
+PATH_FIELDS = ("path", "masks", "labels")
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,10 @@ class Source:
 
     path: str
     masks: str | None = None
+    mask_set: str | None = None
+    labels: str | None = None
+    image_pattern: str | None = None
+    mask_pattern: str | None = None
 
     def with_options(self, **options: PathLike | None) -> "Source":
         """Options left at None change nothing."""
@@ -32,6 +38,8 @@ class Sample:
     image: str
     mask: str | None = None
     split: str | None = None
+    label: str | None = None
+    """The class of the whole image."""
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -53,6 +61,15 @@ class Dataset:
     """Hidden files and folders that a plain loader would pick up."""
     texts: tuple[str, ...] = field(default=(), compare=False)
     """Text files that lie with the dataset, among which may be its label map."""
+    class_indices: dict[str | None, dict[str, int]] = field(default_factory=dict, compare=False)
+    """For each split, the index of each label. ImageFolder numbers every split on its own."""
+    in_class_folders: bool = False
+    listed_twice: tuple[str, ...] = ()
+    """Images that the lists of two splits name. They count for the earlier split."""
+    notes: tuple[str, ...] = ()
+    """What was inferred, in sentences."""
+    uncertain: bool = False
+    """Another choice of masks or images is as plausible."""
     project: str | None = field(default=None, compare=False)
     """The project file that it was opened from."""
 
@@ -72,7 +89,22 @@ class Dataset:
 
     @property
     def summary(self) -> str:
-        return counted(len(self), "pair" if self.has_masks else "image")
+        classes = f" in {counted(len(self.classes), 'class')}" if self.class_indices else ""
+        return counted(len(self), "pair" if self.has_masks else "image") + classes
+
+    @cached_property
+    def classes(self) -> dict[str, int]:
+        """The index of each image label, as the first split has it. Labels that it lacks follow."""
+        indices: dict[str, int] = {}
+        for split in (*SPLITS, None):
+            own = self.class_indices.get(split, {})
+            added = [name for name in own if name not in indices]
+            indices = indices | {name: len(indices) + at for at, name in enumerate(added)} if indices else dict(own)
+        return indices
+
+    @property
+    def label_counts(self) -> Counter[str | None]:
+        return Counter(sample.label for sample in self.samples)
 
     @property
     def splits(self) -> dict[str, int]:
@@ -89,3 +121,18 @@ class Dataset:
         if split not in self.splits:
             next_step = choose_from(split, self.splits) if self.splits else "It has no splits; leave the option out."
             raise InspectorError(f"{self.source.path} has no split {split!r}. {next_step}")
+
+
+def sample_names(images: Sequence[str]) -> list[str]:
+    """Short, unique names: each path without its extension and without the folders that all of them are in."""
+    folders = {folder: folder.split(os.sep) for folder in map(os.path.dirname, images)}
+    shared = set.intersection(*map(set, folders.values())) if folders else set()
+    prefixes = {
+        folder: "".join(f"{part}/" for part in parts if part not in shared) for folder, parts in folders.items()
+    }
+    short = [prefixes[folder] + name.rpartition(".")[0] for folder, name in map(os.path.split, images)]
+    uses, top = Counter(short), os.path.commonpath(list(folders)) if folders else ""
+    return [
+        name if uses[name] == 1 else os.path.relpath(path, top).replace(os.sep, "/")
+        for name, path in zip(short, images, strict=True)
+    ]

@@ -25,7 +25,7 @@ def channel_numbers(raster: Raster) -> tuple[Array, int] | None:
 
 
 def _is_exactly_one_hot(is_set: Array) -> bool:
-    return bool((is_set.sum(axis=2, dtype=np.int32) == 1).mean() > 0.5)
+    return bool((is_set.sum(axis=2, dtype=np.int32) == 1).mean() > 0.9)
 
 
 def _is_one_hot(raster: Raster) -> bool:

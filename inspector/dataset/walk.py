@@ -37,7 +37,7 @@ def _visit(folder: str, ancestors: tuple[str, ...], listing: Listing) -> None:
         raise InspectorError(f"Cannot list {folder}: {reason(error)}. Check its permissions.") from error
     for entry in entries:
         extension = os.path.splitext(entry.name)[1].lower()
-        if entry.name.startswith(".") or entry.name.lower() in _SYSTEM_NAMES:
+        if is_hidden(entry.name):
             listing.strays.append(entry.path)
         elif _is_folder(entry):
             real = os.path.realpath(entry.path) if entry.is_symlink() else os.path.join(ancestors[-1], entry.name)
@@ -47,6 +47,10 @@ def _visit(folder: str, ancestors: tuple[str, ...], listing: Listing) -> None:
             listing.pictures.append(entry.path)
         elif extension in _TEXT_EXTENSIONS:
             listing.texts.append(entry.path)
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_NAMES
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

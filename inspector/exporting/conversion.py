@@ -12,6 +12,7 @@ from inspector.dataset.mask import Mask
 from inspector.errors import DataError, UnreadableFile
 from inspector.exporting.encoding import encode_image
 from inspector.exporting.fitting import Fitting
+from inspector.exporting.naming import folder_name
 from inspector.exporting.plan import Item, Recipe
 from inspector.palette import UNMAPPED, Match
 from inspector.values import Array
@@ -79,6 +80,6 @@ def _write_mask(item: Item, labels: Array, out: Path) -> str:
 
 
 def _prepared(out: Path, part: str, item: Item, extension: str) -> str:
-    folder = f"{part}/{item.sample.split}" if item.sample.split else part
+    folder = "/".join(filter(None, [part, item.sample.split, item.sample.label and folder_name(item.sample.label)]))
     (out / folder).mkdir(parents=True, exist_ok=True)
     return f"{folder}/{item.name}{extension}"

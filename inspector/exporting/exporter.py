@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from inspector.dataset.corrections import Corrections
 from inspector.errors import DataError, reason
 from inspector.exporting.conversion import write_sample
 from inspector.exporting.plan import Plan, check_destination, plan_export
@@ -38,11 +39,13 @@ class Export:
         }
 
 
-def export_dataset(scan: Scan, choice: PaletteChoice, settings: ExportSettings, out: PathLike, work: Work) -> Export:
+def export_dataset(
+    scan: Scan, choice: PaletteChoice, settings: ExportSettings, corrections: Corrections, out: PathLike, work: Work
+) -> Export:
     target = Path(absolute(out))
     try:
         check_destination(target, scan.dataset)
-        plan = plan_export(scan, choice.palette, settings)
+        plan = plan_export(scan, choice.palette, settings, corrections)
         with staged_folder(target) as stage:
             results = list(work.map("Exporting", partial(write_sample, recipe=plan.recipe, out=stage), plan.items))
             written = [result for result in results if not result.fault]
@@ -56,6 +59,8 @@ def export_dataset(scan: Scan, choice: PaletteChoice, settings: ExportSettings, 
 
 
 def _notes(plan: Plan, choice: PaletteChoice, out: Path) -> tuple[str, ...]:
+    if not plan.items[0].sample.mask:
+        return ()
     notes = [f"Palette: {choice.origin}.", *choice.warnings]
     if choice.renumbered:
         option = f"--palette {shlex.quote(str(out / MAPPING))}"

@@ -1,6 +1,7 @@
 """Output names that never collide, also on a file system that ignores case."""
 
 import os
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -29,3 +30,8 @@ def output_names(samples: Sequence[Sample]) -> list[str]:
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def folder_name(label: str) -> str:
+    """A label from a table may hold anything. Escaping keeps it one folder, and different labels apart."""
+    return re.sub(r'[%/\\:*?"<>|\x00-\x1f]|^\.|[. ]$', lambda match: f"%{ord(match[0]):02X}", label)

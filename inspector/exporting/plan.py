@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from inspector.dataset import Dataset, Sample
+from inspector.dataset.corrections import Corrections
 from inspector.dataset.image import orientation_for, turned_size
 from inspector.dataset.mask import Mask
 from inspector.dataset.reading import Reading
@@ -62,7 +63,9 @@ class Plan:
     findings: tuple[Finding, ...]
 
 
-def plan_export(scan: Scan, palette: Palette, settings: ExportSettings) -> Plan:
+def plan_export(scan: Scan, palette: Palette, settings: ExportSettings, corrections: Corrections) -> Plan:
+    if settings.masks_only and not scan.dataset.has_masks:
+        raise InspectorError(f"{scan.dataset.source.path} has no masks to export. Export its images instead.")
     broken = {position: fault for position in range(len(scan.images)) if (fault := _fault(scan, position))}
     faults = dict(broken.values()) | {path: "its partner is ambiguous" for g in scan.dataset.ambiguous for path in g}
     if faults and not settings.skip_broken:
@@ -83,7 +86,7 @@ def plan_export(scan: Scan, palette: Palette, settings: ExportSettings) -> Plan:
     findings = _unmapped(coverage, settings)
     unpaired = dict.fromkeys(scan.dataset.unpaired_images, "it has no mask")
     unpaired |= dict.fromkeys(scan.dataset.unpaired_masks, "it has no image")
-    return Plan(recipe, _items(coverage.scan), faults | unpaired, findings)
+    return Plan(recipe, _items(coverage.scan, corrections), faults | unpaired, findings)
 
 
 def check_destination(out: Path, dataset: Dataset) -> None:
@@ -101,7 +104,7 @@ def _fault(scan: Scan, position: int) -> tuple[str, str] | None:
         if path in scan.errors:
             return path, scan.errors[path]
     image, mask = scan.headers(position)
-    if image and mask and (size := turned_size(image, orientation_for(image, mask, "stored"))) != mask.size:
+    if image and mask and (size := turned_size(image, orientation_for(image, mask, None))) != mask.size:
         return files[1], f"it is {spelled_size(mask.size)}, and its image is {spelled_size(size)}"
     return None
 
@@ -129,11 +132,13 @@ def _unmapped(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ..
     return ()
 
 
-def _items(scan: Scan) -> tuple[Item, ...]:
+def _items(scan: Scan, corrections: Corrections) -> tuple[Item, ...]:
     items = []
     for position, name in enumerate(output_names(scan.dataset.samples)):
         image, mask = scan.headers(position)
         assert image
         sample, facts = scan.dataset.samples[position], scan.masks[position]
-        items.append(Item(sample, name, orientation_for(image, mask, "stored"), facts.mask if facts else None))
+        items.append(
+            Item(sample, name, orientation_for(image, mask, corrections.orientation), facts.mask if facts else None)
+        )
     return tuple(items)

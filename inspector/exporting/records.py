@@ -14,7 +14,11 @@ _COLUMNS = ("image", "mask", "split", "source_image", "source_mask")
 
 
 def write_records(out: Path, written: Sequence[Written], palette: Palette) -> None:
-    rows = [(w.image, w.mask, w.item.sample.split, w.item.sample.image, w.item.sample.mask) for w in written]
+    rows = [[w.image, w.mask, w.item.sample.split, w.item.sample.image, w.item.sample.mask] for w in written]
+    if not written[0].mask:
+        labelled = ([*row, result.item.sample.label] for row, result in zip(rows, written, strict=True))
+        write_atomically(out / "manifest.csv", csv_text([[*_COLUMNS, "label"], *labelled]))
+        return
     write_atomically(out / "manifest.csv", csv_text([_COLUMNS, *rows]))
     palette.save(out / MAPPING)
     exported_palette(palette).save(out / "palette.json")

@@ -33,8 +33,17 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("rescan", "Scan again", "F5", "Look for changed, added and removed files"),
         _SEPARATOR,
         Spec("save_project", "Save project as…", "Ctrl+S", "Keep this work in a file of your own"),
-        Spec("load_palette", "Load palette…", "Ctrl+L", "Load a palette file", "Load"),
-        Spec("save_palette", "Save palette as…", "Ctrl+Shift+S", "Write the palette as JSON, CSV or Python", "Save"),
+        Spec("load_palette", "Load palette…", "Ctrl+L", "Load a palette, or another tool's label map", "Load"),
+        Spec(
+            "paste_palette", "Paste label map", "Ctrl+Shift+V", "Import a label map, or a Python dict or list of colors"
+        ),
+        Spec(
+            "save_palette",
+            "Save palette as…",
+            "Ctrl+Shift+S",
+            "Write the palette as JSON, CSV, Python or a label map",
+            "Save",
+        ),
         _SEPARATOR,
         Spec("quit", "Quit", "Ctrl+Q"),
     ),
@@ -64,6 +73,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("stacked", "Stacked", "2", "Image above mask, for wide images", group="layout"),
         Spec("overlay", "Overlay", "3", "The mask over the image", group="layout"),
         Spec("outline", "Outline", "4", "Class borders over the image", group="layout"),
+        Spec("grid", "Grid", "5", "All samples at once", group="layout"),
         _SEPARATOR,
         Spec("classes", "Classes", "C", "Color the mask by class", group="colors"),
         Spec("stored", "As stored", "Shift+C", "Show the mask's own colors", group="colors"),

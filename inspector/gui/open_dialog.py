@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
-from inspector.dataset import Dataset, Source, open_dataset
+from inspector.dataset import Dataset, Sample, Source, open_dataset
 from inspector.gui.dialogs import Dialog
 from inspector.gui.jobs import Jobs
 from inspector.gui.widgets import STRETCH, button, column, form, label, restyle, row
@@ -23,16 +23,22 @@ class OpenDialog(Dialog):
         self._jobs = jobs
         self.images = self._field("Images", source.path, "The dataset's root, or its image folder")
         self.masks = self._field("Masks", source.masks, "Only needed if they are not found")
+        self.labels = self._field("Labels", source.labels, "For classification: a CSV of file name and label")
+        self.image_pattern = self._field("Image names", source.image_pattern, "Optional, such as *_img.jpg")
+        self.mask_pattern = self._field(
+            "Mask names", source.mask_pattern, "Optional, such as *_gt.png; the stars must match"
+        )
         self._status = label(wrap=True)
         self._pairs = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self._pairs.setAccessibleName("Pairs")
         self.open_button = button("Open", self.accept, "primary")
         self.accepted.connect(lambda: on_open(self._source()))
         self.finished.connect(lambda: jobs.drop(_JOB))
-        fields = {
-            name: row(field, button("Browse…", partial(self._browse, field)))
-            for name, field in (("Images", self.images), ("Masks", self.masks))
+        places = {
+            field.accessibleName(): row(field, button("Browse…", partial(self._browse, field)))
+            for field in (self.images, self.masks, self.labels)
         }
+        fields = {**places, "Image names": self.image_pattern, "Mask names": self.mask_pattern}
         choices = row(STRETCH, button("Cancel", self.reject), self.open_button)
         self.present(column(form(fields), self._status, self._pairs, choices, margin=18, spacing=10), 720)
         self.open_button.setDefault(True)
@@ -45,12 +51,17 @@ class OpenDialog(Dialog):
         return field
 
     def _browse(self, field: QLineEdit) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, field.accessibleName(), field.text() or self.images.text()):
-            field.setText(folder)
+        title, start = field.accessibleName(), field.text() or self.images.text()
+        if field is self.labels:
+            field.setText(QFileDialog.getOpenFileName(self, title, start)[0] or field.text())
+        else:
+            field.setText(QFileDialog.getExistingDirectory(self, title, start) or field.text())
 
     def _source(self) -> Source:
-        masks = self.masks.text().strip()
-        return Source(absolute(self.images.text().strip()), absolute(masks) if masks else None)
+        options = {
+            name: getattr(self, name).text().strip() for name in ("masks", "labels", "image_pattern", "mask_pattern")
+        }
+        return Source(absolute(self.images.text().strip())).with_options(**options)
 
     def _preview(self) -> None:
         self._show("Looking…" if self.images.text().strip() else "Choose a folder.", "dim")
@@ -70,6 +81,10 @@ class OpenDialog(Dialog):
     def _show_pairs(self, dataset: Dataset) -> None:
         unpaired = len(dataset.unpaired_images) + len(dataset.unpaired_masks)
         status = f"{dataset.summary}, {counted(unpaired, 'unpaired file')}, {len(dataset.ambiguous):,} ambiguous"
-        roots = (dataset.source.path, dataset.source.masks or dataset.source.path)
-        lines = ("   ↔   ".join(map(os.path.relpath, s.files, roots)) for s in dataset.samples[:_PREVIEWED_PAIRS])
-        self._show(status, "strong", "\n".join(lines))
+        lines = (_pair_line(sample, dataset.source.path) for sample in dataset.samples[:_PREVIEWED_PAIRS])
+        self._show("\n".join([status, *dataset.notes]), "warning" if dataset.uncertain else "plain", "\n".join(lines))
+
+
+def _pair_line(sample: Sample, root: str) -> str:
+    paths = [path.removeprefix(os.path.join(os.path.dirname(root), "")) for path in sample.files]
+    return "   ↔   ".join(filter(None, [*paths, sample.label]))

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from inspector.dataset import Source
+from inspector.dataset import Source, open_dataset
 from inspector.demo import demo_path, ensure_demo
 from inspector.errors import InspectorError
 from inspector.gui.actions import Actions
@@ -50,6 +50,12 @@ class Opener:
         find = partial(_document_at, start.path, start.options) if start.path else _last_work
         self._workspace.open(find, start.palette)
 
+    def switch_mask_set(self, name: str) -> None:
+        """Each set has its own work, since its values differ."""
+        source = self._workspace.dataset.source
+        if name != self._workspace.dataset.mask_sets[0]:
+            self._workspace.open(partial(_document_for_set, source, name))
+
     def _folder(self) -> str:
         path = self._workspace.dataset.source.path
         return os.path.expanduser("~") if path in ("", str(demo_path())) else os.path.dirname(path)
@@ -78,6 +84,7 @@ class Opener:
             if document.project.palette is None and document.is_autosave:
                 self._open(source)
             else:
+                source = replace(source, mask_set=document.project.source.mask_set)
                 self._workspace.open(partial(document.moved_to, source))
 
         self._workspace.problem.emit(error)
@@ -94,6 +101,13 @@ def _document_at(path: str, options: Mapping[str, str | None]) -> Document:
         return Document.for_source(Source(path).with_options(**options))
     document = Document.for_file(path)
     return document.moved_to(document.project.source.with_options(**options)) if any(options.values()) else document
+
+
+def _document_for_set(source: Source, name: str) -> Document:
+    default = replace(source, mask_set=None)
+    return Document.for_source(
+        default if open_dataset(default).mask_sets[0] == name else replace(source, mask_set=name)
+    )
 
 
 def _last_work() -> Document:

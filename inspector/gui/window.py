@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QTabBar, QWidget
 
 from inspector.demo import demo_path
 from inspector.gui.actions import PAGES, Actions
@@ -16,7 +16,18 @@ from inspector.gui.inspect.page import InspectPage
 from inspector.gui.opener import Opener, Start
 from inspector.gui.page import Page
 from inspector.gui.status import Banner, StatusBar
-from inspector.gui.widgets import STRETCH, ElidedLabel, action_button, button, column, framed, row, tip
+from inspector.gui.widgets import (
+    STRETCH,
+    ElidedLabel,
+    action_button,
+    button,
+    column,
+    framed,
+    literal,
+    menu_button,
+    row,
+    tip,
+)
 from inspector.gui.workspace import Workspace
 from inspector.storage import absolute, resource
 from inspector.work import Work
@@ -35,6 +46,8 @@ class Window(QMainWindow):
         self.status = StatusBar(workspace)
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self._name, self._summary = ElidedLabel("strong"), ElidedLabel("dim")
+        self.mask_sets = menu_button("Masks", QMenu(self))
+        self.mask_sets.hide()
         self._stack = QStackedWidget()
         self._pages: dict[str, Page] = {}
         self._builders: dict[str, Callable[[], Page]] = {
@@ -82,8 +95,10 @@ class Window(QMainWindow):
         self.tabs.setAccessibleName("Pages")
         export = button("Export…", partial(self.show_page, "Export"), "primary", "Write index masks")
         open_folder, undo, redo = (action_button(self.commands[name]) for name in ("open", "undo", "redo"))
-        layout = row(open_folder, self._name, self._summary, self.tabs, STRETCH, undo, redo, export, spacing=8)
-        layout.insertSpacing(3, 18)
+        layout = row(
+            open_folder, self._name, self._summary, self.mask_sets, self.tabs, STRETCH, undo, redo, export, spacing=8
+        )
+        layout.insertSpacing(4, 18)
         layout.setContentsMargins(12, 0, 12, 0)
         return framed(layout, "topBar")
 
@@ -107,11 +122,30 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{dataset.name} – {TITLE}")
         self._name.setText(dataset.name)
         self._name.setToolTip(tip(dataset.source.path))
-        self._summary.setText(dataset.summary + (f" · masks: {dataset.mask_sets[0]}" if dataset.has_masks else ""))
+        only_set = f" · masks: {dataset.mask_sets[0]}" if len(dataset.mask_sets) == 1 else ""
+        self._summary.setText(dataset.summary + only_set)
+        self._summary.setToolTip(tip("\n".join([dataset.summary, *dataset.notes])))
+        self._list_mask_sets()
         self.banner.hide()
+        if dataset.notes:
+            others = dataset.mask_sets[1:4] if dataset.uncertain else ()
+            offers: dict[str, Callable[[], object]] = {
+                f"Use {name}": partial(self.opener.switch_mask_set, name) for name in others
+            }
+            if not dataset.has_masks and not dataset.classes:
+                offers["Find them…"] = self.commands["open_pairs"].trigger
+            self.banner.inform(" ".join(dataset.notes), offers)
         if dataset.source.path == str(demo_path()):
             text = "This is a generated demo. Open your own dataset, or drop its folder on this window."
             self.banner.inform(text, {"Open folder": self.commands["open"].trigger})
+
+    def _list_mask_sets(self) -> None:
+        names, menu = self.workspace.dataset.mask_sets, self.mask_sets.menu()
+        menu.clear()
+        for name in names:
+            menu.addAction(literal(name), partial(self.opener.switch_mask_set, name))
+        self.mask_sets.setText(literal(f"Masks: {names[0]} ▾") if names else "")
+        self.mask_sets.setVisible(len(names) > 1)
 
     def _show_history(self) -> None:
         history = self.workspace.history

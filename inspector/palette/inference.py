@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from inspector.dataset.one_hot import SEVERAL_CHANNELS
 from inspector.errors import DataError
 from inspector.palette.model import HIGHEST_INDEX, MAX_CLASSES, LabelClass, Palette
 from inspector.values import Color, Value, display_color, distinct_color
@@ -33,8 +34,10 @@ def infer(present: Sequence[Value], names: Names) -> Inference:
         return Inference(_numbered(present, names), "one class per color, numbered in sorted order")
     if _are_even_levels(numbers):
         return Inference(_numbered(present, {}), "evenly spaced gray levels, numbered from 0")
-    ignored = [number for number in numbers if number < 0] + [white for white in _WHITES if numbers[-1:] == [white]]
-    kept = [number for number in numbers if number not in ignored]
+    ignored = [number for number in numbers if SEVERAL_CHANNELS != number < 0] + [
+        white for white in _WHITES if numbers[-1:] == [white]
+    ]
+    kept = [number for number in numbers if number >= 0 and number not in ignored]
     ignoring = f", with {' and '.join(map(str, ignored))} ignored" if ignored else ""
     if kept and kept[-1] > HIGHEST_INDEX:
         return Inference(_numbered(kept, names, ignored), f"integers too large for indices, numbered from 0{ignoring}")

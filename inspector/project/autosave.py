@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from inspector.dataset import Source
@@ -28,7 +28,7 @@ class Document:
     @classmethod
     def for_source(cls, source: Source) -> "Document":
         """With the earlier work on this dataset, if there is any."""
-        identity = os.fsencode(json.dumps([source.path, source.masks]))
+        identity = os.fsencode(json.dumps({name: value for name, value in asdict(source).items() if value}))
         path = _autosaves() / f"{hashlib.sha256(identity).hexdigest()[:16]}{SUFFIX}"
         if not path.exists():
             return cls(Project(source), path)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from inspector.batches import Loader, Pipeline, parse_pipeline
 from inspector.dataset import Source
+from inspector.dataset.corrections import Corrections
 from inspector.dataset.model import PATH_FIELDS
 from inspector.errors import InspectorError, reason
 from inspector.exporting import ExportSettings
@@ -33,6 +34,7 @@ def save_project(project: Project, path: PathLike) -> None:
         "pipeline": _pipeline_document(project.pipeline),
         "loader": asdict(project.loader),
         "export": asdict(project.export),
+        "corrections": asdict(project.corrections),
         "out": _relative(project.out, folder) if project.out else None,
     }
     lines = ",\n ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
@@ -53,6 +55,7 @@ def load_project(path: PathLike) -> Project:
             _pipeline(document.get("pipeline", {})),
             _settings(Loader, document.get("loader", {})),
             _settings(ExportSettings, document.get("export", {})),
+            _settings(Corrections, document.get("corrections", {})),
             located(document["out"]) if document.get("out") else None,
         )
     except (InspectorError, KeyError, TypeError, AttributeError, ValueError) as error:

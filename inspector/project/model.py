@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from inspector.batches import Loader, Pipeline
 from inspector.dataset import Source
+from inspector.dataset.corrections import Corrections
 from inspector.exporting import ExportSettings
 from inspector.palette import Palette
 
@@ -16,5 +17,6 @@ class Project:
     pipeline: Pipeline = field(default_factory=Pipeline)
     loader: Loader = field(default_factory=Loader)
     export: ExportSettings = field(default_factory=ExportSettings)
+    corrections: Corrections = field(default_factory=Corrections)
     out: str | None = None
     """The folder that the window exports to."""

@@ -100,7 +100,7 @@ class Scan:
         return tuple(map(ValueCount, map(values.decode, codes.tolist()), pixels.tolist(), files.tolist()))
 
     def to_json(self) -> dict[str, Any]:
-        dataset = self.dataset
+        dataset, labels = self.dataset, self.dataset.label_counts
         return {
             "samples": len(dataset),
             "splits": dataset.splits,
@@ -110,6 +110,10 @@ class Scan:
                 {"value": values.as_json(count.value), "pixels": count.pixels, "files": count.files}
                 for count in self.values
             ],
+            "classes": [{"index": i, "name": name, "samples": labels[name]} for name, i in dataset.classes.items()],
+            "mask_set": dataset.mask_sets[0] if dataset.has_masks else None,
+            "uncertain": dataset.uncertain,
+            "notes": list(dataset.notes),
             "unreadable": [{"file": path, "cause": cause} for path, cause in self.errors.items()],
             "unpaired": [*dataset.unpaired_images, *dataset.unpaired_masks],
             "ambiguous": [list(files) for files in dataset.ambiguous],

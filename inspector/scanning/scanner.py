@@ -6,12 +6,15 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from inspector.dataset import Dataset, Sample
+from inspector.dataset.mask import PHOTO
+from inspector.errors import DataError
 from inspector.scanning.cache import Cache, open_cache, stamp_of
 from inspector.scanning.facts import ImageFacts, MaskFacts, image_facts, mask_facts
 from inspector.scanning.result import Scan
 from inspector.work import Work
 
 _FIRST_UPDATE_SECONDS = 0.15
+_TELLING_MASKS = 12
 _MOST_KEPT_RUNS = 6_000_000  # About 100 MB.
 
 
@@ -46,9 +49,18 @@ def scan_dataset(
                 images.append(record.image)
                 runs_to_keep -= len(record.mask.mask.run_slots) + 100 if record.mask and record.mask.mask else 0
                 masks.append(record.mask if runs_to_keep > 0 else _without_pixels(record.mask))
+                if len(masks) == min(len(dataset), _TELLING_MASKS):
+                    _refuse_photos(dataset, masks)
                 updates.offer(dataset, images, masks)
     work.report("Scanning", len(dataset), len(dataset))
     return Scan(dataset, tuple(images), tuple(masks))
+
+
+def _refuse_photos(dataset: Dataset, first_masks: list[MaskFacts | None]) -> None:
+    """One photo among the masks is a bad file. If most are, it is the wrong folder."""
+    photos = [s.mask for s, facts in zip(dataset.samples, first_masks, strict=False) if facts and facts.error == PHOTO]
+    if len(photos) > max(1, 0.7 * len(first_masks)):
+        raise DataError(f"The masks are photos, not labels: see {photos[0]}. Choose another mask folder (--masks).")
 
 
 def _without_pixels(facts: MaskFacts | None) -> MaskFacts | None:

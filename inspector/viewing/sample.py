@@ -6,7 +6,7 @@ import numpy as np
 
 from inspector.dataset import Sample
 from inspector.dataset.decoding import Header, read_raster
-from inspector.dataset.image import Orientation, orientation_for, picture_of, turned
+from inspector.dataset.image import orientation_for, picture_of, turned
 from inspector.dataset.mask import Mask
 from inspector.errors import UnreadableFile
 from inspector.values import Array, Codes
@@ -41,7 +41,7 @@ class SampleView:
         return sum(array.nbytes for array in arrays.values())
 
 
-def view_sample(sample: Sample, tone: Tone | None = None, orientation: Orientation = "stored") -> SampleView:
+def view_sample(sample: Sample, tone: Tone | None = None, orientation: str | None = None) -> SampleView:
     view = SampleView(sample)
     try:
         if sample.mask:

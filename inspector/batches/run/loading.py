@@ -8,9 +8,11 @@ from inspector.batches.picture import Picture, opens_in_pillow
 from inspector.batches.setup import Targets
 from inspector.dataset import Sample
 from inspector.dataset.decoding import Raster, read_raster
+from inspector.dataset.image import picture_of
 from inspector.dataset.mask import Mask
 from inspector.errors import UnreadableFile
 from inspector.values import Array
+from inspector.viewing.display import displayed
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,9 @@ def load(sample: Sample, targets: Targets) -> Loaded | UnreadableFile:
         mask = _load_mask(sample.mask, targets) if sample.mask else None
     except UnreadableFile as error:
         return error
+    if targets.as_rgb:
+        rgb = displayed(picture_of(raster))
+        return Loaded(np.array(np.moveaxis(rgb, 2, 0), order="C"), Picture.loaded(raster.header, as_rgb=True), mask)
     return Loaded(_as_pillow_gives(raster), Picture.loaded(raster.header), mask)
 
 

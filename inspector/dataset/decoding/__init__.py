@@ -12,6 +12,7 @@ from inspector.errors import UnreadableFile, reason
 __all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "read_header", "read_raster"]
 
 MAX_PIXELS = 1_000_000_000
+_MAX_BYTES = 16 * 2**30
 
 EXTENSIONS = {
     ".png": "PNG",
@@ -45,6 +46,8 @@ def read_raster(path: str) -> Raster:
         header = _checked(decoder.read_header(file))
         if header.pixel_count > MAX_PIXELS:
             raise ValueError(f"it has {header.pixel_count:,} pixels, and the limit is one gigapixel")
+        if header.decoded_bytes > _MAX_BYTES:
+            raise ValueError(f"its bands need {header.decoded_bytes / 2**30:,.0f} GB, and the limit is 16 GB")
         return decoder.decode(file, header)
 
 

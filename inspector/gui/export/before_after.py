@@ -13,7 +13,10 @@ _LONGEST_SIDE = 1400
 
 def before_and_after(item: Item, recipe: Recipe) -> dict[str, Array]:
     """RGB pictures by their captions: the stored pair, then the written one."""
-    before, after = view_sample(item.sample), preview(item, recipe)
+    before, after = (
+        view_sample(item.sample, orientation="exif" if item.orientation > 1 else None),
+        preview(item, recipe),
+    )
     pictures = {}
     if before.picture is not None:
         pictures[f"Image · {spelled_size(before.size)}"] = _small(before.picture)

@@ -49,16 +49,16 @@ class ExportPage(Page):
         if not workspace.scan_complete:
             self._withhold("plain", "Waiting for the scan…" if workspace.document else "Open a dataset first.")
             return
-        scan, palette, settings, out = (
+        scan, palette, project, out = (
             workspace.scan,
             workspace.palette,
-            workspace.project.export,
+            workspace.project,
             self.settings.destination,
         )
 
         def plan(work: Work) -> Plan:
             check_destination(Path(out), scan.dataset)
-            return plan_export(scan, palette, settings)
+            return plan_export(scan, palette, project.export, project.corrections)
 
         workspace.jobs.start("plan export", plan, self._show_plan, self._refuse)
 
@@ -92,7 +92,11 @@ class ExportPage(Page):
             f"Masks hold {counted(len(palette.classes), 'class')}, with {palette.ignore_index} for ignored pixels. "
             "Each is read back and compared. The source is not touched."
         )
-        self.verdict.say("note", f"Ready to write {what} {size}.", detail + _left_out(plan.skipped))
+        self.verdict.say(
+            "note",
+            f"Ready to write {what} {size}.",
+            (detail if self.workspace.dataset.has_masks else "The source is not touched.") + _left_out(plan.skipped),
+        )
         self.export_button.setEnabled(True)
         refill(self._findings, *(finding_card(finding, self.workspace) for finding in plan.findings))
         item = next((item for item in plan.items if item.sample == self.workspace.sample), plan.items[0])
@@ -109,7 +113,14 @@ class ExportPage(Page):
         workspace.jobs.drop("plan export")
         self.export_button.setEnabled(False)
         self.verdict.say("plain", "Exporting…", f"{out} appears once it is complete.")
-        export = partial(export_dataset, workspace.scan, workspace.choice, workspace.project.export, out)
+        export = partial(
+            export_dataset,
+            workspace.scan,
+            workspace.choice,
+            workspace.project.export,
+            workspace.project.corrections,
+            out,
+        )
         workspace.jobs.start("export", export, self._show_result, self._refuse, "Exporting", self.refresh)
 
     def _show_result(self, export: Export) -> None:

@@ -3,9 +3,10 @@
 from functools import partial
 
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from inspector.gui.actions import Actions
+from inspector.gui.inspect.labels import LabelPanel
 from inspector.gui.inspect.samples import SamplePanel
 from inspector.gui.inspect.viewer import Viewer
 from inspector.gui.page import Page
@@ -18,10 +19,14 @@ class InspectPage(Page):
     def __init__(self, workspace: Workspace, actions: Actions) -> None:
         super().__init__(workspace)
         self.samples = SamplePanel(workspace)
-        self.viewer = Viewer(workspace, actions)
+        self.viewer = Viewer(workspace, actions, self.samples.model)
         self.editor = PalettePanel(workspace, actions)
+        self.labels = LabelPanel(workspace)
+        self._right = QStackedWidget()
+        for panel in (self.editor, self.labels):
+            self._right.addWidget(panel)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for part in (self.samples, self.viewer, self.editor):
+        for part in (self.samples, self.viewer, self._right):
             splitter.addWidget(part)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([200, 600, 400])
@@ -29,7 +34,7 @@ class InspectPage(Page):
         actions.on(previous=partial(self.samples.step, -1), next=partial(self.samples.step, 1), find=self._find)
         self.viewer.readout.connect(self.status)
         self.viewer.shown.connect(self._read_ahead)
-        workspace.opened.connect(self.samples.view.setFocus)
+        workspace.opened.connect(self._show_dataset)
 
     def refresh(self) -> None:
         self.editor.commands.set_active(True)
@@ -41,6 +46,12 @@ class InspectPage(Page):
     def shut_down(self) -> None:
         self.viewer.views.jobs.close()
         self.samples.model.views.jobs.close()
+
+    def _show_dataset(self) -> None:
+        dataset = self.workspace.dataset
+        self._right.setCurrentWidget(self.editor if dataset.has_masks else self.labels)
+        self._right.setVisible(dataset.has_masks or bool(dataset.classes))
+        self.samples.view.setFocus()
 
     def _find(self) -> None:
         self.workspace.page_wanted.emit("Inspect")

@@ -12,10 +12,15 @@ from inspector.gui.workspace import Workspace
 
 
 class ThumbnailView(QListView):
-    """One column of tiles in the images' proportions."""
+    """Tiles in the images' proportions: one column, or a grid."""
 
-    def __init__(self, model: SampleModel, workspace: Workspace) -> None:
+    def __init__(self, model: SampleModel, workspace: Workspace, grid: bool = False) -> None:
         super().__init__()
+        self._is_grid = grid
+        if grid:
+            self.setFlow(QListView.Flow.LeftToRight)
+            self.setWrapping(True)
+            self.setResizeMode(QListView.ResizeMode.Adjust)
         self._workspace = workspace
         self._samples = model
         self.setAccessibleName("Samples")
@@ -42,7 +47,9 @@ class ThumbnailView(QListView):
     def _size_tiles(self) -> None:
         height, width = next(iter(self._workspace.scan.sizes), (3, 5))
         room = self.viewport().width()
-        size = QSize(room, round(room * min(max(height / width, 0.32), 0.62)))
+        if self._is_grid:
+            room = (room - 2) // max(1, room // (280 if width > 2 * height else 170))
+        size = QSize(room, round(room * min(max(height / width, 0.32), 0.8 if self._is_grid else 0.62)))
         if size != self.gridSize():
             self.setGridSize(size)
 
@@ -118,4 +125,9 @@ class SamplePanel(QFrame):
             return positions
         classes = [label.index for label in workspace.palette.classes if label.name.casefold().startswith(text)]
         holders = set(workspace.coverage.holders(classes).tolist())
-        return [at for at in positions if at in holders or text in workspace.dataset.samples[at].name.casefold()]
+        samples = workspace.dataset.samples
+        return [
+            at
+            for at in positions
+            if at in holders or text in f"{samples[at].name}\n{samples[at].label or ''}".casefold()
+        ]

@@ -15,7 +15,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from inspector.dataset import Sample
@@ -23,7 +23,9 @@ from inspector.gui import painting, theme
 from inspector.gui.inspect.views import Views
 from inspector.gui.widgets import tip
 from inspector.gui.workspace import Workspace
+from inspector.values import distinct_color
 from inspector.viewing.coloring import blended, class_colors
+from inspector.viewing.display import Tone
 from inspector.viewing.sample import SampleView, thumbnail, view_sample
 
 Index = QModelIndex | QPersistentModelIndex
@@ -38,6 +40,7 @@ class SampleModel(QAbstractListModel):
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
         self._workspace = workspace
+        self.tone = Tone()
         self.positions: Sequence[int] = ()
         self.views = Views(self, self._load, most_bytes=64 * 2**20, most_waiting=80)
         self._pictures: OrderedDict[Sample, QImage] = OrderedDict()
@@ -57,6 +60,9 @@ class SampleModel(QAbstractListModel):
     def sample(self, index: Index) -> Sample:
         return self._workspace.dataset.samples[self.positions[index.row()]]
 
+    def label_color(self, label: str) -> QColor:
+        return QColor(*distinct_color(self._workspace.dataset.classes[label] + 1)).darker(170)
+
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.positions)
 
@@ -75,7 +81,7 @@ class SampleModel(QAbstractListModel):
         return self._pictures.get(sample)
 
     def _load(self, sample: Sample) -> SampleView:
-        return thumbnail(view_sample(sample), _LONGEST_SIDE)
+        return thumbnail(view_sample(sample, self.tone, self._workspace.project.corrections.orientation), _LONGEST_SIDE)
 
     def _colored(self, view: SampleView) -> QImage:
         if view.picture is None:
@@ -110,6 +116,8 @@ class ThumbnailDelegate(QStyledItemDelegate):
         elif image is not None:
             painting.picture(painter, area, image, fill=True)
         painting.caption(painter, area.bottomLeft() - QPointF(0, 20), index.data(), area.width())
+        if (label := self._model.sample(index).label) is not None:
+            painting.caption(painter, area.topLeft(), label, area.width(), self._model.label_color(label))
         if option.state & QStyle.StateFlag.State_Selected:
             painting.rounded(painter, area.adjusted(-1, -1, 1, 1), None, theme.color("link"), radius=6, width=2.5)
         painter.restore()

@@ -11,6 +11,9 @@ from inspector import values
 from inspector.dataset import Sample
 from inspector.gui.actions import Actions
 from inspector.gui.canvas.canvas import LAYOUTS, Canvas, Coloring
+from inspector.gui.inspect.image_controls import ImageControls
+from inspector.gui.inspect.samples import ThumbnailView
+from inspector.gui.inspect.thumbnails import SampleModel
 from inspector.gui.inspect.views import Views
 from inspector.gui.widgets import STRETCH, action_button, column, framed, label, row, slider
 from inspector.gui.workspace import Selection, Workspace
@@ -26,20 +29,32 @@ class Viewer(QWidget):
     readout = Signal(str)
     shown = Signal()
 
-    def __init__(self, workspace: Workspace, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions, samples: SampleModel) -> None:
         super().__init__()
         self._workspace = workspace
         self._actions = actions
         self.view: SampleView | None = None
-        self.views = Views(self, view_sample, most_bytes=400 * 2**20, most_waiting=3)
+        self.views = Views(self, self._decode, most_bytes=400 * 2**20, most_waiting=3)
+        self._samples = samples
+        self._orientation: str | None = None
+        self._single_layout = LAYOUTS[0]
         self.canvas = Canvas()
+        self.grid = ThumbnailView(samples, workspace, grid=True)
+        self.grid.setViewportMargins(6, 0, 0, 0)
+        self.image_controls = ImageControls(workspace)
         self.opacity = slider("Overlay opacity", 100, 50)
         self._opacity_row = framed(row(label("Opacity", "dim"), self.opacity))
-        buttons = {name: action_button(actions[name]) for name in (*LAYOUTS, "classes", "stored", "fit", "actual")}
-        top = row(*(buttons[name] for name in LAYOUTS), STRETCH, buttons["fit"], buttons["actual"], margin=8)
-        bottom = row(label("Mask", "dim"), buttons["classes"], buttons["stored"], STRETCH, self._opacity_row, margin=8)
-        layout = column(top, self.canvas, bottom, spacing=0)
+        buttons = {
+            name: action_button(actions[name]) for name in (*LAYOUTS, "grid", "classes", "stored", "fit", "actual")
+        }
+        top = row(*(buttons[name] for name in (*LAYOUTS, "grid")), STRETCH, buttons["fit"], buttons["actual"], margin=8)
+        self.mask_controls = row(
+            label("Mask", "dim"), buttons["classes"], buttons["stored"], STRETCH, self._opacity_row, margin=8
+        )
+        self._mask_bar = framed(self.mask_controls)
+        layout = column(top, self.canvas, self.grid, self.image_controls, self._mask_bar, spacing=0)
         layout.setStretch(1, 1)
+        layout.setStretch(2, 1)
         self.setLayout(layout)
         self._connect()
         self._arrange()
@@ -52,7 +67,8 @@ class Viewer(QWidget):
     def _connect(self) -> None:
         workspace, canvas = self._workspace, self.canvas
         self._actions.on(
-            **dict.fromkeys(LAYOUTS, self._arrange), **dict.fromkeys(("classes", "stored", "solo"), self._recolor)
+            **dict.fromkeys((*LAYOUTS, "grid"), self._arrange),
+            **dict.fromkeys(("classes", "stored", "solo"), self._recolor),
         )
         self._actions.on(fit=canvas.viewport.fit, actual=canvas.actual_size)
         self._actions.on(zoom_in=partial(canvas.zoom, 1.5), zoom_out=partial(canvas.zoom, 1 / 1.5))
@@ -61,12 +77,38 @@ class Viewer(QWidget):
         self.views.jobs.failed.connect(workspace.problem)
         canvas.picked.connect(self._pick)
         canvas.viewport.cursor_moved.connect(self._read_out)
+        self.grid.activated.connect(lambda: self._actions[self._single_layout].trigger())
+        self.image_controls.tone_changed.connect(self._redecode)
+        workspace.changed.connect(self._follow_orientation)
         workspace.opened.connect(self._reset)
         workspace.sample_changed.connect(self._load)
         workspace.recolored.connect(self._recolor)
         workspace.selection_changed.connect(self._recolor)
 
+    def _decode(self, sample: Sample) -> SampleView:
+        return view_sample(sample, self._samples.tone, self._orientation)
+
+    def _follow_orientation(self) -> None:
+        if self._orientation != self._workspace.project.corrections.orientation:
+            self._orientation = self._workspace.project.corrections.orientation
+            self._redecode()
+
+    def _redecode(self) -> None:
+        self._samples.tone = self.image_controls.tone
+        self._samples.forget()
+        self.views.forget()
+        self.view = None
+        self._load()
+
     def _reset(self) -> None:
+        has_masks = self._workspace.dataset.has_masks
+        self.image_controls.reset()
+        self._samples.tone = self.image_controls.tone
+        self._actions["side"].setIconText("Side by side" if has_masks else "Single")
+        for name in (*LAYOUTS[1:], "classes", "stored"):
+            self._actions[name].setEnabled(has_masks)
+        self._single_layout = self._single_layout if has_masks else LAYOUTS[0]
+        self._actions[self._single_layout if has_masks else "grid"].trigger()
         self.views.forget()
         self.view = None
         self.canvas.show_sample(None, None)
@@ -78,13 +120,19 @@ class Viewer(QWidget):
         if sample and not (self.view and self.view.sample == sample) and (view := self.views.get(sample)):
             self.view = view
             self.canvas.show_sample(view, self._coloring(view))
+            self.image_controls.show_for(view)
             self._read_out()
             self.shown.emit()
 
     def _arrange(self) -> None:
-        layout = self._actions.checked(*LAYOUTS)
+        layout = self._actions.checked(*LAYOUTS, "grid")
+        is_grid = layout == "grid"
+        self._single_layout = self._single_layout if is_grid else layout
+        self.canvas.setVisible(not is_grid)
+        self.grid.setVisible(is_grid)
+        self._mask_bar.setVisible(self._workspace.dataset.has_masks and not is_grid)
         self._opacity_row.setVisible(layout == "overlay")
-        self.canvas.set_layout(layout, self.opacity.value() / 100)
+        self.canvas.set_layout(self._single_layout, self.opacity.value() / 100)
 
     def _recolor(self) -> None:
         if self.view:

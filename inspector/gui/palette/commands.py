@@ -150,7 +150,7 @@ class PaletteCommands:
         if len(indices) <= 1:
             self._first_selected = indices[0] if indices else None
         enabled = {
-            ("new", "load_palette"): self._workspace.dataset.has_masks,
+            ("new", "load_palette", "paste_palette"): self._workspace.dataset.has_masks,
             ("renumber", "ignore_zero", "save_palette"): bool(palette.classes),
             ("rename", "set_index", "recolor"): len(indices) == 1 and not values,
             ("move_up", "move_down"): bool(indices),

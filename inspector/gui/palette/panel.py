@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QMenu
 
 from inspector.gui.actions import Actions
 from inspector.gui.palette.commands import PaletteCommands
-from inspector.gui.palette.files import load_palette, save_palette
+from inspector.gui.palette.files import load_palette, paste_palette, save_palette
 from inspector.gui.palette.model import PaletteModel
 from inspector.gui.palette.rows import FILES, INDEX, NAME, Row, Sorting, rows_of
 from inspector.gui.palette.table import PaletteTable
@@ -79,7 +79,9 @@ class PalettePanel(QFrame):
         workspace, table, queued = self._workspace, self.table, Qt.ConnectionType.QueuedConnection
         self._actions.on(rename=partial(table.edit_current, NAME), set_index=partial(table.edit_current, INDEX))
         self._actions.on(
-            load_palette=partial(load_palette, self, workspace), save_palette=partial(save_palette, self, workspace)
+            load_palette=partial(load_palette, self, workspace),
+            paste_palette=partial(paste_palette, self, workspace),
+            save_palette=partial(save_palette, self, workspace),
         )
         # Queued, so that the cell's editor has closed before the rows change under it.
         self.model.renamed.connect(self._rename, queued)

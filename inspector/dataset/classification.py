@@ -1,0 +1,87 @@
+"""Opens images without masks: class folders, a flat folder, or a table of labels."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from inspector.dataset.label_table import find_label_table, read_label_table
+from inspector.dataset.layout.files import files_below
+from inspector.dataset.layout.words import split_in
+from inspector.dataset.model import Dataset, Sample, Source, sample_names
+from inspector.dataset.walk import Listing, is_hidden
+from inspector.wording import counted
+
+
+def open_images(source: Source, listing: Listing) -> Dataset:
+    paths = listing.pictures
+    files = files_below(source.path, paths)
+    samples = [Sample(name, file.path, split=file.split) for name, file in zip(sample_names(paths), files, strict=True)]
+    flat = Dataset(source, tuple(samples), strays=tuple(listing.strays), texts=tuple(listing.texts))
+    if source.labels:
+        return read_label_table(flat, source.labels)
+    return _in_class_folders(flat) or find_label_table(flat) or replace(flat, notes=("No masks or labels were found.",))
+
+
+def _in_class_folders(flat: Dataset) -> Dataset | None:
+    paths = [sample.image for sample in flat.samples]
+    top = _innermost_common(paths)
+    groups = _by_subfolder(top, paths)
+    splits = {name: split_in(name) for name in groups if name}
+    # One folder called `train` among others is a class of vehicles.
+    if sum(map(bool, splits.values())) < min(2, len(splits)):
+        loaders = [(split_in(os.path.basename(top)) if top != flat.source.path else None, top, paths)]
+    else:
+        loaders = [(splits[name], _class_root(os.path.join(top, name), groups[name]), groups[name]) for name in splits]
+    samples: list[tuple[str, str | None, str | None]] = []
+    classes: dict[str | None, tuple[str, ...]] = {}
+    for split, root, members in loaders:
+        by_class = _by_subfolder(root, members)
+        loose = by_class.pop("", [])
+        if len(loose) > len(members) / 2:
+            samples += [(path, split, None) for path in members]
+            continue
+        classes[split] = tuple(sorted({*classes.get(split, ()), *_subfolders(root)}))
+        # In ImageFolder's own order.
+        samples += [
+            (path, split, name) for name in sorted(by_class) for path in sorted(by_class[name], key=os.path.split)
+        ]
+    if len({name for names in classes.values() for name in names}) < 2:
+        return None
+    names = sample_names([path for path, _, _ in samples])
+    outside = len(paths) - len(samples)
+    return replace(
+        flat,
+        samples=tuple(
+            Sample(name, path, None, split, label) for name, (path, split, label) in zip(names, samples, strict=True)
+        ),
+        class_indices={split: {name: index for index, name in enumerate(names)} for split, names in classes.items()},
+        in_class_folders=True,
+        notes=(f"Left out {counted(outside, 'image')} outside the class folders.",) if outside else (),
+    )
+
+
+def _innermost_common(paths: Sequence[str]) -> str:
+    return os.path.commonpath([os.path.dirname(min(paths)), os.path.dirname(max(paths))])
+
+
+def _class_root(folder: str, paths: Sequence[str]) -> str:
+    """Steps through folders that only wrap the classes, as archives leave them."""
+    inner = _innermost_common(paths)
+    return (
+        inner if any(os.path.dirname(path) != inner for path in paths) and split_in(os.path.basename(inner)) else folder
+    )
+
+
+def _by_subfolder(folder: str, paths: Sequence[str]) -> dict[str, list[str]]:
+    """Files in the folder itself come under an empty name."""
+    groups: dict[str, list[str]] = {}
+    start = len(os.path.join(folder, ""))
+    for path in paths:
+        name, separator, _ = path[start:].partition(os.sep)
+        groups.setdefault(name if separator else "", []).append(path)
+    return groups
+
+
+def _subfolders(folder: str) -> list[str]:
+    """ImageFolder gives a number to empty ones too."""
+    return [entry.name for entry in os.scandir(folder) if entry.is_dir() and not is_hidden(entry.name)]

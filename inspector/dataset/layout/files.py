@@ -1,0 +1,82 @@
+"""A picture file, with its path taken apart."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TypeVar
+
+from inspector.dataset.layout.words import Tokens, hints, split_in, tokens, without_split, words
+
+Item = TypeVar("Item")
+
+_FEW_FOLDERS = 24
+_COMMON_FOLDER_SHARE = 0.02
+_MARKER_SHARE = 0.15
+_FEW_WORDS = 40
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class File:
+    path: str
+    folders: tuple[str, ...]
+    """Below the root, less the words that name a split."""
+    stem: str
+    tokens: Tokens
+    split: str | None
+
+
+def files_below(root: str, paths: Iterable[str]) -> list[File]:
+    @cache
+    def place(folder: str) -> tuple[tuple[str, ...], str | None]:
+        names = os.path.relpath(folder, root).split(os.sep) if folder != root else []
+        return tuple(filter(None, map(without_split, names))), next(filter(None, map(split_in, reversed(names))), None)
+
+    files = []
+    for path in paths:
+        folder, name = os.path.split(path)
+        stem = name.rpartition(".")[0]
+        folders, split = place(folder)
+        files.append(File(path, folders, stem, tokens(stem), split))
+    return files
+
+
+def common_folders(files: Sequence[File]) -> set[str]:
+    """The folder names that could name a role. One of very many, such as a patient's, cannot."""
+    counts = Counter(name for file in files for name in file.folders)
+    if len(counts) <= _FEW_FOLDERS:
+        return set(counts)
+    return {name for name, count in counts.items() if count >= _COMMON_FOLDER_SHARE * len(files) or _is_role(name)}
+
+
+def _is_role(name: str) -> bool:
+    return all(map(hints, tokens(name)))
+
+
+def by_place(files: Sequence[File]) -> dict[tuple[str, ...], list[File]]:
+    """Files by their folders, where all uncommon names count as one."""
+    common = common_folders(files)
+    shape = cache(lambda folders: tuple(name if name in common else "*" for name in folders))
+    places = defaultdict(list)
+    for file in files:
+        places[shape(file.folders)].append(file)
+    return places
+
+
+def markers(files: Sequence[File]) -> set[str]:
+    """The words in these files' names that could name a role: those that recur, and the usual ones."""
+    counts = Counter(token for file in files for token in set(file.tokens) if not token.isdigit())
+    least = max(2, _MARKER_SHARE * len(files))
+    hinting = (
+        {word for file in files for word in words(file.stem) if hints(word)} if len(counts) < _FEW_WORDS else set()
+    )
+    usual = {token for word in hinting for token in tokens(word) if token in counts}
+    return usual | {token for token, count in counts.items() if count >= least}
+
+
+def spread(items: Sequence[Item], count: int) -> list[Item]:
+    """At most `count` items, evenly from the first to the last."""
+    if len(items) <= count:
+        return list(items)
+    return [items[place * (len(items) - 1) // max(1, count - 1)] for place in range(count)]

@@ -1,0 +1,39 @@
+"""Finds files by the names that split lists and label tables give them."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+
+from inspector.dataset.decoding import EXTENSIONS
+from inspector.dataset.layout.words import folded
+
+
+class Lookup:
+    """A name may come with or without its extension and folders, in any case and with either kind of slash."""
+
+    def __init__(self, entries: Iterable[tuple[str, int]]) -> None:
+        self._by_stem: dict[str, list[tuple[list[str], str, int]]] = defaultdict(list)
+        for path, number in entries:
+            parts, extension = _taken_apart(path)
+            self._by_stem[_plain(parts[-1])].append((parts, extension, number))
+
+    def find(self, name: str) -> set[int]:
+        """The numbers of the entries that fit the name best."""
+        parts, extension = _taken_apart(name)
+        folders = set(parts[:-1])
+        scores = {
+            (len(folders.intersection(known[:-1])), known[-1] == parts[-1], extension == own, number)
+            for known, own, number in self._by_stem.get(_plain(parts[-1]), ())
+        }
+        best = max(scores)[:3] if scores else None
+        return {score[3] for score in scores if score[:3] == best}
+
+
+def _taken_apart(name: str) -> tuple[list[str], str]:
+    stem, extension = os.path.splitext(folded(name).replace("\\", "/"))
+    return (stem if extension in EXTENSIONS else stem + extension).split("/"), extension
+
+
+def _plain(stem: str) -> str:
+    """Spreadsheets drop the zeros in front of a number."""
+    return stem.lstrip("0") if stem.isdigit() else stem

@@ -1,0 +1,55 @@
+"""Looks into a few files, where names do not tell enough."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.dataset.decoding import read_header, read_raster
+from inspector.dataset.texture import Texture
+from inspector.errors import UnreadableFile
+from inspector.values import Array
+
+_MOST_PIXELS = 40_000_000
+_SKETCH_SIDE = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    mask_like: bool
+    lossy: bool
+    colored: bool
+    sketch: Array
+    """A small grid of the values, with each color as one number."""
+
+
+class Prober:
+    """Reads no file twice."""
+
+    def __init__(self) -> None:
+        self._probes: dict[str, Probe | None] = {}
+
+    def probe(self, paths: list[str]) -> list[Probe]:
+        """Unreadable files give no probe."""
+        for path in paths:
+            if path not in self._probes:
+                self._probes[path] = _probe(path)
+        return [probe for path in paths if (probe := self._probes[path])]
+
+    def mask_share(self, paths: list[str]) -> float:
+        """One half if none can be read."""
+        probes = self.probe(paths)
+        return sum(probe.mask_like for probe in probes) / len(probes) if probes else 0.5
+
+
+def _probe(path: str) -> Probe | None:
+    try:
+        header = read_header(path)
+        if header.pixel_count > _MOST_PIXELS:  # Too slow for a look. The header has to do.
+            return Probe(header.channels == 1, header.lossy, header.channels > 1, np.zeros((_SKETCH_SIDE,) * 2))
+        pixels = read_raster(path).pixels
+    except UnreadableFile:
+        return None
+    rows, columns = (np.arange(_SKETCH_SIDE) * side // _SKETCH_SIDE for side in pixels.shape[:2])
+    sketch = np.atleast_3d(pixels[rows][:, columns])[..., :3]
+    sketch = sketch @ 256.0 ** np.arange(sketch.shape[2])
+    return Probe(Texture.of(pixels).is_mask_like, header.lossy, header.mode in ("RGB", "RGBA"), sketch)

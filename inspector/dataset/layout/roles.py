@@ -1,0 +1,76 @@
+"""Divides files into images and masks."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from inspector.dataset.layout.files import File, by_place, markers, spread
+from inspector.dataset.layout.probing import Prober
+from inspector.dataset.layout.words import Tokens, hints
+
+Sides = tuple[list[File], list[File]]
+"""Images and masks."""
+
+_MOST_PROBED_ONE_BY_ONE = 3000
+
+
+def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
+    """Ever less trusting of the names. The caller takes the first that pairs well."""
+    groups = _groups(files)
+    # Words that every file carries, such as a top folder called `segmentation`, tell nothing.
+    shared = {word for word in _words(*next(iter(groups))) if all(word in _words(*key) for key in groups)}
+    named = {key: _named_role(key[0], key[1], shared) for key in groups}
+    places_with_masks = {key[0] for key, role in named.items() if role == "mask"}
+
+    def by_name_first(key: tuple[Tokens, Tokens, str]) -> bool:
+        if named[key] or key[0] in places_with_masks:
+            return named[key] == "mask"
+        return prober.mask_share(_paths(spread(groups[key], 3))) > 0.5
+
+    yield _divided(
+        {file: is_mask for key, group in groups.items() for is_mask in [by_name_first(key)] for file in group}
+    )
+    yield _divided({file: is_mask for group in groups.values() for file, is_mask in _by_content(group, prober)})
+    yield _divided({file: named[key] == "mask" for key, group in groups.items() for file in group})
+    # Drawings look like masks. Then a role word for the images, or else JPEG, is all that is left to go by.
+    if "image" in named.values():
+        yield _divided({file: named[key] != "image" for key, group in groups.items() for file in group})
+    yield _divided({file: key[2] not in (".jpg", ".jpeg") for key, group in groups.items() for file in group})
+
+
+def _groups(files: Sequence[File]) -> dict[tuple[Tokens, Tokens, str], list[File]]:
+    """Files that very likely share a role: by folders, marker words and extension."""
+    groups = defaultdict(list)
+    for place, members in by_place(files).items():
+        marking = markers(members)
+        for file in members:
+            words = tuple(token for token in file.tokens if token in marking)
+            groups[place, words, os.path.splitext(file.path)[1].lower()].append(file)
+    return groups
+
+
+def _words(place: Tokens, marks: Tokens, extension: str) -> Tokens:
+    return (*place, *marks)
+
+
+def _named_role(place: Tokens, marks: Tokens, shared: set[str]) -> str | None:
+    """The innermost folder that hints at a role counts. Masks often keep the word `image` in their names."""
+    folders = (hints(name) & {"mask", "image"} for name in reversed(place) if name not in shared)
+    found = set(next(filter(None, folders), ())).union(*(hints(word) for word in marks if word not in shared))
+    return "mask" if "mask" in found else "image" if "image" in found else None
+
+
+def _by_content(group: list[File], prober: Prober) -> Iterator[tuple[File, bool]]:
+    share = prober.mask_share(_paths([*group[:2], *spread(group, 3)]))
+    one_by_one = 0 < share < 1 and len(group) <= _MOST_PROBED_ONE_BY_ONE
+    for file in group:
+        yield file, (prober.mask_share([file.path]) if one_by_one else share) > 0.5
+
+
+def _divided(is_mask: dict[File, bool]) -> Sides:
+    files = sorted(is_mask, key=lambda file: file.path)
+    return [file for file in files if not is_mask[file]], [file for file in files if is_mask[file]]
+
+
+def _paths(files: list[File]) -> list[str]:
+    return [file.path for file in files]

@@ -1,0 +1,96 @@
+"""Divides one side into series, such as `semantic` and `instance`.
+
+A word that both sides use tells samples apart. A word that only one side uses names a series.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from inspector.dataset.layout.files import File, by_place, common_folders, markers
+from inspector.dataset.layout.words import folded, hints, split_in, tokens, words
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    folders: tuple[str, ...]
+    marks: tuple[str, ...]
+    """The words that its file names carry."""
+    files: list[File]
+
+    @property
+    def words(self) -> frozenset[str]:
+        return frozenset(folded(word) for text in (*self.folders, *self.marks) for word in words(text))
+
+    @property
+    def hints(self) -> frozenset[str]:
+        return frozenset().union(*map(hints, (*self.folders, *self.marks)))
+
+
+def series_of(files: Sequence[File], others: Sequence[File]) -> list[Series]:
+    other_side = _OtherSide(others, files)
+    common = common_folders(files)
+    own_folders = cache(lambda folders: other_side.own_folders(folders, common))
+    groups: dict[tuple[tuple[str, ...], tuple[str, ...]], list[File]] = defaultdict(list)
+    for members in by_place(files).values():
+        marking = {token for token in markers(members) if not split_in(token)} - other_side.tokens
+        for file in members:
+            groups[own_folders(file.folders), _marks(file, marking)].append(file)
+    return [Series(folders, _as_written(marks, group[0]), group) for (folders, marks), group in groups.items()]
+
+
+def _marks(file: File, marking: set[str]) -> tuple[str, ...]:
+    marks = tuple(token for token in file.tokens if token in marking)
+    # As in 01_manual1 and 01_manual2. In mask1 or mask001 the number is the sample's.
+    is_numbered = marks and file.tokens[-2:-1] == marks[-1:] and re.search(r"\d.*[\W_][^\W\d_]+\d$", file.stem)
+    return (*marks, file.tokens[-1]) if is_numbered else marks
+
+
+def _as_written(marks: tuple[str, ...], file: File) -> tuple[str, ...]:
+    whole = tuple(word for word in words(file.stem) if set(tokens(word)) <= set(marks))
+    return whole if {token for word in whole for token in tokens(word)} == set(marks) else marks
+
+
+class _OtherSide:
+    def __init__(self, files: Sequence[File], own: Sequence[File]) -> None:
+        self.tokens = {token for file in files for token in file.tokens}
+        places = Counter(file.folders for file in files)
+        self._folders = {folded(name) for folders in places for name in folders}
+        self._depth = max(map(len, places), default=0)
+        carriers: Counter[str] = Counter()
+        for folders, count in places.items():
+            carriers.update(dict.fromkeys({folded(word) for name in folders for word in words(name)}, count))
+        self._varying = {word for word, count in carriers.items() if count < len(files)}
+        self._words = set(carriers)
+        own_places = {file.folders for file in own}
+        self._group_parents = {
+            f[:depth] for f in own_places for depth, name in enumerate(f) if folded(name) in self._folders
+        }
+
+    def own_folders(self, folders: tuple[str, ...], common: set[str]) -> tuple[str, ...]:
+        # Above the folder that names the role lie the groups of samples, also those that the other side lacks.
+        first_role = next((depth for depth, name in enumerate(folders) if hints(name)), 0)
+        start = first_role if len(folders) <= self._depth else 0
+        # So do folders beside one that both sides have.
+        named = (
+            name
+            for depth, name in enumerate(folders)
+            if depth >= start and (hints(name) or folders[:depth] not in self._group_parents)
+        )
+        return tuple(filter(None, (self._own_part(name) for name in named if name in common)))
+
+    def _own_part(self, name: str) -> str:
+        if folded(name) in self._folders or (
+            not hints(name) and not name.isdigit() and set(tokens(name)) <= self.tokens
+        ):
+            return ""
+        parts = words(name)
+        is_numbered_group = any(
+            folded(word) in self._words and not hints(word) and not word.isdigit() for word in parts
+        )
+        if is_numbered_group and any(word.isdigit() for word in parts):
+            return "_".join(word for word in parts if hints(word))
+        own = [word for word in parts if hints(word) or word.isdigit() or folded(word) not in self._varying]
+        return name if own == parts else "_".join(own)

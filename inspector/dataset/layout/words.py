@@ -1,0 +1,80 @@
+"""Cuts names into words, and knows what the usual words hint at. Hints are never required."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+Tokens = tuple[str, ...]
+
+_MASK = re.compile(
+    r"mask|label|annot|segm|semantic|truth|manual|trimap|instance|panoptic"
+    r"|^(gts?|gtfine|gtcoarse|anns?|segs?|sem|lbls?|msks?|targets?)$"
+)
+_IMAGE = re.compile(r"image|img|photo|picture|^(rgb|raw|frames?|jpe?gs?|inputs?|pics?|scans?|orig|originals?)$")
+_INSTANCE = re.compile(r"instance|panoptic|object|^inst$")
+_DERIVED = re.compile(
+    r"predict|overlay|visuali|preview|thumb|backup|dispar|^(preds?|vis|viz|outputs?|results?|depth|edges?|old|debug)$"
+)
+_VARIANT = re.compile(r"^colou?r(s|ed|ized)?$")
+_SPLITS = {
+    "train": re.compile(r"train(ing)?(set|data)?"),
+    "val": re.compile(r"val(id|idation|idate)?(set|data)?"),
+    "test": re.compile(r"test(ing)?(set|data)?"),
+}
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|[^\w\s.,()\[\]-]")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ROLE = r"masks?|labels?|images?|imgs?|annot(?:ations?)?"
+_GLUED = re.compile(rf"(?:({_ROLE})(.+)|(.+?)({_ROLE}))")
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def tokens(text: str) -> Tokens:
+    """Runs of letters and of digits, without case or leading zeros. `Cat_007mask` gives cat, 7, mask."""
+    return tuple(part for token in _TOKEN.findall(folded(text)) for part in _parts(token))
+
+
+@lru_cache(maxsize=4096)
+def _parts(token: str) -> Tokens:
+    if token.isdigit():
+        return (token.lstrip("0") or "0",)
+    glued = None if re.fullmatch(_ROLE, token) else _GLUED.fullmatch(token)
+    return tuple(filter(None, glued.groups())) if glued else (token,)
+
+
+def words(text: str) -> list[str]:
+    """The parts between separators, as they are written."""
+    return re.findall(r"[^\W_]+", text)
+
+
+@lru_cache(maxsize=4096)
+def hints(text: str) -> frozenset[str]:
+    """Which of `mask`, `image`, `instance`, `derived` (a prediction, a preview, ...) and `variant` it suggests."""
+    kinds = {"mask": _MASK, "image": _IMAGE, "instance": _INSTANCE, "derived": _DERIVED, "variant": _VARIANT}
+    parts = {*_TOKEN.findall(folded(text)), *tokens(_CAMEL_HUMP.sub(" ", text))}
+    return frozenset(kind for kind, pattern in kinds.items() if any(map(pattern.search, parts)))
+
+
+@lru_cache(maxsize=4096)
+def split_in(text: str) -> str | None:
+    """`train`, `val` or `test`, from names such as training, val2017, test_masks, trainannot or imagesTr."""
+    if short := re.fullmatch(r"(?i:images|labels|masks)(Tr|Ts|Vl)", text):
+        return {"Tr": "train", "Ts": "test", "Vl": "val"}[short[1]]
+    parts = tokens(_CAMEL_HUMP.sub(" ", text))
+    found = [split for split, pattern in _SPLITS.items() if any(map(pattern.fullmatch, parts))]
+    return found[0] if len(found) == 1 and "ids" not in parts[1:] else None
+
+
+@lru_cache(maxsize=4096)
+def without_split(folder: str) -> str:
+    """`masks` for train_masks, and nothing for training."""
+    if not split_in(folder):
+        return folder
+    parts = [
+        part
+        for word in words(_CAMEL_HUMP.sub(" ", folder))
+        for part in ([word] if not split_in(word) else tokens(word))
+    ]
+    return "_".join(part for part in parts if not split_in(part) and part not in ("Tr", "Ts", "Vl"))

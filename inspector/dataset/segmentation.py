@@ -1,0 +1,140 @@
+"""Opens a dataset of images and masks."""
+
+import os
+from collections.abc import Sequence
+
+from inspector.dataset.layout.files import File, files_below, spread
+from inspector.dataset.layout.mask_sets import Layout, MaskSet, layout_of
+from inspector.dataset.layout.pairing import pair
+from inspector.dataset.layout.patterns import matching
+from inspector.dataset.layout.probing import Prober
+from inspector.dataset.layout.roles import divisions
+from inspector.dataset.layout.series import Series
+from inspector.dataset.layout.words import folded, hints, tokens
+from inspector.dataset.model import Dataset, Sample, Source, sample_names
+from inspector.dataset.walk import Listing, walk
+from inspector.errors import InspectorError
+from inspector.wording import choose_from, listed
+
+_WELL_PAIRED = 0.5
+
+
+def open_pairs(source: Source, listing: Listing) -> Dataset | None:
+    """None if the folder holds no masks."""
+    files = files_below(source.path, listing.pictures)
+    if (source.masks and source.masks != source.path) or source.image_pattern or source.mask_pattern:
+        return _dataset(source, listing, _given_layout(source, files, listing))
+    layout = _inferred_layout(source, files)
+    return _dataset(source, listing, layout) if layout else None
+
+
+def _inferred_layout(source: Source, files: list[File]) -> Layout | None:
+    """The first division of the files that explains most images. Failing that, the one that follows the names."""
+    prober = Prober()
+    fallback = unpaired = None
+    for attempt, (images, masks) in enumerate(divisions(files, prober)):
+        layout = layout_of(images, masks, prober)
+        best = layout.mask_sets[0].files if layout else masks
+        pairs = len(layout.mask_sets[0].pairing) if layout else 0
+        looks_right = bool(best) and prober.mask_share([file.path for file in spread(best, 2)]) >= 0.5
+        if layout and looks_right and pairs >= _WELL_PAIRED * len(layout.images):
+            return layout
+        if attempt == 0:
+            # Where files are named as masks, a wrong content is for the scan to report.
+            is_named = any("mask" in hints(text) for file in best[:1] for text in (*file.folders, file.stem))
+            fallback = layout if is_named or (looks_right and pairs >= _WELL_PAIRED * len(best)) else None
+            unpaired = (images, masks) if is_named and looks_right and images else None
+    if fallback is None and unpaired:
+        raise _no_pairs(source, *unpaired)
+    return fallback
+
+
+def _given_layout(source: Source, files: list[File], listing: Listing) -> Layout:
+    images, masks = files, files
+    if source.masks and source.masks != source.path:
+        inside = os.path.join(source.masks, "")
+        masks = [file for file in files if file.path.startswith(inside)]
+        if not masks or source.path.startswith(inside):
+            mask_listing = walk(source.masks)
+            own = set(listing.pictures)
+            masks = files_below(source.masks, [path for path in mask_listing.pictures if path not in own])
+            listing.strays += mask_listing.strays
+            listing.texts += mask_listing.texts
+    masks = matching(masks, source.mask_pattern) if source.mask_pattern else masks
+    images = matching(images, source.image_pattern) if source.image_pattern else images
+    if masks is files:
+        masks = _without(files, images)
+    images = _without(images, masks)
+    layout = None
+    if source.image_pattern and source.mask_pattern and images and masks:
+        pairing = pair(images, masks, exact=True)
+        layout = (
+            Layout(images, [MaskSet(Series((), (), masks), masks, pairing, source.mask_pattern)]) if pairing else None
+        )
+    else:
+        layout = layout_of(images, masks, Prober())
+    if layout is None:
+        raise _no_pairs(source, images, masks)
+    if source.masks and len(layout.mask_sets) == 1:
+        layout.mask_sets[0].name = os.path.basename(source.masks)
+    return layout
+
+
+def _without(files: Sequence[File], others: Sequence[File]) -> list[File]:
+    paths = {file.path for file in others}
+    return [file for file in files if file.path not in paths]
+
+
+def _no_pairs(source: Source, images: Sequence[File], masks: Sequence[File]) -> InspectorError:
+    def examples(files: Sequence[File]) -> str:
+        return listed((os.path.basename(file.path) for file in files), 2) or "none"
+
+    return InspectorError(
+        f"No image in {source.path} pairs with a mask{f' in {source.masks}' if source.masks else ''}. "
+        f"Images: {examples(images)}. Masks: {examples(masks)}. "
+        "Check the folders (--masks), or give name patterns (--image-pattern, --mask-pattern)."
+    )
+
+
+def _dataset(source: Source, listing: Listing, layout: Layout) -> Dataset:
+    chosen = _mask_set(source, layout.mask_sets)
+    others = [mask_set for mask_set in layout.mask_sets if mask_set is not chosen]
+    pairs = sorted(chosen.pairing.pairs, key=lambda both: both[0].path)
+    ambiguous = tuple(tuple(file.path for side in bucket for file in side) for bucket in chosen.pairing.ambiguous)
+    names = sample_names([image.path for image, _ in pairs])
+    note, is_doubtful = _explanation(chosen, others) if others and not source.mask_set else ("", False)
+    taken = chosen.pairing.files(0) | chosen.pairing.files(1)
+    return Dataset(
+        source,
+        tuple(Sample(name, i.path, m.path, i.split or m.split) for name, (i, m) in zip(names, pairs, strict=True)),
+        mask_sets=tuple(mask_set.name for mask_set in (chosen, *others)),
+        unpaired_images=tuple(sorted(file.path for file in layout.images if file not in taken)),
+        unpaired_masks=tuple(sorted(file.path for file in chosen.files if file not in taken)),
+        ambiguous=ambiguous,
+        strays=tuple(listing.strays),
+        texts=tuple(listing.texts),
+        notes=tuple(filter(None, [note, *layout.notes])),
+        uncertain=is_doubtful or layout.uncertain,
+    )
+
+
+def _mask_set(source: Source, sets: list[MaskSet]) -> MaskSet:
+    if not (wanted := source.mask_set):
+        return sets[0]
+    for fits in (
+        lambda mask_set: mask_set.name == wanted,
+        lambda mask_set: folded(mask_set.name) == folded(wanted),
+        lambda mask_set: set(tokens(wanted)) <= set(tokens(" ".join(mask_set.series.words))),
+    ):
+        if len(found := list(filter(fits, sets))) == 1:
+            return found[0]
+    raise InspectorError(f"{source.path} has no mask set {wanted!r}. {choose_from(wanted, (s.name for s in sets))}")
+
+
+def _explanation(chosen: MaskSet, others: list[MaskSet]) -> tuple[str, bool]:
+    reasons, is_doubtful = [], chosen.drawback is not None
+    for other in others:
+        reason = other.drawback or ("holds colors, not indices" if other.colored and not chosen.colored else None)
+        is_doubtful |= reason is None or "field of view" in reason
+        reasons.append(f"{other.name} {reason or 'could be the labels too'}")
+    return f"The masks are {chosen.name}{', but that is uncertain' * is_doubtful}: {'; '.join(reasons)}.", is_doubtful
