@@ -1,0 +1,53 @@
+"""What one mask says about each of its entries."""
+
+import numpy as np
+
+from inspector.dataset.mask import Mask
+from inspector.noise.damage import Damage, damage_of
+from inspector.noise.pixels import Pixels, Tile, over_squares, spread
+from inspector.noise.space import points_of
+from inspector.values import Array
+
+DAMAGE, RUNS, CORE, DEEP, CALM, CROWDED = range(6)
+"""The columns. The last four count pixels, and only in a damaged mask:
+
+    CORE      in the middle of 3 x 3 equal pixels
+    DEEP      in the middle of 5 x 5 equal pixels
+    CALM      in the middle of 5 x 5 similar pixels, in a compressed mask
+    CROWDED   beside a pixel of another entry that has no core, in a blended mask
+"""
+
+_CALM_SPREAD = 24
+
+
+def survey(mask: Mask) -> Array:
+    """One row for each entry, which `find_noise` weighs against those of the other masks."""
+    evidence = np.zeros((len(mask.entries), CROWDED + 1), np.int32)
+    evidence[:, RUNS] = np.bincount(mask.run_slots, minlength=len(evidence))
+    evidence[:, DAMAGE] = damage = damage_of(mask, evidence[:, RUNS])
+    if damage == Damage.NONE:
+        return evidence
+    pixels = Pixels(mask)
+    channels = points_of(mask.entries).T.astype(np.float32)
+    for tile in pixels.tiles(margin=2):
+        core = spread(tile.slots, 1) == 0
+        _tally(evidence[:, CORE], tile, core)
+        _tally(evidence[:, DEEP], tile, over_squares(core, 1, np.logical_and))
+        if damage == Damage.COMPRESSED:
+            calm = [spread(channel[tile.slots], 2) <= _CALM_SPREAD for channel in channels]
+            _tally(evidence[:, CALM], tile, np.logical_and.reduce(calm))
+    if damage == Damage.BLENDED:
+        for tile in pixels.tiles(margin=1):
+            _tally(evidence[:, CROWDED], tile, _crowded(tile.slots, evidence[:, CORE] == 0))
+    return evidence
+
+
+def _tally(column: Array, tile: Tile, chosen: Array) -> None:
+    column += np.bincount(tile.slots[tile.inner][chosen[tile.inner]], minlength=len(column))
+
+
+def _crowded(slots: Array, is_thin: Array) -> Array:
+    thin = is_thin[slots]
+    highest = over_squares(np.where(thin, slots, -1), 1, np.maximum)
+    lowest = over_squares(np.where(thin, slots, len(is_thin)), 1, np.minimum)
+    return (highest > slots) | (lowest < slots)

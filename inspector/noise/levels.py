@@ -1,0 +1,69 @@
+"""Finds the class colors of compressed masks, in which no color is exact and each class is a cloud."""
+
+import numpy as np
+
+from inspector.noise.space import apart, is_mix
+from inspector.values import Array
+
+SHIFT = 8
+"""How far compression moves the color of a large region."""
+_SMALL_SHIFT = 18
+_MINOR_SHARE = 0.05
+_FEWEST_DEEP = 48
+_CLOUD = 12
+_CLOUD_CLEARANCE = 40
+_FEWEST_CALM = 48
+_MOST_CANDIDATES = 2048
+_HIGHEST_INDEX = 40
+_INDEX_SHARE = 0.4
+
+
+def find_levels(points: Array, deep: Array, calm: Array, pixels: Array, known: Array) -> list[int]:
+    """The positions of the points that are classes, besides the `known` points."""
+    solid = _strongest(np.where(deep >= _FEWEST_DEEP, deep, 0))
+    if are_indices(points[solid]):
+        return [int(at) for at in solid if deep[at] >= _INDEX_SHARE * pixels[at]]
+    found = _solid_levels(points, solid, deep, known)
+    found += _cloudy_levels(points, calm, np.concatenate([known, points[found]]))
+    # A tiny mask has no solid region, and still needs a class.
+    return found if found or len(known) else [int(pixels.argmax())]
+
+
+def are_indices(points: Array) -> bool:
+    """Among small numbers, neighbors are different classes."""
+    return points.shape[1] == 1 and len(points) > 1 and bool(points.max() <= _HIGHEST_INDEX)
+
+
+def _strongest(weights: Array) -> Array:
+    present = np.flatnonzero(weights)
+    return present[np.argsort(-weights[present], kind="stable")[:_MOST_CANDIDATES]]
+
+
+def _solid_levels(points: Array, solid: Array, deep: Array, known: Array) -> list[int]:
+    """The largest of near-equal colors stands for all. A small patch may lie further from its class."""
+    found: list[int] = []
+    for at in solid:
+        reach = np.where(deep[at] < _MINOR_SHARE * deep[found], _SMALL_SHIFT, SHIFT)
+        if (apart(points[found], points[at]) <= reach).any():
+            continue
+        found.append(int(at))
+    return [at for at in found if not (apart(known, points[at]) <= SHIFT).any()] if len(known) else found
+
+
+def _cloudy_levels(points: Array, calm: Array, classes: Array) -> list[int]:
+    """A small region ripples throughout, so its color must stand well clear of the classes and their mixes."""
+    candidates = np.flatnonzero(calm)
+    for point in classes:
+        candidates = candidates[apart(points[candidates], point) > _CLOUD_CLEARANCE]
+    candidates = candidates[_strongest(calm[candidates])]
+    cloud, weights = points[candidates], calm[candidates]
+    density = np.array([weights[apart(cloud, point) <= _CLOUD].sum() for point in cloud])
+    found = []
+    while len(density) and density.max() >= _FEWEST_CALM:
+        members = np.flatnonzero(apart(cloud, cloud[density.argmax()]) <= _CLOUD)
+        middle = np.average(cloud[members], axis=0, weights=weights[members])
+        best = members[apart(cloud[members], middle).argmin()]
+        density[apart(cloud, cloud[best]) <= _CLOUD_CLEARANCE] = 0
+        if points.shape[1] == 1 or not is_mix(cloud[best], classes, SHIFT):
+            found.append(int(candidates[best]))
+    return found

@@ -1,0 +1,63 @@
+"""The runs along a sample of a mask's rows and columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.noise.pixels import Pixels
+from inspector.values import Array
+
+_SAMPLED_PIXELS = 100_000
+_FEWEST_LINES = 8
+_BULKY_RUN = 3
+_ANCHOR_RUN = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    slots: Array
+    lengths: Array
+    line: Array
+    """The number of the row or column that holds each run."""
+    bulky: Array
+    """For each entry, whether its runs are long both across and down."""
+
+    @classmethod
+    def of(cls, pixels: Pixels) -> "Lines":
+        height, width = pixels.mask.header.size
+        # Lines go where runs end, so that they hit a small object in a large mask.
+        rows, columns = np.divmod(_some(pixels.run_ends, _SAMPLED_PIXELS) - 1, width)
+        across = _runs(pixels.at(_chosen(rows, height, width), np.arange(width)))
+        down = _runs(pixels.at(np.arange(height), _chosen(columns, width, height)).T)
+        entries = len(pixels.mask.entries)
+        bulky = np.minimum(_mean_lengths(across, entries), _mean_lengths(down, entries)) >= _BULKY_RUN
+        down[2] += height
+        slots, lengths, line = np.concatenate([across, down], axis=1)
+        return cls(slots, lengths, line, bulky)
+
+    def gaps(self) -> tuple[Array, Array]:
+        """The runs at both ends of each stretch from one solid region to the next."""
+        anchors = np.flatnonzero(self.bulky[self.slots] & (self.lengths >= _ANCHOR_RUN))
+        same_line = self.line[anchors[:-1]] == self.line[anchors[1:]]
+        return anchors[:-1][same_line], anchors[1:][same_line]
+
+
+def _some(items: Array, most: int) -> Array:
+    return items[np.linspace(0, len(items) - 1, min(most, len(items))).astype(np.intp)]
+
+
+def _chosen(busy: Array, count: int, length: int) -> Array:
+    most = max(_FEWEST_LINES, _SAMPLED_PIXELS // length)
+    return np.union1d(_some(np.unique(busy), most), _some(np.arange(count), _FEWEST_LINES))
+
+
+def _runs(lines: Array) -> Array:
+    """`[3, runs]`: the slot, the length and the line."""
+    is_start = np.ones(lines.shape, bool)
+    is_start[:, 1:] = lines[:, 1:] != lines[:, :-1]
+    starts = np.flatnonzero(is_start)
+    return np.stack([lines[is_start], np.diff(starts, append=lines.size), starts // lines.shape[1]])
+
+
+def _mean_lengths(runs: Array, entries: int) -> Array:
+    return np.bincount(runs[0], runs[1], entries) / np.bincount(runs[0], minlength=entries).clip(min=1)

@@ -1,0 +1,74 @@
+"""Reads parts of a mask from its runs, so that a huge one is never painted whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from inspector.dataset.mask import Mask
+from inspector.values import Array
+
+_TILE_HEIGHT, _TILE_WIDTH = 512, 1280
+
+Window = tuple[slice, slice]
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    slots: Array
+    """With a margin, where the mask has one."""
+    inner: Window
+    """The tile without its margin, in `slots`."""
+    place: Window
+    """The same pixels in the mask."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pixels:
+    mask: Mask
+
+    @cached_property
+    def run_ends(self) -> Array:
+        return np.cumsum(self.mask.run_lengths)
+
+    def at(self, rows: Array, columns: Array) -> Array:
+        """The slots where these rows and columns cross."""
+        positions = rows[:, None] * self.mask.header.width + columns
+        return self.mask.run_slots[np.searchsorted(self.run_ends, positions, "right")]
+
+    def tiles(self, margin: int) -> Iterator[Tile]:
+        height, width = self.mask.header.size
+        for rows, inner_rows, place_rows in _spans(height, _TILE_HEIGHT, margin):
+            strip = self._strip(rows)
+            for columns, inner_columns, place_columns in _spans(width, _TILE_WIDTH, margin):
+                yield Tile(strip[:, columns], (inner_rows, inner_columns), (place_rows, place_columns))
+
+    def _strip(self, rows: slice) -> Array:
+        width = self.mask.header.width
+        start, stop = rows.start * width, rows.stop * width
+        first, last = np.searchsorted(self.run_ends, [start, stop - 1], "right")
+        lengths = np.diff(self.run_ends[first : last + 1].clip(max=stop), prepend=start)
+        return np.repeat(self.mask.run_slots[first : last + 1].astype(np.int32), lengths).reshape(-1, width)
+
+
+def over_squares(picture: Array, radius: int, combine: np.ufunc) -> Array:
+    """Combines the square around each pixel, such as by `np.minimum`. Squares end at the picture's edge."""
+    for _ in range(2):
+        source, picture = picture, picture.copy(order="K")
+        for step in range(1, radius + 1):
+            combine(picture[step:], source[:-step], out=picture[step:])
+            combine(picture[:-step], source[step:], out=picture[:-step])
+        picture = picture.swapaxes(0, 1)
+    return picture
+
+
+def spread(picture: Array, radius: int) -> Array:
+    """The range of values in the square around each pixel."""
+    return over_squares(picture, radius, np.maximum) - over_squares(picture, radius, np.minimum)
+
+
+def _spans(length: int, step: int, margin: int) -> Iterator[tuple[slice, slice, slice]]:
+    for start in range(0, length, step):
+        stop, low = min(length, start + step), max(0, start - margin)
+        yield slice(low, min(length, stop + margin)), slice(start - low, stop - low), slice(start, stop)

@@ -1,0 +1,40 @@
+"""Values as points, so that they can lie near or between each other."""
+
+import numpy as np
+
+from inspector import values
+from inspector.values import INTEGER, RGBA, Array, Codes
+
+_ROUNDING = 1.5
+_MOST_ENDS = 256
+
+
+def points_of(codes: Codes) -> Array:
+    """`[codes, channels]`: one channel where all are numbers or grays, and alpha only where it varies."""
+    kinds = values.kind_of(codes)
+    if (kinds == INTEGER).all():
+        return values.numbers_of(codes)[:, None].astype(np.float64)
+    looks = values.colors_of(codes).astype(np.float64)
+    if (kinds >= RGBA).any() and np.ptp(looks[:, 3]):
+        return looks
+    return looks[:, :1] if (looks[:, :3] == looks[:, :1]).all() else looks[:, :3]
+
+
+def apart(first: Array, second: Array) -> Array:
+    """The largest difference in any channel."""
+    return np.abs(first - second).max(axis=-1)
+
+
+def on_line(points: Array, start: Array, end: Array) -> tuple[Array, Array]:
+    """How far along the line each point lies, from 0 at `start` to 1 at `end`, and how far off it."""
+    direction, offset = end - start, points - start
+    along = (offset * direction).sum(axis=-1) / np.maximum((direction**2).sum(axis=-1), 1e-9)
+    return along, apart(offset, along[..., None] * direction)
+
+
+def is_mix(point: Array, ends: Array, tolerance: float = _ROUNDING) -> bool:
+    """Whether the point lies strictly between two of the first `ends`."""
+    ends = ends[:_MOST_ENDS]
+    ends = ends[apart(ends, point) > 0]
+    along, off = on_line(point, ends[:, None], ends[None])
+    return bool(((along > 0) & (along < 1) & (off <= tolerance)).any())

@@ -1,0 +1,65 @@
+"""The values that a mask's pixels may have had before the damage."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset.mask import Mask
+from inspector.dataset.reading import Reading
+from inspector.noise.evidence import CALM, DEEP
+from inspector.noise.levels import find_levels
+from inspector.noise.space import points_of
+from inspector.palette import UNMAPPED, Palette
+from inspector.values import INTEGER, Array, Codes, Value
+
+NONE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The palette's values, and then the mask's own values that are neither mapped nor noise."""
+
+    points: Array
+    indices: Array
+    entry_points: Array
+    exact: Array
+    """For each entry, the candidate that it is, or NONE."""
+    unresolved: tuple[Value, ...]
+
+    @classmethod
+    def of(
+        cls, mask: Mask, indices: Array, noise: Array, reading: Reading, palette: Palette, compressed: Array | None
+    ) -> "Candidates":
+        """`compressed` is the survey of a mask that went through lossy compression."""
+        stored, mapped = reading.values(mask.entries), indices != UNMAPPED
+        listed, listed_indices = _listed(palette, reading)
+        # A mapped entry comes first: it may have matched in a way that its value does not show.
+        codes, first = np.unique(np.concatenate([stored[mapped], listed]), return_index=True)
+        known_indices = np.concatenate([indices[mapped], listed_indices])[first]
+        entry_points, points = np.split(points_of(np.concatenate([stored, codes])), [len(stored)])
+        if compressed is None:
+            strangers = np.flatnonzero(~mapped & (~noise | (not len(codes))))
+        else:
+            levels = find_levels(entry_points, compressed[:, DEEP], compressed[:, CALM], mask.counts, points)
+            strangers = np.array([at for at in levels if not mapped[at]], np.intp)
+        exact = np.where(mapped, np.searchsorted(codes, stored), NONE)
+        exact[strangers] = len(codes) + np.arange(len(strangers))
+        return cls(
+            np.concatenate([points, entry_points[strangers]]),
+            np.concatenate([known_indices, np.full(len(strangers), palette.ignore_index)]),
+            entry_points,
+            exact,
+            tuple(map(values.decode, np.unique(stored[strangers]).tolist())),
+        )
+
+
+def _listed(palette: Palette, reading: Reading) -> tuple[Codes, Codes]:
+    """The palette's values that masks of this reading can hold, as the reading would list them, and their indices."""
+    codes, indices = values.encode_all(palette.mapping), np.fromiter(palette.mapping.values(), np.int64)
+    is_number, looks = values.kind_of(codes) == INTEGER, values.colors_of(codes)
+    if reading.gray:
+        usable = is_number if is_number.any() else (looks[:, :3] == looks[:, :1]).all(axis=1)
+    else:
+        usable = ~is_number | (is_number.all() & (looks[:, 0] >= 0) & (looks[:, 0] <= 255))
+    return reading.values(codes[usable]), indices[usable]

@@ -1,0 +1,73 @@
+"""Repairs a tile of a mask that went through lossy compression."""
+
+import numpy as np
+
+from inspector.noise.pixels import over_squares, spread
+from inspector.repair.candidates import NONE
+from inspector.repair.refining import Refiner
+from inspector.repair.scene import Scene, squared_distances
+from inspector.values import Array
+
+# Luma and chroma as in JPEG. Chroma is kept more coarsely, so it counts for less.
+_LUMA_CHROMA = np.array([[0.299, 0.587, 0.114], [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
+_CHROMA_WEIGHT = 0.8
+_FIRST_CHROMA_WEIGHT = 0.4
+_SEED_DISTANCE = 10
+_FEWEST_SEEDS = 4
+# Costs are in squared levels.
+_DISTANCE_COST = np.array([0, 0, 10, 25, 45, 70, 100, 130, 200, 900], np.float32)
+_SMOOTHNESS = 40.0
+_ROUNDS = 10
+
+
+def repair_compression(palette_of_tile: Array, slots: Array, points: Array, exact: Array | None) -> tuple[Array, Array]:
+    """The class of each pixel, and whether it is doubtful. The tile's colors are `palette_of_tile[slots]`."""
+    table, points = _as_stored(palette_of_tile), _as_stored(points)
+    nearest, is_close = _nearest(table, points)
+    labels = nearest[slots]
+    seeds = _seeds(np.where(is_close, nearest, NONE)[slots])
+    is_open = over_squares(seeds == NONE, 1, np.logical_or) | (spread(labels, 1) > 0)
+    if exact is not None:
+        labels, is_open = np.where(exact == NONE, labels, exact), is_open & (exact == NONE)
+    scene = Scene(table[slots], points, seeds, is_open)
+    costs = _DISTANCE_COST[scene.distances()] * _scale(points)
+    doubtful = np.zeros(labels.shape, bool)
+    if is_open.any():
+        labels[is_open] = _first_guess(scene, costs)
+        smoothness = _SMOOTHNESS * _scale(points)
+        refiner = Refiner(scene, labels, costs, smoothness)
+        refiner.fit()
+        refiner.descend(_ROUNDS)
+        labels[is_open], doubtful[is_open] = refiner.labels, refiner.margins < smoothness
+    return labels, doubtful
+
+
+def _as_stored(colors: Array) -> Array:
+    if colors.shape[1] == 1:
+        return colors
+    weights = np.array([1, _CHROMA_WEIGHT, _CHROMA_WEIGHT], np.float32)
+    return np.hstack([colors[:, :3] @ _LUMA_CHROMA.T * weights, colors[:, 3:]])
+
+
+def _scale(points: Array) -> float:
+    """Small indices ripple less than colors do, and lie closer together."""
+    return min(1.0, float(np.ptp(points, axis=0).max()) / 128) ** 2
+
+
+def _nearest(colors: Array, points: Array) -> tuple[Array, Array]:
+    squares = squared_distances(colors, points)
+    return squares.argmin(axis=1).astype(np.int32), squares.min(axis=1) <= _SEED_DISTANCE**2
+
+
+def _seeds(close: Array) -> Array:
+    """Ripples hit a class's color here and there, but hardly in a whole patch."""
+    core = (spread(close, 1) == 0) & (close != NONE)
+    is_common = np.bincount(close[core], minlength=close.max() + 2) >= _FEWEST_SEEDS
+    return np.where(over_squares(core & is_common[close], 1, np.logical_or), close, NONE)
+
+
+def _first_guess(scene: Scene, costs: Array) -> Array:
+    weights = np.array([1, _FIRST_CHROMA_WEIGHT, _FIRST_CHROMA_WEIGHT, 1], np.float32)[: scene.points.shape[1]]
+    colors, points = scene.colors[scene.open] * weights, scene.points * weights
+    parts = scene.chunks(len(colors))
+    return np.concatenate([(squared_distances(colors[part], points) + costs[part]).argmin(axis=1) for part in parts])

@@ -1,0 +1,81 @@
+"""Repairs a mask tile by tile."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.dataset.mask import Mask
+from inspector.dataset.reading import Reading
+from inspector.noise import survey
+from inspector.noise.damage import Damage
+from inspector.noise.evidence import DAMAGE
+from inspector.noise.pixels import Pixels
+from inspector.palette import UNMAPPED, Palette
+from inspector.repair.blends import repair_blends
+from inspector.repair.candidates import NONE, Candidates
+from inspector.repair.compression import repair_compression
+from inspector.repair.scene import REACH, squared_distances
+from inspector.values import Array, Value
+
+_MOST_CLASSES = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Repair:
+    labels: Array
+    """`[H, W]` class indices."""
+    changed: Array
+    """`[H, W]`: the pixels whose stored value was unmapped, or now has another index."""
+    doubtful: int
+    """How many pixels another class fits almost as well, or none fits."""
+    unresolved: tuple[Value, ...]
+    """The values that are no noise and have no class. Their pixels have the ignore index."""
+
+
+def repair(
+    mask: Mask, indices: Array, noise: Array, reading: Reading, palette: Palette, ignore_doubtful: bool = False
+) -> Repair:
+    """`indices` is the palette's index for each entry of the mask, and `noise` the verdict on it."""
+    changed = np.zeros(mask.header.size, bool)
+    if not mask.header.lossy and (indices != UNMAPPED).all():
+        return Repair(mask.paint(indices.astype(palette.dtype)), changed, 0, ())
+    evidence = survey(mask)
+    is_compressed = evidence[0, DAMAGE] == Damage.COMPRESSED
+    candidates = Candidates.of(mask, indices, noise, reading, palette, evidence if is_compressed else None)
+    labels, doubts = np.empty(mask.header.size, palette.dtype), 0
+    for tile in Pixels(mask).tiles(margin=2 * REACH):
+        chosen, doubtful = _repair_tile(tile.slots, candidates, is_compressed, mask.header.lossy)
+        found, doubtful = candidates.indices[chosen[tile.inner]], doubtful[tile.inner]
+        if ignore_doubtful:
+            found[doubtful] = palette.ignore_index
+        labels[tile.place], changed[tile.place] = found, found != indices[tile.slots[tile.inner]]
+        doubts += int(doubtful.sum())
+    return Repair(labels, changed, doubts, candidates.unresolved)
+
+
+def _repair_tile(slots: Array, candidates: Candidates, is_compressed: bool, lossy: bool) -> tuple[Array, Array]:
+    """The candidate of each pixel, and whether it is doubtful."""
+    counts = np.bincount(slots.ravel())
+    present = np.flatnonzero(counts)
+    if not lossy and (candidates.exact[present] != NONE).all():
+        return candidates.exact[slots], np.zeros(slots.shape, bool)
+    colors, slots = candidates.entry_points[present].astype(np.float32), (np.cumsum(counts > 0) - 1)[slots]
+    exact = candidates.exact[present]
+    in_play = _in_play(candidates.points, colors, counts[present])
+    points = candidates.points[in_play].astype(np.float32)
+    local = np.where(np.isin(exact, in_play), np.searchsorted(in_play, exact), NONE).astype(np.int32)
+    if is_compressed:
+        labels, doubtful = repair_compression(colors, slots, points, None if lossy else local[slots])
+    else:
+        labels, doubtful = repair_blends(colors[slots], points, local[slots])
+    stays = (exact[slots] != NONE) & (not lossy)
+    return np.where(stays, exact[slots], in_play[labels]), doubtful & ~stays
+
+
+def _in_play(points: Array, colors: Array, counts: Array) -> Array:
+    """Of a large palette, the values that lie nearest to the most pixels."""
+    if len(points) <= _MOST_CLASSES:
+        return np.arange(len(points))
+    parts = np.array_split(colors, len(colors) * len(points) // 2_000_000 + 1)
+    nearest = np.concatenate([squared_distances(part, points).argmin(axis=1) for part in parts])
+    return np.sort(np.argsort(-np.bincount(nearest, counts, len(points)), kind="stable")[:_MOST_CLASSES])

@@ -1,0 +1,72 @@
+"""Splits each blended pixel into the classes that made it, and gives it to the one with the largest share."""
+
+import numpy as np
+
+from inspector.repair.scene import ABSENT, Scene, squared_distances
+from inspector.values import Array
+
+# Costs are in levels of color that a mix leaves unexplained.
+_DISTANCE_COST = np.array([0, 0, 0.3, 0.8, 1.4, 2, 2.5, 3, 3.5, 7], np.float32)
+_THIRD_CLASS_COST = 1.0
+_OVERSHOOT_COST = 0.25
+_OVERSHOOT = 0.25
+_CLOSE_CALL = 0.1
+_POOR_FIT = 16
+
+assert len(_DISTANCE_COST) == ABSENT + 1
+
+
+def unmix(scene: Scene, distances: Array) -> tuple[Array, Array]:
+    """The class of each open pixel, and whether it is doubtful."""
+    colors = scene.colors[scene.open]
+    parts = [_best_mix(colors[part], scene.points, distances[part]) for part in scene.chunks(len(colors))]
+    labels, doubtful = map(np.concatenate, zip(*parts, strict=True))
+    return labels, doubtful
+
+
+def _best_mix(colors: Array, points: Array, distances: Array) -> tuple[Array, Array]:
+    """One of the two nearest classes mixes with any other, or both mix with a third."""
+    costs, squares = _DISTANCE_COST[distances], squared_distances(colors, points)
+    nearest = np.argsort(distances + squares / (squares.max() + 1), axis=1, kind="stable")[:, :2].T
+    mixes = [_pair(squares, points, costs, host) for host in nearest]
+    if points.shape[1] > 1 and len(points) > 2:
+        mixes.append(_triple(colors, points, costs, *nearest))
+    cost, label, lead = np.array(mixes).transpose(1, 0, 2)
+    best = cost.argmin(axis=0), np.arange(len(colors))
+    return label[best].astype(np.int32), (lead[best] < _CLOSE_CALL) | (cost[best] > _POOR_FIT)
+
+
+def _pair(squares: Array, points: Array, costs: Array, host: Array) -> tuple[Array, Array, Array]:
+    """The cost of the best mix with the host, its larger part, and by how much that leads."""
+    rows = np.arange(len(host))
+    span, to_host = squared_distances(points, points)[host], squares[rows, host][:, None]
+    along = (to_host + span - squares) / 2
+    share = (along / span.clip(min=1e-6)).clip(-_OVERSHOOT, 1 + _OVERSHOOT)
+    off = np.sqrt((to_host - 2 * share * along + share**2 * span).clip(min=0))
+    overshoot = np.abs(share - share.clip(0, 1)) * np.sqrt(span)
+    total = off + _OVERSHOOT_COST * overshoot + costs + costs[rows, host][:, None]
+    guest = total.argmin(axis=1)
+    share = share[rows, guest]
+    return total[rows, guest], np.where(share > 0.5, guest, host), np.abs(2 * share - 1)
+
+
+def _triple(colors: Array, points: Array, costs: Array, first: Array, second: Array) -> tuple[Array, Array, Array]:
+    """As `_pair`, for a junction: least squares in the plane of two hosts and each guest."""
+    rows = np.arange(len(colors))
+    origin = points[first]
+    offset, edge = colors - origin, points[second] - origin
+    edge_edge, offset_edge = (edge**2).sum(axis=1)[:, None], (offset * edge).sum(axis=1)[:, None]
+    guest_guest = squared_distances(points, points)[first]
+    guest_edge = edge @ points.T - (edge * origin).sum(axis=1)[:, None]
+    guest_offset = offset @ points.T - (offset * origin).sum(axis=1)[:, None]
+    determinant = (edge_edge * guest_guest - guest_edge**2).clip(min=1)
+    to_second = ((offset_edge * guest_guest - guest_offset * guest_edge) / determinant).clip(0, 1)
+    to_guest = ((guest_offset * edge_edge - offset_edge * guest_edge) / determinant).clip(0, 1 - to_second)
+    off = (offset**2).sum(axis=1)[:, None] + to_second * (to_second * edge_edge - 2 * offset_edge)
+    off += to_guest * (to_guest * guest_guest - 2 * guest_offset + 2 * to_second * guest_edge)
+    total = np.sqrt(off.clip(min=0)) + costs + (costs[rows, first] + costs[rows, second])[:, None]
+    guest = total.argmin(axis=1)
+    to_second, to_guest = to_second[rows, guest], to_guest[rows, guest]
+    shares = np.stack([1 - to_second - to_guest, to_second, to_guest])
+    label = np.choose(shares.argmax(axis=0), [first, second, guest])
+    return total[rows, guest] + _THIRD_CLASS_COST, label, shares.max(axis=0) - np.median(shares, axis=0)
