@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFileDialog, QLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from inspector.dataset import Dataset, Sample, Source, open_dataset
 from inspector.gui.dialogs import Dialog
@@ -38,7 +38,11 @@ class OpenDialog(Dialog):
             field.accessibleName(): row(field, button("Browse…", partial(self._browse, field)))
             for field in (self.images, self.masks, self.labels)
         }
-        fields = {**places, "Image names": self.image_pattern, "Mask names": self.mask_pattern}
+        fields: dict[str, QWidget | QLayout] = {
+            **places,
+            "Image names": self.image_pattern,
+            "Mask names": self.mask_pattern,
+        }
         choices = row(STRETCH, button("Cancel", self.reject), self.open_button)
         self.present(column(form(fields), self._status, self._pairs, choices, margin=18, spacing=10), 720)
         self.open_button.setDefault(True)

@@ -7,7 +7,7 @@ from tests.files import BLUE, GREEN, RED, photo, save, stripes, write_pairs
 
 def test_switching_the_mask_set_keeps_the_work_on_each(user, colors):
     for sample in ("a", "b", "c"):
-        save(colors / f"ids/{sample}.png", stripes([0, 3]))
+        save(colors / f"ids/{sample}.png", stripes([0, 2, 3]))
     user.drop(colors)
     assert "masks holds colors, not indices" in user.text()
     user.click_row("class 3")

@@ -41,8 +41,9 @@ def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
 def _groups(files: Sequence[File]) -> dict[tuple[Tokens, Tokens, str], list[File]]:
     """Files that very likely share a role: by folders, marker words and extension."""
     groups = defaultdict(list)
+    everywhere = markers(files)  # With a folder for each sample, no name recurs within a folder.
     for place, members in by_place(files).items():
-        marking = markers(members)
+        marking = markers(members) | everywhere
         for file in members:
             words = tuple(token for token in file.tokens if token in marking)
             groups[place, words, os.path.splitext(file.path)[1].lower()].append(file)

@@ -33,6 +33,7 @@ class ImageControls(QWidget):
         self._contrast_part = framed(row(label("Contrast", "dim"), self.contrast))
         self._bands_part = framed(row(label("Bands as R, G, B", "dim"), *self.bands))
         self._orientation_part = framed(row(label("Orientation", "dim"), self.orientation))
+        self._contrast_part.setMaximumWidth(self._contrast_part.sizeHint().width())
         self.setLayout(
             row(self._contrast_part, self._bands_part, self._orientation_part, STRETCH, margin=8, spacing=16)
         )

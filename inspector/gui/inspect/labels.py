@@ -11,7 +11,8 @@ class LabelPanel(QFrame):
         super().__init__()
         self.setObjectName("panel")
         self._workspace = workspace
-        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
         self.table.setAccessibleName("Classes")
         self.table.setHeaderLabels(["Index", "Class", "Images"])
         self.table.header().setStretchLastSection(False)
