@@ -32,6 +32,6 @@ setup: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -e '.[dev]'
+	$(BIN)/python -m pip install -e '.[dev,peers]'
 	$(BIN)/python -m compileall -q inspector
 	touch $@

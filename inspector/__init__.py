@@ -7,12 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from inspector.api import export, open, scan, simulate
+    from inspector.api import check, export, fix, open, scan, simulate
     from inspector.batches import Simulation
     from inspector.dataset import Dataset
     from inspector.errors import DataError, InspectorError
     from inspector.exporting import Export
     from inspector.findings import Finding
+    from inspector.findings.checking import Report
     from inspector.palette import LabelClass, Palette
     from inspector.scanning import Scan
 
@@ -26,15 +27,18 @@ __all__ = [
     "InspectorError",
     "LabelClass",
     "Palette",
+    "Report",
     "Scan",
     "Simulation",
+    "check",
     "export",
+    "fix",
     "open",
     "scan",
     "simulate",
 ]
 
-_HOMES = ("errors", "dataset", "palette", "scanning", "api", "findings", "batches", "exporting")
+_HOMES = ("errors", "dataset", "palette", "scanning", "api", "findings", "findings.checking", "batches", "exporting")
 
 
 def __getattr__(name: str) -> Any:

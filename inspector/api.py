@@ -6,12 +6,14 @@ Each imports its own part of the program, since start-up is a good share of a sh
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from inspector.dataset import Dataset, Source, open_dataset
 from inspector.dataset.corrections import Corrections
+from inspector.errors import InspectorError
 from inspector.palette import Palette, palette_from
 from inspector.scanning import Scan, scan_dataset
 from inspector.storage import PathLike, absolute
@@ -20,6 +22,7 @@ from inspector.work import Progress, Work
 if TYPE_CHECKING:
     from inspector.batches import Pipeline, Simulation
     from inspector.exporting import Export
+    from inspector.findings.checking import Report
     from inspector.project import Project
 
 Data = Dataset | PathLike
@@ -53,6 +56,67 @@ def open(
 def scan(data: Data, *, workers: int | None = None, cache: bool = True, progress: Progress | None = None) -> Scan:
     """Counts every mask value exactly, and reads the images' headers."""
     return scan_dataset(_opened(data), Work(workers, cache, progress))
+
+
+def check(
+    data: Data,
+    palette: PaletteOption = None,
+    *,
+    html: PathLike | None = None,
+    workers: int | None = None,
+    cache: bool = True,
+    progress: Progress | None = None,
+) -> Report:
+    """Decodes everything and lists the findings. `html` names a file for a self-contained report."""
+    from inspector.findings.case import Case
+    from inspector.findings.checking import Report
+
+    dataset, work = _opened(data), Work(workers, cache, progress)
+    project, given = _project_in(dataset.project), given_palette(dataset, palette)
+    if html:
+        dataset.require_outside(html)
+    facts = scan_dataset(dataset, work, decode_images=True)
+    repairs = project is not None and project.export.unmapped == "repair"
+    report = Report(
+        Case(facts, facts.choose_palette(given), project.corrections if project else Corrections(), repairs)
+    )
+    if html:
+        from inspector.report import write_report
+
+        write_report(report, html, work)
+    return report
+
+
+def fix(
+    data: Data,
+    project: PathLike,
+    *,
+    codes: Sequence[str] = (),
+    exclude: Sequence[PathLike] = (),
+    dismiss: Sequence[str] = (),
+    palette: PaletteOption = None,
+    workers: int | None = None,
+    cache: bool = True,
+    progress: Progress | None = None,
+) -> list[str]:
+    """Writes a project file with fixes, which then take effect when it is exported. Returns what was done.
+
+    It applies the first fix of each finding in `codes`, excludes samples by file or name, and dismisses findings by
+    code. Given none of the three, it applies every fix that needs no judgment.
+    """
+    from inspector.project import Project, fixing, save_project
+
+    dataset = _opened(data)
+    dataset.require_outside(project)
+    if os.path.exists(project) and absolute(project) != dataset.project:
+        raise InspectorError(f"{project} exists. To add to it, open it in place of the dataset; or choose a new name.")
+    given = given_palette(dataset, palette)
+    facts = scan_dataset(dataset, Work(workers, cache, progress), decode_images=True)
+    start = _project_in(dataset.project) or Project(dataset.source)
+    start = replace(start, source=dataset.source, palette=given and facts.choose_palette(given).palette)
+    result, done = fixing.fix(facts, start, codes, [os.fspath(path) for path in exclude], dismiss)
+    save_project(result, project)
+    return done
 
 
 def simulate(
@@ -112,6 +176,7 @@ def export(
     fit: str | None = None,
     mask_fill: int | None = None,
     unmapped: str | None = None,
+    ignore_doubtful: bool | None = None,
     skip_broken: bool | None = None,
     orientation: str | None = None,
     workers: int | None = None,
@@ -130,6 +195,7 @@ def export(
         fit=fit,
         mask_fill=mask_fill,
         unmapped=unmapped,
+        ignore_doubtful=ignore_doubtful,
         skip_broken=skip_broken,
     )
     corrections = _changed(project.corrections if project else Corrections(), orientation=orientation)

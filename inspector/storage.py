@@ -48,11 +48,6 @@ def absolute(path: PathLike) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
-def is_within(path: PathLike, folder: PathLike) -> bool:
-    """Whether `path` is `folder` or lies below it, through any links."""
-    return Path(path).resolve().is_relative_to(Path(folder).resolve())
-
-
 def write_atomically(path: PathLike, text: str) -> None:
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{uuid.uuid4().hex[:12]}.tmp")

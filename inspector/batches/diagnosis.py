@@ -31,14 +31,9 @@ def _stops(outcome: Outcome, code: str) -> list[Stop]:
 
 
 def _stopped_early(setup: Setup, outcome: Outcome) -> Iterator[Finding]:
-    for code, cause, fix in (
-        ("unreadable-file", "A file cannot be read", "Replace the files, or leave them out."),
-        ("transform-fails", "A transform raises", "Change that step, or put one before it that prepares its input."),
-    ):
+    for code in ("unreadable-file", "transform-fails"):
         if stops := _stops(outcome, code):
-            yield found(
-                code, f"{cause} in {counted(len(stops), 'batch')}: {stops[0].error}", fix, files_of(setup, stops)
-            )
+            yield found(code, f"It stops {counted(len(stops), 'batch')}: {stops[0].error}", files_of(setup, stops))
 
 
 def _shape_mismatch(setup: Setup, outcome: Outcome) -> Iterator[Finding]:
@@ -59,9 +54,8 @@ def _shape_mismatch(setup: Setup, outcome: Outcome) -> Iterator[Finding]:
     yield found(
         "shape-mismatch",
         f"Samples come out in {len(shapes)} shapes, {spread}, and {effect}. {_why_shapes_differ(setup, outcome)}",
-        "Resize or crop to one height and width, or export the dataset at a fixed size.",
         files_of(setup, odd),
-        "error" if failing else "warning",
+        severity="error" if failing else "warning",
     )
 
 
@@ -84,7 +78,6 @@ def _target_shape(setup: Setup, outcome: Outcome) -> Iterator[Finding]:
             "target-shape",
             f"Cross-entropy wants one class index per pixel, and {counted(len(layered), 'mask')} would reach it with "
             f"channels, as {list(pairs[layered[0]][1])}.",
-            "Map the masks through a palette, or export them as index masks.",
             setup.scan.mask_files(layered),
         )
     if unequal := [sample for sample, (image, target) in pairs.items() if image[1:] != target[:2]]:
@@ -93,8 +86,8 @@ def _target_shape(setup: Setup, outcome: Outcome) -> Iterator[Finding]:
             "target-shape",
             f"{counted(len(unequal), 'mask')} would reach the loss in another size than the image, such as "
             f"{list(target)} for {list(image)}.",
-            "Give each mask its image's size.",
             setup.scan.mask_files(unequal),
+            fix="Give each mask its image's size.",
         )
 
 
@@ -114,6 +107,5 @@ def _out_of_range(setup: Setup, outcome: Outcome) -> Iterator[Finding]:
         yield found(
             "target-out-of-range",
             f"{holds}, but the loss takes 0 to {targets.classes - 1} and ignores {targets.ignore_index}.",
-            "Map the masks through a palette, or correct the number of classes or the ignore index.",
             [*setup.scan.mask_files(invalid), *files_of(setup, stops)],
         )

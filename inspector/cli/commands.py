@@ -64,6 +64,42 @@ def scan(request: Request, as_json: bool) -> int:
 
 @program.command()
 @click.argument("path")
+@click.option("--html", metavar="FILE", help="Also write one self-contained page.")
+@as_json
+@shared
+def check(request: Request, html: str | None, as_json: bool) -> int:
+    """Decode everything and list the findings. Exits with 1 if one is an error."""
+    report = request.call(api.check, request.open(), request.palette, html=html)
+    if as_json:
+        emit(report.to_json())
+    else:
+        reports.print_check(report)
+        if any(finding.remedies and finding.remedies[0].safe for finding in report):
+            say(f"Next: {command('fix', request.path, *request.words, '-o', 'fixed.inspector')}")
+    return 0 if report.ok else 1
+
+
+@program.command()
+@click.argument("path")
+@click.option("--output", "-o", required=True, metavar="FILE", help="The project file to write.")
+@click.option("--code", "codes", multiple=True, metavar="CODE", help="Apply this finding's first fix.")
+@click.option("--exclude", multiple=True, metavar="FILE", help="Leave this sample out.")
+@click.option("--dismiss", multiple=True, metavar="CODE", help="Stop reporting this finding.")
+@as_json
+@shared
+def fix(request: Request, output: str, as_json: bool, **options: Any) -> int:
+    """Write a project with fixes: by default, all that need no judgment. Exporting it applies them."""
+    done = request.call(api.fix, request.open(), output, palette=request.palette, **options)
+    if as_json:
+        emit({"out": absolute(output), "applied": done})
+    else:
+        say("\n".join([*done, f"Wrote {absolute(output)}", f"Next: {command('check', output)}"]))
+        say(f"Then: {command('export', output, 'exported')}")
+    return 0
+
+
+@program.command()
+@click.argument("path")
 @click.option("--output", "-o", required=True, metavar="FILE", help="The file to write.")
 @click.option("--format", metavar="NAME", help="json, csv, python or another tool's. Default: by the file's name.")
 @as_json
@@ -71,6 +107,7 @@ def scan(request: Request, as_json: bool) -> int:
 def palette(request: Request, output: str, format: str | None, as_json: bool) -> int:
     """Write the palette in use."""
     dataset = request.open()
+    dataset.require_outside(output)
     given = api.given_palette(dataset, request.palette)
     choice = request.call(api.scan, dataset).choose_palette(given)
     losses = choice.palette.save(output, format)
@@ -117,7 +154,8 @@ def simulate(request: Request, as_json: bool, **options: Any) -> int:
 @click.option("--size", metavar="HxW", help="Height x width. Default: as they are.")
 @click.option("--fit", metavar="pad|stretch|crop", help="How to reach --size. Default: pad.")
 @number("--mask-fill", "What pads a mask. Default: the ignore index.")
-@click.option("--unmapped", metavar="error|ignore", help="For values without a class. Default: error.")
+@click.option("--unmapped", metavar="error|ignore|repair", help="For values without a class. Default: error.")
+@switch("--ignore-doubtful", "In a repair, ignore the pixels that could belong to several classes.")
 @switch("--skip-broken", "Leave out unreadable and mismatched pairs.")
 @click.option("--orientation", metavar="stored|exif", help="For EXIF rotation that the mask's size cannot settle.")
 @as_json

@@ -42,6 +42,12 @@ class Request:
     workers: int | None
     cache: bool
 
+    @property
+    def words(self) -> list[str]:
+        """The options that say what the data is, for a suggested next command."""
+        given = self.source | {"palette": self.palette}
+        return [word for name, value in given.items() if value for word in (f"--{name.replace('_', '-')}", value)]
+
     def open(self) -> Dataset:
         return api.open(self.path, **self.source)
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from inspector.batches import Simulation
     from inspector.exporting import Export
     from inspector.findings import Finding
+    from inspector.findings.checking import Report
 
 _SEVERITY_COLORS = {"error": "red", "warning": "yellow", "note": "blue"}
 _MOST_VALUES = 100
@@ -54,6 +55,18 @@ def print_palette_origin(choice: PaletteChoice) -> None:
         say(warning, fg="yellow")
     if choice.suggestion:
         say(f"These values match a preset ({choice.suggestion.title}). Use it with --palette {choice.suggestion.name}")
+
+
+def print_check(report: Report) -> None:
+    say(f"{report.case.dataset.source.path}: {report.case.dataset.summary}", bold=True)
+    print_findings(report)
+    for title, findings in (("Fixed on export", report.fixed), ("Dismissed", report.dismissed)):
+        if findings:
+            say(f"\n{title}: {', '.join(finding.code for finding in findings)}")
+    if report.case.dataset.has_masks:
+        say(f"\nPalette: {report.case.choice.origin}.")
+    say(f"\n{report.statistics.code()}", dim=True)
+    say(f"{report.summary}.", bold=True, fg="green" if report.ok else "red")
 
 
 def print_simulation(simulation: Simulation) -> None:
@@ -114,7 +127,11 @@ def _print_values(scan: Scan, choice: PaletteChoice) -> None:
     index_of = dict(zip(listed_codes.tolist(), coverage.match.indices.tolist(), strict=True))
     names = {index: f"{index} {label.name}" for index, label in palette.by_index.items()}
     names |= {palette.ignore_index: "ignored", UNMAPPED: "no class"}
-    counts = list(scan.values)
+    counts = [
+        count
+        for count in scan.values
+        if count.value in scan.clean_census.pixels_by_value or index_of[encode(count.value)] != UNMAPPED
+    ]
     if len(counts) > _MOST_VALUES:
         counts = sorted(counts, key=lambda count: -count.pixels)[:_MOST_VALUES]
     rows = [
@@ -127,7 +144,8 @@ def _print_values(scan: Scan, choice: PaletteChoice) -> None:
     for count, line in zip(counts, lines, strict=True):
         say(line, prefix=f"  {swatch(display_color(count.value))}")
     if len(scan.values) > len(counts):
-        say(f"  and {len(scan.values) - len(counts):,} rarer values; --json lists all")
+        rest = "noise" if coverage.noise_values else "rarer"
+        say(f"  and {len(scan.values) - len(counts):,} {rest} values; --json lists all")
 
 
 def _print_rows(rows: list[list[str]], noun: str, most: int = 10) -> None:

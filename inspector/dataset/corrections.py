@@ -1,20 +1,46 @@
 """The user's corrections to a dataset. They live in the project and take effect on export."""
 
-from dataclasses import dataclass
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from inspector.dataset.model import Dataset
 from inspector.errors import InspectorError
 from inspector.wording import choose_from
 
 ORIENTATIONS = ("stored", "exif")
+# What can be converted. The first two of each can be converted to.
+CHANNELS = ("RGB", "gray", "RGBA", "gray+alpha", "palette", "CMYK")
+DEPTHS = ("uint8", "uint16")
 
 
 @dataclass(frozen=True)
 class Corrections:
     orientation: str | None = None
     """For images with an EXIF orientation whose mask's size cannot tell. Undecided, they stay as stored."""
+    channels: str | None = None
+    depth: str | None = None
+    excluded: tuple[str, ...] = ()
+    """Images, relative to the dataset's folder so that it can move."""
+    dismissed: tuple[str, ...] = ()
+    """Findings, as `code:severity`."""
 
     def __post_init__(self) -> None:
-        if self.orientation is not None and self.orientation not in ORIENTATIONS:
-            raise InspectorError(
-                f"{self.orientation!r} is no orientation. {choose_from(self.orientation, ORIENTATIONS)}"
-            )
+        for name, choices in (("orientation", ORIENTATIONS), ("channels", CHANNELS[:2]), ("depth", DEPTHS)):
+            if (choice := getattr(self, name)) is not None and choice not in choices:
+                raise InspectorError(f"{choice!r} is no choice for {name}. {choose_from(choice, choices)}")
+
+    def excluded_files(self, dataset: Dataset) -> set[str]:
+        return {os.path.normpath(os.path.join(dataset.source.path, path)) for path in self.excluded}
+
+    def with_exclusion(self, dataset: Dataset, files: Iterable[str], excluded: bool = True) -> "Corrections":
+        """Excludes the samples, or the ambiguous groups, that these files belong to; or takes them back in."""
+        wanted = set(files)
+        groups = (*(sample.files for sample in dataset.samples), *dataset.ambiguous)
+        images = {
+            Path(os.path.relpath(g[0], dataset.source.path)).as_posix() for g in groups if not wanted.isdisjoint(g)
+        }
+        return replace(
+            self, excluded=tuple(sorted({*self.excluded, *images} if excluded else set(self.excluded) - images))
+        )

@@ -45,3 +45,17 @@ def orientation_for(image: Header, mask: Header | None, choice: str | None) -> i
     if mask is not None and mask_tells(image, mask):
         return 1 if mask.size == image.size else image.orientation
     return image.orientation if choice == "exif" else 1
+
+
+def converted(picture: Array, header: Header, channels: str | None, depth: str | None) -> Array:
+    """A picture as RGB or gray, in 8 or 16 bits. It is returned itself where nothing changes."""
+    if channels and header.mode != "bands":
+        colors = np.atleast_3d(picture)[..., : 3 if np.atleast_3d(picture).shape[2] >= 3 else 1]
+        if channels == "RGB" and picture.shape[2:] != (3,):
+            picture = np.broadcast_to(colors, (*colors.shape[:2], 3))
+        elif channels == "gray" and picture.ndim == 3:
+            gray = colors @ np.array([0.299, 0.587, 0.114], np.float32) if colors.shape[2] == 3 else colors[..., 0]
+            picture = (gray if picture.dtype.kind == "f" else np.rint(gray)).astype(picture.dtype)
+    if (picture.dtype.name, depth) == ("uint16", "uint8"):
+        return ((picture.astype(np.uint32) + 128) // 257).astype(np.uint8)
+    return picture * np.uint16(257) if (picture.dtype.name, depth) == ("uint8", "uint16") else picture

@@ -45,7 +45,7 @@ class Mask:
         elif raster.header.channels >= 3 and Texture.of(raster.pixels).is_photo:
             raise ValueError(PHOTO)
         pixels = raster.pixels.reshape(raster.header.pixel_count, -1)
-        starts = _run_starts(pixels)
+        starts = run_starts(pixels)
         lengths = np.diff(starts, append=len(pixels))
         entries, slots = np.unique(_entries(pixels[starts], raster), return_inverse=True)
         counts = np.bincount(slots, lengths, len(entries)).astype(np.int64)
@@ -55,12 +55,18 @@ class Mask:
         """The picture in which each pixel is its slot's row of `table`."""
         return np.repeat(table[self.run_slots], self.run_lengths, axis=0).reshape(*self.header.size, *table.shape[1:])
 
+    def sketch(self, side: int) -> Array:
+        """The slots at the centers of a square grid."""
+        rows, columns = ((2 * np.arange(side) + 1) * length // (2 * side) for length in self.header.size)
+        runs = np.searchsorted(np.cumsum(self.run_lengths), rows[:, None] * self.header.width + columns, "right")
+        return self.run_slots[runs].astype(np.min_scalar_type(len(self.entries) - 1))
+
     def slots(self) -> Array:
         """The slot of each pixel, in the smallest type that holds it."""
         return self.paint(np.arange(len(self.entries), dtype=np.min_scalar_type(len(self.entries) - 1)))
 
 
-def _run_starts(pixels: Array) -> Array:
+def run_starts(pixels: Array) -> Array:
     """Compares flat memory with itself one pixel on, in strips so that a huge mask needs no second copy."""
     channels = pixels.shape[1]
     starts = [np.zeros(1, np.intp)]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from inspector.errors import InspectorError
 from inspector.storage import PathLike, absolute
@@ -116,6 +117,14 @@ class Dataset:
         """Every folder that holds the user's data, and so must never be written to."""
         given = {self.source.path, self.source.masks or self.source.path}
         return given | {os.path.dirname(path) for sample in self.samples for path in sample.files}
+
+    def require_outside(self, path: PathLike) -> None:
+        target = Path(absolute(path)).resolve()
+        for folder in sorted(self.folders):
+            if target.is_relative_to(Path(folder).resolve()):
+                raise InspectorError(
+                    f"{path} lies in the dataset's folder {folder}, which is read-only here. Choose a place outside."
+                )
 
     def require_split(self, split: str) -> None:
         if split not in self.splits:

@@ -1,4 +1,4 @@
-"""A small generated dataset of street scenes, with color masks and a few sizes."""
+"""A small generated dataset of street scenes, with color masks, a few sizes and a few faults."""
 
 import io
 from pathlib import Path
@@ -7,8 +7,11 @@ from inspector.errors import InspectorError, reason
 from inspector.storage import PathLike, absolute, data_folder, staged_folder
 
 # Height and width. One size is a hair off 4:3, which is enough to break `Resize(224)`.
-_SIZES = [(480, 640)] * 8 + [(600, 800)] * 4 + [(480, 640)] * 2 + [(476, 640)] * 2 + [(384, 512)] * 8
+_SIZES = [(480, 640)] * 8 + [(600, 800)] * 4 + [(480, 640)] * 2 + [(476, 640)] * 2 + [(384, 512)] * 7 + [(480, 640)]
 _FIRST_SEED = 2
+_FIRST_VAL = 20
+# The planted faults: one picture is there three times, once in the other split, and a PNG is named .jpg.
+_ORIGINAL, _COPY, _LEAK, _MISNAMED = 3, 12, 23, 17
 _VERSION = 1
 
 
@@ -39,8 +42,10 @@ def _files() -> dict[str, bytes]:
 
     files = {}
     for number, size in enumerate(_SIZES):
-        image, mask = draw_scene(_FIRST_SEED + number, *size)
+        # The faults leave every label intact, so that the demo still exports as it is.
+        image, mask = draw_scene(_FIRST_SEED + (_ORIGINAL if number in (_COPY, _LEAK) else number), *size)
+        split = "val" if number >= _FIRST_VAL else "train"
         for name, picture, kind in (("images/{}.jpg", image, "JPEG"), ("masks/{}.png", mask, "PNG")):
-            picture.save(content := io.BytesIO(), kind, quality=90)
-            files[name.format(f"street_{number:02}")] = content.getvalue()
+            picture.save(content := io.BytesIO(), "PNG" if number == _MISNAMED else kind, quality=90)
+            files[name.format(f"{split}/street_{number:02}")] = content.getvalue()
     return files

@@ -16,6 +16,7 @@ from inspector.findings import Finding
 from inspector.palette import PaletteChoice
 from inspector.scanning import Scan
 from inspector.storage import PathLike, absolute, staged_folder
+from inspector.wording import counted
 from inspector.work import Work
 
 
@@ -27,6 +28,8 @@ class Export:
     """Each file that was left out, and why."""
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
+    repaired: dict[str, int]
+    """For each source mask that was repaired, the number of changed pixels."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -35,6 +38,7 @@ class Export:
             "skipped": list(self.skipped),
             "skip_reasons": self.skipped,
             "findings": [finding.to_json() for finding in self.findings],
+            "repaired": self.repaired,
             "notes": list(self.notes),
         }
 
@@ -55,7 +59,14 @@ def export_dataset(
     except OSError as error:
         raise DataError(f"Cannot write {target}: {reason(error)}. Free some space or choose another folder.") from error
     skipped = plan.skipped | {result.fault.path: result.fault.cause for result in results if result.fault}
-    return Export(target, len(written), skipped, plan.findings, _notes(plan, choice, target))
+    repaired = {
+        result.item.sample.mask: result.repaired for result in written if result.item.sample.mask and result.repaired
+    }
+    notes = _notes(plan, choice, target)
+    if repaired:
+        changes = f"{counted(sum(repaired.values()), 'pixel')} in {counted(len(repaired), 'mask')}"
+        notes = (f"Repair changed {changes}. manifest.csv has the number for each.", *notes)
+    return Export(target, len(written), skipped, plan.findings, notes, repaired)
 
 
 def _notes(plan: Plan, choice: PaletteChoice, out: Path) -> tuple[str, ...]:

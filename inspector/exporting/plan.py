@@ -20,6 +20,7 @@ from inspector.findings.labels import unmapped_values
 from inspector.palette import Palette
 from inspector.scanning import Coverage, Scan
 from inspector.storage import require_empty
+from inspector.values import Codes
 from inspector.wording import counted, listed, spelled_size
 
 
@@ -32,13 +33,21 @@ class Refusal(DataError):
         self.ways_out = ways_out
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Recipe:
     """How every sample is converted."""
 
     palette: Palette
     reading: Reading
     settings: ExportSettings
+    corrections: Corrections
+    noise: Codes
+    """The entries that are noise."""
+
+    @classmethod
+    def of(cls, scan: Scan, palette: Palette, settings: ExportSettings, corrections: Corrections) -> "Recipe":
+        census = scan.census
+        return cls(palette, census.match(palette).reading, settings, corrections, census.entries[census.noise])
 
     @property
     def mask_fill(self) -> int:
@@ -66,8 +75,11 @@ class Plan:
 def plan_export(scan: Scan, palette: Palette, settings: ExportSettings, corrections: Corrections) -> Plan:
     if settings.masks_only and not scan.dataset.has_masks:
         raise InspectorError(f"{scan.dataset.source.path} has no masks to export. Export its images instead.")
+    recipe, excluded = Recipe.of(scan, palette, settings, corrections), corrections.excluded_files(scan.dataset)
+    scan = scan.without(corrections)
     broken = {position: fault for position in range(len(scan.images)) if (fault := _fault(scan, position))}
-    faults = dict(broken.values()) | {path: "its partner is ambiguous" for g in scan.dataset.ambiguous for path in g}
+    ambiguous = (path for group in scan.dataset.ambiguous if excluded.isdisjoint(group) for path in group)
+    faults = dict(broken.values()) | dict.fromkeys(ambiguous, "its partner is ambiguous")
     if faults and not settings.skip_broken:
         raise Refusal(
             f"{counted(len(faults), 'file')} cannot be exported. "
@@ -80,13 +92,19 @@ def plan_export(scan: Scan, palette: Palette, settings: ExportSettings, correcti
         scan.subset([at for at in range(len(scan.images)) if at not in broken]) if broken else scan, palette
     )
     if not coverage.scan.dataset.samples:
-        raise DataError(f"No sample of {scan.dataset.source.path} is left to export. Fix the broken files first.")
-    recipe = Recipe(palette, Coverage(scan, palette).match.reading, settings)
+        raise DataError(
+            f"No sample of {scan.dataset.source.path} is left to export. Fix the broken files, or exclude fewer."
+        )
     _check_fill(recipe)
     findings = _unmapped(coverage, settings)
     unpaired = dict.fromkeys(scan.dataset.unpaired_images, "it has no mask")
     unpaired |= dict.fromkeys(scan.dataset.unpaired_masks, "it has no image")
-    return Plan(recipe, _items(coverage.scan, corrections), faults | unpaired, findings)
+    return Plan(
+        recipe,
+        _items(coverage.scan, corrections),
+        faults | dict.fromkeys(sorted(excluded), "it is excluded") | unpaired,
+        findings,
+    )
 
 
 def check_destination(out: Path, dataset: Dataset) -> None:
@@ -119,16 +137,16 @@ def _check_fill(recipe: Recipe) -> None:
 
 
 def _unmapped(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
-    for finding in unmapped_values(coverage):
-        if settings.unmapped == "error":
-            raise Refusal(
-                f"{finding.message} See {listed(finding.files, 3)}. "
-                "Give each value a class, or write them as ignored (--unmapped ignore).",
-                finding.files,
-                {"Write them as ignored": {"unmapped": "ignore"}},
-            )
-        fix = "They are written as ignored. Give them a class to keep them."
-        return (Finding(finding.code, "warning", finding.message, fix, finding.files),)
+    for finding in unmapped_values(coverage, with_noise=settings.unmapped != "repair"):
+        if settings.unmapped == "ignore":
+            fix = "They are written as ignored. Give them a class to keep them."
+            return (Finding(finding.code, "warning", finding.message, fix, finding.files),)
+        ways_out = {"Write them as ignored": {"unmapped": "ignore"}}
+        advice = "Give each value a class, or write them as ignored (--unmapped ignore)."
+        if coverage.noise_values and settings.unmapped == "error":
+            ways_out = {"Repair the masks": {"unmapped": "repair"}} | ways_out
+            advice = "Repair the noise (--unmapped repair), or write it as ignored (--unmapped ignore)."
+        raise Refusal(f"{finding.message} See {listed(finding.files, 3)}. {advice}", finding.files, ways_out)
     return ()
 
 

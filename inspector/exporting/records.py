@@ -10,16 +10,24 @@ from inspector.spreadsheet import csv_text
 from inspector.storage import write_atomically
 
 MAPPING = "mapping.json"
-_COLUMNS = ("image", "mask", "split", "source_image", "source_mask")
 
 
 def write_records(out: Path, written: Sequence[Written], palette: Palette) -> None:
-    rows = [[w.image, w.mask, w.item.sample.split, w.item.sample.image, w.item.sample.mask] for w in written]
+    columns: dict[str, list[str | int | None]] = {
+        "image": [result.image for result in written],
+        "mask": [result.mask for result in written],
+        "split": [result.item.sample.split for result in written],
+        "source_image": [result.item.sample.image for result in written],
+        "source_mask": [result.item.sample.mask for result in written],
+    }
+    optional: dict[str, list[str | int | None]] = {
+        "label": [result.item.sample.label for result in written],
+        "repaired_pixels": [result.repaired for result in written],
+    }
+    columns |= {name: cells for name, cells in optional.items() if any(cells)}
+    write_atomically(out / "manifest.csv", csv_text([columns, *zip(*columns.values(), strict=True)]))
     if not written[0].mask:
-        labelled = ([*row, result.item.sample.label] for row, result in zip(rows, written, strict=True))
-        write_atomically(out / "manifest.csv", csv_text([[*_COLUMNS, "label"], *labelled]))
         return
-    write_atomically(out / "manifest.csv", csv_text([_COLUMNS, *rows]))
     palette.save(out / MAPPING)
     exported_palette(palette).save(out / "palette.json")
 

@@ -8,7 +8,7 @@ from inspector.values import is_whole
 from inspector.wording import choose_from
 
 FITS = ("pad", "stretch", "crop")
-UNMAPPED_CHOICES = ("error", "ignore")
+UNMAPPED_CHOICES = ("error", "ignore", "repair")
 LONGEST_SIDE = 32768
 
 
@@ -21,6 +21,8 @@ class ExportSettings:
     mask_fill: int | None = None
     """By default, the ignore index."""
     unmapped: str = "error"
+    ignore_doubtful: bool = False
+    """In a repair, pixels that could belong to several classes get the ignore index."""
     skip_broken: bool = False
 
     def __post_init__(self) -> None:

@@ -1,6 +1,6 @@
 """From facts and a palette to findings, with one table of rules."""
 
-from inspector.findings.model import Finding, by_severity, found, has_errors
+from inspector.findings.model import Finding, Remedy, by_severity, found, has_errors
 from inspector.findings.rules import RULES, Rule, Severity
 
-__all__ = ["RULES", "Finding", "Rule", "Severity", "by_severity", "found", "has_errors"]
+__all__ = ["RULES", "Finding", "Remedy", "Rule", "Severity", "by_severity", "found", "has_errors"]

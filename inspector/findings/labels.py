@@ -1,24 +1,165 @@
-"""Findings about how the palette fits the masks."""
+"""Findings about how the palette fits the masks, and about the classes."""
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from inspector.dataset.one_hot import SEVERAL_CHANNELS
-from inspector.findings.model import Finding, found
-from inspector.palette import UNMAPPED
+from inspector.findings.case import Case
+from inspector.findings.masks import instance_evidence, is_binary_255
+from inspector.findings.model import Finding, Remedy, excluding, found
+from inspector.palette import UNMAPPED, edits
 from inspector.scanning import Coverage
 from inspector.values import spelled
 from inspector.wording import counted, listed
 
+_RARE_SHARE = 0.0001
 
-def unmapped_values(coverage: Coverage) -> Iterator[Finding]:
-    if unmapped := coverage.unmapped:
-        names = (f"{spelled(c.value)} ({counted(c.pixels, 'pixel')} in {counted(c.files, 'file')})" for c in unmapped)
-        is_one_hot = any(mask and mask.header and mask.header.mode == "one-hot" for mask in coverage.scan.masks)
-        overlaps = is_one_hot and any(count.value == SEVERAL_CHANNELS for count in unmapped)
+
+def unmapped_values(coverage: Coverage, with_noise: bool = True) -> Iterator[Finding]:
+    unmapped = coverage.unmapped
+    noise = coverage.noise_values if with_noise else 0
+    if not unmapped and not noise:
+        return
+    names = [f"{spelled(c.value)} ({counted(c.pixels, 'pixel')} in {counted(c.files, 'file')})" for c in unmapped]
+    parts = [f"{counted(len(unmapped), 'value')}: {listed(names, separator='; ')}"] * bool(unmapped)
+    parts += [f"{counted(noise, 'noise value')} from lossy saving or blended borders"] * bool(noise)
+    message = f"The palette has no class for {', nor for '.join(parts)}."
+    stored = [count.value for count in unmapped]
+    if SEVERAL_CHANNELS in stored and any(m and m.header and m.header.mode == "one-hot" for m in coverage.scan.masks):
+        message += f" {SEVERAL_CHANNELS} stands for pixels where one-hot channels overlap."
+    files = coverage.scan.mask_files(coverage.holders([UNMAPPED] if with_noise else [], stored))
+    remedies = (
+        Remedy("Ignore them", edits.ignore(coverage.palette, values=stored), safe=False),
+        Remedy("Make them classes", edits.split(coverage.palette, stored), safe=False),
+    )
+    yield found("unmapped-value", message, files, *(remedies if 0 < len(stored) < 1000 else ()))
+
+
+def values_without_class(case: Case) -> Iterator[Finding]:
+    return unmapped_values(case.coverage, with_noise=False)
+
+
+def empty_masks(case: Case) -> Iterator[Finding]:
+    scan, rows = case.scan, case.scan.occurrences
+    count = len(scan.masks)
+    labelled = rows.samples[case.coverage.match.indices[rows.entries] != case.choice.palette.ignore_index]
+    kinds = np.bincount(rows.samples[~scan.census.noise[rows.entries]], minlength=count)
+    all_ignored = (kinds > 0) & (np.bincount(labelled, minlength=count) == 0)
+    if files := scan.mask_files(np.flatnonzero(all_ignored).tolist()):
         yield found(
-            "unmapped-value",
-            f"The palette has no class for {counted(len(unmapped), 'value')}: {listed(names, separator='; ')}."
-            + f" {SEVERAL_CHANNELS} stands for pixels where one-hot channels overlap." * overlaps,
-            "Give each value a class in the palette, or ignore it.",
-            coverage.scan.mask_files(coverage.holders([UNMAPPED])),
+            "empty-mask",
+            f"Every pixel is ignored in {counted(len(files), 'mask')}.",
+            files,
+            excluding(files),
+            severity="warning",
         )
+    if files := scan.mask_files(
+        np.flatnonzero((np.bincount(rows.samples, minlength=count) == 1) & ~all_ignored).tolist()
+    ):
+        yield found(
+            "empty-mask",
+            f"There is one value only in {counted(len(files), 'mask')}.",
+            files,
+            excluding(files, safe=False),
+        )
+
+
+def index_gaps(case: Case) -> Iterator[Finding]:
+    choice, palette = case.choice, case.choice.palette
+    if choice.given:
+        indices = list(palette.by_index)
+    elif is_binary_255(case) or instance_evidence(case):
+        return
+    else:
+        stored = case.scan.clean_census.pixels_by_value
+        indices = [value for value in stored if isinstance(value, int) and value >= 0 and value not in palette.ignore]
+    if indices == list(range(len(indices))):
+        return
+    explained_by = (
+        choice.label_map.path
+        if choice.label_map and choice.label_map.fits
+        else choice.suggestion and choice.suggestion.title
+    )
+    message = f"The indices are {listed(indices, 12)}, and not 0 to {len(indices) - 1}."
+    misplaced = [index for index in indices if index >= len(indices)]
+    holders = case.coverage.holders(misplaced) if choice.given else case.coverage.holders(stored=misplaced)
+    remedies = (
+        _preset_remedy(case) if explained_by else [Remedy("Renumber without gaps", edits.renumber(palette), safe=False)]
+    )
+    message += f" They are explained by {explained_by}." if explained_by else ""
+    yield found(
+        "index-gap", message, case.scan.mask_files(holders), *remedies, severity="note" if explained_by else None
+    )
+
+
+def _preset_remedy(case: Case) -> list[Remedy]:
+    preset = case.choice.suggestion
+    return (
+        [Remedy(f"Use the {preset.name} preset", preset.fitted(case.whole.clean_census)[0], safe=False)]
+        if preset
+        else []
+    )
+
+
+def thin_classes(case: Case) -> Iterator[Finding]:
+    coverage, palette = case.coverage, case.choice.palette
+    if not coverage.total_pixels or instance_evidence(case):
+        return
+    pixels = {index: tally.pixels for index, tally in coverage.by_index.items() if index in palette.by_index}
+    if unused := [label for label in palette.classes if label.index not in pixels]:
+        remove = Remedy(
+            "Remove and renumber", edits.renumber(edits.remove(palette, [c.index for c in unused])), safe=False
+        )
+        message = f"No mask holds {counted(len(unused), 'class')}: {listed((label.name for label in unused), 8)}."
+        yield found("unused-class", message, (), remove)
+    least = _RARE_SHARE * sum(pixels.values())
+    if rare := [index for index, count in pixels.items() if count < least]:
+        names = listed(f"{palette.by_index[index].name} ({counted(pixels[index], 'pixel')})" for index in rare)
+        ignore = Remedy("Ignore and renumber", edits.renumber(edits.ignore(palette, rare)), safe=False)
+        yield found("rare-class", f"Very rare: {names}.", case.scan.mask_files(coverage.holders(rare)), ignore)
+
+
+def label_map_faults(case: Case) -> Iterator[Finding]:
+    label_map = case.choice.label_map
+    if label_map and label_map.warning:
+        remedies = [Remedy("Use it with red and blue swapped", label_map.swapped)] if label_map.fits_swapped else []
+        yield found("label-map-mismatch", label_map.warning, [label_map.path], *remedies)
+    if shared := case.choice.palette.shared_colors:
+        message = listed((f"{s.keeper} and {s.loser} share {spelled(s.color)}" for s in shared), 3, "; ")
+        files = (
+            [label_map.path]
+            if label_map
+            else case.scan.mask_files(case.coverage.holders(stored=[s.color for s in shared]))
+        )
+        yield found("shared-color", f"In the label map, {message}. The first keeps the color.", files)
+
+
+def classes_missing_in_splits(case: Case) -> Iterator[Finding]:
+    dataset, statistics = case.dataset, case.statistics
+    spreads = {split: spread.files for split, spread in statistics.by_split.items() if split and spread.files.any()}
+    if len(spreads) < 2 or instance_evidence(case):
+        return
+    anywhere = sum(spreads.values())
+    for split, files in spreads.items():
+        if missing := [statistics.classes[at] for at in np.flatnonzero((files == 0) & (anywhere > 0))]:
+            names = [name for _, name, _ in missing]
+            message = f"The {split} split has no {listed(names)}."
+            own = dataset.class_indices.get(split, {}) if dataset.in_class_folders else {}
+            shifted = [
+                f"{name} is {index} there and {dataset.classes[name]} elsewhere"
+                for name, index in own.items()
+                if index != dataset.classes[name]
+            ]
+            holders = [sample.image for sample in dataset.samples if sample.label in names]
+            holders += case.scan.mask_files(case.coverage.holders([index for index, _, _ in missing]))
+            if shifted:
+                fix = "Give every split the same class folders, or reuse the training split's class_to_idx."
+                yield found(
+                    "class-missing-in-split", f"{message} So {listed(shifted, 3)}.", holders, severity="error", fix=fix
+                )
+            else:
+                yield found("class-missing-in-split", message, holders)
+
+
+CHECKS = (values_without_class, empty_masks, index_gaps, thin_classes, label_map_faults, classes_missing_in_splits)

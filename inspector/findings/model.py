@@ -1,10 +1,30 @@
-"""A finding: one cause, with every file that shows it."""
+"""A finding: one cause, with every file that shows it and the ways to put it right."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from inspector.findings.rules import RULES, SEVERITIES, Severity
+from inspector.palette import Palette
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A one-click change to the project. The source is never touched."""
+
+    title: str
+    palette: Palette | None = None
+    repair: bool = False
+    exclude: tuple[str, ...] = ()
+    """Files whose samples are left out."""
+    corrections: dict[str, str] = field(default_factory=dict, hash=False)
+    """Fields of `Corrections`."""
+    safe: bool = True
+    """False where only a person can tell whether it is right."""
+
+    @property
+    def changes_labels(self) -> bool:
+        return self.repair or self.palette is not None
 
 
 @dataclass(frozen=True, repr=False)
@@ -14,6 +34,7 @@ class Finding:
     message: str
     fix: str
     files: tuple[str, ...] = ()
+    remedies: tuple[Remedy, ...] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
         return f"<Finding {self.code} ({self.severity}), {len(self.files)} files: {self.message}>"
@@ -28,10 +49,21 @@ class Finding:
         }
 
 
-def found(code: str, message: str, fix: str, files: Iterable[str] = (), severity: Severity | None = None) -> Finding:
-    """A finding of a code in the table, by default with the table's severity."""
+def found(
+    code: str,
+    message: str,
+    files: Iterable[str] = (),
+    *remedies: Remedy,
+    severity: Severity | None = None,
+    fix: str | None = None,
+) -> Finding:
+    """A finding of a code in the table, by default with the table's severity and advice."""
     rule = RULES[code]
-    return Finding(rule.code, severity or rule.severity, message, fix, tuple(dict.fromkeys(files)))
+    return Finding(code, severity or rule.severity, message, fix or rule.fix, tuple(dict.fromkeys(files)), remedies)
+
+
+def excluding(files: Iterable[str], title: str = "Exclude these samples", safe: bool = True) -> Remedy:
+    return Remedy(title, exclude=tuple(files), safe=safe)
 
 
 def by_severity(findings: Iterable[Finding]) -> tuple[Finding, ...]:

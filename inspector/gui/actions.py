@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from inspector.gui.widgets import tip
 
-PAGES = ("Inspect", "Batches", "Export")
+PAGES = ("Inspect", "Overview", "Batches", "Export")
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,18 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
             "Write the palette as JSON, CSV, Python or a label map",
             "Save",
         ),
+        Spec("save_report", "Save report as…", "Ctrl+R", "Write the findings as one HTML page", "Save report…"),
         _SEPARATOR,
         Spec("quit", "Quit", "Ctrl+Q"),
     ),
-    "&Edit": (Spec("undo", "Undo", "Ctrl+Z"), Spec("redo", "Redo", "Ctrl+Shift+Z; Ctrl+Y")),
+    "&Edit": (
+        Spec("undo", "Undo", "Ctrl+Z"),
+        Spec("redo", "Redo", "Ctrl+Shift+Z; Ctrl+Y"),
+        _SEPARATOR,
+        Spec(
+            "exclude", "Exclude this sample", "X", "Leave this sample out of checks and exports", "Exclude", "exclude"
+        ),
+    ),
     "&Palette": (
         Spec("new", "New class", "N", "Add a class, with the selected values if there are any", "New"),
         Spec("rename", "Rename", "F2"),
@@ -77,6 +85,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         _SEPARATOR,
         Spec("classes", "Classes", "C", "Color the mask by class", group="colors"),
         Spec("stored", "As stored", "Shift+C", "Show the mask's own colors", group="colors"),
+        Spec("readers", "How libraries read this mask…", "L", "Compare Pillow, convert('L') and OpenCV", "Readers…"),
         _SEPARATOR,
         Spec("fit", "Fit", "0", "Show the whole image"),
         Spec("actual", "Actual size", "Shift+0; )", "One screen pixel per image pixel", "1:1"),

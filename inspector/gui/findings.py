@@ -1,20 +1,44 @@
 """A finding as a card."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
 from inspector.findings import RULES, Finding
-from inspector.gui.widgets import STRETCH, button, card, column, label, row
+from inspector.gui.remedies import offer_remedy
+from inspector.gui.widgets import STRETCH, button, card, column, label, row, tip
 from inspector.gui.workspace import Workspace
-from inspector.wording import counted
+from inspector.wording import counted, listed
 
 
-def finding_card(finding: Finding, workspace: Workspace) -> QFrame:
-    rule = RULES[finding.code]
-    show = partial(workspace.show_files, rule.title, finding.files)
-    links = [button(f"Show {counted(len(finding.files), 'file')}", show, "link")] if finding.files else []
-    head = row(label(finding.severity.capitalize(), finding.severity), label(rule.title, "strong"), STRETCH, *links)
-    return card(
-        column(head, label(finding.message, wrap=True), label(finding.fix, "dim", wrap=True), margin=12, spacing=4)
-    )
+def finding_card(finding: Finding, workspace: Workspace, dismiss: Callable[[], object] | None = None) -> QFrame:
+    """With `dismiss`, it also offers the finding's remedies."""
+    rule, files = RULES[finding.code], set(finding.files)
+    samples = sum(not files.isdisjoint(sample.files) for sample in workspace.dataset.samples)
+    head = row(label(finding.severity.capitalize(), finding.severity), label(rule.title, "strong", wrap=True))
+    head.setStretch(1, 1)
+    body = column(head, label(finding.message, wrap=True), margin=12, spacing=5)
+    frame = card(body)
+    frame.setToolTip(tip(f"{finding.code}\n{rule.explanation}"))
+    if samples:
+        head.addWidget(
+            button(
+                f"Show {counted(samples, 'sample')}", partial(workspace.show_files, rule.title, finding.files), "link"
+            )
+        )
+    elif files:
+        body.addWidget(label(listed(finding.files, 3, "\n"), "code", wrap=True))
+    body.addWidget(label(f"{rule.explanation} {finding.fix}" if dismiss else finding.fix, "dim", wrap=True))
+    if dismiss:
+        buttons = [
+            button(
+                remedy.title + "…" * remedy.changes_labels,
+                partial(offer_remedy, frame, workspace, remedy, finding.files),
+            )
+            for remedy in finding.remedies
+        ]
+        if buttons and finding.remedies[0].safe:
+            buttons[0].setProperty("role", "primary")
+        body.addLayout(row(*buttons, STRETCH, button("Dismiss", dismiss, "flat", "Stop reporting this")))
+    return frame

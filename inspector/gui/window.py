@@ -14,7 +14,9 @@ from inspector.gui.dialogs import show_keys
 from inspector.gui.export.page import ExportPage
 from inspector.gui.inspect.page import InspectPage
 from inspector.gui.opener import Opener, Start
+from inspector.gui.overview.page import OverviewPage
 from inspector.gui.page import Page
+from inspector.gui.review import Review
 from inspector.gui.status import Banner, StatusBar
 from inspector.gui.widgets import (
     STRETCH,
@@ -41,6 +43,7 @@ class Window(QMainWindow):
         super().__init__()
         self.workspace = workspace = Workspace(self, work)
         self.commands = Actions(self)
+        self.review = Review(workspace)
         self.opener = Opener(self, workspace, self.commands)
         self.banner = Banner()
         self.status = StatusBar(workspace)
@@ -51,7 +54,8 @@ class Window(QMainWindow):
         self._stack = QStackedWidget()
         self._pages: dict[str, Page] = {}
         self._builders: dict[str, Callable[[], Page]] = {
-            "Inspect": partial(InspectPage, workspace, self.commands),
+            "Inspect": partial(InspectPage, workspace, self.commands, self.review),
+            "Overview": partial(OverviewPage, workspace, self.commands, self.review),
             "Batches": partial(BatchesPage, workspace),
             "Export": partial(ExportPage, workspace),
         }
@@ -64,6 +68,7 @@ class Window(QMainWindow):
         self._connect()
         self._show_current_page()
         self._show_history()
+        self._show_findings_count()
 
     def page(self, name: str) -> Page:
         """Built on first use, so that the start is quick."""
@@ -108,6 +113,8 @@ class Window(QMainWindow):
         self.commands.on(keys=partial(show_keys, self, self.commands))
         self.commands.on(**{name: partial(self.show_page, name) for name in PAGES})
         self.tabs.currentChanged.connect(self._show_current_page)
+        self.commands.on(save_report=partial(self.review.save_report, self, self.banner.inform))
+        self.review.changed.connect(self._show_findings_count)
         workspace.page_wanted.connect(self.show_page)
         workspace.problem.connect(self.banner.warn)
         workspace.opened.connect(self._show_dataset)
@@ -146,6 +153,13 @@ class Window(QMainWindow):
             menu.addAction(literal(name), partial(self.opener.switch_mask_set, name))
         self.mask_sets.setText(literal(f"Masks: {names[0]} ▾") if names else "")
         self.mask_sets.setVisible(len(names) > 1)
+
+    def _show_findings_count(self) -> None:
+        report = self.review.report
+        count = sum(finding.severity != "note" for finding in report or ())
+        self.tabs.setTabText(PAGES.index("Overview"), f"Overview ({count})" if count else "Overview")
+        self.tabs.setTabToolTip(PAGES.index("Overview"), "" if report is None else report.summary)
+        self.commands["save_report"].setEnabled(report is not None)
 
     def _show_history(self) -> None:
         history = self.workspace.history

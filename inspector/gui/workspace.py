@@ -1,6 +1,6 @@
 """The state that all pages share. Widgets read it, ask it for changes, and listen to its signals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,11 +10,13 @@ from PySide6.QtCore import QObject, Signal
 
 from inspector.dataset import Dataset, Sample, Source, open_dataset
 from inspector.errors import InspectorError
+from inspector.findings import Remedy
 from inspector.gui.jobs import Jobs
 from inspector.palette import UNMAPPED, Palette, PaletteChoice
 from inspector.palette.presets import fitted
 from inspector.project import Project
 from inspector.project.autosave import Document, note_recent
+from inspector.project.fixing import with_remedy
 from inspector.project.history import History
 from inspector.scanning import Coverage, Scan, scan_dataset
 from inspector.values import Value
@@ -107,7 +109,7 @@ class Workspace(QObject):
 
     def edit_palette(self, label: str, edit: Callable[[Palette], Palette]) -> None:
         try:
-            self.edit(label, palette=fitted(edit(self.palette), self.scan.census))
+            self.edit(label, palette=fitted(edit(self.palette), self.scan.clean_census))
         except InspectorError as error:
             self.problem.emit(str(error))
 
@@ -122,6 +124,7 @@ class Workspace(QObject):
     def save_as(self, path: str) -> None:
         document = Document(self.project, Path(path))
         try:
+            self.dataset.require_outside(path)
             document.save()
             note_recent(document)
         except InspectorError as error:
@@ -154,14 +157,17 @@ class Workspace(QObject):
         """Opens the Inspect page on the samples that these files belong to."""
         wanted = set(files)
         if positions := [at for at, sample in enumerate(self.dataset.samples) if wanted.intersection(sample.files)]:
-            self.filter_samples(SampleFilter(title, tuple(positions)))
-            self.page_wanted.emit("Inspect")
+            self.show_positions(title, positions)
+
+    def show_positions(self, title: str, positions: Sequence[int]) -> None:
+        self.filter_samples(SampleFilter(title, tuple(positions)))
+        self.page_wanted.emit("Inspect")
 
     def _adopt(self, dataset: Dataset, project: Project) -> None:
         self.dataset = dataset
         self.history = History(project)
         self.scan = Scan(replace(dataset, samples=()), (), ())
-        self.scan_complete = False
+        self.scan_complete = self.is_decoded = False
         self.choice = self._default = _NO_PALETTE
         self.coverage = Coverage(self.scan, self.palette)
         self.position = 0
@@ -204,6 +210,16 @@ class Workspace(QObject):
         if palette:
             self.edit_palette("Use the given palette", lambda _: palette)
         self.changed.emit()
+
+    def adopt_decoded(self, scan: Scan) -> None:
+        """Takes a scan of the same dataset that decoded the images too, and so knows which are broken."""
+        if scan.dataset is self.dataset:
+            self.scan, self.is_decoded = scan, True
+            self._choose_palette()
+            self.changed.emit()
+
+    def apply(self, remedy: Remedy) -> None:
+        self.edit(remedy.title, **vars(with_remedy(self.project, self.dataset, remedy)))
 
     def _choose_palette(self) -> None:
         given = self.project.palette

@@ -8,7 +8,7 @@ import numpy as np
 from inspector import values
 from inspector.dataset.reading import Reading
 from inspector.palette.model import UNMAPPED, Palette
-from inspector.values import Codes, Value
+from inspector.values import Array, Codes, Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +31,18 @@ class Match:
 class Census:
     entries: Codes
     pixels: Codes
+    reading: Reading
+    noise: Array
+    """Whether each entry comes from lossy saving or a blended border, and so is no class."""
 
-    @cached_property
-    def reading(self) -> Reading:
-        return Reading.of(self.entries)
+    @classmethod
+    def of(cls, entries: Codes, pixels: Codes, reading: Reading | None = None) -> "Census":
+        return cls(entries, pixels, reading or Reading.of(entries), np.zeros(len(entries), bool))
+
+    def without_noise(self) -> "Census":
+        return (
+            Census.of(self.entries[~self.noise], self.pixels[~self.noise], self.reading) if self.noise.any() else self
+        )
 
     @cached_property
     def pixels_by_value(self) -> dict[Value, int]:

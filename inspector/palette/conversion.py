@@ -21,7 +21,7 @@ def to_indices(palette: Palette, source: Any, unmapped: str) -> Array:
     if unmapped not in ("error", "ignore"):
         raise InspectorError(f"Unknown choice unmapped={unmapped!r}. {choose_from(unmapped, ('error', 'ignore'))}")
     mask = _mask_of(source)
-    census = Census(mask.entries, mask.counts)
+    census = Census.of(mask.entries, mask.counts)
     match = census.match(fitted(palette, census))
     missing = match.indices == UNMAPPED
     if missing.any() and unmapped == "error":

@@ -18,10 +18,10 @@ from inspector.dataset.decoding import Header
 from inspector.scanning.facts import ImageFacts, MaskFacts
 from inspector.storage import cache_folder
 
-Facts = TypeVar("Facts", ImageFacts, MaskFacts)
+Facts = TypeVar("Facts", bound=ImageFacts | MaskFacts)
 
 # A new name for every change to the facts or to how they are measured.
-_FILE_NAME = "facts-1.sqlite"
+_FILE_NAME = "facts-2.sqlite"
 _ROWS_PER_WRITE = 500
 _SCHEMA = """CREATE TABLE IF NOT EXISTS facts
     (path BLOB, kind TEXT, stamp TEXT, fields TEXT, arrays BLOB, PRIMARY KEY (path, kind))"""

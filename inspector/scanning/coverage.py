@@ -11,6 +11,8 @@ from inspector.palette import UNMAPPED, Match, Palette
 from inspector.scanning.result import Scan, ValueCount
 from inspector.values import Array, Codes, Value
 
+_NOISE = 0  # The lowest code, which no mask holds.
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -40,21 +42,39 @@ class Coverage:
 
     @cached_property
     def by_value(self) -> dict[Value, ValueCount]:
-        """Under the palette's own spelling of each value."""
-        return {count.value: count for count in self.scan.count_values(self.match.values)}
+        """Under the palette's own spelling of each value. Noise is left out, since there can be very much of it."""
+        counts = self.scan.count_values(np.where(self.noise, _NOISE, self.match.values))
+        return {count.value: count for count in counts[int(self.noise.any()) :]}
 
     @cached_property
     def unmapped(self) -> list[ValueCount]:
-        """The largest first."""
-        if UNMAPPED not in self.by_index:
-            return []
-        counts = (count for value, count in self.by_value.items() if value not in self.palette.mapping)
-        return sorted(counts, key=lambda count: -count.pixels)
+        """The values without a class that are not noise, the largest first."""
+        codes = np.unique(self.match.values[(self.match.indices == UNMAPPED) & ~self.scan.census.noise])
+        return sorted((self.by_value[values.decode(code)] for code in codes.tolist()), key=lambda count: -count.pixels)
+
+    @cached_property
+    def noise(self) -> Array:
+        """Whether each entry is noise that the palette leaves without a class."""
+        return (self.match.indices == UNMAPPED) & self.scan.census.noise
+
+    @cached_property
+    def noise_values(self) -> int:
+        return len(np.unique(self.match.values[self.noise]))
+
+    @cached_property
+    def noise_tally(self) -> Tally:
+        return Tally(int(self.scan.census.pixels[self.noise].sum()), len(self.scan.occurrences.holders(self.noise)))
 
     def holders(self, indices: Collection[int] = (), stored: Collection[Value] = ()) -> Array:
         """The positions of the samples that hold any of these class indices or values."""
         chosen = np.isin(self.match.indices, list(indices)) | np.isin(self.match.values, values.encode_all(stored))
         return self.scan.occurrences.holders(chosen)
+
+    def shares(self, index: int) -> Array:
+        """For each sample, the share of its mask that this class covers."""
+        rows, count = self.scan.occurrences, len(self.scan.masks)
+        own = np.bincount(rows.samples, rows.pixels * (self.match.indices[rows.entries] == index), count)
+        return own / np.bincount(rows.samples, rows.pixels, count).clip(1)
 
     def match_entries(self, entries: Codes) -> Match:
         """For one mask, which the scan need not have reached yet."""

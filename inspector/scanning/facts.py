@@ -4,33 +4,55 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from inspector.dataset.decoding import Header, read_header
+from inspector.dataset.decoding import Header, read_header, read_raster
+from inspector.dataset.image import picture_of
 from inspector.dataset.mask import Mask
 from inspector.errors import UnreadableFile
-from inspector.values import Codes
+from inspector.noise import survey
+from inspector.scanning.pixels import measure
+from inspector.values import Array, Codes
 from inspector.work import MEMORY
 
+SKETCH_SIDE = 24
 _NOTHING = np.zeros(0, np.int64)
+
+
+def _nothing() -> Array:
+    return _NOTHING
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ImageFacts:
+    """From the header alone."""
+
     header: Header | None = None
     error: str | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class PixelFacts(ImageFacts):
+    """From a full decode. See `Measures`."""
+
+    moments: Array = field(default_factory=_nothing)
+    signature: Array = field(default_factory=_nothing)
+
+    @property
+    def has_non_finite(self) -> bool:
+        return bool(self.header and self.moments.size and self.moments[0].min() < self.header.pixel_count)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class MaskFacts:
     header: Header | None = None
     error: str | None = None
-    entries: Codes = field(default_factory=lambda: _NOTHING)
-    counts: Codes = field(default_factory=lambda: _NOTHING)
+    entries: Codes = field(default_factory=_nothing)
+    counts: Codes = field(default_factory=_nothing)
+    evidence: Array = field(default_factory=_nothing)
+    """For each entry, what tells a class from noise."""
+    sketch: Array = field(default_factory=_nothing)
+    """The slots at a grid of points."""
     mask: Mask | None = None
     """Only kept for an export that follows at once, to spare it a second decode."""
-
-    @classmethod
-    def of(cls, mask: Mask) -> "MaskFacts":
-        return cls(mask.header, None, mask.entries, mask.counts, mask)
 
 
 def image_facts(path: str) -> ImageFacts:
@@ -40,11 +62,23 @@ def image_facts(path: str) -> ImageFacts:
         return ImageFacts(error=error.cause)
 
 
+def pixel_facts(path: str) -> PixelFacts:
+    header = None
+    try:
+        header = read_header(path)
+        with MEMORY.reserve(3 * header.decoded_bytes):
+            measures = measure(picture_of(read_raster(path)))
+    except UnreadableFile as error:
+        return PixelFacts(header, error.cause)
+    return PixelFacts(header, None, measures.moments, measures.signature)
+
+
 def mask_facts(path: str) -> MaskFacts:
     header = None
     try:
         header = read_header(path)
         with MEMORY.reserve(2 * header.decoded_bytes):
-            return MaskFacts.of(Mask.read(path))
+            mask = Mask.read(path)
+            return MaskFacts(mask.header, None, mask.entries, mask.counts, survey(mask), mask.sketch(SKETCH_SIDE), mask)
     except UnreadableFile as error:
         return MaskFacts(header, error.cause)

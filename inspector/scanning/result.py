@@ -10,9 +10,13 @@ import numpy as np
 
 from inspector import values
 from inspector.dataset import Dataset, Sample
+from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
+from inspector.dataset.reading import Reading
+from inspector.noise import find_noise
 from inspector.palette import Census, Palette, PaletteChoice, choose_palette
 from inspector.scanning.facts import ImageFacts, MaskFacts
+from inspector.scanning.twins import Twins, find_twins
 from inspector.values import Array, Codes, Value
 
 
@@ -49,6 +53,8 @@ class Scan:
     dataset: Dataset
     images: tuple[ImageFacts, ...]
     masks: tuple[MaskFacts | None, ...]
+    parent: Census | None = None
+    """A part of a scan reads its masks as the whole does."""
 
     def __repr__(self) -> str:
         return f"<Scan: {self.dataset.summary}, {len(self.sizes)} sizes, {len(self.values)} values>"
@@ -57,11 +63,26 @@ class Scan:
         return zip(self.dataset.samples, self.images, self.masks, strict=True)
 
     def choose_palette(self, given: Palette | None = None) -> PaletteChoice:
-        return choose_palette(self.census, given, self.dataset.texts)
+        return choose_palette(self.clean_census, given) if given else self.default_choice
+
+    @cached_property
+    def default_choice(self) -> PaletteChoice:
+        return choose_palette(self.clean_census, None, self.dataset.texts)
+
+    def without(self, corrections: Corrections) -> "Scan":
+        """Less the excluded samples."""
+        excluded = corrections.excluded_files(self.dataset)
+        return (
+            self.subset([at for at, s in enumerate(self.dataset.samples) if s.image not in excluded])
+            if excluded
+            else self
+        )
 
     def subset(self, positions: list[int]) -> "Scan":
         dataset = replace(self.dataset, samples=tuple(self.dataset.samples[position] for position in positions))
-        return Scan(dataset, tuple(self.images[at] for at in positions), tuple(self.masks[at] for at in positions))
+        return Scan(
+            dataset, tuple(self.images[at] for at in positions), tuple(self.masks[at] for at in positions), self.census
+        )
 
     def mask_files(self, positions: Iterable[int]) -> list[str]:
         return [mask for position in positions if (mask := self.dataset.samples[position].mask)]
@@ -84,6 +105,15 @@ class Scan:
     @property
     def census(self) -> Census:
         return self._counted[0]
+
+    @cached_property
+    def clean_census(self) -> Census:
+        return self.census.without_noise()
+
+    @cached_property
+    def twins(self) -> Twins:
+        """Needs a scan that decoded the images."""
+        return find_twins(self.images)
 
     @property
     def occurrences(self) -> Occurrences:
@@ -114,6 +144,7 @@ class Scan:
             "mask_set": dataset.mask_sets[0] if dataset.has_masks else None,
             "uncertain": dataset.uncertain,
             "notes": list(dataset.notes),
+            "noise_values": len(self.values) - len(self.clean_census.pixels_by_value),
             "unreadable": [{"file": path, "cause": cause} for path, cause in self.errors.items()],
             "unpaired": [*dataset.unpaired_images, *dataset.unpaired_masks],
             "ambiguous": [list(files) for files in dataset.ambiguous],
@@ -125,8 +156,16 @@ class Scan:
         entries, slots = np.unique(np.concatenate([mask.entries for mask in masks]), return_inverse=True)
         pixels = np.concatenate([mask.counts for mask in masks])
         samples = np.repeat(np.arange(len(masks)), [len(mask.entries) for mask in masks])
-        census = Census(entries, np.bincount(slots, pixels, len(entries)).astype(np.int64))
-        return census, Occurrences(samples, slots, pixels)
+        totals, rows = np.bincount(slots, pixels, len(entries)).astype(np.int64), Occurrences(samples, slots, pixels)
+        if self.parent or not len(entries):
+            whole = self.parent or Census.of(entries, totals)
+            return Census(entries, totals, whole.reading, whole.noise[np.searchsorted(whole.entries, entries)]), rows
+        reading = Reading.of(entries)
+        evidence = np.concatenate([mask.evidence for mask in masks if len(mask.entries)])
+        lossy = np.array([bool(mask.header and mask.header.lossy) for mask in masks])[samples]
+        return Census(
+            entries, totals, reading, find_noise(entries, slots, samples, pixels, evidence, lossy, reading)
+        ), rows
 
 
 _NO_MASK = MaskFacts()

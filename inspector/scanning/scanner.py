@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 
 from inspector.dataset import Dataset, Sample
 from inspector.dataset.mask import PHOTO
 from inspector.errors import DataError
 from inspector.scanning.cache import Cache, open_cache, stamp_of
-from inspector.scanning.facts import ImageFacts, MaskFacts, image_facts, mask_facts
+from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts, image_facts, mask_facts, pixel_facts
 from inspector.scanning.result import Scan
 from inspector.work import Work
 
@@ -33,16 +34,28 @@ class _Record:
 
 
 def scan_dataset(
-    dataset: Dataset, work: Work, on_update: Callable[[Scan], None] | None = None, keep_masks: bool = False
+    dataset: Dataset,
+    work: Work,
+    on_update: Callable[[Scan], None] | None = None,
+    *,
+    keep_masks: bool = False,
+    decode_images: bool = False,
 ) -> Scan:
-    """Decodes the masks and reads the images' headers. `on_update` gets scans of the first samples as they grow."""
+    """Decodes the masks and the images or else their headers. `on_update` gets scans of the samples so far."""
     runs_to_keep = _MOST_KEPT_RUNS if keep_masks else 0
+    task = "Checking" if decode_images else "Scanning"
     images: list[ImageFacts] = []
     masks: list[MaskFacts | None] = []
     updates = _Updates(on_update)
     with open_cache(work.cache) as cache:
-        records = [_recall(sample, cache) for sample in dataset.samples]
-        with closing(work.map("Scanning", _complete, [record for record in records if not record.is_complete])) as read:
+        records = [_recall(sample, cache, decode_images) for sample in dataset.samples]
+        with closing(
+            work.map(
+                task,
+                partial(_complete, decode_images=decode_images),
+                [record for record in records if not record.is_complete],
+            )
+        ) as read:
             for known in records:
                 record = known if known.is_complete else _remember(next(read), cache)
                 assert record.image
@@ -52,7 +65,7 @@ def scan_dataset(
                 if len(masks) == min(len(dataset), _TELLING_MASKS):
                     _refuse_photos(dataset, masks)
                 updates.offer(dataset, images, masks)
-    work.report("Scanning", len(dataset), len(dataset))
+    work.report(task, len(dataset), len(dataset))
     return Scan(dataset, tuple(images), tuple(masks))
 
 
@@ -67,16 +80,20 @@ def _without_pixels(facts: MaskFacts | None) -> MaskFacts | None:
     return replace(facts, mask=None) if facts and facts.mask else facts
 
 
-def _recall(sample: Sample, cache: Cache) -> _Record:
+def _recall(sample: Sample, cache: Cache, decode_images: bool) -> _Record:
     stamps = tuple(map(stamp_of, sample.files))
     mask = cache.get(MaskFacts, sample.mask, stamps[1]) if sample.mask else None
-    return _Record(sample, stamps, cache.get(ImageFacts, sample.image, stamps[0]), mask)
+    return _Record(
+        sample, stamps, cache.get(PixelFacts if decode_images else ImageFacts, sample.image, stamps[0]), mask
+    )
 
 
-def _complete(record: _Record) -> _Record:
+def _complete(record: _Record, decode_images: bool) -> _Record:
     sample = record.sample
     mask = record.mask or (mask_facts(sample.mask) if sample.mask else None)
-    return replace(record, image=record.image or image_facts(sample.image), mask=mask)
+    return replace(
+        record, image=record.image or (pixel_facts if decode_images else image_facts)(sample.image), mask=mask
+    )
 
 
 def _remember(record: _Record, cache: Cache) -> _Record:

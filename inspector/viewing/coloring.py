@@ -57,3 +57,13 @@ def _index_color(index: int, palette: Palette) -> tuple[int, ...]:
         return (0, 0, 0, 0)
     label = palette.by_index.get(index)
     return (*(label.color if label else values.distinct_color(index)), 255)
+
+
+def heat(shares: Array, color: tuple[int, int, int]) -> Array:
+    """An RGB map from dark, through the class's color, to white where the share is highest."""
+    level = np.sqrt(shares / max(float(shares.max()), 1e-9))
+    ramps = [
+        np.interp(level, (0, 0.7, 1), (dark, max(part, 70), (part + 510) / 3))
+        for dark, part in zip((18, 19, 24), color, strict=True)
+    ]
+    return np.dstack(ramps).astype(np.uint8)

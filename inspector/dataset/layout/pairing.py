@@ -92,7 +92,11 @@ def _is_role(token: str, constant: Counter[str]) -> bool:
 def _constant(names: Sequence[Tokens]) -> Counter[str]:
     """The tokens that nearly all names have, each as often as all of those have it."""
     carriers = Counter(token for name in names for token in set(name))
-    common = [token for token, count in carriers.items() if count >= _CONSTANT_SHARE * len(names)]
+    common = [
+        token
+        for token, count in carriers.items()
+        if count >= (_CONSTANT_SHARE if token.isdigit() else _LOOSE_SHARE) * len(names)
+    ]
     return Counter({token: min(name.count(token) for name in names if token in name) for token in common})
 
 

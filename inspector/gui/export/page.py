@@ -10,12 +10,14 @@ from PySide6.QtGui import QDesktopServices
 
 from inspector.exporting import Export, export_dataset
 from inspector.exporting.plan import Plan, Refusal, check_destination, plan_export
+from inspector.findings.masks import REPAIR
 from inspector.gui.export.before_after import before_and_after
 from inspector.gui.export.settings_form import SettingsForm
 from inspector.gui.findings import finding_card
 from inspector.gui.gallery import Gallery, Tile
 from inspector.gui.page import Page, side_panel
 from inspector.gui.painting import to_qimage
+from inspector.gui.remedies import offer_remedy
 from inspector.gui.verdict import Verdict
 from inspector.gui.widgets import STRETCH, button, column, label, refill, row, scrolling, show_text
 from inspector.gui.workspace import Workspace
@@ -78,6 +80,8 @@ class ExportPage(Page):
         fixes: dict[str, Callable[[], object]] = {}
         for text, changes in error.ways_out.items() if isinstance(error, Refusal) else ():
             fixes[text] = partial(workspace.edit, text, export=replace(workspace.project.export, **changes))
+        if REPAIR.title in fixes:
+            fixes[REPAIR.title] = partial(offer_remedy, self, workspace, REPAIR)
         if isinstance(error, Refusal) and error.files:
             fixes["Show the samples"] = partial(workspace.show_files, "Refused", error.files)
         if isinstance(error, FolderTaken):

@@ -25,7 +25,12 @@ class SettingsForm(QWidget):
                 ("masks_only", "Write", {False: "images and masks", True: "masks only"}),
                 ("fit", "Fit", _FITS),
                 ("mask_fill", "Pad masks", {}),
-                ("unmapped", "No class", {"error": "refuse to export", "ignore": "write as ignored"}),
+                (
+                    "unmapped",
+                    "No class",
+                    {"error": "refuse to export", "ignore": "write as ignored", "repair": "repair the noise"},
+                ),
+                ("ignore_doubtful", "In doubt", {False: "take the best class", True: "write as ignored"}),
             )
         }
         self.sizing = Choice("Size", {False: "as they are", True: "fixed"}, self._set_fixed)
@@ -63,6 +68,7 @@ class SettingsForm(QWidget):
         for field in (self.height_box, self.width_box, self.choices["fit"]):
             self._form.setRowVisible(field, settings.size is not None)
         self._form.setRowVisible(self.choices["mask_fill"], settings.size is not None and settings.fit == "pad")
+        self._form.setRowVisible(self.choices["ignore_doubtful"], settings.unmapped == "repair")
         self._skip_broken.setChecked(settings.skip_broken)
         if not self.out.hasFocus():
             self.out.setText(self.destination)

@@ -7,26 +7,29 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from inspector.gui.actions import Actions
 from inspector.gui.inspect.labels import LabelPanel
+from inspector.gui.inspect.sample_bar import SampleBar
 from inspector.gui.inspect.samples import SamplePanel
 from inspector.gui.inspect.viewer import Viewer
 from inspector.gui.page import Page
 from inspector.gui.palette.panel import PalettePanel
-from inspector.gui.widgets import row
+from inspector.gui.review import Review
+from inspector.gui.widgets import column, framed, row
 from inspector.gui.workspace import Workspace
 
 
 class InspectPage(Page):
-    def __init__(self, workspace: Workspace, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions, review: Review) -> None:
         super().__init__(workspace)
-        self.samples = SamplePanel(workspace)
+        self.samples = SamplePanel(workspace, review)
         self.viewer = Viewer(workspace, actions, self.samples.model)
+        self.sample_bar = SampleBar(workspace, actions, review)
         self.editor = PalettePanel(workspace, actions)
         self.labels = LabelPanel(workspace)
         self._right = QStackedWidget()
         for panel in (self.editor, self.labels):
             self._right.addWidget(panel)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for part in (self.samples, self.viewer, self._right):
+        for part in (self.samples, framed(column(self.viewer, self.sample_bar, spacing=0)), self._right):
             splitter.addWidget(part)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([200, 600, 400])
@@ -38,10 +41,12 @@ class InspectPage(Page):
 
     def refresh(self) -> None:
         self.editor.commands.set_active(True)
+        self.sample_bar.set_active(True)
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Keys must not edit a palette that is out of sight."""
         self.editor.commands.set_active(False)
+        self.sample_bar.set_active(False)
 
     def shut_down(self) -> None:
         self.viewer.views.jobs.close()

@@ -6,9 +6,13 @@ from PySide6.QtCore import QModelIndex, QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QListView
 
+from inspector.dataset import Sample
 from inspector.gui.inspect.thumbnails import SampleModel, ThumbnailDelegate
-from inspector.gui.widgets import ElidedLabel, button, card, column, label, row
+from inspector.gui.review import Review
+from inspector.gui.widgets import Choice, ElidedLabel, button, card, column, label, row
 from inspector.gui.workspace import Workspace
+
+_MOST_SORT_CHOICES = 300
 
 
 class ThumbnailView(QListView):
@@ -61,22 +65,24 @@ class ThumbnailView(QListView):
 
 
 class SamplePanel(QFrame):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, review: Review) -> None:
         super().__init__()
         self.setObjectName("panel")
         self._workspace = workspace
-        self.model = SampleModel(self, workspace)
+        self.model = SampleModel(self, workspace, review)
         self.view = ThumbnailView(self.model, workspace)
-        self.search = QLineEdit(placeholderText="Name or class…", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Name, class or finding…", clearButtonEnabled=True)
         self.search.setAccessibleName("Filter samples")
         self.count = label(role="dim")
+        self._sorted_by: int | None = None
+        self.order = Choice("Sort samples", {None: "by name"}, self._sort)
         self._filter_title = ElidedLabel()
         clear = button("✕", lambda: workspace.filter_samples(None), "flat", "Show all samples")
         chip = row(self._filter_title, clear)
         chip.setContentsMargins(8, 2, 2, 2)
         chip.setStretch(0, 1)
         self._chip = card(chip, "note")
-        head = column(self.search, self._chip, self.count, spacing=6)
+        head = column(self.search, self._chip, row(self.count, self.order), spacing=6)
         head.setContentsMargins(3, 0, 12, 0)
         layout = column(head, self.view, spacing=4)
         layout.setContentsMargins(8, 10, 0, 0)
@@ -86,6 +92,7 @@ class SamplePanel(QFrame):
         workspace.filter_changed.connect(self._filter)
         workspace.opened.connect(self._reset)
         workspace.recolored.connect(self._refilter_by_class)
+        review.changed.connect(self._refilter_by_class)
         self._filter()
 
     def step(self, offset: int) -> None:
@@ -99,18 +106,30 @@ class SamplePanel(QFrame):
         return [positions[row_number] for row_number in (here + 1, here - 1) if 0 <= row_number < len(positions)]
 
     def _reset(self) -> None:
+        self._sorted_by = None
         self.model.show_positions(())
         self.search.clear()
         self._filter()
 
     def _refilter_by_class(self) -> None:
-        if self.search.text():
-            self._filter()
+        classes = self._workspace.palette.classes[:_MOST_SORT_CHOICES]
+        self.order.set_options({None: "by name", **{label.index: f"most {label.name}" for label in classes}})
+        self._sorted_by = self._sorted_by if self._sorted_by in self._workspace.palette.by_index else None
+        self.order.show_value(self._sorted_by)
+        self._filter()
+
+    def _sort(self, index: int | None) -> None:
+        self._sorted_by = index
+        self._filter()
+        if self.model.positions:
+            self._workspace.show_sample(self.model.positions[0])
 
     def _filter(self) -> None:
         workspace = self._workspace
         chosen = workspace.sample_filter
         positions = self._matching(chosen.positions if chosen else range(len(workspace.dataset)))
+        if self._sorted_by is not None and workspace.scan_complete:
+            positions = sorted(positions, key=(-workspace.coverage.shares(self._sorted_by)).__getitem__)
         self._chip.setVisible(chosen is not None)
         self._filter_title.setText(chosen.title if chosen else "")
         self.count.setText(f"{len(positions):,} of {len(workspace.dataset):,}")
@@ -125,9 +144,10 @@ class SamplePanel(QFrame):
             return positions
         classes = [label.index for label in workspace.palette.classes if label.name.casefold().startswith(text)]
         holders = set(workspace.coverage.holders(classes).tolist())
-        samples = workspace.dataset.samples
-        return [
-            at
-            for at in positions
-            if at in holders or text in f"{samples[at].name}\n{samples[at].label or ''}".casefold()
-        ]
+        review = self.model.review
+
+        def words(sample: Sample) -> str:
+            codes = (finding.code for finding in review.findings_of(sample))
+            return "\n".join([sample.name, sample.label or "", *codes, "excluded" * (sample.image in review.excluded)])
+
+        return [at for at in positions if at in holders or text in words(workspace.dataset.samples[at]).casefold()]

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 from inspector.dataset import Sample
 from inspector.gui import painting, theme
 from inspector.gui.inspect.views import Views
+from inspector.gui.review import Review
 from inspector.gui.widgets import tip
 from inspector.gui.workspace import Workspace
 from inspector.values import distinct_color
@@ -37,14 +38,16 @@ _KEPT_PICTURES = 200
 class SampleModel(QAbstractListModel):
     pictures_changed = Signal()
 
-    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+    def __init__(self, parent: QObject, workspace: Workspace, review: Review) -> None:
         super().__init__(parent)
         self._workspace = workspace
+        self.review = review
         self.tone = Tone()
         self.positions: Sequence[int] = ()
         self.views = Views(self, self._load, most_bytes=64 * 2**20, most_waiting=80)
         self._pictures: OrderedDict[Sample, QImage] = OrderedDict()
         self.views.ready.connect(self.pictures_changed)
+        review.changed.connect(self.pictures_changed)
         workspace.recolored.connect(self._recolor)
         workspace.opened.connect(self.forget)
 
@@ -69,7 +72,10 @@ class SampleModel(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.DisplayRole:
             return self.sample(index).name
-        return tip("\n".join(self.sample(index).files)) if role == Qt.ItemDataRole.ToolTipRole else None
+        return None if role != Qt.ItemDataRole.ToolTipRole else self._tip(self.sample(index))
+
+    def _tip(self, sample: Sample) -> str:
+        return tip("\n".join([*sample.files, *(f"{f.severity}: {f.code}" for f in self.review.findings_of(sample))]))
 
     def picture(self, index: Index) -> QImage | None:
         """A null image for a sample that cannot be read, and None while it loads."""
@@ -118,6 +124,18 @@ class ThumbnailDelegate(QStyledItemDelegate):
         painting.caption(painter, area.bottomLeft() - QPointF(0, 20), index.data(), area.width())
         if (label := self._model.sample(index).label) is not None:
             painting.caption(painter, area.topLeft(), label, area.width(), self._model.label_color(label))
+        self._paint_badge(painter, area, self._model.sample(index))
         if option.state & QStyle.StateFlag.State_Selected:
             painting.rounded(painter, area.adjusted(-1, -1, 1, 1), None, theme.color("link"), radius=6, width=2.5)
         painter.restore()
+
+    def _paint_badge(self, painter: QPainter, area: QRectF, sample: Sample) -> None:
+        review = self._model.review
+        if sample.image in review.excluded:
+            painting.rounded(painter, area, QColor(0, 0, 0, 150), radius=5)
+            painting.caption(painter, area.topRight() - QPointF(76, -3), "excluded", 80)
+        elif findings := review.badges_of(sample):
+            badge = QRectF(area.right() - 35, area.top() + 3, 32, 18)
+            painting.rounded(painter, badge, theme.color(findings[0].severity), radius=9)
+            sign = "✕" if findings[0].severity == "error" else "!"
+            painting.write(painter, badge, f"{sign} {len(findings)}", "page", Qt.AlignmentFlag.AlignHCenter)

@@ -5,13 +5,14 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from inspector import values
 from inspector.dataset import Sample
 from inspector.gui.actions import Actions
 from inspector.gui.canvas.canvas import LAYOUTS, Canvas, Coloring
 from inspector.gui.inspect.image_controls import ImageControls
+from inspector.gui.inspect.readers import show_readers
 from inspector.gui.inspect.samples import ThumbnailView
 from inspector.gui.inspect.thumbnails import SampleModel
 from inspector.gui.inspect.views import Views
@@ -45,17 +46,25 @@ class Viewer(QWidget):
         self.opacity = slider("Overlay opacity", 100, 50)
         self._opacity_row = framed(row(label("Opacity", "dim"), self.opacity))
         buttons = {
-            name: action_button(actions[name]) for name in (*LAYOUTS, "grid", "classes", "stored", "fit", "actual")
+            name: action_button(actions[name])
+            for name in (*LAYOUTS, "grid", "classes", "stored", "readers", "fit", "actual")
         }
         top = row(*(buttons[name] for name in (*LAYOUTS, "grid")), STRETCH, buttons["fit"], buttons["actual"], margin=8)
         self.mask_controls = row(
-            label("Mask", "dim"), buttons["classes"], buttons["stored"], STRETCH, self._opacity_row, margin=8
+            label("Mask", "dim"),
+            buttons["classes"],
+            buttons["stored"],
+            buttons["readers"],
+            STRETCH,
+            self._opacity_row,
+            margin=8,
         )
         self._mask_bar = framed(self.mask_controls)
         layout = column(top, self.canvas, self.grid, self.image_controls, self._mask_bar, spacing=0)
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
         self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self._connect()
         self._arrange()
 
@@ -72,6 +81,7 @@ class Viewer(QWidget):
         )
         self._actions.on(fit=canvas.viewport.fit, actual=canvas.actual_size)
         self._actions.on(zoom_in=partial(canvas.zoom, 1.5), zoom_out=partial(canvas.zoom, 1 / 1.5))
+        self._actions.on(readers=partial(show_readers, self, workspace))
         self.opacity.valueChanged.connect(self._arrange)
         self.views.ready.connect(self._load)
         self.views.jobs.failed.connect(workspace.problem)
@@ -105,7 +115,7 @@ class Viewer(QWidget):
         self.image_controls.reset()
         self._samples.tone = self.image_controls.tone
         self._actions["side"].setIconText("Side by side" if has_masks else "Single")
-        for name in (*LAYOUTS[1:], "classes", "stored"):
+        for name in (*LAYOUTS[1:], "classes", "stored", "readers"):
             self._actions[name].setEnabled(has_masks)
         self._single_layout = self._single_layout if has_masks else LAYOUTS[0]
         self._actions[self._single_layout if has_masks else "grid"].trigger()

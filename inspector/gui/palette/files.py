@@ -35,6 +35,7 @@ def save_palette(parent: QWidget, workspace: Workspace) -> None:
     # A name that the user typed outranks the list's first entry, and an entry with another suffix.
     by_name = typed_suffix and (format.name == "json" or typed_suffix != _suffix(format))
     try:
+        workspace.dataset.require_outside(path)
         losses = workspace.palette.save(
             path if typed_suffix else path + _suffix(format), None if by_name else format.name
         )

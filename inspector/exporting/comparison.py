@@ -1,0 +1,37 @@
+"""What a fix does to one mask: before, after, and the pixels that change."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset.mask import Mask
+from inspector.exporting.masks import labels_of
+from inspector.exporting.plan import Recipe
+from inspector.palette import UNMAPPED, Match, Palette
+from inspector.values import Array
+from inspector.viewing.coloring import class_colors, index_colors, stored_colors
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    before: Array
+    after: Array
+    changed: Array
+
+
+def compare(path: str, before: Palette | None, after: Recipe) -> Comparison:
+    """Without a palette, a mask's labels are its stored numbers, and colors are no labels at all."""
+    mask = Mask.read(path)
+    if before is None:
+        colors = stored_colors(mask.entries)
+        is_color = values.kind_of(mask.entries) == values.RGBA
+        indices = np.where(is_color, UNMAPPED, values.numbers_of(mask.entries))
+    else:
+        match = Match.of(mask.entries, after.reading, before)
+        colors, indices = class_colors(match, before), match.indices
+        colors[indices == UNMAPPED] = stored_colors(mask.entries)[indices == UNMAPPED]
+    labels = labels_of(mask, after).indices
+    return Comparison(
+        mask.paint(colors[:, :3]), index_colors(labels, after.palette)[..., :3], mask.paint(indices) != labels
+    )

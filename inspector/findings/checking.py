@@ -1,0 +1,83 @@
+"""Runs every check."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from inspector.dataset.corrections import Corrections
+from inspector.findings import duplicates, files, images, labels, masks
+from inspector.findings.case import Case
+from inspector.findings.model import Finding, by_severity, has_errors
+from inspector.findings.rules import SEVERITIES
+from inspector.scanning.statistics import Statistics
+from inspector.wording import counted
+
+_CHECKS = (*files.CHECKS, *masks.CHECKS, *images.CHECKS, *labels.CHECKS, *duplicates.CHECKS)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """What `check` found. Iterating over it gives the open findings, errors first."""
+
+    case: Case
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(self.findings)
+
+    def __len__(self) -> int:
+        return len(self.findings)
+
+    def __getitem__(self, position: int) -> Finding:
+        return self.findings[position]
+
+    def __repr__(self) -> str:
+        return f"<Report: {self.summary}>"
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self._all if finding not in self.dismissed)
+
+    @cached_property
+    def dismissed(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self._all if dismissal_key(finding) in self.case.corrections.dismissed)
+
+    @cached_property
+    def fixed(self) -> tuple[Finding, ...]:
+        """Faults of the data as stored, which the palette and the project put right on export."""
+        case = self.case
+        if not (case.choice.given or case.repairs or replace(case.corrections, dismissed=()) != Corrections()):
+            return ()
+        as_stored = Report(Case(case.whole, case.whole.default_choice, Corrections(), repairs=False))
+        remaining = {dismissal_key(finding) for finding in self._all}
+        return tuple(
+            finding for finding in as_stored if dismissal_key(finding) not in remaining and finding.severity != "note"
+        )
+
+    @property
+    def statistics(self) -> Statistics:
+        return self.case.statistics
+
+    @property
+    def ok(self) -> bool:
+        return not has_errors(self.findings)
+
+    @property
+    def summary(self) -> str:
+        return ", ".join(
+            counted(sum(f.severity == severity for f in self.findings), severity) for severity in SEVERITIES
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        groups = {"findings": self.findings, "fixed_on_export": self.fixed, "dismissed": self.dismissed}
+        documents = {name: [finding.to_json() for finding in findings] for name, findings in groups.items()}
+        return {"samples": len(self.case.dataset), **documents, "statistics": self.statistics.to_json()}
+
+    @cached_property
+    def _all(self) -> tuple[Finding, ...]:
+        return by_severity(finding for check in _CHECKS for finding in check(self.case))
+
+
+def dismissal_key(finding: Finding) -> str:
+    """With the severity, so that dismissing a note never hides an error of the same code."""
+    return f"{finding.code}:{finding.severity}"

@@ -1,0 +1,139 @@
+"""Findings about single files, and about how files pair."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+
+from inspector.dataset.decoding import EXTENSIONS, MAX_PIXELS, Header
+from inspector.dataset.layout.files import files_below
+from inspector.findings.case import Case
+from inspector.findings.model import Finding, excluding, found
+from inspector.findings.rules import Severity
+from inspector.wording import counted, listed
+
+_PILLOW_WARNS_ABOVE = 89_478_485
+_ALWAYS_STRAY = ("__MACOSX", ".ipynb_checkpoints")
+
+
+def _headers(case: Case) -> Iterator[tuple[str, Header]]:
+    """Also of files whose pixels cannot be read."""
+    for sample, *both in case.scan:
+        yield from (
+            (path, facts.header) for path, facts in zip(sample.files, both, strict=False) if facts and facts.header
+        )
+
+
+def unreadable_files(case: Case) -> Iterator[Finding]:
+    too_large = {path for path, header in _headers(case) if header.pixel_count > MAX_PIXELS}
+    if errors := {path: cause for path, cause in case.scan.errors.items() if path not in too_large}:
+        causes = listed((f"{os.path.basename(path)}: {cause}" for path, cause in errors.items()), 3, "; ")
+        yield found(
+            "unreadable-file", f"{counted(len(errors), 'file')} cannot be read. {causes}.", errors, excluding(errors)
+        )
+
+
+def oversized_images(case: Case) -> Iterator[Finding]:
+    sizes = {path: header.pixel_count for path, header in _headers(case) if header.pixel_count > _PILLOW_WARNS_ABOVE}
+    if beyond := [path for path, pixels in sizes.items() if pixels > MAX_PIXELS]:
+        message = f"Not decoded, being above the limit of one gigapixel: {counted(len(beyond), 'file')}."
+        yield found("oversized-image", message, beyond, excluding(beyond), severity="error", fix="Cut them into tiles.")
+    if large := {path: pixels for path, pixels in sizes.items() if pixels <= MAX_PIXELS}:
+        message = f"Above Pillow's limit: {counted(len(large), 'file')}, up to {max(large.values()):,} pixels."
+        yield found("oversized-image", message, large)
+
+
+def wrong_extensions(case: Case) -> Iterator[Finding]:
+    files = [*case.images(), *case.masks()]
+    if wrong := {path: h.format for path, h in files if EXTENSIONS[os.path.splitext(path)[1].lower()] != h.format}:
+        kinds = listed((f"{os.path.basename(path)} is {kind}" for path, kind in wrong.items()), 3)
+        yield found("wrong-extension", f"The extension is wrong on {counted(len(wrong), 'file')}: {kinds}.", wrong)
+
+
+def stray_files(case: Case) -> Iterator[Finding]:
+    """A `.git` folder beside the data harms nobody. One in a folder that a loader lists does."""
+    dataset = case.dataset
+    listed_folders = {os.path.dirname(path) for sample in dataset.samples for path in sample.files}
+    class_roots = {os.path.dirname(folder) for folder in listed_folders} if dataset.in_class_folders else set()
+
+    def is_picked_up(path: str) -> bool:
+        folder, name = os.path.split(path)
+        looks_like_data = name in _ALWAYS_STRAY or os.path.splitext(name)[1].lower() in EXTENSIONS
+        return looks_like_data or folder in listed_folders or (folder in class_roots and os.path.isdir(path))
+
+    if strays := list(filter(is_picked_up, dataset.strays)):
+        names = listed(dict.fromkeys(map(os.path.basename, strays)), 3)
+        yield found(
+            "stray-file", f"A plain loader would pick up {counted(len(strays), 'hidden item')}: {names}.", strays
+        )
+
+
+def unpaired_files(case: Case) -> Iterator[Finding]:
+    dataset = case.whole.dataset
+    by_split = defaultdict(list)
+    for file in files_below(dataset.source.path, dataset.unpaired_images):
+        by_split[None if file.split in dataset.splits else file.split].append(file.path)
+    for split, images in by_split.items():
+        if split:
+            message = f"The {split} split has {counted(len(images), 'image')} and no masks."
+            yield found("missing-mask", message, images, severity="note", fix="That is usual for a test split.")
+        else:
+            yield found("missing-mask", f"There is no mask for {counted(len(images), 'image')}.", images)
+    if dataset.class_indices and (unlabelled := [s.image for s in case.dataset.samples if s.label is None]):
+        labelled_splits = {sample.split for sample in dataset.samples if sample.label is not None}
+        is_partial = any(s.label is None and s.split in labelled_splits for s in case.dataset.samples)
+        message = f"There is no label for {counted(len(unlabelled), 'image')}."
+        severity: Severity = "warning" if is_partial else "note"
+        yield found(
+            "missing-mask",
+            message,
+            unlabelled,
+            excluding(unlabelled, safe=is_partial),
+            severity=severity,
+            fix="Label them, or exclude them.",
+        )
+    if lonely := dataset.unpaired_masks:
+        yield found(
+            "missing-image",
+            f"There is no image for {counted(len(lonely), 'mask' if dataset.has_masks else 'label')}.",
+            lonely,
+        )
+
+
+def ambiguous_pairs(case: Case) -> Iterator[Finding]:
+    excluded = case.corrections.excluded_files(case.dataset)
+    if groups := [group for group in case.dataset.ambiguous if excluded.isdisjoint(group)]:
+        files = [path for group in groups for path in group]
+        message = (
+            f"Left out: {counted(len(groups), 'group')} of files, such as {listed(map(os.path.basename, groups[0]))}."
+        )
+        yield found("ambiguous-pair", message, files, excluding(files, "Export without them"))
+
+
+def listing_order(case: Case) -> Iterator[Finding]:
+    folders = defaultdict(list)
+    for sample in case.dataset.samples:
+        if sample.mask and (key := (os.path.dirname(sample.image), os.path.dirname(sample.mask)))[0] != key[1]:
+            folders[key].append((sample.image, sample.mask))
+    mispaired = [
+        (image, zipped)
+        for pairs in folders.values()
+        for (image, mask), zipped in zip(sorted(pairs), sorted(mask for _, mask in pairs), strict=True)
+        if mask != zipped
+    ]
+    if mispaired:
+        image, mask = map(os.path.basename, mispaired[0])
+        message = (
+            f"Zipping the sorted listings gives {counted(len(mispaired), 'image')} the wrong mask: {image} gets {mask}."
+        )
+        yield found("listing-order", message, (image for image, _ in mispaired))
+
+
+CHECKS = (
+    unreadable_files,
+    oversized_images,
+    wrong_extensions,
+    stray_files,
+    unpaired_files,
+    ambiguous_pairs,
+    listing_order,
+)

@@ -1,0 +1,114 @@
+"""Findings about the images' sizes, channels and pixels."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+
+from inspector.dataset.corrections import CHANNELS, DEPTHS
+from inspector.dataset.decoding import Header
+from inspector.dataset.image import mask_tells, orientation_for, turned_size
+from inspector.findings.case import Case
+from inspector.findings.model import Finding, Remedy, excluding, found
+from inspector.scanning.facts import PixelFacts
+from inspector.wording import counted, listed, spelled_size
+
+
+def non_finite_pixels(case: Case) -> Iterator[Finding]:
+    if files := [s.image for s, image, _ in case.scan if isinstance(image, PixelFacts) and image.has_non_finite]:
+        yield found(
+            "non-finite-pixels", f"NaN or infinity is in {counted(len(files), 'image')}.", files, excluding(files)
+        )
+
+
+def exif_rotation(case: Case) -> Iterator[Finding]:
+    if case.corrections.orientation:
+        return
+    tagged = [
+        (s.image, i.header, m.header if m else None) for s, i, m in case.scan if i.header and i.header.orientation > 1
+    ]
+    if not tagged:
+        return
+    tags = listed(sorted({image.orientation for _, image, _ in tagged}))
+    undecided = sum(not mask_tells(image, mask) for _, image, mask in tagged)
+    message = f"An EXIF orientation ({tags}) is set on {counted(len(tagged), 'image')}. "
+    message += (
+        f"For {undecided:,} of them no mask size tells which way is right."
+        if undecided
+        else "The masks tell which way is right."
+    )
+    choices = {"exif": "Turn by the tag", "stored": "Keep as stored"} if undecided else {"stored": "Follow the masks"}
+    remedies = (Remedy(title, corrections={"orientation": way}, safe=not undecided) for way, title in choices.items())
+    yield found("exif-rotation", message, (path for path, _, _ in tagged), *remedies)
+
+
+def size_mismatches(case: Case) -> Iterator[Finding]:
+    kinds = defaultdict(list)
+    for position, sample in enumerate(case.dataset.samples):
+        image, mask = case.scan.headers(position)
+        if (
+            image
+            and mask
+            and sample.mask
+            and (size := turned_size(image, orientation_for(image, mask, None))) != mask.size
+        ):
+            kinds[_relation(size, mask.size)].append((sample.mask, size, mask.size))
+    for relation, cases in kinds.items():
+        (path, image_size, mask_size), files = cases[0], [path for path, _, _ in cases]
+        message = (
+            f"For {counted(len(cases), 'mask')}, {relation}: {os.path.basename(path)} is {spelled_size(mask_size)}, "
+            f"and its image {spelled_size(image_size)}."
+        )
+        yield found("size-mismatch", message, files, excluding(files))
+
+
+def _relation(image: tuple[int, int], mask: tuple[int, int]) -> str:
+    if image == mask[::-1]:
+        return "height and width are swapped"
+    # Either side may have been rounded by up to a pixel.
+    is_scaled = (
+        abs(image[0] * mask[1] - image[1] * mask[0]) < max(*image, *mask)
+        and image[0] != mask[0]
+        and image[1] != mask[1]
+    )
+    return "the size is scaled" if is_scaled else "the size is unrelated to the image's"
+
+
+def mixed_sizes(case: Case) -> Iterator[Finding]:
+    if len(sizes := case.scan.sizes) > 1:
+        usual = next(iter(sizes))
+        message = f"There are {len(sizes):,} image sizes. The most common is {spelled_size(usual)} ({sizes[usual]:,})."
+        yield found("mixed-sizes", message, (path for path, header in case.images() if header.size != usual))
+
+
+def mixed_channels(case: Case) -> Iterator[Finding]:
+    def channels(header: Header) -> str:
+        return f"{header.channels} bands" if header.mode == "bands" else header.mode
+
+    return _mixed(case, "mixed-channels", "channels", channels, CHANNELS)
+
+
+def mixed_depths(case: Case) -> Iterator[Finding]:
+    return _mixed(case, "mixed-depths", "depth", lambda header: header.dtype, DEPTHS)
+
+
+def _mixed(
+    case: Case, code: str, field: str, kind_of: Callable[[Header], str], convertible: tuple[str, ...]
+) -> Iterator[Finding]:
+    kinds = {path: kind_of(header) for path, header in case.images()}
+    if target := getattr(case.corrections, field):
+        kinds = {path: target if kind in convertible else kind for path, kind in kinds.items()}
+    counts = Counter(kinds.values())
+    if len(counts) < 2:
+        return
+    usual = max(counts, key=lambda kind: (counts[kind], kind in ("RGB", "uint8")))
+    minority = [path for path, kind in kinds.items() if kind != usual]
+    others = listed(f"{count:,} {kind}" for kind, count in counts.most_common() if kind != usual)
+    remedies = [excluding(minority, safe=False)]
+    if set(counts) <= set(convertible):
+        target = usual if usual in convertible[:2] else convertible[0]
+        remedies.insert(0, Remedy(f"Convert all to {target}", corrections={field: target}))
+    message = f"Among {counted(counts[usual], f'{usual} image')} there are others: {others}."
+    yield found(code, message, minority, *remedies, severity="note" if case.dataset.in_class_folders else None)
+
+
+CHECKS = (non_finite_pixels, exif_rotation, size_mismatches, mixed_sizes, mixed_channels, mixed_depths)

@@ -1,0 +1,57 @@
+"""Shows the current mask as Pillow, `convert("L")` and OpenCV would each read it."""
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from inspector.gui.dialogs import Dialog
+from inspector.gui.gallery import Gallery, Tile
+from inspector.gui.painting import to_qimage
+from inspector.gui.widgets import STRETCH, button, column, label, row
+from inspector.gui.workspace import Workspace
+from inspector.values import Array, distinct_color
+from inspector.viewing.display import stride_for
+from inspector.viewing.readers import readers_of
+from inspector.wording import counted, listed
+
+_Seen = tuple[str, Array | None, str]
+"""The call, its result as a picture, and its result in words."""
+
+
+def show_readers(parent: QWidget, workspace: Workspace) -> None:
+    if workspace.sample and (path := workspace.sample.mask):
+        name = workspace.sample.name
+        workspace.jobs.start(
+            "readers", lambda work: _seen(path), lambda seen: _present(parent, name, seen), title="Reading"
+        )
+
+
+def _seen(path: str) -> list[_Seen]:
+    seen: list[_Seen] = []
+    for reader in readers_of(path):
+        if reader.pixels is None:
+            seen.append((reader.call, None, reader.problem))
+            continue
+        rows, slots = reader.distinct()
+        step = stride_for(slots.shape, 900)
+        colors = np.array([distinct_color(number) for number in range(min(len(rows), 256))], np.uint8)
+        spelled = listed((",".join(map(str, pixel)) for pixel in rows.tolist()), 10, "; ")
+        words = f"{list(reader.pixels.shape)} of {reader.pixels.dtype}\n{counted(len(rows), 'value')}: {spelled}"
+        seen.append((reader.call, colors[slots[::step, ::step] % len(colors)], words))
+    return seen
+
+
+def _present(parent: QWidget, name: str, seen: list[_Seen]) -> None:
+    dialog = Dialog(parent, "How libraries read this mask")
+    gallery = Gallery("The mask in each library", tallest=300, columns=len(seen))
+    size = next((picture.shape[:2] for _, picture, _ in seen if picture is not None), (3, 4))
+    gallery.show_tiles(
+        [Tile(call, None if rgb is None else to_qimage(rgb), notice="nothing") for call, rgb, _ in seen], size
+    )
+    details = row(spacing=10)
+    for _, _, words in seen:
+        details.addLayout(column(label(words, "code", wrap=True), STRETCH), 1)
+    note = label("Each different value has a color of its own. Fewer values mean that classes were merged.", "dim")
+    dialog.present(
+        column(label(name, "heading"), gallery, details, row(note, STRETCH, button("Close", dialog.accept)), margin=18),
+        1100,
+    )

@@ -1,0 +1,96 @@
+"""Keeps the findings up to date in the background."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from inspector.dataset import Dataset, Sample
+from inspector.findings import Finding
+from inspector.findings.checking import Report
+from inspector.gui.workspace import Workspace
+from inspector.project import Project
+from inspector.project.fixing import report_on
+from inspector.scanning import Scan, scan_dataset
+from inspector.work import Work
+
+_ByFile = dict[str, list[Finding]]
+
+
+class Review(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.report: Report | None = None
+        self.excluded: set[str] = set()
+        self._by_file: _ByFile = {}
+        self._decoding: Dataset | None = None
+        self._inputs: tuple[object, ...] = ()
+        workspace.opened.connect(self._forget)
+        workspace.changed.connect(self._update)
+
+    def findings_of(self, sample: Sample) -> list[Finding]:
+        """The most severe first."""
+        own = {id(finding) for path in sample.files for finding in self._by_file.get(path, ())}
+        return [finding for finding in self.report or () if id(finding) in own]
+
+    def badges_of(self, sample: Sample) -> list[Finding]:
+        """Notes, and faults that every sample has, would single nothing out."""
+        count = max(2, len(self._workspace.dataset))
+        return [f for f in self.findings_of(sample) if f.severity != "note" and len(f.files) < count]
+
+    def save_report(self, parent: QWidget, inform: Callable[[str], None]) -> None:
+        from inspector.report import write_report
+
+        suggestion = os.path.expanduser(f"~/{self._workspace.dataset.name}-report.html")
+        if self.report is not None and (path := QFileDialog.getSaveFileName(parent, "Save the report", suggestion)[0]):
+            write = partial(write_report, self.report, path)
+            self._workspace.jobs.start("report", write, lambda _: inform(f"Wrote {path}"), title="Writing the report")
+
+    def _forget(self) -> None:
+        for job in ("decode", "review"):
+            self._workspace.jobs.drop(job)
+        self.report, self._by_file, self.excluded = None, {}, set()
+        self.changed.emit()
+
+    def _update(self) -> None:
+        workspace = self._workspace
+        dataset, project = workspace.dataset, workspace.project
+        if self.excluded != (excluded := project.corrections.excluded_files(dataset)):
+            self.excluded = excluded
+            self.changed.emit()
+        if workspace.scan_complete and self._decoding is not dataset:
+            self._decoding = dataset
+            stopped = partial(workspace.problem.emit, "The check was stopped, so there are no findings. F5 goes on.")
+            workspace.jobs.start(
+                "decode", partial(_decoded, dataset), workspace.adopt_decoded, None, "Checking", stopped
+            )
+        inputs = (workspace.scan, project.palette, project.corrections, project.export.unmapped)
+        if workspace.is_decoded and inputs != self._inputs:
+            self._inputs = inputs
+            workspace.jobs.start("review", partial(_reviewed, workspace.scan, project), self._show)
+
+    def _show(self, result: tuple[Report, _ByFile]) -> None:
+        self.report, self._by_file = result
+        self.changed.emit()
+
+
+def _decoded(dataset: Dataset, work: Work) -> Scan:
+    scan = scan_dataset(dataset, work, decode_images=True)
+    scan.choose_palette()  # Worked out here, and remembered, to spare the GUI thread.
+    return scan
+
+
+def _reviewed(scan: Scan, project: Project, work: Work) -> tuple[Report, _ByFile]:
+    report = report_on(scan, project)
+    report.to_json()  # Likewise for the findings and the statistics.
+    by_file = defaultdict(list)
+    for finding in report:
+        for path in finding.files:
+            by_file[path].append(finding)
+    return report, dict(by_file)

@@ -1,0 +1,75 @@
+"""Applies the remedies of findings to a project."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from inspector.dataset import Dataset
+from inspector.errors import InspectorError
+from inspector.findings import RULES, Finding, Remedy
+from inspector.findings.case import Case
+from inspector.findings.checking import Report, dismissal_key
+from inspector.project.model import Project
+from inspector.scanning import Scan
+from inspector.storage import absolute
+from inspector.wording import choose_from
+
+
+def report_on(scan: Scan, project: Project) -> Report:
+    return Report(
+        Case(scan, scan.choose_palette(project.palette), project.corrections, project.export.unmapped == "repair")
+    )
+
+
+def with_remedy(project: Project, dataset: Dataset, remedy: Remedy) -> Project:
+    corrections = replace(project.corrections, **remedy.corrections).with_exclusion(dataset, remedy.exclude)  # type: ignore[arg-type]
+    export = replace(project.export, unmapped="repair") if remedy.repair else project.export
+    return replace(project, palette=remedy.palette or project.palette, corrections=corrections, export=export)
+
+
+def with_dismissal(project: Project, findings: Iterable[Finding], dismissed: bool = True) -> Project:
+    keys, before = set(map(dismissal_key, findings)), set(project.corrections.dismissed)
+    after = tuple(sorted(before | keys if dismissed else before - keys))
+    return replace(project, corrections=replace(project.corrections, dismissed=after))
+
+
+def fix(
+    scan: Scan, project: Project, codes: Collection[str], exclude: Collection[str], dismiss: Collection[str]
+) -> tuple[Project, list[str]]:
+    """Also returns what was done, in words."""
+    _require_codes([*codes, *dismiss])
+    files = [_image_named(scan.dataset, name) for name in exclude]
+    project = with_remedy(project, scan.dataset, Remedy("Exclude", exclude=tuple(files)))
+    project, done = _remedied(scan, project, codes) if codes or not (exclude or dismiss) else (project, [])
+    dismissed = [finding for finding in report_on(scan, project) if finding.code in dismiss]
+    done += [*(f"Exclude {file}" for file in files), *(f"{finding.code}: Dismiss" for finding in dismissed)]
+    return with_dismissal(project, dismissed), done
+
+
+def _image_named(dataset: Dataset, name: str) -> str:
+    for sample in dataset.samples:
+        if name == sample.name or absolute(name) in sample.files:
+            return sample.image
+    raise InspectorError(f"{name} is no sample of {dataset.source.path}. Give the path of an image or a mask.")
+
+
+def _remedied(scan: Scan, project: Project, codes: Collection[str]) -> tuple[Project, list[str]]:
+    """Applies the first remedy of each finding with one of these codes or, given none, each that is safe.
+
+    One at a time, since each remedy changes what the next has to work on.
+    """
+    done: dict[str, str] = {}
+    while True:
+        wanted = (
+            f for f in report_on(scan, project) if f.remedies and (f.code in codes if codes else f.remedies[0].safe)
+        )
+        finding = next((finding for finding in wanted if finding.message not in done), None)
+        if finding is None:
+            return project, list(done.values())
+        project = with_remedy(project, scan.dataset, finding.remedies[0])
+        done[finding.message] = f"{finding.code}: {finding.remedies[0].title}"
+
+
+def _require_codes(codes: Iterable[str]) -> None:
+    for code in codes:
+        if code not in RULES:
+            raise InspectorError(f"There is no finding {code!r}. {choose_from(code, RULES)}")

@@ -1,0 +1,81 @@
+"""The findings as one self-contained HTML page."""
+
+import base64
+import io
+import math
+import os
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from inspector.dataset import Sample
+from inspector.findings import RULES, Finding
+from inspector.findings.checking import Report
+from inspector.storage import PathLike, write_atomically
+from inspector.templates import render
+from inspector.values import Array
+from inspector.viewing.coloring import class_colors, heat
+from inspector.viewing.sample import thumbnail, view_sample
+from inspector.work import Work
+
+_EXAMPLES = 3
+_MOST_CLASSES = 60
+_MOST_SIZES = 500
+
+
+@dataclass(frozen=True)
+class _Example:
+    name: str
+    pictures: list[str]
+
+
+def write_report(report: Report, path: PathLike, work: Work) -> None:
+    """Paths are relative to the dataset, since the page is meant to be sent to others."""
+    dataset, statistics = report.case.whole.dataset, report.statistics
+    dataset.require_outside(path)
+    owner = {file: sample for sample in dataset.samples for file in sample.files}
+    shown = {
+        finding: list(dict.fromkeys(owner[f] for f in finding.files if f in owner))[:_EXAMPLES] for finding in report
+    }
+    samples = list(dict.fromkeys(sample for group in shown.values() for sample in group))
+    examples = dict(zip(samples, work.map("Drawing", lambda sample: _example(sample, report), samples), strict=True))
+    root = os.path.commonpath([dataset.source.path, dataset.source.masks or dataset.source.path]) + os.sep
+
+    def examples_of(finding: Finding) -> list[_Example]:
+        return [examples[sample] for sample in shown[finding] if examples[sample].pictures]
+
+    classes = statistics.classes[:_MOST_CLASSES]
+    page = render(
+        "report.html.jinja",
+        report=report,
+        dataset=dataset,
+        rules=RULES,
+        relative=lambda text: text.replace(root, ""),
+        examples_of=examples_of,
+        classes=classes,
+        spreads=statistics.by_split,
+        most_pixels=max([1, *(spread.pixels.max(initial=0) for spread in statistics.by_split.values())]),
+        locations=[
+            _inline(heat(statistics.location(index), color), "PNG") for index, _, color in classes if dataset.has_masks
+        ],
+        sizes=[
+            (*size, count, 3 + math.log2(count)) for size, count in list(report.case.scan.sizes.items())[:_MOST_SIZES]
+        ],
+    )
+    write_atomically(path, page)
+
+
+def _example(sample: Sample, report: Report) -> _Example:
+    view, coverage = thumbnail(view_sample(sample), 320), report.case.coverage
+    pictures = [] if view.picture is None else [_inline(view.picture, "JPEG")]
+    if view.slots is not None:
+        pictures.append(
+            _inline(class_colors(coverage.match_entries(view.entries), coverage.palette)[view.slots, :3], "PNG")
+        )
+    return _Example(sample.name, pictures)
+
+
+def _inline(rgb: Array, format: str) -> str:
+    Image.fromarray(np.ascontiguousarray(rgb)).save(content := io.BytesIO(), format)
+    return f"data:image/{format.lower()};base64,{base64.b64encode(content.getvalue()).decode()}"

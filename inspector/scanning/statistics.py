@@ -1,0 +1,144 @@
+"""Numbers for training: how the classes are spread, their weights, and the images' mean and deviation."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from inspector.scanning.coverage import Coverage
+from inspector.scanning.facts import SKETCH_SIDE, PixelFacts
+from inspector.templates import render
+from inspector.values import Array, Color, distinct_color
+
+_FULL_SCALE = {"uint8": 255, "uint16": 65535}
+
+
+@dataclass(frozen=True)
+class Spread:
+    """For each class, in the order of `Statistics.classes`."""
+
+    pixels: Array
+    files: Array
+    pixels_where_present: Array
+    """All labelled pixels of the masks that hold the class."""
+
+
+@dataclass(frozen=True)
+class Normalization:
+    mean: list[float]
+    std: list[float]
+    images: int
+    scale: int
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    """For image labels, an image counts as one pixel."""
+
+    coverage: Coverage
+
+    @cached_property
+    def classes(self) -> list[tuple[int, str, Color]]:
+        if labels := self.coverage.scan.dataset.classes:
+            return sorted((index, name, distinct_color(index + 1)) for name, index in labels.items())
+        return [(label.index, label.name, label.color) for label in self.coverage.palette.classes]
+
+    @cached_property
+    def by_split(self) -> dict[str | None, Spread]:
+        dataset = self.coverage.scan.dataset
+        samples, classes, pixels = self._class_pixels
+        labelled = np.bincount(samples, pixels, len(dataset))[samples]
+        splits = [sample.split for sample in dataset.samples]
+        spreads = {}
+        for split in (*dataset.splits, *([None] if None in splits else [])):
+            rows = np.array([own == split for own in splits])[samples]
+            weights = (pixels[rows], None, labelled[rows])
+            spreads[split] = Spread(
+                *(np.bincount(classes[rows], w, len(self.classes)).astype(np.int64) for w in weights)
+            )
+        return spreads
+
+    @property
+    def basis(self) -> str | None:
+        """Weights and normalization come from the training split, where there is one."""
+        return "train" if "train" in self.coverage.scan.dataset.splits else None
+
+    @cached_property
+    def weights(self) -> dict[str, list[float]]:
+        """One per model output. A class without pixels gets 0."""
+        spreads = [spread for split, spread in self.by_split.items() if self.basis in (None, split)]
+        pixels = sum((spread.pixels for spread in spreads), np.zeros(len(self.classes)))
+        if not (present := pixels > 0).any():
+            return {}
+        frequency = pixels[present] / sum(spread.pixels_where_present for spread in spreads)[present]  # type: ignore[index]
+        if not self.coverage.scan.dataset.has_masks:
+            frequency = pixels[present] / pixels.sum()
+        indices = np.array([index for index, _, _ in self.classes])
+        weights = np.zeros((2, indices.max() + 1))
+        weights[:, indices[present]] = [
+            pixels.sum() / (present.sum() * pixels[present]),
+            np.median(frequency) / frequency,
+        ]
+        return {"inverse_frequency": _rounded(weights[0]), "median_frequency": _rounded(weights[1])}
+
+    @cached_property
+    def normalization(self) -> Normalization | None:
+        """Over the images of the most common kind."""
+        images = [
+            (image.header.dtype, image.moments)
+            for sample, image, _ in self.coverage.scan
+            if isinstance(image, PixelFacts) and image.header and not image.error and self.basis in (None, sample.split)
+        ]
+        if not images:
+            return None
+        usual = Counter((dtype, moments.shape) for dtype, moments in images).most_common(1)[0][0]
+        chosen = [moments for dtype, moments in images if (dtype, moments.shape) == usual]
+        count, total, squares = np.sum(chosen, axis=0)
+        mean, scale = total / count.clip(1), _FULL_SCALE.get(usual[0], 1)
+        std = np.sqrt((squares / count.clip(1) - mean**2).clip(0))
+        return Normalization(_rounded(mean / scale), _rounded(std / scale), len(chosen), scale)
+
+    def location(self, index: int) -> Array:
+        """For a grid over the frame, the share of masks that hold the class there."""
+        indices = self._sketched_indices
+        return (indices == index).mean(axis=0) if len(indices) else np.zeros((SKETCH_SIDE, SKETCH_SIDE))
+
+    def code(self) -> str:
+        return render("statistics.py.jinja", statistics=self, ignore_index=self.coverage.palette.ignore_index)
+
+    def to_json(self) -> dict[str, Any]:
+        norm = self.normalization
+        return {
+            "mean": norm and norm.mean,
+            "std": norm and norm.std,
+            "class_weights": self.weights,
+            "from_split": self.basis,
+        }
+
+    @cached_property
+    def _sketched_indices(self) -> Array:
+        scan, indices = self.coverage.scan, self.coverage.match.indices.astype(np.int32)
+        masks = [mask for mask in scan.masks[:: max(1, len(scan.masks) // 5000)] if mask and not mask.error]
+        return np.array([indices[np.searchsorted(scan.census.entries, mask.entries)][mask.sketch] for mask in masks])
+
+    @cached_property
+    def _class_pixels(self) -> tuple[Array, Array, Array]:
+        """A row for each class of each sample: the sample, the class's place in `classes`, and its pixels."""
+        scan, known = self.coverage.scan, np.array([index for index, _, _ in self.classes], np.int64)
+        if labels := scan.dataset.classes:
+            indices = np.array([labels.get(sample.label or "", -1) for sample in scan.dataset.samples])
+            samples, pixels = np.arange(len(indices)), np.ones(len(indices))
+        else:
+            rows = scan.occurrences
+            samples, indices, pixels = rows.samples, self.coverage.match.indices[rows.entries], rows.pixels
+        is_class, count = np.isin(indices, known), max(1, len(known))
+        keys, slots = np.unique(
+            samples[is_class] * count + np.searchsorted(known, indices[is_class]), return_inverse=True
+        )
+        return keys // count, keys % count, np.bincount(slots, pixels[is_class], len(keys))
+
+
+def _rounded(numbers: Array) -> list[float]:
+    return [float(f"{number:.5g}") for number in numbers]

@@ -1,0 +1,123 @@
+"""Finds images that are the same or nearly so, without comparing all pairs.
+
+Candidates share a few bits of a hash of their coarse structure, in any of several tables. They are then compared on
+their fine structure, in which strong edges count for little: two different eyes share a bright disc, but not their vessels.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.scanning.facts import ImageFacts, PixelFacts
+from inspector.scanning.pixels import SIGNATURE_SIDE
+from inspector.values import Array
+
+_TABLES = 24
+_NEIGHBORS = 4
+"""How many others an image meets in each table, which bounds the work however alike the images are."""
+_SAME, _NEAR = 0.9, 0.65
+_MOST_CELL_DIFFERENCE = 30
+_MOST_MEAN_DIFFERENCE = 1.5
+_MOST_SAME_DIFFERENCE, _MOST_NEAR_DIFFERENCE = 0.08, 0.45
+"""The deviation of two signatures' difference, as a share of their own."""
+_LEAST_TEXTURE = 0.02
+_CHUNK = 20_000
+
+
+@dataclass(frozen=True)
+class Twins:
+    same: tuple[tuple[int, ...], ...] = ()
+    """Groups of samples with one picture, also re-encoded or resized."""
+    near: tuple[tuple[int, int], ...] = ()
+
+
+def find_twins(images: Sequence[ImageFacts]) -> Twins:
+    identical: dict[bytes, list[int]] = {}
+    facts = []
+    for position, image in enumerate(images):
+        if isinstance(image, PixelFacts) and not image.error:
+            copies = identical.setdefault(image.signature.tobytes() + image.moments.tobytes(), [])
+            facts += [] if copies else [image]
+            copies.append(position)
+    groups = list(identical.values())
+    same, near = _compare(facts) if len(facts) > 1 else ([], [])
+    merged = (sorted(at for member in group for at in groups[member]) for group in _connected(len(groups), same))
+    return Twins(
+        tuple(sorted(tuple(group) for group in merged if len(group) > 1)),
+        tuple((groups[first][0], groups[second][0]) for first, second in near),
+    )
+
+
+def _compare(facts: list[PixelFacts]) -> tuple[list[list[int]], list[list[int]]]:
+    signatures = np.stack([image.signature for image in facts])
+    chunks = [signatures[start : start + _CHUNK].astype(np.float32) for start in range(0, len(facts), _CHUNK)]
+    details = np.concatenate([_detail(chunk) for chunk in chunks])
+    means = np.array([_mean_color(image) for image in facts])
+    candidates = _candidates(np.concatenate([_hash_bits(chunk) for chunk in chunks]), signatures.mean(axis=(1, 2)))
+    same, near = [], []
+    for start in range(0, len(candidates), _CHUNK):
+        pairs = candidates[start : start + _CHUNK]
+        likeness = np.einsum("ij,ij->i", details[pairs[:, 0]], details[pairs[:, 1]])
+        pairs, likeness = pairs[likeness > _NEAR], likeness[likeness > _NEAR]
+        first, second = (signatures[side].astype(np.float32) for side in pairs.T)
+        difference = np.abs(first - second)
+        same_color = ~(np.abs(means[pairs[:, 0]] - means[pairs[:, 1]]) > _MOST_MEAN_DIFFERENCE).any(axis=1)
+        is_same = (likeness > _SAME) & (difference.max(axis=(1, 2)) < _MOST_CELL_DIFFERENCE) & same_color
+        apart = (first - second).std(axis=(1, 2)) / first.std(axis=(1, 2))
+        is_same &= apart < _MOST_SAME_DIFFERENCE
+        same += pairs[is_same].tolist()
+        near += pairs[(apart < _MOST_NEAR_DIFFERENCE) & ~is_same].tolist()
+    return same, near
+
+
+def _mean_color(image: PixelFacts) -> Array:
+    """The gray level and the three channels. NaN where there is nothing to compare."""
+    means = image.moments[1] / np.maximum(image.moments[0], 1)
+    if image.header is None or image.header.dtype != "uint8":
+        return np.full(4, np.nan)
+    return np.array([means[:3].mean(), *means[:3]] if len(means) >= 3 else [means[0], *[np.nan] * 3])
+
+
+def _detail(signatures: Array) -> Array:
+    """Unit vectors of how each cell differs from its neighbors, in which the strongest edges count for little."""
+    inner = signatures[:, 1:-1, 1:-1]
+    around = signatures[:, :-2, 1:-1] + signatures[:, 2:, 1:-1] + signatures[:, 1:-1, :-2] + signatures[:, 1:-1, 2:]
+    detail = (inner - around / 4).reshape(len(signatures), -1)
+    usual = np.median(np.abs(detail), axis=1, keepdims=True) + 0.5
+    detail /= (np.abs(detail) + 1.5) * (1 + np.abs(detail) / (4 * usual))
+    length = np.linalg.norm(detail, axis=1, keepdims=True)
+    return detail / np.where(length > _LEAST_TEXTURE * SIGNATURE_SIDE, length, np.inf)
+
+
+def _hash_bits(signatures: Array) -> Array:
+    """The signs of the 80 slowest waves."""
+    waves = np.cos(np.pi * np.arange(9)[:, None] * (np.arange(SIGNATURE_SIDE) + 0.5) / SIGNATURE_SIDE)
+    return (waves @ signatures @ waves.T).reshape(len(signatures), -1)[:, 1:] > 0
+
+
+def _candidates(bits: Array, brightness: Array) -> Array:
+    """More images take more bits, so that a bucket stays about one image large."""
+    count = len(bits)
+    width = math.ceil(math.log2(count)) + 1
+    random = np.random.default_rng(0)
+    found = []
+    for _ in range(_TABLES):
+        keys = bits[:, random.choice(bits.shape[1], width, replace=False)] @ (1 << np.arange(width))
+        order = np.lexsort((brightness, keys))
+        for distance in range(1, _NEIGHBORS + 1):
+            first, second = order[:-distance], order[distance:]
+            found.append((np.minimum(first, second) * count + np.maximum(first, second))[keys[first] == keys[second]])
+    return np.column_stack(np.divmod(np.unique(np.concatenate(found)), count))
+
+
+def _connected(count: int, pairs: list[list[int]]) -> Iterator[list[int]]:
+    group_of = [[member] for member in range(count)]
+    for first, second in pairs:
+        small, large = sorted((group_of[first], group_of[second]), key=len)
+        if small is not large:
+            large += small
+            for member in small:
+                group_of[member] = large
+    return (group for member, group in enumerate(group_of) if group[0] == member)
