@@ -17,7 +17,7 @@ DAMAGE, RUNS, CORE, DEEP, CALM, CROWDED = range(6)
     CROWDED   beside a pixel of another entry that has no core, in a blended mask
 """
 
-_CALM_SPREAD = 24
+_CALM_SPREAD = 32
 
 
 def survey(mask: Mask) -> Array:

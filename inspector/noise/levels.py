@@ -7,31 +7,46 @@ from inspector.values import Array
 
 SHIFT = 8
 """How far compression moves the color of a large region."""
-_SMALL_SHIFT = 18
+SMALL_SHIFT = 18
+"""The same for a small patch."""
 _MINOR_SHARE = 0.05
 _FEWEST_DEEP = 48
 _CLOUD = 12
 _CLOUD_CLEARANCE = 40
-_FEWEST_CALM = 48
+_FEWEST_CALM = 24
 _MOST_CANDIDATES = 2048
 _HIGHEST_INDEX = 40
-_INDEX_SHARE = 0.4
+_FEWEST_INDICES = 3
+_INDEX_SHIFT = 2
+_INDEX_SHARE = 0.2
 
 
 def find_levels(points: Array, deep: Array, calm: Array, pixels: Array, known: Array) -> list[int]:
     """The positions of the points that are classes, besides the `known` points."""
     solid = _strongest(np.where(deep >= _FEWEST_DEEP, deep, 0))
-    if are_indices(points[solid]):
-        return [int(at) for at in solid if deep[at] >= _INDEX_SHARE * pixels[at]]
+    pure = solid[deep[solid] >= _INDEX_SHARE * pixels[solid]]
+    if _are_indices(points[pure]):
+        return _index_levels(points, pure, deep, known)
     found = _solid_levels(points, solid, deep, known)
     found += _cloudy_levels(points, calm, np.concatenate([known, points[found]]))
     # A tiny mask has no solid region, and still needs a class.
     return found if found or len(known) else [int(pixels.argmax())]
 
 
-def are_indices(points: Array) -> bool:
-    """Among small numbers, neighbors are different classes."""
-    return points.shape[1] == 1 and len(points) > 1 and bool(points.max() <= _HIGHEST_INDEX)
+def _are_indices(points: Array) -> bool:
+    """Among small numbers, neighbors are different classes. Beside white, 0 and 1 are more likely both black."""
+    small = int((points <= _HIGHEST_INDEX).sum())
+    return points.shape[1] == 1 and (small == len(points) > 1 or small >= _FEWEST_INDICES)
+
+
+def _index_levels(points: Array, pure: Array, deep: Array, known: Array) -> list[int]:
+    """A number is only taken for a shifted class if that class has no close neighbor, and no region of its own."""
+    numbers = np.sort(known[:, 0])
+    is_wide = np.diff(numbers, prepend=-np.inf, append=np.inf) > _INDEX_SHIFT
+    is_lone = is_wide[:-1] & is_wide[1:]
+    shifted = np.setdiff1d(numbers[is_lone], points[pure, 0])
+    found = [at for at in pure if points[at, 0] <= _HIGHEST_INDEX and not (abs(shifted - points[at, 0]) <= 1).any()]
+    return [*map(int, found), *_solid_levels(points, pure[points[pure, 0] > _HIGHEST_INDEX], deep, known)]
 
 
 def _strongest(weights: Array) -> Array:
@@ -43,11 +58,10 @@ def _solid_levels(points: Array, solid: Array, deep: Array, known: Array) -> lis
     """The largest of near-equal colors stands for all. A small patch may lie further from its class."""
     found: list[int] = []
     for at in solid:
-        reach = np.where(deep[at] < _MINOR_SHARE * deep[found], _SMALL_SHIFT, SHIFT)
-        if (apart(points[found], points[at]) <= reach).any():
-            continue
-        found.append(int(at))
-    return [at for at in found if not (apart(known, points[at]) <= SHIFT).any()] if len(known) else found
+        reach = np.where(deep[at] < _MINOR_SHARE * deep[found], SMALL_SHIFT, SHIFT)
+        if (apart(points[found], points[at]) > reach).all():
+            found.append(int(at))
+    return [at for at in found if not (apart(known, points[at]) <= SHIFT).any()]
 
 
 def _cloudy_levels(points: Array, calm: Array, classes: Array) -> list[int]:

@@ -15,10 +15,13 @@ _ANCHOR_RUN = 4
 
 @dataclass(frozen=True, eq=False)
 class Lines:
+    pixels: Pixels
     slots: Array
     lengths: Array
     line: Array
     """The number of the row or column that holds each run."""
+    starts: Array
+    """The position of each run's first pixel in the mask."""
     bulky: Array
     """For each entry, whether its runs are long both across and down."""
 
@@ -27,13 +30,13 @@ class Lines:
         height, width = pixels.mask.header.size
         # Lines go where runs end, so that they hit a small object in a large mask.
         rows, columns = np.divmod(_some(pixels.run_ends, _SAMPLED_PIXELS) - 1, width)
-        across = _runs(pixels.at(_chosen(rows, height, width), np.arange(width)))
-        down = _runs(pixels.at(np.arange(height), _chosen(columns, width, height)).T)
+        across = _runs(pixels, _chosen(rows, height, width)[:, None] * width + np.arange(width))
+        down = _runs(pixels, _chosen(columns, width, height)[:, None] + np.arange(height) * width)
         entries = len(pixels.mask.entries)
         bulky = np.minimum(_mean_lengths(across, entries), _mean_lengths(down, entries)) >= _BULKY_RUN
         down[2] += height
-        slots, lengths, line = np.concatenate([across, down], axis=1)
-        return cls(slots, lengths, line, bulky)
+        slots, lengths, line, starts = np.concatenate([across, down], axis=1)
+        return cls(pixels, slots, lengths, line, starts, bulky)
 
     def gaps(self) -> tuple[Array, Array]:
         """The runs at both ends of each stretch from one solid region to the next."""
@@ -51,12 +54,15 @@ def _chosen(busy: Array, count: int, length: int) -> Array:
     return np.union1d(_some(np.unique(busy), most), _some(np.arange(count), _FEWEST_LINES))
 
 
-def _runs(lines: Array) -> Array:
-    """`[3, runs]`: the slot, the length and the line."""
+def _runs(pixels: Pixels, positions: Array) -> Array:
+    """`[4, runs]`: the slot, the length, the line and the start."""
+    lines = pixels.at(positions)
     is_start = np.ones(lines.shape, bool)
     is_start[:, 1:] = lines[:, 1:] != lines[:, :-1]
     starts = np.flatnonzero(is_start)
-    return np.stack([lines[is_start], np.diff(starts, append=lines.size), starts // lines.shape[1]])
+    return np.stack(
+        [lines[is_start], np.diff(starts, append=lines.size), starts // lines.shape[1], positions[is_start]]
+    )
 
 
 def _mean_lengths(runs: Array, entries: int) -> Array:

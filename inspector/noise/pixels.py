@@ -10,6 +10,7 @@ from inspector.dataset.mask import Mask
 from inspector.values import Array
 
 _TILE_HEIGHT, _TILE_WIDTH = 512, 1280
+_STEPS = np.mgrid[-1:2, -1:2].reshape(2, -1)
 
 Window = tuple[slice, slice]
 
@@ -32,10 +33,16 @@ class Pixels:
     def run_ends(self) -> Array:
         return np.cumsum(self.mask.run_lengths)
 
-    def at(self, rows: Array, columns: Array) -> Array:
-        """The slots where these rows and columns cross."""
-        positions = rows[:, None] * self.mask.header.width + columns
+    def at(self, positions: Array) -> Array:
+        """The slots of these pixels, which are numbered row by row."""
         return self.mask.run_slots[np.searchsorted(self.run_ends, positions, "right")]
+
+    def equal_neighbors(self, positions: Array) -> Array:
+        """How many of the eight neighbors of each pixel are like it."""
+        height, width = self.mask.header.size
+        rows, columns = np.divmod(positions[:, None], width)
+        around = (rows + _STEPS[0]).clip(0, height - 1) * width + (columns + _STEPS[1]).clip(0, width - 1)
+        return (self.at(around) == self.at(positions)[:, None]).sum(axis=1) - 1
 
     def tiles(self, margin: int) -> Iterator[Tile]:
         height, width = self.mask.header.size

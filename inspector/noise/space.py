@@ -5,8 +5,9 @@ import numpy as np
 from inspector import values
 from inspector.values import INTEGER, RGBA, Array, Codes
 
-_ROUNDING = 1.5
-_MOST_ENDS = 256
+ROUNDING = 1.5
+MOST_ENDS = 256
+_HULL_STEPS = 4
 
 
 def points_of(codes: Codes) -> Array:
@@ -32,9 +33,21 @@ def on_line(points: Array, start: Array, end: Array) -> tuple[Array, Array]:
     return along, apart(offset, along[..., None] * direction)
 
 
-def is_mix(point: Array, ends: Array, tolerance: float = _ROUNDING) -> bool:
+def is_mix(point: Array, ends: Array, tolerance: float = ROUNDING) -> bool:
     """Whether the point lies strictly between two of the first `ends`."""
-    ends = ends[:_MOST_ENDS]
+    ends = ends[:MOST_ENDS]
     ends = ends[apart(ends, point) > 0]
     along, off = on_line(point, ends[:, None], ends[None])
     return bool(((along > 0) & (along < 1) & (off <= tolerance)).any())
+
+
+def outside(points: Array, corners: Array) -> Array:
+    """How far each point lies, at least, from all mixes of the corners. Walks towards the nearest mix."""
+    mixes, bound = np.tile(corners.mean(axis=0), (len(points), 1)), np.zeros(len(points))
+    for _ in range(_HULL_STEPS):
+        away = points - mixes
+        away /= np.linalg.norm(away, axis=1, keepdims=True).clip(min=1e-9)
+        corner = corners[(away @ corners.T).argmax(axis=1)]
+        bound = np.maximum(bound, ((points - corner) * away).sum(axis=1))
+        mixes += on_line(points, mixes, corner)[0].clip(0, 1)[:, None] * (corner - mixes)
+    return bound

@@ -7,17 +7,24 @@ import numpy as np
 from inspector.dataset.reading import Reading
 from inspector.noise.damage import Damage
 from inspector.noise.evidence import CALM, CORE, CROWDED, DAMAGE, DEEP, RUNS
-from inspector.noise.levels import find_levels
-from inspector.noise.space import apart, is_mix, points_of
+from inspector.noise.levels import SHIFT, find_levels
+from inspector.noise.space import MOST_ENDS, apart, is_mix, outside, points_of
 from inspector.values import Array, Codes
 
 _BULKY_PIXELS = 32
 _BULKY_RUN = 3
 _SOLID_DEEP = 4
 _SOLID_SHARE = 0.25
+_LARGE_DEEP = 32
+_LARGE_SHARE = 0.1
+_MINOR_SHARE = 0.02
+_CROWDED_SHARE = 0.25
 _SMALL_SHARE = 0.1
 _MOST_SMALL = 512
-_OVERSHOOT = 0.5
+_OVERSHOOT = 0.25
+_MOST_THIN = 16
+_MOST_TESTED = 20_000
+_HALF_CONTRAST = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +57,12 @@ def find_noise(
     codes, value_of_entry = np.unique(reading.values(entries), return_inverse=True)
     damage = np.where(lossy, Damage.COMPRESSED, evidence[:, DAMAGE])
     rows = _Rows(points_of(codes), value_of_entry[slots], samples, counts, evidence, damage)
-    is_class = _in_clean_masks(rows) | _solid_in_blended_masks(rows)
+    is_class = _in_clean_masks(rows)
+    is_class[_solid_in_blended_masks(rows, is_class)] = True
     is_class[_in_compressed_masks(rows, is_class)] = True
     is_class[_small_in_blended_masks(rows, is_class)] = True
-    is_class[_peak_of_thin_lines(rows, is_class)] = True
+    is_class[_thin_in_blended_masks(rows, is_class)] = True
+    is_class[_thin_in_compressed_masks(rows, is_class)] = True
     return ~is_class[value_of_entry]
 
 
@@ -68,9 +77,24 @@ def _in_clean_masks(rows: _Rows) -> Array:
     return (rows.total(clean & bulky) > 0) | (clean_files >= rows.total(blended).clip(min=1))
 
 
-def _solid_in_blended_masks(rows: _Rows) -> Array:
-    solid = (rows.evidence[:, DEEP] >= _SOLID_DEEP) & (rows.evidence[:, CORE] >= _SOLID_SHARE * rows.counts)
-    return rows.total(solid & (rows.damage == Damage.BLENDED)) > 0
+def _solid_in_blended_masks(rows: _Rows, is_class: Array) -> Array:
+    """A class's number is also a blend of other numbers, so a large region makes up for a low share."""
+    deep, share = rows.evidence[:, DEEP], rows.evidence[:, CORE] / rows.counts
+    solid = ((deep >= _SOLID_DEEP) & (share >= _SOLID_SHARE)) | ((deep >= _LARGE_DEEP) & (share >= _LARGE_SHARE))
+    found = np.flatnonzero(rows.total(solid & (rows.damage == Damage.BLENDED)))
+    return found[~_are_shades(rows, found, np.union1d(found, np.flatnonzero(is_class)))]
+
+
+def _are_shades(rows: _Rows, tested: Array, classes: Array) -> Array:
+    """Overshoot leaves patches that are almost the color of a far larger class."""
+    if rows.points.shape[1] == 1:
+        return np.zeros(len(tested), bool)
+    pixels = np.bincount(rows.value, rows.counts, len(rows.points))
+    shades = np.zeros(len(tested), bool)
+    for major in classes[np.argsort(-pixels[classes], kind="stable")[:MOST_ENDS]]:
+        is_near = apart(rows.points[tested], rows.points[major]) <= SHIFT
+        shades |= is_near & (pixels[tested] < _MINOR_SHARE * pixels[major])
+    return shades
 
 
 def _in_compressed_masks(rows: _Rows, is_class: Array) -> list[int]:
@@ -86,17 +110,31 @@ def _small_in_blended_masks(rows: _Rows, is_class: Array) -> list[int]:
     blended = rows.damage == Damage.BLENDED
     pixels = rows.total(blended, rows.counts)
     has_core = rows.total(blended & (rows.evidence[:, CORE] >= _SMALL_SHARE * rows.counts)) > 0
-    is_apart = 2 * rows.total(blended, rows.evidence[:, CROWDED]) < pixels
+    is_apart = rows.total(blended, rows.evidence[:, CROWDED]) < _CROWDED_SHARE * pixels
     small = np.flatnonzero((has_core | is_apart) & ~is_class)
     small = small[np.argsort(-pixels[small], kind="stable")[:_MOST_SMALL]]
-    ends = np.concatenate([rows.points[is_class], rows.points[small[has_core[small]]]])
+    small = small[~_are_shades(rows, small, np.flatnonzero(is_class))]
+    ends = np.concatenate([rows.points[is_class], rows.points[small]])
     return [int(at) for at in small if not is_mix(rows.points[at], ends)]
 
 
-def _peak_of_thin_lines(rows: _Rows, is_class: Array) -> list[int]:
-    """Blends need two classes. If only the background is solid, the value furthest from it is the other."""
+def _thin_in_blended_masks(rows: _Rows, is_class: Array) -> list[int]:
+    """A thin class has no pure patch. It shows as values that no mix of the classes reaches, even by overshoot."""
+    pixels = rows.total(rows.damage == Damage.BLENDED, rows.counts) * ~is_class
+    tested = np.argsort(-pixels, kind="stable")[: min(_MOST_TESTED, np.count_nonzero(pixels))]
+    corners, found = rows.points[is_class], list[int]()
+    while len(tested) and 0 < len(corners) <= MOST_ENDS and len(found) < _MOST_THIN:
+        distances = outside(rows.points[tested], corners)
+        beyond = distances > _OVERSHOOT * np.linalg.norm(np.ptp(corners, axis=0))
+        if beyond.any():
+            found.append(int(tested[distances.argmax()]))
+        corners, tested = np.concatenate([corners, rows.points[found[-1:]]]), tested[beyond]
+    return found
+
+
+def _thin_in_compressed_masks(rows: _Rows, is_class: Array) -> list[int]:
+    """If only the background is solid, the value furthest from it is the class of the lines."""
     if is_class.sum() != 1:
         return []
     distances = apart(rows.points, rows.points[is_class])
-    has_blends = (rows.damage == Damage.BLENDED).any()
-    return [int(distances.argmax())] if has_blends or distances.max() > _OVERSHOOT * 255 else []
+    return [int(distances.argmax())] if distances.max() >= _HALF_CONTRAST else []

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from inspector.noise.pixels import over_squares
+from inspector.noise.pixels import over_squares, spread
 from inspector.repair.candidates import NONE
 from inspector.repair.refining import Refiner
 from inspector.repair.scene import Scene
 from inspector.repair.unmixing import unmix
 from inspector.values import Array
 
-_DISTANCE_COST = np.array([0, 0, 0, 2, 4, 6, 8, 10, 20, 150], np.float32)
-_SMOOTHNESS = 4.0
+# By the steps to a class's nearest seed. The last is for a class without any.
+_DISTANCE_COST = np.array([0, 0, 0, 0.5, 1, 1.5, 2, 2.5, 5, 60], np.float32)
+_UNIT = 16.0
 _ROUNDS = 24
 _TRUE_BLUR = 0.15
 
@@ -21,14 +22,16 @@ def repair_blends(colors: Array, points: Array, exact: Array) -> tuple[Array, Ar
     labels, doubtful = exact.copy(), np.zeros(exact.shape, bool)
     distances = scene.distances()
     labels[scene.open], doubtful[scene.open] = unmix(scene, distances)
-    refiner = Refiner(scene, labels, _DISTANCE_COST[distances], _SMOOTHNESS)
+    if points.shape[1] == 1 and len(points) > 2:
+        return labels, doubtful  # Numbers mix to other classes, and those wrong pixels would mislead the fit.
+    refiner = Refiner(scene, labels, _DISTANCE_COST[distances])
     # A resize mixes by fractions of a pixel, which no blur of the labels explains.
-    if points.shape[1] > 1 or len(points) == 2:
-        if refiner.fit() <= _TRUE_BLUR:
-            refiner.descend(_ROUNDS)
-            refiner.fit()
-            refiner.descend(_ROUNDS)
-            labels[scene.open], doubtful[scene.open] = refiner.labels, refiner.margins < _SMOOTHNESS
+    if refiner.fit() <= _TRUE_BLUR:
+        refiner.unit = _UNIT
+        refiner.descend(_ROUNDS)
+        refiner.fit()
+        refiner.descend(_ROUNDS)
+        labels[scene.open], doubtful[scene.open] = refiner.labels, refiner.margins < 1
     return labels, doubtful
 
 
@@ -36,5 +39,5 @@ def _seeds(exact: Array, points: Array) -> Array:
     """A blend of two numbers is often a third class by chance, so there only solid patches count."""
     if points.shape[1] > 1:
         return exact
-    core = over_squares(exact, 1, np.minimum) == over_squares(exact, 1, np.maximum)
+    core = spread(exact, 1) == 0
     return np.where(over_squares(core & (exact != NONE), 1, np.logical_or), exact, NONE)

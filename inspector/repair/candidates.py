@@ -7,10 +7,9 @@ import numpy as np
 from inspector import values
 from inspector.dataset.mask import Mask
 from inspector.dataset.reading import Reading
-from inspector.noise.evidence import CALM, DEEP
-from inspector.noise.levels import find_levels
 from inspector.noise.space import points_of
 from inspector.palette import UNMAPPED, Palette
+from inspector.repair.strangers import find_strangers
 from inspector.values import INTEGER, Array, Codes, Value
 
 NONE = -1
@@ -29,20 +28,15 @@ class Candidates:
 
     @classmethod
     def of(
-        cls, mask: Mask, indices: Array, noise: Array, reading: Reading, palette: Palette, compressed: Array | None
+        cls, mask: Mask, indices: Array, noise: Array, reading: Reading, palette: Palette, evidence: Array
     ) -> "Candidates":
-        """`compressed` is the survey of a mask that went through lossy compression."""
         stored, mapped = reading.values(mask.entries), indices != UNMAPPED
         listed, listed_indices = _listed(palette, reading)
         # A mapped entry comes first: it may have matched in a way that its value does not show.
         codes, first = np.unique(np.concatenate([stored[mapped], listed]), return_index=True)
         known_indices = np.concatenate([indices[mapped], listed_indices])[first]
         entry_points, points = np.split(points_of(np.concatenate([stored, codes])), [len(stored)])
-        if compressed is None:
-            strangers = np.flatnonzero(~mapped & (~noise | (not len(codes))))
-        else:
-            levels = find_levels(entry_points, compressed[:, DEEP], compressed[:, CALM], mask.counts, points)
-            strangers = np.array([at for at in levels if not mapped[at]], np.intp)
+        strangers = find_strangers(entry_points, mask.counts, evidence, mapped, noise, points)
         exact = np.where(mapped, np.searchsorted(codes, stored), NONE)
         exact[strangers] = len(codes) + np.arange(len(strangers))
         return cls(

@@ -14,15 +14,17 @@ _CHROMA_WEIGHT = 0.8
 _FIRST_CHROMA_WEIGHT = 0.4
 _SEED_DISTANCE = 10
 _FEWEST_SEEDS = 4
-# Costs are in squared levels.
-_DISTANCE_COST = np.array([0, 0, 10, 25, 45, 70, 100, 130, 200, 900], np.float32)
-_SMOOTHNESS = 40.0
+# By the steps to a class's nearest seed. The last is for a class without any.
+_DISTANCE_COST = np.array([0, 0, 0.25, 0.6, 1.1, 1.7, 2.5, 3.2, 5, 22], np.float32)
+_FIRST_UNIT = 40
+_UNIT_PER_VARIANCE = 1.5
+_LEAST_UNIT = 0.25
 _ROUNDS = 10
 
 
-def repair_compression(palette_of_tile: Array, slots: Array, points: Array, exact: Array | None) -> tuple[Array, Array]:
-    """The class of each pixel, and whether it is doubtful. The tile's colors are `palette_of_tile[slots]`."""
-    table, points = _as_stored(palette_of_tile), _as_stored(points)
+def repair_compression(entry_points: Array, slots: Array, points: Array, exact: Array | None) -> tuple[Array, Array]:
+    """The class of each pixel, and whether it is doubtful. `exact` is the class of the pixels that must stay."""
+    table, points = _as_stored(entry_points), _as_stored(points)
     nearest, is_close = _nearest(table, points)
     labels = nearest[slots]
     seeds = _seeds(np.where(is_close, nearest, NONE)[slots])
@@ -30,15 +32,15 @@ def repair_compression(palette_of_tile: Array, slots: Array, points: Array, exac
     if exact is not None:
         labels, is_open = np.where(exact == NONE, labels, exact), is_open & (exact == NONE)
     scene = Scene(table[slots], points, seeds, is_open)
-    costs = _DISTANCE_COST[scene.distances()] * _scale(points)
+    costs = _DISTANCE_COST[scene.distances()]
     doubtful = np.zeros(labels.shape, bool)
     if is_open.any():
-        labels[is_open] = _first_guess(scene, costs)
-        smoothness = _SMOOTHNESS * _scale(points)
-        refiner = Refiner(scene, labels, costs, smoothness)
+        labels[is_open] = _first_guess(scene, costs * _FIRST_UNIT * _scale(points))
+        refiner = Refiner(scene, labels, costs)
         refiner.fit()
+        refiner.unit = max(_LEAST_UNIT, _UNIT_PER_VARIANCE * refiner.variance)
         refiner.descend(_ROUNDS)
-        labels[is_open], doubtful[is_open] = refiner.labels, refiner.margins < smoothness
+        labels[is_open], doubtful[is_open] = refiner.labels, refiner.margins < 1
     return labels, doubtful
 
 

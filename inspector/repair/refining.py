@@ -6,7 +6,7 @@ blurred labels closer to the mask. This restores corners and thin lines, which h
 
 import numpy as np
 
-from inspector.noise.pixels import over_squares
+from inspector.noise.pixels import spread
 from inspector.repair.scene import Scene, squared_distances
 from inspector.values import Array
 
@@ -19,14 +19,19 @@ _NEIGHBORS = np.flatnonzero(np.maximum(np.abs(_ROWS), np.abs(_COLUMNS)) == 1)
 _FITTED_PIXELS = 4000
 _MARGIN = 2 * _RADIUS
 _LEAST_GAIN = 1e-3
+_SCATTER = 2654435761
 
 
 class Refiner:
     """Holds pictures flat and padded, so that a neighbor is a fixed offset away."""
 
-    def __init__(self, scene: Scene, labels: Array, costs: Array, smoothness: float) -> None:
-        """`costs` is `[open pixels, classes]`, and `smoothness` the cost of each neighbor of another class."""
-        self._scene, self._costs, self._smoothness = scene, costs, smoothness
+    def __init__(self, scene: Scene, labels: Array, costs: Array) -> None:
+        """`costs` is `[open pixels, classes]`. Each neighbor of another class costs 1 more."""
+        self._scene, self._costs = scene, costs
+        self.unit = 1.0
+        """The squared error that costs 1."""
+        self.variance = 0.0
+        """The mean squared error along the borders, as of the last fit."""
         self._shape = (labels.shape[0] + 2 * _MARGIN, labels.shape[1] + 2 * _MARGIN)
         self._labels = np.pad(labels, _MARGIN, "edge").ravel()
         self._inside = np.pad(np.ones(labels.shape, bool), _MARGIN).ravel()
@@ -45,8 +50,7 @@ class Refiner:
 
     def fit(self) -> float:
         """Fits the blur to the present labels. Returns the median share of a border's blend that stays unexplained."""
-        grid = self._labels.reshape(self._shape)
-        border = np.flatnonzero(self._near(self._borders(grid), _RADIUS - 1) & self._inside)
+        border = np.flatnonzero((spread(self._labels.reshape(self._shape), _RADIUS) > 0).ravel() & self._inside)
         sample = border[:: len(border) // _FITTED_PIXELS + 1]
         around = self._labels[sample[:, None] + self._taps]
         for kernel, colors, points in zip(self._kernels, self._colors, self._scene.points.T, strict=True):
@@ -58,6 +62,7 @@ class Refiner:
         self._measure(border)
         blend = np.abs(self._colors[:, sample] - self._scene.points[self._labels[sample]].T).sum(axis=0)
         left = np.abs(self._residual[:, sample]).sum(axis=0)
+        self.variance = float(np.square(self._residual[:, sample]).sum() / max(1, len(sample)))
         return float(np.median(left[blend > 0] / blend[blend > 0])) if blend.any() else 1.0
 
     def descend(self, rounds: int) -> None:
@@ -75,13 +80,6 @@ class Refiner:
             touched[self._open[winners][:, None] + self._taps] = True
             stale = np.flatnonzero(touched[self._open])
 
-    @staticmethod
-    def _borders(grid: Array) -> Array:
-        return over_squares(grid, 1, np.maximum) != over_squares(grid, 1, np.minimum)
-
-    def _near(self, chosen: Array, radius: int) -> Array:
-        return over_squares(chosen.reshape(self._shape), radius, np.logical_or).ravel()
-
     def _measure(self, border: Array) -> None:
         around = self._labels[border[:, None] + self._taps]
         for channel, points in enumerate(self._scene.points.T):
@@ -95,9 +93,11 @@ class Refiner:
         around, own = where[:, None] + self._taps, self._labels[where]
         pull = np.stack([plane[around] @ kernel for plane, kernel in zip(self._residual, self._kernels, strict=True)])
         norms = np.linalg.norm(self._kernels, axis=1)
-        costs = squared_distances(points[own] * norms + pull.T / norms, points * norms) + self._costs[chosen]
+        costs = (
+            squared_distances(points[own] * norms + pull.T / norms, points * norms) / self.unit + self._costs[chosen]
+        )
         for neighbor in self._labels[around[:, _NEIGHBORS]].T:
-            costs[rows, neighbor] -= self._smoothness
+            costs[rows, neighbor] -= 1
         best, present = costs.argmin(axis=1), costs[rows, own]
         least = costs[rows, best]
         costs[rows, best] = np.inf
@@ -107,7 +107,7 @@ class Refiner:
     def _winners(self, gains: Array) -> Array:
         hopeful = np.flatnonzero(gains > _LEAST_GAIN)
         # Ties are broken in a fixed but scattered order, so that a straight line changes in many places at once.
-        order = np.lexsort((hopeful * 2654435761 % 2**32, gains[hopeful]))
+        order = np.lexsort((hopeful * _SCATTER % 2**32, gains[hopeful]))
         ranks = np.zeros(len(self._labels), np.int32)
         ranks[self._open[hopeful[order]]] = np.arange(1, len(order) + 1)
         where = self._open[hopeful]

@@ -14,7 +14,7 @@ from inspector.palette import UNMAPPED, Palette
 from inspector.repair.blends import repair_blends
 from inspector.repair.candidates import NONE, Candidates
 from inspector.repair.compression import repair_compression
-from inspector.repair.scene import REACH, squared_distances
+from inspector.repair.scene import CHUNK_CELLS, REACH, squared_distances
 from inspector.values import Array, Value
 
 _MOST_CLASSES = 64
@@ -41,7 +41,7 @@ def repair(
         return Repair(mask.paint(indices.astype(palette.dtype)), changed, 0, ())
     evidence = survey(mask)
     is_compressed = evidence[0, DAMAGE] == Damage.COMPRESSED
-    candidates = Candidates.of(mask, indices, noise, reading, palette, evidence if is_compressed else None)
+    candidates = Candidates.of(mask, indices, noise, reading, palette, evidence)
     labels, doubts = np.empty(mask.header.size, palette.dtype), 0
     for tile in Pixels(mask).tiles(margin=2 * REACH):
         chosen, doubtful = _repair_tile(tile.slots, candidates, is_compressed, mask.header.lossy)
@@ -76,6 +76,6 @@ def _in_play(points: Array, colors: Array, counts: Array) -> Array:
     """Of a large palette, the values that lie nearest to the most pixels."""
     if len(points) <= _MOST_CLASSES:
         return np.arange(len(points))
-    parts = np.array_split(colors, len(colors) * len(points) // 2_000_000 + 1)
+    parts = np.array_split(colors, len(colors) * len(points) // CHUNK_CELLS + 1)
     nearest = np.concatenate([squared_distances(part, points).argmin(axis=1) for part in parts])
     return np.sort(np.argsort(-np.bincount(nearest, counts, len(points)), kind="stable")[:_MOST_CLASSES])

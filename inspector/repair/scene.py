@@ -11,7 +11,7 @@ from inspector.values import Array
 REACH = 8
 """Beyond this many pixels, a class is merely somewhere in the tile."""
 ABSENT = REACH + 1
-_CHUNK_CELLS = 2_000_000
+CHUNK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Scene:
 
     def chunks(self, count: int) -> list[slice]:
         """Parts of `count` pixels, small enough for a table of pixels by classes."""
-        step = max(1, _CHUNK_CELLS // len(self.points))
+        step = max(1, CHUNK_CELLS // len(self.points))
         return [slice(start, start + step) for start in range(0, count, step)]
 
 

@@ -2,42 +2,52 @@
 
 import numpy as np
 
-from inspector.repair.scene import ABSENT, Scene, squared_distances
+from inspector.repair.scene import Scene, squared_distances
 from inspector.values import Array
 
 # Costs are in levels of color that a mix leaves unexplained.
-_DISTANCE_COST = np.array([0, 0, 0.3, 0.8, 1.4, 2, 2.5, 3, 3.5, 7], np.float32)
+_DISTANCE_COST = np.array([0, 0, 0.3, 0.8, 1.4, 2, 2.5, 3, 3.5, 14], np.float32)
 _THIRD_CLASS_COST = 1.0
 _OVERSHOOT_COST = 0.25
 _OVERSHOOT = 0.25
+_TIE = 0.03
 _CLOSE_CALL = 0.1
 _POOR_FIT = 16
-
-assert len(_DISTANCE_COST) == ABSENT + 1
 
 
 def unmix(scene: Scene, distances: Array) -> tuple[Array, Array]:
     """The class of each open pixel, and whether it is doubtful."""
     colors = scene.colors[scene.open]
     parts = [_best_mix(colors[part], scene.points, distances[part]) for part in scene.chunks(len(colors))]
-    labels, doubtful = map(np.concatenate, zip(*parts, strict=True))
-    return labels, doubtful
+    cost, lead, *classes = np.concatenate(parts, axis=1)
+    labels, rivals = np.array(classes, np.int32)
+    ties = np.flatnonzero(lead < _TIE)
+    towards_rival = (_slopes(scene, ties) * (scene.points[rivals[ties]] - scene.points[labels[ties]])).sum(axis=1) > 0
+    labels[ties] = np.where(towards_rival, rivals[ties], labels[ties])
+    return labels, (lead < _CLOSE_CALL) | (cost > _POOR_FIT)
 
 
-def _best_mix(colors: Array, points: Array, distances: Array) -> tuple[Array, Array]:
-    """One of the two nearest classes mixes with any other, or both mix with a third."""
+def _slopes(scene: Scene, chosen: Array) -> Array:
+    """How the color changes to the right and down. Ties all go that way, so that no region grows or shrinks."""
+    rows, columns = (axis[chosen] for axis in np.nonzero(scene.open))
+    padded = np.pad(scene.colors, ((1, 1), (1, 1), (0, 0)), "edge")
+    later = padded[rows + 2, columns + 1] + padded[rows + 1, columns + 2]
+    return later - padded[rows, columns + 1] - padded[rows + 1, columns]
+
+
+def _best_mix(colors: Array, points: Array, distances: Array) -> Array:
+    """One of the two nearest classes mixes with any other, or both mix with a third. Rows are as in `_pair`."""
     costs, squares = _DISTANCE_COST[distances], squared_distances(colors, points)
     nearest = np.argsort(distances + squares / (squares.max() + 1), axis=1, kind="stable")[:, :2].T
     mixes = [_pair(squares, points, costs, host) for host in nearest]
     if points.shape[1] > 1 and len(points) > 2:
         mixes.append(_triple(colors, points, costs, *nearest))
-    cost, label, lead = np.array(mixes).transpose(1, 0, 2)
-    best = cost.argmin(axis=0), np.arange(len(colors))
-    return label[best].astype(np.int32), (lead[best] < _CLOSE_CALL) | (cost[best] > _POOR_FIT)
+    table: Array = np.array(mixes)
+    return table[table[:, 0].argmin(axis=0), :, np.arange(len(colors))].T
 
 
-def _pair(squares: Array, points: Array, costs: Array, host: Array) -> tuple[Array, Array, Array]:
-    """The cost of the best mix with the host, its larger part, and by how much that leads."""
+def _pair(squares: Array, points: Array, costs: Array, host: Array) -> list[Array]:
+    """The cost of the best mix with the host, the lead of its largest part, and its two largest parts."""
     rows = np.arange(len(host))
     span, to_host = squared_distances(points, points)[host], squares[rows, host][:, None]
     along = (to_host + span - squares) / 2
@@ -47,10 +57,10 @@ def _pair(squares: Array, points: Array, costs: Array, host: Array) -> tuple[Arr
     total = off + _OVERSHOOT_COST * overshoot + costs + costs[rows, host][:, None]
     guest = total.argmin(axis=1)
     share = share[rows, guest]
-    return total[rows, guest], np.where(share > 0.5, guest, host), np.abs(2 * share - 1)
+    return [total[rows, guest], np.abs(2 * share - 1), *np.where(share > 0.5, [guest, host], [host, guest])]
 
 
-def _triple(colors: Array, points: Array, costs: Array, first: Array, second: Array) -> tuple[Array, Array, Array]:
+def _triple(colors: Array, points: Array, costs: Array, first: Array, second: Array) -> list[Array]:
     """As `_pair`, for a junction: least squares in the plane of two hosts and each guest."""
     rows = np.arange(len(colors))
     origin = points[first]
@@ -68,5 +78,6 @@ def _triple(colors: Array, points: Array, costs: Array, first: Array, second: Ar
     guest = total.argmin(axis=1)
     to_second, to_guest = to_second[rows, guest], to_guest[rows, guest]
     shares = np.stack([1 - to_second - to_guest, to_second, to_guest])
-    label = np.choose(shares.argmax(axis=0), [first, second, guest])
-    return total[rows, guest] + _THIRD_CLASS_COST, label, shares.max(axis=0) - np.median(shares, axis=0)
+    largest = np.argsort(-shares, axis=0, kind="stable")[:2]
+    lead = shares[largest[0], rows] - shares[largest[1], rows]
+    return [total[rows, guest] + _THIRD_CLASS_COST, lead, *np.stack([first, second, guest])[largest, rows]]

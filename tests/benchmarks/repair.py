@@ -20,6 +20,7 @@ DAMAGES = {
     "3 x 3 blur": (blurred, False, 1),
     "bilinear x 1.37": (lambda pixels: resized(pixels, 1.37), False, 1.37),
     "bilinear x 0.7": (lambda pixels: resized(pixels, 0.7), False, 0.7),
+    "bilinear x 1.5": (lambda pixels: resized(pixels, 1.5), False, 1.5),
 }
 
 
