@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint bench screenshots setup
+.PHONY: run test lint bench docs setup
 
 run: setup
 	$(BIN)/python main.py $(ARGS)
@@ -19,7 +19,8 @@ lint: setup
 bench: setup
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
-screenshots: setup
+docs: setup
+	$(BIN)/python -m inspector.findings > docs/findings.md
 	$(BIN)/python -m tests.screenshots
 
 # Qt's system libraries are installed where that needs no password. Otherwise the command is printed.

@@ -16,7 +16,7 @@ _VERSION = 1
 
 
 def write_demo(out: PathLike) -> Path:
-    """Writes `images/` and `masks/` into a new or empty folder."""
+    """Writes `images/`, `masks/` and two split lists into a new or empty folder."""
     target = Path(absolute(out))
     try:
         with staged_folder(target) as stage:
@@ -40,12 +40,13 @@ def ensure_demo() -> Path:
 def _files() -> dict[str, bytes]:
     from inspector.demo.scene import draw_scene
 
-    files = {}
+    names = [f"street_{number:02}" for number in range(len(_SIZES))]
+    lists = {"train.txt": names[:_FIRST_VAL], "val.txt": names[_FIRST_VAL:]}
+    files = {file: "".join(f"{name}\n" for name in listed).encode() for file, listed in lists.items()}
     for number, size in enumerate(_SIZES):
         # The faults leave every label intact, so that the demo still exports as it is.
         image, mask = draw_scene(_FIRST_SEED + (_ORIGINAL if number in (_COPY, _LEAK) else number), *size)
-        split = "val" if number >= _FIRST_VAL else "train"
         for name, picture, kind in (("images/{}.jpg", image, "JPEG"), ("masks/{}.png", mask, "PNG")):
             picture.save(content := io.BytesIO(), "PNG" if number == _MISNAMED else kind, quality=90)
-            files[name.format(f"{split}/street_{number:02}")] = content.getvalue()
+            files[name.format(names[number])] = content.getvalue()
     return files

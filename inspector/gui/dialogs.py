@@ -16,9 +16,12 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-    def present(self, layout: QLayout, width: int) -> None:
+    def present(self, layout: QLayout, width: int, height: int = 0) -> None:
+        """Give a height where the content only knows its own once it has its width."""
         self.setLayout(layout)
         self.setMinimumWidth(width)
+        if height:
+            self.setMinimumHeight(height)
         self.open()
 
 

@@ -53,7 +53,9 @@ class RemedyDialog(Dialog):
         self.accepted.connect(partial(workspace.apply, remedy))
         self.finished.connect(lambda: workspace.jobs.drop(_JOB))
         self.present(
-            column(label(remedy.title, "heading"), note, self.summary, self.gallery, STRETCH, choices, margin=18), 1100
+            column(label(remedy.title, "heading"), note, self.summary, self.gallery, STRETCH, choices, margin=18),
+            1100,
+            520,
         )
         apply.setDefault(True)
         apply.setFocus()

@@ -1,7 +1,8 @@
 """Finds images that are the same or nearly so, without comparing all pairs.
 
 Candidates share a few bits of a hash of their coarse structure, in any of several tables. They are then compared on
-their fine structure, in which strong edges count for little: two different eyes share a bright disc, but not their vessels.
+their fine structure, in which strong edges count for little: two different eyes share a bright disc, but
+not their vessels.
 """
 
 import math
@@ -17,7 +18,7 @@ from inspector.values import Array
 _TABLES = 24
 _NEIGHBORS = 4
 """How many others an image meets in each table, which bounds the work however alike the images are."""
-_SAME, _NEAR = 0.9, 0.65
+_SAME, _NEAR = 0.85, 0.56
 _MOST_CELL_DIFFERENCE = 30
 _MOST_MEAN_DIFFERENCE = 1.5
 _MOST_SAME_DIFFERENCE, _MOST_NEAR_DIFFERENCE = 0.08, 0.45

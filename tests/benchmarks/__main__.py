@@ -52,6 +52,7 @@ def main(scratch):
     rows = [
         ("scan", ["-m", "inspector", "scan", *data], ["-c", DECODE, masks], 1.5),
         ("export --masks-only", ["-m", "inspector", *export], ["-c", DECODE, masks], 2.5),
+        ("check", ["-m", "inspector", "check", *data], ["-c", DECODE, images, masks], 1.5),
     ]
     print(f"On {name}; medians of {ROUNDS} alternating rounds.\n")
     print("| Cold | Time | Decoding with Pillow | Ratio | Target |\n|---|---|---|---|---|")

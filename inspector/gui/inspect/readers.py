@@ -52,6 +52,14 @@ def _present(parent: QWidget, name: str, seen: list[_Seen]) -> None:
         details.addLayout(column(label(words, "code", wrap=True), STRETCH), 1)
     note = label("Each different value has a color of its own. Fewer values mean that classes were merged.", "dim")
     dialog.present(
-        column(label(name, "heading"), gallery, details, row(note, STRETCH, button("Close", dialog.accept)), margin=18),
+        column(
+            label(name, "heading"),
+            gallery,
+            details,
+            STRETCH,
+            row(note, STRETCH, button("Close", dialog.accept)),
+            margin=18,
+        ),
         1100,
+        520,
     )

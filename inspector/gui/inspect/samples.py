@@ -71,7 +71,7 @@ class SamplePanel(QFrame):
         self._workspace = workspace
         self.model = SampleModel(self, workspace, review)
         self.view = ThumbnailView(self.model, workspace)
-        self.search = QLineEdit(placeholderText="Name, class or finding…", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Name, class, finding", clearButtonEnabled=True)
         self.search.setAccessibleName("Filter samples")
         self.count = label(role="dim")
         self._sorted_by: int | None = None

@@ -16,7 +16,7 @@ class Figures(QWidget):
         super().__init__()
         self._workspace = workspace
         self._statistics: Statistics | None = None
-        self._measure, self._located = "pixels", 0
+        self._measure, self._located = "pixels", 1
         self.classes, self.sizes, self.location = ClassChart(), SizeChart(), LocationChart()
         self.measure = Choice("Measure", {"pixels": "pixels", "files": "files"}, self._set_measure)
         self.located = Choice("Class", {}, self._locate)

@@ -1,0 +1,346 @@
+"""Every code has a fault that raises it and a near miss that must not. Each starts from a clean dataset."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image, ImageFilter
+
+import inspector
+from inspector import LabelClass, Palette
+from inspector.findings import RULES
+from tests.dataset.test_decoding import png, tagged
+from tests.files import BLACK, BLUE, GREEN, RED, cli, indexed, photo, read, save, snapshot, stripes
+
+SIZE = (48, 64)
+NAMES = ("train/a", "train/b", "train/c", "val/d")
+COLORS = np.array([BLACK, RED, BLUE], np.uint8)
+
+
+class Data:
+    def __init__(self, root):
+        self.root = root
+        for seed, name in enumerate(NAMES):
+            self.image(name, photo(SIZE, seed))
+        self.masks(lambda labels: labels)
+
+    def path(self, side, name):
+        return next((self.root / side).glob(f"{name}.*"))
+
+    def put(self, side, name, picture, extension="png", **options):
+        for old in (self.root / side).glob(f"{name}.*"):
+            old.unlink()
+        return save(self.root / side / f"{name}.{extension}", picture, **options)
+
+    def image(self, name, picture, *arguments, **options):
+        return self.put("images", name, picture, *arguments, **options)
+
+    def mask(self, name, picture, *arguments, **options):
+        return self.put("masks", name, picture, *arguments, **options)
+
+    def masks(self, change, *arguments, **options):
+        for name in NAMES:
+            self.mask(name, change(stripes([0, 1, 2], SIZE)), *arguments, **options)
+
+    def write(self, name, content):
+        (self.root / name).parent.mkdir(exist_ok=True)
+        (self.root / name).write_bytes(content)
+
+    def cut(self, path, keep):
+        path.write_bytes(path.read_bytes()[: int(keep * path.stat().st_size)])
+
+    def floats(self, last):
+        for seed, name in enumerate(NAMES):
+            self.path("images", name).unlink()
+            pixels = photo(SIZE, seed, 1).astype(np.float32)
+            pixels[-1, -1] = last if name == "train/b" else 0
+            tifffile.imwrite(self.root / f"images/{name}.tif", pixels)
+
+    def numbered(self, numbers):
+        for name, number in zip(NAMES, numbers, strict=False):
+            self.path("images", name).rename(self.root / f"images/train/{number}.png")
+            self.path("masks", name).rename(self.root / f"masks/train/{number}_mask.png")
+
+    def speck(self, value, pixels, size=(200, 200)):
+        mask = stripes([0, 1, 2], size)
+        mask[100, 20 : 20 + pixels] = value
+        for name in NAMES[2:]:
+            self.image(name, photo(size, len(name) + 9))
+            self.mask(name, mask)
+
+    def label_map(self, *colors):
+        self.masks(COLORS.__getitem__)
+        self.write(
+            "class_dict.csv",
+            "\n".join(["name,r,g,b", *(f"c{i},{r},{g},{b}" for i, (r, g, b) in enumerate(colors))]).encode(),
+        )
+
+
+def blurred(labels):
+    return Image.fromarray(COLORS[labels]).filter(ImageFilter.BoxBlur(1))
+
+
+def resaved(data, name):
+    return Image.open(data.path("images", name)).resize((128, 96), Image.Resampling.BICUBIC)
+
+
+def shifted(data, name):
+    return np.roll(read(data.path("images", name)), 1, axis=1) // 8 * 7
+
+
+CASES = {
+    "unreadable-file": (
+        lambda d: d.cut(d.image("train/b", photo(SIZE, 1), "jpg"), 0.6),
+        lambda d: d.image("train/b", photo(SIZE, 1), "jpg"),
+    ),
+    "wrong-extension": (
+        lambda d: d.image("train/b", photo(SIZE, 1), "jpg", format="PNG"),
+        lambda d: d.image("train/b", photo(SIZE, 1), "JPEG"),
+    ),
+    "stray-file": (lambda d: d.write("images/train/._a.png", b"x"), lambda d: d.write(".git/HEAD", b"x")),
+    "oversized-image": (
+        lambda d: d.write("images/train/b.png", png(10_000, 9_000, 8, 0, [b""])),
+        lambda d: d.write("images/train/b.png", png(9_000, 9_000, 8, 0, [b""])),
+    ),
+    "non-finite-pixels": (lambda d: d.floats(np.nan), lambda d: d.floats(1e30)),
+    "exif-rotation": (
+        lambda d: d.image("train/b", photo(SIZE, 1), exif=tagged(3)),
+        lambda d: d.image("train/b", photo(SIZE, 1), exif=tagged(1)),
+    ),
+    "missing-mask": (
+        lambda d: d.path("masks", "train/b").unlink(),
+        lambda d: save(d.root / "docs/figure.png", photo()),
+    ),
+    "missing-image": (lambda d: d.path("images", "train/b").unlink(), lambda d: d.write("masks/train/notes.txt", b"x")),
+    "ambiguous-pair": (
+        lambda d: save(d.root / "masks/train/b.bmp", stripes([0, 1], SIZE)),
+        lambda d: d.mask("train/b", stripes([0, 1], SIZE), "bmp"),
+    ),
+    "listing-order": (lambda d: d.numbered([1, 10, 2]), lambda d: d.numbered(["01", "10", "02"])),
+    "size-mismatch": (
+        lambda d: d.mask("train/b", stripes([0, 1], SIZE[::-1])),
+        lambda d: d.image("train/b", photo(SIZE[::-1], 1), exif=tagged(6)),
+    ),
+    "mixed-sizes": (
+        lambda d: d.speck(0, 0),
+        lambda d: d.speck(0, 0, (200, 200)) or [d.image(n, photo((200, 200), len(n))) for n in NAMES[:2]],
+    ),
+    "mixed-channels": (
+        lambda d: d.image("train/b", photo(SIZE, 1, 1)),
+        lambda d: d.image("train/b", np.dstack([photo(SIZE, 1, 1)] * 3)),
+    ),
+    "mixed-depths": (
+        lambda d: d.image("train/b", photo(SIZE, 1, 1) * np.uint16(257)),
+        lambda d: d.image("train/b", photo(SIZE, 1, 1)),
+    ),
+    "color-mask": (lambda d: d.masks(COLORS.__getitem__), lambda d: d.masks(lambda labels: indexed(labels, COLORS))),
+    "binary-255": (
+        lambda d: d.masks(lambda labels: labels % 2 * 255),
+        lambda d: d.masks(lambda labels: np.where(labels == 2, 255, labels)),
+    ),
+    "lossy-mask": (
+        lambda d: d.masks(lambda labels: labels * 100, "jpg"),
+        lambda d: d.masks(lambda labels: labels, "webp", lossless=True),
+    ),
+    "blended-edges": (lambda d: d.masks(blurred), lambda d: d.speck(3, 1)),
+    "palette-drift": (
+        lambda d: (
+            d.masks(lambda labels: indexed(labels, COLORS))
+            or d.mask("train/b", indexed(stripes([0, 1], SIZE), [RED, BLACK]))
+        ),
+        lambda d: (
+            d.masks(lambda labels: indexed(labels, COLORS))
+            or d.mask("train/b", indexed(stripes([0, 1], SIZE), [BLACK, RED]))
+        ),
+    ),
+    "alpha-mask": (
+        lambda d: d.masks(lambda labels: np.dstack([0 * labels] * 3 + [labels])),
+        lambda d: d.masks(lambda labels: np.dstack([COLORS[labels], np.sign(labels) * 255])),
+    ),
+    "instance-mask": (
+        lambda d: d.masks(lambda labels: np.array([7, 26000, 26001], np.uint16)[labels]),
+        lambda d: d.masks(lambda labels: labels * np.uint16(500)),
+    ),
+    "empty-mask": (
+        lambda d: d.mask("train/b", stripes([0], SIZE)),
+        lambda d: d.mask("train/b", stripes([0] * 63 + [1], SIZE)),
+    ),
+    "unmapped-value": (
+        lambda d: d.label_map(BLACK, RED, BLUE) or d.mask("train/b", stripes([RED, GREEN], SIZE)),
+        lambda d: d.label_map(BLACK, RED, BLUE),
+    ),
+    "index-gap": (
+        lambda d: d.masks(lambda labels: labels * 2),
+        lambda d: d.masks(lambda labels: np.where(labels == 2, 255, labels)),
+    ),
+    "unused-class": (lambda d: d.label_map(BLACK, RED, BLUE, GREEN), lambda d: d.label_map(BLACK, RED, BLUE)),
+    "rare-class": (lambda d: d.speck(3, 1), lambda d: d.speck(3, 30)),
+    "label-map-mismatch": (
+        lambda d: d.label_map(BLACK, (9, 9, 99), (99, 9, 9)),
+        lambda d: d.label_map(BLACK, RED, BLUE),
+    ),
+    "shared-color": (
+        lambda d: d.label_map(BLACK, RED, BLUE, RED),
+        lambda d: d.label_map(BLACK, RED, BLUE, (201, 0, 0)),
+    ),
+    "duplicate-image": (
+        lambda d: d.image("train/b", resaved(d, "train/a"), "jpg"),
+        lambda d: d.image("train/b", read(d.path("images", "train/a"))[::-1]),
+    ),
+    "conflicting-labels": (
+        lambda d: d.image("train/b", photo(SIZE, 0)) and d.mask("train/b", stripes([0, 2, 1], SIZE)),
+        lambda d: d.image("train/b", resaved(d, "train/a")) and d.mask("train/b", stripes([0, 1, 2], (96, 128))),
+    ),
+    "split-leak": (
+        lambda d: d.image("val/d", resaved(d, "train/a"), "jpg"),
+        lambda d: d.image("train/b", photo(SIZE, 0)),
+    ),
+    "class-missing-in-split": (
+        lambda d: d.mask("val/d", stripes([0, 1], SIZE)),
+        lambda d: d.mask("train/a", stripes([0, 1], SIZE)),
+    ),
+}
+
+
+@pytest.fixture
+def data(tmp_path):
+    return Data(tmp_path / "data")
+
+
+def severities(source, *arguments):
+    return {finding.code: finding.severity for finding in reversed(inspector.check(source, *arguments))}
+
+
+def test_every_code_has_a_case():
+    assert set(CASES) == {code for code, rule in RULES.items() if "check" in rule.commands}
+
+
+def test_a_clean_dataset_has_no_finding(data):
+    status, report = cli("check", data.root)
+    assert (status, report["findings"]) == (0, [])
+
+
+@pytest.mark.parametrize("code", CASES)
+def test_the_fault_is_found_with_its_files(data, code):
+    CASES[code][0](data)
+    (finding,) = (finding for finding in inspector.check(data.root) if finding.code == code)
+    assert finding.severity == RULES[code].severity
+    assert finding.files or code == "unused-class"
+
+
+@pytest.mark.parametrize("code", CASES)
+def test_the_near_miss_is_not(data, code):
+    CASES[code][1](data)
+    assert code not in severities(data.root)
+
+
+FIXABLE = """unreadable-file non-finite-pixels exif-rotation ambiguous-pair size-mismatch mixed-channels mixed-depths
+color-mask binary-255 lossy-mask blended-edges palette-drift alpha-mask empty-mask unmapped-value index-gap unused-class
+rare-class duplicate-image conflicting-labels split-leak""".split()  # noqa: SIM905
+
+
+@pytest.mark.parametrize("code", FIXABLE)
+def test_a_fix_lives_in_the_project_and_takes_effect_on_export(data, tmp_path, code):
+    CASES[code][0](data)
+    before, project = snapshot(data.root), tmp_path / "p.inspector"
+    assert cli("fix", data.root, "-o", project, "--code", code)[0] == 0
+    assert code not in severities(project)
+    if RULES[code].severity != "note":
+        assert code in [finding.code for finding in inspector.check(project).fixed]
+    inspector.export(project, tmp_path / "out", skip_broken=code in ("duplicate-image", "split-leak"))
+    assert code not in severities(tmp_path / "out")
+    assert snapshot(data.root) == before
+
+
+def test_one_cause_gives_one_finding(data):
+    CASES["lossy-mask"][0](data)
+    assert not {"blended-edges", "unmapped-value"} & severities(data.root).keys()
+    assert "unmapped-value" not in severities(
+        data.root, Palette.of(LabelClass(i, "", RED, (100 * i,)) for i in range(3))
+    )
+
+
+def test_only_a_given_palette_silences_what_it_solves(data):
+    data.label_map(BLACK, RED, BLUE)
+    assert cli("check", data.root)[0] == 1
+    status, report = cli("check", data.root, "--palette", data.root / "class_dict.csv")
+    assert (status, [finding["code"] for finding in report["fixed_on_export"]]) == (0, ["color-mask"])
+
+
+@pytest.mark.parametrize(("size", "word"), [((64, 48), "swapped"), ((24, 32), "scaled"), ((48, 63), "unrelated")])
+def test_a_size_mismatch_says_its_kind(data, size, word):
+    data.mask("train/b", stripes([0, 1], size))
+    assert word in inspector.check(data.root)[0].message
+
+
+def test_the_minority_is_named(data):
+    gray = data.image("train/a", photo(SIZE, 0, 1))
+    assert inspector.check(data.root)[0].files == (str(gray),)
+
+
+@pytest.mark.parametrize(
+    ("code", "fault", "severity"),
+    [
+        ("missing-mask", lambda d: shutil.rmtree(d.root / "masks/val"), "note"),
+        ("empty-mask", lambda d: d.mask("train/b", stripes([255], SIZE)), "warning"),
+        ("oversized-image", lambda d: d.write("images/train/b.png", png(40_000, 40_000, 8, 0, [b""])), "error"),
+        ("split-leak", lambda d: d.image("val/d", shifted(d, "train/a")), "warning"),
+        ("split-leak", lambda d: d.write("train.txt", b"a\nb\nc") or d.write("val.txt", b"c\nd"), "error"),
+    ],
+)
+def test_other_severities(data, code, fault, severity):
+    fault(data)
+    assert severities(data.root)[code] == severity
+
+
+def test_a_label_map_in_bgr_is_recognized(data):
+    data.label_map(BLACK, (10, 20, 250), (0, 90, 200))
+    data.masks(np.array([BLACK, (250, 20, 10), (200, 90, 0)], np.uint8).__getitem__)
+    (finding,) = (finding for finding in inspector.check(data.root) if finding.code == "label-map-mismatch")
+    assert "red and blue swapped" in finding.message
+
+
+def test_class_folders(tmp_path):
+    for seed, name in enumerate(("train/a", "train/b", "train/c", "val/a", "val/c")):
+        save(tmp_path / name / "1.png", photo(SIZE, seed, 1 if seed == 0 else 3))
+    error, note = inspector.check(tmp_path)
+    assert (error.code, error.severity, note.code, note.severity) == (
+        "class-missing-in-split",
+        "error",
+        "mixed-channels",
+        "note",
+    )
+    assert "c is 1 there and 2 elsewhere" in error.message
+
+
+def test_exclude_and_dismiss_from_the_command_line(data, tmp_path):
+    data.masks(lambda labels: labels * 2)
+    project = tmp_path / "p.inspector"
+    assert (
+        cli("fix", data.root, "-o", project, "--exclude", data.path("masks", "train/b"), "--dismiss", "index-gap")[0]
+        == 0
+    )
+    assert severities(project) == {}
+    assert json.loads(project.read_text())["corrections"]["excluded"] == ["images/train/b.png"]
+    assert cli("fix", data.root, "-o", project)[0] == cli("fix", data.root, "-o", data.root / "p.inspector")[0] == 2
+
+
+def test_repair_counts_its_changes_and_keeps_exact_pixels(data, tmp_path):
+    data.masks(blurred)
+    assert "--unmapped repair" in cli("export", data.root, tmp_path / "out")[1]["error"]
+    _, export = cli("export", data.root, tmp_path / "out", "--unmapped", "repair")
+    assert np.array_equal(read(tmp_path / "out/masks/train/a.png"), stripes([0, 2, 1], SIZE))
+    assert export["repaired"] == {str(data.path("masks", name)): 4 * SIZE[0] for name in NAMES}
+
+
+def test_the_report_is_self_contained_and_escapes_names(data, tmp_path):
+    data.masks(lambda labels: labels % 2 * 255)
+    palette = Palette.of([LabelClass(0, "<script>x</script>", RED, (0,))])
+    inspector.check(data.root, palette, html=tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    for expected in ("unmapped-value", 'src="data:image/png', "<svg", "&lt;script&gt;", "masks/train/a.png"):
+        assert expected in page
+    for unwanted in ("<script", "http", str(tmp_path)):
+        assert unwanted not in page

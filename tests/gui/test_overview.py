@@ -1,0 +1,76 @@
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from tests.files import BLUE, RED, photo, read, save, stripes
+from tests.findings.test_check import SIZE, Data, blurred
+
+
+def test_a_repair_is_previewed_applied_undone_and_exported(user, tmp_path):
+    data = Data(tmp_path / "data")
+    data.masks(blurred)
+    user.drop(data.root)
+    assert "3 classes, and 4 noise colors in 4 files" in user.text()
+    user.go_to("Overview")
+    user.press("Repair the masks…")
+    assert "changes for 192 pixels" in user.text()
+    assert [tile.caption for tile in user.front.gallery.tiles] == ["Before", "After", "Changed pixels"]
+    assert user.workspace.project.export.unmapped == "error"
+    user.press("Apply")
+    assert "✓ Class borders are blended" in user.text()
+    user.keys("Ctrl+Z")
+    assert "Fixed on export" not in user.text()
+    user.keys("Ctrl+Y")
+    user.type(str(tmp_path / "out"), user.go_to("Export").settings.out)
+    user.press("Export")
+    assert np.array_equal(read(tmp_path / "out/masks/val/d.png"), stripes([0, 2, 1], SIZE))
+
+
+def test_a_finding_leads_to_its_samples_and_can_be_dismissed(user, tmp_path):
+    data = Data(tmp_path / "data")
+    data.image("train/b", photo(SIZE, 1, 1))
+    user.drop(data.root)
+    user.go_to("Overview")
+    user.press("Show 1 sample")
+    assert user.inspect.sample_bar.text.text() == "train/b · The images differ in channels"
+    user.keys("X")
+    user.go_to("Overview")
+    assert "Nothing is wrong" in user.text()
+    user.keys("Ctrl+Z")
+    user.press("Dismiss")
+    assert user.window.tabs.tabText(1) == "Overview"
+    user.press("Restore")
+    assert user.window.tabs.tabText(1) == "Overview (1)"
+
+
+def test_a_bar_and_a_dot_filter_the_samples(user, colors):
+    user.drop(colors)
+    for name, point, expected in (("classes", QPointF(5, 1), [2]), ("sizes", QPointF(24, 12), [0, 1])):
+        chart = getattr(user.go_to("Overview").figures, name)
+        user.click(chart.viewport(), chart.mapFromScene(chart.getViewBox().mapViewToScene(point)))
+        assert list(user.inspect.samples.model.positions) == expected
+
+
+def test_copy_the_numbers_and_save_the_report(user, colors, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "r.html"), ""))
+    user.drop(colors)
+    user.go_to("Overview")
+    user.press("Copy as code")
+    exec(QApplication.clipboard().text(), numbers := {})
+    assert len(numbers["MEDIAN_FREQUENCY"]) == 3
+    user.press("Save report…")
+    assert "color-mask" in (tmp_path / "r.html").read_text()
+
+
+def test_sorting_by_a_classs_share(user, colors):
+    save(colors / "masks/b.png", stripes([BLUE, RED, RED]))
+    user.drop(colors)
+    user.pick(user.inspect.samples.order, "most class 2")
+    assert list(user.inspect.samples.model.positions) == [1, 0, 2]
+
+
+def test_the_readers_view(user, colors):
+    user.drop(colors)
+    user.press("Readers…")
+    assert "[12, 24] of uint8\n2 values: 23; 60" in user.text()
+    user.press("Close")

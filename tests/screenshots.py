@@ -1,0 +1,42 @@
+"""Regenerates the pictures in the docs from the demo. `make docs` runs it."""
+
+import os
+import tempfile
+from pathlib import Path
+
+PICTURES = Path(__file__).parents[1] / "docs/pictures"
+
+
+def main():
+    from PySide6.QtWidgets import QApplication
+
+    from inspector.gui.opener import Start
+    from tests.gui.user import User
+
+    def shoot(name):
+        user.settle()
+        user.window.grab().save(str(PICTURES / f"{name}.png"))
+
+    PICTURES.mkdir(exist_ok=True)
+    user = User(QApplication(), size=(1360, 760))
+    user.window.opener.start(Start())
+    user.settle()
+    user.window.banner.hide()
+    user.press("Use it")
+    user.click_row("car")
+    shoot("inspect")
+    user.go_to("Overview")
+    shoot("overview")
+    page = user.go_to("Batches")
+    for step in ("Resize", "ToTensor"):
+        user.choose(page.steps.add_button.menu(), step)
+    user.type("4", page.loader.batch_size)
+    user.wait_for(lambda: all(tile.image for tile in page.batch.gallery.tiles))
+    shoot("batches")
+    user.leave()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ |= {"INSPECTOR_HOME": home, "QT_QPA_PLATFORM": "offscreen"}
+        main()
