@@ -13,7 +13,7 @@ from inspector.values import Array
 _DISTANCE_COST = np.array([0, 0, 0, 0.5, 1, 1.5, 2, 2.5, 5, 60], np.float32)
 _UNIT = 16.0
 _ROUNDS = 24
-_TRUE_BLUR = 0.15
+_TRUE_BLUR = 0.25
 
 
 def repair_blends(colors: Array, points: Array, exact: Array) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ _DISTANCE_COST = np.array([0, 0, 0.3, 0.8, 1.4, 2, 2.5, 3, 3.5, 14], np.float32)
 _THIRD_CLASS_COST = 1.0
 _OVERSHOOT_COST = 0.25
 _OVERSHOOT = 0.25
-_TIE = 0.03
+_TIE = 1.01  # In levels: rounding moves an even mix this far.
 _CLOSE_CALL = 0.1
 _POOR_FIT = 16
 
@@ -21,8 +21,9 @@ def unmix(scene: Scene, distances: Array) -> tuple[Array, Array]:
     parts = [_best_mix(colors[part], scene.points, distances[part]) for part in scene.chunks(len(colors))]
     cost, lead, *classes = np.concatenate(parts, axis=1)
     labels, rivals = np.array(classes, np.int32)
-    ties = np.flatnonzero(lead < _TIE)
-    towards_rival = (_slopes(scene, ties) * (scene.points[rivals[ties]] - scene.points[labels[ties]])).sum(axis=1) > 0
+    contrast = scene.points[rivals] - scene.points[labels]
+    ties = np.flatnonzero(lead * np.abs(contrast).max(axis=1) <= _TIE)
+    towards_rival = (_slopes(scene, ties) * contrast[ties]).sum(axis=1) > 0
     labels[ties] = np.where(towards_rival, rivals[ties], labels[ties])
     return labels, (lead < _CLOSE_CALL) | (cost > _POOR_FIT)
 

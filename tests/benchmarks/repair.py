@@ -46,8 +46,10 @@ def measure(colors, truths, damage):
         result = repaired(mask, palette_of(colors), verdict)
         totals["seconds"] += (time.perf_counter() - started) / len(masks)
         totals["unresolved"] += len(result.unresolved)
+        truth_here = resized(truth, scale, "NEAREST")
+        totals["kept"] += 0 if lossy else int(((result.labels != truth_here) & ~result.changed).sum())
         for method, labels in (("nearest", nearest_color(mask, colors)), ("repair", result.labels)):
-            totals[method, "wrong"] += int((labels != resized(truth, scale, "NEAREST")).sum())
+            totals[method, "wrong"] += int((labels != truth_here).sum())
             totals[method, "foreign"] += int((~np.isin(labels, np.unique(truth))).sum())
     return totals
 
@@ -58,15 +60,13 @@ def compared(totals, what):
 
 
 def main(root, datasets):
-    print(
-        "| Masks | Damage | Wrong: nearest | Wrong: repair | Foreign: nearest | Foreign: repair | Unresolved | Time |"
-    )
+    print("| Masks | Damage | Wrong: nearest | Wrong: repair | Foreign: nearest | Foreign: repair | Kept | Time |")
     print("|---" * 8 + "|")
     for dataset in datasets:
         colors, truths = load(root, dataset)
         for damage in DAMAGES:
             totals = measure(colors, truths, damage)
-            figures = f"{compared(totals, 'wrong')} | {compared(totals, 'foreign')} | {totals['unresolved']}"
+            figures = f"{compared(totals, 'wrong')} | {compared(totals, 'foreign')} | {totals['kept']:,}"
             print(f"| {dataset} | {damage} | {figures} | {totals['seconds']:.2f} s |", flush=True)
 
 
