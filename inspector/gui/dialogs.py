@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QMenu, QWidget
 
 from inspector.gui.actions import Actions
 from inspector.gui.widgets import STRETCH, button, column, form, label, row
@@ -13,16 +13,27 @@ from inspector.gui.widgets import STRETCH, button, column, form, label, row
 class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
+        self._window = parent.window()
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-    def present(self, layout: QLayout, width: int, height: int = 0) -> None:
-        """Give a height where the content only knows its own once it has its width."""
+    def present(self, layout: QLayout, width: int) -> None:
         self.setLayout(layout)
         self.setMinimumWidth(width)
-        if height:
-            self.setMinimumHeight(height)
         self.open()
+
+    def present_large(self, layout: QLayout) -> None:
+        """For pictures, which get most of the window's room."""
+        self.setLayout(layout)
+        self.resize(self._window.size() * 0.9)
+        self.open()
+
+
+def withdraw_questions(parent: QWidget) -> None:
+    """Closes the dialogs and menus that were opened on a state that is gone."""
+    for widget in (*parent.findChildren(QDialog), *parent.findChildren(QMenu)):
+        if widget.isVisible() and not isinstance(widget, QFileDialog):
+            widget.close()
 
 
 def ask(parent: QWidget, title: str, question: str, answers: Mapping[str, Callable[[], object]]) -> None:

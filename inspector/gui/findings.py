@@ -9,6 +9,7 @@ from inspector.findings import RULES, Finding
 from inspector.gui.remedies import offer_remedy
 from inspector.gui.widgets import STRETCH, button, card, column, label, row, tip
 from inspector.gui.workspace import Workspace
+from inspector.project.fixing import entries_at_issue
 from inspector.wording import counted, listed
 
 
@@ -22,11 +23,7 @@ def finding_card(finding: Finding, workspace: Workspace, dismiss: Callable[[], o
     frame = card(body)
     frame.setToolTip(tip(f"{finding.code}\n{rule.explanation}"))
     if samples:
-        head.addWidget(
-            button(
-                f"Show {counted(samples, 'sample')}", partial(workspace.show_files, rule.title, finding.files), "link"
-            )
-        )
+        head.addWidget(button(f"Show {counted(samples, 'sample')}", partial(_show_samples, finding, workspace), "link"))
     elif files:
         body.addWidget(label(listed(finding.files, 3, "\n"), "code", wrap=True))
     body.addWidget(label(f"{rule.explanation} {finding.fix}" if dismiss else finding.fix, "dim", wrap=True))
@@ -42,3 +39,7 @@ def finding_card(finding: Finding, workspace: Workspace, dismiss: Callable[[], o
             buttons[0].setProperty("role", "primary")
         body.addLayout(row(*buttons, STRETCH, button("Dismiss", dismiss, "flat", "Stop reporting this")))
     return frame
+
+
+def _show_samples(finding: Finding, workspace: Workspace) -> None:
+    workspace.show_files(RULES[finding.code].title, finding.files, entries_at_issue(finding, workspace.coverage))

@@ -39,6 +39,11 @@ class Gallery(QWidget):
         self._fit_height()
         self.update()
 
+    def set_tallest(self, tallest: int) -> None:
+        self._tallest = tallest
+        self._fit_height()
+        self.update()
+
     def sizeHint(self) -> QSize:
         return QSize(200, self.height())
 

@@ -1,6 +1,7 @@
 """Takes folders by hand, and previews the pairs as they are typed."""
 
 import os
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -12,9 +13,11 @@ from inspector.gui.jobs import Jobs
 from inspector.gui.widgets import STRETCH, button, column, form, label, restyle, row
 from inspector.storage import absolute
 from inspector.wording import counted
+from inspector.work import Work
 
 _PREVIEWED_PAIRS = 100
 _JOB = "preview pairs"
+_TYPING_PAUSE = 0.4
 
 
 class OpenDialog(Dialog):
@@ -71,10 +74,8 @@ class OpenDialog(Dialog):
         self._show("Looking…" if self.images.text().strip() else "Choose a folder.", "dim")
         self._jobs.drop(_JOB)
         if self.images.text().strip():
-            source = self._source()
-            self._jobs.start(
-                _JOB, lambda work: open_dataset(source), self._show_pairs, lambda e: self._show(str(e), "error")
-            )
+            pair = partial(_open_after_pause, self._source())
+            self._jobs.start(_JOB, pair, self._show_pairs, lambda error: self._show(str(error), "error"))
 
     def _show(self, status: str, role: str, pairs: str = "") -> None:
         self._status.setText(status)
@@ -87,6 +88,13 @@ class OpenDialog(Dialog):
         status = f"{dataset.summary}, {counted(unpaired, 'unpaired file')}, {len(dataset.ambiguous):,} ambiguous"
         lines = (_pair_line(sample, dataset.source.path) for sample in dataset.samples[:_PREVIEWED_PAIRS])
         self._show("\n".join([status, *dataset.notes]), "warning" if dataset.uncertain else "plain", "\n".join(lines))
+
+
+def _open_after_pause(source: Source, work: Work) -> Dataset:
+    """Each start of a path is a folder too, and the first is the whole disk. The next key cancels this."""
+    time.sleep(_TYPING_PAUSE)
+    work.report("Pairing", 0, 0)
+    return open_dataset(source)
 
 
 def _pair_line(sample: Sample, root: str) -> str:

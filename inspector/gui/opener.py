@@ -36,6 +36,8 @@ class Opener:
     def __init__(self, window: QWidget, workspace: Workspace, actions: Actions) -> None:
         self._window = window
         self._workspace = workspace
+        self._project_files: dict[tuple[Source, str], str] = {}
+        """The project files that were left for another mask set."""
         workspace.open_failed.connect(self._ask_where)
         actions.on(
             open=self._choose_folder,
@@ -52,9 +54,14 @@ class Opener:
 
     def switch_mask_set(self, name: str) -> None:
         """Each set has its own work, since its values differ."""
-        source = self._workspace.dataset.source
-        if name != self._workspace.dataset.mask_sets[0]:
-            self._workspace.open(partial(_document_for_set, source, name))
+        dataset, document = self._workspace.dataset, self._workspace.document
+        if document is None or name == dataset.mask_sets[0]:
+            return
+        root = replace(dataset.source, mask_set=None)
+        if not document.is_autosave:
+            self._project_files[root, dataset.mask_sets[0]] = str(document.path)
+        path = self._project_files.pop((root, name), None)
+        self._workspace.open(partial(Document.for_file, path) if path else partial(_document_for_set, root, name))
 
     def _folder(self) -> str:
         path = self._workspace.dataset.source.path
@@ -81,7 +88,7 @@ class Opener:
         """Work whose dataset has moved goes along to the new place."""
 
         def reopen(source: Source) -> None:
-            if document.project.palette is None and document.is_autosave:
+            if document.is_autosave and not document.has_work:
                 self._open(source)
             else:
                 source = replace(source, mask_set=document.project.source.mask_set)
@@ -103,11 +110,8 @@ def _document_at(path: str, options: Mapping[str, str | None]) -> Document:
     return document.moved_to(document.project.source.with_options(**options)) if any(options.values()) else document
 
 
-def _document_for_set(source: Source, name: str) -> Document:
-    default = replace(source, mask_set=None)
-    return Document.for_source(
-        default if open_dataset(default).mask_sets[0] == name else replace(source, mask_set=name)
-    )
+def _document_for_set(root: Source, name: str) -> Document:
+    return Document.for_source(root if open_dataset(root).mask_sets[0] == name else replace(root, mask_set=name))
 
 
 def _last_work() -> Document:

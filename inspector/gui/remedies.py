@@ -1,25 +1,33 @@
 """Applies a remedy. One that changes labels first shows before, after and the changed pixels."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from inspector.exporting.comparison import Comparison, compare
+from inspector.exporting.comparison import compare
 from inspector.exporting.plan import Recipe
 from inspector.findings import Remedy
+from inspector.gui.canvas.lineup import Lineup
 from inspector.gui.dialogs import Dialog
-from inspector.gui.gallery import Gallery, Tile
-from inspector.gui.painting import to_qimage
 from inspector.gui.widgets import STRETCH, ElidedLabel, button, column, label, row
 from inspector.gui.workspace import Workspace
+from inspector.palette import Palette
 from inspector.project.fixing import with_remedy
 from inspector.values import Array
-from inspector.viewing.display import stride_for
+from inspector.viewing.spotting import Region, marked, region_of
 from inspector.wording import counted, percent
 
 _JOB = "compare"
-_CHANGED_COLOR = (255, 60, 90)
+_CAPTIONS = ["Before", "After", "Changed pixels"]
+
+
+@dataclass(frozen=True, eq=False)
+class _Preview:
+    summary: str
+    pictures: dict[str, Array]
+    spot: Region | None = None
 
 
 def offer_remedy(parent: QWidget, workspace: Workspace, remedy: Remedy, files: tuple[str, ...] = ()) -> None:
@@ -42,21 +50,22 @@ class RemedyDialog(Dialog):
         self._place = 0
         self.summary = label(wrap=True)
         self._name = ElidedLabel("dim")
-        self.gallery = Gallery("Before, after and changed pixels", tallest=340, columns=3)
+        self.lineup = Lineup(_CAPTIONS)
         apply = button("Apply", self.accept, "primary")
         steps = [
             button(sign, partial(self._step, by), hint=hint)
             for sign, by, hint in (("‹", -1, "Previous"), ("›", 1, "Next"))
         ]
+        fit = button("Fit", self.lineup.viewport.fit, hint="Show the whole mask. The wheel zooms, and a drag pans.")
         note = label("It takes effect on export, and can be undone. The source is not touched.", "dim")
-        choices = row(*steps, self._name, STRETCH, button("Cancel", self.reject), apply)
+        choices = row(*steps, self._name, STRETCH, fit, button("Cancel", self.reject), apply)
         self.accepted.connect(partial(workspace.apply, remedy))
         self.finished.connect(lambda: workspace.jobs.drop(_JOB))
-        self.present(
-            column(label(remedy.title, "heading"), note, self.summary, self.gallery, STRETCH, choices, margin=18),
-            1100,
-            520,
-        )
+        layout = column(label(remedy.title, "heading"), note, self.summary, self.lineup, choices, margin=18)
+        layout.setStretch(3, 1)
+        self.present_large(layout)
+        self._project = workspace.project
+        workspace.changed.connect(self._close_if_outdated)
         apply.setDefault(True)
         apply.setFocus()
         self._step(0)
@@ -67,29 +76,28 @@ class RemedyDialog(Dialog):
             sample = self._samples[self._place]
             self._name.setText(f"{sample.name}, {self._place + 1:,} of {len(self._samples):,}")
             self.summary.setText("Working…")
-            comparing = partial(compare, sample.files[-1], self._before, self._after)
+            preview = partial(_preview, sample.files[-1], self._before, self._after)
             self._workspace.jobs.start(
-                _JOB, lambda work: comparing(), self._show, lambda e: self.summary.setText(str(e))
+                _JOB, lambda work: preview(), self._show, lambda error: self._show(_Preview(str(error), {}))
             )
 
-    def _show(self, comparison: Comparison) -> None:
-        changed = comparison.changed
-        count = int(np.count_nonzero(changed))
-        self.summary.setText(
-            f"In this mask, the label changes for {counted(count, 'pixel')} ({percent(count / changed.size)})."
-        )
-        step = stride_for(changed.shape, 1000)
-        marked = comparison.after[::step, ::step] // 4
-        marked[_any_in_blocks(changed, step)] = _CHANGED_COLOR
-        pictures = {
-            "Before": comparison.before[::step, ::step],
-            "After": comparison.after[::step, ::step],
-            "Changed pixels": marked,
-        }
-        self.gallery.show_tiles([Tile(name, to_qimage(rgb)) for name, rgb in pictures.items()], changed.shape[:2])
+    def _show(self, preview: _Preview) -> None:
+        self.summary.setText(preview.summary)
+        self.lineup.show_pictures(preview.pictures, preview.spot)
+
+    def _close_if_outdated(self) -> None:
+        """The remedy was made for the project as it was, and could undo a change to it."""
+        if self.isVisible() and self._workspace.project != self._project:
+            self.reject()
 
 
-def _any_in_blocks(flags: Array, step: int) -> Array:
-    """Shrinks without losing a single pixel."""
-    rows = np.logical_or.reduceat(flags, np.arange(0, flags.shape[0], step), axis=0)
-    return np.logical_or.reduceat(rows, np.arange(0, flags.shape[1], step), axis=1)
+def _preview(path: str, before: Palette | None, after: Recipe) -> _Preview:
+    comparison = compare(path, before, after)
+    changed = comparison.changed
+    count = int(np.count_nonzero(changed))
+    pictures = (comparison.before, comparison.after, marked(comparison.after, changed))
+    return _Preview(
+        f"In this mask, the label changes for {counted(count, 'pixel')} ({percent(count / changed.size)}).",
+        dict(zip(_CAPTIONS, pictures, strict=True)),
+        region_of(changed),
+    )

@@ -2,7 +2,6 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -31,6 +30,7 @@ class Review(QObject):
         self._by_file: _ByFile = {}
         self._decoding: Dataset | None = None
         self._inputs: tuple[object, ...] = ()
+        self._reported: tuple[object, ...] = ()
         workspace.opened.connect(self._forget)
         workspace.changed.connect(self._update)
 
@@ -44,13 +44,23 @@ class Review(QObject):
         count = max(2, len(self._workspace.dataset))
         return [f for f in self.findings_of(sample) if f.severity != "note" and len(f.files) < count]
 
-    def save_report(self, parent: QWidget, inform: Callable[[str], None]) -> None:
+    @property
+    def is_current(self) -> bool:
+        """If not, the report's remedies were made from an earlier palette, and would undo the edits since."""
+        return self.report is not None and self._reported == self._inputs_now()
+
+    def save_report(self, parent: QWidget) -> None:
         from inspector.report import write_report
 
-        suggestion = os.path.expanduser(f"~/{self._workspace.dataset.name}-report.html")
-        if self.report is not None and (path := QFileDialog.getSaveFileName(parent, "Save the report", suggestion)[0]):
-            write = partial(write_report, self.report, path)
-            self._workspace.jobs.start("report", write, lambda _: inform(f"Wrote {path}"), title="Writing the report")
+        workspace, report = self._workspace, self.report
+        suggestion = os.path.expanduser(f"~/{workspace.dataset.name}-report.html")
+        if report is not None and (path := QFileDialog.getSaveFileName(parent, "Save the report", suggestion)[0]):
+            write, done = partial(write_report, report, path), f"Wrote {path}"
+            workspace.jobs.start("report", write, lambda _: workspace.news.emit(done), title="Writing the report")
+
+    def _inputs_now(self) -> tuple[object, ...]:
+        project = self._workspace.project
+        return (self._workspace.scan, project.palette, project.corrections, project.export.unmapped)
 
     def _forget(self) -> None:
         for job in ("decode", "review"):
@@ -66,17 +76,22 @@ class Review(QObject):
             self.changed.emit()
         if workspace.scan_complete and self._decoding is not dataset:
             self._decoding = dataset
-            stopped = partial(workspace.problem.emit, "The check was stopped, so there are no findings. F5 goes on.")
+            stopped = partial(workspace.report_stop, "The check was stopped, so there are no findings. F5 goes on.")
             workspace.jobs.start(
-                "decode", partial(_decoded, dataset), workspace.adopt_decoded, None, "Checking", stopped
+                "decode",
+                partial(_decoded, dataset),
+                workspace.adopt_decoded,
+                workspace.report_stop,
+                "Checking",
+                stopped,
             )
-        inputs = (workspace.scan, project.palette, project.corrections, project.export.unmapped)
-        if workspace.is_decoded and inputs != self._inputs:
+        if workspace.is_decoded and (inputs := self._inputs_now()) != self._inputs:
             self._inputs = inputs
             workspace.jobs.start("review", partial(_reviewed, workspace.scan, project), self._show)
 
     def _show(self, result: tuple[Report, _ByFile]) -> None:
         self.report, self._by_file = result
+        self._reported = self._inputs
         self.changed.emit()
 
 

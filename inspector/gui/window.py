@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QTabBar, QWidget
 
 from inspector.demo import demo_path
 from inspector.gui.actions import PAGES, Actions
 from inspector.gui.batches.page import BatchesPage
-from inspector.gui.dialogs import show_keys
+from inspector.gui.dialogs import show_keys, withdraw_questions
 from inspector.gui.export.page import ExportPage
 from inspector.gui.inspect.page import InspectPage
 from inspector.gui.opener import Opener, Start
@@ -89,7 +89,13 @@ class Window(QMainWindow):
         path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
         self.opener.start(Start(absolute(path)))
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.workspace.catch_up()
+        super().changeEvent(event)
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.hide()  # A job may take a moment to stop.
         self.workspace.jobs.close()
         for page in self._pages.values():
             page.shut_down()
@@ -113,10 +119,12 @@ class Window(QMainWindow):
         self.commands.on(keys=partial(show_keys, self, self.commands))
         self.commands.on(**{name: partial(self.show_page, name) for name in PAGES})
         self.tabs.currentChanged.connect(self._show_current_page)
-        self.commands.on(save_report=partial(self.review.save_report, self, self.banner.inform))
+        self.commands.on(save_report=partial(self.review.save_report, self))
         self.review.changed.connect(self._show_findings_count)
         workspace.page_wanted.connect(self.show_page)
         workspace.problem.connect(self.banner.warn)
+        workspace.news.connect(self.banner.inform)
+        workspace.opened.connect(partial(withdraw_questions, self))
         workspace.opened.connect(self._show_dataset)
         workspace.changed.connect(self._show_history)
 
@@ -129,7 +137,8 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{dataset.name} – {TITLE}")
         self._name.setText(dataset.name)
         self._name.setToolTip(tip(dataset.source.path))
-        only_set = f" · masks: {dataset.mask_sets[0]}" if len(dataset.mask_sets) == 1 else ""
+        sets = dataset.mask_sets
+        only_set = f" · masks: {sets[0]}" if len(sets) == 1 and sets[0].casefold() != "masks" else ""
         self._summary.setText(dataset.summary + only_set)
         self._summary.setToolTip(tip("\n".join([dataset.summary, *dataset.notes])))
         self._list_mask_sets()

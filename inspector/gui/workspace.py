@@ -1,6 +1,7 @@
 """The state that all pages share. Widgets read it, ask it for changes, and listen to its signals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,8 @@ from inspector.project.autosave import Document, note_recent
 from inspector.project.fixing import with_remedy
 from inspector.project.history import History
 from inspector.scanning import Coverage, Scan, scan_dataset
-from inspector.values import Value
+from inspector.values import Codes, Value
+from inspector.viewing.coloring import matching
 from inspector.work import Work
 
 _NO_DATASET = Dataset(Source(""), ())
@@ -35,10 +37,12 @@ class Selection:
         return bool(self.indices or self.values)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SampleFilter:
     title: str
     positions: tuple[int, ...]
+    entries: Codes | None = None
+    """The pixels in question. Where they are few, a sample opens zoomed to them."""
 
 
 class Workspace(QObject):
@@ -52,6 +56,7 @@ class Workspace(QObject):
     filter_changed = Signal()
     saved = Signal(bool)
     problem = Signal(str)
+    news = Signal(str)
     open_failed = Signal(object, str)
     page_wanted = Signal(str)
 
@@ -83,6 +88,17 @@ class Workspace(QObject):
     def sample(self) -> Sample | None:
         return self.dataset.samples[self.position] if self.dataset.samples else None
 
+    def reason_to_wait(self, while_busy: str) -> str:
+        if self.document is None:
+            return "Open a dataset first."
+        is_busy = not self.jobs.active.keys().isdisjoint(("open", "scan", "decode", "review"))
+        return while_busy if is_busy else "The scan was stopped. F5 goes on."
+
+    def report_stop(self, cause: object) -> None:
+        """Of a scan, so that the pages stop waiting for it."""
+        self.problem.emit(str(cause))
+        self.changed.emit()
+
     def open(self, find: Callable[[], Document], palette: Palette | None = None) -> None:
         """`find` runs off the GUI thread. Until it succeeds, what is open stays open."""
 
@@ -98,14 +114,13 @@ class Workspace(QObject):
     def rescan(self) -> None:
         """Pairs the files anew. The cache makes this quick."""
         if document := self.document:
-            self.open(partial(replace, document, project=self.project, warning=None))
+            self.open(partial(replace, document, warning=None))
 
     def edit(self, label: str, typing: bool = False, **changes: Any) -> None:
         """An undoable change to the project's fields."""
-        project = replace(self.project, **changes)
-        if self.document and project != self.project:
-            self.history.commit(project, label, typing)
-            self._project_changed()
+        changes = {name: value for name, value in changes.items() if value != getattr(self.project, name)}
+        if changes:
+            self._change(lambda: self.history.commit(replace(self.project, **changes), label, typing))
 
     def edit_palette(self, label: str, edit: Callable[[Palette], Palette]) -> None:
         try:
@@ -114,18 +129,20 @@ class Workspace(QObject):
             self.problem.emit(str(error))
 
     def undo(self) -> None:
-        self.history.undo()
-        self._project_changed()
+        self._change(self.history.undo)
 
     def redo(self) -> None:
-        self.history.redo()
-        self._project_changed()
+        self._change(self.history.redo)
+
+    def catch_up(self) -> None:
+        """Takes in what another program has written to the project's file."""
+        if self.document and self.document.is_outdated:
+            self._change(lambda: None)
 
     def save_as(self, path: str) -> None:
-        document = Document(self.project, Path(path))
         try:
             self.dataset.require_outside(path)
-            document.save()
+            document = Document(self.project, Path(path)).save()
             note_recent(document)
         except InspectorError as error:
             self.problem.emit(str(error))
@@ -153,14 +170,18 @@ class Workspace(QObject):
             self.show_sample(self.dataset.samples.index(sample))
             self.page_wanted.emit("Inspect")
 
-    def show_files(self, title: str, files: tuple[str, ...]) -> None:
+    def show_files(self, title: str, files: tuple[str, ...], entries: Codes | None = None) -> None:
         """Opens the Inspect page on the samples that these files belong to."""
         wanted = set(files)
         if positions := [at for at, sample in enumerate(self.dataset.samples) if wanted.intersection(sample.files)]:
-            self.show_positions(title, positions)
+            self.show_positions(title, positions, entries)
 
-    def show_positions(self, title: str, positions: Sequence[int]) -> None:
-        self.filter_samples(SampleFilter(title, tuple(positions)))
+    def show_holders(self, title: str, indices: Collection[int], stored: Collection[Value] = ()) -> None:
+        entries = self.scan.census.entries[matching(self.coverage.match, indices, stored)]
+        self.show_positions(title, self.coverage.holders(indices, stored).tolist(), entries)
+
+    def show_positions(self, title: str, positions: Sequence[int], entries: Codes | None = None) -> None:
+        self.filter_samples(SampleFilter(title, tuple(positions), entries))
         self.page_wanted.emit("Inspect")
 
     def _adopt(self, dataset: Dataset, project: Project) -> None:
@@ -178,18 +199,21 @@ class Workspace(QObject):
         if isinstance(dataset, InspectorError):
             self.open_failed.emit(document, str(dataset))
             return
-        earlier = self.history if self.document and self.document.path == document.path else None
+        earlier, history = self.document, self.history
         self.document = document
         self._adopt(dataset, document.project)
-        if earlier and earlier.project.source == document.project.source:
-            self.history = earlier
+        if earlier and (earlier.path, earlier.project.source) == (document.path, document.project.source):
+            self.document, self.history = earlier, history  # It may have been edited while the files were paired.
         self.opened.emit()
         self.recolored.emit()
-        self._project_changed()
+        self._start_scan(dataset, palette)
+        self._change(lambda: None)
         if document.warning:
             self.problem.emit(document.warning)
-        self._try_saving(partial(note_recent, document))
+        with suppress(InspectorError):  # The next start then opens earlier work, and nothing is lost.
+            note_recent(document)
 
+    def _start_scan(self, dataset: Dataset, palette: Palette | None) -> None:
         def stream(scan: Scan) -> None:
             self.jobs.post(partial(self._scanned, dataset, _with_default(scan), None))
 
@@ -197,16 +221,19 @@ class Workspace(QObject):
             "scan",
             lambda work: _with_default(scan_dataset(dataset, work, stream)),
             lambda result: self._scanned(dataset, result, palette),
+            self.report_stop,
             title="Scanning",
-            on_cancel=partial(self.problem.emit, "The scan was stopped, so the counts are partial. F5 goes on."),
+            on_cancel=partial(self.report_stop, "The scan was stopped, so the counts are partial. F5 goes on."),
         )
 
     def _scanned(self, dataset: Dataset, result: tuple[Scan, PaletteChoice], palette: Palette | None) -> None:
         if dataset is not self.dataset or self.scan_complete:
             return
+        before, selection = self.palette, self.selection
         self.scan, self._default = result
         self.scan_complete = self.scan.dataset is dataset
         self._choose_palette()
+        self.select(_carried_over(selection, before, self.palette))
         if palette:
             self.edit_palette("Use the given palette", lambda _: palette)
         self.changed.emit()
@@ -232,21 +259,35 @@ class Workspace(QObject):
     def _selectable_indices(self) -> set[int]:
         return {*self.palette.by_index, self.palette.ignore_index, UNMAPPED}
 
-    def _project_changed(self) -> None:
-        if self.document:
-            self.document = replace(self.document, project=self.project)
-            self._try_saving(self.document.save)
+    def _change(self, step: Callable[[], None]) -> None:
+        """Takes a step in the history and saves. What another program wrote comes first, as a step of its own."""
+        if self.document is None:
+            return
+        failure = None
+        try:
+            self.document = self.document.reread()
+        except InspectorError as error:
+            failure = error
+        if self.document.project != self.project:
+            self.history.commit(self.document.project, "Changes by another program")
+        step()
+        self.document = replace(self.document, project=self.project)
+        try:
+            self.document = self.document if failure else self.document.save()
+        except InspectorError as error:
+            failure = error
+        if failure:
+            self.problem.emit(f"Your work is not saved. {failure}")
+        self.saved.emit(failure is None)
         self._choose_palette()
         self.changed.emit()
 
-    def _try_saving(self, save: Callable[[], None]) -> None:
-        try:
-            save()
-        except InspectorError as error:
-            self.problem.emit(f"Your work is not saved. {error}")
-            self.saved.emit(False)
-        else:
-            self.saved.emit(True)
+
+def _carried_over(selection: Selection, before: Palette, after: Palette) -> Selection:
+    """The default palette is numbered anew whenever the scan finds another color."""
+    held = {index: label.values for index, label in before.by_index.items() if label.values}
+    indices = (after.mapping.get(held[index][0]) if index in held else index for index in selection.indices)
+    return replace(selection, indices=frozenset(index for index in indices if index is not None))
 
 
 def _with_default(scan: Scan) -> tuple[Scan, PaletteChoice]:

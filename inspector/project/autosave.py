@@ -16,6 +16,8 @@ from inspector.storage import data_folder, write_atomically
 _RECENT_VERSION = 1
 _RECENT_COUNT = 10
 
+_Stamp = tuple[int, int, int] | None
+
 
 @dataclass(frozen=True)
 class Document:
@@ -24,6 +26,9 @@ class Document:
     project: Project
     path: Path
     warning: str | None = None
+    stored: Project | None = None
+    """What the file held when it was last read or written."""
+    stamp: _Stamp = None
 
     @classmethod
     def for_source(cls, source: Source) -> "Document":
@@ -33,29 +38,50 @@ class Document:
         if not path.exists():
             return cls(Project(source), path)
         try:
-            return cls(replace(load_project(path), source=source), path)
+            document = cls.for_file(str(path))
+            return replace(document, project=replace(document.project, source=source))
         except InspectorError as error:
             kept = path.replace(path.with_suffix(f".{path.stat().st_mtime_ns}.unreadable"))
             return cls(Project(source), path, f"The autosave could not be opened and was kept as {kept}. {error}")
 
     @classmethod
     def for_file(cls, path: str) -> "Document":
-        return cls(load_project(path), Path(path))
+        stamp, project = _stamp(Path(path)), load_project(path)
+        return cls(project, Path(path), stored=project, stamp=stamp)
 
     @property
     def is_autosave(self) -> bool:
         return self.path.parent == _autosaves()
 
+    @property
+    def has_work(self) -> bool:
+        return self.project != Project(self.project.source)
+
+    @property
+    def is_outdated(self) -> bool:
+        return _stamp(self.path) not in (None, self.stamp)
+
     def moved_to(self, source: Source) -> "Document":
-        """This work on another dataset, unless that one has an autosave of its own."""
+        """This work on another dataset, unless that one has work of its own."""
         project = replace(self.project, source=source)
         if not self.is_autosave:
-            return Document(project, self.path)
+            return replace(self, project=project)
         other = Document.for_source(source)
-        return other if other.project.palette else Document(project, other.path)
+        return other if other.has_work else replace(other, project=project)
 
-    def save(self) -> None:
+    def reread(self) -> "Document":
+        """With what another program has written to the file meanwhile. The dataset stays the same."""
+        if not self.is_outdated:
+            return self
+        theirs = Document.for_file(str(self.path))
+        return replace(theirs, project=replace(theirs.project, source=self.project.source))
+
+    def save(self) -> "Document":
+        """Returns the document as saved. Only what is new is written, so opening a project leaves its file alone."""
+        if self.project == self.stored and self.path.exists():
+            return self
         save_project(self.project, self.path)
+        return replace(self, stored=self.project, stamp=_stamp(self.path))
 
 
 def recent_files() -> list[str]:
@@ -68,6 +94,13 @@ def recent_files() -> list[str]:
 def note_recent(document: Document) -> None:
     files = list(dict.fromkeys([str(document.path), *recent_files()]))[:_RECENT_COUNT]
     write_atomically(_recent_list(), json.dumps({"version": _RECENT_VERSION, "files": files}))
+
+
+def _stamp(path: Path) -> _Stamp:
+    with suppress(OSError):
+        status = path.stat()
+        return (status.st_ino, status.st_mtime_ns, status.st_size)
+    return None
 
 
 def _autosaves() -> Path:

@@ -9,8 +9,10 @@ from inspector.findings import RULES, Finding, Remedy
 from inspector.findings.case import Case
 from inspector.findings.checking import Report, dismissal_key
 from inspector.project.model import Project
-from inspector.scanning import Scan
+from inspector.scanning import Coverage, Scan
 from inspector.storage import absolute
+from inspector.values import Codes
+from inspector.viewing.coloring import matching
 from inspector.wording import choose_from
 
 
@@ -24,6 +26,17 @@ def with_remedy(project: Project, dataset: Dataset, remedy: Remedy) -> Project:
     corrections = replace(project.corrections, **remedy.corrections).with_exclusion(dataset, remedy.exclude)  # type: ignore[arg-type]
     export = replace(project.export, unmapped="repair") if remedy.repair else project.export
     return replace(project, palette=remedy.palette or project.palette, corrections=corrections, export=export)
+
+
+def entries_at_issue(finding: Finding, coverage: Coverage) -> Codes | None:
+    """The pixels that the finding's first remedy would repair or ignore. None if it is about whole files."""
+    census = coverage.scan.census
+    for remedy in finding.remedies[:1]:
+        if remedy.repair:
+            return census.entries[census.noise]
+        if remedy.palette and (ignored := set(remedy.palette.ignore) - set(coverage.palette.ignore)):
+            return census.entries[matching(coverage.match, stored=ignored)]
+    return None
 
 
 def with_dismissal(project: Project, findings: Iterable[Finding], dismissed: bool = True) -> Project:

@@ -1,10 +1,17 @@
 """Colors masks. A mask is shown through a table with a row per entry, so an edit only changes the table."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from inspector import values
 from inspector.palette import UNMAPPED, Match, Palette
-from inspector.values import Array, Codes
+from inspector.values import Array, Codes, Value
+
+
+def matching(match: Match, indices: Collection[int] = (), stored: Collection[Value] = ()) -> Array:
+    """Whether each entry has one of these class indices or values."""
+    return np.isin(match.indices, list(indices)) | np.isin(match.values, values.encode_all(stored))
 
 
 def stored_colors(entries: Codes) -> Array:

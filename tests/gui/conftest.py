@@ -21,5 +21,5 @@ def user(qapp, qtbot):
     person.leave()
     gc.collect()
     gc.enable()
-    assert [widget for widget in qapp.allWidgets() if widget.isVisible()] == []
+    assert qapp.allWidgets() == []
     assert [thread.name for thread in threading.enumerate() if thread.name.startswith("inspector")] == []

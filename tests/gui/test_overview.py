@@ -14,7 +14,11 @@ def test_a_repair_is_previewed_applied_undone_and_exported(user, tmp_path):
     user.go_to("Overview")
     user.press("Repair the masks…")
     assert "changes for 192 pixels" in user.text()
-    assert [tile.caption for tile in user.front.gallery.tiles] == ["Before", "After", "Changed pixels"]
+    assert [name for name, pane in user.front.lineup.panes.items() if pane.image.image is not None] == [
+        "Before",
+        "After",
+        "Changed pixels",
+    ]
     assert user.workspace.project.export.unmapped == "error"
     user.press("Apply")
     assert "✓ Class borders are blended" in user.text()

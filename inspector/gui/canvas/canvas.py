@@ -19,9 +19,10 @@ LAYOUTS = ("side", "stacked", "overlay", "outline")
 
 @dataclass(frozen=True, eq=False)
 class Coloring:
-    """For each entry of a mask: its RGBA color, its class, and whether it is hatched."""
+    """A mask's slots, and for each slot its RGBA color, its class, and whether it is hatched."""
 
     name: str
+    slots: Array | None
     colors: Array
     groups: Array
     hatched: Array
@@ -48,14 +49,19 @@ class Canvas(QWidget):
         self._view, self._coloring = view, coloring
         self._arrange()
 
+    def show_waiting(self, name: str) -> None:
+        """Says that another sample is on its way, so that the one in sight is not taken for it."""
+        for pane in (self.image_pane, self.mask_pane):
+            pane.caption = f"Reading {name}…"
+            pane.viewport().update()
+
     def set_layout(self, layout: str, opacity: float) -> None:
         self._layout, self._opacity = layout, opacity
         self._arrange()
 
     def recolor(self, coloring: Coloring) -> None:
-        had_hatching = self._coloring is not None and self._coloring.hatched.any()
-        self._coloring = coloring
-        if had_hatching != coloring.hatched.any():
+        before, self._coloring = self._coloring, coloring
+        if before is None or before.slots is not coloring.slots or before.hatched.any() != coloring.hatched.any():
             self._arrange()
         else:
             self._apply_colors()
@@ -68,7 +74,7 @@ class Canvas(QWidget):
 
     def _arrange(self) -> None:
         view, layout = self._view, self._layout
-        slots = view.slots if view else None
+        slots = self._coloring.slots if self._coloring else None
         apart = layout in ("side", "stacked")
         self.mask_pane.setVisible(apart and (view is None or view.sample.mask is not None))
         direction = QBoxLayout.Direction
@@ -97,13 +103,16 @@ class Canvas(QWidget):
         errors = {error.path: str(error) for error in view.errors} if view else {}
         self.image_pane.notice = errors.get(view.sample.image, "") if view else ""
         self.mask_pane.notice = errors.get(view.sample.mask or "", "") if view else ""
+        mask = f"Mask · {self._coloring.name}" if self._coloring else "Mask"
         self.image_pane.caption = _described("Image", view.image_header if view else None)
+        if view and view.mask_header and self._layout in ("overlay", "outline"):
+            self.image_pane.caption += f"   {mask}"
         same_size = (
             view and view.picture is not None and view.mask_header and view.mask_header.size == view.picture.shape[:2]
         )
-        name = f"Mask · {self._coloring.name}" if self._coloring else "Mask"
-        self.mask_pane.caption = _described(name, view.mask_header if view else None, with_size=not same_size)
-        self.mask_pane.viewport().update()
+        self.mask_pane.caption = _described(mask, view.mask_header if view else None, with_size=not same_size)
+        for pane in (self.image_pane, self.mask_pane):
+            pane.viewport().update()
 
 
 def _described(name: str, header: Header | None, with_size: bool = True) -> str:

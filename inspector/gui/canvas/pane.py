@@ -4,12 +4,14 @@ import math
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QGraphicsView
 
 from inspector.gui import painting, theme
 from inspector.gui.canvas.layers import HatchLayer, ImageLayer, MaskLayer, OutlineLayer
 from inspector.gui.canvas.viewport import Viewport
+
+_CHECK = 6
 
 
 class Pane(pg.GraphicsView):
@@ -63,10 +65,24 @@ class Pane(pg.GraphicsView):
             self.follow_viewport()
 
     def drawBackground(self, painter: QPainter, area: QRectF | QRect) -> None:
+        """A frame tells a dark class from the canvas, and checks tell it from ignored pixels."""
         painter.fillRect(area, theme.color("canvas"))
+        if self.labels.image is not None and self.image.image is None:
+            painter.save()
+            painter.resetTransform()
+            mask = self._on_screen(self.labels.mapRectToScene(self.labels.boundingRect()))
+            painter.fillRect(mask.adjusted(1, 1, -1, -1), _checks())
+            painter.setPen(QPen(theme.color("faint"), 2))
+            painter.drawRect(self._on_screen(self._shared.image))
+            painter.restore()
 
     def drawForeground(self, painter: QPainter, area: QRectF | QRect) -> None:
         painter.resetTransform()
+        if (spot := self._shared.spot) is not None and not self._on_screen(spot).isEmpty():
+            for color, width in (("black", 4), ("white", 2)):
+                painting.rounded(
+                    painter, self._on_screen(spot).adjusted(-7, -7, 7, 7), None, QColor(color), width=width
+                )
         if self.caption:
             corner = self.to_screen(QPointF())
             top = corner.y() - 24 if corner.y() > 30 else max(corner.y(), 0) + 6
@@ -107,9 +123,22 @@ class Pane(pg.GraphicsView):
     def leaveEvent(self, event: QEvent) -> None:
         self._shared.point_at(None)
 
+    def _on_screen(self, area: QRectF) -> QRectF:
+        """Cut off a little outside the pane, since a zoomed image can be larger than Qt can draw."""
+        whole = QRectF(self.to_screen(area.topLeft()), self.to_screen(area.bottomRight()))
+        return whole.intersected(QRectF(self.rect()).adjusted(-20, -20, 20, 20))
+
     def _draw_cursor(self, painter: QPainter, position: QPointF) -> None:
         center = self.to_screen(QPointF(math.floor(position.x()) + 0.5, math.floor(position.y()) + 0.5))
         arms = [QLineF(center - reach, center + reach) for reach in (QPointF(8, 0), QPointF(0, 8))]
         for color, width in (("black", 3), ("white", 1)):
             painter.setPen(QPen(QColor(color), width))
             painter.drawLines(arms)
+
+
+def _checks() -> QImage:
+    tile = QImage(2, 2, QImage.Format.Format_RGB32)
+    tile.fill(theme.color("canvas"))
+    for at in range(2):
+        tile.setPixelColor(at, at, theme.color("card"))
+    return tile.scaled(2 * _CHECK, 2 * _CHECK)

@@ -2,8 +2,11 @@
 
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
 
+from inspector.viewing.spotting import Region
+
 _MOST_ZOOM = 80
 _MARGIN = 8
+_AROUND_SPOT = 24
 
 
 class Viewport(QObject):
@@ -13,17 +16,19 @@ class Viewport(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.cursor: QPointF | None = None
-        self._image = QSizeF(1, 1)
+        self.spot: QRectF | None = None
+        """The pixels in question. They are framed, and are what is fitted to the pane."""
+        self.image = QRectF(0, 0, 1, 1)
         self._scale: float | None = None
-        """Screen pixels per image pixel; None while the image is fitted to the pane."""
+        """Screen pixels per image pixel; None while the image or the spot is fitted to the pane."""
         self._center = QPointF()
 
     def set_image_size(self, height: int, width: int) -> None:
-        self._image = QSizeF(width, height)
+        self.image = QRectF(0, 0, width, height)
         self._look_at(self._center)
 
     def scale(self, pane: QSizeF) -> float:
-        return self._scale or self._fitting_scale(pane)
+        return self._scale or _fitting_scale(self._fitted(), pane)
 
     def visible(self, pane: QSizeF) -> QRectF:
         area = QRectF(QPointF(), pane / self.scale(pane))
@@ -31,12 +36,16 @@ class Viewport(QObject):
         return area
 
     def fit(self) -> None:
-        self._scale = None
+        self.show_spot(None)
+
+    def show_spot(self, region: Region | None) -> None:
+        self.spot, self._scale = QRectF(*region) if region else None, None
         self._look_at(self._center)
+        self.point_at(None)
 
     def zoom(self, factor: float, pane: QSizeF, anchor: QPointF | None = None) -> None:
         """The anchor, an image position, stays where it is on the screen."""
-        old, fitting = self.scale(pane), self._fitting_scale(pane)
+        old, fitting = self.scale(pane), _fitting_scale(self.image, pane)
         self._scale = min(max(old * factor, min(1, fitting / 2)), max(_MOST_ZOOM, fitting))
         anchor = self._center if anchor is None else anchor
         self._look_at(anchor + (self._center - anchor) * (old / self._scale))
@@ -49,12 +58,19 @@ class Viewport(QObject):
         self.cursor = position
         self.cursor_moved.emit()
 
-    def _fitting_scale(self, pane: QSizeF) -> float:
-        room = (pane - QSizeF(2 * _MARGIN, 2 * _MARGIN)).expandedTo(QSizeF(1, 1))
-        return min(room.width() / self._image.width(), room.height() / self._image.height())
+    def _fitted(self) -> QRectF:
+        if self.spot is None:
+            return self.image
+        around = max(_AROUND_SPOT, self.spot.width() / 4, self.spot.height() / 4)
+        area = self.spot.adjusted(-around, -around, around, around).intersected(self.image)
+        return self.image if area.isEmpty() else area
 
     def _look_at(self, center: QPointF) -> None:
-        width, height = self._image.width(), self._image.height()
-        inside = QPointF(min(max(center.x(), 0), width), min(max(center.y(), 0), height))
-        self._center = inside if self._scale else QPointF(width / 2, height / 2)
+        inside = QPointF(min(max(center.x(), 0), self.image.width()), min(max(center.y(), 0), self.image.height()))
+        self._center = inside if self._scale else self._fitted().center()
         self.moved.emit()
+
+
+def _fitting_scale(area: QRectF, pane: QSizeF) -> float:
+    room = (pane - QSizeF(2 * _MARGIN, 2 * _MARGIN)).expandedTo(QSizeF(1, 1))
+    return min(room.width() / area.width(), room.height() / area.height())

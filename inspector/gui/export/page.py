@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QResizeEvent
 
+from inspector.errors import InspectorError
 from inspector.exporting import Export, export_dataset
 from inspector.exporting.plan import Plan, Refusal, check_destination, plan_export
 from inspector.findings.masks import REPAIR
@@ -26,6 +27,8 @@ from inspector.values import Array
 from inspector.wording import counted, listed, spelled_size
 from inspector.work import Work
 
+_ABOVE_PICTURES = 170
+
 
 class ExportPage(Page):
     def __init__(self, workspace: Workspace) -> None:
@@ -33,6 +36,8 @@ class ExportPage(Page):
         self.settings = SettingsForm(workspace)
         self.export_button = button("Export", self._export, "primary")
         self.verdict = Verdict()
+        self._ended: tuple[tuple[object, ...], Export | InspectorError] | None = None
+        """What the last export was made from, and how it ended. That stays in sight until something changes."""
         self._findings = column()
         self._sample_title = label(role="heading", wrap=True)
         self._gallery = Gallery("Before and after", tallest=300, columns=2)
@@ -48,8 +53,12 @@ class ExportPage(Page):
         self.settings.refresh()
         if "export" in workspace.jobs.active:
             return
+        if self._ended and self._ended[0] == self._inputs():
+            self._show_outcome(self._ended[1])
+            return
+        self._ended = None
         if not workspace.scan_complete:
-            self._withhold("plain", "Waiting for the scan…" if workspace.document else "Open a dataset first.")
+            self._withhold("plain", workspace.reason_to_wait("Waiting for the scan…"))
             return
         scan, palette, project, out = (
             workspace.scan,
@@ -64,6 +73,12 @@ class ExportPage(Page):
 
         workspace.jobs.start("plan export", plan, self._show_plan, self._refuse)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._gallery.set_tallest(max(150, (self.height() - _ABOVE_PICTURES) // 2))
+
+    def _inputs(self) -> tuple[object, ...]:
+        return (self.workspace.dataset, self.workspace.project)
+
     def _withhold(
         self, kind: str, title: str, detail: str = "", fixes: dict[str, Callable[[], object]] | None = None
     ) -> None:
@@ -75,7 +90,7 @@ class ExportPage(Page):
         show_text(self._sample_title, "")
         self._gallery.show_tiles((), (1, 1))
 
-    def _refuse(self, error: Exception) -> None:
+    def _refuse(self, error: Exception, last_resort: dict[str, Callable[[], object]] | None = None) -> None:
         workspace = self.workspace
         fixes: dict[str, Callable[[], object]] = {}
         for text, changes in error.ways_out.items() if isinstance(error, Refusal) else ():
@@ -86,7 +101,7 @@ class ExportPage(Page):
             fixes["Show the samples"] = partial(workspace.show_files, "Refused", error.files)
         if isinstance(error, FolderTaken):
             fixes["Use a new folder"] = partial(self._export_again, Path(self.settings.destination))
-        self._withhold("error", "This cannot be exported yet.", str(error), fixes)
+        self._withhold("error", "This cannot be exported yet.", str(error), fixes | (last_resort or {}))
 
     def _show_plan(self, plan: Plan) -> None:
         settings, palette = plan.recipe.settings, plan.recipe.palette
@@ -125,9 +140,31 @@ class ExportPage(Page):
             workspace.project.corrections,
             out,
         )
-        workspace.jobs.start("export", export, self._show_result, self._refuse, "Exporting", self.refresh)
+        end = partial(self._end, self._inputs())
+        workspace.jobs.start("export", export, end, end, "Exporting", self.refresh)
+
+    def _end(self, inputs: tuple[object, ...], outcome: Export | InspectorError) -> None:
+        self._ended = (inputs, outcome)
+        if not self.isVisible() or inputs != self._inputs():
+            if isinstance(outcome, InspectorError):
+                self.workspace.problem.emit(f"The export failed. {outcome}")
+            else:
+                self.workspace.news.emit(f"Exported {counted(outcome.samples, 'sample')} to {outcome.out}")
+        self._refresh_if_visible()
+
+    def _show_outcome(self, outcome: Export | InspectorError) -> None:
+        if isinstance(outcome, InspectorError):
+            self._refuse(outcome, {"Try again": self._try_again})
+        else:
+            self._show_result(outcome)
+
+    def _try_again(self) -> None:
+        self._ended = None
+        self.refresh()
 
     def _show_result(self, export: Export) -> None:
+        self.export_button.setEnabled(False)
+        self.settings.out.setText(str(export.out))
         show_folder = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(export.out))
         another = partial(self._export_again, export.out)
         detail = "\n".join([f"They are in {export.out}", *export.notes]) + _left_out(export.skipped)
@@ -136,6 +173,7 @@ class ExportPage(Page):
 
     def _export_again(self, last: Path) -> None:
         self.workspace.edit("Set export folder", out=str(unused_name(last)))
+        self._try_again()
 
 
 def _left_out(skipped: dict[str, str]) -> str:

@@ -70,7 +70,8 @@ class SettingsForm(QWidget):
         self._form.setRowVisible(self.choices["mask_fill"], settings.size is not None and settings.fit == "pad")
         self._form.setRowVisible(self.choices["ignore_doubtful"], settings.unmapped == "repair")
         self._skip_broken.setChecked(settings.skip_broken)
-        if not self.out.hasFocus():
+        is_typed = self.out.hasFocus() and _folder(self.out.text()) == workspace.project.out
+        if not is_typed and self.out.text() != self.destination:
             self.out.setText(self.destination)
 
     def _set(self, name: str, value: Any) -> None:
@@ -85,7 +86,7 @@ class SettingsForm(QWidget):
         self._set("size", (self.height_box.value(), self.width_box.value()))
 
     def _set_out(self, text: str) -> None:
-        self._workspace.edit("Set export folder", typing=True, out=absolute(text.strip()) if text.strip() else None)
+        self._workspace.edit("Set export folder", typing=True, out=_folder(text))
 
     def _browse(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, "Export to", str(Path(self.destination).parent)):
@@ -93,3 +94,7 @@ class SettingsForm(QWidget):
             self._set_out(
                 str(unused_name(folder / f"{self._workspace.dataset.name}-export") if any(folder.iterdir()) else folder)
             )
+
+
+def _folder(text: str) -> str | None:
+    return absolute(text.strip()) if text.strip() else None

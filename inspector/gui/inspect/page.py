@@ -50,6 +50,7 @@ class InspectPage(Page):
 
     def shut_down(self) -> None:
         self.viewer.views.jobs.close()
+        self.viewer.repairs.jobs.close()
         self.samples.model.views.jobs.close()
 
     def _show_dataset(self) -> None:

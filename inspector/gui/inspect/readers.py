@@ -3,9 +3,8 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from inspector.gui.canvas.lineup import Lineup
 from inspector.gui.dialogs import Dialog
-from inspector.gui.gallery import Gallery, Tile
-from inspector.gui.painting import to_qimage
 from inspector.gui.widgets import STRETCH, button, column, label, row
 from inspector.gui.workspace import Workspace
 from inspector.values import Array, distinct_color
@@ -32,7 +31,7 @@ def _seen(path: str) -> list[_Seen]:
             seen.append((reader.call, None, reader.problem))
             continue
         rows, slots = reader.distinct()
-        step = stride_for(slots.shape, 900)
+        step = stride_for(slots.shape, 2048)
         colors = np.array([distinct_color(number) for number in range(min(len(rows), 256))], np.uint8)
         spelled = listed((",".join(map(str, pixel)) for pixel in rows.tolist()), 10, "; ")
         words = f"{list(reader.pixels.shape)} of {reader.pixels.dtype}\n{counted(len(rows), 'value')}: {spelled}"
@@ -42,24 +41,16 @@ def _seen(path: str) -> list[_Seen]:
 
 def _present(parent: QWidget, name: str, seen: list[_Seen]) -> None:
     dialog = Dialog(parent, "How libraries read this mask")
-    gallery = Gallery("The mask in each library", tallest=300, columns=len(seen))
-    size = next((picture.shape[:2] for _, picture, _ in seen if picture is not None), (3, 4))
-    gallery.show_tiles(
-        [Tile(call, None if rgb is None else to_qimage(rgb), notice="nothing") for call, rgb, _ in seen], size
-    )
-    details = row(spacing=10)
-    for _, _, words in seen:
-        details.addLayout(column(label(words, "code", wrap=True), STRETCH), 1)
+    lineup = Lineup([call for call, _, _ in seen])
+    lineup.show_pictures({call: picture for call, picture, _ in seen})
+    details = row(spacing=18)
+    for call, picture, words in seen:
+        lineup.panes[call].notice = "nothing" if picture is None else ""
+        details.addLayout(
+            column(label(call, "strong", wrap=True), label(words, "code", wrap=True), STRETCH, spacing=2), 1
+        )
     note = label("Each different value has a color of its own. Fewer values mean that classes were merged.", "dim")
-    dialog.present(
-        column(
-            label(name, "heading"),
-            gallery,
-            details,
-            STRETCH,
-            row(note, STRETCH, button("Close", dialog.accept)),
-            margin=18,
-        ),
-        1100,
-        520,
-    )
+    last = row(note, STRETCH, button("Close", dialog.accept))
+    layout = column(label(name, "heading", wrap=True), lineup, details, last, margin=18)
+    layout.setStretch(1, 1)
+    dialog.present_large(layout)

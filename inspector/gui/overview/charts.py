@@ -21,6 +21,8 @@ class Chart(pg.PlotWidget):
         self.setAccessibleName(name)
         self.setMouseEnabled(False, False)
         self.hideButtons()
+        menu = self.getPlotItem().ctrlMenu  # pyqtgraph leaves it without an owner.
+        menu.setParent(self, menu.windowFlags())
         self.setAcceptDrops(False)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 

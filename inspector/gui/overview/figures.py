@@ -28,9 +28,9 @@ class Figures(QWidget):
             column(row(self._title, STRETCH, self._legend, self.measure, spacing=12), self.classes)
         )
         self._location_part = framed(column(row(label("Where", "heading"), self.located), self.location))
-        pair = row(
-            framed(column(label("Image sizes", "heading"), STRETCH, self.sizes)), self._location_part, spacing=18
-        )
+        sizes_title = label("Image sizes", "heading")
+        sizes_title.setMinimumHeight(self.located.sizeHint().height())
+        pair = row(framed(column(sizes_title, self.sizes)), self._location_part, spacing=18)
         pair.setStretch(0, 1)
         pair.setStretch(1, 1)
         numbers = column(
@@ -78,8 +78,10 @@ class Figures(QWidget):
     def _show_class(self, place: int) -> None:
         assert self._statistics
         workspace, (index, name, _) = self._workspace, self._statistics.classes[place]
-        labelled = [at for at, sample in enumerate(workspace.dataset.samples) if sample.label == name]
-        workspace.show_positions(f"With {name}", labelled or workspace.coverage.holders([index]).tolist())
+        if labelled := [at for at, sample in enumerate(workspace.dataset.samples) if sample.label == name]:
+            workspace.show_positions(f"With {name}", labelled)
+        else:
+            workspace.show_holders(f"With {name}", [index])
 
     def _show_size(self, size: tuple[int, int]) -> None:
         images = enumerate(self._workspace.scan.images)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from inspector.findings import RULES, Finding
 from inspector.findings.checking import Report
@@ -11,7 +11,7 @@ from inspector.gui.findings import finding_card
 from inspector.gui.overview.figures import Figures
 from inspector.gui.page import Page
 from inspector.gui.review import Review
-from inspector.gui.widgets import STRETCH, action_button, button, card, column, label, refill, row, scrolling
+from inspector.gui.widgets import STRETCH, action_button, button, card, column, framed, label, refill, row, scrolling
 from inspector.gui.workspace import Workspace
 from inspector.project.fixing import with_dismissal
 from inspector.wording import counted
@@ -24,9 +24,14 @@ class OverviewPage(Page):
         self._shown: Report | None = None
         self.title = label(role="title")
         self._cards = column()
+        self._card_area = framed(self._cards)
         self.figures = Figures(workspace)
         findings = column(
-            row(self.title, STRETCH, action_button(actions["save_report"])), self._cards, STRETCH, margin=16, spacing=10
+            row(self.title, STRETCH, action_button(actions["save_report"])),
+            self._card_area,
+            STRETCH,
+            margin=16,
+            spacing=10,
         )
         layout = row(
             scrolling(findings, "panel"), scrolling(column(self.figures, STRETCH, margin=16), "page"), spacing=0
@@ -40,14 +45,16 @@ class OverviewPage(Page):
         report = self._review.report
         self.figures.setVisible(report is not None)
         if report is None:
-            self.title.setText("Checking every file…" if self.workspace.document else "Open a dataset first.")
+            self.title.setText(self.workspace.reason_to_wait("Checking every file…"))
             refill(self._cards)
         elif report is not self._shown:
             self.title.setText(report.summary if report.findings else "Nothing is wrong.")
             cards = [finding_card(finding, self.workspace, partial(self._dismiss, finding)) for finding in report]
             refill(self._cards, *cards, *self._settled(report))
             self.figures.show_statistics(report.statistics)
-        self._shown = report
+        self._shown, is_current = report, self._review.is_current
+        for widget in self._card_area.findChildren(QPushButton):
+            widget.setEnabled(is_current)
 
     def _settled(self, report: Report) -> list[QWidget]:
         lines = [row(label(f"✓ {RULES[finding.code].title}", wrap=True)) for finding in report.fixed]

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QColorDialog, QWidget
 
 from inspector.gui.actions import Actions
 from inspector.gui.dialogs import ask
-from inspector.gui.workspace import SampleFilter, Selection, Workspace
+from inspector.gui.workspace import Selection, Workspace
 from inspector.palette import UNMAPPED, LabelClass, Palette, edits
 from inspector.values import Value, spelled
 from inspector.wording import listed
@@ -142,8 +142,7 @@ class PaletteCommands:
     def _show_holders(self) -> None:
         workspace = self._workspace
         names = [workspace.palette.by_index[index].name for index in self._indices] + list(map(spelled, self._values))
-        holders = workspace.coverage.holders(self._indices, self._values)
-        workspace.filter_samples(SampleFilter(f"With {listed(names, 2)}", tuple(holders.tolist())))
+        workspace.show_holders(f"With {listed(names, 2)}", self._indices, self._values)
 
     def _follow_selection(self) -> None:
         palette, indices, values = self._workspace.palette, self._indices, self._values

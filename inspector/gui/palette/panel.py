@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QMenu
 
 from inspector.findings.masks import REPAIR
 from inspector.gui.actions import Actions
+from inspector.gui.dialogs import withdraw_questions
 from inspector.gui.palette.commands import PaletteCommands
 from inspector.gui.palette.files import load_palette, paste_palette, save_palette
 from inspector.gui.palette.model import PaletteModel
@@ -44,6 +45,7 @@ class PalettePanel(QFrame):
         self._workspace = workspace
         self._actions = actions
         self._following = False
+        self._shown = workspace.palette
         self.model = PaletteModel(self)
         self.table = PaletteTable(self.model)
         self.commands = PaletteCommands(self, workspace, actions, self._shown_order)
@@ -80,7 +82,9 @@ class PalettePanel(QFrame):
         look = row(self.renumber_button, STRETCH, *(buttons[name] for name in _FOOTER[4:]))
         head = column(title, self._origin, self._warning, self._offer, self._noise, margin=10, spacing=6)
         head.setContentsMargins(10, 10, 10, 2)
-        layout = column(head, self.table, column(edit, look, margin=10, spacing=6), spacing=0)
+        rows = column(self.table)
+        rows.setContentsMargins(6, 0, 4, 0)
+        layout = column(head, rows, column(edit, look, margin=10, spacing=6), spacing=0)
         self.setLayout(layout)
         self.setMinimumWidth(330)
 
@@ -102,6 +106,7 @@ class PalettePanel(QFrame):
         table.assign_wanted.connect(self._show_assign_menu)
         table.customContextMenuRequested.connect(self._show_context_menu)
         self._retry.timeout.connect(self._refresh)
+        workspace.opened.connect(table.abandon)
         workspace.recolored.connect(self._refresh)
         workspace.changed.connect(self._show_origin)
         workspace.selection_changed.connect(partial(self._follow_selection, reveal=True))
@@ -110,6 +115,10 @@ class PalettePanel(QFrame):
         return [shown.index for shown in self.model.rows if shown.kind == "class"]
 
     def _refresh(self) -> None:
+        if self._workspace.palette != self._shown:  # An index in an open editor or menu may now be another class.
+            self._shown = self._workspace.palette
+            self.table.abandon()
+            withdraw_questions(self)
         if self.table.is_busy:
             self._retry.start()
             return

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QPoint, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView
 
 from inspector.gui import painting, theme
 from inspector.gui.palette.delegate import PaletteDelegate, has_assign_button
@@ -63,6 +63,12 @@ class PaletteTable(QTableView):
     def is_busy(self) -> bool:
         """The user is typing or dragging, so the rows must stay where they are."""
         return self.state() == QTableView.State.EditingState or self._pointer is not None
+
+    def abandon(self) -> None:
+        """Ends any typing or dragging without an effect."""
+        if editor := self.indexWidget(self.currentIndex()):
+            self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+        self._end_drag()
 
     def selected_rows(self) -> list[Row]:
         """In the order in which they were selected."""
