@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from inspector.dataset.label_table import find_label_table, read_label_table
 from inspector.dataset.layout.files import files_below
-from inspector.dataset.layout.words import split_in
+from inspector.dataset.layout.words import hints, split_in
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
 from inspector.dataset.walk import Listing, is_hidden
 from inspector.wording import counted
@@ -19,7 +20,16 @@ def open_images(source: Source, listing: Listing) -> Dataset:
     flat = Dataset(source, tuple(samples), strays=tuple(listing.strays), texts=tuple(listing.texts))
     if source.labels:
         return read_label_table(flat, source.labels)
-    return _in_class_folders(flat) or find_label_table(flat) or replace(flat, notes=("No masks or labels were found.",))
+    return _in_class_folders(flat) or find_label_table(flat) or replace(flat, notes=(_no_labels(source.path),))
+
+
+def _no_labels(folder: str) -> str:
+    note, parent = "No masks or labels were found.", os.path.dirname(folder)
+    if "image" in hints(os.path.basename(folder)):
+        with suppress(OSError):
+            if beside := sorted(name for name in _subfolders(parent) if "mask" in hints(name)):
+                return f"{note} For those beside it, open {parent} or add --masks {os.path.join(parent, beside[0])}"
+    return note
 
 
 def _in_class_folders(flat: Dataset) -> Dataset | None:

@@ -1,13 +1,18 @@
-"""A CSV of file names and labels."""
+"""Tables of file names and labels."""
 
 import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from inspector.dataset.decoding import EXTENSIONS
 from inspector.dataset.layout.files import spread
 from inspector.dataset.layout.lookup import Lookup
 from inspector.dataset.layout.words import split_in, tokens
-from inspector.dataset.model import Dataset
+from inspector.dataset.model import Dataset, Sample
 from inspector.errors import InspectorError, reason
 from inspector.wording import counted, listed
 
@@ -15,72 +20,108 @@ Rows = list[tuple[int, list[str]]]
 
 _LABEL_TITLES = ("label", "labels", "class", "category", "target", "species", "breed", "diagnosis", "y")
 _SPLIT_TITLES = ("split", "set", "subset")
+_NAMED_AS_LABELS = re.compile(r"label|class|annot|truth|train|val|test")
+_NO_NUMBER = re.compile(r"nan|n/?a|null|none|#.+", re.IGNORECASE)
+_MOST_TRIED = 6
+_HIGHEST_INDEX = 65534
+
+
+@dataclass(frozen=True)
+class _Table:
+    path: str
+    samples: dict[int, Sample]
+    """Those that it names, by their position, with their label and split."""
+    scope: set[int]
+    """The samples that it is about."""
+    missing: list[str]
+    names_labels: bool
+    """False where its titles show only that there is one more column, which may hold anything."""
+    gives_splits: bool
 
 
 def find_label_table(dataset: Dataset) -> Dataset | None:
-    """Uses the table that lies with the images, if there is just one and it labels most of them."""
-    tables = [path for path in dataset.texts if path.lower().endswith((".csv", ".tsv")) and "submission" not in path]
-    found = []
-    for path in tables if len(tables) <= 3 else ():
+    """Uses the tables that lie with the images, if they label most of theirs and no two label the same."""
+    paths = [
+        path
+        for path in dataset.texts
+        if path.lower().endswith((".csv", ".tsv")) and "submission" not in os.path.basename(path).lower()
+    ]
+    tables = []
+    for path in paths if len(paths) <= _MOST_TRIED else ():
         with suppress(InspectorError):
-            labelled = read_label_table(dataset, path)
-            found += [labelled] * (sum(sample.label is not None for sample in labelled.samples) > len(dataset) / 2)
-    return found[0] if len(found) == 1 else None
+            table = _read(dataset, path)
+            if table.names_labels and (split_in(os.path.basename(path)) or _label_most([table])):
+                tables.append(table)
+    named = [at for table in tables for at in table.samples]
+    return _labelled(dataset, tables) if _label_most(tables) and len(named) == len(set(named)) else None
+
+
+def _label_most(tables: list[_Table]) -> bool:
+    labelled = sum(sample.label is not None for table in tables for sample in table.samples.values())
+    return labelled > len({at for table in tables for at in table.scope}) / 2
 
 
 def read_label_table(dataset: Dataset, path: str) -> Dataset:
+    return _labelled(dataset, [_read(dataset, path)])
+
+
+def _read(dataset: Dataset, path: str) -> _Table:
     from inspector.spreadsheet import csv_rows, read_text
 
     try:
-        return _labelled(dataset, csv_rows(read_text(path)), path)
+        rows = csv_rows(read_text(path))
+        if all(len(cells) == 1 for _, cells in rows):  # As in ImageNet's lists: a name, a space and a label.
+            rows = [(line, cells[0].rsplit(maxsplit=1)) for line, cells in rows]
+        return _table(dataset.samples, rows, path)
     except (OSError, ValueError) as error:
         raise InspectorError(f"Cannot use the labels in {path}: {reason(error)}.") from error
 
 
-def _labelled(dataset: Dataset, rows: Rows, path: str) -> Dataset:
-    lookup = Lookup((sample.image, at) for at, sample in enumerate(dataset.samples))
+def _scope(samples: Sequence[Sample], path: str) -> set[int]:
+    """A table is first of all about the images below its folder, and in the split that its name gives."""
+    folder, split = os.path.join(os.path.dirname(path), ""), split_in(os.path.basename(path))
+    below = {at for at, sample in enumerate(samples) if sample.image.startswith(folder)} or set(range(len(samples)))
+    return {at for at in below if split and samples[at].split == split} or below
+
+
+def _table(samples: Sequence[Sample], rows: Rows, path: str) -> _Table:
+    lookup, scope = Lookup((sample.image, at) for at, sample in enumerate(samples)), _scope(samples, path)
     width = max((len(cells) for _, cells in rows), default=0)
     rows = [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
     name_column = _name_column(rows, lookup, width)
-    first = next(at for at, (_, cells) in enumerate(rows) if lookup.find(cells[name_column]))
-    header = next(
-        (at for at in range(first) if all(rows[at][1][name_column:][:1]) and sum(map(bool, rows[at][1])) > 1), None
-    )
-    titles = [" ".join(tokens(cell)) for cell in rows[header][1]] if header is not None else [""] * width
-    rows = rows[first if header is None else header + 1 :]
-    label_column = _label_column(titles, [c for c in range(width) if c != name_column and any(r[c] for _, r in rows)])
+    header, rows = _header(rows, name_column, lookup)
+    titles = [" ".join(tokens(cell)) for cell in header]
     split_column = next((column for column, title in enumerate(titles) if title in _SPLIT_TITLES), None)
-    samples, missing = list(dataset.samples), []
+    columns = [c for c in range(width) if c not in (name_column, split_column) and any(cells[c] for _, cells in rows)]
+    one_hot = _one_hot_labels(header, rows, columns) if set(titles).isdisjoint(_LABEL_TITLES) else None
+    labels = one_hot or _label_column(titles, rows, columns)
+    named: dict[int, Sample] = {}
     lines: dict[int, int] = {}
-    for line, cells in rows:
-        found, label = lookup.find(cells[name_column]), cells[label_column] or None
+    missing = []
+    for (line, cells), label in zip(rows, _cleaned(labels), strict=True):
+        name = cells[name_column]
+        found = lookup.find(name)
+        found = found & scope or found
         if len(found) > 1:
             files = listed(sorted(samples[at].image for at in found), 2)
-            raise ValueError(f"line {line} names {cells[name_column]!r}, which could be {files}. Add its folder")
-        missing += [] if found else [cells[name_column]]
+            raise ValueError(f"line {line} names {name!r}, which could be {files}. Add its folder")
+        missing += [name] if name and label and not found else []
         for at in found:
-            if at in lines and samples[at].label != label:
-                raise ValueError(f"lines {lines[at]} and {line} give {cells[name_column]!r} different labels. Keep one")
+            if at in named and named[at].label != label:
+                raise ValueError(f"lines {lines[at]} and {line} give {name!r} different labels. Keep one")
             split = samples[at].split if split_column is None else split_in(cells[split_column])
-            samples[at], lines[at] = replace(samples[at], label=label, split=split), line
-    indices = _numbered({sample.label for sample in samples if sample.label is not None})
-    unlabelled = sum(sample.label is None for sample in samples)
-    note = f"Labels are from {path}." + f" {counted(unlabelled, 'image')} without a label." * bool(unlabelled)
-    return replace(
-        dataset,
-        samples=tuple(samples),
-        class_indices={sample.split: indices for sample in samples},
-        unpaired_masks=tuple(os.path.join(dataset.source.path, name) for name in missing if name),
-        notes=(note,),
-    )
+            named[at], lines[at] = replace(samples[at], label=label, split=split), line
+    names_labels = bool(one_hot or not any(titles) or any(map(_hints_at_labels, titles)))
+    names_labels |= bool(_NAMED_AS_LABELS.search(os.path.basename(path).lower()))
+    return _Table(path, named, scope, missing, names_labels, split_column is not None)
 
 
 def _name_column(rows: Rows, lookup: Lookup, width: int) -> int:
     """The column that names the most different files. Row numbers may look like names, so longer cells win a tie."""
 
-    def fit(column: int) -> tuple[int, int]:
+    def fit(column: int) -> tuple[int, bool, int]:
         named = {cells[column] for _, cells in spread(rows, 500) if cells[column] and lookup.find(cells[column])}
-        return len(named), sum(map(len, named))
+        return len(named), not _hints_at_labels(" ".join(tokens(rows[0][1][column]))), sum(map(len, named))
 
     best = max(range(width), key=fit, default=None)
     if best is None or not fit(best)[0]:
@@ -88,19 +129,106 @@ def _name_column(rows: Rows, lookup: Lookup, width: int) -> int:
     return best
 
 
-def _label_column(titles: list[str], candidates: list[int]) -> int:
-    for is_label in (
-        lambda title: title in _LABEL_TITLES[:2],
-        lambda title: not set(title.split()).isdisjoint(_LABEL_TITLES),
-        lambda title: title not in _SPLIT_TITLES,
-    ):
-        if len(found := [column for column in candidates if is_label(titles[column])]) == 1:
+def _header(rows: Rows, name_column: int, lookup: Lookup) -> tuple[list[str], Rows]:
+    """The titles, blank if there are none, and the rows below them. A heading may stand above."""
+
+    def is_data(name: str) -> bool:
+        return os.path.splitext(name)[1].lower() in EXTENSIONS or bool(lookup.find(name))
+
+    def fit(at: int) -> tuple[int, bool]:
+        cells = rows[at][1]
+        return sum(map(bool, cells)), any(cell.lower() in _LABEL_TITLES for cell in cells)
+
+    first = next(at for at, (_, cells) in enumerate(rows) if is_data(cells[name_column]))
+    header = max((at for at in range(first) if fit(at)[0] > 1 or fit(at)[1]), key=fit, default=None)
+    return ([""] * len(rows[0][1]), rows[first:]) if header is None else (rows[header][1], rows[header + 1 :])
+
+
+def _hints_at_labels(title: str) -> bool:
+    return not set(title.split()).isdisjoint(_LABEL_TITLES)
+
+
+def _one_hot_labels(header: list[str], rows: Rows, columns: list[int]) -> list[str] | None:
+    """With a column of 0 and 1 for each class, the title of the one that is set."""
+    if len(columns) < 2 or not all(header[column] for column in columns):
+        return None
+    if any(_whole_number(cells[column]) not in (0, 1) for _, cells in rows for column in columns):
+        return None
+    labels = []
+    for line, cells in rows:
+        chosen = [header[column] for column in columns if _whole_number(cells[column])]
+        if len(chosen) > 1:
+            raise ValueError(f"line {line} sets {listed(chosen)}, and an image can have only one label")
+        labels.append("".join(chosen))
+    return labels
+
+
+def _label_column(titles: list[str], rows: Rows, candidates: list[int]) -> list[str]:
+    if not candidates:
+        raise ValueError("it has file names but no labels. Add a column `label`")
+    for is_label in (lambda title: title in _LABEL_TITLES[:2], _hints_at_labels, lambda title: True):
+        found = [[cells[column] for _, cells in rows] for column in candidates if is_label(titles[column])]
+        if len(found) == 2 and len(set(zip(*found, strict=True))) == len(set(found[0])) == len(set(found[1])):
+            # A class's number and its name say the same, and the number is the index.
+            found = [cells for cells in found if all(_whole_number(cell) is not None for cell in cells)]
+        if len(found) == 1:
             return found[0]
     raise ValueError("it is not clear which column holds the labels. Give it the title `label`")
 
 
+def _whole_number(text: str) -> int | None:
+    """Also as pandas and spreadsheets write one: 2.0 or 1.0E+01."""
+    with suppress(ValueError):
+        if text.isdecimal():
+            return int(text)
+        if "_" not in text and float(text).is_integer():
+            return int(float(text))
+    return None
+
+
+def _cleaned(labels: list[str]) -> list[str | None]:
+    """One spelling for each label. Among numbers, NaN and the like stand for none."""
+    numbers = {label: _whole_number(label) for label in set(labels) if label and not _NO_NUMBER.fullmatch(label)}
+    if not numbers or None in numbers.values():
+        return [unicodedata.normalize("NFC", label) or None for label in labels]
+    spelled = {label: label if label.isdecimal() and label.isascii() else str(n) for label, n in numbers.items()}
+    return list(map(spelled.get, labels))
+
+
+def _labelled(dataset: Dataset, tables: list[_Table]) -> Dataset:
+    named = {at: sample for table in tables for at, sample in table.samples.items()}
+    samples = tuple(named.get(at, sample) for at, sample in enumerate(dataset.samples))
+    indices = _numbered({sample.label for sample in samples if sample.label is not None})
+    unlabelled = sum(sample.label is None for sample in samples)
+    note = f"Labels are from {listed(table.path for table in tables)}."
+    note += f" {counted(unlabelled, 'image')} without a label." * bool(unlabelled)
+    return replace(
+        dataset,
+        samples=samples,
+        class_indices={sample.split: indices for sample in samples},
+        unpaired_masks=tuple(os.path.join(dataset.source.path, name) for table in tables for name in table.missing),
+        # A train.csv with a column of splits is not the list of one split.
+        texts=tuple(path for path in dataset.texts if not any(t.gives_splits and t.path == path for t in tables)),
+        notes=(note, *_doubts(indices)),
+    )
+
+
 def _numbered(labels: set[str]) -> dict[str, int]:
-    """Whole numbers are their own indices. Names are numbered in sorted order."""
-    if all(label.isdecimal() for label in labels):
+    """Whole numbers are their own indices, if all can be. Anything else is numbered in sorted order."""
+    if all(label.isdecimal() and int(label) <= _HIGHEST_INDEX for label in labels):
         return {label: int(label) for label in sorted(labels, key=int)}
-    return {label: index for index, label in enumerate(sorted(labels))}
+    are_numbers = all(_whole_number(label) is not None for label in labels)
+    return {label: index for index, label in enumerate(sorted(labels, key=float if are_numbers else str))}
+
+
+def _doubts(indices: dict[str, int]) -> list[str]:
+    doubts = []
+    moved = [f"{label} is {index}" for label, index in indices.items() if _whole_number(label) not in (None, index)]
+    if moved:
+        doubts.append(f"Not every label can be an index, so all are numbered anew: {listed(moved)}.")
+    spellings = defaultdict(list)
+    for label in indices:
+        spellings[unicodedata.normalize("NFKC", label).casefold().rstrip(".")].append(label)
+    if alike := [" and ".join(map(repr, group)) for group in spellings.values() if len(group) > 1]:
+        doubts.append(f"These labels look alike, and count as different classes: {listed(alike, 3, '; ')}.")
+    return doubts

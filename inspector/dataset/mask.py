@@ -42,8 +42,12 @@ class Mask:
             numbers, channels = one_hot
             header = replace(raster.header, mode="one-hot", height=len(numbers), width=numbers.shape[1])
             raster = Raster(replace(header, channels=channels), numbers)
-        elif raster.header.channels >= 3 and Texture.of(raster.pixels).is_photo:
-            raise ValueError(PHOTO)
+        elif raster.header.channels >= 3:
+            texture = Texture.of(raster.pixels)
+            if raster.header.mode == "RGBA" and texture.is_cut_out:
+                raster = Raster(raster.header, raster.pixels * np.array([0, 0, 0, 1], raster.pixels.dtype))
+            elif texture.is_photo:
+                raise ValueError(PHOTO)
         pixels = raster.pixels.reshape(raster.header.pixel_count, -1)
         starts = run_starts(pixels)
         lengths = np.diff(starts, append=len(pixels))

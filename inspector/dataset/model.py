@@ -103,11 +103,11 @@ class Dataset:
             indices = indices | {name: len(indices) + at for at, name in enumerate(added)} if indices else dict(own)
         return indices
 
-    @property
+    @cached_property
     def label_counts(self) -> Counter[str | None]:
         return Counter(sample.label for sample in self.samples)
 
-    @property
+    @cached_property
     def splits(self) -> dict[str, int]:
         counts = Counter(sample.split for sample in self.samples)
         return {split: counts[split] for split in SPLITS if counts[split]}

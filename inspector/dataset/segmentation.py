@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from inspector.dataset.layout.files import File, files_below, spread
 from inspector.dataset.layout.mask_sets import Layout, MaskSet, layout_of
@@ -10,7 +11,7 @@ from inspector.dataset.layout.patterns import matching
 from inspector.dataset.layout.probing import Prober
 from inspector.dataset.layout.roles import divisions
 from inspector.dataset.layout.series import Series
-from inspector.dataset.layout.words import folded, hints, tokens
+from inspector.dataset.layout.words import folded, hints, split_in, tokens
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
 from inspector.dataset.walk import Listing, walk
 from inspector.errors import InspectorError
@@ -37,16 +38,35 @@ def _inferred_layout(source: Source, files: list[File]) -> Layout | None:
         best = layout.mask_sets[0].files if layout else masks
         pairs = len(layout.mask_sets[0].pairing) if layout else 0
         looks_right = bool(best) and prober.mask_share([file.path for file in spread(best, 2)]) >= 0.5
+        looks_right = looks_right and not _are_plain_colors(best, prober)
         if layout and looks_right and pairs >= _WELL_PAIRED * len(layout.images):
             return layout
         if attempt == 0:
             # Where files are named as masks, a wrong content is for the scan to report.
-            is_named = any("mask" in hints(text) for file in best[:1] for text in (*file.folders, file.stem))
+            is_named = _are_named_masks(best)
             fallback = layout if is_named or (looks_right and pairs >= _WELL_PAIRED * len(best)) else None
             unpaired = (images, masks) if is_named and looks_right and images else None
     if fallback is None and unpaired:
         raise _no_pairs(source, *unpaired)
     return fallback
+
+
+def _are_named_masks(files: Sequence[File]) -> bool:
+    return any("mask" in hints(text) for file in files[:1] for text in (*file.folders, file.stem))
+
+
+def _are_plain_colors(files: Sequence[File], prober: Prober) -> bool:
+    """A class folder of one-colored pictures has as few values as masks do, and nothing to label."""
+    if _are_named_masks(files):
+        return False
+    probes = prober.probe([file.path for file in spread(files, 3)])
+    return bool(probes) and all(probe.colored and probe.is_blank and probe.sketch.any() for probe in probes)
+
+
+def _split_of(folder: str, files: list[File], others: list[File]) -> str | None:
+    """The split of a folder such as `images/val`, where the other side was given with all its splits."""
+    split = next(filter(None, map(split_in, folder.split(os.sep)[:-3:-1])), None)
+    return split if not any(file.split for file in files) and any(file.split == split for file in others) else None
 
 
 def _given_layout(source: Source, files: list[File], listing: Listing) -> Layout:
@@ -60,6 +80,10 @@ def _given_layout(source: Source, files: list[File], listing: Listing) -> Layout
             masks = files_below(source.masks, [path for path in mask_listing.pictures if path not in own])
             listing.strays += mask_listing.strays
             listing.texts += mask_listing.texts
+            if split := _split_of(source.path, images, masks):
+                masks = [file for file in masks if file.split == split]
+            elif split := _split_of(source.masks, masks, images):
+                masks = [replace(file, split=split) for file in masks]
     masks = matching(masks, source.mask_pattern) if source.mask_pattern else masks
     images = matching(images, source.image_pattern) if source.image_pattern else images
     if masks is files:

@@ -29,16 +29,28 @@ class Texture:
     @property
     def is_photo(self) -> bool:
         """Sure enough to refuse the file. A JPEG mask has many colors too, but a few of them cover most of it."""
-        if self.busy < 0.4:
+        return self._is_varied(2048)
+
+    @property
+    def is_cut_out(self) -> bool:
+        """A photo whose last channel is a mask. What is transparent may have been blacked out."""
+        alpha = self.rows[..., -1]
+        if alpha.min() == alpha.max() or not Texture.of(alpha).is_mask_like:
             return False
-        counts = self._counts()
-        return len(counts) > 2048 and _main_share(counts) < 0.4
+        colors = self.rows[..., :-1]
+        return any(Texture.of(part)._is_varied(128) for part in (colors, colors[alpha == alpha.max()][None]))
 
     @property
     def is_mask_like(self) -> bool:
         """The better guess, where one has to be made."""
         counts = self._counts()
         return len(counts) <= _MAIN_VALUES or self.busy < 0.08 or (self.busy < 0.4 and _main_share(counts) > 0.7)
+
+    def _is_varied(self, colors: int) -> bool:
+        if self.busy < 0.4:
+            return False
+        counts = self._counts()
+        return len(counts) > colors and _main_share(counts) < 0.4
 
     def _counts(self) -> Array:
         pixels = np.ascontiguousarray(self.rows.reshape(-1, self.rows.shape[2]))

@@ -64,6 +64,71 @@ def test_an_unclear_table_is_refused(flat, tmp_path, text, cause):
         inspector.open(flat, labels=tmp_path / "t.csv")
 
 
+@pytest.mark.parametrize(
+    ("text", "labels", "classes"),
+    [
+        ("file,label\n001,2.0\n002,1.0E+01\n003,NaN\n", ["2", "10", None], {"2": 2, "10": 10}),
+        ("file, b, a\n001,1,0\n002,0,1\n003,0,0\n", ["b", "a", None], {"a": 0, "b": 1}),
+        ("file,class_id,class_name\n001,1,a\n002,0,b\n", ["1", "0", None], {"0": 0, "1": 1}),
+        ("001.jpg 1\n002.jpg 0\n", ["1", "0", None], {"0": 0, "1": 1}),
+        ("label,id\n2,1\n1,2\n", ["2", "1", None], {"1": 1, "2": 2}),
+        ("Export,v2\nfile,label,by\n001,a,x\n002,b,x\n", ["a", "b", None], {"a": 0, "b": 1}),
+        ("001,\u00e9\n002,e\u0301\n", ["é", "é", None], {"é": 0}),
+    ],
+)
+def test_labels_as_other_tools_write_them(flat, tmp_path, text, labels, classes):
+    (tmp_path / "t.csv").write_text(text, "utf-8")
+    data = inspector.open(flat, labels=tmp_path / "t.csv")
+    assert ([sample.label for sample in data.samples], data.classes) == (labels, classes)
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [("001,-1\n002,0\n", "0 is 1"), ("001,7\n002,9000000000\n", "7 is 0"), ("001,cat\n002,Cat\n", "look alike")],
+)
+def test_doubtful_labels_get_a_note(flat, tmp_path, text, note):
+    (tmp_path / "t.csv").write_text(text)
+    assert note in inspector.open(flat, labels=tmp_path / "t.csv").notes[-1]
+
+
+def test_a_first_row_without_its_image_is_no_header(flat, tmp_path):
+    (tmp_path / "t.csv").write_text("gone.jpg,a\n001.jpg,b\n")
+    assert inspector.open(flat, labels=tmp_path / "t.csv").unpaired_masks == (str(flat / "gone.jpg"),)
+
+
+def test_a_table_of_something_else_is_not_picked_up(flat):
+    (flat / "sizes.csv").write_text("file,width\n001,24\n002,24\n003,24\n")
+    assert inspector.open(flat).classes == {}
+
+
+@pytest.mark.parametrize("table", ["{}.csv", "{}/_classes.csv"])
+def test_each_split_may_have_its_own_table(tmp_path, table):
+    for split, label in (("train", "a"), ("val", "b"), ("test", None)):
+        save(tmp_path / split / "1.jpg", photo())
+        if label:
+            (tmp_path / table.format(split)).write_text(f"file,label\n1.jpg,{label}\n")
+    assert {s.split: s.label for s in inspector.open(tmp_path).samples} == {"train": "a", "val": "b", "test": None}
+
+
+def test_a_column_of_splits_outranks_the_tables_name(flat):
+    (flat / "train.csv").write_text("file,label,split\n001,a,train\n002,b,train\n003,a,val\n")
+    assert inspector.open(flat).splits == {"train": 2, "val": 1}
+
+
+def test_a_class_of_plain_colors_is_not_the_masks_of_another(tmp_path):
+    for number in range(3):
+        save(tmp_path / f"a/{number}.png", photo(seed=number))
+        save(tmp_path / f"b/{number}.png", stripes([(200, 9 * number, 0)]))
+    assert inspector.open(tmp_path).classes == {"a": 0, "b": 1}
+
+
+def test_an_export_keeps_the_order_of_numbers_and_says_where_it_cannot_keep_them(flat, tmp_path):
+    (tmp_path / "t.csv").write_text("001,0\n002,10\n003,2\n")
+    result = inspector.export(inspector.open(flat, labels=tmp_path / "t.csv"), tmp_path / "out")
+    assert ImageFolder(tmp_path / "out/images").classes == ["00", "02", "10"]
+    assert "10 as 2, not 10" in result.notes[0]
+
+
 def test_an_export_keeps_the_labels_and_stays_inside_its_folder(flat, tmp_path):
     (tmp_path / "t.csv").write_text("001,../up\n002,b\n003,b\n")
     inspector.export(inspector.open(flat, labels=tmp_path / "t.csv"), tmp_path / "out", size=(8, 8))

@@ -174,3 +174,74 @@ def test_a_folder_of_photos_is_refused_as_masks(tmp_path):
             save(tmp_path / f"{folder}/{number}.png", photo((100, 100), number))
     with pytest.raises(inspector.DataError, match="masks are photos"):
         inspector.scan(tmp_path)
+
+
+def write(root, images, masks):
+    for seed, name in enumerate(images):
+        save(root / name, photo(SIZE, seed))
+    for seed, name in enumerate(masks):
+        save(root / name, labels(seed))
+    return root
+
+
+def stems(data):
+    return {Path(sample.image).stem: Path(sample.mask).stem for sample in data.samples}
+
+
+@pytest.mark.parametrize("numbers", [[7], [7, 8]])
+def test_leftovers_do_not_pair_by_a_shared_number(tmp_path, numbers):
+    names = ["img_1", "img_2", "img_3"]
+    images = [f"images/{name}.png" for name in (*names, *(f"cat_{number}" for number in numbers))]
+    masks = [f"masks/{name}.png" for name in (*names, *(f"dog_{number}" for number in numbers))]
+    data = inspector.open(write(tmp_path, images, masks))
+    assert stems(data) == {name: name for name in names}
+    assert len(data.unpaired_images) == len(data.unpaired_masks) == len(numbers)
+
+
+@pytest.mark.parametrize(
+    ("names", "suffix"), [(["1", "01", "2"], "_mask"), (["mask", "image", "label_1", "seg", "x"], "")]
+)
+def test_names_that_look_like_each_other_or_like_roles(tmp_path, names, suffix):
+    write(tmp_path, [f"images/{name}.png" for name in names], [f"masks/{name}{suffix}.png" for name in names])
+    assert stems(inspector.open(tmp_path)) == {name: name + suffix for name in names}
+
+
+def test_a_second_mask_under_another_name_is_ambiguous(tmp_path):
+    write(tmp_path, [f"images/{n}.png" for n in range(4)], [*(f"masks/{n}.png" for n in range(4)), "masks/1_mask.png"])
+    data = inspector.open(tmp_path)
+    assert (len(data), data.mask_sets, [len(group) for group in data.ambiguous]) == (3, ("masks",), [3])
+
+
+@pytest.mark.parametrize(("images", "masks"), [("img/val", "ann"), ("img", "ann/val")])
+def test_one_split_on_one_side_and_all_on_the_other(tmp_path, images, masks):
+    write(tmp_path, ["img/train/1.png", "img/val/1.png"], ["ann/train/1.png", "ann/val/1.png"])
+    (sample,) = inspector.open(tmp_path / images, tmp_path / masks).samples
+    assert sample.files == (str(tmp_path / "img/val/1.png"), str(tmp_path / "ann/val/1.png"))
+
+
+def test_drawings_pair_with_index_masks_under_any_folder_names(tmp_path):
+    for number in range(3):
+        save(tmp_path / f"q/{number}.png", stripes([RED, BLUE], SIZE))
+    assert inspector.open(write(tmp_path, [], [f"p/{number}.png" for number in range(3)])).mask_sets == ("p",)
+
+
+def test_masks_with_no_word_of_their_own_are_called_masks(tmp_path):
+    assert inspector.open(write(tmp_path, ["1.jpg", "2.jpg"], ["1.png", "2.png"])).mask_sets == ("masks",)
+
+
+def test_an_image_folder_points_to_the_masks_beside_it(tmp_path):
+    write(tmp_path, ["images/1.png"], ["masks/1.png"])
+    assert f"--masks {tmp_path / 'masks'}" in inspector.open(tmp_path / "images").notes[0]
+
+
+def test_trainval_beside_test_is_for_training(tmp_path):
+    write(tmp_path, ["images/a.png", "images/b.png"], ["masks/a.png", "masks/b.png"])
+    (tmp_path / "trainval.txt").write_text("a 1 1\n")
+    (tmp_path / "test.txt").write_text("b 1 1\n")
+    assert inspector.open(tmp_path).splits == {"train": 1, "test": 1}
+
+
+def test_a_list_names_samples_that_all_have_one_file_name(tmp_path):
+    write(tmp_path, [f"case{n}/image.png" for n in range(70)], [f"case{n}/mask.png" for n in range(70)])
+    (tmp_path / "val.txt").write_text("data/case7/image.png\ncase12/image.png\n")
+    assert [Path(s.image).parent.name for s in inspector.open(tmp_path).samples if s.split] == ["case12", "case7"]

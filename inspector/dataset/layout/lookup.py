@@ -7,12 +7,16 @@ from collections.abc import Iterable
 from inspector.dataset.decoding import EXTENSIONS
 from inspector.dataset.layout.words import folded
 
+_Entry = tuple[list[str], str, int]
+_FEW_NAMESAKES = 64
+
 
 class Lookup:
     """A name may come with or without its extension and folders, in any case and with either kind of slash."""
 
     def __init__(self, entries: Iterable[tuple[str, int]]) -> None:
-        self._by_stem: dict[str, list[tuple[list[str], str, int]]] = defaultdict(list)
+        self._by_stem: dict[str, list[_Entry]] = defaultdict(list)
+        self._by_folder: dict[str, dict[str, list[_Entry]]] = {}
         for path, number in entries:
             parts, extension = _taken_apart(path)
             self._by_stem[_plain(parts[-1])].append((parts, extension, number))
@@ -23,10 +27,22 @@ class Lookup:
         folders = set(parts[:-1])
         scores = {
             (len(folders.intersection(known[:-1])), known[-1] == parts[-1], extension == own, number)
-            for known, own, number in self._by_stem.get(_plain(parts[-1]), ())
+            for known, own, number in self._candidates(_plain(parts[-1]), folders)
         }
         best = max(scores)[:3] if scores else None
         return {score[3] for score in scores if score[:3] == best}
+
+    def _candidates(self, stem: str, folders: set[str]) -> list[_Entry]:
+        """With a folder for each sample, all files share a name. The rarest of the folders narrows them down."""
+        entries = self._by_stem.get(stem, [])
+        if len(entries) <= _FEW_NAMESAKES:
+            return entries
+        if stem not in self._by_folder:
+            self._by_folder[stem] = defaultdict(list)
+            for entry in entries:
+                for folder in set(entry[0][:-1]):
+                    self._by_folder[stem][folder].append(entry)
+        return min(filter(None, map(self._by_folder[stem].get, sorted(folders))), key=len, default=entries)
 
 
 def _taken_apart(name: str) -> tuple[list[str], str]:

@@ -44,6 +44,9 @@ def layout_of(images: Sequence[File], masks: Sequence[File], prober: Prober) -> 
         return None
     chosen, rivals = _choose_images(reach, prober)
     sets = _merged([MaskSet(m, list(m.files), sum((pairings[i, m] for i in chosen), Pairing())) for m in mask_series])
+    for mask_set in sets:
+        mask_set.pairing = mask_set.pairing.without_guesses()
+    sets = _without_second_masks(sets)
     _name(sets)
     layout = Layout([file for series in chosen for file in series.files], _ranked(sets, prober))
     if rivals:
@@ -99,6 +102,22 @@ def _merged(sets: list[MaskSet]) -> list[MaskSet]:
     return merged
 
 
+def _without_second_masks(sets: list[MaskSet]) -> list[MaskSet]:
+    """A few files such as `7_mask.png` beside `7.png` are no set of their own, but rivals for those images."""
+    main, *others = sets
+    kept = [main]
+    for other in others:
+        is_beside = other.series.folders == main.series.folders and other.series.hints == main.series.hints
+        if not is_beside or len(other.pairing) >= len(main.pairing) / 2:
+            kept.append(other)
+            continue
+        rivals, pairs = dict(other.pairing.pairs), main.pairing.pairs
+        doubled = [([image], [mask, rivals[image]]) for image, mask in pairs if image in rivals]
+        main.files += other.files
+        main.pairing = Pairing([both for both in pairs if both[0] not in rivals], main.pairing.ambiguous + doubled)
+    return kept
+
+
 def _title(series: Series) -> str:
     return "/".join(series.folders) or "_".join(series.marks)
 
@@ -110,7 +129,8 @@ def _name(sets: list[MaskSet]) -> None:
         in_folders = {folded(word) for name in series.folders for word in words(name)}
         marks = "_".join(mark for mark in series.marks if folded(mark) not in in_folders)
         is_alone = [other.series.folders for other in sets].count(series.folders) == 1
-        names = (_title(series) if is_alone else marks, _title(series), f"{_title(series)}/{marks}", "masks")
+        title = _title(series)
+        names = (title if is_alone else marks, title, f"{title}/{marks}".strip("/"), "masks", f"masks{len(sets)}")
         mask_set.name = next(name for name in names if name and name not in (other.name for other in sets))
 
 

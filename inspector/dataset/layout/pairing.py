@@ -28,6 +28,19 @@ class Pairing:
     def __add__(self, other: "Pairing") -> "Pairing":
         return Pairing(self.pairs + other.pairs, self.ambiguous + other.ambiguous)
 
+    def without_guesses(self) -> "Pairing":
+        """Where most masks carry their image's whole name, `dog_7` is not the mask of `cat_7`."""
+        partial_names = [(image, mask) for image, mask in self.pairs if not set(image.tokens) <= set(mask.tokens)]
+        if not 0 < len(partial_names) < len(self.pairs) / 2:
+            return self
+        place = {(image.split, image.folders) for image, mask in set(self.pairs).difference(partial_names)}
+        guesses = {
+            (image, mask)
+            for image, mask in partial_names
+            if (image.split, image.folders) in place and not all(map(hints, set(mask.tokens).difference(image.tokens)))
+        }
+        return Pairing([both for both in self.pairs if both not in guesses], self.ambiguous)
+
     def files(self, side: int) -> set[File]:
         """The images (0) or the masks (1) that have a partner, or several."""
         return {pair[side] for pair in self.pairs} | {file for bucket in self.ambiguous for file in bucket[side]}
@@ -39,6 +52,8 @@ def pair(images: Sequence[File], masks: Sequence[File], exact: bool = False) -> 
     most = min(len(images), len(masks))
     best = Pairing()
     for keys, least_share in _name_keys(images, masks, places):
+        if keys[0] is _numbers and len(best.pairs) >= most / 2:
+            break  # The names have shown how they pair. Those left over only share a number by chance.
         pairing = _pair_by(images, masks, keys, places)
         is_better = len(pairing) >= len(best) and (len(pairing.pairs) > len(best.pairs) or not best)
         if is_better and len(pairing.pairs) >= least_share * most:
@@ -177,12 +192,16 @@ def _pair_namesakes(bucket: Bucket, has_name: bool, places: tuple[Key, Key], pai
 
 
 def _pair_in_place(bucket: Bucket, pairing: Pairing) -> None:
-    """Names such as `a`, `A` and `a-` only look alike, and their exact spelling tells them apart."""
+    """Names such as `a`, `A` and `a-`, or `1` and `01`, only look alike, and their exact spelling tells them apart."""
     images, masks = bucket
     if len(images) == len(masks) == 1:
         pairing.pairs.append((images[0], masks[0]))
         return
-    spellings: tuple[Callable[[File], Hashable], ...] = (lambda file: folded(file.stem), lambda file: file.stem)
+    spellings: tuple[Callable[[File], Hashable], ...] = (
+        lambda file: folded(file.stem),
+        lambda file: file.stem,
+        lambda file: tuple(re.findall(r"\d+", file.stem)) or file.path,
+    )
     for spelling in spellings:
         parts = [part for part in _buckets(bucket, (spelling, spelling)).values() if all(part)]
         if parts and all(len(part[0]) == len(part[1]) == 1 for part in parts):

@@ -21,6 +21,10 @@ class Probe:
     sketch: Array
     """A small grid of the values, with each color as one number."""
 
+    @property
+    def is_blank(self) -> bool:
+        return bool((self.sketch == self.sketch.flat[0]).all())
+
 
 class Prober:
     """Reads no file twice."""

@@ -10,6 +10,8 @@ from inspector.dataset.layout.words import Tokens, hints
 
 Sides = tuple[list[File], list[File]]
 """Images and masks."""
+Group = tuple[Tokens, Tokens, str]
+"""Folders, marker words and extension."""
 
 _MOST_PROBED_ONE_BY_ONE = 3000
 
@@ -20,9 +22,10 @@ def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
     # Words that every file carries, such as a top folder called `segmentation`, tell nothing.
     shared = {word for word in _words(*next(iter(groups))) if all(word in _words(*key) for key in groups)}
     named = {key: _named_role(key[0], key[1], shared) for key in groups}
+    named |= dict.fromkeys(_images_named_like_masks(groups, named, shared), "image")
     places_with_masks = {key[0] for key, role in named.items() if role == "mask"}
 
-    def by_name_first(key: tuple[Tokens, Tokens, str]) -> bool:
+    def by_name_first(key: Group) -> bool:
         if named[key] or key[0] in places_with_masks:
             return named[key] == "mask"
         return prober.mask_share(_paths(spread(groups[key], 3))) > 0.5
@@ -36,9 +39,34 @@ def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
     if "image" in named.values():
         yield _divided({file: named[key] != "image" for key, group in groups.items() for file in group})
     yield _divided({file: key[2] not in (".jpg", ".jpeg") for key, group in groups.items() for file in group})
+    # Or that the drawings have colors, and the masks one channel.
+    if len(groups) == 2:
+        yield _divided(
+            {
+                file: is_mask
+                for group in groups.values()
+                for is_mask in [_holds_indices(group, prober)]
+                for file in group
+            }
+        )
 
 
-def _groups(files: Sequence[File]) -> dict[tuple[Tokens, Tokens, str], list[File]]:
+def _images_named_like_masks(
+    groups: dict[Group, list[File]], named: dict[Group, str | None], shared: set[str]
+) -> Iterator[Group]:
+    """`images/label_1.png` is an image if there is a `masks/label_1.png`."""
+    by_folder = {key: _named_role(key[0], (), shared) for key in groups}
+    doubtful = [key for key in groups if (by_folder[key], named[key]) == ("image", "mask")]
+    stems = {file.stem for key in groups if doubtful and by_folder[key] == "mask" for file in groups[key]}
+    return (key for key in doubtful if any(file.stem in stems for file in groups[key]))
+
+
+def _holds_indices(group: list[File], prober: Prober) -> bool:
+    probes = prober.probe(_paths(spread(group, 3)))
+    return all(probe.mask_like and not probe.colored for probe in probes) and not all(p.is_blank for p in probes)
+
+
+def _groups(files: Sequence[File]) -> dict[Group, list[File]]:
     """Files that very likely share a role: by folders, marker words and extension."""
     groups = defaultdict(list)
     everywhere = markers(files)  # With a folder for each sample, no name recurs within a folder.

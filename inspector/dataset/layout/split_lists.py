@@ -47,19 +47,25 @@ def with_listed_splits(dataset: Dataset) -> Dataset:
     samples = tuple(replace(s, split=listed[at][0]) if at in listed else s for at, s in enumerate(dataset.samples))
     unlisted = len(samples) - len(listed)
     note = f"Splits are from the lists in {folder}."
-    note += f" {counted(unlisted, 'sample')} that no list names stay in the dataset." if unlisted else ""
+    note += f" {counted(unlisted, 'sample')} that no list names will stay in the dataset." if unlisted else ""
     twice = tuple(samples[at].image for at, splits in listed.items() if len(splits) > 1)
     return replace(dataset, samples=samples, notes=(*dataset.notes, note), listed_twice=twice)
 
 
 def _lists_by_folder(texts: Sequence[str]) -> dict[str, list[tuple[str, str]]]:
-    folders = defaultdict(list)
+    """A `trainval` list stands for training, unless it is divided by lists of its own."""
+    folders, joint = defaultdict(list), {}
     for path in texts:
         folder, name = os.path.split(path)
         stem, extension = os.path.splitext(name)
         rest = [token for token in tokens(stem) if token not in _FILLERS and not token.isdigit()]
         if extension.lower() != ".json" and len(rest) == 1 and (split := split_in(rest[0])):
             folders[folder].append((split, path))
+        elif extension.lower() != ".json" and "".join(rest) == "trainval":
+            joint[folder] = path
+    for folder, path in joint.items():
+        if folder in folders and all(split == "test" for split, _ in folders[folder]):
+            folders[folder].append(("train", path))
     return {folder: lists for folder, lists in folders.items() if len(lists) <= 3 * len(SPLITS)}
 
 
