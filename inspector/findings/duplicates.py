@@ -79,6 +79,8 @@ def _masks_differ(case: Case, first: MaskFacts | None, second: MaskFacts | None)
     """By class, so that masks which only differ in how they are stored agree."""
     if not (first and second and first.header and second.header) or first.error or second.error:
         return False
+    if all(np.array_equal(getattr(first, name), getattr(second, name)) for name in ("entries", "counts", "sketch")):
+        return False
     indices = [case.coverage.match_entries(mask.entries).indices for mask in (first, second)]
     sketches = [own[mask.sketch] for own, mask in zip(indices, (first, second), strict=True)]
     differing = (sketches[0] != sketches[1]) & (np.minimum(*sketches) >= 0)

@@ -26,7 +26,7 @@ def unmapped_values(coverage: Coverage, with_noise: bool = True) -> Iterator[Fin
     parts += [f"{counted(noise, 'noise value')} from lossy saving or blended borders"] * bool(noise)
     message = f"The palette has no class for {', nor for '.join(parts)}."
     stored = [count.value for count in unmapped]
-    if SEVERAL_CHANNELS in stored and any(m and m.header and m.header.mode == "one-hot" for m in coverage.scan.masks):
+    if SEVERAL_CHANNELS in stored and coverage.scan.has_one_hot_masks:
         message += f" {SEVERAL_CHANNELS} stands for pixels where one-hot channels overlap."
     files = coverage.scan.mask_files(coverage.holders([UNMAPPED] if with_noise else [], stored))
     remedies = (

@@ -1,6 +1,7 @@
 """Findings about how the masks store their labels. A given palette solves most of them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from inspector.dataset.reading import drifting_indices
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, Remedy, found
 from inspector.palette import UNMAPPED, LabelClass, Palette
+from inspector.scanning import Coverage
 from inspector.values import Array
 from inspector.wording import counted, listed
 
@@ -61,6 +63,28 @@ def binary_255(case: Case) -> Iterator[Finding]:
                 _holders(case, is_white),
                 Remedy("Map 255 to 1", _TWO_CLASSES),
             )
+
+
+def mixed_foregrounds(coverage: Coverage) -> Iterator[Finding]:
+    """Some masks hold 0 and 1 and others 0 and 255. Were 255 meant as ignored, some mask would hold both."""
+    if list(coverage.scan.clean_census.pixels_by_value) != [0, 1, 255] or 255 not in coverage.palette.ignore:
+        return
+    zeros, ones, whites = (set(coverage.holders(stored=[value]).tolist()) for value in (0, 1, 255))
+    if ones and ones.isdisjoint(whites) and (files := coverage.scan.mask_files(sorted(whites & zeros))):
+        background, foreground = _TWO_CLASSES.classes
+        merged = Palette.of([background, replace(foreground, values=(1, 255))])
+        yield found(
+            "binary-255",
+            f"The foreground is 1 in {counted(len(ones), 'mask')}, but seems to be 255, which is ignored, "
+            f"in {counted(len(files), 'mask')}.",
+            files,
+            Remedy("Map 255 to 1", merged, safe=False),
+            severity="warning",
+        )
+
+
+def binary_in_part(case: Case) -> Iterator[Finding]:
+    return iter(()) if case.choice.given else mixed_foregrounds(case.coverage)
 
 
 def noisy_masks(case: Case) -> Iterator[Finding]:
@@ -119,13 +143,19 @@ def instance_evidence(case: Case) -> str | None:
         return None
     numbers = [value for value in case.scan.clean_census.pixels_by_value if isinstance(value, int) and value != 65535]
     high = [number for number in numbers if number > 255]
-    if len(high) > 1 and 1 in np.diff(high) and high[-1] > 10 * len(numbers):
+    if _count_within_blocks(set(numbers)) and high[-1] > 10 * len(numbers):
         return (
             f"The values count up within blocks, as class and instance packed into one number do: {listed(high[-4:])}."
         )
     if _is_named_so(case):
         return f"The mask set is called {dataset.mask_sets[0]}."
     return "Every mask numbers its regions from 1 up to a count of its own." if numbers and _count_up(case) else None
+
+
+def _count_within_blocks(numbers: set[int]) -> bool:
+    """Packed ids count on from a multiple of 256 or of 1000. Large class indices lie anywhere."""
+    starts = (n for n in numbers if n > 255 and n + 1 in numbers and n - 1 not in numbers)
+    return any(start % 256 <= 1 or start % 1000 <= 1 for start in starts)
 
 
 def _is_named_so(case: Case) -> bool:
@@ -148,4 +178,4 @@ def instance_masks(case: Case) -> Iterator[Finding]:
         yield found("instance-mask", evidence, (path for path, _ in case.masks()))
 
 
-CHECKS = (color_masks, binary_255, noisy_masks, palette_drift, alpha_masks, instance_masks)
+CHECKS = (color_masks, binary_255, binary_in_part, noisy_masks, palette_drift, alpha_masks, instance_masks)

@@ -32,13 +32,14 @@ def infer(present: Sequence[Value], names: Names) -> Inference:
     numbers = [value for value in present if isinstance(value, int)]
     if len(numbers) < len(present):
         return Inference(_numbered(present, names), "one class per color, numbered in sorted order")
-    if _are_even_levels(numbers):
-        return Inference(_numbered(present, {}), "evenly spaced gray levels, numbered from 0")
-    ignored = [number for number in numbers if SEVERAL_CHANNELS != number < 0] + [
-        white for white in _WHITES if numbers[-1:] == [white]
-    ]
-    kept = [number for number in numbers if number >= 0 and number not in ignored]
+    ignored = [number for number in numbers if SEVERAL_CHANNELS != number < 0]
+    levels = [number for number in numbers if number >= 0]
+    are_even = _are_even_levels(levels)
+    ignored += [white for white in _WHITES if levels[-1:] == [white] and not are_even]
+    kept = [number for number in levels if number not in ignored]
     ignoring = f", with {' and '.join(map(str, ignored))} ignored" if ignored else ""
+    if are_even:
+        return Inference(_numbered(kept, {}, ignored), f"evenly spaced gray levels, numbered from 0{ignoring}")
     if kept and kept[-1] > HIGHEST_INDEX:
         return Inference(_numbered(kept, names, ignored), f"integers too large for indices, numbered from 0{ignoring}")
     palette = Palette.of((_class(number, number, names) for number in kept), ignored)
@@ -63,6 +64,8 @@ def _are_even_levels(numbers: Sequence[int]) -> bool:
 
 def _doubts(kept: Sequence[int], ignored: Sequence[int]) -> tuple[str, ...]:
     """Indices lie close together. A few numbers spread over the range are gray levels, of which white is one."""
+    if 255 in ignored and len(kept) == 1:
+        return ("255 is ignored, which leaves a single class. If 255 is a class too, give it one.",)
     if 255 in ignored and kept and kept[-1] >= max(32, 10 * len(kept)):
         return ("255 is ignored, but among such widely spread values it may be a class. If so, give it one.",)
     return ()

@@ -9,6 +9,8 @@ import numpy as np
 from inspector.values import Array
 
 SIGNATURE_SIDE = 24
+LUMA = (0.299, 0.587, 0.114)
+"""JPEG keeps this mix of red, green and blue far better than any other."""
 _BANDS = 4 * SIGNATURE_SIDE
 _MOST_BAND_ROWS = 256
 
@@ -18,7 +20,7 @@ class Measures:
     moments: Array
     """`[3, channels]`: how many finite values there are, their sum, and the sum of their squares."""
     signature: Array
-    """The mean of the color channels in a grid of cells, on a scale of 0 to 255."""
+    """The brightness in a grid of cells, on a scale of 0 to 255."""
 
 
 def measure(picture: Array) -> Measures:
@@ -30,8 +32,8 @@ def measure(picture: Array) -> Measures:
         sums, moments = _sum_bytes(rows, band_rows, channels)
     else:
         sums, moments = _sum_numbers(rows, edges, channels)
-    colors = 3 if channels >= 3 else 1
-    gray = sum(sums[:, channel::channels] for channel in range(colors)) / (colors * np.diff(edges)[:, None])
+    weights = LUMA if channels >= 3 else (1.0,)
+    gray = sum(weight * sums[:, at::channels] for at, weight in enumerate(weights)) / np.diff(edges)[:, None]
     signature = _cell_weights(tuple(edges.tolist())) @ gray @ _cell_weights(range(width + 1)).T
     return Measures(moments, (signature * _scale(picture, signature)).astype(np.float16))
 

@@ -12,6 +12,7 @@ from inspector import values
 from inspector.dataset import Dataset, Sample
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
+from inspector.dataset.one_hot import NO_CHANNEL
 from inspector.dataset.reading import Reading
 from inspector.noise import find_noise
 from inspector.palette import Census, Palette, PaletteChoice, choose_palette
@@ -67,7 +68,15 @@ class Scan:
 
     @cached_property
     def default_choice(self) -> PaletteChoice:
-        return choose_palette(self.clean_census, None, self.dataset.texts)
+        choice = choose_palette(self.clean_census, None, self.dataset.texts)
+        if NO_CHANNEL in choice.palette.ignore and self.has_one_hot_masks:
+            doubt = f"Pixels with no channel set ({NO_CHANNEL}) are ignored. If they are background, give them a class."
+            return replace(choice, warnings=(*choice.warnings, doubt))
+        return choice
+
+    @property
+    def has_one_hot_masks(self) -> bool:
+        return any(mask and mask.header and mask.header.mode == "one-hot" for mask in self.masks)
 
     def without(self, corrections: Corrections) -> "Scan":
         """Less the excluded samples."""

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.dataset.decoding import Header
 from inspector.scanning.facts import ImageFacts, PixelFacts
-from inspector.scanning.pixels import SIGNATURE_SIDE
+from inspector.scanning.pixels import LUMA, SIGNATURE_SIDE
 from inspector.values import Array
 
 _TABLES = 24
@@ -23,7 +24,9 @@ _MOST_CELL_DIFFERENCE = 30
 _MOST_MEAN_DIFFERENCE = 1.5
 _MOST_SAME_DIFFERENCE, _MOST_NEAR_DIFFERENCE = 0.08, 0.45
 """The deviation of two signatures' difference, as a share of their own."""
+_MOST_COARSE_DIFFERENCE = 0.12
 _LEAST_TEXTURE = 0.02
+_LEAST_TWIST, _LEAST_TWISTED_SHARE = 0.75, 0.15
 _CHUNK = 20_000
 
 
@@ -68,9 +71,32 @@ def _compare(facts: list[PixelFacts]) -> tuple[list[list[int]], list[list[int]]]
         is_same = (likeness > _SAME) & (difference.max(axis=(1, 2)) < _MOST_CELL_DIFFERENCE) & same_color
         apart = (first - second).std(axis=(1, 2)) / first.std(axis=(1, 2))
         is_same &= apart < _MOST_SAME_DIFFERENCE
+        coarse = _coarse(first)
+        is_close = (coarse - _coarse(second)).std(axis=(1, 2)) < _MOST_COARSE_DIFFERENCE * coarse.std(axis=(1, 2))
+        for at in np.flatnonzero(is_close & same_color & ~is_same & (apart < _MOST_NEAR_DIFFERENCE)):
+            is_same[at] = _may_be_copy(*(facts[side].header for side in pairs[at]))
         same += pairs[is_same].tolist()
-        near += pairs[(apart < _MOST_NEAR_DIFFERENCE) & ~is_same].tolist()
+        near += pairs[(apart < _MOST_NEAR_DIFFERENCE) & ~is_same & _is_scene(first) & _is_scene(second)].tolist()
     return same, near
+
+
+def _coarse(signatures: Array) -> Array:
+    return signatures.reshape(-1, SIGNATURE_SIDE // 4, 4, SIGNATURE_SIDE // 4, 4).mean(axis=(2, 4))
+
+
+def _may_be_copy(first: Header | None, second: Header | None) -> bool:
+    """With few pixels to a cell, saving or resizing changes the cells. Video frames share their size and format."""
+    if first is None or second is None:
+        return False
+    if first.size == second.size:
+        return first.format != second.format and (first.lossy or second.lossy)
+    return abs(first.height * second.width - first.width * second.height) < max(*first.size, *second.size)
+
+
+def _is_scene(signatures: Array) -> Array:
+    """Gradients, stripes and boxes resemble each other by chance. They bend in both directions at few places."""
+    twist = np.abs(np.diff(np.diff(signatures, axis=1), axis=2))
+    return (twist > _LEAST_TWIST).mean(axis=(1, 2)) > _LEAST_TWISTED_SHARE
 
 
 def _mean_color(image: PixelFacts) -> Array:
@@ -78,7 +104,7 @@ def _mean_color(image: PixelFacts) -> Array:
     means = image.moments[1] / np.maximum(image.moments[0], 1)
     if image.header is None or image.header.dtype != "uint8":
         return np.full(4, np.nan)
-    return np.array([means[:3].mean(), *means[:3]] if len(means) >= 3 else [means[0], *[np.nan] * 3])
+    return np.array([means[:3] @ LUMA, *means[:3]] if len(means) >= 3 else [means[0], *[np.nan] * 3])
 
 
 def _detail(signatures: Array) -> Array:
