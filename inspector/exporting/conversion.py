@@ -13,7 +13,6 @@ from inspector.errors import DataError, UnreadableFile
 from inspector.exporting.encoding import encode_image
 from inspector.exporting.fitting import Fitting
 from inspector.exporting.masks import Labels, labels_of
-from inspector.exporting.naming import folder_name
 from inspector.exporting.plan import Item, Recipe
 from inspector.values import Array, spelled
 from inspector.wording import listed
@@ -100,6 +99,6 @@ def _write_mask(item: Item, labels: Array, out: Path) -> str:
 
 
 def _prepared(out: Path, part: str, item: Item, extension: str) -> str:
-    folder = "/".join(filter(None, [part, item.sample.split, item.sample.label and folder_name(item.sample.label)]))
+    folder = "/".join(filter(None, [part, item.sample.split, item.class_folder]))
     (out / folder).mkdir(parents=True, exist_ok=True)
     return f"{folder}/{item.name}{extension}"

@@ -1,22 +1,26 @@
 """Plans, writes, verifies and publishes an export."""
 
 import shlex
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
 from inspector.errors import DataError, reason
-from inspector.exporting.conversion import write_sample
+from inspector.exporting.conversion import Written, write_sample
 from inspector.exporting.plan import Plan, check_destination, plan_export
 from inspector.exporting.records import MAPPING, write_records
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding
+from inspector.findings.masks import mixed_foregrounds
 from inspector.palette import PaletteChoice
-from inspector.scanning import Scan
+from inspector.scanning import Coverage, Scan
 from inspector.storage import PathLike, absolute, staged_folder
-from inspector.wording import counted
+from inspector.wording import counted, listed
 from inspector.work import Work
 
 
@@ -62,11 +66,31 @@ def export_dataset(
     repaired = {
         result.item.sample.mask: result.repaired for result in written if result.item.sample.mask and result.repaired
     }
-    notes = _notes(plan, choice, target)
+    notes = (*_notes(plan, choice, target), *_renumbered_classes(written, scan.dataset))
+    doubts = () if choice.given else mixed_foregrounds(Coverage(scan.without(corrections), choice.palette))
     if repaired:
         changes = f"{counted(sum(repaired.values()), 'pixel')} in {counted(len(repaired), 'mask')}"
         notes = (f"Repair changed {changes}. manifest.csv has the number for each.", *notes)
-    return Export(target, len(written), skipped, plan.findings, notes, repaired)
+    return Export(target, len(written), skipped, (*plan.findings, *doubts), notes, repaired)
+
+
+def _renumbered_classes(written: list[Written], dataset: Dataset) -> Iterator[str]:
+    """Class folders cannot keep a gap in the indices, nor the place of a class that a split lacks."""
+    splits: dict[str | None, dict[str, str]] = defaultdict(dict)
+    for item in (result.item for result in written):
+        if item.class_folder and item.sample.label:
+            splits[item.sample.split][item.class_folder] = item.sample.label
+    for split, labels in splits.items():
+        indices = {labels[folder]: index for index, folder in enumerate(sorted(labels))}
+        if moved := [
+            f"{label} as {index}, not {dataset.classes[label]}"
+            for label, index in indices.items()
+            if index != dataset.classes[label]
+        ]:
+            yield (
+                f"ImageFolder will number {listed(moved, 3, '; ')}{f', in {split}' if split else ''}. "
+                "To keep the indices, take the labels from manifest.csv."
+            )
 
 
 def _notes(plan: Plan, choice: PaletteChoice, out: Path) -> tuple[str, ...]:

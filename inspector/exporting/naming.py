@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from inspector.dataset import Sample
+from inspector.dataset import Dataset, Sample
 
 
 def output_names(samples: Sequence[Sample]) -> list[str]:
@@ -32,6 +32,14 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def folder_name(label: str) -> str:
+def class_folders(dataset: Dataset) -> dict[str, str]:
+    """ImageFolder sorts names as text, so a table's numbers get leading zeros that keep 10 after 2."""
+    labels = dataset.classes
+    are_numbers = not dataset.in_class_folders and all(label.isdecimal() for label in labels)
+    width = max(map(len, labels), default=0) if are_numbers else 0
+    return {label: _folder_name(label.zfill(width)) for label in labels}
+
+
+def _folder_name(label: str) -> str:
     """A label from a table may hold anything. Escaping keeps it one folder, and different labels apart."""
     return re.sub(r'[%/\\:*?"<>|\x00-\x1f]|^\.|[. ]$', lambda match: f"%{ord(match[0]):02X}", label)

@@ -7,21 +7,26 @@ from typing import Any
 
 import numpy as np
 
+from inspector import values
 from inspector.dataset import Dataset, Sample
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.image import orientation_for, turned_size
 from inspector.dataset.mask import Mask
 from inspector.dataset.reading import Reading
 from inspector.errors import DataError, InspectorError
-from inspector.exporting.naming import output_names
+from inspector.exporting.naming import class_folders, output_names
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding
 from inspector.findings.labels import unmapped_values
+from inspector.findings.model import found
 from inspector.palette import Palette
 from inspector.scanning import Coverage, Scan
 from inspector.storage import require_empty
 from inspector.values import Codes
 from inspector.wording import counted, listed, spelled_size
+
+_LEAST_SAFE_DISTANCE = 16
+_MOST_COMPARED = 1000
 
 
 class Refusal(DataError):
@@ -61,6 +66,7 @@ class Item:
     orientation: int
     mask: Mask | None = None
     """If the scan kept it."""
+    class_folder: str | None = None
 
 
 @dataclass(frozen=True)
@@ -96,7 +102,7 @@ def plan_export(scan: Scan, palette: Palette, settings: ExportSettings, correcti
             f"No sample of {scan.dataset.source.path} is left to export. Fix the broken files, or exclude fewer."
         )
     _check_fill(recipe)
-    findings = _unmapped(coverage, settings)
+    findings = (*_unmapped(coverage, settings), *_lossy(coverage, settings))
     unpaired = dict.fromkeys(scan.dataset.unpaired_images, "it has no mask")
     unpaired |= dict.fromkeys(scan.dataset.unpaired_masks, "it has no image")
     return Plan(
@@ -150,13 +156,40 @@ def _unmapped(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ..
     return ()
 
 
+def _lossy(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
+    """Where classes have nearly equal values, compression turns one into another and leaves no noise to show for it."""
+    scan = coverage.scan
+    lossy = [at for at, mask in enumerate(scan.masks) if mask and mask.header and mask.header.lossy]
+    if not lossy or settings.unmapped == "repair":
+        return ()
+    files = scan.mask_files(lossy)
+    message = f"JPEG or lossy WebP is the format of {counted(len(files), 'mask')}"
+    if settings.unmapped == "error" and _has_close_classes(coverage):
+        raise Refusal(
+            f"{message}, whose classes have values so close that compression mixes them up. See {listed(files, 3)}. "
+            "Repair them (--unmapped repair), or write them as they are (--unmapped ignore).",
+            files,
+            {"Repair the masks": {"unmapped": "repair"}, "Write them as they are": {"unmapped": "ignore"}},
+        )
+    message += ". They are written without repair, so labels along their borders may be wrong."
+    return (found("lossy-mask", message, files, severity="warning"),)
+
+
+def _has_close_classes(coverage: Coverage) -> bool:
+    indices = coverage.match.indices
+    if len(indices) > _MOST_COMPARED:
+        return True
+    looks = values.colors_of(coverage.scan.census.entries)[:, :3]
+    apart = np.abs(looks[:, None] - looks).max(axis=2)
+    return bool(((apart < _LEAST_SAFE_DISTANCE) & (indices[:, None] != indices)).any())
+
+
 def _items(scan: Scan, corrections: Corrections) -> tuple[Item, ...]:
-    items = []
+    items, folders = [], class_folders(scan.dataset)
     for position, name in enumerate(output_names(scan.dataset.samples)):
         image, mask = scan.headers(position)
         assert image
         sample, facts = scan.dataset.samples[position], scan.masks[position]
-        items.append(
-            Item(sample, name, orientation_for(image, mask, corrections.orientation), facts.mask if facts else None)
-        )
+        orientation = orientation_for(image, mask, corrections.orientation)
+        items.append(Item(sample, name, orientation, facts.mask if facts else None, folders.get(sample.label or "")))
     return tuple(items)

@@ -112,3 +112,45 @@ def test_colliding_names_get_their_folders(tmp_path, out):
         write_pairs(tmp_path / "in", {"x/a": stripes([0, 1]), "y/A": stripes([1, 0]), "y/b": stripes([1])}), out
     )
     assert sorted(file.name for file in (out / "masks").iterdir()) == ["b.png", "x_a.png", "y_A.png"]
+
+
+def jpeg_masks(root, levels):
+    """Stripes that follow JPEG's blocks, so that no value is noise."""
+    save(root / "images/a.png", photo((16, 32)))
+    save(root / "masks/a.jpg", stripes(levels, (16, 32)), quality=100)
+    return root
+
+
+def test_a_jpeg_of_indices_is_refused_though_every_value_has_a_class(tmp_path, out):
+    data = jpeg_masks(tmp_path / "data", [0, 1])
+    with pytest.raises(DataError, match="--unmapped repair"):
+        inspector.export(data, out)
+    assert [finding.code for finding in inspector.export(data, out, unmapped="ignore").findings] == ["lossy-mask"]
+
+
+def test_a_jpeg_with_exact_and_distant_values_is_written_with_a_warning(tmp_path, out):
+    (finding,) = inspector.export(jpeg_masks(tmp_path / "data", [0, 255]), out).findings
+    assert (finding.code, finding.severity) == ("lossy-mask", "warning")
+
+
+@pytest.mark.parametrize("blacked_out", [False, True])
+def test_a_cut_out_is_read_by_its_alpha(tmp_path, out, blacked_out):
+    labels = stripes([0, 1, 0], (96, 120))
+    colors = photo((96, 120)) * (labels[..., None] if blacked_out else 1)
+    inspector.export(write_pairs(tmp_path / "data", {"a": np.dstack([colors, labels * 255])}), out)
+    assert np.array_equal(read(out / "masks/a.png"), labels)
+
+
+def test_0_and_255_are_two_classes_also_beside_a_negative_value(tmp_path, out):
+    write_pairs(tmp_path / "data", {"a": stripes([0, 255])})
+    save(tmp_path / "data/images/b.png", photo())
+    np.save(tmp_path / "data/masks/b.npy", stripes([-1, 0, 255], dtype=np.int16))
+    inspector.export(tmp_path / "data", out)
+    assert np.array_equal(read(out / "masks/b.png"), stripes([255, 0, 1]))
+
+
+def test_one_hot_masks_without_a_background_channel_get_a_warning(tmp_path, out):
+    save(tmp_path / "data/images/a.png", photo())
+    (tmp_path / "data/masks").mkdir()
+    np.save(tmp_path / "data/masks/a.npy", np.eye(3, dtype=bool)[stripes([0, 1, 2])][..., 1:])
+    assert any("background" in note for note in inspector.export(tmp_path / "data", out).notes)
