@@ -70,7 +70,8 @@ def _read(dataset: Dataset, path: str) -> _Table:
 
     try:
         rows = csv_rows(read_text(path))
-        if all(len(cells) == 1 for _, cells in rows):  # As in ImageNet's lists: a name, a space and a label.
+        # As in ImageNet's lists: a name, a space and a label.
+        if all(len(cells) == 1 and " " in cells[0] for _, cells in rows):
             rows = [(line, cells[0].rsplit(maxsplit=1)) for line, cells in rows]
         return _table(dataset.samples, rows, path)
     except (OSError, ValueError) as error:

@@ -56,7 +56,12 @@ def test_a_table_of_labels(flat, tmp_path, content):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("001,dog\n001,cat\n", "lines 1 and 2"), ("f,p,q\n001,x,y\n", "which column"), ("x,y\n", "no column names")],
+    [
+        ("001,dog\n001,cat\n", "lines 1 and 2"),
+        ("f,p,q\n001,x,y\n", "which column"),
+        ("x,y\n", "no column names"),
+        ("001\nmy cat\n", "no labels"),
+    ],
 )
 def test_an_unclear_table_is_refused(flat, tmp_path, text, cause):
     (tmp_path / "t.csv").write_text(text)
