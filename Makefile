@@ -17,7 +17,9 @@ lint: setup
 	$(BIN)/lint-imports
 
 bench: setup
-	$(BIN)/python -m tests.benchmarks $(ARGS)
+	$(BIN)/python -m tests.benchmarks
+	$(BIN)/python -m tests.benchmarks.batches
+	$(BIN)/python -m tests.benchmarks.repair
 
 docs: setup
 	$(BIN)/python -m inspector.findings > docs/findings.md

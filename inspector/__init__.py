@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from inspector.api import check, export, fix, open, scan, simulate
+    from inspector.api import check, export, fix, open, scan, simulate, simulate_source
     from inspector.batches import Simulation
     from inspector.dataset import Dataset
     from inspector.errors import DataError, InspectorError
@@ -36,6 +36,7 @@ __all__ = [
     "open",
     "scan",
     "simulate",
+    "simulate_source",
 ]
 
 _HOMES = ("errors", "dataset", "palette", "scanning", "api", "findings", "findings.checking", "batches", "exporting")

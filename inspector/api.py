@@ -6,10 +6,10 @@ Each imports its own part of the program, since start-up is a good share of a sh
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from inspector.dataset import Dataset, Source, open_dataset
 from inspector.dataset.corrections import Corrections
@@ -20,7 +20,8 @@ from inspector.storage import PathLike, absolute
 from inspector.work import Progress, Work
 
 if TYPE_CHECKING:
-    from inspector.batches import Pipeline, Simulation
+    from inspector.batches import Loader, Pipeline, Simulation
+    from inspector.batches.source import SourceSimulation
     from inspector.exporting import Export
     from inspector.findings.checking import Report
     from inspector.project import Project
@@ -30,6 +31,24 @@ Data = Dataset | PathLike
 PaletteOption = Palette | PathLike | None
 """A palette, a palette file or a preset's name."""
 Settings = TypeVar("Settings", bound=Any)
+
+
+class LoaderOptions(TypedDict, total=False):
+    """The options of `simulate` that describe the DataLoader and the training step."""
+
+    batch_size: int | None
+    drop_last: bool | None
+    shuffle: bool | None
+    seed: int | None
+    split: str | None
+    image_mode: str | None
+    collate: str | None
+    loss: str | None
+    classes: int | None
+    ignore_index: int | None
+    model: str | None
+    stride: int | None
+    memory: str | int | None
 
 
 def open(
@@ -124,46 +143,66 @@ def simulate(
     transforms: Pipeline | PathLike | None = None,
     *,
     palette: PaletteOption = None,
-    batch_size: int | None = None,
-    drop_last: bool | None = None,
-    shuffle: bool | None = None,
-    seed: int | None = None,
-    split: str | None = None,
-    classes: int | None = None,
-    ignore_index: int | None = None,
+    mask_transforms: Pipeline | PathLike | None = None,
+    dialect: str | None = None,
+    pipeline: str | int | None = None,
+    mask_pipeline: str | int | None = None,
+    values: Mapping[str, Any] | None = None,
     run: bool = False,
     device: str = "auto",
     workers: int | None = None,
     cache: bool = True,
     progress: Progress | None = None,
+    **options: Unpack[LoaderOptions],
 ) -> Simulation:
-    """Predicts one epoch of batches or, with `run`, runs it with torch in a child process."""
-    from inspector.batches import Loader, Pipeline, Setup, Simulation, pipeline_from, predict
+    """Predicts one epoch of batches or, with `run`, runs it with torch in a child process.
+
+    Where the code holds several pipelines, `pipeline` and `mask_pipeline` choose by name or line. `values` gives the
+    names that the code does not settle.
+    """
+    from inspector.batches import Setup, Simulation, pipeline_from, predict
+    from inspector.batches.mask_effects import mask_effects
+    from inspector.batches.runner import Runner
+    from inspector.project import Project
+
+    dataset, work = _opened(data), Work(workers, cache, progress)
+    project, given = _project_in(dataset.project) or Project(dataset.source), given_palette(dataset, palette)
+    steps = pipeline_from(project.pipeline if transforms is None else transforms, dialect, pipeline, values)
+    mask_code = transforms if mask_transforms is None and mask_pipeline else mask_transforms
+    mask_steps = (
+        project.mask_pipeline if mask_code is None else pipeline_from(mask_code, dialect, mask_pipeline, values)
+    )
+    loader = _loader(_changed(project.loader, as_stored=False if palette else None), device, options)
+    facts = scan_dataset(dataset, work)
+    setup = Setup(facts, facts.choose_palette(given), steps, loader, mask_steps)
+    with closing(Runner()) as runner:
+        return Simulation(setup, runner.run(setup, device, work) if run else predict(setup), mask_effects(setup, work))
+
+
+def simulate_source(
+    source: str, *, device: str = "auto", progress: Progress | None = None, **options: Unpack[LoaderOptions]
+) -> SourceSimulation:
+    """Imports and runs your own Dataset, named as in `train.py:make_dataset`, in a child process."""
+    from inspector.batches import Loader
+    from inspector.batches.runner import Runner
+    from inspector.batches.source import source_request
+
+    with closing(Runner()) as runner:
+        return runner.run_source(
+            source_request(source, _loader(Loader(), device, options), device), Work(progress=progress)
+        )
+
+
+def _loader(loader: Loader, device: str, options: LoaderOptions) -> Loader:
+    from inspector.batches.loader import parse_memory
     from inspector.batches.protocol import check_device
 
     check_device(device)
-    dataset, work = _opened(data), Work(workers, cache, progress)
-    project, given = _project_in(dataset.project), given_palette(dataset, palette)
-    pipeline = (project.pipeline if project else Pipeline()) if transforms is None else pipeline_from(transforms)
-    loader = _changed(
-        project.loader if project else Loader(),
-        batch_size=batch_size,
-        drop_last=drop_last,
-        shuffle=shuffle,
-        seed=seed,
-        split=split,
-        classes=classes,
-        ignore_index=ignore_index,
-        as_stored=False if palette else None,
-    )
-    facts = scan_dataset(dataset, work)
-    setup = Setup(facts, facts.choose_palette(given), pipeline, loader)
-    if not run:
-        return Simulation(setup, predict(setup))
-    from inspector.batches.runner import Runner
-
-    with closing(Runner()) as runner:
-        return Simulation(setup, runner.run(setup, device, work))
+    memory = options.get("memory")
+    loader = _changed(loader, **{**options, "memory": None if memory is None else parse_memory(memory)})
+    if memory and not loader.model:
+        raise InspectorError("A memory estimate needs a model. Name one with --model.")
+    return loader
 
 
 def export(

@@ -31,3 +31,7 @@ def choose_from(word: str, choices: Iterable[str]) -> str:
     names = list(choices)
     close = get_close_matches(word, names, n=1)
     return (f"Did you mean {close[0]}? " if close else "") + f"Choose from: {', '.join(names)}."
+
+
+def spelled_bytes(size: int) -> str:
+    return f"{size / 2**30:.1f} GB" if size >= 2**30 else f"{size / 2**20:.0f} MB"

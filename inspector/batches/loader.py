@@ -1,11 +1,18 @@
-"""The loader's settings, and the order of an epoch."""
+"""The settings of the loader and the training step, and the order of an epoch."""
 
 import random
+import re
 from dataclasses import dataclass
 
+from inspector.batches.models import model_named
+from inspector.batches.picture import IMAGE_MODES
 from inspector.dataset import Dataset, Sample
 from inspector.errors import InspectorError
+from inspector.scanning import Scan
+from inspector.wording import choose_from
 
+COLLATIONS = ("stack", "pad", "list", "bucket")
+LOSSES = ("cross-entropy", "bce", "none")
 _IMAGE_FOLDER_EXTENSIONS = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 
 
@@ -16,16 +23,39 @@ class Loader:
     shuffle: bool = False
     seed: int = 0
     split: str | None = None
+    image_mode: str | None = None
+    """By default `rgb` for class folders, and else `stored`."""
+    as_stored: bool = False
+    """Leaves the masks unmapped even though there is a palette."""
+    collate: str = "stack"
+    loss: str = "cross-entropy"
     classes: int | None = None
     """By default, the palette's."""
     ignore_index: int | None = None
-    as_stored: bool = False
-    """Leaves the masks unmapped even though there is a palette."""
+    model: str | None = None
+    stride: int | None = None
+    """Stands for a model that needs its sides to divide by this. Padding rounds up to it."""
+    memory: int | None = None
+    """The card's bytes."""
 
     def __post_init__(self) -> None:
-        for name, number in (("batch size", self.batch_size), ("number of classes", self.classes)):
-            if number is not None and number < 1:
-                raise InspectorError(f"The {name} must be 1 or more, not {number}.")
+        for name in ("batch_size", "classes", "stride", "memory"):
+            if (number := getattr(self, name)) is not None and number < 1:
+                raise InspectorError(f"The {name.replace('_', ' ')} must be 1 or more, not {number}.")
+        for name, choices in (("image_mode", IMAGE_MODES), ("collate", COLLATIONS), ("loss", LOSSES)):
+            if (choice := getattr(self, name)) is not None and choice not in choices:
+                raise InspectorError(
+                    f"{choice!r} is no choice for {name.replace('_', ' ')}. {choose_from(choice, choices)}"
+                )
+        if self.model:
+            model_named(self.model)
+
+    @property
+    def pads(self) -> bool:
+        return self.collate in ("pad", "bucket")
+
+    def padded_size(self, sizes: list[tuple[int, ...]]) -> tuple[int, ...]:
+        return tuple(side + -side % (self.stride or 1) for side in map(max, zip(*sizes, strict=True)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +67,15 @@ class Batch:
     """Positions in the dataset."""
 
 
+def parse_memory(size: str | int) -> int:
+    """Cards are sold in binary units, so 24GB is 24 × 2^30 bytes."""
+    if isinstance(size, int):
+        return size
+    if not (match := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*(?:([MGT])i?B?)?\s*", size, re.IGNORECASE)):
+        raise InspectorError(f"{size!r} is not a memory size. Write it as in 24GB.")
+    return int(float(match[1]) * 2 ** {"M": 20, "G": 30, "T": 40}[(match[2] or "G").upper()])
+
+
 def skipped_by_image_folder(dataset: Dataset, sample: Sample) -> bool:
     return dataset.in_class_folders and not sample.image.lower().endswith(_IMAGE_FOLDER_EXTENSIONS)
 
@@ -45,7 +84,8 @@ def loader_orders(dataset: Dataset, loader: Loader) -> dict[str | None, list[int
     """Each split is a loader of its own. Prediction and the real run share this order."""
     orders: dict[str | None, list[int]] = {split: [] for split in (*dataset.splits, None)}
     for position, sample in enumerate(dataset.samples):
-        if not skipped_by_image_folder(dataset, sample):
+        lacks_label = sample.label is None and sample.split in dataset.class_indices
+        if not lacks_label and not skipped_by_image_folder(dataset, sample):
             orders[sample.split].append(position)
     if loader.split:
         dataset.require_split(loader.split)
@@ -56,10 +96,20 @@ def loader_orders(dataset: Dataset, loader: Loader) -> dict[str | None, list[int
     return {split: order for split, order in orders.items() if order}
 
 
-def plan_epoch(dataset: Dataset, loader: Loader) -> tuple[Batch, ...]:
+def plan_epoch(scan: Scan, loader: Loader) -> tuple[Batch, ...]:
+    def aspect_ratio(position: int) -> float:
+        header = scan.images[position].header
+        return header.width / header.height if header else 0
+
+    epoch: list[Batch] = []
+    for split, order in loader_orders(scan.dataset, loader).items():
+        groups = batches_of(sorted(order, key=aspect_ratio) if loader.collate == "bucket" else order, loader)
+        if loader.collate == "bucket" and loader.shuffle:
+            random.Random(loader.seed).shuffle(groups)
+        epoch += [Batch(split, number, group) for number, group in enumerate(groups)]
+    return tuple(epoch)
+
+
+def batches_of(order: list[int], loader: Loader) -> list[tuple[int, ...]]:
     size = loader.batch_size
-    return tuple(
-        Batch(split, start // size, tuple(order[start : start + size]))
-        for split, order in loader_orders(dataset, loader).items()
-        for start in range(0, len(order) - (len(order) % size if loader.drop_last else 0), size)
-    )
+    return [tuple(order[at : at + size]) for at in range(0, len(order) - len(order) % size * loader.drop_last, size)]

@@ -1,10 +1,13 @@
 """What happens in an epoch. Prediction and the real run both answer in these terms."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from inspector.batches.picture import Shape
+from inspector.batches.loader import Batch
+from inspector.batches.picture import Raises, Shape
+from inspector.wording import counted
 
 Shapes = tuple[Shape, Shape | None]
 """A sample's image and target, after the transforms."""
@@ -31,6 +34,10 @@ class Outcome:
     device: str | None = None
     placement: dict[str, str] = field(default_factory=dict)
     """Where a real run's tensors were seen after each stage."""
+    seconds: float | None = None
+    peak_bytes: int | None = None
+    card_bytes: int | None = None
+    largest_batch: int | None = None
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,29 @@ class Failure:
     error: str
     """Torch's message."""
 
+    @classmethod
+    def of(cls, batch: Batch, stop: Stop, files: Iterable[str]) -> "Failure":
+        exception, _, error = stop.error.partition(": ")
+        return cls(batch.number, batch.split, stop.stage, stop.code, tuple(files), exception, error)
+
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"files": list(self.files)}
+
+
+def error_text(error: BaseException) -> str:
+    return str(error) if isinstance(error, Raises) else f"{type(error).__name__}: {error}"
+
+
+def verdict_of(batches: int, failures: Sequence[Failure], observed: bool, flaw: str | None = None) -> str:
+    if failures:
+        where = f"batch {failures[0].batch}" + (f" of {failures[0].split}" if failures[0].split else "")
+        count = f"{len(failures):,} of {counted(batches, 'batch')} {'fails' if len(failures) == 1 else 'fail'}"
+        return f"Training {'stops' if observed else 'would stop'} at {where}. {count}."
+    if not batches:
+        return "There is no full batch, so training would see no data."
+    return ("The only batch passes" if batches == 1 else f"All {batches:,} batches pass") + (
+        f", but {flaw}." if flaw else "."
+    )
 
 
 def with_odd_ones_out(outcome: Outcome) -> Outcome:
@@ -53,7 +81,9 @@ def with_odd_ones_out(outcome: Outcome) -> Outcome:
     counts = [Counter(both[part] for both in outcome.shapes.values()) for part in (0, 1)]
 
     def narrowed(stop: Stop) -> Stop:
-        shapes = {sample: outcome.shapes[sample][stop.in_mask] for sample in stop.samples}
+        shapes = {at: outcome.shapes[at][stop.in_mask] for at in stop.samples if at in outcome.shapes}
+        if len(set(shapes.values())) < 2:
+            return stop
         usual = max(shapes.values(), key=counts[stop.in_mask].__getitem__)
         return replace(stop, samples=tuple(sample for sample, shape in shapes.items() if shape != usual))
 

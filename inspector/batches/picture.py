@@ -6,11 +6,12 @@ from inspector.dataset.decoding import Header
 
 Shape = tuple[int, ...]
 
+IMAGE_MODES = ("stored", "rgb", "gray")
 _PILLOW_DTYPES = ("uint8", "uint16", "int16", "int32", "float32")
 
 
 class Raises(Exception):
-    """Torch would raise here. The message is torch's own, with the exception's type in front."""
+    """The library would raise here. The message is its own, with the exception's type in front."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,22 +21,33 @@ class Picture:
     width: int
     dtype: str
     form: str
-    """`pillow` for a Pillow image, `tensor`, or `array` for what Pillow cannot open, which is treated as a tensor."""
-    is_mask: bool = False
+    """`pillow`, `tensor`, or `array`: what Albumentations takes, and what Pillow cannot open."""
+    dialect: str = "v1"
+    role: str = "image"
+    """`image`; `mask`, which only gets the image's geometry; or `lone mask`, which is treated as an image."""
+    indexed: bool = False
+    """In Pillow's mode P or 1, which it only ever resamples by nearest."""
+    luck: float = 0
+    """The sample's draw from 0 to 1, for steps whose size is random."""
     fills: frozenset[float] = frozenset()
-    """The values that padding has added."""
+    """The values that padding has added to a mask."""
+    filled_pixels: int = 0
+    blended: bool = False
+    scaled: bool = False
+    normalized: bool = False
 
     @classmethod
-    def loaded(cls, header: Header, is_mask: bool = False, as_rgb: bool = False) -> "Picture":
+    def loaded(cls, header: Header, mode: str = "stored") -> "Picture":
         """What `Image.open` gives, or else `np.load` or tifffile."""
-        if as_rgb:
-            return cls(3, *header.size, "uint8", "pillow")
         channels, dtype = header.channels, header.dtype
+        if mode != "stored":
+            return cls(3 if mode == "rgb" else 1, *header.size, "uint8", "pillow")
         if not opens_in_pillow(header):
-            return cls(channels, *header.size, dtype, "array", is_mask)
+            return cls(channels, *header.size, dtype, "array")
         if channels > 1 and dtype == "uint16":
             channels, dtype = max(channels, 4 if header.mode == "gray+alpha" else 3), "uint8"
-        return cls(channels, *header.size, "int32" if dtype == "int16" else dtype, "pillow", is_mask)
+        indexed = header.mode == "palette" or header.bits == 1
+        return cls(channels, *header.size, "int32" if dtype == "int16" else dtype, "pillow", indexed=indexed)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -45,11 +57,20 @@ class Picture:
     def shape(self) -> Shape:
         return (self.channels, self.height, self.width)
 
+    def between(self, low: float, high: float) -> float:
+        return low + self.luck * (high - low)
+
     def resized(self, height: int, width: int) -> "Picture":
         return replace(self, height=height, width=width)
 
-    def filled(self, value: float) -> "Picture":
-        return replace(self, fills=self.fills | {value}) if self.is_mask else self
+    def resampled(self, interpolation: str) -> "Picture":
+        is_smooth = not interpolation.startswith("nearest") and not (self.indexed and self.form == "pillow")
+        return replace(self, blended=True) if is_smooth and self.role == "lone mask" else self
+
+    def filled(self, value: float, pixels: int = 0) -> "Picture":
+        if self.role == "image":
+            return self
+        return replace(self, fills=self.fills | {value}, filled_pixels=self.filled_pixels + pixels)
 
 
 def opens_in_pillow(header: Header) -> bool:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from inspector.batches.steps import REQUIRED, STEP_TYPES, StepType
+from inspector.batches.picture import Picture
+from inspector.batches.steps import DIALECTS, REQUIRED, STEP_TYPES, StepType
+from inspector.batches.steps.spec import Call, fill_for
 from inspector.errors import InspectorError
 from inspector.wording import choose_from
 
@@ -19,11 +21,12 @@ class Step:
     name: str
     given: tuple[tuple[str, Any], ...] = ()
     """The arguments that differ from their defaults, in the signature's order."""
+    dialect: str = "v1"
     enabled: bool = True
 
     @classmethod
-    def of(cls, name: str, arguments: Mapping[str, Any]) -> "Step":
-        step_type = type_named(name)
+    def of(cls, name: str, arguments: Mapping[str, Any], dialect: str = "v1") -> "Step":
+        step_type = type_named(name, dialect)
         parameters = {parameter.name: parameter for parameter in step_type.parameters}
         for key, value in arguments.items():
             if key not in parameters:
@@ -34,21 +37,40 @@ class Step:
         if missing := [key for key in parameters if parameters[key].default is REQUIRED and key not in arguments]:
             raise InvalidStep(f"{name} needs {' and '.join(missing)}, as in {name}({step_type.example}).")
         changed = [key for key in parameters if key in arguments and arguments[key] != parameters[key].default]
-        step = cls(name, tuple((key, arguments[key]) for key in changed))
+        step = cls(name, tuple((key, arguments[key]) for key in changed), dialect)
         if problem := step_type.check(step.arguments):
             raise InvalidStep(f"In {name}, {problem}.")
         return step
 
     @property
     def type(self) -> StepType:
-        return STEP_TYPES[self.name]
+        return STEP_TYPES[self.dialect][self.name]
 
     @cached_property
     def arguments(self) -> dict[str, Any]:
         return {parameter.name: parameter.default for parameter in self.type.parameters} | dict(self.given)
 
     def with_arguments(self, **changes: Any) -> "Step":
-        return replace(Step.of(self.name, dict(self.given) | changes), enabled=self.enabled)
+        return replace(Step.of(self.name, dict(self.given) | changes, self.dialect), enabled=self.enabled)
+
+    def applies_to(self, picture: Picture) -> bool:
+        return self.enabled and (self.type.geometric or picture.role != "mask")
+
+    def predict(self, picture: Picture) -> Picture:
+        if not self.applies_to(picture):
+            return picture
+        return self.type.predict(
+            picture if picture.dialect == self.dialect else replace(picture, dialect=self.dialect), self.arguments
+        )
+
+    def calls(self, picture: Picture) -> list[Call]:
+        """What does this step to a tensor that stands for the picture."""
+        if not self.applies_to(picture):
+            return []
+        if self.type.calls:
+            return self.type.calls(replace(picture, dialect=self.dialect), self.arguments)
+        arguments = {name: value for name, value in self.arguments.items() if name != "fill_mask"}
+        return [(self.name, arguments | ({"fill": fill_for(picture, self.arguments)} if "fill" in arguments else {}))]
 
     def __str__(self) -> str:
         required = {parameter.name for parameter in self.type.parameters if parameter.default is REQUIRED}
@@ -58,20 +80,44 @@ class Step:
 @dataclass(frozen=True)
 class Pipeline:
     steps: tuple[Step, ...] = ()
+    dialect: str = "v1"
+
+    def __post_init__(self) -> None:
+        require_dialect(self.dialect)
 
     @property
     def active(self) -> tuple[Step, ...]:
         return tuple(step for step in self.steps if step.enabled)
 
+    @property
+    def has_random_size(self) -> bool:
+        return any(step.type.random_size(step.arguments) for step in self.active)
+
     def spliced(self, start: int, stop: int, *steps: Step) -> "Pipeline":
         """With `steps` in place of those from `start` up to `stop`."""
         return replace(self, steps=(*self.steps[:start], *steps, *self.steps[stop:]))
+
+    def in_dialect(self, dialect: str) -> "Pipeline":
+        steps = (replace(Step.of(step.name, dict(step.given), dialect), enabled=step.enabled) for step in self.steps)
+        return Pipeline(tuple(steps), dialect)
+
+    def predict(self, picture: Picture) -> Picture:
+        for step in self.steps:
+            picture = step.predict(picture)
+        return picture
 
     def __str__(self) -> str:
         return ", ".join(map(str, self.active))
 
 
-def type_named(name: str) -> StepType:
-    if name not in STEP_TYPES:
-        raise InvalidStep(f"{name} is not a step that can be simulated. {choose_from(name, STEP_TYPES)}")
-    return STEP_TYPES[name]
+def require_dialect(dialect: str) -> None:
+    if dialect not in DIALECTS:
+        raise InvalidStep(f"There is no dialect {dialect!r}. {choose_from(dialect, DIALECTS)}")
+
+
+def type_named(name: str, dialect: str) -> StepType:
+    if name not in STEP_TYPES[dialect]:
+        homes = [other for other in DIALECTS if name in STEP_TYPES[other]]
+        cause = f"belongs to {homes[0]}, not to {dialect}" if homes else "is not a step that can be simulated"
+        raise InvalidStep(f"{name} {cause}. {choose_from(name, STEP_TYPES[dialect])}")
+    return STEP_TYPES[dialect][name]

@@ -1,105 +1,160 @@
 """Predicts an epoch by arithmetic on scanned facts, once per distinct input, without torch or pixels."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 from inspector.batches.loader import Batch
+from inspector.batches.models import model_named, stride_error
 from inspector.batches.outcome import Outcome, Shapes, Stop, with_odd_ones_out
 from inspector.batches.picture import Picture, Raises, Shape
-from inspector.batches.pipeline import Step
-from inspector.batches.setup import Setup
+from inspector.batches.setup import Setup, Training
 from inspector.batches.steps.tensors import to_tensor
 from inspector.dataset.decoding import Header
 
+_DTYPE_RANKS = ("uint8", "int16", "int32", "float16", "float32", "float64")
+
+
+@dataclass(frozen=True, eq=False)
+class Transformed:
+    image: Picture
+    mask: Picture | None
+    shapes: Shapes
+
 
 def predict(setup: Setup) -> Outcome:
-    predictor = _Predictor(setup)
+    predictor = Predictor(setup)
     stops = {place: stop for place, batch in enumerate(setup.epoch) if (stop := predictor.stop_in(batch))}
-    return with_odd_ones_out(Outcome(predictor.shapes, stops))
+    shapes = {sample: result.shapes for sample, result in predictor.samples.items()}
+    return with_odd_ones_out(Outcome(shapes, stops))
 
 
-def transformed(picture: Picture, steps: tuple[Step, ...]) -> Picture:
-    for step in steps:
-        if step.type.geometric or not picture.is_mask:
-            picture = step.type.predict(picture, step.arguments)
-    return picture
+def transformed(
+    training: Training, image_header: Header, mask_header: Header | None, luck: float, labelled: bool = False
+) -> Transformed | Stop:
+    in_mask = False
+    try:
+        image = training.pipeline.predict(training.loaded_image(image_header, luck))
+        image, in_mask = image if image.form == "tensor" else to_tensor(image, {}), True
+        mask = (
+            (training.mask_pipeline or training.pipeline).predict(training.loaded_mask(mask_header, luck))
+            if mask_header
+            else None
+        )
+    except Raises as error:
+        return Stop("transform", "transform-fails", str(error), (), in_mask)
+    return Transformed(image, mask, (image.shape, target_shape(mask) if mask else () if labelled else None))
 
 
 def target_shape(mask: Picture) -> Shape:
-    """As `np.array(mask)` has it, with any channels last."""
-    return mask.size if mask.channels == 1 else (*mask.size, mask.channels)
+    """Channels are last, as `np.array(mask)` has them, unless a step made a tensor."""
+    if mask.channels == 1:
+        return mask.size
+    return mask.shape if mask.form == "tensor" else (*mask.size, mask.channels)
 
 
-class _Predictor:
+def final_labels(stored: frozenset[int], mask: Picture) -> frozenset[float]:
+    """The values that reach the loss. Cropping may remove some, and blending adds unknown ones between."""
+    labels = stored | mask.fills
+    if mask.blended and len(labels) > 1:
+        labels |= {(min(labels) + max(labels)) // 2}
+    return frozenset() if mask.normalized else frozenset(label / 255 for label in labels) if mask.scaled else labels
+
+
+class Predictor:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._through_pipeline = cache(self._transform)
-        self._masks: dict[int, Picture] = {}
-        self.shapes: dict[int, Shapes] = {}
+        self._training = training = setup.training
+        self._transformed = cache(lambda *inputs: transformed(training, *inputs))
+        self._out_of_range = cache(self._labels_out_of_range)
+        self.samples: dict[int, Transformed] = {}
 
     def stop_in(self, batch: Batch) -> Stop | None:
-        stops = [stop for sample in batch.samples if (stop := self._load(sample))]
-        return stops[0] if stops else self._collate(batch) or self._loss(batch)
+        if stops := [stop for sample in batch.samples if (stop := self.load(sample))]:
+            return stops[0]
+        if self._training.loader.collate == "list":
+            return next(filter(None, (self._step((sample,)) for sample in batch.samples)), None)
+        return self._step(batch.samples)
 
-    def _load(self, sample: int) -> Stop | None:
+    def load(self, sample: int) -> Stop | None:
         scan = self._setup.scan
-        for in_mask, facts in ((False, scan.images[sample]), (True, scan.masks[sample])):
-            if facts and facts.error:
-                return Stop("load", "unreadable-file", f"OSError: {facts.error}", (sample,), in_mask)
-        result = self._through_pipeline(*scan.headers(sample))
-        if isinstance(result, Raises):
-            return Stop("transform", "transform-fails", str(result), (sample,))
-        image, mask = result
-        self.shapes[sample] = (image.shape, target_shape(mask) if mask else None)
-        if mask:
-            self._masks[sample] = mask
+        image, mask = scan.images[sample], scan.masks[sample]
+        if error := image.error or (mask and mask.error):
+            return Stop("load", "unreadable-file", f"OSError: {error}", (sample,), not image.error)
+        labelled = scan.dataset.samples[sample].label is not None
+        result = self._transformed(image.header, mask and mask.header, self._training.luck(sample), labelled)
+        if isinstance(result, Stop):
+            return replace(result, samples=(sample,))
+        self.samples[sample] = result
         return None
 
-    def _transform(self, image_header: Header, mask_header: Header | None) -> tuple[Picture, Picture | None] | Raises:
-        steps = self._setup.pipeline.active
-        mask = Picture.loaded(mask_header, is_mask=True) if mask_header else None
-        if mask and self._setup.targets.palette:
-            mask = replace(mask, channels=1, form="pillow")
-        try:
-            image = transformed(Picture.loaded(image_header, as_rgb=self._setup.targets.as_rgb), steps)
-            return image if image.form == "tensor" else to_tensor(image, {}), mask and transformed(mask, steps)
-        except Raises as error:
-            return error
-
-    def _collate(self, batch: Batch) -> Stop | None:
+    def _step(self, samples: tuple[int, ...]) -> Stop | None:
+        results = [self.samples[sample] for sample in samples]
+        shapes = self._padded(results) if self._training.loader.pads else [result.shapes for result in results]
         for part in (0, 1):
-            shapes = [self.shapes[sample][part] for sample in batch.samples]
-            for entry, shape in enumerate(shapes):
-                if shape != shapes[0]:
+            for entry, both in enumerate(shapes):
+                if both[part] != shapes[0][part]:
                     error = (
                         "RuntimeError: stack expects each tensor to be equal size, but got "
-                        f"{list(shapes[0] or ())} at entry 0 and {list(shape or ())} at entry {entry}"
+                        f"{list(shapes[0][part] or ())} at entry 0 and {list(both[part] or ())} at entry {entry}"
                     )
-                    return Stop("collate", "shape-mismatch", error, batch.samples, in_mask=part == 1)
-        return None
+                    return Stop("collate", "shape-mismatch", error, samples, in_mask=part == 1)
+        image, target = shapes[0]
+        return self._model(samples, results, (len(samples), *image)) or self._loss(samples, image, target)
 
-    def _loss(self, batch: Batch) -> Stop | None:
-        image, target = self.shapes[batch.samples[0]]
-        if target is None:
+    def _padded(self, results: list[Transformed]) -> list[Shapes]:
+        """A mask gets as much padding as its image."""
+        size = self._training.loader.padded_size([result.image.size for result in results])
+        shapes = []
+        for result in results:
+            image, mask = result.image, result.mask
+            grown = mask and mask.resized(mask.height + size[0] - image.height, mask.width + size[1] - image.width)
+            shapes.append(((image.channels, *size), target_shape(grown) if grown else result.shapes[1]))
+        return shapes
+
+    def _model(self, samples: tuple[int, ...], results: list[Transformed], batch: Shape) -> Stop | None:
+        loader = self._training.loader
+        fault = stride_error(batch, loader.stride) if loader.stride else None
+        if loader.model and not fault:
+            dtypes = {result.image.dtype for result in results}
+            dtype = max(dtypes, key=lambda name: _DTYPE_RANKS.index(name) if name in _DTYPE_RANKS else 0)
+            fault = model_named(loader.model).input_error(batch, dtype)
+        return Stop("model", *fault, samples) if fault else None
+
+    def _loss(self, samples: tuple[int, ...], image: Shape, target: Shape | None) -> Stop | None:
+        training, count = self._training, len(samples)
+        if target is None or training.loader.loss == "none":
             return None
-        count, classes = len(batch.samples), self._setup.targets.classes
-        if error := _shape_error((count, classes, *image[1:]), (count, *target)):
-            return Stop("loss", "target-shape", error, batch.samples, in_mask=True)
-        invalid = {sample: labels for sample in batch.samples if (labels := self._invalid_labels(sample))}
-        if invalid:
+        size = image[1:] if target else ()
+        if training.loader.loss == "bce":
+            error = (
+                f"ValueError: Target size (torch.Size({[count, *target]})) must be the same as "
+                f"input size (torch.Size({[count, *size]}))"
+            )
+            return None if target == size else Stop("loss", "target-shape", error, samples, in_mask=True)
+        if target != size:
+            return Stop(
+                "loss", "target-shape", _shape_error((count, training.classes, *size), (count, *target)), samples, True
+            )
+        if invalid := {sample: labels for sample in samples if (labels := self.invalid_labels(sample))}:
             error = f"IndexError: Target {next(iter(invalid.values()))[0]} is out of bounds."
             return Stop("loss", "target-out-of-range", error, tuple(invalid), in_mask=True)
         return None
 
-    def _invalid_labels(self, sample: int) -> list[int]:
-        targets, facts = self._setup.targets, self._setup.scan.masks[sample]
-        assert facts
-        assert facts.header
-        labels = [*map(int, self._masks[sample].fills), *targets.labels(facts.entries, facts.header).tolist()]
-        return [label for label in labels if not targets.is_valid(label)]
+    def labels(self, sample: int) -> frozenset[float]:
+        if mask := self.samples[sample].mask:
+            return final_labels(self._setup.stored_labels[sample], mask) if mask.channels == 1 else frozenset()
+        return frozenset([] if (label := self._setup.label_of(sample)) is None else [label])
+
+    def invalid_labels(self, sample: int) -> list[int]:
+        return self._out_of_range(self.labels(sample))
+
+    def _labels_out_of_range(self, labels: frozenset[float]) -> list[int]:
+        if not labels or (min(labels) >= 0 and max(labels) < 1):
+            return []
+        return sorted(int(label) for label in labels if not self._training.is_valid(label))
 
 
-def _shape_error(logits: Shape, target: Shape) -> str | None:
+def _shape_error(logits: Shape, target: Shape) -> str:
     if target == logits:
         return "RuntimeError: Expected floating point type for target with class probabilities, got Long"
     if len(target) != 3:
@@ -107,6 +162,4 @@ def _shape_error(logits: Shape, target: Shape) -> str | None:
             "RuntimeError: only batches of spatial targets supported (3D tensors) but got targets of dimension: "
             f"{len(target)}"
         )
-    if target[1:] != logits[2:]:
-        return f"RuntimeError: size mismatch (got input: {list(logits)} , target: {list(target)}"
-    return None
+    return f"RuntimeError: size mismatch (got input: {list(logits)} , target: {list(target)}"

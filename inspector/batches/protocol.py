@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from inspector.batches.loader import Batch
+from inspector.batches.loader import Batch, Loader
 from inspector.batches.picture import Shape
-from inspector.batches.pipeline import Pipeline
-from inspector.batches.setup import Setup, Targets
+from inspector.batches.setup import Setup, Training
 from inspector.dataset import Sample
 from inspector.errors import InspectorError
 from inspector.values import Array
@@ -21,11 +20,10 @@ def check_device(name: str) -> None:
 
 @dataclass(frozen=True)
 class RunRequest:
-    samples: dict[int, Sample]
+    samples: dict[int, tuple[Sample, int | None]]
+    """Each with its class, if it has one as a whole."""
     batches: tuple[Batch, ...]
-    pipeline: Pipeline
-    targets: Targets
-    seed: int
+    training: Training
     device: str
     workers: int | None = None
     pictures_only: bool = False
@@ -33,8 +31,20 @@ class RunRequest:
 
     @classmethod
     def of(cls, setup: Setup, batches: tuple[Batch, ...], device: str) -> "RunRequest":
-        samples = {sample: setup.scan.dataset.samples[sample] for batch in batches for sample in batch.samples}
-        return cls(samples, batches, setup.pipeline, setup.targets, setup.loader.seed, device)
+        samples = {
+            at: (setup.scan.dataset.samples[at], setup.label_of(at)) for batch in batches for at in batch.samples
+        }
+        return cls(samples, batches, setup.training, device)
+
+
+@dataclass(frozen=True)
+class SourceRequest:
+    """Runs the user's own Dataset."""
+
+    path: str
+    name: str
+    loader: Loader
+    device: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +56,13 @@ class SamplePicture:
     """`[H, W, 3]` of uint8."""
     target: Array | None
     """`[H, W]` labels, or `[H, W, C]` as stored."""
+
+
+@dataclass(frozen=True)
+class BatchPictures:
+    samples: dict[int, SamplePicture]
+    stages: list[SamplePicture]
+    """The batch's first sample after each step, as far as it gets."""
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,9 @@ from typing import IO, Any
 
 from inspector.batches.loader import Batch
 from inspector.batches.outcome import Outcome
-from inspector.batches.protocol import RunRequest, SamplePicture, Tick
+from inspector.batches.protocol import BatchPictures, RunRequest, SourceRequest, Tick
 from inspector.batches.setup import Setup
+from inspector.batches.source import SourceSimulation
 from inspector.errors import InspectorError
 from inspector.work import Work
 
@@ -33,15 +34,18 @@ class Runner:
     def run(self, setup: Setup, device: str, work: Work) -> Outcome:
         return self._ask(replace(RunRequest.of(setup, setup.epoch, device), workers=work.workers), work)
 
-    def pictures(self, setup: Setup, batch: Batch, device: str, work: Work) -> dict[int, SamplePicture]:
+    def pictures(self, setup: Setup, batch: Batch, device: str, work: Work) -> BatchPictures:
         return self._ask(replace(RunRequest.of(setup, (batch,), device), pictures_only=True), work)
+
+    def run_source(self, request: SourceRequest, work: Work) -> SourceSimulation:
+        return self._ask(request, work)
 
     def close(self) -> None:
         if child := self._child:
             self._child = None
             child.stop()
 
-    def _ask(self, request: RunRequest, work: Work) -> Any:
+    def _ask(self, request: RunRequest | SourceRequest, work: Work) -> Any:
         with self._turn:
             self._child = self._child or _Child()
             try:
@@ -64,7 +68,7 @@ class _Child:
         self._listener = threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True)
         self._listener.start()
 
-    def ask(self, request: RunRequest, work: Work) -> Any:
+    def ask(self, request: RunRequest | SourceRequest, work: Work) -> Any:
         assert self._process.stdin
         with suppress(OSError):  # A child that has died says so through its output.
             pickle.dump(request, self._process.stdin)

@@ -1,12 +1,14 @@
 """Everything that a simulation depends on."""
 
-from dataclasses import dataclass
+import random
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from inspector import values
 from inspector.batches.loader import Batch, Loader, plan_epoch
+from inspector.batches.picture import Picture
 from inspector.batches.pipeline import Pipeline
 from inspector.dataset.decoding import Header
 from inspector.dataset.reading import Reading
@@ -14,37 +16,73 @@ from inspector.palette import UNMAPPED, Match, Palette, PaletteChoice
 from inspector.scanning import Coverage, Scan
 from inspector.values import Codes
 
+LUCKS = 101
+"""How many different draws a random size gets, which bounds the distinct inputs of a prediction."""
+
 
 @dataclass(frozen=True)
-class Targets:
-    """How masks become targets, and what the loss accepts."""
+class Training:
+    """The user's training code, with every default filled in. It is all that the real run needs besides the files."""
 
+    pipeline: Pipeline
+    mask_pipeline: Pipeline | None
+    loader: Loader
+    image_mode: str
     classes: int
     ignore_index: int
     palette: Palette | None
     """None for masks as stored."""
     reading: Reading
-    as_rgb: bool = False
-    """The loader calls `convert("RGB")`, as ImageFolder does."""
+
+    @cached_property
+    def has_random_size(self) -> bool:
+        return any(pipeline and pipeline.has_random_size for pipeline in (self.pipeline, self.mask_pipeline))
+
+    def luck(self, sample: int) -> float:
+        """Prediction and the real run share these draws."""
+        return (
+            random.Random(f"{self.loader.seed} {sample}").randrange(LUCKS) / (LUCKS - 1) if self.has_random_size else 0
+        )
+
+    def loaded_image(self, header: Header, luck: float = 0) -> Picture:
+        picture = replace(Picture.loaded(header, self.image_mode), luck=luck, dialect=self.pipeline.dialect)
+        return replace(picture, form="array") if self.pipeline.dialect == "albumentations" else picture
+
+    def loaded_mask(self, header: Header, luck: float = 0) -> Picture:
+        picture = Picture.loaded(header)
+        if self.palette or (header.channels == 1 and picture.form == "array"):
+            dtype = self.palette.dtype.__name__ if self.palette else "int32"
+            picture = replace(picture, channels=1, form="pillow", indexed=False, dtype=dtype)
+        if self.mask_pipeline is None:
+            return replace(picture, role="mask", luck=luck)
+        return replace(picture, role="lone mask", luck=(luck + 0.37) % 1)
 
     def labels(self, entries: Codes, header: Header) -> Codes:
         """The label of each entry of a single-channel or mapped mask. Unmapped values are ignored."""
         if self.palette:
             indices = Match.of(entries, self.reading, self.palette).indices
             return np.where(indices == UNMAPPED, self.palette.ignore_index, indices)
-        is_scaled_by_pillow = header.mode == "gray" and header.bits in (2, 4)
-        return values.numbers_of(entries) * (255 // (2**header.bits - 1) if is_scaled_by_pillow else 1)
+        return values.numbers_of(entries) * pillow_scale(header)
 
     def is_valid(self, label: float) -> bool:
-        return 0 <= label < self.classes or label == self.ignore_index
+        if self.loader.loss == "bce":
+            return 0 <= label <= 1
+        return 0 <= label < self.classes or label == self.ignore_index or self.loader.loss == "none"
+
+
+def pillow_scale(header: Header) -> int:
+    """Pillow stretches 2-bit and 4-bit gray to 8 bits."""
+    return 255 // (2**header.bits - 1) if header.mode == "gray" and header.bits in (2, 4) else 1
 
 
 @dataclass(frozen=True, eq=False)
 class Setup:
     scan: Scan
     choice: PaletteChoice
-    pipeline: Pipeline
-    loader: Loader
+    pipeline: Pipeline = field(default_factory=Pipeline)
+    loader: Loader = field(default_factory=Loader)
+    mask_pipeline: Pipeline | None = None
+    """For a loader that treats the mask as an image of its own."""
 
     @cached_property
     def coverage(self) -> Coverage:
@@ -52,15 +90,37 @@ class Setup:
 
     @cached_property
     def epoch(self) -> tuple[Batch, ...]:
-        return plan_epoch(self.scan.dataset, self.loader)
+        return plan_epoch(self.scan, self.loader)
 
     @cached_property
-    def targets(self) -> Targets:
-        palette, loader = self.choice.palette, self.loader
-        return Targets(
-            loader.classes or max(1, palette.class_count, *(index + 1 for index in self.scan.dataset.classes.values())),
+    def training(self) -> Training:
+        palette, loader, dataset = self.choice.palette, self.loader, self.scan.dataset
+        return Training(
+            self.pipeline,
+            self.mask_pipeline,
+            loader,
+            loader.image_mode or ("rgb" if dataset.in_class_folders else "stored"),
+            loader.classes or max(1, palette.class_count, *(index + 1 for index in dataset.classes.values())),
             palette.ignore_index if loader.ignore_index is None else loader.ignore_index,
-            palette if self.choice.given and not loader.as_stored else None,
+            palette if self.choice.given and not loader.as_stored and dataset.has_masks else None,
             self.coverage.match.reading,
-            self.scan.dataset.in_class_folders,
         )
+
+    def label_of(self, position: int) -> int | None:
+        """Of an image that has a class as a whole."""
+        dataset = self.scan.dataset
+        sample = dataset.samples[position]
+        return None if sample.label is None else dataset.class_indices[sample.split][sample.label]
+
+    @cached_property
+    def stored_labels(self) -> list[frozenset[int]]:
+        """The labels in each mask as it is loaded. Meaningless for a color mask as stored."""
+        rows, palette = self.scan.occurrences, self.training.palette
+        if palette:
+            indices = self.coverage.match.indices
+            labels = np.where(indices == UNMAPPED, palette.ignore_index, indices)[rows.entries]
+        else:
+            scales = np.array([pillow_scale(m.header) if m and m.header else 1 for m in self.scan.masks], np.int64)
+            labels = values.numbers_of(self.scan.census.entries)[rows.entries] * scales[rows.samples]
+        flat, ends = labels.tolist(), np.cumsum(np.bincount(rows.samples, minlength=len(self.scan.masks))).tolist()
+        return [frozenset(flat[start:end]) for start, end in zip([0, *ends], ends, strict=False)]

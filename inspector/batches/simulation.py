@@ -1,17 +1,23 @@
 """The result of simulating an epoch."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from inspector.batches.diagnosis import diagnose, files_of
+from inspector.batches.costs import Memory, memory_of, padding_shares
+from inspector.batches.diagnosis import Evidence, diagnose
+from inspector.batches.diagnosis.failures import chance_of_mixing
 from inspector.batches.loader import skipped_by_image_folder
-from inspector.batches.outcome import Failure, Outcome
+from inspector.batches.mask_effects import MaskEffects
+from inspector.batches.models import model_named
+from inspector.batches.outcome import Failure, Outcome, verdict_of
 from inspector.batches.picture import Shape
-from inspector.batches.setup import Setup
+from inspector.batches.prediction import Transformed, transformed
+from inspector.batches.remedies import Fix, fixes_for
+from inspector.batches.setup import LUCKS, Setup
 from inspector.findings import Finding, has_errors
-from inspector.wording import counted, listed
+from inspector.wording import counted, listed, percent, spelled_bytes
 
 
 @dataclass(frozen=True)
@@ -20,11 +26,19 @@ class ShapeCount:
     target: Shape | None
     samples: int
 
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "image": list(self.image),
+            "target": None if self.target is None else list(self.target),
+            "samples": self.samples,
+        }
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Simulation:
     setup: Setup
     outcome: Outcome
+    effects: MaskEffects = field(default_factory=MaskEffects)
 
     def __repr__(self) -> str:
         return f"<Simulation: {self.verdict}>"
@@ -44,12 +58,8 @@ class Simulation:
 
     @cached_property
     def failures(self) -> tuple[Failure, ...]:
-        failures = []
-        for place, stop in self.outcome.stops.items():
-            batch, files = self.setup.epoch[place], tuple(files_of(self.setup, [stop]))
-            exception, _, error = stop.error.partition(": ")
-            failures.append(Failure(batch.number, batch.split, stop.stage, stop.code, files, exception, error))
-        return tuple(failures)
+        stops, epoch = self.outcome.stops.items(), self.setup.epoch
+        return tuple(Failure.of(epoch[place], stop, self._evidence.files_of([stop])) for place, stop in stops)
 
     @property
     def first_failure(self) -> Failure | None:
@@ -60,8 +70,37 @@ class Simulation:
         return tuple(ShapeCount(*both, count) for both, count in Counter(self.outcome.shapes.values()).most_common())
 
     @cached_property
+    def shape_range(self) -> tuple[Shape, Shape] | None:
+        """For random sizes, the least and the most that each axis of an image can be."""
+        training = self.setup.training
+        if not training.has_random_size:
+            return None
+        headers = {image.header for image in self.setup.scan.images if image.header}
+        results = (
+            transformed(training, header, None, luck / (LUCKS - 1)) for header in headers for luck in range(LUCKS)
+        )
+        axes = list(zip(*(result.image.shape for result in results if isinstance(result, Transformed)), strict=True))
+        return (tuple(map(min, axes)), tuple(map(max, axes))) if axes else None
+
+    @cached_property
+    def shuffled_failure_chance(self) -> float:
+        return chance_of_mixing(self._evidence)
+
+    @cached_property
+    def padding(self) -> dict[str, float]:
+        return padding_shares(self.setup, self.outcome)
+
+    @cached_property
+    def memory(self) -> Memory | None:
+        return memory_of(self.setup, self.outcome)
+
+    @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        return diagnose(self.setup, self.outcome)
+        return diagnose(self._evidence)
+
+    @cached_property
+    def fixes(self) -> list[Fix]:
+        return fixes_for(self._evidence, self.findings)
 
     @property
     def ok(self) -> bool:
@@ -69,41 +108,76 @@ class Simulation:
 
     @property
     def verdict(self) -> str:
-        if failure := self.first_failure:
-            where = f"batch {failure.batch}" + (f" of {failure.split}" if failure.split else "")
-            verb = "fails" if self.failing_batches == 1 else "fail"
-            stops = "stops" if self.device else "would stop"
-            return f"Training {stops} at {where}. {self.failing_batches:,} of {counted(self.batches, 'batch')} {verb}."
-        if not self.batches:
-            return "There is no full batch, so training would see no data."
-        passing = "The only batch passes" if self.batches == 1 else f"All {self.batches:,} batches pass"
-        return f"{passing}." if self.ok else f"{passing}, but training would learn wrong labels."
+        too_large = any(finding.code == "out-of-memory" for finding in self.findings)
+        flaw = None if self.ok else "they would not fit the card" if too_large else "training would learn wrong labels"
+        return verdict_of(self.batches, self.failures, bool(self.device), flaw)
+
+    @property
+    def samples_per_second(self) -> float | None:
+        return len(self.outcome.shapes) / self.outcome.seconds if self.outcome.seconds else None
+
+    @property
+    def figures(self) -> list[str]:
+        """Sizes, padding, speed and memory in sentences, where there is something to say."""
+        figures = []
+        if self.shape_range:
+            figures.append(
+                f"Sizes are random: images range from {list(self.shape_range[0])} to {list(self.shape_range[1])}."
+            )
+        if any(self.padding.values()):
+            pad, bucket = map(percent, self.padding.values())
+            figures.append(
+                f"Padding is {pad} of the pixels with pad, and {bucket} with bucket. Stack and list add none."
+            )
+        if speed := self.samples_per_second:
+            peak = f", with a peak of {spelled_bytes(self.outcome.peak_bytes)}" if self.outcome.peak_bytes else ""
+            figures.append(f"It ran at {speed:,.0f} samples per second on {self.device}{peak}.")
+        return figures + [str(self.memory)] * bool(self.memory)
 
     @property
     def assumptions(self) -> str:
-        targets, dataset = self.setup.targets, self.setup.scan.dataset
-        if not dataset.has_masks:
-            skipped = [sample.image for sample in dataset.samples if skipped_by_image_folder(dataset, sample)]
-            loading = (
-                "Images are loaded as RGB, as ImageFolder does." if targets.as_rgb else "Images are taken as stored."
-            )
-            return loading + f" It skips {listed(skipped)}." * bool(skipped)
-        return (
-            f"Masks {'go through the palette' if targets.palette else 'are taken as stored'}. Cross-entropy has "
-            f"{counted(targets.classes, 'class')} and ignore_index={targets.ignore_index}; torch's own default is -100."
-        )
+        training, dataset, loader = self.setup.training, self.setup.scan.dataset, self.setup.loader
+        loading = "as stored" if training.image_mode == "stored" else f"as {training.image_mode.replace('rgb', 'RGB')}"
+        sentences = [f"Images are loaded {loading}, and transformed by {training.pipeline.dialect}'s rules."]
+        if skipped := [sample.image for sample in dataset.samples if skipped_by_image_folder(dataset, sample)]:
+            sentences.append(f"ImageFolder skips {listed(skipped)}, and so does this.")
+        if dataset.has_masks:
+            sentences.append(f"Masks {'go through the palette' if training.palette else 'are taken as stored'}.")
+        if loader.loss == "cross-entropy" and (dataset.has_masks or dataset.classes):
+            ignoring = f" and ignore_index={training.ignore_index}; torch's own default is -100" * dataset.has_masks
+            sentences.append(f"Cross-entropy has {counted(training.classes, 'class')}{ignoring}.")
+        if loader.model and model_named(loader.model).segments != dataset.has_masks:
+            sentences.append(f"{loader.model} is not made for these targets, so it is tried apart from the loss.")
+        return " ".join(sentences)
+
+    def code(self) -> str:
+        """A script with this pipeline, for image and mask together, and its DataLoader."""
+        from inspector.batches.codegen import script_for
+
+        return script_for(self.setup)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "batches": self.batches,
             "failing_batches": self.failing_batches,
             "device": self.device,
-            "shapes": [
-                {"image": list(s.image), "target": None if s.target is None else list(s.target), "samples": s.samples}
-                for s in self.shapes
-            ],
+            "shapes": [shape.to_json() for shape in self.shapes],
             "first_failure": self.first_failure.to_json() if self.first_failure else None,
             "failures": [failure.to_json() for failure in self.failures],
             "findings": [finding.to_json() for finding in self.findings],
+            "fixes": [
+                {"code": f.code, "title": f.title, "passes": f.passes, "options": f.options(self.setup)}
+                for f in self.fixes
+            ],
+            "shape_range": self.shape_range and dict(zip(("least", "most"), map(list, self.shape_range), strict=True)),
+            "shuffled_failure_chance": self.shuffled_failure_chance,
+            "padding": self.padding,
+            "memory": self.memory and self.memory.to_json(),
+            "samples_per_second": self.samples_per_second,
+            "peak_bytes": self.outcome.peak_bytes,
             "assumptions": self.assumptions,
         }
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence(self.setup, self.outcome, self.effects)

@@ -13,31 +13,42 @@ class Stage:
     pictures: frozenset[Picture]
     raises: bool = False
     """For some image, the step does."""
-    is_last_geometry: bool = False
+    must_stack: bool = False
+    """No later step changes the size."""
+    is_random: bool = False
 
     @property
     def is_bad(self) -> bool:
-        return self.raises or (self.is_last_geometry and len({picture.shape for picture in self.pictures}) > 1)
+        return self.raises or (self.must_stack and len({picture.shape for picture in self.pictures}) > 1)
 
     @property
     def summary(self) -> str:
         if self.raises or not self.pictures:
             return "raises an error" if self.raises else "nothing"
         shapes = {picture.shape for picture in self.pictures}
-        shape = str(list(min(shapes))) if len(shapes) == 1 else counted(len(shapes), "different shape")
+        shape = (
+            str(list(min(shapes)))
+            if len(shapes) == 1
+            else "random sizes"
+            if self.is_random
+            else counted(len(shapes), "different shape")
+        )
         return f"{shape} · {'/'.join(sorted({picture.dtype for picture in self.pictures}))}"
 
 
 def trace(setup: Setup) -> list[Stage]:
     """The images as loaded, and then after each step, switched on or not."""
+    training, steps = setup.training, setup.pipeline.steps
     headers = {image.header for image in setup.scan.images if image.header}
-    stages = [Stage(frozenset(Picture.loaded(header, as_rgb=setup.targets.as_rgb) for header in headers))]
-    steps = setup.pipeline.steps
-    sizing = [place for place, step in enumerate(steps) if step.enabled and step.type.geometric]
+    lucks = (0, 0.33, 0.67, 1) if training.has_random_size else (0,)
+    stages = [Stage(frozenset(training.loaded_image(header, luck) for header in headers for luck in lucks))]
+    sizing = [at for at, step in enumerate(steps) if step.enabled and step.type.geometric and "Flip" not in step.name]
     for place, step in enumerate(steps):
         results = []
         for picture in stages[-1].pictures:
             with suppress(Raises):
-                results.append(step.type.predict(picture, step.arguments) if step.enabled else picture)
-        stages.append(Stage(frozenset(results), len(results) < len(stages[-1].pictures), sizing[-1:] == [place]))
+                results.append(step.predict(picture))
+        must_stack = sizing[-1:] == [place] and setup.loader.collate == "stack"
+        is_random = stages[-1].is_random or (step.enabled and step.type.random_size(step.arguments))
+        stages.append(Stage(frozenset(results), len(results) < len(stages[-1].pictures), must_stack, is_random))
     return stages

@@ -8,6 +8,7 @@ from inspector import __version__, api
 from inspector.cli import reports
 from inspector.cli.options import Request, as_json, number, shared, switch
 from inspector.cli.output import command, emit, say
+from inspector.cli.simulate import simulate
 from inspector.storage import absolute
 
 
@@ -123,28 +124,7 @@ def palette(request: Request, output: str, format: str | None, as_json: bool) ->
     return 0
 
 
-@program.command()
-@click.argument("path")
-@click.option("--transforms", metavar="TEXT|FILE", help='Steps as Python writes them: "Resize(224), ToTensor()".')
-@number("--batch-size", "Default: 8.")
-@switch("--drop-last", "Drop a last batch that is not full.")
-@switch("--shuffle", "Shuffle by --seed. Default: sorted file order.")
-@number("--seed", "Default: 0.")
-@click.option("--split", metavar="NAME", help="Only train, val or test.")
-@number("--classes", "The model's outputs. Default: the palette's.")
-@number("--ignore-index", "Default: the palette's.")
-@click.option("--run", is_flag=True, help="Run the batches for real, with torch.")
-@click.option("--device", default="auto", metavar="auto|cpu|cuda|mps", help="Where --run runs.")
-@as_json
-@shared
-def simulate(request: Request, as_json: bool, **options: Any) -> int:
-    """Predict one epoch of batches: shapes, failures, torch's error and the files behind it."""
-    simulation = request.call(api.simulate, request.open(), palette=request.palette, **options)
-    if as_json:
-        emit(simulation.to_json())
-    else:
-        reports.print_simulation(simulation)
-    return 0 if simulation.ok else 1
+program.add_command(simulate)
 
 
 @program.command()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from inspector.wording import counted, listed, percent, spelled_size
 
 if TYPE_CHECKING:
     from inspector.batches import Simulation
+    from inspector.batches.source import SourceSimulation
     from inspector.exporting import Export
     from inspector.findings import Finding
     from inspector.findings.checking import Report
@@ -72,21 +74,55 @@ def print_check(report: Report) -> None:
 def print_simulation(simulation: Simulation) -> None:
     setup = simulation.setup
     how = f"run on {simulation.device}" if simulation.device else "predicted"
-    say(f"{setup.pipeline or ''}".strip() or "No transforms", prefix=f"Batch size {setup.loader.batch_size}, {how}: ")
+    say(str(setup.pipeline) or "No transforms", prefix=f"Batch size {setup.loader.batch_size}, {how}: ")
+    _print_epoch(simulation)
+    for figure in simulation.figures:
+        say(f"  {figure}")
+    for finding in simulation.findings:
+        print_findings([finding])
+        for fix in (fix for fix in simulation.fixes if fix.code == finding.code):
+            outcome = "every batch passes" if fix.passes else "this finding goes"
+            say(
+                f"  {fix.title}, and {outcome}: {_as_options(fix.options(setup)) or 'give it with --palette'}",
+                fg="green",
+            )
+    if setup.scan.dataset.has_masks:
+        print_palette_origin(setup.choice)
+    say(simulation.assumptions)
+
+
+def print_source_simulation(simulation: SourceSimulation) -> None:
+    _print_epoch(simulation)
+    for name, seen in simulation.fields.items():
+        say(f"  {name}: {seen}")
+    print_findings(simulation.findings)
+    say(f"\n{simulation.assumptions}")
+
+
+def _print_epoch(simulation: Simulation | SourceSimulation) -> None:
     say(simulation.verdict, bold=True, fg="green" if simulation.ok else "red")
-    if failure := simulation.first_failure:
+    for failure in simulation.failures[:1]:
         say(f"  In {failure.stage}: {failure.exception}: {failure.error}")
         _print_files(failure.files)
+    if others := simulation.failures[1:]:
+        say(f"  Also failing: {listed((f'{f.split} {f.batch}' if f.split else f.batch for f in others), 20)}")
     say("\nShapes", bold=True)
     rows = [
         [f"image {list(s.image)}", "" if s.target is None else f"target {list(s.target)}", counted(s.samples, "sample")]
         for s in simulation.shapes
     ]
     _print_rows(rows, "shapes")
-    print_findings(simulation.findings)
-    if setup.scan.dataset.has_masks:
-        print_palette_origin(setup.choice)
-    say(simulation.assumptions)
+
+
+def _as_options(keywords: dict[str, object]) -> str:
+    flags = {
+        f"--{name.replace('_', '-')}": value for name, value in keywords.items() if (name, value) != ("dialect", "v1")
+    }
+    words = (
+        flag if v is True else f"without {flag}" if v is None else f"{flag} {shlex.quote(str(v))}"
+        for flag, v in flags.items()
+    )
+    return " ".join(words)
 
 
 def print_export(export: Export) -> None:

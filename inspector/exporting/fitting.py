@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.dataset.sampling import nearest_sources
 from inspector.values import Array
 
 Size = tuple[int, int]
@@ -50,13 +51,6 @@ class Fitting:
         canvas = np.full((*self.size, *pixels.shape[2:]), fill, pixels.dtype)
         canvas[: pixels.shape[0], : pixels.shape[1]] = pixels
         return canvas
-
-
-def nearest_sources(length: int, new_length: int) -> Array:
-    """The source pixel under each new pixel's center. Summing the steps rounds ties as Pillow and OpenCV do."""
-    steps = np.full(new_length, length / new_length)
-    steps[0] /= 2
-    return np.minimum(np.cumsum(steps).astype(np.intp), length - 1)
 
 
 def resize_smoothly(pixels: Array, size: Size) -> Array:

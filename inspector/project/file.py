@@ -32,6 +32,7 @@ def save_project(project: Project, path: PathLike) -> None:
         "dataset": _with_paths(asdict(project.source), lambda target: _relative(target, folder)),
         "palette": native.to_document(project.palette) if project.palette else None,
         "pipeline": _pipeline_document(project.pipeline),
+        "mask_pipeline": project.mask_pipeline and _pipeline_document(project.mask_pipeline),
         "loader": asdict(project.loader),
         "export": asdict(project.export),
         "corrections": asdict(project.corrections),
@@ -56,6 +57,7 @@ def load_project(path: PathLike) -> Project:
             _settings(Loader, document.get("loader", {})),
             _settings(ExportSettings, document.get("export", {})),
             _settings(Corrections, document.get("corrections", {})),
+            _pipeline(document["mask_pipeline"]) if document.get("mask_pipeline") else None,
             located(document["out"]) if document.get("out") else None,
         )
     except (InspectorError, KeyError, TypeError, AttributeError, ValueError) as error:
@@ -96,9 +98,15 @@ def _relative(target: str, folder: str) -> str:
 
 
 def _pipeline_document(pipeline: Pipeline) -> dict[str, Any]:
-    return {"steps": [{"code": str(step), "enabled": step.enabled} for step in pipeline.steps]}
+    return {
+        "dialect": pipeline.dialect,
+        "steps": [{"code": str(step), "enabled": step.enabled} for step in pipeline.steps],
+    }
 
 
 def _pipeline(document: dict[str, Any]) -> Pipeline:
-    entries = document.get("steps", [])
-    return Pipeline(tuple(replace(s, enabled=e["enabled"]) for e in entries for s in parse_pipeline(e["code"]).steps))
+    entries, dialect = document.get("steps", []), document.get("dialect", "v1")
+    steps = (
+        replace(s, enabled=entry["enabled"]) for entry in entries for s in parse_pipeline(entry["code"], dialect).steps
+    )
+    return Pipeline(tuple(steps), dialect)

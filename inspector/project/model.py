@@ -18,5 +18,6 @@ class Project:
     loader: Loader = field(default_factory=Loader)
     export: ExportSettings = field(default_factory=ExportSettings)
     corrections: Corrections = field(default_factory=Corrections)
+    mask_pipeline: Pipeline | None = None
     out: str | None = None
     """The folder that the window exports to."""

@@ -8,7 +8,10 @@ import torch
 import inspector
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.devices import available_devices
-from inspector.batches.run.epoch import run_epoch, transformed_batches
+from inspector.batches.run.epoch import run_epoch
+from inspector.batches.run.memory import largest_fitting
+from inspector.batches.run.samples import loaded_batches, transform
+from inspector.batches.run.training import Trainer
 from inspector.batches.runner import Runner
 from inspector.work import Work
 from tests.batches.truth import Pairs
@@ -35,8 +38,9 @@ def request_for(root, code, device, **options):
 
 
 def tensors(root, code, device):
-    batches = transformed_batches(request_for(root, code, device), torch.device(device))
-    return [pair for _, results in batches for pair in results.values()]
+    request, device = request_for(root, code, device), torch.device(device)
+    batches = (transform(loaded, request, device) for _, loaded in loaded_batches(request, device))
+    return [(one.image, one.target) for results in batches for one in results.values()]
 
 
 def test_every_tensor_is_on_the_device(labels, device):
@@ -55,7 +59,9 @@ def test_values_equal_torchvision_on_pillow(labels, device):
 
 
 def test_image_and_mask_share_their_random_geometry(labels, device):
-    code = "RandomCrop(14, padding=3, padding_mode='reflect'), RandomCrop(12), RandomHorizontalFlip()"
+    code = (
+        "RandomCrop(14, padding=3, padding_mode='reflect'), RandomCrop(12), RandomRotation(40), RandomHorizontalFlip()"
+    )
     for image, target in tensors(labels, code, device):
         assert torch.equal((image[0] * 255).round().long(), target * 50)
 
@@ -66,6 +72,34 @@ def test_a_bad_label_is_named_and_the_run_goes_on(labels, device):
         [0, 1], "IndexError: Target 4 is out of bounds."
     )
     assert outcome.placement["loss"] == device
+
+
+def test_a_model_trains_on_the_device(labels, device):
+    outcome = run_epoch(
+        request_for(labels, "Resize((32, 32))", device, image_mode="rgb", model="lraspp_mobilenet_v3_large"),
+        lambda *_: None,
+    )
+    assert (outcome.stops, outcome.placement["model output"], outcome.placement["loss"]) == ({}, device, device)
+    assert outcome.peak_bytes > 3_000_000 * 16
+    assert (outcome.largest_batch is not None) == (device == "cuda")
+
+
+def test_the_run_goes_on_after_running_out_of_memory(labels, device, monkeypatch):
+    def step(trainer, batch):
+        if 0 in batch:
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    monkeypatch.setattr(Trainer, "step", step)
+    outcome = run_epoch(request_for(labels, "", device, batch_size=1), lambda *_: None)
+    assert ({place: stop.code for place, stop in outcome.stops.items()}, len(outcome.shapes)) == (
+        {0: "out-of-memory"},
+        3,
+    )
+
+
+@pytest.mark.parametrize("largest", [0, 1, 2, 37, 64])
+def test_the_search_for_the_largest_batch(largest):
+    assert largest_fitting(lambda count: count <= largest) == largest
 
 
 def test_the_child_process_reports_its_death_and_starts_anew(labels):

@@ -1,55 +1,67 @@
 """Reads a sample as a user's loader would, on the CPU."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from inspector.batches.picture import Picture, opens_in_pillow
-from inspector.batches.setup import Targets
-from inspector.dataset import Sample
+from inspector.batches.protocol import RunRequest
+from inspector.batches.setup import Training
 from inspector.dataset.decoding import Raster, read_raster
-from inspector.dataset.image import picture_of
+from inspector.dataset.image import converted, picture_of
 from inspector.dataset.mask import Mask
 from inspector.errors import UnreadableFile
 from inspector.values import Array
-from inspector.viewing.display import displayed
 
 
 @dataclass(frozen=True, eq=False)
-class Loaded:
-    """Arrays are `[C, H, W]`."""
+class Part:
+    """An image or a mask as `[C, H, W]`, with the picture that it would be in the user's own code."""
 
-    image: Array
+    tensor: Tensor
     picture: Picture
-    mask: Array | None
 
 
-def load(sample: Sample, targets: Targets) -> Loaded | UnreadableFile:
+def load(request: RunRequest, pinned: bool, position: int) -> list[Part] | UnreadableFile:
+    """The image, and the mask if there is one. Pinned memory lets the copy to a GPU overlap with its work."""
+    training, (sample, _) = request.training, request.samples[position]
+    luck = training.luck(position)
     try:
         raster = read_raster(sample.image)
-        mask = _load_mask(sample.mask, targets) if sample.mask else None
+        loaded = [(_in_mode(raster, training.image_mode), training.loaded_image(raster.header, luck))]
+        if sample.mask:
+            mask = Mask.read(sample.mask)
+            loaded.append((_mask_pixels(sample.mask, mask, training), training.loaded_mask(mask.header, luck)))
     except UnreadableFile as error:
         return error
-    if targets.as_rgb:
-        rgb = displayed(picture_of(raster))
-        return Loaded(np.array(np.moveaxis(rgb, 2, 0), order="C"), Picture.loaded(raster.header, as_rgb=True), mask)
-    return Loaded(_as_pillow_gives(raster), Picture.loaded(raster.header), mask)
+    return [Part(_tensor(pixels, pinned), picture) for pixels, picture in loaded]
 
 
-def _load_mask(path: str, targets: Targets) -> Array:
-    mask = Mask.read(path)
-    if not targets.palette and mask.header.channels > 1:
-        return _as_pillow_gives(read_raster(path))
-    labels = targets.labels(mask.entries, mask.header)
-    return mask.paint(labels.astype(np.uint8 if 0 <= labels.min() <= labels.max() <= 255 else np.int32))[None]
-
-
-def _as_pillow_gives(raster: Raster) -> Array:
-    header, pixels = raster.header, raster.pixels
-    if header.bits < 8 and header.mode == "gray":
-        pixels = pixels * np.uint8(255 // (2**header.bits - 1))
-    if header.channels > 1 and header.dtype == "uint16" and opens_in_pillow(header):
-        pixels = (pixels >> 8).astype(np.uint8)[..., [0, 0, 0, 1] if header.mode == "gray+alpha" else slice(None)]
+def _tensor(pixels: Array, pinned: bool) -> Tensor:
     if pixels.dtype in (np.uint16, np.uint32):  # Few torch operators take these.
         pixels = pixels.astype(np.int32)
-    return np.array(np.moveaxis(np.atleast_3d(pixels), 2, 0), order="C")
+    tensor = torch.from_numpy(np.require(np.atleast_3d(pixels), requirements=["C", "W"]))
+    return (tensor.pin_memory() if pinned else tensor).permute(2, 0, 1)
+
+
+def _mask_pixels(path: str, mask: Mask, training: Training) -> Array:
+    if not training.palette and mask.header.channels > 1:
+        return _in_mode(read_raster(path), "stored")
+    labels = training.labels(mask.entries, mask.header)
+    is_narrow = training.loaded_mask(mask.header).dtype == "uint8"
+    return mask.paint(labels.astype(np.uint8 if is_narrow else np.int32))
+
+
+def _in_mode(raster: Raster, mode: str) -> Array:
+    header, pixels = raster.header, raster.pixels if mode == "stored" else picture_of(raster)
+    if header.bits < 8 and header.mode == "gray":
+        pixels = picture_of(raster)
+    if header.channels > 1 and header.dtype == "uint16" and opens_in_pillow(header):
+        pixels = (pixels >> 8).astype(np.uint8)[..., [0, 0, 0, 1] if header.mode == "gray+alpha" else slice(None)]
+    if mode == "stored":
+        return pixels
+    # Pillow's `convert` clips deep values, and does not scale them.
+    narrow = pixels if pixels.dtype == np.uint8 else np.nan_to_num(pixels).clip(0, 255).astype(np.uint8)
+    return converted(narrow, replace(header, mode="RGB"), "RGB" if mode == "rgb" else "gray", None)

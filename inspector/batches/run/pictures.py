@@ -6,28 +6,42 @@ import torch
 from torch import Tensor
 from torch.nn.functional import avg_pool2d
 
-from inspector.batches.outcome import Stop
-from inspector.batches.protocol import RunRequest, SamplePicture
+from inspector.batches.protocol import BatchPictures, RunRequest, SamplePicture
 from inspector.batches.run.devices import device_named
-from inspector.batches.run.epoch import transformed_batches
+from inspector.batches.run.loading import Part
+from inspector.batches.run.samples import Tensors, loaded_batches, transform
 
-_LONGEST_SIDE = 800
-
-
-def pictures_of(request: RunRequest) -> dict[int, SamplePicture]:
-    return {
-        sample: _picture(*result)
-        for _, results in transformed_batches(request, device_named(request.device))
-        for sample, result in results.items()
-        if not isinstance(result, Stop)
-    }
+_BATCH_SIDE, _STAGE_SIDE = 800, 240
 
 
-def _picture(image: Tensor, target: Tensor | None) -> SamplePicture:
-    step = math.ceil(max(image.shape[1:]) / _LONGEST_SIDE)
-    small = avg_pool2d(image[:3].float().nan_to_num(0, 0, 0), step, ceil_mode=True)
+def pictures_of(request: RunRequest) -> BatchPictures:
+    device, stages = device_named(request.device), []
+    ((batch, loaded),) = loaded_batches(request, device)
+
+    def watch(live: dict[int, list[Part]]) -> None:
+        if parts := live.get(batch.samples[0]):
+            stages.append(_picture(Tensors(parts[0].tensor, None), _STAGE_SIDE))
+
+    results = transform(loaded, request, device, watch)
+    return BatchPictures(
+        {at: _picture(one, _BATCH_SIDE) for at, one in results.items() if isinstance(one, Tensors)}, stages
+    )
+
+
+def _picture(one: Tensors, longest_side: int) -> SamplePicture:
+    step = math.ceil(max(one.image.shape[1:]) / longest_side)
+    target = one.target if one.target is not None and one.target.ndim > 1 else None
+    if target is not None and target.ndim == 3 and not one.channels_last:
+        target = target.permute(1, 2, 0)
+    labels = None if target is None else target[::step, ::step].long().cpu().numpy()
+    return SamplePicture(tuple(one.image.shape), _viewable(one.image, step).cpu().numpy(), labels)
+
+
+def _viewable(image: Tensor, step: int) -> Tensor:
+    small = avg_pool2d(image[:3].float().nan_to_num(0, 0, 0), step, ceil_mode=True) / (
+        255 if image.dtype == torch.uint8 else 1
+    )
     small = small if len(small) == 3 else small[:1].expand(3, -1, -1)
     if small.min() < 0 or small.max() > 1:  # Normalized or unscaled values are stretched to be seen.
         small = (small - small.min()) / (small.max() - small.min()).clamp(min=1e-12)
-    pixels = (small * 255).round().to(torch.uint8).permute(1, 2, 0).cpu().numpy()
-    return SamplePicture(tuple(image.shape), pixels, None if target is None else target[::step, ::step].cpu().numpy())
+    return (small * 255).round().to(torch.uint8).permute(1, 2, 0)

@@ -4,15 +4,18 @@ import os
 import pickle
 import signal
 import sys
+from collections.abc import Callable
 
-from inspector.batches.protocol import RunRequest, Tick
+from inspector.batches.protocol import RunRequest, SourceRequest, Tick
 from inspector.errors import InspectorError
 
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever libraries print must not get among the answers.
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # Whatever libraries and the user's code read or print must not touch the conversation.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(sys.stderr.fileno(), 1)
 
     def send(answer: object) -> None:
         pickle.dump(answer, answers)
@@ -20,17 +23,19 @@ def serve() -> None:
 
     while True:
         try:
-            request: RunRequest = pickle.load(sys.stdin.buffer)
+            request = pickle.load(requests)
         except EOFError:
             return
-        # Imported after the first request is read, so that the parent never waits on a full pipe.
-        from inspector.batches.run.epoch import run_epoch
-        from inspector.batches.run.pictures import pictures_of
-
         try:
-            if request.pictures_only:
-                send(pictures_of(request))
-            else:
-                send(run_epoch(request, lambda done, total: send(Tick(done, total))))
+            send(_answer(request, lambda done, total: send(Tick(done, total))))
         except InspectorError as error:
             send(InspectorError(str(error)))
+
+
+def _answer(request: RunRequest | SourceRequest, report: Callable[[int, int], None]) -> object:
+    # Imported after the first request is read, so that the parent never waits on a full pipe.
+    from inspector.batches.run import epoch, own_dataset, pictures
+
+    if isinstance(request, SourceRequest):
+        return own_dataset.run_source(request, report)
+    return pictures.pictures_of(request) if request.pictures_only else epoch.run_epoch(request, report)

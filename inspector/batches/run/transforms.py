@@ -1,89 +1,115 @@
-"""Applies a pipeline with torchvision's own transforms, to tensors on the device.
+"""Applies steps with torchvision's own transforms, to tensors on the device.
 
 A user's pipeline starts on Pillow images. The predicted `Picture` travels along to tell where it still would be one.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import torch
+from PIL import Image
 from torch import Tensor
 from torchvision import transforms
-from torchvision.transforms import functional
+from torchvision.transforms import v2
 
 from inspector.batches.picture import Picture, Raises
-from inspector.batches.pipeline import Pipeline, Step
-from inspector.batches.run.loading import Loaded
-from inspector.batches.steps.geometry import mask_fill
+from inspector.batches.pipeline import Step
+from inspector.batches.run.loading import Part
+from inspector.batches.steps.spec import Call
 
 
-def transform(loaded: Loaded, pipeline: Pipeline, device: torch.device, seed: int) -> tuple[Tensor, Tensor | None]:
-    torch.default_generator.manual_seed(seed)
-    image, picture = _on_device(loaded.image, device), loaded.picture
-    mask = None if loaded.mask is None else _on_device(loaded.mask, device).int()
-    for step in pipeline.active:
-        draws = torch.get_rng_state()
-        image = _apply(step, image, picture)
-        if mask is not None and step.type.geometric:
-            torch.set_rng_state(draws)  # The mask gets the image's random geometry.
-            mask = _apply_to_mask(step, mask)
-        with suppress(Raises):  # Torch has the last word.
-            picture = step.type.predict(picture, step.arguments)
-    image = image if picture.form == "tensor" else _to_tensor(image, picture)
-    if mask is not None:
-        mask = (mask[0] if len(mask) == 1 else mask.permute(1, 2, 0)).long()
-    return image, mask
+def apply_step(step: Step, parts: list[Part], seeds: list[int]) -> list[Part | Exception]:
+    """Parts that are alike go through a step without randomness as one batch."""
+    results: dict[int, Part | Exception] = {}
+    groups: dict[object, list[int]] = {}
+    is_random = step.type.random or step.arguments.get("p", 1) < 1
+    for place, part in enumerate(parts):
+        groups.setdefault(place if is_random else (part.picture, part.tensor.shape, part.tensor.dtype), []).append(
+            place
+        )
+    for places in groups.values():
+        picture = parts[places[0]].picture
+        torch.default_generator.manual_seed(seeds[places[0]])
+        try:
+            tensors, after = _applied(step, [parts[place].tensor for place in places], picture)
+            results |= {place: Part(tensor, after) for place, tensor in zip(places, tensors, strict=True)}
+        except torch.OutOfMemoryError:
+            raise
+        except Exception as error:
+            results |= dict.fromkeys(places, error)
+    return [results[place] for place in range(len(parts))]
 
 
-def _on_device(array: Any, device: torch.device) -> Tensor:
-    tensor = torch.from_numpy(array)
-    return (tensor.float() if tensor.dtype == torch.float64 and device.type == "mps" else tensor).to(device)
+def _applied(step: Step, tensors: list[Tensor], picture: Picture) -> tuple[list[Tensor], Picture]:
+    if not step.applies_to(picture):
+        return tensors, picture
+    try:
+        after = step.predict(picture)
+    except Raises:
+        if step.dialect == "albumentations":
+            raise
+        # Torchvision has the last word, on the very type that the user's code would hand it.
+        module = transforms if step.dialect == "v1" else v2
+        operation = _build(module, (step.name, {k: v for k, v in step.arguments.items() if k != "fill_mask"}), None)
+        results = [_through_pillow(operation, t) if picture.form == "pillow" else operation(t) for t in tensors]
+        return results, replace(picture.resized(*results[0].shape[1:]), channels=len(results[0]))
+    for call in step.calls(picture):
+        if _needs_pillow(step, call, picture):
+            tensors = [_through_pillow(_build(v2, call, picture), tensor) for tensor in tensors]
+        else:
+            batch = _widened(tensors[0][None] if len(tensors) == 1 else torch.stack(tensors), call)
+            tensors = list(_build(v2, call, picture)(batch).unbind())
+    return tensors, after
 
 
-def _apply(step: Step, image: Tensor, picture: Picture) -> Tensor:
-    if step.name == "ToTensor" and picture.form != "tensor":
-        return _to_tensor(image, picture)
-    if picture.form == "pillow" and _differs_on_pillow(step):
-        return _through_pillow(_build(step), image)
-    return _build(step)(image)
-
-
-def _apply_to_mask(step: Step, mask: Tensor) -> Tensor:
-    changes = {"interpolation": "nearest-exact", "fill": mask_fill(step.arguments.get("fill"))}
-    operation = _build(step, **{name: value for name, value in changes.items() if name in step.arguments})
-    if _mirrors(step):
-        return torch.cat([_through_pillow(operation, channel[None], torch.get_rng_state()) for channel in mask])
-    return operation(mask)
-
-
-def _build(step: Step, **changes: Any) -> Callable[[Any], Any]:
-    arguments = step.arguments | changes
+def _build(module: Any, call: Call, picture: Picture | None) -> Callable[[Any], Any]:
+    name, arguments = call[0], dict(call[1])
+    if name == "RandomApply":
+        steps = [_build(module, inner, picture) for inner in arguments["calls"]]
+        return v2.RandomApply(steps, arguments["p"]) if steps else lambda tensor: tensor
     if "interpolation" in arguments:
-        arguments["interpolation"] = transforms.InterpolationMode(arguments["interpolation"])
-    return getattr(transforms, step.name)(**arguments)
+        mode = arguments["interpolation"]
+        arguments["interpolation"] = v2.InterpolationMode(_sampling(name, mode, picture) if picture else mode)
+    if "dtype" in arguments:
+        arguments["dtype"] = getattr(torch, arguments["dtype"])
+    if picture and picture.form == "pillow" and "antialias" in arguments:
+        arguments["antialias"] = True
+    return getattr(module, name)(**arguments)
 
 
-def _to_tensor(image: Tensor, picture: Picture) -> Tensor:
-    """`ToTensor` takes no tensors, so its rule is applied here: only 8-bit values are scaled."""
-    if image.dtype == torch.uint8:
-        return functional.convert_image_dtype(image, torch.float32)
-    return image.short() if (picture.dtype, picture.form) == ("uint16", "pillow") else image
+def _sampling(name: str, wanted: str, picture: Picture) -> str:
+    """The filter for tensors that does what the user's library would."""
+    resizes, on_pillow = "Resize" in name, picture.form == "pillow"
+    if picture.role == "mask":
+        is_centered = resizes and (picture.dialect == "v1" or (wanted == "nearest-exact" and name == "Resize"))
+        return "nearest-exact" if is_centered else "nearest"
+    if wanted.startswith("nearest") or (picture.indexed and on_pillow):
+        return "nearest-exact" if resizes and (on_pillow or wanted == "nearest-exact") else "nearest"
+    return "bicubic" if resizes and wanted in ("bicubic", "lanczos") else "bilinear"
 
 
-def _mirrors(step: Step) -> bool:
-    return step.arguments.get("padding_mode") in ("reflect", "symmetric")
+def _widened(batch: Tensor, call: Call) -> Tensor:
+    """So that a mask can be filled with an ignore index such as -100."""
+    fill = call[1].get("fill", 0)
+    return batch.int() if batch.dtype == torch.uint8 and isinstance(fill, int) and not 0 <= fill <= 255 else batch
 
 
-def _differs_on_pillow(step: Step) -> bool:
-    """Pillow images can be mirrored past their size and filled with a color, and cannot be normalized."""
-    return step.name == "Normalize" or _mirrors(step) or isinstance(step.arguments.get("fill"), tuple)
+def _needs_pillow(step: Step, call: Call, picture: Picture) -> bool:
+    """Pillow images can be mirrored past their size, and have their colors changed in modes that tensors lack."""
+    if picture.form == "tensor" or step.type.converts or picture.channels > 4:
+        return False
+    if call[1].get("padding_mode") in ("reflect", "symmetric"):
+        return max(call[1]["padding"] if isinstance(call[1]["padding"], tuple) else [call[1]["padding"]]) >= min(
+            picture.size
+        )
+    return (
+        picture.form == "pillow"
+        and not step.type.geometric
+        and (picture.channels in (2, 4) or picture.dtype != "uint8")
+    )
 
 
-def _through_pillow(operation: Callable[[Any], Any], tensor: Tensor, draws: Tensor | None = None) -> Tensor:
-    from PIL import Image
-
+def _through_pillow(operation: Callable[[Any], Any], tensor: Tensor) -> Tensor:
     result = operation(Image.fromarray(tensor.permute(1, 2, 0).squeeze(2).cpu().numpy()))
-    if draws is not None:
-        torch.set_rng_state(draws)
-    return functional.pil_to_tensor(result).to(tensor.device)
+    return (result if isinstance(result, Tensor) else v2.functional.pil_to_tensor(result)).to(tensor.device)

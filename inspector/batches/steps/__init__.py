@@ -1,8 +1,9 @@
-"""The table of transforms."""
+"""The table of transforms, by dialect and name."""
 
-from inspector.batches.steps import geometry, tensors
-from inspector.batches.steps.spec import REQUIRED, Parameter, StepType
+from inspector.batches.steps import albumentations, color, geometry, resizing, tensors
+from inspector.batches.steps.spec import DIALECTS, REQUIRED, Parameter, StepType
 
-__all__ = ["REQUIRED", "STEP_TYPES", "Parameter", "StepType"]
+__all__ = ["DIALECTS", "REQUIRED", "STEP_TYPES", "Parameter", "StepType"]
 
-STEP_TYPES = {step.name: step for step in (*geometry.STEP_TYPES, *tensors.STEP_TYPES)}
+_ALL = [step for module in (resizing, geometry, color, tensors, albumentations) for step in module.STEP_TYPES]
+STEP_TYPES = {dialect: {step.name: step for step in _ALL if dialect in step.dialects} for dialect in DIALECTS}

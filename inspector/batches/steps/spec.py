@@ -8,8 +8,11 @@ from inspector.batches.picture import Picture
 from inspector.values import is_whole
 
 Arguments = Mapping[str, Any]
+Call = tuple[str, dict[str, Any]]
+"""A class of `torchvision.transforms.v2`, and its arguments."""
 
 REQUIRED: Any = object()
+DIALECTS = ("v1", "v2", "albumentations")
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,37 @@ class StepType:
     """The arguments that a newly added step starts with."""
     geometric: bool = False
     """Applies to the mask too."""
+    random: bool = False
+    random_size: Callable[[Arguments], bool] = lambda arguments: False
+    converts: bool = False
+    """Only changes the type."""
+    calls: Callable[[Picture, Arguments], list[Call]] | None = None
+    """What does the same to a tensor, if not torchvision's class of this name."""
     check: Callable[[Arguments], str | None] = lambda arguments: None
     """What is wrong with a combination of arguments."""
+    dialects: tuple[str, ...] = ("v1", "v2")
 
 
 def unchanged(picture: Picture, arguments: Arguments) -> Picture:
     return picture
+
+
+def always(arguments: Arguments) -> bool:
+    return True
+
+
+def pair(size: Any) -> tuple[Any, Any]:
+    return (size[0], size[-1]) if isinstance(size, tuple) else (size, size)
+
+
+def fill_for(picture: Picture, arguments: Arguments) -> Any:
+    """A number fills image and mask alike. A color says nothing of labels, and leaves the default."""
+    fill = arguments.get("fill", 0)
+    if picture.role != "mask":
+        return fill
+    if arguments.get("fill_mask") is not None:
+        return arguments["fill_mask"]
+    return 0 if isinstance(fill, tuple) else fill
 
 
 def is_number(value: Any) -> bool:
@@ -70,11 +98,27 @@ def _is_positive(value: Any) -> bool:
     return is_whole(value) and 0 < value <= 1_000_000
 
 
+def _is_range(value: Any) -> bool:
+    return is_sequence(value, is_number, (2,)) and value[0] <= value[1]
+
+
 FLAG = Kind("True or False", lambda value: isinstance(value, bool), (False, True))
 COUNT = Kind("a whole number above 0", _is_positive)
+COUNTS = Kind("one or more whole numbers above 0", lambda v: _is_positive(v) or is_sequence(v, _is_positive))
 SIZE = Kind("a size above 0, or (height, width)", lambda v: _is_positive(v) or is_sequence(v, _is_positive, (1, 2)))
+NUMBER = Kind("a number", is_number)
 PROBABILITY = Kind("a number from 0 to 1", lambda value: is_number(value) and 0 <= value <= 1)
-NUMBERS = Kind("a number, or one per channel", lambda value: is_number(value) or is_sequence(value, is_number))
+NUMBERS = Kind("one or more numbers", lambda value: is_number(value) or is_sequence(value, is_number))
+RANGE = Kind("(lowest, highest)", _is_range)
+SPAN = Kind("a number of 0 or more, or (lowest, highest)", lambda v: (is_number(v) and v >= 0) or _is_range(v))
 PADDING = Kind("1, 2 or 4 whole numbers", lambda value: is_whole(value) or is_sequence(value, is_whole, (1, 2, 4)))
 PADDING_MODE = one_of("constant", "edge", "reflect", "symmetric")
-INTERPOLATION = one_of("nearest", "nearest-exact", "bilinear", "bicubic")
+INTERPOLATION = one_of("nearest", "nearest-exact", "bilinear", "bicubic", "lanczos", "box", "hamming")
+DTYPE = one_of("float32", "float16", "float64", "uint8")
+
+MASK_FILL = Parameter("fill_mask", optional(NUMBER), None)
+"""Albumentations' name for it. In torchvision v2 it stands for `fill={tv_tensors.Mask: ...}`."""
+
+
+def chance(default: float) -> Parameter:
+    return Parameter("p", PROBABILITY, default, prominent=default < 1)

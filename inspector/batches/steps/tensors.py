@@ -1,51 +1,144 @@
-"""Steps that change the image's type or range."""
+"""Torchvision's steps that change the image's type or range."""
 
 from dataclasses import replace
+from typing import Any
 
 from inspector.batches.picture import Picture, Raises
-from inspector.batches.steps.spec import FLAG, NUMBERS, Arguments, Parameter, StepType
+from inspector.batches.steps.spec import DTYPE, FLAG, NUMBERS, Arguments, Call, Parameter, StepType, unchanged
 
 
 def to_tensor(picture: Picture, arguments: Arguments) -> Picture:
     if picture.form == "tensor":
-        raise Raises("TypeError: pic should be PIL Image or ndarray. Got <class 'torch.Tensor'>")
-    dtype = "int16" if (picture.dtype, picture.form) == ("uint16", "pillow") else picture.dtype
-    return replace(picture, form="tensor", dtype="float32" if dtype == "uint8" else dtype)
+        return _in_v2_only(picture, "TypeError: pic should be PIL Image or ndarray. Got <class 'torch.Tensor'>")
+    if picture.dtype == "uint8":
+        return replace(picture, form="tensor", dtype="float32", scaled=True)
+    return replace(
+        picture,
+        form="tensor",
+        dtype="int16" if (picture.dtype, picture.form) == ("uint16", "pillow") else picture.dtype,
+    )
+
+
+def to_tensor_calls(picture: Picture, arguments: Arguments) -> list[Call]:
+    dtype = to_tensor(picture, arguments).dtype
+    return [("ToDtype", {"dtype": dtype, "scale": picture.dtype == "uint8"})] if dtype != picture.dtype else []
+
+
+def _in_v2_only(picture: Picture, error: str) -> Picture:
+    """v2 hands on what a step is not meant for."""
+    if picture.dialect == "v1":
+        raise Raises(error)
+    return picture
+
+
+def _pil_to_tensor(picture: Picture, arguments: Arguments) -> Picture:
+    if picture.form == "tensor":
+        return _in_v2_only(picture, "TypeError: pic should be PIL Image. Got <class 'torch.Tensor'>")
+    return to_image(picture, arguments)
+
+
+def to_image(picture: Picture, arguments: Arguments) -> Picture:
+    return replace(picture, form="tensor")
+
+
+def _to_pillow(picture: Picture, arguments: Arguments) -> Picture:
+    """First in a pipeline, it stands for a loader that gives arrays."""
+    return replace(picture, form="pillow", dtype="uint8" if picture.dtype.startswith("float") else picture.dtype)
+
+
+def _to_dtype(picture: Picture, arguments: Arguments) -> Picture:
+    if picture.form == "pillow":
+        return _in_v2_only(picture, "TypeError: Input img should be Tensor Image")
+    scales = arguments.get("scale", True) and picture.dtype == "uint8" and arguments["dtype"] != "uint8"
+    return replace(picture, dtype=arguments["dtype"], scaled=picture.scaled or scales)
+
+
+def _to_dtype_calls(picture: Picture, arguments: Arguments) -> list[Call]:
+    return [] if picture.form == "pillow" else [("ToDtype", {"scale": True, **arguments})]
 
 
 def _normalize(picture: Picture, arguments: Arguments) -> Picture:
     if picture.form == "pillow":
-        raise Raises("TypeError: img should be Tensor Image. Got <class 'PIL.Image.Image'>")
+        is_v1 = picture.dialect == "v1"
+        cause = (
+            "img should be Tensor Image. Got <class 'PIL.Image.Image'>"
+            if is_v1
+            else "Normalize() does not support PIL images."
+        )
+        raise Raises(f"TypeError: {cause}")
     if not picture.dtype.startswith("float"):
         raise Raises(f"TypeError: Input tensor should be a float tensor. Got torch.{picture.dtype}.")
-    for numbers in (arguments["mean"], arguments["std"]):
-        count = len(numbers) if isinstance(numbers, tuple) else 1
-        if count not in (1, picture.channels) and picture.channels == 1:
-            raise Raises(
-                f"RuntimeError: output with shape {list(picture.shape)} doesn't match the broadcast shape "
-                f"{[count, *picture.size]}"
-            )
-        if count not in (1, picture.channels):
+    for name in ("mean", "std"):
+        count = len(arguments[name]) if isinstance(arguments[name], tuple) else 1
+        if count in (1, picture.channels):
+            continue
+        if picture.channels > 1:
             raise Raises(
                 f"RuntimeError: The size of tensor a ({picture.channels}) must match the size of tensor b ({count}) "
                 "at non-singleton dimension 0"
             )
-    return picture
+        if picture.dialect == "v1" or arguments["inplace"] or name == "std":
+            raise Raises(
+                f"RuntimeError: output with shape {list(picture.shape)} doesn't match the broadcast shape "
+                f"{[count, *picture.size]}"
+            )
+        picture = replace(picture, channels=count)
+    return replace(picture, normalized=True)
 
 
-def _check_normalize(arguments: Arguments) -> str | None:
-    std = arguments["std"]
-    return "std must not be 0" if 0 in (std if isinstance(std, tuple) else (std,)) else None
+def as_sequence(numbers: Any) -> tuple[float, ...]:
+    return numbers if isinstance(numbers, tuple) else (numbers,)
 
+
+def check_normalize(arguments: Arguments) -> str | None:
+    return "std must not be 0" if 0 in as_sequence(arguments["std"]) else None
+
+
+def no_calls(picture: Picture, arguments: Arguments) -> list[Call]:
+    return []
+
+
+IMAGENET = ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
+_DTYPE = Parameter("dtype", DTYPE)
+_V2: dict[str, Any] = {"converts": True, "dialects": ("v2",)}
 
 STEP_TYPES = (
-    StepType("ToTensor", "Makes a float tensor from 0 to 1.", (), to_tensor),
+    StepType("ToTensor", "Makes a float tensor from 0 to 1.", (), to_tensor, converts=True, calls=to_tensor_calls),
+    StepType("PILToTensor", "Makes a tensor, without scaling.", (), _pil_to_tensor, converts=True, calls=no_calls),
+    StepType("ToImage", "Makes a tensor, without scaling.", (), to_image, calls=no_calls, **_V2),
+    StepType("ToPureTensor", "Drops the tensor's v2 subclass.", (), unchanged, calls=no_calls, **_V2),
+    StepType(
+        "ToDtype",
+        "Changes a tensor's type.",
+        (_DTYPE, Parameter("scale", FLAG, False, True)),
+        _to_dtype,
+        "torch.float32, scale=True",
+        calls=_to_dtype_calls,
+        **_V2,
+    ),
+    StepType(
+        "ConvertImageDtype",
+        "Changes a tensor's type, and scales it.",
+        (replace(_DTYPE, default="float32", prominent=True),),
+        _to_dtype,
+        converts=True,
+        calls=_to_dtype_calls,
+    ),
+    StepType(
+        "ToPILImage",
+        "Makes a Pillow image.",
+        (),
+        _to_pillow,
+        converts=True,
+        calls=lambda picture, _: [("ToDtype", {"dtype": "uint8", "scale": True})] * picture.dtype.startswith("float"),
+    ),
     StepType(
         "Normalize",
         "Subtracts the mean and divides by the deviation.",
         (Parameter("mean", NUMBERS), Parameter("std", NUMBERS), Parameter("inplace", FLAG, False)),
         _normalize,
-        "(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)",
-        check=_check_normalize,
+        str(IMAGENET)[1:-1],
+        calls=lambda _, arguments: [("Normalize", {name: as_sequence(arguments[name]) for name in ("mean", "std")})],
+        check=check_normalize,
     ),
 )

@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from inspector.batches import Simulation
-from inspector.batches.protocol import SamplePicture
+from inspector.batches.protocol import BatchPictures, SamplePicture
 from inspector.batches.runner import Runner
 from inspector.gui.batches.epoch_strip import EpochStrip
 from inspector.gui.gallery import Gallery, Tile
@@ -25,6 +25,9 @@ _JOB = "batch pictures"
 
 
 class BatchView(QWidget):
+    staged = Signal(list)
+    """The first sample after each step, as images."""
+
     def __init__(self, workspace: Workspace, runner: Runner) -> None:
         super().__init__()
         self._workspace = workspace
@@ -72,9 +75,10 @@ class BatchView(QWidget):
         request = partial(self._runner.pictures, simulation.setup, batch, simulation.device or "cpu")
         self._workspace.jobs.start(_JOB, request, partial(self._drawn, shown), self._failed)
 
-    def _drawn(self, shown: list[int], pictures: dict[int, SamplePicture]) -> None:
+    def _drawn(self, shown: list[int], pictures: BatchPictures) -> None:
         if shown is self._shown:
-            self._show_tiles(pictures, "Does not get through the transforms")
+            self.staged.emit([to_qimage(stage.image) for stage in pictures.stages])
+            self._show_tiles(pictures.samples, "Does not get through the transforms")
         elif self._simulation and self._simulation.batches:
             self._draw()
 

@@ -4,15 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from inspector.batches import Pipeline, Setup, Simulation, predict
-from inspector.batches.remedies import pipeline_remedies
+from PySide6.QtWidgets import QApplication, QWidget
+
+from inspector.batches import Setup, Simulation, predict
+from inspector.batches.mask_effects import mask_effects
+from inspector.batches.remedies import Fix
 from inspector.batches.runner import Runner
 from inspector.batches.tracing import Stage, trace
 from inspector.findings import Finding
 from inspector.gui.batches.batch_view import BatchView
 from inspector.gui.batches.loader_form import LoaderForm
 from inspector.gui.batches.shapes import shape_bars
-from inspector.gui.batches.steps import StepList
+from inspector.gui.batches.source_dialog import SourceDialog
+from inspector.gui.batches.transforms_panel import TransformsPanel
 from inspector.gui.findings import finding_card
 from inspector.gui.page import Page, side_panel
 from inspector.gui.verdict import Verdict
@@ -20,19 +24,18 @@ from inspector.gui.widgets import STRETCH, button, column, framed, label, refill
 from inspector.gui.workspace import Workspace
 from inspector.work import Work
 
+_MOST_FIXES = 3
+
 
 @dataclass(frozen=True)
-class Report:
-    """Everything that the page shows, worked out off the GUI thread."""
-
+class Answer:
     simulation: Simulation
-    findings: tuple[Finding, ...]
     stages: list[Stage]
-    remedies: dict[str, Pipeline]
 
     @classmethod
-    def of(cls, simulation: Simulation) -> "Report":
-        return cls(simulation, simulation.findings, trace(simulation.setup), pipeline_remedies(simulation))
+    def of(cls, simulation: Simulation) -> "Answer":
+        simulation.to_json()  # Worked out here, and remembered, to spare the GUI thread.
+        return cls(simulation, trace(simulation.setup))
 
 
 class BatchesPage(Page):
@@ -41,82 +44,120 @@ class BatchesPage(Page):
         self._runner = Runner()
         self._setup: Setup | None = None
         self.simulation: Simulation | None = None
-        self.steps = StepList(workspace)
+        self._copy_button = button("Copy as code", self._copy, hint="This pipeline and its DataLoader, ready to run")
+        self.transforms = TransformsPanel(workspace, self._copy_button)
+        self.steps = self.transforms.steps
         self.loader = LoaderForm(workspace)
         self.run_button = button(
             "Run for real", self._run, "primary", "Runs one epoch with torch, on a GPU if there is one"
         )
         self.verdict = Verdict()
         self.batch = BatchView(workspace, self._runner)
-        self._details = column()
-        self._results = framed(column(self.batch, self._details, spacing=14))
+        self._findings, self._details = column(), column()
+        self._results = framed(column(self.batch, self._findings, self._details, spacing=14))
+        own = button("Run your own Dataset…", partial(SourceDialog, self, workspace), "link")
+        settings = side_panel(column(self.transforms, self.loader, own, STRETCH, spacing=18), self.run_button)
         results = scrolling(column(self.verdict, self._results, STRETCH, margin=18, spacing=14), "page")
-        self.setLayout(
-            row(side_panel(column(self.steps, self.loader, STRETCH, spacing=18), self.run_button), results, spacing=0)
-        )
+        self.setLayout(row(settings, results, spacing=0))
+        self.batch.staged.connect(self.steps.show_pictures)
 
     def refresh(self) -> None:
-        workspace = self.workspace
-        self.steps.refresh()
+        workspace, project = self.workspace, self.workspace.project
+        self.transforms.refresh()
         self.loader.refresh()
-        self.run_button.setEnabled(workspace.scan_complete)
+        for widget in (self.run_button, self._copy_button):
+            widget.setEnabled(workspace.scan_complete)
         if not workspace.scan_complete:
             self._fail("Waiting for the scan…" if workspace.document else "Open a dataset first.", "plain")
             return
         setup = Setup(
-            workspace.scan, replace(workspace.choice, given=True), workspace.project.pipeline, workspace.project.loader
+            workspace.scan,
+            replace(workspace.choice, given=True),
+            project.pipeline,
+            project.loader,
+            project.mask_pipeline,
         )
         if self._setup is None or _inputs(setup) != _inputs(self._setup):
             self._setup = setup
+            workspace.jobs.drop("mask effects")
             workspace.jobs.start(
-                "simulate", lambda work: Report.of(Simulation(setup, predict(setup))), self._show, self._fail
+                "simulate", lambda work: Answer.of(Simulation(setup, predict(setup))), self._show_first, self._fail
             )
 
     def shut_down(self) -> None:
         self._runner.close()
 
     def _run(self) -> None:
-        def run(setup: Setup, work: Work) -> Report:
-            return Report.of(Simulation(setup, self._runner.run(setup, "auto", work)))
+        def run(setup: Setup, work: Work) -> Answer:
+            return Answer.of(Simulation(setup, self._runner.run(setup, "auto", work)))
 
         if self._setup:
-            self.workspace.jobs.start("simulate", partial(run, self._setup), self._show, title="Running")
+            self.workspace.jobs.start("simulate", partial(run, self._setup), self._show_first, title="Running")
+
+    def _copy(self) -> None:
+        def copy(code: str) -> None:
+            QApplication.clipboard().setText(code)
+            self.status.emit("Copied a script with this pipeline and its DataLoader.")
+
+        if simulation := self.simulation:
+            self.workspace.jobs.start("code", lambda work: simulation.code(), copy)
 
     def _fail(self, message: object, kind: str = "error") -> None:
-        self.workspace.jobs.drop("simulate")
+        for job in ("simulate", "mask effects"):
+            self.workspace.jobs.drop(job)
         self._setup = self.simulation = None
         self.verdict.say(kind, str(message))
         self._results.hide()
 
-    def _show(self, report: Report) -> None:
-        self.simulation = simulation = report.simulation
-        failure = simulation.first_failure
-        self.verdict.say(
-            "good" if simulation.ok else "error",
-            simulation.verdict,
-            report.findings[0].message if report.findings and not simulation.ok else _provenance(simulation),
-            f"{failure.exception}: {failure.error}" if failure else "",
-            self._fixes(report),
-        )
-        self.steps.show_stages(report.stages)
+    def _show_first(self, answer: Answer) -> None:
+        """The findings that need the masks' pixels follow."""
+        simulation = answer.simulation
+        self._show(answer)
         self._results.show()
         self.batch.show_simulation(simulation)
-        cards = [finding_card(finding, self.workspace) for finding in report.findings]
-        shapes = (label("Shapes after the last step", "heading"), shape_bars(simulation))
-        refill(self._details, *shapes, *cards, label(simulation.assumptions, "dim", wrap=True))
         self.status.emit(_provenance(simulation))
+        self.workspace.jobs.start(
+            "mask effects",
+            lambda work: Answer.of(replace(simulation, effects=mask_effects(simulation.setup, work))),
+            self._show,
+        )
 
-    def _fixes(self, report: Report) -> dict[str, Callable[[], object]]:
-        workspace, loader = self.workspace, report.simulation.setup.loader
-        fixes: dict[str, Callable[[], object]] = {}
-        if loader.as_stored and any(finding.code.startswith("target-") for finding in report.findings):
-            fixes["Use the palette"] = partial(
-                workspace.edit, "Use the palette", loader=replace(loader, as_stored=False)
-            )
-        fixes |= {text: partial(workspace.edit, text, pipeline=fixed) for text, fixed in report.remedies.items()}
-        if report.remedies:
-            fixes["Export at a fixed size…"] = partial(self._export_at, report.simulation.shapes[0].image[1:])
+    def _show(self, answer: Answer) -> None:
+        self.simulation = simulation = answer.simulation
+        failure, findings = simulation.first_failure, simulation.findings
+        main = findings[0] if findings and not simulation.ok else None
+        others = [finding for finding in findings if finding is not main]
+        below = f" See {', '.join(finding.code for finding in others)} below." * bool(others)
+        self.verdict.say(
+            "error" if not simulation.ok else "warning" if any(f.severity == "warning" for f in findings) else "good",
+            simulation.verdict,
+            main.message if main else " ".join([_provenance(simulation), *simulation.figures]) + below,
+            f"{failure.exception}: {failure.error}" if failure else "",
+            self._fixes(simulation, main) if main else None,
+        )
+        self.steps.show_stages(answer.stages)
+        refill(self._findings, *(self._card(simulation, finding, finding is not main) for finding in findings))
+        notes = label(" ".join([*simulation.figures, simulation.assumptions]), "dim", wrap=True)
+        refill(self._details, label("Shapes after the last step", "heading"), shape_bars(simulation), notes)
+
+    def _card(self, simulation: Simulation, finding: Finding, with_fixes: bool) -> QWidget:
+        card = finding_card(finding, self.workspace)
+        if with_fixes and (fixes := self._fixes(simulation, finding)) and (body := card.layout()):
+            body.addWidget(framed(row(*(button(title, fix) for title, fix in fixes.items()), STRETCH)))
+        return card
+
+    def _fixes(self, simulation: Simulation, finding: Finding) -> dict[str, Callable[[], object]]:
+        own = [fix for fix in simulation.fixes if fix.code == finding.code][:_MOST_FIXES]
+        fixes: dict[str, Callable[[], object]] = {
+            fix.title + " ✓" * fix.passes: partial(self._apply, fix) for fix in own
+        }
+        if finding.code == "shape-mismatch" and len({shape.image[1:] for shape in simulation.shapes}) > 1:
+            fixes["Export at a fixed size…"] = partial(self._export_at, simulation.shapes[0].image[1:])
         return fixes
+
+    def _apply(self, fix: Fix) -> None:
+        setup = fix.setup
+        self.workspace.edit(fix.title, pipeline=setup.pipeline, mask_pipeline=setup.mask_pipeline, loader=setup.loader)
 
     def _export_at(self, size: tuple[int, ...]) -> None:
         settings = replace(self.workspace.project.export, size=(size[0], size[1]), masks_only=False)
@@ -125,7 +166,7 @@ class BatchesPage(Page):
 
 
 def _inputs(setup: Setup) -> tuple[object, ...]:
-    return (setup.scan, setup.choice.palette, setup.pipeline, setup.loader)
+    return (setup.scan, setup.choice.palette, setup.pipeline, setup.mask_pipeline, setup.loader)
 
 
 def _provenance(simulation: Simulation) -> str:

@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 
 from inspector.batches import Step
@@ -13,6 +14,7 @@ from inspector.batches.pipeline import InvalidStep
 from inspector.batches.steps import REQUIRED, Parameter
 from inspector.gui.widgets import STRETCH, Choice, button, column, form, label, restyle, row, show_text, tip
 
+_PICTURE_SIZE = QSize(96, 44)
 _MOVES = (("↑", -1, "Move up"), ("↓", 1, "Move down"))
 
 
@@ -38,7 +40,11 @@ class StepCard(QFrame):
         head = row(
             self.switch, STRETCH, self._more, up, down, button("✕", self.removed.emit, "flat", "Remove"), spacing=0
         )
-        self.setLayout(column(head, self._form, self._problem, self.result, margin=9, spacing=5))
+        self.picture = label()
+        self.picture.setAccessibleName("The sample after this step")
+        outcome = row(self.result, self.picture)
+        outcome.setStretch(0, 1)
+        self.setLayout(column(head, self._form, self._problem, outcome, margin=9, spacing=5))
         self._problem.hide()
         self._more.setVisible(any(not _is_always_shown(parameter) for parameter in step.type.parameters))
         self.show_step(step)
@@ -61,6 +67,12 @@ class StepCard(QFrame):
     def show_result(self, text: str, is_bad: bool) -> None:
         show_text(self.result, text)
         restyle(self.result, "role", "failure" if is_bad else "code")
+
+    def show_picture(self, image: QImage | None) -> None:
+        ratio, smooth = self.devicePixelRatioF(), Qt.TransformationMode.SmoothTransformation
+        small = image.scaled(_PICTURE_SIZE * ratio, Qt.AspectRatioMode.KeepAspectRatio, smooth) if image else QImage()
+        small.setDevicePixelRatio(ratio)
+        self.picture.setPixmap(QPixmap.fromImage(small))
 
     def _field(self, parameter: Parameter) -> QWidget:
         if parameter.kind.choices:

@@ -1,0 +1,40 @@
+"""What the findings of a simulation are drawn from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from inspector.batches.mask_effects import MaskEffects
+from inspector.batches.outcome import Outcome, Stop
+from inspector.batches.picture import Picture
+from inspector.batches.prediction import Predictor
+from inspector.batches.setup import Setup
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    setup: Setup
+    outcome: Outcome
+    effects: MaskEffects
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        """Silent damage leaves no trace in an outcome, so it is predicted also after a real run."""
+        predictor = Predictor(self.setup)
+        for batch in self.setup.epoch:
+            for sample in batch.samples:
+                predictor.load(sample)
+        return predictor
+
+    @cached_property
+    def masks(self) -> dict[int, Picture]:
+        return {sample: result.mask for sample, result in self.predictor.samples.items() if result.mask}
+
+    def stops(self, code: str) -> list[Stop]:
+        return [stop for stop in self.outcome.stops.values() if stop.code == code]
+
+    def files(self, samples: Iterable[int], masks: bool = True) -> list[str]:
+        return [self.setup.scan.dataset.samples[sample].files[-1 if masks else 0] for sample in sorted(samples)]
+
+    def files_of(self, stops: Iterable[Stop]) -> list[str]:
+        return [path for stop in stops for path in self.files(stop.samples, stop.in_mask)]

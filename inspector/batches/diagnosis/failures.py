@@ -1,0 +1,122 @@
+"""Findings about batches that do not get through the transforms, the collation or the model."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from inspector.batches.costs import memory_of
+from inspector.batches.diagnosis.evidence import Evidence
+from inspector.batches.loader import loader_orders
+from inspector.batches.odds import batch_mixes, epoch_mixes
+from inspector.batches.steps.resizing import fixes_short_side
+from inspector.findings import Finding, found
+from inspector.wording import counted, listed, percent
+
+
+def stopped(evidence: Evidence) -> Iterator[Finding]:
+    for code in (
+        "unreadable-file",
+        "transform-fails",
+        "stride-mismatch",
+        "model-input",
+        "batch-of-one",
+        "out-of-memory",
+    ):
+        if stops := evidence.stops(code):
+            files = evidence.files_of(stops)
+            if stops[0].stage in ("load", "transform"):  # A batch stops at its first bad sample, and hides the rest.
+                epoch = evidence.setup.epoch
+                others = (
+                    evidence.predictor.load(at)
+                    for batch in epoch
+                    for at in batch.samples
+                    if at not in evidence.outcome.shapes
+                )
+                files += evidence.files_of(stop for stop in others if stop and stop.code == code)
+            yield found(code, f"It stops {counted(len(stops), 'batch')}: {stops[0].error}", files)
+
+
+def shape_groups(evidence: Evidence) -> list[dict[int, object]]:
+    """For each loader whose samples cannot all be batched together, what each sample would have to share."""
+    loader, shapes, groups = evidence.setup.loader, evidence.outcome.shapes, []
+    for order in loader_orders(evidence.setup.scan.dataset, loader).values() if loader.collate != "list" else ():
+        known = {at: shapes[at] for at in order if at in shapes}
+        keys: dict[int, object] = {
+            at: (both[0][0], len(both[1] or ())) if loader.pads else both for at, both in known.items()
+        }
+        groups += [keys] if len(set(keys.values())) > 1 else []
+    return groups
+
+
+def chance_of_mixing(evidence: Evidence) -> float:
+    """That one shuffled epoch has a batch that does not stack."""
+    loader, passing = evidence.setup.loader, 1.0
+    for keys in shape_groups(evidence):
+        passing *= 1 - epoch_mixes(Counter(keys.values()).values(), loader.batch_size, loader.drop_last)
+    return round(1 - passing, 12)
+
+
+def shape_mismatch(evidence: Evidence) -> Iterator[Finding]:
+    groups, failing, shapes = shape_groups(evidence), evidence.stops("shape-mismatch"), evidence.outcome.shapes
+    if not groups and not failing:
+        return
+    members = [at for keys in groups for at in keys] or list(shapes)
+    in_masks = len({shapes[at][0] for at in members}) == 1
+    counts = Counter(str(list(shapes[at][in_masks] or ())) for at in members)
+    usual = [Counter(keys.values()).most_common(1)[0][0] for keys in groups]
+    odd = [at for keys, most in zip(groups, usual, strict=True) for at, key in keys.items() if key != most]
+    spread = listed((f"{shape} ({count:,})" for shape, count in counts.most_common()), 3)
+    effect = _effect(evidence, groups, len(failing))
+    message = f"{_why_shapes_differ(evidence)} There are {len(counts):,} shapes: {spread}. {effect}"
+    files = [*evidence.files(odd, in_masks), *evidence.files_of(failing)]
+    yield found("shape-mismatch", message, files, severity="error" if failing else "warning")
+
+
+def _effect(evidence: Evidence, groups: list[dict[int, object]], failing: int) -> str:
+    size = evidence.setup.loader.batch_size
+    if size == 1 and groups:
+        chance = batch_mixes(Counter(groups[0].values()).values(), 2)
+        return (
+            f"Only the batch size of 1 hides it: a shuffled batch of 2 would fail with a chance of {percent(chance)}."
+        )
+    now = f"{counted(failing, 'batch')} cannot be stacked" if failing else "Only this order hides it"
+    return f"{now}, and a shuffled epoch fails with a chance of {percent(chance_of_mixing(evidence))}."
+
+
+def _why_shapes_differ(evidence: Evidence) -> str:
+    images, pipeline = {image for image, _ in evidence.outcome.shapes.values()}, evidence.setup.pipeline
+    if len({shape[0] for shape in images}) > 1:
+        return "The images have different numbers of channels."
+    if len(images) == 1:
+        return "The masks differ in size or channels."
+    for step in reversed(pipeline.active):
+        if step.type.random_size(step.arguments):
+            return f"{step.name} gives every sample a size of its own."
+        if step.name.endswith("MaxSize") or (
+            step.name == "Resize" and "size" in step.arguments and fixes_short_side(step.arguments["size"])
+        ):
+            return f"{step} fixes only one side, and these images have different proportions."
+    return "The images have different sizes, and no step fixes both sides."
+
+
+def lone_samples(evidence: Evidence) -> Iterator[Finding]:
+    setup = evidence.setup
+    lone = [batch for batch in setup.epoch if len(batch.samples) == 1 and batch.split in ("train", None)]
+    if lone and not setup.loader.model:
+        message = f"There is one sample in {counted(len(lone), 'batch')}, which fails with BatchNorm on a 1×1 map."
+        yield found(
+            "batch-of-one", message, evidence.files((batch.samples[0] for batch in lone), False), severity="note"
+        )
+
+
+def too_large(evidence: Evidence) -> Iterator[Finding]:
+    memory, size = memory_of(evidence.setup, evidence.outcome), evidence.setup.loader.batch_size
+    if (
+        memory
+        and memory.largest_batch is not None
+        and memory.largest_batch < size
+        and not evidence.stops("out-of-memory")
+    ):
+        yield found("out-of-memory", f"A batch of {size} does not fit. {memory}")
+
+
+CHECKS = (stopped, shape_mismatch, lone_samples, too_large)

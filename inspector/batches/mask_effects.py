@@ -1,0 +1,131 @@
+"""The checks that need mask pixels: classes that shrinking erases, and crops that hold nothing to learn from."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from inspector.batches.picture import Picture, Raises
+from inspector.batches.setup import Setup, Training
+from inspector.batches.steps.geometry import sides_of
+from inspector.batches.steps.spec import Call
+from inspector.dataset.mask import Mask
+from inspector.dataset.sampling import nearest_sources
+from inspector.errors import UnreadableFile
+from inspector.values import Array
+from inspector.work import MEMORY, Work
+
+
+@dataclass(frozen=True)
+class MaskEffects:
+    lost: dict[int, list[int]] = field(default_factory=dict)
+    """For each sample, the classes that a resize erases."""
+    blank: frozenset[int] = frozenset()
+    """The samples whose crop can be ignored entirely."""
+
+
+def mask_effects(setup: Setup, work: Work) -> MaskEffects:
+    """Follows each mask through the resizes, pads and crops, up to the first step whose outcome is random."""
+    training, scan = setup.training, setup.scan
+    wanted: dict[object, bool] = {}
+    samples = []
+    for batch in setup.epoch:
+        for at in batch.samples:
+            if (facts := scan.masks[at]) and facts.header and not facts.error:
+                picture = training.loaded_mask(facts.header, training.luck(at))
+                if picture not in wanted:
+                    wanted[picture] = _can_lose_labels(training, picture)
+                samples += [(at, scan.dataset.samples[at].files[-1])] * wanted[picture]
+    results = dict(
+        zip((at for at, _ in samples), work.map("Reading masks", partial(_follow, training), samples), strict=True)
+    )
+    return MaskEffects(
+        {at: lost for at, (lost, _) in results.items() if lost},
+        frozenset(at for at, (_, blank) in results.items() if blank),
+    )
+
+
+def _calls(training: Training, picture: Picture) -> list[Call]:
+    calls = []
+    try:
+        for step in (training.mask_pipeline or training.pipeline).active:
+            after = step.predict(picture)
+            if after.blended or after.scaled or after.channels > 1:  # Other findings say that the labels are gone.
+                break
+            calls += step.calls(picture)
+            picture = after
+    except Raises:
+        return []
+    return calls
+
+
+def _can_lose_labels(training: Training, picture: Picture) -> bool:
+    names = {name for name, _ in _calls(training, picture)}
+    return not names.isdisjoint(("Resize", "CenterCrop", "RandomCrop", "RandomResizedCrop"))
+
+
+def _follow(training: Training, sample: tuple[int, str]) -> tuple[list[int], bool]:
+    try:
+        mask = Mask.read(sample[1])
+    except UnreadableFile:
+        return [], False
+    picture, lost = training.loaded_mask(mask.header, training.luck(sample[0])), set[int]()
+    with MEMORY.reserve(12 * mask.header.pixel_count):
+        labels = mask.paint(training.labels(mask.entries, mask.header).astype(np.int32))
+        for name, arguments in _calls(training, picture):
+            if name == "Resize":
+                before, labels = _present(labels), _resized(labels, arguments, training.pipeline.dialect)
+                lost |= before - _present(labels) - {training.ignore_index}
+            elif name == "Pad":
+                labels = _padded(labels, arguments)
+            elif name == "CenterCrop":
+                top, left = (
+                    round((have - want) / 2) for have, want in zip(labels.shape, arguments["size"], strict=True)
+                )
+                labels = labels[top : top + arguments["size"][0], left : left + arguments["size"][1]]
+            elif name in ("RandomCrop", "RandomResizedCrop"):
+                return sorted(lost), _has_blank_window(
+                    labels != training.ignore_index, _window(name, arguments, labels)
+                )
+        return sorted(lost), bool((labels == training.ignore_index).all())
+
+
+def _present(labels: Array) -> set[int]:
+    flat = labels.ravel()
+    return {*np.unique(flat[1:][flat[1:] != flat[:-1]]).tolist(), int(flat[0])}
+
+
+def _resized(labels: Array, arguments: dict[str, object], dialect: str) -> Array:
+    """Pillow samples at pixel centers. Torchvision v2 and OpenCV sample at their top left corners."""
+    size = arguments["size"]
+    assert isinstance(size, tuple)
+    centered = dialect == "v1" or arguments["interpolation"] == "nearest-exact"
+    rows, columns = (
+        nearest_sources(old, new) if centered else np.arange(new) * old // new
+        for old, new in zip(labels.shape, size, strict=True)
+    )
+    return labels[rows][:, columns]
+
+
+def _padded(labels: Array, arguments: dict[str, Any]) -> Array:
+    left, top, right, bottom = (max(0, side) for side in sides_of(arguments["padding"]))
+    if (mode := arguments.get("padding_mode", "constant")) != "constant":
+        return np.pad(labels, ((top, bottom), (left, right)), mode)
+    return np.pad(labels, ((top, bottom), (left, right)), constant_values=np.ravel(arguments["fill"])[0])
+
+
+def _window(name: str, arguments: dict[str, Any], labels: Array) -> tuple[int, int]:
+    """The smallest crop."""
+    if name == "RandomCrop":
+        return arguments["size"]
+    side = max(1, round((arguments["scale"][0] * labels.size) ** 0.5))
+    return (min(side, labels.shape[0]), min(side, labels.shape[1]))
+
+
+def _has_blank_window(labelled: Array, size: tuple[int, int]) -> bool:
+    if labelled.size - np.count_nonzero(labelled) < size[0] * size[1]:
+        return False
+    sums = np.pad(labelled.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32), ((1, 0), (1, 0)))
+    height, width = size
+    return not (sums[height:, width:] - sums[:-height, width:] - sums[height:, :-width] + sums[:-height, :-width]).all()

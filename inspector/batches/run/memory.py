@@ -1,0 +1,38 @@
+"""Measures peak memory, and finds the largest batch that fits."""
+
+import sys
+from collections.abc import Callable
+
+import torch
+
+_MOST_TRIED = 4096
+
+
+def reset_peak(device: torch.device) -> None:
+    if device.type == "cuda":
+        torch.cuda.reset_peak_memory_stats(device)
+
+
+def peak_bytes(device: torch.device) -> int | None:
+    """On CUDA, of the tensors. On the CPU, of the whole process since it started."""
+    if device.type == "cuda":
+        torch.cuda.synchronize(device)
+        return torch.cuda.max_memory_allocated(device)
+    if device.type == "mps":
+        return torch.mps.driver_allocated_memory()
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def largest_fitting(fits: Callable[[int], bool]) -> int:
+    """Doubles until a size fails, then halves the gap. It starts at 2, since one sample may fail for other reasons."""
+    low, high = 0, 2
+    while high <= _MOST_TRIED and fits(high):
+        low, high = high, 2 * high
+    while high - low > 1 and low < _MOST_TRIED:
+        middle = (low + high) // 2
+        low, high = (middle, high) if fits(middle) else (low, middle)
+    return low

@@ -1,0 +1,157 @@
+"""One training step on the device: collation, the model, the loss and the backward pass."""
+
+from typing import Any
+
+import torch
+import torchvision
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.utils.data import default_collate
+
+from inspector.batches.loader import Loader
+from inspector.batches.outcome import Stop, error_text
+from inspector.batches.run.samples import Tensors
+
+
+class _Stopped(Exception):
+    def __init__(self, stop: Stop) -> None:
+        self.stop = stop
+
+
+def build_model(name: str, classes: int) -> nn.Module:
+    """With random weights, so that nothing is downloaded."""
+    options: dict[str, Any] = {"weights": None, "num_classes": classes}
+    if name in torchvision.models.list_models(torchvision.models.segmentation):
+        options["weights_backbone"] = None
+    if name in ("googlenet", "inception_v3"):
+        options["init_weights"] = False
+    return torchvision.models.get_model(name, **options).train()
+
+
+class Trainer:
+    def __init__(self, loader: Loader, classes: int, ignore_index: int, device: torch.device) -> None:
+        self._loader = loader
+        self._classes = classes
+        self._ignore_index = ignore_index
+        self.placement: dict[str, str] = {}
+        """Where the tensors were seen at each stage."""
+        outputs = 1 if loader.loss == "bce" else classes
+        self._model = build_model(loader.model, outputs).to(device) if loader.model else None
+        self._optimizer = torch.optim.AdamW(self._model.parameters()) if self._model else None
+
+    def step(self, batch: dict[int, Tensors]) -> Stop | None:
+        for tensors in batch.values():
+            self._note("transformed", image=tensors.image, target=tensors.target)
+        try:
+            for group in (
+                [{sample: one} for sample, one in batch.items()] if self._loader.collate == "list" else [batch]
+            ):
+                samples = tuple(group)
+                images, targets, valid = self._collate(samples, list(group.values()))
+                self._learn(self._loss(samples, images, self._forward(samples, images), targets, valid))
+        except _Stopped as stopped:
+            return stopped.stop
+        return None
+
+    def release(self) -> None:
+        """After running out of memory."""
+        if self._optimizer:
+            self._optimizer.zero_grad()
+        torch.cuda.empty_cache()
+
+    def _collate(self, samples: tuple[int, ...], group: list[Tensors]) -> tuple[Tensor, Tensor | None, Tensor | None]:
+        valid = None
+        if self._loader.pads:
+            size = self._loader.padded_size([tuple(one.image.shape[-2:]) for one in group])
+            ones = [Tensors(torch.ones_like(one.image[0], dtype=torch.bool), None) for one in group]
+            valid = torch.stack([self._padded(one, size).image for one in ones])
+            group = [self._padded(one, size) for one in group]
+        stacked = []
+        columns: list[list[Any]] = [[one.image for one in group], [one.target for one in group]]
+        for in_mask, column in enumerate(columns):
+            try:
+                stacked.append(None if column[0] is None else default_collate(column))
+            except torch.OutOfMemoryError:
+                raise
+            except (RuntimeError, TypeError) as error:
+                raise _Stopped(Stop("collate", "shape-mismatch", error_text(error), samples, bool(in_mask))) from error
+        assert stacked[0] is not None
+        self._note("stacked", image=stacked[0], target=stacked[1])
+        return stacked[0], stacked[1], valid
+
+    def _padded(self, one: Tensors, size: tuple[int, ...]) -> Tensors:
+        sides = (0, size[1] - one.image.shape[-1], 0, size[0] - one.image.shape[-2])
+        target = one.target
+        if target is not None and target.ndim > 1:
+            target = functional.pad(target, (0, 0) * one.channels_last + sides, value=self._ignore_index)
+        return Tensors(functional.pad(one.image, sides), target)
+
+    def _forward(self, samples: tuple[int, ...], images: Tensor) -> Tensor | None:
+        code = "stride-mismatch"
+        try:
+            if stride := self._loader.stride:  # The skip connection of a U-Net.
+                coarse = functional.max_pool2d(images.float(), stride, ceil_mode=True)
+                torch.cat([functional.interpolate(coarse, scale_factor=stride), images.float()], dim=1)
+            code = "model-input"
+            output = self._model(images) if self._model else None
+        except torch.OutOfMemoryError:
+            raise
+        except (RuntimeError, ValueError, AssertionError) as error:
+            code = "batch-of-one" if "more than 1 value per channel" in str(error) else code
+            raise _Stopped(Stop("model", code, error_text(error), samples)) from error
+        logits = output["out"] if isinstance(output, dict) else output[0] if isinstance(output, tuple) else output
+        self._note("model", output=logits)
+        return logits
+
+    def _loss(
+        self,
+        samples: tuple[int, ...],
+        images: Tensor,
+        output: Tensor | None,
+        targets: Tensor | None,
+        valid: Tensor | None,
+    ) -> Tensor | None:
+        apart = None if output is None else output.mean()
+        if targets is None or self._loader.loss == "none":
+            return apart
+        is_binary, size = self._loader.loss == "bce", images.shape[2:] if targets.ndim > 1 else ()
+        shape = (len(images), 1 if is_binary else self._classes, *size)
+        logits = output if output is not None and output.shape == shape else torch.zeros(shape, device=images.device)
+        try:
+            if is_binary:
+                losses = functional.binary_cross_entropy_with_logits(logits[:, 0], targets, reduction="none")
+                loss = (losses[valid] if valid is not None and size else losses).mean()
+            else:
+                self._check_labels(samples, targets, size)
+                loss = functional.cross_entropy(logits, targets, ignore_index=self._ignore_index)
+        except torch.OutOfMemoryError:
+            raise
+        except (RuntimeError, ValueError) as error:
+            raise _Stopped(Stop("loss", "target-shape", error_text(error), samples, in_mask=True)) from error
+        self.placement["loss"] = loss.device.type
+        return loss if logits is output else apart
+
+    def _check_labels(self, samples: tuple[int, ...], targets: Tensor, size: tuple[int, ...]) -> None:
+        """A bad label on a GPU is an assertion that names nothing and poisons the process, so the CPU is asked."""
+        if targets.shape[1:] != size or targets.dtype not in (torch.int64, torch.uint8):
+            return
+        invalid = ((targets.long() < 0) | (targets.long() >= self._classes)) & (targets.long() != self._ignore_index)
+        if invalid.any():
+            holders = tuple(sample for sample, bad in zip(samples, invalid, strict=True) if bad.any())
+            try:
+                functional.cross_entropy(
+                    torch.zeros(1, self._classes), targets[invalid][:1].cpu(), ignore_index=self._ignore_index
+                )
+            except IndexError as error:
+                raise _Stopped(Stop("loss", "target-out-of-range", error_text(error), holders, in_mask=True)) from error
+
+    def _learn(self, loss: Tensor | None) -> None:
+        if self._optimizer and loss is not None:
+            loss.backward()
+            self._optimizer.step()
+            self._optimizer.zero_grad()
+
+    def _note(self, stage: str, **tensors: Tensor | None) -> None:
+        self.placement |= {
+            f"{stage} {name}": tensor.device.type for name, tensor in tensors.items() if tensor is not None
+        }

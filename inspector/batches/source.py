@@ -1,0 +1,119 @@
+"""The report on a user's own Dataset, which the child process imports and runs."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from inspector.batches.loader import Batch, Loader
+from inspector.batches.outcome import Failure, Outcome, verdict_of
+from inspector.batches.protocol import SourceRequest
+from inspector.batches.simulation import ShapeCount
+from inspector.errors import InspectorError
+from inspector.findings import Finding, by_severity, found, has_errors
+from inspector.storage import absolute
+from inspector.wording import counted, listed
+
+
+@dataclass
+class Field:
+    """What one part of the samples, such as the image, was seen to hold."""
+
+    dtypes: Counter[str] = field(default_factory=Counter)
+    lowest: float | None = None
+    highest: float | None = None
+    values: set[int] | None = field(default_factory=set)
+    """None once there are fractions, or too many to be labels."""
+
+    def __str__(self) -> str:
+        span = "" if self.lowest is None else f", from {self.lowest:g} to {self.highest:g}"
+        return "/".join(self.dtypes) + (f", values {listed(sorted(self.values), 24)}" if self.values else span)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "dtypes": dict(self.dtypes),
+            "min": self.lowest,
+            "max": self.highest,
+            "values": sorted(self.values) if self.values else None,
+        }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SourceSimulation:
+    source: str
+    epoch: tuple[Batch, ...]
+    outcome: Outcome
+    fields: dict[str, Field]
+    errors: dict[int, str]
+    """For each index at which the Dataset raises."""
+    assumptions: str
+
+    def __repr__(self) -> str:
+        return f"<SourceSimulation: {self.verdict}>"
+
+    @property
+    def shapes(self) -> tuple[ShapeCount, ...]:
+        return tuple(ShapeCount(*both, count) for both, count in Counter(self.outcome.shapes.values()).most_common())
+
+    @cached_property
+    def failures(self) -> tuple[Failure, ...]:
+        return tuple(Failure.of(self.epoch[place], stop, ()) for place, stop in self.outcome.stops.items())
+
+    @property
+    def failing_indices(self) -> list[int]:
+        return sorted({*self.errors, *(index for stop in self.outcome.stops.values() for index in stop.samples)})
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        findings = []
+        for code in dict.fromkeys(stop.code for stop in self.outcome.stops.values()):
+            stops = [stop for stop in self.outcome.stops.values() if stop.code == code]
+            indices = self.errors if code == "dataset-raises" else [index for stop in stops for index in stop.samples]
+            findings.append(
+                found(
+                    code,
+                    f"It stops {counted(len(stops), 'batch')}, at index {listed(sorted(indices), 8)}: {stops[0].error}",
+                )
+            )
+        if len(self.shapes) > 1 and all(finding.code != "shape-mismatch" for finding in findings):
+            findings.append(
+                found(
+                    "shape-mismatch",
+                    f"There are {len(self.shapes):,} shapes, which these settings hide.",
+                    severity="warning",
+                )
+            )
+        return by_severity(findings)
+
+    @property
+    def ok(self) -> bool:
+        return not has_errors(self.findings)
+
+    @property
+    def verdict(self) -> str:
+        return verdict_of(len(self.epoch), self.failures, observed=True)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "batches": len(self.epoch),
+            "failing_batches": len(self.failures),
+            "device": self.outcome.device,
+            "shapes": [shape.to_json() for shape in self.shapes],
+            "first_failure": self.failures[0].to_json() if self.failures else None,
+            "failures": [failure.to_json() for failure in self.failures],
+            "failing_indices": self.failing_indices,
+            "fields": {name: seen.to_json() for name, seen in self.fields.items()},
+            "findings": [finding.to_json() for finding in self.findings],
+            "assumptions": self.assumptions,
+        }
+
+
+def source_request(source: str, loader: Loader, device: str) -> SourceRequest:
+    path, _, name = source.rpartition(":")
+    if not name.isidentifier() or not os.path.isfile(absolute(path)):
+        raise InspectorError(
+            f"{source} does not name a Python file and something in it. Write it as train.py:make_dataset."
+        )
+    return SourceRequest(absolute(path), name, loader, device)

@@ -1,0 +1,161 @@
+"""Torchvision's resizes, with its own arithmetic."""
+
+from collections.abc import Callable
+from typing import Any
+
+from inspector.batches.picture import Picture, Raises
+from inspector.batches.steps.spec import (
+    COUNT,
+    COUNTS,
+    FLAG,
+    INTERPOLATION,
+    RANGE,
+    SIZE,
+    Arguments,
+    Call,
+    Parameter,
+    StepType,
+    always,
+    optional,
+    pair,
+)
+
+Size = tuple[int, int]
+Sizer = Callable[[Picture, Arguments], Size]
+
+_INTERPOLATION = Parameter("interpolation", INTERPOLATION, "bilinear")
+_ANTIALIAS = Parameter("antialias", optional(FLAG), True)
+
+
+def fixes_short_side(size: Any) -> bool:
+    return not isinstance(size, tuple) or len(size) == 1
+
+
+def resizer(
+    name: str, summary: str, parameters: tuple[Parameter, ...], sizer: Sizer, example: str, **more: Any
+) -> StepType:
+    """A step that only differs from the others in how it arrives at its size."""
+
+    def predict(picture: Picture, arguments: Arguments) -> Picture:
+        size = sizer(picture, arguments)
+        if min(size) < 1:
+            raise Raises(_empty_size_error(picture, size))
+        return picture if size == picture.size else picture.resized(*size).resampled(arguments["interpolation"])
+
+    def calls(picture: Picture, arguments: Arguments) -> list[Call]:
+        options = {"interpolation": arguments["interpolation"], "antialias": arguments.get("antialias", False)}
+        return [("Resize", {"size": sizer(picture, arguments), **options})]
+
+    return StepType(name, summary, parameters, predict, example, geometric=True, calls=calls, **more)
+
+
+def _empty_size_error(picture: Picture, size: Size) -> str:
+    if picture.form == "pillow":
+        return "ValueError: height and width must be > 0"
+    return (
+        "RuntimeError: Input and output sizes should be greater than 0, but got input "
+        f"(H: {picture.height}, W: {picture.width}) output (H: {size[0]}, W: {size[1]})"
+    )
+
+
+def _resize(picture: Picture, arguments: Arguments) -> Size:
+    size, longest = arguments["size"], arguments["max_size"]
+    if not fixes_short_side(size):
+        return size
+    short, long = sorted(picture.size)
+    if size is None:
+        new_short, new_long = int(longest * short / long), longest
+    else:
+        new_short, new_long = pair(size)[0], int(pair(size)[0] * long / short)
+        if longest is not None and new_long > longest:
+            new_short, new_long = int(longest * new_short / new_long), longest
+    return (new_long, new_short) if picture.width <= picture.height else (new_short, new_long)
+
+
+def _check_resize(arguments: Arguments) -> str | None:
+    size, longest = arguments["size"], arguments["max_size"]
+    if size is None or longest is None:
+        return None if size or longest else "size or max_size is needed"
+    if not fixes_short_side(size):
+        return "max_size only goes with a single size"
+    return "max_size must be larger than size" if longest <= pair(size)[0] else None
+
+
+def _random_resize(picture: Picture, arguments: Arguments) -> Size:
+    return _resize(
+        picture, {"max_size": None, "size": round(picture.between(arguments["min_size"], arguments["max_size"] - 1))}
+    )
+
+
+def picked(picture: Picture, sizes: int | tuple[int, ...]) -> int:
+    return sizes if isinstance(sizes, int) else sorted(sizes)[round(picture.between(0, len(sizes) - 1))]
+
+
+def _random_shortest(picture: Picture, arguments: Arguments) -> Size:
+    scale = picked(picture, arguments["min_size"]) / min(picture.size)
+    if arguments["max_size"] is not None:
+        scale = min(scale, arguments["max_size"] / max(picture.size))
+    return (int(picture.height * scale), int(picture.width * scale))
+
+
+def _scale_jitter(picture: Picture, arguments: Arguments) -> Size:
+    target = pair(arguments["target_size"])
+    # Torchvision compares the first number with the width here.
+    scale = min(target[1] / picture.height, target[0] / picture.width) * picture.between(*arguments["scale_range"])
+    return (int(picture.height * scale), int(picture.width * scale))
+
+
+def _resized_crop(picture: Picture, arguments: Arguments) -> Picture:
+    return picture.resized(*pair(arguments["size"])).resampled(arguments["interpolation"])
+
+
+CROP_RANGES = (Parameter("scale", RANGE, (0.08, 1.0)), Parameter("ratio", RANGE, (3 / 4, 4 / 3)))
+_V2_RANDOM: dict[str, Any] = {"random": True, "dialects": ("v2",)}
+
+STEP_TYPES = (
+    resizer(
+        "Resize",
+        "One number sets the short side only; two set height and width.",
+        (Parameter("size", optional(SIZE)), _INTERPOLATION, Parameter("max_size", optional(COUNT), None), _ANTIALIAS),
+        _resize,
+        "224",
+        check=_check_resize,
+    ),
+    StepType(
+        "RandomResizedCrop",
+        "Cuts a random part, and brings it to one size.",
+        (Parameter("size", SIZE), *CROP_RANGES, _INTERPOLATION, _ANTIALIAS),
+        _resized_crop,
+        "224",
+        geometric=True,
+        random=True,
+    ),
+    resizer(
+        "RandomResize",
+        "Draws the short side from a range.",
+        (Parameter("min_size", COUNT), Parameter("max_size", COUNT), _INTERPOLATION, _ANTIALIAS),
+        _random_resize,
+        "200, 300",
+        random_size=always,
+        check=lambda a: None if a["min_size"] < a["max_size"] else "max_size must be larger than min_size",
+        **_V2_RANDOM,
+    ),
+    resizer(
+        "RandomShortestSize",
+        "Draws the short side from a list.",
+        (Parameter("min_size", COUNTS), Parameter("max_size", optional(COUNT), None), _INTERPOLATION, _ANTIALIAS),
+        _random_shortest,
+        "(200, 240, 280)",
+        random_size=lambda arguments: isinstance(arguments["min_size"], tuple),
+        **_V2_RANDOM,
+    ),
+    resizer(
+        "ScaleJitter",
+        "Fits into a size, times a random factor.",
+        (Parameter("target_size", SIZE), Parameter("scale_range", RANGE, (0.1, 2.0), True), _INTERPOLATION, _ANTIALIAS),
+        _scale_jitter,
+        "(224, 224)",
+        random_size=always,
+        **_V2_RANDOM,
+    ),
+)

@@ -1,0 +1,95 @@
+"""The `simulate` command, which has most of the options."""
+
+from typing import Any
+
+import click
+
+from inspector import api
+from inspector.cli import reports
+from inspector.cli.options import Request, as_json, number, shared, switch
+from inspector.cli.output import emit, progress_bar, say
+from inspector.errors import InspectorError
+from inspector.storage import write_atomically
+
+_CODE_OPTIONS = (
+    "transforms",
+    "mask_transforms",
+    "dialect",
+    "pipeline",
+    "mask_pipeline",
+    "image_mode",
+    "split",
+    "memory",
+)
+
+
+@click.command()
+@click.argument("path", default="", metavar="PATH")
+@click.option(
+    "--transforms", metavar="TEXT|FILE", help='Steps such as "Resize(224), ToTensor()", a Compose, or a script.'
+)
+@click.option(
+    "--mask-transforms", metavar="TEXT|FILE", help="For a loader that treats the mask as an image of its own."
+)
+@click.option(
+    "--dialect", metavar="v1|v2|albumentations", help="Whose rules apply. Default: as the code tells, else v1."
+)
+@click.option("--pipeline", metavar="NAME|LINE", help="Which of a script's pipelines.")
+@click.option("--mask-pipeline", metavar="NAME|LINE", help="Which of a script's pipelines is the mask's own.")
+@click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A value that the code does not settle.")
+@click.option("--image-mode", metavar="stored|rgb|gray", help="Default: stored; rgb for class folders.")
+@number("--batch-size", "Default: 8.")
+@switch("--drop-last", "Drop a last batch that is not full.")
+@switch("--shuffle", "Shuffle by --seed. Default: sorted file order.")
+@number("--seed", "Default: 0.")
+@click.option("--split", metavar="NAME", help="Only train, val or test.")
+@click.option("--collate", metavar="stack|pad|list|bucket", help="Default: stack.")
+@click.option("--loss", metavar="cross-entropy|bce|none", help="Default: cross-entropy.")
+@number("--classes", "The model's outputs. Default: the palette's.")
+@number("--ignore-index", "Default: the palette's.")
+@click.option("--model", metavar="NAME", help="One of torchvision's, such as resnet50 or deeplabv3_resnet50.")
+@number("--stride", "Stands for a model whose input must divide by N. Padding rounds up to it.")
+@click.option("--memory", metavar="SIZE", help="The card to estimate for, such as 24GB.")
+@click.option("--run", is_flag=True, help="Run the batches for real, with torch.")
+@click.option("--device", default="auto", metavar="auto|cpu|cuda|mps", help="Where --run runs.")
+@click.option("--code", metavar="FILE", help="Also write the pipeline and its DataLoader as a script.")
+@click.option("--source", metavar="FILE:NAME", help="In place of PATH, import and run your own Dataset.")
+@as_json
+@shared
+def simulate(
+    request: Request, source: str | None, code: str | None, settings: tuple[str, ...], as_json: bool, **options: Any
+) -> int:
+    """Predict one epoch of batches: shapes, failures, torch's error and the files behind it."""
+    if source:
+        return _simulate_source(request, source, as_json, options)
+    if not request.path:
+        raise click.UsageError("Give a dataset as PATH, or your own code with --source.")
+    if malformed := [setting for setting in settings if "=" not in setting]:
+        raise InspectorError(f"{malformed[0]!r} gives no value. Write it as in --set img_size=224.")
+    dataset, values = request.open(), {name.strip(): value for name, value in (s.split("=", 1) for s in settings)}
+    if code:
+        dataset.require_outside(code)
+    simulation = request.call(api.simulate, dataset, palette=request.palette, values=values, **options)
+    if code:
+        write_atomically(code, simulation.code())
+    if as_json:
+        emit(simulation.to_json())
+    else:
+        reports.print_simulation(simulation)
+    return 0 if simulation.ok else 1
+
+
+def _simulate_source(request: Request, source: str, as_json: bool, options: dict[str, Any]) -> int:
+    if request.path or request.words or any(options[name] for name in _CODE_OPTIONS):
+        raise click.UsageError(
+            "With --source your code loads and transforms the data, so leave out PATH and such options."
+        )
+    say(f"Importing and running {source} in a child process.", err=True)
+    loader = {name: value for name, value in options.items() if name not in (*_CODE_OPTIONS, "run")}
+    with progress_bar() as progress:
+        simulation = api.simulate_source(source, progress=progress, **loader)
+    if as_json:
+        emit(simulation.to_json())
+    else:
+        reports.print_source_simulation(simulation)
+    return 0 if simulation.ok else 1

@@ -1,0 +1,12 @@
+"""Nearest-neighbor sampling of masks."""
+
+import numpy as np
+
+from inspector.values import Array
+
+
+def nearest_sources(length: int, new_length: int) -> Array:
+    """The source pixel under each new pixel's center. Summing the steps rounds ties as Pillow and OpenCV do."""
+    steps = np.full(new_length, length / new_length)
+    steps[0] /= 2
+    return np.minimum(np.cumsum(steps).astype(np.intp), length - 1)

@@ -1,0 +1,64 @@
+"""The pipeline's half of the side panel: its dialect, its steps, and the mask's own steps."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from inspector.batches import Pipeline
+from inspector.errors import InspectorError
+from inspector.gui.batches.paste_dialog import PasteDialog
+from inspector.gui.batches.steps import StepList
+from inspector.gui.dialogs import ask
+from inspector.gui.widgets import STRETCH, Choice, button, column, form, framed, label, row
+from inspector.gui.workspace import Workspace
+
+_DIALECTS = {"v1": "torchvision v1", "v2": "torchvision v2", "albumentations": "Albumentations"}
+
+
+class TransformsPanel(QWidget):
+    def __init__(self, workspace: Workspace, copy_button: QWidget) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.steps, self.mask_steps = StepList(workspace, "pipeline"), StepList(workspace, "mask_pipeline")
+        self.dialect = Choice("Rules", _DIALECTS, self._set_dialect)
+        self.apart = Choice("Mask", {False: "moves with the image", True: "has steps of its own"}, self._set_apart)
+        self._form = form({"Rules": self.dialect, "Mask": self.apart})
+        self._mask_part = framed(column(label("The mask's own steps", "heading"), self.mask_steps))
+        paste = button("Paste code", partial(PasteDialog, self, workspace), hint="Read the steps from your code")
+        self.setLayout(
+            column(
+                label("Transforms", "heading"),
+                row(paste, copy_button, STRETCH),
+                self._form,
+                self.steps,
+                self._mask_part,
+            )
+        )
+
+    def refresh(self) -> None:
+        project = self._workspace.project
+        self.dialect.show_value(project.pipeline.dialect)
+        self.apart.show_value(project.mask_pipeline is not None)
+        self._form.setRowVisible(self.apart, self._workspace.dataset.has_masks)
+        self._mask_part.setVisible(project.mask_pipeline is not None)
+        self.steps.refresh()
+        self.mask_steps.refresh()
+
+    def _set_dialect(self, dialect: str) -> None:
+        change = partial(self._workspace.edit, "Change the rules")
+        try:
+            change(pipeline=self._workspace.project.pipeline.in_dialect(dialect))
+        except InspectorError as error:
+            self.refresh()
+            ask(
+                self,
+                "These steps do not carry over",
+                str(error),
+                {"Start with no steps": partial(change, pipeline=Pipeline((), dialect))},
+            )
+
+    def _set_apart(self, apart: bool) -> None:
+        """The mask starts with the image's steps, as in code that uses one transform for both."""
+        self._workspace.edit(
+            "Change the mask's steps", mask_pipeline=self._workspace.project.pipeline if apart else None
+        )
