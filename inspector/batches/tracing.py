@@ -31,7 +31,7 @@ class Stage:
             if len(shapes) == 1
             else "random sizes"
             if self.is_random
-            else counted(len(shapes), "different shape")
+            else counted(len(shapes), "shape")
         )
         return f"{shape} · {'/'.join(sorted({picture.dtype for picture in self.pictures}))}"
 

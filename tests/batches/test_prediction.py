@@ -92,10 +92,12 @@ def test_prediction_and_run_equal_a_real_dataloader(tmp_path, seed):
     )
     observed = run_epoch(RunRequest.of(setup, setup.epoch, "cpu"), lambda *_: None)
 
-    assert simulation.batches == batches
+    assert simulation.to_json()["batches"] == batches
     assert {place: stop.error for place, stop in predicted.stops.items()} == errors, code
     assert truth.shapes.items() <= predicted.shapes.items(), code
     assert (observed.stops, observed.shapes) == (predicted.stops, predicted.shapes), code
+    for fix in [fix for fix in simulation.fixes if fix.passes][:1]:
+        assert run_epoch(RunRequest.of(fix.setup, fix.setup.epoch, "cpu"), lambda *_: None).stops == {}, fix.title
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from inspector.gui.batches.source_dialog import SourceDialog
 from inspector.gui.batches.transforms_panel import TransformsPanel
 from inspector.gui.findings import finding_card
 from inspector.gui.page import Page, side_panel
+from inspector.gui.remedies import offer_remedy
 from inspector.gui.verdict import Verdict
 from inspector.gui.widgets import STRETCH, button, column, framed, label, refill, row, scrolling
 from inspector.gui.workspace import Workspace
@@ -151,12 +152,15 @@ class BatchesPage(Page):
         fixes: dict[str, Callable[[], object]] = {
             fix.title + " ✓" * fix.passes: partial(self._apply, fix) for fix in own
         }
+        for remedy in finding.remedies:
+            fixes[f"{remedy.title}…"] = partial(offer_remedy, self, self.workspace, remedy, finding.files)
         if finding.code == "shape-mismatch" and len({shape.image[1:] for shape in simulation.shapes}) > 1:
             fixes["Export at a fixed size…"] = partial(self._export_at, simulation.shapes[0].image[1:])
         return fixes
 
     def _apply(self, fix: Fix) -> None:
         setup = fix.setup
+        self.run_button.setFocus()  # Or the page would scroll to wherever the focus goes when this button does.
         self.workspace.edit(fix.title, pipeline=setup.pipeline, mask_pipeline=setup.mask_pipeline, loader=setup.loader)
 
     def _export_at(self, size: tuple[int, ...]) -> None:

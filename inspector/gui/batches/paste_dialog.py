@@ -34,7 +34,6 @@ class PasteDialog(Dialog):
         self.code.textChanged.connect(self._start_over)
         copied = QApplication.clipboard().text()
         self.code.setPlainText(copied if "(" in copied else "")
-        self.code.selectAll()
 
     def _start_over(self) -> None:
         self._line = None

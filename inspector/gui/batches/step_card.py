@@ -12,9 +12,21 @@ from inspector.batches import Step
 from inspector.batches.parsing import parse_value
 from inspector.batches.pipeline import InvalidStep
 from inspector.batches.steps import REQUIRED, Parameter
-from inspector.gui.widgets import STRETCH, Choice, button, column, form, label, restyle, row, show_text, tip
+from inspector.gui.widgets import (
+    STRETCH,
+    Choice,
+    ElidedLabel,
+    button,
+    column,
+    form,
+    label,
+    restyle,
+    row,
+    show_text,
+    tip,
+)
 
-_PICTURE_SIZE = QSize(96, 44)
+_PICTURE_SIZE = QSize(72, 36)
 _MOVES = (("↑", -1, "Move up"), ("↓", 1, "Move down"))
 
 
@@ -35,13 +47,14 @@ class StepCard(QFrame):
         self._expanded = False
         self._more = button("⋯", self._toggle, "flat", "Show all arguments")
         self._problem = label(role="error", wrap=True)
-        self.result = label(role="code", wrap=True)
+        self.result = ElidedLabel("code")
         up, down = (button(sign, partial(self.moved.emit, by), "flat", hint) for sign, by, hint in _MOVES)
         head = row(
             self.switch, STRETCH, self._more, up, down, button("✕", self.removed.emit, "flat", "Remove"), spacing=0
         )
         self.picture = label()
         self.picture.setAccessibleName("The sample after this step")
+        self.picture.setFixedHeight(_PICTURE_SIZE.height())
         outcome = row(self.result, self.picture)
         outcome.setStretch(0, 1)
         self.setLayout(column(head, self._form, self._problem, outcome, margin=9, spacing=5))
