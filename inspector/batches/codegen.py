@@ -41,6 +41,7 @@ def script_for(setup: Setup) -> str:
         palette=palette,
         dtype=palette.dtype.__name__,
         fill=fill,
+        by_look=training.reading.by_look and training.reading.gray,
         mode={"rgb": "RGB", "gray": "L"}.get(training.image_mode),
         albumentations=is_opencv,
         steps=steps,
