@@ -69,7 +69,7 @@ class BatchesPage(Page):
         for widget in (self.run_button, self._copy_button):
             widget.setEnabled(workspace.scan_complete)
         if not workspace.scan_complete:
-            self._fail("Waiting for the scan…" if workspace.document else "Open a dataset first.", "plain")
+            self._fail(workspace.reason_to_wait("Waiting for the scan…"), "plain")
             return
         setup = Setup(
             workspace.scan,

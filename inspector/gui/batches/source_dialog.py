@@ -26,6 +26,7 @@ class SourceDialog(Dialog):
         self.file.setAccessibleName("File")
         self.name.setAccessibleName("Name")
         self.verdict = Verdict()
+        self.verdict.setMinimumHeight(280)
         self.verdict.say("plain", "Not run yet.", "Name a Dataset, or a function that makes one without arguments.")
         warning = label(
             "This imports your file, and so runs its code, in a child process. It uses this page's loader settings.",
@@ -35,7 +36,7 @@ class SourceDialog(Dialog):
         fields = form({"File": row(self.file, button("Browse…", self._browse)), "Name": self.name})
         choices = row(STRETCH, button("Close", self.reject), button("Import and run", self._run, "primary"))
         self.finished.connect(lambda: workspace.jobs.drop(_JOB))
-        self.present(column(warning, fields, self.verdict, STRETCH, choices, margin=18), 760, 480)
+        self.present(column(warning, fields, self.verdict, STRETCH, choices, margin=18), 760)
 
     def _browse(self) -> None:
         self.file.setText(QFileDialog.getOpenFileName(self, "Your script", "", "Python (*.py)")[0] or self.file.text())
