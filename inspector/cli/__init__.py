@@ -1,8 +1,10 @@
 """The command line: parse, call, print."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 import click
 
@@ -15,6 +17,11 @@ _TOP_OPTIONS = ("--help", "-h", "--version")
 def main() -> None:
     # Nothing here needs a pool of BLAS threads, and starting one takes a good part of a short command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Modules live as long as the process, so looking for garbage among them is wasted, at the start and at the end.
+    gc.disable()
+    import_module("inspector.cli.commands")
+    gc.freeze()
+    gc.enable()
     sys.exit(run(sys.argv[1:]))
 
 

@@ -6,10 +6,11 @@ from inspector.dataset.model import Dataset, Source
 from inspector.dataset.segmentation import open_pairs
 from inspector.dataset.walk import walk
 from inspector.errors import InspectorError
+from inspector.work import Work
 
 
-def open_dataset(source: Source) -> Dataset:
-    listing = walk(source.path)
+def open_dataset(source: Source, work: Work | None = None) -> Dataset:
+    listing = walk(source.path, work)
     if not listing.pictures:
         raise InspectorError(
             f"{source.path} holds no PNG, JPEG, TIFF, BMP, GIF, WebP or .npy file. Give the folder with your images."

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from inspector.dataset.decoding import EXTENSIONS
 from inspector.errors import InspectorError, reason
+from inspector.work import Work
 
 _TEXT_EXTENSIONS = (".txt", ".csv", ".tsv", ".json", ".label", ".ctbl", ".lst")
 _SYSTEM_NAMES = ("__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin")
@@ -18,19 +19,20 @@ class Listing:
     strays: list[str] = field(default_factory=list)
 
 
-def walk(root: str) -> Listing:
+def walk(root: str, work: Work | None = None) -> Listing:
     """Follows linked folders, except into a folder that the walk is already inside or that holds the root."""
     if not os.path.isdir(root):
         cause = "is a file" if os.path.exists(root) else "does not exist"
         raise InspectorError(f"{root} {cause}. Give a dataset folder, an image folder or a project file.")
     listing = Listing(root)
-    _visit(root, (os.path.realpath(root),), listing)
+    _visit(root, (os.path.realpath(root),), listing, work or Work())
     for paths in (listing.pictures, listing.texts, listing.strays):
         paths.sort()
     return listing
 
 
-def _visit(folder: str, ancestors: tuple[str, ...], listing: Listing) -> None:
+def _visit(folder: str, ancestors: tuple[str, ...], listing: Listing, work: Work) -> None:
+    work.report("Listing", len(listing.pictures), 0)
     try:
         entries = list(os.scandir(folder))
     except OSError as error:
@@ -42,7 +44,7 @@ def _visit(folder: str, ancestors: tuple[str, ...], listing: Listing) -> None:
         elif _is_folder(entry):
             real = os.path.realpath(entry.path) if entry.is_symlink() else os.path.join(ancestors[-1], entry.name)
             if not any(os.path.join(ancestor, "").startswith(os.path.join(real, "")) for ancestor in ancestors):
-                _visit(entry.path, (*ancestors, real), listing)
+                _visit(entry.path, (*ancestors, real), listing, work)
         elif extension in EXTENSIONS:
             listing.pictures.append(entry.path)
         elif extension in _TEXT_EXTENSIONS:

@@ -105,7 +105,7 @@ class Workspace(QObject):
         def pair(work: Work) -> tuple[Document, Dataset | InspectorError]:
             document = find()
             try:
-                return document, open_dataset(document.project.source)
+                return document, open_dataset(document.project.source, work)
             except InspectorError as error:
                 return document, error
 

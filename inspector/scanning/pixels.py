@@ -11,8 +11,7 @@ from inspector.values import Array
 SIGNATURE_SIDE = 24
 LUMA = (0.299, 0.587, 0.114)
 """JPEG keeps this mix of red, green and blue far better than any other."""
-_BANDS = 4 * SIGNATURE_SIDE
-_MOST_BAND_ROWS = 256
+_STRIP_ROWS = 256  # So many squares of bytes still add up exactly in float32.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,46 +25,40 @@ class Measures:
 def measure(picture: Array) -> Measures:
     height, width, channels = np.atleast_3d(picture).shape
     rows = picture.reshape(height, width * channels)
-    band_rows = min(max(1, height // _BANDS), _MOST_BAND_ROWS)
-    edges = np.append(np.arange(0, height, band_rows), height)
-    if picture.dtype == np.uint8:
-        sums, moments = _sum_bytes(rows, band_rows, channels)
-    else:
-        sums, moments = _sum_numbers(rows, edges, channels)
-    weights = LUMA if channels >= 3 else (1.0,)
-    gray = sum(weight * sums[:, at::channels] for at, weight in enumerate(weights)) / np.diff(edges)[:, None]
-    signature = _cell_weights(tuple(edges.tolist())) @ gray @ _cell_weights(range(width + 1)).T
+    # Cells cut through pixels, so that a resized copy gets the same signature.
+    tops, parts = np.divmod(np.linspace(0, height, SIGNATURE_SIDE + 1), 1)
+    tops = tops.astype(np.intp)
+    totals = np.zeros((2, rows.shape[1]))
+    bands: list[Array] = []
+    for top, bottom in pairwise(tops.tolist()):
+        bands.append(np.zeros(rows.shape[1], np.float32 if picture.dtype == np.uint8 else np.float64))
+        for start in range(top, bottom, _STRIP_ROWS):
+            strip = _floats(rows[start : min(start + _STRIP_ROWS, bottom)])
+            sums = strip.sum(axis=0)
+            bands[-1] += sums
+            totals[0] += sums
+            totals[1] += np.einsum("ij,ij->j", strip, strip)
+    cut_off = parts[:, None].astype(np.float32) * _floats(rows[tops.clip(max=height - 1)])
+    cells = (np.array(bands) + np.diff(cut_off, axis=0)).reshape(SIGNATURE_SIDE, width, channels)
+    gray = sum(weight * cells[..., at] for at, weight in enumerate(LUMA if channels >= 3 else (1.0,)))
+    signature = gray @ _cell_weights(width) * (SIGNATURE_SIDE / height)
+    counts = np.isfinite(rows).sum(axis=0) if picture.dtype.kind == "f" else np.full(rows.shape[1], height)
+    moments = np.array([[row[at::channels].sum() for at in range(channels)] for row in (counts, *totals)], np.float64)
     return Measures(moments, (signature * _scale(picture, signature)).astype(np.float16))
 
 
-def _sum_bytes(rows: Array, band_rows: int, channels: int) -> tuple[Array, Array]:
-    """Integer arithmetic in narrow types, which is exact and several times faster than floats."""
-    whole = len(rows) // band_rows * band_rows
-    sums = rows[:whole].reshape(-1, band_rows, rows.shape[1]).sum(axis=1, dtype=np.uint16)
-    if whole < len(rows):
-        sums = np.vstack([sums, rows[whole:].sum(axis=0, dtype=np.uint16)])
-    strips = (np.square(rows[top : top + 128], dtype=np.uint16) for top in range(0, len(rows), 128))
-    squares = sum((strip.sum(axis=0, dtype=np.uint32).astype(np.float64) for strip in strips), np.zeros(1))
-    columns = np.stack([np.full(rows.shape[1], len(rows)), sums.sum(axis=0, dtype=np.float64), squares])
-    return sums.astype(np.float32), columns.reshape(3, -1, channels).sum(axis=1)
-
-
-def _sum_numbers(rows: Array, edges: Array, channels: int) -> tuple[Array, Array]:
-    sums, columns = [], np.zeros((3, rows.shape[1]))
-    for top, bottom in pairwise(edges):
-        finite = np.isfinite(rows[top:bottom])
-        band = np.where(finite, rows[top:bottom], 0).astype(np.float64)
-        sums.append(band.sum(axis=0))
-        columns += [finite.sum(axis=0), sums[-1], np.square(band).sum(axis=0)]
-    return np.array(sums), columns.reshape(3, -1, channels).sum(axis=1)
+def _floats(numbers: Array) -> Array:
+    """With 0 for what is not finite."""
+    if numbers.dtype == np.uint8:
+        return numbers.astype(np.float32)
+    return np.nan_to_num(numbers.astype(np.float64), copy=False, posinf=0, neginf=0)
 
 
 @lru_cache(maxsize=64)
-def _cell_weights(edges: tuple[int, ...] | range) -> Array:
-    """Each band's share in each cell. Cells cut through bands, so that a resized copy gets the same signature."""
-    bands, cells = np.array(edges), np.linspace(0, edges[-1], SIGNATURE_SIDE + 1)[:, None]
-    overlap = (np.minimum(cells[1:], bands[1:]) - np.maximum(cells[:-1], bands[:-1])).clip(0)
-    return overlap / overlap.sum(axis=1, keepdims=True)
+def _cell_weights(width: int) -> Array:
+    """Each column's share in each cell."""
+    columns, cells = np.arange(width)[:, None], np.linspace(0, width, SIGNATURE_SIDE + 1)
+    return (np.minimum(cells[1:], columns + 1) - np.maximum(cells[:-1], columns)).clip(0) * (SIGNATURE_SIDE / width)
 
 
 def _scale(picture: Array, signature: Array) -> float:

@@ -9,7 +9,6 @@ import numpy as np
 
 from inspector.scanning.coverage import Coverage
 from inspector.scanning.facts import SKETCH_SIDE, PixelFacts
-from inspector.templates import render
 from inspector.values import Array, Color, distinct_color
 
 _FULL_SCALE = {"uint8": 255, "uint16": 65535}
@@ -106,7 +105,16 @@ class Statistics:
         return (indices == index).mean(axis=0) if len(indices) else np.zeros((SKETCH_SIDE, SKETCH_SIDE))
 
     def code(self) -> str:
-        return render("statistics.py.jinja", statistics=self, ignore_index=self.coverage.palette.ignore_index)
+        basis, lines = "the training split" if self.basis else "all samples", []
+        if norm := self.normalization:
+            scale = f", divided by {norm.scale}" * (norm.scale > 1)
+            lines += [f"# From {norm.images} images of {basis}{scale}.", f"MEAN = {norm.mean}", f"STD = {norm.std}"]
+        if self.weights:
+            ignore_index = self.coverage.palette.ignore_index
+            lines.append(f"# By class index, from {basis}. A class that is absent gets 0.")
+            lines += [f"{name.upper()} = {weights}" for name, weights in self.weights.items()]
+            lines.append(f"# torch.nn.CrossEntropyLoss(torch.tensor(MEDIAN_FREQUENCY), ignore_index={ignore_index})")
+        return "".join(f"{line}\n" for line in lines)
 
     def to_json(self) -> dict[str, Any]:
         norm = self.normalization

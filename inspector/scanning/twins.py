@@ -6,6 +6,7 @@ not their vessels.
 """
 
 import math
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -128,10 +129,10 @@ def _candidates(bits: Array, brightness: Array) -> Array:
     """More images take more bits, so that a bucket stays about one image large."""
     count = len(bits)
     width = math.ceil(math.log2(count)) + 1
-    random = np.random.default_rng(0)
+    draw = random.Random(0)
     found = []
     for _ in range(_TABLES):
-        keys = bits[:, random.choice(bits.shape[1], width, replace=False)] @ (1 << np.arange(width))
+        keys = bits[:, draw.sample(range(bits.shape[1]), width)] @ (1 << np.arange(width))
         order = np.lexsort((brightness, keys))
         for distance in range(1, _NEIGHBORS + 1):
             first, second = order[:-distance], order[distance:]

@@ -13,7 +13,7 @@ from pathlib import Path
 import inspector
 from inspector.demo import write_demo
 
-ROUNDS = 5
+ROUNDS = 9
 DECODE = """
 import os, sys
 from concurrent.futures import ThreadPoolExecutor

@@ -61,6 +61,12 @@ def test_an_8_bit_bmp_with_two_colors(tmp_path):
     assert np.array_equal(pixels_of(save(tmp_path / "a.bmp", image)), stripes([0, 1] * 8, (3, 16)))
 
 
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"subsampling": 0}, {"keep_rgb": True}])
+def test_jpeg_equals_pillow(tmp_path, options):
+    path = save(tmp_path / "a.jpg", photo((33, 47)), **options)
+    assert np.array_equal(pixels_of(path), read(path))
+
+
 def test_cmyk_looks_as_in_pillow(tmp_path):
     path = save(tmp_path / "a.jpg", Image.fromarray(photo()).convert("CMYK"))
     assert np.abs(picture_of(read_raster(str(path))).astype(int) - np.array(Image.open(path).convert("RGB"))).max() <= 1
