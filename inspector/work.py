@@ -19,6 +19,7 @@ Progress = Callable[[str, int, int], None]
 """Called with the task's name, the items done and their total. It raises `Cancelled` to stop the work."""
 
 _IN_FLIGHT_PER_WORKER = 4
+_SPARE_THREADS = 2  # They keep every core busy while other threads wait for the interpreter or the disk.
 
 
 def available_cores() -> int:
@@ -45,7 +46,7 @@ class Work:
         self, task: str, function: Callable[[Item], Result], items: Sequence[Item]
     ) -> Generator[Result, None, None]:
         """`function` of each item, in the items' order."""
-        workers = self.workers or available_cores()
+        workers = self.workers or available_cores() + _SPARE_THREADS
         _keep_freed_memory()
         executor = ThreadPoolExecutor(workers, thread_name_prefix="inspector-work")
         try:

@@ -27,7 +27,7 @@ _SHARED = (
     click.option(
         "--palette", metavar="FILE|PRESET", help="A palette file, a label map, or a preset such as cityscapes."
     ),
-    click.option("--workers", type=int, metavar="N", help="Parallel workers. Default: one per core."),
+    click.option("--workers", type=int, metavar="N", help="Parallel workers. Default: enough for all cores."),
     click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
 )
 

@@ -87,12 +87,20 @@ def _connect() -> sqlite3.Connection | None:
                 raise
             path.unlink()
             _create(path)
-        return sqlite3.connect(path, timeout=2)
+        return _opened(path)
     return None
 
 
+def _opened(path: os.PathLike[str]) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, timeout=2)
+    # Waiting for the disk would only guard against a power cut, and a damaged cache is rebuilt.
+    with suppress(sqlite3.Error):
+        connection.execute("PRAGMA synchronous = OFF")
+    return connection
+
+
 def _create(path: os.PathLike[str]) -> None:
-    with closing(sqlite3.connect(path, timeout=2)) as connection:
+    with closing(_opened(path)) as connection:
         connection.execute(_SCHEMA)
 
 
