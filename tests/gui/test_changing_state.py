@@ -177,7 +177,7 @@ def test_the_export_folder_shown_is_the_one_used(user, colors, tmp_path):
 def test_typing_a_path_does_not_search_the_folders_above_it(user, colors, monkeypatch):
     searched, open_dataset = [], open_dialog.open_dataset
     monkeypatch.setattr(
-        open_dialog, "open_dataset", lambda s: searched.append(s.path) or open_dataset(Source(str(colors)))
+        open_dialog, "open_dataset", lambda s, work: searched.append(s.path) or open_dataset(Source(str(colors)))
     )
     user.keys("Ctrl+Shift+O")
     user.type(str(colors), user.front.images)
