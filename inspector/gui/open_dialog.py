@@ -93,6 +93,7 @@ class OpenDialog(Dialog):
 def _open_after_pause(source: Source, work: Work) -> Dataset:
     """Each start of a path is a folder too, and the first is the whole disk. The next key cancels this."""
     time.sleep(_TYPING_PAUSE)
+    work.report("Pairing", 0, 0)
     return open_dataset(source, work)
 
 
