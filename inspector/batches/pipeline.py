@@ -93,6 +93,13 @@ class Pipeline:
     def has_random_size(self) -> bool:
         return any(step.type.random_size(step.arguments) for step in self.active)
 
+    @property
+    def sizing_places(self) -> list[int]:
+        """Where the steps are that may change the size: all geometry but the flips."""
+        return [
+            at for at, step in enumerate(self.steps) if step.enabled and step.type.geometric and "Flip" not in step.name
+        ]
+
     def spliced(self, start: int, stop: int, *steps: Step) -> "Pipeline":
         """With `steps` in place of those from `start` up to `stop`."""
         return replace(self, steps=(*self.steps[:start], *steps, *self.steps[stop:]))

@@ -69,9 +69,7 @@ def _with_size(setup: Setup, name: str, size: tuple[int, ...]) -> Setup:
 
     def sized(pipeline: Pipeline) -> Pipeline:
         step = _sized(name, size, pipeline.dialect)
-        places = [
-            at for at, old in enumerate(pipeline.steps) if old.enabled and old.type.geometric and "Flip" not in old.name
-        ]
+        places = pipeline.sizing_places
         end = places[-1] + 1 if places else 0
         last = pipeline.steps[end - 1] if places else None
         if name == "Resize" and last and last.name.endswith(("Resize", "MaxSize")):

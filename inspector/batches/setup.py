@@ -72,7 +72,7 @@ class Training:
 
 def pillow_scale(header: Header) -> int:
     """Pillow stretches 2-bit and 4-bit gray to 8 bits."""
-    return 255 // (2**header.bits - 1) if header.mode == "gray" and header.bits in (2, 4) else 1
+    return header.stretch if header.mode == "gray" and header.bits in (2, 4) else 1
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ def trace(setup: Setup) -> list[Stage]:
     headers = {image.header for image in setup.scan.images if image.header}
     lucks = (0, 0.33, 0.67, 1) if training.has_random_size else (0,)
     stages = [Stage(frozenset(training.loaded_image(header, luck) for header in headers for luck in lucks))]
-    sizing = [at for at, step in enumerate(steps) if step.enabled and step.type.geometric and "Flip" not in step.name]
+    sizing = setup.pipeline.sizing_places
     for place, step in enumerate(steps):
         results = []
         for picture in stages[-1].pictures:

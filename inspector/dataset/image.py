@@ -12,7 +12,7 @@ def picture_of(raster: Raster) -> Array:
     if raster.colors is not None:
         return raster.colors[:, :3][pixels]
     if header.bits < 8:
-        return pixels * np.uint8(255 // (2**header.bits - 1))
+        return pixels * np.uint8(header.stretch)
     if header.mode == "CMYK" and header.dtype == "uint8":
         light = 255 - pixels.astype(np.uint16)
         return ((light[..., :3] * light[..., 3:] + 127) // 255).astype(np.uint8)

@@ -27,10 +27,6 @@ class Fitting:
         scaled = (max(1, round(source[0] * scale)), max(1, round(source[1] * scale)))
         return cls(scaled, size, max(0, scaled[0] - size[0]) // 2, max(0, scaled[1] - size[1]) // 2)
 
-    @property
-    def padding_share(self) -> float:
-        return 1 - min(self.scaled[0], self.size[0]) * min(self.scaled[1], self.size[1]) / (self.size[0] * self.size[1])
-
     def keeps(self, source: Size) -> bool:
         return source == self.scaled == self.size
 

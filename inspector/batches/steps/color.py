@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from inspector.batches.picture import Picture, Raises
+from inspector.batches.steps.geometry import check_reflection
 from inspector.batches.steps.spec import (
     FLAG,
     NUMBER,
@@ -37,13 +38,7 @@ def _jitter(picture: Picture, arguments: Arguments) -> Picture:
 
 
 def _blur(picture: Picture, arguments: Arguments) -> Picture:
-    across, down = (side // 2 for side in pair(arguments["kernel_size"]))
-    for axis, padding, side in ((3, across, picture.width), (2, down, picture.height)):
-        if padding >= side:
-            raise Raises(
-                f"RuntimeError: Argument #{10 - 2 * axis}: Padding size should be less than the corresponding input "
-                f"dimension, but got: padding ({padding}, {padding}) at dimension {axis} of input {[1, *picture.shape]}"
-            )
+    check_reflection(picture, tuple(side // 2 for side in pair(arguments["kernel_size"])))
     return replace(picture, indexed=False).resampled("bilinear")
 
 

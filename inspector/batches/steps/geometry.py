@@ -39,18 +39,23 @@ def padded(picture: Picture, padding: Any, mode: str, fill: Any) -> Picture:
     if min(height, width) <= 0:
         raise Raises(f"ValueError: padding by {padding} leaves nothing of an image of size {picture.size}")
     if mode == "reflect" and picture.form == "tensor":
-        for axis, (before, after, side) in ((3, (left, right, picture.width)), (2, (top, bottom, picture.height))):
-            if max(before, after) >= side:
-                raise Raises(
-                    f"RuntimeError: Argument #{10 - 2 * axis}: Padding size should be less than the corresponding "
-                    f"input dimension, but got: padding ({before}, {after}) at dimension {axis} of input "
-                    f"{[1, *picture.shape]}"
-                )
+        check_reflection(picture, padding)
     if mode == "constant" and max(left, top, right, bottom) > 0:
         if isinstance(fill, tuple):
             _check_color_fill(picture, fill)
         picture = picture.filled(pair(fill)[0], max(0, height * width - picture.height * picture.width))
     return picture.resized(height, width)
+
+
+def check_reflection(picture: Picture, padding: Any) -> None:
+    """A tensor cannot be mirrored past its own size."""
+    left, top, right, bottom = sides_of(padding)
+    for axis, (before, after, side) in ((3, (left, right, picture.width)), (2, (top, bottom, picture.height))):
+        if max(before, after) >= side:
+            raise Raises(
+                f"RuntimeError: Argument #{10 - 2 * axis}: Padding size should be less than the corresponding input "
+                f"dimension, but got: padding ({before}, {after}) at dimension {axis} of input {[1, *picture.shape]}"
+            )
 
 
 def _check_color_fill(picture: Picture, fill: tuple[float, ...]) -> None:

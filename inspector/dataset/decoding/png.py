@@ -60,7 +60,7 @@ def decode(file: BinaryIO, header: Header) -> Raster:
     data = [part for body in chunks[b"IDAT"] for part in _chunk(b"IDAT", body)]
     pixels = imagecodecs.png_decode(b"".join([SIGNATURE, *_chunk(b"IHDR", layout), *data, *_chunk(b"IEND", b"")]))
     if header.bits < 8:
-        pixels //= 255 // (2**header.bits - 1)
+        pixels //= header.stretch
     return Raster(header, pixels, colors)
 
 

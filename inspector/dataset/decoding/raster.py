@@ -31,6 +31,11 @@ class Header:
         return self.height * self.width
 
     @property
+    def stretch(self) -> int:
+        """The factor that brings values of fewer than 8 bits to 0 to 255."""
+        return 255 // (2**self.bits - 1)
+
+    @property
     def decoded_bytes(self) -> int:
         return self.pixel_count * self.channels * np.dtype(self.dtype).itemsize
 
