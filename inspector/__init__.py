@@ -6,6 +6,8 @@ The names in `__all__` are the public API. Each is imported on first use, and no
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from inspector.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from inspector.api import check, export, fix, open, scan, simulate, simulate_source
     from inspector.batches import Simulation
@@ -17,7 +19,6 @@ if TYPE_CHECKING:
     from inspector.palette import LabelClass, Palette
     from inspector.scanning import Scan
 
-__version__ = "0.1.0"
 
 __all__ = [
     "DataError",

@@ -51,6 +51,24 @@ class LoaderOptions(TypedDict, total=False):
     memory: str | int | None
 
 
+class ExportOptions(TypedDict, total=False):
+    """The options of `export` that a project stores."""
+
+    masks_only: bool | None
+    fit: str | None
+    overlap: int | None
+    drop_empty: bool | None
+    mask_sampling: str | None
+    mask_fill: int | None
+    unmapped: str | None
+    ignore_doubtful: bool | None
+    skip_broken: bool | None
+    layout: str | None
+    make_splits: str | Sequence[float] | None
+    seed: int | None
+    groups: str | None
+
+
 def open(
     path: PathLike,
     masks: PathLike | None = None,
@@ -210,36 +228,31 @@ def export(
     out: PathLike,
     *,
     palette: PaletteOption = None,
-    masks_only: bool | None = None,
-    size: tuple[int, int] | None = None,
-    fit: str | None = None,
-    mask_fill: int | None = None,
-    unmapped: str | None = None,
-    ignore_doubtful: bool | None = None,
-    skip_broken: bool | None = None,
+    size: tuple[int, int] | str | None = None,
     orientation: str | None = None,
+    channels: str | None = None,
+    depth: str | None = None,
+    overwrite: bool = False,
+    dry_run: bool = False,
     workers: int | None = None,
     cache: bool = True,
     progress: Progress | None = None,
+    **options: Unpack[ExportOptions],
 ) -> Export:
-    """Writes index masks, alone or with their images. `size` is (height, width). Raises DataError to refuse."""
-    from inspector.exporting import ExportSettings, export_dataset
+    """Writes index masks, alone or with their images, or with `dry_run` says what that would give and cost.
+
+    `size` is (height, width), or "auto" or "smallest" for one that suits the data. Raises DataError to refuse.
+    """
+    from inspector.exporting import ExportSettings
+    from inspector.exporting.request import run_export
 
     dataset, work = _opened(data), Work(workers, cache, progress)
     project, given = _project_in(dataset.project), given_palette(dataset, palette)
-    settings = _changed(
-        project.export if project else ExportSettings(),
-        masks_only=masks_only,
-        size=size,
-        fit=fit,
-        mask_fill=mask_fill,
-        unmapped=unmapped,
-        ignore_doubtful=ignore_doubtful,
-        skip_broken=skip_broken,
+    settings = _changed(project.export if project else ExportSettings(), **options)
+    corrections = _changed(
+        project.corrections if project else Corrections(), orientation=orientation, channels=channels, depth=depth
     )
-    corrections = _changed(project.corrections if project else Corrections(), orientation=orientation)
-    facts = scan_dataset(dataset, work, keep_masks=True)
-    return export_dataset(facts, facts.choose_palette(given), settings, corrections, out, work)
+    return run_export(dataset, given, settings, corrections, size, out, overwrite, dry_run, work)
 
 
 def given_palette(dataset: Dataset, option: PaletteOption) -> Palette | None:

@@ -3,6 +3,7 @@
 import itertools
 import os
 import shutil
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -92,3 +93,32 @@ def unused_name(folder: Path) -> Path:
     """`folder`, or the first of `folder-2`, `folder-3`, ... that does not exist."""
     numbered = (folder.with_name(f"{folder.name}-{number}") for number in itertools.count(2))
     return next(path for path in itertools.chain([folder], numbered) if not os.path.lexists(path))
+
+
+def stamp_of(path: str) -> str | None:
+    """Changes whenever the file does, also where a copy has kept the modification time."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Raises BlockingIOError while another holds the lock. The `filelock` package would add 0.1 s to every export."""
+    with path.open("ab") as file:
+        if sys.platform == "win32":
+            import msvcrt
+
+            try:
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            except PermissionError as error:
+                raise BlockingIOError from error
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not os.fstat(file.fileno()).st_nlink:  # Its last holder has just deleted it.
+                raise BlockingIOError
+        yield

@@ -34,4 +34,6 @@ def choose_from(word: str, choices: Iterable[str]) -> str:
 
 
 def spelled_bytes(size: int) -> str:
+    if size < 2**20:
+        return f"{size / 2**10:.0f} kB"
     return f"{size / 2**30:.1f} GB" if size >= 2**30 else f"{size / 2**20:.0f} MB"

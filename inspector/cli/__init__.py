@@ -41,7 +41,7 @@ def run(arguments: Sequence[str]) -> int:
     except click.ClickException as error:
         return output.fail(f"{error.format_message()} See `{output.command(arguments[0], '--help')}`.", as_json, 2)
     except click.Abort:
-        return output.fail("Stopped. Nothing half-done was left behind.", as_json, 130)
+        return output.fail("Stopped. The same command goes on from here.", as_json, 130)
     except Exception as error:
         if os.environ.get("INSPECTOR_DEBUG"):
             raise

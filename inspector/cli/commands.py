@@ -6,7 +6,8 @@ import click
 
 from inspector import __version__, api
 from inspector.cli import reports
-from inspector.cli.options import Request, as_json, number, shared, switch
+from inspector.cli.export import export
+from inspector.cli.options import Request, as_json, shared
 from inspector.cli.output import command, emit, say
 from inspector.cli.simulate import simulate
 from inspector.storage import absolute
@@ -125,29 +126,4 @@ def palette(request: Request, output: str, format: str | None, as_json: bool) ->
 
 
 program.add_command(simulate)
-
-
-@program.command()
-@click.argument("path")
-@click.argument("out")
-@switch("--masks-only", "Write no images.")
-@click.option("--size", metavar="HxW", help="Height x width. Default: as they are.")
-@click.option("--fit", metavar="pad|stretch|crop", help="How to reach --size. Default: pad.")
-@number("--mask-fill", "What pads a mask. Default: the ignore index.")
-@click.option("--unmapped", metavar="error|ignore|repair", help="For values without a class. Default: error.")
-@switch("--ignore-doubtful", "In a repair, ignore the pixels that could belong to several classes.")
-@switch("--skip-broken", "Leave out unreadable and mismatched pairs.")
-@click.option("--orientation", metavar="stored|exif", help="For EXIF rotation that the mask's size cannot settle.")
-@as_json
-@shared
-def export(request: Request, out: str, size: str | None, as_json: bool, **options: Any) -> int:
-    """Write index masks into OUT, alone or with their images, at their own or a fixed size."""
-    from inspector.exporting.settings import parse_size
-
-    fixed = None if size is None else parse_size(size)
-    result = request.call(api.export, request.open(), out, palette=request.palette, size=fixed, **options)
-    if as_json:
-        emit(result.to_json())
-    else:
-        reports.print_export(result)
-    return 0
+program.add_command(export)

@@ -126,13 +126,20 @@ def _as_options(keywords: dict[str, object]) -> str:
 
 
 def print_export(export: Export) -> None:
-    say(f"Exported {counted(export.samples, 'sample')} to {export.out}", bold=True, fg="green")
+    what = counted(export.samples, "sample") + (f" of {spelled_size(export.size)}" if export.size else "")
+    say(f"{'Would export' if export.dry_run else 'Exported'} {what} to {export.out}", bold=True, fg="green")
+    say(f"  {'; '.join(export.figures)}")
     if export.skipped:
-        say(f"Left out {counted(len(export.skipped), 'file')}:", fg="yellow")
+        say(f"{'Leaves' if export.dry_run else 'Left'} out {counted(len(export.skipped), 'file')}:", fg="yellow")
         _print_files(f"{path}: {cause}" for path, cause in export.skipped.items())
     print_findings(export.findings)
-    for note in export.notes:
-        say(note)
+    say("".join(f"\n{note}" for note in export.notes))
+    if export.dry_run:
+        auto, smallest = (f"{height}x{width}" for height, width in export.suggested_sizes.values())
+        say(f"Suggested: --size {auto} needs little padding; --size {smallest} is the smallest that keeps every class.")
+    if export.verdict:
+        say(export.verdict, bold=True, fg="green" if export.batches else "yellow")
+        say(f"Next: python {shlex.quote(str(export.out / 'dataset.py'))}")
 
 
 def print_findings(findings: Iterable[Finding]) -> None:

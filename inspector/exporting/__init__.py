@@ -1,6 +1,6 @@
-"""Plans, stages, verifies and publishes converted datasets."""
+"""Plans, previews, stages, verifies and publishes converted datasets."""
 
-from inspector.exporting.exporter import Export, export_dataset
+from inspector.exporting.result import Export
 from inspector.exporting.settings import ExportSettings
 
-__all__ = ["Export", "ExportSettings", "export_dataset"]
+__all__ = ["Export", "ExportSettings"]

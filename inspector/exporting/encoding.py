@@ -1,29 +1,53 @@
-"""Chooses a file format that holds an image's values, and encodes it."""
+"""Pixels to the bytes of a file."""
 
 import io
 
 import numpy as np
 
-from inspector.dataset.decoding import Header, png
+from inspector.dataset.decoding import png
+from inspector.palette import Palette
 from inspector.values import Array
 
+SUFFIXES = {"PNG": ".png", "JPEG": ".jpg", "TIFF": ".tif", "NPY": ".npy", "BMP": ".bmp", "GIF": ".gif", "WEBP": ".webp"}
+TIFF_SOFTWARE = "mask-inspector"
+"""Marks the plain TIFF files that an export's `dataset.py` reads by itself."""
+_VOC_IGNORE_COLOR = (224, 224, 192)
 
-def encode_image(pixels: Array, source: Header) -> tuple[str, bytes]:
-    """The extension and the content. JPEG stays JPEG; everything else stays lossless."""
+
+def encode_image(pixels: Array, format: str, channels_first: bool = False) -> bytes:
+    if format == "PNG":
+        return png.encode(pixels)
     content = io.BytesIO()
-    if source.format == "NPY":
-        np.save(content, pixels, allow_pickle=False)
-        return ".npy", content.getvalue()
-    if source.format == "JPEG" and pixels.dtype == np.uint8 and pixels.shape[2:] in ((), (3,)):
+    if format == "NPY":
+        stored = np.moveaxis(np.atleast_3d(pixels), 2, 0) if channels_first else pixels
+        np.save(content, np.ascontiguousarray(stored), allow_pickle=False)
+    elif format == "JPEG":
         from PIL import Image
 
-        Image.fromarray(pixels).save(content, "JPEG", quality=95, subsampling=0)
-        return ".jpg", content.getvalue()
-    channels = np.atleast_3d(pixels).shape[2]
-    if pixels.dtype in (np.uint8, np.uint16) and (source.mode != "bands" or channels == 1):
-        return ".png", png.encode(pixels)
-    import tifffile
+        Image.fromarray(np.ascontiguousarray(pixels)).save(content, "JPEG", quality=95, subsampling=0)
+    else:
+        import tifffile
 
-    layout = "contig" if channels > 1 else None
-    tifffile.imwrite(content, pixels, photometric="minisblack", planarconfig=layout, compression="zlib", metadata=None)
-    return ".tif", content.getvalue()
+        tifffile.imwrite(
+            content,
+            pixels,
+            byteorder="<",
+            photometric="rgb" if pixels.shape[2:] == (3,) and pixels.dtype == np.uint16 else "minisblack",
+            planarconfig="contig" if pixels.ndim == 3 else None,
+            compression="zlib",
+            metadata=None,
+            software=TIFF_SOFTWARE,
+            maxworkers=1,
+        )
+    return content.getvalue()
+
+
+def mask_colors(palette: Palette) -> list[tuple[int, ...]]:
+    """All 256 colors of a palette PNG. Each is unique, since some readers look the index up by its color."""
+    wanted = {255: _VOC_IGNORE_COLOR} | {label.index: label.color for label in palette.classes}
+    owners: dict[tuple[int, ...], int] = {}
+    for index, color in wanted.items():
+        owners.setdefault(color, index)
+    kept = {index: color for color, index in owners.items()}
+    spare = (color for number in range(512) if (color := (1, 2 + number // 256, number % 256)) not in owners)
+    return [kept.get(index) or next(spare) for index in range(256)]

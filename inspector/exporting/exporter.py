@@ -1,109 +1,133 @@
-"""Plans, writes, verifies and publishes an export."""
+"""Writes a plan into its stage, describes and simulates the result, and publishes it."""
 
+import errno
 import shlex
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from inspector.dataset import Dataset
-from inspector.dataset.corrections import Corrections
 from inspector.errors import DataError, reason
-from inspector.exporting.conversion import Written, write_sample
-from inspector.exporting.plan import Plan, check_destination, plan_export
-from inspector.exporting.records import MAPPING, write_records
-from inspector.exporting.settings import ExportSettings
-from inspector.findings import Finding
-from inspector.findings.masks import mixed_foregrounds
+from inspector.exporting.contents import Contents
+from inspector.exporting.frameworks import extras_for
+from inspector.exporting.journal import finish, open_journal
+from inspector.exporting.notes import loss_findings, lost_classes, notes_on
+from inspector.exporting.plan import Plan
+from inspector.exporting.records import MAPPING, records_of
+from inspector.exporting.result import Export
+from inspector.exporting.stage import Stage, check_destination, staging
+from inspector.exporting.writing import Written
 from inspector.palette import PaletteChoice
-from inspector.scanning import Coverage, Scan
-from inspector.storage import PathLike, absolute, staged_folder
-from inspector.wording import counted, listed
+from inspector.wording import counted
 from inspector.work import Work
 
-
-@dataclass(frozen=True)
-class Export:
-    out: Path
-    samples: int
-    skipped: dict[str, str]
-    """Each file that was left out, and why."""
-    findings: tuple[Finding, ...]
-    notes: tuple[str, ...]
-    repaired: dict[str, int]
-    """For each source mask that was repaired, the number of changed pixels."""
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "out": str(self.out),
-            "samples": self.samples,
-            "skipped": list(self.skipped),
-            "skip_reasons": self.skipped,
-            "findings": [finding.to_json() for finding in self.findings],
-            "repaired": self.repaired,
-            "notes": list(self.notes),
-        }
+_WORTH_RESUMING = 100
+"""A refusal leaves nothing behind unless it comes after so many samples."""
 
 
-def export_dataset(
-    scan: Scan, choice: PaletteChoice, settings: ExportSettings, corrections: Corrections, out: PathLike, work: Work
-) -> Export:
-    target = Path(absolute(out))
+def export_plan(plan: Plan, out: Path, work: Work, overwrite: bool = False) -> Export:
     try:
-        check_destination(target, scan.dataset)
-        plan = plan_export(scan, choice.palette, settings, corrections)
-        with staged_folder(target) as stage:
-            results = list(work.map("Exporting", partial(write_sample, recipe=plan.recipe, out=stage), plan.items))
-            written = [result for result in results if not result.fault]
-            if not written:
-                raise DataError(f"No sample could be read. {results[0].fault}")
-            write_records(stage, written, choice.palette)
+        check_destination(out, plan.dataset, overwrite)
+        with staging(out, overwrite) as stage:
+            contents, resumed = _write_samples(plan, out, stage, work)
+            export = _write_the_rest(contents, stage, work)
+            stage.publish(overwrite)
     except OSError as error:
-        raise DataError(f"Cannot write {target}: {reason(error)}. Free some space or choose another folder.") from error
-    skipped = plan.skipped | {result.fault.path: result.fault.cause for result in results if result.fault}
-    repaired = {
-        result.item.sample.mask: result.repaired for result in written if result.item.sample.mask and result.repaired
-    }
-    notes = (*_notes(plan, choice, target), *_renumbered_classes(written, scan.dataset))
-    doubts = () if choice.given else mixed_foregrounds(Coverage(scan.without(corrections), choice.palette))
-    if repaired:
-        changes = f"{counted(sum(repaired.values()), 'pixel')} in {counted(len(repaired), 'mask')}"
-        notes = (f"Repair changed {changes}. manifest.csv has the number for each.", *notes)
-    return Export(target, len(written), skipped, (*plan.findings, *doubts), notes, repaired)
-
-
-def _renumbered_classes(written: list[Written], dataset: Dataset) -> Iterator[str]:
-    """Class folders cannot keep a gap in the indices, nor the place of a class that a split lacks."""
-    splits: dict[str | None, dict[str, str]] = defaultdict(dict)
-    for item in (result.item for result in written):
-        if item.class_folder and item.sample.label:
-            splits[item.sample.split][item.class_folder] = item.sample.label
-    for split, labels in splits.items():
-        indices = {labels[folder]: index for index, folder in enumerate(sorted(labels))}
-        if moved := [
-            f"{label} as {index}, not {dataset.classes[label]}"
-            for label, index in indices.items()
-            if index != dataset.classes[label]
-        ]:
-            yield (
-                f"ImageFolder will number {listed(moved, 3, '; ')}{f', in {split}' if split else ''}. "
-                "To keep the indices, take the labels from manifest.csv."
-            )
-
-
-def _notes(plan: Plan, choice: PaletteChoice, out: Path) -> tuple[str, ...]:
-    if not plan.items[0].sample.mask:
-        return ()
-    notes = [f"Palette: {choice.origin}.", *choice.warnings]
-    if choice.renumbered:
+        step = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else "Put that right"
+        raise DataError(
+            f"Cannot write {out}: {reason(error)}. {step} and export again, which goes on where this stopped; "
+            "or choose another folder."
+        ) from error
+    notes = export.notes
+    if plan.dataset.has_masks and plan.choice.renumbered:
         option = f"--palette {shlex.quote(str(out / MAPPING))}"
-        notes.append(f"These indices depend on the values present. To number other folders alike, use {option}")
-    settings, palette = plan.recipe.settings, choice.palette
-    if len(palette.classes) == 2 and settings.size and settings.fit == "pad" and settings.mask_fill is None:
-        notes.append(
-            f"Masks are padded with the ignore index, {palette.ignore_index}, which binary cross-entropy cannot "
-            "ignore. For that loss, pad with 0 (--mask-fill 0)."
-        )
-    return tuple(notes)
+        notes += (f"These indices depend on the values present. To number other folders alike, use {option}",)
+    if resumed:
+        notes += (f"An earlier attempt had finished {counted(resumed, 'sample')}.",)
+    return replace(export, notes=notes, resumed=resumed)
+
+
+def _write_samples(plan: Plan, out: Path, stage: Stage, work: Work) -> tuple[Contents, int]:
+    recipe, resumed = plan.recipe, 0
+    results: list[Written] = []
+    write = partial(finish, recipe=recipe, folder=stage.pieces if recipe.layout.in_arrays else stage.data)
+    try:
+        with open_journal(stage.journal, recipe) as journal:
+            tasks = list(map(journal.task, plan.items))
+            with closing(work.map("Exporting", write, tasks)) as finished:
+                for task, (written, was_there) in zip(tasks, finished, strict=True):
+                    results.append(written)
+                    resumed += was_there
+                    if not was_there:
+                        journal.add(task, written)
+        if not any(written.pieces for written in results):
+            fault = next((written.fault for written in results if written.fault), None)
+            raise DataError(f"No sample could be read. {fault}" if fault else "Every tile is empty. Keep empty tiles.")
+    except DataError:
+        if len(results) < _WORTH_RESUMING:
+            stage.remove()
+        raise
+    return Contents(out, plan, tuple(results)), resumed
+
+
+def _write_the_rest(contents: Contents, stage: Stage, work: Work) -> Export:
+    arrays = []
+    if contents.recipe.layout.in_arrays:
+        from inspector.exporting.arrays import write_arrays
+
+        stage.keep_only(set())
+        arrays = write_arrays(contents, stage.pieces, stage.data, work)
+    else:
+        stage.keep_only({path for _, piece in contents.pieces for path in piece.files})
+    extras = extras_for(contents)
+    export = _simulated(_summary(contents, extras.notes), contents)
+    for name, text in (extras.files | records_of(contents, export, [*arrays, *extras.files])).items():
+        (stage.data / name).parent.mkdir(parents=True, exist_ok=True)
+        (stage.data / name).write_bytes(text.encode(errors="backslashreplace"))
+    return export
+
+
+def _summary(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
+    plan, written, pieces = contents.plan, contents.written, [piece for _, piece in contents.pieces]
+    repaired = {item.sample.mask or "": w.repaired for item, w in zip(plan.items, written, strict=True) if w.repaired}
+    changes = f"{counted(sum(repaired.values()), 'pixel')} in {counted(len(repaired), 'mask')}"
+    repair_notes = (f"Repair changed {changes}. manifest.csv has the number for each.",) * bool(repaired)
+    lost = lost_classes(plan.items, [result.lost for result in written])
+    size = sum(piece.bytes for piece in pieces)
+    if plan.recipe.layout.in_arrays and (image := contents.image):
+        label_bytes = contents.has_masks * plan.recipe.palette.dtype().itemsize
+        size = len(pieces) * (image.decoded_bytes + image.pixel_count * label_bytes)
+    return Export(
+        contents.out,
+        len(pieces),
+        contents.scan.dataset.splits,
+        plan.recipe.settings.size,
+        size,
+        sum(piece.padding for piece in pieces) / sum(piece.size[0] * piece.size[1] for piece in pieces),
+        lost,
+        sum(result.dropped for result in written),
+        plan.skipped | {result.fault.path: result.fault.cause for result in written if result.fault},
+        (*plan.findings, *loss_findings(plan.recipe, lost)),
+        (*repair_notes, *notes_on(plan), *layout_notes),
+        repaired,
+    )
+
+
+def _simulated(export: Export, contents: Contents) -> Export:
+    """With a plain DataLoader and no transforms. Shuffling must not matter either."""
+    if contents.recipe.settings.masks_only:
+        return export
+    from inspector.batches import Setup, Simulation, predict
+
+    setup = Setup(contents.scan, PaletteChoice(contents.recipe.exported_palette, "the export's"))
+    simulation = Simulation(setup, predict(setup))
+    if simulation.ok and len(simulation.shapes) == 1:
+        shape = [setup.loader.batch_size, *simulation.shapes[0].image]
+        return replace(export, batches=True, verdict=f"It batches: images stack to {shape}, in any order.")
+    if len({shape.image[1:] for shape in simulation.shapes}) > 1:
+        cause = "its samples differ in size. Give them one with --size, or resize or pad them as they load."
+    elif len(simulation.shapes) > 1:
+        cause = "its images differ in channels. Give them one kind with --channels."
+    else:
+        cause = " ".join(finding.message for finding in simulation.findings if finding.severity == "error")
+    return replace(export, batches=False, verdict=f"It does not batch as it is: {cause}")

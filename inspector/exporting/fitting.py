@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.dataset.sampling import nearest_sources
+from inspector.exporting.majority import resize_by_majority
 from inspector.values import Array
 
 Size = tuple[int, int]
@@ -27,19 +28,35 @@ class Fitting:
         scaled = (max(1, round(source[0] * scale)), max(1, round(source[1] * scale)))
         return cls(scaled, size, max(0, scaled[0] - size[0]) // 2, max(0, scaled[1] - size[1]) // 2)
 
+    @property
+    def covered(self) -> Size:
+        """The part that is not padding."""
+        return (min(self.size[0], self.scaled[0] - self.top), min(self.size[1], self.scaled[1] - self.left))
+
+    @property
+    def padding(self) -> int:
+        return self.size[0] * self.size[1] - self.covered[0] * self.covered[1]
+
     def keeps(self, source: Size) -> bool:
         return source == self.scaled == self.size
 
-    def fit_mask(self, labels: Array, fill: int) -> Array:
+    def fit_mask(self, labels: Array, fill: int, sampling: str = "nearest") -> Array:
         if self.keeps(labels.shape[:2]):
             return labels
-        rows = nearest_sources(labels.shape[0], self.scaled[0])[self.top : self.top + self.size[0]]
-        columns = nearest_sources(labels.shape[1], self.scaled[1])[self.left : self.left + self.size[1]]
-        return self._padded(labels[rows][:, columns], fill)
+        if labels.shape == self.scaled:
+            return self._padded(labels[self._window], fill)
+        if sampling == "majority":
+            return self._padded(resize_by_majority(labels, self.scaled)[self._window], fill)
+        rows, columns = map(nearest_sources, labels.shape, self.scaled)
+        return self._padded(labels[rows[self._window[0]]].take(columns[self._window[1]], axis=1), fill)
 
     def fit_image(self, pixels: Array) -> Array:
         scaled = pixels if pixels.shape[:2] == self.scaled else resize_smoothly(pixels, self.scaled)
-        return self._padded(scaled[self.top : self.top + self.size[0], self.left : self.left + self.size[1]], 0)
+        return self._padded(scaled[self._window], 0)
+
+    @property
+    def _window(self) -> tuple[slice, slice]:
+        return (slice(self.top, self.top + self.size[0]), slice(self.left, self.left + self.size[1]))
 
     def _padded(self, pixels: Array, fill: int) -> Array:
         if pixels.shape[:2] == self.size:
@@ -47,6 +64,14 @@ class Fitting:
         canvas = np.full((*self.size, *pixels.shape[2:]), fill, pixels.dtype)
         canvas[: pixels.shape[0], : pixels.shape[1]] = pixels
         return canvas
+
+
+def fittings(source: Size, size: Size | None, fit: str, overlap: int = 0) -> list[Fitting]:
+    """One, or one for each tile, row by row. A tile that would add no new pixel is not made."""
+    if size is None or fit != "tile":
+        return [Fitting.of(source, size, fit)]
+    tops, lefts = (range(0, max(1, side - overlap), tile - overlap) for side, tile in zip(source, size, strict=True))
+    return [Fitting(source, size, top, left) for top in tops for left in lefts]
 
 
 def resize_smoothly(pixels: Array, size: Size) -> Array:

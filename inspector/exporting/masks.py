@@ -5,15 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector import values
-from inspector.dataset.mask import Mask
-from inspector.exporting.plan import Recipe
+from inspector.dataset.mask import Mask, run_starts
+from inspector.exporting.recipe import Recipe
 from inspector.palette import UNMAPPED, Match
 from inspector.values import Array, Value
+
+Counts = dict[int, int]
+"""Pixels by label, in sorted order."""
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
     indices: Array
+    counts: Counts
     repaired: int = 0
     """How many pixels repair changed."""
     unresolved: tuple[Value, ...] = ()
@@ -29,6 +33,20 @@ def labels_of(mask: Mask, recipe: Recipe) -> Labels:
 
         noise = np.isin(mask.entries, recipe.noise)
         result = repair(mask, match.indices, noise, recipe.reading, palette, settings.ignore_doubtful)
-        return Labels(result.labels, int(np.count_nonzero(result.changed)), tuple(result.unresolved))
-    indices = mask.paint(np.where(unmapped, palette.ignore_index, match.indices).astype(palette.dtype))
-    return Labels(indices, unresolved=tuple(map(values.decode, match.values[unmapped].tolist())))
+        changed = int(np.count_nonzero(result.changed))
+        return Labels(result.labels, count_labels(result.labels), changed, tuple(result.unresolved))
+    table = np.where(unmapped, palette.ignore_index, match.indices).astype(palette.dtype)
+    unresolved = tuple(map(values.decode, match.values[unmapped].tolist()))
+    return Labels(mask.paint(table), _summed(table, mask.counts), unresolved=unresolved)
+
+
+def count_labels(labels: Array) -> Counts:
+    pixels = labels.reshape(-1, 1)
+    starts = run_starts(pixels)
+    return _summed(pixels[starts, 0], np.diff(starts, append=len(pixels)))
+
+
+def _summed(labels: Array, pixels: Array) -> Counts:
+    totals = np.bincount(labels, pixels).astype(np.int64)
+    present = np.flatnonzero(totals)
+    return dict(zip(present.tolist(), totals[present].tolist(), strict=True))

@@ -1,35 +1,47 @@
-"""Output names that never collide, also on a file system that ignores case."""
+"""Output names that never collide, also on a file system that ignores case, and never leave their folder."""
 
 import os
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
 from inspector.dataset import Dataset, Sample
+from inspector.dataset.layout.words import folded
+from inspector.exporting.layouts import Layout
+
+_LONGEST_NAME = 200  # In bytes. That leaves room for a tile's place and the extension in the usual 255.
+_UNFIT = re.compile(r"[/\\\x00-\x1f\x7f\ud800-\udfff]|^\.")
+_UNFIT_ON_WINDOWS = r'(?i)[%/\\:*?"<>|\x00-\x1f]|^\.|[. ]$|^(?=(con|aux|nul|prn|com\d|lpt\d)(\.|$)).'
 
 
-def output_names(samples: Sequence[Sample]) -> list[str]:
-    """Each image's own name. Those that would collide in their split get their folders as a prefix."""
-    stems = [os.path.splitext(os.path.basename(sample.image))[0] for sample in samples]
-    uses = Counter((sample.split, _folded(stem)) for sample, stem in zip(samples, stems, strict=True))
-    taken = {key for key, count in uses.items() if count == 1}
+def output_names(samples: Sequence[Sample], layout: Layout, class_folders: dict[str, str]) -> list[str]:
+    """Each image's own name. Those that would collide get their folders as a prefix."""
+
+    def fit(name: str) -> str:
+        return _shortened(_UNFIT.sub("_", re.sub(layout.banned, "_", name) if layout.banned else name))
+
+    def key(sample: Sample, name: str) -> str:
+        return folded(layout.path(layout.images, sample.split, class_folders.get(sample.label or ""), name))
+
+    stems = [fit(os.path.splitext(os.path.basename(sample.image))[0]) for sample in samples]
+    keys = list(map(key, samples, stems))
+    uses = Counter(keys)
+    taken = {own for own, count in uses.items() if count == 1}
     names = []
-    for sample, stem in zip(samples, stems, strict=True):
-        name = stem
-        if uses[sample.split, _folded(stem)] > 1:
-            name = prefixed = sample.name.replace("/", "_")
+    for sample, name, own in zip(samples, stems, keys, strict=True):
+        if uses[own] > 1:
+            name = prefixed = fit(sample.name)
             attempt = 1
-            while (sample.split, _folded(name)) in taken:
+            while key(sample, name) in taken:
                 attempt += 1
                 name = f"{prefixed}_{attempt}"
-            taken.add((sample.split, _folded(name)))
+            taken.add(key(sample, name))
         names.append(name)
     return names
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+def tile_name(name: str, top: int, left: int) -> str:
+    return f"{name}_{top:04}_{left:04}"
 
 
 def class_folders(dataset: Dataset) -> dict[str, str]:
@@ -37,9 +49,22 @@ def class_folders(dataset: Dataset) -> dict[str, str]:
     labels = dataset.classes
     are_numbers = not dataset.in_class_folders and all(label.isdecimal() for label in labels)
     width = max(map(len, labels), default=0) if are_numbers else 0
-    return {label: _folder_name(label.zfill(width)) for label in labels}
+    folders, taken = {}, set()
+    for label in labels:
+        folder = plain = label if dataset.in_class_folders else _shortened(_escaped(label.zfill(width)))
+        attempt = 1
+        while folded(folder) in taken:
+            attempt += 1
+            folder = f"{plain}_{attempt}"
+        taken.add(folded(folder))
+        folders[label] = folder
+    return folders
 
 
-def _folder_name(label: str) -> str:
+def _escaped(label: str) -> str:
     """A label from a table may hold anything. Escaping keeps it one folder, and different labels apart."""
-    return re.sub(r'[%/\\:*?"<>|\x00-\x1f]|^\.|[. ]$', lambda match: f"%{ord(match[0]):02X}", label)
+    return re.sub(_UNFIT_ON_WINDOWS, lambda match: f"%{ord(match[0]):02X}", label)
+
+
+def _shortened(name: str) -> str:
+    return name.encode()[:_LONGEST_NAME].decode(errors="ignore")

@@ -1,195 +1,102 @@
 """Decides what an export writes, or refuses it, before any file is touched."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-import numpy as np
-
-from inspector import values
-from inspector.dataset import Dataset, Sample
+from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.image import orientation_for, turned_size
-from inspector.dataset.mask import Mask
-from inspector.dataset.reading import Reading
-from inspector.errors import DataError, InspectorError
+from inspector.errors import DataError
+from inspector.exporting.image_form import ImageForm, odd_bands, require_readable
 from inspector.exporting.naming import class_folders, output_names
+from inspector.exporting.obstacles import check_settings, fault_of, for_layout, label_warnings, refuse_faults
+from inspector.exporting.recipe import Item, Recipe
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding
-from inspector.findings.labels import unmapped_values
-from inspector.findings.model import found
-from inspector.palette import Palette
-from inspector.scanning import Coverage, Scan
-from inspector.storage import require_empty
-from inspector.values import Codes
-from inspector.wording import counted, listed, spelled_size
-
-_LEAST_SAFE_DISTANCE = 16
-_MOST_COMPARED = 1000
-
-
-class Refusal(DataError):
-    """The data cannot be exported as asked. Each way out names the settings that would let it."""
-
-    def __init__(self, message: str, files: Iterable[str], ways_out: dict[str, dict[str, Any]]) -> None:
-        super().__init__(message)
-        self.files = tuple(files)
-        self.ways_out = ways_out
-
-
-@dataclass(frozen=True, eq=False)
-class Recipe:
-    """How every sample is converted."""
-
-    palette: Palette
-    reading: Reading
-    settings: ExportSettings
-    corrections: Corrections
-    noise: Codes
-    """The entries that are noise."""
-
-    @classmethod
-    def of(cls, scan: Scan, palette: Palette, settings: ExportSettings, corrections: Corrections) -> "Recipe":
-        census = scan.census
-        return cls(palette, census.match(palette).reading, settings, corrections, census.entries[census.noise])
-
-    @property
-    def mask_fill(self) -> int:
-        return self.palette.ignore_index if self.settings.mask_fill is None else self.settings.mask_fill
-
-
-@dataclass(frozen=True)
-class Item:
-    sample: Sample
-    name: str
-    orientation: int
-    mask: Mask | None = None
-    """If the scan kept it."""
-    class_folder: str | None = None
+from inspector.findings.masks import mixed_foregrounds
+from inspector.palette import PaletteChoice
+from inspector.scanning import Coverage, Scan, scan_dataset
+from inspector.work import Work
 
 
 @dataclass(frozen=True)
 class Plan:
+    dataset: Dataset
+    choice: PaletteChoice
     recipe: Recipe
     items: tuple[Item, ...]
     skipped: dict[str, str]
     """Each file that is left out, and why."""
     findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+
+    @cached_property
+    def sizes(self) -> Counter[tuple[int, int]]:
+        return Counter(item.size for item in self.items)
 
 
-def plan_export(scan: Scan, palette: Palette, settings: ExportSettings, corrections: Corrections) -> Plan:
-    if settings.masks_only and not scan.dataset.has_masks:
-        raise InspectorError(f"{scan.dataset.source.path} has no masks to export. Export its images instead.")
-    recipe, excluded = Recipe.of(scan, palette, settings, corrections), corrections.excluded_files(scan.dataset)
+def plan_export(
+    scan: Scan, choice: PaletteChoice, settings: ExportSettings, corrections: Corrections, work: Work
+) -> Plan:
+    dataset = scan.dataset
+    check_settings(settings, dataset)
+    if settings.make_splits and not scan.is_decoded:
+        scan = scan_dataset(dataset, work, decode_images=True)
+    recipe = Recipe.of(scan, choice.palette, settings, corrections)
+    palette, settings = for_layout(choice.palette, settings)
+    recipe = replace(recipe, palette=palette, settings=settings)
+    is_uniform = not settings.masks_only and bool(settings.size or recipe.layout.formats)
+    scan, skipped = _usable(scan, recipe, corrections, is_uniform)
+    coverage = Coverage(scan, choice.palette)
+    findings = (*label_warnings(coverage, settings), *(() if choice.given else mixed_foregrounds(coverage)))
+    notes: list[str] = []
+    if not settings.masks_only:
+        headers = {sample.image: image.header for sample, image, _ in scan if image.header}
+        recipe = replace(recipe, form=ImageForm.of(list(headers.values()), recipe.form, recipe.layout, is_uniform))
+        require_readable(headers, recipe.form, recipe.layout)
+        notes += recipe.form.notes(list(headers.values()), recipe.layout)
+    if settings.make_splits:
+        from inspector.exporting.splitting import make_splits
+
+        splitting = make_splits(coverage, settings)
+        scan, notes = replace(scan, dataset=splitting.dataset), [*notes, *splitting.notes]
+    items = _items(scan, recipe, class_folders(dataset), corrections)
+    return Plan(dataset, choice, recipe, items, skipped, findings, tuple(notes))
+
+
+def _usable(scan: Scan, recipe: Recipe, corrections: Corrections, is_uniform: bool) -> tuple[Scan, dict[str, str]]:
+    """The samples that can be written, and the reason for each file that is left out."""
+    dataset, excluded = scan.dataset, corrections.excluded_files(scan.dataset)
     scan = scan.without(corrections)
-    broken = {position: fault for position in range(len(scan.images)) if (fault := _fault(scan, position))}
-    ambiguous = (path for group in scan.dataset.ambiguous if excluded.isdisjoint(group) for path in group)
-    faults = dict(broken.values()) | dict.fromkeys(ambiguous, "its partner is ambiguous")
-    if faults and not settings.skip_broken:
-        raise Refusal(
-            f"{counted(len(faults), 'file')} cannot be exported. "
-            f"{listed((f'{path}: {cause}' for path, cause in faults.items()), separator='; ')}. "
-            "Fix the files, or skip broken samples (--skip-broken).",
-            faults,
-            {"Leave them out": {"skip_broken": True}},
-        )
-    coverage = Coverage(
-        scan.subset([at for at in range(len(scan.images)) if at not in broken]) if broken else scan, palette
-    )
-    if not coverage.scan.dataset.samples:
+    samples = scan.dataset.samples
+    faults = dict(filter(None, (fault_of(scan, position) for position in range(len(samples)))))
+    if is_uniform:
+        faults = odd_bands({sample.image: image.header for sample, image, _ in scan if image.header}) | faults
+    ambiguous = (path for group in dataset.ambiguous if excluded.isdisjoint(group) for path in group)
+    faults |= dict.fromkeys(ambiguous, "its partner is ambiguous")
+    if not recipe.settings.skip_broken:
+        refuse_faults(faults)
+    if recipe.layout.masks is None:
+        faults |= {sample.image: "it has no label" for sample in samples if sample.label is None}
+    kept = [position for position, sample in enumerate(samples) if faults.keys().isdisjoint(sample.files)]
+    if not kept:
         raise DataError(
-            f"No sample of {scan.dataset.source.path} is left to export. Fix the broken files, or exclude fewer."
+            f"No sample of {dataset.source.path} is left to export. Fix the broken files, or exclude fewer."
         )
-    _check_fill(recipe)
-    findings = (*_unmapped(coverage, settings), *_lossy(coverage, settings))
-    unpaired = dict.fromkeys(scan.dataset.unpaired_images, "it has no mask")
-    unpaired |= dict.fromkeys(scan.dataset.unpaired_masks, "it has no image")
-    return Plan(
-        recipe,
-        _items(coverage.scan, corrections),
-        faults | dict.fromkeys(sorted(excluded), "it is excluded") | unpaired,
-        findings,
-    )
+    unpaired = dict.fromkeys(dataset.unpaired_images, "it has no mask")
+    unpaired |= dict.fromkeys(dataset.unpaired_masks, "it has no image")
+    skipped = faults | dict.fromkeys(sorted(excluded), "it is excluded") | unpaired
+    return scan if len(kept) == len(samples) else scan.subset(kept), skipped
 
 
-def check_destination(out: Path, dataset: Dataset) -> None:
-    target = out.resolve()
-    for folder in sorted(dataset.folders):
-        source = Path(folder).resolve()
-        if target.is_relative_to(source) or source.is_relative_to(target):
-            raise DataError(f"{out} overlaps the dataset's folder {folder}. Choose a folder outside the dataset.")
-    require_empty(out)
-
-
-def _fault(scan: Scan, position: int) -> tuple[str, str] | None:
-    files = scan.dataset.samples[position].files
-    for path in files:
-        if path in scan.errors:
-            return path, scan.errors[path]
-    image, mask = scan.headers(position)
-    if image and mask and (size := turned_size(image, orientation_for(image, mask, None))) != mask.size:
-        return files[1], f"it is {spelled_size(mask.size)}, and its image is {spelled_size(size)}"
-    return None
-
-
-def _check_fill(recipe: Recipe) -> None:
-    palette, fill = recipe.palette, recipe.mask_fill
-    if not 0 <= fill <= np.iinfo(palette.dtype).max or fill not in (*palette.by_index, palette.ignore_index):
-        raise InspectorError(
-            f"The mask fill {fill} would be a label that the palette does not have. "
-            f"Use a class index or the ignore index, {palette.ignore_index}."
-        )
-
-
-def _unmapped(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
-    for finding in unmapped_values(coverage, with_noise=settings.unmapped != "repair"):
-        if settings.unmapped == "ignore":
-            fix = "They are written as ignored. Give them a class to keep them."
-            return (Finding(finding.code, "warning", finding.message, fix, finding.files),)
-        ways_out = {"Write them as ignored": {"unmapped": "ignore"}}
-        advice = "Give each value a class, or write them as ignored (--unmapped ignore)."
-        if coverage.noise_values and settings.unmapped == "error":
-            ways_out = {"Repair the masks": {"unmapped": "repair"}} | ways_out
-            advice = "Repair the noise (--unmapped repair), or write it as ignored (--unmapped ignore)."
-        raise Refusal(f"{finding.message} See {listed(finding.files, 3)}. {advice}", finding.files, ways_out)
-    return ()
-
-
-def _lossy(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
-    """Where classes have nearly equal values, compression turns one into another and leaves no noise to show for it."""
-    scan = coverage.scan
-    lossy = [at for at, mask in enumerate(scan.masks) if mask and mask.header and mask.header.lossy]
-    if not lossy or settings.unmapped == "repair":
-        return ()
-    files = scan.mask_files(lossy)
-    message = f"JPEG or lossy WebP is the format of {counted(len(files), 'mask')}"
-    if settings.unmapped == "error" and _has_close_classes(coverage):
-        raise Refusal(
-            f"{message}, whose classes have values so close that compression mixes them up. See {listed(files, 3)}. "
-            "Repair them (--unmapped repair), or write them as they are (--unmapped ignore).",
-            files,
-            {"Repair the masks": {"unmapped": "repair"}, "Write them as they are": {"unmapped": "ignore"}},
-        )
-    message += ". They are written without repair, so labels along their borders may be wrong."
-    return (found("lossy-mask", message, files, severity="warning"),)
-
-
-def _has_close_classes(coverage: Coverage) -> bool:
-    indices = coverage.match.indices
-    if len(indices) > _MOST_COMPARED:
-        return True
-    looks = values.colors_of(coverage.scan.census.entries)[:, :3]
-    apart = np.abs(looks[:, None] - looks).max(axis=2)
-    return bool(((apart < _LEAST_SAFE_DISTANCE) & (indices[:, None] != indices)).any())
-
-
-def _items(scan: Scan, corrections: Corrections) -> tuple[Item, ...]:
-    items, folders = [], class_folders(scan.dataset)
-    for position, name in enumerate(output_names(scan.dataset.samples)):
+def _items(scan: Scan, recipe: Recipe, folders: dict[str, str], corrections: Corrections) -> tuple[Item, ...]:
+    items = []
+    for position, name in enumerate(output_names(scan.dataset.samples, recipe.layout, folders)):
         image, mask = scan.headers(position)
         assert image
         sample, facts = scan.dataset.samples[position], scan.masks[position]
         orientation = orientation_for(image, mask, corrections.orientation)
-        items.append(Item(sample, name, orientation, facts.mask if facts else None, folders.get(sample.label or "")))
+        size, folder = turned_size(image, orientation), folders.get(sample.label or "")
+        items.append(Item(sample, name, orientation, size, facts.mask if facts else None, folder))
     return tuple(items)

@@ -1,38 +1,85 @@
-"""The files beside the data: the manifest, the mapping, and the palette of the exported masks."""
+"""The text files beside the data: the manifest, the palettes, the statistics, the README and `dataset.py`."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
 
-from inspector.exporting.conversion import Written
-from inspector.palette import Palette
+from inspector.exporting.contents import Contents
+from inspector.exporting.encoding import TIFF_SOFTWARE
+from inspector.exporting.frameworks import class_names
+from inspector.exporting.notes import steps_taken
+from inspector.exporting.result import Export
+from inspector.exporting.stage import FORMAT, MANIFEST, RECORD, VERSION
+from inspector.palette.formats import native
 from inspector.spreadsheet import csv_text
-from inspector.storage import write_atomically
+from inspector.templates import render
+from inspector.version import __version__
 
 MAPPING = "mapping.json"
 
 
-def write_records(out: Path, written: Sequence[Written], palette: Palette) -> None:
-    columns: dict[str, list[str | int | None]] = {
-        "image": [result.image for result in written],
-        "mask": [result.mask for result in written],
-        "split": [result.item.sample.split for result in written],
-        "source_image": [result.item.sample.image for result in written],
-        "source_mask": [result.item.sample.mask for result in written],
-    }
-    optional: dict[str, list[str | int | None]] = {
-        "label": [result.item.sample.label for result in written],
-        "repaired_pixels": [result.repaired for result in written],
-    }
-    columns |= {name: cells for name, cells in optional.items() if any(cells)}
-    write_atomically(out / "manifest.csv", csv_text([columns, *zip(*columns.values(), strict=True)]))
-    if not written[0].mask:
-        return
-    palette.save(out / MAPPING)
-    exported_palette(palette).save(out / "palette.json")
+def records_of(contents: Contents, export: Export, others: list[str]) -> dict[str, str]:
+    """By path. None depends on the time or on where the export lies, so the same input gives the same bytes."""
+    recipe, statistics = contents.recipe, contents.statistics
+    files = {MANIFEST: csv_text(_manifest(contents)), "statistics.json": _json(statistics.to_json())}
+    if contents.has_masks:
+        files |= {MAPPING: native.write(recipe.palette), "palette.json": native.write(recipe.exported_palette)}
+    if not recipe.settings.masks_only:
+        files["dataset.py"] = _script(contents)
+    files["README.md"] = render(
+        "export_readme.md.jinja", contents=contents, export=export, steps=steps_taken(recipe), version=__version__
+    )
+    record = {"format": FORMAT, "version": VERSION, "settings": asdict(recipe.settings)}
+    return files | {RECORD: _json(record | {"files": sorted([*files, *others, RECORD])})}
 
 
-def exported_palette(palette: Palette) -> Palette:
-    """Maps every index to itself, so that exporting an export changes nothing."""
-    classes = tuple(replace(label, values=(label.index,)) for label in palette.classes)
-    return Palette(classes, (palette.ignore_index,), palette.ignore_index)
+def _manifest(contents: Contents) -> Iterator[list[object]]:
+    recipe, classes = contents.recipe, contents.plan.dataset.classes
+    repaired = any(written.repaired for written in contents.written)
+    yield [
+        *("image", "mask", "split", "source_image", "source_mask"),
+        *("top", "left") * recipe.settings.tiles,
+        *("label", "label_index") * bool(classes),
+        *("repaired_pixels",) * repaired,
+        *("row",) * recipe.layout.in_arrays,
+    ]
+    rows: Counter[str] = Counter()
+    for item, written in zip(contents.plan.items, contents.written, strict=True):
+        sample, folder = item.sample, recipe.layout.split_name(item.sample.split)
+        for piece in written.pieces:
+            arrays = (f"{folder}/images.npy", piece.mask and f"{folder}/masks.npy")
+            yield [
+                *(arrays if recipe.layout.in_arrays else (piece.image, piece.mask)),
+                *(sample.split, sample.image, sample.mask),
+                *(piece.top, piece.left) * recipe.settings.tiles,
+                *(sample.label, classes.get(sample.label or "")) * bool(classes),
+                *(written.repaired,) * repaired,
+                *(rows[folder],) * recipe.layout.in_arrays,
+            ]
+            rows[folder] += 1
+
+
+def _script(contents: Contents) -> str:
+    recipe, statistics = contents.recipe, contents.statistics
+    headers = {piece.header for _, piece in contents.pieces if piece.header}
+    return render(
+        "dataset.py.jinja",
+        task="segmentation" if contents.has_masks else "classification" if contents.plan.dataset.classes else None,
+        names=class_names(contents),
+        ignore_index=recipe.palette.ignore_index if contents.has_masks else -100,
+        weights=statistics.weights.get("median_frequency"),
+        normalization=statistics.normalization,
+        basis="the training split" if statistics.basis else "all samples",
+        split=next(split for split in ("train", *contents.by_split) if split in contents.by_split),
+        layout=recipe.layout,
+        formats={header.format for header in headers},
+        modes={header.mode if header.bits > 1 else "bilevel" for header in headers},
+        channels_first=recipe.form.channels_first,
+        one_size=len({header.size for header in headers}) == 1,
+        software=TIFF_SOFTWARE,
+    )
+
+
+def _json(document: object) -> str:
+    return json.dumps(document, indent=2) + "\n"

@@ -1,15 +1,21 @@
 """What the user asks of an export."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from inspector.errors import InspectorError
+from inspector.exporting.layouts import LAYOUTS
 from inspector.values import is_whole
 from inspector.wording import choose_from
 
-FITS = ("pad", "stretch", "crop")
-UNMAPPED_CHOICES = ("error", "ignore", "repair")
 LONGEST_SIDE = 32768
+CHOICES = {
+    "fit": ("pad", "stretch", "crop", "tile"),
+    "mask_sampling": ("nearest", "majority"),
+    "unmapped": ("error", "ignore", "repair"),
+    "layout": tuple(LAYOUTS),
+    "groups": ("folders", "none"),
+}
 
 
 @dataclass(frozen=True)
@@ -18,27 +24,72 @@ class ExportSettings:
     size: tuple[int, int] | None = None
     """Height and width; None keeps each sample's own."""
     fit: str = "pad"
+    overlap: int = 0
+    """The pixels that neighboring tiles share."""
+    drop_empty: bool = False
+    """Leaves out tiles with nothing but background and ignored pixels."""
+    mask_sampling: str = "nearest"
     mask_fill: int | None = None
     """By default, the ignore index."""
     unmapped: str = "error"
     ignore_doubtful: bool = False
     """In a repair, pixels that could belong to several classes get the ignore index."""
     skip_broken: bool = False
+    layout: str = "folders"
+    make_splits: tuple[float, ...] | None = None
+    """The shares of train, val and perhaps test. None keeps the dataset's own splits."""
+    seed: int = 0
+    groups: str = "folders"
+    """What new splits keep together, besides duplicates and the tiles of one image."""
 
     def __post_init__(self) -> None:
-        for name, choice, choices in (("fit", self.fit, FITS), ("unmapped", self.unmapped, UNMAPPED_CHOICES)):
-            if choice not in choices:
-                raise InspectorError(f"{choice!r} is no choice for {name}. {choose_from(choice, choices)}")
-        if self.size is not None:
-            sides = tuple(self.size) if isinstance(self.size, tuple | list) else ()
-            if len(sides) != 2 or not all(is_whole(side) and 0 < side <= LONGEST_SIDE for side in sides):
+        for name, choices in CHOICES.items():
+            if (choice := getattr(self, name)) not in choices:
                 raise InspectorError(
-                    f"The size must be a height and a width from 1 to {LONGEST_SIDE}, not {self.size}."
+                    f"{choice!r} is no choice for {name.replace('_', ' ')}. {choose_from(str(choice), choices)}"
                 )
-            object.__setattr__(self, "size", (int(sides[0]), int(sides[1])))
+        if not is_whole(self.overlap) or self.overlap < 0:
+            raise InspectorError(f"The overlap must be 0 or more pixels, not {self.overlap}.")
+        if self.size is not None:
+            object.__setattr__(self, "size", _checked_size(self.size))
+        if self.make_splits is not None:
+            object.__setattr__(self, "make_splits", _checked_shares(self.make_splits))
+
+    def unsized(self) -> "ExportSettings":
+        """For a plan that only serves to choose a size."""
+        return replace(self, size=None, layout="folders", make_splits=None)
+
+    @property
+    def tiles(self) -> bool:
+        return self.fit == "tile" and self.size is not None
 
 
 def parse_size(text: str) -> tuple[int, int]:
     if not (match := re.fullmatch(r"\s*(\d+)\s*[x×X]\s*(\d+)\s*", text)):
-        raise InspectorError(f"{text!r} is not a size. Write height x width, as in 192x640.")
+        raise InspectorError(f"{text!r} is not a size. Write height x width, as in 192x640, or auto or smallest.")
     return (int(match[1]), int(match[2]))
+
+
+def spelled_shares(shares: tuple[float, ...]) -> str:
+    return "/".join(f"{share:g}" for share in shares)
+
+
+def _checked_size(size: object) -> tuple[int, int]:
+    sides = tuple(size) if isinstance(size, tuple | list) else ()
+    if len(sides) != 2 or not all(is_whole(side) and 0 < side <= LONGEST_SIDE for side in sides):
+        raise InspectorError(f"The size must be a height and a width from 1 to {LONGEST_SIDE}, not {size}.")
+    return (int(sides[0]), int(sides[1]))
+
+
+def _checked_shares(given: str | tuple[float, ...]) -> tuple[float, ...]:
+    try:
+        shares = tuple(map(float, re.split(r"[/,:]", given) if isinstance(given, str) else given))
+    except (TypeError, ValueError):
+        shares = ()
+    total = round(sum(shares), 3)
+    if len(shares) not in (2, 3) or shares[0] <= 0 or min(shares) < 0 or total not in (1, 100):
+        raise InspectorError(
+            f"{given!r} does not split a dataset. Give percentages for train/val or train/val/test that add up to "
+            "100, as in 80/10/10."
+        )
+    return tuple(round(share * 100 / total, 3) for share in shares)

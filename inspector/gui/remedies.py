@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from inspector.exporting.comparison import compare
-from inspector.exporting.plan import Recipe
+from inspector.exporting.recipe import Recipe
 from inspector.findings import Remedy
 from inspector.gui.canvas.lineup import Lineup
 from inspector.gui.dialogs import Dialog

@@ -170,10 +170,14 @@ def form(fields: Mapping[str, QWidget | QLayout]) -> QFormLayout:
     layout.setVerticalSpacing(6)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for name, field in fields.items():
-        caption = label(name, "dim")
-        caption.setMinimumWidth(84)
-        layout.addRow(caption, field)
+        add_row(layout, name, field)
     return layout
+
+
+def add_row(layout: QFormLayout, name: str, field: QWidget | QLayout) -> None:
+    caption = label(name, "dim")
+    caption.setMinimumWidth(88)
+    layout.addRow(caption, field)
 
 
 def framed(layout: QLayout, name: str = "") -> QFrame:

@@ -21,18 +21,10 @@ from inspector.storage import cache_folder
 Facts = TypeVar("Facts", bound=ImageFacts | MaskFacts)
 
 # A new name for every change to the facts or to how they are measured.
-_FILE_NAME = "facts-4.sqlite"
+_FILE_NAME = "facts-5.sqlite"
 _ROWS_PER_WRITE = 500
 _SCHEMA = """CREATE TABLE IF NOT EXISTS facts
     (path BLOB, kind TEXT, stamp TEXT, fields TEXT, arrays BLOB, PRIMARY KEY (path, kind))"""
-
-
-def stamp_of(path: str) -> str | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return f"{status.st_size} {status.st_mtime_ns}"
 
 
 class Cache:

@@ -16,7 +16,7 @@ from inspector.dataset.one_hot import NO_CHANNEL
 from inspector.dataset.reading import Reading
 from inspector.noise import find_noise
 from inspector.palette import Census, Palette, PaletteChoice, choose_palette
-from inspector.scanning.facts import ImageFacts, MaskFacts
+from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts
 from inspector.scanning.twins import Twins, find_twins
 from inspector.values import Array, Codes, Value
 
@@ -73,6 +73,11 @@ class Scan:
             doubt = f"Pixels with no channel set ({NO_CHANNEL}) are ignored. If they are background, give them a class."
             return replace(choice, warnings=(*choice.warnings, doubt))
         return choice
+
+    @property
+    def is_decoded(self) -> bool:
+        """Whether the images' pixels were read, and not only their headers."""
+        return bool(self.images) and isinstance(self.images[0], PixelFacts)
 
     @property
     def has_one_hot_masks(self) -> bool:

@@ -9,9 +9,10 @@ from functools import partial
 from inspector.dataset import Dataset, Sample
 from inspector.dataset.mask import PHOTO
 from inspector.errors import DataError
-from inspector.scanning.cache import Cache, open_cache, stamp_of
+from inspector.scanning.cache import Cache, open_cache
 from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts, image_facts, mask_facts, pixel_facts
 from inspector.scanning.result import Scan
+from inspector.storage import stamp_of
 from inspector.work import Work
 
 _FIRST_UPDATE_SECONDS = 0.15

@@ -47,7 +47,7 @@ class Statistics:
     @cached_property
     def by_split(self) -> dict[str | None, Spread]:
         dataset = self.coverage.scan.dataset
-        samples, classes, pixels = self._class_pixels
+        samples, classes, pixels = self.class_pixels
         labelled = np.bincount(samples, pixels, len(dataset))[samples]
         splits = [sample.split for sample in dataset.samples]
         spreads = {}
@@ -132,7 +132,7 @@ class Statistics:
         return np.array([indices[np.searchsorted(scan.census.entries, mask.entries)][mask.sketch] for mask in masks])
 
     @cached_property
-    def _class_pixels(self) -> tuple[Array, Array, Array]:
+    def class_pixels(self) -> tuple[Array, Array, Array]:
         """A row for each class of each sample: the sample, the class's place in `classes`, and its pixels."""
         scan, known = self.coverage.scan, np.array([index for index, _, _ in self.classes], np.int64)
         if labels := scan.dataset.classes:

@@ -48,7 +48,7 @@ def find_twins(images: Sequence[ImageFacts]) -> Twins:
             copies.append(position)
     groups = list(identical.values())
     same, near = _compare(facts) if len(facts) > 1 else ([], [])
-    merged = (sorted(at for member in group for at in groups[member]) for group in _connected(len(groups), same))
+    merged = (sorted(at for member in group for at in groups[member]) for group in connected(len(groups), same))
     return Twins(
         tuple(sorted(tuple(group) for group in merged if len(group) > 1)),
         tuple((groups[first][0], groups[second][0]) for first, second in near),
@@ -140,7 +140,7 @@ def _candidates(bits: Array, brightness: Array) -> Array:
     return np.column_stack(np.divmod(np.unique(np.concatenate(found)), count))
 
 
-def _connected(count: int, pairs: list[list[int]]) -> Iterator[list[int]]:
+def connected(count: int, pairs: list[list[int]]) -> Iterator[list[int]]:
     group_of = [[member] for member in range(count)]
     for first, second in pairs:
         small, large = sorted((group_of[first], group_of[second]), key=len)

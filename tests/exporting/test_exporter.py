@@ -7,7 +7,7 @@ from PIL import Image
 import inspector
 from inspector import DataError, LabelClass, Palette
 from inspector.errors import Cancelled
-from inspector.exporting import conversion
+from inspector.exporting import writing
 from tests.files import BLUE, RED, photo, read, save, snapshot, stripes, write_pairs
 
 NO_GREEN = Palette.of([LabelClass(0, "red", RED, (RED,)), LabelClass(1, "blue", BLUE, (BLUE,))])
@@ -89,8 +89,8 @@ def test_broken_samples_are_refused_unless_skipped(colors, out, fault):
 
 
 def test_a_mask_that_reads_back_wrong_stops_the_export(colors, out, monkeypatch):
-    encode = conversion.png.encode
-    monkeypatch.setattr(conversion.png, "encode", lambda labels: encode(labels + 1))
+    encode = writing.png.encode
+    monkeypatch.setattr(writing.png, "encode", lambda labels, colors: encode(labels + 1))
     with pytest.raises(DataError, match="did not read back"):
         inspector.export(colors, out)
     assert nothing_in(out.parent)
@@ -104,7 +104,7 @@ def test_out_appears_only_when_complete(colors, out):
 
     with pytest.raises(Cancelled):
         inspector.export(colors, out, progress=cancel_at_the_last_sample)
-    assert nothing_in(out.parent)
+    assert not out.exists()
 
 
 def test_colliding_names_get_their_folders(tmp_path, out):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from inspector.exporting.fitting import Fitting
-from inspector.exporting.settings import FITS
+from inspector.exporting.settings import CHOICES
 
 sizes = st.tuples(st.integers(1, 70), st.integers(1, 70))
 
@@ -16,7 +16,7 @@ def test_masks_are_sampled_as_pillow_does(source, size):
     assert np.array_equal(Fitting.of(source, size, "stretch").fit_mask(labels, 0), expected)
 
 
-@given(sizes, sizes, st.sampled_from(FITS[:3]), st.integers(0, 1))
+@given(sizes, sizes, st.sampled_from(CHOICES["fit"][:3]), st.integers(0, 1))
 def test_image_and_mask_stay_aligned_and_no_label_is_invented(source, size, fit, axis):
     ramp = np.indices(source)[axis] * 2
     fitting = Fitting.of(source, size, fit)

@@ -156,7 +156,7 @@ def test_a_stopped_scan_is_not_waited_for(user, colors, page):
 def test_an_export_that_ends_out_of_sight_says_so(user, colors, tmp_path):
     user.drop(colors)
     page = user.go_to("Export")
-    user.type(str(tmp_path / "out"), page.settings.out)
+    user.type(str(tmp_path / "out"), page.destination.field)
     QTest.mouseClick(page.export_button, LEFT)
     user.go_to("Inspect")
     assert "Exported 3 samples to" in user.text()
@@ -168,10 +168,10 @@ def test_an_export_that_ends_out_of_sight_says_so(user, colors, tmp_path):
 
 def test_the_export_folder_shown_is_the_one_used(user, colors, tmp_path):
     user.drop(colors)
-    settings = user.go_to("Export").settings
-    user.type(str(tmp_path / "out"), settings.out)
+    destination = user.go_to("Export").destination
+    user.type(str(tmp_path / "out"), destination.field)
     user.press("Undo")
-    assert settings.out.text() == settings.destination
+    assert destination.field.text() == str(destination.path)
 
 
 def test_typing_a_path_does_not_search_the_folders_above_it(user, colors, monkeypatch):

@@ -36,7 +36,7 @@ def test_open_click_rename_merge_undo_export(user, colors, tmp_path):
     assert [user.color_at(x, 6) for x in (5, 15, 25)] == [RED, BLUE, BLUE]
 
     page = user.go_to("Export")
-    user.type(str(tmp_path / "out"), page.settings.out)
+    user.type(str(tmp_path / "out"), page.destination.field)
     user.press("Export")
     assert "Exported 3 samples" in user.text()
     assert np.array_equal(read(tmp_path / "out/masks/c.png"), stripes([2, 0, 0], (12, 30)))

@@ -25,7 +25,7 @@ def test_a_repair_is_previewed_applied_undone_and_exported(user, tmp_path):
     user.keys("Ctrl+Z")
     assert "Fixed on export" not in user.text()
     user.keys("Ctrl+Y")
-    user.type(str(tmp_path / "out"), user.go_to("Export").settings.out)
+    user.type(str(tmp_path / "out"), user.go_to("Export").destination.field)
     user.press("Export")
     assert np.array_equal(read(tmp_path / "out/masks/val/d.png"), stripes([0, 2, 1], SIZE))
 

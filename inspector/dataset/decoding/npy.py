@@ -1,5 +1,6 @@
 """NumPy `.npy` arrays of numbers. Nothing is ever unpickled."""
 
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -15,12 +16,13 @@ def read_header(file: BinaryIO) -> Header:
     shape, _, dtype = (npy_format.read_array_header_1_0 if is_first_version else npy_format.read_array_header_2_0)(file)
     if dtype.kind not in "biuf":
         raise ValueError(f"it holds {dtype}, not plain numbers")
-    return _header(_channels_last(np.broadcast_to(np.zeros((), dtype), shape)))
+    header = _header(_channels_last(np.broadcast_to(np.zeros((), dtype), shape)))
+    return replace(header, channels_first=len(shape) > 2 and shape[-3] < shape[-1])
 
 
 def decode(file: BinaryIO, header: Header) -> Raster:
     file.seek(0)
-    return from_array(npy_format.read_array(file, allow_pickle=False))
+    return replace(from_array(npy_format.read_array(file, allow_pickle=False)), header=header)
 
 
 def from_array(array: Array, channels_last: bool = False) -> Raster:

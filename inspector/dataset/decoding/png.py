@@ -7,7 +7,7 @@ the pixel data, under a header that calls a palette file gray.
 import logging
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 import imagecodecs
@@ -64,9 +64,15 @@ def decode(file: BinaryIO, header: Header) -> Raster:
     return Raster(header, pixels, colors)
 
 
-def encode(pixels: Array) -> bytes:
-    """8 or 16 bits, 1 to 4 channels. These settings are several times faster than the default for a similar size."""
-    return bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=2, filter=imagecodecs.PNG.FILTER.UP))
+def encode(pixels: Array, colors: Sequence[tuple[int, ...]] | None = None) -> bytes:
+    """8 or 16 bits, 1 to 4 channels; or with all 256 `colors`, a palette file."""
+    # These settings are several times faster than the default, for a similar size.
+    content = bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=2, filter=imagecodecs.PNG.FILTER.UP))
+    if colors is None:
+        return content
+    layout = content[16:25] + bytes([_PALETTE_TYPE]) + content[26:29]
+    table = np.array(colors, np.uint8).tobytes()
+    return b"".join([SIGNATURE, *_chunk(b"IHDR", layout), *_chunk(b"PLTE", table), content[33:]])
 
 
 def _chunks(file: BinaryIO, until: bytes) -> Iterator[tuple[bytes, bytes]]:

@@ -21,6 +21,8 @@ class Header:
     bits: int = 8
     orientation: int = 1
     lossy: bool = False
+    channels_first: bool = False
+    """An array that is stored as `[C, H, W]`."""
 
     @property
     def size(self) -> tuple[int, int]:

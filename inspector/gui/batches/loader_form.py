@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from inspector.batches.models import models
-from inspector.gui.widgets import Choice, column, form, label, show_number, spin_box
+from inspector.gui.fields import Fields
+from inspector.gui.widgets import column, label
 from inspector.gui.workspace import Workspace
 
 _COLLATIONS = {"stack": "stack", "pad": "pad to the largest", "bucket": "bucket, then pad", "list": "list"}
@@ -19,32 +19,26 @@ class LoaderForm(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.choices: dict[str, Choice] = {}
-        self.batch_size = spin_box("Batch size", 1, 100_000, partial(self._set, "batch_size"))
-        self._optional: dict[str, QSpinBox] = {}
-        loading = (
-            self.batch_size,
-            self._choice("shuffle", "Order", {False: "as listed", True: "shuffled"}),
-            self._choice("drop_last", "Last batch", {False: "keep", True: "drop if not full"}),
-            self._choice("split", "Split", {}),
-            self._choice("collate", "Collate", _COLLATIONS),
-            self._choice("image_mode", "Images", {}),
-            self._choice("as_stored", "Masks", {False: "through the palette", True: "as stored"}),
+        self._loading, self._training = loading, training = Fields(self._set), Fields(self._set)
+        loading.number("batch_size", "Batch size", 1, 100_000)
+        loading.choice("shuffle", "Order", {False: "as listed", True: "shuffled"})
+        loading.choice("drop_last", "Last batch", {False: "keep", True: "drop if not full"})
+        loading.choice("split", "Split")
+        loading.choice("collate", "Collate", _COLLATIONS)
+        loading.choice("image_mode", "Images")
+        loading.choice("as_stored", "Masks", {False: "through the palette", True: "as stored"})
+        training.choice("model", "Model")
+        training.choice("memory", "Card", _CARDS)
+        training.number("stride", "Stride", 0, 4096, "Stands for a model whose input must divide by this")
+        training.numbers["stride"].setSpecialValueText("none")
+        training.choice(
+            "loss", "Loss", {"cross-entropy": "cross-entropy", "bce": "binary cross-entropy", "none": "none"}
         )
-        training = (
-            self._choice("model", "Model", {}),
-            self._choice("memory", "Card", _CARDS),
-            self._number("stride", "Stride", 4096),
-            self._choice(
-                "loss", "Loss", {"cross-entropy": "cross-entropy", "bce": "binary cross-entropy", "none": "none"}
-            ),
-            self._number("classes", "Classes", 65535),
-            self._choice("ignore_index", "Ignore", {}),
-        )
-        self._forms: list[QFormLayout] = [
-            form({field.accessibleName(): field for field in part}) for part in (loading, training)
-        ]
-        self.setLayout(column(label("Loader", "heading"), self._forms[0], label("Training", "heading"), self._forms[1]))
+        training.number("classes", "Classes", 0, 65535)
+        training.choice("ignore_index", "Ignore")
+        self.choices = loading.choices | training.choices
+        self.batch_size = loading.numbers["batch_size"]
+        self.setLayout(column(label("Loader", "heading"), loading, label("Training", "heading"), training))
 
     def refresh(self) -> None:
         workspace, loader = self._workspace, self._workspace.project.loader
@@ -67,28 +61,10 @@ class LoaderForm(QWidget):
             "ignore_index": dataset.has_masks,
             "memory": loader.model,
         }
-        for name, choice in self.choices.items():
-            if name in options:
-                choice.set_options(options[name])
-            choice.show_value(getattr(loader, name))
-            next(own for own in self._forms if own.indexOf(choice) >= 0).setRowVisible(
-                choice, bool(shown.get(name, True))
-            )
-        show_number(self.batch_size, loader.batch_size)
-        for name, box in self._optional.items():
-            show_number(box, getattr(loader, name) or 0)
-        self._optional["stride"].setSpecialValueText("none")
-        self._optional["classes"].setSpecialValueText(
-            f"{workspace.palette.class_count or len(dataset.classes)}, as in the data"
-        )
-
-    def _choice(self, name: str, title: str, options: Mapping[Any, str]) -> Choice:
-        self.choices[name] = Choice(title, options, partial(self._set, name))
-        return self.choices[name]
-
-    def _number(self, name: str, title: str, highest: int) -> QSpinBox:
-        self._optional[name] = spin_box(title, 0, highest, lambda number: self._set(name, number or None))
-        return self._optional[name]
+        classes = workspace.palette.class_count or len(dataset.classes)
+        self._training.numbers["classes"].setSpecialValueText(f"{classes}, as in the data")
+        for fields in (self._loading, self._training):
+            fields.show_values(vars(loader), options, shown)
 
     def _set(self, name: str, value: Any) -> None:
         loader = replace(self._workspace.project.loader, **{name: value})

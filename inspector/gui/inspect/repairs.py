@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from inspector.dataset.mask import Mask
 from inspector.exporting.masks import labels_of
-from inspector.exporting.plan import Recipe
+from inspector.exporting.recipe import Recipe
 from inspector.gui.jobs import Jobs
 from inspector.gui.workspace import Workspace
 from inspector.values import Array

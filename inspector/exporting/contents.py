@@ -1,0 +1,85 @@
+"""What an export has written. It is seen as a scan, so that statistics and simulation read no file again."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset import Dataset, Source
+from inspector.dataset.decoding import Header
+from inspector.exporting.plan import Plan
+from inspector.exporting.recipe import Item, Recipe
+from inspector.exporting.writing import Piece, Written
+from inspector.palette import Census
+from inspector.scanning import Coverage, Scan
+from inspector.scanning.facts import MaskFacts, PixelFacts
+from inspector.scanning.statistics import Statistics
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    out: Path
+    plan: Plan
+    written: tuple[Written, ...]
+    """One for each of the plan's items."""
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.plan.recipe
+
+    @cached_property
+    def pieces(self) -> list[tuple[Item, Piece]]:
+        return [(item, piece) for item, w in zip(self.plan.items, self.written, strict=True) for piece in w.pieces]
+
+    @cached_property
+    def by_split(self) -> dict[str, list[tuple[Item, Piece]]]:
+        """Samples without a split are for training."""
+        splits = defaultdict(list)
+        for item, piece in self.pieces:
+            splits[item.sample.split or "train"].append((item, piece))
+        return dict(splits)
+
+    @property
+    def has_masks(self) -> bool:
+        return self.plan.dataset.has_masks
+
+    @property
+    def image(self) -> Header | None:
+        return self.pieces[0][1].header
+
+    @cached_property
+    def has_ignored_pixels(self) -> bool:
+        return self.recipe.palette.ignore_index in self.statistics.coverage.by_index
+
+    @cached_property
+    def statistics(self) -> Statistics:
+        return Statistics(Coverage(self.scan, self.recipe.exported_palette))
+
+    @cached_property
+    def scan(self) -> Scan:
+        source, palette, top = self.plan.dataset, self.recipe.exported_palette, f"{self.out}/"
+        samples = tuple(
+            replace(item.sample, name=p.name, image=top + (p.image or ""), mask=p.mask and top + p.mask)
+            for item, p in self.pieces
+        )
+        indices = {sample.split: source.classes for sample in samples} if source.classes else {}
+        dataset = Dataset(Source(str(self.out)), samples, ("masks",) * self.has_masks, class_indices=indices)
+        images = tuple(PixelFacts(piece.header, None, piece.moments) for _, piece in self.pieces)
+        masks = tuple(_mask_facts(piece, palette.dtype.__name__) for _, piece in self.pieces)
+        entries = values.pack_integers(np.array(sorted({*palette.by_index, palette.ignore_index})))
+        return Scan(dataset, images, masks, Census.of(entries, np.zeros_like(entries)))
+
+
+def _mask_facts(piece: Piece, dtype: str) -> MaskFacts | None:
+    labels, pixels = piece.counts
+    return (
+        MaskFacts(_mask_header(piece.size, dtype), None, values.pack_integers(labels), pixels) if piece.mask else None
+    )
+
+
+@lru_cache(maxsize=64)
+def _mask_header(size: tuple[int, int], dtype: str) -> Header:
+    return Header("PNG", *size, "gray", 1, dtype, 8 * np.dtype(dtype).itemsize)

@@ -1,0 +1,142 @@
+"""The files by which each framework recognizes a dataset, and what a user of that framework has to know."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from inspector.exporting.contents import Contents
+from inspector.exporting.encoding import mask_colors
+from inspector.exporting.layouts import VOC_ROOT
+from inspector.palette import LabelClass, Palette
+from inspector.templates import render
+from inspector.wording import listed
+
+
+@dataclass(frozen=True)
+class Extras:
+    files: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+def extras_for(contents: Contents) -> Extras:
+    write = _WRITERS.get(contents.recipe.layout.name)
+    return write(contents) if write else Extras()
+
+
+def class_names(contents: Contents) -> list[str]:
+    """By index. Placeholders fill the gaps, so that no class changes its index."""
+    names = {index: name for index, name, _ in contents.statistics.classes}
+    return [names.get(index, f"unused_{index}") for index in range(max(names, default=-1) + 1)]
+
+
+def _voc(contents: Contents) -> Extras:
+    from inspector.palette.formats import WRITABLE
+
+    ids = {split: [piece.name for _, piece in rows] for split, rows in contents.by_split.items()}
+    files = {f"{VOC_ROOT}/ImageSets/Segmentation/{split}.txt": _lines(names) for split, names in ids.items()}
+    colors, (names, renamed) = mask_colors(contents.recipe.palette), _unique([*class_names(contents), "ignored"])
+    # These readers find a label by its color, and reject one that the label map lacks.
+    shown = [*colors[: len(names) - 1], colors[255]]
+    palette = Palette.of(
+        LabelClass(i, name, (r, g, b)) for i, (name, (r, g, b)) in enumerate(zip(names, shown, strict=True))
+    )
+    for format in (WRITABLE["labelmap"], WRITABLE["datumaro"]):
+        assert format.write
+        files[f"{VOC_ROOT}/{format.file_names[0]}"], losses = format.write(palette)
+        renamed += tuple(f"{format.file_names[0]}: {loss}" for loss in losses)
+    return Extras(files, renamed)
+
+
+def _mmseg(contents: Contents) -> Extras:
+    names, colors = class_names(contents), mask_colors(contents.recipe.palette)
+    code = render(
+        "mmseg_dataset.py.jinja",
+        classes=list(zip(names, map(list, colors), strict=False)),
+        suffix=os.path.splitext(contents.pieces[0][1].image or "")[1],
+    )
+    return Extras({"mmseg_dataset.py": code})
+
+
+def _huggingface(contents: Contents) -> Extras:
+    layout, classes = contents.recipe.layout, contents.plan.dataset.classes
+    files = {"id2label.json": _json(dict(enumerate(class_names(contents))))}
+    for split, rows in contents.by_split.items():
+        folder = f"data/{layout.split_name(split)}/"
+        records = (
+            {"image_file_name": (piece.image or "").removeprefix(folder)}
+            | ({"label_file_name": piece.mask.removeprefix(folder)} if piece.mask else {})
+            | ({"label": classes.get(item.sample.label or "", -1)} if classes else {})
+            for item, piece in rows
+        )
+        files[f"{folder}metadata.jsonl"] = _lines(map(json.dumps, records))
+    notes = ("Tell the image processor ignore_index=255, or 255 becomes a class. dataset.py does so.",)
+    return Extras(files, notes * contents.has_masks)
+
+
+def _nnunet(contents: Contents) -> Extras:
+    assert contents.image
+    first, *others = class_names(contents)
+    (background, ignore, *others), notes = _unique(["background", "ignore", *others])
+    labels = [background, *others, *[ignore] * contents.has_ignored_pixels]
+    ids = {split: [piece.name for _, piece in rows] for split, rows in contents.by_split.items()}
+    channels = ["gray"] if contents.image.channels == 1 else list(contents.image.mode)
+    document = {
+        "channel_names": dict(enumerate(channels)),
+        "labels": {name: index for index, name in enumerate(labels)},
+        "numTraining": len(ids.get("train", ())) + len(ids.get("val", ())),
+        "file_ending": ".png",
+    }
+    files = {"dataset.json": _json(document)}
+    if first != background:
+        notes += (f"nnU-Net calls class 0 background, and leaves it out of its scores. Here that is {first!r}.",)
+    if "val" in ids:
+        files["splits_final.json"] = _json([{"train": ids.get("train", []), "val": ids["val"]}])
+        notes += ("To keep val apart, copy splits_final.json into the dataset's nnUNet_preprocessed folder.",)
+    return Extras(files, notes)
+
+
+def _ultralytics(contents: Contents) -> Extras:
+    folders = {split: f"images/{split}" for split in contents.by_split}
+    stand_in = next(iter(folders.values()))
+    entries = {"path": str(contents.out)} | {"train": stand_in, "val": stand_in} | folders | {"masks_dir": "masks"}
+    names = (f"  {index}: {_yaml(name)}" for index, name in enumerate(class_names(contents)))
+    lines = [*(f"{key}: {_yaml(value)}" for key, value in entries.items()), "names:", *names]
+    note = f"Ultralytics needs a val split, so data.yaml names {stand_in} for it. Make one with --make-splits."
+    return Extras({"data.yaml": _lines(lines)}, () if "val" in folders else (note,))
+
+
+def _unique(names: list[str]) -> tuple[list[str], tuple[str, ...]]:
+    """For formats in which the name is the key."""
+    result: dict[str, str] = {}
+    for name in names:
+        free = name
+        while free in result:
+            free += "_"
+        result[free] = name
+    changed = [f"{old!r} as {new!r}" for new, old in result.items() if new != old]
+    return list(result), (f"Names must differ in this layout, so it writes {listed(changed)}.",) * bool(changed)
+
+
+def _lines(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _json(document: object) -> str:
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _yaml(text: str) -> str:
+    """JSON's strings are YAML's too, but for the characters that YAML wants escaped."""
+    quoted = json.dumps(text, ensure_ascii=False)
+    return re.sub(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", quoted)
+
+
+_WRITERS: dict[str, Callable[[Contents], Extras]] = {
+    "voc": _voc,
+    "mmseg": _mmseg,
+    "huggingface": _huggingface,
+    "nnunet": _nnunet,
+    "ultralytics": _ultralytics,
+}

@@ -1,0 +1,131 @@
+"""Decides the one channel count, depth and file format that exported images get."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from inspector.dataset.corrections import DEPTHS
+from inspector.dataset.decoding import Header, Raster
+from inspector.dataset.decoding.raster import mode_for
+from inspector.dataset.image import converted, picture_of
+from inspector.exporting.layouts import Layout
+from inspector.exporting.refusal import Refusal
+from inspector.values import Array
+from inspector.wording import counted, listed
+
+_COLORS = ("palette", "CMYK")
+
+
+@dataclass(frozen=True)
+class ImageForm:
+    """What is None stays as each image has it."""
+
+    channels: str | None = None
+    depth: str | None = None
+    format: str | None = None
+    channels_first: bool = False
+    """For `.npy` files."""
+    is_uniform: bool = False
+    """All images load alike, so palette indices, CMYK and packed bits have to go."""
+
+    @classmethod
+    def of(cls, headers: Sequence[Header], chosen: "ImageForm", layout: Layout, is_uniform: bool) -> "ImageForm":
+        first = 2 * sum(header.channels_first for header in headers) > len(headers) and not layout.in_arrays
+        form = replace(chosen, channels_first=first, is_uniform=is_uniform)
+        if not is_uniform:
+            return form
+        kinds = {form.result(header) for header in set(headers)}
+        modes, depths = {kind.mode for kind in kinds}, {kind.dtype for kind in kinds}
+        if len(modes) > 1 and "bands" not in modes:
+            form = replace(form, channels="RGB" if modes & {"RGB", "RGBA"} else "gray")
+        if len(depths) > 1:
+            form = replace(form, depth=np.result_type(*depths).name)
+        if layout.one_extension and layout.formats:
+            formats = {form.format_for(header, layout) for header in set(headers)}
+            form = replace(form, format=formats.pop() if len(formats) == 1 else layout.formats[0])
+        return form
+
+    def result(self, header: Header) -> Header:
+        """The mode and depth that an image is written with."""
+        mode = "RGB" if header.mode in _COLORS else header.mode
+        mode = self.channels if self.channels and mode != "bands" else mode
+        channels = {"RGB": 3, "gray": 1}.get(mode, header.channels)
+        return replace(header, mode=mode, channels=channels, dtype=self._depth_for(header.dtype))
+
+    def picture(self, raster: Raster) -> Array:
+        pixels = converted(picture_of(raster), raster.header, self.channels, self.depth)
+        return pixels.astype(self._depth_for(raster.header.dtype), copy=False)
+
+    def format_for(self, header: Header, layout: Layout) -> str:
+        """For an image that is encoded anew. JPEG stays JPEG; everything else stays lossless."""
+        result = self.result(header)
+        if header.format == "NPY":
+            own = "NPY"
+        elif not pillow_reads(result):
+            own = "TIFF"
+        else:
+            own = "JPEG" if header.format == "JPEG" and result.kind in ("gray", "RGB") else "PNG"
+        return self.format or (own if own in (layout.formats or (own,)) else (layout.formats or (own,))[0])
+
+    def keeps(self, header: Header, layout: Layout) -> bool:
+        """Whether the file can be copied. An orientation tag never stays, so that every reader sees the same."""
+        is_plain = header.mode not in _COLORS and header.bits >= 8
+        is_wanted = self.result(header) == header if is_plain else not (self.is_uniform or self.channels or self.depth)
+        fits = header.format in ((self.format,) if self.format else layout.formats or (header.format,))
+        return is_wanted and fits and header.orientation == 1 and header.format != "NPY" and pillow_reads(header)
+
+    def notes(self, headers: Sequence[Header], layout: Layout) -> Iterator[str]:
+        counts = Counter(headers)
+        changes: Counter[tuple[str, str]] = Counter()
+        for header, count in counts.items():
+            if not self.keeps(header, layout):
+                changes[header.kind, self.result(header).kind] += count
+        for (before, after), count in changes.items():
+            if before != after:
+                yield f"Converts {counted(count, 'image')} from {before} to {after}."
+        if lossy := sum(n for h, n in counts.items() if h.format != "JPEG" and self.format_for(h, layout) == "JPEG"):
+            yield f"{layout.title} takes only JPEG, so {counted(lossy, 'image')} get slightly lossy, at quality 95."
+
+    def _depth_for(self, dtype: str) -> str:
+        """8 and 16 bits are scaled into each other. Other types only ever widen, which keeps their values."""
+        if self.depth and ((dtype in DEPTHS and self.depth in DEPTHS) or np.can_cast(dtype, self.depth)):
+            return self.depth
+        return dtype
+
+
+def pillow_reads(header: Header) -> bool:
+    """Exactly, that is. It cuts 16-bit colors to 8 bits without a word."""
+    return header.mode != "bands" and (header.dtype == "uint8" or header.kind == "gray uint16")
+
+
+def odd_bands(headers: dict[str, Header]) -> dict[str, str]:
+    """Bands cannot be converted, so images that differ from the most in them are faults."""
+    if not any(header.mode == "bands" for header in headers.values()):
+        return {}
+    channels = {path: ImageForm().result(header).channels for path, header in headers.items()}
+    usual = Counter(channels.values()).most_common(1)[0][0]
+    is_color = mode_for(usual) != "bands" and any(h.channels == usual and h.mode != "bands" for h in headers.values())
+    return {
+        path: f"it has {counted(count, 'channel')}, and most images have {usual}"
+        for path, count in channels.items()
+        if count != usual and not (is_color and headers[path].mode != "bands")
+    }
+
+
+def require_readable(headers: dict[str, Header], form: ImageForm, layout: Layout) -> None:
+    results = {header: form.result(header) for header in set(headers.values())}
+    unfit = {path: results[h] for path, h in headers.items() if layout.kinds and results[h].kind not in layout.kinds}
+    if not unfit:
+        return
+    first = next(iter(unfit.values()))
+    ways_out: dict[str, dict[str, object]] = {"Use plain folders": {"layout": "folders"}}
+    advice = "Use --layout folders or npy, which keep every value"
+    if first.mode != "bands" and first.dtype in DEPTHS:
+        conversion = {"channels": "gray" if first.mode.startswith("gray") else "RGB", "depth": "uint8"}
+        ways_out[f"Convert to 8-bit {conversion['channels']}"] = dict(conversion)
+        advice += f", or convert them with --channels {conversion['channels']} --depth uint8"
+    raise Refusal(
+        f"{layout.title} cannot hold {first.kind} images, such as {listed(unfit, 3)}. {advice}.", unfit, ways_out
+    )

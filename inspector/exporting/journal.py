@@ -1,0 +1,90 @@
+"""Notes each finished sample, so that an export that was stopped goes on where it was.
+
+A note only counts while the source files, the recipe and the written files are all as they were. So a journal that is
+cut short, stale or lost costs time and nothing else.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from inspector.dataset.decoding import Header
+from inspector.exporting.recipe import Item, Recipe
+from inspector.exporting.writing import Piece, Written, checksum, write_sample
+from inspector.storage import stamp_of
+from inspector.version import __version__
+
+_KEY_LENGTH = 32
+_shared_header = lru_cache(maxsize=1024)(Header)
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    item: Item
+    key: str
+    note: bytes | None
+
+
+class Journal:
+    def __init__(self, file: IO[bytes], recipe: Recipe) -> None:
+        file.seek(0)
+        self._notes = {line[:_KEY_LENGTH].decode("latin-1"): line[_KEY_LENGTH:] for line in file}
+        self._file = file
+        settings = replace(recipe.settings, skip_broken=False, make_splits=None, seed=0)
+        palette = (recipe.palette.classes, recipe.palette.ignore, recipe.palette.ignore_index)
+        self._recipe = _digest(__version__, palette, recipe.reading, settings, recipe.form, recipe.noise.tolist())
+
+    def task(self, item: Item) -> Task:
+        # A mask that the scan kept was read before its stamp is taken, so its content is part of the key.
+        kept = item.mask and item.mask.counts.tolist()
+        key = _digest(self._recipe, replace(item, mask=None), [*map(stamp_of, item.sample.files)], kept)
+        return Task(item, key, self._notes.pop(key, None))
+
+    def add(self, task: Task, written: Written) -> None:
+        if not written.fault:
+            note = [list(map(_packed, written.pieces)), written.dropped, written.lost, written.repaired]
+            self._file.write(f"\n{task.key}{json.dumps(note)}".encode())
+
+
+@contextmanager
+def open_journal(path: Path, recipe: Recipe) -> Iterator[Journal]:
+    with path.open("a+b", buffering=0) as file:
+        yield Journal(file, recipe)
+
+
+def finish(task: Task, recipe: Recipe, folder: Path) -> tuple[Written, bool]:
+    """The sample's result, and whether it was there already."""
+    with suppress(OSError, ValueError, TypeError):
+        pieces, dropped, lost, repaired = json.loads(task.note or b"")
+        written = Written(tuple(map(_unpacked, pieces)), dropped, tuple(lost), repaired)
+        if all(checksum((folder / path).read_bytes() for path in p.files) == p.checksum for p in written.pieces):
+            return written, True
+    return write_sample(task.item, recipe, folder), False
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:_KEY_LENGTH]
+
+
+def _packed(piece: Piece) -> dict[str, Any]:
+    fields = {name: getattr(piece, name) for name in Piece.__slots__}
+    header = piece.header and [getattr(piece.header, name) for name in Header.__slots__]
+    return fields | {"header": header, "moments": piece.moments.tolist(), "counts": piece.counts.tolist()}
+
+
+def _unpacked(fields: dict[str, Any]) -> Piece:
+    piece = Piece(**fields)
+    return replace(
+        piece,
+        size=tuple(fields["size"]),
+        header=fields["header"] and _shared_header(*fields["header"]),
+        moments=np.array(piece.moments, np.float64),
+        counts=np.array(piece.counts, np.int64),
+    )

@@ -1,0 +1,136 @@
+"""Where each framework looks for its files, and what it can read."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from inspector.dataset import Dataset
+from inspector.palette import Palette
+
+VOC_ROOT = "VOCdevkit/VOC2012"
+_TRAIN_BY_DEFAULT: dict[str | None, str] = {None: "train"}
+_PHOTOS = ("gray", "RGB")
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    title: str
+    images: str
+    """The path of an image without its extension. Parts that stay empty are dropped."""
+    masks: str | None
+    """None where the layout is for classification alone."""
+    split_names: dict[str | None, str] = field(default_factory=_TRAIN_BY_DEFAULT.copy)
+    classifies: bool = False
+    ignore: Literal["own", "255", "next"] = "255"
+    """The ignore index: the palette's, 255, or one above the highest class."""
+    formats: tuple[str, ...] | None = None
+    """The image formats that it reads. The first takes any image that cannot keep its own."""
+    kinds: tuple[str, ...] | None = None
+    """The pixel formats that it reads, as `Header.kind` spells them."""
+    one_extension: bool = False
+    banned: str | None = None
+    """A pattern for what its names cannot hold."""
+    palette_masks: bool = False
+    in_arrays: bool = False
+
+    def split_name(self, split: str | None) -> str:
+        return self.split_names.get(split, split or "")
+
+    def ignore_index(self, palette: Palette) -> int:
+        return {"own": palette.ignore_index, "255": 255, "next": palette.class_count}[self.ignore]
+
+    def path(self, pattern: str, split: str | None, label: str | None, name: str) -> str:
+        parts = (part.format(split=self.split_name(split), label=label or "", name=name) for part in pattern.split("/"))
+        return "/".join(filter(None, parts))
+
+
+LAYOUTS = {
+    layout.name: layout
+    for layout in (
+        Layout(
+            "folders",
+            "plain folders",
+            "images/{split}/{label}/{name}",
+            "masks/{split}/{name}",
+            split_names={},
+            classifies=True,
+            ignore="own",
+        ),
+        Layout(
+            "voc",
+            "Pascal VOC",
+            VOC_ROOT + "/JPEGImages/{name}",
+            VOC_ROOT + "/SegmentationClass/{name}",
+            formats=("JPEG",),
+            kinds=_PHOTOS,
+            one_extension=True,
+            banned=r"[\s#\"]",
+            palette_masks=True,
+        ),
+        Layout(
+            "mmseg",
+            "MMSegmentation",
+            "img_dir/{split}/{name}",
+            "ann_dir/{split}/{name}",
+            formats=("PNG", "JPEG"),
+            kinds=_PHOTOS,
+            one_extension=True,
+        ),
+        Layout(
+            "huggingface",
+            "Hugging Face",
+            "data/{split}/images/{label}/{name}",
+            "data/{split}/labels/{name}",
+            split_names={None: "train", "val": "validation"},
+            classifies=True,
+            formats=("PNG", "JPEG"),
+            kinds=_PHOTOS,
+            banned=r"[:*?\[\]]",
+        ),
+        Layout(
+            "nnunet",
+            "nnU-Net",
+            "images{split}/{name}_0000",
+            "labels{split}/{name}",
+            split_names={None: "Tr", "train": "Tr", "val": "Tr", "test": "Ts"},
+            ignore="next",
+            formats=("PNG",),
+            kinds=(*_PHOTOS, "RGBA", "gray uint16"),
+            one_extension=True,
+        ),
+        Layout(
+            "ultralytics",
+            "Ultralytics",
+            "images/{split}/{name}",
+            "masks/{split}/{name}",
+            formats=("PNG", "JPEG"),
+            kinds=_PHOTOS,
+        ),
+        Layout(
+            "imagefolder",
+            "ImageFolder",
+            "{split}/{label}/{name}",
+            None,
+            classifies=True,
+            ignore="own",
+            formats=("PNG", "JPEG", "BMP", "WEBP"),
+            kinds=(*_PHOTOS, "RGBA"),
+        ),
+        Layout(
+            "npy",
+            "NumPy arrays",
+            "{split}/images/{name}",
+            "{split}/masks/{name}",
+            classifies=True,
+            ignore="own",
+            formats=("NPY",),
+            in_arrays=True,
+        ),
+    )
+}
+
+
+def layouts_for(dataset: Dataset) -> list[Layout]:
+    if dataset.has_masks:
+        return [layout for layout in LAYOUTS.values() if layout.masks]
+    return [layout for layout in LAYOUTS.values() if layout.classifies and (layout.masks or dataset.classes)]

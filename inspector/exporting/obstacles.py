@@ -1,0 +1,135 @@
+"""The reasons to refuse an export, and the warnings that stand in for them where the user said to go on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset import Dataset
+from inspector.dataset.image import orientation_for, turned_size
+from inspector.errors import InspectorError
+from inspector.exporting.layouts import LAYOUTS, layouts_for
+from inspector.exporting.refusal import Refusal
+from inspector.exporting.settings import ExportSettings
+from inspector.findings import Finding
+from inspector.findings.labels import unmapped_values
+from inspector.findings.model import found
+from inspector.palette import Palette
+from inspector.scanning import Coverage, Scan
+from inspector.wording import counted, listed, spelled_size
+
+_LEAST_SAFE_DISTANCE = 16
+_MOST_COMPARED = 1000
+
+
+def check_settings(settings: ExportSettings, dataset: Dataset) -> None:
+    """Whether the settings go with each other and with this kind of dataset."""
+    layout, path = LAYOUTS[settings.layout], dataset.source.path
+    fitting = [other.name for other in layouts_for(dataset)]
+    conflicts = {
+        f"{path} has no masks to export. Export its images instead.": settings.masks_only and not dataset.has_masks,
+        f"{layout.title} needs the images too. Export them as well, or use the layout folders.": (
+            settings.masks_only and layout.name != "folders"
+        ),
+        f"{layout.title} is not for the targets of {path}. Choose from: {', '.join(fitting)}.": (
+            layout.name not in fitting
+        ),
+        "Arrays need one size for all samples. Give it with --size.": layout.in_arrays and not settings.size,
+        f"The overlap of {settings.overlap} must be less than a tile's sides. Lower it, or use larger tiles.": (
+            settings.tiles and settings.overlap >= min(settings.size or ())
+        ),
+    }
+    for message, applies in conflicts.items():
+        if applies:
+            raise InspectorError(message)
+
+
+def for_layout(palette: Palette, settings: ExportSettings) -> tuple[Palette, ExportSettings]:
+    """Translates the ignore index. Class indices never change."""
+    layout, fill = LAYOUTS[settings.layout], settings.mask_fill
+    if layout.ignore == "255" and palette.class_count > 255:
+        highest = palette.classes[-1]
+        raise Refusal(
+            f"{layout.title} keeps 255 for ignored pixels and holds nothing above, but {highest.name!r} has index "
+            f"{highest.index}. Renumber the classes, or use --layout folders, which writes 16 bits.",
+            ways_out={"Use plain folders": {"layout": "folders"}},
+        )
+    if fill not in (None, *palette.by_index, palette.ignore_index):
+        raise InspectorError(
+            f"The mask fill {fill} would be a label that the palette does not have. "
+            f"Use a class index or the ignore index, {palette.ignore_index}."
+        )
+    ignore_index = layout.ignore_index(palette)
+    return (
+        palette if ignore_index == palette.ignore_index else replace(palette, ignore_index=ignore_index),
+        replace(settings, mask_fill=None) if fill == palette.ignore_index else settings,
+    )
+
+
+def fault_of(scan: Scan, position: int) -> tuple[str, str] | None:
+    """The file that breaks a sample, and how."""
+    files = scan.dataset.samples[position].files
+    for path in files:
+        if path in scan.errors:
+            return path, scan.errors[path]
+    image, mask = scan.headers(position)
+    if image and mask and (size := turned_size(image, orientation_for(image, mask, None))) != mask.size:
+        return files[1], f"it is {spelled_size(mask.size)}, and its image is {spelled_size(size)}"
+    return None
+
+
+def refuse_faults(faults: dict[str, str]) -> None:
+    if faults:
+        raise Refusal(
+            f"{counted(len(faults), 'file')} cannot be exported. "
+            f"{listed((f'{path}: {cause}' for path, cause in faults.items()), separator='; ')}. "
+            "Fix the files, or skip broken samples (--skip-broken).",
+            faults,
+            {"Leave them out": {"skip_broken": True}},
+        )
+
+
+def label_warnings(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
+    return (*_unmapped(coverage, settings), *_lossy(coverage, settings))
+
+
+def _unmapped(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
+    for finding in unmapped_values(coverage, with_noise=settings.unmapped != "repair"):
+        if settings.unmapped == "ignore":
+            fix = "They are written as ignored. Give them a class to keep them."
+            return (Finding(finding.code, "warning", finding.message, fix, finding.files),)
+        ways_out = {"Write them as ignored": {"unmapped": "ignore"}}
+        advice = "Give each value a class, or write them as ignored (--unmapped ignore)."
+        if coverage.noise_values and settings.unmapped == "error":
+            ways_out = {"Repair the masks": {"unmapped": "repair"}} | ways_out
+            advice = "Repair the noise (--unmapped repair), or write it as ignored (--unmapped ignore)."
+        raise Refusal(f"{finding.message} See {listed(finding.files, 3)}. {advice}", finding.files, ways_out)
+    return ()
+
+
+def _lossy(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
+    """Where classes have nearly equal values, compression turns one into another and leaves no noise to show for it."""
+    scan = coverage.scan
+    lossy = [at for at, mask in enumerate(scan.masks) if mask and mask.header and mask.header.lossy]
+    if not lossy or settings.unmapped == "repair":
+        return ()
+    files = scan.mask_files(lossy)
+    message = f"JPEG or lossy WebP is the format of {counted(len(files), 'mask')}"
+    if settings.unmapped == "error" and _has_close_classes(coverage):
+        raise Refusal(
+            f"{message}, whose classes have values so close that compression mixes them up. See {listed(files, 3)}. "
+            "Repair them (--unmapped repair), or write them as they are (--unmapped ignore).",
+            files,
+            {"Repair the masks": {"unmapped": "repair"}, "Write them as they are": {"unmapped": "ignore"}},
+        )
+    message += ". They are written without repair, so labels along their borders may be wrong."
+    return (found("lossy-mask", message, files, severity="warning"),)
+
+
+def _has_close_classes(coverage: Coverage) -> bool:
+    indices = coverage.match.indices
+    if len(indices) > _MOST_COMPARED:
+        return True
+    looks = values.colors_of(coverage.scan.census.entries)[:, :3]
+    apart = np.abs(looks[:, None] - looks).max(axis=2)
+    return bool(((apart < _LEAST_SAFE_DISTANCE) & (indices[:, None] != indices)).any())

@@ -1,0 +1,79 @@
+"""What is needed to convert any one sample, apart from all others."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from inspector.dataset import Sample
+from inspector.dataset.corrections import Corrections
+from inspector.dataset.mask import Mask
+from inspector.dataset.reading import Reading
+from inspector.exporting.fitting import Fitting, Size, fittings
+from inspector.exporting.image_form import ImageForm
+from inspector.exporting.layouts import LAYOUTS, Layout
+from inspector.exporting.settings import ExportSettings
+from inspector.palette import LabelClass, Palette
+from inspector.scanning import Scan
+from inspector.values import Codes
+
+_BACKGROUND_NAMES = ("background", "_background_", "__background__", "bg")
+_BLACKS = {0, (0, 0, 0)}
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    palette: Palette
+    """With the layout's ignore index."""
+    reading: Reading
+    settings: ExportSettings
+    noise: Codes
+    """The entries that are noise."""
+    form: ImageForm
+
+    @classmethod
+    def of(cls, scan: Scan, palette: Palette, settings: ExportSettings, corrections: Corrections) -> "Recipe":
+        census, form = scan.census, ImageForm(corrections.channels, corrections.depth)
+        return cls(palette, census.match(palette).reading, settings, census.entries[census.noise], form)
+
+    @property
+    def layout(self) -> Layout:
+        return LAYOUTS[self.settings.layout]
+
+    @property
+    def mask_fill(self) -> int:
+        return self.palette.ignore_index if self.settings.mask_fill is None else self.settings.mask_fill
+
+    @cached_property
+    def background(self) -> LabelClass | None:
+        """The class of that name. Otherwise that of 0 or black, unless it has a name among several others."""
+        classes = self.palette.classes
+        named = (label for label in classes if label.name.lower() in _BACKGROUND_NAMES)
+        black = (
+            label
+            for label in classes
+            if _BLACKS.intersection(label.values) and (len(classes) == 2 or label.name == f"class {label.index}")
+        )
+        return next(named, None) or next(black, None)
+
+    @cached_property
+    def exported_palette(self) -> Palette:
+        """Maps every index to itself, so that exporting an export changes nothing."""
+        classes = tuple(replace(label, values=(label.index,)) for label in self.palette.classes)
+        return Palette(classes, (self.palette.ignore_index,), self.palette.ignore_index)
+
+    def fittings(self, source: Size) -> list[Fitting]:
+        return fittings(source, self.settings.size, self.settings.fit, self.settings.overlap)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One source sample's part in an export."""
+
+    sample: Sample
+    """With the split that it is exported to."""
+    name: str
+    orientation: int
+    size: Size
+    """Once it is upright."""
+    mask: Mask | None = None
+    """If the scan kept it."""
+    class_folder: str | None = None
