@@ -81,7 +81,7 @@ def test_a_refusal_gives_its_reason_and_a_way_out(user, colors, tmp_path):
     assert "no class for 1 value: 0,200,0" in user.text()
     assert not page.export_button.isEnabled()
     user.press("Write them as ignored")
-    user.pick(page.settings.sizing, "fixed")
+    user.pick(page.settings.choices["sizing"], "fixed")
     user.type("4", page.settings.height_box)
     user.type("10", page.settings.width_box)
     user.press("Export")

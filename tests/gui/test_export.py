@@ -1,0 +1,56 @@
+import numpy as np
+
+import inspector
+from tests.files import read, snapshot, stripes, write_pairs
+
+
+def speckled(root):
+    """Class 2 is one pixel of the mask `b`."""
+    masks = {name: stripes([0, 1], (64, 96)) for name in "abcde"}
+    masks["b"][0, 0] = 2
+    return write_pairs(root, masks)
+
+
+def test_the_cost_of_a_size_is_shown_before_anything_is_written(user, tmp_path):
+    user.drop(speckled(tmp_path / "data"))
+    page = user.go_to("Export")
+    user.pick(page.settings.choices["sizing"], "64 × 96")
+    assert "no padding · every class stays in every mask" in user.text()
+    user.type("16", page.settings.height_box)
+    assert "75.00% padding" in user.text()
+    assert "erases class 2 from 1 mask" in user.text()
+    assert "This mask loses" not in user.text()
+    user.press("›")
+    assert "This mask loses class 2." in user.text()
+    user.pick(page.settings.choices["sizing"], "smallest")
+    assert "every class stays in every mask" in user.text()
+
+
+def test_the_window_writes_what_the_api_does(user, tmp_path):
+    data = speckled(tmp_path / "data")
+    user.drop(data)
+    page = user.go_to("Export")
+    for name, text in {"sizing": "fixed", "fit": "cut", "layout": "MMSeg", "make_splits": "make 80/20"}.items():
+        user.pick(page.settings.choices[name], text)
+    for box in (page.settings.height_box, page.settings.width_box):
+        user.type("32", box)
+    user.type(str(tmp_path / "out"), page.destination.field)
+    assert "Ready to write 30 tiles" in user.text()
+    assert "train 24, val 6" in user.text()
+    user.press("Export")
+    assert "It batches: images stack to [8, 3, 32, 32]" in user.text()
+    inspector.export(data, tmp_path / "api", size=(32, 32), fit="tile", layout="mmseg", make_splits="80/20")
+    assert snapshot(tmp_path / "out") == snapshot(tmp_path / "api")
+
+
+def test_an_earlier_export_is_replaced_only_on_request(user, tmp_path):
+    data, out = speckled(tmp_path / "data"), tmp_path / "out"
+    inspector.export(data, out, size=(8, 8))
+    user.drop(data)
+    page = user.go_to("Export")
+    user.type(str(out), page.destination.field)
+    assert not page.export_button.isEnabled()
+    user.press("Replace it")
+    assert read(out / "masks/a.png").shape == (8, 8)
+    user.press("Replace the earlier export")
+    assert np.array_equal(read(out / "masks/a.png"), stripes([0, 1], (64, 96)))
