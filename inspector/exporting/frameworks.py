@@ -72,7 +72,8 @@ def _huggingface(contents: Contents) -> Extras:
         )
         files[f"{folder}metadata.jsonl"] = _lines(map(json.dumps, records))
     notes = ("Tell the image processor ignore_index=255, or 255 becomes a class. dataset.py does so.",)
-    return Extras(files, notes * contents.has_masks)
+    class_notes = ("The column label holds indices. load_dataset() in dataset.py gives it the class names.",)
+    return Extras(files, notes if contents.has_masks else class_notes * bool(classes))
 
 
 def _nnunet(contents: Contents) -> Extras:

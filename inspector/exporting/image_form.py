@@ -8,7 +8,6 @@ import numpy as np
 
 from inspector.dataset.corrections import DEPTHS
 from inspector.dataset.decoding import Header, Raster
-from inspector.dataset.decoding.raster import mode_for
 from inspector.dataset.image import converted, picture_of
 from inspector.exporting.layouts import Layout
 from inspector.exporting.refusal import Refusal
@@ -55,7 +54,10 @@ class ImageForm:
         return replace(header, mode=mode, channels=channels, dtype=self._depth_for(header.dtype))
 
     def picture(self, raster: Raster) -> Array:
-        pixels = converted(picture_of(raster), raster.header, self.channels, self.depth)
+        pixels = picture_of(raster)
+        if raster.header.mode == "CMYK" and pixels.shape[2] == 4:
+            pixels = _deep_cmyk_as_rgb(pixels)
+        pixels = converted(pixels, raster.header, self.channels, self.depth)
         return pixels.astype(self._depth_for(raster.header.dtype), copy=False)
 
     def format_for(self, header: Header, layout: Layout) -> str:
@@ -95,6 +97,12 @@ class ImageForm:
         return dtype
 
 
+def _deep_cmyk_as_rgb(inks: Array) -> Array:
+    full = 1 if inks.dtype.kind == "f" else np.iinfo(inks.dtype).max
+    light = (full - inks[..., :3]) * (1 - inks[..., 3:] / full)
+    return (light if inks.dtype.kind == "f" else np.rint(light)).astype(inks.dtype)
+
+
 def pillow_reads(header: Header) -> bool:
     """Exactly, that is. It cuts 16-bit colors to 8 bits without a word."""
     return header.mode != "bands" and (header.dtype == "uint8" or header.kind == "gray uint16")
@@ -106,7 +114,7 @@ def odd_bands(headers: dict[str, Header]) -> dict[str, str]:
         return {}
     channels = {path: ImageForm().result(header).channels for path, header in headers.items()}
     usual = Counter(channels.values()).most_common(1)[0][0]
-    is_color = mode_for(usual) != "bands" and any(h.channels == usual and h.mode != "bands" for h in headers.values())
+    is_color = all(headers[path].mode != "bands" for path, count in channels.items() if count == usual)
     return {
         path: f"it has {counted(count, 'channel')}, and most images have {usual}"
         for path, count in channels.items()
@@ -116,6 +124,13 @@ def odd_bands(headers: dict[str, Header]) -> dict[str, str]:
 
 def require_readable(headers: dict[str, Header], form: ImageForm, layout: Layout) -> None:
     results = {header: form.result(header) for header in set(headers.values())}
+    if form.is_uniform and len({result.channels for result in results.values()}) > 1:
+        bands = [path for path, header in headers.items() if header.mode == "bands"]
+        raise Refusal(
+            f"{listed(bands, 3)}: bands cannot be converted to {form.channels} like the other images. "
+            "Leave out --channels, or exclude these files.",
+            bands,
+        )
     unfit = {path: results[h] for path, h in headers.items() if layout.kinds and results[h].kind not in layout.kinds}
     if not unfit:
         return

@@ -79,7 +79,8 @@ LAYOUTS = {
         Layout(
             "huggingface",
             "Hugging Face",
-            "data/{split}/images/{label}/{name}",
+            # No class folders: `datasets` takes one named "test tube" for a split, and skips "__none__".
+            "data/{split}/images/{name}",
             "data/{split}/labels/{name}",
             split_names={None: "train", "val": "validation"},
             classifies=True,

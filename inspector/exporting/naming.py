@@ -51,7 +51,8 @@ def class_folders(dataset: Dataset) -> dict[str, str]:
     width = max(map(len, labels), default=0) if are_numbers else 0
     folders, taken = {}, set()
     for label in labels:
-        folder = plain = label if dataset.in_class_folders else _shortened(_escaped(label.zfill(width)))
+        own = _UNFIT.sub("_", label) if dataset.in_class_folders else _escaped(label.zfill(width))
+        folder = plain = _shortened(own)
         attempt = 1
         while folded(folder) in taken:
             attempt += 1
@@ -67,4 +68,6 @@ def _escaped(label: str) -> str:
 
 
 def _shortened(name: str) -> str:
-    return name.encode()[:_LONGEST_NAME].decode(errors="ignore")
+    """A cut must not leave a dot or a space at the end, where Windows drops it."""
+    cut = name.encode()[:_LONGEST_NAME].decode(errors="ignore")
+    return name if cut == name else re.sub(r"[. ]$", "_", cut)

@@ -75,6 +75,7 @@ def _script(contents: Contents) -> str:
         layout=recipe.layout,
         formats={header.format for header in headers},
         modes={header.mode if header.bits > 1 else "bilevel" for header in headers},
+        one_kind=len({(kind.channels, kind.dtype) for kind in map(recipe.form.result, headers)}) == 1,
         channels_first=recipe.form.channels_first,
         one_size=len({header.size for header in headers}) == 1,
         software=TIFF_SOFTWARE,
