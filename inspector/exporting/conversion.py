@@ -1,6 +1,6 @@
 """Converts one sample, in memory: into one part, or one for each tile."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +20,8 @@ class Part:
     fitting: Fitting
     labels: Array | None
     counts: Counts
+    shown: frozenset[int]
+    """The labels outside the padding, which may be filled with a class."""
     is_dropped: bool
 
 
@@ -52,21 +54,23 @@ class Conversion:
         return labels
 
     def parts(self) -> Iterator[Part]:
-        recipe, settings = self.recipe, self.recipe.settings
-        empty = {recipe.palette.ignore_index, recipe.background and recipe.background.index}
-        for fitting in recipe.fittings(self.item.size):
-            if self.labels is None:
-                yield Part(fitting, None, {}, is_dropped=False)
-                continue
-            labels = fitting.fit_mask(self.labels.indices, recipe.mask_fill, settings.mask_sampling)
-            counts = self.labels.counts if labels is self.labels.indices else count_labels(labels)
-            yield Part(fitting, labels, counts, settings.tiles and settings.drop_empty and counts.keys() <= empty)
+        return map(self.part, self.recipe.fittings(self.item.size))
 
-    def lost(self, kept: set[int]) -> tuple[int, ...]:
-        """The classes of the source mask that none of its parts holds. Tiles keep every pixel."""
+    def part(self, fitting: Fitting) -> Part:
+        recipe, settings = self.recipe, self.recipe.settings
+        if self.labels is None:
+            return Part(fitting, None, {}, frozenset(), is_dropped=False)
+        labels = fitting.fit_mask(self.labels.indices, recipe.mask_fill, settings.mask_sampling)
+        counts = self.labels.counts if labels is self.labels.indices else count_labels(labels)
+        shown = frozenset(label for label, _ in counts.items() - {(recipe.mask_fill, fitting.padding)})
+        empty = {recipe.palette.ignore_index, recipe.background and recipe.background.index}
+        return Part(fitting, labels, counts, shown, settings.tiles and settings.drop_empty and shown <= empty)
+
+    def lost(self, shown: Set[int]) -> tuple[int, ...]:
+        """The classes of the source mask that are not among those shown. Tiles keep every pixel."""
         if self.labels is None or self.recipe.settings.tiles:
             return ()
-        return tuple(sorted(self.labels.counts.keys() - kept - {self.recipe.palette.ignore_index}))
+        return tuple(sorted(self.labels.counts.keys() - shown - {self.recipe.palette.ignore_index}))
 
     def _require_planned_size(self, path: str, pixels: Array) -> None:
         if pixels.shape[:2] != self.item.size:

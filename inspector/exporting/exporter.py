@@ -10,8 +10,8 @@ from pathlib import Path
 from inspector.errors import DataError, reason
 from inspector.exporting.contents import Contents
 from inspector.exporting.frameworks import extras_for
-from inspector.exporting.journal import finish, open_journal
-from inspector.exporting.notes import loss_findings, lost_classes, notes_on
+from inspector.exporting.journal import Stamps, count_notes, finish, open_journal
+from inspector.exporting.notes import ALL_TILES_EMPTY, loss_findings, lost_classes, notes_on
 from inspector.exporting.plan import Plan
 from inspector.exporting.records import MAPPING, records_of
 from inspector.exporting.result import Export
@@ -22,14 +22,15 @@ from inspector.wording import counted
 from inspector.work import Work
 
 _WORTH_RESUMING = 100
-"""A refusal leaves nothing behind unless it comes after so many samples."""
+"""A refusal leaves nothing behind unless so many samples are finished, by this attempt or earlier ones."""
 
 
-def export_plan(plan: Plan, out: Path, work: Work, overwrite: bool = False) -> Export:
+def export_plan(plan: Plan, out: Path, work: Work, overwrite: bool = False, scanned: Stamps | None = None) -> Export:
+    """`scanned` has the masks' stamps from before the scan. With it, those that the scan kept are not read again."""
     try:
         check_destination(out, plan.dataset, overwrite)
         with staging(out, overwrite) as stage:
-            contents, resumed = _write_samples(plan, out, stage, work)
+            contents, resumed = _write_samples(plan, out, stage, work, scanned or {})
             export = _write_the_rest(contents, stage, work)
             stage.publish(overwrite)
     except OSError as error:
@@ -47,13 +48,13 @@ def export_plan(plan: Plan, out: Path, work: Work, overwrite: bool = False) -> E
     return replace(export, notes=notes, resumed=resumed)
 
 
-def _write_samples(plan: Plan, out: Path, stage: Stage, work: Work) -> tuple[Contents, int]:
+def _write_samples(plan: Plan, out: Path, stage: Stage, work: Work, scanned: Stamps) -> tuple[Contents, int]:
     recipe, resumed = plan.recipe, 0
     results: list[Written] = []
     write = partial(finish, recipe=recipe, folder=stage.pieces if recipe.layout.in_arrays else stage.data)
     try:
         with open_journal(stage.journal, recipe) as journal:
-            tasks = list(map(journal.task, plan.items))
+            tasks = [journal.task(item, scanned) for item in plan.items]
             with closing(work.map("Exporting", write, tasks)) as finished:
                 for task, (written, was_there) in zip(tasks, finished, strict=True):
                     results.append(written)
@@ -62,9 +63,9 @@ def _write_samples(plan: Plan, out: Path, stage: Stage, work: Work) -> tuple[Con
                         journal.add(task, written)
         if not any(written.pieces for written in results):
             fault = next((written.fault for written in results if written.fault), None)
-            raise DataError(f"No sample could be read. {fault}" if fault else "Every tile is empty. Keep empty tiles.")
+            raise DataError(f"No sample could be read. {fault}" if fault else ALL_TILES_EMPTY)
     except DataError:
-        if len(results) < _WORTH_RESUMING:
+        if count_notes(stage.journal) < _WORTH_RESUMING:
             stage.remove()
         raise
     return Contents(out, plan, tuple(results)), resumed

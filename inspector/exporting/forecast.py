@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inspector.dataset.model import SPLITS
+from inspector.errors import DataError
 from inspector.exporting.conversion import Conversion
 from inspector.exporting.fitting import Fitting, Size
-from inspector.exporting.notes import loss_findings, lost_classes, notes_on
+from inspector.exporting.notes import ALL_TILES_EMPTY, loss_findings, lost_classes, notes_on
 from inspector.exporting.plan import Plan
 from inspector.exporting.recipe import Item, Recipe
 from inspector.exporting.result import Export
@@ -29,6 +30,8 @@ def forecast(plan: Plan, out: Path, work: Work) -> Export:
         own = {size: _unmasked_outcome(size, recipe) for size in plan.sizes}
         outcomes = [own[item.size] for item in items]
     pieces, dropped, pixels, padding, lost = zip(*outcomes, strict=True)
+    if not any(pieces):
+        raise DataError(ALL_TILES_EMPTY)
     splits: Counter[str | None] = Counter()
     for item, count in zip(items, pieces, strict=True):
         splits[item.sample.split] += count
@@ -71,9 +74,9 @@ def _outcome(item: Item, recipe: Recipe) -> _Outcome:
         return _unmasked_outcome(item.size, recipe)
     conversion = Conversion(item, recipe)
     with MEMORY.reserve(6 * item.size[0] * item.size[1]):
-        parts = [(part.fitting, part.counts, part.is_dropped) for part in conversion.parts()]
-    kept = [fitting for fitting, _, is_dropped in parts if not is_dropped]
-    return _Outcome.of(kept, len(parts) - len(kept), conversion.lost({i for _, counts, _ in parts for i in counts}))
+        parts = [(part.fitting, part.is_dropped, conversion.lost(part.shown)) for part in conversion.parts()]
+    kept = [fitting for fitting, is_dropped, _ in parts if not is_dropped]
+    return _Outcome.of(kept, len(parts) - len(kept), tuple(index for _, _, lost in parts for index in lost))
 
 
 def _bytes_per_pixel(items: Sequence[Item], recipe: Recipe, work: Work) -> float:

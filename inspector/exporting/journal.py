@@ -6,7 +6,7 @@ cut short, stale or lost costs time and nothing else.
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -20,6 +20,8 @@ from inspector.exporting.recipe import Item, Recipe
 from inspector.exporting.writing import Piece, Written, checksum, write_sample
 from inspector.storage import stamp_of
 from inspector.version import __version__
+
+Stamps = Mapping[str, str | None]
 
 _KEY_LENGTH = 32
 _shared_header = lru_cache(maxsize=1024)(Header)
@@ -41,11 +43,13 @@ class Journal:
         palette = (recipe.palette.classes, recipe.palette.ignore, recipe.palette.ignore_index)
         self._recipe = _digest(__version__, palette, recipe.reading, settings, recipe.form, recipe.noise.tolist())
 
-    def task(self, item: Item) -> Task:
-        # A mask that the scan kept was read before its stamp is taken, so its content is part of the key.
-        kept = item.mask and item.mask.counts.tolist()
-        key = _digest(self._recipe, replace(item, mask=None), [*map(stamp_of, item.sample.files)], kept)
-        return Task(item, key, self._notes.pop(key, None))
+    def task(self, item: Item, scanned: Stamps) -> Task:
+        """A mask that the scan kept is read again unless its file is known to be the same still."""
+        unread, stamps = replace(item, mask=None), [*map(stamp_of, item.sample.files)]
+        key = _digest(self._recipe, unread, stamps)
+        return Task(
+            item if scanned.get(item.sample.files[-1]) == stamps[-1] else unread, key, self._notes.pop(key, None)
+        )
 
     def add(self, task: Task, written: Written) -> None:
         if not written.fault:
@@ -57,6 +61,10 @@ class Journal:
 def open_journal(path: Path, recipe: Recipe) -> Iterator[Journal]:
     with path.open("a+b", buffering=0) as file:
         yield Journal(file, recipe)
+
+
+def count_notes(path: Path) -> int:
+    return path.read_bytes().count(b"\n")
 
 
 def finish(task: Task, recipe: Recipe, folder: Path) -> tuple[Written, bool]:

@@ -10,6 +10,7 @@ from inspector.findings import Finding
 from inspector.findings.model import found
 from inspector.wording import counted, listed, spelled_size
 
+ALL_TILES_EMPTY = "Every tile is empty. Keep empty tiles."
 _FITS = {
     "pad": "Scaled to fit {size}, then padded below and to the right.",
     "stretch": "Stretched to {size}.",

@@ -16,7 +16,7 @@ from inspector.exporting.sizing import SUGGESTIONS, suggested_size
 from inspector.exporting.stage import check_destination
 from inspector.palette import Palette
 from inspector.scanning import scan_dataset
-from inspector.storage import PathLike, absolute
+from inspector.storage import PathLike, absolute, stamp_of
 from inspector.work import Work
 
 
@@ -42,13 +42,15 @@ def run_export(
     if settings.fit != "tile" and (settings.overlap or settings.drop_empty) and not dataset.project:
         raise InspectorError("--overlap and --drop-empty are for tiles. Add --fit tile, or leave them out.")
     check_destination(target, dataset, overwrite)
-    scan = scan_dataset(dataset, work, keep_masks=True, decode_images=bool(settings.make_splits))
+    stamps = {sample.mask: stamp_of(sample.mask) for sample in dataset.samples if sample.mask and not dry_run}
+    decodes = bool(settings.make_splits) or (dry_run and settings.skip_broken)  # To know duplicates, or damage.
+    scan = scan_dataset(dataset, work, keep_masks=True, decode_images=decodes)
     choice = scan.choose_palette(given)
     if suggestion:
         unsized = plan_export(scan, choice, settings.unsized(), corrections, work)
         settings = replace(settings, size=suggested_size(suggestion, unsized, work))
     plan = plan_export(scan, choice, settings, corrections, work)
     if not dry_run:
-        return export_plan(plan, target, work, overwrite)
+        return export_plan(plan, target, work, overwrite, stamps)
     sizes = {name: suggested_size(name, plan, work) for name in SUGGESTIONS}
     return replace(forecast(plan, target, work), suggested_sizes=sizes)

@@ -1,14 +1,12 @@
 """Suggests a fixed size from the data."""
 
 from collections import Counter
-from functools import partial
 
 import numpy as np
 
 from inspector.errors import DataError
 from inspector.exporting.conversion import Conversion
 from inspector.exporting.fitting import Fitting, Size
-from inspector.exporting.masks import count_labels
 from inspector.exporting.plan import Plan
 from inspector.exporting.recipe import Item, Recipe
 from inspector.exporting.settings import LONGEST_SIDE
@@ -58,9 +56,8 @@ def _losing(item: Item, recipe: Recipe, ladder: tuple[Size, ...]) -> set[Size]:
         except DataError:  # The export itself reports this.
             return set()
         assert labels
-        fit = partial(Fitting.of, item.size, fit=settings.fit)
-        resized = (fit(size).fit_mask(labels.indices, recipe.mask_fill, settings.mask_sampling) for size in ladder)
-        return {size for size, mask in zip(ladder, resized, strict=True) if conversion.lost(set(count_labels(mask)))}
+        parts = (conversion.part(Fitting.of(item.size, size, settings.fit)) for size in ladder)
+        return {part.fitting.size for part in parts if conversion.lost(part.shown)}
 
 
 def _snug(sizes: Counter[Size], area: float) -> Size:

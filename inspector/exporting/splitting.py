@@ -2,8 +2,10 @@
 
 import os
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -33,21 +35,13 @@ def make_splits(coverage: Coverage, settings: ExportSettings) -> Splitting:
     shares = {split: share / 100 for split, share in zip(SPLITS, settings.make_splits, strict=False) if share}
     twins = [*scan.twins.same, *scan.twins.near]
     notes = ["The dataset's own splits are replaced."] if dataset.splits else []
-    folders = _folder_groups(dataset) if settings.groups == "folders" else []
-    groups = _merged(len(dataset), [*twins, *folders])
-    if len(folders) > 1 and len(groups) >= len(shares):
-        notes.append(f"Each of the {len(folders):,} subfolders stays in one split. To part them, use --groups none.")
-    else:
-        groups = _merged(len(dataset), twins)
-        if len(folders) > 1:
-            notes.append(
-                f"{len(folders)} subfolders are too few to fill {len(shares)} splits, so their samples are parted. "
-                "If each is one patient or video, scores will look better than they are."
-            )
-    if twins:
-        notes.append(f"Duplicates and near-duplicates ({len(set().union(*twins)):,} images) stay with their like.")
     statistics = Statistics(coverage)
     samples, classes, _ = statistics.class_pixels
+    origins = _origins(dataset) if settings.groups == "folders" else [()] * len(dataset)
+    groups, folder_notes = _groups(origins, twins, len(shares), samples, classes)
+    notes += folder_notes
+    if twins:
+        notes.append(f"Duplicates and near-duplicates ({len(set().union(*twins)):,} images) stay with their like.")
     places = _assign(groups, samples, classes, np.array(list(shares.values())), settings.seed)
     names = list(shares)
     result = replace(
@@ -66,20 +60,61 @@ def make_splits(coverage: Coverage, settings: ExportSettings) -> Splitting:
     return Splitting(result, tuple(notes))
 
 
-def _folder_groups(dataset: Dataset) -> list[tuple[int, ...]]:
-    """Folders for a class, a split or the images as such say nothing of where a sample comes from."""
-    folders = [os.path.dirname(sample.image) for sample in dataset.samples]
-    top = os.path.commonpath(set(folders))
-    groups = defaultdict(list)
-    for position, (sample, folder) in enumerate(zip(dataset.samples, folders, strict=True)):
-        parts = (part for part in folder[len(top) :].split(os.sep) if part and part != sample.label)
-        if key := tuple(part for part in parts if not split_in(part) and not _is_image_folder(part)):
-            groups[key].append(position)
-    return list(map(tuple, groups.values()))
+def _groups(
+    origins: Sequence[tuple[str, ...]], twins: list[tuple[int, ...]], splits: int, samples: Array, classes: Array
+) -> tuple[list[list[int]], list[str]]:
+    """By the outermost folders that can fill the splits, so that a patient's visits stay together too."""
+    notes = []
+    for depth in range(1, max(map(len, origins), default=0) + 1):
+        folders = defaultdict(list)
+        for position, origin in enumerate(origins):
+            if origin:
+                folders[origin[:depth]].append(position)
+        if _are_classes(list(folders.values()), samples, classes):
+            notes = ["The subfolders each hold a class of their own, so every split gets a share of them."]
+            continue
+        groups = _merged(len(origins), [*twins, *map(tuple, folders.values())])
+        if len(groups) >= splits:
+            if any(len(folder) > 1 for folder in folders.values()):
+                notes.append(
+                    f"Each subfolder ({len(folders):,} in all) stays in one split. To part them, use --groups none."
+                )
+            return groups, notes
+        if len(folders) > 1 and not notes:
+            notes.append(
+                f"{len(folders)} subfolders are too few or too alike to fill {splits} splits, so they are parted. "
+                "If each is one patient or video, scores will look better than they are."
+            )
+    return _merged(len(origins), twins), notes
 
 
-def _is_image_folder(name: str) -> bool:
-    return "image" in hints(name) and not any(map(str.isdigit, name))
+def _are_classes(folders: list[list[int]], samples: Array, classes: Array) -> bool:
+    """Whether each folder has a class that no other has. One may lack it, as a folder of healthy cases does."""
+    folder_of = {sample: number for number, folder in enumerate(folders) for sample in folder}
+    holders = defaultdict(set)
+    for sample, kind in zip(samples.tolist(), classes.tolist(), strict=True):
+        holders[kind].add(folder_of.get(sample))
+    owners = {number for numbers in holders.values() if len(numbers) == 1 for number in numbers} - {None}
+    return len(owners) >= max(2, len(folders) - 1)
+
+
+def _origins(dataset: Dataset) -> list[tuple[str, ...]]:
+    """Each sample's folders, without those for a class, a split or the images as such."""
+    folders = {folder: Path(folder).parts for folder in {os.path.dirname(sample.image) for sample in dataset.samples}}
+    top = len(Path(os.path.commonpath(list(folders))).parts)
+    steps = {parts[: end + 1] for parts in folders.values() for end in range(top, len(parts))}
+    alike = Counter((step[:-1], _role(step[-1])) for step in steps)
+    # `train2017` is a split, but `Training_001` beside `Training_002` is a patient.
+    plain = {step for step in steps if (role := _role(step[-1])) and alike[step[:-1], role] == 1}
+    telling = {
+        folder: [parts[end] for end in range(top, len(parts)) if parts[: end + 1] not in plain]
+        for folder, parts in folders.items()
+    }
+    return [tuple(name for name in telling[os.path.dirname(s.image)] if name != s.label) for s in dataset.samples]
+
+
+def _role(name: str) -> str | None:
+    return split_in(name) or ("image" if "image" in hints(name) and not any(map(str.isdigit, name)) else None)
 
 
 def _merged(count: int, related: list[tuple[int, ...]]) -> list[list[int]]:
@@ -100,11 +135,10 @@ def _assign(groups: list[list[int]], samples: Array, classes: Array, shares: Arr
     weight = np.array([len(group) / count for group in groups])
     is_large = weight > shares.min()
     np.maximum.at(weight, keys // len(totals), brought * ~is_large[keys // len(totals)])
-    weight += is_large
-    order = list(range(len(groups)))
-    random.Random(seed).shuffle(order)
-    order.sort(key=weight.__getitem__, reverse=True)
+    draw = random.Random(seed)  # It blurs the order, or groups that all differ in size would leave it no say.
+    order = np.argsort(-(weight * [draw.uniform(0.25, 1) for _ in groups] + is_large), kind="stable").tolist()
 
+    waiting = np.bincount(kinds, minlength=len(totals))
     held, sizes = np.zeros((len(shares), len(totals))), np.zeros(len(shares))
     places = np.empty(len(groups), np.intp)
     for done, number in enumerate(order):
@@ -117,6 +151,13 @@ def _assign(groups: list[list[int]], samples: Array, classes: Array, shares: Arr
         empty = np.flatnonzero(sizes == 0)
         open_places = empty if len(order) - done <= len(empty) else np.flatnonzero(sizes + size / 2 <= shares + 1e-9)
         open_places = open_places if len(open_places) else np.arange(len(shares))
+        # A class's last groups go to the splits that still lack it, train first.
+        lacking = held[:, kinds[own]] == 0
+        lacking &= waiting[kinds[own]] <= lacking.sum(axis=0)
+        lacking[1:] &= ~lacking[0]
+        if len(needy := open_places[lacking[open_places].any(axis=1)]):
+            open_places = needy
+        waiting[kinds[own]] -= 1
         place = places[number] = open_places[fullness[open_places].argmin()]
         sizes[place] += size
         held[place, kinds[own]] += brought[own]

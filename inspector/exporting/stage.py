@@ -4,13 +4,14 @@ import csv
 import json
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.dataset import Dataset
-from inspector.errors import DataError
+from inspector.errors import DataError, reason
 from inspector.storage import FolderTaken, locked, require_empty
 from inspector.wording import listed
 
@@ -48,9 +49,13 @@ class Stage:
         return self.root / "journal"
 
     @property
+    def lock(self) -> Path:
+        return self.root / "lock"
+
+    @property
     def was_publishing(self) -> bool:
         """Then OUT is the work of the export that was stopped, and the same command may replace it."""
-        return self.journal.exists() and not self.data.exists()
+        return self._published.exists() and not self._has_displaced
 
     def keep_only(self, files: set[str]) -> None:
         """An earlier attempt may have written samples that are no longer wanted."""
@@ -62,24 +67,43 @@ class Stage:
 
     def publish(self, overwrite: bool) -> None:
         _require_free(self.out, overwrite)
-        if self.out.exists():
-            self.out.rename(self._previous)
+        shutil.rmtree(self._previous, ignore_errors=True)
         try:
+            if self.out.exists():
+                self.out.rename(self._previous)
+            self._published.touch()
             self.data.rename(self.out)
         finally:
-            self.restore()
+            self.recover()
         self.remove()
 
-    def restore(self) -> None:
-        """Puts back an earlier export that had made room for one that never arrived."""
-        if self._previous.exists() and not self.out.exists():
-            self._previous.rename(self.out)
-        shutil.rmtree(self._previous, ignore_errors=True)
+    def recover(self) -> None:
+        """Puts back an earlier export that had made room for one that never arrived, or else finishes deleting it."""
+        if not self._has_displaced:
+            shutil.rmtree(self._previous, ignore_errors=True)
+            return
+        self._published.unlink(missing_ok=True)
+        require_empty(self.out)
+        if self.out.exists():
+            self.out.rmdir()
+        self._previous.rename(self.out)
 
     def remove(self) -> None:
-        """The journal goes last, as it tells a stopped export from a finished one."""
-        for folder in (self.pieces, self._previous, self.root):
+        """By name and with the lock last, as the next export may begin here once that has gone."""
+        for folder in (self._previous, self.pieces, self.data):
             shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            for file in (self.journal, self._published, self.lock):
+                file.unlink(missing_ok=True)
+            self.root.rmdir()
+
+    @property
+    def _has_displaced(self) -> bool:
+        return self._previous.exists() and self.data.exists()
+
+    @property
+    def _published(self) -> Path:
+        return self.root / "published"
 
     @property
     def _previous(self) -> Path:
@@ -92,22 +116,22 @@ def staging(out: Path, overwrite: bool) -> Iterator[Stage]:
     stage = Stage(out.resolve())
     stage.root.mkdir(parents=True, exist_ok=True)
     try:
-        with locked(stage.root / "lock"):
-            stage.restore()
+        with locked(stage.lock):
+            stage.recover()
             try:
                 _require_free(out, overwrite)
             except FolderTaken:
                 if not stage.journal.exists():
                     stage.remove()
                 raise
-            if stage.was_publishing and stage.out.exists():
-                stage.out.rename(stage.data)
             stage.data.mkdir(exist_ok=True)
             yield stage
     except BlockingIOError as error:
         raise DataError(f"Another export is writing {out}. Wait for it, or choose another folder.") from error
-    if not stage.journal.exists():
-        shutil.rmtree(stage.root, ignore_errors=True)  # Windows cannot delete the lock while it is held.
+    if sys.platform == "win32":  # It cannot delete the lock while anyone holds it.
+        with suppress(OSError):
+            stage.lock.unlink()
+            stage.root.rmdir()
 
 
 def check_destination(out: Path, dataset: Dataset, overwrite: bool) -> None:
@@ -116,7 +140,12 @@ def check_destination(out: Path, dataset: Dataset, overwrite: bool) -> None:
         source = Path(folder).resolve()
         if target.is_relative_to(source) or source.is_relative_to(target):
             raise DataError(f"{out} overlaps the dataset's folder {folder}. Choose a folder outside the dataset.")
-    _require_free(out, overwrite)
+    if os.path.ismount(target):
+        raise DataError(f"{out} is the top of a drive, so an export cannot take its place. Choose a folder inside it.")
+    try:
+        _require_free(out, overwrite)
+    except OSError as error:
+        raise DataError(f"Cannot use {out}: {reason(error)}. Put that right, or choose another folder.") from error
 
 
 def can_resume(out: Path) -> bool:
@@ -153,6 +182,8 @@ def _own_files(out: Path) -> set[str] | None:
 
 
 def _files_in(folder: Path) -> Iterator[str]:
-    for parent, _, names in os.walk(folder):
+    """Links to folders count as files."""
+    for parent, folders, names in os.walk(folder):
+        names += [name for name in folders if Path(parent, name).is_symlink()]
         prefix = Path(parent).relative_to(folder).as_posix()
         yield from (name if prefix == "." else f"{prefix}/{name}" for name in names)

@@ -59,15 +59,17 @@ class Written:
 def write_sample(item: Item, recipe: Recipe, folder: Path | None) -> Written:
     """Without a folder, everything is done but the writing."""
     conversion = Conversion(item, recipe)
+    pieces: list[Piece | None] = []
     try:
         with MEMORY.reserve(12 * item.size[0] * item.size[1]):
-            pieces = [None if part.is_dropped else _write_part(conversion, part, folder) for part in conversion.parts()]
+            for part in conversion.parts():
+                pieces.append(None if part.is_dropped else _write_part(conversion, part, folder))
     except UnreadableFile as error:
         if not recipe.settings.skip_broken:
             raise
         return Written(fault=error)
     kept = tuple(filter(None, pieces))
-    lost = conversion.lost({label for piece in kept for label in piece.counts[0].tolist()})
+    lost = conversion.lost(part.shown)
     return Written(kept, len(pieces) - len(kept), lost, conversion.labels.repaired if conversion.labels else 0)
 
 
