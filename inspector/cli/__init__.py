@@ -4,7 +4,6 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 
 import click
 
@@ -19,7 +18,10 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Modules live as long as the process, so looking for garbage among them is wasted, at the start and at the end.
     gc.disable()
-    import_module("inspector.cli.commands")
+    try:
+        _program(sys.argv[1:])
+    except InspectorError as error:
+        sys.exit(output.fail(str(error), "--json" in sys.argv, 2))
     gc.freeze()
     gc.enable()
     sys.exit(run(sys.argv[1:]))
@@ -27,12 +29,11 @@ def main() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Returns 0 if all is well, 1 if the data has a problem, and 2 if the command could not run."""
-    from inspector.cli.commands import program
-
-    if not arguments or arguments[0] not in (*program.commands, *_TOP_OPTIONS):
-        arguments = ["window", *arguments]
     as_json = "--json" in arguments
     try:
+        program = _program(arguments)
+        if not arguments or arguments[0] not in (*program.commands, *_TOP_OPTIONS):
+            arguments = ["window", *arguments]
         return int(program(list(arguments), prog_name=output.program(), standalone_mode=False) or 0)
     except DataError as error:
         return output.fail(str(error), as_json, 1)
@@ -47,3 +48,18 @@ def run(arguments: Sequence[str]) -> int:
             raise
         message = f"Unexpected {type(error).__name__}: {reason(error)}. Set INSPECTOR_DEBUG=1 to see where."
         return output.fail(message, as_json, 2)
+
+
+def _program(arguments: Sequence[str]) -> click.Group:
+    """`doctor` starts alone, since the other commands import what it is there to examine."""
+    if arguments and arguments[0] == "doctor":
+        from inspector.cli.doctor import doctor
+
+        return click.Group(commands=[doctor])
+    try:
+        from inspector.cli.commands import program
+    except Exception as error:
+        if os.environ.get("INSPECTOR_DEBUG"):
+            raise
+        raise InspectorError(f"The program cannot start: {reason(error)}. Run `{output.command('doctor')}`.") from error
+    return program

@@ -1,0 +1,28 @@
+"""Plans the probe's steps for an environment, and gathers the checks."""
+
+from inspector.installation import gpu, matching, packages, window
+from inspector.installation.environment import find_environment
+from inspector.installation.model import Check, Checkup
+from inspector.installation.probing import probe
+from inspector.storage import PathLike
+from inspector.work import Work
+
+
+def examine(python: PathLike | None, work: Work) -> Checkup:
+    environment = find_environment(python, work)
+    driver = gpu.ask_driver()
+    # torch comes last, since each failure costs a new process and torch takes seconds to import.
+    steps = {"load-numpy": (), **packages.steps(environment), **matching.STEPS, **gpu.steps(driver)}
+    outcomes = probe(environment.python, steps, work)
+    checks = [
+        Check("python", "ok", f"Python {environment.version} runs, in {environment.prefix}."),
+        packages.check_import(environment, "numpy", outcomes["load-numpy"]),
+        packages.check_import(environment, "torch", outcomes["load-torch"]),
+        matching.check_conversion(environment, outcomes),
+        matching.check_torchvision(environment, outcomes),
+        gpu.check_gpu(environment, outcomes, driver),
+        packages.check_packages(environment, outcomes),
+    ]
+    if environment.is_ours:
+        checks.append(window.check_window(environment, probe(environment.python, window.STEPS, work)))
+    return Checkup(environment.python, tuple(filter(None, checks)))

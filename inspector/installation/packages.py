@@ -1,0 +1,71 @@
+"""Checks that packages are there and load."""
+
+import re
+from collections.abc import Mapping
+
+from inspector.installation.environment import Environment, shell
+from inspector.installation.model import Check, Status
+from inspector.installation.probing import Outcome, Outcomes, Steps
+
+# Each module with the name that it is installed by.
+TRAINING = {"PIL.Image": "pillow"}
+OURS = TRAINING | {
+    "charset_normalizer": "charset-normalizer",
+    "click": "click",
+    "imagecodecs": "imagecodecs",
+    "jinja2": "jinja2",
+    "platformdirs": "platformdirs",
+    "rich": "rich",
+    "tifffile": "tifffile",
+}
+BUILT_FOR_OTHER_NUMPY = re.compile(
+    r"compiled using NumPy 1\.x|_ARRAY_API not found|numpy\.dtype size changed|multiarray failed to import"
+    r"|compiled against (API|ABI) version|Failed to initialize NumPy"
+)
+
+
+def steps(environment: Environment) -> Steps:
+    return {f"load-{module}": ("load-numpy",) * (module in ("imagecodecs", "tifffile")) for module in _of(environment)}
+
+
+def check_packages(environment: Environment, outcomes: Outcomes) -> Check:
+    tried = {module: name for module, name in _of(environment).items() if f"load-{module}" in outcomes}
+    status: Status = "error" if environment.is_ours else "warning"
+    failed = {module: outcome for module in tried if (outcome := outcomes[f"load-{module}"]).error}
+    if not failed:
+        return Check("packages", "ok", f"These load: {', '.join(tried.values())}.")
+    message = " ".join(_failure(tried[module], module, outcome) for module, outcome in failed.items())
+    absent = all(is_absent(module, outcome) for module, outcome in failed.items())
+    options = () if absent else ("--upgrade", "--force-reinstall")
+    command = environment.pip(*options, *(tried[module] for module in failed))
+    return Check("packages", status, message, "Install what is missing or broken.", command)
+
+
+def check_import(environment: Environment, name: str, outcome: Outcome) -> Check:
+    """For a package that has a check of its own, and the same name as its module."""
+    if not outcome.error:
+        return Check(name, "ok", f"{name} {outcome.facts['version']} loads.")
+    message = _failure(name, name, outcome)
+    if is_absent(name, outcome):
+        return Check(name, "error", message, "Install it.", environment.pip(name))
+    if outcome.missing and not outcome.missing.startswith(name):
+        return Check(name, "error", message, "Install what it needs.", environment.pip(name))
+    if BUILT_FOR_OTHER_NUMPY.search(outcome.error + outcome.log) and name != "numpy":
+        return Check(name, "error", message, "It was built for another NumPy.", environment.pip("--upgrade", name))
+    where = shell(environment.python, "-X", "faulthandler", "-c", f"import {name}")
+    advice = f"Install it again. If that does not help, `{where}` shows where it stops."
+    if name == "torch" and environment.has_conda_torch:
+        return Check(name, "error", message, advice, environment.conda("--force-reinstall", "pytorch"))
+    return Check(name, "error", message, advice, environment.pip("--force-reinstall", name))
+
+
+def is_absent(module: str, outcome: Outcome) -> bool:
+    return outcome.missing in (module, module.partition(".")[0])
+
+
+def _failure(name: str, module: str, outcome: Outcome) -> str:
+    return f"{name} is not installed." if is_absent(module, outcome) else f"{name} does not load: {outcome.error}."
+
+
+def _of(environment: Environment) -> Mapping[str, str]:
+    return OURS if environment.is_ours else TRAINING

@@ -1,0 +1,129 @@
+"""Runs `resources/probe.py` in another interpreter, and outlives its crashes and hangs."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from inspector.errors import InspectorError, reason
+from inspector.storage import resource
+from inspector.work import Work
+
+PATIENCE = 120.0
+"""Seconds for one step. A first import of torch from a network disk takes a good part of them."""
+_POLL = 0.02
+_FLOOD_BYTES = 32 * 2**20
+_LOG_BYTES = 2**16
+_QUOTED_CHARACTERS = 400
+
+Steps = Mapping[str, Sequence[str]]
+"""Each step of the probe, with the earlier steps that it needs."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    error: str = ""
+    missing: str | None = None
+    """The module that was not found."""
+    log: str = ""
+
+
+Outcomes = Mapping[str, Outcome]
+"""A step is absent if one that it needs has failed."""
+
+
+def passed(outcomes: Outcomes, step: str) -> bool:
+    return step in outcomes and not outcomes[step].error
+
+
+def probe(python: str, steps: Steps, work: Work) -> Outcomes:
+    """After a failure, the remaining steps get a fresh process: a half-imported package would spoil them."""
+    outcomes: dict[str, Outcome] = {}
+    waiting = list(steps)
+    with tempfile.TemporaryDirectory(prefix="inspector-doctor-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        while waiting:
+            with _started(python, folder, waiting) as child:
+                while waiting:
+                    step = waiting.pop(0)
+                    outcomes[step] = _await(step, child, folder, work, (len(outcomes), len(steps)))
+                    if outcomes[step].error:
+                        break
+            for step in list(waiting):
+                if not all(passed(outcomes, need) or need in waiting for need in steps[step]):
+                    waiting.remove(step)
+    return outcomes
+
+
+@contextmanager
+def _started(python: str, folder: Path, steps: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
+    with (folder / f"{steps[0]}.log").open("ab") as log:
+        try:
+            child = subprocess.Popen(
+                [python, "-u", resource("probe.py"), folder, *steps],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise not_python(python, reason(error)) from error
+    try:
+        yield child
+    finally:
+        if sys.platform != "win32":  # The interpreter may be the child of a wrapper script.
+            with suppress(OSError):
+                os.killpg(child.pid, signal.SIGKILL)
+        child.kill()
+        child.wait()
+
+
+def not_python(path: str, cause: str) -> InspectorError:
+    return InspectorError(f"Cannot run {path}: {cause}. Name a Python 3.8 or newer, or its environment's folder.")
+
+
+def _await(step: str, child: subprocess.Popen[bytes], folder: Path, work: Work, place: tuple[int, int]) -> Outcome:
+    answer, log = folder / f"{step}.json", folder / f"{step}.log"
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        work.report("Checking the installation", *place)
+        status = child.poll()  # Before looking for the answer, which may be its last act.
+        if answer.exists():
+            result = json.loads(answer.read_text())
+            return Outcome(result.get("facts", {}), quoted(result.get("error", "")), result.get("missing"), _tail(log))
+        if status is not None:
+            last_words = quoted(_tail(log).strip().rpartition("\n")[2])
+            return Outcome(error=_ending(status) + (f", after: {last_words}" if last_words else ""), log=_tail(log))
+        if time.monotonic() > deadline:
+            return Outcome(error=f"it gave no answer within {PATIENCE:g} seconds", log=_tail(log))
+        if log.exists() and log.stat().st_size > _FLOOD_BYTES:
+            return Outcome(error="it printed without end")
+        time.sleep(_POLL)
+
+
+def _ending(status: int) -> str:
+    if status < 0:
+        return f"the process crashed ({signal.strsignal(-status)})"
+    return f"the process ended with status {status}"
+
+
+def _tail(log: Path) -> str:
+    with suppress(FileNotFoundError), log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - _LOG_BYTES))
+        return file.read(_LOG_BYTES).decode(errors="replace")
+    return ""
+
+
+def quoted(text: str) -> str:
+    """Another program's message, fit to stand inside a sentence. A long one keeps both ends, where causes are."""
+    line, half = " ".join(text.split()).rstrip("."), _QUOTED_CHARACTERS // 2
+    return line if len(line) <= _QUOTED_CHARACTERS else f"{line[:half]} … {line[-half:]}"
