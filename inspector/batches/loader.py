@@ -11,8 +11,9 @@ from inspector.errors import InspectorError
 from inspector.scanning import Scan
 from inspector.wording import choose_from
 
-COLLATIONS = ("stack", "pad", "list", "bucket")
+COLLATIONS = ("stack", "pad", "list", "bucket", "rois")
 LOSSES = ("cross-entropy", "bce", "none")
+_LARGEST_ROI = 1024
 _IMAGE_FOLDER_EXTENSIONS = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 
 
@@ -37,6 +38,10 @@ class Loader:
     """Stands for a model that needs its sides to divide by this. Padding rounds up to it."""
     memory: int | None = None
     """The card's bytes."""
+    roi_size: tuple[int, int] = (7, 7)
+    """The height and width of each region's crop."""
+    target_format: str | None = None
+    """`mask2former` turns each mask into one binary mask per class."""
 
     def __post_init__(self) -> None:
         for name in ("batch_size", "classes", "stride", "memory"):
@@ -47,12 +52,16 @@ class Loader:
                 raise InspectorError(
                     f"{choice!r} is no choice for {name.replace('_', ' ')}. {choose_from(choice, choices)}"
                 )
+        if self.target_format not in (None, "mask2former"):
+            raise InspectorError(f"There is no target format {self.target_format!r}. Use mask2former, or none.")
+        if len(self.roi_size) != 2 or not all(0 < side <= _LARGEST_ROI for side in self.roi_size):
+            raise InspectorError(f"A region's height and width must be from 1 to {_LARGEST_ROI}, not {self.roi_size}.")
         if self.model:
             model_named(self.model)
 
     @property
     def pads(self) -> bool:
-        return self.collate in ("pad", "bucket")
+        return self.collate in ("pad", "bucket", "rois")
 
     def padded_size(self, sizes: list[tuple[int, ...]]) -> tuple[int, ...]:
         return tuple(side + -side % (self.stride or 1) for side in map(max, zip(*sizes, strict=True)))
@@ -77,7 +86,12 @@ def parse_memory(size: str | int) -> int:
 
 
 def skipped_by_image_folder(dataset: Dataset, sample: Sample) -> bool:
-    return dataset.in_class_folders and not sample.image.lower().endswith(_IMAGE_FOLDER_EXTENSIONS)
+    return uses_image_folder(dataset) and not sample.image.lower().endswith(_IMAGE_FOLDER_EXTENSIONS)
+
+
+def uses_image_folder(dataset: Dataset) -> bool:
+    """Arrays and raw frames need a loader of the user's own in any case."""
+    return dataset.in_class_folders and not all(s.image.lower().endswith((".npy", ".yuv")) for s in dataset.samples[:3])
 
 
 def loader_orders(dataset: Dataset, loader: Loader) -> dict[str | None, list[int]]:

@@ -11,6 +11,8 @@ from inspector.wording import counted
 
 Shapes = tuple[Shape, Shape | None]
 """A sample's image and target, after the transforms."""
+BatchShapes = dict[str, Shape | list[Shape]]
+"""The tensors of a batch by name. Those that stay apart are lists."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Outcome:
     stops: dict[int, Stop]
     """For each failing batch, by its place in the epoch."""
     device: str | None = None
+    first_batch: BatchShapes = field(default_factory=dict)
+    """Of the first batch that is collated."""
     placement: dict[str, str] = field(default_factory=dict)
     """Where a real run's tensors were seen after each stage."""
     seconds: float | None = None
@@ -87,4 +91,9 @@ def with_odd_ones_out(outcome: Outcome) -> Outcome:
         usual = max(shapes.values(), key=counts[stop.in_mask].__getitem__)
         return replace(stop, samples=tuple(sample for sample, shape in shapes.items() if shape != usual))
 
-    return replace(outcome, stops={at: narrowed(s) if s.stage == "collate" else s for at, s in outcome.stops.items()})
+    return replace(
+        outcome,
+        stops={
+            at: narrowed(s) if s.stage == "collate" and s.code != "bad-box" else s for at, s in outcome.stops.items()
+        },
+    )

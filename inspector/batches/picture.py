@@ -24,7 +24,8 @@ class Picture:
     """`pillow`, `tensor`, or `array`: what Albumentations takes, and what Pillow cannot open."""
     dialect: str = "v1"
     role: str = "image"
-    """`image`; `mask`, which only gets the image's geometry; or `lone mask`, which is treated as an image."""
+    """`image`; `mask`, which only gets the image's geometry; `lone mask`, which is treated as an image; or `target`, a
+    picture that gets the image's geometry and conversions."""
     indexed: bool = False
     """In Pillow's mode P or 1, which it only ever resamples by nearest."""
     luck: float = 0
@@ -68,12 +69,12 @@ class Picture:
         return replace(self, blended=True) if is_smooth and self.role == "lone mask" else self
 
     def filled(self, value: float, pixels: int = 0) -> "Picture":
-        if self.role == "image":
+        if self.role in ("image", "target"):
             return self
         return replace(self, fills=self.fills | {value}, filled_pixels=self.filled_pixels + pixels)
 
 
 def opens_in_pillow(header: Header) -> bool:
-    if header.format == "NPY" or header.mode in ("bands", "one-hot"):
+    if header.format in ("NPY", "YUV") or header.mode in ("bands", "one-hot"):
         return False
     return header.dtype in (_PILLOW_DTYPES if header.channels == 1 else ("uint8", "uint16"))

@@ -11,6 +11,8 @@ from inspector.batches.steps.spec import Call, fill_for
 from inspector.errors import InspectorError
 from inspector.wording import choose_from
 
+_LENGTHS = ("size", "min_size", "max_size", "target_size", "padding", "height", "width", "min_height", "min_width")
+
 
 class InvalidStep(InspectorError):
     """A transform, or one of its arguments, is unknown or impossible."""
@@ -54,7 +56,8 @@ class Step:
         return replace(Step.of(self.name, dict(self.given) | changes, self.dialect), enabled=self.enabled)
 
     def applies_to(self, picture: Picture) -> bool:
-        return self.enabled and (self.type.geometric or picture.role != "mask")
+        is_meant = {"mask": False, "target": self.type.converts}.get(picture.role, True)
+        return self.enabled and (self.type.geometric or is_meant)
 
     def predict(self, picture: Picture) -> Picture:
         if not self.applies_to(picture):
@@ -103,6 +106,19 @@ class Pipeline:
     def spliced(self, start: int, stop: int, *steps: Step) -> "Pipeline":
         """With `steps` in place of those from `start` up to `stop`."""
         return replace(self, steps=(*self.steps[:start], *steps, *self.steps[stop:]))
+
+    def for_target(self, scale: float) -> "Pipeline":
+        """The geometry and the conversions alone, for a picture that is `scale` times as large."""
+
+        def scaled(length: Any) -> Any:
+            return tuple(map(scaled, length)) if isinstance(length, tuple) else length and round(length * scale)
+
+        steps = (
+            step.with_arguments(**{name: scaled(value) for name, value in step.given if name in _LENGTHS})
+            for step in self.active
+            if step.type.geometric or step.type.converts
+        )
+        return replace(self, steps=tuple(steps))
 
     def in_dialect(self, dialect: str) -> "Pipeline":
         steps = (replace(Step.of(step.name, dict(step.given), dialect), enabled=step.enabled) for step in self.steps)

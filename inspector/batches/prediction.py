@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
+from inspector.batches.collation import batch_shapes, listed_shapes, padded, stacking_stop
 from inspector.batches.loader import Batch
+from inspector.batches.mask2former import processed_shape, processed_size
 from inspector.batches.models import model_named, stride_error
-from inspector.batches.outcome import Outcome, Shapes, Stop, with_odd_ones_out
+from inspector.batches.outcome import BatchShapes, Outcome, Shapes, Stop, with_odd_ones_out
 from inspector.batches.picture import Picture, Raises, Shape
 from inspector.batches.setup import Setup, Training
 from inspector.batches.steps.tensors import to_tensor
@@ -25,7 +27,7 @@ def predict(setup: Setup) -> Outcome:
     predictor = Predictor(setup)
     stops = {place: stop for place, batch in enumerate(setup.epoch) if (stop := predictor.stop_in(batch))}
     shapes = {sample: result.shapes for sample, result in predictor.samples.items()}
-    return with_odd_ones_out(Outcome(shapes, stops))
+    return with_odd_ones_out(Outcome(shapes, stops, first_batch=predictor.first_batch))
 
 
 def transformed(
@@ -40,6 +42,11 @@ def transformed(
             if mask_header
             else None
         )
+        if mask and training.task == "image":
+            return Transformed(image, None, (image.shape, mask.shape))
+        if mask and training.task == "mask2former":
+            in_mask = False
+            return Transformed(image, mask, (processed_shape(image), processed_size(mask.size)))
     except Raises as error:
         return Stop("transform", "transform-fails", str(error), (), in_mask)
     return Transformed(image, mask, (image.shape, target_shape(mask) if mask else () if labelled else None))
@@ -67,39 +74,50 @@ class Predictor:
         self._transformed = cache(lambda *inputs: transformed(training, *inputs))
         self._out_of_range = cache(self._labels_out_of_range)
         self.samples: dict[int, Transformed] = {}
+        self.first_batch: BatchShapes = {}
 
     def stop_in(self, batch: Batch) -> Stop | None:
         if stops := [stop for sample in batch.samples if (stop := self.load(sample))]:
             return stops[0]
         if self._training.loader.collate == "list":
+            own = [self.samples[sample].shapes for sample in batch.samples]
+            self.first_batch = self.first_batch or listed_shapes(self._training, own)
             return next(filter(None, (self._step((sample,)) for sample in batch.samples)), None)
         return self._step(batch.samples)
 
     def load(self, sample: int) -> Stop | None:
-        scan = self._setup.scan
-        image, mask = scan.images[sample], scan.masks[sample]
-        if error := image.error or (mask and mask.error):
+        scan, training = self._setup.scan, self._training
+        image, partner = scan.images[sample], scan.targets[sample] if scan.targets else scan.masks[sample]
+        if error := image.error or (partner and partner.error):
             return Stop("load", "unreadable-file", f"OSError: {error}", (sample,), not image.error)
+        if training.loader.collate == "rois" and sample in scan.box_faults:
+            return Stop("load", "bad-box", f"ValueError: The box on {scan.box_faults[sample][0]}.", (sample,), True)
         labelled = scan.dataset.samples[sample].label is not None
-        result = self._transformed(image.header, mask and mask.header, self._training.luck(sample), labelled)
+        result = self._transformed(image.header, partner and partner.header, training.luck(sample), labelled)
         if isinstance(result, Stop):
             return replace(result, samples=(sample,))
         self.samples[sample] = result
+        if training.has_ragged_targets:
+            self.samples[sample] = replace(result, shapes=(result.shapes[0], self._ragged_shape(sample)))
         return None
 
+    def _ragged_shape(self, sample: int) -> Shape:
+        if self._setup.scan.targets and (table := self._setup.scan.targets[sample].table):
+            return (table.count, table.width)
+        classes = set(map(int, self.labels(sample))) - {self._training.loader.ignore_index}
+        return (len(classes), *(self.samples[sample].shapes[1] or ()))
+
     def _step(self, samples: tuple[int, ...]) -> Stop | None:
-        results = [self.samples[sample] for sample in samples]
-        shapes = self._padded(results) if self._training.loader.pads else [result.shapes for result in results]
-        for part in (0, 1):
-            for entry, both in enumerate(shapes):
-                if both[part] != shapes[0][part]:
-                    error = (
-                        "RuntimeError: stack expects each tensor to be equal size, but got "
-                        f"{list(shapes[0][part] or ())} at entry 0 and {list(both[part] or ())} at entry {entry}"
-                    )
-                    return Stop("collate", "shape-mismatch", error, samples, in_mask=part == 1)
+        training, results = self._training, [self.samples[sample] for sample in samples]
+        own = shapes = [result.shapes for result in results]
+        if training.loader.pads:
+            shapes = self._padded(results) if training.task == "labels" else padded(training, own)
+        if stop := stacking_stop(training, samples, shapes):
+            return stop
+        self.first_batch = self.first_batch or batch_shapes(training, own, shapes[0])
         image, target = shapes[0]
-        return self._model(samples, results, (len(samples), *image)) or self._loss(samples, image, target)
+        stop = self._model(samples, results, (len(samples), *image))
+        return stop or (self._loss(samples, image, target) if training.task == "labels" else None)
 
     def _padded(self, results: list[Transformed]) -> list[Shapes]:
         """A mask gets as much padding as its image."""

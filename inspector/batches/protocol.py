@@ -56,6 +56,10 @@ class SamplePicture:
     """`[H, W, 3]` of uint8."""
     target: Array | None
     """`[H, W]` labels, or `[H, W, C]` as stored."""
+    boxes: Array | None = None
+    """`[K, 4]` as x1, y1, x2, y2 in shares of the image's sides."""
+    extras: tuple[Array, ...] = ()
+    """Like `image`: the picture that is the target, or the crops of the first regions."""
 
 
 @dataclass(frozen=True)

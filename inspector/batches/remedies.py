@@ -8,6 +8,7 @@ from typing import Any
 from inspector.batches.costs import memory_of
 from inspector.batches.diagnosis import Evidence, diagnose
 from inspector.batches.mask_effects import MaskEffects
+from inspector.batches.picture import opens_in_pillow
 from inspector.batches.pipeline import Pipeline, Step
 from inspector.batches.prediction import predict
 from inspector.batches.setup import Setup
@@ -76,8 +77,16 @@ def _with_size(setup: Setup, name: str, size: tuple[int, ...]) -> Setup:
             return pipeline.spliced(end - 1, end, step.with_arguments(interpolation=last.arguments["interpolation"]))
         return pipeline.spliced(end, end, step)
 
+    if setup.training.task == "image":
+        return _at_own_scale(replace(setup, pipeline=sized(setup.pipeline)))
     masks = setup.mask_pipeline and _each(sized(setup.mask_pipeline), interpolation="nearest")
     return replace(setup, pipeline=sized(setup.pipeline), mask_pipeline=masks)
+
+
+def _at_own_scale(setup: Setup) -> Setup:
+    """Gives a picture target the image's geometry, with every length multiplied by the pairs' scale."""
+    scale = setup.scan.target_scale
+    return replace(setup, mask_pipeline=None if scale == 1 else setup.pipeline.for_target(scale))
 
 
 def _each(pipeline: Pipeline, **changes: Any) -> Pipeline:
@@ -93,14 +102,18 @@ def _sizes(evidence: Evidence) -> list[tuple[int, ...]]:
     return [size for size, _ in Counter(image[1:] for image, _ in evidence.outcome.shapes.values()).most_common()]
 
 
+def _has_colors(setup: Setup) -> bool:
+    return all(opens_in_pillow(header) for header in {image.header for image in setup.scan.images} if header)
+
+
 def _as_rgb(evidence: Evidence) -> Changes:
-    if evidence.setup.training.image_mode != "rgb":
+    if evidence.setup.training.image_mode != "rgb" and _has_colors(evidence.setup):
         yield "Load as RGB", _loader(evidence.setup, image_mode="rgb")
 
 
 def _one_shape(evidence: Evidence) -> Changes:
     setup, sizes = evidence.setup, _sizes(evidence)
-    if len({image[0] for image, _ in evidence.outcome.shapes.values()}) > 1:
+    if len({image[0] for image, _ in evidence.outcome.shapes.values()}) > 1 and _has_colors(setup):
         yield from _as_rgb(evidence)
         setup = _loader(setup, image_mode="rgb")
     if len(sizes) > 1:
@@ -152,6 +165,8 @@ def _through_palette(evidence: Evidence) -> Changes:
     setup = evidence.setup
     if not setup.training.palette and setup.scan.dataset.has_masks:
         yield "Use the palette", replace(_loader(setup, as_stored=False), choice=replace(setup.choice, given=True))
+    if setup.training.task == "image":
+        yield "Scale the target's steps", _at_own_scale(setup)
     yield from _together(evidence)
 
 
@@ -232,6 +247,17 @@ def _unshrunk(evidence: Evidence) -> Changes:
         )
 
 
+def _apart_or_padded(evidence: Evidence) -> Changes:
+    if evidence.setup.training.task == "boxes":
+        yield "Pad the targets, with a mask of the valid ones", _loader(evidence.setup, collate="pad")
+    yield "Keep the targets as a list", _loader(evidence.setup, collate="list")
+
+
+def _told_to_ignore(evidence: Evidence) -> Changes:
+    ignored = evidence.setup.choice.palette.ignore_index
+    yield f"Ignore {ignored}", _loader(evidence.setup, ignore_index=ignored)
+
+
 _CHANGES: dict[str, Callable[[Evidence], Changes]] = {
     "shape-mismatch": _one_shape,
     "transform-fails": _working_transforms,
@@ -248,4 +274,7 @@ _CHANGES: dict[str, Callable[[Evidence], Changes]] = {
     "stride-mismatch": _divisible,
     "batch-of-one": _fuller_batches,
     "out-of-memory": _fitting_batches,
+    "ragged-target": _apart_or_padded,
+    "colors-merged": _through_palette,
+    "ignore-as-class": _told_to_ignore,
 }

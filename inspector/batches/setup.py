@@ -7,11 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from inspector import values
-from inspector.batches.loader import Batch, Loader, plan_epoch
+from inspector.batches.loader import Batch, Loader, plan_epoch, uses_image_folder
+from inspector.batches.mask2former import brightness
 from inspector.batches.picture import Picture
 from inspector.batches.pipeline import Pipeline
+from inspector.dataset.boxes import BoxReading
 from inspector.dataset.decoding import Header
 from inspector.dataset.reading import Reading
+from inspector.errors import InspectorError
 from inspector.palette import UNMAPPED, Match, Palette, PaletteChoice
 from inspector.scanning import Coverage, Scan
 from inspector.values import Codes
@@ -33,6 +36,14 @@ class Training:
     palette: Palette | None
     """None for masks as stored."""
     reading: Reading
+    task: str = "labels"
+    """`labels` for masks and image classes; or `boxes`, `image` or `mask2former`."""
+    box_reading: BoxReading | None = None
+    box_texts: dict[int, dict[str, int]] = field(default_factory=dict, hash=False)
+
+    @property
+    def has_ragged_targets(self) -> bool:
+        return self.task in ("boxes", "mask2former")
 
     @cached_property
     def has_random_size(self) -> bool:
@@ -49,7 +60,9 @@ class Training:
         return replace(picture, form="array") if self.pipeline.dialect == "albumentations" else picture
 
     def loaded_mask(self, header: Header, luck: float = 0) -> Picture:
-        picture = Picture.loaded(header)
+        if self.task == "image":
+            return replace(self.loaded_image(header, luck), role="image" if self.mask_pipeline else "target")
+        picture = Picture.loaded(header, "gray" if self.task == "mask2former" else "stored")
         if self.palette or (header.channels == 1 and picture.form == "array"):
             dtype = self.palette.dtype.__name__ if self.palette else "int32"
             picture = replace(picture, channels=1, form="pillow", indexed=False, dtype=dtype)
@@ -62,7 +75,7 @@ class Training:
         if self.palette:
             indices = Match.of(entries, self.reading, self.palette).indices
             return np.where(indices == UNMAPPED, self.palette.ignore_index, indices)
-        return values.numbers_of(entries) * pillow_scale(header)
+        return brightness(entries) if self.task == "mask2former" else values.numbers_of(entries) * pillow_scale(header)
 
     def is_valid(self, label: float) -> bool:
         if self.loader.loss == "bce":
@@ -95,15 +108,28 @@ class Setup:
     @cached_property
     def training(self) -> Training:
         palette, loader, dataset = self.choice.palette, self.loader, self.scan.dataset
+        if loader.collate == "rois" and dataset.target_kind != "boxes":
+            raise InspectorError(
+                f"Regions need boxes, and {dataset.source.path} has none. Name their folder with --boxes."
+            )
+        if loader.target_format and not dataset.has_masks:
+            raise InspectorError(
+                f"Mask2Former needs masks, and {dataset.source.path} has none. Name them with --masks."
+            )
+        if loader.target_format and loader.collate == "list":  # The processor pads the images, and lists the labels.
+            loader = replace(loader, collate="pad")
         return Training(
             self.pipeline,
             self.mask_pipeline,
             loader,
-            loader.image_mode or ("rgb" if dataset.in_class_folders else "stored"),
+            loader.image_mode or ("rgb" if uses_image_folder(dataset) else "stored"),
             loader.classes or max(1, palette.class_count, *(index + 1 for index in dataset.classes.values())),
             palette.ignore_index if loader.ignore_index is None else loader.ignore_index,
             palette if self.choice.given and not loader.as_stored and dataset.has_masks else None,
             self.coverage.match.reading,
+            loader.target_format or dataset.target_kind or "labels",
+            dataset.box_reading,
+            self.scan.box_texts,
         )
 
     def label_of(self, position: int) -> int | None:
@@ -119,6 +145,8 @@ class Setup:
         if palette:
             indices = self.coverage.match.indices
             labels = np.where(indices == UNMAPPED, palette.ignore_index, indices)[rows.entries]
+        elif self.training.task == "mask2former":
+            labels = brightness(self.scan.census.entries)[rows.entries]
         else:
             scales = np.array([pillow_scale(m.header) if m and m.header else 1 for m in self.scan.masks], np.int64)
             labels = values.numbers_of(self.scan.census.entries)[rows.entries] * scales[rows.samples]

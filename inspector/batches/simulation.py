@@ -11,13 +11,22 @@ from inspector.batches.diagnosis.failures import chance_of_mixing
 from inspector.batches.loader import skipped_by_image_folder
 from inspector.batches.mask_effects import MaskEffects
 from inspector.batches.models import model_named
-from inspector.batches.outcome import Failure, Outcome, verdict_of
+from inspector.batches.outcome import BatchShapes, Failure, Outcome, verdict_of
 from inspector.batches.picture import Shape
 from inspector.batches.prediction import Transformed, transformed
 from inspector.batches.remedies import Fix, fixes_for
 from inspector.batches.setup import LUCKS, Setup
 from inspector.findings import Finding, has_errors
 from inspector.wording import counted, listed, percent, spelled_bytes
+
+_MEANINGS = {
+    "valid": "valid is True for the rows that are boxes, and False for padding.",
+    "crops": (
+        "For TensorFlow's crop_and_resize, boxes are y1, x1, y2, x2 from 0 to 1, and box_indices is a vector of each "
+        "box's image, below the batch size. For torchvision's roi_align, rois are that index and x1, y1, x2, y2 "
+        "in pixels."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,10 @@ class Simulation:
     def device(self) -> str | None:
         """Where it ran; None for a prediction."""
         return self.outcome.device
+
+    @property
+    def first_batch(self) -> BatchShapes:
+        return self.outcome.first_batch
 
     @cached_property
     def failures(self) -> tuple[Failure, ...]:
@@ -120,6 +133,9 @@ class Simulation:
     def figures(self) -> list[str]:
         """Sizes, padding, speed and memory in sentences, where there is something to say."""
         figures = []
+        if self.first_batch and self.setup.training.task != "labels":
+            tensors = (f"{name} {_spelled(shape)}" for name, shape in self.first_batch.items())
+            figures.append(f"A batch is {', '.join(tensors)}. {_MEANINGS.get(tuple(self.first_batch)[-1], '')}".strip())
         if self.shape_range:
             figures.append(
                 f"Sizes are random: images range from {list(self.shape_range[0])} to {list(self.shape_range[1])}."
@@ -141,9 +157,15 @@ class Simulation:
         sentences = [f"Images are loaded {loading}, and transformed by {training.pipeline.dialect}'s rules."]
         if skipped := [sample.image for sample in dataset.samples if skipped_by_image_folder(dataset, sample)]:
             sentences.append(f"ImageFolder skips {listed(skipped)}, and so does this.")
+        sentences += dataset.notes if dataset.target_kind or dataset.samples[0].yuv else ()
         if dataset.has_masks:
-            sentences.append(f"Masks {'go through the palette' if training.palette else 'are taken as stored'}.")
-        if loader.loss == "cross-entropy" and (dataset.has_masks or dataset.classes):
+            as_stored = 'go through convert("L")' if loader.target_format else "are taken as stored"
+            sentences.append(f"Masks {'go through the palette' if training.palette else as_stored}.")
+        if training.task == "mask2former":
+            sentences.append(f"The processor has its default sizes, and ignore_index={loader.ignore_index}.")
+        if training.box_texts:
+            sentences.append("Text in the tables becomes its place among its column's sorted texts.")
+        if training.task == "labels" and loader.loss == "cross-entropy" and (dataset.has_masks or dataset.classes):
             ignoring = f" and ignore_index={training.ignore_index}; torch's own default is -100" * dataset.has_masks
             sentences.append(f"Cross-entropy has {counted(training.classes, 'class')}{ignoring}.")
         if loader.model and model_named(loader.model).segments != dataset.has_masks:
@@ -162,6 +184,7 @@ class Simulation:
             "failing_batches": self.failing_batches,
             "device": self.device,
             "shapes": [shape.to_json() for shape in self.shapes],
+            "first_batch": {name: _as_lists(shape) for name, shape in self.first_batch.items()},
             "first_failure": self.first_failure.to_json() if self.first_failure else None,
             "failures": [failure.to_json() for failure in self.failures],
             "findings": [finding.to_json() for finding in self.findings],
@@ -181,3 +204,11 @@ class Simulation:
     @cached_property
     def _evidence(self) -> Evidence:
         return Evidence(self.setup, self.outcome, self.effects)
+
+
+def _as_lists(shape: Shape | list[Shape]) -> list[Any]:
+    return list(map(list, shape)) if isinstance(shape, list) else list(shape)
+
+
+def _spelled(shape: Shape | list[Shape]) -> str:
+    return f"as a list of {listed(map(list, shape), 2)}" if isinstance(shape, list) else str(list(shape))

@@ -21,6 +21,12 @@ _SOURCE = {
     "labels": ("FILE", "A CSV of file names and labels, for classification."),
     "image_pattern": ("GLOB", "Which files are images, as in '*_img.jpg'. The stars must match the mask's."),
     "mask_pattern": ("GLOB", "Which files are masks, as in '*_gt.png'."),
+    "boxes": ("DIR", "The folder with a CSV of boxes for each image. Default: found by the images' names."),
+    "box_columns": ("COLUMNS", "A box's columns by title or number, as in x=2,y=3,w=4,h=5 or x1=left,y1=top,..."),
+    "target_format": ("mask|image|mask2former", "image: the targets are pictures. mask2former: simulate its batches."),
+    "yuv": ("FORMAT", "How raw frames are stored, as in 420p10. Default: inferred."),
+    "yuv_size": ("HxW", "Their height x width. Default: from names such as clip_640x360, which give width first."),
+    "yuv_planes": ("y|yuv|rgb", "What to read of them. Default: y."),
 }
 _SHARED = (
     *(click.option(f"--{name.replace('_', '-')}", metavar=meta, help=text) for name, (meta, text) in _SOURCE.items()),

@@ -38,6 +38,11 @@ def print_scan(scan: Scan, choice: PaletteChoice) -> None:
     if dataset.mask_sets[1:]:
         say("Choose another with --mask-set NAME.")
     _print_left_out(scan)
+    if dataset.box_reading:
+        counts_of_boxes = [target.count for target in scan.targets]
+        say(
+            f"{counted(sum(counts_of_boxes), 'box')}, from {min(counts_of_boxes)} to {max(counts_of_boxes)} in an image"
+        )
     if dataset.classes:
         say(f"\n{counted(len(dataset.classes), 'class')}", bold=True)
         counts = dataset.label_counts
@@ -153,8 +158,8 @@ def print_findings(findings: Iterable[Finding]) -> None:
 def _print_left_out(scan: Scan) -> None:
     dataset = scan.dataset
     for title, files in (
-        ("Images without a mask", dataset.unpaired_images),
-        ("Masks without an image" if dataset.has_masks else "Labels without an image", dataset.unpaired_masks),
+        (f"Images without a {dataset.partner}", dataset.unpaired_images),
+        (f"{dataset.partner.split()[0].capitalize()}s without an image", dataset.unpaired_masks),
         ("Ambiguous, so left out", [listed(group, separator=" | ") for group in dataset.ambiguous]),
         ("Unreadable", [f"{path}: {cause}" for path, cause in scan.errors.items()]),
     ):

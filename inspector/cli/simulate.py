@@ -43,7 +43,8 @@ _CODE_OPTIONS = (
 @switch("--shuffle", "Shuffle by --seed. Default: sorted file order.")
 @number("--seed", "Default: 0.")
 @click.option("--split", metavar="NAME", help="Only train, val or test.")
-@click.option("--collate", metavar="stack|pad|list|bucket", help="Default: stack.")
+@click.option("--collate", metavar="stack|pad|list|bucket|rois", help="Default: stack.")
+@click.option("--roi-size", metavar="HxW", help="The size of each region's crop under --collate rois. Default: 7x7.")
 @click.option("--loss", metavar="cross-entropy|bce|none", help="Default: cross-entropy.")
 @number("--classes", "The model's outputs. Default: the palette's.")
 @number("--ignore-index", "Default: the palette's.")
@@ -69,7 +70,14 @@ def simulate(
     dataset, values = request.open(), {name.strip(): value for name, value in (s.split("=", 1) for s in settings)}
     if code:
         dataset.require_outside(code)
-    simulation = request.call(api.simulate, dataset, palette=request.palette, values=values, **options)
+    simulation = request.call(
+        api.simulate,
+        dataset,
+        palette=request.palette,
+        values=values,
+        target_format=request.source["target_format"],
+        **options,
+    )
     if code:
         write_atomically(code, simulation.code())
     if as_json:

@@ -16,6 +16,10 @@ def picture_of(raster: Raster) -> Array:
     if header.mode == "CMYK" and header.dtype == "uint8":
         light = 255 - pixels.astype(np.uint16)
         return ((light[..., :3] * light[..., 3:] + 127) // 255).astype(np.uint8)
+    if header.mode == "CMYK":
+        full = 1 if pixels.dtype.kind == "f" else np.iinfo(pixels.dtype).max
+        light = (full - pixels[..., :3]) * (1 - pixels[..., 3:] / full)
+        return (light if pixels.dtype.kind == "f" else np.rint(light)).astype(pixels.dtype)
     return pixels
 
 
@@ -57,5 +61,5 @@ def converted(picture: Array, header: Header, channels: str | None, depth: str |
             gray = colors @ np.array([0.299, 0.587, 0.114], np.float32) if colors.shape[2] == 3 else colors[..., 0]
             picture = (gray if picture.dtype.kind == "f" else np.rint(gray)).astype(picture.dtype)
     if (picture.dtype.name, depth) == ("uint16", "uint8"):
-        return ((picture.astype(np.uint32) + 128) // 257).astype(np.uint8)
+        return ((picture.astype(np.uint32) * 255 + header.full_scale // 2) // header.full_scale).astype(np.uint8)
     return picture * np.uint16(257) if (picture.dtype.name, depth) == ("uint8", "uint16") else picture

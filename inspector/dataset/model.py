@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from inspector.dataset.boxes import BoxReading
+from inspector.dataset.decoding.yuv import Yuv
 from inspector.errors import InspectorError
 from inspector.storage import PathLike, absolute
 from inspector.wording import choose_from, counted
 
 SPLITS = ("train", "val", "test")
-PATH_FIELDS = ("path", "masks", "labels")
+PATH_FIELDS = ("path", "masks", "labels", "boxes")
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,21 @@ class Source:
     labels: str | None = None
     image_pattern: str | None = None
     mask_pattern: str | None = None
+    boxes: str | None = None
+    box_columns: str | None = None
+    target_format: str | None = None
+    """`image` where the targets are pictures."""
+    yuv: str | None = None
+    yuv_size: str | None = None
+    yuv_planes: str | None = None
 
-    def with_options(self, **options: PathLike | None) -> "Source":
+    def with_options(self, **options: PathLike | tuple[int, int] | None) -> "Source":
         """Options left at None change nothing."""
-        given = {name: os.fspath(value) for name, value in options.items() if value}
+        given = {
+            name: "x".join(map(str, value)) if isinstance(value, tuple) else os.fspath(value)
+            for name, value in options.items()
+            if value and (name, value) != ("target_format", "mask2former")
+        }
         return replace(self, **{name: absolute(text) if name in PATH_FIELDS else text for name, text in given.items()})
 
 
@@ -41,10 +54,13 @@ class Sample:
     split: str | None = None
     label: str | None = None
     """The class of the whole image."""
+    target: str | None = None
+    """A table of boxes or a picture, in place of a mask."""
+    yuv: Yuv | None = None
 
     @property
     def files(self) -> tuple[str, ...]:
-        return (self.image, self.mask) if self.mask else (self.image,)
+        return (self.image, partner) if (partner := self.mask or self.target) else (self.image,)
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,6 +89,9 @@ class Dataset:
     """Another choice of masks or images is as plausible."""
     project: str | None = field(default=None, compare=False)
     """The project file that it was opened from."""
+    target_kind: str | None = None
+    """`boxes` or `image`, for samples that have a `target`."""
+    box_reading: BoxReading | None = None
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -91,7 +110,14 @@ class Dataset:
     @property
     def summary(self) -> str:
         classes = f" in {counted(len(self.classes), 'class')}" if self.class_indices else ""
-        return counted(len(self), "pair" if self.has_masks else "image") + classes
+        noun = "pair" if self.has_masks or self.target_kind == "image" else "image"
+        return counted(len(self), noun) + classes + " with boxes" * (self.target_kind == "boxes")
+
+    @property
+    def partner(self) -> str:
+        """What an image's target is called."""
+        kinds = {"boxes": "table of boxes", "image": "target"}
+        return "mask" if self.has_masks else kinds.get(self.target_kind or "", "label")
 
     @cached_property
     def classes(self) -> dict[str, int]:
@@ -115,7 +141,7 @@ class Dataset:
     @property
     def folders(self) -> set[str]:
         """Every folder that holds the user's data, and so must never be written to."""
-        given = {self.source.path, self.source.masks or self.source.path}
+        given = {self.source.path, *filter(None, (self.source.masks, self.source.boxes))}
         return given | {os.path.dirname(path) for sample in self.samples for path in sample.files}
 
     def require_outside(self, path: PathLike) -> None:

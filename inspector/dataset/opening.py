@@ -1,22 +1,43 @@
 """From what the user pointed at to a dataset."""
 
 from inspector.dataset.classification import open_images
+from inspector.dataset.detection import open_boxes
+from inspector.dataset.frames import with_yuv
 from inspector.dataset.layout.split_lists import with_listed_splits
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.segmentation import open_pairs
-from inspector.dataset.walk import walk
+from inspector.dataset.targets import open_picture_pairs
+from inspector.dataset.walk import Listing, walk
 from inspector.errors import InspectorError
+from inspector.wording import choose_from
 from inspector.work import Work
+
+TARGET_FORMATS = ("mask", "image", "mask2former")
+"""The last is a way to batch masks, which only a simulation looks at."""
 
 
 def open_dataset(source: Source, work: Work | None = None) -> Dataset:
     listing = walk(source.path, work)
     if not listing.pictures:
         raise InspectorError(
-            f"{source.path} holds no PNG, JPEG, TIFF, BMP, GIF, WebP or .npy file. Give the folder with your images."
+            f"{source.path} holds no PNG, JPEG, TIFF, BMP, GIF, WebP, .npy or .yuv file. "
+            "Give the folder with your images."
         )
-    dataset = None if source.labels else open_pairs(source, listing)
-    if dataset is None and (source.mask_set or source.masks):
-        raise InspectorError(f"No masks were found in {source.path}. Name their folder with --masks.")
-    dataset = open_images(source, listing) if dataset is None else dataset
+    dataset = None if source.labels else _with_targets(source, listing)
+    dataset = with_yuv(open_images(source, listing)) if dataset is None else dataset
     return dataset if dataset.in_class_folders and dataset.splits else with_listed_splits(dataset)
+
+
+def _with_targets(source: Source, listing: Listing) -> Dataset | None:
+    if source.target_format not in (None, "mask", "image"):
+        choices = choose_from(source.target_format or "", TARGET_FORMATS)
+        raise InspectorError(f"There is no target format {source.target_format!r}. {choices}")
+    if source.target_format == "image":
+        return with_yuv(open_picture_pairs(source, listing))
+    if not (source.boxes or source.box_columns) and (pairs := open_pairs(source, listing)) is not None:
+        return with_yuv(pairs)
+    if source.mask_set or source.masks:
+        raise InspectorError(
+            f"No masks were found in {source.path}. Name their folder with --masks, and leave out any box options."
+        )
+    return open_boxes(source, listing)

@@ -62,7 +62,14 @@ class Contents:
     def scan(self) -> Scan:
         source, palette, top = self.plan.dataset, self.recipe.exported_palette, f"{self.out}/"
         samples = tuple(
-            replace(item.sample, name=p.name, image=top + (p.image or ""), mask=p.mask and top + p.mask)
+            replace(
+                item.sample,
+                name=p.name,
+                image=top + (p.image or ""),
+                mask=p.mask and top + p.mask,
+                target=None,
+                yuv=None,
+            )
             for item, p in self.pieces
         )
         indices = {sample.split: source.classes for sample in samples} if source.classes else {}

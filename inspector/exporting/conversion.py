@@ -1,9 +1,10 @@
 """Converts one sample, in memory: into one part, or one for each tile."""
 
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from inspector.dataset.boxes import BoxTable, read_boxes
 from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import turned
 from inspector.dataset.mask import Mask
@@ -11,6 +12,7 @@ from inspector.errors import DataError, UnreadableFile
 from inspector.exporting.fitting import Fitting
 from inspector.exporting.masks import Counts, Labels, count_labels, labels_of
 from inspector.exporting.recipe import Item, Recipe
+from inspector.exporting.targets import move_boxes
 from inspector.values import Array, spelled
 from inspector.wording import listed
 
@@ -34,7 +36,7 @@ class Conversion:
 
     @cached_property
     def raster(self) -> Raster:
-        raster = read_raster(self.item.sample.image)
+        raster = read_raster(self.item.sample.image, self.item.sample.yuv)
         self._require_planned_size(self.item.sample.image, turned(raster.pixels, self.item.orientation))
         return raster
 
@@ -53,13 +55,30 @@ class Conversion:
             raise DataError(f"{path} holds values that have no class and are not noise: {names}. Give each a class.")
         return labels
 
+    @cached_property
+    def boxes(self) -> BoxTable | None:
+        target, reading = self.item.sample.target, self.recipe.box_reading
+        return read_boxes(target, reading) if target and reading else None
+
+    @cached_property
+    def target(self) -> "Conversion | None":
+        """A picture that is the target is converted as an image is, at its own scale."""
+        sample, scale = self.item.sample, self.recipe.target_scale
+        if not sample.target or self.recipe.box_reading:
+            return None
+        size = (round(self.item.size[0] * scale), round(self.item.size[1] * scale))
+        item = replace(self.item, sample=replace(sample, image=sample.target, target=None), size=size)
+        return Conversion(item, replace(self.recipe, form=self.recipe.target_form))
+
     def parts(self) -> Iterator[Part]:
         return map(self.part, self.recipe.fittings(self.item.size))
 
     def part(self, fitting: Fitting) -> Part:
         recipe, settings = self.recipe, self.recipe.settings
         if self.labels is None:
-            return Part(fitting, None, {}, frozenset(), is_dropped=False)
+            drops = settings.tiles and settings.drop_empty and self.boxes
+            is_empty = drops and move_boxes(drops, self.item.size, fitting).cut == drops.count
+            return Part(fitting, None, {}, frozenset(), bool(is_empty))
         labels = fitting.fit_mask(self.labels.indices, recipe.mask_fill, settings.mask_sampling)
         counts = self.labels.counts if labels is self.labels.indices else count_labels(labels)
         shown = frozenset(label for label, _ in counts.items() - {(recipe.mask_fill, fitting.padding)})

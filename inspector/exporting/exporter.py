@@ -92,7 +92,9 @@ def _summary(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
     plan, written, pieces = contents.plan, contents.written, [piece for _, piece in contents.pieces]
     repaired = {item.sample.mask or "": w.repaired for item, w in zip(plan.items, written, strict=True) if w.repaired}
     changes = f"{counted(sum(repaired.values()), 'pixel')} in {counted(len(repaired), 'mask')}"
-    repair_notes = (f"Repair changed {changes}. manifest.csv has the number for each.",) * bool(repaired)
+    label_notes = (f"Repair changed {changes}. manifest.csv has the number for each.",) * bool(repaired)
+    if (cut := sum(piece.cut_boxes for piece in pieces)) and not plan.recipe.settings.tiles:
+        label_notes += (f"Cropping cut away {counted(cut, 'box')}.",)
     lost = lost_classes(plan.items, [result.lost for result in written])
     size = sum(piece.bytes for piece in pieces)
     if plan.recipe.layout.in_arrays and (image := contents.image):
@@ -109,7 +111,7 @@ def _summary(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
         sum(result.dropped for result in written),
         plan.skipped | {result.fault.path: result.fault.cause for result in written if result.fault},
         (*plan.findings, *loss_findings(plan.recipe, lost)),
-        (*repair_notes, *notes_on(plan), *layout_notes),
+        (*label_notes, *notes_on(plan), *layout_notes),
         repaired,
     )
 
@@ -124,7 +126,8 @@ def _simulated(export: Export, contents: Contents) -> Export:
     simulation = Simulation(setup, predict(setup))
     if simulation.ok and len(simulation.shapes) == 1:
         shape = [setup.loader.batch_size, *simulation.shapes[0].image]
-        return replace(export, batches=True, verdict=f"It batches: images stack to {shape}, in any order.")
+        boxes = " dataset.py pads their boxes." * bool(contents.recipe.box_reading)
+        return replace(export, batches=True, verdict=f"It batches: images stack to {shape}, in any order.{boxes}")
     if len({shape.image[1:] for shape in simulation.shapes}) > 1:
         cause = "its samples differ in size. Give them one with --size, or resize or pad them as they load."
     elif len(simulation.shapes) > 1:

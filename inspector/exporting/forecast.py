@@ -24,7 +24,7 @@ _MOST_ENCODED_PIXELS = 60_000_000
 def forecast(plan: Plan, out: Path, work: Work) -> Export:
     """Exact, but for the bytes, which come from encoding a few samples."""
     recipe, items = plan.recipe, plan.items
-    if recipe.settings.size and plan.dataset.has_masks:
+    if recipe.settings.size and (plan.dataset.has_masks or recipe.box_reading):
         outcomes = list(work.map("Previewing", partial(_outcome, recipe=recipe), items))
     else:
         own = {size: _unmasked_outcome(size, recipe) for size in plan.sizes}

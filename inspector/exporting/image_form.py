@@ -54,10 +54,7 @@ class ImageForm:
         return replace(header, mode=mode, channels=channels, dtype=self._depth_for(header.dtype))
 
     def picture(self, raster: Raster) -> Array:
-        pixels = picture_of(raster)
-        if raster.header.mode == "CMYK" and pixels.shape[2] == 4:
-            pixels = _deep_cmyk_as_rgb(pixels)
-        pixels = converted(pixels, raster.header, self.channels, self.depth)
+        pixels = converted(picture_of(raster), raster.header, self.channels, self.depth)
         return pixels.astype(self._depth_for(raster.header.dtype), copy=False)
 
     def format_for(self, header: Header, layout: Layout) -> str:
@@ -76,7 +73,13 @@ class ImageForm:
         is_plain = header.mode not in _COLORS and header.bits >= 8
         is_wanted = self.result(header) == header if is_plain else not (self.is_uniform or self.channels or self.depth)
         fits = header.format in ((self.format,) if self.format else layout.formats or (header.format,))
-        return is_wanted and fits and header.orientation == 1 and header.format != "NPY" and pillow_reads(header)
+        return (
+            is_wanted
+            and fits
+            and header.orientation == 1
+            and header.format not in ("NPY", "YUV")
+            and pillow_reads(header)
+        )
 
     def notes(self, headers: Sequence[Header], layout: Layout) -> Iterator[str]:
         counts = Counter(headers)
@@ -95,12 +98,6 @@ class ImageForm:
         if self.depth and ((dtype in DEPTHS and self.depth in DEPTHS) or np.can_cast(dtype, self.depth)):
             return self.depth
         return dtype
-
-
-def _deep_cmyk_as_rgb(inks: Array) -> Array:
-    full = 1 if inks.dtype.kind == "f" else np.iinfo(inks.dtype).max
-    light = (full - inks[..., :3]) * (1 - inks[..., 3:] / full)
-    return (light if inks.dtype.kind == "f" else np.rint(light)).astype(inks.dtype)
 
 
 def pillow_reads(header: Header) -> bool:

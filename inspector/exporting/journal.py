@@ -8,7 +8,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
@@ -41,7 +41,8 @@ class Journal:
         self._file = file
         settings = replace(recipe.settings, skip_broken=False, make_splits=None, seed=0)
         palette = (recipe.palette.classes, recipe.palette.ignore, recipe.palette.ignore_index)
-        self._recipe = _digest(__version__, palette, recipe.reading, settings, recipe.form, recipe.noise.tolist())
+        rest = vars(recipe) | {"palette": palette, "settings": settings, "noise": recipe.noise.tolist()}
+        self._recipe = _digest(__version__, [rest[field.name] for field in fields(recipe)])
 
     def task(self, item: Item, scanned: Stamps) -> Task:
         """A mask that the scan kept is read again unless its file is known to be the same still."""
@@ -82,17 +83,17 @@ def _digest(*parts: object) -> str:
 
 
 def _packed(piece: Piece) -> dict[str, Any]:
-    fields = {name: getattr(piece, name) for name in Piece.__slots__}
+    note = {name: getattr(piece, name) for name in Piece.__slots__}
     header = piece.header and [getattr(piece.header, name) for name in Header.__slots__]
-    return fields | {"header": header, "moments": piece.moments.tolist(), "counts": piece.counts.tolist()}
+    return note | {"header": header, "moments": piece.moments.tolist(), "counts": piece.counts.tolist()}
 
 
-def _unpacked(fields: dict[str, Any]) -> Piece:
-    piece = Piece(**fields)
+def _unpacked(note: dict[str, Any]) -> Piece:
+    piece = Piece(**note)
     return replace(
         piece,
-        size=tuple(fields["size"]),
-        header=fields["header"] and _shared_header(*fields["header"]),
+        size=tuple(note["size"]),
+        header=note["header"] and _shared_header(*note["header"]),
         moments=np.array(piece.moments, np.float64),
         counts=np.array(piece.counts, np.int64),
     )

@@ -132,6 +132,8 @@ LAYOUTS = {
 
 
 def layouts_for(dataset: Dataset) -> list[Layout]:
+    if dataset.target_kind:
+        return [LAYOUTS["folders"]]
     if dataset.has_masks:
         return [layout for layout in LAYOUTS.values() if layout.masks]
     return [layout for layout in LAYOUTS.values() if layout.classifies and (layout.masks or dataset.classes)]

@@ -39,6 +39,8 @@ def notes_on(plan: Plan) -> Iterator[str]:
     yield from plan.notes
     if "{label}" in recipe.layout.images:
         yield from _renumbered_classes(plan)
+    if recipe.box_reading and settings.size:
+        yield "Boxes follow their images, and end at the edge of a crop or a tile."
     if not plan.dataset.has_masks:
         return
     yield f"Palette: {choice.origin}."

@@ -72,6 +72,10 @@ def fault_of(scan: Scan, position: int) -> tuple[str, str] | None:
     for path in files:
         if path in scan.errors:
             return path, scan.errors[path]
+    if position in scan.box_faults:
+        return files[1], f"the box on {scan.box_faults[position][0]}"
+    if position in scan.odd_scales:
+        return files[1], f"it {scan.odd_scales[position]}"
     image, mask = scan.headers(position)
     if image and mask and (size := turned_size(image, orientation_for(image, mask, None))) != mask.size:
         return files[1], f"it is {spelled_size(mask.size)}, and its image is {spelled_size(size)}"

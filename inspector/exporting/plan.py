@@ -30,6 +30,7 @@ class Plan:
     """Each file that is left out, and why."""
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
+    box_texts: dict[int, dict[str, int]]
 
     @cached_property
     def sizes(self) -> Counter[tuple[int, int]]:
@@ -54,6 +55,8 @@ def plan_export(
     if not settings.masks_only:
         headers = {sample.image: image.header for sample, image, _ in scan if image.header}
         recipe = replace(recipe, form=ImageForm.of(list(headers.values()), recipe.form, recipe.layout, is_uniform))
+        if targets := [target.header for target in scan.targets if target.header]:
+            recipe = replace(recipe, target_form=ImageForm.of(targets, recipe.target_form, recipe.layout, is_uniform))
         require_readable(headers, recipe.form, recipe.layout)
         notes += recipe.form.notes(list(headers.values()), recipe.layout)
     if settings.make_splits:
@@ -62,7 +65,7 @@ def plan_export(
         splitting = make_splits(coverage, settings)
         scan, notes = replace(scan, dataset=splitting.dataset), [*notes, *splitting.notes]
     items = _items(scan, recipe, class_folders(dataset), corrections)
-    return Plan(dataset, choice, recipe, items, skipped, findings, tuple(notes))
+    return Plan(dataset, choice, recipe, items, skipped, findings, tuple(notes), scan.box_texts)
 
 
 def _usable(scan: Scan, recipe: Recipe, corrections: Corrections, is_uniform: bool) -> tuple[Scan, dict[str, str]]:
@@ -84,7 +87,7 @@ def _usable(scan: Scan, recipe: Recipe, corrections: Corrections, is_uniform: bo
         raise DataError(
             f"No sample of {dataset.source.path} is left to export. Fix the broken files, or exclude fewer."
         )
-    unpaired = dict.fromkeys(dataset.unpaired_images, "it has no mask")
+    unpaired = dict.fromkeys(dataset.unpaired_images, f"it has no {dataset.partner}")
     unpaired |= dict.fromkeys(dataset.unpaired_masks, "it has no image")
     skipped = faults | dict.fromkeys(sorted(excluded), "it is excluded") | unpaired
     return scan if len(kept) == len(samples) else scan.subset(kept), skipped

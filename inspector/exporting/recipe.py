@@ -1,9 +1,10 @@
 """What is needed to convert any one sample, apart from all others."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from inspector.dataset import Sample
+from inspector.dataset.boxes import BoxReading
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.mask import Mask
 from inspector.dataset.reading import Reading
@@ -28,11 +29,23 @@ class Recipe:
     noise: Codes
     """The entries that are noise."""
     form: ImageForm
+    box_reading: BoxReading | None = None
+    target_form: ImageForm = field(default_factory=ImageForm)
+    target_scale: float = 1
 
     @classmethod
     def of(cls, scan: Scan, palette: Palette, settings: ExportSettings, corrections: Corrections) -> "Recipe":
         census, form = scan.census, ImageForm(corrections.channels, corrections.depth)
-        return cls(palette, census.match(palette).reading, settings, census.entries[census.noise], form)
+        return cls(
+            palette,
+            census.match(palette).reading,
+            settings,
+            census.entries[census.noise],
+            form,
+            scan.dataset.box_reading,
+            form,
+            scan.target_scale,
+        )
 
     @property
     def layout(self) -> Layout:

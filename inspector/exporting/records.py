@@ -1,10 +1,12 @@
 """The text files beside the data: the manifest, the palettes, the statistics, the README and `dataset.py`."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from inspector.dataset.decoding import EXTENSIONS
 from inspector.exporting.contents import Contents
 from inspector.exporting.encoding import TIFF_SOFTWARE
 from inspector.exporting.frameworks import class_names
@@ -39,6 +41,7 @@ def _manifest(contents: Contents) -> Iterator[list[object]]:
     repaired = any(written.repaired for written in contents.written)
     yield [
         *("image", "mask", "split", "source_image", "source_mask"),
+        *("target", "source_target") * bool(contents.plan.dataset.target_kind),
         *("top", "left") * recipe.settings.tiles,
         *("label", "label_index") * bool(classes),
         *("repaired_pixels",) * repaired,
@@ -52,6 +55,7 @@ def _manifest(contents: Contents) -> Iterator[list[object]]:
             yield [
                 *(arrays if recipe.layout.in_arrays else (piece.image, piece.mask)),
                 *(sample.split, sample.image, sample.mask),
+                *(piece.target, sample.target) * bool(piece.target),
                 *(piece.top, piece.left) * recipe.settings.tiles,
                 *(sample.label, classes.get(sample.label or "")) * bool(classes),
                 *(written.repaired,) * repaired,
@@ -66,6 +70,8 @@ def _script(contents: Contents) -> str:
     return render(
         "dataset.py.jinja",
         task="segmentation" if contents.has_masks else "classification" if contents.plan.dataset.classes else None,
+        target_kind=contents.plan.dataset.target_kind,
+        box_texts=contents.plan.box_texts,
         names=class_names(contents),
         ignore_index=recipe.palette.ignore_index if contents.has_masks else -100,
         weights=statistics.weights.get("median_frequency"),
@@ -73,7 +79,8 @@ def _script(contents: Contents) -> str:
         basis="the training split" if statistics.basis else "all samples",
         split=next(split for split in ("train", *contents.by_split) if split in contents.by_split),
         layout=recipe.layout,
-        formats={header.format for header in headers},
+        formats={header.format for header in headers}
+        | {EXTENSIONS.get(os.path.splitext(p.target or "")[1]) for _, p in contents.pieces},
         modes={header.mode if header.bits > 1 else "bilevel" for header in headers},
         one_kind=len({(kind.channels, kind.dtype) for kind in map(recipe.form.result, headers)}) == 1,
         channels_first=recipe.form.channels_first,

@@ -11,12 +11,13 @@ from inspector.exporting.forecast import forecast
 from inspector.exporting.obstacles import check_settings
 from inspector.exporting.plan import plan_export
 from inspector.exporting.result import Export
-from inspector.exporting.settings import ExportSettings, parse_size
+from inspector.exporting.settings import ExportSettings
 from inspector.exporting.sizing import SUGGESTIONS, suggested_size
 from inspector.exporting.stage import check_destination
 from inspector.palette import Palette
 from inspector.scanning import scan_dataset
 from inspector.storage import PathLike, absolute, stamp_of
+from inspector.wording import parse_size
 from inspector.work import Work
 
 

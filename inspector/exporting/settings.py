@@ -64,12 +64,6 @@ class ExportSettings:
         return self.fit == "tile" and self.size is not None
 
 
-def parse_size(text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"\s*(\d+)\s*[x×X]\s*(\d+)\s*", text)):
-        raise InspectorError(f"{text!r} is not a size. Write height x width, as in 192x640, or auto or smallest.")
-    return (int(match[1]), int(match[2]))
-
-
 def spelled_shares(shares: tuple[float, ...]) -> str:
     return "/".join(f"{share:g}" for share in shares)
 

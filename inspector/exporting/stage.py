@@ -175,9 +175,9 @@ def _own_files(out: Path) -> set[str] | None:
         record = json.loads((out / RECORD).read_bytes())
         if record["format"] == FORMAT:
             with (out / MANIFEST).open(encoding="utf-8", newline="") as file:
-                return {row[column] for row in csv.DictReader(file) for column in ("image", "mask")} | {
-                    *record["files"]
-                }
+                return {
+                    row.get(column, "") for row in csv.DictReader(file) for column in ("image", "mask", "target")
+                } | {*record["files"]}
     return None
 
 

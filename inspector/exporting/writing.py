@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
@@ -12,8 +13,10 @@ from inspector.dataset.decoding import EXTENSIONS, Header, png, read_raster
 from inspector.errors import DataError, UnreadableFile, reason
 from inspector.exporting.conversion import Conversion, Part
 from inspector.exporting.encoding import SUFFIXES, encode_image, mask_colors
+from inspector.exporting.fitting import Fitting
 from inspector.exporting.naming import tile_name
 from inspector.exporting.recipe import Item, Recipe
+from inspector.exporting.targets import at_scale, move_boxes
 from inspector.scanning.pixels import measure
 from inspector.values import Array
 from inspector.work import MEMORY
@@ -37,11 +40,13 @@ class Piece:
     padding: int
     bytes: int
     checksum: int
-    """Of the image's bytes followed by the mask's."""
+    """Of its files' bytes, end to end."""
+    target: str | None = None
+    cut_boxes: int = 0
 
     @property
     def files(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.image, self.mask)))
+        return tuple(filter(None, (self.image, self.mask, self.target)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,35 +86,47 @@ def _write_part(conversion: Conversion, part: Part, folder: Path | None) -> Piec
     moments = np.zeros((3, 0))
     if not recipe.settings.masks_only:
         pixels = fitting.fit_image(conversion.picture)
-        suffix, content, header = _image_file(conversion, part, pixels)
+        suffix, content, header = _image_file(conversion, fitting, pixels)
         image = layout.path(layout.images, item.sample.split, item.class_folder, name) + suffix
         files[image] = content
         moments = measure(pixels[: fitting.covered[0], : fitting.covered[1]]).moments
     if part.labels is not None and layout.masks:
         mask = layout.path(layout.masks, item.sample.split, None, name) + ".png"
         files[mask] = png.encode(part.labels, mask_colors(recipe.palette) if layout.palette_masks else None)
+    target, cut = None, 0
+    if conversion.boxes:
+        moved = move_boxes(conversion.boxes, item.size, fitting)
+        target, cut = layout.path("boxes/{split}/{name}.csv", item.sample.split, None, name), moved.cut
+        files[target] = moved.csv.encode()
+    elif conversion.target:
+        own = at_scale(fitting, recipe.target_scale)
+        suffix, content, _ = _image_file(conversion.target, own, own.fit_image(conversion.target.picture))
+        target = layout.path("targets/{split}/{name}", item.sample.split, None, name) + suffix
+        files[target] = content
     if folder:
         for path, content in files.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(content)
-        if image and (folder / image).read_bytes() != files[image]:
+        if any((folder / path).read_bytes() != files[path] for path in (image, target) if path):
             raise _misread(item.sample.image)
         if mask and not _holds(folder / mask, part.labels):
             raise _misread(item.sample.mask)
     counts = np.array([list(part.counts), list(part.counts.values())], np.int64)
     size = sum(map(len, files.values()))
     place = (fitting.top, fitting.left, fitting.size)
-    return Piece(name, *place, image, mask, header, moments, counts, fitting.padding, size, checksum(files.values()))
+    return Piece(
+        name, *place, image, mask, header, moments, counts, fitting.padding, size, checksum(files.values()), target, cut
+    )
 
 
 def checksum(contents: Iterable[bytes]) -> int:
     return reduce(lambda total, content: zlib.crc32(content, total), contents, 0)
 
 
-def _image_file(conversion: Conversion, part: Part, pixels: Array) -> tuple[str, bytes, Header]:
+def _image_file(conversion: Conversion, fitting: Fitting, pixels: Array) -> tuple[str, bytes, Header]:
     """The extension, the content, and the header that a reader will find."""
     form, layout, source = conversion.recipe.form, conversion.recipe.layout, conversion.raster.header
-    if part.fitting.keeps(source.size) and form.keeps(source, layout):
+    if fitting.keeps(source.size) and form.keeps(source, layout) and _pillow_agrees(conversion):
         path = Path(conversion.item.sample.image)
         is_right = EXTENSIONS.get(path.suffix.lower()) == source.format and not layout.formats
         try:
@@ -121,6 +138,17 @@ def _image_file(conversion: Conversion, part: Part, pixels: Array) -> tuple[str,
     header = Header(format, height, width, result.mode, result.channels, result.dtype, pixels.itemsize * 8)
     header = replace(header, lossy=format == "JPEG", channels_first=is_first)
     return SUFFIXES[format], encode_image(pixels, format, is_first), header
+
+
+def _pillow_agrees(conversion: Conversion) -> bool:
+    """TIFF has codecs that Pillow lacks, and flags that it acts on."""
+    if conversion.raster.header.format != "TIFF":
+        return True
+    from PIL import Image
+
+    with suppress(Exception), Image.open(conversion.item.sample.image, formats=["TIFF"]) as image:
+        return np.array_equal(np.asarray(image), conversion.raster.pixels)
+    return False
 
 
 def _holds(path: Path, labels: Array | None) -> bool:

@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import Any
 
 from inspector.dataset.corrections import Corrections
-from inspector.findings import duplicates, files, images, labels, masks
+from inspector.findings import duplicates, files, images, labels, masks, targets
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, by_severity, has_errors
 from inspector.findings.rules import SEVERITIES
 from inspector.scanning.statistics import Statistics
 from inspector.wording import counted
 
-_CHECKS = (*files.CHECKS, *masks.CHECKS, *images.CHECKS, *labels.CHECKS, *duplicates.CHECKS)
+_CHECKS = (*files.CHECKS, *masks.CHECKS, *images.CHECKS, *labels.CHECKS, *targets.CHECKS, *duplicates.CHECKS)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

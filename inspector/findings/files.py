@@ -77,7 +77,7 @@ def unpaired_files(case: Case) -> Iterator[Finding]:
             message = f"The {split} split has {counted(len(images), 'image')} and no masks."
             yield found("missing-mask", message, images, severity="note", fix="That is usual for a test split.")
         else:
-            yield found("missing-mask", f"There is no mask for {counted(len(images), 'image')}.", images)
+            yield found("missing-mask", f"There is no {dataset.partner} for {counted(len(images), 'image')}.", images)
     if dataset.class_indices and (unlabelled := [s.image for s in case.dataset.samples if s.label is None]):
         labelled_splits = {sample.split for sample in dataset.samples if sample.label is not None}
         is_partial = any(s.label is None and s.split in labelled_splits for s in case.dataset.samples)
@@ -94,7 +94,7 @@ def unpaired_files(case: Case) -> Iterator[Finding]:
     if lonely := dataset.unpaired_masks:
         yield found(
             "missing-image",
-            f"There is no image for {counted(len(lonely), 'mask' if dataset.has_masks else 'label')}.",
+            f"There is no image for {counted(len(lonely), dataset.partner.split()[0])}.",
             lonely,
         )
 

@@ -10,7 +10,7 @@ from inspector.dataset.image import mask_tells, orientation_for, turned_size
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, Remedy, excluding, found
 from inspector.scanning.facts import PixelFacts
-from inspector.wording import counted, listed, spelled_size
+from inspector.wording import counted, differing_axes, listed, spelled_size
 
 
 def non_finite_pixels(case: Case) -> Iterator[Finding]:
@@ -108,6 +108,10 @@ def _mixed(
         target = usual if usual in convertible[:2] else convertible[0]
         remedies.insert(0, Remedy(f"Convert all to {target}", corrections={field: target}))
     message = f"Among {counted(counts[usual], f'{usual} image')} there are others: {others}."
+    if field == "channels":
+        headers = dict(case.images())
+        odd, normal = headers[minority[0]], next(h for path, h in headers.items() if kinds[path] == usual)
+        message += f" {differing_axes(minority[0], odd.shape, normal.shape)}" * (odd.format == normal.format == "NPY")
     yield found(code, message, minority, *remedies, severity="note" if case.dataset.in_class_folders else None)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from inspector.dataset.decoding import Header, read_header, read_raster
+from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.image import picture_of
 from inspector.dataset.mask import Mask
 from inspector.errors import UnreadableFile
@@ -55,19 +56,19 @@ class MaskFacts:
     """Only kept for an export that follows at once, to spare it a second decode."""
 
 
-def image_facts(path: str) -> ImageFacts:
+def image_facts(path: str, yuv: Yuv | None = None) -> ImageFacts:
     try:
-        return ImageFacts(read_header(path))
+        return ImageFacts(read_header(path, yuv))
     except UnreadableFile as error:
         return ImageFacts(error=error.cause)
 
 
-def pixel_facts(path: str) -> PixelFacts:
+def pixel_facts(path: str, yuv: Yuv | None = None) -> PixelFacts:
     header = None
     try:
-        header = read_header(path)
+        header = read_header(path, yuv)
         with MEMORY.reserve(3 * header.decoded_bytes):
-            measures = measure(picture_of(read_raster(path)))
+            measures = measure(picture_of(read_raster(path, yuv)))
     except UnreadableFile as error:
         return PixelFacts(header, error.cause)
     return PixelFacts(header, None, measures.moments, measures.signature)

@@ -17,6 +17,7 @@ from inspector.dataset.reading import Reading
 from inspector.noise import find_noise
 from inspector.palette import Census, Palette, PaletteChoice, choose_palette
 from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts
+from inspector.scanning.targets import TargetFacts, scale_fault, usual_scale
 from inspector.scanning.twins import Twins, find_twins
 from inspector.values import Array, Codes, Value
 
@@ -56,6 +57,8 @@ class Scan:
     masks: tuple[MaskFacts | None, ...]
     parent: Census | None = None
     """A part of a scan reads its masks as the whole does."""
+    targets: tuple[TargetFacts, ...] = ()
+    """Only where the samples have a `target`."""
 
     def __repr__(self) -> str:
         return f"<Scan: {self.dataset.summary}, {len(self.sizes)} sizes, {len(self.values)} values>"
@@ -94,9 +97,8 @@ class Scan:
 
     def subset(self, positions: list[int]) -> "Scan":
         dataset = replace(self.dataset, samples=tuple(self.dataset.samples[position] for position in positions))
-        return Scan(
-            dataset, tuple(self.images[at] for at in positions), tuple(self.masks[at] for at in positions), self.census
-        )
+        images, masks = tuple(self.images[at] for at in positions), tuple(self.masks[at] for at in positions)
+        return Scan(dataset, images, masks, self.census, tuple(self.targets[at] for at in positions if self.targets))
 
     def mask_files(self, positions: Iterable[int]) -> list[str]:
         return [mask for position in positions if (mask := self.dataset.samples[position].mask)]
@@ -114,7 +116,43 @@ class Scan:
     def errors(self) -> dict[str, str]:
         """Each unreadable file with its cause."""
         files = ((path, facts) for sample, *both in self for path, facts in zip(sample.files, both, strict=False))
-        return {path: facts.error for path, facts in files if facts and facts.error}
+        errors = {path: facts.error for path, facts in files if facts and facts.error}
+        targets = zip(self.dataset.samples, self.targets, strict=False)
+        return errors | {sample.target: facts.error for sample, facts in targets if sample.target and facts.error}
+
+    @cached_property
+    def box_faults(self) -> dict[int, list[str]]:
+        """For each sample with bad boxes, what is wrong on which line."""
+        return {
+            at: [f"line {target.table.lines[row]} {fault}" for row, fault in faults.items()]
+            for at, (image, target) in enumerate(zip(self.images, self.targets, strict=False))
+            if image.header and target.table and (faults := target.table.faults(image.header.size))
+        }
+
+    @cached_property
+    def box_texts(self) -> dict[int, dict[str, int]]:
+        """For each column of the tables that holds text, a number for each text."""
+        texts: dict[int, set[str]] = {}
+        for table in (target.table for target in self.targets if target.table):
+            for place, own in table.texts.items():
+                texts.setdefault(place, set()).update(own)
+        return {place: {text: code for code, text in enumerate(sorted(own))} for place, own in sorted(texts.items())}
+
+    @cached_property
+    def target_scale(self) -> float:
+        return usual_scale(list(self._picture_pairs.values()))
+
+    @cached_property
+    def odd_scales(self) -> dict[int, str]:
+        """For each picture target that is not at the usual scale, how it differs."""
+        return {
+            at: fault for at, pair in self._picture_pairs.items() if (fault := scale_fault(*pair, self.target_scale))
+        }
+
+    @cached_property
+    def _picture_pairs(self) -> dict[int, tuple[Header, Header]]:
+        both = enumerate(zip(self.images, self.targets, strict=False))
+        return {at: (image.header, target.header) for at, (image, target) in both if image.header and target.header}
 
     @property
     def census(self) -> Census:
@@ -155,6 +193,7 @@ class Scan:
                 for count in self.values
             ],
             "classes": [{"index": i, "name": name, "samples": labels[name]} for name, i in dataset.classes.items()],
+            "boxes": sum(target.count for target in self.targets) if dataset.box_reading else None,
             "mask_set": dataset.mask_sets[0] if dataset.has_masks else None,
             "uncertain": dataset.uncertain,
             "notes": list(dataset.notes),

@@ -12,6 +12,7 @@ from inspector.errors import DataError
 from inspector.scanning.cache import Cache, open_cache
 from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts, image_facts, mask_facts, pixel_facts
 from inspector.scanning.result import Scan
+from inspector.scanning.targets import target_facts
 from inspector.storage import stamp_of
 from inspector.work import Work
 
@@ -67,14 +68,19 @@ def scan_dataset(
                     _refuse_photos(dataset, masks)
                 updates.offer(dataset, images, masks)
     work.report(task, len(dataset), len(dataset))
-    return Scan(dataset, tuple(images), tuple(masks))
+    read_target = partial(target_facts, reading=dataset.box_reading, decode=decode_images)
+    targets = tuple(work.map("Reading targets", read_target, dataset.samples)) if dataset.target_kind else ()
+    return Scan(dataset, tuple(images), tuple(masks), targets=targets)
 
 
 def _refuse_photos(dataset: Dataset, first_masks: list[MaskFacts | None]) -> None:
     """One photo among the masks is a bad file. If most are, it is the wrong folder."""
     photos = [s.mask for s, facts in zip(dataset.samples, first_masks, strict=False) if facts and facts.error == PHOTO]
     if len(photos) > max(1, 0.7 * len(first_masks)):
-        raise DataError(f"The masks are photos, not labels: see {photos[0]}. Choose another mask folder (--masks).")
+        raise DataError(
+            f"The masks are photos, not labels: see {photos[0]}. Choose another mask folder (--masks), or "
+            "--target-format image if the targets are pictures."
+        )
 
 
 def _without_pixels(facts: MaskFacts | None) -> MaskFacts | None:
@@ -82,7 +88,7 @@ def _without_pixels(facts: MaskFacts | None) -> MaskFacts | None:
 
 
 def _recall(sample: Sample, cache: Cache, decode_images: bool) -> _Record:
-    stamps = tuple(map(stamp_of, sample.files))
+    stamps = tuple((stamp := stamp_of(path)) and stamp + repr(sample.yuv or "") for path in sample.files)
     mask = cache.get(MaskFacts, sample.mask, stamps[1]) if sample.mask else None
     return _Record(
         sample, stamps, cache.get(PixelFacts if decode_images else ImageFacts, sample.image, stamps[0]), mask
@@ -93,7 +99,9 @@ def _complete(record: _Record, decode_images: bool) -> _Record:
     sample = record.sample
     mask = record.mask or (mask_facts(sample.mask) if sample.mask else None)
     return replace(
-        record, image=record.image or (pixel_facts if decode_images else image_facts)(sample.image), mask=mask
+        record,
+        image=record.image or (pixel_facts if decode_images else image_facts)(sample.image, sample.yuv),
+        mask=mask,
     )
 
 

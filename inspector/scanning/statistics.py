@@ -11,8 +11,6 @@ from inspector.scanning.coverage import Coverage
 from inspector.scanning.facts import SKETCH_SIDE, PixelFacts
 from inspector.values import Array, Color, distinct_color
 
-_FULL_SCALE = {"uint8": 255, "uint16": 65535}
-
 
 @dataclass(frozen=True)
 class Spread:
@@ -86,16 +84,16 @@ class Statistics:
     def normalization(self) -> Normalization | None:
         """Over the images of the most common kind."""
         images = [
-            (image.header.dtype, image.moments)
+            (image.header.full_scale, image.moments)
             for sample, image, _ in self.coverage.scan
             if isinstance(image, PixelFacts) and image.header and not image.error and self.basis in (None, sample.split)
         ]
         if not images:
             return None
-        usual = Counter((dtype, moments.shape) for dtype, moments in images).most_common(1)[0][0]
-        chosen = [moments for dtype, moments in images if (dtype, moments.shape) == usual]
+        usual = Counter((scale, moments.shape) for scale, moments in images).most_common(1)[0][0]
+        chosen = [moments for scale, moments in images if (scale, moments.shape) == usual]
         count, total, squares = np.sum(chosen, axis=0)
-        mean, scale = total / count.clip(1), _FULL_SCALE.get(usual[0], 1)
+        mean, scale = total / count.clip(1), usual[0]
         std = np.sqrt((squares / count.clip(1) - mean**2).clip(0))
         return Normalization(_rounded(mean / scale), _rounded(std / scale), len(chosen), scale)
 

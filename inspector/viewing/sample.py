@@ -1,11 +1,13 @@
 """A sample, decoded for looking at."""
 
+import os
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from inspector.dataset import Sample
-from inspector.dataset.decoding import Header, read_raster
+from inspector.dataset.boxes import BoxReading, BoxTable, read_boxes
+from inspector.dataset.decoding import EXTENSIONS, Header, read_raster
 from inspector.dataset.image import orientation_for, picture_of, turned
 from inspector.dataset.mask import Mask
 from inspector.errors import UnreadableFile
@@ -28,6 +30,10 @@ class SampleView:
     """For each pixel of the mask, its place in `entries`."""
     entries: Codes = field(default_factory=lambda: np.zeros(0, np.int64))
     errors: tuple[UnreadableFile, ...] = ()
+    boxes: BoxTable | None = None
+    target_header: Header | None = None
+    target_picture: Array | None = None
+    """8-bit RGB, where the target is a picture."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -37,20 +43,32 @@ class SampleView:
 
     @property
     def nbytes(self) -> int:
-        arrays = {id(array): array for array in (self.pixels, self.picture, self.slots) if array is not None}
+        arrays = {
+            id(array): array
+            for array in (self.pixels, self.picture, self.slots, self.target_picture)
+            if array is not None
+        }
         return sum(array.nbytes for array in arrays.values())
 
 
-def view_sample(sample: Sample, tone: Tone | None = None, orientation: str | None = None) -> SampleView:
+def view_sample(
+    sample: Sample, tone: Tone | None = None, orientation: str | None = None, box_reading: BoxReading | None = None
+) -> SampleView:
+    """A target is read as a table where there is a `box_reading`, and as a picture otherwise."""
     view = SampleView(sample)
     try:
         if sample.mask:
             mask = Mask.read(sample.mask)
             view = replace(view, mask_header=mask.header, slots=mask.slots(), entries=mask.entries)
+        elif sample.target and box_reading:
+            view = replace(view, boxes=read_boxes(sample.target, box_reading))
+        elif sample.target and os.path.splitext(sample.target)[1].lower() in EXTENSIONS:
+            target = read_raster(sample.target, sample.yuv)
+            view = replace(view, target_header=target.header, target_picture=displayed(picture_of(target), tone))
     except UnreadableFile as error:
         view = replace(view, errors=(error,))
     try:
-        raster = read_raster(sample.image)
+        raster = read_raster(sample.image, sample.yuv)
     except UnreadableFile as error:
         return replace(view, errors=(error, *view.errors))
     pixels = turned(picture_of(raster), orientation_for(raster.header, view.mask_header, orientation))
@@ -69,4 +87,4 @@ def thumbnail(view: SampleView, longest_side: int) -> SampleView:
     if view.slots is not None:
         step = max(1, stride_for(view.slots.shape, longest_side) - 1)
         slots = view.slots[::step, ::step].copy()
-    return replace(view, pixels=None, picture=picture, slots=slots)
+    return replace(view, pixels=None, picture=picture, slots=slots, target_picture=None)

@@ -1,6 +1,6 @@
 """Turns an epoch's outcome into findings."""
 
-from inspector.batches.diagnosis import failures, targets
+from inspector.batches.diagnosis import failures, forms, targets
 from inspector.batches.diagnosis.evidence import Evidence
 from inspector.findings import Finding, by_severity
 
@@ -9,6 +9,6 @@ __all__ = ["Evidence", "diagnose"]
 
 def diagnose(evidence: Evidence) -> tuple[Finding, ...]:
     """By severity, and what stops training first comes first."""
-    findings = [finding for check in (*failures.CHECKS, *targets.CHECKS) for finding in check(evidence)]
+    findings = [finding for check in (*failures.CHECKS, *targets.CHECKS, *forms.CHECKS) for finding in check(evidence)]
     first = next((stop.code for stop in evidence.outcome.stops.values()), None)
     return by_severity(sorted(findings, key=lambda finding: finding.code != first))

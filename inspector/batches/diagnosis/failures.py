@@ -7,9 +7,14 @@ from inspector.batches.costs import memory_of
 from inspector.batches.diagnosis.evidence import Evidence
 from inspector.batches.loader import loader_orders
 from inspector.batches.odds import batch_mixes, epoch_mixes
+from inspector.batches.outcome import Shapes
+from inspector.batches.setup import Training
 from inspector.batches.steps.resizing import fixes_short_side
 from inspector.findings import Finding, found
-from inspector.wording import counted, listed, percent
+from inspector.findings.model import excluding
+from inspector.wording import counted, differing_axes, listed, percent
+
+_FEW = 0.25
 
 
 def stopped(evidence: Evidence) -> Iterator[Finding]:
@@ -39,12 +44,18 @@ def shape_groups(evidence: Evidence) -> list[dict[int, object]]:
     """For each loader whose samples cannot all be batched together, what each sample would have to share."""
     loader, shapes, groups = evidence.setup.loader, evidence.outcome.shapes, []
     for order in loader_orders(evidence.setup.scan.dataset, loader).values() if loader.collate != "list" else ():
-        known = {at: shapes[at] for at in order if at in shapes}
-        keys: dict[int, object] = {
-            at: (both[0][0], len(both[1] or ())) if loader.pads else both for at, both in known.items()
-        }
+        keys = {at: _what_must_match(evidence.setup.training, shapes[at]) for at in order if at in shapes}
         groups += [keys] if len(set(keys.values())) > 1 else []
     return groups
+
+
+def _what_must_match(training: Training, shapes: Shapes) -> object:
+    """The length of a ragged target is another finding's."""
+    image, target = shapes[0], (shapes[1] or ())[training.has_ragged_targets :]
+    if not training.loader.pads:
+        return (image, target)
+    kept = {"boxes": target * (training.loader.collate != "rois"), "image": target[:1]}
+    return (image[0], kept.get(training.task, len(target)))
 
 
 def chance_of_mixing(evidence: Evidence) -> float:
@@ -67,8 +78,13 @@ def shape_mismatch(evidence: Evidence) -> Iterator[Finding]:
     spread = listed((f"{shape} ({count:,})" for shape, count in counts.most_common()), 3)
     effect = _effect(evidence, groups, len(failing))
     message = f"{_why_shapes_differ(evidence)} There are {len(counts):,} shapes: {spread}. {effect}"
-    files = [*evidence.files(odd, in_masks), *evidence.files_of(failing)]
-    yield found("shape-mismatch", message, files, severity="error" if failing else "warning")
+    files = list(dict.fromkeys([*evidence.files(odd, in_masks), *evidence.files_of(failing)]))
+    remedies = []
+    if odd and len(odd) <= max(1, _FEW * len(members)):
+        shape, normal = shapes[min(odd)][in_masks], Counter(shapes[at][in_masks] for at in members).most_common(1)[0][0]
+        message += f" {differing_axes(files[0], shape or (), normal or ())}"
+        remedies.append(excluding(evidence.files(odd, in_masks), "Exclude the odd samples", safe=False))
+    yield found("shape-mismatch", message, files, *remedies, severity="error" if failing else "warning")
 
 
 def _effect(evidence: Evidence, groups: list[dict[int, object]], failing: int) -> str:
@@ -87,7 +103,7 @@ def _why_shapes_differ(evidence: Evidence) -> str:
     if len({shape[0] for shape in images}) > 1:
         return "The images have different numbers of channels."
     if len(images) == 1:
-        return "The masks differ in size or channels."
+        return "The targets differ in shape."
     for step in reversed(pipeline.active):
         if step.type.random_size(step.arguments):
             return f"{step.name} gives every sample a size of its own."

@@ -19,7 +19,7 @@ def _name(evidence: Evidence, label: float) -> str:
 
 
 def target_shapes(evidence: Evidence) -> Iterator[Finding]:
-    if evidence.setup.loader.loss == "none":
+    if evidence.setup.loader.loss == "none" or evidence.setup.training.task != "labels":
         return
     pairs = {sample: (image, target) for sample, (image, target) in evidence.outcome.shapes.items() if target}
     if layered := [sample for sample, (_, target) in pairs.items() if len(target) == 3]:
@@ -108,7 +108,7 @@ def damaged_masks(evidence: Evidence) -> Iterator[Finding]:
 
 def unshared_randomness(evidence: Evidence) -> Iterator[Finding]:
     setup = evidence.setup
-    if setup.mask_pipeline is not None and evidence.masks:
+    if setup.mask_pipeline is not None and (evidence.masks or setup.training.task == "image"):
         steps = (*setup.pipeline.active, *setup.mask_pipeline.active)
         names = dict.fromkeys(s.name for s in steps if s.type.geometric and s.type.random and s.arguments.get("p") != 0)
         # A flip with p=1 is the same every time, as long as both sides have it.
@@ -117,7 +117,7 @@ def unshared_randomness(evidence: Evidence) -> Iterator[Finding]:
             message = (
                 f"Image and mask draw separately for {listed(names)}, so the labels no longer lie on their objects."
             )
-            yield found("unshared-randomness", message, evidence.files(evidence.masks))
+            yield found("unshared-randomness", message, evidence.files(evidence.predictor.samples))
 
 
 def _is_certain_on_both_sides(evidence: Evidence, name: str) -> bool:

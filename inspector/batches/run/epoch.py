@@ -53,6 +53,7 @@ class Epoch:
             self._shapes,
             self._stops,
             device.type,
+            self._trainer.first_batch,
             dict(self._trainer.placement),
             time.perf_counter() - self._started,
             peak,
@@ -77,7 +78,7 @@ class Epoch:
 
 def run_epoch(request: RunRequest, report: Callable[[int, int], None]) -> Outcome:
     device, training = device_named(request.device), request.training
-    epoch = Epoch(Trainer(training.loader, training.classes, training.ignore_index, device), device)
+    epoch = Epoch(Trainer(training.loader, training.classes, training.ignore_index, device, training.task), device)
     with closing(loaded_batches(request, device)) as batches:
         for place, (batch, loaded) in enumerate(batches):
             report(place, len(request.batches))

@@ -6,9 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from inspector.batches.outcome import Stop
 from inspector.batches.picture import Picture, opens_in_pillow
 from inspector.batches.protocol import RunRequest
+from inspector.batches.run.boxes import Boxes
 from inspector.batches.setup import Training
+from inspector.dataset.boxes import read_boxes
 from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import converted, picture_of
 from inspector.dataset.mask import Mask
@@ -24,19 +27,36 @@ class Part:
     picture: Picture
 
 
-def load(request: RunRequest, pinned: bool, position: int) -> list[Part] | UnreadableFile:
-    """The image, and the mask if there is one. Pinned memory lets the copy to a GPU overlap with its work."""
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    parts: list[Part]
+    """The image, and the mask or the picture that is its target."""
+    boxes: Boxes | None = None
+
+
+def load(request: RunRequest, pinned: bool, position: int) -> Loaded | Stop:
+    """Pinned memory lets the copy to a GPU overlap with its work."""
     training, (sample, _) = request.training, request.samples[position]
-    luck = training.luck(position)
+    luck, boxes = training.luck(position), None
     try:
-        raster = read_raster(sample.image)
+        raster = read_raster(sample.image, sample.yuv)
         loaded = [(_in_mode(raster, training.image_mode), training.loaded_image(raster.header, luck))]
         if sample.mask:
             mask = Mask.read(sample.mask)
             loaded.append((_mask_pixels(sample.mask, mask, training), training.loaded_mask(mask.header, luck)))
+        elif sample.target and training.box_reading:
+            boxes = Boxes.of(read_boxes(sample.target, training.box_reading), raster.header.size)
+        elif sample.target:
+            target = read_raster(sample.target, sample.yuv)
+            loaded.append((_in_mode(target, training.image_mode), training.loaded_mask(target.header, luck)))
     except UnreadableFile as error:
-        return error
-    return [Part(_tensor(pixels, pinned), picture) for pixels, picture in loaded]
+        return Stop("load", "unreadable-file", f"OSError: {error.cause}", (position,), error.path != sample.image)
+    if boxes and training.loader.collate == "rois":
+        for row, fault in boxes.table.faults(raster.header.size).items():
+            return Stop(
+                "load", "bad-box", f"ValueError: The box on line {boxes.table.lines[row]} {fault}.", (position,), True
+            )
+    return Loaded([Part(_tensor(pixels, pinned), picture) for pixels, picture in loaded], boxes)
 
 
 def _tensor(pixels: Array, pinned: bool) -> Tensor:
@@ -47,7 +67,7 @@ def _tensor(pixels: Array, pinned: bool) -> Tensor:
 
 
 def _mask_pixels(path: str, mask: Mask, training: Training) -> Array:
-    if not training.palette and mask.header.channels > 1:
+    if training.loaded_mask(mask.header).channels > 1:
         return _in_mode(read_raster(path), "stored")
     labels = training.labels(mask.entries, mask.header)
     is_narrow = training.loaded_mask(mask.header).dtype == "uint8"

@@ -1,17 +1,21 @@
 """Shows a batch as the model would get it."""
 
 import math
+from dataclasses import replace
 
 import torch
 from torch import Tensor
 from torch.nn.functional import avg_pool2d
 
 from inspector.batches.protocol import BatchPictures, RunRequest, SamplePicture
+from inspector.batches.run.boxes import regions
 from inspector.batches.run.devices import device_named
 from inspector.batches.run.loading import Part
 from inspector.batches.run.samples import Tensors, loaded_batches, transform
+from inspector.batches.setup import Training
 
 _BATCH_SIDE, _STAGE_SIDE = 800, 240
+_MOST_CROPS = 16
 
 
 def pictures_of(request: RunRequest) -> BatchPictures:
@@ -24,8 +28,26 @@ def pictures_of(request: RunRequest) -> BatchPictures:
 
     results = transform(loaded, request, device, watch)
     return BatchPictures(
-        {at: _picture(one, _BATCH_SIDE) for at, one in results.items() if isinstance(one, Tensors)}, stages
+        {at: _with_target(one, request.training) for at, one in results.items() if isinstance(one, Tensors)}, stages
     )
+
+
+def _with_target(one: Tensors, training: Training) -> SamplePicture:
+    if training.task == "labels" or one.target is None:
+        return _picture(one, _BATCH_SIDE)
+    if one.classes is not None:
+        labels = ((one.target * (one.classes[:, None, None] + 1)).sum(dim=0) - 1) % (training.ignore_index + 1)
+        return _picture(Tensors(one.image, labels), _BATCH_SIDE)
+    picture = _picture(Tensors(one.image, None), _BATCH_SIDE)
+    if one.corners is None:
+        return replace(picture, extras=(_picture(Tensors(one.target, None), _BATCH_SIDE).image,))
+    picture = replace(picture, boxes=one.corners.cpu().numpy() / (picture.shape[:0:-1] * 2))
+    if training.loader.collate != "rois":
+        return picture
+    shown = torch.from_numpy(picture.image).permute(2, 0, 1)[None]
+    corners = one.corners[:_MOST_CROPS].cpu() * shown.shape[-1] / picture.shape[-1]
+    crops = regions(shown, [corners], training.loader.roi_size)["crops"]
+    return replace(picture, extras=tuple(crops.round().to(torch.uint8).permute(0, 2, 3, 1).numpy()))
 
 
 def _picture(one: Tensors, longest_side: int) -> SamplePicture:

@@ -7,14 +7,16 @@ from functools import partial
 
 import torch
 from torch import Tensor
+from torch.nn.functional import interpolate
 
 from inspector.batches.loader import Batch
+from inspector.batches.mask2former import processed_size
 from inspector.batches.outcome import Stop, error_text
 from inspector.batches.pipeline import Step
 from inspector.batches.protocol import RunRequest
-from inspector.batches.run.loading import Part, load
-from inspector.batches.run.transforms import apply_step
-from inspector.errors import UnreadableFile
+from inspector.batches.run.boxes import Boxes
+from inspector.batches.run.loading import Loaded, Part, load
+from inspector.batches.run.transforms import apply_step, move_boxes
 from inspector.work import Work
 
 _TO_TENSOR = Step("ToTensor", dialect="v2")
@@ -26,6 +28,10 @@ class Tensors:
     target: Tensor | None
     channels_last: bool = False
     """The target is a color mask as `np.array` gives it."""
+    corners: Tensor | None = None
+    """Where the target is a table, its boxes as x1, y1, x2, y2."""
+    classes: Tensor | None = None
+    """Where the target is binary masks, the class of each."""
 
 
 Results = dict[int, Tensors | Stop]
@@ -34,7 +40,7 @@ Watcher = Callable[[dict[int, list[Part]]], None]
 
 def loaded_batches(
     request: RunRequest, device: torch.device
-) -> Generator[tuple[Batch, dict[int, list[Part] | UnreadableFile]], None, None]:
+) -> Generator[tuple[Batch, dict[int, Loaded | Stop]], None, None]:
     """Threads decode ahead while the device works."""
     positions = [sample for batch in request.batches for sample in batch.samples]
     reading = partial(load, request, device.type == "cuda")
@@ -44,25 +50,28 @@ def loaded_batches(
 
 
 def transform(
-    loaded: dict[int, list[Part] | UnreadableFile],
+    loaded: dict[int, Loaded | Stop],
     request: RunRequest,
     device: torch.device,
     watch: Watcher | None = None,
 ) -> Results:
     """`watch` sees the samples that are left after each of the image's steps."""
-    training, stops, live = request.training, {}, {}
-    for sample, parts in loaded.items():
-        if isinstance(parts, UnreadableFile):
-            in_mask = parts.path == request.samples[sample][0].mask
-            stops[sample] = Stop("load", "unreadable-file", f"OSError: {parts.cause}", (sample,), in_mask)
-        else:
-            live[sample] = [Part(_on_device(part.tensor, device), part.picture) for part in parts]
+    training = request.training
+    stops = {sample: one for sample, one in loaded.items() if isinstance(one, Stop)}
+    ready = {sample: one for sample, one in loaded.items() if isinstance(one, Loaded)}
+    live = {
+        at: [Part(_on_device(part.tensor, device), part.picture) for part in one.parts] for at, one in ready.items()
+    }
+    boxes = {sample: one.boxes for sample, one in ready.items() if one.boxes}
 
     def advance(step: Step, side: int, draw: int) -> None:
         samples = [sample for sample, parts in live.items() if side < len(parts)]
         seeds = [hash((training.loader.seed, sample, draw)) % 2**63 for sample in samples]
-        for sample, result in zip(samples, apply_step(step, [live[s][side] for s in samples], seeds), strict=True):
+        results = apply_step(step, [live[sample][side] for sample in samples], seeds)
+        for sample, seed, result in zip(samples, seeds, results, strict=True):
             if isinstance(result, Part):
+                if sample in boxes:
+                    boxes[sample] = move_boxes(step, boxes[sample], live[sample][0].picture, seed)
                 live[sample][side] = result
             else:
                 stops[sample] = Stop("transform", "transform-fails", error_text(result), (sample,), side == 1)
@@ -77,7 +86,9 @@ def transform(
     for place, step in enumerate(training.mask_pipeline.steps if training.mask_pipeline else ()):
         advance(step, 1, -2 - place)
     advance(_TO_TENSOR, 0, 0)
-    return {sample: stops.get(sample) or _tensors(live[sample], request, sample, device) for sample in loaded}
+    if training.task == "image":
+        advance(_TO_TENSOR, 1, 0)
+    return {at: stops.get(at) or _tensors(live[at], boxes.get(at), request, at, device) for at in loaded}
 
 
 def _on_device(tensor: Tensor, device: torch.device) -> Tensor:
@@ -85,7 +96,18 @@ def _on_device(tensor: Tensor, device: torch.device) -> Tensor:
     return tensor.to(device, non_blocking=device.type == "cuda")
 
 
-def _tensors(parts: list[Part], request: RunRequest, sample: int, device: torch.device) -> Tensors:
+def _tensors(
+    parts: list[Part], boxes: Boxes | None, request: RunRequest, sample: int, device: torch.device
+) -> Tensors | Stop:
+    training = request.training
+    if boxes:
+        return Tensors(
+            parts[0].tensor, boxes.rows(training).to(device), corners=boxes.corners.as_subclass(Tensor).to(device)
+        )
+    if training.task == "image":
+        return Tensors(parts[0].tensor, parts[1].tensor.float())
+    if training.task == "mask2former":
+        return _for_mask2former(parts, training.loader.ignore_index, sample)
     dtype, label = torch.float32 if request.training.loader.loss == "bce" else torch.int64, request.samples[sample][1]
     if len(parts) == 1:
         return Tensors(parts[0].tensor, None if label is None else torch.tensor(label, dtype=dtype, device=device))
@@ -93,3 +115,17 @@ def _tensors(parts: list[Part], request: RunRequest, sample: int, device: torch.
     if len(mask) > 1 and parts[1].picture.form != "tensor":
         return Tensors(parts[0].tensor, mask.permute(1, 2, 0), channels_last=True)
     return Tensors(parts[0].tensor, mask[0] if len(mask) == 1 else mask)
+
+
+def _for_mask2former(parts: list[Part], ignore_index: int | None, sample: int) -> Tensors | Stop:
+    """Does what its processor does, which is not among this program's dependencies."""
+    image, mask = (part.tensor[None].float() for part in parts)
+    try:
+        image = interpolate(image, processed_size(image.shape[2:]), mode="bilinear", antialias=True)
+        image = (image - image.new_zeros(3, 1, 1))[0]
+    except RuntimeError as error:
+        return Stop("transform", "transform-fails", error_text(error), (sample,))
+    labels = interpolate(mask, processed_size(mask.shape[2:]), mode="nearest-exact")[0, :1].long()
+    classes = labels.unique()
+    classes = classes if ignore_index is None else classes[classes != ignore_index]
+    return Tensors(image, labels == classes[:, None, None], classes=classes)

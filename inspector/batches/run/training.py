@@ -6,16 +6,11 @@ import torch
 import torchvision
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.utils.data import default_collate
 
 from inspector.batches.loader import Loader
-from inspector.batches.outcome import Stop, error_text
+from inspector.batches.outcome import BatchShapes, Stop, error_text
+from inspector.batches.run.collation import Collator, Stopped, shapes_of
 from inspector.batches.run.samples import Tensors
-
-
-class _Stopped(Exception):
-    def __init__(self, stop: Stop) -> None:
-        self.stop = stop
 
 
 def build_model(name: str, classes: int) -> nn.Module:
@@ -29,8 +24,13 @@ def build_model(name: str, classes: int) -> nn.Module:
 
 
 class Trainer:
-    def __init__(self, loader: Loader, classes: int, ignore_index: int, device: torch.device) -> None:
+    def __init__(
+        self, loader: Loader, classes: int, ignore_index: int, device: torch.device, task: str = "labels"
+    ) -> None:
         self._loader = loader
+        self._task = task
+        self._collate = Collator(loader, ignore_index, task)
+        self.first_batch: BatchShapes = {}
         self._classes = classes
         self._ignore_index = ignore_index
         self.placement: dict[str, str] = {}
@@ -43,13 +43,18 @@ class Trainer:
         for tensors in batch.values():
             self._note("transformed", image=tensors.image, target=tensors.target)
         try:
-            for group in (
-                [{sample: one} for sample, one in batch.items()] if self._loader.collate == "list" else [batch]
-            ):
-                samples = tuple(group)
-                images, targets, valid = self._collate(samples, list(group.values()))
-                self._learn(self._loss(samples, images, self._forward(samples, images), targets, valid))
-        except _Stopped as stopped:
+            if self._loader.collate != "list":
+                self._train_on(batch)
+                return None
+            targets = [one.target for one in batch.values() if one.target is not None]
+            listed = {
+                "images": [one.image for one in batch.values()],
+                "boxes" if self._task == "boxes" else "targets": targets,
+            }
+            self.first_batch = self.first_batch or shapes_of({name: own for name, own in listed.items() if own})
+            for sample, one in batch.items():
+                self._train_on({sample: one})
+        except Stopped as stopped:
             return stopped.stop
         return None
 
@@ -59,32 +64,12 @@ class Trainer:
             self._optimizer.zero_grad()
         torch.cuda.empty_cache()
 
-    def _collate(self, samples: tuple[int, ...], group: list[Tensors]) -> tuple[Tensor, Tensor | None, Tensor | None]:
-        valid = None
-        if self._loader.pads:
-            size = self._loader.padded_size([tuple(one.image.shape[-2:]) for one in group])
-            ones = [Tensors(torch.ones_like(one.image[0], dtype=torch.bool), None) for one in group]
-            valid = torch.stack([self._padded(one, size).image for one in ones])
-            group = [self._padded(one, size) for one in group]
-        stacked = []
-        columns: list[list[Any]] = [[one.image for one in group], [one.target for one in group]]
-        for in_mask, column in enumerate(columns):
-            try:
-                stacked.append(None if column[0] is None else default_collate(column))
-            except torch.OutOfMemoryError:
-                raise
-            except (RuntimeError, TypeError) as error:
-                raise _Stopped(Stop("collate", "shape-mismatch", error_text(error), samples, bool(in_mask))) from error
-        assert stacked[0] is not None
-        self._note("stacked", image=stacked[0], target=stacked[1])
-        return stacked[0], stacked[1], valid
-
-    def _padded(self, one: Tensors, size: tuple[int, ...]) -> Tensors:
-        sides = (0, size[1] - one.image.shape[-1], 0, size[0] - one.image.shape[-2])
-        target = one.target
-        if target is not None and target.ndim > 1:
-            target = functional.pad(target, (0, 0) * one.channels_last + sides, value=self._ignore_index)
-        return Tensors(functional.pad(one.image, sides), target)
+    def _train_on(self, group: dict[int, Tensors]) -> None:
+        samples, batch = tuple(group), self._collate(group)
+        self.first_batch = self.first_batch or shapes_of(batch)
+        images, targets = next(iter(batch.values())), batch.get("targets") if self._task == "labels" else None
+        self._note("stacked", image=images, target=targets)
+        self._learn(self._loss(samples, images, self._forward(samples, images), targets, batch.get("_covered")))
 
     def _forward(self, samples: tuple[int, ...], images: Tensor) -> Tensor | None:
         code = "stride-mismatch"
@@ -98,7 +83,7 @@ class Trainer:
             raise
         except (RuntimeError, ValueError, AssertionError) as error:
             code = "batch-of-one" if "more than 1 value per channel" in str(error) else code
-            raise _Stopped(Stop("model", code, error_text(error), samples)) from error
+            raise Stopped(Stop("model", code, error_text(error), samples)) from error
         logits = output["out"] if isinstance(output, dict) else output[0] if isinstance(output, tuple) else output
         self._note("model", output=logits)
         return logits
@@ -127,7 +112,7 @@ class Trainer:
         except torch.OutOfMemoryError:
             raise
         except (RuntimeError, ValueError) as error:
-            raise _Stopped(Stop("loss", "target-shape", error_text(error), samples, in_mask=True)) from error
+            raise Stopped(Stop("loss", "target-shape", error_text(error), samples, in_mask=True)) from error
         self.placement["loss"] = loss.device.type
         return loss if logits is output else apart
 
@@ -143,7 +128,7 @@ class Trainer:
                     torch.zeros(1, self._classes), targets[invalid][:1].cpu(), ignore_index=self._ignore_index
                 )
             except IndexError as error:
-                raise _Stopped(Stop("loss", "target-out-of-range", error_text(error), holders, in_mask=True)) from error
+                raise Stopped(Stop("loss", "target-out-of-range", error_text(error), holders, in_mask=True)) from error
 
     def _learn(self, loss: Tensor | None) -> None:
         if self._optimizer and loss is not None:

@@ -15,6 +15,7 @@ from torchvision.transforms import v2
 
 from inspector.batches.picture import Picture, Raises
 from inspector.batches.pipeline import Step
+from inspector.batches.run.boxes import Boxes
 from inspector.batches.run.loading import Part
 from inspector.batches.steps.spec import Call
 
@@ -39,6 +40,16 @@ def apply_step(step: Step, parts: list[Part], seeds: list[int]) -> list[Part | E
         except Exception as error:
             results |= dict.fromkeys(places, error)
     return [results[place] for place in range(len(parts))]
+
+
+def move_boxes(step: Step, boxes: Boxes, picture: Picture, seed: int) -> Boxes:
+    """`picture` is the image before the step. With the image's seed, the boxes get its random geometry."""
+    torch.default_generator.manual_seed(seed)
+    corners = boxes.corners
+    for name, arguments in step.calls(picture) if step.type.geometric else ():
+        plain = {key: value for key, value in arguments.items() if key not in ("padding_mode", "fill")}
+        corners = _build(v2, (name, plain), picture)(corners)
+    return replace(boxes, corners=corners)
 
 
 def _applied(step: Step, tensors: list[Tensor], picture: Picture) -> tuple[list[Tensor], Picture]:

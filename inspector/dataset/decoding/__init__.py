@@ -1,4 +1,4 @@
-"""Exact decoding. The content picks the decoder, from this list alone."""
+"""Exact decoding. The content picks the decoder, from this list alone. Only raw YUV goes by its extension."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import BinaryIO
 
 from inspector.dataset.decoding.raster import Header, Raster
+from inspector.dataset.decoding.yuv import Yuv
 from inspector.errors import UnreadableFile, reason
 
 __all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "read_header", "read_raster"]
@@ -25,6 +26,7 @@ EXTENSIONS = {
     ".gif": "GIF",
     ".webp": "WEBP",
     ".npy": "NPY",
+    ".yuv": "YUV",
 }
 
 # By name, so that a dataset only pays for importing the libraries of its own formats.
@@ -36,13 +38,13 @@ _DECODERS = {
 }
 
 
-def read_header(path: str) -> Header:
-    with _opened(path) as (file, decoder):
+def read_header(path: str, yuv: Yuv | None = None) -> Header:
+    with _opened(path, yuv) as (file, decoder):
         return _checked(decoder.read_header(file))
 
 
-def read_raster(path: str) -> Raster:
-    with _opened(path) as (file, decoder):
+def read_raster(path: str, yuv: Yuv | None = None) -> Raster:
+    with _opened(path, yuv) as (file, decoder):
         header = _checked(decoder.read_header(file))
         if header.pixel_count > MAX_PIXELS:
             raise ValueError(f"it has {header.pixel_count:,} pixels, and the limit is one gigapixel")
@@ -58,10 +60,10 @@ def _checked(header: Header) -> Header:
 
 
 @contextmanager
-def _opened(path: str) -> Iterator[tuple[BinaryIO, ModuleType]]:
+def _opened(path: str, yuv: Yuv | None) -> Iterator[tuple[BinaryIO, ModuleType | Yuv]]:
     try:
         with open(path, "rb") as file:
-            yield file, _decoder_for(file.read(8))
+            yield file, (yuv or Yuv()).settled(file) if path.lower().endswith(".yuv") else _decoder_for(file.read(8))
     except ImportError:
         raise
     except Exception as error:  # Decoders raise all sorts of errors on damaged files.

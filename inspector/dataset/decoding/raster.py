@@ -29,6 +29,13 @@ class Header:
         return (self.height, self.width)
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        """Of the array as it is stored."""
+        if self.channels_first:
+            return (self.channels, *self.size)
+        return self.size if self.channels == 1 else (*self.size, self.channels)
+
+    @property
     def pixel_count(self) -> int:
         return self.height * self.width
 
@@ -36,6 +43,11 @@ class Header:
     def stretch(self) -> int:
         """The factor that brings values of fewer than 8 bits to 0 to 255."""
         return 255 // (2**self.bits - 1)
+
+    @property
+    def full_scale(self) -> int:
+        """What stands for white. 1 for types without a usual range."""
+        return 2**self.bits - 1 if self.format == "YUV" else {"uint8": 255, "uint16": 65535}.get(self.dtype, 1)
 
     @property
     def decoded_bytes(self) -> int:

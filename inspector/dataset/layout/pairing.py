@@ -150,7 +150,12 @@ def _place_keys(images: Sequence[File], masks: Sequence[File]) -> tuple[Key, Key
         foreign = {token for place in places[1 - side] for token in place} if len(places[side]) == 1 else set()
         surplus = constant[side] - constant[1 - side]
         surplus = Counter({token: count for token, count in surplus.items() if token not in foreign})
-        place = cache(lambda folders: tuple(sorted(t for t in _dropped(flat(folders), surplus) if not hints(t))))
+
+        def kept(folders: tuple[str, ...]) -> list[str]:
+            return [token for token in _dropped(flat(folders), surplus) if not hints(token)]
+
+        # Words may come in any order. Numbers keep theirs, or patient 1's visit 2 would be patient 2's visit 1.
+        place = cache(lambda folders: tuple(sorted(kept(folders), key=lambda token: "" if token.isdigit() else token)))
         return lambda file: place(file.folders)
 
     return key(0), key(1)

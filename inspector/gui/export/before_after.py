@@ -99,7 +99,7 @@ def _pictures(item: Item, recipe: Recipe) -> tuple[dict[str, Array], str]:
     if conversion.labels:
         colored = [index_colors(_small(p.labels), recipe.palette)[..., :3] for p in parts if p.labels is not None]
         pictures[f"Exported mask · {recipe.palette.ignore_index} (ignored) is black"] = _mosaic(parts, colored)
-    lost = conversion.lost({index for part in parts for index in part.counts})
+    lost = conversion.lost({index for part in parts for index in part.shown})
     return pictures, f"This mask loses {listed(recipe.palette.by_index[index].name for index in lost)}." * bool(lost)
 
 

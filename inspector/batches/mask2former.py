@@ -1,0 +1,35 @@
+"""What Hugging Face's Mask2Former processor, with its default settings, makes of a sample."""
+
+import numpy as np
+
+from inspector import values
+from inspector.batches.picture import Picture, Raises
+from inspector.values import Codes
+
+_SHORT_SIDE, _LONG_SIDE, _DIVISOR = 800, 1333, 32
+
+
+def processed_size(size: tuple[int, ...]) -> tuple[int, int]:
+    """The short side becomes 800 unless the long one would pass 1333. Both then go up to a multiple of 32."""
+    short, long = sorted(size)
+    exact = _LONG_SIDE * short / long if long / short * _SHORT_SIDE > _LONG_SIDE else _SHORT_SIDE
+    if round(exact) != short:
+        short, long = round(exact), int(exact * long / short)
+    height, width = (long, short) if size[1] < size[0] else (short, long)
+    return (height + -height % _DIVISOR, width + -width % _DIVISOR)
+
+
+def processed_shape(image: Picture) -> tuple[int, ...]:
+    """Gray comes out with three channels."""
+    if image.channels not in (1, 3):
+        raise Raises(
+            f"RuntimeError: The size of tensor a ({image.channels}) must match the size of tensor b (3) "
+            "at non-singleton dimension 1"
+        )
+    return (3, *processed_size(image.size))
+
+
+def brightness(entries: Codes) -> Codes:
+    """What Pillow's `convert("L")` makes of each entry. It clips deep numbers."""
+    luma = (values.colors_of(entries)[:, :3] @ np.array([19595, 38470, 7471]) + 0x8000) >> 16
+    return np.where(values.kind_of(entries) == values.INTEGER, values.numbers_of(entries), luma).clip(0, 255)

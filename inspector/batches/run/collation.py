@@ -1,0 +1,93 @@
+"""Makes one batch of its samples' tensors."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+from torch.utils.data import default_collate
+
+from inspector.batches.loader import Loader
+from inspector.batches.outcome import BatchShapes, Stop, error_text
+from inspector.batches.run.boxes import has_area, regions
+from inspector.batches.run.samples import Tensors
+
+
+class Stopped(Exception):
+    def __init__(self, stop: Stop) -> None:
+        self.stop = stop
+
+
+class Collator:
+    def __init__(self, loader: Loader, ignore_index: int, task: str) -> None:
+        self._loader = loader
+        self._ignore_index = ignore_index
+        self._task = task
+
+    def __call__(self, batch: dict[int, Tensors]) -> dict[str, Any]:
+        """The images come first. Names that start with an underscore are for the training step alone."""
+        samples, group, loader = tuple(batch), list(batch.values()), self._loader
+        size = loader.padded_size([tuple(one.image.shape[-2:]) for one in group]) if loader.pads else None
+        images = self._stacked([_grown(one.image, size) for one in group], samples, in_mask=False)
+        covered = torch.stack([_grown(torch.ones_like(one.image[0], dtype=torch.bool), size) for one in group])
+        targets = [one.target for one in group if one.target is not None]
+        if not targets:
+            return {"images": images}
+        if self._task == "mask2former":
+            masks = [_grown(target, size) for target in targets]
+            if size is None:
+                self._stacked(masks, samples, in_mask=True)
+            classes = [one.classes for one in group]
+            return {"pixel_values": images, "pixel_mask": covered, "mask_labels": masks, "class_labels": classes}
+        if self._task == "boxes":
+            return {"images": images} | self._boxes(images, group, targets, samples)
+        if size and self._task == "image":
+            largest = tuple(max(target.shape[axis] for target in targets) for axis in (1, 2))
+            targets = [_grown(target, largest) for target in targets]
+        elif size:
+            targets = [self._padded_labels(one, target, size) for one, target in zip(group, targets, strict=True)]
+        stacked = self._stacked(targets, samples, in_mask=True)
+        return {"images": images, "targets": stacked, "_covered": covered if size else None}
+
+    def _boxes(
+        self, images: Tensor, group: list[Tensors], rows: list[Tensor], samples: tuple[int, ...]
+    ) -> dict[str, Tensor]:
+        corners = [one.corners for one in group if one.corners is not None]
+        if self._loader.collate == "rois":
+            try:
+                return regions(images, corners, self._loader.roi_size)
+            except ValueError as error:
+                raise Stopped(Stop("collate", "bad-box", error_text(error), samples, in_mask=True)) from error
+        if not self._loader.pads:
+            return {"boxes": self._stacked(rows, samples, in_mask=True)}
+        most = max(map(len, rows))
+        boxes = self._stacked([pad(own, (0, 0, 0, most - len(own))) for own in rows], samples, in_mask=True)
+        return {"boxes": boxes, "valid": torch.stack([pad(has_area(own), (0, most - len(own))) for own in corners])}
+
+    def _padded_labels(self, one: Tensors, target: Tensor, size: tuple[int, ...]) -> Tensor:
+        """A mask gets as much padding as its image."""
+        sides = (0, size[1] - one.image.shape[-1], 0, size[0] - one.image.shape[-2])
+        return pad(target, (0, 0) * one.channels_last + sides, value=self._ignore_index) if target.ndim > 1 else target
+
+    def _stacked(self, tensors: list[Tensor], samples: tuple[int, ...], in_mask: bool) -> Tensor:
+        try:
+            return default_collate(tensors)
+        except torch.OutOfMemoryError:
+            raise
+        except (RuntimeError, TypeError) as error:
+            odd = next((tensor for tensor in tensors if tensor.shape != tensors[0].shape), tensors[0])
+            is_ragged = in_mask and self._task in ("boxes", "mask2former") and len(odd) != len(tensors[0])
+            code = "ragged-target" if is_ragged else "shape-mismatch"
+            raise Stopped(Stop("collate", code, error_text(error), samples, in_mask)) from error
+
+
+def shapes_of(batch: dict[str, Any]) -> BatchShapes:
+    return {
+        name: tuple(value.shape) if isinstance(value, Tensor) else [tuple(tensor.shape) for tensor in value]
+        for name, value in batch.items()
+        if not name.startswith("_")
+    }
+
+
+def _grown(tensor: Tensor, size: tuple[int, ...] | None) -> Tensor:
+    return pad(tensor, (0, size[1] - tensor.shape[-1], 0, size[0] - tensor.shape[-2])) if size else tensor

@@ -1,0 +1,208 @@
+"""One image's table of boxes, as spreadsheets and scripts save it."""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from inspector.errors import InspectorError, UnreadableFile
+from inspector.spreadsheet import csv_rows, read_text
+from inspector.values import Array
+
+FORMS = {"xywh": ("x", "y", "w", "h"), "xyxy": ("x1", "y1", "x2", "y2"), "cxcywh": ("cx", "cy", "w", "h")}
+_SPELLINGS = {
+    "x": "x|x0|x1|xmin|minx|left|posx|xpos|xtl",
+    "y": "y|y0|y1|ymin|miny|top|posy|ypos|ytl",
+    "x2": "x2|xmax|maxx|right|xbr|x1",
+    "y2": "y2|ymax|maxy|bottom|ybr|y1",
+    "cx": "cx|xc|xcenter|centerx|xcentre",
+    "cy": "cy|yc|ycenter|centery|ycentre",
+    "w": "w|width|sizex",
+    "h": "h|height|sizey",
+}
+_FLAGS = {"true": 1.0, "false": 0.0}
+_TOLERANCE = 1e-3
+
+Size = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class BoxColumns:
+    """Which four columns make a box: names in the header, or numbers counted from 1."""
+
+    form: str
+    names: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, text: str) -> "BoxColumns":
+        """From `x=left,y=top,w=3,h=4`, or from four names in the order x, y, w, h or x1, y1, x2, y2."""
+        parts = [tuple(map(str.strip, part.split("=", 1))) for part in text.split(",")]
+        if len(parts) == 4 and all(len(part) == 1 for part in parts):
+            names = tuple(part[0] for part in parts)
+            return recognized(names) or cls("xywh", names)
+        given = {part[0].lower(): part[-1] for part in parts}
+        for form, roles in FORMS.items():
+            if given.keys() == set(roles):
+                return cls(form, tuple(given[role] for role in roles))
+        raise InspectorError(
+            f"{text!r} does not name a box's columns. Give x, y, w and h; x1, y1, x2 and y2; or cx, cy, w and h, "
+            "each by its title or its number, as in x=2,y=3,w=width,h=height."
+        )
+
+    def __str__(self) -> str:
+        return ",".join(f"{role}={name}" for role, name in zip(FORMS[self.form], self.names, strict=True))
+
+    def places(self, header: tuple[str, ...] | None, width: int) -> tuple[int, ...] | None:
+        titles = {title.casefold(): place for place, title in reversed(list(enumerate(header or ())))}
+        places = [titles.get(name.casefold(), int(name) - 1 if name.isdecimal() else -1) for name in self.names]
+        return tuple(places) if all(0 <= place < width for place in places) else None
+
+
+@dataclass(frozen=True)
+class BoxReading:
+    """How a dataset's tables are read."""
+
+    columns: BoxColumns
+    is_given: bool = False
+    """Otherwise a table's own header has the last word."""
+    width: int = 4
+    """The number of columns that an empty table stands for."""
+
+
+@dataclass(frozen=True, eq=False)
+class BoxTable:
+    header: tuple[str, ...] | None
+    rows: tuple[tuple[str, ...], ...]
+    lines: tuple[int, ...]
+    width: int
+    form: str = "xywh"
+    places: tuple[int, ...] = (0, 1, 2, 3)
+
+    @property
+    def count(self) -> int:
+        return len(self.rows)
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        roles = dict(zip(self.places, FORMS[self.form], strict=True))
+        return self.header or tuple(roles.get(place, f"column {place + 1}") for place in range(self.width))
+
+    @cached_property
+    def numbers(self) -> Array:
+        """`[K, columns]`, with NaN for text."""
+        return np.array([[number_in(cell) for cell in row] for row in self.rows], float).reshape(-1, self.width)
+
+    @cached_property
+    def texts(self) -> dict[int, set[str]]:
+        """The cells that are no numbers, by column."""
+        cells: dict[int, set[str]] = {}
+        for row, place in np.argwhere(np.isnan(self.numbers)).tolist():
+            if place not in self.places and self.rows[row][place]:
+                cells.setdefault(place, set()).add(self.rows[row][place])
+        return cells
+
+    @cached_property
+    def is_relative(self) -> bool:
+        """In shares of the image's sides."""
+        own = self.numbers[:, self.places]
+        return bool(own.size and np.abs(own).max() < 1.5 and (own % 1).any())
+
+    def corners(self, size: Size) -> Array:
+        """`[K, 4]` as x1, y1, x2, y2 in pixels."""
+        start, end = np.hsplit(self.numbers[:, self.places] * self._unit(size), 2)
+        with np.errstate(invalid="ignore"):
+            start = start - end / 2 if self.form == "cxcywh" else start
+            return np.hstack([start, end if self.form == "xyxy" else start + end])
+
+    def in_own_form(self, corners: Array, size: Size) -> Array:
+        """The inverse of `corners`."""
+        start, end = np.hsplit(corners, 2)
+        first = (start + end) / 2 if self.form == "cxcywh" else start
+        return np.hstack([first, end if self.form == "xyxy" else end - start]) / self._unit(size)
+
+    def faults(self, size: Size) -> dict[int, str]:
+        """What is wrong with each bad box, by row."""
+        corners, limits = self.corners(size), np.array(size[::-1] * 2)
+        with np.errstate(invalid="ignore"):
+            sides, slack = corners[:, 2:] - corners[:, :2], _TOLERANCE * (limits if self.is_relative else 1)
+        kinds = {
+            "lies outside its image": ((corners < -slack) | (corners > limits + slack)).any(axis=1),
+            "is empty": (sides == 0).any(axis=1),
+            "is inverted": (sides < 0).any(axis=1),
+            "is not four finite numbers": ~np.isfinite(corners).all(axis=1),
+        }
+        return dict(
+            sorted({row: kind for kind, rows in kinds.items() for row in np.flatnonzero(rows).tolist()}.items())
+        )
+
+    def _unit(self, size: Size) -> Array:
+        return np.array(size[::-1] * 2 if self.is_relative else (1, 1, 1, 1))
+
+
+def read_boxes(path: str, reading: BoxReading) -> BoxTable:
+    table = read_table(path)
+    width = table.width if table.header or table.rows else reading.width
+    columns = (None if reading.is_given else recognized(table.header or ())) or reading.columns
+    places = columns.places(table.header, width) if table.header or table.rows else (0, 1, 2, 3)
+    if places is None:
+        raise UnreadableFile(path, f"it lacks the columns {columns}; name the right ones with --box-columns")
+    return BoxTable(table.header, table.rows, table.lines, width, columns.form, places)
+
+
+def read_table(path: str) -> BoxTable:
+    """Before it is known which columns are the box's."""
+    try:
+        rows = csv_rows(read_text(path))
+    except InspectorError as error:
+        raise UnreadableFile(path, str(error).removeprefix(f"Cannot read {path}: ").partition(". ")[0]) from error
+    if all(len(cells) == 1 for _, cells in rows):
+        rows = [(line, cells[0].split()) for line, cells in rows]
+    filled = [(line, cells, sum(map(bool, cells)), sum(map(is_number, cells))) for line, cells in rows]
+    start = next((at for at, (*_, numbers) in enumerate(filled) if numbers >= 3), len(rows))
+    # Titles and remarks above the table fill fewer cells than its header, and those below hold no box.
+    header = next((cells for _, cells, count, _ in reversed(filled[:start]) if count >= 4), None)
+    body = [(line, cells) for line, cells, count, _ in filled[start:] if count > 1 and not cells[0].startswith("#")]
+    body = [(line, cells) for line, cells in body if cells != header]
+    if rows and header is None and not body:
+        raise UnreadableFile(path, "it holds no rows of four numbers")
+    used = (
+        max(at for at, cell in enumerate(cells, 1) if cell)
+        for cells in [*[header] * bool(header), *(c for _, c in body)]
+        if cells
+    )
+    width = max(used, default=0)
+
+    def fitted(cells: list[str]) -> tuple[str, ...]:
+        return (*cells, *[""] * width)[:width]
+
+    titles = fitted([header[0].lstrip("# "), *header[1:]]) if header else None
+    return BoxTable(titles, tuple(fitted(cells) for _, cells in body), tuple(line for line, _ in body), width)
+
+
+def recognized(header: tuple[str, ...]) -> BoxColumns | None:
+    """Corners come first, since a width and a height beside them are the image's."""
+    plain = {title: re.sub(r"\(.*\)|\[.*\]|bbox|box|block|[\W_]", "", title.lower()) for title in header}
+    for form, roles in (("xyxy", ("x", "y", "x2", "y2")), ("cxcywh", FORMS["cxcywh"]), ("xywh", FORMS["xywh"])):
+        names: list[str] = []
+        for role in roles:
+            spellings = _SPELLINGS[role].split("|")
+            names += [title for word in spellings for title in header if plain[title] == word and title not in names][
+                :1
+            ]
+        if len(names) == 4:
+            return BoxColumns(form, tuple(names))
+    return None
+
+
+def number_in(cell: str) -> float:
+    """With a decimal point or comma. NaN for text."""
+    try:
+        return float(cell.replace(",", ".").replace("\u2212", "-"))
+    except ValueError:
+        return _FLAGS.get(cell.lower(), math.nan)
+
+
+def is_number(cell: str) -> bool:
+    return not math.isnan(number_in(cell)) or cell.lower() == "nan"

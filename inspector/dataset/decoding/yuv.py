@@ -1,0 +1,143 @@
+"""Raw planar YUV. Such a file has no header, so its name, its size and its content have to tell what it is."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from typing import BinaryIO
+
+import numpy as np
+
+from inspector.dataset.decoding.raster import Header, Raster
+from inspector.errors import InspectorError
+from inspector.values import Array
+from inspector.wording import spelled_size
+
+PLANES = ("y", "yuv", "rgb")
+# How many rows and columns share one chroma sample, the most usual first. The last two are never guessed.
+_CHROMA = {"420": (2, 2), "422": (1, 2), "444": (1, 1), "400": None, "440": (2, 1), "411": (1, 4)}
+_FORMAT = r"(400|420|422|444|440|411|gray)p?(8|9|1[0-6])?(le|be)?"
+_NAMED_SIZES = {"qcif": (144, 176), "cif": (288, 352), "4cif": (576, 704), "720p": (720, 1280), "1080p": (1080, 1920)}
+_PROBED_BYTES = 2**22
+
+
+@dataclass(frozen=True)
+class Yuv:
+    """What is None is inferred for each file."""
+
+    chroma: str | None = None
+    bits: int | None = None
+    big_endian: bool = False
+    size: tuple[int, int] | None = None
+    planes: str = "y"
+
+    @classmethod
+    def parse(cls, text: str) -> "Yuv":
+        if not (match := re.fullmatch(f"(?:yuv|i)?{_FORMAT}", text.strip().lower().replace(":", ""))):
+            raise InspectorError(f"{text!r} is no planar YUV format. Write it as in 420p, 420p10, 444p16 or 400p.")
+        return cls(match[1].replace("gray", "400"), int(match[2] or 8), match[3] == "be")
+
+    def __str__(self) -> str:
+        return f"{self.chroma}p{self.bits if self.bits != 8 else ''}{'be' * self.big_endian}"
+
+    @property
+    def dtype(self) -> str:
+        return "u1" if self.bits == 8 else ">u2" if self.big_endian else "<u2"
+
+    @property
+    def plane_sizes(self) -> list[tuple[int, int]]:
+        assert self.size
+        steps = _CHROMA[self.chroma or "400"]
+        return (
+            [self.size, *[(-(-self.size[0] // steps[0]), -(-self.size[1] // steps[1]))] * 2] if steps else [self.size]
+        )
+
+    @property
+    def frame_bytes(self) -> int:
+        return sum(height * width for height, width in self.plane_sizes) * np.dtype(self.dtype).itemsize
+
+    def settled(self, file: BinaryIO) -> "Yuv":
+        """With nothing left open. Raises ValueError if the file does not fit."""
+        name, length = os.path.basename(file.name).lower(), os.fstat(file.fileno()).st_size
+        if not (size := self.size or size_in(name)):
+            raise ValueError("its name holds no size such as 640x360; give height x width with --yuv-size")
+        named = None if self.chroma else re.search(f"yuv{_FORMAT}", name)
+        known = replace(Yuv.parse(named[0]) if named else self, size=size, planes=self.planes)
+        result = known if known.chroma else _inferred(known, file, length)
+        if not length or length % result.frame_bytes:
+            raise ValueError(
+                f"its {length:,} bytes are no whole number of {result} frames of {spelled_size(size)}, which take "
+                f"{result.frame_bytes:,} each; if it is not cut short, say what it is with --yuv and --yuv-size"
+            )
+        return result
+
+    def read_header(self, file: BinaryIO) -> Header:
+        assert self.size
+        assert self.bits
+        mode, channels = {"y": ("gray", 1), "yuv": ("bands", 3), "rgb": ("RGB", 3)}[self.planes]
+        return Header("YUV", *self.size, mode, channels, np.dtype(self.dtype).name, self.bits)
+
+    def decode(self, file: BinaryIO, header: Header) -> Raster:
+        """The first frame."""
+        file.seek(0)
+        planes = [
+            np.frombuffer(file.read(height * width * np.dtype(self.dtype).itemsize), self.dtype).reshape(height, width)
+            for height, width in self.plane_sizes[: header.channels]
+        ]
+        if (highest := int(planes[0].max())) >> header.bits:
+            raise ValueError(f"it holds {highest}, which {header.bits} bits cannot; say what it is with --yuv")
+        if self.planes == "y":
+            return Raster(header, planes[0].astype(header.dtype))
+        rows, columns = _CHROMA[self.chroma or ""] or (1, 1)
+        chroma = [plane.repeat(rows, 0).repeat(columns, 1)[: header.height, : header.width] for plane in planes[1:]]
+        pixels = np.dstack([planes[0], *(chroma or [np.full_like(planes[0], 2 ** (header.bits - 1))] * 2)])
+        return Raster(header, (_rgb(pixels, header.bits) if self.planes == "rgb" else pixels).astype(header.dtype))
+
+
+def size_in(name: str) -> tuple[int, int] | None:
+    """Names give width x height."""
+    if sizes := re.findall(r"(?<!\d)([1-9]\d{0,4})[x×]([1-9]\d{0,4})(?!\d)", name):
+        return (int(sizes[-1][1]), int(sizes[-1][0]))
+    words = re.findall(r"(?<![a-z\d])(q?cif|4cif|720p|1080p)(?![a-z])", name)
+    return _NAMED_SIZES[words[-1]] if words else None
+
+
+def _inferred(known: Yuv, file: BinaryIO, length: int) -> Yuv:
+    """One 10-bit 4:2:0 frame is as long as one 8-bit 4:4:4 frame, or two 8-bit 4:2:0 ones. Only the content tells."""
+    assert known.size
+    (height, width), pixels = known.size, known.size[0] * known.size[1]
+    start = _numbers(file, 0, min(2 * pixels, _PROBED_BYTES), "u1")
+    bits = 8
+    if len(start) > 3 and _roughness(start, 1) > 2 * _roughness(start[1::2], 1) + 1:  # Low and high bytes take turns.
+        highest = int((start[: len(start) // 2 * 2].reshape(-1, 2) @ [1, 256])[:pixels].max())
+        bits = next(bits for bits in (10, 12, 14, 16) if highest < 2**bits)
+    deep = replace(known, bits=bits)
+    fitting = [one for chroma in list(_CHROMA)[:4] if length % (one := replace(deep, chroma=chroma)).frame_bytes == 0]
+    step = np.dtype(deep.dtype).itemsize
+    after = _numbers(file, pixels * step, min(pixels // 4, _PROBED_BYTES) * step, deep.dtype)
+    half, whole = (
+        _roughness(after, lag) if len(after) > width and height > 7 else 0 for lag in (-(-width // 2), width)
+    )
+
+    def doubt(candidate: Yuv) -> tuple[bool, bool]:
+        """Whether the rows after the Y plane have another width, and whether it takes several frames."""
+        is_narrow = candidate.chroma in ("420", "422")
+        return (half > 1.5 * whole if is_narrow else half < 0.9 * whole, candidate.frame_bytes != length)
+
+    return min(fitting, key=doubt, default=replace(deep, chroma="420"))
+
+
+def _numbers(file: BinaryIO, start: int, length: int, dtype: str) -> Array:
+    file.seek(start)
+    content = file.read(length)
+    return np.frombuffer(content, dtype, len(content) // np.dtype(dtype).itemsize).astype(np.int32)
+
+
+def _roughness(numbers: Array, lag: int) -> float:
+    return float(np.abs(numbers[lag:] - numbers[:-lag]).mean())
+
+
+def _rgb(pixels: Array, bits: int) -> Array:
+    """BT.601 in the limited range, which is what raw video holds unless something says otherwise."""
+    centered = pixels.astype(np.float32) / 2 ** (bits - 8) - (16, 128, 128)
+    matrix = np.array([[1.164, 1.164, 1.164], [0, -0.392, 2.017], [1.596, -0.813, 0]], np.float32)
+    return np.rint((centered @ matrix / 255).clip(0, 1) * (2**bits - 1))

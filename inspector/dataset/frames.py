@@ -1,0 +1,58 @@
+"""Settles how a dataset's raw YUV files are read, and says what was assumed."""
+
+import os
+from collections import Counter
+from dataclasses import replace
+
+from inspector.dataset.decoding.yuv import PLANES, Yuv
+from inspector.dataset.layout.files import spread
+from inspector.dataset.model import Dataset, Source
+from inspector.errors import InspectorError, reason
+from inspector.wording import choose_from, listed, parse_size, spelled_size
+
+_PROBED_FILES = 16
+_READINGS = {"y": "its Y plane", "yuv": "its Y, U and V planes", "rgb": "RGB by BT.601"}
+
+
+def with_yuv(dataset: Dataset) -> Dataset:
+    given = _given(dataset.source)
+    paths = [sample.image for sample in dataset.samples if sample.image.lower().endswith(".yuv")]
+    if not paths:
+        return dataset
+    probes, errors = [], []
+    for path in spread(paths, _PROBED_FILES):
+        try:
+            with open(path, "rb") as file:
+                probes.append((own := given.settled(file), os.path.getsize(path) // own.frame_bytes))
+        except (OSError, ValueError) as error:
+            errors.append(f"Cannot read {path}: {reason(error)}.")
+    if not probes and len(paths) == len(dataset):
+        raise InspectorError(errors[0])
+    yuv = _shared(given, [own for own, _ in probes])
+    formats = dict.fromkeys(str(yuv if yuv.chroma else own) for own, _ in probes)
+    source = "as given" if given.chroma else "inferred from the files' sizes and content (--yuv settles it)"
+    sizes = listed(dict.fromkeys(spelled_size(own.size) for own, _ in probes if own.size), 2)
+    note = (
+        f"YUV is read as {listed(formats)}, {source}. Frames are {sizes}, "
+        f"{'as given' if given.size else 'from the names, which give width x height (--yuv-size settles it)'}. "
+        f"A sample is a file's {'first ' * any(count > 1 for _, count in probes)}frame, as {_READINGS[given.planes]}."
+    )
+    samples = tuple(replace(sample, yuv=yuv) for sample in dataset.samples)
+    return replace(dataset, samples=samples, notes=(*dataset.notes, *[note] * bool(probes)))
+
+
+def _given(source: Source) -> Yuv:
+    planes = (source.yuv_planes or "y").lower()
+    if planes not in PLANES:
+        raise InspectorError(f"{planes!r} is no choice for the YUV planes. {choose_from(planes, PLANES)}")
+    size = parse_size(source.yuv_size) if source.yuv_size else None
+    return replace(Yuv.parse(source.yuv) if source.yuv else Yuv(), size=size, planes=planes)
+
+
+def _shared(given: Yuv, probes: list[Yuv]) -> Yuv:
+    """One format for all where nearly all agree, so that a blank or cut frame is not taken for another."""
+    kinds = Counter((own.chroma, own.dtype) for own in probes)
+    if given.chroma or not kinds or kinds.most_common(1)[0][1] < 0.75 * len(probes):
+        return given
+    usual = [own for own in probes if (own.chroma, own.dtype) == kinds.most_common(1)[0][0]]
+    return replace(max(usual, key=lambda own: own.bits or 8), size=given.size)

@@ -1,0 +1,52 @@
+"""Brings a table of boxes, or a picture that is a target, along with its image."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.dataset.boxes import BoxTable, number_in
+from inspector.exporting.fitting import Fitting, Size
+from inspector.spreadsheet import csv_text
+
+
+@dataclass(frozen=True)
+class MovedBoxes:
+    csv: str
+    cut: int
+    """How many boxes lie outside the window, and so are left out."""
+
+
+def moved_corners(table: BoxTable, source: Size, fitting: Fitting) -> np.ndarray:
+    """`[K, 4]` in the fitted image, cut to the part that is not padding."""
+    scale = np.array(fitting.scaled[::-1] * 2) / (source[::-1] * 2)
+    return (table.corners(source) * scale - (fitting.left, fitting.top) * 2).clip(0, fitting.covered[::-1] * 2)
+
+
+def move_boxes(table: BoxTable, source: Size, fitting: Fitting) -> MovedBoxes:
+    """The table keeps its columns and their form, and always gets a header."""
+    corners = moved_corners(table, source, fitting)
+    kept = np.flatnonzero((corners[:, 2:] > corners[:, :2]).all(axis=1)).tolist()
+    rows = []
+    for row, box in zip(kept, table.in_own_form(corners[kept], fitting.size).tolist(), strict=True):
+        moved = dict(zip(table.places, box, strict=True))
+        rows.append([_plain(round(moved[at], 6)) if at in moved else _cell(c) for at, c in enumerate(table.rows[row])])
+    return MovedBoxes(csv_text([table.titles, *rows]), table.count - len(kept))
+
+
+def at_scale(fitting: Fitting, scale: float) -> Fitting:
+    def scaled(size: Size) -> Size:
+        return (max(1, round(size[0] * scale)), max(1, round(size[1] * scale)))
+
+    return Fitting(
+        scaled(fitting.scaled), scaled(fitting.size), round(fitting.top * scale), round(fitting.left * scale)
+    )
+
+
+def _cell(text: str) -> str | float:
+    """Numbers get a decimal point. An id such as 007 stays as it is."""
+    return text if text.isdecimal() or not math.isfinite(number := number_in(text)) else _plain(number)
+
+
+def _plain(number: float) -> float:
+    return int(number) if number.is_integer() else number
