@@ -9,20 +9,24 @@ from typing import TYPE_CHECKING, Any
 from inspector.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from inspector.api import check, export, fix, open, scan, simulate, simulate_source
+    from inspector.api import check, explain, export, fix, open, scan, simulate, simulate_source
     from inspector.batches import Simulation
     from inspector.dataset import Dataset
     from inspector.errors import DataError, InspectorError
+    from inspector.explaining import Explanation
     from inspector.exporting import Export
     from inspector.findings import Finding
     from inspector.findings.checking import Report
+    from inspector.installation import Checkup, doctor
     from inspector.palette import LabelClass, Palette
     from inspector.scanning import Scan
 
 
 __all__ = [
+    "Checkup",
     "DataError",
     "Dataset",
+    "Explanation",
     "Export",
     "Finding",
     "InspectorError",
@@ -32,6 +36,8 @@ __all__ = [
     "Scan",
     "Simulation",
     "check",
+    "doctor",
+    "explain",
     "export",
     "fix",
     "open",
@@ -40,7 +46,20 @@ __all__ = [
     "simulate_source",
 ]
 
-_HOMES = ("errors", "dataset", "palette", "scanning", "api", "findings", "findings.checking", "batches", "exporting")
+# `installation` precedes all that import NumPy, so that `doctor` works without it.
+_HOMES = (
+    "errors",
+    "installation",
+    "dataset",
+    "palette",
+    "scanning",
+    "api",
+    "findings",
+    "findings.checking",
+    "batches",
+    "exporting",
+    "explaining",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -6,6 +6,8 @@ import click
 
 from inspector import __version__, api
 from inspector.cli import reports
+from inspector.cli.doctor import doctor
+from inspector.cli.explain import explain
 from inspector.cli.export import export
 from inspector.cli.options import Request, as_json, shared
 from inspector.cli.output import command, emit, say
@@ -127,3 +129,5 @@ def palette(request: Request, output: str, format: str | None, as_json: bool) ->
 
 program.add_command(simulate)
 program.add_command(export)
+program.add_command(explain)
+program.add_command(doctor)

@@ -96,7 +96,11 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("next", "Next sample", "Right"),
         Spec("find", "Filter samples", "Ctrl+F"),
     ),
-    "&Help": (Spec("keys", "Keyboard shortcuts", "?"),),
+    "&Help": (
+        Spec("explain", "Explain an error…", "Ctrl+E", "Find the cause of a traceback, and the files behind it"),
+        Spec("keys", "Keyboard shortcuts", "?"),
+        Spec("doctor", "Check the installation…"),
+    ),
 }
 
 

@@ -11,6 +11,7 @@ from inspector.demo import demo_path
 from inspector.gui.actions import PAGES, Actions
 from inspector.gui.batches.page import BatchesPage
 from inspector.gui.dialogs import show_keys, withdraw_questions
+from inspector.gui.doctor_dialog import DoctorDialog
 from inspector.gui.export.page import ExportPage
 from inspector.gui.inspect.page import InspectPage
 from inspector.gui.opener import Opener, Start
@@ -116,7 +117,8 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         workspace = self.workspace
         self.commands.on(undo=workspace.undo, redo=workspace.redo, quit=self.close)
-        self.commands.on(keys=partial(show_keys, self, self.commands))
+        self.commands.on(keys=partial(show_keys, self, self.commands), explain=self._explain)
+        self.commands.on(doctor=partial(DoctorDialog, self, workspace.jobs))
         self.commands.on(**{name: partial(self.show_page, name) for name in PAGES})
         self.tabs.currentChanged.connect(self._show_current_page)
         self.commands.on(save_report=partial(self.review.save_report, self))
@@ -127,6 +129,11 @@ class Window(QMainWindow):
         workspace.opened.connect(partial(withdraw_questions, self))
         workspace.opened.connect(self._show_dataset)
         workspace.changed.connect(self._show_history)
+
+    def _explain(self) -> None:
+        from inspector.gui.explain_dialog import ExplainDialog
+
+        ExplainDialog(self, self.workspace)
 
     def _show_current_page(self) -> None:
         self.status.readout.clear()

@@ -1,0 +1,107 @@
+"""Puts a recognized error and a dataset together."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from inspector.batches import Setup, Simulation, predict
+from inspector.batches.remedies import Fix
+from inspector.dataset.corrections import Corrections
+from inspector.explaining.causes import CAUSES, Cause
+from inspector.explaining.recognizing import Recognition
+from inspector.explaining.searches import SEARCHES, Suspects
+from inspector.findings import Remedy, images, labels, masks
+from inspector.findings.case import Case
+from inspector.findings.model import excluding
+from inspector.wording import counted
+
+_MOST_EXCLUDED = 0.25
+"""Beyond this share of the samples, the files are the dataset's nature and no accident."""
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    cause: str | None
+    """A stable name, or None for an error that is not known."""
+    message: str
+    fix: str
+    files: tuple[str, ...] = ()
+    error: str | None = None
+    """The line of the text that was explained."""
+    remedies: tuple[Remedy, ...] = field(default=(), compare=False)
+    """Changes to the project."""
+    changes: tuple[Fix, ...] = field(default=(), compare=False)
+    """Changes to the training, each of which was simulated."""
+
+    def __repr__(self) -> str:
+        return f"<Explanation {self.cause or 'unknown'}, {counted(len(self.files), 'file')}: {self.message}>"
+
+    @property
+    def title(self) -> str:
+        return CAUSES[self.cause].title if self.cause else "This error is not known"
+
+    @property
+    def is_about_files(self) -> bool:
+        return self.cause is not None and CAUSES[self.cause].search is not None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "cause": self.cause,
+            "message": self.message,
+            "fix": self.fix,
+            "files": list(self.files),
+            "error": self.error,
+        }
+
+
+def explain(recognition: Recognition, setup: Setup | None = None) -> Explanation:
+    """`setup` holds the dataset, decoded if the cause asks for that, and what is known of the training."""
+    cause, clues, error = recognition.cause, recognition.clues, recognition.error
+    if cause is None:
+        return Explanation(
+            None,
+            "This is not an error that Dataset Inspector knows.",
+            "Give the whole traceback, if this is a part. `check` finds faults in the files, `simulate --source` "
+            "those in your Dataset, and `doctor` those in the installation.",
+            error=error,
+        )
+    if setup is None:
+        return Explanation(cause.name, cause.describe(clues), cause.fix, error=error)
+    suspects = SEARCHES[cause.search](setup, recognition) if cause.search else Suspects("")
+    cause = CAUSES[suspects.cause or cause.name]
+    return Explanation(
+        cause.name,
+        f"{cause.describe(clues)} {suspects.note}".strip(),
+        suspects.fix or cause.fix,
+        suspects.files,
+        error,
+        _remedies(cause, suspects, setup),
+        _changes(cause, suspects, setup),
+    )
+
+
+def _remedies(cause: Cause, suspects: Suspects, setup: Setup) -> tuple[Remedy, ...]:
+    case, files = Case(setup.scan, setup.choice, Corrections(), repairs=False), set(suspects.files)
+    checks = (*masks.CHECKS, *images.CHECKS, *labels.CHECKS) if cause.findings and files else ()
+    remedies = [
+        remedy
+        for check in checks
+        for finding in check(case)
+        if finding.code in cause.findings and not (finding.files and files.isdisjoint(finding.files))
+        for remedy in finding.remedies
+        if not remedy.exclude
+    ]
+    dispensable = set(suspects.dispensable)
+    count = sum(not dispensable.isdisjoint(sample.files) for sample in setup.scan.dataset.samples)
+    if 0 < count <= max(1, _MOST_EXCLUDED * len(setup.scan.dataset)):
+        remedies.append(excluding(suspects.dispensable, f"Exclude {counted(count, 'sample')}", safe=False))
+    return tuple({remedy.title: remedy for remedy in remedies}.values())
+
+
+def _changes(cause: Cause, suspects: Suspects, setup: Setup) -> tuple[Fix, ...]:
+    """Only where a simulation meets the same fault in the same files."""
+    files, setup = set(suspects.files), suspects.setup or setup
+    if not cause.findings or (cause.search and not files):
+        return ()
+    simulation = Simulation(setup, predict(setup))
+    met = {f.code for f in simulation.findings if f.code in cause.findings and (not files or files & set(f.files))}
+    return tuple({fix.title: fix for fix in simulation.fixes if fix.code in met}.values()) if met else ()

@@ -1,0 +1,100 @@
+"""Finds the images that a transform or a layer refuses."""
+
+from collections import Counter
+from dataclasses import replace
+
+from inspector.batches import Pipeline, Setup, Step
+from inspector.explaining.recognizing import Recognition
+from inspector.explaining.searches.resizes import Resizing, resizings
+from inspector.explaining.searches.suspects import Suspects, image_headers, mask_headers
+from inspector.wording import counted, listed, spelled_size
+
+_USUAL_STRIDES = (16, 32)
+_FAR_LARGER = 2
+"""Times the pixels of the median image."""
+
+
+def other_channels(setup: Setup, recognition: Recognition) -> Suspects:
+    clues, images = recognition.clues, image_headers(setup.scan)
+    count = clues.numbers.get("channels") or next(iter(clues.shapes.get("image", ())), None)
+    if files := tuple(path for path, header in images.items() if header.channels == count):
+        note = f"That is so for {len(files):,} of {counted(len(images), 'image')}."
+        return Suspects(note, files, files, replace(setup, loader=replace(setup.loader, image_mode="stored")))
+    if files := tuple(path for path, header in mask_headers(setup.scan).items() if header.channels == count):
+        return Suspects("No image has those channels, but masks do. They must not go through the image's steps.", files)
+    return Suspects("No file has those channels, so they arise in your code.")
+
+
+def other_depths(setup: Setup, recognition: Recognition) -> Suspects:
+    for headers in (image_headers(setup.scan), mask_headers(setup.scan)):
+        if len(ranking := Counter(header.dtype for header in headers.values()).most_common()) > 1:
+            files = tuple(path for path, header in headers.items() if header.dtype != ranking[0][0])
+            spread = listed(f"{dtype} in {counted(count, 'file')}" for dtype, count in ranking)
+            return Suspects(f"The dataset has {spread}.", files, files)
+    return Suspects("The files share one type, so the difference arises in your code.")
+
+
+def too_small(setup: Setup, recognition: Recognition) -> Suspects:
+    crop, size = (recognition.clues.shapes.get(name, ()) for name in ("crop", "size"))
+    if len(crop) != 2 or len(size) != 2:
+        smallest = min(setup.scan.sizes, key=min, default=(0, 0))
+        return Suspects(f"The message gives no sizes. The smallest image is {spelled_size(smallest)}.")
+    for resizing in resizings(_before_crop(setup.pipeline), [(size[0], size[1])]):
+        sizes = {stored: resizing(stored) or crop for stored in setup.scan.sizes}
+        if size in sizes.values():
+            small = {stored for stored, new in sizes.items() if new[0] < crop[0] or new[1] < crop[1]}
+            files = tuple(path for path, header in image_headers(setup.scan).items() if header.size in small)
+            note = f"The crop does not fit {counted(len(files), 'image')}{resizing.phrase}."
+            return Suspects(note, files, files, _with_crop(resizing, crop).put_into(setup))
+    return Suspects(
+        "No image has that size, as stored or after a plain resize. Give your transforms to narrow it down."
+    )
+
+
+def _before_crop(pipeline: Pipeline) -> Pipeline:
+    crops = (at for at in pipeline.sizing_places if pipeline.steps[at].name.endswith("Crop"))
+    return replace(pipeline, steps=pipeline.steps[: max(crops, default=len(pipeline.steps))])
+
+
+def _with_crop(resizing: Resizing, crop: tuple[int, ...]) -> Resizing:
+    pipeline = resizing.pipeline
+    sides = {"height": crop[0], "width": crop[1]} if pipeline.dialect == "albumentations" else {"size": crop}
+    steps = (*pipeline.steps, Step.of("RandomCrop", sides, pipeline.dialect)) if min(crop) > 0 else pipeline.steps
+    return Resizing(replace(pipeline, steps=steps))
+
+
+def too_large(setup: Setup, recognition: Recognition) -> Suspects:
+    images = image_headers(setup.scan)
+    if limit := recognition.clues.numbers.get("limit"):
+        files = tuple(path for path, h in (images | mask_headers(setup.scan)).items() if h.pixel_count > limit)
+        return Suspects(f"Above the limit: {counted(len(files), 'file')}.", files, files)
+    resizing = Resizing(setup.pipeline)
+    sizes = {stored: resizing(stored) or stored for stored in setup.scan.sizes}
+    pixels = {path: sizes[header.size][0] * sizes[header.size][1] for path, header in images.items()}
+    if not (ranking := sorted(pixels, key=pixels.__getitem__, reverse=True)):
+        return Suspects("No image can be read.")
+    files = tuple(path for path in ranking if pixels[path] > _FAR_LARGER * pixels[ranking[len(ranking) // 2]])
+    note = f"The largest image is {spelled_size(sizes[images[ranking[0]].size])}{resizing.phrase}."
+    return Suspects(note + f" Over twice the median's pixels: {counted(len(files), 'image')}." * bool(files), files)
+
+
+def indivisible(setup: Setup, recognition: Recognition) -> Suspects:
+    resizing, known = Resizing(setup.pipeline), recognition.clues.numbers.get("stride") or setup.loader.stride
+    sizes = {stored: resizing(stored) or () for stored in setup.scan.sizes}
+    for stride in (known,) if known and known > 0 else _USUAL_STRIDES:
+        odd = {stored for stored, size in sizes.items() if any(side % stride for side in size)}
+        if files := tuple(path for path, header in image_headers(setup.scan).items() if header.size in odd):
+            note = f"A side does not divide by {stride} in {counted(len(files), 'image')}{resizing.phrase}."
+            return Suspects(note, files, setup=replace(setup, loader=replace(setup.loader, stride=stride)))
+    return Suspects(f"Every image's sides divide by {stride}{resizing.phrase}, so look at the model's padding.")
+
+
+def lone_samples(setup: Setup, recognition: Recognition) -> Suspects:
+    size, samples = setup.loader.batch_size, setup.scan.dataset.samples
+    lone = [batch.samples[0] for batch in setup.epoch if len(batch.samples) == 1 and batch.split in ("train", None)]
+    if lone and size > 1:
+        note = f"In batches of {size}, one sample is left over. Which one depends on the order, so it is not at fault."
+        return Suspects(note, (samples[lone[0]].image,))
+    count = sum(len(batch.samples) for batch in setup.epoch if batch.split in ("train", None))
+    sizes = [1, *(size for size in range(2, min(count, 513)) if count % size == 1)]
+    return Suspects(f"With {counted(count, 'training sample')}, these batch sizes leave one alone: {listed(sizes, 8)}.")

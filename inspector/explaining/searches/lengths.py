@@ -1,0 +1,73 @@
+"""Finds the targets whose length varies: tables of boxes, and the classes of a mask."""
+
+from collections import Counter
+from dataclasses import replace
+
+from inspector.batches import Setup
+from inspector.explaining.recognizing import Recognition
+from inspector.explaining.searches.suspects import Suspects, usual_of
+from inspector.explaining.searches.targets import VOID, labels_by_file
+from inspector.explaining.wordings import Clues
+from inspector.wording import counted, listed
+
+_HEADER_SLIPS = (0, -1, 1)
+"""A loader may take a table's first box for a header, or its header for a box."""
+
+
+def uneven_tables(setup: Setup, recognition: Recognition) -> Suspects:
+    found = _uneven(_rows(setup), set(), "box")
+    return found or Suspects("This dataset has no tables of different lengths, so look at the loop and the model.")
+
+
+def with_lengths(setup: Setup, clues: Clues) -> Suspects | None:
+    """The targets behind two shapes that differ in their first axis alone."""
+    if clues.pair:
+        first, second = clues.pair
+        if not (first and second) or first[1:] != second[1:]:
+            return None
+        named, axes = {first[0], second[0]}, len(first)
+    else:
+        named, axes = {clues.numbers[name] for name in ("one", "other") if name in clues.numbers}, 1
+    for slip in _HEADER_SLIPS if axes < 3 else ():
+        if found := _uneven(_rows(setup), {length - slip for length in named}, "box"):
+            return found
+    return _classes_per_mask(setup, named) if named and axes != 2 else None
+
+
+def bad_boxes(setup: Setup, recognition: Recognition) -> Suspects:
+    faults = {setup.scan.dataset.samples[at].files[-1]: own for at, own in setup.scan.box_faults.items()}
+    if not faults:
+        return Suspects("No table of this dataset holds a bad box, so it arises in your code.")
+    first = listed(next(iter(faults.values())), 2)
+    note = f"There are bad boxes in {counted(len(faults), 'table')}. In the first, {first}."
+    return Suspects(note, tuple(faults), tuple(faults))
+
+
+def _rows(setup: Setup) -> dict[str, int]:
+    both = zip(setup.scan.dataset.samples, setup.scan.targets, strict=False)
+    return {sample.target: facts.count for sample, facts in both if sample.target and facts.table}
+
+
+def _classes_per_mask(setup: Setup, named: set[int]) -> Suspects | None:
+    """Mask2Former's processor gives a binary mask and a label for each class in a mask."""
+    held = {sample.mask: mask.entries for sample, _, mask in setup.scan if sample.mask and mask and len(mask.entries)}
+    labels = labels_by_file(setup)
+    for counts in (
+        {path: len(labels.get(path, entries)) for path, entries in held.items()},
+        {path: len(own - VOID) for path, own in labels.items() if path in held},
+    ):
+        if found := _uneven(counts, named, "class"):
+            return replace(found, note=f"{found.note} Mask2Former's mask_labels and class_labels have one for each.")
+    return None
+
+
+def _uneven(lengths: dict[str, int], named: set[int], noun: str) -> Suspects | None:
+    """Of the lengths that the message names, or else of all, those that are not the usual one."""
+    counts = Counter(lengths.values())
+    if len(counts) < 2 or not named <= counts.keys():
+        return None
+    named = named or set(counts)
+    shown = (f"{counted(n, noun)} in {counted(files, 'file')}" for n, files in counts.most_common() if n in named)
+    odd = named - {usual_of(counts)}
+    files = tuple(path for path, length in lengths.items() if length in odd)
+    return Suspects(f"The dataset has {listed(shown, 4)}.", files, cause="ragged-target")
