@@ -17,11 +17,13 @@ from inspector.errors import InspectorError
 from inspector.palette import Palette, palette_from
 from inspector.scanning import Scan, scan_dataset
 from inspector.storage import PathLike, absolute
+from inspector.wording import parse_size
 from inspector.work import Progress, Work
 
 if TYPE_CHECKING:
     from inspector.batches import Loader, Pipeline, Simulation
     from inspector.batches.source import SourceSimulation
+    from inspector.explaining import Explanation
     from inspector.exporting import Export
     from inspector.findings.checking import Report
     from inspector.project import Project
@@ -49,6 +51,8 @@ class LoaderOptions(TypedDict, total=False):
     model: str | None
     stride: int | None
     memory: str | int | None
+    roi_size: str | tuple[int, int] | None
+    target_format: str | None
 
 
 class ExportOptions(TypedDict, total=False):
@@ -69,24 +73,29 @@ class ExportOptions(TypedDict, total=False):
     groups: str | None
 
 
-def open(
-    path: PathLike,
-    masks: PathLike | None = None,
-    *,
-    mask_set: str | None = None,
-    labels: PathLike | None = None,
-    image_pattern: str | None = None,
-    mask_pattern: str | None = None,
-) -> Dataset:
+class SourceOptions(TypedDict, total=False):
+    """The options of `open` that say what the dataset is, where inference is not enough."""
+
+    mask_set: str | None
+    labels: PathLike | None
+    image_pattern: str | None
+    mask_pattern: str | None
+    boxes: PathLike | None
+    box_columns: str | None
+    target_format: str | None
+    yuv: str | None
+    yuv_size: str | tuple[int, int] | None
+    yuv_planes: str | None
+
+
+def open(path: PathLike, masks: PathLike | None = None, **options: Unpack[SourceOptions]) -> Dataset:
     """Pairs the files of a dataset folder, an image folder or a project file.
 
     A project's palette and settings become the defaults of every call on the result.
     """
     file = absolute(path) if os.path.isfile(absolute(path)) else None
     project = _project_in(file)
-    source = (project.source if project else Source(absolute(path))).with_options(
-        masks=masks, mask_set=mask_set, labels=labels, image_pattern=image_pattern, mask_pattern=mask_pattern
-    )
+    source = (project.source if project else Source(absolute(path))).with_options(masks=masks, **options)
     return replace(open_dataset(source), project=file)
 
 
@@ -183,7 +192,7 @@ def simulate(
     from inspector.batches.runner import Runner
     from inspector.project import Project
 
-    dataset, work = _opened(data), Work(workers, cache, progress)
+    dataset, work = _opened(data, options.get("target_format")), Work(workers, cache, progress)
     project, given = _project_in(dataset.project) or Project(dataset.source), given_palette(dataset, palette)
     steps = pipeline_from(project.pipeline if transforms is None else transforms, dialect, pipeline, values)
     mask_code = transforms if mask_transforms is None and mask_pipeline else mask_transforms
@@ -192,7 +201,7 @@ def simulate(
     )
     loader = _loader(_changed(project.loader, as_stored=False if palette else None), device, options)
     facts = scan_dataset(dataset, work)
-    setup = Setup(facts, facts.choose_palette(given), steps, loader, mask_steps)
+    setup = Setup(facts.without(project.corrections), facts.choose_palette(given), steps, loader, mask_steps)
     with closing(Runner()) as runner:
         return Simulation(setup, runner.run(setup, device, work) if run else predict(setup), mask_effects(setup, work))
 
@@ -216,8 +225,13 @@ def _loader(loader: Loader, device: str, options: LoaderOptions) -> Loader:
     from inspector.batches.protocol import check_device
 
     check_device(device)
-    memory = options.get("memory")
-    loader = _changed(loader, **{**options, "memory": None if memory is None else parse_memory(memory)})
+    memory, roi_size, form = options.get("memory"), options.get("roi_size"), options.get("target_format")
+    parsed = {
+        "memory": None if memory is None else parse_memory(memory),
+        "roi_size": parse_size(roi_size) if isinstance(roi_size, str) else roi_size and tuple(roi_size),
+        "target_format": None if form in ("mask", "image") else form,
+    }
+    loader = _changed(loader, **{**options, **parsed})
     if memory and not loader.model:
         raise InspectorError("A memory estimate needs a model. Name one with --model.")
     return loader
@@ -255,6 +269,41 @@ def export(
     return run_export(dataset, given, settings, corrections, size, out, overwrite, dry_run, work)
 
 
+def explain(
+    text: str | BaseException,
+    dataset: Data | None = None,
+    *,
+    palette: PaletteOption = None,
+    transforms: Pipeline | PathLike | None = None,
+    dialect: str | None = None,
+    workers: int | None = None,
+    cache: bool = True,
+    progress: Progress | None = None,
+    **options: Unpack[LoaderOptions],
+) -> Explanation:
+    """Finds the root cause of an error, a traceback or an exception and, with a dataset, the files behind it.
+
+    What the options tell of the training sharpens the match. Without them, a resize is inferred from the message.
+    """
+    from traceback import format_exception
+
+    from inspector import explaining
+    from inspector.batches import Setup, pipeline_from
+    from inspector.project import Project
+
+    recognition = explaining.recognize(text if isinstance(text, str) else "".join(format_exception(text)))
+    if dataset is None:
+        return explaining.explain(recognition)
+    dataset = _opened(dataset)
+    project, given = _project_in(dataset.project) or Project(dataset.source), given_palette(dataset, palette)
+    steps = pipeline_from(project.pipeline if transforms is None else transforms, dialect)
+    loader = _loader(project.loader, "auto", options)
+    facts = scan_dataset(dataset, Work(workers, cache, progress), decode_images=recognition.needs_pixels)
+    return explaining.explain(
+        recognition, Setup(facts, facts.choose_palette(given), steps, loader, project.mask_pipeline)
+    )
+
+
 def given_palette(dataset: Dataset, option: PaletteOption) -> Palette | None:
     """The palette that the option names, or else the project's."""
     if option is not None:
@@ -271,8 +320,12 @@ def _project_in(file: str | None) -> Project | None:
     return load_project(file)
 
 
-def _opened(data: Data) -> Dataset:
-    return data if isinstance(data, Dataset) else open(data)
+def _opened(data: Data, target_format: str | None = None) -> Dataset:
+    if not isinstance(data, Dataset):
+        return open(data, target_format=target_format)
+    if target_format == "image" != data.target_kind:
+        return replace(open_dataset(data.source.with_options(target_format="image")), project=data.project)
+    return data
 
 
 def _changed(settings: Settings, **options: Any) -> Settings:
