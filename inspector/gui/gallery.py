@@ -9,6 +9,8 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QWidget
 
 from inspector.gui import painting, theme
+from inspector.gui.box_painting import paint_boxes
+from inspector.viewing.boxes import Boxes
 
 _GAP = 10
 
@@ -20,6 +22,8 @@ class Tile:
     at_fault: bool = False
     notice: str = ""
     """Shown in place of a missing image."""
+    boxes: Boxes | None = None
+    """In shares of the image's sides."""
 
 
 class Gallery(QWidget):
@@ -32,6 +36,8 @@ class Gallery(QWidget):
         self._tallest = tallest
         self._fixed_columns = columns
         self._aspect = 0.6
+        self.in_pairs = False
+        """Keeps each second tile beside the one before it."""
 
     def show_tiles(self, tiles: Sequence[Tile], size: tuple[int, int]) -> None:
         """`size` is the pictures' usual height and width."""
@@ -64,14 +70,19 @@ class Gallery(QWidget):
                     painting.write(painter, area, tile.notice, "dim", Qt.AlignmentFlag.AlignHCenter)
                 else:
                     painting.rounded(painter, area, theme.color("canvas"), radius=5)
-                    painting.picture(painter, area, tile.image)
+                    shown = painting.picture(painter, area, tile.image)
+                    if tile.boxes:
+                        painter.setClipRect(area)
+                        paint_boxes(painter, tile.boxes, shown)
+                        painter.setClipping(False)
                 text = f"✕ {tile.caption}" if tile.at_fault else tile.caption
                 painting.caption(painter, area.bottomLeft() - QPointF(0, 20), text, area.width())
                 if tile.at_fault:
                     painting.rounded(painter, area, None, theme.color("error"), radius=5, width=2)
 
     def _columns(self) -> int:
-        return self._fixed_columns or max(1, self.width() // (400 if self._aspect < 0.45 else 220))
+        fitting = self._fixed_columns or max(1, self.width() // (400 if self._aspect < 0.45 else 220))
+        return 2 * math.ceil(fitting / 2) if self.in_pairs else fitting
 
     def _area(self, number: int) -> QRectF:
         columns = self._columns()

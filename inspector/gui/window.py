@@ -17,6 +17,7 @@ from inspector.gui.inspect.page import InspectPage
 from inspector.gui.opener import Opener, Start
 from inspector.gui.overview.page import OverviewPage
 from inspector.gui.page import Page
+from inspector.gui.picture_pairs import PairsOffer
 from inspector.gui.review import Review
 from inspector.gui.status import Banner, StatusBar
 from inspector.gui.widgets import (
@@ -129,6 +130,7 @@ class Window(QMainWindow):
         workspace.opened.connect(partial(withdraw_questions, self))
         workspace.opened.connect(self._show_dataset)
         workspace.changed.connect(self._show_history)
+        PairsOffer(workspace, self.banner)
 
     def _explain(self) -> None:
         from inspector.gui.explain_dialog import ExplainDialog
@@ -155,7 +157,7 @@ class Window(QMainWindow):
             offers: dict[str, Callable[[], object]] = {
                 f"Use {name}": partial(self.opener.switch_mask_set, name) for name in others
             }
-            if not dataset.has_masks and not dataset.classes:
+            if not (dataset.has_masks or dataset.classes or dataset.target_kind):
                 offers["Find them…"] = self.commands["open_pairs"].trigger
             self.banner.inform(" ".join(dataset.notes), offers)
         if dataset.source.path == str(demo_path()):

@@ -58,6 +58,7 @@ class Workspace(QObject):
     problem = Signal(str)
     news = Signal(str)
     open_failed = Signal(object, str)
+    scan_refused = Signal(str)
     page_wanted = Signal(str)
 
     position: int
@@ -115,6 +116,12 @@ class Workspace(QObject):
         """Pairs the files anew. The cache makes this quick."""
         if document := self.document:
             self.open(partial(replace, document, warning=None))
+
+    def read_anew(self, **options: str | None) -> None:
+        """Opens the same files with other fields of `Source`. The work stays, and so does the file that holds it."""
+        source = replace(self.project.source, **options)  # type: ignore[arg-type]
+        if self.document and source != self.project.source:
+            self.open(partial(replace, self.document, project=replace(self.project, source=source), warning=None))
 
     def edit(self, label: str, typing: bool = False, **changes: Any) -> None:
         """An undoable change to the project's fields."""
@@ -199,13 +206,15 @@ class Workspace(QObject):
         if isinstance(dataset, InspectorError):
             self.open_failed.emit(document, str(dataset))
             return
-        earlier, history = self.document, self.history
+        earlier, history, seen = self.document, self.history, self.sample
         self.document = document
         self._adopt(dataset, document.project)
         if earlier and (earlier.path, earlier.project.source) == (document.path, document.project.source):
             self.document, self.history = earlier, history  # It may have been edited while the files were paired.
         self.opened.emit()
         self.recolored.emit()
+        if earlier and seen and earlier.path == document.path:
+            self.show_sample(next((at for at, sample in enumerate(dataset.samples) if sample.image == seen.image), 0))
         self._start_scan(dataset, palette)
         self._change(lambda: None)
         if document.warning:
@@ -221,10 +230,14 @@ class Workspace(QObject):
             "scan",
             lambda work: _with_default(scan_dataset(dataset, work, stream)),
             lambda result: self._scanned(dataset, result, palette),
-            self.report_stop,
+            self._refuse_scan,
             title="Scanning",
             on_cancel=partial(self.report_stop, "The scan was stopped, so the counts are partial. F5 goes on."),
         )
+
+    def _refuse_scan(self, error: InspectorError) -> None:
+        self.report_stop(error)
+        self.scan_refused.emit(str(error))
 
     def _scanned(self, dataset: Dataset, result: tuple[Scan, PaletteChoice], palette: Palette | None) -> None:
         if dataset is not self.dataset or self.scan_complete:

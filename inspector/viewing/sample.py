@@ -1,6 +1,7 @@
 """A sample, decoded for looking at."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from inspector.dataset import Sample
 from inspector.dataset.boxes import BoxReading, BoxTable, read_boxes
 from inspector.dataset.decoding import EXTENSIONS, Header, read_raster
+from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.image import orientation_for, picture_of, turned
 from inspector.dataset.mask import Mask
 from inspector.errors import UnreadableFile
@@ -34,12 +36,23 @@ class SampleView:
     target_header: Header | None = None
     target_picture: Array | None = None
     """8-bit RGB, where the target is a picture."""
+    yuv: Yuv | None = None
+    """How a raw frame was read, with nothing left open."""
+
+    @property
+    def target_density(self) -> float:
+        """How many of the target's pixels lie along one of the image's."""
+        if self.picture is None or self.target_picture is None:
+            return 1
+        return float(self.target_picture.shape[1] / self.picture.shape[1])
 
     @property
     def size(self) -> tuple[int, int]:
-        """Of the larger half."""
-        shapes = [array.shape for array in (self.picture, self.slots) if array is not None] or [(1, 1)]
-        return (max(shape[0] for shape in shapes), max(shape[1] for shape in shapes))
+        """Of the larger half, in the image's pixels."""
+        shapes = [array.shape for array in (self.picture, self.slots) if array is not None]
+        if self.target_picture is not None:
+            shapes.append(tuple(round(side / self.target_density) for side in self.target_picture.shape[:2]))
+        return (max((shape[0] for shape in shapes), default=1), max((shape[1] for shape in shapes), default=1))
 
     @property
     def nbytes(self) -> int:
@@ -72,6 +85,9 @@ def view_sample(
     except UnreadableFile as error:
         return replace(view, errors=(error, *view.errors))
     pixels = turned(picture_of(raster), orientation_for(raster.header, view.mask_header, orientation))
+    if raster.header.format == "YUV":
+        with suppress(OSError, ValueError), open(sample.image, "rb") as file:
+            view = replace(view, yuv=(sample.yuv or Yuv()).settled(file))
     return replace(view, image_header=raster.header, pixels=pixels, picture=displayed(pixels, tone))
 
 

@@ -9,14 +9,17 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from inspector.batches import Simulation
+from inspector.batches.outcome import Shapes
 from inspector.batches.protocol import BatchPictures, SamplePicture
 from inspector.batches.runner import Runner
+from inspector.batches.setup import Training
 from inspector.gui.batches.epoch_strip import EpochStrip
 from inspector.gui.gallery import Gallery, Tile
 from inspector.gui.painting import to_qimage
 from inspector.gui.widgets import column, label
 from inspector.gui.workspace import Workspace
 from inspector.values import Array
+from inspector.viewing.boxes import Boxes, contact_sheet
 from inspector.viewing.coloring import blended, index_colors
 from inspector.viewing.display import displayed
 
@@ -91,15 +94,15 @@ class BatchView(QWidget):
         outcome, samples = self._simulation.outcome, self._simulation.setup.scan.dataset.samples
         stop = outcome.stops.get(self.place)
         shapes = {at: outcome.shapes[at][0] for at in self._shown if at in outcome.shapes}
-        tiles = [
-            Tile(
-                samples[at].name + (f" · {list(shapes[at])}" if at in shapes else ""),
-                self._image(pictures[at]) if at in pictures else None,
-                stop is not None and at in stop.samples,
-                notice,
-            )
-            for at in self._shown
-        ]
+        training, tiles = self._simulation.setup.training, []
+        self.gallery.in_pairs = training.task == "image" or training.loader.collate == "rois"
+        for at in self._shown:
+            picture, caption = pictures.get(at), samples[at].name + (f" · {list(shapes[at])}" if at in shapes else "")
+            boxes = Boxes(picture.boxes) if picture and picture.boxes is not None else None
+            image = self._image(picture) if picture else None
+            tiles.append(Tile(caption, image, stop is not None and at in stop.samples, notice, boxes))
+            if self.gallery.in_pairs:
+                tiles.append(_companion(training, outcome.shapes.get(at), picture, notice))
         _, height, width = next(iter(shapes.values()), (3, 3, 5))
         self.gallery.show_tiles(tiles, (height, width))
 
@@ -116,5 +119,20 @@ class BatchView(QWidget):
 
     def _inspect(self, number: int) -> None:
         assert self._simulation
-        sample = self._simulation.setup.scan.dataset.samples[self._shown[number]]
+        sample = self._simulation.setup.scan.dataset.samples[
+            self._shown[number // 2 if self.gallery.in_pairs else number]
+        ]
         self._workspace.inspect(sample)
+
+
+def _companion(training: Training, shapes: Shapes | None, picture: SamplePicture | None, notice: str) -> Tile:
+    """What stands beside a sample: its target picture, or the crops of its regions."""
+    extras = picture.extras if picture else ()
+    image, target = shapes or ((), None)
+    if training.task == "image":
+        return Tile(
+            f"target · {list(target)}" if target else "target", to_qimage(extras[0]) if extras else None, notice=notice
+        )
+    name = f"first {len(extras)} crops" if target and 0 < len(extras) < target[0] else "crops"
+    caption = f"{name} · {[target[0], image[0], *training.loader.roi_size]}" if target else name
+    return Tile(caption, to_qimage(contact_sheet(extras)) if extras else None, notice="No boxes" if picture else notice)

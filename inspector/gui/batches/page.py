@@ -23,6 +23,7 @@ from inspector.gui.remedies import offer_remedy
 from inspector.gui.verdict import Verdict
 from inspector.gui.widgets import STRETCH, button, column, framed, label, refill, row, scrolling
 from inspector.gui.workspace import Workspace
+from inspector.scanning import Scan
 from inspector.work import Work
 
 _MOST_FIXES = 3
@@ -44,6 +45,7 @@ class BatchesPage(Page):
         super().__init__(workspace)
         self._runner = Runner()
         self._setup: Setup | None = None
+        self._included: tuple[tuple[object, ...], Scan] | None = None
         self.simulation: Simulation | None = None
         self._copy_button = button("Copy as code", self._copy, hint="This pipeline and its DataLoader, ready to run")
         self.transforms = TransformsPanel(workspace, self._copy_button)
@@ -71,8 +73,11 @@ class BatchesPage(Page):
         if not workspace.scan_complete:
             self._fail(workspace.reason_to_wait("Waiting for the scan…"), "plain")
             return
+        if not (scan := self._included_scan()).images:
+            self._fail("Every sample is excluded. Take some back in on the Inspect page.", "plain")
+            return
         setup = Setup(
-            workspace.scan,
+            scan,
             replace(workspace.choice, given=True),
             project.pipeline,
             project.loader,
@@ -87,6 +92,13 @@ class BatchesPage(Page):
 
     def shut_down(self) -> None:
         self._runner.close()
+
+    def _included_scan(self) -> Scan:
+        """Kept, since a new subset would have to be counted and simulated anew."""
+        scan, corrections = self.workspace.scan, self.workspace.project.corrections
+        if self._included is None or self._included[0] != (scan, corrections.excluded):
+            self._included = ((scan, corrections.excluded), scan.without(corrections))
+        return self._included[1]
 
     def _run(self) -> None:
         def run(setup: Setup, work: Work) -> Answer:
@@ -153,7 +165,9 @@ class BatchesPage(Page):
             fix.title + " ✓" * fix.passes: partial(self._apply, fix) for fix in own
         }
         for remedy in finding.remedies:
-            fixes[f"{remedy.title}…"] = partial(offer_remedy, self, self.workspace, remedy, finding.files)
+            fixes[remedy.title + "…" * remedy.changes_labels] = partial(
+                offer_remedy, self, self.workspace, remedy, finding.files
+            )
         if finding.code == "shape-mismatch" and len({shape.image[1:] for shape in simulation.shapes}) > 1:
             fixes["Export at a fixed size…"] = partial(self._export_at, simulation.shapes[0].image[1:])
         return fixes
@@ -176,4 +190,6 @@ def _inputs(setup: Setup) -> tuple[object, ...]:
 def _provenance(simulation: Simulation) -> str:
     if simulation.device:
         return f"Observed in a real run on {simulation.device}."
-    return "Predicted from file headers and mask values."
+    dataset = simulation.setup.scan.dataset
+    also = " and mask values" if dataset.has_masks else " and the tables" if dataset.box_reading else ""
+    return f"Predicted from file headers{also}."

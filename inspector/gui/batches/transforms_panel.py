@@ -1,8 +1,9 @@
 """The pipeline's half of the side panel: its dialect, its steps, and the mask's own steps."""
 
 from functools import partial
+from typing import cast
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from inspector.batches import Pipeline
 from inspector.errors import InspectorError
@@ -23,7 +24,8 @@ class TransformsPanel(QWidget):
         self.dialect = Choice("Rules", _DIALECTS, self._set_dialect)
         self.apart = Choice("Mask", {False: "moves with the image", True: "has steps of its own"}, self._set_apart)
         self._form = form({"Rules": self.dialect, "Mask": self.apart})
-        self._mask_part = framed(column(label("The mask's own steps", "heading"), self.mask_steps))
+        self._own_title = label(role="heading")
+        self._mask_part = framed(column(self._own_title, self.mask_steps))
         paste = button("Paste code", partial(PasteDialog, self, workspace), hint="Read the steps from your code")
         self.setLayout(
             column(
@@ -39,7 +41,10 @@ class TransformsPanel(QWidget):
         project = self._workspace.project
         self.dialect.show_value(project.pipeline.dialect)
         self.apart.show_value(project.mask_pipeline is not None)
-        self._form.setRowVisible(self.apart, self._workspace.dataset.has_masks)
+        dataset = self._workspace.dataset
+        self._form.setRowVisible(self.apart, dataset.has_masks or dataset.target_kind == "image")
+        cast(QLabel, self._form.labelForField(self.apart)).setText(dataset.partner.capitalize())
+        self._own_title.setText(f"The {dataset.partner}'s own steps")
         self._mask_part.setVisible(project.mask_pipeline is not None)
         self.steps.refresh()
         self.mask_steps.refresh()

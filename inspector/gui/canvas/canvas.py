@@ -11,6 +11,7 @@ from inspector.gui.canvas.pane import Pane
 from inspector.gui.canvas.viewport import Viewport
 from inspector.gui.widgets import row
 from inspector.values import Array
+from inspector.viewing.boxes import Boxes
 from inspector.viewing.sample import SampleView
 from inspector.wording import spelled_size
 
@@ -41,12 +42,15 @@ class Canvas(QWidget):
         self._coloring: Coloring | None = None
         self._layout = LAYOUTS[0]
         self._opacity = 0.5
+        self.has_picture_targets = False
         for stretch, pane in enumerate((self.image_pane, self.mask_pane)):
             self._box.setStretch(stretch, 1)
             pane.picked.connect(self.picked)
 
     def show_sample(self, view: SampleView | None, coloring: Coloring | None) -> None:
         self._view, self._coloring = view, coloring
+        header = view.image_header if view else None
+        self.image_pane.boxes = Boxes.of(view.boxes, view.size) if view and view.boxes and header else None
         self._arrange()
 
     def show_waiting(self, name: str) -> None:
@@ -76,10 +80,11 @@ class Canvas(QWidget):
         view, layout = self._view, self._layout
         slots = self._coloring.slots if self._coloring else None
         apart = layout in ("side", "stacked")
-        self.mask_pane.setVisible(apart and (view is None or view.sample.mask is not None))
+        self.mask_pane.setVisible(apart and (view is None or view.sample.mask is not None or self.has_picture_targets))
         direction = QBoxLayout.Direction
         self._box.setDirection(direction.TopToBottom if layout == "stacked" else direction.LeftToRight)
         self.image_pane.image.set_source(view.picture if view else None)
+        self.mask_pane.image.set_source(view.target_picture if view else None, view.target_density if view else 1)
         self.image_pane.labels.setOpacity(self._opacity)
         self.image_pane.outline.set_source(slots if layout == "outline" else None)
         hatched = slots if self._coloring and self._coloring.hatched.any() else None
@@ -102,7 +107,7 @@ class Canvas(QWidget):
         view = self._view
         errors = {error.path: str(error) for error in view.errors} if view else {}
         self.image_pane.notice = errors.get(view.sample.image, "") if view else ""
-        self.mask_pane.notice = errors.get(view.sample.mask or "", "") if view else ""
+        self.mask_pane.notice = errors.get(view.sample.mask or view.sample.target or "", "") if view else ""
         mask = f"Mask · {self._coloring.name}" if self._coloring else "Mask"
         self.image_pane.caption = _described("Image", view.image_header if view else None)
         if view and view.mask_header and self._layout in ("overlay", "outline"):
@@ -111,6 +116,8 @@ class Canvas(QWidget):
             view and view.picture is not None and view.mask_header and view.mask_header.size == view.picture.shape[:2]
         )
         self.mask_pane.caption = _described(mask, view.mask_header if view else None, with_size=not same_size)
+        if view and view.target_header:
+            self.mask_pane.caption = _described(f"Target, {view.target_density:.3g}×", view.target_header)
         for pane in (self.image_pane, self.mask_pane):
             pane.viewport().update()
 

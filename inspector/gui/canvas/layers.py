@@ -25,17 +25,19 @@ class Layer(pg.ImageItem):
         self._source: Array | None = None
         self._window: Window | None = None
         self._view = (QRectF(), 1.0)
+        self._density = 1.0
 
-    def set_source(self, source: Array | None) -> None:
-        if source is not self._source:
-            self._source, self._window = source, None
+    def set_source(self, source: Array | None, density: float = 1) -> None:
+        """`density` of the source's pixels lie along one of the viewport's."""
+        if source is not self._source or density != self._density:
+            self._source, self._window, self._density = source, None, density
             self.clear()
 
     def look(self, area: QRectF, scale: float) -> None:
         self._view = (area, scale)
         if self._source is None:
             return
-        window = self._window_for(self._source, area, scale)
+        window = self._window_for(self._source, _scaled(area, self._density), scale / self._density)
         if window != self._window:
             self._window = rows, columns = window
             part = self._cut(self._source, window)
@@ -43,7 +45,8 @@ class Layer(pg.ImageItem):
                 self.clear()
                 return
             self._show(part)
-            self.setRect(QRectF(columns.start, rows.start, part.shape[1] * columns.step, part.shape[0] * rows.step))
+            place = QRectF(columns.start, rows.start, part.shape[1] * columns.step, part.shape[0] * rows.step)
+            self.setRect(_scaled(place, 1 / self._density))
 
     def _redraw(self) -> None:
         self._window = None
@@ -90,7 +93,7 @@ class ImageLayer(Layer):
         return np.asarray(Image.fromarray(np.ascontiguousarray(source)).reduce(step))
 
     def paint(self, painter: QPainter, *arguments: Any) -> None:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._view[1] < 2)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._view[1] < 2 * self._density)
         super().paint(painter, *arguments)
 
 
@@ -155,6 +158,10 @@ class HatchLayer(MaskLayer):
             inner.fillRect(area, _stripes())
         painter.resetTransform()
         painter.drawImage(0, 0, stencil)
+
+
+def _scaled(area: QRectF, factor: float) -> QRectF:
+    return QRectF(area.topLeft() * factor, area.size() * factor)
 
 
 def _stripes() -> QImage:

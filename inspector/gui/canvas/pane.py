@@ -8,8 +8,10 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QResizeEv
 from PySide6.QtWidgets import QApplication, QGraphicsView
 
 from inspector.gui import painting, theme
+from inspector.gui.box_painting import paint_boxes
 from inspector.gui.canvas.layers import HatchLayer, ImageLayer, MaskLayer, OutlineLayer
 from inspector.gui.canvas.viewport import Viewport
+from inspector.viewing.boxes import Boxes
 
 _CHECK = 6
 
@@ -25,6 +27,8 @@ class Pane(pg.GraphicsView):
         self._dragging = False
         self.caption = ""
         self.notice = ""
+        self.boxes: Boxes | None = None
+        self.chosen_box: int | None = None
         self.image, self.labels, self.outline, self.hatch = self._layers = (
             ImageLayer(),
             MaskLayer(),
@@ -78,6 +82,9 @@ class Pane(pg.GraphicsView):
 
     def drawForeground(self, painter: QPainter, area: QRectF | QRect) -> None:
         painter.resetTransform()
+        if self.boxes:
+            pixel = QRectF(self.to_screen(QPointF()), self.to_screen(QPointF(1, 1)))
+            paint_boxes(painter, self.boxes, pixel, self.chosen_box)
         if (spot := self._shared.spot) is not None and not self._on_screen(spot).isEmpty():
             for color, width in (("black", 4), ("white", 2)):
                 painting.rounded(

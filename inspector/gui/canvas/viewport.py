@@ -54,6 +54,11 @@ class Viewport(QObject):
         self._scale = self.scale(pane)
         self._look_at(self._center - screen_shift / self._scale)
 
+    def look_at(self, center: QPointF) -> None:
+        """Keeps the zoom that the user has chosen."""
+        self.spot = None
+        self._look_at(center)
+
     def point_at(self, position: QPointF | None) -> None:
         self.cursor = position
         self.cursor_moved.emit()

@@ -1,28 +1,36 @@
 """One sample as it is stored, and as it would be written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from inspector.exporting.conversion import Conversion, Part
 from inspector.exporting.plan import Plan
 from inspector.exporting.recipe import Item, Recipe
+from inspector.exporting.targets import at_scale, moved_corners
+from inspector.gui.export.mosaic import Mosaic, small
 from inspector.gui.gallery import Gallery, Tile
 from inspector.gui.painting import to_qimage
 from inspector.gui.widgets import ElidedLabel, button, column, label, row, show_text
 from inspector.gui.workspace import Workspace
 from inspector.values import Array
+from inspector.viewing.boxes import Boxes
 from inspector.viewing.coloring import index_colors, stored_colors
-from inspector.viewing.display import displayed, stride_for
-from inspector.viewing.sample import view_sample
+from inspector.viewing.display import displayed
+from inspector.viewing.sample import SampleView, view_sample
 from inspector.wording import counted, listed, spelled_size
 
-_LONGEST_SIDE = 1400
 _MOST_TILES = 400
-_SEAM = 128
+
+
+@dataclass(frozen=True, eq=False)
+class _Picture:
+    caption: str
+    rgb: Array
+    boxes: Boxes | None = None
 
 
 class BeforeAfter(QWidget):
@@ -31,6 +39,7 @@ class BeforeAfter(QWidget):
         self._workspace = workspace
         self._plan: Plan | None = None
         self._place = 0
+        self._room = 600
         self.title = ElidedLabel("heading")
         self.loss = label(role="warning", wrap=True)
         self.gallery = Gallery("Before and after", tallest=300, columns=2)
@@ -45,6 +54,11 @@ class BeforeAfter(QWidget):
         self._plan = plan
         self.setVisible(plan is not None)
         self._draw()
+
+    def set_room(self, height: int) -> None:
+        """Two pictures get it all, and four share it in two rows."""
+        self._room = height
+        self.gallery.set_tallest(height if len(self.gallery.tiles) <= 2 else height // 2)
 
     def _step(self, by: int) -> None:
         if self._plan:
@@ -62,10 +76,11 @@ class BeforeAfter(QWidget):
         self.title.setText(" · ".join(filter(None, [item.sample.name, item.sample.split, "before and after"])))
         jobs.start("preview export", lambda work: _pictures(item, plan.recipe), self._show, self._show_failure)
 
-    def _show(self, preview: tuple[dict[str, Array], str]) -> None:
+    def _show(self, preview: tuple[list[_Picture], str]) -> None:
         pictures, loss = preview
-        tiles = [Tile(caption, to_qimage(pixels)) for caption, pixels in pictures.items()]
-        self.gallery.show_tiles(tiles, next(iter(pictures.values())).shape[:2])
+        tiles = [Tile(picture.caption, to_qimage(picture.rgb), boxes=picture.boxes) for picture in pictures]
+        self.gallery.show_tiles(tiles, pictures[0].rgb.shape[:2])
+        self.set_room(self._room)
         show_text(self.loss, loss)
 
     def _show_failure(self, error: Exception) -> None:
@@ -76,50 +91,55 @@ class BeforeAfter(QWidget):
 _STEPS = (("‹", -1, "Previous sample"), ("›", 1, "Next sample"))
 
 
-def _pictures(item: Item, recipe: Recipe) -> tuple[dict[str, Array], str]:
-    """RGB pictures by their captions, the stored pair first; and what this sample loses."""
-    before, conversion = (
-        view_sample(item.sample, orientation="exif" if item.orientation > 1 else None),
-        Conversion(item, recipe),
-    )
-    pictures = {}
-    if before.picture is not None:
-        pictures[f"Image · {spelled_size(before.size)}"] = _small(before.picture)
-    if before.slots is not None and before.mask_header:
-        pictures[f"Mask as stored · {before.mask_header.kind}"] = stored_colors(before.entries)[
-            _small(before.slots), :3
-        ]
+def _pictures(item: Item, recipe: Recipe) -> tuple[list[_Picture], str]:
+    """The stored ones first; and what this sample loses."""
+    before = view_sample(item.sample, None, "exif" if item.orientation > 1 else None, recipe.box_reading)
+    conversion = Conversion(item, recipe)
     parts = list(islice(conversion.parts(), _MOST_TILES))
+    lost = conversion.lost({index for part in parts for index in part.shown})
+    loss = f"This mask loses {listed(recipe.palette.by_index[index].name for index in lost)}." * bool(lost)
+    return [*_stored(before), _exported_image(conversion, parts), *_exported_target(conversion, parts)], loss
+
+
+def _stored(view: SampleView) -> Iterator[_Picture]:
+    if view.picture is not None:
+        size = view.picture.shape[:2]
+        boxes = Boxes.of(view.boxes, size).in_shares_of(size) if view.boxes else None
+        yield _Picture(f"Image · {spelled_size(size)}{_count(boxes)}", small(view.picture), boxes)
+    if view.slots is not None and view.mask_header:
+        yield _Picture(f"Mask as stored · {view.mask_header.kind}", stored_colors(view.entries)[small(view.slots), :3])
+    if view.target_picture is not None and view.target_header:
+        yield _Picture(f"Target · {spelled_size(view.target_header.size)}", small(view.target_picture))
+
+
+def _exported_image(conversion: Conversion, parts: Sequence[Part]) -> _Picture:
+    item, recipe = conversion.item, conversion.recipe
     size, total = spelled_size(parts[0].fitting.size), len(recipe.fittings(item.size))
     if recipe.settings.tiles:
         kept = counted(sum(not part.is_dropped for part in parts), "tile")
         size = f"{kept}{f' of the first {len(parts)}' * (total > len(parts))}, {size}"
-    caption = "Image, not written" if recipe.settings.masks_only else f"Exported image · {size}"
-    pictures[caption] = displayed(_mosaic(parts, [part.fitting.fit_image(conversion.picture) for part in parts]))
+    mosaic, boxes = Mosaic(parts, [part.fitting.fit_image(conversion.picture) for part in parts]), None
+    if table := conversion.boxes:
+        moved = (moved_corners(table, item.size, part.fitting) for part in parts)
+        written = (Boxes(corners[(corners[:, 2:] > corners[:, :2]).all(axis=1)]) for corners in moved)
+        boxes = mosaic.boxes([own.in_shares_of(parts[0].fitting.size) for own in written])
+    caption = "Image, not written" if recipe.settings.masks_only else f"Exported image · {size}{_count(boxes)}"
+    return _Picture(caption, displayed(mosaic.pixels), boxes)
+
+
+def _exported_target(conversion: Conversion, parts: Sequence[Part]) -> Iterator[_Picture]:
+    recipe = conversion.recipe
     if conversion.labels:
-        colored = [index_colors(_small(p.labels), recipe.palette)[..., :3] for p in parts if p.labels is not None]
-        pictures[f"Exported mask · {recipe.palette.ignore_index} (ignored) is black"] = _mosaic(parts, colored)
-    lost = conversion.lost({index for part in parts for index in part.shown})
-    return pictures, f"This mask loses {listed(recipe.palette.by_index[index].name for index in lost)}." * bool(lost)
+        colored = [index_colors(small(p.labels), recipe.palette)[..., :3] for p in parts if p.labels is not None]
+        yield _Picture(
+            f"Exported mask · {recipe.palette.ignore_index} (ignored) is black", Mosaic(parts, colored).pixels
+        )
+    elif target := conversion.target:
+        fitted = [at_scale(part.fitting, recipe.target_scale).fit_image(target.picture) for part in parts]
+        yield _Picture(
+            f"Exported target · {spelled_size(fitted[0].shape[:2])}", displayed(Mosaic(parts, fitted).pixels)
+        )
 
 
-def _mosaic(parts: Sequence[Part], pictures: Sequence[Array]) -> Array:
-    """Tiles in their rows, with seams between them. Those that are left out stay blank."""
-    if len(parts) == 1:
-        return _small(pictures[0])
-    columns = len({part.fitting.left for part in parts})
-    step = stride_for(pictures[0].shape, _LONGEST_SIDE // max(columns, len(parts) // columns))
-    tiles = [picture[::step, ::step] for picture in pictures]
-    seam = max(1, tiles[0].shape[1] * columns // 150)
-    height, width = (side + seam for side in tiles[0].shape[:2])
-    shape = (-(-len(parts) // columns) * height - seam, columns * width - seam, *tiles[0].shape[2:])
-    mosaic = np.full(shape, _SEAM if tiles[0].dtype == np.uint8 else 0, tiles[0].dtype)
-    for number, (part, tile) in enumerate(zip(parts, tiles, strict=True)):
-        if not part.is_dropped:
-            mosaic[number // columns * height :, number % columns * width :][: len(tile), : tile.shape[1]] = tile
-    return mosaic
-
-
-def _small(pixels: Array) -> Array:
-    step = stride_for(pixels.shape, _LONGEST_SIDE)
-    return pixels[::step, ::step]
+def _count(boxes: Boxes | None) -> str:
+    return f" · {counted(len(boxes.corners), 'box')}" if boxes else ""

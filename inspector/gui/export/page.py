@@ -70,7 +70,7 @@ class ExportPage(Page):
             self._withhold("plain", workspace.reason_to_wait("Waiting for the scan…"))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.preview.gallery.set_tallest(max(150, (self.height() - _AROUND_PICTURES) // 2))
+        self.preview.set_room(max(300, self.height() - _AROUND_PICTURES))
 
     def _inputs(self) -> tuple[object, ...]:
         return (self.workspace.dataset, self.workspace.project)

@@ -45,7 +45,7 @@ class SettingsForm(QWidget):
         size.add("sides", "", framed(row(self.height_box, self.width_box)))
         size.choice("fit", "Fit", _FITS)
         size.number("overlap", "Overlap", 0, LONGEST_SIDE, "The pixels that neighboring tiles share")
-        size.switch("drop_empty", "Leave out empty tiles", "Those with only background and ignored pixels")
+        size.switch("drop_empty", "Leave out empty tiles", "Those with no box, or only background and ignored pixels")
         size.choice("mask_sampling", "Shrink masks", {"nearest": "at each pixel's center", "majority": "by majority"})
         size.choice("mask_fill", "Pad masks")
         unmapped = {"error": "refuse to export", "ignore": "write as ignored", "repair": "repair the noise"}
@@ -70,7 +70,7 @@ class SettingsForm(QWidget):
             "sides": settings.size,
             "fit": settings.size,
             "overlap": settings.tiles,
-            "drop_empty": settings.tiles and has_masks,
+            "drop_empty": settings.tiles and (has_masks or self._workspace.dataset.target_kind == "boxes"),
             "mask_sampling": has_masks and settings.size and not settings.tiles,
             "mask_fill": has_masks and settings.size and settings.fit in ("pad", "tile"),
             "unmapped": has_masks,

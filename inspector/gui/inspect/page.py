@@ -1,4 +1,4 @@
-"""Samples on the left, the viewer in the middle, the palette on the right."""
+"""Samples on the left, the viewer in the middle, the palette, the classes or the boxes on the right."""
 
 from functools import partial
 
@@ -6,6 +6,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from inspector.gui.actions import Actions
+from inspector.gui.inspect.box_panel import BoxPanel
 from inspector.gui.inspect.labels import LabelPanel
 from inspector.gui.inspect.sample_bar import SampleBar
 from inspector.gui.inspect.samples import SamplePanel
@@ -25,8 +26,9 @@ class InspectPage(Page):
         self.sample_bar = SampleBar(workspace, actions, review)
         self.editor = PalettePanel(workspace, actions)
         self.labels = LabelPanel(workspace)
+        self.boxes = BoxPanel(workspace, self.viewer.canvas)
         self._right = QStackedWidget()
-        for panel in (self.editor, self.labels):
+        for panel in (self.editor, self.labels, self.boxes):
             self._right.addWidget(panel)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for part in (self.samples, framed(column(self.viewer, self.sample_bar, spacing=0)), self._right):
@@ -37,6 +39,7 @@ class InspectPage(Page):
         actions.on(previous=partial(self.samples.step, -1), next=partial(self.samples.step, 1), find=self._find)
         self.viewer.readout.connect(self.status)
         self.viewer.shown.connect(self._read_ahead)
+        self.viewer.shown.connect(self._show_boxes)
         workspace.opened.connect(self._show_dataset)
 
     def refresh(self) -> None:
@@ -55,9 +58,14 @@ class InspectPage(Page):
 
     def _show_dataset(self) -> None:
         dataset = self.workspace.dataset
-        self._right.setCurrentWidget(self.editor if dataset.has_masks else self.labels)
-        self._right.setVisible(dataset.has_masks or bool(dataset.classes))
+        has_boxes = dataset.target_kind == "boxes"
+        self._right.setCurrentWidget(self.editor if dataset.has_masks else self.boxes if has_boxes else self.labels)
+        self._right.setVisible(dataset.has_masks or has_boxes or bool(dataset.classes))
+        self._show_boxes()
         self.samples.view.setFocus()
+
+    def _show_boxes(self) -> None:
+        self.boxes.show_view(self.viewer.view)
 
     def _find(self) -> None:
         self.workspace.page_wanted.emit("Inspect")

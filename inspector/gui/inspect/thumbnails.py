@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import (
@@ -87,7 +88,8 @@ class SampleModel(QAbstractListModel):
         return self._pictures.get(sample)
 
     def _load(self, sample: Sample) -> SampleView:
-        return thumbnail(view_sample(sample, self.tone, self._workspace.project.corrections.orientation), _LONGEST_SIDE)
+        orientation = self._workspace.project.corrections.orientation
+        return thumbnail(view_sample(replace(sample, target=None), self.tone, orientation), _LONGEST_SIDE)
 
     def _colored(self, view: SampleView) -> QImage:
         if view.picture is None:

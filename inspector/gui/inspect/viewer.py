@@ -17,6 +17,7 @@ from inspector.gui.inspect.repairs import Repaired, Repairs
 from inspector.gui.inspect.samples import ThumbnailView
 from inspector.gui.inspect.thumbnails import SampleModel
 from inspector.gui.inspect.views import Views
+from inspector.gui.inspect.yuv_bar import YuvBar
 from inspector.gui.widgets import STRETCH, action_button, column, framed, label, row, slider
 from inspector.gui.workspace import Selection, Workspace
 from inspector.palette import UNMAPPED
@@ -50,6 +51,7 @@ class Viewer(QWidget):
         self.grid = ThumbnailView(samples, workspace, grid=True)
         self.grid.setViewportMargins(6, 0, 0, 0)
         self.image_controls = ImageControls(workspace)
+        self.yuv_bar = YuvBar(workspace)
         self.opacity = slider("Overlay opacity", 100, 50)
         self._opacity_row = framed(row(label("Opacity", "dim"), self.opacity))
         buttons = {
@@ -67,7 +69,7 @@ class Viewer(QWidget):
             margin=8,
         )
         self._mask_bar = framed(self.mask_controls)
-        layout = column(top, self.canvas, self.grid, self.image_controls, self._mask_bar, spacing=0)
+        layout = column(top, self.canvas, self.grid, self.image_controls, self.yuv_bar, self._mask_bar, spacing=0)
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
         self.setLayout(layout)
@@ -106,7 +108,7 @@ class Viewer(QWidget):
         workspace.selection_changed.connect(self._recolor)
 
     def _decode(self, sample: Sample) -> SampleView:
-        return view_sample(sample, self._samples.tone, self._orientation)
+        return view_sample(sample, self._samples.tone, self._orientation, self._workspace.dataset.box_reading)
 
     def _follow_project(self) -> None:
         project = self._workspace.project
@@ -125,14 +127,19 @@ class Viewer(QWidget):
         self._load()
 
     def _reset(self) -> None:
-        has_masks = self._workspace.dataset.has_masks
+        dataset = self._workspace.dataset
+        self.canvas.has_picture_targets = dataset.target_kind == "image"
+        is_paired = dataset.has_masks or self.canvas.has_picture_targets
         self.image_controls.reset()
+        self.yuv_bar.reset()
         self._samples.tone = self.image_controls.tone
-        self._actions["side"].setIconText("Side by side" if has_masks else "Single")
-        for name in (*LAYOUTS[1:], "classes", "stored", "readers"):
-            self._actions[name].setEnabled(has_masks)
-        self._single_layout = self._single_layout if has_masks else LAYOUTS[0]
-        self._actions[self._single_layout if has_masks else "grid"].trigger()
+        self._actions["side"].setIconText("Side by side" if is_paired else "Single")
+        self._actions["stacked"].setEnabled(is_paired)
+        for name in ("overlay", "outline", "classes", "stored", "readers"):
+            self._actions[name].setEnabled(dataset.has_masks)
+        self._single_layout = self._single_layout if self._actions[self._single_layout].isEnabled() else LAYOUTS[0]
+        is_album = not (dataset.has_masks or dataset.target_kind) and self.yuv_bar.isHidden()
+        self._actions["grid" if is_album else self._single_layout].trigger()
         self.views.forget()
         self.view = None
         self._workspace.jobs.drop(_SPOT_JOB)
@@ -152,6 +159,7 @@ class Viewer(QWidget):
                 self.canvas.viewport.fit()
             self.canvas.show_sample(view, self._coloring(view))
             self.image_controls.show_for(view)
+            self.yuv_bar.show_assumed(view.yuv)
             self._find_spot()
             self._read_out()
             self.shown.emit()

@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 from inspector.gui.overview.charts import MOST_BARS, ClassChart, LocationChart, SizeChart, legend
 from inspector.gui.widgets import STRETCH, Choice, button, card, column, framed, label, row
 from inspector.gui.workspace import Workspace
+from inspector.scanning import Scan
 from inspector.scanning.statistics import Statistics
 from inspector.viewing.coloring import heat
-from inspector.wording import spelled_size
+from inspector.wording import counted, spelled_size
 
 
 class Figures(QWidget):
@@ -37,7 +38,10 @@ class Figures(QWidget):
             row(label("For training", "heading"), STRETCH, button("Copy as code", self._copy)),
             card(column(self.code, margin=10)),
         )
-        self.setLayout(column(self._class_part, pair, numbers, spacing=16))
+        self._numbers_part = framed(numbers)
+        self.targets = label(wrap=True)
+        self._target_part = framed(column(label("Targets", "heading"), self.targets))
+        self.setLayout(column(self._class_part, self._target_part, pair, self._numbers_part, spacing=16))
         self.classes.picked.connect(self._show_class)
         self.sizes.picked.connect(self._show_size)
 
@@ -57,6 +61,9 @@ class Figures(QWidget):
         if classes and has_masks:
             self._locate(min(self._located, len(classes) - 1))
         self.code.setText(statistics.code().strip())
+        self._numbers_part.setVisible(bool(self.code.text()))
+        self.targets.setText(_describe_targets(statistics.coverage.scan))
+        self._target_part.setVisible(bool(self.targets.text()))
 
     def _set_measure(self, measure: str) -> None:
         assert self._statistics
@@ -88,3 +95,13 @@ class Figures(QWidget):
         self._workspace.show_positions(
             spelled_size(size), [at for at, i in images if i.header and i.header.size == tuple(size)]
         )
+
+
+def _describe_targets(scan: Scan) -> str:
+    if counts := [target.count for target in scan.targets if target.table]:
+        spread = f"from {min(counts):,} to {max(counts):,}" if len(set(counts)) > 1 else f"{counts[0]:,}"
+        return f"{counted(sum(counts), 'box')} in {counted(len(counts), 'table')}, {spread} per image."
+    if pictures := sum(target.header is not None for target in scan.targets):
+        odd = f", except for {len(scan.odd_scales):,}" * bool(scan.odd_scales)
+        return f"{counted(pictures, 'picture')} at {scan.target_scale:g} times the images' size{odd}."
+    return ""

@@ -1,0 +1,59 @@
+"""Boxes as they are drawn and picked."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from inspector.dataset.boxes import BoxTable
+from inspector.values import Array
+from inspector.viewing.spotting import Region
+
+_SEAM = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes:
+    corners: Array
+    """`[K, 4]` as x1, y1, x2, y2."""
+    faults: Mapping[int, str] = field(default_factory=dict)
+    """What is wrong with each bad box, by row."""
+
+    @classmethod
+    def of(cls, table: BoxTable, size: tuple[int, int]) -> "Boxes":
+        return cls(table.corners(size), table.faults(size))
+
+    @property
+    def upright(self) -> Array:
+        """The corners with the top left one first, which an inverted box does not have."""
+        start, end = np.hsplit(self.corners, 2)
+        return np.hstack([np.minimum(start, end), np.maximum(start, end)])
+
+    def in_shares_of(self, size: tuple[int, ...]) -> "Boxes":
+        return replace(self, corners=self.corners / (size[1::-1] * 2))
+
+    def rows_at(self, x: float, y: float, reach: float = 0) -> list[int]:
+        """The smallest first, or a block inside another could not be picked. Failing any, those within reach."""
+        start, end = np.hsplit(self.upright, 2)
+        rows = np.flatnonzero(((start <= (x, y)) & (end >= (x, y))).all(axis=1))
+        if not len(rows):
+            rows = np.flatnonzero(((start - reach <= (x, y)) & (end + reach >= (x, y))).all(axis=1))
+        return list(rows[np.argsort((end[rows] - start[rows]).prod(axis=1), kind="stable")].tolist())
+
+    def region(self, row: int) -> Region | None:
+        left, top, right, bottom = corners = self.upright[row].tolist()
+        if not all(map(math.isfinite, corners)):
+            return None
+        return (round(left), round(top), max(1, round(right - left)), max(1, round(bottom - top)))
+
+
+def contact_sheet(crops: Sequence[Array]) -> Array:
+    """RGB pictures of one size in a grid, with seams between them."""
+    columns = math.ceil(math.sqrt(len(crops)))
+    height, width = (side + 1 for side in crops[0].shape[:2])
+    sheet = np.full((math.ceil(len(crops) / columns) * height + 1, columns * width + 1, 3), _SEAM, np.uint8)
+    for number, crop in enumerate(crops):
+        top, left = number // columns * height, number % columns * width
+        sheet[top + 1 : top + height, left + 1 : left + width] = crop
+    return sheet
