@@ -35,6 +35,6 @@ setup: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -e '.[dev,peers]'
+	$(BIN)/python -m pip install -e '.[cluster,dev,peers]'
 	$(BIN)/python -m compileall -q inspector
 	touch $@

@@ -99,9 +99,16 @@ def open(path: PathLike, masks: PathLike | None = None, **options: Unpack[Source
     return replace(open_dataset(source), project=file)
 
 
-def scan(data: Data, *, workers: int | None = None, cache: bool = True, progress: Progress | None = None) -> Scan:
+def scan(
+    data: Data,
+    *,
+    workers: int | None = None,
+    cache: bool = True,
+    progress: Progress | None = None,
+    scheduler: str | None = None,
+) -> Scan:
     """Counts every mask value exactly, and reads the images' headers."""
-    return scan_dataset(_opened(data), Work(workers, cache, progress))
+    return scan_dataset(_opened(data), Work(workers, cache, progress, scheduler))
 
 
 def check(
@@ -112,12 +119,13 @@ def check(
     workers: int | None = None,
     cache: bool = True,
     progress: Progress | None = None,
+    scheduler: str | None = None,
 ) -> Report:
     """Decodes everything and lists the findings. `html` names a file for a self-contained report."""
     from inspector.findings.case import Case
     from inspector.findings.checking import Report
 
-    dataset, work = _opened(data), Work(workers, cache, progress)
+    dataset, work = _opened(data), Work(workers, cache, progress, scheduler)
     project, given = _project_in(dataset.project), given_palette(dataset, palette)
     if html:
         dataset.require_outside(html)
@@ -251,6 +259,7 @@ def export(
     workers: int | None = None,
     cache: bool = True,
     progress: Progress | None = None,
+    scheduler: str | None = None,
     **options: Unpack[ExportOptions],
 ) -> Export:
     """Writes index masks, alone or with their images, or with `dry_run` says what that would give and cost.
@@ -260,7 +269,7 @@ def export(
     from inspector.exporting import ExportSettings
     from inspector.exporting.request import run_export
 
-    dataset, work = _opened(data), Work(workers, cache, progress)
+    dataset, work = _opened(data), Work(workers, cache, progress, scheduler)
     project, given = _project_in(dataset.project), given_palette(dataset, palette)
     settings = _changed(project.export if project else ExportSettings(), **options)
     corrections = _changed(

@@ -118,3 +118,14 @@ def display_color(value: Value) -> Color:
     if max(value) > 255 or (len(value) == 4 and value[3] < 255):
         return distinct_color(sum(value))
     return (value[0], value[1], value[2])
+
+
+def distinct(numbers: Array) -> Array:
+    """Like `np.unique`, which is slower and imports all of `numpy.ma` on its first call."""
+    return without_repeats(np.sort(numbers, axis=None))
+
+
+def without_repeats(ordered: Array) -> Array:
+    is_first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
+    return ordered[is_first]

@@ -9,10 +9,12 @@ from inspector.cli import reports
 from inspector.cli.doctor import doctor
 from inspector.cli.explain import explain
 from inspector.cli.export import export
-from inspector.cli.options import Request, as_json, shared
+from inspector.cli.options import Request, as_json, on_cluster, shared
 from inspector.cli.output import command, emit, say
 from inspector.cli.simulate import simulate
-from inspector.storage import absolute
+from inspector.scanning.cache import cache_bytes, cache_limit, clear_cache
+from inspector.storage import absolute, cache_folder
+from inspector.wording import spelled_bytes
 
 
 @click.group(context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110})
@@ -52,13 +54,14 @@ def demo(out: str, as_json: bool) -> int:
 
 @program.command()
 @click.argument("path")
+@on_cluster
 @as_json
 @shared
-def scan(request: Request, as_json: bool) -> int:
+def scan(request: Request, scheduler: str | None, as_json: bool) -> int:
     """List the pairs, their sizes and every mask value."""
     dataset = request.open()
     palette = api.given_palette(dataset, request.palette)
-    facts = request.call(api.scan, dataset)
+    facts = request.call(api.scan, dataset, scheduler=scheduler)
     if as_json:
         emit(facts.to_json())
     else:
@@ -69,11 +72,12 @@ def scan(request: Request, as_json: bool) -> int:
 @program.command()
 @click.argument("path")
 @click.option("--html", metavar="FILE", help="Also write one self-contained page.")
+@on_cluster
 @as_json
 @shared
-def check(request: Request, html: str | None, as_json: bool) -> int:
+def check(request: Request, html: str | None, scheduler: str | None, as_json: bool) -> int:
     """Decode everything and list the findings. Exits with 1 if one is an error."""
-    report = request.call(api.check, request.open(), request.palette, html=html)
+    report = request.call(api.check, request.open(), request.palette, html=html, scheduler=scheduler)
     if as_json:
         emit(report.to_json())
     else:
@@ -124,6 +128,21 @@ def palette(request: Request, output: str, format: str | None, as_json: bool) ->
         for loss in losses:
             say(loss, fg="yellow")
         reports.print_palette_origin(choice)
+    return 0
+
+
+@program.command()
+@click.option("--clear", is_flag=True, help="Delete it. The next scan reads every file again.")
+@as_json
+def cache(clear: bool, as_json: bool) -> int:
+    """Say where the cache is and how large, or clear it."""
+    freed = clear_cache() if clear else 0
+    if as_json:
+        emit({"folder": str(cache_folder()), "bytes": cache_bytes(), "limit": cache_limit(), "freed": freed})
+    elif clear:
+        say(f"Freed {spelled_bytes(freed)} in {cache_folder()}")
+    else:
+        say(f"{spelled_bytes(cache_bytes())} of at most {spelled_bytes(cache_limit())}, in {cache_folder()}")
     return 0
 
 

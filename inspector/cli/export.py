@@ -6,7 +6,7 @@ import click
 
 from inspector import api
 from inspector.cli import reports
-from inspector.cli.options import Request, as_json, number, shared, switch
+from inspector.cli.options import Request, as_json, number, on_cluster, shared, switch
 from inspector.cli.output import emit
 
 
@@ -42,6 +42,7 @@ from inspector.cli.output import emit
 )
 @click.option("--overwrite", is_flag=True, help="Replace an earlier export, once the new one is whole.")
 @click.option("--dry-run", is_flag=True, help="Write nothing. Say what the export would give and cost.")
+@on_cluster
 @as_json
 @shared
 def export(request: Request, out: str, as_json: bool, **options: Any) -> int:

@@ -14,6 +14,9 @@ from inspector.dataset import Dataset
 Command = Callable[..., Any]
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
+on_cluster = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which must see the same files."
+)
 
 _SOURCE = {
     "masks": ("DIR", "The mask folder, in place of the detected one."),

@@ -5,11 +5,12 @@ color. Masks have few runs, so counting and recoloring runs is far cheaper than 
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from inspector import values
-from inspector.dataset.decoding import Header, Raster, read_raster
+from inspector.dataset.decoding import Header, Raster, Sparse, read_flat
 from inspector.dataset.one_hot import channel_numbers
 from inspector.dataset.texture import Texture
 from inspector.errors import UnreadableFile
@@ -30,9 +31,12 @@ class Mask:
 
     @classmethod
     def read(cls, path: str) -> "Mask":
-        raster = read_raster(path)
+        stored = read_flat(path)
         try:
-            return cls.of(raster)
+            if isinstance(stored, Raster):
+                return cls.of(stored)
+            starts = run_starts(stored.pixels)
+            return cls._of_runs(stored, stored.pixels[starts], stored.positions[starts])
         except ValueError as error:
             raise UnreadableFile(path, str(error)) from error
 
@@ -50,10 +54,15 @@ class Mask:
                 raise ValueError(PHOTO)
         pixels = raster.pixels.reshape(raster.header.pixel_count, -1)
         starts = run_starts(pixels)
-        lengths = np.diff(starts, append=len(pixels))
-        entries, slots = np.unique(_entries(pixels[starts], raster), return_inverse=True)
-        counts = np.bincount(slots, lengths, len(entries)).astype(np.int64)
-        return cls(raster.header, entries, counts, slots, lengths)
+        return cls._of_runs(raster, pixels[starts], starts)
+
+    @classmethod
+    def _of_runs(cls, stored: Raster | Sparse, pixels: Array, starts: Array) -> "Mask":
+        lengths = np.concatenate([starts[1:], [stored.header.pixel_count]]) - starts
+        codes = _entries(pixels, stored)
+        entries = values.distinct(codes)
+        slots = entries.searchsorted(codes)
+        return cls(stored.header, entries, np.bincount(slots, lengths, len(entries)).astype(np.int64), slots, lengths)
 
     def paint(self, table: Array) -> Array:
         """The picture in which each pixel is its slot's row of `table`."""
@@ -61,13 +70,18 @@ class Mask:
 
     def sketch(self, side: int) -> Array:
         """The slots at the centers of a square grid."""
-        rows, columns = ((2 * np.arange(side) + 1) * length // (2 * side) for length in self.header.size)
-        runs = np.searchsorted(np.cumsum(self.run_lengths), rows[:, None] * self.header.width + columns, "right")
+        runs = self.run_lengths.cumsum().searchsorted(_grid(self.header.size, side), "right")
         return self.run_slots[runs].astype(np.min_scalar_type(len(self.entries) - 1))
 
     def slots(self) -> Array:
         """The slot of each pixel, in the smallest type that holds it."""
         return self.paint(np.arange(len(self.entries), dtype=np.min_scalar_type(len(self.entries) - 1)))
+
+
+@lru_cache(maxsize=64)
+def _grid(size: tuple[int, int], side: int) -> Array:
+    rows, columns = ((2 * np.arange(side) + 1) * length // (2 * side) for length in size)
+    return rows[:, None] * size[1] + columns
 
 
 def run_starts(pixels: Array) -> Array:
@@ -76,12 +90,12 @@ def run_starts(pixels: Array) -> Array:
     starts = [np.zeros(1, np.intp)]
     for first in range(0, len(pixels), _STRIP_PIXELS):
         flat = pixels[first : first + _STRIP_PIXELS + 1].reshape(-1)
-        changes = np.flatnonzero(flat[channels:] != flat[:-channels]) // channels
-        starts.append(changes[np.diff(changes, prepend=-1) > 0] + first + 1)
+        changes = (flat[channels:] != flat[:-channels]).nonzero()[0]
+        starts.append((values.without_repeats(changes // channels) if channels > 1 else changes) + (first + 1))
     return np.concatenate(starts)
 
 
-def _entries(pixels: Array, raster: Raster) -> Codes:
+def _entries(pixels: Array, raster: Raster | Sparse) -> Codes:
     pixels = _whole_numbers(pixels)
     if raster.colors is not None:
         return values.pack_indexed(pixels[:, 0], raster.colors[pixels[:, 0]])

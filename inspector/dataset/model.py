@@ -144,6 +144,11 @@ class Dataset:
         given = {self.source.path, *filter(None, (self.source.masks, self.source.boxes))}
         return given | {os.path.dirname(path) for sample in self.samples for path in sample.files}
 
+    @property
+    def witnesses(self) -> list[str]:
+        """A few files that tell whether another machine sees this dataset."""
+        return [path for sample in (*self.samples[:1], *self.samples[-1:]) for path in sample.files]
+
     def require_outside(self, path: PathLike) -> None:
         target = Path(absolute(path)).resolve()
         for folder in sorted(self.folders):

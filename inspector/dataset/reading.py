@@ -25,14 +25,14 @@ class Reading:
         kinds, looks = values.kind_of(entries), values.colors_of(entries)
         colorful = ~_is_gray(looks)
         by_look = bool(len(drifting_indices(entries)) or colorful[kinds == RGBA].any())
-        alpha = len(np.unique(looks[(kinds == RGBA) | (by_look & (kinds == INDEXED)), 3])) > 1
+        alpha = len(values.distinct(looks[(kinds == RGBA) | (by_look & (kinds == INDEXED)), 3])) > 1
         if by_look or alpha:
             return cls(by_look=True, gray=not (colorful.any() or alpha), alpha=alpha)
         by_index = cls()
         if colorful.any() or (kinds == INDEXED).all():
             return by_index
         # Gray palette files among gray files may match them in index or in level: take what gives fewer values.
-        return min(by_index, cls(by_look=True), key=lambda reading: len(np.unique(reading.values(entries))))
+        return min(by_index, cls(by_look=True), key=lambda reading: len(values.distinct(reading.values(entries))))
 
     @property
     def has_colors(self) -> bool:
@@ -66,7 +66,7 @@ class Reading:
 def drifting_indices(entries: Codes) -> Codes:
     """The palette indices that have more than one color."""
     indexed = entries[values.kind_of(entries) == INDEXED]
-    without_alpha = np.unique(indexed | 0xFF)
+    without_alpha = values.distinct(indexed | 0xFF)
     indices, looks = np.unique(values.numbers_of(without_alpha), return_counts=True)
     return indices[looks > 1]
 

@@ -52,10 +52,11 @@ def _write_samples(plan: Plan, out: Path, stage: Stage, work: Work, scanned: Sta
     recipe, resumed = plan.recipe, 0
     results: list[Written] = []
     write = partial(finish, recipe=recipe, folder=stage.pieces if recipe.layout.in_arrays else stage.data)
+    shared = [*plan.dataset.witnesses, str(stage.lock)]
     try:
         with open_journal(stage.journal, recipe) as journal:
             tasks = [journal.task(item, scanned) for item in plan.items]
-            with closing(work.map("Exporting", write, tasks)) as finished:
+            with closing(work.map("Exporting", write, tasks, shared)) as finished:
                 for task, (written, was_there) in zip(tasks, finished, strict=True):
                     results.append(written)
                     resumed += was_there

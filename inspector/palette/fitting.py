@@ -87,7 +87,7 @@ def _void_values(palette: Palette, census: Census) -> tuple[Value, ...]:
     is_binary = len(palette.classes) <= 2 and census.pixels_by_value.keys() <= {0, 255}
     if not is_binary:
         void |= (listed == values.encode(255)) & (maps_numbers(palette) | (values.kind_of(unmapped) == INDEXED))
-    return tuple(map(values.decode, np.unique(listed[void]).tolist()))
+    return tuple(map(values.decode, values.distinct(listed[void]).tolist()))
 
 
 def _is_gray(color: Color) -> bool:

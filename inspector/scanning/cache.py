@@ -1,30 +1,35 @@
-"""Remembers each file's facts by its path, size and modification time.
+"""Remembers each file's facts by its path, its size and when it was changed.
 
 The cache only ever saves time. Whatever goes wrong with it, the scan goes on without.
 """
 
-import dataclasses
 import json
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from inspector.dataset.decoding import Header
+from inspector.errors import InspectorError, reason
 from inspector.scanning.facts import ImageFacts, MaskFacts
 from inspector.storage import cache_folder
 
 Facts = TypeVar("Facts", bound=ImageFacts | MaskFacts)
 
 # A new name for every change to the facts or to how they are measured.
-_FILE_NAME = "facts-5.sqlite"
-_ROWS_PER_WRITE = 500
-_SCHEMA = """CREATE TABLE IF NOT EXISTS facts
-    (path BLOB, kind TEXT, stamp TEXT, fields TEXT, arrays BLOB, PRIMARY KEY (path, kind))"""
+_FILE_NAME = "facts-6.sqlite"
+_ANY_VERSION = "facts-*.sqlite*"
+_DEFAULT_MEGABYTES = 2048
+_ROWS_PER_WRITE = 2000
+_BUSY_SECONDS = 3
+_SCHEMA = """PRAGMA synchronous = OFF; PRAGMA auto_vacuum = FULL;
+    CREATE TABLE IF NOT EXISTS facts (path BLOB, kind TEXT, content BLOB, checksum INTEGER, PRIMARY KEY (path, kind))"""
 
 
 class Cache:
@@ -32,28 +37,45 @@ class Cache:
 
     def __init__(self, connection: sqlite3.Connection | None) -> None:
         self._connection = connection
-        self._unwritten: list[tuple[bytes, str, str, str, bytes]] = []
+        self._unwritten: list[tuple[bytes, str, bytes, int]] = []
+        self.is_damaged = False
 
     def get(self, kind: type[Facts], path: str, stamp: str | None) -> Facts | None:
-        if self._connection:
-            query = "SELECT fields, arrays FROM facts WHERE path = ? AND kind = ? AND stamp = ?"
-            with suppress(sqlite3.Error, ValueError, TypeError, KeyError):
-                if row := self._connection.execute(query, (os.fsencode(path), kind.__name__, stamp)).fetchone():
-                    return _unpacked(kind, *row)
-        return None
+        if not self._connection or not stamp:
+            return None
+        try:
+            query = "SELECT content, checksum FROM facts WHERE path = ? AND kind = ?"
+            row = self._connection.execute(query, (os.fsencode(path), kind.__name__)).fetchone()
+        except sqlite3.Error as error:
+            self._give_up(error)
+            return None
+        if row and not (isinstance(row[0], bytes) and row[1] == _checksum(path, row[0])):
+            self._connection, self.is_damaged = None, True
+            return None
+        start = f"{stamp}\n".encode()
+        return _unpacked(kind, row[0][len(start) :]) if row and row[0].startswith(start) else None
 
     def put(self, path: str, stamp: str | None, facts: ImageFacts | MaskFacts) -> None:
-        # An error may pass without the file changing, as when its permissions are put right.
+        # An error may pass without the file changing, as when its disk comes back.
         if self._connection and stamp and not facts.error:
-            self._unwritten.append((os.fsencode(path), type(facts).__name__, stamp, *_packed(facts)))
+            content = f"{stamp}\n".encode() + _packed(facts)
+            self._unwritten.append((os.fsencode(path), type(facts).__name__, content, _checksum(path, content)))
             if len(self._unwritten) >= _ROWS_PER_WRITE:
                 self.flush()
 
     def flush(self) -> None:
         if self._connection and self._unwritten:
-            with suppress(sqlite3.Error), self._connection:
-                self._connection.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", self._unwritten)
+            try:
+                with self._connection:
+                    self._connection.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?)", self._unwritten)
+                _trim(self._connection)
+            except sqlite3.Error as error:
+                self._give_up(error)
         self._unwritten.clear()
+
+    def _give_up(self, error: sqlite3.Error) -> None:
+        """Waiting again and again for a busy or full disk would cost more than the cache saves."""
+        self._connection, self.is_damaged = None, _is_damage(error)
 
 
 @contextmanager
@@ -66,59 +88,99 @@ def open_cache(enabled: bool) -> Iterator[Cache]:
         cache.flush()
         if connection:
             connection.close()
+        if cache.is_damaged:
+            with suppress(InspectorError):
+                clear_cache()
+
+
+def cache_bytes() -> int:
+    return sum(path.stat().st_size for path in cache_folder().glob(_ANY_VERSION))
+
+
+def cache_limit() -> int:
+    megabytes = os.environ.get("INSPECTOR_CACHE_MB", "")
+    return (int(megabytes) if megabytes.isdecimal() else _DEFAULT_MEGABYTES) * 2**20
+
+
+def clear_cache() -> int:
+    """Returns the bytes freed."""
+    try:
+        size = cache_bytes()
+        for path in cache_folder().glob(_ANY_VERSION):
+            path.unlink(missing_ok=True)
+    except OSError as error:
+        raise InspectorError(f"Cannot clear {cache_folder()}: {reason(error)}. Delete that folder by hand.") from error
+    return size
 
 
 def _connect() -> sqlite3.Connection | None:
     path = cache_folder() / _FILE_NAME
-    with suppress(OSError, sqlite3.Error):
+    with suppress(OSError, sqlite3.Error, InspectorError):
         path.parent.mkdir(parents=True, exist_ok=True)
+        for outdated in path.parent.glob(_ANY_VERSION):
+            if not outdated.name.startswith(_FILE_NAME):
+                outdated.unlink(missing_ok=True)
         try:
-            _create(path)
-        except sqlite3.DatabaseError as error:
-            if isinstance(error, sqlite3.OperationalError):  # Busy or read-only, not damaged.
+            return _opened(path)
+        except sqlite3.Error as error:
+            if not _is_damage(error):
                 raise
-            path.unlink()
-            _create(path)
+        clear_cache()
         return _opened(path)
     return None
 
 
-def _opened(path: os.PathLike[str]) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=2)
-    # Waiting for the disk would only guard against a power cut, and a damaged cache is rebuilt.
-    with suppress(sqlite3.Error):
-        connection.execute("PRAGMA synchronous = OFF")
+def _opened(path: Path) -> sqlite3.Connection:
+    """It never waits for the disk. That would only guard against a power cut, and a damaged cache is rebuilt."""
+    connection = sqlite3.connect(path, timeout=_BUSY_SECONDS)
+    try:
+        connection.executescript(_SCHEMA)
+    except sqlite3.Error:
+        connection.close()
+        raise
     return connection
 
 
-def _create(path: os.PathLike[str]) -> None:
-    with closing(_opened(path)) as connection:
-        connection.execute(_SCHEMA)
+def _is_damage(error: sqlite3.Error) -> bool:
+    passing = ("BUSY", "LOCKED", "READONLY", "FULL", "IOERR", "CANTOPEN", "PERM")
+    return not any(word in (getattr(error, "sqlite_errorname", None) or "") for word in passing)
 
 
-def _packed(facts: ImageFacts | MaskFacts) -> tuple[str, bytes]:
-    """JSON for the plain fields and the arrays' shapes, and the arrays' bytes end to end."""
+def _trim(connection: sqlite3.Connection) -> None:
+    """Drops the oldest quarter until the rest fits."""
+    size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    oldest = "SELECT rowid FROM facts ORDER BY rowid LIMIT (SELECT COUNT(*) / 4 + 1 FROM facts)"
+    while connection.execute(size).fetchone()[0] > cache_limit():
+        with connection:
+            if not connection.execute(f"DELETE FROM facts WHERE rowid IN ({oldest})").rowcount:
+                return
+
+
+def _checksum(path: str, content: bytes) -> int:
+    """SQLite does not notice a changed byte within a row."""
+    return zlib.crc32(content, zlib.crc32(os.fsencode(path)))
+
+
+def _packed(facts: ImageFacts | MaskFacts) -> bytes:
+    """A line of JSON for the header and the arrays' shapes, and then the arrays' bytes end to end."""
+    arrays = {name: value for name in facts.__match_args__ if isinstance(value := getattr(facts, name), np.ndarray)}
+    header = [getattr(facts.header, name) for name in Header.__slots__]
+    shapes = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
+    return b"".join([json.dumps([header, shapes]).encode(), b"\n", *(array.tobytes() for array in arrays.values())])
+
+
+def _unpacked(kind: type[Facts], content: bytes) -> Facts:
+    line, _, data = content.partition(b"\n")
+    header, shapes = _parsed(line)
     fields: dict[str, Any] = {}
-    arrays = []
-    for field in dataclasses.fields(facts):
-        value = getattr(facts, field.name)
-        if isinstance(value, np.ndarray):
-            arrays.append(value.tobytes())
-            value = {"dtype": value.dtype.str, "shape": value.shape, "size": value.size}
-        elif isinstance(value, Header):
-            value = [getattr(value, name) for name in Header.__slots__]
-        fields[field.name] = value
-    return json.dumps(fields), b"".join(arrays)
-
-
-def _unpacked(kind: type[Facts], text: str, arrays: bytes) -> Facts:
-    fields = json.loads(text)
     offset = 0
-    for name, value in fields.items():
-        if isinstance(value, dict):
-            fields[name] = np.frombuffer(arrays, value["dtype"], value["size"], offset).reshape(value["shape"])
-            offset += fields[name].nbytes
-    return kind(**fields | {"header": _shared_header(*fields["header"])})
+    for name, dtype, shape in shapes:
+        fields[name] = np.ndarray(shape, dtype, data, offset)
+        offset += fields[name].nbytes
+    return kind(header, None, **fields)
 
 
-_shared_header = lru_cache(maxsize=1024)(Header)
+@lru_cache(maxsize=4096)
+def _parsed(line: bytes) -> tuple[Header, list[Any]]:
+    header, shapes = json.loads(line)
+    return Header(*header), shapes

@@ -49,7 +49,7 @@ class Coverage:
     @cached_property
     def unmapped(self) -> list[ValueCount]:
         """The values without a class that are not noise, the largest first."""
-        codes = np.unique(self.match.values[(self.match.indices == UNMAPPED) & ~self.scan.census.noise])
+        codes = values.distinct(self.match.values[(self.match.indices == UNMAPPED) & ~self.scan.census.noise])
         return sorted((self.by_value[values.decode(code)] for code in codes.tolist()), key=lambda count: -count.pixels)
 
     @cached_property
@@ -59,7 +59,7 @@ class Coverage:
 
     @cached_property
     def noise_values(self) -> int:
-        return len(np.unique(self.match.values[self.noise]))
+        return len(values.distinct(self.match.values[self.noise]))
 
     @cached_property
     def noise_tally(self) -> Tally:

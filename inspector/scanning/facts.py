@@ -74,12 +74,15 @@ def pixel_facts(path: str, yuv: Yuv | None = None) -> PixelFacts:
     return PixelFacts(header, None, measures.moments, measures.signature)
 
 
-def mask_facts(path: str) -> MaskFacts:
+def mask_facts(path: str, keep_mask: bool) -> MaskFacts:
     header = None
     try:
         header = read_header(path)
         with MEMORY.reserve(2 * header.decoded_bytes):
             mask = Mask.read(path)
-            return MaskFacts(mask.header, None, mask.entries, mask.counts, survey(mask), mask.sketch(SKETCH_SIDE), mask)
+            evidence, sketch = survey(mask), mask.sketch(SKETCH_SIDE)
+            return MaskFacts(
+                mask.header, None, mask.entries, mask.counts, evidence, sketch, mask if keep_mask else None
+            )
     except UnreadableFile as error:
         return MaskFacts(header, error.cause)

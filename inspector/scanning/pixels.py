@@ -11,6 +11,7 @@ from inspector.values import Array
 SIGNATURE_SIDE = 24
 LUMA = (0.299, 0.587, 0.114)
 """JPEG keeps this mix of red, green and blue far better than any other."""
+_SMALL_VALUES = 50_000
 _STRIP_ROWS = 256  # So many squares of bytes still add up exactly in float32.
 
 
@@ -24,6 +25,8 @@ class Measures:
 
 def measure(picture: Array) -> Measures:
     height, width, channels = np.atleast_3d(picture).shape
+    if picture.size <= _SMALL_VALUES and picture.dtype == np.uint8:
+        return _measure_small(np.atleast_3d(picture).astype(np.float64))
     rows = picture.reshape(height, width * channels)
     # Cells cut through pixels, so that a resized copy gets the same signature.
     tops, parts = np.divmod(np.linspace(0, height, SIGNATURE_SIDE + 1), 1)
@@ -45,6 +48,15 @@ def measure(picture: Array) -> Measures:
     counts = np.isfinite(rows).sum(axis=0) if picture.dtype.kind == "f" else np.full(rows.shape[1], height)
     moments = np.array([[row[at::channels].sum() for at in range(channels)] for row in (counts, *totals)], np.float64)
     return Measures(moments, (signature * _scale(picture, signature)).astype(np.float16))
+
+
+def _measure_small(numbers: Array) -> Measures:
+    """The same in one piece, which spares a small image the overhead of the strips."""
+    height, width, channels = numbers.shape
+    flat, ones = numbers.reshape(-1, channels), np.ones(height * width)
+    gray = numbers[..., :3] @ LUMA if channels >= 3 else numbers[..., 0]
+    signature = _cell_weights(height).T @ gray @ _cell_weights(width)
+    return Measures(np.array([[len(flat)] * channels, ones @ flat, ones @ (flat * flat)]), signature.astype(np.float16))
 
 
 def _floats(numbers: Array) -> Array:

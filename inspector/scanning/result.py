@@ -41,11 +41,11 @@ class Occurrences:
         """The pixels and the files of each group of entries."""
         group = group_of_entry[self.entries]
         pixels = np.bincount(group, self.pixels, groups).astype(np.int64)
-        return pixels, np.bincount(np.unique(self.samples * groups + group) % max(1, groups), minlength=groups)
+        return pixels, np.bincount(values.distinct(self.samples * groups + group) % max(1, groups), minlength=groups)
 
     def holders(self, chosen_entries: Array) -> Array:
         """The samples that hold any entry for which `chosen_entries` is true."""
-        return np.unique(self.samples[chosen_entries[self.entries]])
+        return values.distinct(self.samples[chosen_entries[self.entries]])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

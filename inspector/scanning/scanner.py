@@ -19,6 +19,7 @@ from inspector.work import Work
 _FIRST_UPDATE_SECONDS = 0.15
 _TELLING_MASKS = 12
 _MOST_KEPT_RUNS = 6_000_000  # About 100 MB.
+_MOST_KEPT_MASKS = 1400
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,20 +45,20 @@ def scan_dataset(
     decode_images: bool = False,
 ) -> Scan:
     """Decodes the masks and the images or else their headers. `on_update` gets scans of the samples so far."""
-    runs_to_keep = _MOST_KEPT_RUNS if keep_masks else 0
+    keep_masks = keep_masks and not work.scheduler and len(dataset) <= _MOST_KEPT_MASKS
+    runs_to_keep = _MOST_KEPT_RUNS
     task = "Checking" if decode_images else "Scanning"
     images: list[ImageFacts] = []
     masks: list[MaskFacts | None] = []
     updates = _Updates(on_update)
     with open_cache(work.cache) as cache:
-        records = [_recall(sample, cache, decode_images) for sample in dataset.samples]
-        with closing(
-            work.map(
-                task,
-                partial(_complete, decode_images=decode_images),
-                [record for record in records if not record.is_complete],
-            )
-        ) as read:
+        records: list[_Record] = []
+        for sample in dataset.samples:
+            work.report("Looking for changes", len(records), len(dataset))
+            records.append(_recall(sample, cache, decode_images))
+        complete = partial(_complete, decode_images=decode_images, keep_mask=keep_masks)
+        unread = [record for record in records if not record.is_complete]
+        with closing(work.map(task, complete, unread, dataset.witnesses)) as read:
             for known in records:
                 record = known if known.is_complete else _remember(next(read), cache)
                 assert record.image
@@ -69,7 +70,11 @@ def scan_dataset(
                 updates.offer(dataset, images, masks)
     work.report(task, len(dataset), len(dataset))
     read_target = partial(target_facts, reading=dataset.box_reading, decode=decode_images)
-    targets = tuple(work.map("Reading targets", read_target, dataset.samples)) if dataset.target_kind else ()
+    targets = (
+        tuple(work.map("Reading targets", read_target, dataset.samples, dataset.witnesses))
+        if dataset.target_kind
+        else ()
+    )
     return Scan(dataset, tuple(images), tuple(masks), targets=targets)
 
 
@@ -95,14 +100,11 @@ def _recall(sample: Sample, cache: Cache, decode_images: bool) -> _Record:
     )
 
 
-def _complete(record: _Record, decode_images: bool) -> _Record:
+def _complete(record: _Record, decode_images: bool, keep_mask: bool) -> _Record:
     sample = record.sample
-    mask = record.mask or (mask_facts(sample.mask) if sample.mask else None)
-    return replace(
-        record,
-        image=record.image or (pixel_facts if decode_images else image_facts)(sample.image, sample.yuv),
-        mask=mask,
-    )
+    image = record.image or (pixel_facts if decode_images else image_facts)(sample.image, sample.yuv)
+    mask = record.mask or (mask_facts(sample.mask, keep_mask) if sample.mask else None)
+    return _Record(sample, record.stamps, image, mask)
 
 
 def _remember(record: _Record, cache: Cache) -> _Record:

@@ -15,7 +15,7 @@ import numpy as np
 from inspector.dataset.decoding import Header
 from inspector.scanning.facts import ImageFacts, PixelFacts
 from inspector.scanning.pixels import LUMA, SIGNATURE_SIDE
-from inspector.values import Array
+from inspector.values import Array, distinct
 
 _TABLES = 24
 _NEIGHBORS = 4
@@ -137,7 +137,7 @@ def _candidates(bits: Array, brightness: Array) -> Array:
         for distance in range(1, _NEIGHBORS + 1):
             first, second = order[:-distance], order[distance:]
             found.append((np.minimum(first, second) * count + np.maximum(first, second))[keys[first] == keys[second]])
-    return np.column_stack(np.divmod(np.unique(np.concatenate(found)), count))
+    return np.column_stack(np.divmod(distinct(np.concatenate(found)), count))
 
 
 def connected(count: int, pairs: list[list[int]]) -> Iterator[list[int]]:

@@ -1,66 +1,21 @@
-"""Times whole processes side by side. `make bench` runs it."""
+"""Measures everything side by side and prints one table. `make bench` runs it; name sections to run only those."""
 
 import compileall
-import os
-import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import inspector
-from inspector.demo import write_demo
+from tests.benchmarks import commands, scale
+from tests.benchmarks.timing import HEAD, street_scenes
 
-ROUNDS = 9
-DECODE = """
-import os, sys
-from concurrent.futures import ThreadPoolExecutor
-from PIL import Image
-paths = [os.path.join(folder, name) for folder in sys.argv[1:] for name in os.listdir(folder)]
-with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-    list(pool.map(lambda path: bool(Image.open(path).load()), paths))
-"""
+SECTIONS = {"commands": commands.rows, "scale": scale.rows}
+ON_REQUEST = {"million": scale.million}
 
-
-def folders(scratch):
-    kitti = Path(os.environ.get("INSPECTOR_TEST_DATA", "nowhere")) / "kitti/training"
-    if kitti.is_dir():
-        return "KITTI", kitti / "image_2", kitti / "semantic_rgb"
-    demo = write_demo(scratch / "demo")
-    return "the demo, which is too small to outweigh the start-up", demo / "images", demo / "masks"
-
-
-def seconds(arguments, scratch):
-    """Cold: without our cache, though the files are in the system's."""
-    for leftover in ("out", "home"):
-        shutil.rmtree(scratch / leftover, ignore_errors=True)
-    environment = os.environ | {"INSPECTOR_HOME": str(scratch / "home")}
-    started = time.perf_counter()
-    result = subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, text=True)
-    if result.returncode > 1:
-        sys.exit(result.stderr)
-    return time.perf_counter() - started
-
-
-def main(scratch):
+if __name__ == "__main__":
     compileall.compile_dir(Path(inspector.__file__).parent, quiet=1)  # As an install does.
-    name, images, masks = folders(scratch)
-    data = [images, "--masks", masks]
-    export = ["export", *data, scratch / "out", "--masks-only", "--palette", "cityscapes"]
-    rows = [
-        ("scan", ["-m", "inspector", "scan", *data], ["-c", DECODE, masks], 1.5),
-        ("export --masks-only", ["-m", "inspector", *export], ["-c", DECODE, masks], 2.5),
-        ("check", ["-m", "inspector", "check", *data], ["-c", DECODE, images, masks], 1.5),
-    ]
-    print(f"On {name}; medians of {ROUNDS} alternating rounds.\n")
-    print("| Cold | Time | Decoding with Pillow | Ratio | Target |\n|---|---|---|---|---|")
-    for title, ours, bare, target in rows:
-        rounds = [(seconds(ours, scratch), seconds(bare, scratch)) for _ in range(ROUNDS)]
-        time_ours, time_bare = map(statistics.median, zip(*rounds, strict=True))
-        print(f"| `{title}` | {time_ours:.2f} s | {time_bare:.2f} s | {time_ours / time_bare:.2f} | {target} |")
-
-
-with tempfile.TemporaryDirectory() as folder:
-    main(Path(folder))
+    with tempfile.TemporaryDirectory() as folder:
+        print(f"On {street_scenes(Path(folder))[0]}.\n\n{HEAD}")
+        for name in sys.argv[1:] or SECTIONS:
+            for row in (SECTIONS | ON_REQUEST)[name](Path(folder)):
+                print(row, flush=True)

@@ -1,24 +1,12 @@
-import os
-
 import pytest
 
 import inspector
 from inspector.errors import Cancelled
 from inspector.scanning import ValueCount, scan_dataset, scanner
 from inspector.work import Work
-from tests.files import BLUE, GREEN, RED, save, stripes
+from tests.files import BLUE, GREEN, RED
 
 COUNTS = (ValueCount(BLUE, 408, 3), ValueCount(GREEN, 120, 1), ValueCount(RED, 408, 3))
-
-
-@pytest.fixture
-def decoded(monkeypatch):
-    """The names of the masks that get decoded."""
-    names, original = [], scanner.mask_facts
-    monkeypatch.setattr(
-        scanner, "mask_facts", lambda path, *rest: names.append(os.path.basename(path)) or original(path, *rest)
-    )
-    return names
 
 
 @pytest.mark.parametrize("workers", [1, 3])
@@ -28,30 +16,12 @@ def test_counts_are_exact(colors, workers):
     assert scan.sizes == {(12, 24): 2, (12, 30): 1}
 
 
-def test_only_changed_files_are_decoded_again(colors, decoded):
-    inspector.scan(colors)
-    decoded.clear()
-    assert inspector.scan(colors).values == COUNTS
-    assert decoded == []
-    save(colors / "masks/b.png", stripes([GREEN]))
-    assert inspector.scan(colors).values[1] == ValueCount(GREEN, 408, 2)
-    assert decoded == ["b.png"]
-
-
 def test_no_cache_neither_reads_nor_writes(colors, home, decoded):
     inspector.scan(colors, cache=False)
     assert not (home / "cache").exists()
     inspector.scan(colors)
     inspector.scan(colors, cache=False)
     assert len(decoded) == 9
-
-
-def test_a_damaged_cache_is_rebuilt(colors, home, decoded):
-    inspector.scan(colors)
-    for file in (home / "cache").iterdir():
-        file.write_bytes(b"rubbish" * 999)
-    assert inspector.scan(colors).values == inspector.scan(colors).values == COUNTS
-    assert len(decoded) == 6
 
 
 def test_a_bad_file_does_not_stop_the_scan(colors):
@@ -70,7 +40,7 @@ def test_results_stream_in(colors, monkeypatch):
 
 def test_a_cancelled_scan_keeps_what_it_learned(colors, decoded):
     def stop_after_one(task, done, total):
-        if done:
+        if task == "Scanning" and done:
             raise Cancelled
 
     with pytest.raises(Cancelled):

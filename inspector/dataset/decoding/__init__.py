@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import BinaryIO
 
-from inspector.dataset.decoding.raster import Header, Raster
+from inspector.dataset.decoding.raster import Header, Raster, Sparse
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.errors import UnreadableFile, reason
 
-__all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "read_header", "read_raster"]
+__all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "Sparse", "read_flat", "read_header", "read_raster"]
 
 MAX_PIXELS = 1_000_000_000
 _MAX_BYTES = 16 * 2**30
@@ -45,12 +46,24 @@ def read_header(path: str, yuv: Yuv | None = None) -> Header:
 
 def read_raster(path: str, yuv: Yuv | None = None) -> Raster:
     with _opened(path, yuv) as (file, decoder):
-        header = _checked(decoder.read_header(file))
-        if header.pixel_count > MAX_PIXELS:
-            raise ValueError(f"it has {header.pixel_count:,} pixels, and the limit is one gigapixel")
-        if header.decoded_bytes > _MAX_BYTES:
-            raise ValueError(f"its bands need {header.decoded_bytes / 2**30:,.0f} GB, and the limit is 16 GB")
-        return decoder.decode(file, header)
+        return decoder.decode(file, _within_limits(decoder.read_header(file)))
+
+
+def read_flat(path: str) -> Raster | Sparse:
+    """For a file that is expected to have large areas of one value. Where it has, most pixels are skipped."""
+    from inspector.dataset.decoding.flat_png import read_sparse
+
+    with _opened(path, None) as (file, decoder):
+        header = _within_limits(decoder.read_header(file))
+        return (read_sparse(file, header) if header.format == "PNG" else None) or decoder.decode(file, header)
+
+
+def _within_limits(header: Header) -> Header:
+    if _checked(header).pixel_count > MAX_PIXELS:
+        raise ValueError(f"it has {header.pixel_count:,} pixels, and the limit is one gigapixel")
+    if header.decoded_bytes > _MAX_BYTES:
+        raise ValueError(f"its bands need {header.decoded_bytes / 2**30:,.0f} GB, and the limit is 16 GB")
+    return header
 
 
 def _checked(header: Header) -> Header:
@@ -75,5 +88,10 @@ def _decoder_for(start: bytes) -> ModuleType:
         raise ValueError("it is empty")
     for name, signatures in _DECODERS.items():
         if start.startswith(signatures):
-            return import_module(f"{__name__}.{name}")
+            return _module(name)
     raise ValueError("its content is not PNG, JPEG, TIFF, BMP, GIF, WebP or NumPy")
+
+
+@cache
+def _module(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name}")

@@ -6,17 +6,19 @@ not ours to change, and could hand the file to any of some forty other readers.
 
 import struct
 from contextlib import suppress
+from importlib import import_module
 from io import BytesIO
 from typing import BinaryIO
 
 import imagecodecs
 import numpy as np
-from PIL import BmpImagePlugin, GifImagePlugin, Image, ImageFile, JpegImagePlugin, WebPImagePlugin
+from PIL import Image, ImageFile
 
 from inspector.dataset.decoding.exif import orientation_in
 from inspector.dataset.decoding.raster import Header, Raster, color_table
 from inspector.values import Array
 
+_FORMATS = {b"\xff": "Jpeg", b"G": "Gif", b"B": "Bmp", b"R": "WebP"}
 _MODES = {"1": "gray", "L": "gray", "LA": "gray+alpha", "P": "palette", "RGB": "RGB", "RGBA": "RGBA", "CMYK": "CMYK"}
 
 
@@ -53,16 +55,10 @@ def pixels_and_colors(image: Image.Image) -> tuple[Array, Array | None]:
 
 
 def _open(file: BinaryIO) -> ImageFile.ImageFile:
-    readers: dict[bytes, type[ImageFile.ImageFile]] = {
-        b"\xff": JpegImagePlugin.JpegImageFile,
-        b"G": GifImagePlugin.GifImageFile,
-        b"B": BmpImagePlugin.BmpImageFile,
-        b"R": WebPImagePlugin.WebPImageFile,
-    }
     file.seek(0)
-    reader = readers[file.read(1)]
+    format = _FORMATS[file.read(1)]
     file.seek(0)
-    return reader(file)
+    return getattr(import_module(f"PIL.{format}ImagePlugin"), f"{format}ImageFile")(file)
 
 
 def _whole_jpeg(file: BinaryIO) -> Array | None:
@@ -98,4 +94,4 @@ def _two_color_bmp(file: BinaryIO) -> Array:
     data = bytearray(file.read())
     second_color = 14 + struct.unpack_from("<I", data, 14)[0] + 4
     data[second_color] = 7
-    return np.asarray(BmpImagePlugin.BmpImageFile(BytesIO(data)))
+    return np.asarray(_open(BytesIO(data)))

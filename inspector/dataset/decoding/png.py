@@ -6,7 +6,6 @@ the pixel data, under a header that calls a palette file gray.
 
 import logging
 import struct
-import zlib
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
@@ -46,22 +45,37 @@ def read_header(file: BinaryIO) -> Header:
 
 
 def decode(file: BinaryIO, header: Header) -> Raster:
-    chunks: dict[bytes, list[bytes]] = {}
-    for name, body in _chunks(file, until=b"IEND"):
-        chunks.setdefault(name, []).append(body)
-    layout = chunks[b"IHDR"][0]
-    colors = None
+    chunks = read_chunks(file)
+    layout, colors = chunks[b"IHDR"][0], None
     if header.mode == "palette":
-        if b"PLTE" not in chunks:
-            raise ValueError("its palette is missing")
-        rgb = np.frombuffer(chunks[b"PLTE"][0], np.uint8).reshape(-1, 3)
-        colors = color_table(rgb, chunks.get(b"tRNS", [b""])[0])
-        layout = layout[:9] + b"\0" + layout[10:]
-    data = [part for body in chunks[b"IDAT"] for part in _chunk(b"IDAT", body)]
-    pixels = imagecodecs.png_decode(b"".join([SIGNATURE, *_chunk(b"IHDR", layout), *data, *_chunk(b"IEND", b"")]))
+        layout, colors = layout[:9] + b"\0" + layout[10:], colors_in(chunks)
+    pixels = decode_data(layout, chunks[b"IDAT"])
     if header.bits < 8:
         pixels //= header.stretch
     return Raster(header, pixels, colors)
+
+
+def read_chunks(file: BinaryIO) -> dict[bytes, list[bytes]]:
+    chunks: dict[bytes, list[bytes]] = {}
+    for name, body in _chunks(file, until=b"IEND"):
+        chunks.setdefault(name, []).append(body)
+    return chunks
+
+
+def colors_in(chunks: dict[bytes, list[bytes]]) -> Array:
+    if b"PLTE" not in chunks:
+        raise ValueError("its palette is missing")
+    return color_table(np.frombuffer(chunks[b"PLTE"][0], np.uint8).reshape(-1, 3), chunks.get(b"tRNS", [b""])[0])
+
+
+def layout_of(width: int, height: int, color_type: int) -> bytes:
+    """The header chunk of an 8-bit file."""
+    return struct.pack(">IIBBBBB", width, height, 8, color_type, 0, 0, 0)
+
+
+def decode_data(layout: bytes, bodies: Sequence[bytes]) -> Array:
+    data = [part for body in bodies for part in _chunk(b"IDAT", body)]
+    return imagecodecs.png_decode(b"".join([SIGNATURE, *_chunk(b"IHDR", layout), *data, *_chunk(b"IEND", b"")]))
 
 
 def encode(pixels: Array, colors: Sequence[tuple[int, ...]] | None = None) -> bytes:
@@ -101,4 +115,4 @@ def _chunk(name: bytes, body: bytes) -> tuple[bytes, ...]:
 
 
 def _checksum(name: bytes, body: bytes) -> bytes:
-    return struct.pack(">I", zlib.crc32(body, zlib.crc32(name)))
+    return struct.pack(">I", imagecodecs.deflate_crc32(name + body))

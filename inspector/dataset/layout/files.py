@@ -1,10 +1,12 @@
 """A picture file, with its path taken apart."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import filterfalse
 from typing import TypeVar
 
 from inspector.dataset.layout.words import Tokens, hints, split_in, tokens, without_split, words
@@ -15,6 +17,7 @@ _FEW_FOLDERS = 24
 _COMMON_FOLDER_SHARE = 0.02
 _MARKER_SHARE = 0.15
 _FEW_WORDS = 40
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -66,13 +69,22 @@ def by_place(files: Sequence[File]) -> dict[tuple[str, ...], list[File]]:
 
 def markers(files: Sequence[File]) -> set[str]:
     """The words in these files' names that could name a role: those that recur, and the usual ones."""
-    counts = Counter(token for file in files for token in set(file.tokens) if not token.isdigit())
+    counts: Counter[str] = Counter()
+    for kind, count in Counter(tuple(filterfalse(str.isdigit, file.tokens)) for file in files).items():
+        counts.update(dict.fromkeys(kind, count))
     least = max(2, _MARKER_SHARE * len(files))
     hinting = (
-        {word for file in files for word in words(file.stem) if hints(word)} if len(counts) < _FEW_WORDS else set()
+        {word for stem in _without_numbers(files) for word in words(stem) if hints(word)}
+        if len(counts) < _FEW_WORDS
+        else set()
     )
     usual = {token for word in hinting for token in tokens(word) if token in counts}
     return usual | {token for token, count in counts.items() if count >= least}
+
+
+def _without_numbers(files: Sequence[File]) -> set[str]:
+    """The kinds of names. Most of a large dataset's differ only in their numbers."""
+    return {_DIGITS.sub("0", file.stem) for file in files}
 
 
 def spread(items: Sequence[Item], count: int) -> list[Item]:

@@ -10,6 +10,7 @@ from inspector.dataset.layout.pairing import Pairing, pair
 from inspector.dataset.layout.probing import Probe, Prober
 from inspector.dataset.layout.series import Series, series_of
 from inspector.dataset.layout.words import folded, words
+from inspector.values import distinct
 
 _PROBES = 3
 
@@ -143,7 +144,7 @@ def _ranked(sets: list[MaskSet], prober: Prober) -> list[MaskSet]:
         probes = prober.probe([file.path for file in spread(mask_set.files, _PROBES)])
         severity, mask_set.drawback = _drawback(mask_set.series, probes)
         mask_set.colored = any(probe.colored for probe in probes)
-        values = [np.unique(probe.sketch[probe.sketch != 255]) for probe in probes]
+        values = [distinct(probe.sketch[probe.sketch != 255]) for probe in probes]
         counts_up = all(np.array_equal(present, np.arange(len(present))) for present in values)
         ranks[mask_set] = (
             severity,
@@ -174,5 +175,5 @@ def _drawback(series: Series, probes: list[Probe]) -> tuple[int, str | None]:
 
 def _are_one_region(probes: list[Probe]) -> bool:
     regions = np.array([probe.sketch > 0 for probe in probes])
-    is_binary = all(len(np.unique(probe.sketch)) == 2 and not probe.sketch.all() for probe in probes)
+    is_binary = all(len(distinct(probe.sketch)) == 2 and not probe.sketch.all() for probe in probes)
     return bool(is_binary and regions.all(axis=0).sum() > 0.85 * regions.any(axis=0).sum())

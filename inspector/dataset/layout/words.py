@@ -33,13 +33,14 @@ def folded(text: str) -> str:
 
 def tokens(text: str) -> Tokens:
     """Runs of letters and of digits, without case or leading zeros. `Cat_007mask` gives cat, 7, mask."""
-    return tuple(part for token in _TOKEN.findall(folded(text)) for part in _parts(token))
+    parts: list[str] = []
+    for token in _TOKEN.findall(folded(text)):
+        parts += (token.lstrip("0") or "0",) if token.isdigit() else _parts(token)
+    return tuple(parts)
 
 
 @lru_cache(maxsize=4096)
 def _parts(token: str) -> Tokens:
-    if token.isdigit():
-        return (token.lstrip("0") or "0",)
     glued = None if re.fullmatch(_ROLE, token) else _GLUED.fullmatch(token)
     return tuple(filter(None, glued.groups())) if glued else (token,)
 

@@ -1,0 +1,89 @@
+"""A pool of plain child processes.
+
+Those of `multiprocessing` would import the user's main script again, or fork a process that has threads.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from queue import SimpleQueue
+
+from inspector.errors import InspectorError
+from inspector.work.ordering import Item, Result, chunks, submitted
+
+_CHUNK = 100
+_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from inspector.work.processes import serve; serve()"
+
+
+def in_processes(
+    function: Callable[[Item], Result], items: Sequence[Item], count: int
+) -> Generator[Result, None, None]:
+    children = [_start() for _ in range(count)]
+    idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+    for child in children:
+        idle.put(child)
+    executor = ThreadPoolExecutor(count, thread_name_prefix="inspector-pipe")
+    try:
+        for future in submitted(
+            lambda chunk: executor.submit(_ask, idle, function, chunk), chunks(items, _CHUNK), 2 * count
+        ):
+            results, error = future.result()
+            yield from results
+            if error:
+                raise error
+    finally:
+        for child in children:
+            child.kill()
+        executor.shutdown(cancel_futures=True)
+        for child in children:
+            with suppress(OSError, ValueError):
+                child.communicate()
+
+
+def serve() -> None:
+    """Ends when its parent does. That is looked at for each item, so an export that was killed stops writing."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    answers, sys.stdout, parent = sys.stdout.buffer, sys.stderr, os.getppid()
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            function, items = pickle.load(sys.stdin.buffer)
+            results, failure = [], None
+            try:
+                for item in items:
+                    if os.getppid() != parent:
+                        return
+                    results.append(function(item))
+            except Exception as error:
+                failure = error
+            pickle.dump((results, failure), answers)
+            answers.flush()
+
+
+def _start() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-c", _SERVE, os.path.dirname(os.path.dirname(os.path.dirname(__file__))), *sys.path],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+    )
+
+
+def _ask(
+    idle: SimpleQueue[subprocess.Popen[bytes]], function: Callable[[Item], Result], items: Sequence[Item]
+) -> tuple[list[Result], Exception | None]:
+    child = idle.get()
+    assert child.stdin
+    assert child.stdout
+    try:
+        child.stdin.write(pickle.dumps((function, items)))
+        child.stdin.flush()
+        return pickle.load(child.stdout)
+    except (EOFError, OSError, pickle.UnpicklingError):
+        return [], InspectorError("A worker process ended early, perhaps for lack of memory. Try with --workers 1.")
+    finally:
+        idle.put(child)

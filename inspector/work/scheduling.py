@@ -1,0 +1,102 @@
+"""Chooses where work on many files runs: on threads, in processes or on a cluster."""
+
+import os
+import time
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache
+
+from inspector.errors import InspectorError
+from inspector.work.ordering import Item, Result, submitted
+
+Progress = Callable[[str, int, int], None]
+"""Called with the task's name, the items done and their total. It raises `Cancelled` to stop the work."""
+
+_IN_FLIGHT_PER_WORKER = 4
+_SPARE_THREADS = 2  # They keep every core busy while other threads wait for the interpreter or the disk.
+_TRIAL_ITEMS = 100
+_LEAST_ITEMS_FOR_PROCESSES = 1500
+_SMALL_ITEM_SECONDS = 0.012
+_MOST_PROCESSES = 8
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Work:
+    """The settings that every long function takes."""
+
+    workers: int | None = None
+    cache: bool = True
+    progress: Progress | None = None
+    scheduler: str | None = None
+    """The address of a Dask scheduler."""
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and self.workers < 1:
+            raise InspectorError(f"The number of workers must be 1 or more, not {self.workers}.")
+
+    def report(self, task: str, done: int, total: int) -> None:
+        if self.progress:
+            self.progress(task, done, total)
+
+    def map(
+        self, task: str, function: Callable[[Item], Result], items: Sequence[Item], shared: Sequence[str] = ()
+    ) -> Generator[Result, None, None]:
+        """`function` of each item, in the items' order.
+
+        With `shared`, some paths that every worker must see, it may leave this process. Then all of it is pickled.
+        """
+        done = 0
+
+        def report() -> None:
+            self.report(task, done, len(items))
+
+        report()
+        with closing(self._results(function, items, shared, report)) as results:
+            for result in results:
+                yield result
+                done += 1
+                report()
+
+    def _results(
+        self, function: Callable[[Item], Result], items: Sequence[Item], shared: Sequence[str], wait: Callable[[], None]
+    ) -> Generator[Result, None, None]:
+        if self.scheduler and shared:
+            from inspector.work.cluster import on_cluster
+
+            yield from on_cluster(self.scheduler, function, items, shared, wait)
+            return
+        if shared and len(items) >= _LEAST_ITEMS_FOR_PROCESSES and self.workers != 1:
+            # Small files spend their time in the interpreter, where threads only get in each other's way.
+            started = time.process_time()
+            yield from self._on_threads(function, items[:_TRIAL_ITEMS])
+            items = items[_TRIAL_ITEMS:]
+            if time.process_time() - started < _TRIAL_ITEMS * _SMALL_ITEM_SECONDS:
+                from inspector.work.processes import in_processes
+
+                yield from in_processes(function, items, self.workers or min(available_cores(), _MOST_PROCESSES))
+                return
+        yield from self._on_threads(function, items)
+
+    def _on_threads(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
+        workers = self.workers or available_cores() + _SPARE_THREADS
+        _keep_freed_memory()
+        executor = ThreadPoolExecutor(workers, thread_name_prefix="inspector-work")
+        try:
+            for future in submitted(
+                lambda item: executor.submit(function, item), items, workers * _IN_FLIGHT_PER_WORKER - 1
+            ):
+                yield future.result()
+        finally:
+            executor.shutdown(cancel_futures=True)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Once a large block has been freed, glibc reuses picture-sized ones instead of faulting in new pages each time."""
+    bytes(30 * 2**20)
