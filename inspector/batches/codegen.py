@@ -53,6 +53,7 @@ def script_for(setup: Setup) -> str:
         task=training.task,
         normalizes=any(step.name == "Normalize" for step in setup.pipeline.active),
         aligns_crops=any(step.startswith("AlignedCrop") for step in steps),
+        mirrors_with_boxes=any(step.startswith("WithBoxes") for step in steps),
         array_masks=any(sample.mask.endswith(".npy") for sample in samples[:1] if sample.mask),
         **_reading(setup),
         pads_in_crop=any(step.startswith("CenterCrop") for step in steps),
@@ -140,7 +141,9 @@ def _torchvision(setup: Setup, fill: int) -> list[str]:
         if has_masks and "fill" in step.arguments:
             spelled["fill"] = f'{{tv_tensors.Mask: {mask_fill}, "others": {step.arguments["fill"]!r}}}'
         lines += [_TO_FLOAT] * (step.name == "Normalize" and _TO_FLOAT not in lines)
-        lines.append(_call("" if step.name == "CenterCrop" and _pads_masks(setup) else "v2.", step, spelled))
+        line = _call("" if step.name == "CenterCrop" and _pads_masks(setup) else "v2.", step, spelled)
+        mirrors = setup.training.task == "boxes" and step.arguments.get("padding_mode", "constant") != "constant"
+        lines.append(f"WithBoxes({line})" if mirrors else line)
     return lines + [_TO_FLOAT] * (_TO_FLOAT not in lines)
 
 
@@ -168,6 +171,8 @@ def _albumentations(setup: Setup, fill: int) -> list[str]:
         given = dict(step.given) | (
             {"fill_mask": dict(step.given).get("fill_mask", fill)} if "fill_mask" in step.arguments else {}
         )
+        if step.name == "Normalize" and setup.scan.dataset.samples[0].yuv:  # Frames are read from 0 to 1.
+            given["max_pixel_value"] = 1.0
         lines.append(_call("A.", step, {name: _opencv_value(name, value) for name, value in given.items()}))
     return lines + ["A.ToFloat()"] * all(step.name != "Normalize" for step in setup.pipeline.active) + ["ToTensorV2()"]
 

@@ -9,12 +9,12 @@ from inspector.batches.setup import Training
 
 def padded(training: Training, shapes: Sequence[Shapes]) -> list[Shapes]:
     """For targets other than labels. Each grows to the largest of its own kind."""
-    size = training.loader.padded_size([image[1:] for image, _ in shapes])
-    targets = [target or () for _, target in shapes]
-    largest = tuple(map(max, zip(*targets, strict=True)))
+    loader, sizes, targets = training.loader, [image[1:] for image, _ in shapes], [target or () for _, target in shapes]
+    size, most = loader.padded_size(sizes), max(target[0] for target in targets)
+    picture = loader.padded_picture_size(sizes, [target[1:] for target in targets]) if training.task == "image" else ()
     grown = {
-        "boxes": lambda target: (largest[0], *target[1:] * (training.loader.collate != "rois")),
-        "image": lambda target: (target[0], *largest[1:]),
+        "boxes": lambda target: (most, *target[1:] * (loader.collate != "rois")),
+        "image": lambda target: (target[0], *picture),
         "mask2former": lambda target: size,  # They stay a list, so their lengths may differ.
     }[training.task]
     return [((image[0], *size), grown(target)) for (image, _), target in zip(shapes, targets, strict=True)]

@@ -66,6 +66,11 @@ class Loader:
     def padded_size(self, sizes: list[tuple[int, ...]]) -> tuple[int, ...]:
         return tuple(side + -side % (self.stride or 1) for side in map(max, zip(*sizes, strict=True)))
 
+    def padded_picture_size(self, images: list[tuple[int, ...]], targets: list[tuple[int, ...]]) -> tuple[int, ...]:
+        """Targets that are pictures keep their scale to the padded images."""
+        own, largest = (map(max, zip(*sizes, strict=True)) for sizes in (images, targets))
+        return tuple(t * grown // i for i, t, grown in zip(own, largest, self.padded_size(images), strict=True))
+
 
 @dataclass(frozen=True, slots=True)
 class Batch:

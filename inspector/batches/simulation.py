@@ -135,7 +135,8 @@ class Simulation:
         figures = []
         if self.first_batch and self.setup.training.task != "labels":
             tensors = (f"{name} {_spelled(shape)}" for name, shape in self.first_batch.items())
-            figures.append(f"A batch is {', '.join(tensors)}. {_MEANINGS.get(tuple(self.first_batch)[-1], '')}".strip())
+            which = "A batch that passes" if self.failures else "The first batch"
+            figures.append(f"{which} is {', '.join(tensors)}. {_MEANINGS.get(tuple(self.first_batch)[-1], '')}".strip())
         if self.shape_range:
             figures.append(
                 f"Sizes are random: images range from {list(self.shape_range[0])} to {list(self.shape_range[1])}."

@@ -69,6 +69,7 @@ class BoxReading:
     """Otherwise a table's own header has the last word."""
     width: int = 4
     """The number of columns that an empty table stands for."""
+    is_relative: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,8 @@ class BoxTable:
     width: int
     form: str = "xywh"
     places: tuple[int, ...] = (0, 1, 2, 3)
+    among_relative: bool = False
+    """Then 0, 0, 1, 1 is the whole image, and not its first pixel."""
 
     @property
     def count(self) -> int:
@@ -107,7 +110,7 @@ class BoxTable:
     def is_relative(self) -> bool:
         """In shares of the image's sides."""
         own = self.numbers[:, self.places]
-        return bool(own.size and np.abs(own).max() < 1.5 and (own % 1).any())
+        return bool(own.size and np.abs(own).max() < 1.5 and (self.among_relative or (own % 1).any()))
 
     def corners(self, size: Size) -> Array:
         """`[K, 4]` as x1, y1, x2, y2 in pixels."""
@@ -148,7 +151,7 @@ def read_boxes(path: str, reading: BoxReading) -> BoxTable:
     places = columns.places(table.header, width) if table.header or table.rows else (0, 1, 2, 3)
     if places is None:
         raise UnreadableFile(path, f"it lacks the columns {columns}; name the right ones with --box-columns")
-    return BoxTable(table.header, table.rows, table.lines, width, columns.form, places)
+    return BoxTable(table.header, table.rows, table.lines, width, columns.form, places, reading.is_relative)
 
 
 def read_table(path: str) -> BoxTable:
@@ -159,6 +162,8 @@ def read_table(path: str) -> BoxTable:
         raise UnreadableFile(path, str(error).removeprefix(f"Cannot read {path}: ").partition(". ")[0]) from error
     if all(len(cells) == 1 for _, cells in rows):
         rows = [(line, cells[0].split()) for line, cells in rows]
+    if rows and rows[0][1] == ["", *map(str, range(len(rows[0][1]) - 1))]:  # How pandas saves unnamed columns.
+        rows = rows[1:]
     filled = [(line, cells, sum(map(bool, cells)), sum(map(is_number, cells))) for line, cells in rows]
     start = next((at for at, (*_, numbers) in enumerate(filled) if numbers >= 3), len(rows))
     # Titles and remarks above the table fill fewer cells than its header, and those below hold no box.

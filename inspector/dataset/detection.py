@@ -3,10 +3,11 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
-from inspector.dataset.boxes import BoxColumns, BoxReading, BoxTable, read_table, recognized
+from inspector.dataset.boxes import FORMS, BoxColumns, BoxReading, BoxTable, read_table, recognized
 from inspector.dataset.decoding import read_header
 from inspector.dataset.frames import with_yuv
 from inspector.dataset.layout.files import files_below, spread
@@ -19,6 +20,7 @@ from inspector.wording import listed
 
 _PROBED_TABLES = 40
 _TELLING_ROWS = 6
+_BAD = 8
 
 Probe = tuple[BoxTable, tuple[int, int]]
 
@@ -58,8 +60,12 @@ def open_boxes(source: Source, listing: Listing) -> Dataset | None:
     by_number = (
         columns if source.box_columns or not places else replace(columns, names=tuple(str(at + 1) for at in places))
     )
-    reading = BoxReading(by_number, bool(source.box_columns), widths.most_common(1)[0][0] if widths else 4)
-    note = f"Boxes are the columns {str(columns).replace(',', ', ')}, {how}."
+    filled = [replace(t, places=own) for t, _ in probes if t.count and (own := by_number.places(t.header, t.width))]
+    is_relative = 2 * sum(table.is_relative for table in filled) >= max(1, len(filled))
+    width = widths.most_common(1)[0][0] if widths else 4
+    reading = BoxReading(by_number, bool(source.box_columns), width, is_relative)
+    unit = "shares of the image's sides" if is_relative else "pixels"
+    note = f"Boxes are the columns {str(columns).replace(',', ', ')}, {how}, in {unit}."
     return replace(dataset, box_reading=reading, notes=(*dataset.notes, note))
 
 
@@ -72,19 +78,23 @@ def _probes(dataset: Dataset) -> list[Probe]:
 
 
 def _guessed(probes: list[Probe]) -> BoxColumns | None:
-    """The four neighboring columns, and their reading, that put most boxes inside their images."""
+    """The four neighboring columns, and their reading, that look most like boxes."""
     probes = [(table, size) for table, size in probes if table.count and table.width >= 4]
-    rows = sum(table.count for table, _ in probes)
-
-    def merit(candidate: tuple[str, int]) -> tuple[float, int, bool]:
-        form, first = candidate
-        places = tuple(range(first, first + 4))
-        bad = sum(len(replace(table, form=form, places=places).faults(size)) for table, size in probes)
-        counts_rows = rows > len(probes) and all((np.diff(table.numbers[:, first]) == 1).all() for table, _ in probes)
-        # That x2 is always above x1 is no chance, given enough rows.
-        return (round(1 - bad / rows - counts_rows, 1), -first, (form == "xyxy") == (rows >= _TELLING_ROWS))
-
     firsts = range(min((table.width for table, _ in probes), default=0) - 3)
     numeric = [at for at in firsts if any(np.isfinite(table.numbers[:, at : at + 4]).all() for table, _ in probes)]
-    best = max(((form, first) for first in numeric for form in ("xywh", "xyxy")), key=merit, default=None)
+    best = max(product(FORMS, numeric), key=lambda candidate: _merit(probes, *candidate), default=None)
     return best and BoxColumns(best[0], tuple(str(best[1] + step) for step in (1, 2, 3, 4)))
+
+
+def _merit(probes: list[Probe], form: str, first: int) -> float:
+    """Boxes lie inside their images, have larger numbers than flags and classes have, and mostly come first."""
+    tables = [(replace(table, form=form, places=tuple(range(first, first + 4))), size) for table, size in probes]
+    pixels = np.vstack([t.numbers[:, t.places] * (size[::-1] * 2 if t.is_relative else 1) for t, size in tables])
+    magnitude = np.log1p(np.nan_to_num(np.abs(pixels), posinf=0).clip(max=max(probes[0][1])).mean(axis=0)).sum()
+    bad = sum(len(table.faults(size)) for table, size in tables) / len(pixels)
+    steps = np.concatenate([np.diff(table.numbers[:, first]) for table, _ in tables])
+    is_id = len(steps) > 1 and ((steps == 1).all() or (len(steps) >= _TELLING_ROWS and not steps.any()))
+    # That x2 is always above x1 is no chance, given enough rows. A class before shares of the sides is YOLO's form.
+    is_yolo = first == 1 and tables[0][0].is_relative
+    lean = {"xywh": 0, "xyxy": 0.2 if len(pixels) >= _TELLING_ROWS else -0.1, "cxcywh": 0.1 if is_yolo else -_BAD}
+    return float(magnitude - _BAD * (bad + is_id) - first + lean[form])

@@ -35,7 +35,8 @@ def with_yuv(dataset: Dataset) -> Dataset:
     note = (
         f"YUV is read as {listed(formats)}, {source}. Frames are {sizes}, "
         f"{'as given' if given.size else 'from the names, which give width x height (--yuv-size settles it)'}. "
-        f"A sample is a file's {'first ' * any(count > 1 for _, count in probes)}frame, as {_READINGS[given.planes]}."
+        f"A sample is a file's {'first' if any(count > 1 for _, count in probes) else 'only'} frame, "
+        f"as {_READINGS[given.planes]}."
     )
     samples = tuple(replace(sample, yuv=yuv) for sample in dataset.samples)
     return replace(dataset, samples=samples, notes=(*dataset.notes, *[note] * bool(probes)))

@@ -1,12 +1,14 @@
 """Opens pairs whose targets are not masks, among them pictures, as in super-resolution and denoising."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from inspector.dataset.decoding import read_header
-from inspector.dataset.layout.files import File, by_place, files_below, markers, spread
+from inspector.dataset.layout.files import File, by_place, files_below, spread
 from inspector.dataset.layout.pairing import Pairing, pair
 from inspector.dataset.layout.patterns import matching
 from inspector.dataset.layout.words import tokens
@@ -14,44 +16,32 @@ from inspector.dataset.model import Dataset, Sample, Source, sample_names
 from inspector.dataset.walk import Listing, walk
 from inspector.errors import InspectorError, UnreadableFile
 
-_TARGET_WORDS = {
-    "hr",
-    "hq",
-    "high",
-    "highres",
-    "gt",
-    "target",
-    "targets",
-    "label",
-    "labels",
-    "sharp",
-    "clean",
-    "y",
-    "b",
-}
-_MOST_GROUPS = 6
+_TARGET_WORDS = frozenset("hr hq high highres gt target targets label labels sharp clean y b".split())  # noqa: SIM905
+_SCALE_SUFFIX = re.compile(r"(?<=.)[_-]?x[2-8][dmw]?$", re.IGNORECASE)  # As in DIV2K's 0001x2 and 0001x4m.
+_MOST_GROUPS = 8
 
 
 def open_picture_pairs(source: Source, listing: Listing) -> Dataset:
-    files = files_below(source.path, listing.pictures)
+    files = _unscaled(files_below(source.path, listing.pictures))
     if source.masks or source.mask_pattern:
-        targets = files_below(source.masks, walk(source.masks).pictures) if source.masks else files
+        targets = _unscaled(files_below(source.masks, walk(source.masks).pictures)) if source.masks else files
         targets = matching(targets, source.mask_pattern) if source.mask_pattern else targets
         taken = {file.path for file in targets}
         images = [file for file in files if file.path not in taken]
-        candidates = [(matching(images, source.image_pattern) if source.image_pattern else images, targets)]
+        images = matching(images, source.image_pattern) if source.image_pattern else images
+        candidates = [(inputs, targets) for inputs in (images, *_groups(images))]
     else:
-        groups = sorted(_groups(files), key=_likeness_to_targets, reverse=True)
+        groups = _groups(files)
         candidates = [(images, targets) for at, targets in enumerate(groups) for images in groups[at + 1 :]]
     pairings = [(pair(images, targets), images, targets) for images, targets in candidates if images and targets]
-    pairing, images, targets = max(pairings, key=lambda found: len(found[0].pairs), default=(Pairing(), [], []))
+    pairing, images, targets = max(pairings, key=lambda found: _merit(found[0]), default=(Pairing(), [], []))
     if not pairing.pairs:
         raise InspectorError(
             f"No pictures in {source.path} pair up. Give the inputs' folder as PATH, and the targets' with --masks."
         )
     first = (os.path.relpath(file.path, source.path) for file in pairing.pairs[0])
-    note = "Targets are pictures, as {1} is for {0}. To choose others, use --masks.".format(*first)
-    return paired_dataset(source, listing, images, targets, pairing, "image", *[note] * (not source.masks))
+    note = "Targets are pictures, as {1} is for {0}. To choose others, give the inputs as PATH, and --masks."
+    return paired_dataset(source, listing, images, targets, pairing, "image", note.format(*first))
 
 
 def paired_dataset(
@@ -80,22 +70,44 @@ def paired_dataset(
     )
 
 
+def _unscaled(files: list[File]) -> list[File]:
+    """So that babyx2 pairs with baby."""
+    return [replace(file, tokens=tokens(_SCALE_SUFFIX.sub("", file.stem))) for file in files]
+
+
 def _groups(files: list[File]) -> list[list[File]]:
-    """By folder or, where all lie together, by the words that recur in their names."""
-    groups: dict[tuple[str, ...], list[File]] = by_place(files)
+    """By folder and scale or, where all lie together, by the words that recur in their names. Targets come first."""
+    groups: dict[object, list[File]] = defaultdict(list)
+    for place, own in by_place(files).items():
+        for file in own:
+            groups[place, *_SCALE_SUFFIX.findall(file.stem), "hr" in file.tokens, "lr" in file.tokens].append(file)
     if len(groups) < 2:
-        words, groups = markers(files), defaultdict(list)
+        counts = Counter(token for file in files for token in set(file.tokens) if not token.isdigit())
+        groups, least = defaultdict(list), min(len(files) // 2, max(3, len(files) // 5))
         for file in files:
-            groups[tuple(token for token in file.tokens if token in words)].append(file)
-    return sorted(groups.values(), key=len, reverse=True)[:_MOST_GROUPS]
+            groups[tuple(token for token in file.tokens if counts[token] >= least)].append(file)
+    largest = sorted(groups.values(), key=len, reverse=True)[:_MOST_GROUPS]
+    return sorted(largest, key=_likeness_to_targets, reverse=True)
 
 
 def _likeness_to_targets(files: list[File]) -> tuple[int, bool]:
     """The larger pictures are the targets. At equal sizes, the names tell."""
-    areas: Counter[int] = Counter()
-    for file in spread(files, 5):
-        with suppress(UnreadableFile):
-            areas[read_header(file.path).pixel_count] += 1
+    areas = [height * width for height, width in filter(None, map(_size, spread(files, 5)))]
     words = {*tokens(" ".join(files[0].folders)), *files[0].tokens}
-    mean = sum(areas.elements()) / max(1, areas.total())
-    return (round(mean).bit_length(), not _TARGET_WORDS.isdisjoint(words))
+    return (round(sum(areas) / max(1, len(areas))).bit_length(), not _TARGET_WORDS.isdisjoint(words))
+
+
+def _merit(pairing: Pairing) -> tuple[int, bool, bool, bool]:
+    """Among several scales and versions of one set, the targets that are a whole multiple of their inputs."""
+    probes = spread(pairing.pairs, 5)
+    sizes = [(small, large) for image, target in probes if (small := _size(image)) and (large := _size(target))]
+    scales = [large[1] // small[1] for small, large in sizes]
+    whole = sum(large == (small[0] * k, small[1] * k) for (small, large), k in zip(sizes, scales, strict=True))
+    together = all(image.folders == target.folders for image, target in probes)
+    return (len(pairing.pairs), 2 * sum(k > 1 for k in scales) > len(sizes), together, 2 * whole > len(sizes))
+
+
+def _size(file: File) -> tuple[int, int] | None:
+    with suppress(UnreadableFile):
+        return read_header(file.path).size
+    return None

@@ -1,12 +1,13 @@
 """Findings about targets that are boxes or pictures."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, excluding, found
 from inspector.scanning import Scan
-from inspector.wording import counted, listed
+from inspector.wording import counted, differing_axes, listed
 
 
 def bad_boxes(scan: Scan) -> Iterator[Finding]:
@@ -26,9 +27,21 @@ def odd_scales(scan: Scan) -> Iterator[Finding]:
         yield found("size-mismatch", message, files, excluding(files), fix="Give every pair the same scale.")
 
 
+def odd_channels(scan: Scan) -> Iterator[Finding]:
+    both = zip(scan.dataset.samples, scan.targets, strict=False)
+    headers = {sample.target: facts.header for sample, facts in both if sample.target and facts.header}
+    if len(counts := Counter(header.channels for header in headers.values())) > 1:
+        usual = next(header for header in headers.values() if header.channels == counts.most_common(1)[0][0])
+        files = [path for path, header in headers.items() if header.channels != usual.channels]
+        axes = differing_axes(files[0], headers[files[0]].shape, usual.shape)
+        message, fix = f"The targets differ in their channels. {axes}", "Correct or exclude the odd targets."
+        yield found("mixed-channels", message, files, excluding(files, safe=False), fix=fix)
+
+
 def _of_scan(case: Case) -> Iterator[Finding]:
     yield from bad_boxes(case.scan)
     yield from odd_scales(case.scan)
+    yield from odd_channels(case.scan)
 
 
 CHECKS = (_of_scan,)

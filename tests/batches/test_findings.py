@@ -16,6 +16,7 @@ SPECK = np.pad([[2]], ((5, 10), (5, 10))).astype(np.uint8) + np.pad(np.ones((16,
 HALF_IGNORED = stripes([0, 1, 255, 255], (16, 16))
 NO_BLUE = inspector.Palette.of([inspector.LabelClass(0, "red", RED, (RED,))])
 NEAREST = "Resize(9, InterpolationMode.NEAREST)"
+MASK2FORMER = {"target_format": "mask2former"}
 
 # The masks, the options that raise the finding, and the change that must not.
 CASES = {
@@ -59,6 +60,9 @@ CASES = {
         {"memory": "24GB"},
     ),
     "unmapped-value": ([stripes([RED, BLUE])] * 2, {"palette": NO_BLUE}, {"palette": None}),
+    "ragged-target": ([SQUARE, THREE], MASK2FORMER, {"collate": "list"}),
+    "colors-merged": ([stripes([RED, (0, 102, 0)])] * 2, MASK2FORMER, {"target_format": None}),
+    "ignore-as-class": ([HALF_IGNORED] * 2, MASK2FORMER, {"ignore_index": 255}),
 }
 
 
@@ -75,7 +79,7 @@ def run(setup):
 
 
 def test_every_code_has_a_case():
-    tested_elsewhere = {"unreadable-file", "dataset-raises"}
+    tested_elsewhere = {"unreadable-file", "dataset-raises", "bad-box"}
     assert set(CASES) | tested_elsewhere == {code for code, rule in RULES.items() if "simulate" in rule.commands}
 
 

@@ -70,6 +70,11 @@ class Data:
             self.image(name, photo(size, len(name) + 9))
             self.mask(name, mask)
 
+    def boxes(self, row):
+        shutil.rmtree(self.root / "masks")
+        for name in NAMES:
+            self.write(f"images/{name}.csv", f"x,y,w,h\n{row}".encode())
+
     def label_map(self, *colors):
         self.masks(COLORS.__getitem__)
         self.write(
@@ -201,6 +206,7 @@ CASES = {
         lambda d: d.mask("val/d", stripes([0, 1], SIZE)),
         lambda d: d.mask("train/a", stripes([0, 1], SIZE)),
     ),
+    "bad-box": (lambda d: d.boxes("60,40,5,8"), lambda d: d.boxes("60,40,4,8")),
 }
 
 

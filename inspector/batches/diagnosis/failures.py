@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from inspector.batches.costs import memory_of
 from inspector.batches.diagnosis.evidence import Evidence
@@ -71,7 +72,8 @@ def shape_mismatch(evidence: Evidence) -> Iterator[Finding]:
     if not groups and not failing:
         return
     members = [at for keys in groups for at in keys] or list(shapes)
-    in_masks = len({shapes[at][0] for at in members}) == 1
+    training = evidence.setup.training
+    in_masks = len({shapes[at][0][: 1 if training.loader.pads else None] for at in members}) == 1
     counts = Counter(str(list(shapes[at][in_masks] or ())) for at in members)
     usual = [Counter(keys.values()).most_common(1)[0][0] for keys in groups]
     odd = [at for keys, most in zip(groups, usual, strict=True) for at, key in keys.items() if key != most]
@@ -84,7 +86,11 @@ def shape_mismatch(evidence: Evidence) -> Iterator[Finding]:
         shape, normal = shapes[min(odd)][in_masks], Counter(shapes[at][in_masks] for at in members).most_common(1)[0][0]
         message += f" {differing_axes(files[0], shape or (), normal or ())}"
         remedies.append(excluding(evidence.files(odd, in_masks), "Exclude the odd samples", safe=False))
-    yield found("shape-mismatch", message, files, *remedies, severity="error" if failing else "warning")
+    finding = found("shape-mismatch", message, files, *remedies, severity="error" if failing else "warning")
+    has_channels = not in_masks or training.task == "image"
+    if has_channels and len({(shapes[at][in_masks] or ())[:1] for at in members}) > 1:
+        finding = replace(finding, fix="Give every sample the same channels, or exclude the odd ones.")
+    yield finding
 
 
 def _effect(evidence: Evidence, groups: list[dict[int, object]], failing: int) -> str:
@@ -102,7 +108,7 @@ def _why_shapes_differ(evidence: Evidence) -> str:
     images, pipeline = {image for image, _ in evidence.outcome.shapes.values()}, evidence.setup.pipeline
     if len({shape[0] for shape in images}) > 1:
         return "The images have different numbers of channels."
-    if len(images) == 1:
+    if len(images) == 1 or evidence.setup.training.loader.pads:
         return "The targets differ in shape."
     for step in reversed(pipeline.active):
         if step.type.random_size(step.arguments):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,7 +35,9 @@ def ragged_targets(evidence: Evidence) -> Iterator[Finding]:
         f"stacked.{'' if fails else f' Only {hidden} hides it.'}"
     )
     files = [*evidence.files(at for at, length in lengths.items() if length != usual), *evidence.files_of(stops)]
-    yield found("ragged-target", message, files, severity="error" if fails else "warning")
+    finding = found("ragged-target", message, files, severity="error" if fails else "warning")
+    fix = "Call the processor in the collate function, and keep its labels as lists. The copied code does."
+    yield finding if setup.training.task == "boxes" else replace(finding, fix=fix)
 
 
 def stored_faults(evidence: Evidence) -> Iterator[Finding]:

@@ -42,7 +42,7 @@ class Collator:
         if self._task == "boxes":
             return {"images": images} | self._boxes(images, group, targets, samples)
         if size and self._task == "image":
-            largest = tuple(max(target.shape[axis] for target in targets) for axis in (1, 2))
+            largest = loader.padded_picture_size([one.image.shape[1:] for one in group], [t.shape[1:] for t in targets])
             targets = [_grown(target, largest) for target in targets]
         elif size:
             targets = [self._padded_labels(one, target, size) for one, target in zip(group, targets, strict=True)]

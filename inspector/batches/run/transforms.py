@@ -63,6 +63,8 @@ def _applied(step: Step, tensors: list[Tensor], picture: Picture) -> tuple[list[
         # Torchvision has the last word, on the very type that the user's code would hand it.
         module = transforms if step.dialect == "v1" else v2
         operation = _build(module, (step.name, {k: v for k, v in step.arguments.items() if k != "fill_mask"}), None)
+        if picture.dtype in ("uint16", "uint32"):  # They were widened when loaded.
+            tensors = [tensor.to(getattr(torch, picture.dtype)) for tensor in tensors]
         results = [_through_pillow(operation, t) if picture.form == "pillow" else operation(t) for t in tensors]
         return results, replace(picture.resized(*results[0].shape[1:]), channels=len(results[0]))
     for call in step.calls(picture):

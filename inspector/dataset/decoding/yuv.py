@@ -18,6 +18,9 @@ _CHROMA = {"420": (2, 2), "422": (1, 2), "444": (1, 1), "400": None, "440": (2, 
 _FORMAT = r"(400|420|422|444|440|411|gray)p?(8|9|1[0-6])?(le|be)?"
 _NAMED_SIZES = {"qcif": (144, 176), "cif": (288, 352), "4cif": (576, 704), "720p": (720, 1280), "1080p": (1080, 1920)}
 _PROBED_BYTES = 2**22
+_PROBED_ROWS = 48
+_PROBED_LUMAS = 6  # As long as a whole number of frames of every format that is guessed.
+_TIE = 0.05
 
 
 @dataclass(frozen=True)
@@ -103,37 +106,42 @@ def size_in(name: str) -> tuple[int, int] | None:
 
 def _inferred(known: Yuv, file: BinaryIO, length: int) -> Yuv:
     """One 10-bit 4:2:0 frame is as long as one 8-bit 4:4:4 frame, or two 8-bit 4:2:0 ones. Only the content tells."""
-    assert known.size
-    (height, width), pixels = known.size, known.size[0] * known.size[1]
-    start = _numbers(file, 0, min(2 * pixels, _PROBED_BYTES), "u1")
-    bits = 8
-    if len(start) > 3 and _roughness(start, 1) > 2 * _roughness(start[1::2], 1) + 1:  # Low and high bytes take turns.
-        highest = int((start[: len(start) // 2 * 2].reshape(-1, 2) @ [1, 256])[:pixels].max())
-        bits = next(bits for bits in (10, 12, 14, 16) if highest < 2**bits)
-    deep = replace(known, bits=bits)
+    if length < 4:
+        return replace(known, chroma="400", bits=8)
+    content = np.memmap(file, "u1", "r")
+    deep = replace(known, bits=_depth(content[: min(length, _PROBED_BYTES) // 2 * 2]))
     fitting = [one for chroma in list(_CHROMA)[:4] if length % (one := replace(deep, chroma=chroma)).frame_bytes == 0]
-    step = np.dtype(deep.dtype).itemsize
-    after = _numbers(file, pixels * step, min(pixels // 4, _PROBED_BYTES) * step, deep.dtype)
-    half, whole = (
-        _roughness(after, lag) if len(after) > width and height > 7 else 0 for lag in (-(-width // 2), width)
-    )
-
-    def doubt(candidate: Yuv) -> tuple[bool, bool]:
-        """Whether the rows after the Y plane have another width, and whether it takes several frames."""
-        is_narrow = candidate.chroma in ("420", "422")
-        return (half > 1.5 * whole if is_narrow else half < 0.9 * whole, candidate.frame_bytes != length)
-
-    return min(fitting, key=doubt, default=replace(deep, chroma="420"))
+    if len(fitting) < 2:
+        return fitting[0] if fitting else replace(deep, chroma="420")
+    disorder = {one: _disorder(one, content) for one in fitting}
+    plausible = [one for one in fitting if disorder[one] <= min(disorder.values()) + _TIE]
+    return min(plausible, key=lambda one: one.frame_bytes != length)
 
 
-def _numbers(file: BinaryIO, start: int, length: int, dtype: str) -> Array:
-    file.seek(start)
-    content = file.read(length)
-    return np.frombuffer(content, dtype, len(content) // np.dtype(dtype).itemsize).astype(np.int32)
+def _depth(content: Array) -> int:
+    """Past 8 bits, low and high bytes take turns, so a byte is unlike its neighbor but like the next high one."""
+    numbers = content.astype(np.int16)
+    if np.abs(np.diff(numbers)).mean() <= 2 * np.abs(np.diff(numbers[1::2])).mean() + 1:
+        return 8
+    highest = int(content.view("<u2").max())
+    return next(bits for bits in (10, 12, 14, 16) if highest < 2**bits)
 
 
-def _roughness(numbers: Array, lag: int) -> float:
-    return float(np.abs(numbers[lag:] - numbers[:-lag]).mean())
+def _disorder(yuv: Yuv, content: Array) -> float:
+    """About the bits that a sample would take to compress. Read rightly, rows and frames are like those before."""
+    sizes = yuv.plane_sizes
+    ends = np.cumsum([height * width for height, width in sizes])
+    frames = content.view(yuv.dtype).reshape(-1, ends[-1])[: round(_PROBED_LUMAS * ends[0] / ends[-1])]
+    total = 0.0
+    for size, planes in zip(sizes, np.split(frames, ends[:-1], axis=1), strict=True):
+        rows = np.arange(0, size[0], max(1, size[0] // _PROBED_ROWS))
+        own, above = (
+            planes.reshape(-1, *size)[:, at] / 2 ** ((yuv.bits or 8) - 8) for at in (rows, abs(rows - 1) % size[0])
+        )
+        spreads = np.abs(own - own.mean()).mean(axis=(1, 2))
+        spreads[1:] = np.minimum(spreads[1:], np.abs(np.diff(own, axis=0)).mean(axis=(1, 2)))
+        total += size[0] * size[1] * (np.log2(1 + np.abs(own - above).mean()) + np.log2(1 + spreads).mean())
+    return float(total / ends[-1])
 
 
 def _rgb(pixels: Array, bits: int) -> Array:
