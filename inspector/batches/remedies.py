@@ -165,7 +165,8 @@ def _through_palette(evidence: Evidence) -> Changes:
     setup = evidence.setup
     if not setup.training.palette and setup.scan.dataset.has_masks:
         yield "Use the palette", replace(_loader(setup, as_stored=False), choice=replace(setup.choice, given=True))
-    if setup.training.task == "image":
+    # Steps of the target's own would draw their random geometry apart from the image's.
+    if setup.training.task == "image" and not any(s.type.geometric and s.type.random for s in setup.pipeline.active):
         yield "Scale the target's steps", _at_own_scale(setup)
     yield from _together(evidence)
 

@@ -84,6 +84,13 @@ def test_the_prediction_equals_the_run_and_the_code(tmp_path, collate):
         assert simulation.first_batch["targets"] == ([t.shape for t in targets] if collate == "list" else targets.shape)
 
 
+@pytest.mark.parametrize(("steps", "fixes"), [("CenterCrop(8)", [True]), ("RandomCrop(8)", [])])
+def test_one_crop_for_both_sides_loses_the_scale_and_no_fix_misaligns_them(tmp_path, steps, fixes):
+    simulation = inspector.simulate(write_scales(tmp_path, DIV2K), steps, target_format="image")
+    assert [finding.code for finding in simulation.findings] == ["target-shape"]
+    assert [fix.passes for fix in simulation.fixes] == fixes
+
+
 def test_padding_to_a_stride_keeps_the_scale(tmp_path):
     root = write_scales(tmp_path / "data", DIV2K)
     simulation = inspector.simulate(root, target_format="image", collate="pad", stride=16)
