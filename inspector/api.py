@@ -9,6 +9,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from inspector.dataset import Dataset, Source, open_dataset
@@ -267,7 +268,7 @@ def export(
     `size` is (height, width), or "auto" or "smallest" for one that suits the data. Raises DataError to refuse.
     """
     from inspector.exporting import ExportSettings
-    from inspector.exporting.request import run_export
+    from inspector.exporting.request import ExportRequest
 
     dataset, work = _opened(data), Work(workers, cache, progress, scheduler)
     project, given = _project_in(dataset.project), given_palette(dataset, palette)
@@ -275,7 +276,8 @@ def export(
     corrections = _changed(
         project.corrections if project else Corrections(), orientation=orientation, channels=channels, depth=depth
     )
-    return run_export(dataset, given, settings, corrections, size, out, overwrite, dry_run, work)
+    request = ExportRequest(dataset, given, settings, corrections).sized(size)
+    return (request.dry_run if dry_run else request.export)(Path(absolute(out)), overwrite, work)
 
 
 def explain(

@@ -133,7 +133,7 @@ class Simulation:
     def figures(self) -> list[str]:
         """Sizes, padding, speed and memory in sentences, where there is something to say."""
         figures = []
-        if self.first_batch and self.setup.training.task != "labels":
+        if self.first_batch:
             tensors = (f"{name} {_spelled(shape)}" for name, shape in self.first_batch.items())
             which = "A batch that passes" if self.failures else "The first batch"
             figures.append(f"{which} is {', '.join(tensors)}. {_MEANINGS.get(tuple(self.first_batch)[-1], '')}".strip())

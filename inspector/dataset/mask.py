@@ -106,7 +106,9 @@ def _entries(pixels: Array, raster: Raster | Sparse) -> Codes:
 
 def _whole_numbers(pixels: Array) -> Array:
     if pixels.dtype.kind == "f" and not (np.isfinite(pixels).all() and (pixels == np.round(pixels)).all()):
-        raise ValueError("it holds fractions or NaN, and labels are whole numbers")
+        raise ValueError(
+            "it holds fractions or NaN, and labels are whole numbers; for such targets, add --target-format image"
+        )
     if pixels.dtype.itemsize >= 4 and np.abs(pixels.astype(np.float64)).max() > values.LARGEST_INTEGER:
         raise ValueError("it holds numbers too large to be labels")
     return pixels

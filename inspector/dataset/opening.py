@@ -1,12 +1,9 @@
-"""From what the user pointed at to a dataset."""
+"""From what the user pointed at to a dataset. The rarer kinds are imported when they are needed, for a quick start."""
 
-from inspector.dataset.classification import open_images
-from inspector.dataset.detection import open_boxes
 from inspector.dataset.frames import with_yuv
 from inspector.dataset.layout.split_lists import with_listed_splits
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.segmentation import open_pairs
-from inspector.dataset.targets import open_picture_pairs
 from inspector.dataset.walk import Listing, walk
 from inspector.errors import InspectorError
 from inspector.wording import choose_from
@@ -24,7 +21,10 @@ def open_dataset(source: Source, work: Work | None = None) -> Dataset:
             "Give the folder with your images."
         )
     dataset = None if source.labels else _with_targets(source, listing)
-    dataset = with_yuv(open_images(source, listing)) if dataset is None else dataset
+    if dataset is None:
+        from inspector.dataset.classification import open_images
+
+        dataset = with_yuv(open_images(source, listing))
     return dataset if dataset.in_class_folders and dataset.splits else with_listed_splits(dataset)
 
 
@@ -33,6 +33,8 @@ def _with_targets(source: Source, listing: Listing) -> Dataset | None:
         choices = choose_from(source.target_format or "", TARGET_FORMATS)
         raise InspectorError(f"There is no target format {source.target_format!r}. {choices}")
     if source.target_format == "image":
+        from inspector.dataset.targets import open_picture_pairs
+
         return with_yuv(open_picture_pairs(source, listing))
     if not (source.boxes or source.box_columns) and (pairs := open_pairs(source, listing)) is not None:
         return with_yuv(pairs)
@@ -40,4 +42,6 @@ def _with_targets(source: Source, listing: Listing) -> Dataset | None:
         raise InspectorError(
             f"No masks were found in {source.path}. Name their folder with --masks, and leave out any box options."
         )
+    from inspector.dataset.detection import open_boxes
+
     return open_boxes(source, listing)

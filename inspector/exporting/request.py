@@ -1,6 +1,6 @@
 """An export from start to end, as the API and the command line ask for it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inspector.dataset import Dataset
@@ -9,49 +9,63 @@ from inspector.errors import InspectorError
 from inspector.exporting.exporter import export_plan
 from inspector.exporting.forecast import forecast
 from inspector.exporting.obstacles import check_settings
-from inspector.exporting.plan import plan_export
+from inspector.exporting.plan import Plan, plan_export
 from inspector.exporting.result import Export
 from inspector.exporting.settings import ExportSettings
 from inspector.exporting.sizing import SUGGESTIONS, suggested_size
 from inspector.exporting.stage import check_destination
 from inspector.palette import Palette
 from inspector.scanning import scan_dataset
-from inspector.storage import PathLike, absolute, stamp_of
+from inspector.scanning.scanner import MOST_KEPT_MASKS
+from inspector.storage import stamp_of
 from inspector.wording import parse_size
 from inspector.work import Work
 
 
-def run_export(
-    dataset: Dataset,
-    given: Palette | None,
-    settings: ExportSettings,
-    corrections: Corrections,
-    size: tuple[int, int] | str | None,
-    out: PathLike,
-    overwrite: bool,
-    dry_run: bool,
-    work: Work,
-) -> Export:
-    target, suggestion = Path(absolute(out)), size if isinstance(size, str) and size in SUGGESTIONS else None
-    if not suggestion:
-        settings = replace(
-            settings, size=parse_size(size) if isinstance(size, str) else settings.size if size is None else size
+@dataclass(frozen=True)
+class ExportRequest:
+    dataset: Dataset
+    palette: Palette | None
+    settings: ExportSettings
+    corrections: Corrections
+    suggestion: str | None = None
+    """The kind of size to work out, in place of that in the settings."""
+
+    def sized(self, size: tuple[int, int] | str | None) -> "ExportRequest":
+        if isinstance(size, str) and size in SUGGESTIONS:
+            return replace(self, suggestion=size)
+        fixed = parse_size(size) if isinstance(size, str) else size
+        return self if fixed is None else replace(self, settings=replace(self.settings, size=fixed))
+
+    def export(self, out: Path, overwrite: bool, work: Work) -> Export:
+        self._check(out, overwrite)
+        stamps = {s.mask: stamp_of(s.mask) for s in self.dataset.samples[:MOST_KEPT_MASKS] if s.mask}
+        return export_plan(self._plan(work), out, work, overwrite, stamps)
+
+    def dry_run(self, out: Path, overwrite: bool, work: Work) -> Export:
+        self._check(out, overwrite)
+        plan = self._plan(work, finds_damage=self.settings.skip_broken)
+        sizes = {name: suggested_size(name, plan, work) for name in SUGGESTIONS}
+        return replace(forecast(plan, out, work), suggested_sizes=sizes)
+
+    def _check(self, out: Path, overwrite: bool) -> None:
+        """All that can be refused before the scan."""
+        settings = self.settings
+        if not self.suggestion:
+            check_settings(settings, self.dataset)
+            if settings.fit == "tile" and not settings.size:
+                raise InspectorError("Tiles need a size. Give it as in --size 512x512, or --size auto.")
+        if settings.fit != "tile" and (settings.overlap or settings.drop_empty) and not self.dataset.project:
+            raise InspectorError("--overlap and --drop-empty are for tiles. Add --fit tile, or leave them out.")
+        check_destination(out, self.dataset, overwrite)
+
+    def _plan(self, work: Work, finds_damage: bool = False) -> Plan:
+        settings = self.settings
+        scan = scan_dataset(
+            self.dataset, work, keep_masks=True, decode_images=finds_damage or bool(settings.make_splits)
         )
-        check_settings(settings, dataset)
-        if settings.fit == "tile" and not settings.size:
-            raise InspectorError("Tiles need a size. Give it as in --size 512x512, or --size auto.")
-    if settings.fit != "tile" and (settings.overlap or settings.drop_empty) and not dataset.project:
-        raise InspectorError("--overlap and --drop-empty are for tiles. Add --fit tile, or leave them out.")
-    check_destination(target, dataset, overwrite)
-    stamps = {sample.mask: stamp_of(sample.mask) for sample in dataset.samples if sample.mask and not dry_run}
-    decodes = bool(settings.make_splits) or (dry_run and settings.skip_broken)  # To know duplicates, or damage.
-    scan = scan_dataset(dataset, work, keep_masks=True, decode_images=decodes)
-    choice = scan.choose_palette(given)
-    if suggestion:
-        unsized = plan_export(scan, choice, settings.unsized(), corrections, work)
-        settings = replace(settings, size=suggested_size(suggestion, unsized, work))
-    plan = plan_export(scan, choice, settings, corrections, work)
-    if not dry_run:
-        return export_plan(plan, target, work, overwrite, stamps)
-    sizes = {name: suggested_size(name, plan, work) for name in SUGGESTIONS}
-    return replace(forecast(plan, target, work), suggested_sizes=sizes)
+        choice = scan.choose_palette(self.palette)
+        if self.suggestion:
+            unsized = plan_export(scan, choice, settings.unsized(), self.corrections, work)
+            settings = replace(settings, size=suggested_size(self.suggestion, unsized, work))
+        return plan_export(scan, choice, settings, self.corrections, work)

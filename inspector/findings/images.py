@@ -77,7 +77,16 @@ def mixed_sizes(case: Case) -> Iterator[Finding]:
     if len(sizes := case.scan.sizes) > 1:
         usual = next(iter(sizes))
         message = f"There are {len(sizes):,} image sizes. The most common is {spelled_size(usual)} ({sizes[usual]:,})."
+        message += _odd_array(case, lambda header: header.size == usual)
         yield found("mixed-sizes", message, (path for path, header in case.images() if header.size != usual))
+
+
+def _odd_array(case: Case, is_usual: Callable[[Header], bool]) -> str:
+    """People who work with arrays think in axes."""
+    arrays = [(path, header) for path, header in case.images() if header.format == "NPY"]
+    usual = next((header for _, header in arrays if is_usual(header)), None)
+    odd = (f" {differing_axes(path, h.shape, usual.shape)}" for path, h in arrays if usual and not is_usual(h))
+    return next(odd, "")
 
 
 def mixed_channels(case: Case) -> Iterator[Finding]:
@@ -107,11 +116,8 @@ def _mixed(
     if set(counts) <= set(convertible):
         target = usual if usual in convertible[:2] else convertible[0]
         remedies.insert(0, Remedy(f"Convert all to {target}", corrections={field: target}))
-    message = f"Among {counted(counts[usual], f'{usual} image')} there are others: {others}."
-    if field == "channels":
-        headers = dict(case.images())
-        odd, normal = headers[minority[0]], next(h for path, h in headers.items() if kinds[path] == usual)
-        message += f" {differing_axes(minority[0], odd.shape, normal.shape)}" * (odd.format == normal.format == "NPY")
+    message = f"Most images are {usual} ({counts[usual]:,}). The others: {others}."
+    message += _odd_array(case, lambda header: kind_of(header) == usual) if field == "channels" else ""
     yield found(code, message, minority, *remedies, severity="note" if case.dataset.in_class_folders else None)
 
 

@@ -11,7 +11,6 @@ from inspector.dataset.decoding import EXTENSIONS
 from inspector.errors import InspectorError
 from inspector.palette.census import Census
 from inspector.palette.fitting import fit_label_map, foreground
-from inspector.palette.formats import read_label_map
 from inspector.palette.model import UNMAPPED, Palette
 from inspector.values import Value, encode_all
 from inspector.wording import percent
@@ -87,6 +86,8 @@ def _read(path: str) -> Palette | None:
 @lru_cache(_MOST_TRIED)
 def _read_once(path: str, *_version: int) -> Palette | None:
     """The window asks again with every step of a scan."""
+    from inspector.palette.formats import read_label_map
+
     try:
         format, palette = read_label_map(path)
     except InspectorError:

@@ -44,6 +44,8 @@ class Cache:
         if not self._connection or not stamp:
             return None
         try:
+            if not self._connection.in_transaction:
+                self._connection.execute("BEGIN")  # Or each row would lock and unlock the file.
             query = "SELECT content, checksum FROM facts WHERE path = ? AND kind = ?"
             row = self._connection.execute(query, (os.fsencode(path), kind.__name__)).fetchone()
         except sqlite3.Error as error:
@@ -64,13 +66,16 @@ class Cache:
                 self.flush()
 
     def flush(self) -> None:
-        if self._connection and self._unwritten:
-            try:
+        """Writes what is new, and lets other programs write."""
+        try:
+            if self._connection:
+                self._connection.commit()
+            if self._connection and self._unwritten:
                 with self._connection:
                     self._connection.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?)", self._unwritten)
                 _trim(self._connection)
-            except sqlite3.Error as error:
-                self._give_up(error)
+        except sqlite3.Error as error:
+            self._give_up(error)
         self._unwritten.clear()
 
     def _give_up(self, error: sqlite3.Error) -> None:

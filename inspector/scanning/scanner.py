@@ -15,11 +15,13 @@ from inspector.scanning.result import Scan
 from inspector.scanning.targets import target_facts
 from inspector.storage import stamp_of
 from inspector.work import Work
+from inspector.work.ordering import chunks
 
 _FIRST_UPDATE_SECONDS = 0.15
+_RECALLED_AT_ONCE = 500
 _TELLING_MASKS = 12
 _MOST_KEPT_RUNS = 6_000_000  # About 100 MB.
-_MOST_KEPT_MASKS = 1400
+MOST_KEPT_MASKS = 1400
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,7 @@ def scan_dataset(
     decode_images: bool = False,
 ) -> Scan:
     """Decodes the masks and the images or else their headers. `on_update` gets scans of the samples so far."""
-    keep_masks = keep_masks and not work.scheduler and len(dataset) <= _MOST_KEPT_MASKS
+    keep_masks = keep_masks and not work.scheduler and len(dataset) <= MOST_KEPT_MASKS
     runs_to_keep = _MOST_KEPT_RUNS
     task = "Checking" if decode_images else "Scanning"
     images: list[ImageFacts] = []
@@ -53,9 +55,10 @@ def scan_dataset(
     updates = _Updates(on_update)
     with open_cache(work.cache) as cache:
         records: list[_Record] = []
-        for sample in dataset.samples:
+        for samples in chunks(dataset.samples, _RECALLED_AT_ONCE):
             work.report("Looking for changes", len(records), len(dataset))
-            records.append(_recall(sample, cache, decode_images))
+            records += [_recall(sample, cache, decode_images) for sample in samples]
+            cache.flush()
         complete = partial(_complete, decode_images=decode_images, keep_mask=keep_masks)
         unread = [record for record in records if not record.is_complete]
         with closing(work.map(task, complete, unread, dataset.witnesses)) as read:

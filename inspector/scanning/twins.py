@@ -28,7 +28,8 @@ _MOST_SAME_DIFFERENCE, _MOST_NEAR_DIFFERENCE = 0.08, 0.45
 _MOST_COARSE_DIFFERENCE = 0.12
 _LEAST_TEXTURE = 0.02
 _LEAST_TWIST, _LEAST_TWISTED_SHARE = 0.75, 0.15
-_CHUNK = 20_000
+_ROUNDING = 0.03
+_CHUNK = 1000
 
 
 @dataclass(frozen=True)
@@ -56,17 +57,12 @@ def find_twins(images: Sequence[ImageFacts]) -> Twins:
 
 
 def _compare(facts: list[PixelFacts]) -> tuple[list[list[int]], list[list[int]]]:
-    signatures = np.stack([image.signature for image in facts])
-    chunks = [signatures[start : start + _CHUNK].astype(np.float32) for start in range(0, len(facts), _CHUNK)]
-    details = np.concatenate([_detail(chunk) for chunk in chunks])
     means = np.array([_mean_color(image) for image in facts])
-    candidates = _candidates(np.concatenate([_hash_bits(chunk) for chunk in chunks]), signatures.mean(axis=(1, 2)))
     same, near = [], []
-    for start in range(0, len(candidates), _CHUNK):
-        pairs = candidates[start : start + _CHUNK]
-        likeness = np.einsum("ij,ij->i", details[pairs[:, 0]], details[pairs[:, 1]])
-        pairs, likeness = pairs[likeness > _NEAR], likeness[likeness > _NEAR]
-        first, second = (signatures[side].astype(np.float32) for side in pairs.T)
+    for pairs in _likely_pairs(facts):
+        first, second = (_signatures([facts[at] for at in side.tolist()]) for side in pairs.T)
+        likeness = np.einsum("ij,ij->i", _detail(first), _detail(second))
+        pairs, likeness, first, second = (part[likeness > _NEAR] for part in (pairs, likeness, first, second))
         difference = np.abs(first - second)
         same_color = ~(np.abs(means[pairs[:, 0]] - means[pairs[:, 1]]) > _MOST_MEAN_DIFFERENCE).any(axis=1)
         is_same = (likeness > _SAME) & (difference.max(axis=(1, 2)) < _MOST_CELL_DIFFERENCE) & same_color
@@ -79,6 +75,29 @@ def _compare(facts: list[PixelFacts]) -> tuple[list[list[int]], list[list[int]]]
         same += pairs[is_same].tolist()
         near += pairs[(apart < _MOST_NEAR_DIFFERENCE) & ~is_same & _is_scene(first) & _is_scene(second)].tolist()
     return same, near
+
+
+def _likely_pairs(facts: list[PixelFacts]) -> Iterator[Array]:
+    """In chunks. To save memory, this first look at the details has them in 8 bits, and allows for that."""
+    details = np.empty((len(facts), (SIGNATURE_SIDE - 2) ** 2), np.int8)
+    bits, brightness, units = [], [], np.empty(len(facts), np.float32)
+    for start in range(0, len(facts), _CHUNK):
+        signatures, part = _signatures(facts[start : start + _CHUNK]), slice(start, start + _CHUNK)
+        detail = _detail(signatures)
+        units[part] = np.abs(detail).max(axis=1).clip(1e-9) / 127
+        details[part] = np.rint(detail / units[part, None])
+        bits.append(_hash_bits(signatures))
+        brightness.append(signatures.mean(axis=(1, 2)))
+    candidates = _candidates(np.concatenate(bits), np.concatenate(brightness))
+    for start in range(0, len(candidates), _CHUNK):
+        pairs = np.column_stack(np.divmod(candidates[start : start + _CHUNK], len(facts)))
+        products = np.einsum("ij,ij->i", *(details[side].astype(np.float32) for side in pairs.T))
+        if (is_likely := products * units[pairs].prod(axis=1) > _NEAR - _ROUNDING).any():
+            yield pairs[is_likely]
+
+
+def _signatures(facts: list[PixelFacts]) -> Array:
+    return np.array([image.signature for image in facts]).astype(np.float32)
 
 
 def _coarse(signatures: Array) -> Array:
@@ -126,7 +145,7 @@ def _hash_bits(signatures: Array) -> Array:
 
 
 def _candidates(bits: Array, brightness: Array) -> Array:
-    """More images take more bits, so that a bucket stays about one image large."""
+    """Each pair as one number. More images take more bits, so that a bucket stays about one image large."""
     count = len(bits)
     width = math.ceil(math.log2(count)) + 1
     draw = random.Random(0)
@@ -137,7 +156,7 @@ def _candidates(bits: Array, brightness: Array) -> Array:
         for distance in range(1, _NEIGHBORS + 1):
             first, second = order[:-distance], order[distance:]
             found.append((np.minimum(first, second) * count + np.maximum(first, second))[keys[first] == keys[second]])
-    return np.column_stack(np.divmod(distinct(np.concatenate(found)), count))
+    return distinct(np.concatenate(found))
 
 
 def connected(count: int, pairs: list[list[int]]) -> Iterator[list[int]]:
