@@ -89,7 +89,9 @@ class SourceOptions(TypedDict, total=False):
     yuv_planes: str | None
 
 
-def open(path: PathLike, masks: PathLike | None = None, **options: Unpack[SourceOptions]) -> Dataset:
+def open(
+    path: PathLike, masks: PathLike | None = None, *, progress: Progress | None = None, **options: Unpack[SourceOptions]
+) -> Dataset:
     """Pairs the files of a dataset folder, an image folder or a project file.
 
     A project's palette and settings become the defaults of every call on the result.
@@ -97,7 +99,7 @@ def open(path: PathLike, masks: PathLike | None = None, **options: Unpack[Source
     file = absolute(path) if os.path.isfile(absolute(path)) else None
     project = _project_in(file)
     source = (project.source if project else Source(absolute(path))).with_options(masks=masks, **options)
-    return replace(open_dataset(source), project=file)
+    return replace(open_dataset(source, Work(progress=progress)), project=file)
 
 
 def scan(

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 import click
 
@@ -22,6 +23,8 @@ def main() -> None:
         _program(sys.argv[1:])
     except InspectorError as error:
         sys.exit(output.fail(str(error), "--json" in sys.argv, 2))
+    except KeyboardInterrupt:
+        sys.exit(130)
     gc.freeze()
     gc.enable()
     sys.exit(run(sys.argv[1:]))
@@ -33,6 +36,7 @@ def run(arguments: Sequence[str]) -> int:
     try:
         program = _program(arguments)
         if not arguments or arguments[0] not in (*program.commands, *_TOP_OPTIONS):
+            _refuse_misspelled(arguments, program)
             arguments = ["window", *arguments]
         return int(program(list(arguments), prog_name=output.program(), standalone_mode=False) or 0)
     except DataError as error:
@@ -42,7 +46,8 @@ def run(arguments: Sequence[str]) -> int:
     except click.ClickException as error:
         return output.fail(f"{error.format_message()} See `{output.command(arguments[0], '--help')}`.", as_json, 2)
     except click.Abort:
-        return output.fail("Stopped. The same command goes on from here.", as_json, 130)
+        resumes = " The same command goes on from here." * (arguments[0] in ("scan", "check", "export"))
+        return output.fail(f"Stopped.{resumes}", as_json, 130)
     except Exception as error:
         if os.environ.get("INSPECTOR_DEBUG"):
             raise
@@ -63,3 +68,9 @@ def _program(arguments: Sequence[str]) -> click.Group:
             raise
         raise InspectorError(f"The program cannot start: {reason(error)}. Run `{output.command('doctor')}`.") from error
     return program
+
+
+def _refuse_misspelled(arguments: Sequence[str], program: click.Group) -> None:
+    if arguments and not os.path.exists(arguments[0]):
+        for name in get_close_matches(arguments[0], program.commands, n=1, cutoff=0.7):
+            raise InspectorError(f"{arguments[0]} is no folder, project file or command. Did you mean {name}?")

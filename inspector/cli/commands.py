@@ -1,14 +1,16 @@
 """One function per command. Each returns its exit status."""
 
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from inspector import __version__, api
-from inspector.cli import reports
+from inspector.cli import next_steps, reports
 from inspector.cli.doctor import doctor
 from inspector.cli.explain import explain
 from inspector.cli.export import export
+from inspector.cli.help import Program
 from inspector.cli.options import Request, as_json, on_cluster, shared
 from inspector.cli.output import command, emit, say
 from inspector.cli.simulate import simulate
@@ -17,7 +19,7 @@ from inspector.storage import absolute, cache_folder
 from inspector.wording import spelled_bytes
 
 
-@click.group(context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110})
+@click.group(cls=Program, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="Dataset Inspector")
 def program() -> None:
     """Find and fix the faults in an image and mask dataset before training does.
@@ -48,7 +50,8 @@ def demo(out: str, as_json: bool) -> int:
     if as_json:
         emit({"out": folder})
     else:
-        say(f"Wrote the demo to {folder}\nNext: {command('scan', out)}")
+        say(f"Wrote the demo to {folder}")
+        next_steps.suggest("scan", out)
     return 0
 
 
@@ -65,7 +68,8 @@ def scan(request: Request, scheduler: str | None, as_json: bool) -> int:
     if as_json:
         emit(facts.to_json())
     else:
-        reports.print_scan(facts, facts.choose_palette(palette))
+        reports.print_scan(facts, choice := facts.choose_palette(palette))
+        next_steps.after_scan(request, choice)
     return 0
 
 
@@ -82,8 +86,7 @@ def check(request: Request, html: str | None, scheduler: str | None, as_json: bo
         emit(report.to_json())
     else:
         reports.print_check(report)
-        if any(finding.remedies and finding.remedies[0].safe for finding in report):
-            say(f"Next: {command('fix', request.path, *request.words, '-o', 'fixed.inspector')}")
+        next_steps.after_check(request, report)
     return 0 if report.ok else 1
 
 
@@ -96,7 +99,10 @@ def check(request: Request, html: str | None, scheduler: str | None, as_json: bo
 @as_json
 @shared
 def fix(request: Request, output: str, as_json: bool, **options: Any) -> int:
-    """Write a project with fixes: by default, all that need no judgment. Exporting it applies them."""
+    """Write a project with fixes.
+
+    By default, all that need no judgment. Exporting the project applies them.
+    """
     done = request.call(api.fix, request.open(), output, palette=request.palette, **options)
     if as_json:
         emit({"out": absolute(output), "applied": done})
@@ -128,6 +134,8 @@ def palette(request: Request, output: str, format: str | None, as_json: bool) ->
         for loss in losses:
             say(loss, fg="yellow")
         reports.print_palette_origin(choice)
+        if not output.endswith(".py"):
+            next_steps.suggest("check", *replace(request, palette=output).words)
     return 0
 
 

@@ -3,13 +3,14 @@
 import click
 
 from inspector import installation
+from inspector.cli.help import Command
 from inspector.cli.output import command, emit, progress_bar, say
 
 _COLORS = {"ok": "green", "warning": "yellow", "error": "red"}
 _STATUS_WIDTH = max(map(len, _COLORS)) + 2
 
 
-@click.command(context_settings={"help_option_names": ["--help", "-h"]})
+@click.command(cls=Command, context_settings={"help_option_names": ["--help", "-h"]})
 @click.option("--python", metavar="PATH", help="Another interpreter, or its environment's folder.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
 def doctor(python: str | None, as_json: bool) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from inspector import api
+from inspector.cli.help import Command
 from inspector.cli.options import Request, as_json, number, shared
 from inspector.cli.output import emit, say
 from inspector.errors import InspectorError, reason
@@ -15,7 +16,7 @@ from inspector.wording import listed
 _MOST_FILES = 20
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("text")
 @click.option("--dataset", "path", default="", metavar="PATH", help="The dataset in which to look for the files.")
 @click.option("--transforms", metavar="TEXT|FILE", help="Your steps. Default: a resize is inferred from the message.")
@@ -30,7 +31,7 @@ def explain(request: Request, text: str, as_json: bool, **options: Any) -> int:
 
     TEXT is a message, a whole traceback, a file that holds one, or - for standard input.
     """
-    if not request.path and (request.words or any(value is not None for value in options.values())):
+    if not request.path and (request.options or any(value is not None for value in options.values())):
         raise click.UsageError("These options describe a dataset and its training, so give one with --dataset.")
     dataset = request.open() if request.path else None
     explanation = request.call(api.explain, _read(text), dataset, palette=request.palette, **options)

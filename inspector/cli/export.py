@@ -5,12 +5,13 @@ from typing import Any
 import click
 
 from inspector import api
-from inspector.cli import reports
+from inspector.cli import next_steps, reports
+from inspector.cli.help import Command
 from inspector.cli.options import Request, as_json, number, on_cluster, shared, switch
 from inspector.cli.output import emit
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("path")
 @click.argument("out")
 @switch("--masks-only", "Write no images.")
@@ -52,4 +53,5 @@ def export(request: Request, out: str, as_json: bool, **options: Any) -> int:
         emit(result.to_json())
     else:
         reports.print_export(result)
+        next_steps.after_export(result)
     return 0

@@ -41,10 +41,10 @@ def _tour(request: Request) -> None:
     reports.print_simulation(
         request.call(api.simulate, dataset, "Resize(224), ToTensor()", batch_size=4, palette=palette)
     )
-    options = replace(request, palette=palette).words
+    options = replace(request, palette=palette).options
     say("\nGo on with", bold=True)
     say(f"  {command('scan', 'YOUR_DATASET')}")
-    say(f"  {command('check', request.path, *request.words, '--html', 'report.html')}")
+    say(f"  {command('check', *request.words, '--html', 'report.html')}")
     say(f"  {command('simulate', request.path, *options, '--transforms', 'Resize((224, 224)), ToTensor()', '--run')}")
     say(f"  {command('export', request.path, 'exported', *options, '--size', '384x512')}")
     say(f"  {command('--help')}")

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import click
 
 from inspector import api
+from inspector.cli.help import SharedOption
 from inspector.cli.output import progress_bar
 from inspector.dataset import Dataset
 
@@ -31,13 +32,14 @@ _SOURCE = {
     "yuv_size": ("HxW", "Their height x width. Default: from names such as clip_640x360, which give width first."),
     "yuv_planes": ("y|yuv|rgb", "What to read of them. Default: y."),
 }
+_shared_option = partial(click.option, cls=SharedOption)
 _SHARED = (
-    *(click.option(f"--{name.replace('_', '-')}", metavar=meta, help=text) for name, (meta, text) in _SOURCE.items()),
-    click.option(
+    *(_shared_option(f"--{name.replace('_', '-')}", metavar=meta, help=text) for name, (meta, text) in _SOURCE.items()),
+    _shared_option(
         "--palette", metavar="FILE|PRESET", help="A palette file, a label map, or a preset such as cityscapes."
     ),
-    click.option("--workers", type=int, metavar="N", help="Parallel workers. Default: enough for all cores."),
-    click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
+    _shared_option("--workers", type=int, metavar="N", help="Parallel workers. Default: enough for all cores."),
+    _shared_option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
 )
 
 
@@ -52,13 +54,19 @@ class Request:
     cache: bool
 
     @property
-    def words(self) -> list[str]:
-        """The options that say what the data is, for a suggested next command."""
+    def options(self) -> list[str]:
+        """Those that say what the data is."""
         given = self.source | {"palette": self.palette}
         return [word for name, value in given.items() if value for word in (f"--{name.replace('_', '-')}", value)]
 
+    @property
+    def words(self) -> list[str]:
+        """For a suggested command on the same data."""
+        return [self.path, *self.options]
+
     def open(self) -> Dataset:
-        return api.open(self.path, **self.source)
+        with progress_bar() as progress:
+            return api.open(self.path, progress=progress, **self.source)
 
     def call(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         with progress_bar() as progress:

@@ -23,7 +23,14 @@ def program() -> str:
 
 
 def command(*words: str) -> str:
-    return f"{program()} {shlex.join(words)}"
+    return " ".join([program(), *map(quoted, words)])
+
+
+def quoted(word: str) -> str:
+    """For this system's shell. Those of Windows know only double quotes."""
+    if sys.platform == "win32":
+        return word if re.fullmatch(r"[\w@%+=:./\\-]+", word) else '"{}"'.format(word.replace('"', r"\""))
+    return shlex.quote(word)
 
 
 def say(text: str = "", prefix: str = "", err: bool = False, **style: Any) -> None:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
 
-from inspector.cli.output import say, swatch, table
+from inspector.cli.output import quoted, say, swatch, table
 from inspector.palette import UNMAPPED, PaletteChoice
 from inspector.scanning import Coverage, Scan
 from inspector.values import display_color, encode, spelled
@@ -124,7 +123,7 @@ def _as_options(keywords: dict[str, object]) -> str:
         f"--{name.replace('_', '-')}": value for name, value in keywords.items() if (name, value) != ("dialect", "v1")
     }
     words = (
-        flag if v is True else f"without {flag}" if v is None else f"{flag} {shlex.quote(str(v))}"
+        flag if v is True else f"without {flag}" if v is None else f"{flag} {quoted(str(v))}"
         for flag, v in flags.items()
     )
     return " ".join(words)
@@ -144,7 +143,6 @@ def print_export(export: Export) -> None:
         say(f"Suggested: --size {auto} needs little padding; --size {smallest} is the smallest that keeps every class.")
     if export.verdict:
         say(export.verdict, bold=True, fg="green" if export.batches else "yellow")
-        say(f"Next: python {shlex.quote(str(export.out / 'dataset.py'))}")
 
 
 def print_findings(findings: Iterable[Finding]) -> None:

@@ -5,11 +5,12 @@ from typing import Any
 import click
 
 from inspector import api
-from inspector.cli import reports
+from inspector.cli import next_steps, reports
+from inspector.cli.help import Command
 from inspector.cli.options import Request, as_json, number, shared, switch
 from inspector.cli.output import emit, progress_bar, say
 from inspector.errors import InspectorError
-from inspector.storage import write_atomically
+from inspector.storage import absolute, write_atomically
 
 _CODE_OPTIONS = (
     "transforms",
@@ -23,7 +24,7 @@ _CODE_OPTIONS = (
 )
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("path", default="", metavar="PATH")
 @click.option(
     "--transforms", metavar="TEXT|FILE", help='Steps such as "Resize(224), ToTensor()", a Compose, or a script.'
@@ -60,7 +61,10 @@ _CODE_OPTIONS = (
 def simulate(
     request: Request, source: str | None, code: str | None, settings: tuple[str, ...], as_json: bool, **options: Any
 ) -> int:
-    """Predict one epoch of batches: shapes, failures, torch's error and the files behind it."""
+    """Predict one epoch of batches.
+
+    It gives their shapes, those that fail, torch's error and the files behind it.
+    """
     if source:
         return _simulate_source(request, source, as_json, options)
     if not request.path:
@@ -84,11 +88,15 @@ def simulate(
         emit(simulation.to_json())
     else:
         reports.print_simulation(simulation)
+        if code:
+            say(f"Wrote {absolute(code)}")
+        else:
+            next_steps.after_simulation(request, simulation)
     return 0 if simulation.ok else 1
 
 
 def _simulate_source(request: Request, source: str, as_json: bool, options: dict[str, Any]) -> int:
-    if request.path or request.words or any(options[name] for name in _CODE_OPTIONS):
+    if request.path or request.options or any(options[name] for name in _CODE_OPTIONS):
         raise click.UsageError(
             "With --source your code loads and transforms the data, so leave out PATH and such options."
         )

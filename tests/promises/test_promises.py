@@ -1,0 +1,103 @@
+"""What programs and stored files can rely on. The files here may gain entries, and never lose or change one."""
+
+import inspect
+import json
+import shutil
+import typing
+from pathlib import Path
+
+import pytest
+
+import inspector
+from inspector import LabelClass, Palette
+from inspector.cli.commands import program
+from inspector.project import load_project, save_project
+from tests.files import BLACK, BLUE, GREEN, RED, cli, read
+
+HERE = Path(__file__).parent
+PROMISED = json.loads((HERE / "interface.json").read_text())
+PALETTE = Palette.of([LabelClass(0, "road", RED, (RED,)), LabelClass(1, "vélo", BLUE, (BLUE, GREEN))], [BLACK])
+
+
+def parameters(function):
+    """Those that can be given by position, in order; and all that can be given by name."""
+    own = inspect.signature(function).parameters.values()
+    named = [one.name for one in own if one.kind != one.VAR_KEYWORD]
+    for one in (one for one in own if one.kind == one.VAR_KEYWORD):
+        named += typing.get_args(eval(one.annotation, function.__globals__))[0].__annotations__
+    return [one.name for one in own if one.kind == one.POSITIONAL_OR_KEYWORD], named
+
+
+def results(data, out):
+    return {
+        "Dataset": inspector.open(data),
+        "Scan": inspector.scan(data),
+        "Report": inspector.check(data),
+        "Finding": inspector.check(data)[0],
+        "Simulation": inspector.simulate(data),
+        "Export": inspector.export(data, out),
+        "Explanation": inspector.explain("IndexError: Target 255 is out of bounds."),
+        "Palette": PALETTE,
+        "LabelClass": PALETTE.classes[0],
+    }
+
+
+def answers(data, folder):
+    commands = {
+        "demo": [folder / "demo"],
+        "scan": [data],
+        "check": [data],
+        "fix": [data, "-o", folder / "fixed.inspector"],
+        "palette": [data, "-o", folder / "palette.json"],
+        "simulate": [data],
+        "export": [data, folder / "exported"],
+        "explain": ["IndexError: Target 255 is out of bounds."],
+        "cache": [],
+    }
+    return {name: cli(name, *arguments)[1] for name, arguments in commands.items()}
+
+
+def options(command):
+    return sorted(name for option in command.params for name in option.opts if name.startswith("-"))
+
+
+def test_the_public_names():
+    assert sorted(inspector.__all__) == PROMISED["names"]
+
+
+@pytest.mark.parametrize("name", PROMISED["functions"])
+def test_functions_keep_their_parameters(name):
+    positional, named = parameters(eval(name, {key: getattr(inspector, key) for key in inspector.__all__}))
+    promised = PROMISED["functions"][name]
+    assert positional[: len(promised["positional"])] == promised["positional"]
+    assert set(promised["named"]) <= set(named)
+
+
+def test_results_keep_their_attributes_and_have_short_reprs(colors, tmp_path):
+    for name, result in results(colors, tmp_path / "out").items():
+        assert type(result) is getattr(inspector, name)
+        assert [one for one in PROMISED["attributes"][name] if not hasattr(result, one)] == []
+        assert name in repr(result)
+        assert len(repr(result)) < 300
+
+
+def test_commands_keep_their_options_and_keys(colors, tmp_path):
+    for name, promised in PROMISED["options"].items():
+        assert set(promised) <= set(options(program.commands[name])), name
+    for name, answer in answers(colors, tmp_path).items():
+        assert set(PROMISED["keys"][name]) <= set(answer), name
+
+
+def test_version_1_of_the_palette_file():
+    assert Palette.load(HERE / "palette-1.json") == PALETTE
+
+
+def test_version_1_of_the_project_file(colors, tmp_path):
+    path = shutil.copy(HERE / "project-1.inspector", tmp_path)
+    save_project(load_project(path), tmp_path / "again.inspector")
+    stored, again = (json.loads(Path(file).read_text("utf-8")) for file in (path, tmp_path / "again.inspector"))
+    for key, part in stored.items():
+        assert again[key] == part if not isinstance(part, dict) else again[key].items() >= part.items(), key
+    assert inspector.simulate(path).shapes[0].image == (3, 6, 9)
+    assert inspector.export(path, tmp_path / "out").samples == 2
+    assert read(tmp_path / "out/masks/c.png").tolist() == [[0, 1, 1]] * 2
