@@ -74,6 +74,8 @@ def street_scenes(scratch):
 
 def small_pairs(root, count):
     """Different 32 x 32 pairs with five classes."""
+    if root.exists():
+        return root
     random = np.random.default_rng(0)
     for folder, shape, top in (("images", (8, 8, 3), 255), ("masks", (4, 4), 5)):
         (root / folder).mkdir(parents=True)
