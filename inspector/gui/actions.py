@@ -29,6 +29,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("open", "Open folder…", "Ctrl+O", "Open a dataset's folder", "Open…"),
         Spec("open_pairs", "Open images and masks…", "Ctrl+Shift+O", "Name the image and the mask folder"),
         Spec("open_project", "Open project…"),
+        Spec("recent", "Open recent"),
         Spec("open_demo", "Open the demo"),
         Spec("rescan", "Scan again", "F5", "Look for changed, added and removed files"),
         _SEPARATOR,
@@ -45,6 +46,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
             "Save",
         ),
         Spec("save_report", "Save report as…", "Ctrl+R", "Write the findings as one HTML page", "Save report…"),
+        Spec("save_view", "Save the view as a picture…", "Ctrl+P"),
         _SEPARATOR,
         Spec("quit", "Quit", "Ctrl+Q"),
     ),
@@ -55,6 +57,9 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec(
             "exclude", "Exclude this sample", "X", "Leave this sample out of checks and exports", "Exclude", "exclude"
         ),
+        Spec("copy_image_path", "Copy the path of the image", "Ctrl+Shift+C"),
+        Spec("copy_target_path", "Copy the path of the mask"),
+        Spec("reveal", "Show in folder"),
     ),
     "&Palette": (
         Spec("new", "New class", "N", "Add a class, with the selected values if there are any", "New"),
@@ -100,6 +105,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("explain", "Explain an error…", "Ctrl+E", "Find the cause of a traceback, and the files behind it"),
         Spec("keys", "Keyboard shortcuts", "?"),
         Spec("doctor", "Check the installation…"),
+        Spec("about", "About"),
     ),
 }
 

@@ -40,7 +40,7 @@ class Fields(QWidget):
 
     def switch(self, name: str, text: str, hint: str = "") -> None:
         self.switches[name] = QCheckBox(text)
-        self.switches[name].clicked.connect(partial(self._on_change, name))
+        self.switches[name].clicked.connect(lambda checked: self._on_change(name, checked))
         self.add(name, "", self.switches[name], hint)
 
     def show_values(

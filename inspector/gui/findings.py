@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from inspector.findings import RULES, Finding
+from inspector.gui.messages import without_flags
 from inspector.gui.remedies import offer_remedy
 from inspector.gui.widgets import STRETCH, button, card, column, label, row, tip
 from inspector.gui.workspace import Workspace
@@ -26,7 +27,9 @@ def finding_card(finding: Finding, workspace: Workspace, dismiss: Callable[[], o
         head.addWidget(button(f"Show {counted(samples, 'sample')}", partial(_show_samples, finding, workspace), "link"))
     elif files:
         body.addWidget(label(listed(finding.files, 3, "\n"), "code", wrap=True))
-    body.addWidget(label(f"{rule.explanation} {finding.fix}" if dismiss else finding.fix, "dim", wrap=True))
+    body.addWidget(
+        label(without_flags(f"{rule.explanation} {finding.fix}" if dismiss else finding.fix), "dim", wrap=True)
+    )
     if dismiss:
         buttons = [
             button(

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QLayout, QLineEdit, QPlainTex
 from inspector.dataset import Dataset, Sample, Source, open_dataset
 from inspector.gui.dialogs import Dialog
 from inspector.gui.jobs import Jobs
+from inspector.gui.messages import without_flags
 from inspector.gui.widgets import STRETCH, Choice, button, column, form, label, restyle, row
 from inspector.gui.yuv_fields import YuvFields
 from inspector.storage import absolute
@@ -123,7 +124,7 @@ class OpenDialog(Dialog):
             self._form.setRowVisible(self.yuv, True)
 
     def _show(self, status: str, role: str, pairs: str = "") -> None:
-        self._status.setText(status)
+        self._status.setText(without_flags(status))
         restyle(self._status, "role", role)
         self._pairs.setPlainText(pairs)
         self.open_button.setEnabled(bool(pairs))

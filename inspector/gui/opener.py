@@ -6,13 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from inspector.dataset import Source, open_dataset
 from inspector.demo import demo_path, ensure_demo
 from inspector.errors import InspectorError
 from inspector.gui.actions import Actions
 from inspector.gui.open_dialog import OpenDialog
+from inspector.gui.recent import list_recent
 from inspector.gui.workspace import Workspace
 from inspector.palette import Palette
 from inspector.project.autosave import Document, recent_files
@@ -39,6 +40,9 @@ class Opener:
         self._project_files: dict[tuple[Source, str], str] = {}
         """The project files that were left for another mask set."""
         workspace.open_failed.connect(self._ask_where)
+        recent = QMenu(window)
+        recent.aboutToShow.connect(partial(list_recent, recent, lambda path: self.start(Start(path))))
+        actions["recent"].setMenu(recent)
         actions.on(
             open=self._choose_folder,
             open_pairs=self._choose_pairs,

@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
 from inspector.gui.jobs import Job
+from inspector.gui.messages import without_flags
 from inspector.gui.widgets import ElidedLabel, button, framed, label, refill, restyle, row, tip
 from inspector.gui.workspace import Workspace
 
@@ -25,7 +26,7 @@ class Banner(QFrame):
     def inform(
         self, text: str, offers: Mapping[str, Callable[[], object]] | None = None, problem: bool = False
     ) -> None:
-        self.message.setText(text)
+        self.message.setText(without_flags(text))
         refill(self._buttons, *(button(name, offer) for name, offer in (offers or {}).items()))
         restyle(self, "problem", problem)
         self.show()
@@ -50,11 +51,15 @@ class StatusBar(QStatusBar):
         self.addWidget(self.readout, 1)
         self.addPermanentWidget(self._progress)
         self.addPermanentWidget(self._saved)
+        self._device = label(role="dim")
+        self.addPermanentWidget(self._device)
         # Polling keeps a fast job from flooding the event loop, and a short one from flashing by.
         self._timer = QTimer(self, interval=120)
         self._timer.timeout.connect(self._show_progress)
         workspace.jobs.changed.connect(self._watch)
         workspace.saved.connect(self._show_saved)
+        workspace.hint.connect(self.readout.setText)
+        workspace.ran_on.connect(lambda device: self._device.setText(f"  Device: {device}"))
         self._progress.hide()
 
     def _job(self) -> Job | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QFrame
 
+from inspector.gui.messages import without_flags
 from inspector.gui.widgets import STRETCH, button, column, label, refill, restyle, row, show_text
 
 
@@ -27,6 +28,6 @@ class Verdict(QFrame):
         restyle(self, "card", kind)
         self.title.setText(title)
         show_text(self.error, error)
-        show_text(self.detail, detail)
+        show_text(self.detail, without_flags(detail))
         buttons = [button(text, fix, None if at else "primary") for at, (text, fix) in enumerate((fixes or {}).items())]
         refill(self._fixes, *buttons, STRETCH)

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import cast
 
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from inspector.demo import demo_path
 from inspector.gui.actions import PAGES, Actions
+from inspector.gui.arrangement import restore_arrangement, save_arrangement
 from inspector.gui.batches.page import BatchesPage
 from inspector.gui.dialogs import show_keys, withdraw_questions
 from inspector.gui.doctor_dialog import DoctorDialog
@@ -27,8 +29,10 @@ from inspector.gui.widgets import (
     button,
     column,
     framed,
+    label,
     literal,
     menu_button,
+    restyle,
     row,
     tip,
 )
@@ -50,6 +54,9 @@ class Window(QMainWindow):
         self.banner = Banner()
         self.status = StatusBar(workspace)
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.badge = label(role="badge")
+        self.badge.setParent(self.tabs)
+        self.badge.setAccessibleName("Errors and warnings")
         self._name, self._summary = ElidedLabel("strong"), ElidedLabel("dim")
         self.mask_sets = menu_button("Masks", QMenu(self))
         self.mask_sets.hide()
@@ -71,6 +78,11 @@ class Window(QMainWindow):
         self._show_current_page()
         self._show_history()
         self._show_findings_count()
+        restore_arrangement(self, self._panels, self.commands)
+
+    @property
+    def _panels(self) -> QSplitter:
+        return cast(InspectPage, self.page("Inspect")).panels
 
     def page(self, name: str) -> Page:
         """Built on first use, so that the start is quick."""
@@ -97,6 +109,7 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        save_arrangement(self, self._panels, self.commands)
         self.hide()  # A job may take a moment to stop.
         self.workspace.jobs.close()
         for page in self._pages.values():
@@ -106,7 +119,12 @@ class Window(QMainWindow):
         for name in PAGES:
             self.tabs.addTab(name)
         self.tabs.setAccessibleName("Pages")
-        export = button("Export…", partial(self.show_page, "Export"), "primary", "Write index masks")
+        export = button(
+            "Export…",
+            partial(self.show_page, "Export"),
+            "primary",
+            "Preview and write a dataset that is ready to train",
+        )
         open_folder, undo, redo = (action_button(self.commands[name]) for name in ("open", "undo", "redo"))
         layout = row(
             open_folder, self._name, self._summary, self.mask_sets, self.tabs, STRETCH, undo, redo, export, spacing=8
@@ -120,6 +138,7 @@ class Window(QMainWindow):
         self.commands.on(undo=workspace.undo, redo=workspace.redo, quit=self.close)
         self.commands.on(keys=partial(show_keys, self, self.commands), explain=self._explain)
         self.commands.on(doctor=partial(DoctorDialog, self, workspace.jobs))
+        self.commands.on(about=self._about)
         self.commands.on(**{name: partial(self.show_page, name) for name in PAGES})
         self.tabs.currentChanged.connect(self._show_current_page)
         self.commands.on(save_report=partial(self.review.save_report, self))
@@ -131,6 +150,11 @@ class Window(QMainWindow):
         workspace.opened.connect(self._show_dataset)
         workspace.changed.connect(self._show_history)
         PairsOffer(workspace, self.banner)
+
+    def _about(self) -> None:
+        from inspector.gui.about import show_about
+
+        show_about(self)
 
     def _explain(self) -> None:
         from inspector.gui.explain_dialog import ExplainDialog
@@ -175,7 +199,11 @@ class Window(QMainWindow):
     def _show_findings_count(self) -> None:
         report = self.review.report
         count = sum(finding.severity != "note" for finding in report or ())
-        self.tabs.setTabText(PAGES.index("Overview"), f"Overview ({count})" if count else "Overview")
+        self.badge.setText(str(count))
+        restyle(self.badge, "role", "badge" if report is None or report.ok else "errorBadge")
+        self.badge.adjustSize()
+        self.tabs.setTabButton(PAGES.index("Overview"), QTabBar.ButtonPosition.RightSide, self.badge if count else None)
+        self.badge.setVisible(count > 0)
         self.tabs.setTabToolTip(PAGES.index("Overview"), "" if report is None else report.summary)
         self.commands["save_report"].setEnabled(report is not None)
 

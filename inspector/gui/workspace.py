@@ -57,6 +57,10 @@ class Workspace(QObject):
     saved = Signal(bool)
     problem = Signal(str)
     news = Signal(str)
+    hint = Signal(str)
+    """Too small a piece of news for the banner."""
+    ran_on = Signal(str)
+    """A real run has used this device."""
     open_failed = Signal(object, str)
     scan_refused = Signal(str)
     page_wanted = Signal(str)
@@ -82,8 +86,8 @@ class Workspace(QObject):
         return self.choice.palette
 
     @property
-    def default_palette(self) -> Palette:
-        return self._default.palette
+    def default_choice(self) -> PaletteChoice:
+        return self._default
 
     @property
     def sample(self) -> Sample | None:

@@ -54,3 +54,11 @@ def test_an_earlier_export_is_replaced_only_on_request(user, tmp_path):
     assert read(out / "masks/a.png").shape == (8, 8)
     user.press("Replace the earlier export")
     assert np.array_equal(read(out / "masks/a.png"), stripes([0, 1], (64, 96)))
+
+
+def test_a_switch_changes_its_setting(user, colors):
+    user.drop(colors)
+    user.go_to("Export")
+    for expected in (True, False):
+        user.press("Leave out broken samples")
+        assert user.workspace.project.export.skip_broken is expected

@@ -44,7 +44,7 @@ def test_a_finding_leads_to_its_samples_and_can_be_dismissed(user, tmp_path):
     user.press("Dismiss")
     assert user.window.tabs.tabText(1) == "Overview"
     user.press("Restore")
-    assert user.window.tabs.tabText(1) == "Overview (1)"
+    assert user.window.badge.text() == "1"
 
 
 def test_a_bar_and_a_dot_filter_the_samples(user, colors):

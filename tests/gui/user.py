@@ -22,6 +22,7 @@ class User:
     def __init__(self, application, size=(1280, 720), dark=True):
         if application.property("inspectorIsDark") != dark:
             apply_theme(application, dark)
+        self.clicks = 0
         self.window = Window(Work())
         self.window.resize(*size)
         self.window.show()
@@ -72,6 +73,7 @@ class User:
         self.settle()
 
     def click(self, widget, point=None, modifier=PLAIN):
+        self.clicks += 1
         QTest.mouseClick(widget, LEFT, modifier, point or widget.rect().center())
         self.settle()
 
@@ -88,6 +90,25 @@ class User:
             menu.popup(self.window.mapToGlobal(QPoint(200, 100)))
         action = next(action for action in menu.actions() if action.text().startswith(text))
         self.click(menu, menu.actionGeometry(action).center())
+
+    def choose_recent(self, text):
+        self.choose(self.window.commands["recent"].menu(), text)
+
+    def choose_suggestion(self, text):
+        """Clicks an entry of the list below a text field."""
+        self._click_entry(QApplication.activePopupWidget(), text)
+
+    def open_and_click(self, choice, text):
+        self.click(choice)
+        time.sleep(QApplication.doubleClickInterval() / 1000)  # Until then, a list ignores the button's release.
+        self.settle()
+        self._click_entry(choice.view(), text)
+
+    def _click_entry(self, view, text):
+        entries = (view.model().index(row, 0) for row in range(view.model().rowCount()))
+        point = view.visualRect(next(entry for entry in entries if entry.data().startswith(text))).center()
+        QTest.mouseMove(view.viewport(), point)
+        self.click(view.viewport(), point)
 
     def pick(self, choice, text):
         row = next(row for row in range(choice.count()) if choice.itemText(row).startswith(text))

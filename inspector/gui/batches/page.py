@@ -129,6 +129,8 @@ class BatchesPage(Page):
         self._results.show()
         self.batch.show_simulation(simulation)
         self.status.emit(_provenance(simulation))
+        if simulation.device:
+            self.workspace.ran_on.emit(simulation.device)
         self.workspace.jobs.start(
             "mask effects",
             lambda work: Answer.of(replace(simulation, effects=mask_effects(simulation.setup, work))),

@@ -9,6 +9,8 @@ from inspector.gui.dialogs import Dialog
 from inspector.gui.widgets import STRETCH, Choice, button, column, form, label, restyle, row
 from inspector.gui.workspace import Workspace
 
+DIALECT_TITLES = {"v1": "torchvision v1", "v2": "torchvision v2", "albumentations": "Albumentations"}
+
 
 class PasteDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
@@ -52,7 +54,7 @@ class PasteDialog(Dialog):
         self._pipeline = None
         try:
             self._pipeline = pipeline = parse_pipeline(self.code.toPlainText(), None, self._line, values)
-            status = f"By {pipeline.dialect}'s rules: {pipeline}" if pipeline.steps else ""
+            status = f"As {DIALECT_TITLES[pipeline.dialect]}: {pipeline}" if pipeline.steps else ""
         except SeveralPipelines as several:
             if self._line is None:
                 self.pipelines.set_options({candidate.line: str(candidate) for candidate in several.candidates})

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPixmap
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 
 from inspector.batches import Step
@@ -26,13 +26,15 @@ from inspector.gui.widgets import (
     tip,
 )
 
-_PICTURE_SIZE = QSize(72, 36)
+_PICTURE_SIZE = QSize(72, 24)
 _MOVES = (("↑", -1, "Move up"), ("↓", 1, "Move down"))
 
 
 class StepCard(QFrame):
     edited = Signal(object)
     moved = Signal(int)
+    dragged = Signal(QPoint, bool)
+    """Where the pointer is in the list, and whether it has let go."""
     removed = Signal()
 
     def __init__(self, step: Step) -> None:
@@ -50,17 +52,34 @@ class StepCard(QFrame):
         self.result = ElidedLabel("code")
         up, down = (button(sign, partial(self.moved.emit, by), "flat", hint) for sign, by, hint in _MOVES)
         head = row(
-            self.switch, STRETCH, self._more, up, down, button("✕", self.removed.emit, "flat", "Remove"), spacing=0
+            label("⠿ ", "dim"),
+            self.switch,
+            STRETCH,
+            self._more,
+            up,
+            down,
+            button("✕", self.removed.emit, "flat", "Remove"),
+            spacing=0,
         )
         self.picture = label()
         self.picture.setAccessibleName("The sample after this step")
         self.picture.setFixedHeight(_PICTURE_SIZE.height())
         outcome = row(self.result, self.picture)
         outcome.setStretch(0, 1)
-        self.setLayout(column(head, self._form, self._problem, outcome, margin=9, spacing=5))
+        self.setLayout(column(head, self._form, self._problem, outcome, margin=8, spacing=3))
         self._problem.hide()
         self._more.setVisible(any(not _is_always_shown(parameter) for parameter in step.type.parameters))
         self.show_step(step)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setCursor(Qt.CursorShape.ClosedHandCursor)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.dragged.emit(self.mapToParent(event.position().toPoint()), False)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.unsetCursor()
+        self.dragged.emit(self.mapToParent(event.position().toPoint()), True)
 
     def show_step(self, step: Step) -> None:
         """What the user has just typed comes back here, and is left as typed."""

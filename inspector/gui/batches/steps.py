@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
@@ -9,7 +10,7 @@ from inspector.batches import Pipeline, Step, parse_pipeline
 from inspector.batches.steps import STEP_TYPES, StepType
 from inspector.batches.tracing import Stage
 from inspector.gui.batches.step_card import StepCard
-from inspector.gui.widgets import column, label, menu_button, refill, show_text, tip
+from inspector.gui.widgets import column, label, menu_button, refill, restyle, show_text, tip
 from inspector.gui.workspace import Workspace
 
 
@@ -60,6 +61,7 @@ class StepList(QWidget):
         card = StepCard(step)
         card.edited.connect(lambda step: self._splice(f"Edit step {place + 1}", place, 1, step, typing=True))
         card.moved.connect(partial(self._move, place))
+        card.dragged.connect(partial(self._drag, place))
         card.removed.connect(partial(self._splice, "Remove step", place, 1))
         return card
 
@@ -74,9 +76,17 @@ class StepList(QWidget):
         self._splice(f"Add {step.name}", next(later, len(pipeline.steps)), 0, step)
 
     def _move(self, place: int, by: int) -> None:
-        steps, first = self._pipeline.steps, min(place, place + by)
-        if 0 <= first < len(steps) - 1:
-            self._splice("Move step", first, 2, steps[first + 1], steps[first])
+        steps = list(self._pipeline.steps)
+        if by and 0 <= place + by < len(steps):
+            steps.insert(place + by, steps.pop(place))
+            self._splice("Move step", 0, len(steps), *steps)
+
+    def _drag(self, place: int, point: QPoint, is_dropped: bool) -> None:
+        target = sum(card.geometry().bottom() < point.y() for card in self.cards[:-1])
+        for at, card in enumerate(self.cards):
+            restyle(card, "card", "target" if at == target != place and not is_dropped else "plain")
+        if is_dropped:
+            self._move(place, target - place)
 
 
 def _rank(step: Step) -> int:

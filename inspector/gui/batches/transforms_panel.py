@@ -7,13 +7,11 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from inspector.batches import Pipeline
 from inspector.errors import InspectorError
-from inspector.gui.batches.paste_dialog import PasteDialog
+from inspector.gui.batches.paste_dialog import DIALECT_TITLES, PasteDialog
 from inspector.gui.batches.steps import StepList
 from inspector.gui.dialogs import ask
 from inspector.gui.widgets import STRETCH, Choice, button, column, form, framed, label, row
 from inspector.gui.workspace import Workspace
-
-_DIALECTS = {"v1": "torchvision v1", "v2": "torchvision v2", "albumentations": "Albumentations"}
 
 
 class TransformsPanel(QWidget):
@@ -21,16 +19,15 @@ class TransformsPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self.steps, self.mask_steps = StepList(workspace, "pipeline"), StepList(workspace, "mask_pipeline")
-        self.dialect = Choice("Rules", _DIALECTS, self._set_dialect)
+        self.dialect = Choice("Library", DIALECT_TITLES, self._set_dialect)
         self.apart = Choice("Mask", {False: "moves with the image", True: "has steps of its own"}, self._set_apart)
-        self._form = form({"Rules": self.dialect, "Mask": self.apart})
+        self._form = form({"Library": self.dialect, "Mask": self.apart})
         self._own_title = label(role="heading")
         self._mask_part = framed(column(self._own_title, self.mask_steps))
         paste = button("Paste code", partial(PasteDialog, self, workspace), hint="Read the steps from your code")
         self.setLayout(
             column(
-                label("Transforms", "heading"),
-                row(paste, copy_button, STRETCH),
+                row(label("Transforms", "heading"), STRETCH, paste, copy_button, spacing=4),
                 self._form,
                 self.steps,
                 self._mask_part,
@@ -50,7 +47,7 @@ class TransformsPanel(QWidget):
         self.mask_steps.refresh()
 
     def _set_dialect(self, dialect: str) -> None:
-        change = partial(self._workspace.edit, "Change the rules")
+        change = partial(self._workspace.edit, "Change the library")
         try:
             change(pipeline=self._workspace.project.pipeline.in_dialect(dialect))
         except InspectorError as error:

@@ -42,6 +42,7 @@ class Pane(pg.GraphicsView):
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setAcceptDrops(False)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # The canvas has it.
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
         shared.moved.connect(self.follow_viewport)
         shared.cursor_moved.connect(self.viewport().update)
@@ -108,7 +109,8 @@ class Pane(pg.GraphicsView):
         self._shared.zoom(1.0018 ** event.angleDelta().y(), self.room, self.to_image(event.position()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at, self._dragging = event.position(), False
+        if event.button() != Qt.MouseButton.RightButton:  # Its release goes to the context menu.
+            self._pressed_at, self._dragging = event.position(), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed_at is not None:

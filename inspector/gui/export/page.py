@@ -21,6 +21,7 @@ from inspector.gui.export.before_after import BeforeAfter
 from inspector.gui.export.destination import Destination
 from inspector.gui.export.settings_form import SettingsForm
 from inspector.gui.findings import finding_card
+from inspector.gui.messages import without_flags
 from inspector.gui.page import Page, side_panel
 from inspector.gui.remedies import offer_remedy
 from inspector.gui.verdict import Verdict
@@ -141,7 +142,7 @@ class ExportPage(Page):
         refill(
             self._findings, *(finding_card(finding, self.workspace) for finding in export.findings) if export else ()
         )
-        show_text(self._notes, "\n".join(export.notes) if export else "")
+        show_text(self._notes, without_flags("\n".join(export.notes)) if export else "")
 
     def _export(self) -> None:
         out, plan = self.destination.path, self._planner()

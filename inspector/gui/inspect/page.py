@@ -9,6 +9,7 @@ from inspector.gui.actions import Actions
 from inspector.gui.inspect.box_panel import BoxPanel
 from inspector.gui.inspect.labels import LabelPanel
 from inspector.gui.inspect.sample_bar import SampleBar
+from inspector.gui.inspect.sample_commands import SampleCommands
 from inspector.gui.inspect.samples import SamplePanel
 from inspector.gui.inspect.viewer import Viewer
 from inspector.gui.page import Page
@@ -30,13 +31,14 @@ class InspectPage(Page):
         self._right = QStackedWidget()
         for panel in (self.editor, self.labels, self.boxes):
             self._right.addWidget(panel)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self.panels = splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for part in (self.samples, framed(column(self.viewer, self.sample_bar, spacing=0)), self._right):
             splitter.addWidget(part)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([200, 600, 400])
         self.setLayout(row(splitter))
         actions.on(previous=partial(self.samples.step, -1), next=partial(self.samples.step, 1), find=self._find)
+        SampleCommands(workspace, actions, (self.viewer.canvas, self.viewer.grid, self.samples.view))
         self.viewer.readout.connect(self.status)
         self.viewer.shown.connect(self._read_ahead)
         self.viewer.shown.connect(self._show_boxes)

@@ -130,7 +130,7 @@ class PaletteCommands:
     def _earlier_classes(self) -> dict[Value, LabelClass]:
         """The class that each value last had to itself."""
         workspace = self._workspace
-        palettes = [workspace.default_palette, *(project.palette for project in workspace.history.earlier)]
+        palettes = [workspace.default_choice.palette, *(project.palette for project in workspace.history.earlier)]
         return {label.values[0]: label for p in palettes if p for label in p.classes if len(label.values) == 1}
 
     def _shift(self, offset: int) -> None:

@@ -1,8 +1,18 @@
 """Draws the editor's cells."""
 
-from PySide6.QtCore import QObject, QRectF, Qt
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QSpinBox, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import (
+    QCompleter,
+    QLineEdit,
+    QSpinBox,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from inspector.gui import theme
 from inspector.gui.painting import rounded, write
@@ -19,14 +29,20 @@ def has_assign_button(row: Row, column: int) -> bool:
 
 
 class PaletteDelegate(QStyledItemDelegate):
-    def __init__(self, parent: QObject, model: PaletteModel) -> None:
+    def __init__(self, parent: QObject, model: PaletteModel, names: Callable[[], list[str]]) -> None:
         super().__init__(parent)
         self._model = model
+        self._names = names
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         if index.column() == INDEX:
             return QSpinBox(parent, maximum=HIGHEST_INDEX)
-        return super().createEditor(parent, option, index)
+        editor = QLineEdit(parent)
+        if names := self._names():
+            editor.setCompleter(completer := QCompleter(names, editor))
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            QTimer.singleShot(0, editor, completer.complete)
+        return editor
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, column, area = self._model.rows[index.row()], index.column(), QRectF(option.rect)

@@ -6,32 +6,26 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt, QTim
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QFrame, QMenu
 
-from inspector.findings.masks import REPAIR
 from inspector.gui.actions import Actions
 from inspector.gui.dialogs import withdraw_questions
+from inspector.gui.palette.advice import Advice
 from inspector.gui.palette.commands import PaletteCommands
 from inspector.gui.palette.files import load_palette, paste_palette, save_palette
 from inspector.gui.palette.model import PaletteModel
 from inspector.gui.palette.rows import FILES, INDEX, NAME, Row, Sorting, rows_of
 from inspector.gui.palette.table import PaletteTable
-from inspector.gui.remedies import offer_remedy
 from inspector.gui.widgets import (
     STRETCH,
     action_button,
-    button,
-    card,
     column,
     label,
     literal,
     menu_button,
-    restyle,
     row,
-    show_text,
 )
 from inspector.gui.workspace import Selection, Workspace
 from inspector.palette import Palette
 from inspector.palette.presets import presets
-from inspector.wording import counted
 
 _CONTEXT_ACTIONS = ("rename", "set_index", "recolor", "merge", "split", "ignore", "remove", "solo", "holders")
 _FOOTER = ("new", "merge", "split", "ignore", "solo", "holders")
@@ -47,20 +41,9 @@ class PalettePanel(QFrame):
         self._following = False
         self._shown = workspace.palette
         self.model = PaletteModel(self)
-        self.table = PaletteTable(self.model)
+        self.table = PaletteTable(self.model, self._known_names)
         self.commands = PaletteCommands(self, workspace, actions, self._shown_order)
-        self._origin = label(role="dim", wrap=True)
-        self._warning = label(role="warning", wrap=True)
-        self._offer_text = label(wrap=True)
-        self.offer_button = button("Use it", self._use_suggestion, "primary")
-        offer = row(self._offer_text, self.offer_button, margin=8)
-        offer.setStretch(0, 1)
-        self._offer = card(offer, "note")
-        self._noise_text = label(wrap=True)
-        self.repair_button = button("Repair…", partial(offer_remedy, self, workspace, REPAIR))
-        noise = row(self._noise_text, self.repair_button, margin=8)
-        noise.setStretch(0, 1)
-        self._noise = card(noise, "warning")
+        self.advice = Advice(workspace, self._use_preset)
         self._retry = QTimer(self, singleShot=True, interval=100)
         self._lay_out()
         self._connect()
@@ -80,7 +63,7 @@ class PalettePanel(QFrame):
         )
         edit = row(*(buttons[name] for name in _FOOTER[:4]), STRETCH)
         look = row(self.renumber_button, STRETCH, *(buttons[name] for name in _FOOTER[4:]))
-        head = column(title, self._origin, self._warning, self._offer, self._noise, margin=10, spacing=6)
+        head = column(title, self.advice, margin=10, spacing=6)
         head.setContentsMargins(10, 10, 10, 2)
         rows = column(self.table)
         rows.setContentsMargins(6, 0, 4, 0)
@@ -130,33 +113,21 @@ class PalettePanel(QFrame):
         self._show_origin()
 
     def _show_origin(self) -> None:
-        choice = self._workspace.choice
-        show_text(self._origin, "" if choice.given else f"Default: {choice.origin}.")
-        show_text(self._warning, " ".join(choice.warnings))
-        self._offer.setVisible(choice.suggestion is not None)
-        self._offer_text.setText(f"Recognized: {choice.suggestion.title}." if choice.suggestion else "")
-        self._show_noise()
+        self.advice.refresh()
         self.presets_button.setEnabled(self._workspace.dataset.has_masks)
 
-    def _show_noise(self) -> None:
-        coverage, repairs = self._workspace.coverage, self._workspace.project.export.unmapped == "repair"
-        noun = "noise color" if coverage.match.reading.has_colors else "noise value"
-        noise = f"{counted(coverage.noise_values, noun)} in {counted(coverage.noise_tally.files, 'file')}"
-        self._noise_text.setText(
-            f"{counted(len(coverage.palette.classes), 'class')}, and {noise}." + " Repaired on export." * repairs
+    def _known_names(self) -> list[str]:
+        """A label map whose colors are wrong may still have the right names."""
+        found, taken = (
+            self._workspace.default_choice.label_map,
+            {entry.name for entry in self._workspace.palette.classes},
         )
-        self._noise.setVisible(coverage.noise_values > 0)
-        self.repair_button.setVisible(not repairs)
-        restyle(self._noise, "card", "good" if repairs else "warning")
+        return [entry.name for entry in found.palette.classes if entry.name not in taken] if found else []
 
     def _list_presets(self, menu: QMenu) -> None:
         menu.clear()
         for preset in presets().values():
             menu.addAction(preset.title, partial(self._use_preset, preset.name))
-
-    def _use_suggestion(self) -> None:
-        if suggestion := self._workspace.choice.suggestion:
-            self._use_preset(suggestion.name)
 
     def _use_preset(self, name: str) -> None:
         self._workspace.select(Selection())

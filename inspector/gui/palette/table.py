@@ -1,10 +1,12 @@
 """The editor's table, where rows are dragged onto a class to merge, or between classes to reorder."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
-from PySide6.QtCore import QPoint, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QItemSelectionModel, QPoint, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
 
 from inspector.gui import painting, theme
 from inspector.gui.palette.delegate import PaletteDelegate, has_assign_button
@@ -29,7 +31,8 @@ class PaletteTable(QTableView):
     assign_wanted = Signal(QPoint)
     color_wanted = Signal()
 
-    def __init__(self, model: PaletteModel) -> None:
+    def __init__(self, model: PaletteModel, names: Callable[[], list[str]]) -> None:
+        """`names` gives those to suggest for a class."""
         super().__init__()
         self._model = model
         self._pressed_at: QPoint | None = None
@@ -39,7 +42,7 @@ class PaletteTable(QTableView):
         self._scroller.timeout.connect(self._scroll_toward_pointer)
         self.setAccessibleName("Classes")
         self.setModel(model)
-        self.setItemDelegate(PaletteDelegate(self, model))
+        self.setItemDelegate(PaletteDelegate(self, model, names))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setEditTriggers(QTableView.EditTrigger.DoubleClicked)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -70,6 +73,20 @@ class PaletteTable(QTableView):
             self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
         self._end_drag()
 
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Tab goes on to the next class's name, once this edit has been applied."""
+        hints, current = QAbstractItemDelegate.EndEditHint, self.currentIndex()
+        super().closeEditor(editor, hints.NoHint)
+        if hint in (hints.EditNextItem, hints.EditPreviousItem) and current.column() == NAME:
+            QTimer.singleShot(0, self, partial(self._edit_neighbor, current.row(), hint == hints.EditNextItem))
+
+    def _edit_neighbor(self, number: int, is_next: bool) -> None:
+        rows = self._model.rows
+        others = range(number + 1, len(rows)) if is_next else range(min(number, len(rows)) - 1, -1, -1)
+        if (found := next((at for at in others if rows[at].kind == "class"), None)) is not None:
+            self.setCurrentIndex(self._model.index(found, NAME))
+            self.edit_current(NAME)
+
     def selected_rows(self) -> list[Row]:
         """In the order in which they were selected."""
         return [self._model.rows[index.row()] for index in self.selectionModel().selectedRows()]
@@ -87,6 +104,7 @@ class PaletteTable(QTableView):
     def edit_current(self, column: int) -> None:
         index = self.currentIndex().siblingAtColumn(column)
         if index.isValid() and index.flags() & Qt.ItemFlag.ItemIsEditable:
+            self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
             self.edit(index)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -1,0 +1,151 @@
+"""Seeded random use of the window, without waiting for its jobs. The `user` fixture checks for leaks at the end."""
+
+import logging
+import os
+import random
+import time
+from collections import Counter
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMenu,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+)
+
+from inspector.gui.opener import Start
+from tests.files import BLACK, BLUE, GREEN, RED, photo, save, snapshot, stripes, write_pairs
+from tests.gui.user import CONTROL, LEFT, PLAIN
+
+ACTIONS = 2000
+SEED = int(os.environ.get("INSPECTOR_TEST_SEED", "0"))
+WORDS = ("", "a", "road", "<b>&=", "7", "0", "-1", "24, 16")
+# These end the program, open a dataset of another size, or only wait for a child process.
+AVOIDED = ("Quit", "Open the demo", "Check the installation…", "Run for real", "Run your own Dataset…")
+
+
+def datasets(root):
+    colors = [BLACK, RED, GREEN, BLUE]
+    masks = write_pairs(root / "masks", {f"s{at}": stripes(colors[at % 3 :], (24, 32 + at % 2)) for at in range(40)})
+    save(masks / "masks/s1.png", stripes([RED], (5, 5)))
+    for at in range(8):
+        save(root / f"noisy/images/{at}.png", photo((32, 48), at))
+        save(root / f"noisy/masks/{at}.jpg", np.tril(np.full((32, 48), 255, np.uint8), at))
+        save(root / f"classes/{'ab'[at % 2]}/{at}.jpg", photo((20 + at, 24), at))
+        save(root / f"boxes/{at}.png", photo((32, 32), at)).with_suffix(".csv").write_text(
+            "x,y,w,h\n" + "2,2,9,9\n" * at
+        )
+    return sorted(root.iterdir())
+
+
+class Monkey:
+    def __init__(self, user, folders, outs):
+        self.user, self.folders, self.outs = user, folders, outs
+        self.random = random.Random(SEED)
+        self.busy = Counter()
+
+    def act(self):
+        self.busy.update(key for key in self.user.workspace.jobs.active if key in ("scan", "export"))
+        moves = {self.command: 5, self.press: 6, self.point: 5, self.pick: 3, self.type: 2, self.turn: 2}
+        moves |= {self.open: 0.3, self.export: 0.3, self.resize: 0.2}
+        if self.user.front is not self.user.window:
+            moves = {self.press: 2, self.point: 1, self.pick: 1, self.type: 1, self.escape: 3}
+        self.random.choices(list(moves), list(moves.values()))[0]()
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        time.sleep(0.001)
+
+    def some(self, kind, fits=lambda widget: True):
+        front = self.user.front
+        found = [
+            w for w in (front, *front.findChildren(kind)) if isinstance(w, kind) and w.isVisible() and w.isEnabled()
+        ]
+        return self.random.choices(found, k=1) if (found := list(filter(fits, found))) else []
+
+    def spot(self, widget):
+        return QPoint(self.random.randint(1, max(1, widget.width())), self.random.randint(1, max(1, widget.height())))
+
+    def command(self):
+        actions = [a for a in self.user.window.commands.values() if a.isEnabled() and a.text() not in AVOIDED]
+        self.random.choice(actions).trigger()
+
+    def press(self):
+        for button in self.some(QAbstractButton, lambda button: button.text() not in AVOIDED):
+            if isinstance(button, QToolButton) and button.menu():
+                button.menu().popup(QPoint(100, 100))  # A click would start a nested event loop.
+            else:
+                button.click()
+
+    def point(self):
+        def is_surface(widget):
+            return (
+                widget.objectName() == "qt_scrollarea_viewport" or isinstance(widget, QMenu) or widget.accessibleName()
+            )
+
+        controls = (QAbstractButton, QComboBox, QAbstractItemView)
+        for widget in self.some(QWidget, lambda widget: is_surface(widget) and not isinstance(widget, controls)):
+            start, modifier = self.spot(widget), self.random.choice([PLAIN, PLAIN, CONTROL])
+            end = self.random.choice([start, start, self.spot(widget)])
+            QTest.mousePress(widget, LEFT, modifier, start)
+            QTest.mouseMove(widget, end)
+            QTest.mouseRelease(widget, LEFT, modifier, end)
+
+    def pick(self):
+        for choice in self.some(QComboBox):
+            QTest.keyClick(choice, self.random.choice([Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Up]))
+
+    def type(self):
+        """Never a path, which could lead anywhere."""
+        paths = isinstance(self.user.front, QDialog) and hasattr(self.user.front, "images")
+        for field in self.some(QLineEdit, lambda field: not paths and field.accessibleName() != "Output folder"):
+            is_number = isinstance(field.parent(), QSpinBox)
+            field.selectAll()
+            QTest.keyClicks(field, str(self.random.randrange(8, 70)) if is_number else self.random.choice(WORDS))
+            QTest.keyClick(field, self.random.choice([Qt.Key.Key_Return, Qt.Key.Key_Tab, Qt.Key.Key_End]))
+
+    def turn(self):
+        self.user.window.tabs.setCurrentIndex(self.random.choice([0, 0, 1, 2, 3]))
+
+    def escape(self):
+        QTest.keyClick(self.user.front, Qt.Key.Key_Escape)
+
+    def resize(self):
+        self.user.window.resize(self.random.randrange(700, 1400), self.random.randrange(400, 800))
+
+    def open(self):
+        self.user.window.opener.start(Start(str(self.random.choice(self.folders))))
+        self.user.wait_for(lambda: "open" not in self.user.workspace.jobs.active)
+
+    def export(self):
+        workspace, window = self.user.workspace, self.user.window
+        workspace.edit("Set export folder", out=str(self.outs / str(self.random.randrange(99))))
+        window.show_page("Export")
+        self.user.wait_for(lambda: workspace.jobs.active.keys().isdisjoint(("scan", "plan export")))
+        window.page("Export").export_button.click()
+
+
+def test_random_actions_raise_nothing_and_leak_nothing(user, tmp_path, monkeypatch, caplog):
+    folders = datasets(tmp_path / "data")
+    before = snapshot(tmp_path / "data")
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: True)
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: "")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: ("", ""))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda _, title, *__: (str(tmp_path / title), ""))
+    monkey = Monkey(user, folders, tmp_path / "exports")
+    monkey.open()
+    for _ in range(ACTIONS):
+        monkey.act()
+    assert [record.exc_text or record.message for record in caplog.records if record.levelno >= logging.ERROR] == []
+    assert min(monkey.busy["scan"], monkey.busy["export"]) > 0
+    assert snapshot(tmp_path / "data") == before
