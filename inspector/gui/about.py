@@ -26,7 +26,9 @@ def show_about(parent: QWidget) -> None:
     )
     copy = button("Copy the versions", lambda: QApplication.clipboard().setText(f"{title}\n{versions}"))
     choices = row(STRETCH, copy, button("Close", dialog.accept, "primary"))
-    dialog.present(column(row(column(icon, STRETCH), text, spacing=18), choices, margin=18, spacing=14), 480)
+    body = row(column(icon, STRETCH), text, spacing=18)
+    body.setStretch(1, 1)
+    dialog.present(column(body, choices, margin=18, spacing=14), 480)
 
 
 def _version(library: str) -> str:

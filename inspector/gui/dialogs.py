@@ -19,7 +19,7 @@ class Dialog(QDialog):
 
     def present(self, layout: QLayout, width: int) -> None:
         self.setLayout(layout)
-        self.setMinimumWidth(width)
+        self.setMinimumWidth(max(width, layout.minimumSize().width()))
         self.open()
 
     def present_large(self, layout: QLayout) -> None:
@@ -55,8 +55,10 @@ def show_keys(parent: QWidget, actions: Actions) -> None:
         for action in actions.values()
         if not action.shortcut().isEmpty()
     ]
-    half = (len(keys) + 1) // 2
-    lists = [form({key: label(text) for key, text in part}) for part in (keys[:half], keys[half:])]
+    third = -(-len(keys) // 3)
+    lists = [form({key: label(text) for key, text in keys[at : at + third]}) for at in range(0, len(keys), third)]
     dialog = Dialog(parent, "Keyboard shortcuts")
-    mouse = label("Wheel zooms, drag pans, a click selects a class, Ctrl+click adds one.", "dim")
+    mouse = label(
+        "Wheel zooms, drag pans, a click selects a class, Ctrl+click adds one. Tab renames the next class.", "dim"
+    )
     dialog.present(column(row(*lists, spacing=32), row(mouse, STRETCH, button("Close", dialog.accept)), margin=18), 620)

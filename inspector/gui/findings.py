@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from inspector.findings import RULES, Finding
-from inspector.gui.messages import without_flags
+from inspector.gui.messages import with_short_paths, without_flags
 from inspector.gui.remedies import offer_remedy
 from inspector.gui.widgets import STRETCH, button, card, column, label, row, tip
 from inspector.gui.workspace import Workspace
@@ -20,7 +20,7 @@ def finding_card(finding: Finding, workspace: Workspace, dismiss: Callable[[], o
     samples = sum(not files.isdisjoint(sample.files) for sample in workspace.dataset.samples)
     head = row(label(finding.severity.capitalize(), finding.severity), label(rule.title, "strong", wrap=True))
     head.setStretch(1, 1)
-    body = column(head, label(finding.message, wrap=True), margin=12, spacing=5)
+    body = column(head, label(with_short_paths(finding.message, workspace.dataset), wrap=True), margin=12, spacing=5)
     frame = card(body)
     frame.setToolTip(tip(f"{finding.code}\n{rule.explanation}"))
     if samples:

@@ -21,7 +21,7 @@ from inspector.gui.export.before_after import BeforeAfter
 from inspector.gui.export.destination import Destination
 from inspector.gui.export.settings_form import SettingsForm
 from inspector.gui.findings import finding_card
-from inspector.gui.messages import without_flags
+from inspector.gui.messages import with_short_paths, without_flags
 from inspector.gui.page import Page, side_panel
 from inspector.gui.remedies import offer_remedy
 from inspector.gui.verdict import Verdict
@@ -111,7 +111,12 @@ class ExportPage(Page):
             fixes["Use a new folder"] = partial(self._export_again, self.destination.path)
         if isinstance(error, EarlierExport):
             fixes["Replace it"] = self._agree_to_replace
-        self._withhold("error", "This cannot be exported yet.", str(error), fixes | (last_resort or {}))
+        self._withhold(
+            "error",
+            "This cannot be exported yet.",
+            with_short_paths(str(error), workspace.dataset),
+            fixes | (last_resort or {}),
+        )
 
     def _take_way_out(self, text: str, changes: dict[str, Any]) -> None:
         project = self.workspace.project

@@ -1,12 +1,12 @@
 """What stands above the palette: where it came from, and the next thing to do about it."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from inspector.findings.masks import REPAIR
+from inspector.gui.messages import with_short_paths
 from inspector.gui.remedies import offer_remedy
 from inspector.gui.widgets import button, column, label, restyle, row, show_text
 from inspector.gui.workspace import Selection, Workspace
@@ -43,7 +43,7 @@ class Advice(QWidget):
     def refresh(self) -> None:
         workspace, choice, palette = self._workspace, self._workspace.choice, self._workspace.palette
         show_text(self._origin, "" if choice.given or not palette.classes else f"Default: {choice.origin}.")
-        show_text(self._warning, " ".join(choice.warnings).replace(os.path.join(workspace.dataset.source.path, ""), ""))
+        show_text(self._warning, with_short_paths(" ".join(choice.warnings), workspace.dataset))
         self._preset.say(f"Recognized: {choice.suggestion.title}." if choice.suggestion else "", "note")
         has_gaps = palette.class_count > len(palette.classes) and not choice.suggestion and workspace.scan_complete
         outputs = f"A model would need {palette.class_count:,} outputs for {counted(len(palette.classes), 'class')}."
