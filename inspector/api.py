@@ -17,8 +17,8 @@ from inspector.dataset.corrections import Corrections
 from inspector.errors import InspectorError
 from inspector.palette import Palette, palette_from
 from inspector.scanning import Scan, scan_dataset
+from inspector.sizes import parse_size
 from inspector.storage import PathLike, absolute
-from inspector.wording import parse_size
 from inspector.work import Progress, Work
 
 if TYPE_CHECKING:

@@ -5,14 +5,15 @@ import io
 import math
 import os
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PIL import Image
 
-from inspector.dataset import Sample
+from inspector.dataset import Sample, Source
 from inspector.findings import RULES, Finding
 from inspector.findings.checking import Report
-from inspector.storage import PathLike, write_atomically
+from inspector.storage import PathLike, common_folder, write_atomically
 from inspector.templates import render
 from inspector.values import Array
 from inspector.viewing.coloring import class_colors, heat
@@ -40,7 +41,6 @@ def write_report(report: Report, path: PathLike, work: Work) -> None:
     }
     samples = list(dict.fromkeys(sample for group in shown.values() for sample in group))
     examples = dict(zip(samples, work.map("Drawing", lambda sample: _example(sample, report), samples), strict=True))
-    root = os.path.commonpath([dataset.source.path, dataset.source.masks or dataset.source.path]) + os.sep
 
     def examples_of(finding: Finding) -> list[_Example]:
         return [examples[sample] for sample in shown[finding] if examples[sample].pictures]
@@ -51,7 +51,7 @@ def write_report(report: Report, path: PathLike, work: Work) -> None:
         report=report,
         dataset=dataset,
         rules=RULES,
-        relative=lambda text: text.replace(root, ""),
+        relative=partial(_without_roots, _roots(dataset.source)),
         examples_of=examples_of,
         classes=classes,
         spreads=statistics.by_split,
@@ -66,13 +66,25 @@ def write_report(report: Report, path: PathLike, work: Work) -> None:
     write_atomically(path, page)
 
 
+def _roots(source: Source) -> list[str]:
+    """The folder that holds all the data, or one for each drive."""
+    folders = [folder for folder in (source.path, source.masks, source.boxes) if folder]
+    common = common_folder(*folders)
+    return [common] if common else sorted(folders, reverse=True)
+
+
+def _without_roots(roots: list[str], text: str) -> str:
+    for root in roots:
+        text = text.replace(root + os.sep, "")
+    return text
+
+
 def _example(sample: Sample, report: Report) -> _Example:
     view, coverage = thumbnail(view_sample(sample), 320), report.case.coverage
     pictures = [] if view.picture is None else [_inline(view.picture, "JPEG")]
     if view.slots is not None:
-        pictures.append(
-            _inline(class_colors(coverage.match_entries(view.entries), coverage.palette)[view.slots, :3], "PNG")
-        )
+        colors = class_colors(coverage.match_entries(view.entries), coverage.palette)
+        pictures.append(_inline(colors[view.slots, :3], "PNG"))
     return _Example(sample.name, pictures)
 
 

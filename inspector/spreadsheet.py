@@ -12,6 +12,9 @@ from pathlib import Path
 
 from inspector.errors import InspectorError, reason
 
+Rows = list[tuple[int, list[str]]]
+"""Each row's line number and cells."""
+
 # Spreadsheets run a cell that starts with one of these. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
@@ -38,8 +41,8 @@ def read_text(path: str | PathLike[str]) -> str:
     return str(match).removeprefix("\ufeff")
 
 
-def csv_rows(text: str) -> list[tuple[int, list[str]]]:
-    """The line number and the stripped cells of each row that is not blank."""
+def csv_rows(text: str) -> Rows:
+    """The rows that are not blank, with their cells stripped."""
     declared = _DECLARED_DELIMITER.match(text)
     if declared:
         text = text[declared.end() :]

@@ -24,6 +24,8 @@ INTEGER, RGB, RGBA, INDEXED = range(4)
 NO_CODE = -1
 LARGEST_INTEGER = 2**56 - 1
 LARGEST_CHANNEL = 65535
+LUMA = (0.299, 0.587, 0.114)
+"""The shares of red, green and blue in brightness. JPEG keeps this mix far better than any other."""
 _KIND_SHIFT = 58
 _INTEGER_OFFSET = 2**56
 

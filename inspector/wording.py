@@ -1,18 +1,16 @@
 """Phrases that the window, the command line and the findings share."""
 
 import os
-import re
 from collections.abc import Iterable
 from difflib import get_close_matches
-
-from inspector.errors import InspectorError
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """`1 file`, `1,200 files`."""
     if number == 1:
         return f"1 {noun}"
-    return f"{number:,} {plural or noun + ('es' if noun.endswith(('s', 'ch', 'x')) else 's')}"
+    ending = "es" if noun.endswith(("s", "ch", "x")) else "s"
+    return f"{number:,} {plural or noun + ending}"
 
 
 def listed(items: Iterable[object], limit: int = 5, separator: str = ", ") -> str:
@@ -43,13 +41,8 @@ def spelled_bytes(size: int) -> str:
     return f"{size / 2**30:.1f} GB" if size >= 2**30 else f"{size / 2**20:.0f} MB"
 
 
-def parse_size(text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"\s*([1-9]\d*)\s*[x×X]\s*([1-9]\d*)\s*", text)):
-        raise InspectorError(f"{text!r} is not a size. Write height x width, as in 192x640.")
-    return (int(match[1]), int(match[2]))
-
-
 def differing_axes(path: str, shape: tuple[int, ...], usual: tuple[int, ...]) -> str:
     pairs = enumerate(zip(shape, usual, strict=False)) if len(shape) == len(usual) else ()
     axes = " and ".join(f"axis {axis} is {own}, not {other}" for axis, (own, other) in pairs if own != other)
-    return f"{os.path.basename(path)} is {list(shape)} among {list(usual)}{f': {axes}' if axes else ''}."
+    shapes = f"{os.path.basename(path)} is {list(shape)} among {list(usual)}"
+    return f"{shapes}: {axes}." if axes else f"{shapes}."

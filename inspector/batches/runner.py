@@ -1,13 +1,10 @@
 """Runs batches for real in a child process, which stays warm between runs.
 
-Torch takes seconds to import, a CUDA assertion poisons its process, and some bad inputs crash it outright. The child is
-a plain subprocess because `multiprocessing` would import the caller's unguarded script a second time.
+Torch takes seconds to import, a CUDA assertion poisons its process, and some bad inputs crash it outright.
 """
 
 import pickle
 import queue
-import subprocess
-import sys
 import tempfile
 import threading
 from contextlib import suppress
@@ -21,8 +18,8 @@ from inspector.batches.setup import Setup
 from inspector.batches.source import SourceSimulation
 from inspector.errors import InspectorError
 from inspector.work import Work
+from inspector.work.children import start_child
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from inspector.batches.run.server import serve; serve()"
 _POLL_SECONDS = 0.1
 
 
@@ -61,9 +58,7 @@ class Runner:
 class _Child:
     def __init__(self) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", _START, *sys.path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log
-        )
+        self._process = start_child("inspector.batches.run.server", self._log)
         self._answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._listener = threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True)
         self._listener.start()

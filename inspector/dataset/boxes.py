@@ -1,4 +1,4 @@
-"""One image's table of boxes, as spreadsheets and scripts save it."""
+"""One image's table of boxes, and which of its columns make a box."""
 
 import math
 import re
@@ -7,8 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from inspector.errors import InspectorError, UnreadableFile
-from inspector.spreadsheet import csv_rows, read_text
+from inspector.errors import InspectorError
 from inspector.values import Array
 
 FORMS = {"xywh": ("x", "y", "w", "h"), "xyxy": ("x1", "y1", "x2", "y2"), "cxcywh": ("cx", "cy", "w", "h")}
@@ -136,54 +135,11 @@ class BoxTable:
             "is inverted": (sides < 0).any(axis=1),
             "is not four finite numbers": ~np.isfinite(corners).all(axis=1),
         }
-        return dict(
-            sorted({row: kind for kind, rows in kinds.items() for row in np.flatnonzero(rows).tolist()}.items())
-        )
+        faults = {row: kind for kind, rows in kinds.items() for row in np.flatnonzero(rows).tolist()}
+        return dict(sorted(faults.items()))
 
     def _unit(self, size: Size) -> Array:
         return np.array(size[::-1] * 2 if self.is_relative else (1, 1, 1, 1))
-
-
-def read_boxes(path: str, reading: BoxReading) -> BoxTable:
-    table = read_table(path)
-    width = table.width if table.header or table.rows else reading.width
-    columns = (None if reading.is_given else recognized(table.header or ())) or reading.columns
-    places = columns.places(table.header, width) if table.header or table.rows else (0, 1, 2, 3)
-    if places is None:
-        raise UnreadableFile(path, f"it lacks the columns {columns}; name the right ones with --box-columns")
-    return BoxTable(table.header, table.rows, table.lines, width, columns.form, places, reading.is_relative)
-
-
-def read_table(path: str) -> BoxTable:
-    """Before it is known which columns are the box's."""
-    try:
-        rows = csv_rows(read_text(path))
-    except InspectorError as error:
-        raise UnreadableFile(path, str(error).removeprefix(f"Cannot read {path}: ").partition(". ")[0]) from error
-    if all(len(cells) == 1 for _, cells in rows):
-        rows = [(line, cells[0].split()) for line, cells in rows]
-    if rows and rows[0][1] == ["", *map(str, range(len(rows[0][1]) - 1))]:  # How pandas saves unnamed columns.
-        rows = rows[1:]
-    filled = [(line, cells, sum(map(bool, cells)), sum(map(is_number, cells))) for line, cells in rows]
-    start = next((at for at, (*_, numbers) in enumerate(filled) if numbers >= 3), len(rows))
-    # Titles and remarks above the table fill fewer cells than its header, and those below hold no box.
-    header = next((cells for _, cells, count, _ in reversed(filled[:start]) if count >= 4), None)
-    body = [(line, cells) for line, cells, count, _ in filled[start:] if count > 1 and not cells[0].startswith("#")]
-    body = [(line, cells) for line, cells in body if cells != header]
-    if rows and header is None and not body:
-        raise UnreadableFile(path, "it holds no rows of four numbers")
-    used = (
-        max(at for at, cell in enumerate(cells, 1) if cell)
-        for cells in [*[header] * bool(header), *(c for _, c in body)]
-        if cells
-    )
-    width = max(used, default=0)
-
-    def fitted(cells: list[str]) -> tuple[str, ...]:
-        return (*cells, *[""] * width)[:width]
-
-    titles = fitted([header[0].lstrip("# "), *header[1:]]) if header else None
-    return BoxTable(titles, tuple(fitted(cells) for _, cells in body), tuple(line for line, _ in body), width)
 
 
 def recognized(header: tuple[str, ...]) -> BoxColumns | None:
@@ -193,9 +149,8 @@ def recognized(header: tuple[str, ...]) -> BoxColumns | None:
         names: list[str] = []
         for role in roles:
             spellings = _SPELLINGS[role].split("|")
-            names += [title for word in spellings for title in header if plain[title] == word and title not in names][
-                :1
-            ]
+            titles = [title for word in spellings for title in header if plain[title] == word and title not in names]
+            names += titles[:1]
         if len(names) == 4:
             return BoxColumns(form, tuple(names))
     return None

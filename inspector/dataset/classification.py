@@ -77,9 +77,8 @@ def _innermost_common(paths: Sequence[str]) -> str:
 def _class_root(folder: str, paths: Sequence[str]) -> str:
     """Steps through folders that only wrap the classes, as archives leave them."""
     inner = _innermost_common(paths)
-    return (
-        inner if any(os.path.dirname(path) != inner for path in paths) and split_in(os.path.basename(inner)) else folder
-    )
+    has_subfolders = any(os.path.dirname(path) != inner for path in paths)
+    return inner if has_subfolders and split_in(os.path.basename(inner)) else folder
 
 
 def _by_subfolder(folder: str, paths: Sequence[str]) -> dict[str, list[str]]:

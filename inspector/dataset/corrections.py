@@ -38,9 +38,7 @@ class Corrections:
         """Excludes the samples, or the ambiguous groups, that these files belong to; or takes them back in."""
         wanted = set(files)
         groups = (*(sample.files for sample in dataset.samples), *dataset.ambiguous)
-        images = {
-            Path(os.path.relpath(g[0], dataset.source.path)).as_posix() for g in groups if not wanted.isdisjoint(g)
-        }
-        return replace(
-            self, excluded=tuple(sorted({*self.excluded, *images} if excluded else set(self.excluded) - images))
-        )
+        chosen = (group[0] for group in groups if not wanted.isdisjoint(group))
+        images = {Path(os.path.relpath(image, dataset.source.path)).as_posix() for image in chosen}
+        before = set(self.excluded)
+        return replace(self, excluded=tuple(sorted(before | images if excluded else before - images)))

@@ -7,7 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from inspector.dataset.boxes import FORMS, BoxColumns, BoxReading, BoxTable, read_table, recognized
+from inspector.dataset.box_files import read_table
+from inspector.dataset.boxes import FORMS, BoxColumns, BoxReading, BoxTable, recognized
 from inspector.dataset.decoding import read_header
 from inspector.dataset.frames import with_yuv
 from inspector.dataset.layout.files import files_below, spread
@@ -40,30 +41,36 @@ def open_boxes(source: Source, listing: Listing) -> Dataset | None:
         return None
     dataset = with_yuv(paired_dataset(source, listing, images, tables, pairing, "boxes"))
     probes = _probes(dataset)
-    widths = Counter(table.width for table, _ in probes if table.width)
-    if source.box_columns:
-        columns, how = BoxColumns.parse(source.box_columns), "as given"
-    elif named := next(filter(None, (recognized(table.header or ()) for table, _ in probes)), None):
-        columns, how = named, "by their titles"
-    elif guessed := _guessed(probes):
-        columns, how = guessed, "a guess from the numbers (--box-columns settles it)"
-    elif is_wanted:
+    if choice := _columns(source, probes):
+        return _with_columns(dataset, probes, root, *choice)
+    if is_wanted:
         raise InspectorError(f"The tables in {root} have no four columns of numbers. See {listed(paths, 1)}.")
-    else:
-        return None
-    places = next(filter(None, (columns.places(t.header, t.width) for t, _ in probes)), None)
+    return None
+
+
+def _columns(source: Source, probes: list[Probe]) -> tuple[BoxColumns, str] | None:
+    """With how they were found."""
+    if source.box_columns:
+        return BoxColumns.parse(source.box_columns), "as given"
+    if named := next(filter(None, (recognized(table.header or ()) for table, _ in probes)), None):
+        return named, "by their titles"
+    guessed = _guessed(probes)
+    return (guessed, "a guess from the numbers (--box-columns settles it)") if guessed else None
+
+
+def _with_columns(dataset: Dataset, probes: list[Probe], root: str, columns: BoxColumns, how: str) -> Dataset:
+    tables, is_given = [table for table, _ in probes], bool(dataset.source.box_columns)
+    widths = Counter(table.width for table in tables if table.width)
+    places = next(filter(None, (columns.places(table.header, table.width) for table in tables)), None)
     if places is None and widths:
-        titles = next((table.header for table, _ in probes if table.header), None)
+        titles = next((table.header for table in tables if table.header), None)
         choices = f"the titles {listed(titles, 20)}" if titles else f"numbers from 1 to {max(widths)}"
         raise InspectorError(f"The tables in {root} lack the columns {columns}. Choose from {choices}.")
     # Tables without a header follow those that have one.
-    by_number = (
-        columns if source.box_columns or not places else replace(columns, names=tuple(str(at + 1) for at in places))
-    )
-    filled = [replace(t, places=own) for t, _ in probes if t.count and (own := by_number.places(t.header, t.width))]
+    by_number = columns if is_given or not places else replace(columns, names=tuple(str(at + 1) for at in places))
+    filled = [replace(t, places=own) for t in tables if t.count and (own := by_number.places(t.header, t.width))]
     is_relative = 2 * sum(table.is_relative for table in filled) >= max(1, len(filled))
-    width = widths.most_common(1)[0][0] if widths else 4
-    reading = BoxReading(by_number, bool(source.box_columns), width, is_relative)
+    reading = BoxReading(by_number, is_given, widths.most_common(1)[0][0] if widths else 4, is_relative)
     unit = "shares of the image's sides" if is_relative else "pixels"
     note = f"Boxes are the columns {str(columns).replace(',', ', ')}, {how}, in {unit}."
     return replace(dataset, box_reading=reading, notes=(*dataset.notes, note))

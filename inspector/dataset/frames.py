@@ -8,7 +8,8 @@ from inspector.dataset.decoding.yuv import PLANES, Yuv
 from inspector.dataset.layout.files import spread
 from inspector.dataset.model import Dataset, Source
 from inspector.errors import InspectorError, reason
-from inspector.wording import choose_from, listed, parse_size, spelled_size
+from inspector.sizes import parse_size
+from inspector.wording import choose_from, listed, spelled_size
 
 _PROBED_FILES = 16
 _READINGS = {"y": "its Y plane", "yuv": "its Y, U and V planes", "rgb": "RGB by BT.601"}
@@ -39,7 +40,7 @@ def with_yuv(dataset: Dataset) -> Dataset:
         f"as {_READINGS[given.planes]}."
     )
     samples = tuple(replace(sample, yuv=yuv) for sample in dataset.samples)
-    return replace(dataset, samples=samples, notes=(*dataset.notes, *[note] * bool(probes)))
+    return replace(dataset, samples=samples, notes=(*dataset.notes, note) if probes else dataset.notes)
 
 
 def _given(source: Source) -> Yuv:

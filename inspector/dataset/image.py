@@ -3,7 +3,7 @@
 import numpy as np
 
 from inspector.dataset.decoding import Header, Raster
-from inspector.values import Array
+from inspector.values import LUMA, Array
 
 
 def picture_of(raster: Raster) -> Array:
@@ -11,6 +11,8 @@ def picture_of(raster: Raster) -> Array:
     header, pixels = raster.header, raster.pixels
     if raster.colors is not None:
         return raster.colors[:, :3][pixels]
+    if header.white_is_zero:
+        return 255 - pixels * np.uint8(header.stretch)
     if header.bits < 8:
         return pixels * np.uint8(header.stretch)
     if header.mode == "CMYK" and header.dtype == "uint8":
@@ -54,11 +56,12 @@ def orientation_for(image: Header, mask: Header | None, choice: str | None) -> i
 def converted(picture: Array, header: Header, channels: str | None, depth: str | None) -> Array:
     """A picture as RGB or gray, in 8 or 16 bits. It is returned itself where nothing changes."""
     if channels and header.mode != "bands":
-        colors = np.atleast_3d(picture)[..., : 3 if np.atleast_3d(picture).shape[2] >= 3 else 1]
+        planes = np.atleast_3d(picture)
+        colors = planes[..., :3] if planes.shape[2] >= 3 else planes[..., :1]
         if channels == "RGB" and picture.shape[2:] != (3,):
             picture = np.broadcast_to(colors, (*colors.shape[:2], 3))
         elif channels == "gray" and picture.ndim == 3:
-            gray = colors @ np.array([0.299, 0.587, 0.114], np.float32) if colors.shape[2] == 3 else colors[..., 0]
+            gray = colors @ np.array(LUMA, np.float32) if colors.shape[2] == 3 else colors[..., 0]
             picture = (gray if picture.dtype.kind == "f" else np.rint(gray)).astype(picture.dtype)
     if (picture.dtype.name, depth) == ("uint16", "uint8"):
         return ((picture.astype(np.uint32) * 255 + header.full_scale // 2) // header.full_scale).astype(np.uint8)

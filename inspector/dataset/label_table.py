@@ -2,28 +2,25 @@
 
 import os
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from inspector.dataset.decoding import EXTENSIONS
+from inspector.dataset.labels import cleaned, doubts_about, numbered, whole_number
 from inspector.dataset.layout.files import spread
 from inspector.dataset.layout.lookup import Lookup
 from inspector.dataset.layout.words import split_in, tokens
 from inspector.dataset.model import Dataset, Sample
 from inspector.errors import InspectorError, reason
+from inspector.spreadsheet import Rows, csv_rows, read_text
 from inspector.wording import counted, listed
-
-Rows = list[tuple[int, list[str]]]
 
 _LABEL_TITLES = ("label", "labels", "class", "category", "target", "species", "breed", "diagnosis", "y")
 _SPLIT_TITLES = ("split", "set", "subset")
 _NAMED_AS_LABELS = re.compile(r"label|class|annot|truth|train|val|test")
-_NO_NUMBER = re.compile(r"nan|n/?a|null|none|#.+", re.IGNORECASE)
+_SUMMARY = re.compile(r"(grand |sub-?)?totals?|sum|count|mean|average|summe|gesamt", re.IGNORECASE)
 _MOST_TRIED = 6
-_HIGHEST_INDEX = 65534
 
 
 @dataclass(frozen=True)
@@ -66,8 +63,6 @@ def read_label_table(dataset: Dataset, path: str) -> Dataset:
 
 
 def _read(dataset: Dataset, path: str) -> _Table:
-    from inspector.spreadsheet import csv_rows, read_text
-
     try:
         rows = csv_rows(read_text(path))
         # As in ImageNet's lists: a name, a space and a label.
@@ -91,6 +86,7 @@ def _table(samples: Sequence[Sample], rows: Rows, path: str) -> _Table:
     rows = [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
     name_column = _name_column(rows, lookup, width)
     header, rows = _header(rows, name_column, lookup)
+    rows = [(line, cells) for line, cells in rows if not _is_summary(cells, name_column, lookup)]
     titles = [" ".join(tokens(cell)) for cell in header]
     split_column = next((column for column, title in enumerate(titles) if title in _SPLIT_TITLES), None)
     columns = [c for c in range(width) if c not in (name_column, split_column) and any(cells[c] for _, cells in rows)]
@@ -99,14 +95,15 @@ def _table(samples: Sequence[Sample], rows: Rows, path: str) -> _Table:
     named: dict[int, Sample] = {}
     lines: dict[int, int] = {}
     missing = []
-    for (line, cells), label in zip(rows, _cleaned(labels), strict=True):
+    for (line, cells), label in zip(rows, cleaned(labels), strict=True):
         name = cells[name_column]
         found = lookup.find(name)
         found = found & scope or found
         if len(found) > 1:
             files = listed(sorted(samples[at].image for at in found), 2)
             raise ValueError(f"line {line} names {name!r}, which could be {files}. Add its folder")
-        missing += [name] if name and label and not found else []
+        if name and label and not found:
+            missing.append(name)
         for at in found:
             if at in named and named[at].label != label:
                 raise ValueError(f"lines {lines[at]} and {line} give {name!r} different labels. Keep one")
@@ -133,16 +130,23 @@ def _name_column(rows: Rows, lookup: Lookup, width: int) -> int:
 def _header(rows: Rows, name_column: int, lookup: Lookup) -> tuple[list[str], Rows]:
     """The titles, blank if there are none, and the rows below them. A heading may stand above."""
 
-    def is_data(name: str) -> bool:
-        return os.path.splitext(name)[1].lower() in EXTENSIONS or bool(lookup.find(name))
-
     def fit(at: int) -> tuple[int, bool]:
         cells = rows[at][1]
         return sum(map(bool, cells)), any(cell.lower() in _LABEL_TITLES for cell in cells)
 
-    first = next(at for at, (_, cells) in enumerate(rows) if is_data(cells[name_column]))
+    first = next(at for at, (_, cells) in enumerate(rows) if _names_a_file(cells[name_column], lookup))
     header = max((at for at in range(first) if fit(at)[0] > 1 or fit(at)[1]), key=fit, default=None)
     return ([""] * len(rows[0][1]), rows[first:]) if header is None else (rows[header][1], rows[header + 1 :])
+
+
+def _names_a_file(name: str, lookup: Lookup) -> bool:
+    return os.path.splitext(name)[1].lower() in EXTENSIONS or bool(lookup.find(name))
+
+
+def _is_summary(cells: list[str], name_column: int, lookup: Lookup) -> bool:
+    """A row that a spreadsheet adds, such as `Total`."""
+    first = next(filter(None, cells)).rstrip(": ")
+    return bool(_SUMMARY.fullmatch(first)) and not _names_a_file(cells[name_column], lookup)
 
 
 def _hints_at_labels(title: str) -> bool:
@@ -153,11 +157,11 @@ def _one_hot_labels(header: list[str], rows: Rows, columns: list[int]) -> list[s
     """With a column of 0 and 1 for each class, the title of the one that is set."""
     if len(columns) < 2 or not all(header[column] for column in columns):
         return None
-    if any(_whole_number(cells[column]) not in (0, 1) for _, cells in rows for column in columns):
+    if any(whole_number(cells[column]) not in (0, 1) for _, cells in rows for column in columns):
         return None
     labels = []
     for line, cells in rows:
-        chosen = [header[column] for column in columns if _whole_number(cells[column])]
+        chosen = [header[column] for column in columns if whole_number(cells[column])]
         if len(chosen) > 1:
             raise ValueError(f"line {line} sets {listed(chosen)}, and an image can have only one label")
         labels.append("".join(chosen))
@@ -171,38 +175,20 @@ def _label_column(titles: list[str], rows: Rows, candidates: list[int]) -> list[
         found = [[cells[column] for _, cells in rows] for column in candidates if is_label(titles[column])]
         if len(found) == 2 and len(set(zip(*found, strict=True))) == len(set(found[0])) == len(set(found[1])):
             # A class's number and its name say the same, and the number is the index.
-            found = [cells for cells in found if all(_whole_number(cell) is not None for cell in cells)]
+            found = [cells for cells in found if all(whole_number(cell) is not None for cell in cells)]
         if len(found) == 1:
             return found[0]
     raise ValueError("it is not clear which column holds the labels. Give it the title `label`")
 
 
-def _whole_number(text: str) -> int | None:
-    """Also as pandas and spreadsheets write one: 2.0 or 1.0E+01."""
-    with suppress(ValueError):
-        if text.isdecimal():
-            return int(text)
-        if "_" not in text and float(text).is_integer():
-            return int(float(text))
-    return None
-
-
-def _cleaned(labels: list[str]) -> list[str | None]:
-    """One spelling for each label. Among numbers, NaN and the like stand for none."""
-    numbers = {label: _whole_number(label) for label in set(labels) if label and not _NO_NUMBER.fullmatch(label)}
-    if not numbers or None in numbers.values():
-        return [unicodedata.normalize("NFC", label) or None for label in labels]
-    spelled = {label: label if label.isdecimal() and label.isascii() else str(n) for label, n in numbers.items()}
-    return list(map(spelled.get, labels))
-
-
 def _labelled(dataset: Dataset, tables: list[_Table]) -> Dataset:
     named = {at: sample for table in tables for at, sample in table.samples.items()}
     samples = tuple(named.get(at, sample) for at, sample in enumerate(dataset.samples))
-    indices = _numbered({sample.label for sample in samples if sample.label is not None})
+    indices = numbered({sample.label for sample in samples if sample.label is not None})
     unlabelled = sum(sample.label is None for sample in samples)
     note = f"Labels are from {listed(table.path for table in tables)}."
-    note += f" {counted(unlabelled, 'image')} without a label." * bool(unlabelled)
+    if unlabelled:
+        note += f" {counted(unlabelled, 'image')} without a label."
     return replace(
         dataset,
         samples=samples,
@@ -210,26 +196,5 @@ def _labelled(dataset: Dataset, tables: list[_Table]) -> Dataset:
         unpaired_masks=tuple(os.path.join(dataset.source.path, name) for table in tables for name in table.missing),
         # A train.csv with a column of splits is not the list of one split.
         texts=tuple(path for path in dataset.texts if not any(t.gives_splits and t.path == path for t in tables)),
-        notes=(note, *_doubts(indices)),
+        notes=(note, *doubts_about(indices)),
     )
-
-
-def _numbered(labels: set[str]) -> dict[str, int]:
-    """Whole numbers are their own indices, if all can be. Anything else is numbered in sorted order."""
-    if all(label.isdecimal() and int(label) <= _HIGHEST_INDEX for label in labels):
-        return {label: int(label) for label in sorted(labels, key=int)}
-    are_numbers = all(_whole_number(label) is not None for label in labels)
-    return {label: index for index, label in enumerate(sorted(labels, key=float if are_numbers else str))}
-
-
-def _doubts(indices: dict[str, int]) -> list[str]:
-    doubts = []
-    moved = [f"{label} is {index}" for label, index in indices.items() if _whole_number(label) not in (None, index)]
-    if moved:
-        doubts.append(f"Not every label can be an index, so all are numbered anew: {listed(moved)}.")
-    spellings = defaultdict(list)
-    for label in indices:
-        spellings[unicodedata.normalize("NFKC", label).casefold().rstrip(".")].append(label)
-    if alike := [" and ".join(map(repr, group)) for group in spellings.values() if len(group) > 1]:
-        doubts.append(f"These labels look alike, and count as different classes: {listed(alike, 3, '; ')}.")
-    return doubts

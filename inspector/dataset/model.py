@@ -10,7 +10,7 @@ from pathlib import Path
 from inspector.dataset.boxes import BoxReading
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.errors import InspectorError
-from inspector.storage import PathLike, absolute
+from inspector.storage import PathLike, absolute, lies_in
 from inspector.wording import choose_from, counted
 
 SPLITS = ("train", "val", "test")
@@ -152,7 +152,7 @@ class Dataset:
     def require_outside(self, path: PathLike) -> None:
         target = Path(absolute(path)).resolve()
         for folder in sorted(self.folders):
-            if target.is_relative_to(Path(folder).resolve()):
+            if lies_in(target, Path(folder).resolve()):
                 raise InspectorError(
                     f"{path} lies in the dataset's folder {folder}, which is read-only here. Choose a place outside."
                 )

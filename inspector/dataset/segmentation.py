@@ -4,17 +4,18 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from inspector.dataset.layout.files import File, files_below, spread
+from inspector.dataset.layout.files import File, files_below, spread, without
 from inspector.dataset.layout.mask_sets import Layout, MaskSet, layout_of
 from inspector.dataset.layout.pairing import pair
 from inspector.dataset.layout.patterns import matching
 from inspector.dataset.layout.probing import Prober
 from inspector.dataset.layout.roles import divisions
 from inspector.dataset.layout.series import Series
-from inspector.dataset.layout.words import folded, hints, split_in, tokens
+from inspector.dataset.layout.words import hints, split_in, tokens
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
 from inspector.dataset.walk import Listing, walk
 from inspector.errors import InspectorError
+from inspector.storage import folded
 from inspector.wording import choose_from, listed
 
 _WELL_PAIRED = 0.5
@@ -69,32 +70,36 @@ def _split_of(folder: str, files: list[File], others: list[File]) -> str | None:
     return split if not any(file.split for file in files) and any(file.split == split for file in others) else None
 
 
+def _given_masks(root: str, folder: str, files: list[File], listing: Listing) -> list[File]:
+    """`files` are those below `root`. A folder that lies elsewhere adds its strays and texts to the listing."""
+    inside = os.path.join(folder, "")
+    masks = [file for file in files if file.path.startswith(inside)]
+    if masks and not root.startswith(inside):
+        return masks
+    mask_listing = walk(folder)
+    masks = without(files_below(folder, mask_listing.pictures), files)
+    listing.strays += mask_listing.strays
+    listing.texts += mask_listing.texts
+    if split := _split_of(root, files, masks):
+        return [file for file in masks if file.split == split]
+    if split := _split_of(folder, masks, files):
+        return [replace(file, split=split) for file in masks]
+    return masks
+
+
 def _given_layout(source: Source, files: list[File], listing: Listing) -> Layout:
     images, masks = files, files
     if source.masks and source.masks != source.path:
-        inside = os.path.join(source.masks, "")
-        masks = [file for file in files if file.path.startswith(inside)]
-        if not masks or source.path.startswith(inside):
-            mask_listing = walk(source.masks)
-            own = set(listing.pictures)
-            masks = files_below(source.masks, [path for path in mask_listing.pictures if path not in own])
-            listing.strays += mask_listing.strays
-            listing.texts += mask_listing.texts
-            if split := _split_of(source.path, images, masks):
-                masks = [file for file in masks if file.split == split]
-            elif split := _split_of(source.masks, masks, images):
-                masks = [replace(file, split=split) for file in masks]
+        masks = _given_masks(source.path, source.masks, files, listing)
     masks = matching(masks, source.mask_pattern) if source.mask_pattern else masks
     images = matching(images, source.image_pattern) if source.image_pattern else images
     if masks is files:
-        masks = _without(files, images)
-    images = _without(images, masks)
+        masks = without(files, images)
+    images = without(images, masks)
     layout = None
     if source.image_pattern and source.mask_pattern and images and masks:
-        pairing = pair(images, masks, exact=True)
-        layout = (
-            Layout(images, [MaskSet(Series((), (), masks), masks, pairing, source.mask_pattern)]) if pairing else None
-        )
+        if pairing := pair(images, masks, exact=True):
+            layout = Layout(images, [MaskSet(Series((), (), masks), masks, pairing, source.mask_pattern)])
     else:
         layout = layout_of(images, masks, Prober())
     if layout is None:
@@ -102,11 +107,6 @@ def _given_layout(source: Source, files: list[File], listing: Listing) -> Layout
     if source.masks and len(layout.mask_sets) == 1:
         layout.mask_sets[0].name = os.path.basename(source.masks)
     return layout
-
-
-def _without(files: Sequence[File], others: Sequence[File]) -> list[File]:
-    paths = {file.path for file in others}
-    return [file for file in files if file.path not in paths]
 
 
 def _no_pairs(source: Source, images: Sequence[File], masks: Sequence[File]) -> InspectorError:
@@ -123,18 +123,16 @@ def _no_pairs(source: Source, images: Sequence[File], masks: Sequence[File]) -> 
 def _dataset(source: Source, listing: Listing, layout: Layout) -> Dataset:
     chosen = _mask_set(source, layout.mask_sets)
     others = [mask_set for mask_set in layout.mask_sets if mask_set is not chosen]
-    pairs = sorted(chosen.pairing.pairs, key=lambda both: both[0].path)
-    ambiguous = tuple(tuple(file.path for side in bucket for file in side) for bucket in chosen.pairing.ambiguous)
+    pairs = chosen.pairing.sorted_pairs()
     names = sample_names([image.path for image, _ in pairs])
     note, is_doubtful = _explanation(chosen, others) if others and not source.mask_set else ("", False)
-    taken = chosen.pairing.files(0) | chosen.pairing.files(1)
     return Dataset(
         source,
         tuple(Sample(name, i.path, m.path, i.split or m.split) for name, (i, m) in zip(names, pairs, strict=True)),
         mask_sets=tuple(mask_set.name for mask_set in (chosen, *others)),
-        unpaired_images=tuple(sorted(file.path for file in layout.images if file not in taken)),
-        unpaired_masks=tuple(sorted(file.path for file in chosen.files if file not in taken)),
-        ambiguous=ambiguous,
+        unpaired_images=chosen.pairing.unpaired(layout.images),
+        unpaired_masks=chosen.pairing.unpaired(chosen.files),
+        ambiguous=chosen.pairing.ambiguous_paths(),
         strays=tuple(listing.strays),
         texts=tuple(listing.texts),
         notes=tuple(filter(None, [note, *layout.notes])),

@@ -8,13 +8,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from inspector.dataset.decoding import read_header
-from inspector.dataset.layout.files import File, by_place, files_below, spread
+from inspector.dataset.layout.files import File, by_place, files_below, spread, without
 from inspector.dataset.layout.pairing import Pairing, pair
 from inspector.dataset.layout.patterns import matching
 from inspector.dataset.layout.words import tokens
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
 from inspector.dataset.walk import Listing, walk
 from inspector.errors import InspectorError, UnreadableFile
+from inspector.storage import relative
 
 _TARGET_WORDS = frozenset("hr hq high highres gt target targets label labels sharp clean y b".split())  # noqa: SIM905
 _SCALE_SUFFIX = re.compile(r"(?<=.)[_-]?x[2-8][dmw]?$", re.IGNORECASE)  # As in DIV2K's 0001x2 and 0001x4m.
@@ -26,8 +27,7 @@ def open_picture_pairs(source: Source, listing: Listing) -> Dataset:
     if source.masks or source.mask_pattern:
         targets = _unscaled(files_below(source.masks, walk(source.masks).pictures)) if source.masks else files
         targets = matching(targets, source.mask_pattern) if source.mask_pattern else targets
-        taken = {file.path for file in targets}
-        images = [file for file in files if file.path not in taken]
+        images = without(files, targets)
         images = matching(images, source.image_pattern) if source.image_pattern else images
         candidates = [(inputs, targets) for inputs in (images, *_groups(images))]
     else:
@@ -39,9 +39,9 @@ def open_picture_pairs(source: Source, listing: Listing) -> Dataset:
         raise InspectorError(
             f"No pictures in {source.path} pair up. Give the inputs' folder as PATH, and the targets' with --masks."
         )
-    first = (os.path.relpath(file.path, source.path) for file in pairing.pairs[0])
-    note = "Targets are pictures, as {1} is for {0}. To choose others, give the inputs as PATH, and --masks."
-    return paired_dataset(source, listing, images, targets, pairing, "image", note.format(*first))
+    image, target = (relative(file.path, source.path) for file in pairing.pairs[0])
+    note = f"Targets are pictures, as {target} is for {image}. To choose others, give the inputs as PATH, and --masks."
+    return paired_dataset(source, listing, images, targets, pairing, "image", note)
 
 
 def paired_dataset(
@@ -53,17 +53,19 @@ def paired_dataset(
     kind: str,
     *notes: str,
 ) -> Dataset:
-    pairs = sorted(pairing.pairs, key=lambda both: both[0].path)
-    names, taken = sample_names([image.path for image, _ in pairs]), pairing.files(0) | pairing.files(1)
+    pairs = pairing.sorted_pairs()
+    names = sample_names([image.path for image, _ in pairs])
+    samples = (
+        Sample(name, image.path, split=image.split or target.split, target=target.path)
+        for name, (image, target) in zip(names, pairs, strict=True)
+    )
     folders = {os.path.dirname(target.path) for _, target in pairs}
     return Dataset(
         source,
-        tuple(
-            Sample(n, i.path, split=i.split or t.split, target=t.path) for n, (i, t) in zip(names, pairs, strict=True)
-        ),
-        unpaired_images=tuple(sorted(file.path for file in images if file not in taken)),
-        unpaired_masks=tuple(sorted(f.path for f in targets if f not in taken and os.path.dirname(f.path) in folders)),
-        ambiguous=tuple(tuple(file.path for side in bucket for file in side) for bucket in pairing.ambiguous),
+        tuple(samples),
+        unpaired_images=pairing.unpaired(images),
+        unpaired_masks=pairing.unpaired(file for file in targets if os.path.dirname(file.path) in folders),
+        ambiguous=pairing.ambiguous_paths(),
         strays=tuple(listing.strays),
         notes=notes,
         target_kind=kind,

@@ -1,6 +1,7 @@
 """Lists a folder tree: its pictures, the text files beside them, and hidden strays."""
 
 import os
+import sys
 from dataclasses import dataclass, field
 
 from inspector.dataset.decoding import EXTENSIONS
@@ -8,12 +9,11 @@ from inspector.errors import InspectorError, reason
 from inspector.work import Work
 
 _TEXT_EXTENSIONS = (".txt", ".csv", ".tsv", ".json", ".label", ".ctbl", ".lst")
-_SYSTEM_NAMES = ("__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin")
+_SYSTEM_NAMES = ("__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "system volume information")
 
 
 @dataclass
 class Listing:
-    root: str
     pictures: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)
@@ -24,7 +24,7 @@ def walk(root: str, work: Work | None = None) -> Listing:
     if not os.path.isdir(root):
         cause = "is a file" if os.path.exists(root) else "does not exist"
         raise InspectorError(f"{root} {cause}. Give a dataset folder, an image folder or a project file.")
-    listing = Listing(root)
+    listing = Listing()
     _visit(root, (os.path.realpath(root),), listing, work or Work())
     for paths in (listing.pictures, listing.texts, listing.strays):
         paths.sort()
@@ -42,7 +42,8 @@ def _visit(folder: str, ancestors: tuple[str, ...], listing: Listing, work: Work
         if is_hidden(entry.name):
             listing.strays.append(entry.path)
         elif _is_folder(entry):
-            real = os.path.realpath(entry.path) if entry.is_symlink() else os.path.join(ancestors[-1], entry.name)
+            may_be_link = entry.is_symlink() or sys.platform == "win32"  # A junction passes for a plain folder.
+            real = os.path.realpath(entry.path) if may_be_link else os.path.join(ancestors[-1], entry.name)
             if not any(os.path.join(ancestor, "").startswith(os.path.join(real, "")) for ancestor in ancestors):
                 _visit(entry.path, (*ancestors, real), listing, work)
         elif extension in EXTENSIONS:

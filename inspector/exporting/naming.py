@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from inspector.dataset import Dataset, Sample
-from inspector.dataset.layout.words import folded
 from inspector.exporting.layouts import Layout
+from inspector.storage import folded
 
 _LONGEST_NAME = 200  # In bytes. That leaves room for a tile's place and the extension in the usual 255.
 _UNFIT = re.compile(r"[/\\\x00-\x1f\x7f\ud800-\udfff]|^\.")

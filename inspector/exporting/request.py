@@ -17,8 +17,8 @@ from inspector.exporting.stage import check_destination
 from inspector.palette import Palette
 from inspector.scanning import scan_dataset
 from inspector.scanning.scanner import MOST_KEPT_MASKS
+from inspector.sizes import parse_size
 from inspector.storage import stamp_of
-from inspector.wording import parse_size
 from inspector.work import Work
 
 

@@ -1,19 +1,20 @@
 """Runs every check."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from inspector.dataset.corrections import Corrections
-from inspector.findings import duplicates, files, images, labels, masks, targets
+from inspector.findings import duplicates, files, images, instances, labels, masks, targets
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, by_severity, has_errors
 from inspector.findings.rules import SEVERITIES
 from inspector.scanning.statistics import Statistics
 from inspector.wording import counted
 
-_CHECKS = (*files.CHECKS, *masks.CHECKS, *images.CHECKS, *labels.CHECKS, *targets.CHECKS, *duplicates.CHECKS)
+_CHECKS = [check for own in (files, masks, instances, images, labels, targets, duplicates) for check in own.CHECKS]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,9 +65,8 @@ class Report:
 
     @property
     def summary(self) -> str:
-        return ", ".join(
-            counted(sum(f.severity == severity for f in self.findings), severity) for severity in SEVERITIES
-        )
+        counts = Counter(finding.severity for finding in self.findings)
+        return ", ".join(counted(counts[severity], severity) for severity in SEVERITIES)
 
     def to_json(self) -> dict[str, Any]:
         groups = {"findings": self.findings, "fixed_on_export": self.fixed, "dismissed": self.dismissed}

@@ -29,9 +29,8 @@ def _groups(case: Case, groups: Iterable[Sequence[int]]) -> list[list[int]]:
 
 
 def _example(group: Sequence[Sample], separator: str = " = ") -> str:
-    return listed(
-        (s.name if s.split is None or "/" in s.name else f"{s.name} ({s.split})" for s in group), 3, separator
-    )
+    names = (s.name if s.split is None or "/" in s.name else f"{s.name} ({s.split})" for s in group)
+    return listed(names, 3, separator)
 
 
 def _images(groups: Iterable[Sequence[Sample]]) -> list[str]:
@@ -41,27 +40,21 @@ def _images(groups: Iterable[Sequence[Sample]]) -> list[str]:
 def duplicate_images(case: Case) -> Iterator[Finding]:
     samples = case.whole.dataset.samples
     groups = ([samples[at] for at in group] for group in _groups(case, case.whole.twins.same))
-    copies = [
-        part for group in groups for _, run in groupby(group, lambda s: s.split or "") if len(part := list(run)) > 1
-    ]
+    by_split = (list(run) for group in groups for _, run in groupby(group, lambda sample: sample.split))
+    copies = [group for group in by_split if len(group) > 1]
     if copies:
         conflicting = set(_images(_conflicts(case)))
         extra = _images(group[1:] for group in copies)
         remedy = excluding(extra, "Exclude the copies", safe=conflicting.isdisjoint(extra))
-        yield found(
-            "duplicate-image",
-            f"There are copies of {counted(len(copies), 'image')}, such as {_example(copies[0])}.",
-            _images(copies),
-            remedy,
-        )
+        message = f"There are copies of {counted(len(copies), 'image')}, such as {_example(copies[0])}."
+        yield found("duplicate-image", message, _images(copies), remedy)
 
 
 def conflicting_labels(case: Case) -> Iterator[Finding]:
     if groups := _conflicts(case):
         files = [path for group in groups for sample in group for path in sample.files]
-        message = (
-            f"The copies of {counted(len(groups), 'image')} are labelled differently, such as {_example(groups[0])}."
-        )
+        images = counted(len(groups), "image")
+        message = f"The copies of {images} are labelled differently, such as {_example(groups[0])}."
         yield found("conflicting-labels", message, files, excluding(files, "Exclude all of them", safe=False))
 
 
@@ -108,26 +101,15 @@ def split_leaks(case: Case) -> Iterator[Finding]:
         yield found("split-leak", message, _images(same), excluding(later_sides(same), "Exclude the training copies"))
     kept = {sample.image for sample in case.dataset.samples}
     if twice := [path for path in case.dataset.listed_twice if path in kept]:
-        message = (
-            f"The lists of two splits both name {counted(len(twice), 'image')}, such as {os.path.basename(twice[0])}."
-        )
-        yield found(
-            "split-leak",
-            message,
-            twice,
-            excluding(twice, safe=False),
-            fix="Take each out of one list. An export puts it in the earlier split only.",
-        )
+        example = os.path.basename(twice[0])
+        message = f"The lists of two splits both name {counted(len(twice), 'image')}, such as {example}."
+        fix = "Take each out of one list. An export puts it in the earlier split only."
+        yield found("split-leak", message, twice, excluding(twice, safe=False), fix=fix)
     if near := crossing(twins.near):
         example = _example(near[0], " and ")
         message = f"Two splits share {counted(len(near), 'pair')} of nearly equal pictures, such as {example}."
-        yield found(
-            "split-leak",
-            message,
-            _images(near),
-            excluding(later_sides(near), "Exclude the training side", safe=False),
-            severity="warning",
-        )
+        remedy = excluding(later_sides(near), "Exclude the training side", safe=False)
+        yield found("split-leak", message, _images(near), remedy, severity="warning")
 
 
 CHECKS = (duplicate_images, conflicting_labels, split_leaks)

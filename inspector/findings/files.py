@@ -18,18 +18,17 @@ _ALWAYS_STRAY = ("__MACOSX", ".ipynb_checkpoints")
 def _headers(case: Case) -> Iterator[tuple[str, Header]]:
     """Also of files whose pixels cannot be read."""
     for sample, *both in case.scan:
-        yield from (
-            (path, facts.header) for path, facts in zip(sample.files, both, strict=False) if facts and facts.header
-        )
+        for path, facts in zip(sample.files, both, strict=False):
+            if facts and facts.header:
+                yield path, facts.header
 
 
 def unreadable_files(case: Case) -> Iterator[Finding]:
     too_large = {path for path, header in _headers(case) if header.pixel_count > MAX_PIXELS}
     if errors := {path: cause for path, cause in case.scan.errors.items() if path not in too_large}:
         causes = listed((f"{os.path.basename(path)}: {cause}" for path, cause in errors.items()), 3, "; ")
-        yield found(
-            "unreadable-file", f"{counted(len(errors), 'file')} cannot be read. {causes}.", errors, excluding(errors)
-        )
+        message = f"{counted(len(errors), 'file')} cannot be read. {causes}."
+        yield found("unreadable-file", message, errors, excluding(errors))
 
 
 def oversized_images(case: Case) -> Iterator[Finding]:
@@ -62,12 +61,11 @@ def stray_files(case: Case) -> Iterator[Finding]:
 
     if strays := list(filter(is_picked_up, dataset.strays)):
         names = listed(dict.fromkeys(map(os.path.basename, strays)), 3)
-        yield found(
-            "stray-file", f"A plain loader would pick up {counted(len(strays), 'hidden item')}: {names}.", strays
-        )
+        message = f"A plain loader would pick up {counted(len(strays), 'hidden item')}: {names}."
+        yield found("stray-file", message, strays)
 
 
-def unpaired_files(case: Case) -> Iterator[Finding]:
+def missing_masks(case: Case) -> Iterator[Finding]:
     dataset = case.whole.dataset
     by_split = defaultdict(list)
     for file in files_below(dataset.source.path, dataset.unpaired_images):
@@ -78,34 +76,31 @@ def unpaired_files(case: Case) -> Iterator[Finding]:
             yield found("missing-mask", message, images, severity="note", fix="That is usual for a test split.")
         else:
             yield found("missing-mask", f"There is no {dataset.partner} for {counted(len(images), 'image')}.", images)
-    if dataset.class_indices and (unlabelled := [s.image for s in case.dataset.samples if s.label is None]):
-        labelled_splits = {sample.split for sample in dataset.samples if sample.label is not None}
-        is_partial = any(s.label is None and s.split in labelled_splits for s in case.dataset.samples)
-        message = f"There is no label for {counted(len(unlabelled), 'image')}."
+
+
+def missing_labels(case: Case) -> Iterator[Finding]:
+    unlabelled = [sample for sample in case.dataset.samples if sample.label is None]
+    if case.dataset.class_indices and unlabelled:
+        labelled_splits = {sample.split for sample in case.whole.dataset.samples if sample.label is not None}
+        is_partial = any(sample.split in labelled_splits for sample in unlabelled)
+        files = [sample.image for sample in unlabelled]
+        message, fix = f"There is no label for {counted(len(files), 'image')}.", "Label them, or exclude them."
         severity: Severity = "warning" if is_partial else "note"
-        yield found(
-            "missing-mask",
-            message,
-            unlabelled,
-            excluding(unlabelled, safe=is_partial),
-            severity=severity,
-            fix="Label them, or exclude them.",
-        )
-    if lonely := dataset.unpaired_masks:
-        yield found(
-            "missing-image",
-            f"There is no image for {counted(len(lonely), dataset.partner.split()[0])}.",
-            lonely,
-        )
+        yield found("missing-mask", message, files, excluding(files, safe=is_partial), severity=severity, fix=fix)
+
+
+def missing_images(case: Case) -> Iterator[Finding]:
+    if files := case.dataset.unpaired_masks:
+        noun = case.dataset.partner.split()[0]
+        yield found("missing-image", f"There is no image for {counted(len(files), noun)}.", files)
 
 
 def ambiguous_pairs(case: Case) -> Iterator[Finding]:
     excluded = case.corrections.excluded_files(case.dataset)
     if groups := [group for group in case.dataset.ambiguous if excluded.isdisjoint(group)]:
         files = [path for group in groups for path in group]
-        message = (
-            f"Left out: {counted(len(groups), 'group')} of files, such as {listed(map(os.path.basename, groups[0]))}."
-        )
+        example = listed(map(os.path.basename, groups[0]))
+        message = f"Left out: {counted(len(groups), 'group')} of files, such as {example}."
         yield found("ambiguous-pair", message, files, excluding(files, "Export without them"))
 
 
@@ -122,9 +117,8 @@ def listing_order(case: Case) -> Iterator[Finding]:
     ]
     if mispaired:
         image, mask = map(os.path.basename, mispaired[0])
-        message = (
-            f"Zipping the sorted listings gives {counted(len(mispaired), 'image')} the wrong mask: {image} gets {mask}."
-        )
+        images = counted(len(mispaired), "image")
+        message = f"Zipping the sorted listings gives {images} the wrong mask: {image} gets {mask}."
         yield found("listing-order", message, (image for image, _ in mispaired))
 
 
@@ -133,7 +127,9 @@ CHECKS = (
     oversized_images,
     wrong_extensions,
     stray_files,
-    unpaired_files,
+    missing_masks,
+    missing_labels,
+    missing_images,
     ambiguous_pairs,
     listing_order,
 )

@@ -15,9 +15,8 @@ from inspector.wording import counted, differing_axes, listed, spelled_size
 
 def non_finite_pixels(case: Case) -> Iterator[Finding]:
     if files := [s.image for s, image, _ in case.scan if isinstance(image, PixelFacts) and image.has_non_finite]:
-        yield found(
-            "non-finite-pixels", f"NaN or infinity is in {counted(len(files), 'image')}.", files, excluding(files)
-        )
+        message = f"NaN or infinity is in {counted(len(files), 'image')}."
+        yield found("non-finite-pixels", message, files, excluding(files))
 
 
 def exif_rotation(case: Case) -> Iterator[Finding]:
@@ -45,12 +44,9 @@ def size_mismatches(case: Case) -> Iterator[Finding]:
     kinds = defaultdict(list)
     for position, sample in enumerate(case.dataset.samples):
         image, mask = case.scan.headers(position)
-        if (
-            image
-            and mask
-            and sample.mask
-            and (size := turned_size(image, orientation_for(image, mask, None))) != mask.size
-        ):
+        if not (image and mask and sample.mask):
+            continue
+        if (size := turned_size(image, orientation_for(image, mask, None))) != mask.size:
             kinds[_relation(size, mask.size)].append((sample.mask, size, mask.size))
     for relation, cases in kinds.items():
         (path, image_size, mask_size), files = cases[0], [path for path, _, _ in cases]
@@ -65,11 +61,8 @@ def _relation(image: tuple[int, int], mask: tuple[int, int]) -> str:
     if image == mask[::-1]:
         return "height and width are swapped"
     # Either side may have been rounded by up to a pixel.
-    is_scaled = (
-        abs(image[0] * mask[1] - image[1] * mask[0]) < max(*image, *mask)
-        and image[0] != mask[0]
-        and image[1] != mask[1]
-    )
+    has_same_shape = abs(image[0] * mask[1] - image[1] * mask[0]) < max(*image, *mask)
+    is_scaled = has_same_shape and image[0] != mask[0] and image[1] != mask[1]
     return "the size is scaled" if is_scaled else "the size is unrelated to the image's"
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from inspector.dataset.one_hot import SEVERAL_CHANNELS
 from inspector.findings.case import Case
-from inspector.findings.masks import instance_evidence, is_binary_255
+from inspector.findings.instances import instance_evidence
+from inspector.findings.masks import is_binary_255, preset_remedies
 from inspector.findings.model import Finding, Remedy, excluding, found
-from inspector.palette import UNMAPPED, edits
+from inspector.palette import UNMAPPED, PaletteChoice, edits
 from inspector.scanning import Coverage
 from inspector.values import spelled
 from inspector.wording import counted, listed
@@ -22,8 +23,9 @@ def unmapped_values(coverage: Coverage, with_noise: bool = True) -> Iterator[Fin
     if not unmapped and not noise:
         return
     names = [f"{spelled(c.value)} ({counted(c.pixels, 'pixel')} in {counted(c.files, 'file')})" for c in unmapped]
-    parts = [f"{counted(len(unmapped), 'value')}: {listed(names, separator='; ')}"] * bool(unmapped)
-    parts += [f"{counted(noise, 'noise value')} from lossy saving or blended borders"] * bool(noise)
+    parts = [f"{counted(len(unmapped), 'value')}: {listed(names, separator='; ')}"] if unmapped else []
+    if noise:
+        parts.append(f"{counted(noise, 'noise value')} from lossy saving or blended borders")
     message = f"The palette has no class for {', nor for '.join(parts)}."
     stored = [count.value for count in unmapped]
     if SEVERAL_CHANNELS in stored and coverage.scan.has_one_hot_masks:
@@ -47,22 +49,12 @@ def empty_masks(case: Case) -> Iterator[Finding]:
     kinds = np.bincount(rows.samples[~scan.census.noise[rows.entries]], minlength=count)
     all_ignored = (kinds > 0) & (np.bincount(labelled, minlength=count) == 0)
     if files := scan.mask_files(np.flatnonzero(all_ignored).tolist()):
-        yield found(
-            "empty-mask",
-            f"Every pixel is ignored in {counted(len(files), 'mask')}.",
-            files,
-            excluding(files),
-            severity="warning",
-        )
-    if files := scan.mask_files(
-        np.flatnonzero((np.bincount(rows.samples, minlength=count) == 1) & ~all_ignored).tolist()
-    ):
-        yield found(
-            "empty-mask",
-            f"There is one value only in {counted(len(files), 'mask')}.",
-            files,
-            excluding(files, safe=False),
-        )
+        message = f"Every pixel is ignored in {counted(len(files), 'mask')}."
+        yield found("empty-mask", message, files, excluding(files), severity="warning")
+    is_plain = np.bincount(rows.samples, minlength=count) == 1
+    if files := scan.mask_files(np.flatnonzero(is_plain & ~all_ignored).tolist()):
+        message = f"There is one value only in {counted(len(files), 'mask')}."
+        yield found("empty-mask", message, files, excluding(files, safe=False))
 
 
 def index_gaps(case: Case) -> Iterator[Finding]:
@@ -76,30 +68,21 @@ def index_gaps(case: Case) -> Iterator[Finding]:
         indices = [value for value in stored if isinstance(value, int) and value >= 0 and value not in palette.ignore]
     if indices == list(range(len(indices))):
         return
-    explained_by = (
-        choice.label_map.path
-        if choice.label_map and choice.label_map.fits
-        else choice.suggestion and choice.suggestion.title
-    )
     message = f"The indices are {listed(indices, 12)}, and not 0 to {len(indices) - 1}."
     misplaced = [index for index in indices if index >= len(indices)]
     holders = case.coverage.holders(misplaced) if choice.given else case.coverage.holders(stored=misplaced)
-    remedies = (
-        _preset_remedy(case) if explained_by else [Remedy("Renumber without gaps", edits.renumber(palette), safe=False)]
-    )
-    message += f" They are explained by {explained_by}." if explained_by else ""
-    yield found(
-        "index-gap", message, case.scan.mask_files(holders), *remedies, severity="note" if explained_by else None
-    )
+    files = case.scan.mask_files(holders)
+    if explanation := _explanation(choice):
+        message += f" They are explained by {explanation}."
+        yield found("index-gap", message, files, *preset_remedies(case), severity="note")
+    else:
+        yield found("index-gap", message, files, Remedy("Renumber without gaps", edits.renumber(palette), safe=False))
 
 
-def _preset_remedy(case: Case) -> list[Remedy]:
-    preset = case.choice.suggestion
-    return (
-        [Remedy(f"Use the {preset.name} preset", preset.fitted(case.whole.clean_census)[0], safe=False)]
-        if preset
-        else []
-    )
+def _explanation(choice: PaletteChoice) -> str | None:
+    if choice.label_map and choice.label_map.fits:
+        return choice.label_map.path
+    return choice.suggestion.title if choice.suggestion else None
 
 
 def thin_classes(case: Case) -> Iterator[Finding]:
@@ -108,9 +91,8 @@ def thin_classes(case: Case) -> Iterator[Finding]:
         return
     pixels = {index: tally.pixels for index, tally in coverage.by_index.items() if index in palette.by_index}
     if unused := [label for label in palette.classes if label.index not in pixels]:
-        remove = Remedy(
-            "Remove and renumber", edits.renumber(edits.remove(palette, [c.index for c in unused])), safe=False
-        )
+        rest = edits.remove(palette, [label.index for label in unused])
+        remove = Remedy("Remove and renumber", edits.renumber(rest), safe=False)
         message = f"No mask holds {counted(len(unused), 'class')}: {listed((label.name for label in unused), 8)}."
         yield found("unused-class", message, (), remove)
     least = _RARE_SHARE * sum(pixels.values())
@@ -127,11 +109,8 @@ def label_map_faults(case: Case) -> Iterator[Finding]:
         yield found("label-map-mismatch", label_map.warning, [label_map.path], *remedies)
     if shared := case.choice.palette.shared_colors:
         message = listed((f"{s.keeper} and {s.loser} share {spelled(s.color)}" for s in shared), 3, "; ")
-        files = (
-            [label_map.path]
-            if label_map
-            else case.scan.mask_files(case.coverage.holders(stored=[s.color for s in shared]))
-        )
+        holders = case.coverage.holders(stored=[one.color for one in shared])
+        files = [label_map.path] if label_map else case.scan.mask_files(holders)
         yield found("shared-color", f"In the label map, {message}. The first keeps the color.", files)
 
 
@@ -155,9 +134,8 @@ def classes_missing_in_splits(case: Case) -> Iterator[Finding]:
             holders += case.scan.mask_files(case.coverage.holders([index for index, _, _ in missing]))
             if shifted:
                 fix = "Give every split the same class folders, or reuse the training split's class_to_idx."
-                yield found(
-                    "class-missing-in-split", f"{message} So {listed(shifted, 3)}.", holders, severity="error", fix=fix
-                )
+                message += f" So {listed(shifted, 3)}."
+                yield found("class-missing-in-split", message, holders, severity="error", fix=fix)
             else:
                 yield found("class-missing-in-split", message, holders)
 

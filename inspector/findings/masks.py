@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from inspector import values
-from inspector.dataset.layout.words import hints
 from inspector.dataset.reading import drifting_indices
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, Remedy, found
-from inspector.palette import UNMAPPED, LabelClass, Palette
+from inspector.palette import LabelClass, Palette
 from inspector.scanning import Coverage
 from inspector.values import Array
 from inspector.wording import counted, listed
@@ -24,11 +23,14 @@ _TWO_CLASSES = Palette.of(
 )
 
 
+def preset_remedies(case: Case) -> list[Remedy]:
+    if not (preset := case.choice.suggestion):
+        return []
+    return [Remedy(f"Use the {preset.name} preset", preset.fitted(case.whole.clean_census)[0], safe=False)]
+
+
 def _through_palette(case: Case) -> list[Remedy]:
-    remedies = [Remedy("Use the palette as shown", case.choice.palette)]
-    if preset := case.choice.suggestion:
-        remedies.append(Remedy(f"Use the {preset.name} preset", preset.fitted(case.whole.clean_census)[0], safe=False))
-    return remedies
+    return [Remedy("Use the palette as shown", case.choice.palette), *preset_remedies(case)]
 
 
 def _holders(case: Case, chosen_entries: Array) -> list[str]:
@@ -53,16 +55,14 @@ def is_binary_255(case: Case) -> bool:
 
 
 def binary_255(case: Case) -> Iterator[Finding]:
-    if is_binary_255(case):
-        is_white = case.scan.census.reading.values(case.scan.census.entries) == values.encode(255)
-        is_class = np.isin(case.coverage.match.indices[is_white], list(case.choice.palette.by_index)).all()
-        if not (case.choice.given and is_class and case.choice.palette.ignore_index == 255):
-            yield found(
-                "binary-255",
-                "The masks hold only 0 and 255.",
-                _holders(case, is_white),
-                Remedy("Map 255 to 1", _TWO_CLASSES),
-            )
+    if not is_binary_255(case):
+        return
+    census, palette = case.scan.census, case.choice.palette
+    is_white = census.reading.values(census.entries) == values.encode(255)
+    is_class = np.isin(case.coverage.match.indices[is_white], list(palette.by_index)).all()
+    if not (case.choice.given and is_class and palette.ignore_index == 255):
+        remedy = Remedy("Map 255 to 1", _TWO_CLASSES)
+        yield found("binary-255", "The masks hold only 0 and 255.", _holders(case, is_white), remedy)
 
 
 def mixed_foregrounds(coverage: Coverage) -> Iterator[Finding]:
@@ -93,18 +93,16 @@ def noisy_masks(case: Case) -> Iterator[Finding]:
     scan, coverage = case.scan, case.coverage
     lossy = dict.fromkeys(path for path, header in case.masks() if header.lossy)
     classes = counted(sum(index in coverage.by_index for index in coverage.palette.by_index), "class")
-    summary = (
-        f" They hold {classes}, and {counted(coverage.noise_values, 'noise value')}." if coverage.noise_values else ""
-    )
+    noise_values = counted(coverage.noise_values, "noise value")
+    summary = f" They hold {classes}, and {noise_values}." if coverage.noise_values else ""
     if lossy:
-        yield found(
-            "lossy-mask", f"JPEG or lossy WebP is the format of {counted(len(lossy), 'mask')}.{summary}", lossy, REPAIR
-        )
+        message = f"JPEG or lossy WebP is the format of {counted(len(lossy), 'mask')}.{summary}"
+        yield found("lossy-mask", message, lossy, REPAIR)
     # A value that the user's palette names is a class by the user's word.
-    noise = scan.census.noise & (coverage.match.indices == UNMAPPED) if case.choice.given else scan.census.noise
+    noise = coverage.noise if case.choice.given else scan.census.noise
     if blended := [path for path in _holders(case, noise) if path not in lossy]:
         message = f"Values lie along the borders, between those of their neighbors, in {counted(len(blended), 'mask')}."
-        yield found("blended-edges", message + summary * (not lossy), blended, REPAIR)
+        yield found("blended-edges", message if lossy else message + summary, blended, REPAIR)
 
 
 def palette_drift(case: Case) -> Iterator[Finding]:
@@ -114,12 +112,8 @@ def palette_drift(case: Case) -> Iterator[Finding]:
     by_index = case.coverage.match.values == values.pack_integers(values.numbers_of(entries))
     if len(drifting) and (not case.choice.given or (by_index[is_drifting].all() and not case.scan.census.reading.gray)):
         message = f"These indices change their color from file to file: {listed(drifting.tolist(), 8)}."
-        yield found(
-            "palette-drift",
-            message,
-            _holders(case, is_drifting),
-            *([] if case.choice.given else _through_palette(case)),
-        )
+        remedies = [] if case.choice.given else _through_palette(case)
+        yield found("palette-drift", message, _holders(case, is_drifting), *remedies)
 
 
 def alpha_masks(case: Case) -> Iterator[Finding]:
@@ -133,49 +127,4 @@ def alpha_masks(case: Case) -> Iterator[Finding]:
         yield found("alpha-mask", message, files, *_through_palette(case))
 
 
-def instance_evidence(case: Case) -> str | None:
-    dataset = case.dataset
-    if (
-        case.choice.given
-        or not dataset.has_masks
-        or (case.choice.label_map and case.choice.label_map.fits and not _is_named_so(case))
-    ):
-        return None
-    numbers = [value for value in case.scan.clean_census.pixels_by_value if isinstance(value, int) and value != 65535]
-    high = [number for number in numbers if number > 255]
-    if _count_within_blocks(set(numbers)) and high[-1] > 10 * len(numbers):
-        return (
-            f"The values count up within blocks, as class and instance packed into one number do: {listed(high[-4:])}."
-        )
-    if _is_named_so(case):
-        return f"The mask set is called {dataset.mask_sets[0]}."
-    return "Every mask numbers its regions from 1 up to a count of its own." if numbers and _count_up(case) else None
-
-
-def _count_within_blocks(numbers: set[int]) -> bool:
-    """Packed ids count on from a multiple of 256 or of 1000. Large class indices lie anywhere."""
-    starts = (n for n in numbers if n > 255 and n + 1 in numbers and n - 1 not in numbers)
-    return any(start % 256 <= 1 or start % 1000 <= 1 for start in starts)
-
-
-def _is_named_so(case: Case) -> bool:
-    return "instance" in hints(case.dataset.mask_sets[0])
-
-
-def _count_up(case: Case) -> bool:
-    counts = set()
-    for mask in case.scan.masks:
-        if mask and not mask.error:
-            numbers = [number for number in values.numbers_of(mask.entries).tolist() if number not in (0, 255)]
-            if numbers != list(range(1, len(numbers) + 1)):
-                return False
-            counts.add(len(numbers))
-    return len(counts) >= 4 and max(counts) >= 6
-
-
-def instance_masks(case: Case) -> Iterator[Finding]:
-    if evidence := instance_evidence(case):
-        yield found("instance-mask", evidence, (path for path, _ in case.masks()))
-
-
-CHECKS = (color_masks, binary_255, binary_in_part, noisy_masks, palette_drift, alpha_masks, instance_masks)
+CHECKS = (color_masks, binary_255, binary_in_part, noisy_masks, palette_drift, alpha_masks)

@@ -60,9 +60,8 @@ def _runs(pixels: Pixels, positions: Array) -> Array:
     is_start = np.ones(lines.shape, bool)
     is_start[:, 1:] = lines[:, 1:] != lines[:, :-1]
     starts = np.flatnonzero(is_start)
-    return np.stack(
-        [lines[is_start], np.diff(starts, append=lines.size), starts // lines.shape[1], positions[is_start]]
-    )
+    lengths = np.diff(starts, append=lines.size)
+    return np.stack([lines[is_start], lengths, starts // lines.shape[1], positions[is_start]])
 
 
 def _mean_lengths(runs: Array, entries: int) -> Array:

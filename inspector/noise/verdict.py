@@ -45,18 +45,18 @@ class _Rows:
 
 
 def find_noise(
-    entries: Codes, slots: Array, samples: Array, counts: Array, evidence: Array, lossy: Array, reading: Reading
+    entries: Codes, places: Array, samples: Array, counts: Array, evidence: Array, lossy: Array, reading: Reading
 ) -> Array:
     """Whether each of a dataset's sorted `entries` is noise.
 
     The next five have a row for each entry of each mask: its position in `entries`, its sample, its pixels, its row
     of the `survey`, and whether the file is lossy.
     """
-    if not len(slots) or not (lossy.any() or evidence[:, DAMAGE].any()):
+    if not len(places) or not (lossy.any() or evidence[:, DAMAGE].any()):
         return np.zeros(len(entries), bool)
     codes, value_of_entry = np.unique(reading.values(entries), return_inverse=True)
     damage = np.where(lossy, Damage.COMPRESSED, evidence[:, DAMAGE])
-    rows = _Rows(points_of(codes), value_of_entry[slots], samples, counts, evidence, damage)
+    rows = _Rows(points_of(codes), value_of_entry[places], samples, counts, evidence, damage)
     is_class = _in_clean_masks(rows)
     is_class[_solid_in_blended_masks(rows, is_class)] = True
     is_class[_in_compressed_masks(rows, is_class)] = True

@@ -40,15 +40,15 @@ class Census:
         return cls(entries, pixels, reading or Reading.of(entries), np.zeros(len(entries), bool))
 
     def without_noise(self) -> "Census":
-        return (
-            Census.of(self.entries[~self.noise], self.pixels[~self.noise], self.reading) if self.noise.any() else self
-        )
+        if not self.noise.any():
+            return self
+        return Census.of(self.entries[~self.noise], self.pixels[~self.noise], self.reading)
 
     @cached_property
     def pixels_by_value(self) -> dict[Value, int]:
         """In sorted order."""
-        codes, slots = np.unique(self.reading.values(self.entries), return_inverse=True)
-        pixels = np.bincount(slots, self.pixels, len(codes)).astype(np.int64)
+        codes, places = np.unique(self.reading.values(self.entries), return_inverse=True)
+        pixels = np.bincount(places, self.pixels, len(codes)).astype(np.int64)
         return dict(zip(map(values.decode, codes.tolist()), pixels.tolist(), strict=True))
 
     def match(self, palette: Palette) -> Match:

@@ -83,8 +83,8 @@ def split(palette: Palette, values: Sequence[Value], earlier: Mapping[Value, Lab
         label = (earlier or {}).get(value)
         if label is None or label.name in names:
             label = LabelClass(-1, spelled(value), display_color(value))
-        index = label.index if label.index >= 0 and label.index not in classes else None
-        index = next(number for number in free if number not in classes) if index is None else index
+        is_free = label.index >= 0 and label.index not in classes
+        index = label.index if is_free else next(number for number in free if number not in classes)
         classes[index] = replace(label, index=index, values=(value,))
     return _rebuilt(palette, classes.values(), rest.ignore)
 

@@ -54,9 +54,8 @@ def _holds_numbers(census: Census, colors: Palette, numbers: Palette) -> bool:
     if _colors_contradict_indices(census, numbers, by_color, by_number):
         return False
     telling = foreground(census)
-    color_pixels, number_pixels = (
-        census.pixels[telling & (found != UNMAPPED)].sum() for found in (by_color, by_number)
-    )
+    color_pixels = census.pixels[telling & (by_color != UNMAPPED)].sum()
+    number_pixels = census.pixels[telling & (by_number != UNMAPPED)].sum()
     if color_pixels != number_pixels:
         return bool(number_pixels > color_pixels)
     kinds = values.kind_of(census.entries)

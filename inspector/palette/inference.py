@@ -32,7 +32,7 @@ def infer(present: Sequence[Value], names: Names) -> Inference:
     numbers = [value for value in present if isinstance(value, int)]
     if len(numbers) < len(present):
         return Inference(_numbered(present, names), "one class per color, numbered in sorted order")
-    ignored = [number for number in numbers if SEVERAL_CHANNELS != number < 0]
+    ignored = [number for number in numbers if number < 0 and number != SEVERAL_CHANNELS]
     levels = [number for number in numbers if number >= 0]
     are_even = _are_even_levels(levels)
     ignored += [white for white in _WHITES if levels[-1:] == [white] and not are_even]

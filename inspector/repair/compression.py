@@ -6,10 +6,10 @@ from inspector.noise.pixels import over_squares, spread
 from inspector.repair.candidates import NONE
 from inspector.repair.refining import Refiner
 from inspector.repair.scene import Scene, squared_distances
-from inspector.values import Array
+from inspector.values import LUMA, Array
 
 # Luma and chroma as in JPEG. Chroma is kept more coarsely, so it counts for less.
-_LUMA_CHROMA = np.array([[0.299, 0.587, 0.114], [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
+_LUMA_CHROMA = np.array([LUMA, [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
 _CHROMA_WEIGHT = 0.8
 _FIRST_CHROMA_WEIGHT = 0.4
 _SEED_DISTANCE = 10

@@ -93,9 +93,8 @@ class Refiner:
         around, own = where[:, None] + self._taps, self._labels[where]
         pull = np.stack([plane[around] @ kernel for plane, kernel in zip(self._residual, self._kernels, strict=True)])
         norms = np.linalg.norm(self._kernels, axis=1)
-        costs = (
-            squared_distances(points[own] * norms + pull.T / norms, points * norms) / self.unit + self._costs[chosen]
-        )
+        errors = squared_distances(points[own] * norms + pull.T / norms, points * norms)
+        costs = errors / self.unit + self._costs[chosen]
         for neighbor in self._labels[around[:, _NEIGHBORS]].T:
             costs[rows, neighbor] -= 1
         best, present = costs.argmin(axis=1), costs[rows, own]

@@ -23,7 +23,7 @@ from inspector.storage import cache_folder
 Facts = TypeVar("Facts", bound=ImageFacts | MaskFacts)
 
 # A new name for every change to the facts or to how they are measured.
-_FILE_NAME = "facts-6.sqlite"
+_FILE_NAME = "facts-7.sqlite"
 _ANY_VERSION = "facts-*.sqlite*"
 _DEFAULT_MEGABYTES = 2048
 _ROWS_PER_WRITE = 2000

@@ -36,8 +36,8 @@ class Coverage:
     @cached_property
     def by_index(self) -> dict[int, Tally]:
         """For the class indices that occur, the ignore index and UNMAPPED."""
-        indices, slots = np.unique(self.match.indices, return_inverse=True)
-        pixels, files = self.scan.occurrences.tally(slots, len(indices))
+        indices, places = np.unique(self.match.indices, return_inverse=True)
+        pixels, files = self.scan.occurrences.tally(places, len(indices))
         return dict(zip(indices.tolist(), map(Tally, pixels.tolist(), files.tolist()), strict=True))
 
     @cached_property

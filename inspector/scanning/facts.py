@@ -81,8 +81,6 @@ def mask_facts(path: str, keep_mask: bool) -> MaskFacts:
         with MEMORY.reserve(2 * header.decoded_bytes):
             mask = Mask.read(path)
             evidence, sketch = survey(mask), mask.sketch(SKETCH_SIDE)
-            return MaskFacts(
-                mask.header, None, mask.entries, mask.counts, evidence, sketch, mask if keep_mask else None
-            )
     except UnreadableFile as error:
         return MaskFacts(header, error.cause)
+    return MaskFacts(mask.header, None, mask.entries, mask.counts, evidence, sketch, mask if keep_mask else None)

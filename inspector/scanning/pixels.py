@@ -6,11 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from inspector.values import Array
+from inspector.values import LUMA, Array
 
 SIGNATURE_SIDE = 24
-LUMA = (0.299, 0.587, 0.114)
-"""JPEG keeps this mix of red, green and blue far better than any other."""
 _SMALL_VALUES = 50_000
 _STRIP_ROWS = 256  # So many squares of bytes still add up exactly in float32.
 

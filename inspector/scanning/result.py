@@ -13,13 +13,12 @@ from inspector.dataset import Dataset, Sample
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
 from inspector.dataset.one_hot import NO_CHANNEL
-from inspector.dataset.reading import Reading
-from inspector.noise import find_noise
 from inspector.palette import Census, Palette, PaletteChoice, choose_palette
+from inspector.scanning.counting import Occurrences, count_entries
 from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts
-from inspector.scanning.targets import TargetFacts, scale_fault, usual_scale
+from inspector.scanning.targets import TargetFacts, box_faults, box_texts, odd_scales, usual_scale
 from inspector.scanning.twins import Twins, find_twins
-from inspector.values import Array, Codes, Value
+from inspector.values import Codes, Value
 
 
 @dataclass(frozen=True)
@@ -27,25 +26,6 @@ class ValueCount:
     value: Value
     pixels: int
     files: int
-
-
-@dataclass(frozen=True, eq=False)
-class Occurrences:
-    """One row for each entry of each mask: the sample, the entry's place in the census, and its pixels there."""
-
-    samples: Array
-    entries: Array
-    pixels: Array
-
-    def tally(self, group_of_entry: Array, groups: int) -> tuple[Codes, Codes]:
-        """The pixels and the files of each group of entries."""
-        group = group_of_entry[self.entries]
-        pixels = np.bincount(group, self.pixels, groups).astype(np.int64)
-        return pixels, np.bincount(values.distinct(self.samples * groups + group) % max(1, groups), minlength=groups)
-
-    def holders(self, chosen_entries: Array) -> Array:
-        """The samples that hold any entry for which `chosen_entries` is true."""
-        return values.distinct(self.samples[chosen_entries[self.entries]])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,12 +68,9 @@ class Scan:
 
     def without(self, corrections: Corrections) -> "Scan":
         """Less the excluded samples."""
-        excluded = corrections.excluded_files(self.dataset)
-        return (
-            self.subset([at for at, s in enumerate(self.dataset.samples) if s.image not in excluded])
-            if excluded
-            else self
-        )
+        if not (excluded := corrections.excluded_files(self.dataset)):
+            return self
+        return self.subset([at for at, sample in enumerate(self.dataset.samples) if sample.image not in excluded])
 
     def subset(self, positions: list[int]) -> "Scan":
         dataset = replace(self.dataset, samples=tuple(self.dataset.samples[position] for position in positions))
@@ -122,37 +99,19 @@ class Scan:
 
     @cached_property
     def box_faults(self) -> dict[int, list[str]]:
-        """For each sample with bad boxes, what is wrong on which line."""
-        return {
-            at: [f"line {target.table.lines[row]} {fault}" for row, fault in faults.items()]
-            for at, (image, target) in enumerate(zip(self.images, self.targets, strict=False))
-            if image.header and target.table and (faults := target.table.faults(image.header.size))
-        }
+        return box_faults(self.images, self.targets)
 
     @cached_property
     def box_texts(self) -> dict[int, dict[str, int]]:
-        """For each column of the tables that holds text, a number for each text."""
-        texts: dict[int, set[str]] = {}
-        for table in (target.table for target in self.targets if target.table):
-            for place, own in table.texts.items():
-                texts.setdefault(place, set()).update(own)
-        return {place: {text: code for code, text in enumerate(sorted(own))} for place, own in sorted(texts.items())}
+        return box_texts(self.targets)
 
     @cached_property
     def target_scale(self) -> float:
-        return usual_scale(list(self._picture_pairs.values()))
+        return usual_scale(self.images, self.targets)
 
     @cached_property
     def odd_scales(self) -> dict[int, str]:
-        """For each picture target that is not at the usual scale, how it differs."""
-        return {
-            at: fault for at, pair in self._picture_pairs.items() if (fault := scale_fault(*pair, self.target_scale))
-        }
-
-    @cached_property
-    def _picture_pairs(self) -> dict[int, tuple[Header, Header]]:
-        both = enumerate(zip(self.images, self.targets, strict=False))
-        return {at: (image.header, target.header) for at, (image, target) in both if image.header and target.header}
+        return odd_scales(self.images, self.targets, self.target_scale)
 
     @property
     def census(self) -> Census:
@@ -177,8 +136,8 @@ class Scan:
         return self.count_values(self.census.reading.values(self.census.entries))
 
     def count_values(self, value_of_entry: Codes) -> tuple[ValueCount, ...]:
-        codes, slots = np.unique(value_of_entry, return_inverse=True)
-        pixels, files = self.occurrences.tally(slots, len(codes))
+        codes, places = np.unique(value_of_entry, return_inverse=True)
+        pixels, files = self.occurrences.tally(places, len(codes))
         return tuple(map(ValueCount, map(values.decode, codes.tolist()), pixels.tolist(), files.tolist()))
 
     def to_json(self) -> dict[str, Any]:
@@ -205,20 +164,4 @@ class Scan:
 
     @cached_property
     def _counted(self) -> tuple[Census, Occurrences]:
-        masks = [mask or _NO_MASK for mask in (*self.masks, _NO_MASK)]
-        entries, slots = np.unique(np.concatenate([mask.entries for mask in masks]), return_inverse=True)
-        pixels = np.concatenate([mask.counts for mask in masks])
-        samples = np.repeat(np.arange(len(masks)), [len(mask.entries) for mask in masks])
-        totals, rows = np.bincount(slots, pixels, len(entries)).astype(np.int64), Occurrences(samples, slots, pixels)
-        if self.parent or not len(entries):
-            whole = self.parent or Census.of(entries, totals)
-            return Census(entries, totals, whole.reading, whole.noise[np.searchsorted(whole.entries, entries)]), rows
-        reading = Reading.of(entries)
-        evidence = np.concatenate([mask.evidence for mask in masks if len(mask.entries)])
-        lossy = np.array([bool(mask.header and mask.header.lossy) for mask in masks])[samples]
-        return Census(
-            entries, totals, reading, find_noise(entries, slots, samples, pixels, evidence, lossy, reading)
-        ), rows
-
-
-_NO_MASK = MaskFacts()
+        return count_entries(self.masks, self.parent)

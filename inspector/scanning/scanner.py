@@ -12,7 +12,7 @@ from inspector.errors import DataError
 from inspector.scanning.cache import Cache, open_cache
 from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts, image_facts, mask_facts, pixel_facts
 from inspector.scanning.result import Scan
-from inspector.scanning.targets import target_facts
+from inspector.scanning.targets import TargetFacts, target_facts
 from inspector.storage import stamp_of
 from inspector.work import Work
 from inspector.work.ordering import chunks
@@ -21,6 +21,7 @@ _FIRST_UPDATE_SECONDS = 0.15
 _RECALLED_AT_ONCE = 500
 _TELLING_MASKS = 12
 _MOST_KEPT_RUNS = 6_000_000  # About 100 MB.
+_OVERHEAD_RUNS = 100  # What a mask takes besides its runs.
 MOST_KEPT_MASKS = 1400
 
 
@@ -66,19 +67,21 @@ def scan_dataset(
                 record = known if known.is_complete else _remember(next(read), cache)
                 assert record.image
                 images.append(record.image)
-                runs_to_keep -= len(record.mask.mask.run_slots) + 100 if record.mask and record.mask.mask else 0
+                if record.mask and record.mask.mask:
+                    runs_to_keep -= len(record.mask.mask.run_slots) + _OVERHEAD_RUNS
                 masks.append(record.mask if runs_to_keep > 0 else _without_pixels(record.mask))
                 if len(masks) == min(len(dataset), _TELLING_MASKS):
                     _refuse_photos(dataset, masks)
                 updates.offer(dataset, images, masks)
     work.report(task, len(dataset), len(dataset))
-    read_target = partial(target_facts, reading=dataset.box_reading, decode=decode_images)
-    targets = (
-        tuple(work.map("Reading targets", read_target, dataset.samples, dataset.witnesses))
-        if dataset.target_kind
-        else ()
-    )
-    return Scan(dataset, tuple(images), tuple(masks), targets=targets)
+    return Scan(dataset, tuple(images), tuple(masks), targets=_read_targets(dataset, work, decode_images))
+
+
+def _read_targets(dataset: Dataset, work: Work, decode: bool) -> tuple[TargetFacts, ...]:
+    if not dataset.target_kind:
+        return ()
+    read = partial(target_facts, reading=dataset.box_reading, decode=decode)
+    return tuple(work.map("Reading targets", read, dataset.samples, dataset.witnesses))
 
 
 def _refuse_photos(dataset: Dataset, first_masks: list[MaskFacts | None]) -> None:
@@ -98,9 +101,8 @@ def _without_pixels(facts: MaskFacts | None) -> MaskFacts | None:
 def _recall(sample: Sample, cache: Cache, decode_images: bool) -> _Record:
     stamps = tuple((stamp := stamp_of(path)) and stamp + repr(sample.yuv or "") for path in sample.files)
     mask = cache.get(MaskFacts, sample.mask, stamps[1]) if sample.mask else None
-    return _Record(
-        sample, stamps, cache.get(PixelFacts if decode_images else ImageFacts, sample.image, stamps[0]), mask
-    )
+    image = cache.get(PixelFacts if decode_images else ImageFacts, sample.image, stamps[0])
+    return _Record(sample, stamps, image, mask)
 
 
 def _complete(record: _Record, decode_images: bool, keep_mask: bool) -> _Record:
@@ -111,9 +113,8 @@ def _complete(record: _Record, decode_images: bool, keep_mask: bool) -> _Record:
 
 
 def _remember(record: _Record, cache: Cache) -> _Record:
-    for path, stamp, facts in zip(
-        record.sample.files, record.stamps, (record.image, _without_pixels(record.mask)), strict=False
-    ):
+    both = (record.image, _without_pixels(record.mask))
+    for path, stamp, facts in zip(record.sample.files, record.stamps, both, strict=False):
         if facts:
             cache.put(path, stamp, facts)
     return record

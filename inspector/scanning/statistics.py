@@ -51,10 +51,8 @@ class Statistics:
         spreads = {}
         for split in (*dataset.splits, *([None] if None in splits else [])):
             rows = np.array([own == split for own in splits])[samples]
-            weights = (pixels[rows], None, labelled[rows])
-            spreads[split] = Spread(
-                *(np.bincount(classes[rows], w, len(self.classes)).astype(np.int64) for w in weights)
-            )
+            sums = (np.bincount(classes[rows], by, len(self.classes)) for by in (pixels[rows], None, labelled[rows]))
+            spreads[split] = Spread(*(column.astype(np.int64) for column in sums))
         return spreads
 
     @property
@@ -69,9 +67,8 @@ class Statistics:
         pixels = sum((spread.pixels for spread in spreads), np.zeros(len(self.classes)))
         if not (present := pixels > 0).any():
             return {}
-        frequency = pixels[present] / sum(spread.pixels_where_present for spread in spreads)[present]  # type: ignore[index]
-        if not self.coverage.scan.dataset.has_masks:
-            frequency = pixels[present] / pixels.sum()
+        where_present = np.sum([spread.pixels_where_present for spread in spreads], axis=0)
+        frequency = pixels[present] / (where_present[present] if self.coverage.scan.dataset.has_masks else pixels.sum())
         indices = np.array([index for index, _, _ in self.classes])
         weights = np.zeros((2, indices.max() + 1))
         weights[:, indices[present]] = [
@@ -140,10 +137,9 @@ class Statistics:
             rows = scan.occurrences
             samples, indices, pixels = rows.samples, self.coverage.match.indices[rows.entries], rows.pixels
         is_class, count = np.isin(indices, known), max(1, len(known))
-        keys, slots = np.unique(
-            samples[is_class] * count + np.searchsorted(known, indices[is_class]), return_inverse=True
-        )
-        return keys // count, keys % count, np.bincount(slots, pixels[is_class], len(keys))
+        pairs = samples[is_class] * count + np.searchsorted(known, indices[is_class])
+        keys, places = np.unique(pairs, return_inverse=True)
+        return keys // count, keys % count, np.bincount(places, pixels[is_class], len(keys))
 
 
 def _rounded(numbers: Array) -> list[float]:

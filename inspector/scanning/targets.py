@@ -1,13 +1,15 @@
 """What the scan learns of a target that is a table of boxes or a picture."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from inspector.dataset import Sample
-from inspector.dataset.boxes import BoxReading, BoxTable, read_boxes
+from inspector.dataset.box_files import read_boxes
+from inspector.dataset.boxes import BoxReading, BoxTable
 from inspector.dataset.decoding import Header, read_header, read_raster
 from inspector.errors import UnreadableFile
+from inspector.scanning.facts import ImageFacts
 from inspector.wording import spelled_size
 
 
@@ -28,20 +30,50 @@ def target_facts(sample: Sample, reading: BoxReading | None, decode: bool) -> Ta
     try:
         if reading:
             return TargetFacts(table=read_boxes(sample.target, reading))
-        return TargetFacts(
-            read_raster(sample.target, sample.yuv).header if decode else read_header(sample.target, sample.yuv)
-        )
+        if decode:
+            return TargetFacts(read_raster(sample.target, sample.yuv).header)
+        return TargetFacts(read_header(sample.target, sample.yuv))
     except UnreadableFile as error:
         return TargetFacts(error=error.cause)
 
 
-def usual_scale(pairs: Sequence[tuple[Header, Header]]) -> float:
-    """How many times larger most targets are than their images."""
-    scales = Counter(round(2 * target.width / image.width) / 2 or target.width / image.width for image, target in pairs)
+def box_faults(images: Sequence[ImageFacts], targets: Sequence[TargetFacts]) -> dict[int, list[str]]:
+    """For each sample with bad boxes, what is wrong on which line."""
+    return {
+        at: [f"line {target.table.lines[row]} {fault}" for row, fault in faults.items()]
+        for at, (image, target) in enumerate(zip(images, targets, strict=False))
+        if image.header and target.table and (faults := target.table.faults(image.header.size))
+    }
+
+
+def box_texts(targets: Sequence[TargetFacts]) -> dict[int, dict[str, int]]:
+    """For each column of the tables that holds text, a number for each text."""
+    texts: dict[int, set[str]] = {}
+    for table in (target.table for target in targets if target.table):
+        for place, own in table.texts.items():
+            texts.setdefault(place, set()).update(own)
+    return {place: {text: code for code, text in enumerate(sorted(own))} for place, own in sorted(texts.items())}
+
+
+def usual_scale(images: Sequence[ImageFacts], targets: Sequence[TargetFacts]) -> float:
+    """How many times larger most picture targets are than their images."""
+    ratios = (target.width / image.width for _, image, target in _picture_pairs(images, targets))
+    scales = Counter(round(2 * ratio) / 2 or ratio for ratio in ratios)
     return scales.most_common(1)[0][0] if scales else 1
 
 
-def scale_fault(image: Header, target: Header, scale: float) -> str | None:
-    if target.size == (round(image.height * scale), round(image.width * scale)):
-        return None
-    return f"is {spelled_size(target.size)}, which is not {scale:g} times {spelled_size(image.size)}"
+def odd_scales(images: Sequence[ImageFacts], targets: Sequence[TargetFacts], scale: float) -> dict[int, str]:
+    """For each picture target that is not at this scale, how it differs."""
+    return {
+        at: f"is {spelled_size(target.size)}, which is not {scale:g} times {spelled_size(image.size)}"
+        for at, image, target in _picture_pairs(images, targets)
+        if target.size != (round(image.height * scale), round(image.width * scale))
+    }
+
+
+def _picture_pairs(
+    images: Sequence[ImageFacts], targets: Sequence[TargetFacts]
+) -> Iterator[tuple[int, Header, Header]]:
+    for at, (image, target) in enumerate(zip(images, targets, strict=False)):
+        if image.header and target.header:
+            yield at, image.header, target.header

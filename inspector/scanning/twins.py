@@ -9,13 +9,14 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import blake2s
 
 import numpy as np
 
 from inspector.dataset.decoding import Header
 from inspector.scanning.facts import ImageFacts, PixelFacts
-from inspector.scanning.pixels import LUMA, SIGNATURE_SIDE
-from inspector.values import Array, distinct
+from inspector.scanning.pixels import SIGNATURE_SIDE
+from inspector.values import LUMA, Array, distinct
 
 _TABLES = 24
 _NEIGHBORS = 4
@@ -44,7 +45,7 @@ def find_twins(images: Sequence[ImageFacts]) -> Twins:
     facts = []
     for position, image in enumerate(images):
         if isinstance(image, PixelFacts) and not image.error:
-            copies = identical.setdefault(image.signature.tobytes() + image.moments.tobytes(), [])
+            copies = identical.setdefault(blake2s(image.signature.tobytes() + image.moments.tobytes()).digest(), [])
             facts += [] if copies else [image]
             copies.append(position)
     groups = list(identical.values())

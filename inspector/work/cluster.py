@@ -66,9 +66,8 @@ def _connected(address: str) -> Iterator[Any]:
             "Several workers died on the same files. Give them more memory, or fewer threads."
         ) from error
     except (OSError, distributed.CancelledError) as error:
-        if client.status == "running" and not isinstance(
-            error, distributed.CancelledError | distributed.comm.CommClosedError
-        ):
+        is_cut_off = isinstance(error, distributed.CancelledError | distributed.comm.CommClosedError)
+        if client.status == "running" and not is_cut_off:
             raise
         raise InspectorError(f"The scheduler at {address} is gone. Start it again, and repeat the command.") from error
     finally:

@@ -1,23 +1,20 @@
-"""A pool of plain child processes.
-
-Those of `multiprocessing` would import the user's main script again, or fork a process that has threads.
-"""
+"""Runs work in a pool of child processes."""
 
 import os
 import pickle
-import signal
 import subprocess
 import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 
 from inspector.errors import InspectorError
+from inspector.work.children import start_child
 from inspector.work.ordering import Item, Result, chunks, submitted
 
 _CHUNK = 100
-_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from inspector.work.processes import serve; serve()"
 
 
 def in_processes(
@@ -28,10 +25,9 @@ def in_processes(
     for child in children:
         idle.put(child)
     executor = ThreadPoolExecutor(count, thread_name_prefix="inspector-pipe")
+    ask = partial(_ask, idle, function)
     try:
-        for future in submitted(
-            lambda chunk: executor.submit(_ask, idle, function, chunk), chunks(items, _CHUNK), 2 * count
-        ):
+        for future in submitted(lambda chunk: executor.submit(ask, chunk), chunks(items, _CHUNK), 2 * count):
             results, error = future.result()
             yield from results
             if error:
@@ -46,8 +42,10 @@ def in_processes(
 
 
 def serve() -> None:
-    """Ends when its parent does. That is looked at for each item, so an export that was killed stops writing."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    """Ends when its parent does. So an export that was killed stops writing.
+
+    That is looked at for each item. Windows keeps a dead parent's number, so there the chunk is finished first.
+    """
     answers, sys.stdout, parent = sys.stdout.buffer, sys.stderr, os.getppid()
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
@@ -65,12 +63,7 @@ def serve() -> None:
 
 
 def _start() -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        [sys.executable, "-c", _SERVE, os.path.dirname(os.path.dirname(os.path.dirname(__file__))), *sys.path],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-    )
+    return start_child(__name__, OPENBLAS_NUM_THREADS="1")
 
 
 def _ask(

@@ -87,10 +87,9 @@ class Work:
         workers = self.workers or available_cores() + _SPARE_THREADS
         _keep_freed_memory()
         executor = ThreadPoolExecutor(workers, thread_name_prefix="inspector-work")
+        ahead = workers * _IN_FLIGHT_PER_WORKER - 1
         try:
-            for future in submitted(
-                lambda item: executor.submit(function, item), items, workers * _IN_FLIGHT_PER_WORKER - 1
-            ):
+            for future in submitted(lambda item: executor.submit(function, item), items, ahead):
                 yield future.result()
         finally:
             executor.shutdown(cancel_futures=True)

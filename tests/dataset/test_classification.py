@@ -138,3 +138,25 @@ def test_an_export_keeps_the_labels_and_stays_inside_its_folder(flat, tmp_path):
     (tmp_path / "t.csv").write_text("001,../up\n002,b\n003,b\n")
     inspector.export(inspector.open(flat, labels=tmp_path / "t.csv"), tmp_path / "out", size=(8, 8))
     assert ImageFolder(tmp_path / "out/images").targets == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,label\n000,0\n001,1\nTotal,1\n",
+        "file,0,1\n000.jpg,1,0\n001.jpg,0,1\nGrand total:,1,1\n",
+        "row,file,label\na,000,0\nb,001,1\nSum,,7\n",
+    ],
+)
+def test_a_row_of_totals_names_no_image(tmp_path, text):
+    for name in ("000", "001"):
+        save(tmp_path / f"data/{name}.jpg", photo())
+    (tmp_path / "t.csv").write_text(text)
+    data = inspector.open(tmp_path / "data", labels=tmp_path / "t.csv")
+    assert ([sample.label for sample in data.samples], data.unpaired_masks) == (["0", "1"], ())
+
+
+def test_an_image_may_be_called_total(tmp_path):
+    save(tmp_path / "data/total.jpg", photo())
+    (tmp_path / "t.csv").write_text("file,label\ntotal,receipt\n")
+    assert inspector.open(tmp_path / "data", labels=tmp_path / "t.csv").classes == {"receipt": 0}

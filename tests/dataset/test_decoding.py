@@ -152,3 +152,24 @@ def test_overlapping_channels_are_refused(tmp_path):
 def test_labels_in_alpha_export_as_indices(tmp_path):
     inspector.export(write_pairs(tmp_path / "in", {"a": stripes([(*RED, 0), (*RED, 255)])}), tmp_path / "out")
     assert np.array_equal(read(tmp_path / "out/masks/a.png"), stripes([0, 1]))
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.uint16])
+def test_a_white_is_zero_image_looks_as_in_pillow(tmp_path, dtype):
+    tifffile.imwrite(tmp_path / "a.tif", stripes([0, 40, 90], dtype=dtype), photometric="miniswhite")
+    with Image.open(tmp_path / "a.tif") as image:
+        expected = np.array(image.convert("L") if dtype is bool else image)
+    assert np.array_equal(picture_of(read_raster(str(tmp_path / "a.tif"))), expected)
+
+
+def test_white_is_zero_inverts_images_and_not_masks(tmp_path):
+    for folder, stored in (("images", photo(channels=1) // 4), ("masks", stripes([0, 1, 2]))):
+        (tmp_path / "data" / folder).mkdir(parents=True)
+        tifffile.imwrite(tmp_path / "data" / folder / "a.tif", stored, photometric="miniswhite")
+    look = read(tmp_path / "data/images/a.tif")
+    assert inspector.check(tmp_path / "data").to_json()["statistics"]["mean"] == pytest.approx(
+        [look.mean() / 255], 1e-3
+    )
+    inspector.export(tmp_path / "data", tmp_path / "out", size=(24, 48))
+    assert read(next((tmp_path / "out/images").rglob("a.*"))).mean() == pytest.approx(look.mean(), abs=1)
+    assert np.array_equal(read(next((tmp_path / "out/masks").rglob("a.*"))), stripes([0, 1, 2], (24, 48)))

@@ -245,3 +245,21 @@ def test_a_list_names_samples_that_all_have_one_file_name(tmp_path):
     write(tmp_path, [f"case{n}/image.png" for n in range(70)], [f"case{n}/mask.png" for n in range(70)])
     (tmp_path / "val.txt").write_text("data/case7/image.png\ncase12/image.png\n")
     assert [Path(s.image).parent.name for s in inspector.open(tmp_path).samples if s.split] == ["case12", "case7"]
+
+
+def test_numbered_folders_tell_namesakes_apart(tmp_path):
+    places = [f"p{patient}/visit{visit}/a.png" for patient in range(10) for visit in range(3)]
+    for seed, place in enumerate(places):
+        save(tmp_path / "images" / place, photo(SIZE, seed))
+        save(tmp_path / "masks" / place, labels(seed))
+    dataset = inspector.open(tmp_path)
+    assert dataset.ambiguous == ()
+    assert [sample.files for sample in dataset.samples] == [
+        (str(tmp_path / "images" / place), str(tmp_path / "masks" / place)) for place in places
+    ]
+
+
+def test_a_pattern_may_have_backslashes(tmp_path):
+    image, mask = save(tmp_path / "a/1.png", photo(SIZE)), save(tmp_path / "b/1.png", labels(0))
+    dataset = inspector.open(tmp_path, image_pattern=r"a\*.png", mask_pattern=r"b\*.png")
+    assert [sample.files for sample in dataset.samples] == [(str(image), str(mask))]

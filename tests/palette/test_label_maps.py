@@ -20,6 +20,10 @@ COLOR_MAPS = [
     "sep=;\nID;Class;Colour\n1;sky;#0000C8\n0;forêt;200,0,0\n",
     "forêt\t200\t0\t0\nsky\t0\t0\t200\n",
     "Colors\nforêt,200,0,0\nsky,0,0,200\n",
+    "forêt 200 0 0\nsky  0 0 200\n",
+    "name r g b\nforêt 200 0 0\nsky 0 0 200\n",
+    '# label:color_rgb:parts:actions\n"forêt:200","0","0::"\n"sky:0","0","200::"\n',
+    '"# label:color_rgb:parts:actions"\n"forêt:200,0,0::"\n"sky:0,0,200::"\n',
     "forêt:200;0;0::\nsky:0;0;200::",
     '```json\n// ours\n{"forêt": "#c80000", "sky": "#0000c8"}\n```',
     "200 0 0\tforêt\ta remark\n0 0 200\tsky",
@@ -87,6 +91,12 @@ def test_values(text, mapping):
         ("1 2 a\n1 2 3 b\n4 5 6 c", "Line 1.*r g b name"),
         ("a,1,2,3,4\nb,5,6,7,8", "Line 1.*header"),
         ("a:0,1E+02,0::\nb:x::", "Line 1"),
+        ("a 1 2 3 255\nb 5 6 7 255", "Line 1"),
+        ("a 1 2\nb 5 6 7\nc 8 9 9", "Line 1.*name r g b"),
+        ("name b g r\na 1 2 3\nb 5 6 7", "Line 1"),
+        ("label\nbottle\ncap", "Line 1.*title or a class"),
+        ("other classes\nroad\ncar", "Line 1.*title or a class"),
+        ("Drone survey\n\nroad\ncar", "Line 1.*title or a class"),
         ("id,name\n1,a\n1,b", "Line 3 repeats"),
         ('{"0": "a",\n"1" "b"}', "Line 2"),
         ('{"0": "a", "0": "b"}', "more than once"),
@@ -100,6 +110,18 @@ def test_refusals_name_the_file_and_the_cause(tmp_path, text, cause):
     (tmp_path / "bad.txt").write_text(text)
     with pytest.raises(InspectorError, match=rf"bad\.txt.*{cause}"):
         Palette.load(tmp_path / "bad.txt")
+
+
+@pytest.mark.parametrize(
+    "title", ["Classes", "class_name", "My label list", "Drones:", "Drones\n======", "KITTI labels\n"]
+)
+def test_a_title_above_names_is_no_class(title):
+    assert labels(parse_label_map(f"{title}\nroad\ntraffic light\n")) == [(0, "road"), (1, "traffic light")]
+
+
+@pytest.mark.parametrize("first", ["background\n", "class 0", "title", "price label", '"cat, wild"'])
+def test_a_first_class_is_no_title(first):
+    assert labels(parse_label_map(f"{first}\nroad\ncar\n")) == [(0, first.strip('"\n')), (1, "road"), (2, "car")]
 
 
 def test_damaged_text_gives_a_palette_or_a_message():

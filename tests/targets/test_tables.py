@@ -16,6 +16,7 @@ SAVED = {
     "corners": "width,height,class,xmin,ymin,xmax,ymax\n64,48,a;b;c,8,4,24,20\n64,48,d;e,24,8.5,32,20.5\n",
     "pandas": ",h,w,y,x,keep\n0,16,16,4,8,True\n1,12,8,8.5,24,NaN\n",
     "unnamed": ",0,1,2,3\n0,8,4,16,16\n1,24,8.5,8,12\n",
+    "unnamed without index": "0,1,2,3\n8,4,16,16\n24,8.5,8,12\n",
     "centers": "cx\tcy\tw\th\n16\t12\t16\t16\n28\t14.5\t8\t12\n",
 }
 

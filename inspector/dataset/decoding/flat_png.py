@@ -30,11 +30,9 @@ def read_sparse(file: BinaryIO, header: Header) -> Sparse | None:
     if file.seek(0, 2) > _MOST_COMPRESSED_SHARE * header.decoded_bytes:
         return None
     chunks = png.read_chunks(file)
-    rows = (
-        None
-        if any(chunks[b"IHDR"][0][10:])
-        else _inflated(b"".join(chunks[b"IDAT"]), header.height, header.width * step)
-    )
+    if any(chunks[b"IHDR"][0][10:]):  # Interlaced, or with a method that PNG does not define.
+        return None
+    rows = _inflated(b"".join(chunks[b"IDAT"]), header.height, header.width * step)
     if rows is None or rows[:, 0].max() > _PAETH:
         return None
     pixels, positions = [], []
@@ -49,9 +47,8 @@ def read_sparse(file: BinaryIO, header: Header) -> Sparse | None:
         positions.append((np.arange(top, top + len(strip))[:, None] * header.width + columns).ravel())
     stored = np.concatenate(pixels)
     numbers = stored.view(">u2").astype(np.uint16) if header.bits == 16 else stored
-    return Sparse(
-        header, numbers, np.concatenate(positions), png.colors_in(chunks) if header.mode == "palette" else None
-    )
+    colors = png.colors_in(chunks) if header.mode == "palette" else None
+    return Sparse(header, numbers, np.concatenate(positions), colors)
 
 
 def _inflated(data: bytes, height: int, row_bytes: int) -> Array | None:
@@ -89,6 +86,5 @@ def _unfiltered(strip: Array, above: Array, columns: Array) -> Array:
     taken[1:] = (columns[:, None] * step + np.arange(1, step + 1)).ravel()
     data = b"\0" + above[columns].tobytes() + strip.take(taken, axis=1).tobytes()
     layout = png.layout_of(len(columns), len(strip) + 1, _COLOR_TYPES[step])
-    return png.decode_data(layout, [bytes(imagecodecs.deflate_encode(data, level=0))]).reshape(-1, len(columns), step)[
-        1:
-    ]
+    pixels = png.decode_data(layout, [bytes(imagecodecs.deflate_encode(data, level=0))])
+    return pixels.reshape(-1, len(columns), step)[1:]

@@ -31,9 +31,7 @@ logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
 
 
 def read_header(file: BinaryIO) -> Header:
-    chunks = {}
-    for name, body in _chunks(file, until=b"IDAT"):
-        chunks[name] = body
+    chunks = dict(_chunks(file, until=b"IDAT"))
     if len(chunks.get(b"IHDR", b"")) != 13:
         raise ValueError("its PNG header is missing")
     width, height, bits, color_type = struct.unpack(">IIBB", chunks[b"IHDR"][:10])

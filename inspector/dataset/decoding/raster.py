@@ -23,6 +23,8 @@ class Header:
     lossy: bool = False
     channels_first: bool = False
     """An array that is stored as `[C, H, W]`."""
+    white_is_zero: bool = False
+    """A gray TIFF that Pillow and OpenCV invert, which they do up to 8 bits."""
 
     @property
     def size(self) -> tuple[int, int]:

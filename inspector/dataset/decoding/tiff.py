@@ -23,6 +23,7 @@ def read_header(file: BinaryIO) -> Header:
         page = series[0].keyframe
         channels = sum(math.prod(part.shape) for part in series) // (page.imagelength * page.imagewidth)
         dtype = np.dtype(np.uint8 if page.dtype == np.bool_ else page.dtype)
+        is_inverted = page.photometric == tifffile.PHOTOMETRIC.MINISWHITE and channels == 1 and dtype == np.uint8
         return Header(
             "TIFF",
             page.imagelength,
@@ -33,6 +34,7 @@ def read_header(file: BinaryIO) -> Header:
             bits=page.bitspersample if isinstance(page.bitspersample, int) else 8,
             orientation=valid_orientation(page.tags.valueof(ORIENTATION_TAG)),
             lossy=page.compression in _LOSSY,
+            white_is_zero=bool(is_inverted),
         )
 
 

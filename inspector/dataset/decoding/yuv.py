@@ -1,5 +1,6 @@
 """Raw planar YUV. Such a file has no header, so its name, its size and its content have to tell what it is."""
 
+import math
 import os
 import re
 from dataclasses import dataclass, replace
@@ -49,10 +50,10 @@ class Yuv:
     @property
     def plane_sizes(self) -> list[tuple[int, int]]:
         assert self.size
-        steps = _CHROMA[self.chroma or "400"]
-        return (
-            [self.size, *[(-(-self.size[0] // steps[0]), -(-self.size[1] // steps[1]))] * 2] if steps else [self.size]
-        )
+        if not (steps := _CHROMA[self.chroma or "400"]):
+            return [self.size]
+        chroma = (math.ceil(self.size[0] / steps[0]), math.ceil(self.size[1] / steps[1]))
+        return [self.size, chroma, chroma]
 
     @property
     def frame_bytes(self) -> int:
@@ -135,9 +136,8 @@ def _disorder(yuv: Yuv, content: Array) -> float:
     total = 0.0
     for size, planes in zip(sizes, np.split(frames, ends[:-1], axis=1), strict=True):
         rows = np.arange(0, size[0], max(1, size[0] // _PROBED_ROWS))
-        own, above = (
-            planes.reshape(-1, *size)[:, at] / 2 ** ((yuv.bits or 8) - 8) for at in (rows, abs(rows - 1) % size[0])
-        )
+        stack, unit = planes.reshape(-1, *size), 2 ** ((yuv.bits or 8) - 8)
+        own, above = stack[:, rows] / unit, stack[:, abs(rows - 1) % size[0]] / unit
         spreads = np.abs(own - own.mean()).mean(axis=(1, 2))
         spreads[1:] = np.minimum(spreads[1:], np.abs(np.diff(own, axis=0)).mean(axis=(1, 2)))
         total += size[0] * size[1] * (np.log2(1 + np.abs(own - above).mean()) + np.log2(1 + spreads).mean())

@@ -73,11 +73,8 @@ def markers(files: Sequence[File]) -> set[str]:
     for kind, count in Counter(tuple(filterfalse(str.isdigit, file.tokens)) for file in files).items():
         counts.update(dict.fromkeys(kind, count))
     least = max(2, _MARKER_SHARE * len(files))
-    hinting = (
-        {word for stem in _without_numbers(files) for word in words(stem) if hints(word)}
-        if len(counts) < _FEW_WORDS
-        else set()
-    )
+    stems = _without_numbers(files) if len(counts) < _FEW_WORDS else ()
+    hinting = {word for stem in stems for word in words(stem) if hints(word)}
     usual = {token for word in hinting for token in tokens(word) if token in counts}
     return usual | {token for token, count in counts.items() if count >= least}
 
@@ -92,3 +89,8 @@ def spread(items: Sequence[Item], count: int) -> list[Item]:
     if len(items) <= count:
         return list(items)
     return [items[place * (len(items) - 1) // max(1, count - 1)] for place in range(count)]
+
+
+def without(files: Sequence[File], others: Sequence[File]) -> list[File]:
+    paths = {file.path for file in others}
+    return [file for file in files if file.path not in paths]

@@ -5,24 +5,24 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from inspector.dataset.decoding import EXTENSIONS
-from inspector.dataset.layout.words import folded
+from inspector.storage import folded
 
-_Entry = tuple[list[str], str, int]
+_Known = tuple[list[str], str, int]
 _FEW_NAMESAKES = 64
 
 
 class Lookup:
     """A name may come with or without its extension and folders, in any case and with either kind of slash."""
 
-    def __init__(self, entries: Iterable[tuple[str, int]]) -> None:
-        self._by_stem: dict[str, list[_Entry]] = defaultdict(list)
-        self._by_folder: dict[str, dict[str, list[_Entry]]] = {}
-        for path, number in entries:
+    def __init__(self, files: Iterable[tuple[str, int]]) -> None:
+        self._by_stem: dict[str, list[_Known]] = defaultdict(list)
+        self._by_folder: dict[str, dict[str, list[_Known]]] = {}
+        for path, number in files:
             parts, extension = _taken_apart(path)
             self._by_stem[_plain(parts[-1])].append((parts, extension, number))
 
     def find(self, name: str) -> set[int]:
-        """The numbers of the entries that fit the name best."""
+        """The numbers of the files that fit the name best."""
         parts, extension = _taken_apart(name)
         folders = set(parts[:-1])
         scores = {
@@ -32,17 +32,17 @@ class Lookup:
         best = max(scores)[:3] if scores else None
         return {score[3] for score in scores if score[:3] == best}
 
-    def _candidates(self, stem: str, folders: set[str]) -> list[_Entry]:
+    def _candidates(self, stem: str, folders: set[str]) -> list[_Known]:
         """With a folder for each sample, all files share a name. The rarest of the folders narrows them down."""
-        entries = self._by_stem.get(stem, [])
-        if len(entries) <= _FEW_NAMESAKES:
-            return entries
+        files = self._by_stem.get(stem, [])
+        if len(files) <= _FEW_NAMESAKES:
+            return files
         if stem not in self._by_folder:
             self._by_folder[stem] = defaultdict(list)
-            for entry in entries:
-                for folder in set(entry[0][:-1]):
-                    self._by_folder[stem][folder].append(entry)
-        return min(filter(None, map(self._by_folder[stem].get, sorted(folders))), key=len, default=entries)
+            for file in files:
+                for folder in set(file[0][:-1]):
+                    self._by_folder[stem][folder].append(file)
+        return min(filter(None, map(self._by_folder[stem].get, sorted(folders))), key=len, default=files)
 
 
 def _taken_apart(name: str) -> tuple[list[str], str]:
@@ -52,4 +52,4 @@ def _taken_apart(name: str) -> tuple[list[str], str]:
 
 def _plain(stem: str) -> str:
     """Spreadsheets drop the zeros in front of a number."""
-    return stem.lstrip("0") if stem.isdigit() else stem
+    return (stem.lstrip("0") or "0") if stem.isdigit() else stem

@@ -9,7 +9,8 @@ from inspector.dataset.layout.files import File, spread
 from inspector.dataset.layout.pairing import Pairing, pair
 from inspector.dataset.layout.probing import Probe, Prober
 from inspector.dataset.layout.series import Series, series_of
-from inspector.dataset.layout.words import folded, words
+from inspector.dataset.layout.words import words
+from inspector.storage import folded
 from inspector.values import distinct
 
 _PROBES = 3
@@ -87,19 +88,17 @@ def _merged(sets: list[MaskSet]) -> list[MaskSet]:
         images = part.pairing.files(0)
         for whole in merged:
             alike = whole.series.hints - {"mask", "image"} == part.series.hints - {"mask", "image"}
-            if alike and (
-                whole.pairing.files(0).isdisjoint(images)
-                if images
-                else whole.series.folders[:1] == part.series.folders[:1]
-            ):
+            is_beside = whole.series.folders[:1] == part.series.folders[:1]
+            if alike and (whole.pairing.files(0).isdisjoint(images) if images else is_beside):
                 whole.files += part.files
                 whole.pairing += part.pairing
-                if images and whole.series.folders[:1] == part.series.folders[:1]:
+                if images and is_beside:
                     shared = tuple(name for name in whole.series.folders if name in part.series.folders)
                     whole.series = replace(whole.series, folders=shared)
                 break
         else:
-            merged += [part] if images else []
+            if images:
+                merged.append(part)
     return merged
 
 

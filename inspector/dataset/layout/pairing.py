@@ -1,20 +1,16 @@
 """Pairs one series of images with one of masks, by name and never by position."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
-from operator import itemgetter
 
-from inspector.dataset.layout.files import File, spread
-from inspector.dataset.layout.words import Tokens, folded, hints, split_in, tokens
+from inspector.dataset.layout.files import File
+from inspector.dataset.layout.keys import Keys, by_numbers, name_keys, place_keys
+from inspector.dataset.layout.words import hints
+from inspector.storage import folded
 
-Key = Callable[[File], Tokens]
 Bucket = tuple[list[File], list[File]]
-
-_CONSTANT_SHARE = 0.8
-_LOOSE_SHARE = 0.6
 
 
 @dataclass
@@ -41,6 +37,17 @@ class Pairing:
         }
         return Pairing([both for both in self.pairs if both not in guesses], self.ambiguous)
 
+    def sorted_pairs(self) -> list[tuple[File, File]]:
+        return sorted(self.pairs, key=lambda both: both[0].path)
+
+    def ambiguous_paths(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(tuple(file.path for side in bucket for file in side) for bucket in self.ambiguous)
+
+    def unpaired(self, files: Iterable[File]) -> tuple[str, ...]:
+        """The sorted paths of those that have no partner."""
+        taken = self.files(0) | self.files(1)
+        return tuple(sorted(file.path for file in files if file not in taken))
+
     def files(self, side: int) -> set[File]:
         """The images (0) or the masks (1) that have a partner, or several."""
         return {pair[side] for pair in self.pairs} | {file for bucket in self.ambiguous for file in bucket[side]}
@@ -48,11 +55,11 @@ class Pairing:
 
 def pair(images: Sequence[File], masks: Sequence[File], exact: bool = False) -> Pairing:
     """Tries ever looser readings of the names. A looser one must pair more to be taken."""
-    places = _place_keys(images, masks)
+    places = place_keys(images, masks)
     most = min(len(images), len(masks))
     best = Pairing()
-    for keys, least_share in _name_keys(images, masks, places):
-        if keys[0] is _numbers and len(best.pairs) >= most / 2:
+    for keys, least_share in name_keys(images, masks, places):
+        if keys[0] is by_numbers and len(best.pairs) >= most / 2:
             break  # The names have shown how they pair. Those left over only share a number by chance.
         pairing = _pair_by(images, masks, keys, places)
         is_better = len(pairing) >= len(best) and (len(pairing.pairs) > len(best.pairs) or not best)
@@ -63,112 +70,7 @@ def pair(images: Sequence[File], masks: Sequence[File], exact: bool = False) -> 
     return best
 
 
-def _name_keys(
-    images: Sequence[File], masks: Sequence[File], places: tuple[Key, Key]
-) -> Iterator[tuple[tuple[Key, Key], float]]:
-    """Keys for both sides, each with the share of files that it must pair to be believed."""
-
-    def whole(file: File) -> Tokens:
-        return file.tokens
-
-    yield (whole, whole), 0
-    names = [[file.tokens for file in spread(files, 2000)] for files in (images, masks)]
-    used = [{token for file in files for token in file.tokens} for files in (images, masks)]
-    constant = [_constant(side) for side in names]
-    one_sided = [
-        Counter(
-            {
-                token: 9
-                for name in names[side]
-                for token in name
-                if _is_role(token, constant[side]) and token not in used[1 - side]
-            }
-        )
-        for side in (0, 1)
-    ]
-    surplus = [one_sided[side] | (constant[side] - constant[1 - side]) for side in (0, 1)]
-    plain, trimmed = (_without(one_sided[0]), _without(one_sided[1])), (_without(surplus[0]), _without(surplus[1]))
-    yield plain, 0
-    if not all(any(map(str.isdigit, side)) for side in surplus) or min(len(images), len(masks)) > 1:
-        yield trimmed, 0
-    yield (
-        (lambda file: places[0](file) + plain[0](file), lambda file: places[1](file) + plain[1](file)),
-        _LOOSE_SHARE,
-    )
-    yield (_numbers, _numbers), _LOOSE_SHARE
-    for pick in (partial(max, key=len), itemgetter(-1), itemgetter(0)):
-        yield (partial(_one_number, pick), partial(_one_number, pick)), _LOOSE_SHARE
-
-
-def _is_role(token: str, constant: Counter[str]) -> bool:
-    return not token.isdigit() and bool(token in constant or hints(token) or split_in(token))
-
-
-def _constant(names: Sequence[Tokens]) -> Counter[str]:
-    """The tokens that nearly all names have, each as often as all of those have it."""
-    carriers = Counter(token for name in names for token in set(name))
-    common = [
-        token
-        for token, count in carriers.items()
-        if count >= (_CONSTANT_SHARE if token.isdigit() else _LOOSE_SHARE) * len(names)
-    ]
-    return Counter({token: min(name.count(token) for name in names if token in name) for token in common})
-
-
-def _dropped(name: Tokens, surplus: Counter[str]) -> Tokens:
-    """Drops from the end, where suffixes are."""
-    kept, left = [], dict(surplus)
-    for token in reversed(name):
-        if left.get(token):
-            left[token] -= 1
-        else:
-            kept.append(token)
-    return tuple(reversed(kept))
-
-
-def _without(surplus: Counter[str]) -> Key:
-    return lambda file: _dropped(file.tokens, surplus)
-
-
-def _numbers(file: File) -> Tokens:
-    return tuple(token for token in file.tokens if token.isdigit()) or (file.path,)
-
-
-def _one_number(pick: Callable[[list[str]], str], file: File) -> Tokens:
-    digits = re.findall(r"\d+", file.stem)
-    return tokens(pick(digits)) if digits else (file.path,)
-
-
-def _place_keys(images: Sequence[File], masks: Sequence[File]) -> tuple[Key, Key]:
-    """A file's folders, less what all of its side have: what is left tells groups of samples apart."""
-    flat = cache(lambda folders: tuple(token for name in folders for token in tokens(name)))
-    places = [[flat(folders) for folders in dict.fromkeys(file.folders for file in files)] for files in (images, masks)]
-    constant = [_in_all(side) for side in places]
-
-    def key(side: int) -> Key:
-        # With one folder alone, a word is only this side's if the other side never uses it.
-        foreign = {token for place in places[1 - side] for token in place} if len(places[side]) == 1 else set()
-        surplus = constant[side] - constant[1 - side]
-        surplus = Counter({token: count for token, count in surplus.items() if token not in foreign})
-
-        def kept(folders: tuple[str, ...]) -> list[str]:
-            return [token for token in _dropped(flat(folders), surplus) if not hints(token)]
-
-        # Words may come in any order. Numbers keep theirs, or patient 1's visit 2 would be patient 2's visit 1.
-        place = cache(lambda folders: tuple(sorted(kept(folders), key=lambda token: "" if token.isdigit() else token)))
-        return lambda file: place(file.folders)
-
-    return key(0), key(1)
-
-
-def _in_all(places: list[Tokens]) -> Counter[str]:
-    common = Counter(places[0])
-    for place in places[1:]:
-        common &= Counter(place)
-    return common
-
-
-def _pair_by(images: Sequence[File], masks: Sequence[File], names: tuple[Key, Key], places: tuple[Key, Key]) -> Pairing:
+def _pair_by(images: Sequence[File], masks: Sequence[File], names: Keys, places: Keys) -> Pairing:
     pairing = Pairing()
     for name, bucket in _buckets((list(images), list(masks)), names).items():
         if len(bucket[0]) == len(bucket[1]) == 1 and name:
@@ -179,7 +81,7 @@ def _pair_by(images: Sequence[File], masks: Sequence[File], names: tuple[Key, Ke
     return pairing
 
 
-def _pair_namesakes(bucket: Bucket, has_name: bool, places: tuple[Key, Key], pairing: Pairing) -> None:
+def _pair_namesakes(bucket: Bucket, has_name: bool, places: Keys, pairing: Pairing) -> None:
     """Folders and splits settle a name that repeats, unless one side has none to compare."""
     by_split = all(any(file.split for file in side) for side in bucket)
     by_place = not has_name or all(any(map(place, side)) for place, side in zip(places, bucket, strict=True))
@@ -188,11 +90,9 @@ def _pair_namesakes(bucket: Bucket, has_name: bool, places: tuple[Key, Key], pai
         return lambda file: (by_split and file.split, by_place and places[side](file))
 
     for images, masks in _buckets(bucket, (key(0), key(1))).values():
-        if (
-            images
-            and masks
-            and (has_name or places[0](images[0]) or all(map(hints, images[0].tokens + masks[0].tokens)))
-        ):
+        if not (images and masks):
+            continue
+        if has_name or places[0](images[0]) or all(map(hints, images[0].tokens + masks[0].tokens)):
             _pair_in_place((images, masks), pairing)
 
 

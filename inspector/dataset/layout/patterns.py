@@ -6,16 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from inspector.dataset.layout.files import File
-from inspector.dataset.layout.words import folded, tokens
+from inspector.dataset.layout.words import tokens
+from inspector.storage import folded
 
 
 def matching(files: Sequence[File], pattern: str) -> list[File]:
     """The files that match, each renamed to what the stars stand for. `?` is any one character.
 
-    A pattern may start with folders, and may leave the extension out.
+    A pattern may start with folders, with either kind of slash, and may leave the extension out.
     """
     wildcards = {"*": "([^/]*)", "?": "[^/]"}
-    body = "".join(wildcards.get(character, re.escape(character)) for character in folded(pattern).removesuffix(".*"))
+    plain = folded(pattern).replace("\\", "/").removesuffix(".*")
+    body = "".join(wildcards.get(character, re.escape(character)) for character in plain)
     expression = re.compile(f"(?:^|/){body}$")
     matched = []
     for file in files:

@@ -2,7 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from inspector.dataset.layout.files import File, by_place, markers, spread
 from inspector.dataset.layout.probing import Prober
@@ -10,52 +11,53 @@ from inspector.dataset.layout.words import Tokens, hints
 
 Sides = tuple[list[File], list[File]]
 """Images and masks."""
-Group = tuple[Tokens, Tokens, str]
-"""Folders, marker words and extension."""
 
 _MOST_PROBED_ONE_BY_ONE = 3000
+
+
+class Group(NamedTuple):
+    """What files have in common that very likely share a role."""
+
+    folders: Tokens
+    marks: Tokens
+    extension: str
 
 
 def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
     """Ever less trusting of the names. The caller takes the first that pairs well."""
     groups = _groups(files)
     # Words that every file carries, such as a top folder called `segmentation`, tell nothing.
-    shared = {word for word in _words(*next(iter(groups))) if all(word in _words(*key) for key in groups)}
-    named = {key: _named_role(key[0], key[1], shared) for key in groups}
+    shared = set.intersection(*({*key.folders, *key.marks} for key in groups))
+    named = {key: _named_role(key.folders, key.marks, shared) for key in groups}
     named |= dict.fromkeys(_images_named_like_masks(groups, named, shared), "image")
-    places_with_masks = {key[0] for key, role in named.items() if role == "mask"}
+    places_with_masks = {key.folders for key, role in named.items() if role == "mask"}
 
     def by_name_first(key: Group) -> bool:
-        if named[key] or key[0] in places_with_masks:
+        if named[key] or key.folders in places_with_masks:
             return named[key] == "mask"
         return prober.mask_share(_paths(spread(groups[key], 3))) > 0.5
 
-    yield _divided(
-        {file: is_mask for key, group in groups.items() for is_mask in [by_name_first(key)] for file in group}
-    )
+    def by_group(holds_masks: Callable[[Group], bool]) -> Sides:
+        verdicts = {key: holds_masks(key) for key in groups}
+        return _divided({file: verdicts[key] for key, group in groups.items() for file in group})
+
+    yield by_group(by_name_first)
     yield _divided({file: is_mask for group in groups.values() for file, is_mask in _by_content(group, prober)})
-    yield _divided({file: named[key] == "mask" for key, group in groups.items() for file in group})
+    yield by_group(lambda key: named[key] == "mask")
     # Drawings look like masks. Then a role word for the images, or else JPEG, is all that is left to go by.
     if "image" in named.values():
-        yield _divided({file: named[key] != "image" for key, group in groups.items() for file in group})
-    yield _divided({file: key[2] not in (".jpg", ".jpeg") for key, group in groups.items() for file in group})
+        yield by_group(lambda key: named[key] != "image")
+    yield by_group(lambda key: key.extension not in (".jpg", ".jpeg"))
     # Or that the drawings have colors, and the masks one channel.
     if len(groups) == 2:
-        yield _divided(
-            {
-                file: is_mask
-                for group in groups.values()
-                for is_mask in [_holds_indices(group, prober)]
-                for file in group
-            }
-        )
+        yield by_group(lambda key: _holds_indices(groups[key], prober))
 
 
 def _images_named_like_masks(
     groups: dict[Group, list[File]], named: dict[Group, str | None], shared: set[str]
 ) -> Iterator[Group]:
     """`images/label_1.png` is an image if there is a `masks/label_1.png`."""
-    by_folder = {key: _named_role(key[0], (), shared) for key in groups}
+    by_folder = {key: _named_role(key.folders, (), shared) for key in groups}
     doubtful = [key for key in groups if (by_folder[key], named[key]) == ("image", "mask")]
     stems = {file.stem for key in groups if doubtful and by_folder[key] == "mask" for file in groups[key]}
     return (key for key in doubtful if any(file.stem in stems for file in groups[key]))
@@ -67,19 +69,14 @@ def _holds_indices(group: list[File], prober: Prober) -> bool:
 
 
 def _groups(files: Sequence[File]) -> dict[Group, list[File]]:
-    """Files that very likely share a role: by folders, marker words and extension."""
     groups = defaultdict(list)
     everywhere = markers(files)  # With a folder for each sample, no name recurs within a folder.
     for place, members in by_place(files).items():
         marking = markers(members) | everywhere
         for file in members:
             words = tuple(token for token in file.tokens if token in marking)
-            groups[place, words, os.path.splitext(file.path)[1].lower()].append(file)
+            groups[Group(place, words, os.path.splitext(file.path)[1].lower())].append(file)
     return groups
-
-
-def _words(place: Tokens, marks: Tokens, extension: str) -> Tokens:
-    return (*place, *marks)
 
 
 def _named_role(place: Tokens, marks: Tokens, shared: set[str]) -> str | None:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from inspector.dataset.layout.files import File, by_place, common_folders, markers
-from inspector.dataset.layout.words import folded, hints, split_in, tokens, words
+from inspector.dataset.layout.words import hints, split_in, tokens, words
+from inspector.storage import folded
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,15 +83,12 @@ class _OtherSide:
         return tuple(filter(None, (self._own_part(name) for name in named if name in common)))
 
     def _own_part(self, name: str) -> str:
-        if folded(name) in self._folders or (
-            not hints(name) and not name.isdigit() and set(tokens(name)) <= self.tokens
-        ):
+        names_samples = not hints(name) and not name.isdigit() and set(tokens(name)) <= self.tokens
+        if names_samples or folded(name) in self._folders:
             return ""
         parts = words(name)
-        is_numbered_group = any(
-            folded(word) in self._words and not hints(word) and not word.isdigit() for word in parts
-        )
-        if is_numbered_group and any(word.isdigit() for word in parts):
+        shared = (word for word in parts if folded(word) in self._words and not hints(word) and not word.isdigit())
+        if any(shared) and any(word.isdigit() for word in parts):  # A numbered group, as in `patient_3_masks`.
             return "_".join(word for word in parts if hints(word))
         own = [word for word in parts if hints(word) or word.isdigit() or folded(word) not in self._varying]
         return name if own == parts else "_".join(own)

@@ -11,24 +11,10 @@ from inspector.dataset.layout.lookup import Lookup
 from inspector.dataset.layout.words import hints, split_in, tokens
 from inspector.dataset.model import SPLITS, Dataset
 from inspector.errors import InspectorError
+from inspector.spreadsheet import read_text
 from inspector.wording import counted
 
-_FILLERS = {
-    "list",
-    "lists",
-    "set",
-    "split",
-    "ids",
-    "id",
-    "files",
-    "file",
-    "names",
-    "images",
-    "image",
-    "data",
-    "pairs",
-    "seg",
-}
+_FILLER = re.compile(r"lists?|set|split|ids?|files?|names|images?|data|pairs|seg")
 _MOST_FOLDERS = 8
 
 
@@ -58,7 +44,7 @@ def _lists_by_folder(texts: Sequence[str]) -> dict[str, list[tuple[str, str]]]:
     for path in texts:
         folder, name = os.path.split(path)
         stem, extension = os.path.splitext(name)
-        rest = [token for token in tokens(stem) if token not in _FILLERS and not token.isdigit()]
+        rest = [token for token in tokens(stem) if not (_FILLER.fullmatch(token) or token.isdigit())]
         if extension.lower() != ".json" and len(rest) == 1 and (split := split_in(rest[0])):
             folders[folder].append((split, path))
         elif extension.lower() != ".json" and "".join(rest) == "trainval":
@@ -71,17 +57,19 @@ def _lists_by_folder(texts: Sequence[str]) -> dict[str, list[tuple[str, str]]]:
 
 def _listed(lists: list[tuple[str, str]], lookup: Lookup) -> dict[int, list[str]]:
     """The splits of each listed sample, `train` first."""
-    from inspector.spreadsheet import read_text
-
     splits: dict[int, list[str]] = defaultdict(list)
     for split, path in sorted(lists, key=lambda entry: SPLITS.index(entry[0])):
-        with suppress(InspectorError, OSError):
+        with suppress(InspectorError):
             for line in read_text(path).splitlines():
-                # The whole line may be a name with spaces, or its first column may be.
-                names = (line, re.split(r"[,;\t]", line)[0], *line.split()[:1])
-                found = next(
-                    filter(None, (lookup.find(name.strip(' "')) for name in names if name.strip())), set[int]()
-                )
+                found = _named_in(line, lookup)
                 if len(found) == 1 and split not in splits[at := found.pop()]:
                     splits[at].append(split)
     return splits
+
+
+def _named_in(line: str, lookup: Lookup) -> set[int]:
+    """The whole line may be a name with spaces, or its first column may be."""
+    for name in (line, re.split(r"[,;\t]", line)[0], *line.split()[:1]):
+        if name.strip() and (found := lookup.find(name.strip(' "'))):
+            return found
+    return set()

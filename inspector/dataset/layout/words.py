@@ -1,8 +1,9 @@
 """Cuts names into words, and knows what the usual words hint at. Hints are never required."""
 
 import re
-import unicodedata
 from functools import lru_cache
+
+from inspector.storage import folded
 
 Tokens = tuple[str, ...]
 
@@ -25,10 +26,6 @@ _TOKEN = re.compile(r"[^\W\d_]+|\d+|[^\w\s.,()\[\]-]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ROLE = r"masks?|labels?|images?|imgs?|annot(?:ations?)?"
 _GLUED = re.compile(rf"(?:({_ROLE})(.+)|(.+?)({_ROLE}))")
-
-
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
 
 
 def tokens(text: str) -> Tokens:
@@ -73,9 +70,6 @@ def without_split(folder: str) -> str:
     """`masks` for train_masks, and nothing for training."""
     if not split_in(folder):
         return folder
-    parts = [
-        part
-        for word in words(_CAMEL_HUMP.sub(" ", folder))
-        for part in ([word] if not split_in(word) else tokens(word))
-    ]
+    spaced = words(_CAMEL_HUMP.sub(" ", folder))
+    parts = [part for word in spaced for part in (tokens(word) if split_in(word) else [word])]
     return "_".join(part for part in parts if not split_in(part) and part not in ("Tr", "Ts", "Vl"))

@@ -4,7 +4,7 @@ import os
 
 from inspector.errors import InspectorError
 from inspector.palette.formats.catalog import FORMATS, WRITABLE, Format, format_for
-from inspector.palette.formats.source import Source
+from inspector.palette.formats.text import MapText
 from inspector.palette.model import InvalidPalette, Palette
 from inspector.spreadsheet import read_text
 from inspector.storage import PathLike, write_atomically
@@ -56,7 +56,7 @@ def write_palette(palette: Palette, path: PathLike, format: str | None = None) -
 def _parse(text: str) -> tuple[Format, Palette]:
     if len(text) > MOST_BYTES:
         raise InvalidPalette(_TOO_LARGE)
-    source = Source.of(text)
+    source = MapText.of(text)
     readings = ((format, format.read(source)) for format in FORMATS if format.read)
     return next((format, palette) for format, palette in readings if palette is not None)
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from inspector.palette.formats import documents, lines, native, python, table
 from inspector.palette.formats.flattening import Room, Row
-from inspector.palette.formats.source import Source
+from inspector.palette.formats.text import MapText
 from inspector.palette.model import Palette
 
-Reader = Callable[[Source], Palette | None]
+Reader = Callable[[MapText], Palette | None]
 Writer = Callable[[Palette], tuple[str, list[str]]]
 
 _LINE_BREAK = r"[\x00-\x1f\x85\u2028\u2029]"
@@ -83,6 +83,7 @@ FORMATS = (
         ("label_colors.txt",),
     ),
     Format("headless", "CSV without a header", table.read_headless),
+    Format("named-colors", "Names with r g b", lines.NAMED_COLORS.read),
     Format("numbered", "Numbered names", lines.read_numbered),
     Format(
         "names",

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from inspector.palette.formats import native
-from inspector.palette.formats.entries import (
+from inspector.palette.formats.definitions import (
     HEX_COLOR,
     WHOLE_NUMBER,
-    Entry,
+    Definition,
     check_count,
     color_of,
     exact,
@@ -17,14 +17,14 @@ from inspector.palette.formats.entries import (
     number_of,
 )
 from inspector.palette.formats.flattening import Row
-from inspector.palette.formats.source import Source
+from inspector.palette.formats.text import MapText
 from inspector.palette.model import InvalidPalette, Palette
 from inspector.values import is_whole
 
 _UNKNOWN = 'It is not a label map. Give a list of colors or names, or a dict such as {"road": [128, 64, 128]}.'
 
 
-def read_native(source: Source) -> Palette | None:
+def read_native(source: MapText) -> Palette | None:
     document = source.document
     if not isinstance(document, dict):
         return None
@@ -33,26 +33,26 @@ def read_native(source: Source) -> Palette | None:
     return None
 
 
-def read_datumaro(source: Source) -> Palette | None:
+def read_datumaro(source: MapText) -> Palette | None:
     names = _member(source.document, "label_map")
     if not isinstance(names, dict):
         return None
     return _paired(list(names.values()), _member(source.document, "segmentation_colors"))
 
 
-def read_supervisely(source: Source) -> Palette | None:
+def read_supervisely(source: MapText) -> Palette | None:
     classes = _member(source.document, "classes")
     if not (isinstance(classes, list) and classes and _member(classes[0], "title") is not None):
         return None
     # Its ids are database keys, and its order is not what any mask holds.
-    entries = [replace(entry, index=None) for entry in _entries(classes)]
-    return replace(label_map(entries), open_to="colors")
+    definitions = [replace(definition, index=None) for definition in _definitions(classes)]
+    return replace(label_map(definitions), open_to="colors")
 
 
-def reader_of(*keys: str) -> Callable[[Source], Palette | None]:
+def reader_of(*keys: str) -> Callable[[MapText], Palette | None]:
     """For a label map that a larger document holds under one of these keys."""
 
-    def read(source: Source) -> Palette | None:
+    def read(source: MapText) -> Palette | None:
         for key in keys:
             inner = _member(source.document, key)
             if isinstance(inner, list | tuple | dict) and _kind([inner]) != "color":
@@ -63,7 +63,7 @@ def reader_of(*keys: str) -> Callable[[Source], Palette | None]:
     return read
 
 
-def read_collection(source: Source) -> Palette | None:
+def read_collection(source: MapText) -> Palette | None:
     return None if source.document is None else _collection(source.document)
 
 
@@ -88,55 +88,54 @@ def _member(holder: Any, *keys: str) -> Any:
 
 
 def _paired(names: Sequence[Any], colors: Any) -> Palette:
-    entries = _entries(names)
+    definitions = _definitions(names)
     if not colors:
-        return label_map(entries)
-    if not isinstance(colors, list | tuple) or len(colors) != len(entries):
-        raise InvalidPalette(f"It has {len(entries):,} names, but not as many colors. Give each name one color.")
-    pairs = zip(entries, colors, strict=True)
-    return label_map([replace(entry, color=color_of(color, entry.place)) for entry, color in pairs])
+        return label_map(definitions)
+    if not isinstance(colors, list | tuple) or len(colors) != len(definitions):
+        raise InvalidPalette(f"It has {len(definitions):,} names, but not as many colors. Give each name one color.")
+    pairs = zip(definitions, colors, strict=True)
+    return label_map([replace(definition, color=color_of(color, definition.place)) for definition, color in pairs])
 
 
 def _collection(document: Any) -> Palette:
     if isinstance(document, list | tuple):
-        return label_map(_entries(document))
+        return label_map(_definitions(document))
     if not isinstance(document, dict):
         raise InvalidPalette(_UNKNOWN)
     check_count(len(document))
     key_kind, kind = _kind(list(document)), _kind(list(document.values()))
     if key_kind == "number" and kind == "number":
-        if all(isinstance(name, str) for name in document.values()):
-            kind = "name"
-        else:
+        if not all(isinstance(name, str) for name in document.values()):
             return _remapping(document)
+        kind = "name"
     if key_kind == kind and document:
         raise InvalidPalette(_UNKNOWN)
     places = (f"Entry {number}" for number in range(1, len(document) + 1))
     pairs = zip(places, document.items(), strict=True)
-    return label_map([_with(_with(Entry(place), key_kind, key), kind, item) for place, (key, item) in pairs])
+    return label_map([_with(_with(Definition(place), key_kind, key), kind, item) for place, (key, item) in pairs])
 
 
 def _remapping(document: dict[Any, Any]) -> Palette:
     """Stored integers to class indices."""
-    entries = [
-        Entry(f"Entry {at}", index=number_of(index, f"Entry {at}"), value=number_of(value, f"Entry {at}"))
+    definitions = [
+        Definition(f"Entry {at}", index=number_of(index, f"Entry {at}"), value=number_of(value, f"Entry {at}"))
         for at, (value, index) in enumerate(document.items(), 1)
     ]
-    indices = {entry.index or 0 for entry in entries}
-    return exact(entries, {index for index in indices if index < 0 or (index == 255 and 254 not in indices)})
+    indices = {definition.index or 0 for definition in definitions}
+    return exact(definitions, {index for index in indices if index < 0 or (index == 255 and 254 not in indices)})
 
 
-def _entries(items: Sequence[Any]) -> list[Entry]:
+def _definitions(items: Sequence[Any]) -> list[Definition]:
     check_count(len(items))
     kind = _kind(items)
     if kind == "number" and items and not isinstance(items[0], str):
         raise InvalidPalette("It is a list of bare numbers. Group them into colors, as in [[0, 0, 0], [128, 0, 0]].")
     kind = "name" if kind == "number" else kind
-    entries = [_with(Entry(f"Entry {number}"), kind, item) for number, item in enumerate(items, 1)]
-    unnumbered = [entry for entry in entries if entry.index is None]
-    if 0 < len(unnumbered) < len(entries):
+    definitions = [_with(Definition(f"Entry {number}"), kind, item) for number, item in enumerate(items, 1)]
+    unnumbered = [definition for definition in definitions if definition.index is None]
+    if 0 < len(unnumbered) < len(definitions):
         raise InvalidPalette(f"{unnumbered[0].place} has no id, though others do. Give it one.")
-    return entries
+    return definitions
 
 
 def _kind(items: Sequence[Any]) -> str:
@@ -156,23 +155,23 @@ def _is_color(item: Any) -> bool:
     return isinstance(item, list | tuple) and len(item) > 1 and all(isinstance(part, int | float) for part in item)
 
 
-def _with(entry: Entry, kind: str, item: Any) -> Entry:
+def _with(definition: Definition, kind: str, item: Any) -> Definition:
     if kind == "number":
-        return replace(entry, index=number_of(item, entry.place))
+        return replace(definition, index=number_of(item, definition.place))
     if kind == "color":
-        return replace(entry, color=color_of(item, entry.place))
+        return replace(definition, color=color_of(item, definition.place))
     if kind == "record":
-        return _with_record(entry, item)
+        return _with_record(definition, item)
     if not isinstance(item, str):
-        raise InvalidPalette(f"{entry.place} needs a name that is text. Put it in quotes.")
-    return replace(entry, name=item)
+        raise InvalidPalette(f"{definition.place} needs a name that is text. Put it in quotes.")
+    return replace(definition, name=item)
 
 
-def _with_record(entry: Entry, record: Any) -> Entry:
+def _with_record(definition: Definition, record: Any) -> Definition:
     if isinstance(record, list | tuple):
         parts = {_kind([part]): part for part in record}
         if len(parts) < len(record) or "record" in parts:
-            raise InvalidPalette(f"{entry.place} is ambiguous. Keep one name, one number and one color.")
+            raise InvalidPalette(f"{definition.place} is ambiguous. Keep one name, one number and one color.")
     else:
         parts = {
             "name": _member(record, "readable", "name", "title", "label"),
@@ -180,7 +179,7 @@ def _with_record(entry: Entry, record: Any) -> Entry:
             "number": _member(record, "index", "id"),
         }
     if parts.get("name") is None and parts.get("color") is None:
-        raise InvalidPalette(f"{entry.place} has neither a name nor a color. Check that this is a label map.")
+        raise InvalidPalette(f"{definition.place} has neither a name nor a color. Check that this is a label map.")
     for kind, part in parts.items():
-        entry = entry if part is None else _with(entry, kind, part)
-    return entry
+        definition = definition if part is None else _with(definition, kind, part)
+    return definition

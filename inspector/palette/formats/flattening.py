@@ -36,12 +36,10 @@ class Room:
         return [rows.get(index) or Row(index, f"unused_{index}", next(spare)) for index in range(palette.class_count)]
 
     def losses(self, palette: Palette) -> list[str]:
-        gaps = [] if self.gaps else [index for index in range(palette.class_count) if index not in palette.by_index]
+        gaps = [] if self.gaps else [str(at) for at in range(palette.class_count) if at not in palette.by_index]
         renamed = [f"{c.name!r} as {self._name(c)!r}" for c in palette.classes if self._name(c) != c.name]
         sentences = {
-            "The format numbers classes by their order, so placeholder classes fill the gaps at {}.": list(
-                map(str, gaps)
-            ),
+            "The format numbers classes by their order, so placeholder classes fill the gaps at {}.": gaps,
             "The format cannot hold some names, and writes {}.": renamed,
             "The format cannot mark values as ignored, and leaves out {}.": list(map(spelled, palette.ignore)),
         } | (_color_losses(palette) if self.colors else _number_losses(palette))

@@ -5,7 +5,7 @@ import textwrap
 import warnings
 from typing import Any
 
-from inspector.palette.formats.entries import refuse_repeats
+from inspector.palette.formats.definitions import refuse_repeats
 from inspector.palette.model import MAX_CLASSES, InvalidPalette, Palette
 from inspector.templates import render
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import dropwhile
 
-from inspector.palette.formats.entries import (
+from inspector.palette.formats.definitions import (
     HEX_COLOR,
     WHOLE_NUMBER,
-    Entry,
+    Definition,
     check_count,
     color_of,
     exact,
@@ -16,9 +16,9 @@ from inspector.palette.formats.entries import (
     number_of,
 )
 from inspector.palette.formats.flattening import Row
-from inspector.palette.formats.source import Source
+from inspector.palette.formats.text import MapText
 from inspector.palette.model import InvalidPalette, LabelClass, Palette
-from inspector.spreadsheet import csv_text
+from inspector.spreadsheet import Rows, csv_text
 from inspector.values import Value, as_value, display_color
 
 Cells = dict[str, str]
@@ -51,14 +51,14 @@ _SHAPES = {
 }
 
 
-def read(source: Source) -> Palette | None:
+def read(source: MapText) -> Palette | None:
     for at, (line, cells) in enumerate(source.rows[:20]):
         if columns := _columns(cells):
             return _palette(_checked(columns, line), source.rows[at + 1 :], len(cells))
     return None
 
 
-def read_headless(source: Source) -> Palette | None:
+def read_headless(source: MapText) -> Palette | None:
     rows = [row for row in source.rows if not row[1][0].startswith("# ")]
     rows = list(dropwhile(lambda row: _is_title(row[1]), rows))
     shape = "".join(map(_shape, rows[0][1][:6])) if rows else ""
@@ -120,7 +120,7 @@ def _checked(columns: dict[str, int], line: int) -> dict[str, int]:
     return columns
 
 
-def _palette(columns: dict[str, int], rows: list[tuple[int, list[str]]], width: int) -> Palette:
+def _palette(columns: dict[str, int], rows: Rows, width: int) -> Palette:
     if "index" not in columns:
         check_count(len(rows))
     records = [(f"Line {line}", _cells(columns, line, cells, width)) for line, cells in rows if not _is_comment(cells)]
@@ -128,7 +128,7 @@ def _palette(columns: dict[str, int], rows: list[tuple[int, list[str]]], width: 
         return _exact_palette(records)
     if all(WHOLE_NUMBER.fullmatch(cells.get("maybe_index", "")) for _, cells in records):
         records = [(place, cells | {"index": cells["maybe_index"]}) for place, cells in records]
-    return label_map([_entry(place, cells) for place, cells in records], numbers_first="value" in columns)
+    return label_map([_definition(place, cells) for place, cells in records], numbers_first="value" in columns)
 
 
 def _is_title(cells: list[str]) -> bool:
@@ -145,10 +145,10 @@ def _cells(columns: dict[str, int], line: int, cells: list[str], width: int) -> 
     return {role: cells[at] if at < len(cells) else "" for role, at in columns.items()}
 
 
-def _entry(place: str, cells: Cells) -> Entry:
+def _definition(place: str, cells: Cells) -> Definition:
     color = [cells[channel] for channel in "rgb"] if "r" in cells else cells.get("color")
     number = cells.get("index", cells.get("value"))
-    return Entry(
+    return Definition(
         place,
         cells.get("name", ""),
         None if color is None else color_of(color, place),
@@ -162,19 +162,19 @@ def _exact_palette(records: list[tuple[str, Cells]]) -> Palette:
         return label_map([])
     place, first = records[0]
     ignore_index = number_of(first.get("ignore_index") or 255, place)
-    palette = exact([_exact_entry(place, cells) for place, cells in records], {ignore_index})
+    palette = exact([_exact_definition(place, cells) for place, cells in records], {ignore_index})
     return replace(palette, ignore_index=ignore_index)
 
 
-def _exact_entry(place: str, cells: Cells) -> Entry:
+def _exact_definition(place: str, cells: Cells) -> Definition:
     channels = [cells[channel] for channel in "rgba" if cells.get(channel)]
     look = cells.get("display") or (cells.get("value") and (channels or cells.get("color")))
-    entry = Entry(
+    definition = Definition(
         place, cells.get("name", ""), color_of(look, place) if look else None, number_of(cells["index"], place)
     )
     if cells.get("value"):
-        return replace(entry, value=number_of(cells["value"], place))
+        return replace(definition, value=number_of(cells["value"], place))
     try:
-        return replace(entry, value=as_value([number_of(part, place) for part in channels]) if channels else None)
+        return replace(definition, value=as_value([number_of(part, place) for part in channels]) if channels else None)
     except ValueError as error:
         raise InvalidPalette(f"{place} has {','.join(channels)} as its color. Write three numbers.") from error

@@ -17,7 +17,9 @@ _VOID_NAME = re.compile(r"ignore|void|unlabel|border|boundary|no.?data|unknown",
 
 
 @dataclass(frozen=True)
-class Entry:
+class Definition:
+    """What a label map says of one class, or of one of its values."""
+
     place: str
     """For messages: `Line 3`."""
     name: str = ""
@@ -42,7 +44,7 @@ def color_of(raw: Any, place: str) -> Color:
     """From hex, from three numbers, or from text that holds them. An alpha is dropped."""
     parts = raw
     if isinstance(raw, str):
-        if match := HEX_COLOR.fullmatch(raw.strip()) or HEX_COLOR.fullmatch(f"#{raw}" * (len(raw) == 6)):
+        if match := HEX_COLOR.fullmatch(raw.strip()) or (len(raw) == 6 and HEX_COLOR.fullmatch(f"#{raw}")):
             parts = list(bytes.fromhex(match[1] or "".join(2 * digit for digit in match[2])))
         else:
             parts = re.split(r"[\s,;]+", raw.lower().strip().removeprefix("rgba").removeprefix("rgb").strip("()[] "))
@@ -67,36 +69,43 @@ def check_count(count: int) -> None:
         raise InvalidPalette(f"It lists {count:,} classes, and the limit is {MAX_CLASSES:,}. Shorten it.")
 
 
-def label_map(entries: Sequence[Entry], numbers_first: bool = False) -> Palette:
+def label_map(definitions: Sequence[Definition], numbers_first: bool = False) -> Palette:
     """Maps the colors if there are any, and otherwise the numbers, until it is fitted to masks."""
-    if not entries:
+    if not definitions:
         raise InvalidPalette("It lists no classes. Give a label map with at least one.")
-    entries = [replace(entry, index=at) if entry.index is None else entry for at, entry in enumerate(entries)]
-    has_colors = any(entry.color for entry in entries)
-    ignored = _ignored_indices(entries, has_colors and not numbers_first)
+    definitions = [
+        replace(definition, index=at) if definition.index is None else definition
+        for at, definition in enumerate(definitions)
+    ]
+    has_colors = any(definition.color for definition in definitions)
+    ignored = _ignored_indices(definitions, has_colors and not numbers_first)
     if has_colors and not numbers_first:
-        palette = exact([replace(entry, value=entry.color) for entry in entries], ignored)
+        palette = exact([replace(definition, value=definition.color) for definition in definitions], ignored)
     else:
-        palette = _gray_levels_numbered(exact([replace(entry, value=entry.index) for entry in entries], ignored))
+        palette = _gray_levels_numbered(
+            exact([replace(definition, value=definition.index) for definition in definitions], ignored)
+        )
     return replace(palette, open_to="either" if has_colors else "numbers")
 
 
-def exact(entries: Sequence[Entry], ignored: set[int]) -> Palette:
-    """Entries with one index are one class. Where two classes have one color, the first keeps it."""
-    owners: dict[Value, Entry] = {}
-    firsts: dict[int, Entry] = {}
+def exact(definitions: Sequence[Definition], ignored: set[int]) -> Palette:
+    """Definitions with one index are one class. Where two classes have one color, the first keeps it."""
+    owners: dict[Value, Definition] = {}
+    firsts: dict[int, Definition] = {}
     shared = []
-    for entry in entries:
-        if entry.index is not None and entry.index not in ignored:
-            _check_index(entry.index, entry.place)
-            firsts.setdefault(entry.index, entry)
-        owner = entry if entry.value is None else owners.setdefault(entry.value, entry)
-        if owner.index in ignored and entry.index in ignored:
+    for definition in definitions:
+        if definition.index is not None and definition.index not in ignored:
+            _check_index(definition.index, definition.place)
+            firsts.setdefault(definition.index, definition)
+        owner = definition if definition.value is None else owners.setdefault(definition.value, definition)
+        if owner.index in ignored and definition.index in ignored:
             continue
-        if isinstance(entry.value, int) and (owner.index, owner.name) != (entry.index, entry.name):
-            raise InvalidPalette(f"{entry.place} repeats the number {spelled(entry.value)}. Give each class its own.")
-        if isinstance(entry.value, tuple) and owner.index != entry.index:
-            shared.append(SharedColor(entry.value, _name(owner), _name(entry)))
+        if isinstance(definition.value, int) and (owner.index, owner.name) != (definition.index, definition.name):
+            raise InvalidPalette(
+                f"{definition.place} repeats the number {spelled(definition.value)}. Give each class its own."
+            )
+        if isinstance(definition.value, tuple) and owner.index != definition.index:
+            shared.append(SharedColor(definition.value, _name(owner), _name(definition)))
     check_count(len(firsts))
     stored: dict[int | None, list[Value]] = {}
     for value, owner in owners.items():
@@ -105,13 +114,13 @@ def exact(entries: Sequence[Entry], ignored: set[int]) -> Palette:
     return replace(Palette.of(classes, stored.get(None, ())), shared_colors=tuple(shared))
 
 
-def _class(index: int, first: Entry, stored: list[Value]) -> LabelClass:
+def _class(index: int, first: Definition, stored: list[Value]) -> LabelClass:
     own = display_color(first.value) if isinstance(first.value, tuple) else distinct_color(index)
     return LabelClass(index, _name(first), first.color or own, tuple(stored))
 
 
-def _name(entry: Entry) -> str:
-    return entry.name or f"class {entry.index}"
+def _name(definition: Definition) -> str:
+    return definition.name or f"class {definition.index}"
 
 
 def _check_index(index: int, place: str) -> None:
@@ -121,17 +130,17 @@ def _check_index(index: int, place: str) -> None:
         raise InvalidPalette(f"{place} has the index {index}. Use 0 to {HIGHEST_INDEX}.")
 
 
-def _ignored_indices(entries: Sequence[Entry], by_color: bool) -> set[int]:
-    indices = {entry.index or 0 for entry in entries}
+def _ignored_indices(definitions: Sequence[Definition], by_color: bool) -> set[int]:
+    indices = {definition.index or 0 for definition in definitions}
     ignored = {index for index in indices if index < 0}
     top = max(indices)
-    if top == 255 and all(entry.name == "ignore" for entry in entries if entry.index == top):
+    if top == 255 and all(definition.name == "ignore" for definition in definitions if definition.index == top):
         ignored.add(top)
     elif top in (255, 65535) and top - 1 not in indices:
         # In a binary map, or among bare gray levels, white is a class unless its name says otherwise.
-        named = any(_VOID_NAME.search(entry.name) for entry in entries if entry.index == top)
-        ignored |= {top} if named or (by_color and len(entries) > 2) else set()
-    elif entries[-1].color == VOC_VOID and _VOID_NAME.search(entries[-1].name) and entries[-1].index == top:
+        named = any(_VOID_NAME.search(definition.name) for definition in definitions if definition.index == top)
+        ignored |= {top} if named or (by_color and len(definitions) > 2) else set()
+    elif definitions[-1].color == VOC_VOID and _VOID_NAME.search(definitions[-1].name) and definitions[-1].index == top:
         ignored.add(top)
     return ignored
 

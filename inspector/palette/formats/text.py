@@ -1,5 +1,6 @@
 """A label map's text, in the shapes that the readers look at. Each is parsed at most once."""
 
+import csv
 import json
 import re
 from dataclasses import dataclass
@@ -7,9 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from inspector.palette.formats import python
-from inspector.palette.formats.entries import refuse_repeats
+from inspector.palette.formats.definitions import refuse_repeats
 from inspector.palette.model import MAX_CLASSES, InvalidPalette
-from inspector.spreadsheet import csv_rows
+from inspector.spreadsheet import Rows, csv_rows
 
 # Twice the classes leaves room for comments, and for several values to a class.
 _MOST_LINES = 2 * MAX_CLASSES
@@ -20,11 +21,11 @@ _JSON = re.compile(r'[\s\[]*\{\s*"')
 
 
 @dataclass(frozen=True)
-class Source:
+class MapText:
     text: str
 
     @classmethod
-    def of(cls, text: str) -> "Source":
+    def of(cls, text: str) -> "MapText":
         """Without the code fences and `//` comments that come along with pasted text."""
         return cls(_WRAPPING.sub("", text.removeprefix("\ufeff")))
 
@@ -41,12 +42,12 @@ class Source:
 
     @cached_property
     def lines(self) -> list[tuple[int, str]]:
-        """With their numbers, without blank lines and comments."""
-        numbered = enumerate(map(str.strip, self._all_lines), 1)
+        """With their numbers, without blank lines, comments and a spreadsheet's quotes."""
+        numbered = enumerate((_unquoted(line.strip()) for line in self._all_lines), 1)
         return [(number, line) for number, line in numbered if line.strip(",;") and not _COMMENT.match(line)]
 
     @cached_property
-    def rows(self) -> list[tuple[int, list[str]]]:
+    def rows(self) -> Rows:
         return csv_rows(self.text) if self.lines else []
 
     @cached_property
@@ -63,3 +64,13 @@ class Source:
             if isinstance(as_json, json.JSONDecodeError) and _JSON.match(self.text):
                 raise InvalidPalette(f"Line {as_json.lineno} is not valid JSON: {as_json.msg}. Correct it.") from None
             raise
+
+
+def _unquoted(line: str) -> str:
+    """A spreadsheet saves each line as a row of cells, and may quote them."""
+    if not line.startswith('"'):
+        return line
+    try:
+        return ",".join(next(csv.reader([line], strict=True))).rstrip(",").strip()
+    except csv.Error:
+        return line

@@ -1,57 +1,27 @@
-"""Where the program keeps its own files, and how it writes a file so that a crash cannot leave half of it."""
+"""Writes files and folders so that a crash cannot leave half of one."""
 
-import itertools
 import os
 import shutil
 import sys
-import uuid
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from inspector.errors import DataError, InspectorError, reason
+from inspector.storage.paths import PathLike
 
-PathLike = str | os.PathLike[str]
-
-_APPLICATION = "mask-inspector"
-_PACKAGE = Path(__file__).parent
+# Windows renames nothing that is open, and virus scanners and indexers open each new file for a moment.
+_RENAME_PAUSES = (0.01, 0.05, 0.2, 0.5, 1) if sys.platform == "win32" else ()
 
 
 class FolderTaken(DataError):
     """An output folder already holds something."""
 
 
-def resource(name: str) -> Path:
-    """A bundled file. A wheel holds `resources/` inside the package; a checkout holds it beside."""
-    inside = _PACKAGE / "resources"
-    return (inside if inside.is_dir() else _PACKAGE.parent / "resources") / name
-
-
-def cache_folder() -> Path:
-    return _user_folder("cache")
-
-
-def data_folder() -> Path:
-    return _user_folder("data")
-
-
-def _user_folder(kind: str) -> Path:
-    if home := os.environ.get("INSPECTOR_HOME"):
-        return Path(home, kind)
-    import platformdirs
-
-    find = platformdirs.user_cache_path if kind == "cache" else platformdirs.user_data_path
-    return find(_APPLICATION, appauthor=False)
-
-
-def absolute(path: PathLike) -> str:
-    """Without resolving links, so that messages show paths as the user knows them."""
-    return os.path.abspath(os.path.expanduser(path))
-
-
 def write_atomically(path: PathLike, text: str) -> None:
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{uuid.uuid4().hex[:12]}.tmp")
+    draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -59,7 +29,7 @@ def write_atomically(path: PathLike, text: str) -> None:
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+            rename(draft, target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
@@ -77,31 +47,25 @@ def staged_folder(target: Path) -> Iterator[Path]:
     """A hidden folder beside `target`, which takes its name when the block ends and is removed if it fails."""
     require_empty(target)
     target = target.resolve()
-    stage = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    stage = target.with_name(f".{target.name}.{os.urandom(4).hex()}.partial")
     stage.mkdir(parents=True)
     try:
         yield stage
         require_empty(target)
         if target.exists():
             target.rmdir()
-        stage.rename(target)
+        rename(stage, target)
     finally:
         shutil.rmtree(stage, ignore_errors=True)
 
 
-def unused_name(folder: Path) -> Path:
-    """`folder`, or the first of `folder-2`, `folder-3`, ... that does not exist."""
-    numbered = (folder.with_name(f"{folder.name}-{number}") for number in itertools.count(2))
-    return next(path for path in itertools.chain([folder], numbered) if not os.path.lexists(path))
-
-
-def stamp_of(path: str) -> str | None:
-    """Changes whenever the file does, also where a copy has kept the modification time."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+def rename(source: Path, target: Path) -> None:
+    """Replaces a file that has the name."""
+    for pause in _RENAME_PAUSES:
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(pause)
+    return os.replace(source, target)
 
 
 @contextmanager
@@ -111,6 +75,7 @@ def locked(path: Path) -> Iterator[None]:
         if sys.platform == "win32":
             import msvcrt
 
+            file.seek(0)  # The lock is on a byte, which must be the same for all.
             try:
                 msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
             except PermissionError as error:

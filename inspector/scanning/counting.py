@@ -1,0 +1,51 @@
+"""From the facts of each mask to the census of all, and to where each of its entries occurs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from inspector import values
+from inspector.noise import find_noise
+from inspector.palette import Census
+from inspector.scanning.facts import MaskFacts
+from inspector.values import Array, Codes
+
+_NO_MASK = MaskFacts()
+
+
+@dataclass(frozen=True, eq=False)
+class Occurrences:
+    """One row for each entry of each mask: the sample, the entry's place in the census, and its pixels there."""
+
+    samples: Array
+    entries: Array
+    pixels: Array
+
+    def tally(self, group_of_entry: Array, groups: int) -> tuple[Codes, Codes]:
+        """The pixels and the files of each group of entries."""
+        group = group_of_entry[self.entries]
+        pixels = np.bincount(group, self.pixels, groups).astype(np.int64)
+        return pixels, np.bincount(values.distinct(self.samples * groups + group) % max(1, groups), minlength=groups)
+
+    def holders(self, chosen_entries: Array) -> Array:
+        """The samples that hold any entry for which `chosen_entries` is true."""
+        return values.distinct(self.samples[chosen_entries[self.entries]])
+
+
+def count_entries(facts: Sequence[MaskFacts | None], whole: Census | None) -> tuple[Census, Occurrences]:
+    """A part of a mask set takes its reading and its noise from the `whole`."""
+    masks = [mask or _NO_MASK for mask in (*facts, _NO_MASK)]  # NumPy cannot concatenate nothing.
+    entries, places = np.unique(np.concatenate([mask.entries for mask in masks]), return_inverse=True)
+    pixels = np.concatenate([mask.counts for mask in masks])
+    samples = np.repeat(np.arange(len(masks)), [len(mask.entries) for mask in masks])
+    census = Census.of(
+        entries, np.bincount(places, pixels, len(entries)).astype(np.int64), whole.reading if whole else None
+    )
+    if whole:
+        census = replace(census, noise=whole.noise[np.searchsorted(whole.entries, entries)])
+    elif len(entries):
+        evidence = np.concatenate([mask.evidence for mask in masks if len(mask.entries)])
+        lossy = np.array([bool(mask.header and mask.header.lossy) for mask in masks])[samples]
+        census = replace(census, noise=find_noise(entries, places, samples, pixels, evidence, lossy, census.reading))
+    return census, Occurrences(samples, places, pixels)

@@ -1,0 +1,30 @@
+"""Where the program keeps its own files."""
+
+import os
+from pathlib import Path
+
+_APPLICATION = "mask-inspector"
+_PACKAGE = Path(__file__).parents[1]
+
+
+def resource(name: str) -> Path:
+    """A bundled file. A wheel holds `resources/` inside the package; a checkout holds it beside."""
+    inside = _PACKAGE / "resources"
+    return (inside if inside.is_dir() else _PACKAGE.parent / "resources") / name
+
+
+def cache_folder() -> Path:
+    return _user_folder("cache")
+
+
+def data_folder() -> Path:
+    return _user_folder("data")
+
+
+def _user_folder(kind: str) -> Path:
+    if home := os.environ.get("INSPECTOR_HOME"):
+        return Path(home, kind)
+    import platformdirs
+
+    find = platformdirs.user_cache_path if kind == "cache" else platformdirs.user_data_path
+    return find(_APPLICATION, appauthor=False)
