@@ -1,5 +1,6 @@
 """Opens the window or, where there can be none, shows what the command line can do."""
 
+import gc
 import os
 from dataclasses import replace
 
@@ -26,6 +27,7 @@ def open_window(request: Request) -> int:
         say(f"Here is what the command line shows for {path or 'the demo dataset'}.\n")
         _tour(replace(request, path=request.path or str(ensure_demo())))
         return 0
+    gc.disable()  # There is no garbage among modules, and the window collects for itself.
     from inspector.gui.app import Start, run_window
 
     return run_window(Start(path, request.source, palette_from(request.palette) if request.palette else None), work)

@@ -31,6 +31,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("open_project", "Open project…"),
         Spec("open_demo", "Open the demo"),
         Spec("rescan", "Scan again", "F5", "Look for changed, added and removed files"),
+        Spec("clear_cache", "Clear the cache", hint="Forget all scans. Your work stays."),
         _SEPARATOR,
         Spec("save_project", "Save project as…", "Ctrl+S", "Keep this work in a file of your own"),
         Spec("load_palette", "Load palette…", "Ctrl+L", "Load a palette, or another tool's label map", "Load"),

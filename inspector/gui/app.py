@@ -1,42 +1,33 @@
 """Starts the application."""
 
-import gc
 import signal
 import sys
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from inspector.gui.garbage import collect_on_this_thread
 from inspector.gui.opener import Start
-from inspector.gui.theme import apply_theme
+from inspector.gui.theme import apply_basics, apply_style_sheet, apply_theme
 from inspector.gui.window import TITLE, Window
 from inspector.work import Work
 
 __all__ = ["Start", "run_window"]
 
+# One repaint calls into Python hundreds of times, and each call waits this long for a busy job to give way.
+_SWITCH_SECONDS = 0.0003
+
 
 def run_window(start: Start, work: Work) -> int:
     application = QApplication(sys.argv[:1])
     application.setApplicationName(TITLE)
-    apply_theme(application)
-    application.styleHints().colorSchemeChanged.connect(lambda: apply_theme(application))
+    apply_basics(application)
     window = Window(work)
-    _collect_garbage_on_this_thread(window)
+    apply_style_sheet(application)  # Only now, or each widget would be styled anew whenever it gets another ancestor.
+    application.styleHints().colorSchemeChanged.connect(lambda: apply_theme(application))
+    collect_on_this_thread(window, window.workspace)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     window.show()
-    window.opener.start(start)
+    QTimer.singleShot(0, lambda: window.opener.start(start))
     return application.exec()
-
-
-def _collect_garbage_on_this_thread(window: Window) -> None:
-    """Left alone, the cycle collector runs on any thread, and may destroy Qt objects there."""
-
-    def collect() -> None:
-        due = [age for age in range(3) if gc.get_count()[age] > gc.get_threshold()[age]]
-        if due:
-            gc.collect(due[-1])
-
-    gc.disable()
-    timer = QTimer(window, interval=300)
-    timer.timeout.connect(collect)
-    timer.start()

@@ -15,8 +15,7 @@ from inspector.wording import counted, listed
 
 def finding_card(finding: Finding, workspace: Workspace, dismiss: Callable[[], object] | None = None) -> QFrame:
     """With `dismiss`, it also offers the finding's remedies."""
-    rule, files = RULES[finding.code], set(finding.files)
-    samples = sum(not files.isdisjoint(sample.files) for sample in workspace.dataset.samples)
+    rule, samples = RULES[finding.code], len(workspace.directory.positions(finding.files))
     head = row(label(finding.severity.capitalize(), finding.severity), label(rule.title, "strong", wrap=True))
     head.setStretch(1, 1)
     body = column(head, label(finding.message, wrap=True), margin=12, spacing=5)
@@ -24,7 +23,7 @@ def finding_card(finding: Finding, workspace: Workspace, dismiss: Callable[[], o
     frame.setToolTip(tip(f"{finding.code}\n{rule.explanation}"))
     if samples:
         head.addWidget(button(f"Show {counted(samples, 'sample')}", partial(_show_samples, finding, workspace), "link"))
-    elif files:
+    elif finding.files:
         body.addWidget(label(listed(finding.files, 3, "\n"), "code", wrap=True))
     body.addWidget(label(f"{rule.explanation} {finding.fix}" if dismiss else finding.fix, "dim", wrap=True))
     if dismiss:

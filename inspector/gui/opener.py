@@ -17,7 +17,9 @@ from inspector.gui.workspace import Workspace
 from inspector.palette import Palette
 from inspector.project.autosave import Document, recent_files
 from inspector.project.file import SUFFIX
+from inspector.scanning.cache import clear_cache
 from inspector.storage import absolute
+from inspector.wording import spelled_bytes
 
 _PROJECT_FILES = f"Projects (*{SUFFIX})"
 
@@ -45,6 +47,7 @@ class Opener:
             open_project=self._choose_project,
             open_demo=partial(workspace.open, _demo),
             rescan=workspace.rescan,
+            clear_cache=self._clear_cache,
             save_project=self._save_project,
         )
 
@@ -96,6 +99,12 @@ class Opener:
 
         self._workspace.problem.emit(error)
         OpenDialog(self._window, self._workspace.jobs, document.project.source, reopen)
+
+    def _clear_cache(self) -> None:
+        def tell(freed: int) -> None:
+            self._workspace.news.emit(f"Cleared the cache, which held {spelled_bytes(freed)}. Your work stays.")
+
+        self._workspace.jobs.start("clear cache", lambda work: clear_cache(), tell)
 
     def _save_project(self) -> None:
         suggestion = os.path.join(self._folder(), self._workspace.dataset.name + SUFFIX)

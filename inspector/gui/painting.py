@@ -7,11 +7,25 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 from inspector.gui import theme
 from inspector.values import Array
 
+_ONE_LINE = int(Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine)
+_CENTERED_LINE = _ONE_LINE | int(Qt.AlignmentFlag.AlignHCenter)
+
 
 def to_qimage(rgb: Array) -> QImage:
     """A copy, since a QImage only borrows its buffer."""
     pixels = np.ascontiguousarray(rgb)
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], QImage.Format.Format_RGB888).copy()
+
+
+def tinted(rgb: Array, table: Array, slots: Array, opacity: float) -> QImage:
+    """The picture under each slot's RGBA color. Slots of another size are stretched to it."""
+    colors = table.view(np.uint32).take(slots)
+    tint = QImage(colors.data, colors.shape[1], colors.shape[0], colors.strides[0], QImage.Format.Format_RGBA8888)
+    image = to_qimage(rgb).convertToFormat(QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        painter.setOpacity(opacity)
+        painter.drawImage(image.rect(), tint)
+    return image
 
 
 def rounded(
@@ -33,7 +47,7 @@ def write(
 ) -> None:
     painter.setPen(theme.color(token))
     shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
-    painter.drawText(area, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
+    painter.drawText(area, int(align) | _ONE_LINE, shown)
 
 
 def caption(painter: QPainter, corner: QPointF, text: str, room: float, fill: QColor | None = None) -> None:
@@ -42,7 +56,7 @@ def caption(painter: QPainter, corner: QPointF, text: str, room: float, fill: QC
     area = QRectF(corner, QSizeF(painter.fontMetrics().horizontalAdvance(shown) + 12, 20))
     rounded(painter, area, fill or QColor(12, 13, 16, 190))
     painter.setPen(QColor("white"))
-    painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, shown)
+    painter.drawText(area, _CENTERED_LINE, shown)
 
 
 def picture(painter: QPainter, area: QRectF, image: QImage, fill: bool = False) -> QRectF:

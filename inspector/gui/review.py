@@ -1,7 +1,6 @@
 """Keeps the findings up to date in the background."""
 
 import os
-from collections import defaultdict
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -10,13 +9,15 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from inspector.dataset import Dataset, Sample
 from inspector.findings import Finding
 from inspector.findings.checking import Report
+from inspector.gui.prepared import prepared
 from inspector.gui.workspace import Workspace
+from inspector.palette import Palette
 from inspector.project import Project
 from inspector.project.fixing import report_on
-from inspector.scanning import Scan, scan_dataset
+from inspector.scanning import Coverage, Scan, scan_dataset
 from inspector.work import Work
 
-_ByFile = dict[str, list[Finding]]
+_Listed = list[tuple[Finding, frozenset[str]]]
 
 
 class Review(QObject):
@@ -27,7 +28,8 @@ class Review(QObject):
         self._workspace = workspace
         self.report: Report | None = None
         self.excluded: set[str] = set()
-        self._by_file: _ByFile = {}
+        self._listed: _Listed = []
+        """Each finding with its files."""
         self._decoding: Dataset | None = None
         self._inputs: tuple[object, ...] = ()
         self._reported: tuple[object, ...] = ()
@@ -36,8 +38,7 @@ class Review(QObject):
 
     def findings_of(self, sample: Sample) -> list[Finding]:
         """The most severe first."""
-        own = {id(finding) for path in sample.files for finding in self._by_file.get(path, ())}
-        return [finding for finding in self.report or () if id(finding) in own]
+        return [finding for finding, files in self._listed if not files.isdisjoint(sample.files)]
 
     def badges_of(self, sample: Sample) -> list[Finding]:
         """Notes, and faults that every sample has, would single nothing out."""
@@ -65,7 +66,7 @@ class Review(QObject):
     def _forget(self) -> None:
         for job in ("decode", "review"):
             self._workspace.jobs.drop(job)
-        self.report, self._by_file, self.excluded = None, {}, set()
+        self.report, self._listed, self.excluded = None, [], set()
         self.changed.emit()
 
     def _update(self) -> None:
@@ -79,7 +80,7 @@ class Review(QObject):
             stopped = partial(workspace.report_stop, "The check was stopped, so there are no findings. F5 goes on.")
             workspace.jobs.start(
                 "decode",
-                partial(_decoded, dataset),
+                partial(_decoded, dataset, project.palette),
                 workspace.adopt_decoded,
                 workspace.report_stop,
                 "Checking",
@@ -89,23 +90,19 @@ class Review(QObject):
             self._inputs = inputs
             workspace.jobs.start("review", partial(_reviewed, workspace.scan, project), self._show)
 
-    def _show(self, result: tuple[Report, _ByFile]) -> None:
-        self.report, self._by_file = result
+    def _show(self, result: tuple[Report, _Listed]) -> None:
+        self.report, self._listed = result
         self._reported = self._inputs
         self.changed.emit()
 
 
-def _decoded(dataset: Dataset, work: Work) -> Scan:
-    scan = scan_dataset(dataset, work, decode_images=True)
-    scan.choose_palette()  # Worked out here, and remembered, to spare the GUI thread.
-    return scan
+def _decoded(dataset: Dataset, palette: Palette | None, work: Work) -> Coverage:
+    return prepared(scan_dataset(dataset, work, decode_images=True), palette)
 
 
-def _reviewed(scan: Scan, project: Project, work: Work) -> tuple[Report, _ByFile]:
+def _reviewed(scan: Scan, project: Project, work: Work) -> tuple[Report, _Listed]:
     report = report_on(scan, project)
-    report.to_json()  # Likewise for the findings and the statistics.
-    by_file = defaultdict(list)
-    for finding in report:
-        for path in finding.files:
-            by_file[path].append(finding)
-    return report, dict(by_file)
+    report.to_json()  # Worked out here, and remembered, to spare the GUI thread.
+    if scan.dataset.has_masks:
+        _ = report.statistics.by_split, report.statistics.location(0)
+    return report, [(finding, frozenset(finding.files)) for finding in report]

@@ -47,6 +47,11 @@ def color(token: str) -> QColor:
 
 
 def apply_theme(application: QApplication, dark: bool | None = None) -> None:
+    apply_basics(application, dark)
+    apply_style_sheet(application)
+
+
+def apply_basics(application: QApplication, dark: bool | None = None) -> None:
     """By default it follows the system, and is dark where the system does not say."""
     if dark is None:
         dark = application.styleHints().colorScheme() != Qt.ColorScheme.Light
@@ -59,6 +64,9 @@ def apply_theme(application: QApplication, dark: bool | None = None) -> None:
     for role, token in _ROLES.items():
         palette.setColor(role, color(token))
     application.setPalette(palette)
+
+
+def apply_style_sheet(application: QApplication) -> None:
     application.setStyleSheet(
         Template(resource("style.qss").read_text("utf-8")).substitute(
             {token: color(token).name() for token in _TOKENS},

@@ -9,13 +9,9 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QTabBar, QWidg
 
 from inspector.demo import demo_path
 from inspector.gui.actions import PAGES, Actions
-from inspector.gui.batches.page import BatchesPage
 from inspector.gui.dialogs import show_keys, withdraw_questions
-from inspector.gui.doctor_dialog import DoctorDialog
-from inspector.gui.export.page import ExportPage
 from inspector.gui.inspect.page import InspectPage
 from inspector.gui.opener import Opener, Start
-from inspector.gui.overview.page import OverviewPage
 from inspector.gui.page import Page
 from inspector.gui.picture_pairs import PairsOffer
 from inspector.gui.review import Review
@@ -55,12 +51,6 @@ class Window(QMainWindow):
         self.mask_sets.hide()
         self._stack = QStackedWidget()
         self._pages: dict[str, Page] = {}
-        self._builders: dict[str, Callable[[], Page]] = {
-            "Inspect": partial(InspectPage, workspace, self.commands, self.review),
-            "Overview": partial(OverviewPage, workspace, self.commands, self.review),
-            "Batches": partial(BatchesPage, workspace),
-            "Export": partial(ExportPage, workspace),
-        }
         self.setCentralWidget(framed(column(self._top_bar(), self.banner, self._stack, spacing=0)))
         self.setStatusBar(self.status)
         self.setWindowTitle(TITLE)
@@ -73,9 +63,9 @@ class Window(QMainWindow):
         self._show_findings_count()
 
     def page(self, name: str) -> Page:
-        """Built on first use, so that the start is quick."""
+        """Imported and built on first use, so that the start is quick."""
         if name not in self._pages:
-            self._pages[name] = page = self._builders[name]()
+            self._pages[name] = page = self._build(name)
             page.status.connect(self.status.readout.setText)
             self._stack.addWidget(page)
         return self._pages[name]
@@ -102,6 +92,21 @@ class Window(QMainWindow):
         for page in self._pages.values():
             page.shut_down()
 
+    def _build(self, name: str) -> Page:
+        if name == "Overview":
+            from inspector.gui.overview.page import OverviewPage
+
+            return OverviewPage(self.workspace, self.commands, self.review)
+        if name == "Batches":
+            from inspector.gui.batches.page import BatchesPage
+
+            return BatchesPage(self.workspace)
+        if name == "Export":
+            from inspector.gui.export.page import ExportPage
+
+            return ExportPage(self.workspace)
+        return InspectPage(self.workspace, self.commands, self.review)
+
     def _top_bar(self) -> QWidget:
         for name in PAGES:
             self.tabs.addTab(name)
@@ -119,7 +124,7 @@ class Window(QMainWindow):
         workspace = self.workspace
         self.commands.on(undo=workspace.undo, redo=workspace.redo, quit=self.close)
         self.commands.on(keys=partial(show_keys, self, self.commands), explain=self._explain)
-        self.commands.on(doctor=partial(DoctorDialog, self, workspace.jobs))
+        self.commands.on(doctor=self._check_installation)
         self.commands.on(**{name: partial(self.show_page, name) for name in PAGES})
         self.tabs.currentChanged.connect(self._show_current_page)
         self.commands.on(save_report=partial(self.review.save_report, self))
@@ -136,6 +141,11 @@ class Window(QMainWindow):
         from inspector.gui.explain_dialog import ExplainDialog
 
         ExplainDialog(self, self.workspace)
+
+    def _check_installation(self) -> None:
+        from inspector.gui.doctor_dialog import DoctorDialog
+
+        DoctorDialog(self, self.workspace.jobs)
 
     def _show_current_page(self) -> None:
         self.status.readout.clear()

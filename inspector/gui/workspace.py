@@ -13,6 +13,7 @@ from inspector.dataset import Dataset, Sample, Source, open_dataset
 from inspector.errors import InspectorError
 from inspector.findings import Remedy
 from inspector.gui.jobs import Jobs
+from inspector.gui.prepared import prepared
 from inspector.palette import UNMAPPED, Palette, PaletteChoice
 from inspector.palette.presets import fitted
 from inspector.project import Project
@@ -22,6 +23,7 @@ from inspector.project.history import History
 from inspector.scanning import Coverage, Scan, scan_dataset
 from inspector.values import Codes, Value
 from inspector.viewing.coloring import matching
+from inspector.viewing.directory import Directory
 from inspector.work import Work
 
 _NO_DATASET = Dataset(Source(""), ())
@@ -71,7 +73,7 @@ class Workspace(QObject):
         self.jobs = Jobs(self, work, threads=8)
         self.jobs.failed.connect(self.problem)
         self.document: Document | None = None
-        self._adopt(_NO_DATASET, Project(_NO_DATASET.source))
+        self._adopt(_NO_DATASET, Directory(()), Project(_NO_DATASET.source))
 
     @property
     def project(self) -> Project:
@@ -103,12 +105,13 @@ class Workspace(QObject):
     def open(self, find: Callable[[], Document], palette: Palette | None = None) -> None:
         """`find` runs off the GUI thread. Until it succeeds, what is open stays open."""
 
-        def pair(work: Work) -> tuple[Document, Dataset | InspectorError]:
+        def pair(work: Work) -> tuple[Document, tuple[Dataset, Directory] | InspectorError]:
             document = find()
             try:
-                return document, open_dataset(document.project.source, work)
+                dataset = open_dataset(document.project.source, work)
             except InspectorError as error:
                 return document, error
+            return document, (dataset, Directory(dataset.samples))
 
         self.jobs.start("open", pair, lambda result: self._opened(*result, palette), title="Opening")
 
@@ -172,15 +175,14 @@ class Workspace(QObject):
         self.filter_changed.emit()
 
     def inspect(self, sample: Sample) -> None:
-        if sample in self.dataset.samples:
+        if positions := self.directory.positions([sample.image]):
             self.filter_samples(None)
-            self.show_sample(self.dataset.samples.index(sample))
+            self.show_sample(next((at for at in positions if self.dataset.samples[at] == sample), positions[0]))
             self.page_wanted.emit("Inspect")
 
     def show_files(self, title: str, files: tuple[str, ...], entries: Codes | None = None) -> None:
         """Opens the Inspect page on the samples that these files belong to."""
-        wanted = set(files)
-        if positions := [at for at, sample in enumerate(self.dataset.samples) if wanted.intersection(sample.files)]:
+        if positions := self.directory.positions(files):
             self.show_positions(title, positions, entries)
 
     def show_holders(self, title: str, indices: Collection[int], stored: Collection[Value] = ()) -> None:
@@ -191,8 +193,8 @@ class Workspace(QObject):
         self.filter_samples(SampleFilter(title, tuple(positions), entries))
         self.page_wanted.emit("Inspect")
 
-    def _adopt(self, dataset: Dataset, project: Project) -> None:
-        self.dataset = dataset
+    def _adopt(self, dataset: Dataset, directory: Directory, project: Project) -> None:
+        self.dataset, self.directory = dataset, directory
         self.history = History(project)
         self.scan = Scan(replace(dataset, samples=()), (), ())
         self.scan_complete = self.is_decoded = False
@@ -202,19 +204,22 @@ class Workspace(QObject):
         self.selection = Selection()
         self.sample_filter = None
 
-    def _opened(self, document: Document, dataset: Dataset | InspectorError, palette: Palette | None) -> None:
-        if isinstance(dataset, InspectorError):
-            self.open_failed.emit(document, str(dataset))
+    def _opened(
+        self, document: Document, found: tuple[Dataset, Directory] | InspectorError, palette: Palette | None
+    ) -> None:
+        if isinstance(found, InspectorError):
+            self.open_failed.emit(document, str(found))
             return
+        dataset, directory = found
         earlier, history, seen = self.document, self.history, self.sample
         self.document = document
-        self._adopt(dataset, document.project)
+        self._adopt(dataset, directory, document.project)
         if earlier and (earlier.path, earlier.project.source) == (document.path, document.project.source):
             self.document, self.history = earlier, history  # It may have been edited while the files were paired.
         self.opened.emit()
         self.recolored.emit()
         if earlier and seen and earlier.path == document.path:
-            self.show_sample(next((at for at, sample in enumerate(dataset.samples) if sample.image == seen.image), 0))
+            self.show_sample(min(directory.positions([seen.image]), default=0))
         self._start_scan(dataset, palette)
         self._change(lambda: None)
         if document.warning:
@@ -224,11 +229,11 @@ class Workspace(QObject):
 
     def _start_scan(self, dataset: Dataset, palette: Palette | None) -> None:
         def stream(scan: Scan) -> None:
-            self.jobs.post(partial(self._scanned, dataset, _with_default(scan), None))
+            self.jobs.post(partial(self._scanned, dataset, prepared(scan, self.project.palette), None))
 
         self.jobs.start(
             "scan",
-            lambda work: _with_default(scan_dataset(dataset, work, stream)),
+            lambda work: prepared(scan_dataset(dataset, work, stream), self.project.palette),
             lambda result: self._scanned(dataset, result, palette),
             self._refuse_scan,
             title="Scanning",
@@ -239,33 +244,33 @@ class Workspace(QObject):
         self.report_stop(error)
         self.scan_refused.emit(str(error))
 
-    def _scanned(self, dataset: Dataset, result: tuple[Scan, PaletteChoice], palette: Palette | None) -> None:
+    def _scanned(self, dataset: Dataset, coverage: Coverage, palette: Palette | None) -> None:
         if dataset is not self.dataset or self.scan_complete:
             return
         before, selection = self.palette, self.selection
-        self.scan, self._default = result
+        self.scan, self._default = coverage.scan, coverage.scan.default_choice
         self.scan_complete = self.scan.dataset is dataset
-        self._choose_palette()
+        self._choose_palette(coverage)
         self.select(_carried_over(selection, before, self.palette))
         if palette:
             self.edit_palette("Use the given palette", lambda _: palette)
         self.changed.emit()
 
-    def adopt_decoded(self, scan: Scan) -> None:
+    def adopt_decoded(self, coverage: Coverage) -> None:
         """Takes a scan of the same dataset that decoded the images too, and so knows which are broken."""
-        if scan.dataset is self.dataset:
-            self.scan, self.is_decoded = scan, True
-            self._choose_palette()
+        if coverage.scan.dataset is self.dataset:
+            self.scan, self.is_decoded = coverage.scan, True
+            self._choose_palette(coverage)
             self.changed.emit()
 
     def apply(self, remedy: Remedy) -> None:
         self.edit(remedy.title, **vars(with_remedy(self.project, self.dataset, remedy)))
 
-    def _choose_palette(self) -> None:
+    def _choose_palette(self, ready: Coverage | None = None) -> None:
         given = self.project.palette
         self.choice = self.scan.choose_palette(given) if given else self._default
-        if self.coverage.scan is not self.scan or self.coverage.palette is not self.palette:
-            self.coverage = Coverage(self.scan, self.palette)
+        if self.coverage.scan is not self.scan or self.coverage.palette != self.palette:
+            self.coverage = ready if ready and ready.palette == self.palette else Coverage(self.scan, self.palette)
             self.select(replace(self.selection, indices=self.selection.indices & self._selectable_indices()))
             self.recolored.emit()
 
@@ -301,7 +306,3 @@ def _carried_over(selection: Selection, before: Palette, after: Palette) -> Sele
     held = {index: label.values for index, label in before.by_index.items() if label.values}
     indices = (after.mapping.get(held[index][0]) if index in held else index for index in selection.indices)
     return replace(selection, indices=frozenset(index for index in indices if index is not None))
-
-
-def _with_default(scan: Scan) -> tuple[Scan, PaletteChoice]:
-    return scan, scan.choose_palette()

@@ -1,12 +1,17 @@
 """Colors masks. A mask is shown through a table with a row per entry, so an edit only changes the table."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from inspector import values
 from inspector.palette import UNMAPPED, Match, Palette
+from inspector.scanning import Coverage
 from inspector.values import Array, Codes, Value
+
+_MOST_SHARED_ENTRIES = 10_000
 
 
 def matching(match: Match, indices: Collection[int] = (), stored: Collection[Value] = ()) -> Array:
@@ -33,11 +38,34 @@ def class_colors(match: Match, palette: Palette) -> Array:
     return table
 
 
+class MaskColors:
+    """Colors many masks of a scan. Matching all of its entries once is quicker than matching each mask's."""
+
+    def __init__(self, coverage: Coverage) -> None:
+        self._coverage = coverage
+
+    def of(self, entries: Codes) -> Array:
+        """As `class_colors`, for a mask that the scan need not have reached yet."""
+        known = self._coverage.scan.census.entries
+        if 0 < len(known) <= _MOST_SHARED_ENTRIES:
+            places = np.searchsorted(known, entries)
+            if np.array_equal(known.take(places, mode="clip"), entries):
+                return self._table.take(places, axis=0)
+        return class_colors(self._coverage.match_entries(entries), self._coverage.palette)
+
+    @cached_property
+    def _table(self) -> Array:
+        return class_colors(self._coverage.match, self._coverage.palette)
+
+
 def index_colors(indices: Array, palette: Palette) -> Array:
     """The RGBA color of each class index in an array of any shape."""
-    present, slots = np.unique(indices, return_inverse=True)
-    rows = [_index_color(index, palette) for index in present.tolist()]
-    return np.array(rows, np.uint8).reshape(-1, 4)[slots.reshape(indices.shape)]
+    known, colors = _class_table(_Identity(palette))
+    places = np.searchsorted(known, indices).clip(max=len(known) - 1)
+    table, is_stray = colors.take(places, axis=0), known[places] != indices
+    strays, slots = np.unique(indices[is_stray], return_inverse=True)
+    table[is_stray] = np.reshape([(*values.distinct_color(index), 255) for index in strays.tolist()], (-1, 4))[slots]
+    return table
 
 
 def blended(image: Array, colors: Array, opacity: float = 0.5) -> Array:
@@ -59,11 +87,25 @@ def outline(labels: Array) -> Array:
     return edges
 
 
-def _index_color(index: int, palette: Palette) -> tuple[int, ...]:
-    if index == palette.ignore_index:
-        return (0, 0, 0, 0)
-    label = palette.by_index.get(index)
-    return (*(label.color if label else values.distinct_color(index)), 255)
+@dataclass(frozen=True)
+class _Identity:
+    """As a key, it spares hashing thousands of classes."""
+
+    palette: Palette
+
+    def __hash__(self) -> int:
+        return id(self.palette)
+
+
+@lru_cache(maxsize=2)
+def _class_table(key: _Identity) -> tuple[Array, Array]:
+    """The sorted indices of the classes and of ignored pixels, and their RGBA colors."""
+    classes = key.palette.classes
+    known = np.array([*(label.index for label in classes), key.palette.ignore_index])
+    colors = np.zeros((len(known), 4), np.uint8)
+    colors[:-1, :3], colors[:-1, 3] = np.reshape([label.color for label in classes], (-1, 3)), 255
+    order = np.argsort(known)
+    return known[order], colors[order]
 
 
 def heat(shares: Array, color: tuple[int, int, int]) -> Array:

@@ -19,6 +19,20 @@ class Tone:
     """The percentage of pixels cut off at each end. By default 8-bit images are left alone, and others lose 0.5."""
 
 
+@dataclass(frozen=True, eq=False)
+class Reduction:
+    """A picture with each block of `step` by `step` pixels averaged."""
+
+    step: int
+    picture: Array
+
+    @classmethod
+    def of(cls, picture: Array, step: int) -> "Reduction":
+        from PIL import Image
+
+        return cls(step, np.asarray(Image.fromarray(np.ascontiguousarray(picture)).reduce(step)))
+
+
 def displayed(pixels: Array, tone: Tone | None = None) -> Array:
     tone = tone or Tone()
     bands = np.atleast_3d(pixels)

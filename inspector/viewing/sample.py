@@ -7,14 +7,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from inspector.dataset import Sample
-from inspector.dataset.boxes import BoxReading, BoxTable, read_boxes
+from inspector.dataset.box_files import read_boxes
+from inspector.dataset.boxes import BoxReading, BoxTable
 from inspector.dataset.decoding import EXTENSIONS, Header, read_raster
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.image import orientation_for, picture_of, turned
 from inspector.dataset.mask import Mask
 from inspector.errors import UnreadableFile
 from inspector.values import Array, Codes
-from inspector.viewing.display import Tone, displayed, stride_for
+from inspector.viewing.display import Reduction, Tone, displayed, stride_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,8 @@ class SampleView:
     """8-bit RGB, where the target is a picture."""
     yuv: Yuv | None = None
     """How a raw frame was read, with nothing left open."""
+    reduction: Reduction | None = None
+    """Of the picture, for the zoom at which it is likely to be shown."""
 
     @property
     def target_density(self) -> float:
@@ -58,10 +61,10 @@ class SampleView:
     def nbytes(self) -> int:
         arrays = {
             id(array): array
-            for array in (self.pixels, self.picture, self.slots, self.target_picture)
+            for array in (self.pixels, self.picture, self.slots, self.entries, self.target_picture)
             if array is not None
         }
-        return sum(array.nbytes for array in arrays.values())
+        return sum(array.nbytes for array in arrays.values()) + (self.reduction.picture.nbytes if self.reduction else 0)
 
 
 def view_sample(

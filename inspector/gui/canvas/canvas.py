@@ -83,6 +83,7 @@ class Canvas(QWidget):
         self.mask_pane.setVisible(apart and (view is None or view.sample.mask is not None or self.has_picture_targets))
         direction = QBoxLayout.Direction
         self._box.setDirection(direction.TopToBottom if layout == "stacked" else direction.LeftToRight)
+        self.image_pane.image.reduction = view.reduction if view else None
         self.image_pane.image.set_source(view.picture if view else None)
         self.mask_pane.image.set_source(view.target_picture if view else None, view.target_density if view else 1)
         self.image_pane.labels.setOpacity(self._opacity)
@@ -101,10 +102,12 @@ class Canvas(QWidget):
             for pane in (self.image_pane, self.mask_pane):
                 pane.labels.set_table(coloring.colors)
                 pane.hatch.set_table(np.repeat(coloring.hatched[:, None] * np.uint8(255), 4, axis=1))
+                pane.show_recolored()
         self._caption()
 
     def _caption(self) -> None:
-        view = self._view
+        view, panes = self._view, (self.image_pane, self.mask_pane)
+        before = [(pane.caption, pane.notice) for pane in panes]
         errors = {error.path: str(error) for error in view.errors} if view else {}
         self.image_pane.notice = errors.get(view.sample.image, "") if view else ""
         self.mask_pane.notice = errors.get(view.sample.mask or view.sample.target or "", "") if view else ""
@@ -118,8 +121,9 @@ class Canvas(QWidget):
         self.mask_pane.caption = _described(mask, view.mask_header if view else None, with_size=not same_size)
         if view and view.target_header:
             self.mask_pane.caption = _described(f"Target, {view.target_density:.3g}×", view.target_header)
-        for pane in (self.image_pane, self.mask_pane):
-            pane.viewport().update()
+        for pane, texts in zip(panes, before, strict=True):
+            if (pane.caption, pane.notice) != texts:
+                pane.viewport().update()
 
 
 def _described(name: str, header: Header | None, with_size: bool = True) -> str:

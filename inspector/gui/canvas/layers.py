@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from inspector.values import Array
 from inspector.viewing.coloring import outline
+from inspector.viewing.display import Reduction
 
 _WHOLE_UP_TO_PIXELS = 4_200_000
 _HATCH_PITCH = 7
@@ -26,12 +27,14 @@ class Layer(pg.ImageItem):
         self._window: Window | None = None
         self._view = (QRectF(), 1.0)
         self._density = 1.0
+        self.hide()
 
     def set_source(self, source: Array | None, density: float = 1) -> None:
         """`density` of the source's pixels lie along one of the viewport's."""
         if source is not self._source or density != self._density:
             self._source, self._window, self._density = source, None, density
             self.clear()
+            self.setVisible(source is not None)
 
     def look(self, area: QRectF, scale: float) -> None:
         self._view = (area, scale)
@@ -79,18 +82,25 @@ class Layer(pg.ImageItem):
 class ImageLayer(Layer):
     """Zoomed out, it averages blocks of pixels, since Qt's smoothing only looks at the nearest four."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.step = 1
+        """The side of the blocks that it last averaged."""
+        self.reduction: Reduction | None = None
+        """The source's, where one was made ahead."""
+
     def _window_for(self, source: Array, area: QRectF, scale: float) -> Window:
         if self._is_drawn_whole(source):
             return (slice(0, None, self._step_for(scale)),) * 2
         return super()._window_for(source, area, scale)
 
     def _cut(self, source: Array, window: Window) -> Array:
-        step = window[0].step
-        if step == 1 or not self._is_drawn_whole(source):
+        self.step = window[0].step if self._is_drawn_whole(source) else 1
+        if self.step == 1:
             return source[window]
-        from PIL import Image
-
-        return np.asarray(Image.fromarray(np.ascontiguousarray(source)).reduce(step))
+        if self.reduction and self.reduction.step == self.step:
+            return self.reduction.picture
+        return Reduction.of(source, self.step).picture
 
     def paint(self, painter: QPainter, *arguments: Any) -> None:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._view[1] < 2 * self._density)

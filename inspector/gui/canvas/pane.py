@@ -39,7 +39,8 @@ class Pane(pg.GraphicsView):
             self.addItem(layer)
         self.autoPixelRange = False
         self.setAccessibleName(name)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        # Left to the scenes, each would have the window painted at once, and so one pane twice.
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setAcceptDrops(False)
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
@@ -63,6 +64,10 @@ class Pane(pg.GraphicsView):
         for layer in self._layers:
             layer.look(area, self._shared.scale(self.room) * self.devicePixelRatioF())
         self.viewport().update()
+
+    def show_recolored(self) -> None:
+        if any(layer.isVisible() for layer in (self.labels, self.outline, self.hatch)):
+            self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         if event:  # pyqtgraph calls this without one while it is being built.

@@ -63,8 +63,7 @@ class BeforeAfter(QWidget):
     def _step(self, by: int) -> None:
         if self._plan:
             image = self._plan.items[(self._place + by) % len(self._plan.items)].sample.image
-            samples = self._workspace.dataset.samples
-            self._workspace.show_sample(next((at for at, s in enumerate(samples) if s.image == image), 0))
+            self._workspace.show_sample(min(self._workspace.directory.positions([image]), default=0))
 
     def _draw(self) -> None:
         plan, sample, jobs = self._plan, self._workspace.sample, self._workspace.jobs

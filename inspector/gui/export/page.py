@@ -47,6 +47,8 @@ class ExportPage(Page):
         """What the last export was made from, and how it ended. That stays in sight until something changes."""
         self._replaceable: Path | None = None
         """The earlier export that the user has agreed to replace."""
+        self._forecast: tuple[tuple[object, ...], Export | None] = ((), None)
+        """The latest, with what it is made from. It may read every mask, so it is only made anew if that changes."""
         self._findings = column()
         self._notes = label(role="dim", wrap=True)
         results = column(self.verdict, self._findings, self.preview, self._notes, STRETCH, margin=18, spacing=12)
@@ -64,7 +66,10 @@ class ExportPage(Page):
             return
         self._ended = None
         if workspace.scan_complete:
-            workspace.jobs.drop("forecast")
+            basis = (workspace.scan, workspace.choice, workspace.project.export, workspace.project.corrections)
+            if basis != self._forecast[0]:
+                workspace.jobs.drop("forecast")
+                self._forecast = (basis, None)
             workspace.jobs.start("plan export", self._planner(), self._show_plan, self._refuse)
         else:
             self._withhold("plain", workspace.reason_to_wait("Waiting for the scan…"))
@@ -128,10 +133,14 @@ class ExportPage(Page):
         self.export_button.setText("Resume the export" if can_resume(out) else verb)
         self.export_button.setEnabled(True)
         self.preview.show_plan(plan)
-        show = partial(self._show_forecast, plan)
-        self.workspace.jobs.start("forecast", partial(forecast, plan, out), show, self._refuse)
+        if known := self._forecast[1]:
+            self._show_forecast(plan, known)
+        elif "forecast" not in self.workspace.jobs.active:
+            show = partial(self._show_forecast, plan)
+            self.workspace.jobs.start("forecast", partial(forecast, plan, out), show, self._refuse)
 
     def _show_forecast(self, plan: Plan, export: Export) -> None:
+        self._forecast = (self._forecast[0], export)
         keeps_all = plan.dataset.has_masks and export.size and not export.lost_classes
         figures = [*export.figures, *["every class stays in every mask"] * bool(keeps_all)]
         self.verdict.say("note", f"Ready to write {_amount(plan, export)}.", " · ".join(figures) + _left_out(export))

@@ -7,10 +7,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from inspector.dataset.mask import Mask
-from inspector.exporting.masks import labels_of
-from inspector.exporting.recipe import Recipe
 from inspector.gui.jobs import Jobs
 from inspector.gui.workspace import Workspace
+from inspector.palette import Palette
+from inspector.project import Project
+from inspector.scanning import Scan
 from inspector.values import Array
 from inspector.viewing.sample import SampleView
 from inspector.work import Work
@@ -54,8 +55,8 @@ class Repairs(QObject):
         inputs = (view, palette.mapping, palette.ignore_index, project.export.ignore_doubtful)
         if inputs != self._inputs:
             self._inputs, self._result = inputs, None
-            recipe = partial(Recipe.of, workspace.scan, palette, project.export, project.corrections)
-            self.jobs.start(_JOB, lambda work: _repaired(path, recipe()), self._keep)
+            repair = partial(_repaired, path, workspace.scan, palette, project)
+            self.jobs.start(_JOB, lambda work: repair(), self._keep)
         return self._result
 
     def _keep(self, result: Repaired) -> None:
@@ -63,7 +64,11 @@ class Repairs(QObject):
         self.ready.emit()
 
 
-def _repaired(path: str, recipe: Recipe) -> Repaired:
+def _repaired(path: str, scan: Scan, palette: Palette, project: Project) -> Repaired:
+    from inspector.exporting.masks import labels_of
+    from inspector.exporting.recipe import Recipe
+
+    recipe = Recipe.of(scan, palette, project.export, project.corrections)
     labels = labels_of(Mask.read(path), recipe).indices
     is_present = np.bincount(labels.ravel()) > 0
     places = (np.cumsum(is_present) - 1).clip(0)

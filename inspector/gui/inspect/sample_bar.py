@@ -1,5 +1,7 @@
 """The current sample's findings, and the switch that excludes it."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QWidget
 
 from inspector.findings import RULES
@@ -30,9 +32,11 @@ class SampleBar(QWidget):
     def _toggle(self) -> None:
         workspace, exclude = self._workspace, self._switch.isChecked()
         if workspace.sample:
-            corrections = workspace.project.corrections.with_exclusion(
-                workspace.dataset, workspace.sample.files, exclude
+            dataset, files = workspace.dataset, workspace.sample.files
+            concerned = replace(
+                dataset, samples=tuple(dataset.samples[at] for at in workspace.directory.positions(files))
             )
+            corrections = workspace.project.corrections.with_exclusion(concerned, files, exclude)
             workspace.edit("Exclude sample" if exclude else "Include sample", corrections=corrections)
 
     def _refresh(self) -> None:

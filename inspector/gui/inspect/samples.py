@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QListView
 
-from inspector.dataset import Sample
 from inspector.gui.inspect.thumbnails import SampleModel, ThumbnailDelegate
 from inspector.gui.review import Review
 from inspector.gui.widgets import Choice, ElidedLabel, button, card, column, label, row
@@ -30,6 +30,7 @@ class ThumbnailView(QListView):
         self.setAccessibleName("Samples")
         self.setModel(model)
         self.setItemDelegate(ThumbnailDelegate(self, model))
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setUniformItemSizes(True)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -129,7 +130,8 @@ class SamplePanel(QFrame):
         chosen = workspace.sample_filter
         positions = self._matching(chosen.positions if chosen else range(len(workspace.dataset)))
         if self._sorted_by is not None and workspace.scan_complete:
-            positions = sorted(positions, key=(-workspace.coverage.shares(self._sorted_by)).__getitem__)
+            listed = np.array(positions, np.intp)
+            positions = listed[np.argsort(-workspace.coverage.shares(self._sorted_by)[listed], kind="stable")].tolist()
         self._chip.setVisible(chosen is not None)
         self._filter_title.setText(chosen.title if chosen else "")
         self.count.setText(f"{len(positions):,} of {len(workspace.dataset):,}")
@@ -143,11 +145,11 @@ class SamplePanel(QFrame):
         if not text:
             return positions
         classes = [label.index for label in workspace.palette.classes if label.name.casefold().startswith(text)]
-        holders = set(workspace.coverage.holders(classes).tolist())
-        review = self.model.review
-
-        def words(sample: Sample) -> str:
-            codes = (finding.code for finding in review.findings_of(sample))
-            return "\n".join([sample.name, sample.label or "", *codes, "excluded" * (sample.image in review.excluded)])
-
-        return [at for at in positions if at in holders or text in words(workspace.dataset.samples[at]).casefold()]
+        review, samples = self.model.review, workspace.dataset.samples
+        files = [path for finding in review.report or () if text in finding.code for path in finding.files]
+        files += review.excluded if text in "excluded" else ()
+        found = {*workspace.coverage.holders(classes).tolist(), *workspace.directory.positions(files)}
+        labels = {name for name in workspace.dataset.classes if text in name.casefold()}
+        return [
+            at for at in positions if at in found or text in samples[at].name.casefold() or samples[at].label in labels
+        ]

@@ -1,18 +1,17 @@
 """The model and the drawing of a list of samples."""
 
-from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractListModel,
     QModelIndex,
     QObject,
     QPersistentModelIndex,
     QPointF,
     QRectF,
     QSize,
+    QStringListModel,
     Qt,
     Signal,
 )
@@ -26,17 +25,19 @@ from inspector.gui.review import Review
 from inspector.gui.widgets import tip
 from inspector.gui.workspace import Workspace
 from inspector.values import distinct_color
-from inspector.viewing.coloring import blended, class_colors
+from inspector.viewing.coloring import MaskColors
 from inspector.viewing.display import Tone
+from inspector.viewing.recent import RecentlyUsed
 from inspector.viewing.sample import SampleView, thumbnail, view_sample
 
 Index = QModelIndex | QPersistentModelIndex
 
 _LONGEST_SIDE = 256
-_KEPT_PICTURES = 200
 
 
-class SampleModel(QAbstractListModel):
+class SampleModel(QStringListModel):
+    """Its strings are empty. They let Qt count the rows itself, which a view does once for each row it lays out."""
+
     pictures_changed = Signal()
 
     def __init__(self, parent: QObject, workspace: Workspace, review: Review) -> None:
@@ -46,16 +47,16 @@ class SampleModel(QAbstractListModel):
         self.tone = Tone()
         self.positions: Sequence[int] = ()
         self.views = Views(self, self._load, most_bytes=64 * 2**20, most_waiting=80)
-        self._pictures: OrderedDict[Sample, QImage] = OrderedDict()
+        self._pictures = RecentlyUsed[Sample, QImage](48 * 2**20, QImage.sizeInBytes)
+        self._colors = MaskColors(workspace.coverage)
         self.views.ready.connect(self.pictures_changed)
         review.changed.connect(self.pictures_changed)
         workspace.recolored.connect(self._recolor)
         workspace.opened.connect(self.forget)
 
     def show_positions(self, positions: Sequence[int]) -> None:
-        self.beginResetModel()
         self.positions = positions
-        self.endResetModel()
+        self.setStringList([""] * len(positions))
 
     def forget(self) -> None:
         self.views.forget()
@@ -66,9 +67,6 @@ class SampleModel(QAbstractListModel):
 
     def label_color(self, label: str) -> QColor:
         return QColor(*distinct_color(self._workspace.dataset.classes[label] + 1)).darker(170)
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.positions)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.DisplayRole:
@@ -81,10 +79,8 @@ class SampleModel(QAbstractListModel):
     def picture(self, index: Index) -> QImage | None:
         """A null image for a sample that cannot be read, and None while it loads."""
         sample = self.sample(index)
-        if sample not in self._pictures and (view := self.views.get(sample)):
-            self._pictures[sample] = self._colored(view)
-            if len(self._pictures) > _KEPT_PICTURES:
-                self._pictures.popitem(last=False)
+        if self._pictures.get(sample) is None and (view := self.views.get(sample)):
+            self._pictures.put(sample, self._colored(view))
         return self._pictures.get(sample)
 
     def _load(self, sample: Sample) -> SampleView:
@@ -96,11 +92,10 @@ class SampleModel(QAbstractListModel):
             return QImage()
         if view.slots is None:
             return painting.to_qimage(view.picture)
-        coverage = self._workspace.coverage
-        colors = class_colors(coverage.match_entries(view.entries), coverage.palette)
-        return painting.to_qimage(blended(view.picture, colors.take(view.slots, axis=0), 0.45))
+        return painting.tinted(view.picture, self._colors.of(view.entries), view.slots, 0.45)
 
     def _recolor(self) -> None:
+        self._colors = MaskColors(self._workspace.coverage)
         self._pictures.clear()
         self.pictures_changed.emit()
 
@@ -123,7 +118,7 @@ class ThumbnailDelegate(QStyledItemDelegate):
             painting.write(painter, area, "unreadable", "error", Qt.AlignmentFlag.AlignHCenter)
         elif image is not None:
             painting.picture(painter, area, image, fill=True)
-        painting.caption(painter, area.bottomLeft() - QPointF(0, 20), index.data(), area.width())
+        painting.caption(painter, area.bottomLeft() - QPointF(0, 20), self._model.sample(index).name, area.width())
         if (label := self._model.sample(index).label) is not None:
             painting.caption(painter, area.topLeft(), label, area.width(), self._model.label_color(label))
         self._paint_badge(painter, area, self._model.sample(index))

@@ -1,6 +1,7 @@
 """The canvas with its controls: shows the current sample through the palette."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -23,6 +24,7 @@ from inspector.gui.workspace import Selection, Workspace
 from inspector.palette import UNMAPPED
 from inspector.values import Array
 from inspector.viewing.coloring import class_colors, index_colors, matching, stored_colors
+from inspector.viewing.display import Reduction
 from inspector.viewing.sample import SampleView, view_sample
 from inspector.viewing.spotting import Region, flags_of, region_of
 
@@ -108,7 +110,11 @@ class Viewer(QWidget):
         workspace.selection_changed.connect(self._recolor)
 
     def _decode(self, sample: Sample) -> SampleView:
-        return view_sample(sample, self._samples.tone, self._orientation, self._workspace.dataset.box_reading)
+        view = view_sample(sample, self._samples.tone, self._orientation, self._workspace.dataset.box_reading)
+        step = self.canvas.image_pane.image.step
+        if step > 1 and view.picture is not None and view.nbytes < _READ_AHEAD_UP_TO_BYTES:
+            return replace(view, reduction=Reduction.of(view.picture, step))
+        return view
 
     def _follow_project(self) -> None:
         project = self._workspace.project

@@ -1,6 +1,5 @@
 """Decodes samples in the background, and keeps the latest within a size in bytes."""
 
-from collections import OrderedDict
 from collections.abc import Callable
 from functools import partial
 
@@ -8,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from inspector.dataset import Sample
 from inspector.gui.jobs import Jobs
+from inspector.viewing.recent import RecentlyUsed
 from inspector.viewing.sample import SampleView
 from inspector.work import Work
 
@@ -22,16 +22,13 @@ class Views(QObject):
         super().__init__(parent)
         self.jobs = Jobs(self, Work(), threads=2)
         self._load = load
-        self._most_bytes = most_bytes
         self._most_waiting = most_waiting
-        self._kept: OrderedDict[Sample, SampleView] = OrderedDict()
-        self._bytes = 0
+        self._kept = RecentlyUsed[Sample, SampleView](most_bytes, lambda view: view.nbytes)
 
     def get(self, sample: Sample) -> SampleView | None:
         """The view if it is at hand. Otherwise it is asked for, and the oldest waiting request may be given up."""
-        if sample in self._kept:
-            self._kept.move_to_end(sample)
-            return self._kept[sample]
+        if view := self._kept.get(sample):
+            return view
         if sample not in self.jobs.active:
             if len(self.jobs.active) >= self._most_waiting:
                 self.jobs.drop(next(iter(self.jobs.active)))
@@ -42,11 +39,7 @@ class Views(QObject):
         for key in list(self.jobs.active):
             self.jobs.drop(key)
         self._kept.clear()
-        self._bytes = 0
 
     def _keep(self, sample: Sample, view: SampleView) -> None:
-        self._kept[sample] = view
-        self._bytes += view.nbytes
-        while self._bytes > self._most_bytes and len(self._kept) > 1:
-            self._bytes -= self._kept.popitem(last=False)[1].nbytes
+        self._kept.put(sample, view)
         self.ready.emit(sample)

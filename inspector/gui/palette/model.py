@@ -16,6 +16,8 @@ _HINTS = {
     COLOR: "Double-click to set the color",
     NAME: "Double-click to rename",
 }
+_SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _SELECTABLE | Qt.ItemFlag.ItemIsEditable
 
 
 class PaletteModel(QAbstractTableModel):
@@ -30,11 +32,17 @@ class PaletteModel(QAbstractTableModel):
         self.most_pixels = 1
 
     def show_rows(self, rows: list[Row], total_pixels: int) -> None:
+        """Only the rows that changed are painted again, unless their bars' scale did."""
+        before, scale = self.rows, (self.total_pixels, self.most_pixels)
         self.total_pixels = max(1, total_pixels)
         self.most_pixels = max([1, *(row.tally.pixels for row in rows)])
-        if rows and [row.key for row in rows] == [row.key for row in self.rows]:
+        changed = [at for at, (new, old) in enumerate(zip(rows, before, strict=False)) if new != old]
+        if rows and len(rows) == len(before) and all(rows[at].key == before[at].key for at in changed):
             self.rows = rows
-            self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, FILES))
+            if scale != (self.total_pixels, self.most_pixels):
+                changed = [0, len(rows) - 1]
+            if changed:
+                self.dataChanged.emit(self.index(changed[0], 0), self.index(changed[-1], FILES))
         else:
             self.beginResetModel()
             self.rows = rows
@@ -59,10 +67,10 @@ class PaletteModel(QAbstractTableModel):
         return "Click to sort" if role == Qt.ItemDataRole.ToolTipRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        kind, flags = self.rows[index.row()].kind, Qt.ItemFlag.ItemIsEnabled
-        if kind != "more":
-            flags |= Qt.ItemFlag.ItemIsSelectable
-        return flags | Qt.ItemFlag.ItemIsEditable if kind == "class" and index.column() in (INDEX, NAME) else flags
+        kind = self.rows[index.row()].kind
+        if kind == "class" and index.column() in (INDEX, NAME):
+            return _EDITABLE
+        return Qt.ItemFlag.ItemIsEnabled if kind == "more" else _SELECTABLE
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         row = self.rows[index.row()]

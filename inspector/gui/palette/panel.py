@@ -6,7 +6,6 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt, QTim
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QFrame, QMenu
 
-from inspector.findings.masks import REPAIR
 from inspector.gui.actions import Actions
 from inspector.gui.dialogs import withdraw_questions
 from inspector.gui.palette.commands import PaletteCommands
@@ -14,7 +13,6 @@ from inspector.gui.palette.files import load_palette, paste_palette, save_palett
 from inspector.gui.palette.model import PaletteModel
 from inspector.gui.palette.rows import FILES, INDEX, NAME, Row, Sorting, rows_of
 from inspector.gui.palette.table import PaletteTable
-from inspector.gui.remedies import offer_remedy
 from inspector.gui.widgets import (
     STRETCH,
     action_button,
@@ -57,7 +55,7 @@ class PalettePanel(QFrame):
         offer.setStretch(0, 1)
         self._offer = card(offer, "note")
         self._noise_text = label(wrap=True)
-        self.repair_button = button("Repair…", partial(offer_remedy, self, workspace, REPAIR))
+        self.repair_button = button("Repair…", self._offer_repair)
         noise = row(self._noise_text, self.repair_button, margin=8)
         noise.setStretch(0, 1)
         self._noise = card(noise, "warning")
@@ -140,14 +138,22 @@ class PalettePanel(QFrame):
 
     def _show_noise(self) -> None:
         coverage, repairs = self._workspace.coverage, self._workspace.project.export.unmapped == "repair"
+        self._noise.setVisible(coverage.noise_values > 0)
+        if not coverage.noise_values:
+            return
         noun = "noise color" if coverage.match.reading.has_colors else "noise value"
         noise = f"{counted(coverage.noise_values, noun)} in {counted(coverage.noise_tally.files, 'file')}"
         self._noise_text.setText(
             f"{counted(len(coverage.palette.classes), 'class')}, and {noise}." + " Repaired on export." * repairs
         )
-        self._noise.setVisible(coverage.noise_values > 0)
         self.repair_button.setVisible(not repairs)
         restyle(self._noise, "card", "good" if repairs else "warning")
+
+    def _offer_repair(self) -> None:
+        from inspector.findings.masks import REPAIR
+        from inspector.gui.remedies import offer_remedy
+
+        offer_remedy(self, self._workspace, REPAIR)
 
     def _list_presets(self, menu: QMenu) -> None:
         menu.clear()

@@ -16,7 +16,7 @@ _MOST_VALUES = 200
 _NOTHING = Tally()
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     kind: Literal["unmapped", "class", "ignored", "value", "more"]
     index: int
@@ -25,7 +25,15 @@ class Row:
     tally: Tally = _NOTHING
     color: Color | None = None
     value: Value | None = None
-    detail: str = ""
+    stored: tuple[Value, ...] | None = None
+    """A class's values."""
+    noun: str = "value"
+
+    @property
+    def detail(self) -> str:
+        if self.stored is None:
+            return ""
+        return spelled(self.stored[0]) if len(self.stored) == 1 else counted(len(self.stored), self.noun)
 
     @property
     def key(self) -> tuple[str, object]:
@@ -48,8 +56,8 @@ def rows_of(coverage: Coverage, sorting: Sorting) -> list[Row]:
             *_value_rows(coverage, UNMAPPED, unmapped),
         ]
     for label in sorted(palette.classes, key=_sort_key(coverage, sorting.column), reverse=sorting.descending):
-        detail = spelled(label.values[0]) if len(label.values) == 1 else counted(len(label.values), noun)
-        rows.append(Row("class", label.index, label.name, _tally(coverage, label.index), label.color, detail=detail))
+        tally = _tally(coverage, label.index)
+        rows.append(Row("class", label.index, label.name, tally, label.color, None, label.values, noun))
         if len(label.values) > 1:
             rows += _value_rows(coverage, label.index, list(label.values))
     if rows or palette.ignore:

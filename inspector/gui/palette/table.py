@@ -165,7 +165,8 @@ class PaletteTable(QTableView):
             bar.setValue(bar.value() + beyond)
 
     def _end_drag(self) -> None:
+        if self._pointer is not None:
+            self._scroller.stop()
+            self.viewport().unsetCursor()
+            self.viewport().update()
         self._pressed_at = self._pointer = None
-        self._scroller.stop()
-        self.viewport().unsetCursor()
-        self.viewport().update()

@@ -1,0 +1,193 @@
+"""Plays a scene in the real program and prints its figures: `window_scenes.py SCENE ARGUMENTS_OF_THE_PROGRAM`.
+
+A scene is a generator. Each `yield` hands control back to the event loop for one beat of a timer.
+"""
+
+import json
+import os
+import sys
+import time
+import traceback
+from dataclasses import replace
+from functools import partial
+from statistics import median
+
+import numpy as np
+import psutil
+import pyqtgraph as pg
+from PIL import Image
+from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from inspector.cli import main
+from inspector.gui.jobs import Jobs
+from inspector.gui.window import Window
+from inspector.palette import edits
+
+ROUNDS = 41
+run_event_loop = QApplication.exec
+
+
+def edit(window):
+    """In turns with a bare view as large as both panes. An edit counts with its saving and all that it repaints."""
+    yield from settled(window)
+    viewer = window.page("Inspect").viewer
+    table = np.random.default_rng(0).integers(0, 256, (256, 4), np.uint8) | np.uint8([0, 0, 0, 255])
+    bare = pg.GraphicsView()
+    item = pg.ImageItem(viewer.view.slots.astype(np.uint8), axisOrder="row-major", levels=(0, 256), lut=table)
+    bare.addItem(item)
+    bare.resize(viewer.canvas.size())
+    bare.setAspectLocked(True)
+    bare.setRange(item.boundingRect())
+    bare.show()
+    times = {"ours": [], "bare": []}
+    for number in range(ROUNDS):
+        yield from settled(window)
+        times["bare"].append(until_painted(partial(item.setLookupTable, np.roll(table, number + 1, 0))))
+        yield from settled(window)
+        times["ours"].append(until_painted(partial(recolor, window.workspace, number)))
+    return {name: median(seconds) for name, seconds in times.items()}
+
+
+def step(window):
+    """Each key press comes once reading ahead is done."""
+    times = {"ours": [], "bare": []}
+    yield from settled(window)
+    for sample in window.workspace.dataset.samples[1:]:
+        times["bare"].append(until_painted(partial(decode, sample)))
+        times["ours"].append(until_painted(window.commands["next"].trigger))
+        assert window.page("Inspect").viewer.view.sample == sample
+        yield from settled(window)
+    return {name: median(seconds) for name, seconds in times.items()}
+
+
+def pauses(window):
+    """The longest time between two beats, from each action until the background work that it started is done."""
+    workspace, samples = window.workspace, window.page("Inspect").samples
+    bar = samples.view.verticalScrollBar()
+
+    def doing(*actions):
+        for action in actions:
+            action()
+            yield from resting(0.03)
+        yield from settled(window)
+
+    def set_export_size():
+        workspace.edit("Set export size", export=replace(workspace.project.export, size=(16, 16)))
+
+    def sort(row):
+        samples.order.setCurrentIndex(row)
+        samples.order.activated.emit(row)
+
+    phases = {
+        "opening and scanning": settled(window),
+        "scrolling": doing(*(lambda at=at: bar.setValue(bar.maximum() * at // 100) for at in range(101))),
+        "filtering": doing(*(partial(samples.search.setText, text) for text in ("s", "s00", "s0012", "class", ""))),
+        "sorting": doing(*(partial(sort, row) for row in (1, 2, 0))),
+        "editing the palette": doing(*(partial(recolor, workspace, n) for n in range(3)), partial(merge, workspace)),
+        "excluding a sample": doing(window.commands["exclude"].trigger),
+        **{f"visiting {page}": doing(partial(window.show_page, page)) for page in ("Overview", "Batches", "Export")},
+        "setting the export's size": doing(set_export_size),
+    }
+    longest = {}
+    for name, phase in phases.items():
+        beats = [time.perf_counter()]
+        for _ in phase:
+            yield
+            beats.append(time.perf_counter())
+        longest[name] = float(np.diff(beats).max())
+    return longest
+
+
+def memory(window):
+    """Round and round the dataset, each sample decoded and painted."""
+    yield from settled(window)
+    workspace, viewer, megabytes = window.workspace, window.page("Inspect").viewer, {}
+    for change in range(1, 5001):
+        workspace.show_sample(change % len(workspace.dataset))
+        while viewer.view.sample != workspace.sample:
+            yield
+        QApplication.processEvents()
+        if change % 1000 == 0:
+            megabytes[change] = psutil.Process().memory_info().rss / 2**20
+    return megabytes
+
+
+def pan(window):
+    """A drag of 20 screen pixels a frame, at each zoom."""
+    yield from settled(window)
+    canvas, figures = window.page("Inspect").viewer.canvas, {}
+    assert canvas.image_pane.image.image is not None
+    for name, zoom in {"whole": lambda: None, "at 4 times": partial(canvas.zoom, 4), "1:1": canvas.actual_size}.items():
+        zoom()
+        frames = []
+        for number in range(120):
+            shift = QPointF(16, 12) * (1 if number // 30 % 2 else -1)
+            yield
+            frames.append(until_painted(partial(canvas.viewport.pan, shift, canvas.image_pane.room)))
+        figures |= {f"median frame, {name}": median(frames), f"longest frame, {name}": max(frames)}
+    return figures
+
+
+def recolor(workspace, number):
+    workspace.edit_palette("Set color", partial(edits.recolor, index=1, color=(number, 99, 200)))
+
+
+def merge(workspace):
+    workspace.edit_palette("Merge", partial(edits.merge, indices=[2], into=1))
+
+
+def decode(sample):
+    for path in sample.files:
+        with Image.open(path) as picture:
+            picture.load()
+
+
+def until_painted(action):
+    started = time.perf_counter()
+    action()
+    for _ in range(2):  # A scene's change asks for its repaint in a second round.
+        QApplication.processEvents()
+    return time.perf_counter() - started
+
+
+def resting(seconds):
+    end = time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        yield
+
+
+def settled(window):
+    """Until no job has run for a moment."""
+    queues, quiet_since = window.findChildren(Jobs), time.perf_counter()
+    while time.perf_counter() - quiet_since < 0.15:
+        yield
+        if window.workspace.document is None or any(jobs.active for jobs in queues):
+            quiet_since = time.perf_counter()
+
+
+def play(scene, *_):
+    window = next(widget for widget in QApplication.topLevelWidgets() if isinstance(widget, Window))
+    window.resize(1440, 900)
+    beats, timer = scene(window), QTimer(window, singleShot=True, interval=2, timerType=Qt.TimerType.PreciseTimer)
+
+    def beat():
+        try:
+            next(beats)
+        except StopIteration as end:
+            print(json.dumps(end.value), flush=True)
+            window.close()
+            os._exit(0)
+        except Exception:
+            traceback.print_exc()
+            os._exit(1)
+        timer.start()
+
+    timer.timeout.connect(beat)
+    timer.start()
+    return run_event_loop()
+
+
+if __name__ == "__main__":
+    QApplication.exec = partial(play, globals()[sys.argv.pop(1)])
+    main()
