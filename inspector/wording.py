@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -30,6 +29,8 @@ def percent(share: float) -> str:
 
 def choose_from(word: str, choices: Iterable[str]) -> str:
     """The next step after a word that is not one of the choices."""
+    from difflib import get_close_matches
+
     names = list(choices)
     close = get_close_matches(word, names, n=1)
     return (f"Did you mean {close[0]}? " if close else "") + f"Choose from: {', '.join(names)}."
