@@ -33,6 +33,10 @@ def main():
     user.type("4", page.loader.batch_size)
     user.wait_for(lambda: all(tile.image for tile in page.batch.gallery.tiles))
     shoot("batches")
+    page = user.go_to("Export")
+    user.pick(page.settings.choices["sizing"], page.settings.choices["sizing"].itemText(1))
+    user.type("/data/demo-export", page.destination.field)
+    shoot("export")
     user.leave()
 
 

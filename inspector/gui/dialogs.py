@@ -58,7 +58,5 @@ def show_keys(parent: QWidget, actions: Actions) -> None:
     third = -(-len(keys) // 3)
     lists = [form({key: label(text) for key, text in keys[at : at + third]}) for at in range(0, len(keys), third)]
     dialog = Dialog(parent, "Keyboard shortcuts")
-    mouse = label(
-        "Wheel zooms, drag pans, a click selects a class, Ctrl+click adds one. Tab renames the next class.", "dim"
-    )
+    mouse = label("Wheel zooms, drag pans, a click selects a class, Ctrl+click adds one.", "dim")
     dialog.present(column(row(*lists, spacing=32), row(mouse, STRETCH, button("Close", dialog.accept)), margin=18), 620)

@@ -11,17 +11,14 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QTa
 from inspector.demo import demo_path
 from inspector.gui.actions import PAGES, Actions
 from inspector.gui.arrangement import restore_arrangement, save_arrangement
-from inspector.gui.batches.page import BatchesPage
 from inspector.gui.dialogs import show_keys, withdraw_questions
-from inspector.gui.doctor_dialog import DoctorDialog
-from inspector.gui.export.page import ExportPage
 from inspector.gui.inspect.page import InspectPage
 from inspector.gui.opener import Opener, Start
-from inspector.gui.overview.page import OverviewPage
 from inspector.gui.page import Page
 from inspector.gui.picture_pairs import PairsOffer
 from inspector.gui.review import Review
 from inspector.gui.status import Banner, StatusBar
+from inspector.gui.welcome import Welcome
 from inspector.gui.widgets import (
     STRETCH,
     ElidedLabel,
@@ -61,13 +58,9 @@ class Window(QMainWindow):
         self.mask_sets = menu_button("Masks", QMenu(self))
         self.mask_sets.hide()
         self._stack = QStackedWidget()
+        self._welcome = Welcome(workspace, self.commands)
+        self._stack.addWidget(self._welcome)
         self._pages: dict[str, Page] = {}
-        self._builders: dict[str, Callable[[], Page]] = {
-            "Inspect": partial(InspectPage, workspace, self.commands, self.review),
-            "Overview": partial(OverviewPage, workspace, self.commands, self.review),
-            "Batches": partial(BatchesPage, workspace),
-            "Export": partial(ExportPage, workspace),
-        }
         self.setCentralWidget(framed(column(self._top_bar(), self.banner, self._stack, spacing=0)))
         self.setStatusBar(self.status)
         self.setWindowTitle(TITLE)
@@ -75,6 +68,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(_PREFERRED_SIZE))
         self._connect()
+        self.page("Inspect")  # It has to see the first dataset arrive.
         self._show_current_page()
         self._show_history()
         self._show_findings_count()
@@ -85,9 +79,9 @@ class Window(QMainWindow):
         return cast(InspectPage, self.page("Inspect")).panels
 
     def page(self, name: str) -> Page:
-        """Built on first use, so that the start is quick."""
+        """Imported and built on first use, so that the start is quick."""
         if name not in self._pages:
-            self._pages[name] = page = self._builders[name]()
+            self._pages[name] = page = self._build(name)
             page.status.connect(self.status.readout.setText)
             self._stack.addWidget(page)
         return self._pages[name]
@@ -115,6 +109,21 @@ class Window(QMainWindow):
         for page in self._pages.values():
             page.shut_down()
 
+    def _build(self, name: str) -> Page:
+        if name == "Overview":
+            from inspector.gui.overview.page import OverviewPage
+
+            return OverviewPage(self.workspace, self.commands, self.review)
+        if name == "Batches":
+            from inspector.gui.batches.page import BatchesPage
+
+            return BatchesPage(self.workspace)
+        if name == "Export":
+            from inspector.gui.export.page import ExportPage
+
+            return ExportPage(self.workspace)
+        return InspectPage(self.workspace, self.commands, self.review)
+
     def _top_bar(self) -> QWidget:
         for name in PAGES:
             self.tabs.addTab(name)
@@ -137,8 +146,7 @@ class Window(QMainWindow):
         workspace = self.workspace
         self.commands.on(undo=workspace.undo, redo=workspace.redo, quit=self.close)
         self.commands.on(keys=partial(show_keys, self, self.commands), explain=self._explain)
-        self.commands.on(doctor=partial(DoctorDialog, self, workspace.jobs))
-        self.commands.on(about=self._about)
+        self.commands.on(doctor=self._check_installation, about=self._about)
         self.commands.on(**{name: partial(self.show_page, name) for name in PAGES})
         self.tabs.currentChanged.connect(self._show_current_page)
         self.commands.on(save_report=partial(self.review.save_report, self))
@@ -147,6 +155,7 @@ class Window(QMainWindow):
         workspace.problem.connect(self.banner.warn)
         workspace.news.connect(self.banner.inform)
         workspace.opened.connect(partial(withdraw_questions, self))
+        workspace.opened.connect(self._show_current_page)
         workspace.opened.connect(self._show_dataset)
         workspace.changed.connect(self._show_history)
         PairsOffer(workspace, self.banner)
@@ -161,9 +170,16 @@ class Window(QMainWindow):
 
         ExplainDialog(self, self.workspace)
 
+    def _check_installation(self) -> None:
+        from inspector.gui.doctor_dialog import DoctorDialog
+
+        DoctorDialog(self, self.workspace.jobs)
+
     def _show_current_page(self) -> None:
         self.status.readout.clear()
-        self._stack.setCurrentWidget(self.page(PAGES[self.tabs.currentIndex()]))
+        is_open = self.workspace.document is not None
+        self.tabs.setEnabled(is_open)
+        self._stack.setCurrentWidget(self.page(PAGES[self.tabs.currentIndex()]) if is_open else self._welcome)
 
     def _show_dataset(self) -> None:
         dataset = self.workspace.dataset

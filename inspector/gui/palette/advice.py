@@ -1,13 +1,10 @@
 """What stands above the palette: where it came from, and the next thing to do about it."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from inspector.findings.masks import REPAIR
 from inspector.gui.messages import with_short_paths
-from inspector.gui.remedies import offer_remedy
 from inspector.gui.widgets import button, column, label, restyle, row, show_text
 from inspector.gui.workspace import Selection, Workspace
 from inspector.palette import edits
@@ -36,7 +33,7 @@ class Advice(QWidget):
         self._workspace, self._use_preset = workspace, use_preset
         self._origin, self._warning = label(role="dim", wrap=True), label(role="warning", wrap=True)
         self._preset = _Offer(button("Use it", self._use_suggestion, "primary"))
-        self._noise = _Offer(button("Repair…", partial(offer_remedy, self, workspace, REPAIR)))
+        self._noise = _Offer(button("Repair…", self._offer_repair))
         self._gaps = _Offer(button("Close the gaps", self._close_gaps))
         self.setLayout(column(self._origin, self._warning, self._preset, self._noise, self._gaps, spacing=6))
 
@@ -52,10 +49,19 @@ class Advice(QWidget):
 
     def _show_noise(self) -> None:
         coverage, repairs = self._workspace.coverage, self._workspace.project.export.unmapped == "repair"
+        if not coverage.noise_values:
+            self._noise.hide()
+            return
         noun = "noise color" if coverage.match.reading.has_colors else "noise value"
         noise = f"{counted(coverage.noise_values, noun)} in {counted(coverage.noise_tally.files, 'file')}"
         text = f"{counted(len(coverage.palette.classes), 'class')}, and {noise}." + " Repaired on export." * repairs
-        self._noise.say(text if coverage.noise_values else "", "good" if repairs else "warning")
+        self._noise.say(text, "good" if repairs else "warning")
+
+    def _offer_repair(self) -> None:
+        from inspector.findings.masks import REPAIR
+        from inspector.gui.remedies import offer_remedy
+
+        offer_remedy(self, self._workspace, REPAIR)
 
     def _use_suggestion(self) -> None:
         if suggestion := self._workspace.choice.suggestion:

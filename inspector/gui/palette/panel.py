@@ -118,10 +118,8 @@ class PalettePanel(QFrame):
 
     def _known_names(self) -> list[str]:
         """A label map whose colors are wrong may still have the right names."""
-        found, taken = (
-            self._workspace.default_choice.label_map,
-            {entry.name for entry in self._workspace.palette.classes},
-        )
+        found = self._workspace.default_choice.label_map
+        taken = {entry.name for entry in self._workspace.palette.classes}
         return [entry.name for entry in found.palette.classes if entry.name not in taken] if found else []
 
     def _list_presets(self, menu: QMenu) -> None:
