@@ -1,65 +1,132 @@
-"""The tensors that a batch becomes, by arithmetic on its samples' shapes."""
+"""The tensors that a batch becomes, by arithmetic on its samples' shapes. Each task collates in its own way."""
 
 from collections.abc import Sequence
 
 from inspector.batches.outcome import BatchShapes, Shapes, Stop
 from inspector.batches.picture import Shape
 from inspector.batches.setup import Training
+from inspector.batches.transforming import Transformed, target_shape
 
 
-def padded(training: Training, shapes: Sequence[Shapes]) -> list[Shapes]:
-    """For targets other than labels. Each grows to the largest of its own kind."""
-    loader, sizes, targets = training.loader, [image[1:] for image, _ in shapes], [target or () for _, target in shapes]
-    size, most = loader.padded_size(sizes), max(target[0] for target in targets)
-    picture = loader.padded_picture_size(sizes, [target[1:] for target in targets]) if training.task == "image" else ()
-    grown = {
-        "boxes": lambda target: (most, *target[1:] * (loader.collate != "rois")),
-        "image": lambda target: (target[0], *picture),
-        "mask2former": lambda target: size,  # They stay a list, so their lengths may differ.
-    }[training.task]
-    return [((image[0], *size), grown(target)) for (image, _), target in zip(shapes, targets, strict=True)]
+class Collation:
+    """For masks and image classes. The other tasks say where they differ."""
+
+    targets_name = "targets"
+
+    def __init__(self, training: Training) -> None:
+        self._loader = training.loader
+        self._is_ragged = training.has_ragged_targets
+
+    def padded(self, results: Sequence[Transformed]) -> list[Shapes]:
+        images = [result.shapes[0] for result in results]
+        size = self._loader.padded_size([image[1:] for image in images])
+        targets = self._padded_targets(results, size)
+        return [((image[0], *size), target) for image, target in zip(images, targets, strict=True)]
+
+    def what_must_match(self, shapes: Shapes) -> object:
+        """What the samples of a batch have to share, apart from the length of a ragged target."""
+        image, target = shapes[0], shapes[1] or ()
+        target = target[1:] if self._is_ragged else target
+        return (image[0], self._never_padded(target)) if self._loader.pads else (image, target)
+
+    def stacking_stop(self, samples: tuple[int, ...], shapes: Sequence[Shapes]) -> Stop | None:
+        for in_mask in (False, True):
+            first = shapes[0][in_mask] or ()
+            for entry, both in enumerate(shapes):
+                if (own := both[in_mask] or ()) != first:
+                    error = (
+                        "RuntimeError: stack expects each tensor to be equal size, but got "
+                        f"{list(first)} at entry 0 and {list(own)} at entry {entry}"
+                    )
+                    is_ragged = in_mask and self._is_ragged and own[0] != first[0]
+                    return Stop("collate", "ragged-target" if is_ragged else "shape-mismatch", error, samples, in_mask)
+        return None
+
+    def batch_shapes(self, own: Sequence[Shapes], alike: Shapes) -> BatchShapes:
+        """`own` are the samples' shapes, and `alike` is what they are stacked as."""
+        named = zip(("images", self.targets_name), alike, strict=True)
+        return {name: (len(own), *shape) for name, shape in named if shape is not None}
+
+    def listed_shapes(self, own: Sequence[Shapes]) -> BatchShapes:
+        shapes: BatchShapes = {"images": [image for image, _ in own]}
+        if targets := [target for _, target in own if target is not None]:
+            shapes[self.targets_name] = targets
+        return shapes
+
+    def _padded_targets(self, results: Sequence[Transformed], size: Shape) -> Sequence[Shape | None]:
+        """A mask gets as much padding as its image."""
+        targets = []
+        for result in results:
+            image, mask = result.image, result.mask
+            grown = mask and mask.resized(mask.height + size[0] - image.height, mask.width + size[1] - image.width)
+            targets.append(target_shape(grown) if grown else result.shapes[1])
+        return targets
+
+    def _never_padded(self, target: Shape) -> object:
+        return len(target)
 
 
-def stacking_stop(training: Training, samples: tuple[int, ...], shapes: Sequence[Shapes]) -> Stop | None:
-    for part in (0, 1):
-        first = shapes[0][part] or ()
-        for entry, both in enumerate(shapes):
-            if (own := both[part] or ()) != first:
-                error = (
-                    "RuntimeError: stack expects each tensor to be equal size, but got "
-                    f"{list(first)} at entry 0 and {list(own)} at entry {entry}"
-                )
-                is_ragged = part == 1 and training.has_ragged_targets and own[0] != first[0]
-                return Stop("collate", "ragged-target" if is_ragged else "shape-mismatch", error, samples, part == 1)
-    return None
+class _Pictures(Collation):
+    def _padded_targets(self, results: Sequence[Transformed], size: Shape) -> list[Shape]:
+        images, targets = [result.image.size for result in results], _targets(results)
+        largest = self._loader.padded_picture_size([*images], [target[1:] for target in targets])
+        return [(target[0], *largest) for target in targets]
+
+    def _never_padded(self, target: Shape) -> Shape:
+        return target[:1]
 
 
-def batch_shapes(training: Training, own: Sequence[Shapes], alike: Shapes) -> BatchShapes:
-    """`own` are the samples' shapes, and `alike` is what they are stacked as."""
-    count, (image, target), loader = len(own), alike, training.loader
-    lengths = [(shape or (0,))[0] for _, shape in own]
-    images: Shape = (count, *image)
-    if training.task == "mask2former":
-        masks = [(length, *image[1:]) for length in lengths]
-        classes: list[Shape] = [(length,) for length in lengths]
+class _Boxes(Collation):
+    targets_name = "boxes"
+
+    def batch_shapes(self, own: Sequence[Shapes], alike: Shapes) -> BatchShapes:
+        (image, _), lengths = alike, _lengths(own)
+        if self._loader.collate == "rois":
+            total = sum(lengths)
+            return {
+                "images": (len(own), *image),
+                "boxes": (total, 4),
+                "box_indices": (total,),
+                "rois": (total, 5),
+                "crops": (total, image[0], *self._loader.roi_size),
+            }
+        valid: BatchShapes = {"valid": (len(own), max(lengths))} if self._loader.pads else {}
+        return super().batch_shapes(own, alike) | valid
+
+    def _padded_targets(self, results: Sequence[Transformed], size: Shape) -> list[Shape]:
+        most = max(table[0] for table in _targets(results))
+        return [(most, *self._never_padded(table[1:])) for table in _targets(results)]
+
+    def _never_padded(self, target: Shape) -> Shape:
+        """The columns, of which regions take only the box's."""
+        return () if self._loader.collate == "rois" else target
+
+
+class _Mask2Former(Collation):
+    def batch_shapes(self, own: Sequence[Shapes], alike: Shapes) -> BatchShapes:
+        image, lengths = alike[0], _lengths(own)
         return {
-            "pixel_values": images,
-            "pixel_mask": (count, *image[1:]),
-            "mask_labels": masks,
-            "class_labels": classes,
+            "pixel_values": (len(own), *image),
+            "pixel_mask": (len(own), *image[1:]),
+            "mask_labels": [(length, *image[1:]) for length in lengths],
+            "class_labels": [(length,) for length in lengths],
         }
-    if loader.collate == "rois":
-        total = sum(lengths)
-        crops = (total, image[0], *loader.roi_size)
-        return {"images": images, "boxes": (total, 4), "box_indices": (total,), "rois": (total, 5), "crops": crops}
-    if target is None:
-        return {"images": images}
-    valid: BatchShapes = {"valid": (count, target[0])} if training.task == "boxes" and loader.pads else {}
-    return {"images": images, "boxes" if training.task == "boxes" else "targets": (count, *target)} | valid
+
+    def _padded_targets(self, results: Sequence[Transformed], size: Shape) -> list[Shape]:
+        """They stay a list, so their lengths may differ."""
+        return [size] * len(results)
 
 
-def listed_shapes(training: Training, own: Sequence[Shapes]) -> BatchShapes:
-    targets = [target for _, target in own if target is not None]
-    name = "boxes" if training.task == "boxes" else "targets"
-    lists = {"images": [image for image, _ in own], name: targets}
-    return {name: shapes for name, shapes in lists.items() if shapes}
+_BY_TASK = {"labels": Collation, "image": _Pictures, "boxes": _Boxes, "mask2former": _Mask2Former}
+
+
+def collation_for(training: Training) -> Collation:
+    return _BY_TASK[training.task](training)
+
+
+def _targets(results: Sequence[Transformed]) -> list[Shape]:
+    return [result.shapes[1] or () for result in results]
+
+
+def _lengths(shapes: Sequence[Shapes]) -> list[int]:
+    return [target[0] if target else 0 for _, target in shapes]

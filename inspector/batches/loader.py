@@ -131,4 +131,5 @@ def plan_epoch(scan: Scan, loader: Loader) -> tuple[Batch, ...]:
 
 def batches_of(order: list[int], loader: Loader) -> list[tuple[int, ...]]:
     size = loader.batch_size
-    return [tuple(order[at : at + size]) for at in range(0, len(order) - len(order) % size * loader.drop_last, size)]
+    end = len(order) - len(order) % size if loader.drop_last else len(order)
+    return [tuple(order[at : at + size]) for at in range(0, end, size)]

@@ -36,10 +36,10 @@ def mask_effects(setup: Setup, work: Work) -> MaskEffects:
                 picture = training.loaded_mask(facts.header, training.luck(at))
                 if picture not in wanted:
                     wanted[picture] = _can_lose_labels(training, picture)
-                samples += [(at, scan.dataset.samples[at].files[-1])] * wanted[picture]
-    results = dict(
-        zip((at for at, _ in samples), work.map("Reading masks", partial(_follow, training), samples), strict=True)
-    )
+                if wanted[picture]:
+                    samples.append((at, scan.dataset.samples[at].files[-1]))
+    followed = work.map("Reading masks", partial(_follow, training), samples)
+    results = {at: result for (at, _), result in zip(samples, followed, strict=True)}
     return MaskEffects(
         {at: lost for at, (lost, _) in results.items() if lost},
         frozenset(at for at, (_, blank) in results.items() if blank),
@@ -80,14 +80,10 @@ def _follow(training: Training, sample: tuple[int, str]) -> tuple[list[int], boo
             elif name == "Pad":
                 labels = _padded(labels, arguments)
             elif name == "CenterCrop":
-                top, left = (
-                    round((have - want) / 2) for have, want in zip(labels.shape, arguments["size"], strict=True)
-                )
-                labels = labels[top : top + arguments["size"][0], left : left + arguments["size"][1]]
+                labels = _center(labels, *arguments["size"])
             elif name in ("RandomCrop", "RandomResizedCrop"):
-                return sorted(lost), _has_blank_window(
-                    labels != training.ignore_index, _window(name, arguments, labels)
-                )
+                window = _window(name, arguments, labels)
+                return sorted(lost), _has_blank_window(labels != training.ignore_index, window)
         return sorted(lost), bool((labels == training.ignore_index).all())
 
 
@@ -113,6 +109,11 @@ def _padded(labels: Array, arguments: dict[str, Any]) -> Array:
     if (mode := arguments.get("padding_mode", "constant")) != "constant":
         return np.pad(labels, ((top, bottom), (left, right)), mode)
     return np.pad(labels, ((top, bottom), (left, right)), constant_values=np.ravel(arguments["fill"])[0])
+
+
+def _center(labels: Array, height: int, width: int) -> Array:
+    top, left = round((labels.shape[0] - height) / 2), round((labels.shape[1] - width) / 2)
+    return labels[top : top + height, left : left + width]
 
 
 def _window(name: str, arguments: dict[str, Any], labels: Array) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from inspector.storage import resource
 
 # Weights, gradients and AdamW's two moments, of four bytes each.
 _BYTES_PER_PARAMETER = 16
+_SCALARS = {"uint8": "Byte", "int16": "Short", "int32": "Int", "float16": "Half", "float64": "Double"}
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,7 @@ class Model:
                 f"have 3 channels, but got {channels} channels instead"
             )
         if dtype != "float32":
-            name = {"uint8": "Byte", "int16": "Short", "int32": "Int", "float16": "Half", "float64": "Double"}.get(
-                dtype, dtype
-            )
-            return "model-input", f"RuntimeError: expected scalar type {name} but found Float"
+            return "model-input", f"RuntimeError: expected scalar type {_SCALARS.get(dtype, dtype)} but found Float"
         if min(height, width) < self.least_side:
             return (
                 "model-input",

@@ -28,6 +28,20 @@ class Stop:
 
 
 @dataclass(frozen=True)
+class ShapeCount:
+    image: Shape
+    target: Shape | None
+    samples: int
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "image": list(self.image),
+            "target": None if self.target is None else list(self.target),
+            "samples": self.samples,
+        }
+
+
+@dataclass(frozen=True)
 class Outcome:
     shapes: dict[int, Shapes]
     """For each sample that got through the transforms."""
@@ -42,6 +56,11 @@ class Outcome:
     peak_bytes: int | None = None
     card_bytes: int | None = None
     largest_batch: int | None = None
+
+    @property
+    def shape_counts(self) -> tuple[ShapeCount, ...]:
+        """The most common first."""
+        return tuple(ShapeCount(*both, count) for both, count in Counter(self.shapes.values()).most_common())
 
 
 @dataclass(frozen=True)
@@ -75,9 +94,8 @@ def verdict_of(batches: int, failures: Sequence[Failure], observed: bool, flaw: 
         return f"Training {'stops' if observed else 'would stop'} at {where}. {count}."
     if not batches:
         return "There is no full batch, so training would see no data."
-    return ("The only batch passes" if batches == 1 else f"All {batches:,} batches pass") + (
-        f", but {flaw}." if flaw else "."
-    )
+    passing = "The only batch passes" if batches == 1 else f"All {batches:,} batches pass"
+    return f"{passing}, but {flaw}." if flaw else f"{passing}."
 
 
 def with_odd_ones_out(outcome: Outcome) -> Outcome:
@@ -85,15 +103,12 @@ def with_odd_ones_out(outcome: Outcome) -> Outcome:
     counts = [Counter(both[part] for both in outcome.shapes.values()) for part in (0, 1)]
 
     def narrowed(stop: Stop) -> Stop:
+        if stop.stage != "collate" or stop.code == "bad-box":
+            return stop
         shapes = {at: outcome.shapes[at][stop.in_mask] for at in stop.samples if at in outcome.shapes}
         if len(set(shapes.values())) < 2:
             return stop
         usual = max(shapes.values(), key=counts[stop.in_mask].__getitem__)
         return replace(stop, samples=tuple(sample for sample, shape in shapes.items() if shape != usual))
 
-    return replace(
-        outcome,
-        stops={
-            at: narrowed(s) if s.stage == "collate" and s.code != "bad-box" else s for at, s in outcome.stops.items()
-        },
-    )
+    return replace(outcome, stops={place: narrowed(stop) for place, stop in outcome.stops.items()})

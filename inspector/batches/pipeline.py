@@ -1,6 +1,6 @@
 """A pipeline: transforms in order, as plain values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -44,6 +44,12 @@ class Step:
             raise InvalidStep(f"In {name}, {problem}.")
         return step
 
+    @classmethod
+    def sized(cls, name: str, size: tuple[int, ...], dialect: str) -> "Step":
+        """A resize or a crop, with its size as the dialect spells it."""
+        sides = {"height": size[0], "width": size[1]} if dialect == "albumentations" else {"size": tuple(size)}
+        return cls.of(name, sides, dialect)
+
     @property
     def type(self) -> StepType:
         return STEP_TYPES[self.dialect][self.name]
@@ -62,9 +68,9 @@ class Step:
     def predict(self, picture: Picture) -> Picture:
         if not self.applies_to(picture):
             return picture
-        return self.type.predict(
-            picture if picture.dialect == self.dialect else replace(picture, dialect=self.dialect), self.arguments
-        )
+        if picture.dialect != self.dialect:
+            picture = replace(picture, dialect=self.dialect)
+        return self.type.predict(picture, self.arguments)
 
     def calls(self, picture: Picture) -> list[Call]:
         """What does this step to a tensor that stands for the picture."""
@@ -99,9 +105,19 @@ class Pipeline:
     @property
     def sizing_places(self) -> list[int]:
         """Where the steps are that may change the size: all geometry but the flips."""
-        return [
-            at for at, step in enumerate(self.steps) if step.enabled and step.type.geometric and "Flip" not in step.name
-        ]
+        return [at for at, step in enumerate(self.steps) if step.enabled and step.type.geometry not in (None, "flip")]
+
+    @property
+    def normalizes(self) -> bool:
+        return any(step.type.normalizes for step in self.active)
+
+    def only(self, wanted: Callable[[StepType], object]) -> "Pipeline":
+        return replace(self, steps=tuple(step for step in self.steps if wanted(step.type)))
+
+    def with_arguments(self, **changes: Any) -> "Pipeline":
+        """Sets them on every step that has them all."""
+        steps = (s.with_arguments(**changes) if changes.keys() <= s.arguments.keys() else s for s in self.steps)
+        return replace(self, steps=tuple(steps))
 
     def spliced(self, start: int, stop: int, *steps: Step) -> "Pipeline":
         """With `steps` in place of those from `start` up to `stop`."""

@@ -1,26 +1,17 @@
 """Predicts an epoch by arithmetic on scanned facts, once per distinct input, without torch or pixels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
-from inspector.batches.collation import batch_shapes, listed_shapes, padded, stacking_stop
+from inspector.batches.collation import collation_for
 from inspector.batches.loader import Batch
-from inspector.batches.mask2former import processed_shape, processed_size
 from inspector.batches.models import model_named, stride_error
-from inspector.batches.outcome import BatchShapes, Outcome, Shapes, Stop, with_odd_ones_out
-from inspector.batches.picture import Picture, Raises, Shape
-from inspector.batches.setup import Setup, Training
-from inspector.batches.steps.tensors import to_tensor
-from inspector.dataset.decoding import Header
+from inspector.batches.outcome import BatchShapes, Outcome, Stop, with_odd_ones_out
+from inspector.batches.picture import Shape
+from inspector.batches.setup import Setup
+from inspector.batches.transforming import Transformed, final_labels, transformed
 
 _DTYPE_RANKS = ("uint8", "int16", "int32", "float16", "float32", "float64")
-
-
-@dataclass(frozen=True, eq=False)
-class Transformed:
-    image: Picture
-    mask: Picture | None
-    shapes: Shapes
 
 
 def predict(setup: Setup) -> Outcome:
@@ -30,47 +21,11 @@ def predict(setup: Setup) -> Outcome:
     return with_odd_ones_out(Outcome(shapes, stops, first_batch=predictor.first_batch))
 
 
-def transformed(
-    training: Training, image_header: Header, mask_header: Header | None, luck: float, labelled: bool = False
-) -> Transformed | Stop:
-    in_mask = False
-    try:
-        image = training.pipeline.predict(training.loaded_image(image_header, luck))
-        image, in_mask = image if image.form == "tensor" else to_tensor(image, {}), True
-        mask = (
-            (training.mask_pipeline or training.pipeline).predict(training.loaded_mask(mask_header, luck))
-            if mask_header
-            else None
-        )
-        if mask and training.task == "image":
-            return Transformed(image, None, (image.shape, mask.shape))
-        if mask and training.task == "mask2former":
-            in_mask = False
-            return Transformed(image, mask, (processed_shape(image), processed_size(mask.size)))
-    except Raises as error:
-        return Stop("transform", "transform-fails", str(error), (), in_mask)
-    return Transformed(image, mask, (image.shape, target_shape(mask) if mask else () if labelled else None))
-
-
-def target_shape(mask: Picture) -> Shape:
-    """Channels are last, as `np.array(mask)` has them, unless a step made a tensor."""
-    if mask.channels == 1:
-        return mask.size
-    return mask.shape if mask.form == "tensor" else (*mask.size, mask.channels)
-
-
-def final_labels(stored: frozenset[int], mask: Picture) -> frozenset[float]:
-    """The values that reach the loss. Cropping may remove some, and blending adds unknown ones between."""
-    labels = stored | mask.fills
-    if mask.blended and len(labels) > 1:
-        labels |= {(min(labels) + max(labels)) // 2}
-    return frozenset() if mask.normalized else frozenset(label / 255 for label in labels) if mask.scaled else labels
-
-
 class Predictor:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._training = training = setup.training
+        self._collation = collation_for(training)
         self._transformed = cache(lambda *inputs: transformed(training, *inputs))
         self._out_of_range = cache(self._labels_out_of_range)
         self.samples: dict[int, Transformed] = {}
@@ -81,7 +36,7 @@ class Predictor:
             return stops[0]
         if self._training.loader.collate == "list":
             own = [self.samples[sample].shapes for sample in batch.samples]
-            self.first_batch = self.first_batch or listed_shapes(self._training, own)
+            self.first_batch = self.first_batch or self._collation.listed_shapes(own)
             return next(filter(None, (self._step((sample,)) for sample in batch.samples)), None)
         return self._step(batch.samples)
 
@@ -109,25 +64,14 @@ class Predictor:
 
     def _step(self, samples: tuple[int, ...]) -> Stop | None:
         training, results = self._training, [self.samples[sample] for sample in samples]
-        own = shapes = [result.shapes for result in results]
-        if training.loader.pads:
-            shapes = self._padded(results) if training.task == "labels" else padded(training, own)
-        if stop := stacking_stop(training, samples, shapes):
+        own = [result.shapes for result in results]
+        shapes = self._collation.padded(results) if training.loader.pads else own
+        if stop := self._collation.stacking_stop(samples, shapes):
             return stop
-        self.first_batch = self.first_batch or batch_shapes(training, own, shapes[0])
+        self.first_batch = self.first_batch or self._collation.batch_shapes(own, shapes[0])
         image, target = shapes[0]
         stop = self._model(samples, results, (len(samples), *image))
         return stop or (self._loss(samples, image, target) if training.task == "labels" else None)
-
-    def _padded(self, results: list[Transformed]) -> list[Shapes]:
-        """A mask gets as much padding as its image."""
-        size = self._training.loader.padded_size([result.image.size for result in results])
-        shapes = []
-        for result in results:
-            image, mask = result.image, result.mask
-            grown = mask and mask.resized(mask.height + size[0] - image.height, mask.width + size[1] - image.width)
-            shapes.append(((image.channels, *size), target_shape(grown) if grown else result.shapes[1]))
-        return shapes
 
     def _model(self, samples: tuple[int, ...], results: list[Transformed], batch: Shape) -> Stop | None:
         loader = self._training.loader
@@ -150,9 +94,8 @@ class Predictor:
             )
             return None if target == size else Stop("loss", "target-shape", error, samples, in_mask=True)
         if target != size:
-            return Stop(
-                "loss", "target-shape", _shape_error((count, training.classes, *size), (count, *target)), samples, True
-            )
+            error = _shape_error((count, training.classes, *size), (count, *target))
+            return Stop("loss", "target-shape", error, samples, in_mask=True)
         if invalid := {sample: labels for sample in samples if (labels := self.invalid_labels(sample))}:
             error = f"IndexError: Target {next(iter(invalid.values()))[0]} is out of bounds."
             return Stop("loss", "target-out-of-range", error, tuple(invalid), in_mask=True)

@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from inspector.palette import UNMAPPED, Match, Palette, PaletteChoice
 from inspector.scanning import Coverage, Scan
 from inspector.values import Codes
 
+RAGGED_TASKS = ("boxes", "mask2former")
+"""Their targets have a length of their own for each sample."""
 LUCKS = 101
 """How many different draws a random size gets, which bounds the distinct inputs of a prediction."""
 
@@ -37,13 +40,13 @@ class Training:
     """None for masks as stored."""
     reading: Reading
     task: str = "labels"
-    """`labels` for masks and image classes; or `boxes`, `image` or `mask2former`."""
+    """`labels` for masks and image classes; or `boxes`, `image` or `mask2former`. Each has its own `Collation`."""
     box_reading: BoxReading | None = None
     box_texts: dict[int, dict[str, int]] = field(default_factory=dict, hash=False)
 
     @property
     def has_ragged_targets(self) -> bool:
-        return self.task in ("boxes", "mask2former")
+        return self.task in RAGGED_TASKS
 
     @cached_property
     def has_random_size(self) -> bool:
@@ -51,9 +54,9 @@ class Training:
 
     def luck(self, sample: int) -> float:
         """Prediction and the real run share these draws."""
-        return (
-            random.Random(f"{self.loader.seed} {sample}").randrange(LUCKS) / (LUCKS - 1) if self.has_random_size else 0
-        )
+        if not self.has_random_size:
+            return 0
+        return random.Random(f"{self.loader.seed} {sample}").randrange(LUCKS) / (LUCKS - 1)
 
     def loaded_image(self, header: Header, luck: float = 0) -> Picture:
         picture = replace(Picture.loaded(header, self.image_mode), luck=luck, dialect=self.pipeline.dialect)
@@ -119,18 +122,34 @@ class Setup:
         if loader.target_format and loader.collate == "list":  # The processor pads the images, and lists the labels.
             loader = replace(loader, collate="pad")
         return Training(
-            self.pipeline,
-            self.mask_pipeline,
-            loader,
-            loader.image_mode or ("rgb" if uses_image_folder(dataset) else "stored"),
-            loader.classes or max(1, palette.class_count, *(index + 1 for index in dataset.classes.values())),
-            palette.ignore_index if loader.ignore_index is None else loader.ignore_index,
-            palette if self.choice.given and not loader.as_stored and dataset.has_masks else None,
-            self.coverage.match.reading,
-            loader.target_format or dataset.target_kind or "labels",
-            dataset.box_reading,
-            self.scan.box_texts,
+            pipeline=self.pipeline,
+            mask_pipeline=self.mask_pipeline,
+            loader=loader,
+            image_mode=loader.image_mode or ("rgb" if uses_image_folder(dataset) else "stored"),
+            classes=loader.classes or max(1, palette.class_count, *(index + 1 for index in dataset.classes.values())),
+            ignore_index=palette.ignore_index if loader.ignore_index is None else loader.ignore_index,
+            palette=palette if self.choice.given and not loader.as_stored and dataset.has_masks else None,
+            reading=self.coverage.match.reading,
+            task=loader.target_format or dataset.target_kind or "labels",
+            box_reading=dataset.box_reading,
+            box_texts=self.scan.box_texts,
         )
+
+    @cached_property
+    def image_headers(self) -> frozenset[Header]:
+        return frozenset(image.header for image in self.scan.images if image.header)
+
+    @property
+    def training_batches(self) -> list[Batch]:
+        return [batch for batch in self.epoch if batch.split in ("train", None)]
+
+    @property
+    def lone_samples(self) -> list[int]:
+        """Those that are a training batch by themselves."""
+        return [batch.samples[0] for batch in self.training_batches if len(batch.samples) == 1]
+
+    def with_loader(self, **changes: Any) -> "Setup":
+        return replace(self, loader=replace(self.loader, **changes))
 
     def label_of(self, position: int) -> int | None:
         """Of an image that has a class as a whole."""

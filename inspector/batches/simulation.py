@@ -1,6 +1,5 @@
 """The result of simulating an epoch."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,39 +7,15 @@ from typing import Any
 from inspector.batches.costs import Memory, memory_of, padding_shares
 from inspector.batches.diagnosis import Evidence, diagnose
 from inspector.batches.diagnosis.failures import chance_of_mixing
-from inspector.batches.loader import skipped_by_image_folder
+from inspector.batches.fixes import Fix, fixes_for
 from inspector.batches.mask_effects import MaskEffects
-from inspector.batches.models import model_named
-from inspector.batches.outcome import BatchShapes, Failure, Outcome, verdict_of
+from inspector.batches.outcome import BatchShapes, Failure, Outcome, ShapeCount, verdict_of
 from inspector.batches.picture import Shape
-from inspector.batches.prediction import Transformed, transformed
-from inspector.batches.remedies import Fix, fixes_for
+from inspector.batches.sentences import assumptions_of, first_batch_sentence
 from inspector.batches.setup import LUCKS, Setup
+from inspector.batches.transforming import Transformed, transformed
 from inspector.findings import Finding, has_errors
-from inspector.wording import counted, listed, percent, spelled_bytes
-
-_MEANINGS = {
-    "valid": "valid is True for the rows that are boxes, and False for padding.",
-    "crops": (
-        "For TensorFlow's crop_and_resize, boxes are y1, x1, y2, x2 from 0 to 1, and box_indices is a vector of each "
-        "box's image, below the batch size. For torchvision's roi_align, rois are that index and x1, y1, x2, y2 "
-        "in pixels."
-    ),
-}
-
-
-@dataclass(frozen=True)
-class ShapeCount:
-    image: Shape
-    target: Shape | None
-    samples: int
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "image": list(self.image),
-            "target": None if self.target is None else list(self.target),
-            "samples": self.samples,
-        }
+from inspector.wording import percent, spelled_bytes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,7 +55,7 @@ class Simulation:
 
     @cached_property
     def shapes(self) -> tuple[ShapeCount, ...]:
-        return tuple(ShapeCount(*both, count) for both, count in Counter(self.outcome.shapes.values()).most_common())
+        return self.outcome.shape_counts
 
     @cached_property
     def shape_range(self) -> tuple[Shape, Shape] | None:
@@ -88,10 +63,8 @@ class Simulation:
         training = self.setup.training
         if not training.has_random_size:
             return None
-        headers = {image.header for image in self.setup.scan.images if image.header}
-        results = (
-            transformed(training, header, None, luck / (LUCKS - 1)) for header in headers for luck in range(LUCKS)
-        )
+        lucks = [draw / (LUCKS - 1) for draw in range(LUCKS)]
+        results = (transformed(training, header, None, luck) for header in self.setup.image_headers for luck in lucks)
         axes = list(zip(*(result.image.shape for result in results if isinstance(result, Transformed)), strict=True))
         return (tuple(map(min, axes)), tuple(map(max, axes))) if axes else None
 
@@ -132,15 +105,10 @@ class Simulation:
     @property
     def figures(self) -> list[str]:
         """Sizes, padding, speed and memory in sentences, where there is something to say."""
-        figures = []
-        if self.first_batch:
-            tensors = (f"{name} {_spelled(shape)}" for name, shape in self.first_batch.items())
-            which = "A batch that passes" if self.failures else "The first batch"
-            figures.append(f"{which} is {', '.join(tensors)}. {_MEANINGS.get(tuple(self.first_batch)[-1], '')}".strip())
+        figures = [first_batch_sentence(self.outcome)] if self.first_batch else []
         if self.shape_range:
-            figures.append(
-                f"Sizes are random: images range from {list(self.shape_range[0])} to {list(self.shape_range[1])}."
-            )
+            least, most = map(list, self.shape_range)
+            figures.append(f"Sizes are random: images range from {least} to {most}.")
         if any(self.padding.values()):
             pad, bucket = map(percent, self.padding.values())
             figures.append(
@@ -149,29 +117,11 @@ class Simulation:
         if speed := self.samples_per_second:
             peak = f", with a peak of {spelled_bytes(self.outcome.peak_bytes)}" if self.outcome.peak_bytes else ""
             figures.append(f"It ran at {speed:,.0f} samples per second on {self.device}{peak}.")
-        return figures + [str(self.memory)] * bool(self.memory)
+        return [*figures, str(self.memory)] if self.memory else figures
 
     @property
     def assumptions(self) -> str:
-        training, dataset, loader = self.setup.training, self.setup.scan.dataset, self.setup.loader
-        loading = "as stored" if training.image_mode == "stored" else f"as {training.image_mode.replace('rgb', 'RGB')}"
-        sentences = [f"Images are loaded {loading}, and transformed by {training.pipeline.dialect}'s rules."]
-        if skipped := [sample.image for sample in dataset.samples if skipped_by_image_folder(dataset, sample)]:
-            sentences.append(f"ImageFolder skips {listed(skipped)}, and so does this.")
-        sentences += dataset.notes if dataset.target_kind or dataset.samples[0].yuv else ()
-        if dataset.has_masks:
-            as_stored = 'go through convert("L")' if loader.target_format else "are taken as stored"
-            sentences.append(f"Masks {'go through the palette' if training.palette else as_stored}.")
-        if training.task == "mask2former":
-            sentences.append(f"The processor has its default sizes, and ignore_index={loader.ignore_index}.")
-        if training.box_texts:
-            sentences.append("Text in the tables becomes its place among its column's sorted texts.")
-        if training.task == "labels" and loader.loss == "cross-entropy" and (dataset.has_masks or dataset.classes):
-            ignoring = f" and ignore_index={training.ignore_index}; torch's own default is -100" * dataset.has_masks
-            sentences.append(f"Cross-entropy has {counted(training.classes, 'class')}{ignoring}.")
-        if loader.model and model_named(loader.model).segments != dataset.has_masks:
-            sentences.append(f"{loader.model} is not made for these targets, so it is tried apart from the loss.")
-        return " ".join(sentences)
+        return assumptions_of(self.setup)
 
     def code(self) -> str:
         """A script with this pipeline, for image and mask together, and its DataLoader."""
@@ -189,10 +139,7 @@ class Simulation:
             "first_failure": self.first_failure.to_json() if self.first_failure else None,
             "failures": [failure.to_json() for failure in self.failures],
             "findings": [finding.to_json() for finding in self.findings],
-            "fixes": [
-                {"code": f.code, "title": f.title, "passes": f.passes, "options": f.options(self.setup)}
-                for f in self.fixes
-            ],
+            "fixes": [fix.to_json(self.setup) for fix in self.fixes],
             "shape_range": self.shape_range and dict(zip(("least", "most"), map(list, self.shape_range), strict=True)),
             "shuffled_failure_chance": self.shuffled_failure_chance,
             "padding": self.padding,
@@ -209,7 +156,3 @@ class Simulation:
 
 def _as_lists(shape: Shape | list[Shape]) -> list[Any]:
     return list(map(list, shape)) if isinstance(shape, list) else list(shape)
-
-
-def _spelled(shape: Shape | list[Shape]) -> str:
-    return f"as a list of {listed(map(list, shape), 2)}" if isinstance(shape, list) else str(list(shape))

@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from inspector.batches.loader import Batch, Loader
-from inspector.batches.outcome import Failure, Outcome, verdict_of
+from inspector.batches.outcome import Failure, Outcome, ShapeCount, verdict_of
 from inspector.batches.protocol import SourceRequest
-from inspector.batches.simulation import ShapeCount
 from inspector.errors import InspectorError
 from inspector.findings import Finding, by_severity, found, has_errors
 from inspector.storage import absolute
@@ -54,7 +53,7 @@ class SourceSimulation:
 
     @property
     def shapes(self) -> tuple[ShapeCount, ...]:
-        return tuple(ShapeCount(*both, count) for both, count in Counter(self.outcome.shapes.values()).most_common())
+        return self.outcome.shape_counts
 
     @cached_property
     def failures(self) -> tuple[Failure, ...]:
@@ -70,20 +69,13 @@ class SourceSimulation:
         for code in dict.fromkeys(stop.code for stop in self.outcome.stops.values()):
             stops = [stop for stop in self.outcome.stops.values() if stop.code == code]
             indices = self.errors if code == "dataset-raises" else [index for stop in stops for index in stop.samples]
-            findings.append(
-                found(
-                    code,
-                    f"It stops {counted(len(stops), 'batch')}, at index {listed(sorted(indices), 8)}: {stops[0].error}",
-                )
+            message = (
+                f"It stops {counted(len(stops), 'batch')}, at index {listed(sorted(indices), 8)}: {stops[0].error}"
             )
+            findings.append(found(code, message))
         if len(self.shapes) > 1 and all(finding.code != "shape-mismatch" for finding in findings):
-            findings.append(
-                found(
-                    "shape-mismatch",
-                    f"There are {len(self.shapes):,} shapes, which these settings hide.",
-                    severity="warning",
-                )
-            )
+            message = f"There are {len(self.shapes):,} shapes, which these settings hide."
+            findings.append(found("shape-mismatch", message, severity="warning"))
         return by_severity(findings)
 
     @property

@@ -26,22 +26,16 @@ class Stage:
         if self.raises or not self.pictures:
             return "raises an error" if self.raises else "nothing"
         shapes = {picture.shape for picture in self.pictures}
-        shape = (
-            str(list(min(shapes)))
-            if len(shapes) == 1
-            else "random sizes"
-            if self.is_random
-            else counted(len(shapes), "shape")
-        )
+        several = "random sizes" if self.is_random else counted(len(shapes), "shape")
+        shape = list(min(shapes)) if len(shapes) == 1 else several
         return f"{shape} · {'/'.join(sorted({picture.dtype for picture in self.pictures}))}"
 
 
 def trace(setup: Setup) -> list[Stage]:
     """The images as loaded, and then after each step, switched on or not."""
     training, steps = setup.training, setup.pipeline.steps
-    headers = {image.header for image in setup.scan.images if image.header}
     lucks = (0, 0.33, 0.67, 1) if training.has_random_size else (0,)
-    stages = [Stage(frozenset(training.loaded_image(header, luck) for header in headers for luck in lucks))]
+    stages = [Stage(frozenset(training.loaded_image(header, luck) for header in setup.image_headers for luck in lucks))]
     sizing = setup.pipeline.sizing_places
     for place, step in enumerate(steps):
         results = []

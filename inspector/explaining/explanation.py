@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from inspector.batches import Setup, Simulation, predict
-from inspector.batches.remedies import Fix
+from inspector.batches.fixes import Fix
 from inspector.dataset.corrections import Corrections
 from inspector.explaining.causes import CAUSES, Cause
 from inspector.explaining.recognizing import Recognition
@@ -69,13 +69,13 @@ def explain(recognition: Recognition, setup: Setup | None = None) -> Explanation
     suspects = SEARCHES[cause.search](setup, recognition) if cause.search else Suspects("")
     cause = CAUSES[suspects.cause or cause.name]
     return Explanation(
-        cause.name,
-        f"{cause.describe(clues)} {suspects.note}".strip(),
-        suspects.fix or cause.fix,
-        suspects.files,
-        error,
-        _remedies(cause, suspects, setup),
-        _changes(cause, suspects, setup),
+        cause=cause.name,
+        message=f"{cause.describe(clues)} {suspects.note}".strip(),
+        fix=suspects.fix or cause.fix,
+        files=suspects.files,
+        error=error,
+        remedies=_remedies(cause, suspects, setup),
+        changes=_changes(cause, suspects, setup),
     )
 
 

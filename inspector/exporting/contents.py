@@ -10,9 +10,9 @@ import numpy as np
 from inspector import values
 from inspector.dataset import Dataset, Source
 from inspector.dataset.decoding import Header
+from inspector.exporting.pieces import Piece, Written
 from inspector.exporting.plan import Plan
 from inspector.exporting.recipe import Item, Recipe
-from inspector.exporting.writing import Piece, Written
 from inspector.palette import Census
 from inspector.scanning import Coverage, Scan
 from inspector.scanning.facts import MaskFacts, PixelFacts
@@ -58,6 +58,17 @@ class Contents:
     def statistics(self) -> Statistics:
         return Statistics(Coverage(self.scan, self.recipe.exported_palette))
 
+    @property
+    def basis(self) -> str:
+        """What the statistics are taken from."""
+        return "the training split" if self.statistics.basis else "all samples"
+
+    @property
+    def class_names(self) -> list[str]:
+        """By index. Placeholders fill the gaps, so that no class changes its index."""
+        names = {index: name for index, name, _ in self.statistics.classes}
+        return [names.get(index, f"unused_{index}") for index in range(max(names, default=-1) + 1)]
+
     @cached_property
     def scan(self) -> Scan:
         source, palette, top = self.plan.dataset, self.recipe.exported_palette, f"{self.out}/"
@@ -81,10 +92,10 @@ class Contents:
 
 
 def _mask_facts(piece: Piece, dtype: str) -> MaskFacts | None:
+    if not piece.mask:
+        return None
     labels, pixels = piece.counts
-    return (
-        MaskFacts(_mask_header(piece.size, dtype), None, values.pack_integers(labels), pixels) if piece.mask else None
-    )
+    return MaskFacts(_mask_header(piece.size, dtype), None, values.pack_integers(labels), pixels)
 
 
 @lru_cache(maxsize=64)

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from inspector.dataset.boxes import BoxTable, read_boxes
+from inspector.dataset.box_files import read_boxes
+from inspector.dataset.boxes import BoxTable
 from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import turned
 from inspector.dataset.mask import Mask
@@ -12,7 +13,7 @@ from inspector.errors import DataError, UnreadableFile
 from inspector.exporting.fitting import Fitting
 from inspector.exporting.masks import Counts, Labels, count_labels, labels_of
 from inspector.exporting.recipe import Item, Recipe
-from inspector.exporting.targets import move_boxes
+from inspector.exporting.targets import count_cut
 from inspector.values import Array, spelled
 from inspector.wording import listed
 
@@ -25,6 +26,7 @@ class Part:
     shown: frozenset[int]
     """The labels outside the padding, which may be filled with a class."""
     is_dropped: bool
+    cut_boxes: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,15 +77,16 @@ class Conversion:
 
     def part(self, fitting: Fitting) -> Part:
         recipe, settings = self.recipe, self.recipe.settings
+        drops_empty = settings.tiles and settings.drop_empty
         if self.labels is None:
-            drops = settings.tiles and settings.drop_empty and self.boxes
-            is_empty = drops and move_boxes(drops, self.item.size, fitting).cut == drops.count
-            return Part(fitting, None, {}, frozenset(), bool(is_empty))
+            cut = count_cut(self.boxes, self.item.size, fitting) if self.boxes else 0
+            is_empty = self.boxes is not None and cut == self.boxes.count
+            return Part(fitting, None, {}, frozenset(), is_dropped=drops_empty and is_empty, cut_boxes=cut)
         labels = fitting.fit_mask(self.labels.indices, recipe.mask_fill, settings.mask_sampling)
         counts = self.labels.counts if labels is self.labels.indices else count_labels(labels)
         shown = frozenset(label for label, _ in counts.items() - {(recipe.mask_fill, fitting.padding)})
         empty = {recipe.palette.ignore_index, recipe.background and recipe.background.index}
-        return Part(fitting, labels, counts, shown, settings.tiles and settings.drop_empty and shown <= empty)
+        return Part(fitting, labels, counts, shown, is_dropped=drops_empty and shown <= empty)
 
     def lost(self, shown: Set[int]) -> tuple[int, ...]:
         """The classes of the source mask that are not among those shown. Tiles keep every pixel."""

@@ -2,19 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
 from inspector.dataset.model import SPLITS
 from inspector.errors import DataError
 from inspector.exporting.conversion import Conversion
-from inspector.exporting.fitting import Fitting, Size
-from inspector.exporting.notes import ALL_TILES_EMPTY, loss_findings, lost_classes, notes_on
+from inspector.exporting.fitting import Fitting
+from inspector.exporting.notes import ALL_TILES_EMPTY, cut_notes, loss_findings, lost_classes, notes_on
 from inspector.exporting.plan import Plan
 from inspector.exporting.recipe import Item, Recipe
 from inspector.exporting.result import Export
-from inspector.exporting.writing import write_sample
+from inspector.exporting.writing import stored_bytes, write_sample
 from inspector.work import MEMORY, Work
 
 _ENCODED_SAMPLES = 12
@@ -25,11 +27,11 @@ def forecast(plan: Plan, out: Path, work: Work) -> Export:
     """Exact, but for the bytes, which come from encoding a few samples."""
     recipe, items = plan.recipe, plan.items
     if recipe.settings.size and (plan.dataset.has_masks or recipe.box_reading):
-        outcomes = list(work.map("Previewing", partial(_outcome, recipe=recipe), items))
+        tallies = list(work.map("Previewing", partial(_tally, recipe=recipe), items))
     else:
-        own = {size: _unmasked_outcome(size, recipe) for size in plan.sizes}
-        outcomes = [own[item.size] for item in items]
-    pieces, dropped, pixels, padding, lost = zip(*outcomes, strict=True)
+        by_size = {size: _Tally.of(recipe.fittings(size)) for size in plan.sizes}
+        tallies = [by_size[item.size] for item in items]
+    pieces, pixels, padding, dropped, lost, cut_boxes = zip(*tallies, strict=True)
     if not any(pieces):
         raise DataError(ALL_TILES_EMPTY)
     splits: Counter[str | None] = Counter()
@@ -37,46 +39,48 @@ def forecast(plan: Plan, out: Path, work: Work) -> Export:
         splits[item.sample.split] += count
     losses = lost_classes(items, lost)
     return Export(
-        out,
-        sum(pieces),
-        {split: splits[split] for split in SPLITS if splits[split]},
-        recipe.settings.size,
-        round(sum(pixels) * _bytes_per_pixel([i for i, n in zip(items, pieces, strict=True) if n], recipe, work)),
-        sum(padding) / max(1, sum(pixels)),
-        losses,
-        sum(dropped),
-        plan.skipped,
-        (*plan.findings, *loss_findings(recipe, losses)),
-        tuple(notes_on(plan)),
+        out=out,
+        samples=sum(pieces),
+        splits={split: splits[split] for split in SPLITS if splits[split]},
+        size=recipe.settings.size,
+        bytes=round(sum(pixels) * _bytes_per_pixel(list(compress(items, pieces)), recipe, work)),
+        padding=sum(padding) / max(1, sum(pixels)),
+        lost_classes=losses,
+        dropped_tiles=sum(dropped),
+        skipped=plan.skipped,
+        findings=(*plan.findings, *loss_findings(recipe, losses)),
+        notes=(*cut_notes(recipe, sum(cut_boxes)), *notes_on(plan)),
         dry_run=True,
     )
 
 
-class _Outcome(NamedTuple):
+class _Tally(NamedTuple):
+    """What one source sample would give."""
+
     pieces: int
-    dropped: int
     pixels: int
     padding: int
-    lost: tuple[int, ...]
+    dropped: int = 0
+    lost: tuple[int, ...] = ()
+    cut_boxes: int = 0
 
     @classmethod
-    def of(cls, kept: Sequence[Fitting], dropped: int = 0, lost: tuple[int, ...] = ()) -> "_Outcome":
+    def of(cls, kept: Sequence[Fitting]) -> "_Tally":
         pixels = sum(fitting.size[0] * fitting.size[1] for fitting in kept)
-        return cls(len(kept), dropped, pixels, sum(fitting.padding for fitting in kept), lost)
+        return cls(len(kept), pixels, sum(fitting.padding for fitting in kept))
 
 
-def _unmasked_outcome(size: Size, recipe: Recipe) -> _Outcome:
-    return _Outcome.of(recipe.fittings(size))
-
-
-def _outcome(item: Item, recipe: Recipe) -> _Outcome:
+def _tally(item: Item, recipe: Recipe) -> _Tally:
     if recipe.settings.tiles and not recipe.settings.drop_empty:
-        return _unmasked_outcome(item.size, recipe)
+        return _Tally.of(recipe.fittings(item.size))
     conversion = Conversion(item, recipe)
     with MEMORY.reserve(6 * item.size[0] * item.size[1]):
-        parts = [(part.fitting, part.is_dropped, conversion.lost(part.shown)) for part in conversion.parts()]
-    kept = [fitting for fitting, is_dropped, _ in parts if not is_dropped]
-    return _Outcome.of(kept, len(parts) - len(kept), tuple(index for _, _, lost in parts for index in lost))
+        parts = [replace(part, labels=None) for part in conversion.parts()]
+    return _Tally.of([part.fitting for part in parts if not part.is_dropped])._replace(
+        dropped=sum(part.is_dropped for part in parts),
+        lost=conversion.lost(parts[0].shown),
+        cut_boxes=sum(part.cut_boxes for part in parts),
+    )
 
 
 def _bytes_per_pixel(items: Sequence[Item], recipe: Recipe, work: Work) -> float:
@@ -85,6 +89,4 @@ def _bytes_per_pixel(items: Sequence[Item], recipe: Recipe, work: Work) -> float
     chosen = items[:: max(1, len(items) // count)][:count]
     results = work.map("Estimating the size", partial(write_sample, recipe=recipe, folder=None), chosen)
     pieces = [piece for written in results for piece in written.pieces]
-    if recipe.layout.in_arrays and pieces and (header := pieces[0].header):
-        return header.decoded_bytes / header.pixel_count + bool(pieces[0].mask) * recipe.palette.dtype().itemsize
-    return sum(piece.bytes for piece in pieces) / max(1, sum(piece.size[0] * piece.size[1] for piece in pieces))
+    return stored_bytes(pieces, recipe) / max(1, sum(piece.size[0] * piece.size[1] for piece in pieces))

@@ -25,18 +25,12 @@ def extras_for(contents: Contents) -> Extras:
     return write(contents) if write else Extras()
 
 
-def class_names(contents: Contents) -> list[str]:
-    """By index. Placeholders fill the gaps, so that no class changes its index."""
-    names = {index: name for index, name, _ in contents.statistics.classes}
-    return [names.get(index, f"unused_{index}") for index in range(max(names, default=-1) + 1)]
-
-
 def _voc(contents: Contents) -> Extras:
     from inspector.palette.formats import WRITABLE
 
-    ids = {split: [piece.name for _, piece in rows] for split, rows in contents.by_split.items()}
+    ids = _names_by_split(contents)
     files = {f"{VOC_ROOT}/ImageSets/Segmentation/{split}.txt": _lines(names) for split, names in ids.items()}
-    colors, (names, renamed) = mask_colors(contents.recipe.palette), _unique([*class_names(contents), "ignored"])
+    colors, (names, renamed) = mask_colors(contents.recipe.palette), _unique([*contents.class_names, "ignored"])
     # These readers find a label by its color, and reject one that the label map lacks.
     shown = [*colors[: len(names) - 1], colors[255]]
     palette = Palette.of(
@@ -50,9 +44,9 @@ def _voc(contents: Contents) -> Extras:
 
 
 def _mmseg(contents: Contents) -> Extras:
-    names, colors = class_names(contents), mask_colors(contents.recipe.palette)
+    names, colors = contents.class_names, mask_colors(contents.recipe.palette)
     code = render(
-        "mmseg_dataset.py.jinja",
+        "export/mmseg_dataset.py.jinja",
         classes=list(zip(names, map(list, colors), strict=False)),
         suffix=os.path.splitext(contents.pieces[0][1].image or "")[1],
     )
@@ -61,7 +55,7 @@ def _mmseg(contents: Contents) -> Extras:
 
 def _huggingface(contents: Contents) -> Extras:
     layout, classes = contents.recipe.layout, contents.plan.dataset.classes
-    files = {"id2label.json": _json(dict(enumerate(class_names(contents))))}
+    files = {"id2label.json": json_text(dict(enumerate(contents.class_names)))}
     for split, rows in contents.by_split.items():
         folder = f"data/{layout.split_name(split)}/"
         records = (
@@ -71,17 +65,20 @@ def _huggingface(contents: Contents) -> Extras:
             for item, piece in rows
         )
         files[f"{folder}metadata.jsonl"] = _lines(map(json.dumps, records))
-    notes = ("Tell the image processor ignore_index=255, or 255 becomes a class. dataset.py does so.",)
-    class_notes = ("The column label holds indices. load_dataset() in dataset.py gives it the class names.",)
-    return Extras(files, notes if contents.has_masks else class_notes * bool(classes))
+    notes = []
+    if contents.has_masks:
+        notes.append("Tell the image processor ignore_index=255, or 255 becomes a class. dataset.py does so.")
+    elif classes:
+        notes.append("The column label holds indices. load_dataset() in dataset.py gives it the class names.")
+    return Extras(files, tuple(notes))
 
 
 def _nnunet(contents: Contents) -> Extras:
     assert contents.image
-    first, *others = class_names(contents)
+    first, *others = contents.class_names
     (background, ignore, *others), notes = _unique(["background", "ignore", *others])
     labels = [background, *others, *[ignore] * contents.has_ignored_pixels]
-    ids = {split: [piece.name for _, piece in rows] for split, rows in contents.by_split.items()}
+    ids = _names_by_split(contents)
     channels = ["gray"] if contents.image.channels == 1 else list(contents.image.mode)
     document = {
         "channel_names": dict(enumerate(channels)),
@@ -89,11 +86,11 @@ def _nnunet(contents: Contents) -> Extras:
         "numTraining": len(ids.get("train", ())) + len(ids.get("val", ())),
         "file_ending": ".png",
     }
-    files = {"dataset.json": _json(document)}
+    files = {"dataset.json": json_text(document)}
     if first != background:
         notes += (f"nnU-Net calls class 0 background, and leaves it out of its scores. Here that is {first!r}.",)
     if "val" in ids:
-        files["splits_final.json"] = _json([{"train": ids.get("train", []), "val": ids["val"]}])
+        files["splits_final.json"] = json_text([{"train": ids.get("train", []), "val": ids["val"]}])
         notes += ("To keep val apart, copy splits_final.json into the dataset's nnUNet_preprocessed folder.",)
     return Extras(files, notes)
 
@@ -102,10 +99,14 @@ def _ultralytics(contents: Contents) -> Extras:
     folders = {split: f"images/{split}" for split in contents.by_split}
     stand_in = next(iter(folders.values()))
     entries = {"path": str(contents.out)} | {"train": stand_in, "val": stand_in} | folders | {"masks_dir": "masks"}
-    names = (f"  {index}: {_yaml(name)}" for index, name in enumerate(class_names(contents)))
+    names = (f"  {index}: {_yaml(name)}" for index, name in enumerate(contents.class_names))
     lines = [*(f"{key}: {_yaml(value)}" for key, value in entries.items()), "names:", *names]
     note = f"Ultralytics needs a val split, so data.yaml names {stand_in} for it. Make one with --make-splits."
     return Extras({"data.yaml": _lines(lines)}, () if "val" in folders else (note,))
+
+
+def _names_by_split(contents: Contents) -> dict[str, list[str]]:
+    return {split: [piece.name for _, piece in rows] for split, rows in contents.by_split.items()}
 
 
 def _unique(names: list[str]) -> tuple[list[str], tuple[str, ...]]:
@@ -124,7 +125,7 @@ def _lines(lines: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def _json(document: object) -> str:
+def json_text(document: object) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 

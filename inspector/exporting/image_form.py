@@ -66,7 +66,7 @@ class ImageForm:
             own = "TIFF"
         else:
             own = "JPEG" if header.format == "JPEG" and result.kind in ("gray", "RGB") else "PNG"
-        return self.format or (own if own in (layout.formats or (own,)) else (layout.formats or (own,))[0])
+        return self.format or (layout.formats[0] if layout.formats and own not in layout.formats else own)
 
     def keeps(self, header: Header, layout: Layout) -> bool:
         """Whether the file can be copied. An orientation tag never stays, so that every reader sees the same."""

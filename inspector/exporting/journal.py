@@ -16,8 +16,9 @@ from typing import IO, Any
 import numpy as np
 
 from inspector.dataset.decoding import Header
+from inspector.exporting.pieces import Piece, Written, checksum
 from inspector.exporting.recipe import Item, Recipe
-from inspector.exporting.writing import Piece, Written, checksum, write_sample
+from inspector.exporting.writing import write_sample
 from inspector.storage import stamp_of
 from inspector.version import __version__
 
@@ -48,9 +49,8 @@ class Journal:
         """A mask that the scan kept is read again unless its file is known to be the same still."""
         unread, stamps = replace(item, mask=None), [*map(stamp_of, item.sample.files)]
         key = _digest(self._recipe, unread, stamps)
-        return Task(
-            item if scanned.get(item.sample.files[-1]) == stamps[-1] else unread, key, self._notes.pop(key, None)
-        )
+        is_as_scanned = scanned.get(item.sample.files[-1]) == stamps[-1]
+        return Task(item if is_as_scanned else unread, key, self._notes.pop(key, None))
 
     def add(self, task: Task, written: Written) -> None:
         if not written.fault:

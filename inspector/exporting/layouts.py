@@ -7,6 +7,9 @@ from inspector.dataset import Dataset
 from inspector.palette import Palette
 
 VOC_ROOT = "VOCdevkit/VOC2012"
+BOXES = "boxes/{split}/{name}"
+PICTURES = "targets/{split}/{name}"
+"""For targets other than masks, which only plain folders hold."""
 _TRAIN_BY_DEFAULT: dict[str | None, str] = {None: "train"}
 _PHOTOS = ("gray", "RGB")
 

@@ -57,6 +57,11 @@ def notes_on(plan: Plan) -> Iterator[str]:
         )
 
 
+def cut_notes(recipe: Recipe, boxes: int) -> tuple[str, ...]:
+    """A box that one tile lacks is in another."""
+    return (f"Cropping cuts away {counted(boxes, 'box')}.",) if boxes and not recipe.settings.tiles else ()
+
+
 def lost_classes(items: Sequence[Item], lost: Sequence[tuple[int, ...]]) -> dict[int, list[str]]:
     """For each class that vanishes from some masks, those masks. The worst hit comes first."""
     masks = defaultdict(list)
@@ -70,18 +75,10 @@ def loss_findings(recipe: Recipe, lost: dict[int, list[str]]) -> tuple[Finding, 
     if not lost:
         return ()
     classes = (f"{recipe.palette.by_index[index].name} from {counted(len(f), 'mask')}" for index, f in lost.items())
-    message = (
-        f"{'Shrinking and cropping erase' if recipe.settings.fit == 'crop' else 'This size erases'} {listed(classes)}."
-    )
+    cause = "Shrinking and cropping erase" if recipe.settings.fit == "crop" else "This size erases"
     files = sorted({path for paths in lost.values() for path in paths})
-    return (
-        found(
-            "class-lost",
-            message,
-            files,
-            fix="Use tiles, or the smallest size that keeps every class (--size smallest).",
-        ),
-    )
+    fix = "Use tiles, or the smallest size that keeps every class (--size smallest)."
+    return (found("class-lost", f"{cause} {listed(classes)}.", files, fix=fix),)
 
 
 def _renumbered_classes(plan: Plan) -> Iterator[str]:

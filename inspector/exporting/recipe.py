@@ -37,14 +37,14 @@ class Recipe:
     def of(cls, scan: Scan, palette: Palette, settings: ExportSettings, corrections: Corrections) -> "Recipe":
         census, form = scan.census, ImageForm(corrections.channels, corrections.depth)
         return cls(
-            palette,
-            census.match(palette).reading,
-            settings,
-            census.entries[census.noise],
-            form,
-            scan.dataset.box_reading,
-            form,
-            scan.target_scale,
+            palette=palette,
+            reading=census.match(palette).reading,
+            settings=settings,
+            noise=census.entries[census.noise],
+            form=form,
+            box_reading=scan.dataset.box_reading,
+            target_form=form,
+            target_scale=scan.target_scale,
         )
 
     @property

@@ -1,10 +1,9 @@
 """The hidden folder beside OUT in which an export is built, and the step that makes it OUT."""
 
-import csv
-import json
 import os
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -12,14 +11,10 @@ from pathlib import Path
 
 from inspector.dataset import Dataset
 from inspector.errors import DataError, reason
+from inspector.exporting.earlier import Record, files_in, respellings
 from inspector.storage import FolderTaken, locked, require_empty
-from inspector.wording import listed
 
-FORMAT = "inspector-export"
-VERSION = 1
-RECORD = "export.json"
-MANIFEST = "manifest.csv"
-_LITTER = ("__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini")
+_RENAME_PAUSES = (0.1, 0.4, 1.5) if sys.platform == "win32" else ()
 
 
 class EarlierExport(FolderTaken):
@@ -59,8 +54,12 @@ class Stage:
 
     def keep_only(self, files: set[str]) -> None:
         """An earlier attempt may have written samples that are no longer wanted."""
-        for path in set(_files_in(self.data)) - files:
+        present = set(files_in(self.data))
+        respelled = respellings(present, files)
+        for path in present - files - respelled.keys():
             (self.data / path).unlink()
+        for path, wanted in respelled.items():
+            _respell(self.data, path, wanted)
         for folder, _, _ in os.walk(self.data, topdown=False):
             if folder != str(self.data) and not os.listdir(folder):
                 os.rmdir(folder)
@@ -70,9 +69,9 @@ class Stage:
         shutil.rmtree(self._previous, ignore_errors=True)
         try:
             if self.out.exists():
-                self.out.rename(self._previous)
+                _rename(self.out, self._previous)
             self._published.touch()
-            self.data.rename(self.out)
+            _rename(self.data, self.out)
         finally:
             self.recover()
         self.remove()
@@ -86,7 +85,7 @@ class Stage:
         require_empty(self.out)
         if self.out.exists():
             self.out.rmdir()
-        self._previous.rename(self.out)
+        _rename(self._previous, self.out)
 
     def remove(self) -> None:
         """By name and with the lock last, as the next export may begin here once that has gone."""
@@ -128,17 +127,19 @@ def staging(out: Path, overwrite: bool) -> Iterator[Stage]:
             yield stage
     except BlockingIOError as error:
         raise DataError(f"Another export is writing {out}. Wait for it, or choose another folder.") from error
-    if sys.platform == "win32":  # It cannot delete the lock while anyone holds it.
-        with suppress(OSError):
-            stage.lock.unlink()
-            stage.root.rmdir()
+    finally:
+        if sys.platform == "win32":  # It cannot delete the lock while anyone holds it.
+            with suppress(OSError):
+                stage.lock.unlink()
+                stage.root.rmdir()
 
 
 def check_destination(out: Path, dataset: Dataset, overwrite: bool) -> None:
     target = out.resolve()
+    around_target = _lineage(target)
     for folder in sorted(dataset.folders):
-        source = Path(folder).resolve()
-        if target.is_relative_to(source) or source.is_relative_to(target):
+        around_source = _lineage(Path(folder).resolve())
+        if around_source[0] in around_target or around_target[0] in around_source:
             raise DataError(f"{out} overlaps the dataset's folder {folder}. Choose a folder outside the dataset.")
     if os.path.ismount(target):
         raise DataError(f"{out} is the top of a drive, so an export cannot take its place. Choose a folder inside it.")
@@ -153,7 +154,7 @@ def can_resume(out: Path) -> bool:
 
 
 def _require_free(out: Path, overwrite: bool) -> None:
-    if (own := _own_files(out)) is None:
+    if (record := Record.read(out)) is None:
         try:
             require_empty(out)
         except FolderTaken as error:
@@ -162,28 +163,35 @@ def _require_free(out: Path, overwrite: bool) -> None:
         raise EarlierExport(
             f"{out} is not empty: it holds an earlier export. Replace it (--overwrite), or choose another folder."
         )
-    elif added := sorted(path for path in set(_files_in(out)) - own if not set(path.split("/")) & set(_LITTER)):
-        raise FolderTaken(
-            f"{out} holds files that the earlier export did not write: {listed(added, 3)}. "
-            "Move them away, or choose another folder."
-        )
+    else:
+        record.require_untouched()
 
 
-def _own_files(out: Path) -> set[str] | None:
-    """None unless the folder is an export of ours."""
-    with suppress(OSError, ValueError, KeyError, TypeError, csv.Error):
-        record = json.loads((out / RECORD).read_bytes())
-        if record["format"] == FORMAT:
-            with (out / MANIFEST).open(encoding="utf-8", newline="") as file:
-                return {
-                    row.get(column, "") for row in csv.DictReader(file) for column in ("image", "mask", "target")
-                } | {*record["files"]}
-    return None
+def _lineage(folder: Path) -> list[object]:
+    """The folder and those around it, by identity: where a disk ignores case, a folder has many paths."""
+
+    def identity(path: Path) -> object:
+        with suppress(OSError):
+            if (status := path.stat()).st_ino:
+                return (status.st_dev, status.st_ino)
+        return path
+
+    return [identity(path) for path in (folder, *folder.parents)]
 
 
-def _files_in(folder: Path) -> Iterator[str]:
-    """Links to folders count as files."""
-    for parent, folders, names in os.walk(folder):
-        names += [name for name in folders if Path(parent, name).is_symlink()]
-        prefix = Path(parent).relative_to(folder).as_posix()
-        yield from (name if prefix == "." else f"{prefix}/{name}" for name in names)
+def _rename(folder: Path, target: Path) -> None:
+    """Windows renames no folder with an open file in it, and virus scanners open each new file for a moment."""
+    for pause in _RENAME_PAUSES:
+        with suppress(PermissionError):
+            folder.rename(target)
+            return
+        time.sleep(pause)
+    folder.rename(target)
+
+
+def _respell(folder: Path, path: str, wanted: str) -> None:
+    """A disk that ignores case keeps the name that a file or a folder had first."""
+    for old, new in zip(path.split("/"), wanted.split("/"), strict=True):
+        if old != new and (folder / old).exists():
+            (folder / old).rename(folder / new)
+        folder /= new

@@ -1,7 +1,6 @@
 """Brings a table of boxes, or a picture that is a target, along with its image."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,28 +9,26 @@ from inspector.exporting.fitting import Fitting, Size
 from inspector.spreadsheet import csv_text
 
 
-@dataclass(frozen=True)
-class MovedBoxes:
-    csv: str
-    cut: int
-    """How many boxes lie outside the window, and so are left out."""
-
-
 def moved_corners(table: BoxTable, source: Size, fitting: Fitting) -> np.ndarray:
     """`[K, 4]` in the fitted image, cut to the part that is not padding."""
     scale = np.array(fitting.scaled[::-1] * 2) / (source[::-1] * 2)
     return (table.corners(source) * scale - (fitting.left, fitting.top) * 2).clip(0, fitting.covered[::-1] * 2)
 
 
-def move_boxes(table: BoxTable, source: Size, fitting: Fitting) -> MovedBoxes:
-    """The table keeps its columns and their form, and always gets a header."""
+def count_cut(table: BoxTable, source: Size, fitting: Fitting) -> int:
+    """How many boxes lie outside the window, and so are left out."""
+    return table.count - len(_with_area(moved_corners(table, source, fitting)))
+
+
+def moved_table(table: BoxTable, source: Size, fitting: Fitting) -> str:
+    """As CSV. The table keeps its columns and their form, and always gets a header."""
     corners = moved_corners(table, source, fitting)
-    kept = np.flatnonzero((corners[:, 2:] > corners[:, :2]).all(axis=1)).tolist()
+    kept = _with_area(corners)
     rows = []
     for row, box in zip(kept, table.in_own_form(corners[kept], fitting.size).tolist(), strict=True):
         moved = dict(zip(table.places, box, strict=True))
         rows.append([_plain(round(moved[at], 6)) if at in moved else _cell(c) for at, c in enumerate(table.rows[row])])
-    return MovedBoxes(csv_text([table.titles, *rows]), table.count - len(kept))
+    return csv_text([table.titles, *rows])
 
 
 def at_scale(fitting: Fitting, scale: float) -> Fitting:
@@ -41,6 +38,10 @@ def at_scale(fitting: Fitting, scale: float) -> Fitting:
     return Fitting(
         scaled(fitting.scaled), scaled(fitting.size), round(fitting.top * scale), round(fitting.left * scale)
     )
+
+
+def _with_area(corners: np.ndarray) -> list[int]:
+    return np.flatnonzero((corners[:, 2:] > corners[:, :2]).all(axis=1)).tolist()
 
 
 def _cell(text: str) -> str | float:

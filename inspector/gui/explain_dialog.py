@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from inspector.batches import Setup
-from inspector.batches.remedies import Fix
+from inspector.batches.fixes import Fix
 from inspector.explaining import Explanation, explain, recognize
 from inspector.findings import Remedy
 from inspector.gui.dialogs import Dialog

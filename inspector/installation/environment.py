@@ -2,14 +2,13 @@
 
 import os
 import re
-import shlex
 import shutil
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.installation.probing import not_python, probe
+from inspector.installation.shell import shell
 from inspector.storage import PathLike, absolute
 from inspector.work import Work
 
@@ -47,10 +46,10 @@ class Environment:
 
 def find_environment(python: PathLike | None, work: Work) -> Environment:
     interpreter = sys.executable if python is None else _interpreter(os.fspath(python))
-    outcome = probe(interpreter, {"python": ()}, work)["python"]
-    if outcome.error:
-        raise not_python(interpreter, outcome.error)
-    return Environment(interpreter, **outcome.facts)
+    answer = probe(interpreter, {"python": ()}, work)["python"]
+    if answer.error:
+        raise not_python(interpreter, answer.error)
+    return Environment(interpreter, **answer.facts)
 
 
 def _interpreter(given: str) -> str:
@@ -67,12 +66,6 @@ def _interpreter(given: str) -> str:
     if found := shutil.which(given):
         return absolute(found)
     raise not_python(given or "an empty path", "there is no such file, folder or command")
-
-
-def shell(*words: str) -> str:
-    if sys.platform == "win32":
-        return " ".join(f'"{word}"' if re.search("[<>]", word) else subprocess.list2cmdline([word]) for word in words)
-    return shlex.join(words)
 
 
 def release(version: str) -> tuple[int, ...]:

@@ -13,15 +13,15 @@ def examine(python: PathLike | None, work: Work) -> Checkup:
     driver = gpu.ask_driver()
     # torch comes last, since each failure costs a new process and torch takes seconds to import.
     steps = {"load-numpy": (), **packages.steps(environment), **matching.STEPS, **gpu.steps(driver)}
-    outcomes = probe(environment.python, steps, work)
+    answers = probe(environment.python, steps, work)
     checks = [
         Check("python", "ok", f"Python {environment.version} runs, in {environment.prefix}."),
-        packages.check_import(environment, "numpy", outcomes["load-numpy"]),
-        packages.check_import(environment, "torch", outcomes["load-torch"]),
-        matching.check_conversion(environment, outcomes),
-        matching.check_torchvision(environment, outcomes),
-        gpu.check_gpu(environment, outcomes, driver),
-        packages.check_packages(environment, outcomes),
+        packages.check_import(environment, "numpy", answers["load-numpy"]),
+        packages.check_import(environment, "torch", answers["load-torch"]),
+        matching.check_conversion(environment, answers),
+        matching.check_torchvision(environment, answers),
+        gpu.check_gpu(environment, answers, driver),
+        packages.check_packages(environment, answers),
     ]
     if environment.is_ours:
         checks.append(window.check_window(environment, probe(environment.python, window.STEPS, work)))

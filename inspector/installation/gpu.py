@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from inspector.errors import reason
 from inspector.installation.environment import Environment, release
 from inspector.installation.model import Check
-from inspector.installation.probing import Outcomes, Steps, passed, quoted
+from inspector.installation.probing import Answers, Steps, passed, quoted
 
 STEPS: Steps = {"build": ("load-torch",)}
 _SMI_PATIENCE = 15
@@ -56,23 +56,23 @@ def steps(driver: Driver) -> Steps:
     return trial | {"nms-cuda": ("compute-cuda", "nms-cpu")} if driver.gpu else trial
 
 
-def check_gpu(environment: Environment, outcomes: Outcomes, driver: Driver) -> Check | None:
-    if not passed(outcomes, "build"):
+def check_gpu(environment: Environment, answers: Answers, driver: Driver) -> Check | None:
+    if not passed(answers, "build"):
         return None
     for step in ("compute-cuda", "compute-mps"):
-        if passed(outcomes, step):
-            return Check("gpu", "ok", f"torch computes on {outcomes[step].facts['name']}.")
+        if passed(answers, step):
+            return Check("gpu", "ok", f"torch computes on {answers[step].facts['name']}.")
     if driver.error:
         advice = "Restart the computer if the NVIDIA driver was just updated, or else install it again. Then test it."
         return Check("gpu", "warning", f"nvidia-smi fails: {driver.error}.", advice, "nvidia-smi")
-    if not driver.gpu or "compute-cuda" not in outcomes:
+    if not driver.gpu or "compute-cuda" not in answers:
         return Check("gpu", "ok", "No GPU was found, so torch uses the CPU.")
-    return _unused_gpu(environment, outcomes, driver)
+    return _unused_gpu(environment, answers, driver)
 
 
-def _unused_gpu(environment: Environment, outcomes: Outcomes, driver: Driver) -> Check:
-    torch = f"torch {outcomes['load-torch'].facts['version']}"
-    build, error = outcomes["build"].facts, outcomes["compute-cuda"].error
+def _unused_gpu(environment: Environment, answers: Answers, driver: Driver) -> Check:
+    torch = f"torch {answers['load-torch'].facts['version']}"
+    build, error = answers["build"].facts, answers["compute-cuda"].error
     if not build["cuda"]:
         kind = "a ROCm build" if build["hip"] else "a CPU-only build"
         message = f"nvidia-smi shows {driver.gpu}, but {torch} is {kind}."
@@ -82,17 +82,14 @@ def _unused_gpu(environment: Environment, outcomes: Outcomes, driver: Driver) ->
         message = f"CUDA_VISIBLE_DEVICES={visible!r} hides {driver.gpu} from torch."
         unset = "set CUDA_VISIBLE_DEVICES=" if sys.platform == "win32" else "unset CUDA_VISIBLE_DEVICES"
         return Check("gpu", "warning", message, "Remove that variable to use the GPU.", unset)
-    if (
-        re.search("driver.* (too old|insufficient)", error)
-        or () < release(driver.cuda)[:1] < release(build["cuda"])[:1]
-    ):
+    is_a_generation_behind = () < release(driver.cuda)[:1] < release(build["cuda"])[:1]
+    if is_a_generation_behind or re.search("driver.* (too old|insufficient)", error):
         limit = f", and the driver supports up to {driver.cuda}" if driver.cuda else ""
         message = f"The driver of {driver.gpu} is too old: {torch} was built for CUDA {build['cuda']}{limit}."
         advice = f"Update the NVIDIA driver to one for CUDA {build['cuda']}"
-        if _older_torch(driver) and release(driver.cuda)[:1] < release(build["cuda"])[:1]:
-            return Check(
-                "gpu", "error", message, *_cuda_build(environment, driver, f"{advice}, or use an older torch.")
-            )
+        if is_a_generation_behind and _older_torch(driver):
+            advice += ", or use an older torch."
+            return Check("gpu", "error", message, *_cuda_build(environment, driver, advice))
         return Check("gpu", "error", message, f"{advice}. Then see its CUDA version.", "nvidia-smi")
     message = f"{torch}, built for CUDA {build['cuda']}, cannot compute on {driver.gpu}: {error}."
     if "no kernel image" in error:

@@ -1,12 +1,11 @@
 """Checks that NumPy and torchvision match torch. Using them decides; versions only choose the advice."""
 
 import sys
-from dataclasses import replace
 
 from inspector.installation.environment import Environment, release
-from inspector.installation.model import Check
+from inspector.installation.model import Check, Status
 from inspector.installation.packages import BUILT_FOR_OTHER_NUMPY, is_absent
-from inspector.installation.probing import Outcomes, Steps, passed
+from inspector.installation.probing import Answers, Steps, passed
 
 STEPS: Steps = {
     "load-torch": (),
@@ -19,18 +18,18 @@ _FIRST_TORCH_FOR_NUMPY_2 = (2, 4, 1) if sys.platform == "win32" else (2, 3)
 _TORCHVISION_LEAD = {1: 1, 2: 15}
 
 
-def check_conversion(environment: Environment, outcomes: Outcomes) -> Check | None:
-    if "convert" not in outcomes:
+def check_conversion(environment: Environment, answers: Answers) -> Check | None:
+    if "convert" not in answers:
         return None
-    numpy, torch = _version(outcomes, "numpy"), _version(outcomes, "torch")
-    if error := outcomes["convert"].error:
+    numpy, torch = _version(answers, "numpy"), _version(answers, "torch")
+    if error := answers["convert"].error:
         message = (
             f"NumPy {numpy} does not match torch {torch}. Converting an array fails: {error}. Libraries may "
             'report this as something else, such as "Unable to create tensor, you should probably activate padding".'
         )
         return Check("numpy-torch", "error", message, *_numpy_fix(environment, numpy, torch))
     for name in ("torch", "torchvision"):
-        if passed(outcomes, f"load-{name}") and BUILT_FOR_OTHER_NUMPY.search(outcomes[f"load-{name}"].log):
+        if passed(answers, f"load-{name}") and BUILT_FOR_OTHER_NUMPY.search(answers[f"load-{name}"].log):
             message = f"Arrays convert, but importing {name} warns of a module that was not built for NumPy {numpy}."
             return Check("numpy-torch", "warning", message, *_numpy_fix(environment, numpy, torch))
     return Check("numpy-torch", "ok", "An array converts to a tensor, and a tensor to an array.")
@@ -47,16 +46,14 @@ def _numpy_fix(environment: Environment, numpy: str, torch: str) -> tuple[str, s
     return f"Go back to NumPy 1, or else upgrade to torch {first} or newer. {restart}", environment.pip("numpy<2")
 
 
-def check_torchvision(environment: Environment, outcomes: Outcomes) -> Check | None:
-    if not (loading := outcomes.get("load-torchvision")):
+def check_torchvision(environment: Environment, answers: Answers) -> Check | None:
+    if not (loading := answers.get("load-torchvision")):
         return None
-    torch = _version(outcomes, "torch")
+    torch = _version(answers, "torch")
     if is_absent("torchvision", loading):
+        status: Status = "error" if environment.is_ours else "warning"
         command = _install_pair(environment, torch)
-        check = Check(
-            "torchvision", "error", "torchvision is not installed.", "Install the one for this torch.", command
-        )
-        return check if environment.is_ours else replace(check, status="warning")
+        return Check("torchvision", status, "torchvision is not installed.", "Install the one for this torch.", command)
     if loading.missing and not loading.missing.startswith("torch"):
         message = f"torchvision does not load: {loading.error}."
         return Check("torchvision", "error", message, "Install what it needs.", _install_pair(environment, torch))
@@ -65,9 +62,9 @@ def check_torchvision(environment: Environment, outcomes: Outcomes) -> Check | N
     if loading.error:
         message = f"torchvision does not load with torch {torch}: {loading.error}."
         return Check("torchvision", "error", message, advice, command)
-    name = f"torchvision {_version(outcomes, 'torchvision')}"
+    name = f"torchvision {_version(answers, 'torchvision')}"
     for step, device in (("nms-cpu", "CPU"), ("nms-cuda", "GPU")):
-        if step in outcomes and (error := outcomes[step].error):
+        if step in answers and (error := answers[step].error):
             message = f"{name} does not match torch {torch}. Calling nms on the {device} fails: {error}."
             return Check("torchvision", "error", message, advice, command)
     return Check("torchvision", "ok", f"{name} runs its nms operator.")
@@ -86,5 +83,5 @@ def _install_pair(environment: Environment, torch: str, *options: str) -> str:
     return environment.pip(*options, f"torch=={version}", f"torchvision==0.{series}.*", *numpy)
 
 
-def _version(outcomes: Outcomes, name: str) -> str:
-    return outcomes[f"load-{name}"].facts["version"]
+def _version(answers: Answers, name: str) -> str:
+    return answers[f"load-{name}"].facts["version"]

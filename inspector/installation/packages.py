@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from inspector.installation.environment import Environment, shell
+from inspector.installation.environment import Environment
 from inspector.installation.model import Check, Status
-from inspector.installation.probing import Outcome, Outcomes, Steps
+from inspector.installation.probing import Answer, Answers, Steps
+from inspector.installation.shell import shell
 
 # Each module with the name that it is installed by.
 TRAINING = {"PIL.Image": "pillow"}
@@ -28,29 +29,29 @@ def steps(environment: Environment) -> Steps:
     return {f"load-{module}": ("load-numpy",) * (module in ("imagecodecs", "tifffile")) for module in _of(environment)}
 
 
-def check_packages(environment: Environment, outcomes: Outcomes) -> Check:
-    tried = {module: name for module, name in _of(environment).items() if f"load-{module}" in outcomes}
+def check_packages(environment: Environment, answers: Answers) -> Check:
+    tried = {module: name for module, name in _of(environment).items() if f"load-{module}" in answers}
     status: Status = "error" if environment.is_ours else "warning"
-    failed = {module: outcome for module in tried if (outcome := outcomes[f"load-{module}"]).error}
+    failed = {module: answer for module in tried if (answer := answers[f"load-{module}"]).error}
     if not failed:
         return Check("packages", "ok", f"These load: {', '.join(tried.values())}.")
-    message = " ".join(_failure(tried[module], module, outcome) for module, outcome in failed.items())
-    absent = all(is_absent(module, outcome) for module, outcome in failed.items())
+    message = " ".join(_failure(tried[module], module, answer) for module, answer in failed.items())
+    absent = all(is_absent(module, answer) for module, answer in failed.items())
     options = () if absent else ("--upgrade", "--force-reinstall")
     command = environment.pip(*options, *(tried[module] for module in failed))
     return Check("packages", status, message, "Install what is missing or broken.", command)
 
 
-def check_import(environment: Environment, name: str, outcome: Outcome) -> Check:
+def check_import(environment: Environment, name: str, answer: Answer) -> Check:
     """For a package that has a check of its own, and the same name as its module."""
-    if not outcome.error:
-        return Check(name, "ok", f"{name} {outcome.facts['version']} loads.")
-    message = _failure(name, name, outcome)
-    if is_absent(name, outcome):
+    if not answer.error:
+        return Check(name, "ok", f"{name} {answer.facts['version']} loads.")
+    message = _failure(name, name, answer)
+    if is_absent(name, answer):
         return Check(name, "error", message, "Install it.", environment.pip(name))
-    if outcome.missing and not outcome.missing.startswith(name):
+    if answer.missing and not answer.missing.startswith(name):
         return Check(name, "error", message, "Install what it needs.", environment.pip(name))
-    if BUILT_FOR_OTHER_NUMPY.search(outcome.error + outcome.log) and name != "numpy":
+    if BUILT_FOR_OTHER_NUMPY.search(answer.error + answer.log) and name != "numpy":
         return Check(name, "error", message, "It was built for another NumPy.", environment.pip("--upgrade", name))
     where = shell(environment.python, "-X", "faulthandler", "-c", f"import {name}")
     advice = f"Install it again. If that does not help, `{where}` shows where it stops."
@@ -59,12 +60,12 @@ def check_import(environment: Environment, name: str, outcome: Outcome) -> Check
     return Check(name, "error", message, advice, environment.pip("--force-reinstall", name))
 
 
-def is_absent(module: str, outcome: Outcome) -> bool:
-    return outcome.missing in (module, module.partition(".")[0])
+def is_absent(module: str, answer: Answer) -> bool:
+    return answer.missing in (module, module.partition(".")[0])
 
 
-def _failure(name: str, module: str, outcome: Outcome) -> str:
-    return f"{name} is not installed." if is_absent(module, outcome) else f"{name} does not load: {outcome.error}."
+def _failure(name: str, module: str, answer: Answer) -> str:
+    return f"{name} is not installed." if is_absent(module, answer) else f"{name} does not load: {answer.error}."
 
 
 def _of(environment: Environment) -> Mapping[str, str]:

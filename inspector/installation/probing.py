@@ -20,6 +20,7 @@ from inspector.work import Work
 PATIENCE = 120.0
 """Seconds for one step. A first import of torch from a network disk takes a good part of them."""
 _POLL = 0.02
+_WINDOWS_CRASHES = 0xC0000000
 _FLOOD_BYTES = 32 * 2**20
 _LOG_BYTES = 2**16
 _QUOTED_CHARACTERS = 400
@@ -29,7 +30,7 @@ Steps = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Answer:
     facts: Mapping[str, Any] = field(default_factory=dict)
     error: str = ""
     missing: str | None = None
@@ -37,17 +38,17 @@ class Outcome:
     log: str = ""
 
 
-Outcomes = Mapping[str, Outcome]
+Answers = Mapping[str, Answer]
 """A step is absent if one that it needs has failed."""
 
 
-def passed(outcomes: Outcomes, step: str) -> bool:
-    return step in outcomes and not outcomes[step].error
+def passed(answers: Answers, step: str) -> bool:
+    return step in answers and not answers[step].error
 
 
-def probe(python: str, steps: Steps, work: Work) -> Outcomes:
+def probe(python: str, steps: Steps, work: Work) -> Answers:
     """After a failure, the remaining steps get a fresh process: a half-imported package would spoil them."""
-    outcomes: dict[str, Outcome] = {}
+    answers: dict[str, Answer] = {}
     waiting = list(steps)
     with tempfile.TemporaryDirectory(prefix="inspector-doctor-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
@@ -55,13 +56,13 @@ def probe(python: str, steps: Steps, work: Work) -> Outcomes:
             with _started(python, folder, waiting) as child:
                 while waiting:
                     step = waiting.pop(0)
-                    outcomes[step] = _await(step, child, folder, work, (len(outcomes), len(steps)))
-                    if outcomes[step].error:
+                    answers[step] = _await(step, child, folder, work, (len(answers), len(steps)))
+                    if answers[step].error:
                         break
             for step in list(waiting):
-                if not all(passed(outcomes, need) or need in waiting for need in steps[step]):
+                if not all(passed(answers, need) or need in waiting for need in steps[step]):
                     waiting.remove(step)
-    return outcomes
+    return answers
 
 
 @contextmanager
@@ -91,28 +92,30 @@ def not_python(path: str, cause: str) -> InspectorError:
     return InspectorError(f"Cannot run {path}: {cause}. Name a Python 3.8 or newer, or its environment's folder.")
 
 
-def _await(step: str, child: subprocess.Popen[bytes], folder: Path, work: Work, place: tuple[int, int]) -> Outcome:
-    answer, log = folder / f"{step}.json", folder / f"{step}.log"
+def _await(step: str, child: subprocess.Popen[bytes], folder: Path, work: Work, place: tuple[int, int]) -> Answer:
+    written, log = folder / f"{step}.json", folder / f"{step}.log"
     deadline = time.monotonic() + PATIENCE
     while True:
         work.report("Checking the installation", *place)
         status = child.poll()  # Before looking for the answer, which may be its last act.
-        if answer.exists():
-            result = json.loads(answer.read_text())
-            return Outcome(result.get("facts", {}), quoted(result.get("error", "")), result.get("missing"), _tail(log))
+        if written.exists():
+            result = json.loads(written.read_bytes())
+            return Answer(result.get("facts", {}), quoted(result.get("error", "")), result.get("missing"), _tail(log))
         if status is not None:
             last_words = quoted(_tail(log).strip().rpartition("\n")[2])
-            return Outcome(error=_ending(status) + (f", after: {last_words}" if last_words else ""), log=_tail(log))
+            return Answer(error=_ending(status) + (f", after: {last_words}" if last_words else ""), log=_tail(log))
         if time.monotonic() > deadline:
-            return Outcome(error=f"it gave no answer within {PATIENCE:g} seconds", log=_tail(log))
+            return Answer(error=f"it gave no answer within {PATIENCE:g} seconds", log=_tail(log))
         if log.exists() and log.stat().st_size > _FLOOD_BYTES:
-            return Outcome(error="it printed without end")
+            return Answer(error="it printed without end")
         time.sleep(_POLL)
 
 
 def _ending(status: int) -> str:
     if status < 0:
         return f"the process crashed ({signal.strsignal(-status)})"
+    if status >= _WINDOWS_CRASHES:
+        return f"the process crashed (status 0x{status:X})"
     return f"the process ended with status {status}"
 
 

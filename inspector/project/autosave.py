@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from inspector.dataset import Source
+from inspector.dataset.model import PATH_FIELDS
 from inspector.errors import InspectorError
 from inspector.project.file import SUFFIX, load_project, save_project
 from inspector.project.model import Project
@@ -33,8 +34,7 @@ class Document:
     @classmethod
     def for_source(cls, source: Source) -> "Document":
         """With the earlier work on this dataset, if there is any."""
-        identity = os.fsencode(json.dumps({name: value for name, value in asdict(source).items() if value}))
-        path = _autosaves() / f"{hashlib.sha256(identity).hexdigest()[:16]}{SUFFIX}"
+        path = _autosave_of(source)
         if not path.exists():
             return cls(Project(source), path)
         try:
@@ -101,6 +101,13 @@ def _stamp(path: Path) -> _Stamp:
         status = path.stat()
         return (status.st_ino, status.st_mtime_ns, status.st_size)
     return None
+
+
+def _autosave_of(source: Source) -> Path:
+    """Windows takes a path in any case and with either slash."""
+    given = {name: value for name, value in asdict(source).items() if value}
+    identity = given | {name: os.path.normcase(given[name]) for name in PATH_FIELDS if name in given}
+    return _autosaves() / f"{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]}{SUFFIX}"
 
 
 def _autosaves() -> Path:

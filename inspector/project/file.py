@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -51,14 +52,14 @@ def load_project(path: PathLike) -> Project:
 
     try:
         return Project(
-            _settings(Source, _with_paths(document["dataset"], located)),
-            native.from_document(document["palette"]) if document.get("palette") else None,
-            _pipeline(document.get("pipeline", {})),
-            _settings(Loader, document.get("loader", {})),
-            _settings(ExportSettings, document.get("export", {})),
-            _settings(Corrections, document.get("corrections", {})),
-            _pipeline(document["mask_pipeline"]) if document.get("mask_pipeline") else None,
-            located(document["out"]) if document.get("out") else None,
+            source=_settings(Source, _with_paths(document["dataset"], located)),
+            palette=native.from_document(document["palette"]) if document.get("palette") else None,
+            pipeline=_pipeline(document.get("pipeline", {})),
+            loader=_settings(Loader, document.get("loader", {})),
+            export=_settings(ExportSettings, document.get("export", {})),
+            corrections=_settings(Corrections, document.get("corrections", {})),
+            mask_pipeline=_pipeline(document["mask_pipeline"]) if document.get("mask_pipeline") else None,
+            out=located(document["out"]) if document.get("out") else None,
         )
     except (InspectorError, KeyError, TypeError, AttributeError, ValueError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else reason(error)
@@ -91,10 +92,12 @@ def _with_paths(source: dict[str, Any], convert: Callable[[str], str]) -> dict[s
 
 
 def _relative(target: str, folder: str) -> str:
-    try:
-        return Path(os.path.relpath(target, folder)).as_posix()
-    except ValueError:  # Another drive.
-        return Path(target).as_posix()
+    """`folder` is a real path. A target may reach it through a link, as /tmp is on macOS, or a mapped drive."""
+    ways = []
+    for spelling in (target, os.path.realpath(target)):
+        with suppress(ValueError):  # Another drive.
+            ways.append(Path(os.path.relpath(spelling, folder)))
+    return min(ways, key=lambda way: way.parts.count(".."), default=Path(target)).as_posix()
 
 
 def _pipeline_document(pipeline: Pipeline) -> dict[str, Any]:

@@ -17,9 +17,8 @@ from inspector.wording import choose_from
 
 
 def report_on(scan: Scan, project: Project) -> Report:
-    return Report(
-        Case(scan, scan.choose_palette(project.palette), project.corrections, project.export.unmapped == "repair")
-    )
+    repairs = project.export.unmapped == "repair"
+    return Report(Case(scan, scan.choose_palette(project.palette), project.corrections, repairs))
 
 
 def with_remedy(project: Project, dataset: Dataset, remedy: Remedy) -> Project:

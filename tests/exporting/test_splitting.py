@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import inspector
-from inspector.exporting.splitting import _assign
+from inspector.exporting.allotment import allot
 from tests.files import photo, save, stripes, write_pairs
 
 SHARES = np.array([0.8, 0.1, 0.1])
@@ -41,7 +41,7 @@ def test_splits_are_seeded_sized_and_stratified(tmp_path):
 @pytest.mark.parametrize("seed", range(20))
 def test_overlapping_classes_reach_every_split(seed):
     holds = np.random.default_rng(seed).random((200, 7)) < [1, 0.6, 0.3, 0.1, 0.05, 0.03, 0.01]
-    places = _assign([[n] for n in range(200)], *np.nonzero(holds), SHARES, seed)
+    places = allot([[n] for n in range(200)], *np.nonzero(holds), SHARES, seed)
     assert np.bincount(places).tolist() == [160, 20, 20]
     for holders in holds.T:
         assert len(set(places[holders])) == min(3, holders.sum())
@@ -50,7 +50,7 @@ def test_overlapping_classes_reach_every_split(seed):
 
 def test_the_seed_matters_when_all_groups_differ_in_size():
     groups = [group.tolist() for group in np.split(np.arange(590), np.cumsum(range(20, 39)))]
-    results = [_assign(groups, np.arange(590), np.zeros(590, int), SHARES, seed) for seed in range(5)]
+    results = [allot(groups, np.arange(590), np.zeros(590, int), SHARES, seed) for seed in range(5)]
     assert len({places.tobytes() for places in results}) == 5
     assert all(np.abs(np.bincount(places) / 590 - SHARES).max() < 0.04 for places in results)
 

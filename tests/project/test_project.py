@@ -32,6 +32,14 @@ def test_a_project_round_trips(project, tmp_path):
     assert (document["version"], document["dataset"]["masks"]) == (1, "colors/masks")
 
 
+def test_a_project_that_is_saved_through_a_link_still_moves_with_its_dataset(colors, tmp_path, tmp_path_factory):
+    link = tmp_path_factory.mktemp("links") / "link"
+    link.symlink_to(tmp_path)
+    save_project(Project(Source(str(link / colors.name))), link / "p.inspector")
+    moved = tmp_path.rename(tmp_path_factory.mktemp("elsewhere") / "moved")
+    assert load_project(moved / "p.inspector").source.path == str(moved.resolve() / colors.name)
+
+
 def test_a_project_moves_with_its_dataset_and_supplies_the_defaults(project, tmp_path, tmp_path_factory):
     save_project(project, tmp_path / "p.inspector")
     moved = tmp_path.rename(tmp_path_factory.mktemp("elsewhere") / "moved")

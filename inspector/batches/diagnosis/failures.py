@@ -4,59 +4,43 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from inspector.batches.collation import collation_for
 from inspector.batches.costs import memory_of
 from inspector.batches.diagnosis.evidence import Evidence
 from inspector.batches.loader import loader_orders
 from inspector.batches.odds import batch_mixes, epoch_mixes
-from inspector.batches.outcome import Shapes
-from inspector.batches.setup import Training
-from inspector.batches.steps.resizing import fixes_short_side
+from inspector.batches.outcome import Stop
 from inspector.findings import Finding, found
 from inspector.findings.model import excluding
 from inspector.wording import counted, differing_axes, listed, percent
 
 _FEW = 0.25
+_PLAIN_STOPS = ("unreadable-file", "transform-fails", "stride-mismatch", "model-input", "batch-of-one", "out-of-memory")
 
 
 def stopped(evidence: Evidence) -> Iterator[Finding]:
-    for code in (
-        "unreadable-file",
-        "transform-fails",
-        "stride-mismatch",
-        "model-input",
-        "batch-of-one",
-        "out-of-memory",
-    ):
+    for code in _PLAIN_STOPS:
         if stops := evidence.stops(code):
             files = evidence.files_of(stops)
-            if stops[0].stage in ("load", "transform"):  # A batch stops at its first bad sample, and hides the rest.
-                epoch = evidence.setup.epoch
-                others = (
-                    evidence.predictor.load(at)
-                    for batch in epoch
-                    for at in batch.samples
-                    if at not in evidence.outcome.shapes
-                )
-                files += evidence.files_of(stop for stop in others if stop and stop.code == code)
+            if stops[0].stage in ("load", "transform"):
+                files += evidence.files_of(stop for stop in _hidden_stops(evidence) if stop.code == code)
             yield found(code, f"It stops {counted(len(stops), 'batch')}: {stops[0].error}", files)
+
+
+def _hidden_stops(evidence: Evidence) -> Iterator[Stop]:
+    """A batch stops at its first bad sample, and hides the rest."""
+    samples = (at for batch in evidence.setup.epoch for at in batch.samples if at not in evidence.outcome.shapes)
+    return filter(None, map(evidence.predictor.load, samples))
 
 
 def shape_groups(evidence: Evidence) -> list[dict[int, object]]:
     """For each loader whose samples cannot all be batched together, what each sample would have to share."""
-    loader, shapes, groups = evidence.setup.loader, evidence.outcome.shapes, []
-    for order in loader_orders(evidence.setup.scan.dataset, loader).values() if loader.collate != "list" else ():
-        keys = {at: _what_must_match(evidence.setup.training, shapes[at]) for at in order if at in shapes}
-        groups += [keys] if len(set(keys.values())) > 1 else []
-    return groups
-
-
-def _what_must_match(training: Training, shapes: Shapes) -> object:
-    """The length of a ragged target is another finding's."""
-    image, target = shapes[0], (shapes[1] or ())[training.has_ragged_targets :]
-    if not training.loader.pads:
-        return (image, target)
-    kept = {"boxes": target * (training.loader.collate != "rois"), "image": target[:1]}
-    return (image[0], kept.get(training.task, len(target)))
+    setup, shapes = evidence.setup, evidence.outcome.shapes
+    if setup.loader.collate == "list":
+        return []
+    collation, orders = collation_for(setup.training), loader_orders(setup.scan.dataset, setup.loader).values()
+    groups = ({at: collation.what_must_match(shapes[at]) for at in order if at in shapes} for order in orders)
+    return [keys for keys in groups if len(set(keys.values())) > 1]
 
 
 def chance_of_mixing(evidence: Evidence) -> float:
@@ -113,31 +97,22 @@ def _why_shapes_differ(evidence: Evidence) -> str:
     for step in reversed(pipeline.active):
         if step.type.random_size(step.arguments):
             return f"{step.name} gives every sample a size of its own."
-        if step.name.endswith("MaxSize") or (
-            step.name == "Resize" and "size" in step.arguments and fixes_short_side(step.arguments["size"])
-        ):
+        if step.type.fixes_one_side(step.arguments):
             return f"{step} fixes only one side, and these images have different proportions."
     return "The images have different sizes, and no step fixes both sides."
 
 
 def lone_samples(evidence: Evidence) -> Iterator[Finding]:
-    setup = evidence.setup
-    lone = [batch for batch in setup.epoch if len(batch.samples) == 1 and batch.split in ("train", None)]
-    if lone and not setup.loader.model:
+    if (lone := evidence.setup.lone_samples) and not evidence.setup.loader.model:
         message = f"There is one sample in {counted(len(lone), 'batch')}, which fails with BatchNorm on a 1×1 map."
-        yield found(
-            "batch-of-one", message, evidence.files((batch.samples[0] for batch in lone), False), severity="note"
-        )
+        yield found("batch-of-one", message, evidence.files(lone, masks=False), severity="note")
 
 
 def too_large(evidence: Evidence) -> Iterator[Finding]:
     memory, size = memory_of(evidence.setup, evidence.outcome), evidence.setup.loader.batch_size
-    if (
-        memory
-        and memory.largest_batch is not None
-        and memory.largest_batch < size
-        and not evidence.stops("out-of-memory")
-    ):
+    if not memory or memory.largest_batch is None or evidence.stops("out-of-memory"):
+        return
+    if memory.largest_batch < size:
         yield found("out-of-memory", f"A batch of {size} does not fit. {memory}")
 
 

@@ -51,12 +51,14 @@ def stored_faults(evidence: Evidence) -> Iterator[Finding]:
 def stored_indices(evidence: Evidence) -> Iterator[Finding]:
     """A table cannot know its image's place in a batch, so an index column in it is a trap."""
     setup, wrong = evidence.setup, {}
-    for at, facts in enumerate(setup.scan.targets if setup.loader.collate == "rois" else ()):
-        for place, title in enumerate(facts.table.titles if facts.table else ()):
-            assert facts.table
+    if setup.loader.collate != "rois":
+        return
+    tables = {at: facts.table for at, facts in enumerate(setup.scan.targets) if facts.table}
+    for at, table in tables.items():
+        for place, title in enumerate(table.titles):
             if (
                 _INDEX_TITLE.fullmatch(title)
-                and not np.isin(facts.table.numbers[:, place], range(setup.loader.batch_size)).all()
+                and not np.isin(table.numbers[:, place], range(setup.loader.batch_size)).all()
             ):
                 wrong[at] = title
     if wrong:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from inspector.batches.diagnosis.evidence import Evidence
+from inspector.batches.pipeline import Pipeline, Step
 from inspector.findings import Finding, found
 from inspector.findings.labels import unmapped_values
 from inspector.wording import counted, listed
@@ -75,9 +76,9 @@ def all_ignored(evidence: Evidence) -> Iterator[Finding]:
     for split in dict.fromkeys(batch.split for batch in setup.epoch):
         batches = [batch.samples for batch in setup.epoch if batch.split == split]
         own = [sample for samples in batches for sample in samples if sample in blank]
-        files += (
-            evidence.files(own) if len(own) >= (1 if setup.loader.collate == "list" else min(map(len, batches))) else []
-        )
+        smallest = 1 if setup.loader.collate == "list" else min(map(len, batches))
+        if len(own) >= smallest:
+            files += evidence.files(own)
     if files:
         yield found(
             "all-ignored",
@@ -110,23 +111,19 @@ def unshared_randomness(evidence: Evidence) -> Iterator[Finding]:
     setup = evidence.setup
     if setup.mask_pipeline is not None and (evidence.masks or setup.training.task == "image"):
         steps = (*setup.pipeline.active, *setup.mask_pipeline.active)
-        names = dict.fromkeys(s.name for s in steps if s.type.geometric and s.type.random and s.arguments.get("p") != 0)
-        # A flip with p=1 is the same every time, as long as both sides have it.
-        names = {name: None for name in names if not _is_certain_on_both_sides(evidence, name)}
-        if names:
-            message = (
-                f"Image and mask draw separately for {listed(names)}, so the labels no longer lie on their objects."
-            )
+        drawing = (s for s in steps if s.type.geometric and s.type.random and s.arguments.get("p") != 0)
+        if names := dict.fromkeys(
+            s.name for s in drawing if not _is_shared_flip(s, setup.pipeline, setup.mask_pipeline)
+        ):
+            effect = "so the labels no longer lie on their objects"
+            message = f"Image and mask draw separately for {listed(names)}, {effect}."
             yield found("unshared-randomness", message, evidence.files(evidence.predictor.samples))
 
 
-def _is_certain_on_both_sides(evidence: Evidence, name: str) -> bool:
-    sides = [
-        [step for step in pipeline.active if step.name == name]
-        for pipeline in (evidence.setup.pipeline, evidence.setup.mask_pipeline)
-        if pipeline
-    ]
-    return name.endswith("Flip") and sides[0] == sides[1] and all(step.arguments["p"] == 1 for step in sides[0])
+def _is_shared_flip(step: Step, *sides: Pipeline) -> bool:
+    """A flip with p=1 is the same every time, as long as both sides have it."""
+    image, mask = ([other for other in side.active if other.name == step.name] for side in sides)
+    return step.type.geometry == "flip" and image == mask and all(flip.arguments["p"] == 1 for flip in image)
 
 
 def padded_with_class(evidence: Evidence) -> Iterator[Finding]:

@@ -38,11 +38,10 @@ class Reader:
 
     def candidates(self) -> list[Candidate]:
         """Each outermost `Compose`. Without one, the bare steps."""
-        composes = [node for node in self._script.nodes if self._is_compose(node)]
+        composes = [node for node in self._script.nodes if isinstance(node, ast.Call) and self._is_compose(node)]
         inner = {part for node in composes for part in ast.walk(node) if part is not node}
-        outer = sorted((node for node in composes if node not in inner), key=lambda node: node.lineno)  # type: ignore[attr-defined]
-        if outer:
-            return [Candidate(self._name_of(node), node.lineno, node) for node in outer if isinstance(node, ast.expr)]
+        if outer := sorted((node for node in composes if node not in inner), key=lambda node: node.lineno):
+            return [Candidate(self._name_of(node), node.lineno, node) for node in outer]
         statements = self._tree.body
         bare = [statement.value for statement in statements if isinstance(statement, ast.Expr)]
         bare = bare or [statement.value for statement in statements[-1:] if isinstance(statement, ast.Assign)]
@@ -60,8 +59,8 @@ class Reader:
     def _short_name(self, call: ast.Call) -> str:
         return self._script.full_name(call.func).rpartition(".")[2]
 
-    def _is_compose(self, node: ast.AST) -> bool:
-        return isinstance(node, ast.Call) and self._short_name(node) == "Compose"
+    def _is_compose(self, call: ast.Call) -> bool:
+        return self._short_name(call) == "Compose"
 
     def _name_of(self, node: ast.AST) -> str:
         parent = self._script.parent.get(node)
@@ -118,12 +117,10 @@ class Reader:
         owners = {part for call in calls for part in self._script.full_name(call.func).split(".")[:-1]}
         if owners & {"albumentations", "A", "albu", "alb"}:
             return "albumentations"
+        if "v2" in owners:
+            return "v2"
         names = {self._short_name(call) for call in calls} & {name for table in STEP_TYPES.values() for name in table}
-        return (
-            "v2"
-            if "v2" in owners
-            else next((dialect for dialect in DIALECTS if names <= STEP_TYPES[dialect].keys()), "v1")
-        )
+        return next((dialect for dialect in DIALECTS if names <= STEP_TYPES[dialect].keys()), "v1")
 
     def _step(self, call: ast.Call, dialect: str) -> Step:
         name = self._short_name(call)

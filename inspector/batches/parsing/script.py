@@ -66,9 +66,8 @@ class Script:
         passed = []
         for call in self.nodes:
             if isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] == called:
-                given = dict(zip(positional, call.args, strict=False)) | {
-                    word.arg: word.value for word in call.keywords
-                }
+                given = {word.arg: word.value for word in call.keywords}
+                given = dict(zip(positional, call.args, strict=False)) | given
                 is_opaque = None in given or any(isinstance(argument, ast.Starred) for argument in call.args)
                 passed.append(None if is_opaque else given.get(name, defaults.get(name)))
         return passed or [defaults.get(name)]
@@ -84,11 +83,8 @@ class Script:
             name = ast.unparse(owner.func if isinstance(owner, ast.Call) else owner)
             for scope in self.nodes:
                 if isinstance(scope, ast.ClassDef) and scope.name == name:
-                    return [
-                        *self._assignments.get(
-                            (scope, f"self.{node.attr}"), self._assignments.get((scope, node.attr), ())
-                        )
-                    ]
+                    on_instance = self._assignments.get((scope, f"self.{node.attr}"))
+                    return [*(on_instance or self._assignments.get((scope, node.attr), []))]
         return [default for call in self.nodes if (default := _option_default(call, node.attr))]
 
 

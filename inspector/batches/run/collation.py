@@ -11,6 +11,7 @@ from inspector.batches.loader import Loader
 from inspector.batches.outcome import BatchShapes, Stop, error_text
 from inspector.batches.run.boxes import has_area, regions
 from inspector.batches.run.samples import Tensors
+from inspector.batches.setup import RAGGED_TASKS
 
 
 class Stopped(Exception):
@@ -34,11 +35,7 @@ class Collator:
         if not targets:
             return {"images": images}
         if self._task == "mask2former":
-            masks = [_grown(target, size) for target in targets]
-            if size is None:
-                self._stacked(masks, samples, in_mask=True)
-            classes = [one.classes for one in group]
-            return {"pixel_values": images, "pixel_mask": covered, "mask_labels": masks, "class_labels": classes}
+            return {"pixel_values": images, "pixel_mask": covered} | self._binary_masks(group, targets, samples, size)
         if self._task == "boxes":
             return {"images": images} | self._boxes(images, group, targets, samples)
         if size and self._task == "image":
@@ -48,6 +45,21 @@ class Collator:
             targets = [self._padded_labels(one, target, size) for one, target in zip(group, targets, strict=True)]
         stacked = self._stacked(targets, samples, in_mask=True)
         return {"images": images, "targets": stacked, "_covered": covered if size else None}
+
+    def listed(self, group: list[Tensors]) -> dict[str, list[Tensor]]:
+        """For a loader that stacks nothing."""
+        lists = {"images": [one.image for one in group]}
+        if targets := [one.target for one in group if one.target is not None]:
+            lists["boxes" if self._task == "boxes" else "targets"] = targets
+        return lists
+
+    def _binary_masks(
+        self, group: list[Tensors], targets: list[Tensor], samples: tuple[int, ...], size: tuple[int, ...] | None
+    ) -> dict[str, Any]:
+        masks = [_grown(target, size) for target in targets]
+        if size is None:  # The default collation stacks them, or fails to.
+            self._stacked(masks, samples, in_mask=True)
+        return {"mask_labels": masks, "class_labels": [one.classes for one in group]}
 
     def _boxes(
         self, images: Tensor, group: list[Tensors], rows: list[Tensor], samples: tuple[int, ...]
@@ -76,7 +88,7 @@ class Collator:
             raise
         except (RuntimeError, TypeError) as error:
             odd = next((tensor for tensor in tensors if tensor.shape != tensors[0].shape), tensors[0])
-            is_ragged = in_mask and self._task in ("boxes", "mask2former") and len(odd) != len(tensors[0])
+            is_ragged = in_mask and self._task in RAGGED_TASKS and len(odd) != len(tensors[0])
             code = "ragged-target" if is_ragged else "shape-mismatch"
             raise Stopped(Stop("collate", code, error_text(error), samples, in_mask)) from error
 

@@ -37,9 +37,8 @@ class Epoch:
                 self._shapes[sample] = (tuple(one.image.shape), None if one.target is None else tuple(one.target.shape))
                 if self._largest is None or one.image.numel() > self._largest.image.numel():
                     self._largest = one
-            stop = next(
-                (result for result in results.values() if isinstance(result, Stop)), None
-            ) or self._trainer.step(ready)
+            stops = [result for result in results.values() if isinstance(result, Stop)]
+            stop = stops[0] if stops else self._trainer.step(ready)
         except (torch.OutOfMemoryError, MemoryError) as error:
             stop = Stop(stage, "out-of-memory", error_text(error), samples)
         if stop:
@@ -50,13 +49,13 @@ class Epoch:
     def outcome(self, finds_largest_batch: bool) -> Outcome:
         device, peak = self._device, memory.peak_bytes(self._device)
         outcome = Outcome(
-            self._shapes,
-            self._stops,
-            device.type,
-            self._trainer.first_batch,
-            dict(self._trainer.placement),
-            time.perf_counter() - self._started,
-            peak,
+            shapes=self._shapes,
+            stops=self._stops,
+            device=device.type,
+            first_batch=self._trainer.first_batch,
+            placement=dict(self._trainer.placement),
+            seconds=time.perf_counter() - self._started,
+            peak_bytes=peak,
         )
         is_trainable = len(self._stops) == 0 or any(stop.code == "out-of-memory" for stop in self._stops.values())
         if finds_largest_batch and device.type == "cuda" and self._largest and is_trainable:

@@ -53,9 +53,8 @@ def load(request: RunRequest, pinned: bool, position: int) -> Loaded | Stop:
         return Stop("load", "unreadable-file", f"OSError: {error.cause}", (position,), error.path != sample.image)
     if boxes and training.loader.collate == "rois":
         for row, fault in boxes.table.faults(raster.header.size).items():
-            return Stop(
-                "load", "bad-box", f"ValueError: The box on line {boxes.table.lines[row]} {fault}.", (position,), True
-            )
+            message = f"ValueError: The box on line {boxes.table.lines[row]} {fault}."
+            return Stop("load", "bad-box", message, (position,), in_mask=True)
     return Loaded([Part(_tensor(pixels, pinned), picture) for pixels, picture in loaded], boxes)
 
 

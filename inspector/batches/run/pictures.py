@@ -60,9 +60,8 @@ def _picture(one: Tensors, longest_side: int) -> SamplePicture:
 
 
 def _viewable(image: Tensor, step: int) -> Tensor:
-    small = avg_pool2d(image[:3].float().nan_to_num(0, 0, 0), step, ceil_mode=True) / (
-        255 if image.dtype == torch.uint8 else 1
-    )
+    full = 255 if image.dtype == torch.uint8 else 1
+    small = avg_pool2d(image[:3].float().nan_to_num(0, 0, 0), step, ceil_mode=True) / full
     small = small if len(small) == 3 else small[:1].expand(3, -1, -1)
     if small.min() < 0 or small.max() > 1:  # Normalized or unscaled values are stretched to be seen.
         small = (small - small.min()) / (small.max() - small.min()).clamp(min=1e-12)

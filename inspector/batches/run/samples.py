@@ -101,14 +101,13 @@ def _tensors(
 ) -> Tensors | Stop:
     training = request.training
     if boxes:
-        return Tensors(
-            parts[0].tensor, boxes.rows(training).to(device), corners=boxes.corners.as_subclass(Tensor).to(device)
-        )
+        corners = boxes.corners.as_subclass(Tensor).to(device)
+        return Tensors(parts[0].tensor, boxes.rows(training).to(device), corners=corners)
     if training.task == "image":
         return Tensors(parts[0].tensor, parts[1].tensor.float())
     if training.task == "mask2former":
         return _for_mask2former(parts, training.loader.ignore_index, sample)
-    dtype, label = torch.float32 if request.training.loader.loss == "bce" else torch.int64, request.samples[sample][1]
+    dtype, label = torch.float32 if training.loader.loss == "bce" else torch.int64, request.samples[sample][1]
     if len(parts) == 1:
         return Tensors(parts[0].tensor, None if label is None else torch.tensor(label, dtype=dtype, device=device))
     mask = parts[1].tensor.to(dtype)

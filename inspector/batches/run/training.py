@@ -46,12 +46,7 @@ class Trainer:
             if self._loader.collate != "list":
                 self._train_on(batch)
                 return None
-            targets = [one.target for one in batch.values() if one.target is not None]
-            listed = {
-                "images": [one.image for one in batch.values()],
-                "boxes" if self._task == "boxes" else "targets": targets,
-            }
-            self.first_batch = self.first_batch or shapes_of({name: own for name, own in listed.items() if own})
+            self.first_batch = self.first_batch or shapes_of(self._collate.listed(list(batch.values())))
             for sample, one in batch.items():
                 self._train_on({sample: one})
         except Stopped as stopped:

@@ -17,6 +17,7 @@ from inspector.batches.picture import Picture, Raises
 from inspector.batches.pipeline import Step
 from inspector.batches.run.boxes import Boxes
 from inspector.batches.run.loading import Part
+from inspector.batches.steps.geometry import sides_of
 from inspector.batches.steps.spec import Call
 
 
@@ -26,9 +27,8 @@ def apply_step(step: Step, parts: list[Part], seeds: list[int]) -> list[Part | E
     groups: dict[object, list[int]] = {}
     is_random = step.type.random or step.arguments.get("p", 1) < 1
     for place, part in enumerate(parts):
-        groups.setdefault(place if is_random else (part.picture, part.tensor.shape, part.tensor.dtype), []).append(
-            place
-        )
+        likeness = place if is_random else (part.picture, part.tensor.shape, part.tensor.dtype)
+        groups.setdefault(likeness, []).append(place)
     for places in groups.values():
         picture = parts[places[0]].picture
         torch.default_generator.manual_seed(seeds[places[0]])
@@ -113,14 +113,9 @@ def _needs_pillow(step: Step, call: Call, picture: Picture) -> bool:
     if picture.form == "tensor" or step.type.converts or picture.channels > 4:
         return False
     if call[1].get("padding_mode") in ("reflect", "symmetric"):
-        return max(call[1]["padding"] if isinstance(call[1]["padding"], tuple) else [call[1]["padding"]]) >= min(
-            picture.size
-        )
-    return (
-        picture.form == "pillow"
-        and not step.type.geometric
-        and (picture.channels in (2, 4) or picture.dtype != "uint8")
-    )
+        return max(sides_of(call[1]["padding"])) >= min(picture.size)
+    is_unusual = picture.channels in (2, 4) or picture.dtype != "uint8"
+    return picture.form == "pillow" and not step.type.geometric and is_unusual
 
 
 def _through_pillow(operation: Callable[[Any], Any], tensor: Tensor) -> Tensor:

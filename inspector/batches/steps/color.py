@@ -127,6 +127,7 @@ STEP_TYPES = (
             Parameter("inplace", FLAG, False),
         ),
         _erase,
+        needs_tensor=True,
         random=True,
     ),
 )

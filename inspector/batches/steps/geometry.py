@@ -1,30 +1,22 @@
-"""Torchvision's crops, padding, flips and warps."""
+"""Torchvision's crops and padding."""
 
-import math
 from typing import Any
 
 from inspector.batches.picture import Picture, Raises
 from inspector.batches.steps.spec import (
+    FILL,
     FLAG,
-    INTERPOLATION,
     MASK_FILL,
-    NUMBERS,
     PADDING,
     PADDING_MODE,
-    PROBABILITY,
-    RANGE,
     SIZE,
-    SPAN,
     Arguments,
     Call,
     Parameter,
     StepType,
-    chance,
     fill_for,
-    one_of,
     optional,
     pair,
-    unchanged,
 )
 
 
@@ -87,9 +79,8 @@ def _center_crop(picture: Picture, arguments: Arguments) -> Picture:
 def _center_crop_calls(picture: Picture, arguments: Arguments) -> list[Call]:
     size = pair(arguments["size"])
     padding = centering(picture, size)
-    return [("Pad", {"padding": padding, "fill": fill_for(picture, arguments)})] * any(padding) + [
-        ("CenterCrop", {"size": size})
-    ]
+    pads: list[Call] = [("Pad", {"padding": padding, "fill": fill_for(picture, arguments)})] if any(padding) else []
+    return [*pads, ("CenterCrop", {"size": size})]
 
 
 def _crop_paddings(picture: Picture, arguments: Arguments) -> list[Any]:
@@ -129,55 +120,8 @@ def _random_crop_calls(picture: Picture, arguments: Arguments) -> list[Call]:
     return [*pads, ("RandomCrop", {"size": pair(arguments["size"])})]
 
 
-def angles(degrees: Any) -> tuple[float, float]:
-    return degrees if isinstance(degrees, tuple) else (-degrees, degrees)
-
-
-def _warp(picture: Picture, arguments: Arguments) -> Picture:
-    return picture.filled(pair(fill_for(picture, arguments))[0]).resampled(arguments["interpolation"])
-
-
-def _rotate(picture: Picture, arguments: Arguments) -> Picture:
-    low, high = angles(arguments["degrees"])
-    is_exact = low == high and (
-        low % 180 == 0 or (low % 90 == 0 and (arguments["expand"] or picture.height == picture.width))
-    )
-    result = picture if is_exact else _warp(picture, arguments)
-    if not arguments["expand"]:
-        return result
-    angle = picture.between(low, high)
-    if angle % 90 == 0:
-        return result.resized(*(picture.size if angle % 180 == 0 else picture.size[::-1]))
-    cos, sin = abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
-
-    def expanded(side: int, other: int) -> int:
-        extent = side * cos + other * sin
-        return math.ceil((side + extent) / 2) - math.floor((side - extent) / 2)
-
-    return result.resized(expanded(*picture.size), expanded(*picture.size[::-1]))
-
-
-def _rotate_calls(picture: Picture, arguments: Arguments) -> list[Call]:
-    options = {name: arguments[name] for name in ("degrees", "interpolation", "expand", "center")}
-    if arguments["expand"]:
-        options["degrees"] = (picture.between(*angles(arguments["degrees"])),) * 2
-    return [("RandomRotation", options | {"fill": fill_for(picture, arguments)})]
-
-
-def _affine(picture: Picture, arguments: Arguments) -> Picture:
-    moves = any(angles(arguments["degrees"])) or any(arguments["translate"] or ()) or arguments["shear"]
-    if moves or (arguments["scale"] or (1,))[0] < 1:
-        return _warp(picture, arguments)
-    return picture.resampled(arguments["interpolation"]) if arguments["scale"] else picture
-
-
 _SIZE = Parameter("size", SIZE)
-_FILL = Parameter("fill", NUMBERS, 0)
-_PADDED = (_FILL, Parameter("padding_mode", PADDING_MODE, "constant"), MASK_FILL)
-_DEGREES = Parameter("degrees", SPAN)
-_SAMPLING = Parameter("interpolation", one_of("nearest", "bilinear", "bicubic"), "nearest")
-_CENTER = Parameter("center", optional(NUMBERS), None)
-_RANDOM: dict[str, Any] = {"geometric": True, "random": True}
+_PADDED = (FILL, Parameter("padding_mode", PADDING_MODE, "constant"), MASK_FILL)
 
 STEP_TYPES = (
     StepType(
@@ -186,7 +130,7 @@ STEP_TYPES = (
         (_SIZE, MASK_FILL),
         _center_crop,
         "224",
-        geometric=True,
+        geometry="crop",
         calls=_center_crop_calls,
     ),
     StepType(
@@ -196,49 +140,8 @@ STEP_TYPES = (
         _random_crop,
         "224",
         calls=_random_crop_calls,
-        **_RANDOM,
+        geometry="crop",
+        random=True,
     ),
-    StepType("Pad", "Adds a border.", (Parameter("padding", PADDING), *_PADDED), _pad, "4", geometric=True),
-    StepType("RandomHorizontalFlip", "Mirrors left and right.", (chance(0.5),), unchanged, **_RANDOM),
-    StepType("RandomVerticalFlip", "Mirrors top and bottom.", (chance(0.5),), unchanged, **_RANDOM),
-    StepType(
-        "RandomRotation",
-        "Turns by a random angle, and fills the corners.",
-        (_DEGREES, _SAMPLING, Parameter("expand", FLAG, False), _CENTER, _FILL, MASK_FILL),
-        _rotate,
-        "15",
-        random_size=lambda arguments: arguments["expand"] and len(set(angles(arguments["degrees"]))) > 1,
-        calls=_rotate_calls,
-        **_RANDOM,
-    ),
-    StepType(
-        "RandomAffine",
-        "Turns, shifts, scales and shears at random.",
-        (
-            _DEGREES,
-            Parameter("translate", optional(NUMBERS), None),
-            Parameter("scale", optional(RANGE), None),
-            Parameter("shear", optional(NUMBERS), None),
-            _SAMPLING,
-            _FILL,
-            _CENTER,
-            MASK_FILL,
-        ),
-        _affine,
-        "10",
-        **_RANDOM,
-    ),
-    StepType(
-        "RandomPerspective",
-        "Tilts at random.",
-        (
-            Parameter("distortion_scale", PROBABILITY, 0.5, True),
-            chance(0.5),
-            Parameter("interpolation", INTERPOLATION, "bilinear"),
-            _FILL,
-            MASK_FILL,
-        ),
-        _warp,
-        **_RANDOM,
-    ),
+    StepType("Pad", "Adds a border.", (Parameter("padding", PADDING), *_PADDED), _pad, "4", geometry="pad"),
 )

@@ -27,7 +27,7 @@ _INTERPOLATION = Parameter("interpolation", INTERPOLATION, "bilinear")
 _ANTIALIAS = Parameter("antialias", optional(FLAG), True)
 
 
-def fixes_short_side(size: Any) -> bool:
+def _fixes_short_side(size: Any) -> bool:
     return not isinstance(size, tuple) or len(size) == 1
 
 
@@ -46,7 +46,7 @@ def resizer(
         options = {"interpolation": arguments["interpolation"], "antialias": arguments.get("antialias", False)}
         return [("Resize", {"size": sizer(picture, arguments), **options})]
 
-    return StepType(name, summary, parameters, predict, example, geometric=True, calls=calls, **more)
+    return StepType(name, summary, parameters, predict, example, geometry="resize", calls=calls, **more)
 
 
 def _empty_size_error(picture: Picture, size: Size) -> str:
@@ -60,7 +60,7 @@ def _empty_size_error(picture: Picture, size: Size) -> str:
 
 def _resize(picture: Picture, arguments: Arguments) -> Size:
     size, longest = arguments["size"], arguments["max_size"]
-    if not fixes_short_side(size):
+    if not _fixes_short_side(size):
         return size
     short, long = sorted(picture.size)
     if size is None:
@@ -76,15 +76,14 @@ def _check_resize(arguments: Arguments) -> str | None:
     size, longest = arguments["size"], arguments["max_size"]
     if size is None or longest is None:
         return None if size or longest else "size or max_size is needed"
-    if not fixes_short_side(size):
+    if not _fixes_short_side(size):
         return "max_size only goes with a single size"
     return "max_size must be larger than size" if longest <= pair(size)[0] else None
 
 
 def _random_resize(picture: Picture, arguments: Arguments) -> Size:
-    return _resize(
-        picture, {"max_size": None, "size": round(picture.between(arguments["min_size"], arguments["max_size"] - 1))}
-    )
+    side = round(picture.between(arguments["min_size"], arguments["max_size"] - 1))
+    return _resize(picture, {"size": side, "max_size": None})
 
 
 def picked(picture: Picture, sizes: int | tuple[int, ...]) -> int:
@@ -105,7 +104,7 @@ def _scale_jitter(picture: Picture, arguments: Arguments) -> Size:
     return (int(picture.height * scale), int(picture.width * scale))
 
 
-def _resized_crop(picture: Picture, arguments: Arguments) -> Picture:
+def resized_crop(picture: Picture, arguments: Arguments) -> Picture:
     return picture.resized(*pair(arguments["size"])).resampled(arguments["interpolation"])
 
 
@@ -119,15 +118,16 @@ STEP_TYPES = (
         (Parameter("size", optional(SIZE)), _INTERPOLATION, Parameter("max_size", optional(COUNT), None), _ANTIALIAS),
         _resize,
         "224",
+        fixes_one_side=lambda arguments: _fixes_short_side(arguments["size"]),
         check=_check_resize,
     ),
     StepType(
         "RandomResizedCrop",
         "Cuts a random part, and brings it to one size.",
         (Parameter("size", SIZE), *CROP_RANGES, _INTERPOLATION, _ANTIALIAS),
-        _resized_crop,
+        resized_crop,
         "224",
-        geometric=True,
+        geometry="crop",
         random=True,
     ),
     resizer(

@@ -1,8 +1,8 @@
 """How a transform is described. One description drives its form, its parsing, its prediction and its run."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
 
 from inspector.batches.picture import Picture
 from inspector.values import is_whole
@@ -10,6 +10,8 @@ from inspector.values import is_whole
 Arguments = Mapping[str, Any]
 Call = tuple[str, dict[str, Any]]
 """A class of `torchvision.transforms.v2`, and its arguments."""
+
+Geometry = Literal["resize", "crop", "pad", "flip", "warp"]
 
 REQUIRED: Any = object()
 DIALECTS = ("v1", "v2", "albumentations")
@@ -42,10 +44,15 @@ class StepType:
     predict: Callable[[Picture, Arguments], Picture]
     example: str = ""
     """The arguments that a newly added step starts with."""
-    geometric: bool = False
-    """Applies to the mask too."""
+    _: KW_ONLY
+    geometry: Geometry | None = None
+    """How it moves pixels, if it does."""
     random: bool = False
     random_size: Callable[[Arguments], bool] = lambda arguments: False
+    fixes_one_side: Callable[[Arguments], bool] = lambda arguments: False
+    """The other side then follows each image's proportions."""
+    normalizes: bool = False
+    needs_tensor: bool = False
     converts: bool = False
     """Only changes the type."""
     calls: Callable[[Picture, Arguments], list[Call]] | None = None
@@ -53,6 +60,11 @@ class StepType:
     check: Callable[[Arguments], str | None] = lambda arguments: None
     """What is wrong with a combination of arguments."""
     dialects: tuple[str, ...] = ("v1", "v2")
+
+    @property
+    def geometric(self) -> bool:
+        """Then it applies to the mask too."""
+        return self.geometry is not None
 
 
 def unchanged(picture: Picture, arguments: Arguments) -> Picture:
@@ -116,6 +128,7 @@ PADDING_MODE = one_of("constant", "edge", "reflect", "symmetric")
 INTERPOLATION = one_of("nearest", "nearest-exact", "bilinear", "bicubic", "lanczos", "box", "hamming")
 DTYPE = one_of("float32", "float16", "float64", "uint8")
 
+FILL = Parameter("fill", NUMBERS, 0)
 MASK_FILL = Parameter("fill_mask", optional(NUMBER), None)
 """Albumentations' name for it. In torchvision v2 it stands for `fill={tv_tensors.Mask: ...}`."""
 

@@ -139,6 +139,8 @@ STEP_TYPES = (
         _normalize,
         str(IMAGENET)[1:-1],
         calls=lambda _, arguments: [("Normalize", {name: as_sequence(arguments[name]) for name in ("mean", "std")})],
+        normalizes=True,
+        needs_tensor=True,
         check=check_normalize,
     ),
 )

@@ -19,7 +19,7 @@ def other_channels(setup: Setup, recognition: Recognition) -> Suspects:
     count = clues.numbers.get("channels") or next(iter(clues.shapes.get("image", ())), None)
     if files := tuple(path for path, header in images.items() if header.channels == count):
         note = f"That is so for {len(files):,} of {counted(len(images), 'image')}."
-        return Suspects(note, files, files, replace(setup, loader=replace(setup.loader, image_mode="stored")))
+        return Suspects(note, files, files, setup.with_loader(image_mode="stored"))
     if files := tuple(path for path, header in mask_headers(setup.scan).items() if header.channels == count):
         return Suspects("No image has those channels, but masks do. They must not go through the image's steps.", files)
     return Suspects("No file has those channels, so they arise in your code.")
@@ -52,14 +52,13 @@ def too_small(setup: Setup, recognition: Recognition) -> Suspects:
 
 
 def _before_crop(pipeline: Pipeline) -> Pipeline:
-    crops = (at for at in pipeline.sizing_places if pipeline.steps[at].name.endswith("Crop"))
+    crops = (at for at in pipeline.sizing_places if pipeline.steps[at].type.geometry == "crop")
     return replace(pipeline, steps=pipeline.steps[: max(crops, default=len(pipeline.steps))])
 
 
 def _with_crop(resizing: Resizing, crop: tuple[int, ...]) -> Resizing:
     pipeline = resizing.pipeline
-    sides = {"height": crop[0], "width": crop[1]} if pipeline.dialect == "albumentations" else {"size": crop}
-    steps = (*pipeline.steps, Step.of("RandomCrop", sides, pipeline.dialect)) if min(crop) > 0 else pipeline.steps
+    steps = (*pipeline.steps, Step.sized("RandomCrop", crop, pipeline.dialect)) if min(crop) > 0 else pipeline.steps
     return Resizing(replace(pipeline, steps=steps))
 
 
@@ -85,16 +84,15 @@ def indivisible(setup: Setup, recognition: Recognition) -> Suspects:
         odd = {stored for stored, size in sizes.items() if any(side % stride for side in size)}
         if files := tuple(path for path, header in image_headers(setup.scan).items() if header.size in odd):
             note = f"A side does not divide by {stride} in {counted(len(files), 'image')}{resizing.phrase}."
-            return Suspects(note, files, setup=replace(setup, loader=replace(setup.loader, stride=stride)))
+            return Suspects(note, files, setup=setup.with_loader(stride=stride))
     return Suspects(f"Every image's sides divide by {stride}{resizing.phrase}, so look at the model's padding.")
 
 
 def lone_samples(setup: Setup, recognition: Recognition) -> Suspects:
     size, samples = setup.loader.batch_size, setup.scan.dataset.samples
-    lone = [batch.samples[0] for batch in setup.epoch if len(batch.samples) == 1 and batch.split in ("train", None)]
-    if lone and size > 1:
+    if (lone := setup.lone_samples) and size > 1:
         note = f"In batches of {size}, one sample is left over. Which one depends on the order, so it is not at fault."
         return Suspects(note, (samples[lone[0]].image,))
-    count = sum(len(batch.samples) for batch in setup.epoch if batch.split in ("train", None))
+    count = sum(len(batch.samples) for batch in setup.training_batches)
     sizes = [1, *(size for size in range(2, min(count, 513)) if count % size == 1)]
     return Suspects(f"With {counted(count, 'training sample')}, these batch sizes leave one alone: {listed(sizes, 8)}.")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 
 from inspector.batches import Pipeline, Setup
@@ -16,7 +16,7 @@ from inspector.explaining.wordings import Clues
 from inspector.wording import counted, listed
 
 _AS_STORED = Resizing(Pipeline())
-_Layout = Callable[[int, Size], Shape]
+_Axes = Callable[[int, Size], Shape]
 
 
 def _first(channels: int, size: Size) -> Shape:
@@ -35,7 +35,7 @@ def _as_array(channels: int, size: Size) -> Shape:
 class _View:
     """One way from a file to a sample."""
 
-    layout: _Layout | None
+    axes: _Axes | None
     """None for the axes that the file has."""
     resizing: Resizing = _AS_STORED
     size: Size | None = None
@@ -48,9 +48,9 @@ class _View:
         return {path: shapes[header] for path, header in headers.items() if shapes[header]}
 
     def _shape(self, header: Header) -> Shape:
-        layout = self.layout or (_first if header.channels_first else _as_array)
+        axes = self.axes or (_first if header.channels_first else _as_array)
         size = self.size or self.resizing(header.size)
-        return layout(self.channels or header.channels, size) if size else ()
+        return axes(self.channels or header.channels, size) if size else ()
 
 
 def odd_lengths(setup: Setup, recognition: Recognition) -> Suspects:
@@ -96,32 +96,32 @@ def _with_shapes(setup: Setup, first: Shape, second: Shape) -> Suspects | None:
 
 def _views(setup: Setup, first: Shape, second: Shape) -> Iterator[_View]:
     flat = 2 in (len(first), len(second))
-    layouts = [_as_array] if flat else [_last, _first] if max(first[2], second[2]) <= 4 else [_first, _last]
-    for layout in layouts:
-        (channels, size), (other_channels, other_size) = (_split(shape, layout) for shape in (first, second))
+    orders = [_as_array] if flat else [_last, _first] if max(first[2], second[2]) <= 4 else [_first, _last]
+    for axes in orders:
+        (channels, size), (other_channels, other_size) = (_split(shape, axes) for shape in (first, second))
         if size == other_size:
-            yield _View(layout, size=size)
+            yield _View(axes, size=size)
             continue
         converted = channels if channels == other_channels and channels in (1, 3) else None
         for resizing in resizings(setup.pipeline, [size, other_size]):
-            yield _View(layout, resizing, channels=converted)
+            yield _View(axes, resizing, channels=converted)
     yield _View(None)
 
 
-def _split(shape: Shape, layout: _Layout) -> tuple[int, Size]:
+def _split(shape: Shape, axes: _Axes) -> tuple[int, Size]:
     if len(shape) == 2:
         return 1, (shape[0], shape[1])
-    return (shape[0], (shape[1], shape[2])) if layout is _first else (shape[2], (shape[0], shape[1]))
+    return (shape[0], (shape[1], shape[2])) if axes is _first else (shape[2], (shape[0], shape[1]))
 
 
 def _with_sides(setup: Setup, clues: Clues) -> Suspects | None:
     """Old wordings only give the two lengths of one axis."""
     axis, sides = clues.numbers["batch_axis"] - 1, {clues.numbers["one"], clues.numbers["other"]}
     wanted: set[Shape] = {(side,) for side in sides}
-    for resizing, layout, headers in product(
+    for resizing, axes, headers in product(
         resizings(setup.pipeline, sides=list(sides)), (_first, _as_array), _parts(setup)
     ):
-        view = _View(layout, resizing)
+        view = _View(axes, resizing)
         shapes = {path: shape[axis : axis + 1] for path, shape in view.shapes(headers).items()}
         if wanted <= set(shapes.values()):
             return _odd_ones(setup, view, shapes, wanted, lambda shape: f"length {shape[0]}")
@@ -148,25 +148,24 @@ def _odd_ones(
     """Of the shapes that the message names, all but the dataset's usual one."""
     counts = Counter(shapes.values())
     ranking, usual = counts.most_common(), usual_of(counts)
-    files = sorted(
-        (path for path, shape in shapes.items() if shape in named - {usual}), key=lambda p: counts[shapes[p]]
-    )
+    files = [path for path, shape in shapes.items() if shape in named - {usual}]
+    files.sort(key=lambda path: counts[shapes[path]])
     spread = listed((f"{spelled(shape)} in {counted(n, 'file')}" for shape, n in ranking if shape in named), 4)
     note = f"The dataset has {spread}{view.resizing.phrase}."
     if others := sum(count for shape, count in ranking if shape not in named):
         note += f" Other shapes are in {counted(others, 'more file')}."
-    if view.layout in (_last, _as_array) and any(len(shape) == 3 for shape in named):
+    if view.axes in (_last, _as_array) and any(len(shape) == 3 for shape in named):
         note += " The channels come last."
     odd = tuple(path for path, shape in shapes.items() if shape != usual)
     trained = view.resizing.put_into(setup)
     if view.channels == 3 or (view.channels is None and setup.loader.image_mode is None):
-        trained = replace(trained, loader=replace(setup.loader, image_mode="rgb" if view.channels else "stored"))
-    return Suspects(note, tuple(files), odd, trained, "shape-mismatch", _fix(view, named))
+        trained = trained.with_loader(image_mode="rgb" if view.channels else "stored")
+    return Suspects(note, tuple(files), dispensable=odd, setup=trained, cause="shape-mismatch", fix=_fix(view, named))
 
 
 def _fix(view: _View, named: set[Shape]) -> str | None:
     if view.size:
-        channels = {_split(shape, view.layout or _first)[0] for shape in named}
+        channels = {_split(shape, view.axes or _first)[0] for shape in named}
         if channels <= {1, 2, 3, 4}:
             return 'Load every file in one mode, as convert("RGB") does for images, or leave these out.'
         return "Write these files again with the usual length, pad that axis in the Dataset, or leave them out."

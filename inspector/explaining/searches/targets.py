@@ -1,11 +1,8 @@
 """Finds the targets that a loss refuses."""
 
-from dataclasses import replace
-
-import numpy as np
-
 from inspector import values
 from inspector.batches import Setup
+from inspector.batches.mask2former import brightness
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches.suspects import Suspects, mask_headers
 from inspector.scanning.facts import PixelFacts
@@ -13,7 +10,6 @@ from inspector.wording import counted, listed, spelled_size
 
 VOID = frozenset({255, 65535})
 """Labels that training code often ignores, which a message does not tell."""
-_PILLOW_LUMA = np.array([19595, 38470, 7471], np.int64)
 _Labels = dict[str, frozenset[int]]
 
 
@@ -48,7 +44,7 @@ def unequal_pairs(setup: Setup, recognition: Recognition) -> Suspects:
 
 def labels_out_of_range(setup: Setup, recognition: Recognition) -> Suspects:
     label = recognition.clues.numbers.get("label")
-    stored = replace(setup, loader=replace(setup.loader, as_stored=True))
+    stored = setup.with_loader(as_stored=True)
     for reading in (setup, stored) if setup.training.palette else (stored,):
         labels = labels_by_file(reading)
         invalid = _invalid(reading, frozenset[int]().union(*labels.values()), label)
@@ -98,12 +94,11 @@ def _colors_read_as(setup: Setup, label: int) -> Suspects | None:
     codes = scan.census.reading.values(scan.census.entries)
     colors = values.colors_of(scan.census.entries)[:, :3]
     is_color = values.kind_of(scan.census.entries) != values.INTEGER
-    brightness = (colors @ _PILLOW_LUMA + 2**15) >> 16
-    for how, chosen in (("brightness", brightness == label), ("channel value", (colors == label).any(axis=1))):
+    grays = brightness(scan.census.entries)
+    for how, chosen in (("brightness", grays == label), ("channel value", (colors == label).any(axis=1))):
         if files := tuple(scan.mask_files(scan.occurrences.holders(chosen & is_color))):
-            shown = listed(
-                dict.fromkeys(values.spelled(values.decode(c)) for c in codes[chosen & is_color].tolist()), 3
-            )
+            spelled = (values.spelled(values.decode(code)) for code in codes[chosen & is_color].tolist())
+            shown = listed(dict.fromkeys(spelled), 3)
             note = f"{label} is the {how} of {shown}, in {counted(len(files), 'mask')}. Map the colors with a palette."
             return Suspects(note, files)
     return None

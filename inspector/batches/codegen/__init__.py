@@ -1,0 +1,36 @@
+"""Writes a simulation as a script that runs as pasted: a joint pipeline, a Dataset and a DataLoader."""
+
+from inspector.batches.codegen.files import listing_context, reading_context
+from inspector.batches.codegen.steps import pipelines_of
+from inspector.batches.loader import loader_orders
+from inspector.batches.setup import Setup
+from inspector.templates import render
+
+
+def script_for(setup: Setup) -> str:
+    """Always through the palette, and with masks padded with ignore, whatever faults the simulation has."""
+    dataset, training, palette = setup.scan.dataset, setup.training, setup.choice.palette
+    split, order = next(iter(loader_orders(dataset, setup.loader).items()), (None, []))
+    fill = 0 if setup.loader.loss == "bce" else palette.ignore_index
+    pipelines = pipelines_of(setup, fill)
+    classes = {step.partition("(")[0] for steps in pipelines.values() for step in steps}
+    return render(
+        "loader/script.py.jinja",
+        loader=setup.loader,
+        task=training.task,
+        split=split,
+        has_masks=dataset.has_masks,
+        palette=palette,
+        dtype=palette.dtype.__name__,
+        fill=fill,
+        by_look=training.reading.by_look and training.reading.gray,
+        mode={"rgb": "RGB", "gray": "L"}.get(training.image_mode),
+        albumentations=setup.pipeline.dialect == "albumentations",
+        pipelines=pipelines,
+        normalizes=setup.pipeline.normalizes,
+        aligns_crops="AlignedCrop" in classes,
+        mirrors_with_boxes="WithBoxes" in classes,
+        pads_in_crop="CenterCrop" in classes,
+        **listing_context(setup, sorted(order)),
+        **reading_context(setup),
+    )

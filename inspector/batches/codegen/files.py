@@ -1,0 +1,77 @@
+"""How the script finds and reads the files."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from inspector.batches.picture import opens_in_pillow
+from inspector.batches.setup import Setup
+from inspector.dataset import Sample
+from inspector.errors import InspectorError
+
+
+def listing_context(setup: Setup, positions: list[int]) -> dict[str, Any]:
+    dataset = setup.scan.dataset
+    samples = [dataset.samples[position] for position in positions]
+    root = _root_of({os.path.dirname(path) for sample in samples for path in sample.files} or {dataset.source.path})
+    rows = [
+        (_below(root, sample.image), _below(root, sample.files[1]) if sample.files[1:] else setup.label_of(position))
+        for position, sample in zip(positions, samples, strict=True)
+    ]
+    return {
+        "root": root,
+        "samples": rows,
+        "folders": _plain_folders(samples, root),
+        "array_masks": any(sample.mask.endswith(".npy") for sample in samples[:1] if sample.mask),
+    }
+
+
+def reading_context(setup: Setup) -> dict[str, Any]:
+    """What the script's own readers need to know. They are short, so they take one kind of file."""
+    scan, yuv = setup.scan, setup.scan.dataset.samples[0].yuv
+    headers = setup.image_headers
+    formats = {header.format for header in headers if not opens_in_pillow(header)}
+    tables = [target.table for target in scan.targets if target.table]
+    filled = [table for table in tables if table.count] or tables
+    obstacles = {
+        "the images are of several kinds": formats and formats != {header.format for header in headers},
+        "it reads only the Y plane of frames in one format": yuv and not (yuv.chroma and yuv.planes == "y"),
+        "the tables differ in their columns": len({(t.form, t.places, t.is_relative) for t in filled}) > 1,
+    }
+    if obstacle := next((cause for cause, applies in obstacles.items() if applies), None):
+        raise InspectorError(f"No script can be written: {obstacle}. Export the dataset, which comes with one.")
+    if yuv and not yuv.size and len(scan.sizes) == 1:
+        yuv = replace(yuv, size=next(iter(scan.sizes)))
+    table = next(iter(filled), None)
+    return {
+        "formats": formats,
+        "yuv": yuv,
+        "table": table,
+        "texts": scan.box_texts,
+        "relative": table and table.is_relative,
+    }
+
+
+def _root_of(folders: set[str]) -> str:
+    try:
+        return os.path.commonpath(list(folders))
+    except ValueError:  # They lie on several drives.
+        return min(folders)
+
+
+def _below(root: str, path: str) -> str:
+    """With forward slashes, which every system reads. A path on another drive stays whole."""
+    own = Path(path)
+    return (own.relative_to(root) if own.is_relative_to(root) else own).as_posix()
+
+
+def _plain_folders(samples: list[Sample], root: str) -> tuple[str, str, str, str] | None:
+    """Both folders and extensions, if listing the images as the script does gives exactly these samples."""
+    if not samples or not samples[0].files[1:]:
+        return None
+    image, target = map(Path, samples[0].files)
+    listed = {(path, target.with_name(path.stem + target.suffix)) for path in image.parent.glob(f"*{image.suffix}")}
+    if listed != {tuple(map(Path, sample.files)) for sample in samples}:
+        return None
+    return (_below(root, str(image.parent)), _below(root, str(target.parent)), image.suffix, target.suffix)

@@ -1,0 +1,42 @@
+"""What the proposals for fixes share."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from inspector.batches.diagnosis import Evidence
+from inspector.batches.pipeline import Pipeline, Step
+from inspector.batches.setup import Setup
+
+Changes = Iterator[tuple[str, Setup]]
+"""Each with its title."""
+Proposals = dict[str, Callable[[Evidence], Changes]]
+"""By the code of the finding that they may remove."""
+
+
+def common_sizes(evidence: Evidence) -> list[tuple[int, ...]]:
+    """Of the transformed images, the most common first."""
+    return [size for size, _ in Counter(image[1:] for image, _ in evidence.outcome.shapes.values()).most_common()]
+
+
+def with_size(setup: Setup, name: str, size: tuple[int, ...]) -> Setup:
+    """With a resize or a crop, for the image and for its target."""
+    setup = replace(setup, pipeline=_sized(setup.pipeline, name, size))
+    if setup.training.task == "image":
+        return at_own_scale(setup)
+    masks = setup.mask_pipeline and _sized(setup.mask_pipeline, name, size).with_arguments(interpolation="nearest")
+    return replace(setup, mask_pipeline=masks)
+
+
+def at_own_scale(setup: Setup) -> Setup:
+    """Gives a picture target the image's geometry, with every length multiplied by the pairs' scale."""
+    scale = setup.scan.target_scale
+    return replace(setup, mask_pipeline=None if scale == 1 else setup.pipeline.for_target(scale))
+
+
+def _sized(pipeline: Pipeline, name: str, size: tuple[int, ...]) -> Pipeline:
+    """A resize takes the place of one that comes last among the geometry. Anything else follows it."""
+    step, end = Step.sized(name, size, pipeline.dialect), max(pipeline.sizing_places, default=-1) + 1
+    if end and step.type.geometry == (last := pipeline.steps[end - 1]).type.geometry == "resize":
+        return pipeline.spliced(end - 1, end, step.with_arguments(interpolation=last.arguments["interpolation"]))
+    return pipeline.spliced(end, end, step)

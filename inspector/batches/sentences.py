@@ -1,0 +1,60 @@
+"""What a simulation assumes, and what its first batch holds, in words."""
+
+from collections.abc import Iterator
+
+from inspector.batches.loader import skipped_by_image_folder
+from inspector.batches.models import model_named
+from inspector.batches.outcome import Outcome
+from inspector.batches.picture import Shape
+from inspector.batches.setup import Setup
+from inspector.wording import counted, listed
+
+_MEANINGS = {
+    "valid": "valid is True for the rows that are boxes, and False for padding.",
+    "crops": (
+        "For TensorFlow's crop_and_resize, boxes are y1, x1, y2, x2 from 0 to 1, and box_indices is a vector of each "
+        "box's image, below the batch size. For torchvision's roi_align, rois are that index and x1, y1, x2, y2 "
+        "in pixels."
+    ),
+}
+
+
+def first_batch_sentence(outcome: Outcome) -> str:
+    tensors = (f"{name} {_spelled(shape)}" for name, shape in outcome.first_batch.items())
+    which = "A batch that passes" if outcome.stops else "The first batch"
+    meanings = (_MEANINGS[name] for name in outcome.first_batch if name in _MEANINGS)
+    return " ".join([f"{which} is {', '.join(tensors)}.", *meanings])
+
+
+def assumptions_of(setup: Setup) -> str:
+    return " ".join([*_on_loading(setup), *_on_training(setup)])
+
+
+def _on_loading(setup: Setup) -> Iterator[str]:
+    training, dataset = setup.training, setup.scan.dataset
+    mode = training.image_mode.replace("rgb", "RGB")
+    yield f"Images are loaded as {mode}, and transformed by {training.pipeline.dialect}'s rules."
+    if skipped := [sample.image for sample in dataset.samples if skipped_by_image_folder(dataset, sample)]:
+        yield f"ImageFolder skips {listed(skipped)}, and so does this."
+    if dataset.target_kind or dataset.samples[0].yuv:
+        yield from dataset.notes
+    if dataset.has_masks:
+        as_stored = 'go through convert("L")' if setup.loader.target_format else "are taken as stored"
+        yield f"Masks {'go through the palette' if training.palette else as_stored}."
+
+
+def _on_training(setup: Setup) -> Iterator[str]:
+    training, dataset, loader = setup.training, setup.scan.dataset, setup.loader
+    if training.task == "mask2former":
+        yield f"The processor has its default sizes, and ignore_index={loader.ignore_index}."
+    if training.box_texts:
+        yield "Text in the tables becomes its place among its column's sorted texts."
+    if training.task == "labels" and loader.loss == "cross-entropy" and (dataset.has_masks or dataset.classes):
+        ignoring = f" and ignore_index={training.ignore_index}; torch's own default is -100"
+        yield f"Cross-entropy has {counted(training.classes, 'class')}{ignoring if dataset.has_masks else ''}."
+    if loader.model and model_named(loader.model).segments != dataset.has_masks:
+        yield f"{loader.model} is not made for these targets, so it is tried apart from the loss."
+
+
+def _spelled(shape: Shape | list[Shape]) -> str:
+    return f"as a list of {listed(map(list, shape), 2)}" if isinstance(shape, list) else str(list(shape))

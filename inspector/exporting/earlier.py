@@ -1,0 +1,86 @@
+"""Tells an export's own files from the user's, so that overwriting it loses no work."""
+
+import csv
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Mapping, Set
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from inspector.storage import FolderTaken, folded
+from inspector.wording import listed
+
+FORMAT = "inspector-export"
+VERSION = 1
+RECORD = "export.json"
+MANIFEST = "manifest.csv"
+_LITTER = frozenset({"__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"})
+
+
+@dataclass(frozen=True)
+class Record:
+    """What an export says that it wrote, besides the samples in its manifest."""
+
+    out: Path
+    files: frozenset[str]
+    checksums: Mapping[str, str]
+
+    @classmethod
+    def read(cls, out: Path) -> "Record | None":
+        """None unless the folder is an export of ours."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            document = json.loads((out / RECORD).read_bytes())
+            if document["format"] == FORMAT and (out / MANIFEST).is_file():
+                return cls(out, frozenset(document["files"]), dict(document.get("checksums", {})))
+        return None
+
+    def require_untouched(self) -> None:
+        present = set(files_in(self.out))
+        if edited := [path for path in sorted(present.intersection(self.checksums)) if self._is_edited(path)]:
+            # Without its manifest, the folder would no longer be known as an export.
+            way_out = "Delete the folder yourself" if MANIFEST in edited else "Move what you edited away"
+            raise FolderTaken(
+                f"{self.out} holds edits that overwriting would lose: {listed(edited, 3)}. "
+                f"{way_out}, or choose another folder."
+            )
+        own = self.files | self._sample_files()
+        strays = present - own - respellings(present, own).keys()
+        if added := sorted(path for path in strays if not _is_litter(path)):
+            raise FolderTaken(
+                f"{self.out} holds files that the earlier export did not write: {listed(added, 3)}. "
+                "Move them away, or choose another folder."
+            )
+
+    def _is_edited(self, path: str) -> bool:
+        return text_checksum((self.out / path).read_bytes()) != self.checksums[path]
+
+    def _sample_files(self) -> set[str]:
+        with suppress(ValueError, csv.Error), (self.out / MANIFEST).open(encoding="utf-8", newline="") as file:
+            return {row.get(column, "") for row in csv.DictReader(file) for column in ("image", "mask", "target")}
+        return set()
+
+
+def text_checksum(content: bytes) -> str:
+    """Line endings do not count, since Git changes them on Windows."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def files_in(folder: Path) -> Iterator[str]:
+    """With forward slashes. Links to folders count as files."""
+    for parent, folders, names in os.walk(folder):
+        names += [name for name in folders if Path(parent, name).is_symlink()]
+        prefix = Path(parent).relative_to(folder).as_posix()
+        yield from (name if prefix == "." else f"{prefix}/{name}" for name in names)
+
+
+def respellings(present: Set[str], written: Set[str]) -> dict[str, str]:
+    """The files that a disk lists in another case or Unicode form, each with the path that it was written to."""
+    unlisted = {folded(path): path for path in written - present}
+    return {path: unlisted[folded(path)] for path in present - written if folded(path) in unlisted}
+
+
+def _is_litter(path: str) -> bool:
+    """On a foreign disk, macOS puts a `._` file beside each file."""
+    return any(part in _LITTER or part.startswith("._") for part in path.split("/"))

@@ -1,0 +1,58 @@
+"""An export's README. It has no template, since an export of masks alone would import Jinja just for that."""
+
+import re
+from collections.abc import Iterator
+
+from inspector.exporting.contents import Contents
+from inspector.exporting.notes import steps_taken
+from inspector.exporting.result import Export
+from inspector.version import __version__
+
+
+def readme_of(contents: Contents, export: Export) -> str:
+    dataset = contents.plan.dataset
+    blocks = [
+        f"# {_escaped(dataset.name)}, exported",
+        f"Samples: {export.samples}. Layout: {contents.recipe.layout.title}. {'; '.join(export.figures)}.\n"
+        f"Written by Dataset Inspector {__version__} from {_escaped(dataset.source.path)}.",
+    ]
+    if export.verdict:
+        blocks.append(f"{_escaped(export.verdict)} `python dataset.py` trains a few steps on it.")
+    blocks += ["## What was done", "\n".join(f"- {_escaped(line)}" for line in _what_was_done(contents, export))]
+    if classes := [(str(index), _escaped(name)) for index, name, _ in contents.statistics.classes]:
+        blocks += ["## Classes", _table(("Index", "Name"), classes)]
+    blocks += ["## Files", _table(("File", "Holds"), list(_files(contents)))]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _what_was_done(contents: Contents, export: Export) -> Iterator[str]:
+    if contents.has_masks:
+        ignored = contents.recipe.palette.ignore_index
+        yield f"Masks hold class indices, and {ignored} where pixels are ignored. Each was read back and compared."
+    yield from steps_taken(contents.recipe)
+    yield from export.notes
+    yield from (finding.message for finding in export.findings)
+    yield from (f"Left out {path}: {cause}." for path, cause in export.skipped.items())
+    if not export.skipped:
+        yield "No sample was left out."
+
+
+def _files(contents: Contents) -> Iterator[tuple[str, str]]:
+    figures = "Class weights, and the images' mean and standard deviation without padding"
+    yield "`manifest.csv`", "Each sample with its split and its source"
+    yield "`statistics.json`", f"{figures}, from {contents.basis}"
+    if contents.has_masks:
+        yield "`mapping.json`", "The palette that was applied: source values to classes"
+        yield "`palette.json`", "The classes of these masks"
+    if not contents.recipe.settings.masks_only:
+        yield "`dataset.py`", "A PyTorch Dataset for these files"
+    yield "`export.json`", "The settings"
+
+
+def _table(titles: tuple[str, str], rows: list[tuple[str, str]]) -> str:
+    head, *body = (f"| {left} | {right} |" for left, right in (titles, *rows))
+    return "\n".join([head, "|---|---|", *body])
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>|&~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", re.sub(r"\s", " ", text))

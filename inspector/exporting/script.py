@@ -1,0 +1,42 @@
+"""An export's `dataset.py`, from the template for its kind of target."""
+
+import os
+
+from inspector.dataset import Dataset
+from inspector.dataset.decoding import EXTENSIONS
+from inspector.exporting.contents import Contents
+from inspector.exporting.encoding import TIFF_SOFTWARE
+from inspector.templates import render
+
+_TORCH_IGNORE_INDEX = -100
+
+
+def script_for(contents: Contents) -> str:
+    recipe, statistics = contents.recipe, contents.statistics
+    headers = {piece.header for _, piece in contents.pieces if piece.header}
+    target_suffixes = {os.path.splitext(piece.target)[1] for _, piece in contents.pieces if piece.target}
+    return render(
+        f"export/{_template_for(contents.plan.dataset)}.py.jinja",
+        box_texts=contents.plan.box_texts,
+        names=contents.class_names,
+        ignore_index=recipe.palette.ignore_index if contents.has_masks else _TORCH_IGNORE_INDEX,
+        weights=statistics.weights.get("median_frequency"),
+        normalization=statistics.normalization,
+        basis=contents.basis,
+        split="train" if "train" in contents.by_split else next(iter(contents.by_split)),
+        layout=recipe.layout,
+        formats={header.format for header in headers} | set(map(EXTENSIONS.get, target_suffixes)),
+        modes={header.mode if header.bits > 1 else "bilevel" for header in headers},
+        one_kind=len({(kind.channels, kind.dtype) for kind in map(recipe.form.result, headers)}) == 1,
+        channels_first=recipe.form.channels_first,
+        stacks=len({header.size for header in headers}) == 1 and not recipe.box_reading,
+        software=TIFF_SOFTWARE,
+    )
+
+
+def _template_for(dataset: Dataset) -> str:
+    if dataset.has_masks:
+        return "masks"
+    if dataset.classes:
+        return "classes"
+    return {"boxes": "boxes", "image": "pictures", None: "unlabeled"}[dataset.target_kind]

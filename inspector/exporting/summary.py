@@ -1,0 +1,60 @@
+"""Says what a finished export holds, and whether it batches."""
+
+from dataclasses import replace
+
+from inspector.exporting.contents import Contents
+from inspector.exporting.notes import cut_notes, loss_findings, lost_classes, notes_on
+from inspector.exporting.result import Export
+from inspector.exporting.writing import stored_bytes
+from inspector.palette import PaletteChoice
+from inspector.wording import counted
+
+
+def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
+    plan, recipe, written = contents.plan, contents.recipe, contents.written
+    pieces = [piece for _, piece in contents.pieces]
+    repaired = {item.sample.mask or "": w.repaired for item, w in zip(plan.items, written, strict=True) if w.repaired}
+    lost = lost_classes(plan.items, [result.lost for result in written])
+    cut_boxes = sum(piece.cut_boxes for piece in pieces)
+    export = Export(
+        out=contents.out,
+        samples=len(pieces),
+        splits=contents.scan.dataset.splits,
+        size=recipe.settings.size,
+        bytes=stored_bytes(pieces, recipe),
+        padding=sum(piece.padding for piece in pieces) / sum(piece.size[0] * piece.size[1] for piece in pieces),
+        lost_classes=lost,
+        dropped_tiles=sum(result.dropped for result in written),
+        skipped=plan.skipped | {result.fault.path: result.fault.cause for result in written if result.fault},
+        findings=(*plan.findings, *loss_findings(recipe, lost)),
+        notes=(*_repair_notes(repaired), *cut_notes(recipe, cut_boxes), *notes_on(plan), *layout_notes),
+        repaired=repaired,
+    )
+    if recipe.settings.masks_only:
+        return export
+    batches, verdict = _simulate(contents)
+    return replace(export, batches=batches, verdict=verdict)
+
+
+def _repair_notes(repaired: dict[str, int]) -> tuple[str, ...]:
+    changes = f"{counted(sum(repaired.values()), 'pixel')} in {counted(len(repaired), 'mask')}"
+    return (f"Repair changed {changes}. manifest.csv has the number for each.",) if repaired else ()
+
+
+def _simulate(contents: Contents) -> tuple[bool, str]:
+    """With a plain DataLoader and no transforms. Shuffling must not matter either."""
+    from inspector.batches import Setup, Simulation, predict
+
+    setup = Setup(contents.scan, PaletteChoice(contents.recipe.exported_palette, "the export's"))
+    simulation = Simulation(setup, predict(setup))
+    if simulation.ok and len(simulation.shapes) == 1:
+        shape = [setup.loader.batch_size, *simulation.shapes[0].image]
+        boxes = " dataset.py pads their boxes." if contents.recipe.box_reading else ""
+        return True, f"It batches: images stack to {shape}, in any order.{boxes}"
+    if len({shape.image[1:] for shape in simulation.shapes}) > 1:
+        cause = "its samples differ in size. Give them one with --size, or resize or pad them as they load."
+    elif len(simulation.shapes) > 1:
+        cause = "its images differ in channels. Give them one kind with --channels."
+    else:
+        cause = " ".join(finding.message for finding in simulation.findings if finding.severity == "error")
+    return False, f"It does not batch as it is: {cause}"
