@@ -24,7 +24,7 @@ class Memory:
         peak = f"{'Estimated' if self.is_estimate else 'Measured'} peak memory: {spelled_bytes(self.peak_bytes)}."
         if self.largest_batch is None or self.card_bytes is None:
             return peak
-        about = "about " * self.is_estimate
+        about = "about " if self.is_estimate else ""
         return f"{peak} The largest batch that fits {spelled_bytes(self.card_bytes)} is {about}{self.largest_batch}."
 
     def to_json(self) -> dict[str, Any]:

@@ -84,7 +84,7 @@ class Contents:
             for item, p in self.pieces
         )
         indices = {sample.split: source.classes for sample in samples} if source.classes else {}
-        dataset = Dataset(Source(str(self.out)), samples, ("masks",) * self.has_masks, class_indices=indices)
+        dataset = Dataset(Source(str(self.out)), samples, ("masks",) if self.has_masks else (), class_indices=indices)
         images = tuple(PixelFacts(piece.header, None, piece.moments) for _, piece in self.pieces)
         masks = tuple(_mask_facts(piece, palette.dtype.__name__) for _, piece in self.pieces)
         entries = values.pack_integers(np.array(sorted({*palette.by_index, palette.ignore_index})))

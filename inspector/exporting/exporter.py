@@ -9,6 +9,7 @@ from pathlib import Path
 
 from inspector.errors import DataError, reason
 from inspector.exporting.contents import Contents
+from inspector.exporting.destination import check_destination
 from inspector.exporting.frameworks import extras_for
 from inspector.exporting.journal import Stamps, count_notes, finish, open_journal
 from inspector.exporting.notes import ALL_TILES_EMPTY
@@ -16,7 +17,7 @@ from inspector.exporting.pieces import Written
 from inspector.exporting.plan import Plan
 from inspector.exporting.records import MAPPING, records_of
 from inspector.exporting.result import Export
-from inspector.exporting.stage import Stage, check_destination, staging
+from inspector.exporting.stage import Stage, staging
 from inspector.exporting.summary import summary_of
 from inspector.installation.shell import shell
 from inspector.wording import counted

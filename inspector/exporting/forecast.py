@@ -74,7 +74,7 @@ def _tally(item: Item, recipe: Recipe) -> _Tally:
     if recipe.settings.tiles and not recipe.settings.drop_empty:
         return _Tally.of(recipe.fittings(item.size))
     conversion = Conversion(item, recipe)
-    with MEMORY.reserve(6 * item.size[0] * item.size[1]):
+    with MEMORY.reserve(6 * item.pixel_count):
         parts = [replace(part, labels=None) for part in conversion.parts()]
     return _Tally.of([part.fitting for part in parts if not part.is_dropped])._replace(
         dropped=sum(part.is_dropped for part in parts),
@@ -84,9 +84,9 @@ def _tally(item: Item, recipe: Recipe) -> _Tally:
 
 
 def _bytes_per_pixel(items: Sequence[Item], recipe: Recipe, work: Work) -> float:
-    largest = max((item.size[0] * item.size[1] for item in items), default=1)
+    largest = max((item.pixel_count for item in items), default=1)
     count = min(_ENCODED_SAMPLES, max(1, _MOST_ENCODED_PIXELS // largest))
     chosen = items[:: max(1, len(items) // count)][:count]
     results = work.map("Estimating the size", partial(write_sample, recipe=recipe, folder=None), chosen)
     pieces = [piece for written in results for piece in written.pieces]
-    return stored_bytes(pieces, recipe) / max(1, sum(piece.size[0] * piece.size[1] for piece in pieces))
+    return stored_bytes(pieces, recipe) / max(1, sum(piece.pixel_count for piece in pieces))

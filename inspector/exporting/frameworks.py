@@ -77,7 +77,7 @@ def _nnunet(contents: Contents) -> Extras:
     assert contents.image
     first, *others = contents.class_names
     (background, ignore, *others), notes = _unique(["background", "ignore", *others])
-    labels = [background, *others, *[ignore] * contents.has_ignored_pixels]
+    labels = [background, *others, ignore] if contents.has_ignored_pixels else [background, *others]
     ids = _names_by_split(contents)
     channels = ["gray"] if contents.image.channels == 1 else list(contents.image.mode)
     document = {
@@ -118,7 +118,7 @@ def _unique(names: list[str]) -> tuple[list[str], tuple[str, ...]]:
             free += "_"
         result[free] = name
     changed = [f"{old!r} as {new!r}" for new, old in result.items() if new != old]
-    return list(result), (f"Names must differ in this layout, so it writes {listed(changed)}.",) * bool(changed)
+    return list(result), (f"Names must differ in this layout, so it writes {listed(changed)}.",) if changed else ()
 
 
 def _lines(lines: Iterable[str]) -> str:

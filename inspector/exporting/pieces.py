@@ -33,6 +33,10 @@ class Piece:
     cut_boxes: int = 0
 
     @property
+    def pixel_count(self) -> int:
+        return self.size[0] * self.size[1]
+
+    @property
     def files(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.image, self.mask, self.target)))
 

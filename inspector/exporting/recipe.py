@@ -90,3 +90,7 @@ class Item:
     mask: Mask | None = None
     """If the scan kept it."""
     class_folder: str | None = None
+
+    @property
+    def pixel_count(self) -> int:
+        return self.size[0] * self.size[1]

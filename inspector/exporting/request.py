@@ -6,6 +6,7 @@ from pathlib import Path
 from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
 from inspector.errors import InspectorError
+from inspector.exporting.destination import check_destination
 from inspector.exporting.exporter import export_plan
 from inspector.exporting.forecast import forecast
 from inspector.exporting.obstacles import check_settings
@@ -13,7 +14,6 @@ from inspector.exporting.plan import Plan, plan_export
 from inspector.exporting.result import Export
 from inspector.exporting.settings import ExportSettings
 from inspector.exporting.sizing import SUGGESTIONS, suggested_size
-from inspector.exporting.stage import check_destination
 from inspector.palette import Palette
 from inspector.scanning import scan_dataset
 from inspector.scanning.scanner import MOST_KEPT_MASKS

@@ -38,16 +38,18 @@ class Export:
     """In a dry run: `auto`, with little padding, and the `smallest` that keeps every class in every mask."""
 
     def __repr__(self) -> str:
-        return f"<Export{' (dry run)' * self.dry_run}: {counted(self.samples, 'sample')} in {self.out}>"
+        return f"<Export{' (dry run)' if self.dry_run else ''}: {counted(self.samples, 'sample')} in {self.out}>"
 
     @property
     def figures(self) -> list[str]:
-        figures = [f"{'about ' * self.dry_run}{spelled_bytes(self.bytes)} on disk"]
+        figures = [f"{'about ' if self.dry_run else ''}{spelled_bytes(self.bytes)} on disk"]
         if self.size:
             figures.append(f"{percent(self.padding)} padding" if self.padding else "no padding")
         if self.splits:
             figures.append(", ".join(f"{split} {count:,}" for split, count in self.splits.items()))
-        return figures + [f"{counted(self.dropped_tiles, 'empty tile')} left out"] * bool(self.dropped_tiles)
+        if self.dropped_tiles:
+            figures.append(f"{counted(self.dropped_tiles, 'empty tile')} left out")
+        return figures
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -50,7 +50,7 @@ def _smallest_size(plan: Plan, work: Work) -> Size:
 
 def _losing(item: Item, recipe: Recipe, ladder: tuple[Size, ...]) -> set[Size]:
     conversion, settings = Conversion(item, recipe), recipe.settings
-    with MEMORY.reserve(6 * item.size[0] * item.size[1]):
+    with MEMORY.reserve(6 * item.pixel_count):
         try:
             labels = conversion.labels
         except DataError:  # The export itself reports this.

@@ -9,8 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from inspector.dataset import Dataset
-from inspector.errors import DataError, reason
+from inspector.errors import DataError
 from inspector.exporting.earlier import Record, files_in, respellings
 from inspector.storage import FolderTaken, locked, require_empty
 
@@ -65,7 +64,7 @@ class Stage:
                 os.rmdir(folder)
 
     def publish(self, overwrite: bool) -> None:
-        _require_free(self.out, overwrite)
+        require_free(self.out, overwrite)
         shutil.rmtree(self._previous, ignore_errors=True)
         try:
             if self.out.exists():
@@ -118,7 +117,7 @@ def staging(out: Path, overwrite: bool) -> Iterator[Stage]:
         with locked(stage.lock):
             stage.recover()
             try:
-                _require_free(out, overwrite)
+                require_free(out, overwrite)
             except FolderTaken:
                 if not stage.journal.exists():
                     stage.remove()
@@ -134,26 +133,7 @@ def staging(out: Path, overwrite: bool) -> Iterator[Stage]:
                 stage.root.rmdir()
 
 
-def check_destination(out: Path, dataset: Dataset, overwrite: bool) -> None:
-    target = out.resolve()
-    around_target = _lineage(target)
-    for folder in sorted(dataset.folders):
-        around_source = _lineage(Path(folder).resolve())
-        if around_source[0] in around_target or around_target[0] in around_source:
-            raise DataError(f"{out} overlaps the dataset's folder {folder}. Choose a folder outside the dataset.")
-    if os.path.ismount(target):
-        raise DataError(f"{out} is the top of a drive, so an export cannot take its place. Choose a folder inside it.")
-    try:
-        _require_free(out, overwrite)
-    except OSError as error:
-        raise DataError(f"Cannot use {out}: {reason(error)}. Put that right, or choose another folder.") from error
-
-
-def can_resume(out: Path) -> bool:
-    return bool(out.name) and Stage(out.resolve()).journal.exists()
-
-
-def _require_free(out: Path, overwrite: bool) -> None:
+def require_free(out: Path, overwrite: bool) -> None:
     if (record := Record.read(out)) is None:
         try:
             require_empty(out)
@@ -165,18 +145,6 @@ def _require_free(out: Path, overwrite: bool) -> None:
         )
     else:
         record.require_untouched()
-
-
-def _lineage(folder: Path) -> list[object]:
-    """The folder and those around it, by identity: where a disk ignores case, a folder has many paths."""
-
-    def identity(path: Path) -> object:
-        with suppress(OSError):
-            if (status := path.stat()).st_ino:
-                return (status.st_dev, status.st_ino)
-        return path
-
-    return [identity(path) for path in (folder, *folder.parents)]
 
 
 def _rename(folder: Path, target: Path) -> None:

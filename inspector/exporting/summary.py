@@ -22,7 +22,7 @@ def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
         splits=contents.scan.dataset.splits,
         size=recipe.settings.size,
         bytes=stored_bytes(pieces, recipe),
-        padding=sum(piece.padding for piece in pieces) / sum(piece.size[0] * piece.size[1] for piece in pieces),
+        padding=sum(piece.padding for piece in pieces) / sum(piece.pixel_count for piece in pieces),
         lost_classes=lost,
         dropped_tiles=sum(result.dropped for result in written),
         skipped=plan.skipped | {result.fault.path: result.fault.cause for result in written if result.fault},

@@ -25,7 +25,7 @@ def write_sample(item: Item, recipe: Recipe, folder: Path | None) -> Written:
     conversion = Conversion(item, recipe)
     pieces: list[Piece | None] = []
     try:
-        with MEMORY.reserve(12 * item.size[0] * item.size[1]):
+        with MEMORY.reserve(12 * item.pixel_count):
             for part in conversion.parts():
                 pieces.append(None if part.is_dropped else _write_part(conversion, part, folder))
     except UnreadableFile as error:

@@ -19,6 +19,7 @@ OURS = TRAINING | {
     "rich": "rich",
     "tifffile": "tifffile",
 }
+_NEED_NUMPY = ("imagecodecs", "tifffile")
 BUILT_FOR_OTHER_NUMPY = re.compile(
     r"compiled using NumPy 1\.x|_ARRAY_API not found|numpy\.dtype size changed|multiarray failed to import"
     r"|compiled against (API|ABI) version|Failed to initialize NumPy"
@@ -26,7 +27,7 @@ BUILT_FOR_OTHER_NUMPY = re.compile(
 
 
 def steps(environment: Environment) -> Steps:
-    return {f"load-{module}": ("load-numpy",) * (module in ("imagecodecs", "tifffile")) for module in _of(environment)}
+    return {f"load-{module}": ("load-numpy",) if module in _NEED_NUMPY else () for module in _of(environment)}
 
 
 def check_packages(environment: Environment, answers: Answers) -> Check:

@@ -23,4 +23,6 @@ def check_window(environment: Environment, answers: Answers) -> Check:
     if error := answers.get("load-PySide6.QtWidgets", answers["find-PySide6"]).error:
         command = environment.pip("--force-reinstall", PACKAGES["PySide6"])
         return Check("qt", status, f"Qt does not load: {error}.", "Install it again.", command)
-    return Check("qt", "ok", "Qt loads." + " There is no display, which only the window needs." * qt.lacks_display())
+    if qt.lacks_display():
+        return Check("qt", "ok", "Qt loads. There is no display, which only the window needs.")
+    return Check("qt", "ok", "Qt loads.")

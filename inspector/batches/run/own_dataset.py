@@ -43,8 +43,9 @@ def run_source(request: SourceRequest, report: Callable[[int, int], None]) -> So
         report(batch.number, len(batches))
         epoch.run(batch.number, batch.samples, partial(watcher.results, batch.samples))
     source = f"{request.path}:{request.name}"
-    loss = f" Cross-entropy has {classes} classes and ignore_index={ignore_index}." * (loader.loss == "cross-entropy")
-    assumptions = f"{source} was imported and run in a child process.{loss}"
+    assumptions = f"{source} was imported and run in a child process."
+    if loader.loss == "cross-entropy":
+        assumptions += f" Cross-entropy has {classes} classes and ignore_index={ignore_index}."
     return SourceSimulation(source, batches, epoch.outcome(False), watcher.fields, watcher.errors, assumptions)
 
 

@@ -46,6 +46,10 @@ def _to_pillow(picture: Picture, arguments: Arguments) -> Picture:
     return replace(picture, form="pillow", dtype="uint8" if picture.dtype.startswith("float") else picture.dtype)
 
 
+def _to_pillow_calls(picture: Picture, arguments: Arguments) -> list[Call]:
+    return [("ToDtype", {"dtype": "uint8", "scale": True})] if picture.dtype.startswith("float") else []
+
+
 def _to_dtype(picture: Picture, arguments: Arguments) -> Picture:
     if picture.form == "pillow":
         return _in_v2_only(picture, "TypeError: Input img should be Tensor Image")
@@ -130,7 +134,7 @@ STEP_TYPES = (
         (),
         _to_pillow,
         converts=True,
-        calls=lambda picture, _: [("ToDtype", {"dtype": "uint8", "scale": True})] * picture.dtype.startswith("float"),
+        calls=_to_pillow_calls,
     ),
     StepType(
         "Normalize",

@@ -74,7 +74,9 @@ def too_large(setup: Setup, recognition: Recognition) -> Suspects:
         return Suspects("No image can be read.")
     files = tuple(path for path in ranking if pixels[path] > _FAR_LARGER * pixels[ranking[len(ranking) // 2]])
     note = f"The largest image is {spelled_size(sizes[images[ranking[0]].size])}{resizing.phrase}."
-    return Suspects(note + f" Over twice the median's pixels: {counted(len(files), 'image')}." * bool(files), files)
+    if files:
+        note += f" Over twice the median's pixels: {counted(len(files), 'image')}."
+    return Suspects(note, files)
 
 
 def indivisible(setup: Setup, recognition: Recognition) -> Suspects:

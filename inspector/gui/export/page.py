@@ -11,11 +11,12 @@ from PySide6.QtGui import QDesktopServices, QResizeEvent
 
 from inspector.errors import InspectorError
 from inspector.exporting import Export
+from inspector.exporting.destination import can_resume, check_destination
 from inspector.exporting.exporter import export_plan
 from inspector.exporting.forecast import forecast
 from inspector.exporting.plan import Plan, plan_export
 from inspector.exporting.refusal import Refusal
-from inspector.exporting.stage import EarlierExport, can_resume, check_destination
+from inspector.exporting.stage import EarlierExport
 from inspector.findings.masks import REPAIR
 from inspector.gui.export.before_after import BeforeAfter
 from inspector.gui.export.destination import Destination
