@@ -11,12 +11,12 @@ _MOST_SAMPLES_FOR_QUICK_PASS = 10_000
 
 
 def collect_on_this_thread(window: QWidget, workspace: Workspace) -> None:
-    """A full pass visits every sample's facts. With many, it waits until the user looks at another window."""
+    """Passes over older objects visit every sample. With many, they wait until the user looks at another window."""
 
     def collect() -> None:
         is_large = len(workspace.dataset) > _MOST_SAMPLES_FOR_QUICK_PASS or "open" in workspace.jobs.active
         would_stall = is_large and window.isActiveWindow()
-        due = [age for age in range(2 if would_stall else 3) if gc.get_count()[age] > gc.get_threshold()[age]]
+        due = [age for age in range(1 if would_stall else 3) if gc.get_count()[age] > gc.get_threshold()[age]]
         if due:
             gc.collect(due[-1])
 

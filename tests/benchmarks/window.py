@@ -31,15 +31,14 @@ def rows(scratch):
 def scale_rows(scratch):
     """Figures that have nothing to be compared with."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    _, images, masks = street_scenes(scratch)
     many = scratch / "pairs-100000"
     for work, seconds in play("pauses", many if many.exists() else small_pairs(many, 100_000), scratch).items():
         yield _figure(f"Longest pause with 100,000 samples: {work}", spelled(seconds))
-    for changes, megabytes in play("memory", images, scratch, "--masks", masks).items():
+    for changes, megabytes in play("memory", blocky_pairs(scratch / "blocks", 700, 500), scratch).items():
         yield _figure(f"Memory after {int(changes):,} sample changes", f"{megabytes:,.0f} MB")
     edit = play("edit", many_classes(scratch / "classes", 5000), scratch)
     yield _figure("Palette edit to repaint, 5,000 classes", spelled(edit["ours"]))
-    for work, seconds in play("pan", huge_pair(scratch / "huge", 20_000), scratch).items():
+    for work, seconds in play("pan", blocky_pairs(scratch / "huge", 1, 20_000), scratch).items():
         yield _figure(f"Panning a 20,000 x 20,000 pair: {work}", spelled(seconds))
 
 
@@ -71,11 +70,12 @@ def many_classes(root, count):
     return root
 
 
-def huge_pair(root, side):
+def blocky_pairs(root, count, side):
     random = np.random.default_rng(0)
-    for name, shape, top in (("images", (100, 100, 3), 255), ("masks", (100, 100), 8)):
-        blocks = random.integers(0, top, shape, np.uint8)
-        _write(root / name / "huge.png", blocks.repeat(side // 100, 1).repeat(side // 100, 0))
+    for number in range(count):
+        for name, shape, top in (("images", (50, 50, 3), 255), ("masks", (50, 50), 8)):
+            blocks = random.integers(0, top, shape, np.uint8)
+            _write(root / name / f"{number}.png", blocks.repeat(side // 50, 1).repeat(side // 50, 0))
     return root
 
 

@@ -100,7 +100,7 @@ def pauses(window):
 
 
 def memory(window):
-    """Round and round the dataset, each sample decoded and painted."""
+    """Round and round a dataset that is larger than the caches, each sample decoded and painted."""
     yield from settled(window)
     workspace, viewer, megabytes = window.workspace, window.page("Inspect").viewer, {}
     for change in range(1, 5001):

@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QWidget
 
 from inspector.batches import Setup, Simulation, predict
-from inspector.batches.mask_effects import mask_effects
 from inspector.batches.fixes import Fix
+from inspector.batches.mask_effects import mask_effects
 from inspector.batches.runner import Runner
 from inspector.batches.tracing import Stage, trace
 from inspector.findings import Finding
