@@ -37,14 +37,14 @@ class Recipe:
     def of(cls, scan: Scan, palette: Palette, settings: ExportSettings, corrections: Corrections) -> "Recipe":
         census, form = scan.census, ImageForm(corrections.channels, corrections.depth)
         return cls(
-            palette,
-            census.match(palette).reading,
-            settings,
-            census.entries[census.noise],
-            form,
-            scan.dataset.box_reading,
-            form,
-            scan.target_scale,
+            palette=palette,
+            reading=census.match(palette).reading,
+            settings=settings,
+            noise=census.entries[census.noise],
+            form=form,
+            box_reading=scan.dataset.box_reading,
+            target_form=form,
+            target_scale=scan.target_scale,
         )
 
     @property
@@ -90,3 +90,7 @@ class Item:
     mask: Mask | None = None
     """If the scan kept it."""
     class_folder: str | None = None
+
+    @property
+    def pixel_count(self) -> int:
+        return self.size[0] * self.size[1]
