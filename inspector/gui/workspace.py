@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,14 @@ from inspector.errors import InspectorError
 from inspector.findings import Remedy
 from inspector.gui.jobs import Jobs
 from inspector.gui.prepared import prepared
+from inspector.gui.selection import SampleFilter, Selection, carried_over
 from inspector.palette import UNMAPPED, Palette, PaletteChoice
 from inspector.palette.presets import fitted
 from inspector.project import Project
 from inspector.project.autosave import Document, note_recent
 from inspector.project.fixing import with_remedy
 from inspector.project.history import History
+from inspector.project.saving import take_step
 from inspector.scanning import Coverage, Scan, scan_dataset
 from inspector.values import Codes, Value
 from inspector.viewing.coloring import matching
@@ -28,23 +30,6 @@ from inspector.work import Work
 
 _NO_DATASET = Dataset(Source(""), ())
 _NO_PALETTE = PaletteChoice(Palette(), "none yet")
-
-
-@dataclass(frozen=True)
-class Selection:
-    indices: frozenset[int] = frozenset()
-    values: frozenset[Value] = frozenset()
-
-    def __bool__(self) -> bool:
-        return bool(self.indices or self.values)
-
-
-@dataclass(frozen=True, eq=False)
-class SampleFilter:
-    title: str
-    positions: tuple[int, ...]
-    entries: Codes | None = None
-    """The pixels in question. Where they are few, a sample opens zoomed to them."""
 
 
 class Workspace(QObject):
@@ -255,7 +240,7 @@ class Workspace(QObject):
         self.scan, self._default = coverage.scan, coverage.scan.default_choice
         self.scan_complete = self.scan.dataset is dataset
         self._choose_palette(coverage)
-        self.select(_carried_over(selection, before, self.palette))
+        self.select(carried_over(selection, before, self.palette))
         if palette:
             self.edit_palette("Use the given palette", lambda _: palette)
         self.changed.emit()
@@ -282,31 +267,11 @@ class Workspace(QObject):
         return {*self.palette.by_index, self.palette.ignore_index, UNMAPPED}
 
     def _change(self, step: Callable[[], None]) -> None:
-        """Takes a step in the history and saves. What another program wrote comes first, as a step of its own."""
         if self.document is None:
             return
-        failure = None
-        try:
-            self.document = self.document.reread()
-        except InspectorError as error:
-            failure = error
-        if self.document.project != self.project:
-            self.history.commit(self.document.project, "Changes by another program")
-        step()
-        self.document = replace(self.document, project=self.project)
-        try:
-            self.document = self.document if failure else self.document.save()
-        except InspectorError as error:
-            failure = error
+        self.document, failure = take_step(self.document, self.history, step)
         if failure:
             self.problem.emit(f"Your work is not saved. {failure}")
         self.saved.emit(failure is None)
         self._choose_palette()
         self.changed.emit()
-
-
-def _carried_over(selection: Selection, before: Palette, after: Palette) -> Selection:
-    """The default palette is numbered anew whenever the scan finds another color."""
-    held = {index: label.values for index, label in before.by_index.items() if label.values}
-    indices = (after.mapping.get(held[index][0]) if index in held else index for index in selection.indices)
-    return replace(selection, indices=frozenset(index for index in indices if index is not None))

@@ -2,8 +2,9 @@
 
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from inspector.gui.selection import SampleFilter
 from inspector.gui.widgets import column, label
-from inspector.gui.workspace import SampleFilter, Workspace
+from inspector.gui.workspace import Workspace
 
 
 class LabelPanel(QFrame):

@@ -19,8 +19,9 @@ from inspector.gui.inspect.samples import ThumbnailView
 from inspector.gui.inspect.thumbnails import SampleModel
 from inspector.gui.inspect.views import Views
 from inspector.gui.inspect.yuv_bar import YuvBar
+from inspector.gui.selection import Selection
 from inspector.gui.widgets import STRETCH, action_button, column, framed, label, row, slider
-from inspector.gui.workspace import Selection, Workspace
+from inspector.gui.workspace import Workspace
 from inspector.palette import UNMAPPED
 from inspector.values import Array
 from inspector.viewing.coloring import class_colors, index_colors, matching, stored_colors

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QColorDialog, QWidget
 
 from inspector.gui.actions import Actions
 from inspector.gui.dialogs import ask
-from inspector.gui.workspace import Selection, Workspace
+from inspector.gui.selection import Selection
+from inspector.gui.workspace import Workspace
 from inspector.palette import UNMAPPED, LabelClass, Palette, edits
 from inspector.values import Value, spelled
 from inspector.wording import listed

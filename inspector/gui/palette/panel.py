@@ -14,6 +14,7 @@ from inspector.gui.palette.files import load_palette, paste_palette, save_palett
 from inspector.gui.palette.model import PaletteModel
 from inspector.gui.palette.rows import FILES, INDEX, NAME, Row, Sorting, rows_of
 from inspector.gui.palette.table import PaletteTable
+from inspector.gui.selection import Selection
 from inspector.gui.widgets import (
     STRETCH,
     action_button,
@@ -23,7 +24,7 @@ from inspector.gui.widgets import (
     menu_button,
     row,
 )
-from inspector.gui.workspace import Selection, Workspace
+from inspector.gui.workspace import Workspace
 from inspector.palette import Palette
 from inspector.palette.presets import presets
 
