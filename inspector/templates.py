@@ -1,7 +1,5 @@
 """Fills the templates in `resources/templates`."""
 
-import re
-
 from inspector.storage import resource
 
 
@@ -18,9 +16,4 @@ def render(name: str, **context: object) -> str:
         lstrip_blocks=True,
     )
     environment.filters["repr"] = repr
-    environment.filters["markdown"] = _as_markdown_text
     return environment.get_template(name).render(context)
-
-
-def _as_markdown_text(text: str) -> str:
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", re.sub(r"\s", " ", text))

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from inspector.cli.options import Request
-from inspector.cli.output import command, quoted, say
+from inspector.cli.output import command, say
 from inspector.palette import PaletteChoice
+from inspector.shell import shell
 
 if TYPE_CHECKING:
     from inspector.batches import Simulation
@@ -45,4 +46,4 @@ def after_export(export: Export) -> None:
     if export.dry_run:
         say("Next: the same command without --dry-run.")
     elif export.verdict:
-        say(f"Next: python {quoted(str(export.out / 'dataset.py'))}")
+        say(f"Next: python {shell(str(export.out / 'dataset.py'))}")

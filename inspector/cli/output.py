@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import Any
 
 import click
 
+from inspector.shell import shell
 from inspector.work import Progress
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -23,14 +23,7 @@ def program() -> str:
 
 
 def command(*words: str) -> str:
-    return " ".join([program(), *map(quoted, words)])
-
-
-def quoted(word: str) -> str:
-    """For this system's shell. Those of Windows know only double quotes."""
-    if sys.platform == "win32":
-        return word if re.fullmatch(r"[\w@%+=:./\\-]+", word) else '"{}"'.format(word.replace('"', r"\""))
-    return shlex.quote(word)
+    return f"{program()} {shell(*words)}"
 
 
 def say(text: str = "", prefix: str = "", err: bool = False, **style: Any) -> None:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inspector.cli.output import quoted, say, swatch, table
+from inspector.cli.output import say, swatch, table
 from inspector.palette import UNMAPPED, PaletteChoice
 from inspector.scanning import Coverage, Scan
+from inspector.shell import shell
 from inspector.values import display_color, encode, spelled
 from inspector.wording import counted, listed, percent, spelled_size
 
@@ -123,7 +124,7 @@ def _as_options(keywords: dict[str, object]) -> str:
         f"--{name.replace('_', '-')}": value for name, value in keywords.items() if (name, value) != ("dialect", "v1")
     }
     words = (
-        flag if v is True else f"without {flag}" if v is None else f"{flag} {quoted(str(v))}"
+        flag if v is True else f"without {flag}" if v is None else f"{flag} {shell(str(v))}"
         for flag, v in flags.items()
     )
     return " ".join(words)

@@ -19,7 +19,7 @@ from inspector.exporting.records import MAPPING, records_of
 from inspector.exporting.result import Export
 from inspector.exporting.stage import Stage, staging
 from inspector.exporting.summary import summary_of
-from inspector.installation.shell import shell
+from inspector.shell import shell
 from inspector.wording import counted
 from inspector.work import Work
 

@@ -43,7 +43,7 @@ def plan_export(
     dataset = scan.dataset
     check_settings(settings, dataset)
     if settings.make_splits and not scan.is_decoded:
-        scan = scan_dataset(dataset, work, decode_images=True)
+        scan = scan_dataset(dataset, work, decode_images=True, known_masks=scan.masks)
     recipe = Recipe.of(scan, choice.palette, settings, corrections)
     palette, settings = for_layout(choice.palette, settings)
     recipe = replace(recipe, palette=palette, settings=settings)

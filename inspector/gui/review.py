@@ -80,7 +80,7 @@ class Review(QObject):
             stopped = partial(workspace.report_stop, "The check was stopped, so there are no findings. F5 goes on.")
             workspace.jobs.start(
                 "decode",
-                partial(_decoded, dataset, project.palette),
+                partial(_decoded, workspace.scan, project.palette),
                 workspace.adopt_decoded,
                 workspace.report_stop,
                 "Checking",
@@ -96,8 +96,8 @@ class Review(QObject):
         self.changed.emit()
 
 
-def _decoded(dataset: Dataset, palette: Palette | None, work: Work) -> Coverage:
-    return prepared(scan_dataset(dataset, work, decode_images=True), palette)
+def _decoded(scan: Scan, palette: Palette | None, work: Work) -> Coverage:
+    return prepared(scan_dataset(scan.dataset, work, decode_images=True, known_masks=scan.masks), palette)
 
 
 def _reviewed(scan: Scan, project: Project, work: Work) -> tuple[Report, _Listed]:

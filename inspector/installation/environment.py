@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.installation.probing import not_python, probe
-from inspector.installation.shell import shell
+from inspector.shell import shell
 from inspector.storage import PathLike, absolute
 from inspector.work import Work
 

@@ -12,6 +12,7 @@ from inspector.errors import reason
 from inspector.installation.environment import Environment, release
 from inspector.installation.model import Check
 from inspector.installation.probing import Answers, Steps, passed, quoted
+from inspector.work.children import NO_CONSOLE
 
 STEPS: Steps = {"build": ("load-torch",)}
 _SMI_PATIENCE = 15
@@ -45,7 +46,13 @@ def ask_driver() -> Driver:
 
 def _run(*command: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", timeout=_SMI_PATIENCE
+        command,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=_SMI_PATIENCE,
+        creationflags=NO_CONSOLE,
     )
 
 

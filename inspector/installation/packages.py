@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from inspector.installation.environment import Environment
 from inspector.installation.model import Check, Status
 from inspector.installation.probing import Answer, Answers, Steps
-from inspector.installation.shell import shell
+from inspector.shell import shell
 
 # Each module with the name that it is installed by.
 TRAINING = {"PIL.Image": "pillow"}

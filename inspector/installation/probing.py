@@ -16,6 +16,7 @@ from typing import Any
 from inspector.errors import InspectorError, reason
 from inspector.storage import resource
 from inspector.work import Work
+from inspector.work.children import NO_CONSOLE
 
 PATIENCE = 120.0
 """Seconds for one step. A first import of torch from a network disk takes a good part of them."""
@@ -75,6 +76,7 @@ def _started(python: str, folder: Path, steps: Sequence[str]) -> Iterator[subpro
                 stdout=subprocess.DEVNULL,
                 stderr=log,
                 start_new_session=True,
+                creationflags=NO_CONSOLE,
             )
         except OSError as error:
             raise not_python(python, reason(error)) from error

@@ -1,7 +1,7 @@
 """The one parallel pass over a dataset's files."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -46,8 +46,12 @@ def scan_dataset(
     *,
     keep_masks: bool = False,
     decode_images: bool = False,
+    known_masks: Sequence[MaskFacts | None] = (),
 ) -> Scan:
-    """Decodes the masks and the images or else their headers. `on_update` gets scans of the samples so far."""
+    """Decodes the masks and the images or else their headers. `on_update` gets scans of the samples so far.
+
+    `known_masks` are those of an earlier scan of this dataset, which are not read again.
+    """
     keep_masks = keep_masks and not work.scheduler and len(dataset) <= MOST_KEPT_MASKS
     runs_to_keep = _MOST_KEPT_RUNS
     task = "Checking" if decode_images else "Scanning"
@@ -58,7 +62,8 @@ def scan_dataset(
         records: list[_Record] = []
         for samples in chunks(dataset.samples, _RECALLED_AT_ONCE):
             work.report("Looking for changes", len(records), len(dataset))
-            records += [_recall(sample, cache, decode_images) for sample in samples]
+            wanted = [replace(sample, mask=None) for sample in samples] if known_masks else samples
+            records += [_recall(sample, cache, decode_images) for sample in wanted]
             cache.flush()
         complete = partial(_complete, decode_images=decode_images, keep_mask=keep_masks)
         unread = [record for record in records if not record.is_complete]
@@ -74,7 +79,9 @@ def scan_dataset(
                     _refuse_photos(dataset, masks)
                 updates.offer(dataset, images, masks)
     work.report(task, len(dataset), len(dataset))
-    return Scan(dataset, tuple(images), tuple(masks), targets=_read_targets(dataset, work, decode_images))
+    return Scan(
+        dataset, tuple(images), tuple(known_masks or masks), targets=_read_targets(dataset, work, decode_images)
+    )
 
 
 def _read_targets(dataset: Dataset, work: Work, decode: bool) -> tuple[TargetFacts, ...]:

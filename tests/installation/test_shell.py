@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from inspector.installation.shell import shell
+from inspector.shell import shell
 
 
 @pytest.mark.parametrize(

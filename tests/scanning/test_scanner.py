@@ -48,3 +48,9 @@ def test_a_cancelled_scan_keeps_what_it_learned(colors, decoded):
     decoded.clear()
     inspector.scan(colors)
     assert "a.png" not in decoded
+
+
+def test_a_second_scan_can_keep_the_masks_of_the_first(colors, decoded):
+    first = inspector.scan(colors, cache=False)
+    second = scan_dataset(first.dataset, Work(cache=False), decode_images=True, known_masks=first.masks)
+    assert (second.is_decoded, second.values, len(decoded)) == (True, COUNTS, 3)

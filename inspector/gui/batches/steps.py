@@ -90,5 +90,4 @@ class StepList(QWidget):
 
 
 def _rank(step: Step) -> int:
-    needs_tensor = step.name in ("Normalize", "RandomErasing") and step.dialect != "albumentations"
-    return 3 if needs_tensor else 2 if step.type.converts else 0 if step.type.geometric else 1
+    return 3 if step.type.needs_tensor else 2 if step.type.converts else 0 if step.type.geometric else 1

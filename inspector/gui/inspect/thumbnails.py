@@ -13,6 +13,7 @@ from PySide6.QtCore import (
     QSize,
     QStringListModel,
     Qt,
+    QTimer,
     Signal,
 )
 from PySide6.QtGui import QColor, QImage, QPainter
@@ -33,6 +34,7 @@ from inspector.viewing.sample import SampleView, thumbnail, view_sample
 Index = QModelIndex | QPersistentModelIndex
 
 _LONGEST_SIDE = 256
+_RECOLOR_DELAY_MS = 40
 
 
 class SampleModel(QStringListModel):
@@ -50,8 +52,11 @@ class SampleModel(QStringListModel):
         self._pictures = RecentlyUsed[Sample, QImage](48 * 2**20, QImage.sizeInBytes)
         self._colors = MaskColors(workspace.coverage)
         self.views.ready.connect(self.pictures_changed)
-        review.changed.connect(self.pictures_changed)
-        workspace.recolored.connect(self._recolor)
+        # The mask in sight shows an edit first, and the thumbnails a moment later.
+        self._later = QTimer(self, singleShot=True, interval=_RECOLOR_DELAY_MS)
+        self._later.timeout.connect(self._recolor)
+        for signal in (review.changed, workspace.recolored):
+            signal.connect(self._later.start)
         workspace.opened.connect(self.forget)
 
     def show_positions(self, positions: Sequence[int]) -> None:
