@@ -87,7 +87,7 @@ def _nnunet(contents: Contents) -> Extras:
         "file_ending": ".png",
     }
     files = {"dataset.json": json_text(document)}
-    if first != background:
+    if first.lower() not in (background, "class 0"):
         notes += (f"nnU-Net calls class 0 background, and leaves it out of its scores. Here that is {first!r}.",)
     if "val" in ids:
         files["splits_final.json"] = json_text([{"train": ids.get("train", []), "val": ids["val"]}])

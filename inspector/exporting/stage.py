@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,9 +10,7 @@ from pathlib import Path
 
 from inspector.errors import DataError
 from inspector.exporting.earlier import Record, files_in, respellings
-from inspector.storage import FolderTaken, locked, require_empty
-
-_RENAME_PAUSES = (0.1, 0.4, 1.5) if sys.platform == "win32" else ()
+from inspector.storage import FolderTaken, locked, rename, require_empty
 
 
 class EarlierExport(FolderTaken):
@@ -68,9 +65,9 @@ class Stage:
         shutil.rmtree(self._previous, ignore_errors=True)
         try:
             if self.out.exists():
-                _rename(self.out, self._previous)
+                rename(self.out, self._previous)
             self._published.touch()
-            _rename(self.data, self.out)
+            rename(self.data, self.out)
         finally:
             self.recover()
         self.remove()
@@ -84,7 +81,7 @@ class Stage:
         require_empty(self.out)
         if self.out.exists():
             self.out.rmdir()
-        _rename(self._previous, self.out)
+        rename(self._previous, self.out)
 
     def remove(self) -> None:
         """By name and with the lock last, as the next export may begin here once that has gone."""
@@ -145,16 +142,6 @@ def require_free(out: Path, overwrite: bool) -> None:
         )
     else:
         record.require_untouched()
-
-
-def _rename(folder: Path, target: Path) -> None:
-    """Windows renames no folder with an open file in it, and virus scanners open each new file for a moment."""
-    for pause in _RENAME_PAUSES:
-        with suppress(PermissionError):
-            folder.rename(target)
-            return
-        time.sleep(pause)
-    folder.rename(target)
 
 
 def _respell(folder: Path, path: str, wanted: str) -> None:

@@ -1,3 +1,5 @@
+import os
+
 """Replacing an export loses none of the user's work, on any kind of disk."""
 
 import json
@@ -9,7 +11,6 @@ import pytest
 
 import inspector
 from inspector import DataError
-from inspector.exporting import stage
 from inspector.exporting.stage import Stage
 from tests.exporting.samples import write_masked
 
@@ -98,14 +99,14 @@ def test_the_dataset_is_known_under_another_spelling(data, monkeypatch):
 
 
 def test_a_folder_that_is_held_open_for_a_moment_is_published(data, out, monkeypatch):
-    rename, refusals = Path.rename, [PermissionError(), PermissionError()]
+    rename, refusals = os.replace, [PermissionError(), PermissionError()]
 
     def held(path, target):
         if refusals:
             raise refusals.pop()
         return rename(path, target)
 
-    monkeypatch.setattr(stage, "_RENAME_PAUSES", (0, 0))
-    monkeypatch.setattr(Path, "rename", held)
+    monkeypatch.setattr("inspector.storage.writing._RENAME_PAUSES", (0, 0))
+    monkeypatch.setattr(os, "replace", held)
     inspector.export(data, out)
     assert (out / "manifest.csv").exists()

@@ -66,7 +66,8 @@ def shape_mismatch(evidence: Evidence) -> Iterator[Finding]:
     message = f"{_why_shapes_differ(evidence)} There are {len(counts):,} shapes: {spread}. {effect}"
     files = list(dict.fromkeys([*evidence.files(odd, in_masks), *evidence.files_of(failing)]))
     remedies = []
-    if odd and len(odd) <= max(1, _FEW * len(members)):
+    are_arrays = bool(files) and files[0].lower().endswith(".npy")  # Photos are better resized or converted.
+    if are_arrays and odd and len(odd) <= max(1, _FEW * len(members)):
         shape, normal = shapes[min(odd)][in_masks], Counter(shapes[at][in_masks] for at in members).most_common(1)[0][0]
         message += f" {differing_axes(files[0], shape or (), normal or ())}"
         remedies.append(excluding(evidence.files(odd, in_masks), "Exclude the odd samples", safe=False))
