@@ -19,7 +19,10 @@ class Dialog(QDialog):
 
     def present(self, layout: QLayout, width: int) -> None:
         self.setLayout(layout)
-        self.setMinimumWidth(max(width, layout.minimumSize().width()))
+        self.setMinimumWidth(width := max(width, layout.minimumSize().width()))
+        # Left to itself, Qt stops at two thirds of the screen and cuts wrapped text.
+        height = layout.totalHeightForWidth(width) if layout.hasHeightForWidth() else layout.totalSizeHint().height()
+        self.resize(width, min(height, self._window.height()))
         self.open()
 
     def present_large(self, layout: QLayout) -> None:

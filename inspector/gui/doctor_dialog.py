@@ -24,7 +24,7 @@ class DoctorDialog(Dialog):
         self._checks = column(spacing=6)
         check = button("Check", self._check, "primary")
         choice = row(label("Python", "dim"), self.python, button("Browse…", self._browse), check)
-        results = scrolling(self._checks)
+        results = scrolling(self._checks, "page")
         results.setMinimumHeight(420)
         self.finished.connect(lambda: jobs.drop(_JOB))
         closing = row(STRETCH, button("Close", self.reject))

@@ -24,6 +24,10 @@ _JOB = "explain"
 _MOST_LINKS = 6
 _MOST_FIXES = 4
 _KEPT_TEXT = "explainedError"
+_INVITATION = (
+    "Paste what stopped your training above, such as “stack expects each tensor to be equal size” or “Target 255 is "
+    "out of bounds”. Its cause appears here, with the files behind it in the open dataset, and the fixes."
+)
 
 
 class ExplainDialog(Dialog):
@@ -31,13 +35,13 @@ class ExplainDialog(Dialog):
         super().__init__(parent, "Explain an error")
         self._workspace = workspace
         self.explanation: Explanation | None = None
-        self.text = QPlainTextEdit(placeholderText="Paste the error, or the whole traceback")
+        self.text = QPlainTextEdit(placeholderText="Paste the error, or the whole traceback", tabChangesFocus=True)
         self.text.setAccessibleName("Error")
         self.text.setStyleSheet("font-family: monospace")
-        self.text.setMaximumHeight(170)
-        self.verdict = Verdict()
+        self.text.setFixedHeight(150)
+        self.verdict = Verdict(reword=str)  # The flags in these fixes are meant for a terminal.
         self._files = column(spacing=2)
-        answer = scrolling(column(self.verdict, self._files, STRETCH))
+        answer = scrolling(column(self.verdict, self._files, STRETCH), "page")
         answer.setMinimumHeight(360)
         self.present(column(self.text, answer, row(STRETCH, button("Close", self.reject)), margin=18), 820)
         self.finished.connect(self._put_away)
@@ -60,11 +64,11 @@ class ExplainDialog(Dialog):
         workspace, project, text = self._workspace, self._workspace.project, self.text.toPlainText()
         self.explanation = None
         refill(self._files)
-        self.verdict.say("plain", "Working…")
-        self.verdict.setVisible(bool(text.strip()))
         if not text.strip():
+            self.verdict.say("plain", "No error yet", _INVITATION)
             workspace.jobs.drop(_JOB)
             return
+        self.verdict.say("plain", "Working…")
         setup = Setup(workspace.scan, workspace.choice, project.pipeline, project.loader, project.mask_pipeline)
         job = partial(_explained, text, setup if workspace.scan_complete else None)
         workspace.jobs.start(_JOB, job, self._show, lambda error: self.verdict.say("error", str(error)))

@@ -14,12 +14,16 @@ from inspector.project.fixing import entries_at_issue
 from inspector.wording import counted, listed
 
 
-def finding_card(finding: Finding, workspace: Workspace, dismiss: Callable[[], object] | None = None) -> QFrame:
+def finding_card(
+    finding: Finding, workspace: Workspace, dismiss: Callable[[], object] | None = None, with_message: bool = True
+) -> QFrame:
     """With `dismiss`, it also offers the finding's remedies."""
     rule, samples = RULES[finding.code], len(workspace.directory.positions(finding.files))
     head = row(label(finding.severity.capitalize(), finding.severity), label(rule.title, "strong", wrap=True))
     head.setStretch(1, 1)
-    body = column(head, label(with_short_paths(finding.message, workspace.dataset), wrap=True), margin=12, spacing=5)
+    body = column(head, margin=12, spacing=5)
+    if with_message:
+        body.addWidget(label(without_flags(with_short_paths(finding.message, workspace.dataset)), wrap=True))
     frame = card(body)
     frame.setToolTip(tip(f"{finding.code}\n{rule.explanation}"))
     if samples:

@@ -5,13 +5,29 @@ import re
 
 from inspector.dataset import Dataset
 
+_OPEN_DIALOG = "File > Open images and masks"
+_CONTROLS = {
+    "size": "Size",
+    "channels": "Channels",
+    "make-splits": "Splits",
+    "box-columns": "Columns",
+    "yuv": "YUV",
+    "yuv-size": "YUV",
+    "masks": _OPEN_DIALOG,
+    "boxes": _OPEN_DIALOG,
+}
+_WITH_CONTROL = re.compile(rf" with --({'|'.join(_CONTROLS)})(?: and --[a-z-]+)?(?=[.,]|$)", re.MULTILINE)
 _ASIDE = re.compile(r" \(--[a-z][^()]*\)")
+_LATER_CLAUSE = re.compile(r"; [^.;\n]* --[a-z]{3}[^.;\n]*")
 _LATER_SENTENCE = re.compile(r"(?<=[.!?]) [A-Z](?:(?![.!?] [A-Z]).)*? --[a-z]{3}(?:(?![.!?] [A-Z]).)*[.!?]?")
 
 
 def without_flags(message: str) -> str:
-    """Advice on the command line's options goes, as the window has a control or a button for each."""
-    return _LATER_SENTENCE.sub("", _ASIDE.sub("", message))
+    """Advice on an option names its control instead, or else goes, as the window has a button for it."""
+    message = _WITH_CONTROL.sub(lambda match: f" under {_CONTROLS[match[1]]}", message)
+    for advice in (_ASIDE, _LATER_CLAUSE, _LATER_SENTENCE):
+        message = advice.sub("", message)
+    return message
 
 
 def with_short_paths(message: str, dataset: Dataset) -> str:

@@ -55,6 +55,7 @@ class OpenDialog(Dialog):
         self._status = label(wrap=True)
         self._pairs = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self._pairs.setAccessibleName("Pairs")
+        self._pairs.setPlaceholderText("The files that pair up are listed here")
         self.open_button = button("Open", self.accept, "primary")
         self.accepted.connect(lambda: on_open(self._source()))
         self.finished.connect(lambda: jobs.drop(_JOB))

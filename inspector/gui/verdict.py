@@ -9,8 +9,9 @@ from inspector.gui.widgets import STRETCH, button, column, label, refill, restyl
 
 
 class Verdict(QFrame):
-    def __init__(self) -> None:
+    def __init__(self, reword: Callable[[str], str] = without_flags) -> None:
         super().__init__()
+        self._reword = reword
         self.title = label(role="title", wrap=True)
         self.error = label(role="failure", wrap=True)
         self.detail = label(role="dim", wrap=True)
@@ -26,8 +27,8 @@ class Verdict(QFrame):
         fixes: Mapping[str, Callable[[], object]] | None = None,
     ) -> None:
         restyle(self, "card", kind)
-        self.title.setText(title)
+        self.title.setText(self._reword(title))
         show_text(self.error, error)
-        show_text(self.detail, without_flags(detail))
+        show_text(self.detail, self._reword(detail))
         buttons = [button(text, fix, None if at else "primary") for at, (text, fix) in enumerate((fixes or {}).items())]
         refill(self._fixes, *buttons, STRETCH)

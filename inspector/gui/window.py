@@ -13,6 +13,7 @@ from inspector.gui.actions import PAGES, Actions
 from inspector.gui.arrangement import restore_arrangement, save_arrangement
 from inspector.gui.dialogs import show_keys, withdraw_questions
 from inspector.gui.inspect.page import InspectPage
+from inspector.gui.messages import without_flags
 from inspector.gui.opener import Opener, Start
 from inspector.gui.page import Page
 from inspector.gui.picture_pairs import PairsOffer
@@ -128,7 +129,7 @@ class Window(QMainWindow):
         for name in PAGES:
             self.tabs.addTab(name)
         self.tabs.setAccessibleName("Pages")
-        export = button(
+        self._export_button = export = button(
             "Export…",
             partial(self.show_page, "Export"),
             "primary",
@@ -178,8 +179,10 @@ class Window(QMainWindow):
     def _show_current_page(self) -> None:
         self.status.readout.clear()
         is_open = self.workspace.document is not None
+        name = PAGES[self.tabs.currentIndex()]
         self.tabs.setEnabled(is_open)
-        self._stack.setCurrentWidget(self.page(PAGES[self.tabs.currentIndex()]) if is_open else self._welcome)
+        self._export_button.setEnabled(is_open and name != "Export")
+        self._stack.setCurrentWidget(self.page(name) if is_open else self._welcome)
 
     def _show_dataset(self) -> None:
         dataset = self.workspace.dataset
@@ -189,7 +192,7 @@ class Window(QMainWindow):
         sets = dataset.mask_sets
         only_set = f" · masks: {sets[0]}" if len(sets) == 1 and sets[0].casefold() != "masks" else ""
         self._summary.setText(dataset.summary + only_set)
-        self._summary.setToolTip(tip("\n".join([dataset.summary, *dataset.notes])))
+        self._summary.setToolTip(tip(without_flags("\n".join([dataset.summary, *dataset.notes]))))
         self._list_mask_sets()
         self.banner.hide()
         if dataset.notes:

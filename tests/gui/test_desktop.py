@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 import inspector
 from inspector.gui.messages import without_flags
@@ -63,6 +63,16 @@ def test_about_names_the_version(user):
     user.press("Close")
 
 
+@pytest.mark.parametrize("command", ["about", "explain", "keys", "open_pairs"])
+def test_a_dialog_has_room_for_its_text(user, command):
+    user.window.commands[command].trigger()
+    user.settle()
+    labels = [label for label in user.front.findChildren(QLabel) if label.isVisible() and label.text()]
+    assert labels
+    assert [label.text() for label in labels if label.height() < label.heightForWidth(label.width())] == []
+    user.keys("Escape")
+
+
 def test_steps_are_dragged_into_order(user, colors):
     user.drop(colors)
     steps = user.go_to("Batches").steps
@@ -79,8 +89,22 @@ def test_steps_are_dragged_into_order(user, colors):
         ("Fix them, or skip them (--skip-broken).", "Fix them, or skip them."),
         ("Each stays whole. To part them, use --groups none.\nNext line.", "Each stays whole.\nNext line."),
         ("See a.png. Use --layout npy, or not. Then go on.", "See a.png. Then go on."),
+        ("They differ. Give them one with --size, or pad.", "They differ. Give them one under Size, or pad."),
+        ("Odd; say what it is with --yuv and --yuv-size", "Odd; say what it is under YUV"),
+        ("It holds NaN; for such targets, add --target-format image. Go on.", "It holds NaN. Go on."),
         ("Cannot read a --copy.png. Replace it.", "Cannot read a --copy.png. Replace it."),
     ],
 )
 def test_advice_on_flags_is_left_out(message, shown):
     assert without_flags(message) == shown
+
+
+def test_tab_leads_from_pasted_code_to_the_buttons(user, colors):
+    user.drop(colors)
+    page = user.go_to("Batches")
+    user.press("Paste code")
+    user.type("Resize(8)", user.front.code)
+    user.keys("Tab")
+    assert (user.front.code.toPlainText(), user.front.code.hasFocus()) == ("Resize(8)", False)
+    user.press("Use these steps")
+    assert len(page.steps.cards) == 1

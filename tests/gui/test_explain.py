@@ -47,6 +47,14 @@ def test_a_change_of_labels_is_previewed(user, colors):
     assert len(user.workspace.project.palette.classes) == 3
 
 
+def test_it_invites_an_error_and_keeps_another_programs_flags(user):
+    dialog = paste(user, "")
+    assert "Paste what stopped your training" in user.text()
+    user.type("RuntimeError: DataLoader worker (pid 7) is killed by signal: Bus error.", dialog.text)
+    assert "--shm-size" in user.text()
+    user.press("Close")
+
+
 def test_without_a_dataset_and_for_an_unknown_error(user):
     dialog = paste(user, STACKING)
     assert "Open a dataset first." in user.text()

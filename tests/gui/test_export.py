@@ -62,3 +62,13 @@ def test_a_switch_changes_its_setting(user, colors):
     for expected in (True, False):
         user.press("Leave out broken samples")
         assert user.workspace.project.export.skip_broken is expected
+
+
+def test_sizes_that_will_not_batch_are_named_before_the_export(user, colors):
+    user.drop(colors)
+    user.go_to("Export")
+    assert "Their sizes differ" in user.text()
+    user.press("Give them one size")
+    assert "Their sizes differ" not in user.text()
+    user.press("Export")
+    assert "It batches" in user.text()

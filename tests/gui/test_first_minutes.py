@@ -96,6 +96,14 @@ def test_dubai_is_named_despite_its_label_map_and_tiled_with_a_split(user, real_
     assert sorted(map(sorted, splits.values())) == [["train"], ["train"], ["val"]]
 
 
+def test_dubai_is_named_by_keyboard_while_the_suggestions_are_open(user, real_data):
+    user.drop(real_data / "dubai")
+    user.click_row("class 1")
+    user.keys("F2", "Down", "Tab", "Down", "Down", "Tab", "x", "Return")
+    assert user.rows()[1:5] == ["Water", "Road", "x", "class 4"]
+    assert not user.table.is_busy
+
+
 def test_kvasirs_jpeg_masks_are_repaired_into_two_classes(user, real_data, home):
     user.drop(real_data / "kvasir-seg")
     user.press("Repair…")
@@ -116,7 +124,7 @@ def test_a_failing_compose_on_hymenoptera_is_explained_fixed_and_copied(user, re
     user.press("Paste code")
     user.press("Use these steps")
     assert "stack expects each tensor to be equal size" in user.text()
-    assert "Resize(256) fixes only one side" in user.text()
+    assert user.text().count("Resize(256) fixes only one side") == 1
     user.press("Resize to 256 × 341 ✓")
     assert page.verdict.title.text() == "All 4 batches pass."
     user.press("Copy as code")

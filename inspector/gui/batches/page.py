@@ -151,13 +151,14 @@ class BatchesPage(Page):
             self._fixes(simulation, main) if main else None,
         )
         self.steps.show_stages(answer.stages)
-        refill(self._findings, *(self._card(simulation, finding, finding is not main) for finding in findings))
+        refill(self._findings, *(self._card(simulation, finding, finding is main) for finding in findings))
         notes = label(" ".join([*simulation.figures, simulation.assumptions]), "dim", wrap=True)
         refill(self._details, label("Shapes after the last step", "heading"), shape_bars(simulation), notes)
 
-    def _card(self, simulation: Simulation, finding: Finding, with_fixes: bool) -> QWidget:
-        card = finding_card(finding, self.workspace)
-        if with_fixes and (fixes := self._fixes(simulation, finding)) and (body := card.layout()):
+    def _card(self, simulation: Simulation, finding: Finding, is_main: bool) -> QWidget:
+        """The main finding's message and fixes are in the verdict."""
+        card = finding_card(finding, self.workspace, with_message=not is_main)
+        if not is_main and (fixes := self._fixes(simulation, finding)) and (body := card.layout()):
             body.addWidget(framed(row(*(button(title, fix) for title, fix in fixes.items()), STRETCH)))
         return card
 

@@ -20,7 +20,9 @@ class PasteDialog(Dialog):
         self._line: int | None = None
         self._field = "pipeline"
         self.answers: dict[str, QLineEdit] = {}
-        self.code = QPlainTextEdit(placeholderText="transforms.Compose([...]), or your whole script")
+        self.code = QPlainTextEdit(
+            placeholderText="transforms.Compose([...]), or your whole script", tabChangesFocus=True
+        )
         self.code.setAccessibleName("Code")
         self.code.setStyleSheet("font-family: monospace")
         self.pipelines = Choice("Pipeline", {}, self._choose)

@@ -10,7 +10,7 @@ from inspector.batches.runner import Runner
 from inspector.batches.source import SourceSimulation, source_request
 from inspector.gui.dialogs import Dialog
 from inspector.gui.verdict import Verdict
-from inspector.gui.widgets import STRETCH, button, column, form, label, row
+from inspector.gui.widgets import STRETCH, button, column, form, label, row, scrolling
 from inspector.gui.workspace import Workspace
 from inspector.wording import counted, listed
 from inspector.work import Work
@@ -26,7 +26,8 @@ class SourceDialog(Dialog):
         self.file.setAccessibleName("File")
         self.name.setAccessibleName("Name")
         self.verdict = Verdict()
-        self.verdict.setMinimumHeight(280)
+        answer = scrolling(column(self.verdict, STRETCH), "page")
+        answer.setMinimumHeight(280)
         self.verdict.say("plain", "Not run yet.", "Name a Dataset, or a function that makes one without arguments.")
         warning = label(
             "This imports your file, and so runs its code, in a child process. It uses this page's loader settings.",
@@ -36,7 +37,7 @@ class SourceDialog(Dialog):
         fields = form({"File": row(self.file, button("Browse…", self._browse)), "Name": self.name})
         choices = row(STRETCH, button("Close", self.reject), button("Import and run", self._run, "primary"))
         self.finished.connect(lambda: workspace.jobs.drop(_JOB))
-        self.present(column(warning, fields, self.verdict, STRETCH, choices, margin=18), 760)
+        self.present(column(warning, fields, answer, choices, margin=18), 760)
 
     def _browse(self) -> None:
         self.file.setText(QFileDialog.getOpenFileName(self, "Your script", "", "Python (*.py)")[0] or self.file.text())

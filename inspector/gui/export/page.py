@@ -150,7 +150,11 @@ class ExportPage(Page):
         self._forecast = (self._forecast[0], export)
         keeps_all = plan.dataset.has_masks and export.size and not export.lost_classes
         figures = [*export.figures, *["every class stays in every mask"] * bool(keeps_all)]
-        self.verdict.say("note", f"Ready to write {_amount(plan, export)}.", " · ".join(figures) + _left_out(export))
+        detail, fixes = " · ".join(figures) + _left_out(export), {}
+        if len(plan.sizes) > 1 and not (plan.recipe.settings.size or plan.recipe.settings.masks_only):
+            detail += "\nTheir sizes differ, so they will only batch if your transforms resize or crop them."
+            fixes = {"Give them one size": partial(self.settings.set_sizing, "auto")}
+        self.verdict.say("note", f"Ready to write {_amount(plan, export)}.", detail, fixes=fixes)
         self._show_costs(export)
 
     def _show_costs(self, export: Export | None) -> None:

@@ -108,7 +108,7 @@ class SettingsForm(QWidget):
         if name in _CORRECTIONS:
             workspace.edit(f"Set export {name}", corrections=replace(workspace.project.corrections, **{name: value}))
         elif name == "sizing":
-            self._set_sizing(value)
+            self.set_sizing(value)
         else:
             changes = {name: value} | self._consequences(name, value)
             workspace.edit(f"Set export {name.replace('_', ' ')}", typing=True, export=replace(settings, **changes))
@@ -122,7 +122,7 @@ class SettingsForm(QWidget):
             return {"size": settings.size or self._snug_size(settings.fit)}
         return {"layout": "folders"} if (name, value) == ("masks_only", True) else {}
 
-    def _set_sizing(self, sizing: str | None) -> None:
+    def set_sizing(self, sizing: str | None) -> None:
         workspace, project = self._workspace, self._workspace.project
         workspace.jobs.drop("smallest size")
         if sizing == "smallest" and workspace.scan_complete:

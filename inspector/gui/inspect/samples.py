@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QListView
 
+from inspector.gui import theme
 from inspector.gui.inspect.thumbnails import SampleModel, ThumbnailDelegate
 from inspector.gui.review import Review
 from inspector.gui.widgets import Choice, ElidedLabel, button, card, column, label, row
@@ -43,6 +44,13 @@ class ThumbnailView(QListView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._size_tiles()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._samples.positions:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.color("dim"))
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, "No sample matches")
 
     def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
         super().currentChanged(current, previous)

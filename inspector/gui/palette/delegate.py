@@ -1,10 +1,12 @@
 """Draws the editor's cells."""
 
 from collections.abc import Callable
+from typing import cast
 
-from PySide6.QtCore import QObject, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
+    QApplication,
     QCompleter,
     QLineEdit,
     QSpinBox,
@@ -22,10 +24,29 @@ from inspector.palette import UNMAPPED
 from inspector.palette.model import HIGHEST_INDEX
 
 _RIGHT, _CENTER = Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter
+_LEAVING_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def has_assign_button(row: Row, column: int) -> bool:
     return row.index == UNMAPPED and row.kind != "more" and column == SHARE
+
+
+class _Suggestions(QCompleter):
+    def __init__(self, names: list[str], editor: QLineEdit) -> None:
+        super().__init__(names, editor)
+        self.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        if popup := self.popup():
+            popup.setObjectName("suggestions")
+        QTimer.singleShot(0, editor, self.complete)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Qt hands the open list's keys straight to the editor, so the table would never see Tab or Enter."""
+        is_press = event.type() == QEvent.Type.KeyPress
+        if is_press and isinstance(event, QKeyEvent) and event.key() in _LEAVING_KEYS and watched is self.popup():
+            cast(QWidget, watched).hide()
+            QApplication.sendEvent(cast(QWidget, self.widget()), event)
+            return True
+        return super().eventFilter(watched, event)
 
 
 class PaletteDelegate(QStyledItemDelegate):
@@ -39,9 +60,7 @@ class PaletteDelegate(QStyledItemDelegate):
             return QSpinBox(parent, maximum=HIGHEST_INDEX)
         editor = QLineEdit(parent)
         if names := self._names():
-            editor.setCompleter(completer := QCompleter(names, editor))
-            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-            QTimer.singleShot(0, editor, completer.complete)
+            editor.setCompleter(_Suggestions(names, editor))
         return editor
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
