@@ -1,8 +1,7 @@
-import os
-
 """Replacing an export loses none of the user's work, on any kind of disk."""
 
 import json
+import os
 import shutil
 import unicodedata
 from pathlib import Path
