@@ -36,7 +36,9 @@ _FIELDS = {
 
 
 class OpenDialog(Dialog):
-    def __init__(self, parent: QWidget, jobs: Jobs, source: Source, on_open: Callable[[Source], None]) -> None:
+    def __init__(
+        self, parent: QWidget, jobs: Jobs, source: Source, on_open: Callable[[Source], None], note: str = ""
+    ) -> None:
         super().__init__(parent, "Open images and their targets")
         self._jobs = jobs
         self.images = self._field("Images", source.path, "The dataset's root, or its image folder")
@@ -71,7 +73,8 @@ class OpenDialog(Dialog):
         self._form = form({"Images": self._with_browse(self.images), "Targets": self.kind, **titled, "YUV": self.yuv})
         self._form.setRowVisible(self.yuv, any(self.yuv.options.values()))
         choices = row(STRETCH, button("Cancel", self.reject), self.open_button)
-        self.present(column(self._form, self._status, self._pairs, choices, margin=18, spacing=10), 720)
+        lead = [label(note, "strong", wrap=True)] if note else []
+        self.present(column(*lead, self._form, self._status, self._pairs, choices, margin=18, spacing=10), 720)
         self.open_button.setDefault(True)
         self._set_kind(_kind_of(source))
 

@@ -23,6 +23,7 @@ from inspector.storage import absolute
 from inspector.wording import spelled_bytes
 
 _PROJECT_FILES = f"Projects (*{SUFFIX})"
+_WORK_IS_KEPT = "Your work on this dataset is kept. If the dataset has moved, give its new place here."
 
 
 @dataclass(frozen=True)
@@ -93,16 +94,17 @@ class Opener:
 
     def _ask_where(self, document: Document, error: str) -> None:
         """Work whose dataset has moved goes along to the new place."""
+        has_work = document.has_work or not document.is_autosave
 
         def reopen(source: Source) -> None:
-            if document.is_autosave and not document.has_work:
+            if not has_work:
                 self._open(source)
             else:
                 source = replace(source, mask_set=document.project.source.mask_set)
                 self._workspace.open(partial(document.moved_to, source))
 
         self._workspace.problem.emit(error)
-        OpenDialog(self._window, self._workspace.jobs, document.project.source, reopen)
+        OpenDialog(self._window, self._workspace.jobs, document.project.source, reopen, _WORK_IS_KEPT * has_work)
 
     def _clear_cache(self) -> None:
         def tell(freed: int) -> None:

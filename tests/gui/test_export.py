@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 
 import inspector
@@ -62,6 +64,13 @@ def test_a_switch_changes_its_setting(user, colors):
     for expected in (True, False):
         user.press("Leave out broken samples")
         assert user.workspace.project.export.skip_broken is expected
+
+
+def test_a_file_that_is_left_out_is_named_with_its_folder(user, colors):
+    (colors / "masks/b.png").unlink()
+    user.drop(colors)
+    user.go_to("Export")
+    assert f"Left out: {Path('images/b.png')} (it has no mask)" in user.text()
 
 
 def test_sizes_that_will_not_batch_are_named_before_the_export(user, colors):

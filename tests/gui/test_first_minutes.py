@@ -150,6 +150,7 @@ def test_work_goes_on_after_two_kills_and_a_move(user, tmp_path, home):
     before, moved = snapshot(data), shutil.move(data, tmp_path / "elsewhere")
     user.choose_recent(str(data))
     assert "does not exist" in user.text()
+    assert "Your work on this dataset is kept" in user.text()
     user.type(str(moved), user.front.images)
     user.press("Open")
     assert (user.workspace.dataset.name, user.classes()[1], snapshot(moved)) == ("elsewhere", "road", before)

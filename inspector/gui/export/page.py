@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QResizeEvent
 
+from inspector.dataset import Dataset
 from inspector.errors import InspectorError
 from inspector.exporting import Export
 from inspector.exporting.destination import can_resume, check_destination
@@ -150,7 +151,7 @@ class ExportPage(Page):
         self._forecast = (self._forecast[0], export)
         keeps_all = plan.dataset.has_masks and export.size and not export.lost_classes
         figures = [*export.figures, *["every class stays in every mask"] * bool(keeps_all)]
-        detail, fixes = " · ".join(figures) + _left_out(export), {}
+        detail, fixes = " · ".join(figures) + _left_out(export, self.workspace.dataset), {}
         if len(plan.sizes) > 1 and not (plan.recipe.settings.size or plan.recipe.settings.masks_only):
             detail += "\nTheir sizes differ, so they will only batch if your transforms resize or crop them."
             fixes = {"Give them one size": partial(self.settings.set_sizing, "auto")}
@@ -204,7 +205,9 @@ class ExportPage(Page):
         }
         lines = [export.verdict, " · ".join([f"In {export.out}", *export.figures])]
         title = f"Exported {counted(export.samples, 'sample')}."
-        self.verdict.say("good", title, "\n".join(filter(None, lines)) + _left_out(export), fixes=fixes)
+        self.verdict.say(
+            "good", title, "\n".join(filter(None, lines)) + _left_out(export, self.workspace.dataset), fixes=fixes
+        )
         self._show_costs(export)
 
     def _export_again(self, last: Path) -> None:
@@ -219,6 +222,7 @@ def _amount(plan: Plan, export: Export | None) -> str:
     return f"{counted(count, noun)} at {spelled_size(settings.size) if settings.size else 'their own sizes'}"
 
 
-def _left_out(export: Export) -> str:
-    reasons = (f"{Path(path).name} ({cause})" for path, cause in export.skipped.items())
+def _left_out(export: Export, dataset: Dataset) -> str:
+    """With their folders, since a file of the same name may be exported from another."""
+    reasons = (f"{with_short_paths(path, dataset)} ({cause})" for path, cause in export.skipped.items())
     return f"\nLeft out: {listed(reasons)}." if export.skipped else ""

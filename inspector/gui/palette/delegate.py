@@ -1,7 +1,6 @@
 """Draws the editor's cells."""
 
 from collections.abc import Callable
-from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
@@ -43,8 +42,8 @@ class _Suggestions(QCompleter):
         """Qt hands the open list's keys straight to the editor, so the table would never see Tab or Enter."""
         is_press = event.type() == QEvent.Type.KeyPress
         if is_press and isinstance(event, QKeyEvent) and event.key() in _LEAVING_KEYS and watched is self.popup():
-            cast(QWidget, watched).hide()
-            QApplication.sendEvent(cast(QWidget, self.widget()), event)
+            watched.hide()
+            QApplication.sendEvent(self.widget(), event)
             return True
         return super().eventFilter(watched, event)
 
