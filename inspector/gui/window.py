@@ -139,7 +139,7 @@ class Window(QMainWindow):
         layout = row(
             open_folder, self._name, self._summary, self.mask_sets, self.tabs, STRETCH, undo, redo, export, spacing=8
         )
-        layout.insertSpacing(4, 18)
+        layout.insertSpacing(4, 8)
         layout.setContentsMargins(12, 0, 12, 0)
         return framed(layout, "topBar")
 

@@ -147,7 +147,7 @@ def test_a_selection_follows_its_class_while_the_scan_renumbers(user, colors, mo
 
 @pytest.mark.parametrize("page", ["Overview", "Export"])
 def test_a_stopped_scan_is_not_waited_for(user, colors, page):
-    user.go_to(page)
+    user.window.show_page(page)  # The tabs are disabled until a dataset is open.
     user.workspace.jobs.changed.connect(lambda: user.workspace.jobs.cancel("scan"))
     user.drop(colors)
     assert "The scan was stopped. F5 goes on." in user.text()
