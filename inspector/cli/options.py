@@ -38,7 +38,7 @@ _SHARED = (
     _shared_option(
         "--palette", metavar="FILE|PRESET", help="A palette file, a label map, or a preset such as cityscapes."
     ),
-    _shared_option("--workers", type=int, metavar="N", help="Parallel workers. Default: enough for all cores."),
+    _shared_option("--workers", type=int, metavar="N", help="Parallel workers. Default: one for each core."),
     _shared_option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
 )
 

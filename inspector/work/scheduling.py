@@ -15,7 +15,6 @@ Progress = Callable[[str, int, int], None]
 """Called with the task's name, the items done and their total. It raises `Cancelled` to stop the work."""
 
 _IN_FLIGHT_PER_WORKER = 4
-_SPARE_THREADS = 2  # They keep every core busy while other threads wait for the interpreter or the disk.
 _TRIAL_ITEMS = 100
 _LEAST_ITEMS_FOR_PROCESSES = 1500
 _SMALL_ITEM_SECONDS = 0.012
@@ -84,7 +83,7 @@ class Work:
         yield from self._on_threads(function, items)
 
     def _on_threads(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
-        workers = self.workers or available_cores() + _SPARE_THREADS
+        workers = self.workers or available_cores()
         _keep_freed_memory()
         executor = ThreadPoolExecutor(workers, thread_name_prefix="inspector-work")
         ahead = workers * _IN_FLIGHT_PER_WORKER - 1

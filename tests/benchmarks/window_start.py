@@ -4,7 +4,7 @@ import os
 import sys
 
 from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtWidgets import QApplication, QGraphicsView, QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 run_event_loop = QApplication.exec
 
@@ -19,7 +19,8 @@ class FirstPaint(QObject):
 def run_until_painted(*_):
     window = next(widget for widget in QApplication.topLevelWidgets() if isinstance(widget, QMainWindow))
     window.resize(1440, 900)
-    window.findChild(QGraphicsView).viewport().installEventFilter(FirstPaint(window))
+    for widget in (window, *window.findChildren(QWidget)):
+        widget.installEventFilter(FirstPaint(window))
     return run_event_loop()
 
 

@@ -5,6 +5,7 @@ its left neighbor throughout a strip if it does so in the row above the strip an
 that neighbor has none either. So each strip is handed to the decoder without such columns.
 """
 
+import threading
 from typing import BinaryIO
 
 import imagecodecs
@@ -20,6 +21,8 @@ _LEAST_BYTES = 2**17
 _MOST_COMPRESSED_SHARE = 0.03
 _COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
 """By the bytes of a pixel, which is all that the filters know of it."""
+_TURN = threading.Lock()
+"""This needs the interpreter and the plain decoder does not, so one thread works here while the others use that."""
 
 
 def read_sparse(file: BinaryIO, header: Header) -> Sparse | None:
@@ -29,7 +32,15 @@ def read_sparse(file: BinaryIO, header: Header) -> Sparse | None:
         return None
     if file.seek(0, 2) > _MOST_COMPRESSED_SHARE * header.decoded_bytes:
         return None
-    chunks = png.read_chunks(file)
+    if not _TURN.acquire(blocking=False):
+        return None
+    try:
+        return _decoded(png.read_chunks(file), header, step)
+    finally:
+        _TURN.release()
+
+
+def _decoded(chunks: dict[bytes, list[bytes]], header: Header, step: int) -> Sparse | None:
     if any(chunks[b"IHDR"][0][10:]):  # Interlaced, or with a method that PNG does not define.
         return None
     rows = _inflated(b"".join(chunks[b"IDAT"]), header.height, header.width * step)
