@@ -50,7 +50,7 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError as error:
-        raise InspectorError("A cluster needs Dask. Install it with: pip install 'mask-inspector[cluster]'") from error
+        raise InspectorError("A cluster needs Dask. Install it with: pip install 'dask[distributed]'") from error
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Whatever matters also raises.
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
