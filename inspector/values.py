@@ -6,6 +6,8 @@ A code is a 2-bit kind above a payload:
     RGB       red, green and blue of 16 bits each, then 255
     RGBA      the same with 8 bits of alpha
     INDEXED   a palette file's index above its 8-bit red, green, blue and alpha
+
+The code of a mask's entry may also carry a 4-bit tag for its storage form, in the bits around the kind.
 """
 
 import colorsys
@@ -27,11 +29,24 @@ LARGEST_CHANNEL = 65535
 LUMA = (0.299, 0.587, 0.114)
 """The shares of red, green and blue in brightness. JPEG keeps this mix far better than any other."""
 _KIND_SHIFT = 58
+_LOW_TAG_SHIFT, _HIGH_TAG_SHIFT = 60, 57
 _INTEGER_OFFSET = 2**56
 
 
 def kind_of(codes: Codes) -> Codes:
-    return codes >> _KIND_SHIFT
+    return codes >> _KIND_SHIFT & 3
+
+
+def tagged(codes: Codes, tag: int) -> Codes:
+    return codes | (tag & 7) << _LOW_TAG_SHIFT | (tag >> 3) << _HIGH_TAG_SHIFT
+
+
+def tags_of(codes: Codes) -> Codes:
+    return codes >> _LOW_TAG_SHIFT & 7 | (codes >> _HIGH_TAG_SHIFT & 1) << 3
+
+
+def without_tags(codes: Codes) -> Codes:
+    return codes & ~(7 << _LOW_TAG_SHIFT | 1 << _HIGH_TAG_SHIFT)
 
 
 def pack_integers(numbers: Array) -> Codes:
@@ -50,7 +65,7 @@ def pack_indexed(indices: Array, rgba: Array) -> Codes:
 
 def numbers_of(codes: Codes) -> Codes:
     """The integer, or the palette index, in each code. Meaningless for colors."""
-    return np.where(kind_of(codes) == INDEXED, codes >> 32 & 0xFFFF, codes - _INTEGER_OFFSET)
+    return np.where(kind_of(codes) == INDEXED, codes >> 32 & 0xFFFF, without_tags(codes) - _INTEGER_OFFSET)
 
 
 def colors_of(codes: Codes) -> Codes:
@@ -58,7 +73,7 @@ def colors_of(codes: Codes) -> Codes:
     kinds = kind_of(codes)[:, None]
     direct = codes[:, None] >> np.array([40, 24, 8, 0]) & np.array([0xFFFF, 0xFFFF, 0xFFFF, 0xFF])
     indexed = codes[:, None] >> np.array([24, 16, 8, 0]) & 0xFF
-    gray = (codes[:, None] - _INTEGER_OFFSET) * np.array([1, 1, 1, 0]) + np.array([0, 0, 0, 255])
+    gray = (without_tags(codes)[:, None] - _INTEGER_OFFSET) * np.array([1, 1, 1, 0]) + np.array([0, 0, 0, 255])
     return np.where(kinds == INTEGER, gray, np.where(kinds == INDEXED, indexed, direct))
 
 

@@ -9,15 +9,16 @@ from inspector.dataset.label_table import find_label_table, read_label_table
 from inspector.dataset.layout.files import files_below
 from inspector.dataset.layout.words import hints, split_in
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
+from inspector.dataset.unused import Unused
 from inspector.dataset.walk import Listing, is_hidden
 from inspector.wording import counted
 
 
 def open_images(source: Source, listing: Listing) -> Dataset:
     paths = listing.pictures
-    files = files_below(source.path, paths)
+    files = files_below(source.path, paths, source.splits)
     samples = [Sample(name, file.path, split=file.split) for name, file in zip(sample_names(paths), files, strict=True)]
-    flat = Dataset(source, tuple(samples), strays=tuple(listing.strays), texts=tuple(listing.texts))
+    flat = Dataset(source, tuple(samples), texts=tuple(listing.texts))
     if source.labels:
         return read_label_table(flat, source.labels)
     return _in_class_folders(flat) or find_label_table(flat) or replace(flat, notes=(_no_labels(source.path),))
@@ -36,10 +37,12 @@ def _in_class_folders(flat: Dataset) -> Dataset | None:
     paths = [sample.image for sample in flat.samples]
     top = _innermost_common(paths)
     groups = _by_subfolder(top, paths)
-    splits = {name: split_in(name) for name in groups if name}
+    split_of = {sample.image: sample.split for sample in flat.samples}
+    splits = {name: split_of[members[0]] for name, members in groups.items() if name}
+    is_inside_split = top != flat.source.path and len(set(split_of.values())) == 1
     # One folder called `train` among others is a class of vehicles.
-    if sum(map(bool, splits.values())) < min(2, len(splits)):
-        loaders = [(split_in(os.path.basename(top)) if top != flat.source.path else None, top, paths)]
+    if (is_inside_split and len(splits) > 1) or sum(map(bool, splits.values())) < min(2, len(splits)):
+        loaders = [(split_of[paths[0]] if is_inside_split else None, top, paths)]
     else:
         loaders = [(splits[name], _class_root(os.path.join(top, name), groups[name]), groups[name]) for name in splits]
     samples: list[tuple[str, str | None, str | None]] = []
@@ -58,7 +61,7 @@ def _in_class_folders(flat: Dataset) -> Dataset | None:
     if len({name for names in classes.values() for name in names}) < 2:
         return None
     names = sample_names([path for path, _, _ in samples])
-    outside = len(paths) - len(samples)
+    outside = set(paths).difference(path for path, _, _ in samples)
     return replace(
         flat,
         samples=tuple(
@@ -66,7 +69,8 @@ def _in_class_folders(flat: Dataset) -> Dataset | None:
         ),
         class_indices={split: {name: index for index, name in enumerate(names)} for split, names in classes.items()},
         in_class_folders=True,
-        notes=(f"Left out {counted(outside, 'image')} outside the class folders.",) if outside else (),
+        notes=(f"Left out {counted(len(outside), 'image')} outside the class folders.",) if outside else (),
+        unused=Unused().plus("outside the class folders", outside),
     )
 
 

@@ -16,56 +16,61 @@ from inspector.dataset.layout.pairing import pair
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.targets import paired_dataset
 from inspector.dataset.walk import Listing, walk
+from inspector.decisions import decided
 from inspector.errors import InspectorError, UnreadableFile
 from inspector.wording import listed
 
 _PROBED_TABLES = 40
 _TELLING_ROWS = 6
 _BAD = 8
+_OFFERED = 3
 
 Probe = tuple[BoxTable, tuple[int, int]]
 
 
 def open_boxes(source: Source, listing: Listing) -> Dataset | None:
     """None if the images have no tables, and none were asked for."""
-    root, texts = (source.boxes, walk(source.boxes).texts) if source.boxes else (source.path, listing.texts)
-    paths = [path for path in texts if path.lower().endswith((".csv", ".tsv"))]
+    root, own = (source.boxes, walk(source.boxes)) if source.boxes else (source.path, listing)
+    paths = [path for path in own.texts if path.lower().endswith((".csv", ".tsv"))]
     is_wanted = bool(source.boxes or source.box_columns)
     if not is_wanted and 2 * len(paths) < len(listing.pictures):
         return None
-    images, tables = files_below(source.path, listing.pictures), files_below(root, paths)
+    images, tables = files_below(source.path, listing.pictures, source.splits), files_below(root, paths, source.splits)
     pairing = pair(images, tables, exact=not is_wanted) if tables else None
     if not pairing or not pairing.pairs or (not is_wanted and 2 * len(pairing.pairs) < len(images)):
         if is_wanted:
             raise InspectorError(f"No image in {source.path} has a CSV file of its name in {root}. Check --boxes.")
         return None
-    dataset = with_yuv(paired_dataset(source, listing, images, tables, pairing, "boxes"))
+    dataset = with_yuv(paired_dataset(source, images, tables, pairing, "boxes"))
     probes = _probes(dataset)
-    if choice := _columns(source, probes):
-        return _with_columns(dataset, probes, root, *choice)
+    if candidates := _columns(source, probes):
+        listing.add(own)
+        return _with_columns(dataset, probes, root, *candidates)
     if is_wanted:
         raise InspectorError(f"The tables in {root} have no four columns of numbers. See {listed(paths, 1)}.")
     return None
 
 
-def _columns(source: Source, probes: list[Probe]) -> tuple[BoxColumns, str] | None:
-    """With how they were found."""
+def _columns(source: Source, probes: list[Probe]) -> tuple[list[BoxColumns], str] | None:
+    """Returns the columns to use, followed by other plausible ones, and how they were found."""
+    named = next(filter(None, (recognized(table.header or ()) for table, _ in probes)), None)
+    guessed = [] if named else _guessed(probes)
     if source.box_columns:
-        return BoxColumns.parse(source.box_columns), "as given"
-    if named := next(filter(None, (recognized(table.header or ()) for table, _ in probes)), None):
-        return named, "by their titles"
-    guessed = _guessed(probes)
-    return (guessed, "a guess from the numbers (--box-columns settles it)") if guessed else None
+        return [BoxColumns.parse(source.box_columns), *guessed], "as given"
+    if named:
+        return [named], "by their titles"
+    return (guessed, "a guess from the numbers") if guessed else None
 
 
-def _with_columns(dataset: Dataset, probes: list[Probe], root: str, columns: BoxColumns, how: str) -> Dataset:
+def _with_columns(dataset: Dataset, probes: list[Probe], root: str, choices: list[BoxColumns], how: str) -> Dataset:
+    columns = choices[0]
     tables, is_given = [table for table, _ in probes], bool(dataset.source.box_columns)
     widths = Counter(table.width for table in tables if table.width)
     places = next(filter(None, (columns.places(table.header, table.width) for table in tables)), None)
     if places is None and widths:
         titles = next((table.header for table in tables if table.header), None)
-        choices = f"the titles {listed(titles, 20)}" if titles else f"numbers from 1 to {max(widths)}"
-        raise InspectorError(f"The tables in {root} lack the columns {columns}. Choose from {choices}.")
+        known = f"the titles {listed(titles, 20)}" if titles else f"numbers from 1 to {max(widths)}"
+        raise InspectorError(f"The tables in {root} lack the columns {columns}. Choose from {known}.")
     # Tables without a header follow those that have one.
     by_number = columns if is_given or not places else replace(columns, names=tuple(str(at + 1) for at in places))
     filled = [replace(t, places=own) for t in tables if t.count and (own := by_number.places(t.header, t.width))]
@@ -73,7 +78,9 @@ def _with_columns(dataset: Dataset, probes: list[Probe], root: str, columns: Box
     reading = BoxReading(by_number, is_given, widths.most_common(1)[0][0] if widths else 4, is_relative)
     unit = "shares of the image's sides" if is_relative else "pixels"
     note = f"Boxes are the columns {str(columns).replace(',', ', ')}, {how}, in {unit}."
-    return replace(dataset, box_reading=reading, notes=(*dataset.notes, note))
+    files = [sample.target for sample in dataset.samples if sample.target] if len(choices) > 1 else []
+    decision = decided("box-columns", str(columns), map(str, choices), "guess" not in how, note, files)
+    return replace(dataset, box_reading=reading).with_decision(decision)
 
 
 def _probes(dataset: Dataset) -> list[Probe]:
@@ -84,13 +91,13 @@ def _probes(dataset: Dataset) -> list[Probe]:
     return probes
 
 
-def _guessed(probes: list[Probe]) -> BoxColumns | None:
-    """The four neighboring columns, and their reading, that look most like boxes."""
+def _guessed(probes: list[Probe]) -> list[BoxColumns]:
+    """Returns the sets of four neighboring columns, with their reading, that look most like boxes."""
     probes = [(table, size) for table, size in probes if table.count and table.width >= 4]
     firsts = range(min((table.width for table, _ in probes), default=0) - 3)
     numeric = [at for at in firsts if any(np.isfinite(table.numbers[:, at : at + 4]).all() for table, _ in probes)]
-    best = max(product(FORMS, numeric), key=lambda candidate: _merit(probes, *candidate), default=None)
-    return best and BoxColumns(best[0], tuple(str(best[1] + step) for step in (1, 2, 3, 4)))
+    best = sorted(product(FORMS, numeric), key=lambda candidate: -_merit(probes, *candidate))[:_OFFERED]
+    return [BoxColumns(form, tuple(str(first + step) for step in (1, 2, 3, 4))) for form, first in best]
 
 
 def _merit(probes: list[Probe], form: str, first: int) -> float:

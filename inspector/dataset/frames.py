@@ -7,6 +7,7 @@ from dataclasses import replace
 from inspector.dataset.decoding.yuv import PLANES, Yuv
 from inspector.dataset.layout.files import spread
 from inspector.dataset.model import Dataset, Source
+from inspector.decisions import decided
 from inspector.errors import InspectorError, reason
 from inspector.sizes import parse_size
 from inspector.wording import choose_from, listed, spelled_size
@@ -40,7 +41,12 @@ def with_yuv(dataset: Dataset) -> Dataset:
         f"as {_READINGS[given.planes]}."
     )
     samples = tuple(replace(sample, yuv=yuv) for sample in dataset.samples)
-    return replace(dataset, samples=samples, notes=(*dataset.notes, note) if probes else dataset.notes)
+    dataset = replace(dataset, samples=samples)
+    if not probes:
+        return dataset
+    # Files that agree on one format vouch for each other.
+    chosen = next(iter(formats))
+    return dataset.with_decision(decided("yuv-format", chosen, formats, len(formats) == 1, note, paths))
 
 
 def _given(source: Source) -> Yuv:

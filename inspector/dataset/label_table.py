@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from inspector.dataset.decoding import EXTENSIONS
-from inspector.dataset.labels import cleaned, doubts_about, numbered, whole_number
+from inspector.dataset.labels import cleaned, whole_number, with_classes
 from inspector.dataset.layout.files import spread
 from inspector.dataset.layout.lookup import Lookup
-from inspector.dataset.layout.words import split_in, tokens
-from inspector.dataset.model import Dataset, Sample
+from inspector.dataset.layout.origins import pattern_of
+from inspector.dataset.layout.words import held_out_splits, split_in, tokens
+from inspector.dataset.model import Dataset, Sample, SplitLists
 from inspector.errors import InspectorError, reason
 from inspector.spreadsheet import Rows, csv_rows, read_text
 from inspector.wording import counted, listed
@@ -27,13 +28,16 @@ _MOST_TRIED = 6
 class _Table:
     path: str
     samples: dict[int, Sample]
-    """Those that it names, by their position, with their label and split."""
+    """Those that it names, by their position, with their label."""
     scope: set[int]
     """The samples that it is about."""
     missing: list[str]
     names_labels: bool
     """False where its titles show only that there is one more column, which may hold anything."""
-    gives_splits: bool
+    splits: dict[int, tuple[int, str]]
+    """For each sample's position, the line and the text of its cell in a column of splits."""
+    skipped: list[int]
+    """The lines besides the header that give no image a label."""
 
 
 def find_label_table(dataset: Dataset) -> Dataset | None:
@@ -85,6 +89,7 @@ def _table(samples: Sequence[Sample], rows: Rows, path: str) -> _Table:
     width = max((len(cells) for _, cells in rows), default=0)
     rows = [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
     name_column = _name_column(rows, lookup, width)
+    all_rows = rows
     header, rows = _header(rows, name_column, lookup)
     rows = [(line, cells) for line, cells in rows if not _is_summary(cells, name_column, lookup)]
     titles = [" ".join(tokens(cell)) for cell in header]
@@ -94,7 +99,8 @@ def _table(samples: Sequence[Sample], rows: Rows, path: str) -> _Table:
     labels = one_hot or _label_column(titles, rows, columns)
     named: dict[int, Sample] = {}
     lines: dict[int, int] = {}
-    missing = []
+    splits: dict[int, tuple[int, str]] = {}
+    missing, used = [], set()
     for (line, cells), label in zip(rows, cleaned(labels), strict=True):
         name = cells[name_column]
         found = lookup.find(name)
@@ -104,14 +110,18 @@ def _table(samples: Sequence[Sample], rows: Rows, path: str) -> _Table:
             raise ValueError(f"line {line} names {name!r}, which could be {files}. Add its folder")
         if name and label and not found:
             missing.append(name)
+        if found or (name and label):
+            used.add(line)
         for at in found:
             if at in named and named[at].label != label:
                 raise ValueError(f"lines {lines[at]} and {line} give {name!r} different labels. Keep one")
-            split = samples[at].split if split_column is None else split_in(cells[split_column])
-            named[at], lines[at] = replace(samples[at], label=label, split=split), line
+            named[at], lines[at] = replace(samples[at], label=label), line
+            if split_column is not None and cells[split_column]:
+                splits[at] = (line, cells[split_column])
     names_labels = bool(one_hot or not any(titles) or any(map(_hints_at_labels, titles)))
     names_labels |= bool(_NAMED_AS_LABELS.search(os.path.basename(path).lower()))
-    return _Table(path, named, scope, missing, names_labels, split_column is not None)
+    skipped = [line for line, cells in all_rows if line not in used and cells != header]
+    return _Table(path, named, scope, missing, names_labels, splits, skipped)
 
 
 def _name_column(rows: Rows, lookup: Lookup, width: int) -> int:
@@ -135,6 +145,17 @@ def _header(rows: Rows, name_column: int, lookup: Lookup) -> tuple[list[str], Ro
         return sum(map(bool, cells)), any(cell.lower() in _LABEL_TITLES for cell in cells)
 
     first = next(at for at, (_, cells) in enumerate(rows) if _names_a_file(cells[name_column], lookup))
+    below = {(column, cell) for _, cells in rows[first:] for column, cell in enumerate(cells) if cell}
+
+    def is_data(at: int) -> bool:
+        """A row whose image is lost names no file either, but its label recurs below."""
+        cells = rows[at][1]
+        numbers_the_columns = cells == [str(column) for column in range(len(cells))]  # As pandas does.
+        is_named_alike = pattern_of(tokens(cells[name_column])) == pattern_of(tokens(rows[first][1][name_column]))
+        return is_named_alike and not (below.isdisjoint(enumerate(cells)) or numbers_the_columns)
+
+    while first and is_data(first - 1):
+        first -= 1
     header = max((at for at in range(first) if fit(at)[0] > 1 or fit(at)[1]), key=fit, default=None)
     return ([""] * len(rows[0][1]), rows[first:]) if header is None else (rows[header][1], rows[header + 1 :])
 
@@ -184,17 +205,35 @@ def _label_column(titles: list[str], rows: Rows, candidates: list[int]) -> list[
 def _labelled(dataset: Dataset, tables: list[_Table]) -> Dataset:
     named = {at: sample for table in tables for at, sample in table.samples.items()}
     samples = tuple(named.get(at, sample) for at, sample in enumerate(dataset.samples))
-    indices = numbered({sample.label for sample in samples if sample.label is not None})
     unlabelled = sum(sample.label is None for sample in samples)
     note = f"Labels are from {listed(table.path for table in tables)}."
     if unlabelled:
         note += f" {counted(unlabelled, 'image')} without a label."
-    return replace(
+    if skipped := [_place(table, line) for table in tables for line in table.skipped]:
+        note += f" No image is named on {counted(len(skipped), 'line')}: {listed(skipped, 3, '; ')}."
+    dataset = replace(
         dataset,
         samples=samples,
-        class_indices={sample.split: indices for sample in samples},
         unpaired_masks=tuple(os.path.join(dataset.source.path, name) for table in tables for name in table.missing),
-        # A train.csv with a column of splits is not the list of one split.
-        texts=tuple(path for path in dataset.texts if not any(t.gives_splits and t.path == path for t in tables)),
-        notes=(note, *doubts_about(indices)),
+        tables=tuple(table.path for table in tables),
+        table_splits=_splits_in(tables),
+        notes=(note,),
     )
+    return with_classes(dataset)
+
+
+def _splits_in(tables: list[_Table]) -> SplitLists | None:
+    words = {word for table in tables for _, word in table.splits.values()}
+    if not words:
+        return None
+    splits = {word: split for word in words if (split := split_in(word))}
+    splits |= held_out_splits(words, set(splits.values()))
+    lists = SplitLists(os.path.dirname(tables[0].path), [table.path for table in tables if table.splits])
+    for table in tables:
+        lists.splits |= {at: [splits[word]] for at, (_, word) in table.splits.items() if word in splits}
+        lists.ambiguous += [f"{_place(table, n)} ({word})" for n, word in table.splits.values() if word not in splits]
+    return lists
+
+
+def _place(table: _Table, line: int) -> str:
+    return f"{os.path.basename(table.path)}, line {line}"

@@ -12,12 +12,14 @@ import numpy as np
 from inspector import values
 from inspector.dataset.decoding import Header, Raster, Sparse, read_flat
 from inspector.dataset.one_hot import channel_numbers
+from inspector.dataset.storage_forms import tag_for
 from inspector.dataset.texture import Texture
 from inspector.errors import UnreadableFile
 from inspector.values import Array, Codes
 
 PHOTO = "it is a photo, not a mask"
 _STRIP_PIXELS = 4_000_000
+_MOST_NUMBERS = 65536
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,14 @@ class Mask:
         lengths = np.concatenate([starts[1:], [stored.header.pixel_count]]) - starts
         codes = _entries(pixels, stored)
         entries = values.distinct(codes)
+        if len(entries) > _MOST_NUMBERS and stored.header.channels == 1:
+            raise ValueError(
+                f"it holds {len(entries):,} different values, and the limit is 65,535 classes; check that it is a "
+                "class mask, and not a photo or a map of instance ids"
+            )
         slots = entries.searchsorted(codes)
+        if tag := tag_for(stored.header, stored.colors):
+            entries = values.tagged(entries, tag)
         return cls(stored.header, entries, np.bincount(slots, lengths, len(entries)).astype(np.int64), slots, lengths)
 
     def paint(self, table: Array) -> Array:

@@ -9,12 +9,25 @@ from pathlib import Path
 
 from inspector.dataset.boxes import BoxReading
 from inspector.dataset.decoding.yuv import Yuv
+from inspector.dataset.unused import Unused
+from inspector.decisions import QUESTIONS, Decision
 from inspector.errors import InspectorError
 from inspector.storage import PathLike, absolute, lies_in
 from inspector.wording import choose_from, counted
 
 SPLITS = ("train", "val", "test")
 PATH_FIELDS = ("path", "masks", "labels", "boxes")
+ANSWER_FIELDS = (
+    "image_set",
+    "pairing",
+    "splits",
+    "read_by",
+    "value_255",
+    "label_map",
+    "numbering",
+    "label_spelling",
+    "odd_values",
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +47,22 @@ class Source:
     yuv: str | None = None
     yuv_size: str | None = None
     yuv_planes: str | None = None
+    # The rest are answers to `decisions.QUESTIONS`.
+    image_set: str | None = None
+    pairing: str | None = None
+    splits: str | None = None
+    read_by: str | None = None
+    value_255: str | None = None
+    label_map: str | None = None
+    """Relative to `path`, so that the dataset can move."""
+    numbering: str | None = None
+    label_spelling: str | None = None
+    odd_values: str | None = None
+
+    def __post_init__(self) -> None:
+        for question in QUESTIONS.values():
+            if answer := getattr(self, question.keyword, None):
+                question.check(answer)
 
     def with_options(self, **options: PathLike | tuple[int, int] | None) -> "Source":
         """Options left at None change nothing."""
@@ -63,6 +92,20 @@ class Sample:
         return (self.image, partner) if (partner := self.mask or self.target) else (self.image,)
 
 
+@dataclass
+class SplitLists:
+    """What the list files of one folder, or the tables of labels, say about the splits."""
+
+    folder: str
+    paths: list[str] = field(default_factory=list)
+    splits: dict[int, list[str]] = field(default_factory=dict)
+    """For the position of each listed sample, the splits that name it, `train` first."""
+    unknown: list[str] = field(default_factory=list)
+    """The lines that name no sample, as in `train.txt, line 3`."""
+    ambiguous: list[str] = field(default_factory=list)
+    """The lines that could name several."""
+
+
 @dataclass(frozen=True, repr=False)
 class Dataset:
     source: Source
@@ -72,6 +115,8 @@ class Dataset:
     """The one in use comes first."""
     unpaired_images: tuple[str, ...] = ()
     unpaired_masks: tuple[str, ...] = ()
+    unpaired_splits: dict[str, str | None] = field(default_factory=dict, compare=False)
+    """The split of each unpaired image."""
     ambiguous: tuple[tuple[str, ...], ...] = ()
     """Groups of files in which more than one could be the partner. None of them is a sample."""
     strays: tuple[str, ...] = field(default=(), compare=False)
@@ -85,8 +130,12 @@ class Dataset:
     """Images that the lists of two splits name. They count for the earlier split."""
     notes: tuple[str, ...] = ()
     """What was inferred, in sentences."""
-    uncertain: bool = False
-    """Another choice of masks or images is as plausible."""
+    decisions: tuple[Decision, ...] = ()
+    """The guesses that opening it took. Those about pixels come with the scan."""
+    unused: Unused = field(default_factory=Unused, compare=False)
+    tables: tuple[str, ...] = ()
+    """The tables of labels and the lists of splits that are in use."""
+    table_splits: SplitLists | None = field(default=None, compare=False)
     project: str | None = field(default=None, compare=False)
     """The project file that it was opened from."""
     target_kind: str | None = None
@@ -102,6 +151,15 @@ class Dataset:
     @property
     def name(self) -> str:
         return os.path.basename(self.source.path) or self.source.path
+
+    @property
+    def uncertain(self) -> bool:
+        return not all(decision.sure for decision in self.decisions)
+
+    def with_decision(self, decision: Decision, noted: bool = True) -> "Dataset":
+        """Its reason becomes a note too, unless it is too ordinary to mention."""
+        notes = (*self.notes, decision.reason) if noted else self.notes
+        return replace(self, decisions=(*self.decisions, decision), notes=notes)
 
     @property
     def has_masks(self) -> bool:

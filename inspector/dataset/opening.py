@@ -1,10 +1,14 @@
 """From what the user pointed at to a dataset. The rarer kinds are imported when they are needed, for a quick start."""
 
+from dataclasses import replace
+
+from inspector.dataset.accounting import accounted
 from inspector.dataset.frames import with_yuv
-from inspector.dataset.layout.split_lists import with_listed_splits
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.segmentation import open_pairs
+from inspector.dataset.splits import with_splits
 from inspector.dataset.walk import Listing, walk
+from inspector.decisions import settled
 from inspector.errors import InspectorError
 from inspector.wording import choose_from
 from inspector.work import Work
@@ -25,7 +29,10 @@ def open_dataset(source: Source, work: Work | None = None) -> Dataset:
         from inspector.dataset.classification import open_images
 
         dataset = with_yuv(open_images(source, listing))
-    return dataset if dataset.in_class_folders and dataset.splits else with_listed_splits(dataset)
+    targets = {sample.target for sample in dataset.samples}
+    dataset = replace(dataset, texts=tuple(path for path in listing.texts if path not in targets))
+    dataset = accounted(with_splits(dataset), listing)
+    return replace(dataset, decisions=settled(dataset.decisions, source))
 
 
 def _with_targets(source: Source, listing: Listing) -> Dataset | None:

@@ -1,7 +1,7 @@
 """How the entries of a whole mask set become values.
 
 One file cannot tell. A palette index is only a value while all files agree on its color, a color is only a gray level
-while all colors are gray, and alpha only counts where it varies.
+while all colors are gray, and alpha only counts where it varies. `reading_choice` weighs that.
 """
 
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from inspector import values
+from inspector.dataset.storage_forms import Form, forms_in, untagged
 from inspector.values import INDEXED, INTEGER, NO_CODE, RGB, RGBA, Array, Codes
 
 
@@ -19,31 +20,31 @@ class Reading:
     gray: bool = True
     """Every color is gray, and stands for its level."""
     alpha: bool = False
-
-    @classmethod
-    def of(cls, entries: Codes) -> "Reading":
-        kinds, looks = values.kind_of(entries), values.colors_of(entries)
-        colorful = ~_is_gray(looks)
-        by_look = bool(len(drifting_indices(entries)) or colorful[kinds == RGBA].any())
-        alpha = len(values.distinct(looks[(kinds == RGBA) | (by_look & (kinds == INDEXED)), 3])) > 1
-        if by_look or alpha:
-            return cls(by_look=True, gray=not (colorful.any() or alpha), alpha=alpha)
-        by_index = cls()
-        if colorful.any() or (kinds == INDEXED).all():
-            return by_index
-        # Gray palette files among gray files may match them in index or in level: take what gives fewer values.
-        return min(by_index, cls(by_look=True), key=lambda reading: len(values.distinct(reading.values(entries))))
+    shown: frozenset[Form] = frozenset()
+    """The storage forms that are read by the level that they show."""
+    aliases: tuple[tuple[int, int], ...] = ()
+    """For gray files among color files, the code of each level with that of the color which it stands for."""
+    is_given: bool = False
+    """The user chose it, so no palette overrules it."""
 
     @property
     def has_colors(self) -> bool:
         return not self.gray
 
+    def plain(self, entries: Codes) -> Codes:
+        """Returns the entries that the masks would have if all were stored alike."""
+        plain = untagged(entries, self.shown)
+        for level, color in self.aliases:
+            plain = np.where(plain == level, color, plain)
+        return plain
+
     def values(self, entries: Codes) -> Codes:
-        """The value under which each entry is listed."""
+        """Returns the value under which each entry is listed."""
         return self.keys(entries)[0]
 
     def keys(self, entries: Codes) -> Codes:
-        """`[K, entries]`: the values of a palette that match each entry, best first, with NO_CODE in the gaps."""
+        """Returns `[K, entries]`: the values of a palette that match each entry, best first, with NO_CODE in gaps."""
+        entries = self.plain(entries)
         kinds, looks = values.kind_of(entries), values.colors_of(entries)
         has_color = (kinds != INTEGER) | ((looks[:, 0] >= 0) & (looks[:, 0] <= 255))
         by_number = (kinds == INTEGER) | ((kinds == INDEXED) & (not (self.by_look and self.gray)))
@@ -56,20 +57,32 @@ class Reading:
         return np.stack([listed, rgba, rgb, number])
 
     def alternatives(self, entries: Codes) -> tuple["Reading", ...]:
-        """A palette's integers may mean the indices of gray palette files or their levels. Its fit decides."""
-        indexed = entries[values.kind_of(entries) == INDEXED]
-        if self.gray and len(indexed) and _is_gray(values.colors_of(indexed)).all():
-            return (self, replace(self, by_look=not self.by_look))
-        return (self,)
+        """A palette may have been written for the stored numbers or for the levels shown. Its fit decides."""
+        forms = [] if self.is_given else forms_in(entries)
+        ways = (self.shown ^ {form} for form in forms)
+        others = (*ways, frozenset[Form](), frozenset(forms)) if forms else ()
+        unaliased = [replace(self, aliases=())] if self.aliases and not self.is_given else []
+        return tuple(dict.fromkeys([self, *(replace(self, shown=shown) for shown in others), *unaliased]))
 
 
 def drifting_indices(entries: Codes) -> Codes:
-    """The palette indices that have more than one color."""
-    indexed = entries[values.kind_of(entries) == INDEXED]
-    without_alpha = values.distinct(indexed | 0xFF)
-    indices, looks = np.unique(values.numbers_of(without_alpha), return_counts=True)
+    """Returns the palette indices that have more than one color."""
+    indices, looks = np.unique(values.numbers_of(_opaque_indexed(entries)), return_counts=True)
     return indices[looks > 1]
 
 
-def _is_gray(looks: Array) -> Array:
+def has_moving_colors(entries: Codes) -> bool:
+    """Whether files number the same colors in different ways, which proves that their indices mean nothing."""
+    indexed = _opaque_indexed(entries)
+    looks = values.pack_colors(values.colors_of(indexed))
+    codes, counts = np.unique(looks, return_counts=True)
+    is_drifting = np.isin(values.numbers_of(indexed), drifting_indices(entries))
+    return bool(np.isin(looks[is_drifting], codes[counts > 1]).any())
+
+
+def is_gray(looks: Array) -> Array:
     return (looks[:, 0] == looks[:, 1]) & (looks[:, 1] == looks[:, 2])
+
+
+def _opaque_indexed(entries: Codes) -> Codes:
+    return values.distinct(values.without_tags(entries[values.kind_of(entries) == INDEXED]) | 0xFF)

@@ -11,23 +11,23 @@ from inspector.dataset.layout.patterns import matching
 from inspector.dataset.layout.probing import Prober
 from inspector.dataset.layout.roles import divisions
 from inspector.dataset.layout.series import Series
-from inspector.dataset.layout.words import hints, split_in, tokens
-from inspector.dataset.model import Dataset, Sample, Source, sample_names
+from inspector.dataset.layout.words import hints, split_in
+from inspector.dataset.mask_pairs import dataset_of
+from inspector.dataset.model import Dataset, Source
 from inspector.dataset.walk import Listing, walk
 from inspector.errors import InspectorError
-from inspector.storage import folded
-from inspector.wording import choose_from, listed
+from inspector.wording import listed
 
 _WELL_PAIRED = 0.5
 
 
 def open_pairs(source: Source, listing: Listing) -> Dataset | None:
     """None if the folder holds no masks."""
-    files = files_below(source.path, listing.pictures)
+    files = files_below(source.path, listing.pictures, source.splits)
     if (source.masks and source.masks != source.path) or source.image_pattern or source.mask_pattern:
-        return _dataset(source, listing, _given_layout(source, files, listing))
+        return dataset_of(source, files, _given_layout(source, files, listing))
     layout = _inferred_layout(source, files)
-    return _dataset(source, listing, layout) if layout else None
+    return dataset_of(source, files, layout) if layout else None
 
 
 def _inferred_layout(source: Source, files: list[File]) -> Layout | None:
@@ -35,7 +35,7 @@ def _inferred_layout(source: Source, files: list[File]) -> Layout | None:
     prober = Prober()
     fallback = unpaired = None
     for attempt, (images, masks) in enumerate(divisions(files, prober)):
-        layout = layout_of(images, masks, prober)
+        layout = layout_of(images, masks, prober, source)
         best = layout.mask_sets[0].files if layout else masks
         pairs = len(layout.mask_sets[0].pairing) if layout else 0
         looks_right = bool(best) and prober.mask_share([file.path for file in spread(best, 2)]) >= 0.5
@@ -71,15 +71,14 @@ def _split_of(folder: str, files: list[File], others: list[File]) -> str | None:
 
 
 def _given_masks(root: str, folder: str, files: list[File], listing: Listing) -> list[File]:
-    """`files` are those below `root`. A folder that lies elsewhere adds its strays and texts to the listing."""
+    """`files` are those below `root`. A folder that lies elsewhere is added to the listing."""
     inside = os.path.join(folder, "")
     masks = [file for file in files if file.path.startswith(inside)]
     if masks and not root.startswith(inside):
         return masks
     mask_listing = walk(folder)
     masks = without(files_below(folder, mask_listing.pictures), files)
-    listing.strays += mask_listing.strays
-    listing.texts += mask_listing.texts
+    listing.add(mask_listing)
     if split := _split_of(root, files, masks):
         return [file for file in masks if file.split == split]
     if split := _split_of(folder, masks, files):
@@ -101,7 +100,7 @@ def _given_layout(source: Source, files: list[File], listing: Listing) -> Layout
         if pairing := pair(images, masks, exact=True):
             layout = Layout(images, [MaskSet(Series((), (), masks), masks, pairing, source.mask_pattern)])
     else:
-        layout = layout_of(images, masks, Prober())
+        layout = layout_of(images, masks, Prober(), source)
     if layout is None:
         raise _no_pairs(source, images, masks)
     if source.masks and len(layout.mask_sets) == 1:
@@ -118,45 +117,3 @@ def _no_pairs(source: Source, images: Sequence[File], masks: Sequence[File]) -> 
         f"Images: {examples(images)}. Masks: {examples(masks)}. "
         "Check the folders (--masks), or give name patterns (--image-pattern, --mask-pattern)."
     )
-
-
-def _dataset(source: Source, listing: Listing, layout: Layout) -> Dataset:
-    chosen = _mask_set(source, layout.mask_sets)
-    others = [mask_set for mask_set in layout.mask_sets if mask_set is not chosen]
-    pairs = chosen.pairing.sorted_pairs()
-    names = sample_names([image.path for image, _ in pairs])
-    note, is_doubtful = _explanation(chosen, others) if others and not source.mask_set else ("", False)
-    return Dataset(
-        source,
-        tuple(Sample(name, i.path, m.path, i.split or m.split) for name, (i, m) in zip(names, pairs, strict=True)),
-        mask_sets=tuple(mask_set.name for mask_set in (chosen, *others)),
-        unpaired_images=chosen.pairing.unpaired(layout.images),
-        unpaired_masks=chosen.pairing.unpaired(chosen.files),
-        ambiguous=chosen.pairing.ambiguous_paths(),
-        strays=tuple(listing.strays),
-        texts=tuple(listing.texts),
-        notes=tuple(filter(None, [note, *layout.notes])),
-        uncertain=is_doubtful or layout.uncertain,
-    )
-
-
-def _mask_set(source: Source, sets: list[MaskSet]) -> MaskSet:
-    if not (wanted := source.mask_set):
-        return sets[0]
-    for fits in (
-        lambda mask_set: mask_set.name == wanted,
-        lambda mask_set: folded(mask_set.name) == folded(wanted),
-        lambda mask_set: set(tokens(wanted)) <= set(tokens(" ".join(mask_set.series.words))),
-    ):
-        if len(found := list(filter(fits, sets))) == 1:
-            return found[0]
-    raise InspectorError(f"{source.path} has no mask set {wanted!r}. {choose_from(wanted, (s.name for s in sets))}")
-
-
-def _explanation(chosen: MaskSet, others: list[MaskSet]) -> tuple[str, bool]:
-    reasons, is_doubtful = [], chosen.drawback is not None
-    for other in others:
-        reason = other.drawback or ("holds colors, not indices" if other.colored and not chosen.colored else None)
-        is_doubtful |= reason is None or "field of view" in reason
-        reasons.append(f"{other.name} {reason or 'could be the labels too'}")
-    return f"The masks are {chosen.name}{', but that is uncertain' * is_doubtful}: {'; '.join(reasons)}.", is_doubtful

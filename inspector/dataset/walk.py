@@ -1,4 +1,4 @@
-"""Lists a folder tree: its pictures, the text files beside them, and hidden strays."""
+"""Lists a folder tree: its pictures, its text and annotation files, and hidden strays."""
 
 import os
 import sys
@@ -8,15 +8,47 @@ from inspector.dataset.decoding import EXTENSIONS
 from inspector.errors import InspectorError, reason
 from inspector.work import Work
 
-_TEXT_EXTENSIONS = (".txt", ".csv", ".tsv", ".json", ".label", ".ctbl", ".lst")
+_TEXT_EXTENSIONS = {".txt", ".csv", ".tsv", ".json", ".label", ".ctbl", ".lst", ".names", ".yaml", ".yml"}
+UNREAD_PICTURES = frozenset(
+    ".pgm .ppm .pbm .pnm .pfm .jp2 .j2k .jxl .jpe .heic .heif .avif .exr .hdr .tga .pcx .psd .xcf .svg .dng .cr2 .nef "  # noqa: SIM905
+    ".dcm .nii .nii.gz .nrrd .mha .mhd .svs .ndpi .czi .nd2 .fits".split()
+)
+_UNREAD_ANNOTATIONS = frozenset(
+    ".xml .jsonl .geojson .shp .mat .npz .h5 .hdf5 .parquet .xlsx .xls .roi .seg".split()  # noqa: SIM905
+)
 _SYSTEM_NAMES = ("__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "system volume information")
+_TOOL_FOLDERS = (".git", ".hg", ".svn", ".dvc", ".venv", ".tox")
 
 
 @dataclass
 class Listing:
     pictures: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """Pictures and annotations in formats that are not read."""
     strays: list[str] = field(default_factory=list)
+    """Hidden files and folders."""
+
+    def add(self, other: "Listing") -> None:
+        for name, paths in vars(other).items():
+            setattr(self, name, sorted({*getattr(self, name), *paths}))
+
+    def hidden_data(self) -> list[str]:
+        """Lists the pictures and annotations among the strays and inside them."""
+        paths = []
+        for stray in self.strays:
+            if os.path.basename(stray) not in _TOOL_FOLDERS:
+                inside = (os.path.join(folder, name) for folder, _, names in os.walk(stray) for name in names)
+                paths += [stray, *inside]
+        return [path for path in paths if self.list_for(path) is not None]
+
+    def list_for(self, name: str) -> list[str] | None:
+        extension = extension_of(name)
+        if extension in EXTENSIONS:
+            return self.pictures
+        if extension in _TEXT_EXTENSIONS:
+            return self.texts
+        return self.unread if extension in UNREAD_PICTURES or extension in _UNREAD_ANNOTATIONS else None
 
 
 def walk(root: str, work: Work | None = None) -> Listing:
@@ -24,36 +56,41 @@ def walk(root: str, work: Work | None = None) -> Listing:
     if not os.path.isdir(root):
         cause = "is a file" if os.path.exists(root) else "does not exist"
         raise InspectorError(f"{root} {cause}. Give a dataset folder, an image folder or a project file.")
-    listing = Listing()
-    _visit(root, (os.path.realpath(root),), listing, work or Work())
-    for paths in (listing.pictures, listing.texts, listing.strays):
+    listing, work = Listing(), work or Work()
+    waiting: list[tuple[str, tuple[str, ...]]] = [(root, (os.path.realpath(root),))]
+    while waiting:
+        folder, ancestors = waiting.pop()
+        work.report("Listing", len(listing.pictures), 0)
+        for entry in _entries(folder):
+            if is_hidden(entry.name):
+                listing.strays.append(entry.path)
+            elif _is_folder(entry):
+                may_be_link = entry.is_symlink() or sys.platform == "win32"  # A junction passes for a plain folder.
+                real = os.path.realpath(entry.path) if may_be_link else os.path.join(ancestors[-1], entry.name)
+                inside = os.path.join(real, "")
+                if not any((ancestor + os.sep).startswith(inside) for ancestor in ancestors):
+                    waiting.append((entry.path, (*ancestors, real)))
+            elif (paths := listing.list_for(entry.name)) is not None:
+                paths.append(entry.path)
+    for paths in vars(listing).values():
         paths.sort()
     return listing
 
 
-def _visit(folder: str, ancestors: tuple[str, ...], listing: Listing, work: Work) -> None:
-    work.report("Listing", len(listing.pictures), 0)
-    try:
-        entries = list(os.scandir(folder))
-    except OSError as error:
-        raise InspectorError(f"Cannot list {folder}: {reason(error)}. Check its permissions.") from error
-    for entry in entries:
-        extension = os.path.splitext(entry.name)[1].lower()
-        if is_hidden(entry.name):
-            listing.strays.append(entry.path)
-        elif _is_folder(entry):
-            may_be_link = entry.is_symlink() or sys.platform == "win32"  # A junction passes for a plain folder.
-            real = os.path.realpath(entry.path) if may_be_link else os.path.join(ancestors[-1], entry.name)
-            if not any(os.path.join(ancestor, "").startswith(os.path.join(real, "")) for ancestor in ancestors):
-                _visit(entry.path, (*ancestors, real), listing, work)
-        elif extension in EXTENSIONS:
-            listing.pictures.append(entry.path)
-        elif extension in _TEXT_EXTENSIONS:
-            listing.texts.append(entry.path)
+def extension_of(name: str) -> str:
+    name = name.lower()
+    return ".nii.gz" if name.endswith(".nii.gz") else os.path.splitext(name)[1]
 
 
 def is_hidden(name: str) -> bool:
     return name.startswith(".") or name.lower() in _SYSTEM_NAMES
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folder))
+    except OSError as error:
+        raise InspectorError(f"Cannot list {folder}: {reason(error)}. Check its permissions.") from error
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from inspector.dataset.decoding import EXTENSIONS, MAX_PIXELS, Header
-from inspector.dataset.layout.files import files_below
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, excluding, found
 from inspector.findings.rules import Severity
@@ -68,8 +67,9 @@ def stray_files(case: Case) -> Iterator[Finding]:
 def missing_masks(case: Case) -> Iterator[Finding]:
     dataset = case.whole.dataset
     by_split = defaultdict(list)
-    for file in files_below(dataset.source.path, dataset.unpaired_images):
-        by_split[None if file.split in dataset.splits else file.split].append(file.path)
+    for path in dataset.unpaired_images:
+        split = dataset.unpaired_splits[path]
+        by_split[None if split in dataset.splits else split].append(path)
     for split, images in by_split.items():
         if split:
             message = f"The {split} split has {counted(len(images), 'image')} and no masks."

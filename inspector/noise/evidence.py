@@ -3,13 +3,16 @@
 import numpy as np
 
 from inspector.dataset.mask import Mask
+from inspector.noise.borders import border_runs
 from inspector.noise.damage import Damage, damage_of
 from inspector.noise.pixels import Pixels, Tile, over_squares, spread
 from inspector.noise.space import points_of
 from inspector.values import Array
 
-DAMAGE, RUNS, CORE, DEEP, CALM, CROWDED = range(6)
-"""The columns. The last four count pixels, and only in a damaged mask:
+DAMAGE, RUNS, DIVIDING, SEAM, CORE, DEEP, CALM, CROWDED = range(8)
+"""These are the columns. DIVIDING and SEAM count runs, as `border_runs` describes.
+
+The last four count pixels, and only in a damaged mask:
 
     CORE      in the middle of 3 x 3 equal pixels
     DEEP      in the middle of 5 x 5 equal pixels
@@ -24,6 +27,8 @@ def survey(mask: Mask) -> Array:
     """One row for each entry, which `find_noise` weighs against those of the other masks."""
     evidence = np.zeros((len(mask.entries), CROWDED + 1), np.int32)
     evidence[:, RUNS] = np.bincount(mask.run_slots, minlength=len(evidence))
+    if len(evidence) > 2:
+        evidence[:, DIVIDING], evidence[:, SEAM] = border_runs(mask, evidence[:, RUNS])
     evidence[:, DAMAGE] = damage = damage_of(mask, evidence[:, RUNS])
     if damage == Damage.NONE:
         return evidence

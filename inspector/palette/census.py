@@ -7,6 +7,7 @@ import numpy as np
 
 from inspector import values
 from inspector.dataset.reading import Reading
+from inspector.dataset.reading_choice import choose_reading
 from inspector.palette.model import UNMAPPED, Palette
 from inspector.values import Array, Codes, Value
 
@@ -37,7 +38,7 @@ class Census:
 
     @classmethod
     def of(cls, entries: Codes, pixels: Codes, reading: Reading | None = None) -> "Census":
-        return cls(entries, pixels, reading or Reading.of(entries), np.zeros(len(entries), bool))
+        return cls(entries, pixels, reading or choose_reading(entries, pixels).reading, np.zeros(len(entries), bool))
 
     def without_noise(self) -> "Census":
         if not self.noise.any():

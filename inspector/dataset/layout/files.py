@@ -9,7 +9,8 @@ from functools import cache
 from itertools import filterfalse
 from typing import TypeVar
 
-from inspector.dataset.layout.words import Tokens, hints, split_in, tokens, without_split, words
+from inspector.dataset.layout.split_folders import SplitFolders, innermost_place
+from inspector.dataset.layout.words import Tokens, hints, tokens, words
 
 Item = TypeVar("Item")
 
@@ -30,19 +31,23 @@ class File:
     split: str | None
 
 
-def files_below(root: str, paths: Iterable[str]) -> list[File]:
-    @cache
-    def place(folder: str) -> tuple[tuple[str, ...], str | None]:
-        names = os.path.relpath(folder, root).split(os.sep) if folder != root else []
-        return tuple(filter(None, map(without_split, names))), next(filter(None, map(split_in, reversed(names))), None)
-
+def files_below(root: str, paths: Iterable[str], splits: str | None = None) -> list[File]:
+    """Takes the paths apart. `splits` is the user's answer on where the splits come from."""
+    parts = [(path, *os.path.split(path)) for path in paths]
+    counts = Counter(folder for _, folder, _ in parts)
+    names = {folder: folder_names(root, folder) for folder in counts}
+    place = innermost_place if splits == "innermost" else SplitFolders({names[f]: n for f, n in counts.items()}).place
+    places = {folder: place(names[folder]) for folder in counts}
     files = []
-    for path in paths:
-        folder, name = os.path.split(path)
+    for path, folder, name in parts:
         stem = name.rpartition(".")[0]
-        folders, split = place(folder)
+        folders, split = places[folder]
         files.append(File(path, folders, stem, tokens(stem), split))
     return files
+
+
+def folder_names(root: str, folder: str) -> tuple[str, ...]:
+    return tuple(os.path.relpath(folder, root).split(os.sep)) if folder != root else ()
 
 
 def common_folders(files: Sequence[File]) -> set[str]:

@@ -1,91 +1,76 @@
-"""What of their names and folders an image and its mask should have in common."""
+"""The rules by which an image's name may match a mask's, from the strictest to the loosest."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
+from itertools import pairwise
 from operator import itemgetter
 
 from inspector.dataset.layout.files import File, spread
+from inspector.dataset.layout.origins import is_subsequence
 from inspector.dataset.layout.words import Tokens, hints, split_in, tokens
 
 Key = Callable[[File], Tokens]
 Keys = tuple[Key, Key]
-"""For the images and for the masks."""
+"""One key for the images and one for the masks."""
+Positions = dict[int, str]
+"""The numbers that stand at fixed places among a name's numbers. Negative places count from the end."""
 
+RULES = ("name", "path", "numbers", "one-number")
 _CONSTANT_SHARE = 0.8
 _LOOSE_SHARE = 0.6
 _ALL = 9  # More often than a name repeats a word.
 
 
-def name_keys(images: Sequence[File], masks: Sequence[File], places: Keys) -> Iterator[tuple[Keys, float]]:
-    """Keys for both sides, each with the share of files that it must pair to be believed."""
+def _always(image: File, mask: File) -> bool:
+    return True
 
-    def whole(file: File) -> Tokens:
-        return file.tokens
 
-    yield (whole, whole), 0
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    keys: Keys
+    least_share: float = 0
+    """The share of the files that it must pair to be believed."""
+    allows: Callable[[File, File], bool] = _always
+    """Whether the parts of two names that the keys leave out can belong to one sample."""
+    doubt: str | None = None
+
+
+def rules_for(images: Sequence[File], masks: Sequence[File], places: Keys) -> Iterator[Rule]:
+    yield Rule("name", (_whole, _whole))
     names = [[file.tokens for file in spread(files, 2000)] for files in (images, masks)]
     used = [{token for file in files for token in file.tokens} for files in (images, masks)]
-    constant = [_constant(side) for side in names]
+    constant = [_constant_words(side) for side in names]
     roles = [{token for name in names[side] for token in name if _is_role(token, constant[side])} for side in (0, 1)]
     one_sided = [Counter(dict.fromkeys(roles[side] - used[1 - side], _ALL)) for side in (0, 1)]
+    plain = _key(one_sided[0], {}), _key(one_sided[1], {})
+    yield Rule("name", plain)
+
     surplus = [one_sided[side] | (constant[side] - constant[1 - side]) for side in (0, 1)]
-    plain, trimmed = (_without(one_sided[0]), _without(one_sided[1])), (_without(surplus[0]), _without(surplus[1]))
-    yield plain, 0
-    if not all(any(map(str.isdigit, side)) for side in surplus) or min(len(images), len(masks)) > 1:
-        yield trimmed, 0
-    yield (_joined(places[0], plain[0]), _joined(places[1], plain[1])), _LOOSE_SHARE
-    yield (by_numbers, by_numbers), _LOOSE_SHARE
+    fixed = [_constant_numbers(side, _CONSTANT_SHARE) for side in names]
+    own = _unshared(*fixed)
+    trimmed = _key(surplus[0], own[0]), _key(surplus[1], own[1])
+    doubt = "The names differ in a number, as those of two videos would." if own[0].keys() & own[1].keys() else None
+    if not all(own) or min(len(images), len(masks)) > 1:
+        yield Rule("name", trimmed, allows=_number_the_same_things, doubt=doubt)
+    for keys in (plain, trimmed):
+        joined = _joined(places[0], keys[0]), _joined(places[1], keys[1])
+        yield Rule("path", joined, _LOOSE_SHARE, _number_the_same_things)
+
+    words = {token for token in used[0] & used[1] if not token.isdigit()} - {*constant[0], *constant[1]}
+    allows = partial(_may_match_loosely, words, trimmed, places)
+    yield Rule("numbers", (partial(_numbers, trimmed[0]), partial(_numbers, trimmed[1])), _LOOSE_SHARE, allows, doubt)
+    yield Rule("numbers", (_labelled_numbers, _labelled_numbers), _LOOSE_SHARE, partial(_share_words, words))
     for pick in (partial(max, key=len), itemgetter(-1), itemgetter(0)):
-        yield (partial(_one_number, pick), partial(_one_number, pick)), _LOOSE_SHARE
-
-
-def _is_role(token: str, constant: Counter[str]) -> bool:
-    return not token.isdigit() and bool(token in constant or hints(token) or split_in(token))
-
-
-def _constant(names: Sequence[Tokens]) -> Counter[str]:
-    """The tokens that nearly all names have, each as often as all of those have it."""
-    carriers = Counter(token for name in names for token in set(name))
-    common = [
-        token
-        for token, count in carriers.items()
-        if count >= (_CONSTANT_SHARE if token.isdigit() else _LOOSE_SHARE) * len(names)
-    ]
-    return Counter({token: min(name.count(token) for name in names if token in name) for token in common})
-
-
-def _dropped(name: Tokens, surplus: Counter[str]) -> Tokens:
-    """Drops from the end, where suffixes are."""
-    kept, left = [], dict(surplus)
-    for token in reversed(name):
-        if left.get(token):
-            left[token] -= 1
-        else:
-            kept.append(token)
-    return tuple(reversed(kept))
-
-
-def _without(surplus: Counter[str]) -> Key:
-    return lambda file: _dropped(file.tokens, surplus)
-
-
-def _joined(first: Key, second: Key) -> Key:
-    return lambda file: first(file) + second(file)
-
-
-def by_numbers(file: File) -> Tokens:
-    return tuple(token for token in file.tokens if token.isdigit()) or (file.path,)
-
-
-def _one_number(pick: Callable[[list[str]], str], file: File) -> Tokens:
-    digits = re.findall(r"\d+", file.stem)
-    return tokens(pick(digits)) if digits else (file.path,)
+        key = partial(_one_number, pick)
+        yield Rule("one-number", (key, key), _LOOSE_SHARE, allows, "The names share only one of their numbers.")
 
 
 def place_keys(images: Sequence[File], masks: Sequence[File]) -> Keys:
-    """A file's folders, less what all of its side have: what is left tells groups of samples apart."""
+    """Keys for a file's folders, without what all files of its side have. The rest tells groups of samples apart."""
     flat = cache(lambda folders: tuple(token for name in folders for token in tokens(name)))
     places = [[flat(folders) for folders in dict.fromkeys(file.folders for file in files)] for files in (images, masks)]
     constant = [_in_all(side) for side in places]
@@ -94,16 +79,135 @@ def place_keys(images: Sequence[File], masks: Sequence[File]) -> Keys:
         # With one folder alone, a word is only this side's if the other side never uses it.
         foreign = {token for place in places[1 - side] for token in place} if len(places[side]) == 1 else set()
         surplus = constant[side] - constant[1 - side]
-        surplus = Counter({token: count for token, count in surplus.items() if token not in foreign})
+        words = Counter({token: count for token, count in surplus.items() if token not in foreign})
+        numbers = _taken(_constant_numbers(places[side], 1), words)
 
-        def kept(folders: tuple[str, ...]) -> list[str]:
-            return [token for token in _dropped(flat(folders), surplus) if not hints(token)]
+        @cache
+        def place(folders: tuple[str, ...]) -> Tokens:
+            kept = (token for token in _dropped(flat(folders), words, numbers) if not hints(token))
+            # Words may come in any order. Numbers keep theirs, or patient 1's visit 2 would be patient 2's visit 1.
+            return tuple(sorted(kept, key=lambda token: "" if token.isdigit() else token))
 
-        # Words may come in any order. Numbers keep theirs, or patient 1's visit 2 would be patient 2's visit 1.
-        place = cache(lambda folders: tuple(sorted(kept(folders), key=lambda token: "" if token.isdigit() else token)))
         return lambda file: place(file.folders)
 
     return key(0), key(1)
+
+
+def _whole(file: File) -> Tokens:
+    return file.tokens
+
+
+def _key(words: Counter[str], numbers: Positions) -> Key:
+    return (lambda file: _dropped(file.tokens, words, numbers)) if words or numbers else _whole
+
+
+def _joined(first: Key, second: Key) -> Key:
+    return lambda file: first(file) + second(file)
+
+
+def _digits(name: Tokens) -> Tokens:
+    return tuple(filter(str.isdigit, name))
+
+
+def _numbers(key: Key, file: File) -> Tokens:
+    return _digits(key(file)) or (file.path,)
+
+
+def _labels(name: Tokens) -> dict[str, str]:
+    """Returns the number that follows each word, such as 3 for `row` in `row3_col5`."""
+    return {word: n for word, n in pairwise(name) if n.isdigit() and not word.isdigit() and not hints(word)}
+
+
+def _labelled_numbers(file: File) -> Tokens:
+    labels = _labels(file.tokens)
+    if not labels or len(labels) < len(_digits(file.tokens)):
+        return (file.path,)
+    return tuple(part for word in sorted(labels) for part in (word, labels[word]))
+
+
+def _one_number(pick: Callable[[list[str]], str], file: File) -> Tokens:
+    digits = re.findall(r"\d+", file.stem)
+    return tokens(pick(digits)) if digits else (file.path,)
+
+
+def _number_the_same_things(image: File, mask: File) -> bool:
+    """`row1_col2` is not `col1_row2`, and `video1_5` is not `video2_5`."""
+    if len(_digits(image.tokens)) != len(_digits(mask.tokens)):
+        return True
+    first, second = _labels(image.tokens), _labels(mask.tokens)
+    return all(first[word] == second[word] for word in first.keys() & second.keys())
+
+
+def _share_words(words: set[str], image: File, mask: File) -> bool:
+    """`anna_7` is not `bob_7`, where both sides have files of Anna and of Bob."""
+    return words.intersection(image.tokens) == words.intersection(mask.tokens)
+
+
+def _may_match_loosely(words: set[str], names: Keys, places: Keys, image: File, mask: File) -> bool:
+    """One file may have numbers that the other lacks, but the two may not disagree on any."""
+    numbers = (_digits(places[side](file) + names[side](file)) for side, file in enumerate((image, mask)))
+    in_names = (_digits(names[side](file)) for side, file in enumerate((image, mask)))
+    is_part = is_subsequence(*sorted(in_names, key=len)) and is_subsequence(*sorted(numbers, key=len))
+    return is_part and _share_words(words, image, mask) and _number_the_same_things(image, mask)
+
+
+def _is_role(token: str, constant: Counter[str]) -> bool:
+    return not token.isdigit() and bool(token in constant or hints(token) or split_in(token))
+
+
+def _constant_words(names: Sequence[Tokens]) -> Counter[str]:
+    """Returns the words that most names have, each as often as all of those names have it."""
+    carriers = Counter(token for name in names for token in set(name) if not token.isdigit())
+    common = [token for token, count in carriers.items() if count >= _LOOSE_SHARE * len(names)]
+    return Counter({token: min(name.count(token) for name in names if token in name) for token in common})
+
+
+def _constant_numbers(names: Sequence[Tokens], share: float) -> Positions:
+    """A number is known by its place. Dropping any 1 from `cam1_2_1` could turn sample 2_1 into sample 1_2."""
+    numbers = [_digits(name) for name in names]
+
+    def run(places: range) -> Positions:
+        found = {}
+        for place in places:
+            values = Counter(own[place] for own in numbers if -len(own) <= place < len(own))
+            value, count = max(values.items(), key=itemgetter(1), default=("", 0))
+            if count >= share * len(numbers):
+                found[place] = value
+        return found
+
+    lengths = set(map(len, numbers))
+    from_start = run(range(max(lengths))) if len(lengths) > 1 else {}
+    return run(range(-1, -max(lengths) - 1, -1)) | from_start
+
+
+def _unshared(first: Positions, second: Positions) -> tuple[Positions, Positions]:
+    """Returns the constant numbers that the two sides do not have in common."""
+    if first.keys() != second.keys() and sorted(first.values()) == sorted(second.values()):
+        return first, second  # The same number stands at different places, as in `cam1_7` and `7_manual1`.
+    counts = Counter(first.values()), Counter(second.values())
+    return _taken(first, counts[0] - counts[1]), _taken(second, counts[1] - counts[0])
+
+
+def _taken(numbers: Positions, wanted: Counter[str]) -> Positions:
+    left, taken = Counter(wanted), {}
+    for place, number in numbers.items():
+        if left[number] > 0:
+            left[number] -= 1
+            taken[place] = number
+    return taken
+
+
+def _dropped(name: Tokens, words: Counter[str], numbers: Positions) -> Tokens:
+    """Drops numbers at their places, and words from the end, where suffixes are."""
+    at_digits = [at for at, token in enumerate(name) if token.isdigit()] if numbers else []
+    count = len(at_digits)
+    gone = {at_digits[at] for at, number in numbers.items() if -count <= at < count and name[at_digits[at]] == number}
+    left = dict(words)
+    for at in reversed(range(len(name))):
+        if left.get(name[at]) and not name[at].isdigit():
+            left[name[at]] -= 1
+            gone.add(at)
+    return tuple(token for at, token in enumerate(name) if at not in gone)
 
 
 def _in_all(places: list[Tokens]) -> Counter[str]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from inspector.dataset.decoding import EXTENSIONS
+from inspector.dataset.layout.words import hints, split_in
 from inspector.storage import folded
 
 _Known = tuple[list[str], str, int]
@@ -17,17 +18,22 @@ class Lookup:
     def __init__(self, files: Iterable[tuple[str, int]]) -> None:
         self._by_stem: dict[str, list[_Known]] = defaultdict(list)
         self._by_folder: dict[str, dict[str, list[_Known]]] = {}
+        self._folders: set[str] = set()
         for path, number in files:
             parts, extension = _taken_apart(path)
+            self._folders.update(parts[:-1])
             self._by_stem[_plain(parts[-1])].append((parts, extension, number))
 
     def find(self, name: str) -> set[int]:
         """The numbers of the files that fit the name best."""
         parts, extension = _taken_apart(name)
         folders = set(parts[:-1])
+        # `video2/005` is not `video1/005`, even if its own file is lost.
+        required = {name for name in parts[-2:-1] if name in self._folders and not hints(name) and not split_in(name)}
         scores = {
             (len(folders.intersection(known[:-1])), known[-1] == parts[-1], extension == own, number)
             for known, own, number in self._candidates(_plain(parts[-1]), folders)
+            if required.issubset(known)
         }
         best = max(scores)[:3] if scores else None
         return {score[3] for score in scores if score[:3] == best}

@@ -6,10 +6,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from inspector.dataset.layout.files import File, spread
+from inspector.dataset.layout.image_sets import choose_images
+from inspector.dataset.layout.keys import RULES
+from inspector.dataset.layout.origins import Origins
 from inspector.dataset.layout.pairing import Pairing, pair
 from inspector.dataset.layout.probing import Probe, Prober
 from inspector.dataset.layout.series import Series, series_of
 from inspector.dataset.layout.words import words
+from inspector.dataset.model import Source
 from inspector.storage import folded
 from inspector.values import distinct
 
@@ -25,60 +29,37 @@ class MaskSet:
     drawback: str | None = None
     """Why it probably does not hold the class labels."""
     colored: bool = False
+    parts: list["MaskSet"] = field(default_factory=list)
+    """Series of different names that were joined into this set, although they label one folder of images."""
 
 
 @dataclass
 class Layout:
     images: list[File]
     mask_sets: list[MaskSet]
-    notes: list[str] = field(default_factory=list)
-    uncertain: bool = False
-    """Other images would pair as well."""
+    image_sets: dict[str, list[File]] = field(default_factory=dict)
+    """Where several series of images pair with the same masks, each by name. The one in use comes first."""
+    has_rival_images: bool = False
 
 
-def layout_of(images: Sequence[File], masks: Sequence[File], prober: Prober) -> Layout | None:
+def layout_of(images: Sequence[File], masks: Sequence[File], prober: Prober, source: Source) -> Layout | None:
     if not images or not masks:
         return None
-    image_series, mask_series = series_of(images, masks), series_of(masks, images)
-    pairings = {(i, m): pair(i.files, m.files) for i in image_series for m in mask_series}
+    image_series, mask_series, origins = series_of(images, masks), series_of(masks, images), Origins(images, masks)
+    loosest = source.pairing if source.pairing in RULES else RULES[-1]
+    pairings = {(i, m): pair(i.files, m.files, origins, loosest) for i in image_series for m in mask_series}
     reach = {i: set().union(*(pairings[i, m].files(1) for m in mask_series)) for i in image_series}
     if not any(reach.values()):
         return None
-    chosen, rivals = _choose_images(reach, prober)
-    sets = _merged([MaskSet(m, list(m.files), sum((pairings[i, m] for i in chosen), Pairing())) for m in mask_series])
+    choice = choose_images(reach, prober, source.image_set)
+    parts = [MaskSet(m, list(m.files), sum((pairings[i, m] for i in choice.series), Pairing())) for m in mask_series]
+    sets = _merged(parts)
     for mask_set in sets:
         mask_set.pairing = mask_set.pairing.without_guesses()
     sets = _without_second_masks(sets)
     _name(sets)
-    layout = Layout([file for series in chosen for file in series.files], _ranked(sets, prober))
-    if rivals:
-        layout.uncertain = True
-        layout.notes.append(
-            f"The images are from {_title(chosen[0])}; {', '.join(map(_title, rivals))} would pair too."
-        )
-    return layout
-
-
-def _choose_images(reach: dict[Series, set[File]], prober: Prober) -> tuple[list[Series], list[Series]]:
-    """The best series and those that add to it, and then those that could as well stand in its place."""
-    paired = [series for series in reach if reach[series]]
-    most = max(map(len, reach.values()))
-
-    def flaws(series: Series) -> tuple[bool, ...]:
-        is_drawn = len(paired) > 1 and prober.mask_share([file.path for file in spread(series.files, 2)]) > 0.5
-        is_partial = len(reach[series]) < most / 2
-        return (bool(series.hints & {"derived", "mask"}), is_drawn, is_partial, "image" not in series.hints)
-
-    best, *others = sorted(paired, key=lambda series: (flaws(series), -len(reach[series]), len(series.words)))
-    chosen, rivals, taken = [best], [], set(reach[best])
-    for series in others:
-        if taken.isdisjoint(reach[series]) and flaws(series)[:2] == flaws(best)[:2]:
-            chosen.append(series)
-            taken |= reach[series]
-        elif flaws(series) == flaws(best):
-            rivals.append(series)
-    unpaired = (series for series in reach if not reach[series] and series.hints <= best.hints | {"image"})
-    return chosen + [series for series in unpaired if series.folders[:1] == best.folders[:1]], rivals
+    chosen = [file for series in choice.series for file in series.files]
+    return Layout(chosen, _ranked(sets, prober), choice.sets, choice.has_rivals)
 
 
 def _merged(sets: list[MaskSet]) -> list[MaskSet]:
@@ -90,16 +71,24 @@ def _merged(sets: list[MaskSet]) -> list[MaskSet]:
             alike = whole.series.hints - {"mask", "image"} == part.series.hints - {"mask", "image"}
             is_beside = whole.series.folders[:1] == part.series.folders[:1]
             if alike and (whole.pairing.files(0).isdisjoint(images) if images else is_beside):
-                whole.files += part.files
-                whole.pairing += part.pairing
-                if images and is_beside:
-                    shared = tuple(name for name in whole.series.folders if name in part.series.folders)
-                    whole.series = replace(whole.series, folders=shared)
+                _join(whole, part, is_beside)
                 break
         else:
             if images:
                 merged.append(part)
     return merged
+
+
+def _join(whole: MaskSet, part: MaskSet, is_beside: bool) -> None:
+    places = [{(image.split, image.folders) for image in one.pairing.files(0)} for one in (whole, part)]
+    if whole.series.folders != part.series.folders and not places[0].isdisjoint(places[1]):
+        whole.parts = [*(whole.parts or [replace(whole, name=whole.series.title)]), part]
+        part.name = part.series.title
+    whole.files = whole.files + part.files
+    whole.pairing += part.pairing
+    if part.pairing and is_beside:
+        shared = tuple(name for name in whole.series.folders if name in part.series.folders)
+        whole.series = replace(whole.series, folders=shared)
 
 
 def _without_second_masks(sets: list[MaskSet]) -> list[MaskSet]:
@@ -114,12 +103,9 @@ def _without_second_masks(sets: list[MaskSet]) -> list[MaskSet]:
         rivals, pairs = dict(other.pairing.pairs), main.pairing.pairs
         doubled = [([image], [mask, rivals[image]]) for image, mask in pairs if image in rivals]
         main.files += other.files
-        main.pairing = Pairing([both for both in pairs if both[0] not in rivals], main.pairing.ambiguous + doubled)
+        single = [both for both in pairs if both[0] not in rivals]
+        main.pairing = replace(main.pairing, pairs=single, ambiguous=main.pairing.ambiguous + doubled)
     return kept
-
-
-def _title(series: Series) -> str:
-    return "/".join(series.folders) or "_".join(series.marks)
 
 
 def _name(sets: list[MaskSet]) -> None:
@@ -129,7 +115,7 @@ def _name(sets: list[MaskSet]) -> None:
         in_folders = {folded(word) for name in series.folders for word in words(name)}
         marks = "_".join(mark for mark in series.marks if folded(mark) not in in_folders)
         is_alone = [other.series.folders for other in sets].count(series.folders) == 1
-        title = _title(series)
+        title = series.title
         names = (title if is_alone else marks, title, f"{title}/{marks}".strip("/"), "masks", f"masks{len(sets)}")
         mask_set.name = next(name for name in names if name and name not in (other.name for other in sets))
 

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import product, starmap
 
 from inspector.dataset.layout.files import File
-from inspector.dataset.layout.keys import Keys, by_numbers, name_keys, place_keys
+from inspector.dataset.layout.keys import RULES, Keys, Rule, place_keys, rules_for
+from inspector.dataset.layout.origins import Origins
 from inspector.dataset.layout.words import hints
 from inspector.storage import folded
 
@@ -17,12 +19,16 @@ Bucket = tuple[list[File], list[File]]
 class Pairing:
     pairs: list[tuple[File, File]] = field(default_factory=list)
     ambiguous: list[Bucket] = field(default_factory=list)
+    rule: str = RULES[0]
+    """The loosest rule that any pair needed."""
+    doubt: str | None = None
 
     def __len__(self) -> int:
         return len(self.pairs) + len(self.ambiguous)
 
     def __add__(self, other: "Pairing") -> "Pairing":
-        return Pairing(self.pairs + other.pairs, self.ambiguous + other.ambiguous)
+        rule = max(self.rule, other.rule, key=RULES.index)
+        return Pairing(self.pairs + other.pairs, self.ambiguous + other.ambiguous, rule, self.doubt or other.doubt)
 
     def without_guesses(self) -> "Pairing":
         """Where most masks carry their image's whole name, `dog_7` is not the mask of `cat_7`."""
@@ -35,7 +41,7 @@ class Pairing:
             for image, mask in partial_names
             if (image.split, image.folders) in place and not all(map(hints, set(mask.tokens).difference(image.tokens)))
         }
-        return Pairing([both for both in self.pairs if both not in guesses], self.ambiguous)
+        return replace(self, pairs=[both for both in self.pairs if both not in guesses])
 
     def sorted_pairs(self) -> list[tuple[File, File]]:
         return sorted(self.pairs, key=lambda both: both[0].path)
@@ -53,47 +59,68 @@ class Pairing:
         return {pair[side] for pair in self.pairs} | {file for bucket in self.ambiguous for file in bucket[side]}
 
 
-def pair(images: Sequence[File], masks: Sequence[File], exact: bool = False) -> Pairing:
-    """Tries ever looser readings of the names. A looser one must pair more to be taken."""
-    places = place_keys(images, masks)
+def pair(
+    images: Sequence[File],
+    masks: Sequence[File],
+    origins: Origins | None = None,
+    loosest: str = RULES[-1],
+    exact: bool = False,
+) -> Pairing:
+    """Tries ever looser rules, and takes a looser one only if it pairs more.
+
+    Where these files are a part of a dataset, `origins` must be those of the whole.
+    """
+    places, origins = place_keys(images, masks), origins or Origins(images, masks)
     most = min(len(images), len(masks))
     best = Pairing()
-    for keys, least_share in name_keys(images, masks, places):
-        if keys[0] is by_numbers and len(best.pairs) >= most / 2:
-            break  # The names have shown how they pair. Those left over only share a number by chance.
-        pairing = _pair_by(images, masks, keys, places)
+    for rule in rules_for(images, masks, places):
+        # Once the names have shown how they pair, those left over only share a number by chance.
+        is_needless = "number" in rule.name and "number" not in best.rule and len(best.pairs) >= most / 2
+        if is_needless or RULES.index(rule.name) > RULES.index(loosest):
+            break
+        pairing = _pair_by(images, masks, rule, places, origins)
         is_better = len(pairing) >= len(best) and (len(pairing.pairs) > len(best.pairs) or not best)
-        if is_better and len(pairing.pairs) >= least_share * most:
+        if pairing and is_better and len(pairing.pairs) >= rule.least_share * most:
             best = pairing
         if exact or len(best.pairs) == most:
             break
+    if best.pairs and origins.are_refiled:
+        best.doubt = "Many images and their masks lie in folders of different names, though no name repeats."
     return best
 
 
-def _pair_by(images: Sequence[File], masks: Sequence[File], names: Keys, places: Keys) -> Pairing:
-    pairing = Pairing()
-    for name, bucket in _buckets((list(images), list(masks)), names).items():
+def _pair_by(images: Sequence[File], masks: Sequence[File], rule: Rule, places: Keys, origins: Origins) -> Pairing:
+    pairing = Pairing(rule=rule.name, doubt=rule.doubt)
+    for name, bucket in _buckets((list(images), list(masks)), rule.keys).items():
         if len(bucket[0]) == len(bucket[1]) == 1 and name:
-            if _may_share_split(bucket[0][0], bucket[1][0]):
-                pairing.pairs.append((bucket[0][0], bucket[1][0]))
+            pairing.pairs.append((bucket[0][0], bucket[1][0]))
         elif all(bucket):
-            _pair_namesakes(bucket, bool(name), places, pairing)
+            _pair_namesakes(bucket, bool(name), places, origins, pairing)
+
+    def may_pair(image: File, mask: File) -> bool:
+        return _may_share_split(image, mask) and origins.agree(image, mask) and rule.allows(image, mask)
+
+    pairing.pairs = [both for both in pairing.pairs if may_pair(*both)]
+    pairing.ambiguous = [bucket for bucket in pairing.ambiguous if any(starmap(may_pair, product(*bucket)))]
     return pairing
 
 
-def _pair_namesakes(bucket: Bucket, has_name: bool, places: Keys, pairing: Pairing) -> None:
-    """Folders and splits settle a name that repeats, unless one side has none to compare."""
+def _pair_namesakes(bucket: Bucket, has_name: bool, places: Keys, origins: Origins, pairing: Pairing) -> None:
+    """Splits and folders settle a name that repeats, unless one side has none to compare."""
     by_split = all(any(file.split for file in side) for side in bucket)
-    by_place = not has_name or all(any(map(place, side)) for place, side in zip(places, bucket, strict=True))
+    depths = [{len(origins.of(file)) for file in side} for side in bucket]
+    by_origin = max(depths[0]) == max(depths[1]) > 0
 
-    def key(side: int) -> Callable[[File], Hashable]:
-        return lambda file: (by_split and file.split, by_place and places[side](file))
+    def origin(file: File) -> Hashable:
+        return (by_split and file.split, by_origin and frozenset(origins.of(file)))
 
-    for images, masks in _buckets(bucket, (key(0), key(1))).values():
-        if not (images and masks):
-            continue
-        if has_name or places[0](images[0]) or all(map(hints, images[0].tokens + masks[0].tokens)):
-            _pair_in_place((images, masks), pairing)
+    for part in filter(all, _buckets(bucket, (origin, origin)).values()):
+        is_settled = by_origin and len(part[0]) == len(part[1]) == 1
+        by_place = not has_name or all(any(map(place, side)) for place, side in zip(places, part, strict=True))
+        parts = _buckets(part, places).values() if by_place and not is_settled else [part]
+        for images, masks in filter(all, parts):
+            if has_name or places[0](images[0]) or all(map(hints, images[0].tokens + masks[0].tokens)):
+                _pair_in_place((images, masks), pairing)
 
 
 def _pair_in_place(bucket: Bucket, pairing: Pairing) -> None:

@@ -28,6 +28,7 @@ def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
     groups = _groups(files)
     # Words that every file carries, such as a top folder called `segmentation`, tell nothing.
     shared = set.intersection(*({*key.folders, *key.marks} for key in groups))
+    shared |= _mirrored(groups)
     named = {key: _named_role(key.folders, key.marks, shared) for key in groups}
     named |= dict.fromkeys(_images_named_like_masks(groups, named, shared), "image")
     places_with_masks = {key.folders for key, role in named.items() if role == "mask"}
@@ -51,6 +52,16 @@ def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
     # Or that the drawings have colors, and the masks one channel.
     if len(groups) == 2:
         yield by_group(lambda key: _holds_indices(groups[key], prober))
+
+
+def _mirrored(groups: dict[Group, list[File]]) -> set[str]:
+    """Returns the folders that lie below both an image and a mask folder, such as a class called `with_mask`."""
+    roles = defaultdict(set)
+    for key in groups:
+        for depth, name in enumerate(key.folders):
+            roles[name].add(_named_role(key.folders[:depth][:1], (), set()))
+            roles[name].add(_named_role(key.folders[:depth][-1:], (), set()))
+    return {name for name, above in roles.items() if above >= {"image", "mask"}}
 
 
 def _images_named_like_masks(

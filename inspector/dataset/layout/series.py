@@ -22,6 +22,10 @@ class Series:
     files: list[File]
 
     @property
+    def title(self) -> str:
+        return "/".join(self.folders) or "_".join(self.marks)
+
+    @property
     def words(self) -> frozenset[str]:
         return frozenset(folded(word) for text in (*self.folders, *self.marks) for word in words(text))
 

@@ -1,6 +1,7 @@
 """Cuts names into words, and knows what the usual words hint at. Hints are never required."""
 
 import re
+from collections.abc import Iterable, Set
 from functools import lru_cache
 
 from inspector.storage import folded
@@ -22,6 +23,7 @@ _SPLITS = {
     "val": re.compile(r"val(id|idation|idate)?(set|data)?"),
     "test": re.compile(r"test(ing)?(set|data)?"),
 }
+_HELD_OUT = (re.compile(r"dev(el)?(set)?"), re.compile(r"(eval(uation)?|holdout|heldout)(set)?"))
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[^\w\s.,()\[\]-]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ROLE = r"masks?|labels?|images?|imgs?|annot(?:ations?)?"
@@ -65,11 +67,21 @@ def split_in(text: str) -> str | None:
     return found[0] if len(found) == 1 and "ids" not in parts[1:] else None
 
 
+def held_out_splits(names: Iterable[str], taken: Set[str]) -> dict[str, str]:
+    """Beside a training split, names such as `dev` and `eval` stand for the first of val and test that is free."""
+    free = [split for split in ("val", "test") if split not in taken] if "train" in taken else []
+    unnamed = [name for name in names if not split_in(name)] if free else []
+    groups = ([name for name in unnamed if any(map(pattern.fullmatch, tokens(name)))] for pattern in _HELD_OUT)
+    return {name: split for group, split in zip(filter(None, groups), free, strict=False) for name in group}
+
+
 @lru_cache(maxsize=4096)
 def without_split(folder: str) -> str:
-    """`masks` for train_masks, and nothing for training."""
-    if not split_in(folder):
-        return folder
+    """Returns `masks` for train_masks, and nothing for training."""
+
+    def names_split(word: str) -> bool:
+        return bool(split_in(word)) or any(pattern.fullmatch(part) for pattern in _HELD_OUT for part in tokens(word))
+
     spaced = words(_CAMEL_HUMP.sub(" ", folder))
-    parts = [part for word in spaced for part in (tokens(word) if split_in(word) else [word])]
-    return "_".join(part for part in parts if not split_in(part) and part not in ("Tr", "Ts", "Vl"))
+    parts = [part for word in spaced for part in (tokens(word) if names_split(word) else [word])]
+    return "_".join(part for part in parts if not names_split(part) and part not in ("Tr", "Ts", "Vl"))

@@ -1,0 +1,131 @@
+"""Decides for each storage form whether its files mean the numbers that they store or the levels that they show.
+
+The reading that leaves the dataset with the fewest values wins, since a wrong one splits a class in two.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, product
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset.storage_forms import DEEP_STEP, Form, forms_in, has_form, untagged
+from inspector.values import RGBA, Array, Codes
+
+Forms = frozenset[Form]
+
+HIGHEST_DARK = 31
+"""Nobody picks so dark a gray to look at. Such a level is a class index."""
+_INVERTED_INDICES = range(255 - HIGHEST_DARK, 255)
+_DOMINANT_SHARE = 0.65
+
+
+@dataclass(frozen=True)
+class FormChoice:
+    shown: Forms
+    doubtful: Forms
+
+
+def choose_forms(entries: Codes, pixels: Codes) -> FormChoice:
+    """The entries are those of a whole mask set that is not in color."""
+    weighing = _Weighing(entries, pixels)
+    forms = forms_in(entries)
+    ways = product(*(weighing.options(form) for form in forms))
+    shown = min((frozenset(compress(forms, way)) for way in ways), key=weighing.cost)
+    if Form.INVERTED in shown and weighing.is_alone(Form.INVERTED) and weighing.looks_like_negative(shown):
+        return FormChoice(shown - {Form.INVERTED}, frozenset([Form.INVERTED]))
+    return FormChoice(shown, frozenset(form for form in forms if weighing.is_doubtful(form, shown)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Weighing:
+    entries: Codes
+    pixels: Codes
+
+    def numbers(self, shown: Forms) -> Array:
+        plain = untagged(self.entries, shown)
+        return np.where(values.kind_of(plain) == RGBA, values.colors_of(plain)[:, 0], values.numbers_of(plain))
+
+    def cost(self, shown: Forms) -> tuple[int, int]:
+        """Values just below white are inverted indices."""
+        present = set(self.numbers(shown).tolist())
+        return len(present), len(present.intersection(_INVERTED_INDICES))
+
+    def is_alone(self, form: Form) -> bool:
+        return bool(has_form(self.entries, form).all())
+
+    def options(self, form: Form) -> tuple[bool, ...]:
+        """Returns whether the form may be read as shown, the likelier way first."""
+        if form == Form.GRAY_PALETTE and (forced := self._gray_palette_way) is not None:
+            return (forced,)
+        if form == Form.DEEP and not self._may_be_scaled:
+            return (False,)
+        # An optimizer keeps what is shown. But where all files are alike, the stored numbers serve as well.
+        return (False, True) if self.is_alone(form) and form != Form.INVERTED else (True, False)
+
+    def is_doubtful(self, form: Form, shown: Forms) -> bool:
+        own, other = has_form(self.entries, form), shown ^ {form}
+        numbers, other_numbers = self.numbers(shown), self.numbers(other)
+        if len(self.options(form)) == 1 or np.array_equal(numbers, other_numbers):
+            return False
+        if form == Form.INVERTED:
+            return self.looks_like_negative(shown)
+        if form == Form.DEEP:
+            return form in shown and len(self._deep_steps - {255}) == 1 and not self._has_only_steps
+        rest = set(numbers[~own].tolist()) - {0}
+        if self.cost(other) == self.cost(shown):
+            return bool(rest)
+        # Among several classes, a black and white file is as likely one in which nothing but void is marked.
+        return form not in shown and set(other_numbers[own].tolist()) <= {0, 255} and len(rest) > 1
+
+    def looks_like_negative(self, shown: Forms) -> bool:
+        """Whether the inverted files would have the background of the others if they were read the other way."""
+        own, other = has_form(self.entries, Form.INVERTED), shown ^ {Form.INVERTED}
+        background = 0 if own.all() else self._dominant(shown, ~own)
+        return (
+            self.cost(other) == self.cost(shown) and background is not None and self._dominant(other, own) == background
+        )
+
+    def _dominant(self, shown: Forms, chosen: Array) -> int | None:
+        totals: Counter[int] = Counter()
+        for number, count in zip(self.numbers(shown)[chosen].tolist(), self.pixels[chosen].tolist(), strict=True):
+            totals[number] += count
+        number, count = totals.most_common(1)[0]
+        return number if count >= _DOMINANT_SHARE * totals.total() else None
+
+    @cached_property
+    def _gray_palette_way(self) -> bool | None:
+        """Returns True or False where the palettes themselves rule one way out."""
+        own = self.entries[has_form(self.entries, Form.GRAY_PALETTE)]
+        pairs = set(zip(values.numbers_of(own).tolist(), values.colors_of(own)[:, 0].tolist(), strict=True))
+        indices, levels = {index for index, _ in pairs}, {level for _, level in pairs}
+        if len(levels) < len(pairs) == len(indices):
+            return False  # The levels cannot tell the indices apart.
+        if all(index == level for index, level in pairs):
+            return None
+        if len(indices) < len(pairs) or any(0 < level <= HIGHEST_DARK for level in levels):
+            return True
+        return None
+
+    @cached_property
+    def _deep_numbers(self) -> set[int]:
+        return set(self.numbers(frozenset())[has_form(self.entries, Form.DEEP)].tolist())
+
+    @property
+    def _deep_steps(self) -> set[int]:
+        return {number // DEEP_STEP for number in self._deep_numbers if number > 255}
+
+    @property
+    def _has_only_steps(self) -> bool:
+        return not any(number % DEEP_STEP for number in self._deep_numbers)
+
+    @cached_property
+    def _may_be_scaled(self) -> bool:
+        """Where classes count up to 255 and beyond, 257 is not 1 and 65535 is not 255."""
+        if any(number > 255 and number % DEEP_STEP for number in self._deep_numbers):
+            return False
+        if self.is_alone(Form.DEEP):
+            return bool((self._deep_steps - {255}) & self._deep_numbers)
+        return 254 not in self.numbers(frozenset([Form.INVERTED, Form.GRAY_PALETTE]))

@@ -1,0 +1,55 @@
+"""Chooses the series of images that the masks belong to."""
+
+import os
+from dataclasses import dataclass
+
+from inspector.dataset.layout.files import File, spread
+from inspector.dataset.layout.probing import Prober
+from inspector.dataset.layout.series import Series
+
+
+@dataclass(frozen=True)
+class ImageChoice:
+    series: list[Series]
+    """The best series, and those that add samples to it."""
+    sets: dict[str, list[File]]
+    """The best series and all that pair with the same masks, by name."""
+    has_rivals: bool
+    """Whether one of the others is as plausible."""
+
+
+def choose_images(reach: dict[Series, set[File]], prober: Prober, wanted: str | None) -> ImageChoice:
+    """`reach` has the masks that each series pairs with, and `wanted` is the user's answer."""
+    paired = [series for series in reach if reach[series]]
+    names = _names(paired)
+    most = max(map(len, reach.values()))
+
+    def flaws(series: Series) -> tuple[bool, ...]:
+        is_drawn = len(paired) > 1 and prober.mask_share([file.path for file in spread(series.files, 2)]) > 0.5
+        is_partial = len(reach[series]) < most / 2
+        return (bool(series.hints & {"derived", "mask"}), is_drawn, is_partial, "image" not in series.hints)
+
+    best, *others = sorted(paired, key=lambda s: (names[s] != wanted, flaws(s), -len(reach[s]), len(s.words)))
+    chosen, passed_over, taken = [best], [], set(reach[best])
+    for series in others:
+        if taken.isdisjoint(reach[series]) and flaws(series)[:2] == flaws(best)[:2]:
+            chosen.append(series)
+            taken |= reach[series]
+        else:
+            passed_over.append(series)
+    unpaired = (series for series in reach if not reach[series] and series.hints <= best.hints | {"image"})
+    return ImageChoice(
+        chosen + [series for series in unpaired if series.folders[:1] == best.folders[:1]],
+        {names[series]: series.files for series in (best, *passed_over)},
+        any(flaws(series) == flaws(best) for series in passed_over),
+    )
+
+
+def _names(all_series: list[Series]) -> dict[Series, str]:
+    """Names each series by its folder or, where several share one, by the words in its file names too."""
+    titles = [series.title for series in all_series]
+    names = {}
+    for series in all_series:
+        name = series.title or os.path.basename(os.path.dirname(series.files[0].path))
+        names[series] = "/".join([name, *series.marks]) if titles.count(series.title) > 1 else name
+    return names

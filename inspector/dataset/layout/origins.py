@@ -1,0 +1,119 @@
+"""Works out which folders stand for a video, a patient or a source. Files never pair across those."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from inspector.dataset.layout.files import File
+from inspector.dataset.layout.words import Tokens, hints, tokens
+
+Origin = tuple[Tokens, ...]
+Folders = tuple[str, ...]
+
+_LOPSIDED = 3
+_FEWEST_REFILED = 3
+_REFILED_SHARE = 0.1
+
+
+class Origins:
+    """A folder is an origin if both images and masks have one of its name, or if it stands beside such a folder.
+
+    `images/video1` and `masks/video1` make `video1` an origin. Then `masks/video2` is one too, also without images.
+    """
+
+    def __init__(self, images: Sequence[File], masks: Sequence[File]) -> None:
+        self._places = [Counter(file.folders for file in files) for files in (images, masks)]
+        names = [{tokens(name) for folders in side for name in folders} for side in self._places]
+        self._mirrored = names[0] & names[1]
+        self._subject = cache(self._subject_of)
+        self._origin = cache(self._origin_of)
+        self._subjects = self._shared_subjects()
+        self._subjects |= self._numbered_alike() | self._siblings()
+        self.are_refiled = self._are_refiled(images, masks)
+        """The two sides sort the same unique names into folders in different ways, so the folders mean nothing."""
+
+    def of(self, file: File) -> Origin:
+        return () if self.are_refiled else self._origin(file.folders)
+
+    def agree(self, image: File, mask: File) -> bool:
+        """One side may be flatter than the other, as with a folder for each video and one for all masks."""
+        return _agree(self.of(image), self.of(mask))
+
+    def _subject_of(self, name: str) -> Tokens:
+        """Drops the role from `video1_masks`, but not from a class such as `with_mask` that both sides have."""
+        whole = tokens(name)
+        return whole if whole in self._mirrored else tuple(token for token in whole if not hints(token))
+
+    def _origin_of(self, folders: Folders) -> Origin:
+        return tuple(subject for subject in map(self._subject, folders) if subject in self._subjects)
+
+    def _shared_subjects(self) -> set[Tokens]:
+        holders: list[dict[Tokens, set[Folders]]] = [defaultdict(set), defaultdict(set)]
+        for side, places in zip(holders, self._places, strict=True):
+            for folders in places:
+                for name in folders:
+                    side[self._subject(name)].add(folders)
+        shared = set()
+        for subject in holders[0].keys() & holders[1].keys() - {()}:
+            places = [holders[side][subject] for side in (0, 1)]
+            fewer, more = sorted(sum(self._places[side][folders] for folders in places[side]) for side in (0, 1))
+            # A blank image among photos passes for a mask, and the 2 of `image_2` is a camera's.
+            is_accident = places[0] == places[1] and more > _LOPSIDED * fewer and len(places[0]) == 1
+            is_suffix = subject not in self._mirrored and subject[0].isdigit() and places[0] == set(self._places[0])
+            if not is_accident and not is_suffix:
+                shared.add(subject)
+        return shared
+
+    def _numbered_alike(self) -> set[Tokens]:
+        """`video3` on one side and `video4` on the other are origins, where a side has several of that pattern."""
+        patterns: list[dict[Tokens, set[Tokens]]] = [defaultdict(set), defaultdict(set)]
+        for side, places in zip(patterns, self._places, strict=True):
+            for subject in {self._subject(name) for folders in places for name in folders}:
+                if not all(map(str.isdigit, subject)):
+                    side[pattern_of(subject)].add(subject)
+        both = ((patterns[0][pattern], patterns[1][pattern]) for pattern in patterns[0].keys() & patterns[1].keys())
+        return {subject for sides in both if max(map(len, sides)) > 1 for subject in sides[0] | sides[1]}
+
+    def _siblings(self) -> set[Tokens]:
+        families: dict[tuple[Folders, frozenset[str]], set[Tokens]] = defaultdict(set)
+        for folders in (*self._places[0], *self._places[1]):
+            for depth, name in enumerate(folders):
+                families[folders[:depth], hints(name)].add(self._subject(name))
+        return {subject for family in families.values() if family & self._subjects for subject in family} - {()}
+
+    def _are_refiled(self, images: Sequence[File], masks: Sequence[File]) -> bool:
+        if not self._subjects:
+            return False
+        sides = []
+        for files in (images, masks):
+            origins: dict[Tokens, Origin] = {}
+            for file in files:
+                origin = self._origin(file.folders)
+                if origins.setdefault(_without_roles(file.tokens), origin) != origin:
+                    return False
+            sides.append(origins)
+        agreeing = [_agree(sides[0][name], sides[1][name]) for name in sides[0].keys() & sides[1].keys()]
+        is_common = agreeing.count(False) >= max(_FEWEST_REFILED, _REFILED_SHARE * len(agreeing))
+        return is_common and set(sides[0].values()) == set(sides[1].values())
+
+
+def pattern_of(words: Tokens) -> Tokens:
+    return tuple("#" if word.isdigit() else word for word in words)
+
+
+def is_subsequence(part: Iterable[object], whole: Iterable[object]) -> bool:
+    rest = iter(whole)
+    return all(item in rest for item in part)
+
+
+def _agree(first: Origin, second: Origin) -> bool:
+    """Named folders may nest in either order. Bare numbers may not, or patient 1's visit 2 would be patient 2's."""
+    if first == second:
+        return True
+    fewer, more = sorted((first, second), key=len)
+    numbers = [[subject for subject in origin if all(map(str.isdigit, subject))] for origin in (fewer, more)]
+    return set(fewer) <= set(more) and is_subsequence(*numbers)
+
+
+def _without_roles(name: Tokens) -> Tokens:
+    return tuple(token for token in name if not hints(token))

@@ -1,0 +1,96 @@
+"""Tells the folders that are splits from those that are only named like one, such as a class of trains."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+
+from inspector.dataset.layout.words import Tokens, held_out_splits, hints, split_in, tokens, without_split
+
+Names = tuple[str, ...]
+
+_PEER_SHARE = 0.2
+"""A folder with fewer files than this share of another's is not one of its kind."""
+
+
+class SplitFolders:
+    """The outermost folder that is named like a split counts, unless it stands among ordinary folders."""
+
+    def __init__(self, files_by_folder: Mapping[Names, int]) -> None:
+        names = {name for folders in files_by_folder for name in folders}
+        self._splits = {name: split for name in names if (split := split_in(name))}
+        self._splits |= held_out_splits(names, set(self._splits.values()))
+        self._children: dict[Names, Counter[str]] = defaultdict(Counter)
+        for folders, count in files_by_folder.items() if self._splits else ():
+            for depth, name in enumerate(folders):
+                self._children[folders[:depth]][name] += count
+        self._partnered: set[Names] = set()
+        """The folders beside which lies the same kind of folder for another split."""
+        self._divided: set[Names] = set()
+        """The folders that hold splits and nothing else."""
+        self._outnumbered: set[str] = set()
+        self._groups: set[str] = set()
+        """The names that stand for a class or a video somewhere inside a split."""
+        for parent, children in self._children.items():
+            self._survey(parent, children)
+        self._outnumbered -= {folders[-1] for folders in self._partnered}
+
+    def place(self, folders: Names) -> tuple[Names, str | None]:
+        """Returns the folders without the words that name their split, and that split."""
+        level = self._level(folders)
+        if level is None:
+            return folders, None
+        split = self._splits[folders[level]]
+
+        def repeats_split(depth: int, name: str) -> bool:
+            return depth == level or (self._splits.get(name) == split and name not in self._groups)
+
+        kept = (without_split(name) if repeats_split(depth, name) else name for depth, name in enumerate(folders))
+        return tuple(filter(None, kept)), split
+
+    def _level(self, folders: Names) -> int | None:
+        level = None
+        for depth, name in enumerate(folders):
+            if name not in self._splits or name in self._outnumbered:
+                continue
+            if level is None or self._gives_way(folders[: level + 1], folders[:depth]):
+                level = depth
+        return level
+
+    def _gives_way(self, outer: Names, parent_of_inner: Names) -> bool:
+        """Training data may be divided once more, and a folder such as `my_test` may wrap the real splits."""
+        is_lone = outer not in self._partnered
+        if parent_of_inner in self._divided:
+            return is_lone or self._splits[outer[-1]] == "train"
+        return is_lone and parent_of_inner == outer and bool(_subject(outer[-1]))
+
+    def _survey(self, parent: Names, children: Counter[str]) -> None:
+        named = [name for name in children if name in self._splits]
+        if not named:
+            return
+        plain = sorted((children[name] for name in children if name not in self._splits and not hints(name)))[-2:]
+        splits_by_subject = defaultdict(set)
+        for name in named:
+            splits_by_subject[_subject(name)].add(self._splits[name])
+        is_inside_split = any(name in self._splits for name in parent)
+        for name in named:
+            peers = sum(count >= _PEER_SHARE * children[name] for count in plain)
+            if len(splits_by_subject[_subject(name)]) > 1:
+                self._partnered.add((*parent, name))
+            elif not is_inside_split and not hints(name) and peers >= (1 if _subject(name) else 2):
+                self._outnumbered.add(name)
+            if is_inside_split and plain and not hints(name):
+                self._groups.add(name)
+        if not plain and all((*parent, name) in self._partnered for name in named):
+            self._divided.add(parent)
+
+
+def innermost_place(folders: Names) -> tuple[Names, str | None]:
+    """Takes every name at its word, for a user who says that the inference is wrong."""
+    kept = (without_split(name) if split_in(name) else name for name in folders)
+    return tuple(filter(None, kept)), next(filter(None, map(split_in, reversed(folders))), None)
+
+
+@lru_cache(maxsize=4096)
+def _subject(name: str) -> Tokens:
+    """Returns the words that name neither a split nor a role: `tube` in `test_tube`, and none in `val2017_masks`."""
+    return tuple(word for word in tokens(without_split(name)) if not (word.isdigit() or hints(word) or word == "data"))

@@ -1,0 +1,133 @@
+"""Turns a layout into a dataset, with a decision for each choice and a reason for each file that is left over."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from inspector.dataset.layout.files import File
+from inspector.dataset.layout.mask_sets import Layout, MaskSet
+from inspector.dataset.layout.pairing import Pairing
+from inspector.dataset.layout.words import hints, tokens
+from inspector.dataset.model import Dataset, Sample, Source, sample_names
+from inspector.dataset.targets import pairing_decision
+from inspector.dataset.unused import Unused
+from inspector.decisions import NONE, Decision, decided
+from inspector.errors import InspectorError
+from inspector.storage import folded
+from inspector.wording import choose_from, counted, listed
+
+
+def dataset_of(source: Source, files: Sequence[File], layout: Layout) -> Dataset:
+    """`files` are all pictures below the root."""
+    chosen = _mask_set(source, layout.mask_sets)
+    others = [mask_set for mask_set in layout.mask_sets if mask_set is not chosen]
+    if source.pairing == NONE:
+        return _without_masks(source, layout, chosen.pairing)
+    pairing, pairs = chosen.pairing, chosen.pairing.sorted_pairs()
+    names = sample_names([image.path for image, _ in pairs])
+    unused = _left_over(files, layout, others)
+    unlabelled = _in_unlabelled_splits(files, pairing, unused)
+    lone_images = {file.path: file.split for file in (*_lone(layout.images, pairing, 0), *unlabelled)}
+    dataset = Dataset(
+        source,
+        tuple(Sample(name, i.path, m.path, i.split or m.split) for name, (i, m) in zip(names, pairs, strict=True)),
+        mask_sets=tuple(mask_set.name for mask_set in (chosen, *others)),
+        unpaired_images=tuple(sorted(lone_images)),
+        unpaired_masks=tuple(sorted(file.path for file in _lone(chosen.files, pairing, 1))),
+        unpaired_splits=lone_images,
+        ambiguous=pairing.ambiguous_paths(),
+        unused=unused,
+    )
+    dataset = dataset.with_decision(_mask_set_decision(chosen, others), noted=bool(others or chosen.parts))
+    if decision := _image_set_decision(source, layout, pairing):
+        dataset = dataset.with_decision(decision, noted=layout.has_rival_images)
+    decision = pairing_decision(source, pairing)
+    return dataset.with_decision(decision, noted=not decision.sure)
+
+
+def _without_masks(source: Source, layout: Layout, pairing: Pairing) -> Dataset:
+    images = sorted(layout.images, key=lambda file: file.path)
+    names = sample_names([file.path for file in images])
+    samples = tuple(Sample(name, file.path, split=file.split) for name, file in zip(names, images, strict=True))
+    masks = (file.path for mask_set in layout.mask_sets for file in mask_set.files)
+    dataset = Dataset(source, samples, unused=Unused().plus("no masks are used", masks))
+    return dataset.with_decision(replace(pairing_decision(source, pairing), chosen=NONE, others=(pairing.rule,)))
+
+
+def _left_over(files: Sequence[File], layout: Layout, other_sets: list[MaskSet]) -> Unused:
+    other_images = list(layout.image_sets.values())[1:]
+    return (
+        Unused()
+        .plus("another mask set", (file.path for mask_set in other_sets for file in mask_set.files))
+        .plus("another image set", (file.path for series in other_images for file in series))
+        .plus("named like predictions or previews", (file.path for file in files if _is_derived(file)))
+    )
+
+
+def _is_derived(file: File) -> bool:
+    return any("derived" in hints(name) for name in file.folders)
+
+
+def _lone(files: Sequence[File], pairing: Pairing, side: int) -> list[File]:
+    """Returns the files without a partner, but not those that lie above all samples, as a README's figures do."""
+    paired = pairing.files(side)
+    top = min(file.path.count(os.sep) for file in paired)
+    return [
+        file
+        for file in files
+        if file not in paired and (file.path.count(os.sep) >= top or any(map(hints, file.folders)))
+    ]
+
+
+def _in_unlabelled_splits(files: Sequence[File], pairing: Pairing, unused: Unused) -> Iterable[File]:
+    """A test split without masks often has other folders and names than the rest."""
+    labelled = {None, *(file.split for side in (0, 1) for file in pairing.files(side))}
+    for file in files:
+        if file.split not in labelled and file.path not in unused.reasons:
+            if not any("mask" in hints(name) for name in (*file.folders, file.stem)):
+                yield file
+
+
+def _mask_set(source: Source, sets: list[MaskSet]) -> MaskSet:
+    if not (wanted := source.mask_set):
+        return sets[0]
+    offered = [*sets, *(part for mask_set in sets for part in mask_set.parts if part.name != mask_set.name)]
+    for fits in (
+        lambda mask_set: mask_set.name == wanted,
+        lambda mask_set: folded(mask_set.name) == folded(wanted),
+        lambda mask_set: set(tokens(wanted)) <= set(tokens(" ".join(mask_set.series.words))),
+    ):
+        if len(found := list(filter(fits, offered))) == 1:
+            return found[0]
+    raise InspectorError(f"{source.path} has no mask set {wanted!r}. {choose_from(wanted, (s.name for s in offered))}")
+
+
+def _mask_set_decision(chosen: MaskSet, others: list[MaskSet]) -> Decision:
+    reason = f"The mask set {chosen.name} pairs with {counted(len(chosen.pairing), 'image')}"
+    reason += f", but {chosen.drawback}." if chosen.drawback else "."
+    is_sure = chosen.drawback is None and not chosen.parts
+    if chosen.parts:
+        parts = listed(part.name for part in chosen.parts)
+        reason += f" It is put together from {parts}. If each of those is a class, their labels get mixed."
+    for other in others:
+        drawback = other.drawback or ("holds colors, not indices" if other.colored and not chosen.colored else None)
+        is_sure &= drawback is not None and "field of view" not in drawback
+        reason += (
+            f" The set {other.name} {drawback or f'pairs with {len(other.pairing):,}, and could be the labels too'}."
+        )
+    answers = (mask_set.name for mask_set in (*others, *chosen.parts))
+    files = (mask.path for _, mask in chosen.pairing.sorted_pairs()) if others or chosen.parts else ()
+    return decided("mask-set", chosen.name, answers, is_sure, reason, files)
+
+
+def _image_set_decision(source: Source, layout: Layout, pairing: Pairing) -> Decision | None:
+    names = list(layout.image_sets)
+    if source.image_set and source.image_set not in names:
+        raise InspectorError(
+            f"{source.path} has no image set {source.image_set!r}. {choose_from(source.image_set, names)}"
+        )
+    if len(names) < 2:
+        return None
+    reason = f"The images are from {names[0]}. Those of {listed(names[1:])} pair with the masks too, and are left out."
+    files = (image.path for image, _ in pairing.sorted_pairs())
+    return decided("image-set", names[0], names, not layout.has_rival_images, reason, files)

@@ -1,0 +1,85 @@
+"""The ways of saving a gray mask in which the stored number is not the level that a viewer shows.
+
+A 1-bit file stores 1 and shows 255. Which of the two is the label depends on the dataset's other files, so each entry
+carries its file's form as a tag, and is only read once all files are known.
+"""
+
+from collections.abc import Set
+from enum import IntEnum
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset.decoding import Header
+from inspector.values import INTEGER, RGBA, Array, Codes
+
+DEEP_STEP = 257
+"""The factor between an 8-bit level and the same level in 16 bits."""
+
+
+class Form(IntEnum):
+    """An inverted file may have one of the other forms too."""
+
+    GRAY_PALETTE = 1
+    ONE_BIT = 2
+    TWO_BITS = 3
+    FOUR_BITS = 4
+    DEEP = 5
+    INVERTED = 8
+
+
+TITLES = {
+    Form.GRAY_PALETTE: "masks with a gray palette",
+    Form.ONE_BIT: "1-bit masks",
+    Form.TWO_BITS: "2-bit masks",
+    Form.FOUR_BITS: "4-bit masks",
+    Form.DEEP: "16-bit masks",
+    Form.INVERTED: "TIFF masks in which 0 is white",
+}
+_BITS = {Form.ONE_BIT: 1, Form.TWO_BITS: 2, Form.FOUR_BITS: 4}
+
+
+def tag_for(header: Header, colors: Array | None) -> int:
+    """Returns 0 for a file that shows what it stores. `colors` is its palette."""
+    if colors is not None:
+        return Form.GRAY_PALETTE if (colors[:, :3] == colors[:, :1]).all() else 0
+    if header.dtype == "uint16" and header.mode != "one-hot":
+        return Form.DEEP
+    depth = next((form for form, bits in _BITS.items() if (header.bits, header.mode) == (bits, "gray")), 0)
+    return depth | (Form.INVERTED if header.white_is_zero else 0)
+
+
+def has_form(entries: Codes, form: Form) -> Array:
+    tags = values.tags_of(entries)
+    return tags >= Form.INVERTED if form == Form.INVERTED else tags % Form.INVERTED == form
+
+
+def forms_in(entries: Codes) -> list[Form]:
+    return [form for form in Form if has_form(entries, form).any()] if values.tags_of(entries).any() else []
+
+
+def untagged(entries: Codes, shown: Set[Form]) -> Codes:
+    """Turns entries into those of plain files. Forms in `shown` give their levels, and the others what they store."""
+    plain = values.without_tags(entries)
+    if not shown:
+        return plain
+    kinds, looks = values.kind_of(plain), values.colors_of(plain)
+    numbers, highest = values.numbers_of(plain), np.full(len(plain), 255)
+    for form, bits in _BITS.items():
+        highest[has_form(entries, form)] = 2**bits - 1
+    if Form.INVERTED in shown:
+        numbers = np.where(has_form(entries, Form.INVERTED), highest - numbers, numbers)
+    for form in _BITS.keys() & shown:
+        numbers = np.where(has_form(entries, form), numbers * 255 // highest, numbers)
+    if Form.DEEP in shown:
+        is_scaled = has_form(entries, Form.DEEP) & ~(looks[:, :3] % DEEP_STEP).any(axis=1)
+        numbers = np.where(is_scaled, numbers // DEEP_STEP, numbers)
+        reduced = values.pack_colors(looks // (DEEP_STEP, DEEP_STEP, DEEP_STEP, 1))
+        plain = np.where(is_scaled & (kinds == RGBA), reduced, plain)
+    if Form.GRAY_PALETTE in shown:
+        plain = np.where(has_form(entries, Form.GRAY_PALETTE), _as_levels(looks), plain)
+    return np.where(kinds == INTEGER, values.pack_integers(numbers), plain)
+
+
+def _as_levels(looks: Array) -> Codes:
+    return np.where(looks[:, 3] == 255, values.pack_integers(looks[:, 0]), values.pack_colors(looks))

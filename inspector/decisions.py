@@ -1,0 +1,153 @@
+"""Every guess about a dataset is a `Decision`, and answers one of the `QUESTIONS`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from inspector.errors import InspectorError
+from inspector.wording import choose_from
+
+NONE = "none"
+
+
+@dataclass(frozen=True)
+class Question:
+    keyword: str
+    """The name under which the API and the project take the answer."""
+    text: str
+    titles: Mapping[str, str] = field(default_factory=dict)
+    """The fixed answers, in words."""
+    takes_names: bool = False
+    """Whether the name of a folder, a file or a column is an answer too."""
+
+    @property
+    def option(self) -> str:
+        return f"--{self.keyword.replace('_', '-')}"
+
+    def check(self, answer: str) -> None:
+        if not self.takes_names and answer not in self.titles:
+            raise InspectorError(f"{answer!r} is no choice for {self.option}. {choose_from(answer, self.titles)}")
+
+
+QUESTIONS = {
+    "mask-set": Question("mask_set", "Which masks are the labels?", takes_names=True),
+    "image-set": Question("image_set", "Which pictures are the input?", takes_names=True),
+    "pairing": Question(
+        "pairing",
+        "Do these masks belong to these images?",
+        {
+            "name": "Pair by name",
+            "path": "Pair by folder and name",
+            "numbers": "Pair by the numbers in the names",
+            "one-number": "Pair by one number in the names",
+            NONE: "Use no masks",
+        },
+    ),
+    "splits": Question(
+        "splits",
+        "Where do the splits come from?",
+        {
+            "folders": "The split folders",
+            "innermost": "Any folder named like a split",
+            "lists": "The list files",
+            "table": "The table of labels",
+            NONE: "No splits",
+        },
+        takes_names=True,
+    ),
+    "index-or-color": Question(
+        "read_by",
+        "Is a label the number that a mask stores, or the color that it shows?",
+        {"index": "The stored number", "color": "The color shown", "each": "Whichever fits, for each kind of file"},
+    ),
+    "value-255": Question(
+        "value_255",
+        "What does 255 mean?",
+        {"ignore": "Pixels to ignore", "class": "A class of its own", "merge": "The same class as 1"},
+    ),
+    "label-map": Question("label_map", "Which file names the classes?", {NONE: "No label map"}, takes_names=True),
+    "numbering": Question(
+        "numbering",
+        "How are the classes numbered?",
+        {
+            "from-0": "The first name is 0",
+            "from-1": "The first name is 1",
+            "sorted": "Anew, in sorted order",
+            "as-written": "As written, and other rows have no label",
+        },
+    ),
+    "label-spelling": Question(
+        "label_spelling",
+        "Are labels that look alike one class?",
+        {"keep": "Different classes", "merge": "One class"},
+    ),
+    "noise-or-class": Question(
+        "odd_values", "Are these values noise or classes?", {"noise": "Noise, to be repaired", "class": "Classes"}
+    ),
+    "orientation": Question(
+        "orientation",
+        "Were the labels drawn on the image as stored, or as its EXIF tag turns it?",
+        {"stored": "As stored", "exif": "Turned by the tag"},
+    ),
+    "box-columns": Question("box_columns", "Which columns make a box?", takes_names=True),
+    "yuv-format": Question("yuv", "How are the raw frames stored?", takes_names=True),
+}
+
+
+@dataclass(frozen=True)
+class Decision:
+    """One guess: what was chosen, what else could be, the evidence, and whether that settles it."""
+
+    code: str
+    chosen: str
+    others: tuple[str, ...]
+    sure: bool
+    reason: str
+    """The evidence, in sentences that stay true whichever answer is given."""
+    files: tuple[str, ...] = field(default=(), repr=False)
+    """The files that another answer would affect, the most telling first."""
+
+    @property
+    def question(self) -> Question:
+        return QUESTIONS[self.code]
+
+    @property
+    def option(self) -> str:
+        return self.question.option
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        return (self.chosen, *self.others)
+
+    def title(self, answer: str) -> str:
+        return self.question.titles.get(answer, answer)
+
+    @property
+    def summary(self) -> str:
+        return f"{self.question.text} {'Taken' if self.sure else 'Guessed'}: {self.title(self.chosen)}. {self.reason}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "code": self.code,
+            "chosen": self.chosen,
+            "others": list(self.others),
+            "sure": self.sure,
+            "reason": self.reason,
+            "option": self.option,
+        }
+
+
+def decided(
+    code: str, chosen: str, answers: Iterable[str], sure: bool, reason: str, files: Iterable[str] = ()
+) -> Decision:
+    """Makes a decision among `answers`, which may include the chosen one."""
+    others = tuple(answer for answer in dict.fromkeys(answers) if answer != chosen)
+    return Decision(code, chosen, others, sure, reason, tuple(files))
+
+
+def settled(decisions: Iterable[Decision], given: object) -> tuple[Decision, ...]:
+    """Marks as sure each decision whose answer is an attribute of `given`."""
+    return tuple(
+        replace(decision, sure=True) if getattr(given, decision.question.keyword, None) else decision
+        for decision in decisions
+    )

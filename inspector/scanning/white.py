@@ -1,0 +1,72 @@
+"""Decides from the masks whether 255 marks pixels to ignore or a class. In 16-bit masks, 65535 takes its place."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from inspector.decisions import Decision, decided
+from inspector.palette.inference import are_even_levels
+from inspector.scanning.shapes import Shapes
+from inspector.wording import counted, listed
+
+_OUTLINE_SHARE = 0.5
+_EDGE_FACTOR = 2
+_LEVEL_GAP = 16
+_MOST_INDEX_SPREAD = 10
+_DENSE = 100
+
+
+def judge_white(shapes: Shapes, answer: str | None) -> Decision | None:
+    """Returns None where the masks hold no white."""
+    white = shapes.white
+    if white is None:
+        return None
+    others = [number for number in shapes.pixels if number != white and number not in shapes.strays]
+    chosen, is_sure, reason = _verdict(shapes, white, others)
+    if shapes.strays:
+        reason += f" The few stray pixels of {listed(shapes.strays)} do not count."
+    can_merge = 1 in shapes.pixels
+    if answer and (answer != "merge" or can_merge):
+        chosen = answer
+    answers = ("ignore", "class", "merge") if others == [0, 1] else ("ignore", "class")
+    return decided("value-255", chosen, answers, is_sure, reason)
+
+
+def _verdict(shapes: Shapes, white: int, others: list[int]) -> tuple[str, bool, str]:
+    if others == [0]:
+        return "class", True, f"The masks hold only 0 and {white}."
+    if are_even_levels([*others, white]):
+        return "class", True, f"The masks hold evenly spaced gray levels: {listed([*others, white], 8)}."
+    if len(others) >= _DENSE and white - 1 in others:
+        return "class", True, f"The values count up to {white}."
+    if len(others) < 2:
+        return "class", False, f"Without {white}, the masks would hold {'one class only' if others else 'no class'}."
+    classes = [number for number in others if number]
+    holders = shapes.holders([white])
+    alone = len(np.setdiff1d(holders, shapes.holders(classes)))
+    is_mostly_alone = 2 * alone >= len(holders)
+    if others == [0, 1] and alone == len(holders) and not _lies_at_edges(shapes, white):
+        masks = counted(len(shapes.holders([1])), "mask")
+        return "merge", False, f"The foreground is 1 in {masks}, and {white} in {alone:,}. No mask holds both."
+    if min(high - low for low, high in pairwise([*others, white])) >= _LEVEL_GAP:
+        reason = f"The values {listed([*others, white], 8)} lie far apart, like gray levels and unlike indices."
+        return "class", False, reason
+    if is_mostly_alone:
+        reason = f"In {alone:,} of the {counted(len(holders), 'mask')} that hold {white}, there is nothing else but 0."
+        if _lies_at_edges(shapes, white):
+            return "ignore", False, f"{reason} But it lies at their edges, as padding does."
+        return "class", False, reason
+    if shapes.dividing_share(white) >= _OUTLINE_SHARE and _are_compact(others):
+        return "ignore", True, f"It lies between the regions of the class indices {listed(others, 8)}."
+    if _are_compact(others) or shapes.dividing_share(white) >= _OUTLINE_SHARE:
+        return "ignore", _are_compact(others), f"It stands far above the class indices {listed(others, 8)}."
+    return "ignore", False, f"The other values, {listed(others, 8)}, are spread too widely to be sure of."
+
+
+def _are_compact(numbers: list[int]) -> bool:
+    return numbers[-1] < max(2 * _LEVEL_GAP + 2, _MOST_INDEX_SPREAD * len(numbers))
+
+
+def _lies_at_edges(shapes: Shapes, white: int) -> bool:
+    edge, inside = shapes.shares_at_edge_and_inside(white)
+    return edge > _EDGE_FACTOR * inside
