@@ -3,6 +3,7 @@
 import csv
 import io
 import locale
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -18,27 +19,32 @@ Rows = list[tuple[int, list[str]]]
 # Spreadsheets run a cell that starts with one of these. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-# With this computer's own code page, what Windows saves in. Among all encodings, a short file would pass for many.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# These are what Windows saves in, besides its own code page. Among all encodings, a short file would pass for many.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_MOST_CHAOS = 0.5
 
 
 def read_text(path: str | PathLike[str]) -> str:
-    """The text of a file in any common encoding, without its byte-order mark."""
+    """Returns the text of a file without its byte-order mark."""
+    return read_with_encoding(path)[0]
+
+
+def read_with_encoding(path: str | PathLike[str]) -> tuple[str, str]:
+    """Returns the text of a file and the name of its encoding."""
+    from charset_normalizer import from_bytes
+
     try:
         data = Path(path).read_bytes()
     except OSError as error:
         raise InspectorError(f"Cannot read {path}: {reason(error)}. Check the file.") from error
-    try:
-        if b"\0" not in data:
-            return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        pass
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(data, cp_isolation=[*_ENCODINGS, locale.getencoding()], threshold=0.5).best()
-    if match is None:
+    encodings = [*_ENCODINGS, locale.getencoding()]
+    matches = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
+    # Valid Unicode is no accident, however odd a list of names looks to the library.
+    usable = [match for match in matches if match.encoding.startswith("utf") or match.chaos < _MOST_CHAOS]
+    best = max(usable, key=lambda match: match.encoding.startswith("utf"), default=None)
+    if best is None or "\0" in str(best):
         raise InspectorError(f"Cannot read {path}: it is not text in a known encoding. Save it as UTF-8 text.")
-    return str(match).removeprefix("\ufeff")
+    return str(best).removeprefix("\ufeff"), best.encoding
 
 
 def csv_rows(text: str) -> Rows:

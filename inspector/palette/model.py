@@ -1,5 +1,6 @@
 """The palette: which class each stored value belongs to."""
 
+import reprlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -31,6 +32,16 @@ class LabelClass:
     color: Color
     values: tuple[Value, ...] = ()
 
+    def __post_init__(self) -> None:
+        """Turns NumPy's numbers and arrays into Python's, since a `uint8` overflows and a list cannot be hashed."""
+        if not isinstance(self.name, str):
+            raise InvalidPalette(f"Class {self.index} has {self.name!r} as its name. Give it as text.")
+        owner = f"Class {self.name!r}"
+        object.__setattr__(self, "name", str(self.name))
+        object.__setattr__(self, "index", _as_index(self.index, f"{owner} has the index"))
+        object.__setattr__(self, "color", _as_color(self.color, owner))
+        object.__setattr__(self, "values", _as_values(self.values, owner))
+
 
 @dataclass(frozen=True)
 class SharedColor:
@@ -54,17 +65,24 @@ class Palette:
     open_to: Literal["colors", "numbers", "either"] | None = field(default=None, compare=False)
     """Set on a label map that is yet to be fitted to a dataset: what its masks may hold."""
     shared_colors: tuple[SharedColor, ...] = field(default=(), compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """Sentences on what was skipped, renumbered or ignored when the label map was read."""
+    numbered_by_order: bool = field(default=False, compare=False)
+    """The label map states no indices, so they come from the order of its lines."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "classes", tuple(sorted(self.classes, key=lambda label: label.index)))
+        object.__setattr__(self, "classes", tuple(sorted(_as_classes(self.classes), key=lambda label: label.index)))
+        object.__setattr__(self, "ignore", _as_values(self.ignore, "The ignore list"))
+        object.__setattr__(self, "ignore_index", _as_index(self.ignore_index, "The ignore index is"))
         self._check_indices()
         self._check_values()
 
     @classmethod
     def of(cls, classes: Iterable[LabelClass], ignore: Iterable[Value] = ()) -> "Palette":
         """A palette with the usual ignore index: 255, or 65535 where indices reach 255."""
-        labels = tuple(classes)
-        return cls(labels, tuple(ignore), 65535 if any(label.index >= 255 for label in labels) else 255)
+        labels = _as_classes(classes)
+        ignore_index = 65535 if any(label.index >= 255 for label in labels) else 255
+        return cls(labels, _as_values(ignore, "The ignore list"), ignore_index)
 
     @staticmethod
     def preset(name: str) -> "Palette":
@@ -146,3 +164,44 @@ class Palette:
         if len(everything) != len(self.mapping):
             value = Counter(everything).most_common(1)[0][0]
             raise InvalidPalette(f"The value {values.spelled(value)} is listed more than once. Keep one.")
+
+
+def _as_classes(raw: Any) -> tuple[LabelClass, ...]:
+    classes = tuple(raw) if isinstance(raw, Iterable) else (raw,)
+    for label in classes:
+        if not isinstance(label, LabelClass):
+            raise InvalidPalette(f"{reprlib.repr(label)} is not a class. Give LabelClass(index, name, color, values).")
+    return classes
+
+
+def _as_index(raw: Any, subject: str) -> int:
+    index = _plain(raw)
+    if not values.is_whole(index):
+        raise InvalidPalette(f"{subject} {reprlib.repr(index)}. Use a whole number.")
+    return index
+
+
+def _as_color(raw: Any, owner: str) -> Color:
+    color = _plain(raw)
+    if isinstance(color, list) and len(color) == 3 and all(values.is_whole(c) and 0 <= c <= 255 for c in color):
+        return (color[0], color[1], color[2])
+    raise InvalidPalette(f"{owner} has the color {reprlib.repr(color)}. Use three whole numbers from 0 to 255.")
+
+
+def _as_values(raw: Any, owner: str) -> tuple[Value, ...]:
+    stored = _plain(raw)
+    if not isinstance(stored, Iterable) or isinstance(stored, str | bytes):
+        raise InvalidPalette(
+            f"{owner} has {reprlib.repr(stored)} as its values. Give a list, as in [3] or [(0, 0, 9)]."
+        )
+    try:
+        return tuple(values.as_value(_plain(value)) for value in stored)
+    except ValueError as error:
+        raise InvalidPalette(f"{owner}: {error}. Correct that value.") from error
+
+
+def _plain(raw: Any) -> Any:
+    """Returns Python's own numbers and lists for those of NumPy or torch."""
+    if hasattr(raw, "tolist"):
+        return raw.tolist()
+    return [_plain(part) for part in raw] if isinstance(raw, list | tuple) else raw

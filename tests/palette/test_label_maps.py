@@ -29,7 +29,7 @@ COLOR_MAPS = [
     "200 0 0\tforêt\ta remark\n0 0 200\tsky",
     "200 0 0\t\tforêt\n0 0 200 sky",
     '{"classes": [{"title": "forêt", "id": 912, "color": "#C80000"}, {"title": "sky", "id": 7, "color": "#0000c8"}]}',
-    '{"label_map": {"5": "forêt", "2": "sky"}, "segmentation_colors": [[200, 0, 0], [0, 0, 200]]}',
+    '{"label_map": {"1": "sky", "0": "forêt"}, "segmentation_colors": [[200, 0, 0], [0, 0, 200]]}',
     '[{"id": 1, "name": "sky", "color": [0, 0, 200]}, {"id": 0, "name": "forêt", "color": [200, 0, 0]}]',
     "  COLORS = {\n    'forêt': (200, 0, 0),  # trees\n    'sky': (0, 0, 200),\n  }",
     "import numpy as np\nCLASSES = ('forêt', 'sky')\nPALETTE = np.array([[200, 0, 0], [0, 0, 200]], dtype=np.uint8)",

@@ -1,12 +1,14 @@
 """Reads and writes palettes, and the label maps of other tools."""
 
 import os
+import re
 
 from inspector.errors import InspectorError
 from inspector.palette.formats.catalog import FORMATS, WRITABLE, Format, format_for
+from inspector.palette.formats.definitions import with_notes
 from inspector.palette.formats.text import MapText
 from inspector.palette.model import InvalidPalette, Palette
-from inspector.spreadsheet import read_text
+from inspector.spreadsheet import read_with_encoding
 from inspector.storage import PathLike, write_atomically
 from inspector.wording import choose_from, listed
 
@@ -14,6 +16,8 @@ __all__ = ["WRITABLE", "Format", "format_for", "parse_label_map", "read_label_ma
 
 MOST_BYTES = 10 * 2**20
 _TOO_LARGE = "It is larger than 10 MB, the limit for a label map. Give the list of classes alone."
+# No word of a Western language has three accents or signs in a row, or nothing else.
+_NOT_WESTERN = re.compile(r"[^\x00-\x7f]{3}|(?<![A-Za-z])[^\x00-\x7f]{2}(?![A-Za-z])")
 
 
 def parse_label_map(text: str) -> Palette:
@@ -31,11 +35,13 @@ def read_palette(path: PathLike) -> Palette:
 def read_label_map(path: PathLike) -> tuple[Format, Palette]:
     if os.path.isfile(path) and os.path.getsize(path) > MOST_BYTES:
         raise InvalidPalette(f"Cannot use the palette {path}. {_TOO_LARGE}")
-    text = read_text(path)
+    text, encoding = read_with_encoding(path)
     try:
         format, palette = _parse(text)
         if format.name == "names" and os.fspath(path).lower().endswith(".json"):
             raise InvalidPalette("It is not JSON. If it lists names, save it as a .txt file.")
+        if not encoding.startswith("utf"):
+            palette = _with_code_page(palette, encoding)
     except InspectorError as error:
         raise InvalidPalette(f"Cannot use the palette {path}. {error}") from error
     return format, palette
@@ -59,6 +65,17 @@ def _parse(text: str) -> tuple[Format, Palette]:
     source = MapText.of(text)
     readings = ((format, format.read(source)) for format in FORMATS if format.read)
     return next((format, palette) for format, palette in readings if palette is not None)
+
+
+def _with_code_page(palette: Palette, encoding: str) -> Palette:
+    """A code page is a guess, so this names the classes that depend on it."""
+    names = [label.name for label in palette.classes if not label.name.isascii()]
+    if encoding == "cp1252" and any(_NOT_WESTERN.search(name) for name in names):
+        raise InvalidPalette("Its names are not text in a known encoding. Save it as UTF-8 text.")
+    note = (
+        f"The file is not UTF-8, and is read as {encoding}. If {listed(map(repr, names))} is wrong, save it as UTF-8."
+    )
+    return with_notes(palette, note) if names else palette
 
 
 def _misreadings(palette: Palette, text: str, names_may_differ: bool) -> list[str]:

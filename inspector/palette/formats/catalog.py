@@ -47,6 +47,9 @@ FORMATS = (
         ("dataset_meta.json",),
     ),
     Format("supervisely", "Supervisely", documents.read_supervisely),
+    Format("machine-colors", "Supervisely's machine colors", documents.read_machine_colors),
+    Format("nnunet", "nnU-Net", documents.read_nnunet),
+    Format("ultralytics", "Ultralytics", documents.read_ultralytics),
     Format("mapillary", "Mapillary", documents.reader_of("labels")),
     Format("coco", "COCO", documents.reader_of("categories")),
     Format(
@@ -85,6 +88,7 @@ FORMATS = (
     Format("headless", "CSV without a header", table.read_headless),
     Format("named-colors", "Names with r g b", lines.NAMED_COLORS.read),
     Format("numbered", "Numbered names", lines.read_numbered),
+    Format("keyed", "Names with indices", lines.read_keyed),
     Format(
         "names",
         "Class names",

@@ -10,6 +10,10 @@ from typing import Any
 from inspector.palette.fitting import VOC_VOID
 from inspector.palette.model import HIGHEST_INDEX, MAX_CLASSES, InvalidPalette, LabelClass, Palette, SharedColor
 from inspector.values import LARGEST_INTEGER, Color, Value, display_color, distinct_color, is_whole, spelled
+from inspector.wording import listed
+
+Lines = list[tuple[int, str]]
+"""Each line's number and text."""
 
 HEX_COLOR = re.compile(r"(?:#|0x)([0-9a-f]{6})(?:[0-9a-f]{2})?|#([0-9a-f]{3})", re.IGNORECASE)
 WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,17})(?:[.,]0{1,2})?")
@@ -28,6 +32,8 @@ class Definition:
     """None where the order gives it."""
     value: Value | None = None
     """The stored value, where the file spells it out."""
+    ignored: bool = False
+    """The format itself says that this is no class."""
 
 
 def number_of(raw: Any, place: str) -> int:
@@ -73,6 +79,7 @@ def label_map(definitions: Sequence[Definition], numbers_first: bool = False) ->
     """Maps the colors if there are any, and otherwise the numbers, until it is fitted to masks."""
     if not definitions:
         raise InvalidPalette("It lists no classes. Give a label map with at least one.")
+    by_order = all(definition.index is None for definition in definitions)
     definitions = [
         replace(definition, index=at) if definition.index is None else definition
         for at, definition in enumerate(definitions)
@@ -85,7 +92,21 @@ def label_map(definitions: Sequence[Definition], numbers_first: bool = False) ->
         palette = _gray_levels_numbered(
             exact([replace(definition, value=definition.index) for definition in definitions], ignored)
         )
-    return replace(palette, open_to="either" if has_colors else "numbers")
+    return replace(palette, open_to="either" if has_colors else "numbers", numbered_by_order=by_order)
+
+
+def with_notes(palette: Palette, *notes: str) -> Palette:
+    return replace(palette, notes=(*palette.notes, *notes))
+
+
+def with_skipped(palette: Palette, skipped: Lines) -> Palette:
+    """Adds a note that names the lines which were not read as classes."""
+    if not skipped:
+        return palette
+    places = listed(f"{number} ({line[:60]!r})" if line else f"{number} (empty)" for number, line in sorted(skipped))
+    if len(skipped) == 1:
+        return with_notes(palette, f"Line {places} is skipped, and is not a class.")
+    return with_notes(palette, f"Lines {places} are skipped, and are not classes.")
 
 
 def exact(definitions: Sequence[Definition], ignored: set[int]) -> Palette:
@@ -111,7 +132,13 @@ def exact(definitions: Sequence[Definition], ignored: set[int]) -> Palette:
     for value, owner in owners.items():
         stored.setdefault(None if owner.index in ignored else owner.index, []).append(value)
     classes = (_class(index, first, stored.get(index, [])) for index, first in firsts.items())
-    return replace(Palette.of(classes, stored.get(None, ())), shared_colors=tuple(shared))
+    notes = _ignoring([definition for definition in definitions if definition.index in ignored])
+    return replace(Palette.of(classes, stored.get(None, ())), shared_colors=tuple(shared), notes=notes)
+
+
+def _ignoring(definitions: Sequence[Definition]) -> tuple[str, ...]:
+    shown = dict.fromkeys(f"{one.name!r} ({one.index})" if one.name else f"index {one.index}" for one in definitions)
+    return (f"The pixels of {listed(shown)} are ignored, and belong to no class.",) if shown else ()
 
 
 def _class(index: int, first: Definition, stored: list[Value]) -> LabelClass:
@@ -133,6 +160,7 @@ def _check_index(index: int, place: str) -> None:
 def _ignored_indices(definitions: Sequence[Definition], by_color: bool) -> set[int]:
     indices = {definition.index or 0 for definition in definitions}
     ignored = {index for index in indices if index < 0}
+    ignored |= {definition.index or 0 for definition in definitions if definition.ignored}
     top = max(indices)
     if top == 255 and all(definition.name == "ignore" for definition in definitions if definition.index == top):
         ignored.add(top)
@@ -149,7 +177,16 @@ def _gray_levels_numbered(palette: Palette) -> Palette:
     """0 and 255 mean two classes, not 256."""
     if palette.class_count != 256 or len(palette.classes) > 64:
         return palette
-    return Palette.of((replace(label, index=at) for at, label in enumerate(palette.classes)), palette.ignore)
+    moves = (
+        f"{label.name!r} from {label.index} to {at}" for at, label in enumerate(palette.classes) if at != label.index
+    )
+    note = f"The numbers are taken for gray levels, so the classes are renumbered from 0: {listed(moves)}."
+    classes = (replace(label, index=at) for at, label in enumerate(palette.classes))
+    return with_notes(Palette.of(classes, palette.ignore), *palette.notes, note)
+
+
+def unknown_format(place: str, advice: str) -> InvalidPalette:
+    return InvalidPalette(f"{place} fits no known format. {advice}")
 
 
 def _shown(raw: Any) -> str:

@@ -1,4 +1,4 @@
-"""Label maps in JSON or as Python literals: lists and dicts of names, colors and numbers."""
+"""Label maps in JSON, in YAML or as Python literals: lists and dicts of names, colors and numbers."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -15,13 +15,16 @@ from inspector.palette.formats.definitions import (
     exact,
     label_map,
     number_of,
+    unknown_format,
+    with_notes,
 )
 from inspector.palette.formats.flattening import Row
 from inspector.palette.formats.text import MapText
 from inspector.palette.model import InvalidPalette, Palette
 from inspector.values import is_whole
+from inspector.wording import counted
 
-_UNKNOWN = 'It is not a label map. Give a list of colors or names, or a dict such as {"road": [128, 64, 128]}.'
+_ADVICE = 'Give a list of colors or names, or a dict such as {"road": [128, 64, 128]}.'
 
 
 def read_native(source: MapText) -> Palette | None:
@@ -34,10 +37,16 @@ def read_native(source: MapText) -> Palette | None:
 
 
 def read_datumaro(source: MapText) -> Palette | None:
-    names = _member(source.document, "label_map")
+    names, colors = _member(source.document, "label_map"), _member(source.document, "segmentation_colors")
     if not isinstance(names, dict):
         return None
-    return _paired(list(names.values()), _member(source.document, "segmentation_colors"))
+    if not colors:
+        return _collection(names)
+    definitions = _entries(names, "number", "name")
+    # Datumaro looks a color up by its key. Where the keys have gaps, it writes the colors in their order.
+    if isinstance(colors, list) and all(0 <= (one.index or 0) < len(colors) for one in definitions):
+        colors = [colors[one.index or 0] for one in definitions]
+    return _paired(definitions, colors)
 
 
 def read_supervisely(source: MapText) -> Palette | None:
@@ -46,7 +55,53 @@ def read_supervisely(source: MapText) -> Palette | None:
         return None
     # Its ids are database keys, and its order is not what any mask holds.
     definitions = [replace(definition, index=None) for definition in _definitions(classes)]
-    return replace(label_map(definitions), open_to="colors")
+    note = "Supervisely's list gives colors and no indices, so its classes are numbered from 0 in their order."
+    return with_notes(replace(label_map(definitions), open_to="colors"), note)
+
+
+def read_machine_colors(source: MapText) -> Palette | None:
+    """Reads Supervisely's `obj_class_to_machine_color.json`, in which class 2 has the color 2, 2, 2."""
+    document = source.document
+    if not (isinstance(document, dict) and document and all(isinstance(name, str) for name in document)):
+        return None
+    if not all(isinstance(color, list) and len(color) == 3 and color == color[:1] * 3 for color in document.values()):
+        return None
+    levels = {name: color[0] for name, color in document.items()}
+    if not all(is_whole(level) and 0 <= level <= min(254, 2 * len(levels)) for level in levels.values()):
+        return None
+    definitions = _entries(levels, "name", "number")
+    if 0 in levels.values():
+        return label_map(definitions)
+    name = "unlabeled" if "background" in map(str.lower, levels) else "background"
+    note = f"Supervisely's machine colors leave 0 for what is not labeled, so {name!r} is added as class 0."
+    return with_notes(label_map([Definition("The background", name, index=0), *definitions]), note)
+
+
+def read_nnunet(source: MapText) -> Palette | None:
+    """Reads the `labels` of a `dataset.json`, among which `ignore` is no class."""
+    labels = _member(source.document, "labels")
+    if not isinstance(labels, dict) or _kind(list(labels)) != "name":
+        return None
+    if _member(source.document, "regions_class_order"):
+        raise InvalidPalette("Its labels are regions that may overlap. Give each number that the masks hold one name.")
+    if _kind(list(labels.values())) != "number":
+        return None
+    return label_map([replace(one, ignored=one.name == "ignore") for one in _entries(labels, "name", "number")])
+
+
+def read_ultralytics(source: MapText) -> Palette | None:
+    """Reads the `names` of a `data.yaml`. They are names even where they look like numbers."""
+    names, count = _member(source.document, "names"), _member(source.document, "nc")
+    if not isinstance(names, list | dict) or _member(source.document, "palette", "colors") is not None:
+        return None
+    numbered = names if isinstance(names, dict) else dict(enumerate(names))
+    if _kind(list(numbered)) != "number" or not all(isinstance(name, str | int) for name in numbered.values()):
+        return None
+    if is_whole(count) and count != len(names):
+        raise InvalidPalette(f"It says nc: {count}, but lists {counted(len(names), 'name')}. Correct one of them.")
+    check_count(len(names))
+    definitions = _entries({index: str(name) for index, name in numbered.items()}, "number", "name")
+    return replace(label_map(definitions), numbered_by_order=isinstance(names, list))
 
 
 def reader_of(*keys: str) -> Callable[[MapText], Palette | None]:
@@ -57,7 +112,9 @@ def reader_of(*keys: str) -> Callable[[MapText], Palette | None]:
             inner = _member(source.document, key)
             if isinstance(inner, list | tuple | dict) and _kind([inner]) != "color":
                 colors = _member(source.document, "palette") or _member(source.document, "colors")
-                return _paired(inner, colors) if colors and not isinstance(inner, dict) else _collection(inner)
+                if colors and not isinstance(inner, dict):
+                    return _paired(_definitions(inner), colors)
+                return _collection(inner)
         return None
 
     return read
@@ -87,10 +144,7 @@ def _member(holder: Any, *keys: str) -> Any:
     return next((members[key] for key in keys if members.get(key) is not None), None)
 
 
-def _paired(names: Sequence[Any], colors: Any) -> Palette:
-    definitions = _definitions(names)
-    if not colors:
-        return label_map(definitions)
+def _paired(definitions: Sequence[Definition], colors: Any) -> Palette:
     if not isinstance(colors, list | tuple) or len(colors) != len(definitions):
         raise InvalidPalette(f"It has {len(definitions):,} names, but not as many colors. Give each name one color.")
     pairs = zip(definitions, colors, strict=True)
@@ -101,7 +155,7 @@ def _collection(document: Any) -> Palette:
     if isinstance(document, list | tuple):
         return label_map(_definitions(document))
     if not isinstance(document, dict):
-        raise InvalidPalette(_UNKNOWN)
+        raise unknown_format("It", _ADVICE)
     check_count(len(document))
     key_kind, kind = _kind(list(document)), _kind(list(document.values()))
     if key_kind == "number" and kind == "number":
@@ -109,10 +163,14 @@ def _collection(document: Any) -> Palette:
             return _remapping(document)
         kind = "name"
     if key_kind == kind and document:
-        raise InvalidPalette(_UNKNOWN)
+        raise unknown_format("It", _ADVICE)
+    return label_map(_entries(document, key_kind, kind))
+
+
+def _entries(document: dict[Any, Any], key_kind: str, kind: str) -> list[Definition]:
     places = (f"Entry {number}" for number in range(1, len(document) + 1))
     pairs = zip(places, document.items(), strict=True)
-    return label_map([_with(_with(Definition(place), key_kind, key), kind, item) for place, (key, item) in pairs])
+    return [_with(_with(Definition(place), key_kind, key), kind, item) for place, (key, item) in pairs]
 
 
 def _remapping(document: dict[Any, Any]) -> Palette:
@@ -178,6 +236,8 @@ def _with_record(definition: Definition, record: Any) -> Definition:
             "color": _member(record, "color", "colour", "rgb"),
             "number": _member(record, "index", "id"),
         }
+    if "name" in parts and definition.name and isinstance(record, list | tuple):
+        raise unknown_format(definition.place, _ADVICE)
     if parts.get("name") is None and parts.get("color") is None:
         raise InvalidPalette(f"{definition.place} has neither a name nor a color. Check that this is a label map.")
     for kind, part in parts.items():

@@ -2,9 +2,8 @@
 
 import re
 
+from inspector.palette.formats.definitions import Lines
 from inspector.palette.model import InvalidPalette
-
-Lines = list[tuple[int, str]]
 
 _PLURALS = {"classes", "labels", "categories", "names"}
 _NOUNS = _PLURALS | {"class", "label", "category", "name"}

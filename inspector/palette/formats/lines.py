@@ -4,7 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from inspector.palette.formats.definitions import Definition, check_count, color_of, label_map, number_of
+from inspector.palette.formats.definitions import (
+    Definition,
+    Lines,
+    check_count,
+    color_of,
+    label_map,
+    number_of,
+    unknown_format,
+    with_skipped,
+)
 from inspector.palette.formats.flattening import Row
 from inspector.palette.formats.heading import below_heading
 from inspector.palette.formats.text import MapText
@@ -13,9 +22,23 @@ from inspector.values import spelled
 
 _RGB = r"(?P<color>\d+\s+\d+\s+\d+)"
 _HEX = r"#[0-9a-fA-F]{6}"
+_SPELLED_COLOR = rf"\d+\s+\d+\s+\d+|\(?\d+,\s*\d+,\s*\d+\)?|{_HEX}"
+_SIGN = r"\s*(?:[-=]>|[:=])\s*|\s+[-–]\s+"
+_COMMENT = r"(?:\s+#(?:\s.*|\D.*)?)?"
 _NUMBERS = re.compile(rf"\b\d+[\s,;]+\d+[\s,;]+\d+\b|{_HEX}")
 _BGR = re.compile(r"\bb(lue)?\W*g(reen)?\W*r(ed)?\b", re.IGNORECASE)  # Such a title must not be passed over.
-_NOT_A_NAME = re.compile(r"[\x00-\x08\x0e-\x1f]|::\"?$|[{\[]$|^[{\[]\s*\"|^pixel value$", re.IGNORECASE)
+_QUOTED = re.compile(r"""(["'])(.*)\1""")
+_NOT_A_NAME = re.compile(
+    r"""
+    [\x00-\x1f] | ^pixel\ value$
+    | [{\[]$ | ^[{\[]\s*" | ^'.*',?$ | ^<\? | ^</                     # code or markup
+    | ::"?$ | :(\s|\d+$|$) | \w\s*=\s*\S | [-=]>\s | \| | \s\#\s        # a key and a value, cells, or a comment
+    | ^[-*•]\s | ^\(?\d+[.):]\s                                       # an item of a list
+    | \.(png|jpe?g|tiff?|bmp)$ | (\s\S+){6}\.$                        # a file or a sentence
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_ENDS_IN_NUMBER = re.compile(r"(.*\S)\s+-?\d+(\s+#.*)?")
 _LONGEST_LINE = 1000
 _MOST_TITLE_LINES = 5
 
@@ -30,6 +53,8 @@ class LineForm:
     numbers_first: bool = False
     space: str = " "
     """What stands for a space in a name."""
+    quotes: bool = False
+    """Quotes around a name are not part of it."""
 
     def read(self, source: MapText) -> Palette | None:
         """None unless at least half of the lines have this form."""
@@ -39,11 +64,11 @@ class LineForm:
         if not lines or 2 * sum(map(bool, matches)) < len(matches):
             return None
         check_count(len(lines))
-        return label_map(
-            [self._definition(pattern, f"Line {number}", line) for number, line in lines], self.numbers_first
-        )
+        definitions = [self._definition(pattern, f"Line {number}", line) for number, line in lines]
+        palette = label_map(definitions, self.numbers_first)
+        return with_skipped(palette, source.skipped(lines, palette.numbered_by_order))
 
-    def _below_title(self, lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    def _below_title(self, lines: Lines) -> Lines:
         signs = (at for at, (_, line) in enumerate(lines[: _MOST_TITLE_LINES + 1]) if re.match(self.sign, line[:200]))
         start = next(signs, 0)
         above = (line[:200] for _, line in lines[:start])
@@ -57,6 +82,8 @@ class LineForm:
         color = color_of(parts["color"], place) if parts.get("color") else None
         index = number_of(parts["index"], place) if "index" in parts else None
         name = (parts["name"] or "").strip()
+        if self.quotes and (quoted := _QUOTED.fullmatch(name)):
+            name = quoted[2]
         return Definition(place, name.replace(self.space, " "), color, index)
 
 
@@ -77,27 +104,62 @@ LABEL_COLORS = LineForm(
     "r g b name", rf"(?P<color>\d+\s+\d+\s+\d+|{_HEX})(\s+(?P<name>[^\t]*)(\t.*)?)?", sign=r"-?\d|#"
 )
 # A name's last word is no number, or `road 128 64 128 255` would pass.
-NAMED_COLORS = LineForm("name r g b", rf"(?P<name>(?!\d+\s)(.*\s)?(?!\d+\s)\S+)\s+{_RGB}", sign=r".*\s-?\d")
-NUMBERED = LineForm("index name", r"(?P<index>-?\d+)(\s*[:=]\s*|\s+)(?P<name>[^\d\s].*)")
+NAMED_COLORS = LineForm(
+    "name r g b",
+    rf"(?P<name>(?!\d+\s)(.*\s)?(?!\d+[\s,])\S+?)(\s*[:=])?\s+(?P<color>{_SPELLED_COLOR}){_COMMENT}",
+    sign=r".*\s[(#]?-?\d|.*\s#",
+)
+NUMBERED = LineForm(
+    "index name",
+    rf"""(?P<quote>["']?)(?P<index>-?\d+)(?P=quote)({_SIGN}|[.)]\s*(?!\d)|\s+(?!\d))(?P<name>\S.*?),?{_COMMENT}""",
+    sign=r"""["']?-?\d""",
+    quotes=True,
+)
+KEYED = LineForm(
+    "name: index",
+    rf"(?P<name>.*?\S)({_SIGN}|\s*(?P<bracket>\())(?P<index>-?\d+)(?(bracket)\)),?{_COMMENT}",
+    sign=r".*\d",
+    quotes=True,
+)
+SPACED = LineForm("name index", rf"(?P<name>.*?\S)\s+(?P<index>-?\d+){_COMMENT}", sign=r".*\s-?\d", quotes=True)
 
 
 def read_numbered(source: MapText) -> Palette | None:
-    """As names, `1 road` would get the index 0."""
-    is_plain = not any(_NUMBERS.search(line[:200]) for _, line in source.lines)
-    return NUMBERED.read(source) if is_plain and len(source.lines) > 1 else None
+    """Reads lines that start with their index. As names, `1 road` would get the index 0."""
+    return None if _has_colors(source) else NUMBERED.read(source)
+
+
+def read_keyed(source: MapText) -> Palette | None:
+    """Reads lines that end in their index, as `road: 1` and `road 1` do."""
+    if _has_colors(source):
+        return None
+    if palette := KEYED.read(source):
+        return palette
+    # In `grade 1` and `grade 2`, the number is part of the name.
+    stems = [match[1] for _, line in source.lines if (match := _ENDS_IN_NUMBER.fullmatch(line[:_LONGEST_LINE]))]
+    return SPACED.read(source) if len(set(stems)) == len(stems) > 1 else None
 
 
 def read_names(source: MapText) -> Palette:
     """Any text passes for names, so this refuses whatever looks like another format gone wrong."""
     lines = [(number, line) for number, line in below_heading(source.lines) if line != "__ignore__"]
     is_table = all(len(cells) > 1 for _, cells in source.rows)
+    is_markup = all(line.startswith("<") and line.endswith(">") for _, line in lines)
     for number, line in lines:
-        if is_table or len(line) >= _LONGEST_LINE or _NOT_A_NAME.search(line) or _NUMBERS.search(line):
-            raise InvalidPalette(
-                f"Line {number} fits no known format. If this is a table, give it a header such as name,r,g,b."
+        is_plain = len(line) < _LONGEST_LINE and not _NOT_A_NAME.search(line) and not _NUMBERS.search(line)
+        if is_table or is_markup or not is_plain:
+            raise unknown_format(
+                f"Line {number}",
+                "Write a name alone on each line, or lines such as `0 road`. "
+                "If this is a table, give it a header such as name,r,g,b.",
             )
     check_count(len(lines))
-    return label_map([Definition(f"Line {number}", line) for number, line in lines])
+    palette = label_map([Definition(f"Line {number}", line) for number, line in lines])
+    return with_skipped(palette, source.skipped(lines, by_order=True))
+
+
+def _has_colors(source: MapText) -> bool:
+    return any(_NUMBERS.search(line[:200]) for _, line in source.lines)
 
 
 def write_labelmap(rows: Sequence[Row]) -> str:

@@ -14,6 +14,7 @@ from inspector.palette.formats.definitions import (
     exact,
     label_map,
     number_of,
+    with_skipped,
 )
 from inspector.palette.formats.flattening import Row
 from inspector.palette.formats.text import MapText
@@ -27,11 +28,11 @@ _EXTRA_COLUMNS = ("a", "value", "display", "ignore_index")
 # Each role's headings in lower case and without punctuation, the best first.
 _HEADINGS = {
     "name": "name classname labelname classnames names title class label category classes labels description",
-    "index": "index id classindex classid labelid idx categoryid",
-    "value": "value pixelvalue grayvalue pixel",
-    "r": "r red",
-    "g": "g green",
-    "b": "b blue",
+    "index": "index id classindex classid labelid labelindex idx categoryid",
+    "value": "value pixelvalue grayvalue labelvalue classvalue maskvalue pixel",
+    "r": "r red colorr",
+    "g": "g green colorg",
+    "b": "b blue colorb",
     "a": "a",
     "color": "color colour rgb hex colorrgb rgbcolor hexcolor colorhex hexcode colorcode rgbvalues",
     "display": "display",
@@ -54,17 +55,19 @@ _SHAPES = {
 def read(source: MapText) -> Palette | None:
     for at, (line, cells) in enumerate(source.rows[:20]):
         if columns := _columns(cells):
-            return _palette(_checked(columns, line), source.rows[at + 1 :], len(cells))
+            body = [row for row in source.rows[at + 1 :] if not _is_comment(row[1])]
+            return _with_skipped(_palette(_checked(columns, line), body, len(cells)), source, body, header=line)
     return None
 
 
 def read_headless(source: MapText) -> Palette | None:
-    rows = [row for row in source.rows if not row[1][0].startswith("# ")]
+    rows = [row for row in source.rows if not row[1][0].startswith("# ") and not _is_comment(row[1])]
     rows = list(dropwhile(lambda row: _is_title(row[1]), rows))
     shape = "".join(map(_shape, rows[0][1][:6])) if rows else ""
     if shape not in _SHAPES or 2 * sum(len(cells) == len(shape) for _, cells in rows) <= len(rows):
         return None
-    return _palette({role: at for at, role in enumerate(_SHAPES[shape].split())}, rows, len(shape))
+    columns = {role: at for at, role in enumerate(_SHAPES[shape].split())}
+    return _with_skipped(_palette(columns, rows, len(shape)), source, rows)
 
 
 def write(palette: Palette) -> str:
@@ -123,12 +126,20 @@ def _checked(columns: dict[str, int], line: int) -> dict[str, int]:
 def _palette(columns: dict[str, int], rows: Rows, width: int) -> Palette:
     if "index" not in columns:
         check_count(len(rows))
-    records = [(f"Line {line}", _cells(columns, line, cells, width)) for line, cells in rows if not _is_comment(cells)]
+    records = [(f"Line {line}", _cells(columns, line, cells, width)) for line, cells in rows]
     if "index" in columns and columns.keys() & {"value", "display", "ignore_index"}:
         return _exact_palette(records)
     if all(WHOLE_NUMBER.fullmatch(cells.get("maybe_index", "")) for _, cells in records):
         records = [(place, cells | {"index": cells["maybe_index"]}) for place, cells in records]
     return label_map([_definition(place, cells) for place, cells in records], numbers_first="value" in columns)
+
+
+def _with_skipped(palette: Palette, source: MapText, body: Rows, header: int = 0) -> Palette:
+    """Notes the titles, and the comments among the rows. A comment above them is plainly no class."""
+    used = {header, *(line for line, _ in body)}
+    others = ((line, ",".join(filter(None, cells))) for line, cells in source.rows if line not in used)
+    top = header or body[0][0]
+    return with_skipped(palette, [(line, text) for line, text in others if line > top or not text.startswith("#")])
 
 
 def _is_title(cells: list[str]) -> bool:

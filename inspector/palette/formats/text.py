@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from inspector.palette.formats import python
-from inspector.palette.formats.definitions import refuse_repeats
+from inspector.palette.formats import python, yaml_text
+from inspector.palette.formats.definitions import Lines, refuse_repeats
 from inspector.palette.model import MAX_CLASSES, InvalidPalette
 from inspector.spreadsheet import Rows, csv_rows
 
 # Twice the classes leaves room for comments, and for several values to a class.
 _MOST_LINES = 2 * MAX_CLASSES
 _COMMENT = re.compile(r"#(?![0-9a-fA-F]{6}\b)")
+_TIGHT_COMMENT = re.compile(r"#\w")
 _CODE = re.compile(r"[{\[]|\(.*,|[\w.]+\s*(:[^=]+)?=\s*([\w.]*\(|[{\[])|dict\(|(import|from) [\w.]+( as | import |$)")
 _WRAPPING = re.compile(r"^(```\w*|//.*?)(?=\r|$)", re.MULTILINE)
 _JSON = re.compile(r'[\s\[]*\{\s*"')
@@ -31,20 +32,35 @@ class MapText:
 
     @cached_property
     def document(self) -> Any:
-        """The JSON or the Python literal. None for other text."""
-        start = (line.strip() for line in self.text[:20_000].splitlines())
-        if not _CODE.match(next((line for line in start if line and line[0] != "#"), "")):
-            return None
+        """The JSON, the Python literal or the YAML. None for other text."""
+        start = [line.rstrip()[:200] for line in self.text[:20_000].splitlines()]
+        first = next((line for line in map(str.strip, start) if line and line[0] != "#"), "")
+        if not _CODE.match(first):
+            content = [line for line in start if line and not line.lstrip().startswith("#")]
+            return yaml_text.parse("\n".join(self._all_lines)) if yaml_text.is_yaml(content) else None
         try:
             return json.loads(self.text, object_pairs_hook=refuse_repeats)
         except (ValueError, RecursionError) as error:
             return self._literal(error)
 
     @cached_property
-    def lines(self) -> list[tuple[int, str]]:
+    def lines(self) -> Lines:
         """With their numbers, without blank lines, comments and a spreadsheet's quotes."""
         numbered = enumerate((_unquoted(line.strip()) for line in self._all_lines), 1)
         return [(number, line) for number, line in numbered if line.strip(",;") and not _COMMENT.match(line)]
+
+    def skipped(self, used: Lines, by_order: bool) -> Lines:
+        """Returns the lines besides the used ones that someone could have meant as a class.
+
+        Where order gives the indices, that includes a comment or an empty line among the classes.
+        """
+        numbers = {number for number, _ in used}
+        skipped = dict(line for line in self.lines if line[0] not in numbers)
+        if by_order:
+            for number, line in enumerate(map(str.strip, self._all_lines[: max(numbers)]), 1):
+                if number not in numbers and (number > used[0][0] or _TIGHT_COMMENT.match(line)):
+                    skipped.setdefault(number, line)
+        return list(skipped.items())
 
     @cached_property
     def rows(self) -> Rows:
