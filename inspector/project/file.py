@@ -4,9 +4,9 @@ import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from inspector.batches import Loader, Pipeline, parse_pipeline
 from inspector.dataset import Source
@@ -15,6 +15,7 @@ from inspector.dataset.model import PATH_FIELDS
 from inspector.errors import InspectorError, reason
 from inspector.exporting import ExportSettings
 from inspector.palette.formats import native
+from inspector.project.fields import typed
 from inspector.project.model import Project
 from inspector.storage import PathLike, absolute, write_atomically
 
@@ -22,7 +23,17 @@ FORMAT = "inspector-project"
 VERSION = 1
 SUFFIX = ".inspector"
 
-Settings = TypeVar("Settings")
+
+@dataclass(frozen=True)
+class _StoredStep:
+    code: str
+    enabled: bool
+
+
+@dataclass(frozen=True)
+class _StoredPipeline:
+    dialect: str = "v1"
+    steps: tuple[_StoredStep, ...] = ()
 
 
 def save_project(project: Project, path: PathLike) -> None:
@@ -50,20 +61,26 @@ def load_project(path: PathLike) -> Project:
     def located(target: str) -> str:
         return absolute(os.path.join(folder, target))
 
+    def part(name: str, kind: Any, default: Any = None) -> Any:
+        return typed(document.get(name, default), kind, name)
+
     try:
+        source, out = part("dataset", Source), part("out", str | None)
+        palette, mask_pipeline = part("palette", dict[str, Any] | None), part("mask_pipeline", _StoredPipeline | None)
         return Project(
-            source=_settings(Source, _with_paths(document["dataset"], located)),
-            palette=native.from_document(document["palette"]) if document.get("palette") else None,
-            pipeline=_pipeline(document.get("pipeline", {})),
-            loader=_settings(Loader, document.get("loader", {})),
-            export=_settings(ExportSettings, document.get("export", {})),
-            corrections=_settings(Corrections, document.get("corrections", {})),
-            mask_pipeline=_pipeline(document["mask_pipeline"]) if document.get("mask_pipeline") else None,
-            out=located(document["out"]) if document.get("out") else None,
+            source=replace(source, **_with_paths(vars(source), located)),
+            palette=native.from_document(palette) if palette else None,
+            pipeline=_pipeline(part("pipeline", _StoredPipeline, {})),
+            loader=part("loader", Loader, {}),
+            export=part("export", ExportSettings, {}),
+            corrections=part("corrections", Corrections, {}),
+            mask_pipeline=mask_pipeline and _pipeline(mask_pipeline),
+            out=located(out) if out else None,
         )
-    except (InspectorError, KeyError, TypeError, AttributeError, ValueError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else reason(error)
-        raise InspectorError(f"The project {path} is damaged: {cause}. Repair it, or open its dataset anew.") from error
+    except (InspectorError, TypeError, ValueError) as error:
+        raise InspectorError(
+            f"The project {path} is damaged: {reason(error)}. Repair it, or open its dataset anew."
+        ) from error
 
 
 def _document(path: PathLike) -> dict[str, Any]:
@@ -81,10 +98,6 @@ def _document(path: PathLike) -> dict[str, Any]:
             f"{path} has version {document.get('version')!r}, and this program reads version {VERSION}. Upgrade it."
         )
     return document
-
-
-def _settings(kind: Callable[..., Settings], fields: dict[str, Any]) -> Settings:
-    return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()})
 
 
 def _with_paths(source: dict[str, Any], convert: Callable[[str], str]) -> dict[str, Any]:
@@ -107,9 +120,10 @@ def _pipeline_document(pipeline: Pipeline) -> dict[str, Any]:
     }
 
 
-def _pipeline(document: dict[str, Any]) -> Pipeline:
-    entries, dialect = document.get("steps", []), document.get("dialect", "v1")
+def _pipeline(stored: _StoredPipeline) -> Pipeline:
     steps = (
-        replace(s, enabled=entry["enabled"]) for entry in entries for s in parse_pipeline(entry["code"], dialect).steps
+        replace(step, enabled=entry.enabled)
+        for entry in stored.steps
+        for step in parse_pipeline(entry.code, stored.dialect).steps
     )
-    return Pipeline(tuple(steps), dialect)
+    return Pipeline(tuple(steps), stored.dialect)

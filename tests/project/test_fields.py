@@ -1,0 +1,46 @@
+"""A project's field of the wrong type is named, with its file."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from inspector import InspectorError
+from inspector.project import load_project
+from inspector.project.fields import typed
+
+STORED = (Path(__file__).parents[1] / "promises/project-1.inspector").read_text()
+PARTS = ("dataset", "pipeline", "loader", "export", "corrections")
+FIELDS = [(part, name) for part in PARTS for name in json.loads(STORED)[part]]
+
+
+@pytest.mark.parametrize(("part", "name"), FIELDS)
+def test_each_field_refuses_other_types(tmp_path, part, name):
+    path, document = tmp_path / "work.inspector", json.loads(STORED)
+    own = document[part][name]
+    others = [value for value in (True, 3, "text") if own is not None and type(value) is not type(own)]
+    for wrong in (1.5, [[]], {"a": 1}, *others):
+        document[part][name] = wrong
+        path.write_text(json.dumps(document))
+        with pytest.raises(InspectorError, match=rf"work\.inspector is damaged: {part}\.{name}\S* must be"):
+            load_project(path)
+
+
+@pytest.mark.parametrize("name", [*PARTS, "palette", "mask_pipeline", "out"])
+def test_each_part_refuses_other_types(tmp_path, name):
+    (tmp_path / "work.inspector").write_text(json.dumps(json.loads(STORED) | {name: [1]}))
+    with pytest.raises(InspectorError, match=f"{name} must be"):
+        load_project(tmp_path / "work.inspector")
+
+
+@dataclass(frozen=True)
+class Pairs:
+    pairs: tuple[tuple[str, float], ...] = ()
+
+
+def test_nested_lists_become_tuples():
+    assert typed({"pairs": [["a", 1]]}, Pairs, "top") == Pairs((("a", 1),))
+    for document, message in (({"pairs": None}, "must be a list, not null"), ({"pairs": [["a"]]}, "a list of 2")):
+        with pytest.raises(InspectorError, match=message):
+            typed(document, Pairs, "top")
