@@ -16,6 +16,9 @@ from inspector.errors import UnreadableFile
 from inspector.values import Array
 from inspector.work import MEMORY, Work
 
+_MOST_FOLLOWED_PIXELS = 25_000_000
+"""A mask is not followed through a step that enlarges it beyond this."""
+
 
 @dataclass(frozen=True)
 class MaskEffects:
@@ -47,17 +50,25 @@ def mask_effects(setup: Setup, work: Work) -> MaskEffects:
 
 
 def _calls(training: Training, picture: Picture) -> list[Call]:
-    calls = []
+    calls, most = [], max(_MOST_FOLLOWED_PIXELS, 2 * picture.height * picture.width)
     try:
         for step in (training.mask_pipeline or training.pipeline).active:
             after = step.predict(picture)
             if after.blended or after.scaled or after.channels > 1:  # Other findings say that the labels are gone.
                 break
-            calls += step.calls(picture)
+            own = step.calls(picture)
+            if max([after.height * after.width, *(_padded_pixels(picture, call) for call in own)]) > most:
+                break
+            calls += own
             picture = after
     except Raises:
         return []
     return calls
+
+
+def _padded_pixels(picture: Picture, call: Call) -> int:
+    left, top, right, bottom = sides_of(call[1]["padding"] if call[0] == "Pad" else 0)
+    return (picture.height + top + bottom) * (picture.width + left + right)
 
 
 def _can_lose_labels(training: Training, picture: Picture) -> bool:

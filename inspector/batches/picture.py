@@ -14,6 +14,10 @@ class Raises(Exception):
     """The library would raise here. The message is its own, with the exception's type in front."""
 
 
+class TooLarge(Raises):
+    """The result is above our limit, so the library is never asked to make it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Picture:
     channels: int

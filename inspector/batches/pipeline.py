@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from inspector.batches.picture import Picture
+from inspector.batches.picture import Picture, TooLarge
 from inspector.batches.steps import DIALECTS, REQUIRED, STEP_TYPES, StepType
 from inspector.batches.steps.spec import Call, fill_for
+from inspector.dataset.decoding import MAX_PIXELS
 from inspector.errors import InspectorError
-from inspector.wording import choose_from
+from inspector.wording import choose_from, spelled_size
 
 _LENGTHS = ("size", "min_size", "max_size", "target_size", "padding", "height", "width", "min_height", "min_width")
 
@@ -70,7 +71,12 @@ class Step:
             return picture
         if picture.dialect != self.dialect:
             picture = replace(picture, dialect=self.dialect)
-        return self.type.predict(picture, self.arguments)
+        after = self.type.predict(picture, self.arguments)
+        if after.height * after.width > MAX_PIXELS:
+            raise TooLarge(
+                f"MemoryError: {self.name} would give {spelled_size(after.size)}, and the limit is one gigapixel"
+            )
+        return after
 
     def calls(self, picture: Picture) -> list[Call]:
         """What does this step to a tensor that stands for the picture."""

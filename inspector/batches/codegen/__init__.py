@@ -1,6 +1,7 @@
 """Writes a simulation as a script that runs as pasted: a joint pipeline, a Dataset and a DataLoader."""
 
 from inspector.batches.codegen.files import listing_context, reading_context
+from inspector.batches.codegen.seal import sealed
 from inspector.batches.codegen.steps import pipelines_of
 from inspector.batches.loader import loader_orders
 from inspector.batches.setup import Setup
@@ -14,7 +15,7 @@ def script_for(setup: Setup) -> str:
     fill = 0 if setup.loader.loss == "bce" else palette.ignore_index
     pipelines = pipelines_of(setup, fill)
     classes = {step.partition("(")[0] for steps in pipelines.values() for step in steps}
-    return render(
+    code = render(
         "loader/script.py.jinja",
         loader=setup.loader,
         task=training.task,
@@ -34,3 +35,4 @@ def script_for(setup: Setup) -> str:
         **listing_context(setup, sorted(order)),
         **reading_context(setup),
     )
+    return sealed(code)

@@ -11,6 +11,8 @@ from inspector.batches.transforming import Transformed, transformed
 from inspector.errors import InspectorError
 
 _OPENCV = {"bilinear": "INTER_LINEAR", "bicubic": "INTER_CUBIC", "box": "INTER_AREA", "lanczos": "INTER_LANCZOS4"}
+_STAY_AFTER_NORMALIZE = ("RandomErasing", "Grayscale", "RGB")
+"""The first is made for normalized pixels. The others change the channels that the mean was given for."""
 _TO_FLOAT = "v2.ToDtype(torch.float32, scale=True)"
 
 
@@ -45,10 +47,25 @@ def _call(prefix: str, step: Step, spelled: dict[str, str]) -> str:
     return f"{prefix}{step.name}({', '.join(f'{name}={text}' for name, text in spelled.items())})"
 
 
+def _normalizing_last(pipeline: Pipeline) -> list[Step]:
+    """Returns the steps without the conversions. Color steps clip to 0..1, so they must not meet normalized pixels."""
+    steps: list[Step] = []
+    waiting: list[Step] = []
+    for step in pipeline.only(lambda kind: not kind.converts).active:
+        if step.type.normalizes:
+            waiting.append(step)
+        elif step.name in _STAY_AFTER_NORMALIZE:
+            steps += [*waiting, step]
+            waiting = []
+        else:
+            steps.append(step)
+    return steps + waiting
+
+
 def _torchvision(setup: Setup, fill: int) -> list[str]:
     """Conversions are written anew: everything runs on tensors, which become floats where they must."""
     lines, has_masks = ["v2.ToImage()"], setup.scan.dataset.has_masks
-    for step in setup.pipeline.only(lambda kind: not kind.converts).active:
+    for step in _normalizing_last(setup.pipeline):
         spelled = _torchvision_arguments(step)
         mask_fill = fill if step.arguments.get("fill_mask") is None else step.arguments["fill_mask"]
         if has_masks and "fill" in step.arguments:
@@ -80,7 +97,7 @@ def _pads_masks(setup: Setup) -> bool:
 
 def _albumentations(setup: Setup, fill: int) -> list[str]:
     lines = []
-    for step in setup.pipeline.only(lambda kind: not kind.converts).active:
+    for step in _normalizing_last(setup.pipeline):
         given = dict(step.given)
         if "fill_mask" in step.arguments:
             given.setdefault("fill_mask", fill)

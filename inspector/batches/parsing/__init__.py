@@ -15,6 +15,8 @@ from inspector.errors import reason
 
 __all__ = ["NeedsValue", "SeveralPipelines", "parse_pipeline", "parse_value", "pipeline_from"]
 
+MOST_CHARACTERS = 500_000
+
 
 class SeveralPipelines(InvalidStep):
     """The caller can let the user choose, and parse again."""
@@ -40,7 +42,7 @@ def pipeline_from(
         return parse_pipeline(text, dialect, choice, values)
     try:
         with tokenize.open(text) as file:
-            return parse_pipeline(file.read(), dialect, choice, values)
+            return parse_pipeline(file.read(MOST_CHARACTERS + 1), dialect, choice, values)
     except (InvalidStep, OSError, UnicodeError, SyntaxError) as error:
         raise InvalidStep(f"{option}: {reason(error)}.") from error
 
@@ -50,6 +52,17 @@ def parse_pipeline(
 ) -> Pipeline:
     """`choice` is a pipeline's name or line. `values` answers for names that the code does not settle."""
     require_dialect(dialect or "v1")
+    if len(text) > MOST_CHARACTERS:
+        raise InvalidStep(
+            f"The code is longer than {MOST_CHARACTERS:,} characters, which is the limit. Give the transforms alone."
+        )
+    try:
+        return _parsed(text, dialect, choice, values)
+    except RecursionError as error:
+        raise InvalidStep("The code is nested too deeply to be read. Give the transforms alone.") from error
+
+
+def _parsed(text: str, dialect: str | None, choice: str | int | None, values: Mapping[str, Any] | None) -> Pipeline:
     answers = {
         name: parse_value(value if isinstance(value, str) else repr(value)) for name, value in (values or {}).items()
     }
@@ -64,7 +77,7 @@ def parse_pipeline(
 def parse_value(text: str) -> Any:
     try:
         return Constants(Script(ast.Module([], [])), {}).value(ast.parse(text.strip(), mode="eval").body)
-    except (SyntaxError, ValueError, NeedsValue) as error:
+    except (SyntaxError, ValueError, RecursionError, MemoryError, NeedsValue) as error:
         raise InvalidStep(f"{text!r} is not a value. Write a number, or several with commas between them.") from error
 
 

@@ -28,6 +28,7 @@ _SYNONYMS = {
 _SYNONYMS |= {"float": "float32", "half": "float16", "double": "float64"}
 _MOST_DEPTH = 30
 _MOST_REPEATS = 64
+_MOST_LOOKUPS = 20_000
 
 
 class NeedsValue(InvalidStep):
@@ -45,9 +46,15 @@ class Constants:
     def __init__(self, script: Script, answers: Mapping[str, Any]) -> None:
         self._script = script
         self._answers = answers
+        self._lookups = 0
 
     def value(self, node: ast.expr, depth: int = 0) -> Any:
         """Lists come out as tuples, and the libraries' enums as lower-case words."""
+        self._lookups += 1
+        if self._lookups > _MOST_LOOKUPS:  # Names that each use the last one twice would take for ever.
+            raise InvalidStep(
+                f"The arguments need more than {_MOST_LOOKUPS:,} look-ups, which is the limit. Write them out."
+            )
         if (text := ast.unparse(node)) in self._answers:
             return self._answers[text]
         if depth < _MOST_DEPTH:

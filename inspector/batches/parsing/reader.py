@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from inspector.batches.parsing.constants import Constants, NeedsValue
@@ -16,6 +17,7 @@ _OPENCV_FILTERS = {0: "nearest", 1: "bilinear", 2: "bicubic", 3: "box", 4: "lanc
 _OPENCV_BORDERS = {0: "constant", 1: "replicate", 2: "reflect", 4: "reflect-101"}
 _HARMLESS_COMPOSE_ARGUMENTS = ("transforms", "additional_targets", "seed", "strict", "is_check_shapes")
 _MOST_NESTING = 20
+_MOST_STEPS = 1000
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,9 @@ class Reader:
         return [Candidate("steps", 1, ast.List(bare))]
 
     def pipeline(self, candidate: Candidate, dialect: str | None) -> Pipeline:
-        calls = list(self._calls(candidate.node, 0))
+        calls = list(islice(self._calls(candidate.node, 0), _MOST_STEPS + 1))
+        if len(calls) > _MOST_STEPS:
+            raise InvalidStep(f"The pipeline has more than {_MOST_STEPS:,} steps, which is the limit. Give fewer.")
         dialect = dialect or self._dialect([candidate.node, *calls])
         return Pipeline(tuple(self._step(call, dialect) for call in calls), dialect)
 

@@ -13,7 +13,7 @@ from torch import Tensor
 from torchvision import transforms
 from torchvision.transforms import v2
 
-from inspector.batches.picture import Picture, Raises
+from inspector.batches.picture import Picture, Raises, TooLarge
 from inspector.batches.pipeline import Step
 from inspector.batches.run.boxes import Boxes
 from inspector.batches.run.loading import Part
@@ -57,8 +57,8 @@ def _applied(step: Step, tensors: list[Tensor], picture: Picture) -> tuple[list[
         return tensors, picture
     try:
         after = step.predict(picture)
-    except Raises:
-        if step.dialect == "albumentations":
+    except Raises as error:
+        if step.dialect == "albumentations" or isinstance(error, TooLarge):
             raise
         # Torchvision has the last word, on the very type that the user's code would hand it.
         module = transforms if step.dialect == "v1" else v2
