@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 from inspector.dataset import Dataset, Source, open_dataset
 from inspector.dataset.corrections import Corrections
 from inspector.errors import InspectorError
+from inspector.guard import check_file
 from inspector.palette import Palette, palette_from
 from inspector.scanning import Scan, scan_dataset
 from inspector.sizes import parse_size
@@ -131,7 +132,7 @@ def check(
     dataset, work = _opened(data), Work(workers, cache, progress, scheduler)
     project, given = _project_in(dataset.project), given_palette(dataset, palette)
     if html:
-        dataset.require_outside(html)
+        check_file(html, dataset, {"the palette": palette})
     facts = scan_dataset(dataset, work, decode_images=True)
     repairs = project is not None and project.export.unmapped == "repair"
     report = Report(
@@ -164,7 +165,7 @@ def fix(
     from inspector.project import Project, fixing, save_project
 
     dataset = _opened(data)
-    dataset.require_outside(project)
+    check_file(project, dataset, {"the palette": palette}, "project")
     if os.path.exists(project) and absolute(project) != dataset.project:
         raise InspectorError(f"{project} exists. To add to it, open it in place of the dataset; or choose a new name.")
     given = given_palette(dataset, palette)
@@ -278,7 +279,7 @@ def export(
     corrections = _changed(
         project.corrections if project else Corrections(), orientation=orientation, channels=channels, depth=depth
     )
-    request = ExportRequest(dataset, given, settings, corrections).sized(size)
+    request = ExportRequest(dataset, given, settings, corrections, palette_file=palette).sized(size)
     return (request.dry_run if dry_run else request.export)(Path(absolute(out)), overwrite, work)
 
 

@@ -13,6 +13,7 @@ from PIL import Image
 from inspector.dataset import Sample, Source
 from inspector.findings import RULES, Finding
 from inspector.findings.checking import Report
+from inspector.guard import check_file
 from inspector.storage import PathLike, common_folder, write_atomically
 from inspector.templates import render
 from inspector.values import Array
@@ -34,7 +35,7 @@ class _Example:
 def write_report(report: Report, path: PathLike, work: Work) -> None:
     """Paths are relative to the dataset, since the page is meant to be sent to others."""
     dataset, statistics = report.case.whole.dataset, report.statistics
-    dataset.require_outside(path)
+    check_file(path, dataset)
     owner = {file: sample for sample in dataset.samples for file in sample.files}
     shown = {
         finding: list(dict.fromkeys(owner[f] for f in finding.files if f in owner))[:_EXAMPLES] for finding in report

@@ -1,6 +1,9 @@
 """One function per command. Each returns its exit status."""
 
+import os
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,6 +17,8 @@ from inspector.cli.help import Program
 from inspector.cli.options import Request, as_json, on_cluster, shared
 from inspector.cli.output import command, emit, say
 from inspector.cli.simulate import simulate
+from inspector.guard import check_file
+from inspector.palette import Palette
 from inspector.scanning.cache import cache_bytes, cache_limit, clear_cache
 from inspector.storage import absolute, cache_folder
 from inspector.wording import spelled_bytes
@@ -121,9 +126,11 @@ def fix(request: Request, output: str, as_json: bool, **options: Any) -> int:
 def palette(request: Request, output: str, format: str | None, as_json: bool) -> int:
     """Write the palette in use."""
     dataset = request.open()
-    dataset.require_outside(output)
+    check_file(output, dataset, kind="palette")
     given = api.given_palette(dataset, request.palette)
     choice = request.call(api.scan, dataset).choose_palette(given)
+    if os.path.isfile(output) and not _holds_already(output, choice.palette, format):
+        check_file(output, dataset, {"the given palette": request.palette}, "palette")
     losses = choice.palette.save(output, format)
     if as_json:
         emit(
@@ -137,6 +144,16 @@ def palette(request: Request, output: str, format: str | None, as_json: bool) ->
         if not output.endswith(".py"):
             next_steps.suggest("check", *replace(request, palette=output).words)
     return 0
+
+
+def _holds_already(path: str, palette: Palette, format: str | None) -> bool:
+    """Whether saving would change nothing. Only then may a palette file be written from itself."""
+    from inspector.palette.formats import WRITABLE, format_for
+
+    chosen = WRITABLE.get(format.lower()) if format else format_for(path)
+    with suppress(OSError, UnicodeError):
+        return bool(chosen and chosen.write and Path(path).read_bytes().decode() == chosen.write(palette)[0])
+    return False
 
 
 @program.command()

@@ -132,7 +132,10 @@ def _as_options(keywords: dict[str, object]) -> str:
 
 def print_export(export: Export) -> None:
     what = counted(export.samples, "sample") + (f" of {spelled_size(export.size)}" if export.size else "")
-    say(f"{'Would export' if export.dry_run else 'Exported'} {what} to {export.out}", bold=True, fg="green")
+    heading = f"{'Would export' if export.dry_run else 'Exported'} {what} to {export.out}"
+    if export.warnings:
+        heading += f", with {counted(len(export.warnings), 'warning')}"
+    say(heading, bold=True, fg="yellow" if export.warnings else "green")
     say(f"  {'; '.join(export.figures)}")
     if export.skipped:
         say(f"{'Leaves' if export.dry_run else 'Left'} out {counted(len(export.skipped), 'file')}:", fg="yellow")
@@ -143,7 +146,7 @@ def print_export(export: Export) -> None:
         auto, smallest = (f"{height}x{width}" for height, width in export.suggested_sizes.values())
         say(f"Suggested: --size {auto} needs little padding; --size {smallest} is the smallest that keeps every class.")
     if export.verdict:
-        say(export.verdict, bold=True, fg="green" if export.batches else "yellow")
+        say(export.verdict, bold=True, fg="green" if export.batches and not export.warnings else "yellow")
 
 
 def print_findings(findings: Iterable[Finding]) -> None:

@@ -10,6 +10,7 @@ from inspector.cli.help import Command
 from inspector.cli.options import Request, as_json, number, shared, switch
 from inspector.cli.output import emit, progress_bar, say
 from inspector.errors import InspectorError
+from inspector.guard import check_file
 from inspector.storage import absolute, write_atomically
 
 _CODE_OPTIONS = (
@@ -73,7 +74,11 @@ def simulate(
         raise InspectorError(f"{malformed[0]!r} gives no value. Write it as in --set img_size=224.")
     dataset, values = request.open(), {name.strip(): value for name, value in (s.split("=", 1) for s in settings)}
     if code:
-        dataset.require_outside(code)
+        from inspector.batches.codegen.seal import require_unedited
+
+        scripts = {"the transforms' script": options["transforms"], "the mask's script": options["mask_transforms"]}
+        check_file(code, dataset, scripts | {"the palette": request.palette})
+        require_unedited(code)
     simulation = request.call(
         api.simulate,
         dataset,

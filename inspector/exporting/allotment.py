@@ -1,9 +1,12 @@
 """Shares groups of samples out among the splits, so that each gets its share of every class."""
 
 import random
+from collections.abc import Iterator
+from itertools import combinations, product
 
 import numpy as np
 
+from inspector.exporting.split_checks import misses_shares
 from inspector.values import Array
 
 
@@ -47,4 +50,48 @@ def allot(groups: list[list[int]], samples: Array, classes: Array, shares: Array
         place = places[number] = open_places[fullness[open_places].argmin()]
         sizes[place] += size
         held[place, kinds[own]] += brought[own]
-    return places[group_of]
+    lengths = np.array([len(group) for group in groups])
+    return _rebalanced(places, lengths, keys // len(totals), kinds, shares)[group_of]
+
+
+def _rebalanced(places: Array, lengths: Array, holders: Array, kinds: Array, shares: Array) -> Array:
+    """Trades groups between the splits while they miss their shares and a trade helps. Train keeps its classes.
+
+    Group `holders[n]` holds class `kinds[n]`.
+    """
+    wanted, in_train = shares * lengths.sum(), np.unique(kinds[places[holders] == 0])
+    while True:
+        sizes = np.bincount(places, lengths, len(shares))
+        if not misses_shares(sizes.astype(int).tolist(), shares.tolist()):
+            return places
+        for moves in _helpful_trades(places, lengths, sizes, wanted):
+            traded = places.copy()
+            traded[list(moves)] = list(moves.values())
+            if np.isin(in_train, kinds[traded[holders] == 0]).all():
+                places = traded
+                break
+        else:
+            return places
+
+
+def _helpful_trades(places: Array, lengths: Array, sizes: Array, wanted: Array) -> Iterator[dict[int, int]]:
+    """Yields moves and swaps, the best first, each as the new places of its groups."""
+
+    def cost(place: int, change: int) -> float:
+        """Relative to the share, so that a tiny test split weighs more than a large train split."""
+        size = sizes[place] + change
+        return float((size - wanted[place]) ** 2 / min(wanted[place], size + 1e-9))
+
+    # One group of each length will do. The length 0 stands for giving nothing.
+    offers = [
+        {0: None} | {int(lengths[group]): int(group) for group in np.flatnonzero(places == place)}
+        for place in range(len(sizes))
+    ]
+    trades = []
+    for one, other in combinations(range(len(sizes)), 2):
+        before = cost(one, 0) + cost(other, 0)
+        for (given, first), (taken, second) in product(offers[one].items(), offers[other].items()):
+            if (gain := before - cost(one, taken - given) - cost(other, given - taken)) > 1e-6 * before:
+                moves = ((first, other), (second, one))
+                trades.append((gain, {group: place for group, place in moves if group is not None}))
+    return (moves for _, moves in sorted(trades, key=lambda trade: -trade[0]))

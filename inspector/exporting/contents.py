@@ -36,10 +36,9 @@ class Contents:
 
     @cached_property
     def by_split(self) -> dict[str, list[tuple[Item, Piece]]]:
-        """Samples without a split are for training."""
         splits = defaultdict(list)
         for item, piece in self.pieces:
-            splits[item.sample.split or "train"].append((item, piece))
+            splits[item.sample.split or self.recipe.unsplit].append((item, piece))
         return dict(splits)
 
     @property

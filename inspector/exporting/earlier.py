@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from inspector.exporting.checksums import CHECKSUMS, file_checksum, read_checksums
 from inspector.storage import FolderTaken, folded
 from inspector.wording import listed
 
@@ -26,6 +27,8 @@ class Record:
     out: Path
     files: frozenset[str]
     checksums: Mapping[str, str]
+    """Of the text files."""
+    layout: str | None
 
     @classmethod
     def read(cls, out: Path) -> "Record | None":
@@ -33,25 +36,55 @@ class Record:
         with suppress(OSError, ValueError, KeyError, TypeError):
             document = json.loads((out / RECORD).read_bytes())
             if document["format"] == FORMAT and (out / MANIFEST).is_file():
-                return cls(out, frozenset(document["files"]), dict(document.get("checksums", {})))
+                layout = dict(document.get("settings", {})).get("layout")
+                return cls(out, frozenset(document["files"]), dict(document.get("checksums", {})), layout)
         return None
 
-    def require_untouched(self) -> None:
+    def require_untouched(self, thorough: bool = False) -> None:
+        """Unless `thorough`, only those data files are read that have changed on the disk since the record did."""
         present = set(files_in(self.out))
-        if edited := [path for path in sorted(present.intersection(self.checksums)) if self._is_edited(path)]:
-            # Without its manifest, the folder would no longer be known as an export.
-            way_out = "Delete the folder yourself" if MANIFEST in edited else "Move what you edited away"
-            raise FolderTaken(
-                f"{self.out} holds edits that overwriting would lose: {listed(edited, 3)}. "
-                f"{way_out}, or choose another folder."
-            )
+        self._refuse_edits([path for path in present.intersection(self.checksums) if self._is_edited(path)])
         own = self.files | self._sample_files()
-        strays = present - own - respellings(present, own).keys()
-        if added := sorted(path for path in strays if not _is_litter(path)):
+        written_as = {path: path for path in present & own} | respellings(present, own)
+        if added := sorted(path for path in present - written_as.keys() if not self._is_litter(path)):
             raise FolderTaken(
                 f"{self.out} holds files that the earlier export did not write: {listed(added, 3)}. "
                 "Move them away, or choose another folder."
             )
+        texts = {*self.checksums, RECORD, CHECKSUMS}
+        self._require_same_data({path: name for path, name in written_as.items() if name not in texts}, thorough)
+
+    def _require_same_data(self, written_as: Mapping[str, str], thorough: bool) -> None:
+        checksums, finished = read_checksums(self.out), (self.out / RECORD).stat().st_mtime_ns
+        edited, newer = [], []
+        for path, name in written_as.items():
+            status = os.stat(f"{self.out}/{path}")
+            is_suspect = thorough or max(status.st_mtime_ns, status.st_ctime_ns) >= finished
+            if name in checksums and is_suspect and file_checksum(self.out / path) != checksums[name]:
+                edited.append(path)
+            elif name not in checksums and status.st_mtime_ns > finished:
+                newer.append(path)
+        self._refuse_edits(edited)
+        if newer:
+            raise FolderTaken(
+                f"{self.out} has no checksums, and holds files that are newer than the export, so they may be edits "
+                f"that overwriting would lose: {listed(sorted(newer), 3)}. "
+                "Delete the folder yourself, or choose another."
+            )
+
+    def _refuse_edits(self, edited: list[str]) -> None:
+        if edited:
+            # Without its manifest, the folder would no longer be known as an export.
+            way_out = "Delete the folder yourself" if MANIFEST in edited else "Move what you edited away"
+            raise FolderTaken(
+                f"{self.out} holds edits that overwriting would lose: {listed(sorted(edited), 3)}. "
+                f"{way_out}, or choose another folder."
+            )
+
+    def _is_litter(self, path: str) -> bool:
+        """On a foreign disk, macOS puts a `._` file beside each file. Ultralytics caches its index beside the data."""
+        is_cache = self.layout == "ultralytics" and path.endswith(".cache")
+        return is_cache or any(part in _LITTER or part.startswith("._") for part in path.split("/"))
 
     def _is_edited(self, path: str) -> bool:
         return text_checksum((self.out / path).read_bytes()) != self.checksums[path]
@@ -79,8 +112,3 @@ def respellings(present: Set[str], written: Set[str]) -> dict[str, str]:
     """The files that a disk lists in another case or Unicode form, each with the path that it was written to."""
     unlisted = {folded(path): path for path in written - present}
     return {path: unlisted[folded(path)] for path in present - written if folded(path) in unlisted}
-
-
-def _is_litter(path: str) -> bool:
-    """On a foreign disk, macOS puts a `._` file beside each file."""
-    return any(part in _LITTER or part.startswith("._") for part in path.split("/"))

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from inspector.errors import DataError, reason
+from inspector.exporting.checksums import file_checksum
 from inspector.exporting.contents import Contents
 from inspector.exporting.destination import check_destination
 from inspector.exporting.frameworks import extras_for
@@ -33,8 +34,8 @@ def export_plan(plan: Plan, out: Path, work: Work, overwrite: bool = False, scan
         check_destination(out, plan.dataset, overwrite)
         with staging(out, overwrite) as stage:
             contents, resumed = _write_samples(plan, out, stage, work, scanned or {})
-            export = _write_the_rest(contents, stage, work)
-            stage.publish(overwrite)
+            export, sizes = _write_the_rest(contents, stage, work)
+            stage.publish(overwrite, sizes)
     except OSError as error:
         raise DataError(
             f"Cannot write {out}: {reason(error)}. "
@@ -75,19 +76,23 @@ def _write_samples(plan: Plan, out: Path, stage: Stage, work: Work, scanned: Sta
             fault = next((written.fault for written in results if written.fault), None)
             raise DataError(f"No sample could be read. {fault}" if fault else ALL_TILES_EMPTY)
     except DataError:
-        if count_notes(stage.journal) < _WORTH_RESUMING:
+        if not stage.journal.exists() or count_notes(stage.journal) < _WORTH_RESUMING:
             stage.remove()
         raise
     return Contents(out, plan, tuple(results)), resumed
 
 
-def _write_the_rest(contents: Contents, stage: Stage, work: Work) -> Export:
-    arrays = []
+def _write_the_rest(contents: Contents, stage: Stage, work: Work) -> tuple[Export, dict[tuple[str, ...], int]]:
+    """Also returns the bytes of all that is to be published, by sample or by file."""
+    arrays, sizes = {}, {piece.files: piece.bytes for _, piece in contents.pieces}
     if contents.recipe.layout.in_arrays:
         from inspector.exporting.arrays import write_arrays
 
         stage.keep_only(set())
-        arrays = write_arrays(contents, stage.pieces, stage.data, work)
+        stage.require_whole(stage.pieces, sizes)
+        paths = write_arrays(contents, stage.pieces, stage.data, work)
+        arrays = {path: file_checksum(stage.data / path) for path in paths}
+        sizes = {(path,): (stage.data / path).stat().st_size for path in paths}
     else:
         stage.keep_only({path for _, piece in contents.pieces for path in piece.files})
     extras = extras_for(contents)
@@ -95,4 +100,5 @@ def _write_the_rest(contents: Contents, stage: Stage, work: Work) -> Export:
     for path, content in records_of(contents, export, extras.files, arrays).items():
         (stage.data / path).parent.mkdir(parents=True, exist_ok=True)
         (stage.data / path).write_bytes(content)
-    return export
+        sizes[path,] = len(content)
+    return export, sizes

@@ -2,31 +2,34 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from itertools import compress
+from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
-from inspector.dataset.model import SPLITS
 from inspector.errors import DataError
 from inspector.exporting.conversion import Conversion
-from inspector.exporting.fitting import Fitting
+from inspector.exporting.fitting import Fitting, Size
 from inspector.exporting.notes import ALL_TILES_EMPTY, cut_notes, loss_findings, lost_classes, notes_on
 from inspector.exporting.plan import Plan
 from inspector.exporting.recipe import Item, Recipe
 from inspector.exporting.result import Export
+from inspector.exporting.split_checks import split_counts, split_findings
 from inspector.exporting.writing import stored_bytes, write_sample
 from inspector.work import MEMORY, Work
 
 _ENCODED_SAMPLES = 12
 _MOST_ENCODED_PIXELS = 60_000_000
+_MOST_ENCODED_TILES = 64
 
 
 def forecast(plan: Plan, out: Path, work: Work) -> Export:
     """Exact, but for the bytes, which come from encoding a few samples."""
     recipe, items = plan.recipe, plan.items
-    if recipe.settings.size and (plan.dataset.has_masks or recipe.box_reading):
+    keeps_every_tile = recipe.settings.tiles and not recipe.settings.drop_empty
+    if recipe.settings.size and not keeps_every_tile and (plan.dataset.has_masks or recipe.box_reading):
         tallies = list(work.map("Previewing", partial(_tally, recipe=recipe), items))
     else:
         by_size = {size: _Tally.of(recipe.fittings(size)) for size in plan.sizes}
@@ -37,18 +40,18 @@ def forecast(plan: Plan, out: Path, work: Work) -> Export:
     splits: Counter[str | None] = Counter()
     for item, count in zip(items, pieces, strict=True):
         splits[item.sample.split] += count
-    losses = lost_classes(items, lost)
+    losses, counts = lost_classes(items, lost), split_counts(splits)
     return Export(
         out=out,
         samples=sum(pieces),
-        splits={split: splits[split] for split in SPLITS if splits[split]},
+        splits=counts,
         size=recipe.settings.size,
         bytes=round(sum(pixels) * _bytes_per_pixel(list(compress(items, pieces)), recipe, work)),
         padding=sum(padding) / max(1, sum(pixels)),
         lost_classes=losses,
         dropped_tiles=sum(dropped),
         skipped=plan.skipped,
-        findings=(*plan.findings, *loss_findings(recipe, losses)),
+        findings=(*plan.findings, *split_findings(counts, recipe), *loss_findings(recipe, losses)),
         notes=(*cut_notes(recipe, sum(cut_boxes)), *notes_on(plan)),
         dry_run=True,
     )
@@ -71,8 +74,6 @@ class _Tally(NamedTuple):
 
 
 def _tally(item: Item, recipe: Recipe) -> _Tally:
-    if recipe.settings.tiles and not recipe.settings.drop_empty:
-        return _Tally.of(recipe.fittings(item.size))
     conversion = Conversion(item, recipe)
     with MEMORY.reserve(6 * item.pixel_count):
         parts = [replace(part, labels=None) for part in conversion.parts()]
@@ -83,9 +84,22 @@ def _tally(item: Item, recipe: Recipe) -> _Tally:
     )
 
 
+class _FewTiles(Recipe):
+    """Takes evenly spaced tiles of an image, where encoding all of them would be the export itself."""
+
+    def fittings(self, source: Size) -> list[Fitting]:
+        tiles = super().fittings(source)
+        most = max(1, min(_MOST_ENCODED_TILES, _MOST_ENCODED_PIXELS // _ENCODED_SAMPLES // prod(tiles[0].size)))
+        return tiles[:: -(-len(tiles) // most)]
+
+
 def _bytes_per_pixel(items: Sequence[Item], recipe: Recipe, work: Work) -> float:
-    largest = max((item.pixel_count for item in items), default=1)
-    count = min(_ENCODED_SAMPLES, max(1, _MOST_ENCODED_PIXELS // largest))
+    settings, largest = recipe.settings, max(items, key=lambda item: item.pixel_count)
+    if settings.tiles and len(recipe.fittings(largest.size)) > _MOST_ENCODED_TILES:
+        recipe = _FewTiles(*(getattr(recipe, field.name) for field in fields(recipe)))
+        recipe = replace(recipe, settings=replace(settings, drop_empty=False))
+    pixels = max(largest.pixel_count, prod(settings.size or ()))
+    count = min(_ENCODED_SAMPLES, max(1, _MOST_ENCODED_PIXELS // pixels))
     chosen = items[:: max(1, len(items) // count)][:count]
     results = work.map("Estimating the size", partial(write_sample, recipe=recipe, folder=None), chosen)
     pieces = [piece for written in results for piece in written.pieces]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from inspector.dataset.model import SPLITS
 from inspector.exporting.contents import Contents
 from inspector.exporting.encoding import mask_colors
 from inspector.exporting.layouts import VOC_ROOT
@@ -89,20 +90,31 @@ def _nnunet(contents: Contents) -> Extras:
     files = {"dataset.json": json_text(document)}
     if first.lower() not in (background, "class 0"):
         notes += (f"nnU-Net calls class 0 background, and leaves it out of its scores. Here that is {first!r}.",)
-    if "val" in ids:
-        files["splits_final.json"] = json_text([{"train": ids.get("train", []), "val": ids["val"]}])
-        notes += ("To keep val apart, copy splits_final.json into the dataset's nnUNet_preprocessed folder.",)
+    if not re.fullmatch(r"Dataset\d{3}_.+", contents.out.name):
+        notes += ("nnU-Net only finds a folder in nnUNet_raw that is named as in Dataset001_Name. Rename this one.",)
+    if "train" in ids and "val" in ids:
+        files["splits_final.json"] = json_text([{"train": ids["train"], "val": ids["val"]}])
+        notes += (
+            "To keep val apart, copy splits_final.json into the dataset's nnUNet_preprocessed folder. Only fold 0 "
+            "is in it: for any other fold, nnU-Net draws its own split from train and val together.",
+        )
     return Extras(files, notes)
 
 
 def _ultralytics(contents: Contents) -> Extras:
-    folders = {split: f"images/{split}" for split in contents.by_split}
-    stand_in = next(iter(folders.values()))
-    entries = {"path": str(contents.out)} | {"train": stand_in, "val": stand_in} | folders | {"masks_dir": "masks"}
+    """Without `path`, Ultralytics looks beside data.yaml, so a copy of the export reads its own files."""
+    folders = {split: f"images/{split}" for split in SPLITS if split in contents.by_split}
+    stand_in = next(iter(folders.values()), None)
+    # Both keys must be there. Held-out samples never stand in for train.
+    entries = {"train": None, "val": stand_in} | folders | {"masks_dir": "masks"}
     names = (f"  {index}: {_yaml(name)}" for index, name in enumerate(contents.class_names))
     lines = [*(f"{key}: {_yaml(value)}" for key, value in entries.items()), "names:", *names]
-    note = f"Ultralytics needs a val split, so data.yaml names {stand_in} for it. Make one with --make-splits."
-    return Extras({"data.yaml": _lines(lines)}, () if "val" in folders else (note,))
+    notes = ["Only Ultralytics' semantic task reads this layout. Its segment task wants polygons."]
+    if stand_in and "val" not in folders:
+        notes.append(
+            f"Ultralytics needs a val split, so data.yaml names {stand_in} for it. Make one with --make-splits."
+        )
+    return Extras({"data.yaml": _lines(lines)}, tuple(notes))
 
 
 def _names_by_split(contents: Contents) -> dict[str, list[str]]:
@@ -129,7 +141,7 @@ def json_text(document: object) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
-def _yaml(text: str) -> str:
+def _yaml(text: str | None) -> str:
     """JSON's strings are YAML's too, but for the characters that YAML wants escaped."""
     quoted = json.dumps(text, ensure_ascii=False)
     return re.sub(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", quoted)

@@ -1,6 +1,6 @@
 """Where each framework looks for its files, and what it can read."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from inspector.dataset import Dataset
@@ -10,6 +10,8 @@ VOC_ROOT = "VOCdevkit/VOC2012"
 BOXES = "boxes/{split}/{name}"
 PICTURES = "targets/{split}/{name}"
 """For targets other than masks, which only plain folders hold."""
+UNSPLIT = "unsplit"
+"""Where samples without a split go, if the dataset has a training split of its own."""
 _TRAIN_BY_DEFAULT: dict[str | None, str] = {None: "train"}
 _PHOTOS = ("gray", "RGB")
 
@@ -38,6 +40,13 @@ class Layout:
 
     def split_name(self, split: str | None) -> str:
         return self.split_names.get(split, split or "")
+
+    def with_unsplit_apart(self) -> "Layout":
+        """Returns this layout with a place of their own for the samples without a split."""
+        if None not in self.split_names:
+            return self
+        name = UNSPLIT.capitalize() if self.split_names[None].istitle() else UNSPLIT
+        return replace(self, split_names=self.split_names | {None: name})
 
     def ignore_index(self, palette: Palette) -> int:
         return {"own": palette.ignore_index, "255": 255, "next": palette.class_count}[self.ignore]

@@ -13,7 +13,7 @@ def resize_by_majority(labels: Array, size: tuple[int, int]) -> Array:
     for axis, side in enumerate(size):
         if side > labels.shape[axis]:
             labels = labels.take(nearest_sources(labels.shape[axis], side), axis)
-    result = labels[nearest_sources(labels.shape[0], size[0])][:, nearest_sources(labels.shape[1], size[1])]
+    result = labels[nearest_sources(labels.shape[0], size[0])].take(nearest_sources(labels.shape[1], size[1]), axis=1)
     rows, columns = ((2 * np.arange(old) + 1) * new // (2 * old) for old, new in zip(labels.shape, size, strict=True))
     step = max(1, _STRIP_PIXELS * size[0] // labels.size)
     for top in range(0, size[0], step):

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import reduce
 
 from inspector.dataset.decoding import Header
 from inspector.errors import UnreadableFile
@@ -27,8 +26,8 @@ class Piece:
     """`[2, labels]`: each label of the mask, and its pixels."""
     padding: int
     bytes: int
-    checksum: int
-    """Of its files' bytes, end to end."""
+    checksum: str
+    """The CRC-32 of each of its files, with spaces between."""
     target: str | None = None
     cut_boxes: int = 0
 
@@ -53,5 +52,5 @@ class Written:
     fault: UnreadableFile | None = None
 
 
-def checksum(contents: Iterable[bytes]) -> int:
-    return reduce(lambda total, content: zlib.crc32(content, total), contents, 0)
+def checksum(contents: Iterable[bytes]) -> str:
+    return " ".join(f"{zlib.crc32(content):08x}" for content in contents)

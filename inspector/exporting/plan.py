@@ -9,10 +9,14 @@ from inspector.dataset.corrections import Corrections
 from inspector.dataset.image import orientation_for, turned_size
 from inspector.errors import DataError
 from inspector.exporting.image_form import ImageForm, odd_bands, require_readable
+from inspector.exporting.layouts import UNSPLIT
+from inspector.exporting.limits import check_limits
 from inspector.exporting.naming import class_folders, output_names
 from inspector.exporting.obstacles import check_settings, fault_of, for_layout, label_warnings, refuse_faults
 from inspector.exporting.recipe import Item, Recipe
 from inspector.exporting.settings import ExportSettings
+from inspector.exporting.split_checks import unsplit_findings, with_unsplit_in_train
+from inspector.exporting.targets import BoxFormat, common_format
 from inspector.findings import Finding
 from inspector.findings.masks import mixed_foregrounds
 from inspector.palette import PaletteChoice
@@ -31,6 +35,7 @@ class Plan:
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
     box_texts: dict[int, dict[str, int]]
+    box_format: BoxFormat | None = None
 
     @cached_property
     def sizes(self) -> Counter[tuple[int, int]]:
@@ -64,8 +69,16 @@ def plan_export(
 
         splitting = make_splits(coverage, settings)
         scan, notes = replace(scan, dataset=splitting.dataset), [*notes, *splitting.notes]
+    findings += unsplit_findings(scan.dataset, dataset)
+    if "train" in dataset.splits and not settings.make_splits:
+        recipe = replace(recipe, unsplit=UNSPLIT)
+    elif dataset.splits:
+        scan = replace(scan, dataset=with_unsplit_in_train(scan.dataset))
     items = _items(scan, recipe, class_folders(dataset), corrections)
-    return Plan(dataset, choice, recipe, items, skipped, findings, tuple(notes), scan.box_texts)
+    box_format = common_format(target.table for target in scan.targets if target.table)
+    plan = Plan(dataset, choice, recipe, items, skipped, findings, tuple(notes), scan.box_texts, box_format)
+    check_limits(plan.sizes, settings)
+    return plan
 
 
 def _usable(scan: Scan, recipe: Recipe, corrections: Corrections, is_uniform: bool) -> tuple[Scan, dict[str, str]]:

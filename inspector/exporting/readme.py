@@ -46,6 +46,7 @@ def _files(contents: Contents) -> Iterator[tuple[str, str]]:
         yield "`palette.json`", "The classes of these masks"
     if not contents.recipe.settings.masks_only:
         yield "`dataset.py`", "A PyTorch Dataset for these files"
+    yield "`checksums.sfv`", "The CRC-32 of each data file, by which your edits are told from the export's files"
     yield "`export.json`", "The settings"
 
 

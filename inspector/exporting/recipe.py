@@ -10,7 +10,7 @@ from inspector.dataset.mask import Mask
 from inspector.dataset.reading import Reading
 from inspector.exporting.fitting import Fitting, Size, fittings
 from inspector.exporting.image_form import ImageForm
-from inspector.exporting.layouts import LAYOUTS, Layout
+from inspector.exporting.layouts import LAYOUTS, UNSPLIT, Layout
 from inspector.exporting.settings import ExportSettings
 from inspector.palette import LabelClass, Palette
 from inspector.scanning import Scan
@@ -32,6 +32,8 @@ class Recipe:
     box_reading: BoxReading | None = None
     target_form: ImageForm = field(default_factory=ImageForm)
     target_scale: float = 1
+    unsplit: str = "train"
+    """The split that samples without one count for."""
 
     @classmethod
     def of(cls, scan: Scan, palette: Palette, settings: ExportSettings, corrections: Corrections) -> "Recipe":
@@ -47,9 +49,10 @@ class Recipe:
             target_scale=scan.target_scale,
         )
 
-    @property
+    @cached_property
     def layout(self) -> Layout:
-        return LAYOUTS[self.settings.layout]
+        layout = LAYOUTS[self.settings.layout]
+        return layout.with_unsplit_apart() if self.unsplit == UNSPLIT else layout
 
     @property
     def mask_fill(self) -> int:

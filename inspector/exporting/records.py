@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from inspector.exporting.checksums import CHECKSUMS, checksums_text
 from inspector.exporting.contents import Contents
 from inspector.exporting.earlier import FORMAT, MANIFEST, RECORD, VERSION, text_checksum
 from inspector.exporting.frameworks import json_text
@@ -14,14 +15,18 @@ from inspector.palette.formats import native
 MAPPING = "mapping.json"
 
 
-def records_of(contents: Contents, export: Export, extras: dict[str, str], arrays: list[str]) -> dict[str, bytes]:
-    """By path, with the layout's `extras`. None depends on the time, so the same input gives the same bytes."""
+def records_of(contents: Contents, export: Export, extras: dict[str, str], arrays: dict[str, str]) -> dict[str, bytes]:
+    """Returns them by path, with the layout's `extras`. `arrays` has a checksum for each array that was written.
+
+    None depends on the time, so the same input gives the same bytes.
+    """
     recipe = contents.recipe
     texts = extras | {MANIFEST: manifest_of(contents), "statistics.json": json_text(contents.statistics.to_json())}
     if contents.has_masks:
         texts |= {MAPPING: native.write(recipe.palette), "palette.json": native.write(recipe.exported_palette)}
     if not recipe.settings.masks_only:
         texts["dataset.py"] = script_for(contents)
+    texts[CHECKSUMS] = checksums_text(arrays or _sample_checksums(contents))
     texts["README.md"] = readme_of(contents, export)
     files = {path: text.encode(errors="backslashreplace") for path, text in texts.items()}
     record = {
@@ -32,3 +37,8 @@ def records_of(contents: Contents, export: Export, extras: dict[str, str], array
         "checksums": {path: text_checksum(files[path]) for path in sorted(files)},
     }
     return files | {RECORD: json_text(record).encode()}
+
+
+def _sample_checksums(contents: Contents) -> dict[str, str]:
+    pairs = (zip(piece.files, piece.checksum.split(), strict=True) for _, piece in contents.pieces)
+    return {path: checksum for own in pairs for path, checksum in own}

@@ -1,5 +1,6 @@
 """An export from start to end, as the API and the command line ask for it."""
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from inspector.exporting.exporter import export_plan
 from inspector.exporting.forecast import forecast
 from inspector.exporting.obstacles import check_settings
 from inspector.exporting.plan import Plan, plan_export
+from inspector.exporting.records import MAPPING
 from inspector.exporting.result import Export
 from inspector.exporting.settings import ExportSettings
 from inspector.exporting.sizing import SUGGESTIONS, suggested_size
@@ -30,6 +32,8 @@ class ExportRequest:
     corrections: Corrections
     suggestion: str | None = None
     """The kind of size to work out, in place of that in the settings."""
+    palette_file: object = None
+    """What the palette was given as."""
 
     def sized(self, size: tuple[int, int] | str | None) -> "ExportRequest":
         if isinstance(size, str) and size in SUGGESTIONS:
@@ -57,7 +61,11 @@ class ExportRequest:
                 raise InspectorError("Tiles need a size. Give it as in --size 512x512, or --size auto.")
         if settings.fit != "tile" and (settings.overlap or settings.drop_empty) and not self.dataset.project:
             raise InspectorError("--overlap and --drop-empty are for tiles. Add --fit tile, or leave them out.")
-        check_destination(out, self.dataset, overwrite)
+        # An export writes the palette that it applies as its mapping, so that file comes back.
+        is_mapping = isinstance(self.palette_file, str | os.PathLike) and (
+            Path(self.palette_file).resolve() == out.resolve() / MAPPING
+        )
+        check_destination(out, self.dataset, overwrite, {"the palette": None if is_mapping else self.palette_file})
 
     def _plan(self, work: Work, finds_damage: bool = False) -> Plan:
         settings = self.settings

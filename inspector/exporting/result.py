@@ -41,6 +41,10 @@ class Export:
         return f"<Export{' (dry run)' if self.dry_run else ''}: {counted(self.samples, 'sample')} in {self.out}>"
 
     @property
+    def warnings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity != "note"]
+
+    @property
     def figures(self) -> list[str]:
         figures = [f"{'about ' if self.dry_run else ''}{spelled_bytes(self.bytes)} on disk"]
         if self.size:

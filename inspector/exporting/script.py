@@ -12,12 +12,16 @@ _TORCH_IGNORE_INDEX = -100
 
 
 def script_for(contents: Contents) -> str:
-    recipe, statistics = contents.recipe, contents.statistics
+    dataset, recipe, statistics = contents.plan.dataset, contents.recipe, contents.statistics
     headers = {piece.header for _, piece in contents.pieces if piece.header}
     target_suffixes = {os.path.splitext(piece.target)[1] for _, piece in contents.pieces if piece.target}
     return render(
-        f"export/{_template_for(contents.plan.dataset)}.py.jinja",
+        f"export/{_template_for(dataset)}.py.jinja",
+        is_joint=dataset.has_masks or dataset.target_kind,
         box_texts=contents.plan.box_texts,
+        box_format=contents.plan.box_format,
+        mask_fill=recipe.mask_fill,
+        unsplit=recipe.unsplit,
         names=contents.class_names,
         ignore_index=recipe.palette.ignore_index if contents.has_masks else _TORCH_IGNORE_INDEX,
         weights=statistics.weights.get("median_frequency"),

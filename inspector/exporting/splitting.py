@@ -13,13 +13,12 @@ from inspector.dataset.layout.words import hints, split_in
 from inspector.dataset.model import SPLITS
 from inspector.exporting.allotment import allot
 from inspector.exporting.settings import ExportSettings
+from inspector.exporting.split_checks import misses_shares
 from inspector.scanning import Coverage
 from inspector.scanning.statistics import Statistics
 from inspector.scanning.twins import connected
 from inspector.values import Array
 from inspector.wording import listed
-
-_NOTABLE_MISS = 5
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,10 @@ def make_splits(coverage: Coverage, settings: ExportSettings) -> Splitting:
         samples=tuple(replace(s, split=names[at]) for s, at in zip(dataset.samples, places.tolist(), strict=True)),
         class_indices=dict.fromkeys(names, dataset.classes) if dataset.classes else {},
     )
-    reached = [100 * result.splits.get(split, 0) / len(dataset) for split in names]
-    if max(abs(own - 100 * share) for own, share in zip(reached, shares.values(), strict=True)) > _NOTABLE_MISS:
-        notes.append(f"What stays together only allows {'/'.join(f'{share:.0f}' for share in reached)} percent.")
+    if misses_shares([result.splits.get(split, 0) for split in names], list(shares.values())):
+        notes.append(
+            f"The largest group that stays together has {max(map(len, groups)):,} of {len(dataset):,} samples."
+        )
     for place, split in enumerate(names):
         if split not in result.splits:
             notes.append(f"There are too few independent samples to fill {split}.")

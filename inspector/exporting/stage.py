@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 from inspector.errors import DataError
 from inspector.exporting.earlier import Record, files_in, respellings
 from inspector.storage import FolderTaken, locked, rename, require_empty
+from inspector.wording import listed
 
 
 class EarlierExport(FolderTaken):
@@ -60,8 +61,18 @@ class Stage:
             if folder != str(self.data) and not os.listdir(folder):
                 os.rmdir(folder)
 
-    def publish(self, overwrite: bool) -> None:
-        require_free(self.out, overwrite)
+    def require_whole(self, folder: Path, sizes: Mapping[tuple[str, ...], int]) -> None:
+        """`sizes` has the bytes that each group of files in `folder` was written with."""
+        lost = [paths for paths, size in sizes.items() if _bytes_of(folder, paths) != size]
+        if lost:
+            raise DataError(
+                f"Files of the export were deleted or changed in {self.root} while it ran: "
+                f"{listed((' or '.join(paths) for paths in lost), 3)}. Nothing was published. Export again."
+            )
+
+    def publish(self, overwrite: bool, sizes: Mapping[tuple[str, ...], int]) -> None:
+        require_free(self.out, overwrite, thorough=True)
+        self.require_whole(self.data, sizes)
         shutil.rmtree(self._previous, ignore_errors=True)
         try:
             if self.out.exists():
@@ -130,7 +141,7 @@ def staging(out: Path, overwrite: bool) -> Iterator[Stage]:
                 stage.root.rmdir()
 
 
-def require_free(out: Path, overwrite: bool) -> None:
+def require_free(out: Path, overwrite: bool, thorough: bool = False) -> None:
     if (record := Record.read(out)) is None:
         try:
             require_empty(out)
@@ -141,7 +152,14 @@ def require_free(out: Path, overwrite: bool) -> None:
             f"{out} is not empty: it holds an earlier export. Replace it (--overwrite), or choose another folder."
         )
     else:
-        record.require_untouched()
+        record.require_untouched(thorough)
+
+
+def _bytes_of(folder: Path, paths: tuple[str, ...]) -> int | None:
+    try:
+        return sum(os.path.getsize(f"{folder}/{path}") for path in paths)
+    except FileNotFoundError:
+        return None
 
 
 def _respell(folder: Path, path: str, wanted: str) -> None:

@@ -1,10 +1,12 @@
 """Says what a finished export holds, and whether it batches."""
 
+from collections import Counter
 from dataclasses import replace
 
 from inspector.exporting.contents import Contents
 from inspector.exporting.notes import cut_notes, loss_findings, lost_classes, notes_on
 from inspector.exporting.result import Export
+from inspector.exporting.split_checks import split_counts, split_findings
 from inspector.exporting.writing import stored_bytes
 from inspector.palette import PaletteChoice
 from inspector.wording import counted
@@ -16,17 +18,18 @@ def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
     repaired = {item.sample.mask or "": w.repaired for item, w in zip(plan.items, written, strict=True) if w.repaired}
     lost = lost_classes(plan.items, [result.lost for result in written])
     cut_boxes = sum(piece.cut_boxes for piece in pieces)
+    splits = split_counts(Counter(item.sample.split for item, _ in contents.pieces))
     export = Export(
         out=contents.out,
         samples=len(pieces),
-        splits=contents.scan.dataset.splits,
+        splits=splits,
         size=recipe.settings.size,
         bytes=stored_bytes(pieces, recipe),
         padding=sum(piece.padding for piece in pieces) / sum(piece.pixel_count for piece in pieces),
         lost_classes=lost,
         dropped_tiles=sum(result.dropped for result in written),
         skipped=plan.skipped | {result.fault.path: result.fault.cause for result in written if result.fault},
-        findings=(*plan.findings, *loss_findings(recipe, lost)),
+        findings=(*plan.findings, *split_findings(splits, recipe), *loss_findings(recipe, lost)),
         notes=(*_repair_notes(repaired), *cut_notes(recipe, cut_boxes), *notes_on(plan), *layout_notes),
         repaired=repaired,
     )

@@ -1,12 +1,27 @@
 """Brings a table of boxes, or a picture that is a target, along with its image."""
 
 import math
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from inspector.dataset.boxes import BoxTable, number_in
 from inspector.exporting.fitting import Fitting, Size
 from inspector.spreadsheet import csv_text
+
+
+class BoxFormat(NamedTuple):
+    form: str
+    places: tuple[int, ...]
+    is_relative: bool
+
+
+def common_format(tables: Iterable[BoxTable]) -> BoxFormat | None:
+    """Returns how the tables spell a box, or None if they differ. Empty tables only count if all are empty."""
+    formats = {(bool(table.count), BoxFormat(table.form, table.places, table.is_relative)) for table in tables}
+    telling = [format for has_rows, format in formats if has_rows] or [format for _, format in formats]
+    return telling[0] if len(telling) == 1 else None
 
 
 def moved_corners(table: BoxTable, source: Size, fitting: Fitting) -> np.ndarray:

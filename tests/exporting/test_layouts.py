@@ -166,7 +166,7 @@ def test_nnunet_has_consecutive_labels_and_ignore_last(exported):
 
 def test_the_ultralytics_file_names_its_folders(exported):
     yaml, out = pytest.importorskip("yaml"), exported("ultralytics")
-    folders = {"path": str(out), "train": "images/train", "val": "images/val", "masks_dir": "masks"}
+    folders = {"train": "images/train", "val": "images/val", "masks_dir": "masks"}
     assert yaml.safe_load((out / "data.yaml").read_bytes()) == folders | {"names": dict(enumerate(NAMES))}
     for name, labels in MASKS.items():
         assert (out / f"images/{name}.png").is_file()

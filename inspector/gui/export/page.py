@@ -136,7 +136,7 @@ class ExportPage(Page):
 
     def _show_plan(self, plan: Plan) -> None:
         out = self.destination.path
-        self.verdict.say("note", f"Ready to write {_amount(plan, None)}.", "Working out the size and the cost…")
+        self.verdict.say("plain", f"Checking {_amount(plan, None)}…", "Working out the size and the cost…")
         verb = "Replace the earlier export" if out == self._replaceable else "Export"
         self.export_button.setText("Resume the export" if can_resume(out) else verb)
         self.export_button.setEnabled(True)
@@ -155,7 +155,11 @@ class ExportPage(Page):
         if len(plan.sizes) > 1 and not (plan.recipe.settings.size or plan.recipe.settings.masks_only):
             detail += "\nTheir sizes differ, so they will only batch if your transforms resize or crop them."
             fixes = {"Give them one size": partial(self.settings.set_sizing, "auto")}
-        self.verdict.say("note", f"Ready to write {_amount(plan, export)}.", detail, fixes=fixes)
+        if export.warnings:
+            title = f"Read {counted(len(export.warnings), 'warning')} before you write {_amount(plan, export)}."
+            self.verdict.say("warning", title, detail, fixes=fixes)
+        else:
+            self.verdict.say("note", f"Ready to write {_amount(plan, export)}.", detail, fixes=fixes)
         self._show_costs(export)
 
     def _show_costs(self, export: Export | None) -> None:
@@ -204,10 +208,10 @@ class ExportPage(Page):
             "Export again": partial(self._export_again, export.out),
         }
         lines = [export.verdict, " · ".join([f"In {export.out}", *export.figures])]
-        title = f"Exported {counted(export.samples, 'sample')}."
-        self.verdict.say(
-            "good", title, "\n".join(filter(None, lines)) + _left_out(export, self.workspace.dataset), fixes=fixes
-        )
+        warnings = f", with {counted(len(export.warnings), 'warning')}" if export.warnings else ""
+        title = f"Exported {counted(export.samples, 'sample')}{warnings}."
+        detail = "\n".join(filter(None, lines)) + _left_out(export, self.workspace.dataset)
+        self.verdict.say("warning" if export.warnings else "good", title, detail, fixes=fixes)
         self._show_costs(export)
 
     def _export_again(self, last: Path) -> None:

@@ -6,6 +6,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from inspector.errors import InspectorError
+from inspector.guard import check_file
 from inspector.gui.workspace import Workspace
 from inspector.palette import Palette
 from inspector.palette.formats import WRITABLE, Format, parse_label_map
@@ -34,11 +35,12 @@ def save_palette(parent: QWidget, workspace: Workspace) -> None:
     typed_suffix = os.path.splitext(path)[1].lower()
     # A name that the user typed outranks the list's first entry, and an entry with another suffix.
     by_name = typed_suffix and (format.name == "json" or typed_suffix != _suffix(format))
+    target = path if typed_suffix else path + _suffix(format)
     try:
-        workspace.dataset.require_outside(path)
-        losses = workspace.palette.save(
-            path if typed_suffix else path + _suffix(format), None if by_name else format.name
-        )
+        check_file(target, workspace.dataset, kind="palette")
+        if target != path and os.path.exists(target):  # The dialog only asked about the name as it was typed.
+            raise InspectorError(f"{target} exists. To replace it, choose it by its full name.")
+        losses = workspace.palette.save(target, None if by_name else format.name)
     except InspectorError as error:
         losses = [str(error)]
     if losses:

@@ -1,0 +1,27 @@
+"""The checksums of an export's images, masks and arrays, as an SFV file: a path and a CRC-32 to a line."""
+
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+CHECKSUMS = "checksums.sfv"
+
+
+def file_checksum(path: Path) -> str:
+    total = 0
+    with path.open("rb") as file:
+        while chunk := file.read(2**20):
+            total = zlib.crc32(chunk, total)
+    return f"{total:08x}"
+
+
+def checksums_text(checksums: Mapping[str, str]) -> str:
+    return "".join(f"{path} {checksum}\n" for path, checksum in checksums.items())
+
+
+def read_checksums(out: Path) -> dict[str, str]:
+    """Returns none for an export that has no such file."""
+    if not (out / CHECKSUMS).is_file():
+        return {}
+    lines = (out / CHECKSUMS).read_text("utf-8", errors="replace").split("\n")
+    return {path: checksum for path, _, checksum in (line.rpartition(" ") for line in lines)}

@@ -1,0 +1,43 @@
+"""Refuses sizes and tile counts that would take all memory or never end, by arithmetic alone."""
+
+from collections import Counter
+from math import prod
+
+from inspector.errors import InspectorError
+from inspector.exporting.fitting import Fitting, Size
+from inspector.exporting.settings import ExportSettings
+from inspector.wording import spelled_size
+
+MOST_PIXELS = 100_000_000
+MOST_TILES_PER_IMAGE = 100_000
+MOST_TILES = 10_000_000
+
+
+def check_limits(sizes: Counter[Size], settings: ExportSettings) -> None:
+    """`sizes` counts the source images. Those that are above the limit themselves may keep about their size."""
+    if settings.size is None:
+        return
+    largest = settings.size
+    if settings.fit == "crop":
+        largest = max((Fitting.of(source, settings.size, "crop").scaled for source in sizes), key=prod)
+    if prod(largest) > max(MOST_PIXELS, 2 * max(map(prod, sizes))):
+        raise InspectorError(
+            f"This size would enlarge an image to {spelled_size(largest)}, and the limit is "
+            f"{MOST_PIXELS // 10**6} megapixels. Choose a smaller size."
+        )
+    if not settings.tiles:
+        return
+    tiles = {source: tile_count(source, settings.size, settings.overlap) for source in sizes}
+    for count, limit, holder in (
+        (max(tiles.values()), MOST_TILES_PER_IMAGE, "one image"),
+        (sum(tiles[source] * images for source, images in sizes.items()), MOST_TILES, "the dataset"),
+    ):
+        if count > limit:
+            raise InspectorError(
+                f"This would cut {holder} into {count:,} tiles, and the limit is {limit:,}. "
+                "Use larger tiles, or less overlap."
+            )
+
+
+def tile_count(source: Size, tile: Size, overlap: int) -> int:
+    return prod(-(-max(1, side - overlap) // (length - overlap)) for side, length in zip(source, tile, strict=True))

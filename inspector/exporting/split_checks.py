@@ -1,0 +1,73 @@
+"""Says where an export's splits are not what the user would expect."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from inspector.dataset import Dataset
+from inspector.dataset.model import SPLITS
+from inspector.exporting.layouts import UNSPLIT
+from inspector.exporting.recipe import Recipe
+from inspector.exporting.settings import spelled_shares
+from inspector.findings import Finding
+from inspector.findings.model import found
+from inspector.wording import counted, listed
+
+_NOTABLE_MISS = 0.05
+_NEED_A_TRAINING_SPLIT = ("nnunet", "ultralytics")
+
+
+def misses_shares(counts: Sequence[int], shares: Sequence[float]) -> bool:
+    """A split misses if it is empty, five points off, or under half its share. One sample off is only rounding."""
+    total = sum(counts)
+    for count, share in zip(counts, shares, strict=True):
+        wanted = share * total
+        is_off = abs(count - wanted) > _NOTABLE_MISS * total or count < wanted / 2
+        if not count or (is_off and abs(count - wanted) > 1):
+            return True
+    return False
+
+
+def with_unsplit_in_train(dataset: Dataset) -> Dataset:
+    """Beside val or test alone, the other samples are all that there is to train on."""
+    samples = tuple(sample if sample.split else replace(sample, split="train") for sample in dataset.samples)
+    return replace(dataset, samples=samples)
+
+
+def unsplit_findings(exported: Dataset, whole: Dataset) -> tuple[Finding, ...]:
+    files = [sample.image for sample in exported.samples if not sample.split] if whole.splits else []
+    if not files:
+        return ()
+    if "train" in whole.splits:
+        fate = f"They are kept out of train, as {UNSPLIT!r}."
+    else:
+        fate = "There is no training split, so they become it."
+    message = f"Beside {listed(whole.splits)}, the dataset has {counted(len(files), 'sample')} in no split. {fate}"
+    return (found("unsplit-samples", message, files),)
+
+
+def split_counts(counts: Counter[str | None]) -> dict[str, int]:
+    """Returns the counts in the usual order. If there are splits at all, they add up to every sample."""
+    named = {split: counts[split] for split in SPLITS if counts[split]}
+    return named | {UNSPLIT: counts[None]} if named and counts[None] else named
+
+
+def split_findings(counts: Mapping[str, int], recipe: Recipe) -> Iterator[Finding]:
+    """`counts` are those of the written samples, since tiles can upset the shares too."""
+    layout = recipe.layout
+    if asked := recipe.settings.make_splits:
+        shares = {split: share / 100 for split, share in zip(SPLITS, asked, strict=False) if share}
+        reached = [counts.get(split, 0) for split in shares]
+        if misses_shares(reached, list(shares.values())):
+            sizes = ", ".join(f"{split} {count:,}" for split, count in zip(shares, reached, strict=True))
+            percents = "/".join(f"{100 * count / sum(reached):.0f}" for count in reached)
+            yield found("split-shares", f"You asked for {spelled_shares(asked)}, and get {percents}: {sizes}.")
+    if counts and "train" not in counts and layout.name in _NEED_A_TRAINING_SPLIT:
+        yield found(
+            "no-training-split", f"The samples are all in {listed(counts)}, so {layout.title} has no train split."
+        )
+    if "val" in counts and layout.split_name("val") == layout.split_name("train"):
+        message = (
+            f"{layout.title} has no folder for val, so imagesTr also holds its {counted(counts['val'], 'sample')}."
+        )
+        yield found("val-with-train", message, fix=None if "train" in counts else "Make new splits (--make-splits).")

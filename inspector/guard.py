@@ -1,0 +1,77 @@
+"""Refuses an output that would replace an input or the user's own work, under whatever name it is reached."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from inspector.dataset import Dataset
+from inspector.errors import DataError, InspectorError
+from inspector.storage import PathLike, lies_in
+
+Inputs = Mapping[str, object]
+"""What a command was given, by role. Values that name no file, such as a preset or inline code, do not count."""
+
+_OWN_FORMATS = {"project": b'"inspector-project"', "palette": b'"inspector-palette"'}
+_HEAD_BYTES = 200
+
+
+def check_file(path: PathLike, dataset: Dataset, inputs: Inputs | None = None, kind: str | None = None) -> None:
+    """Raises unless a file may be written there. A project or a palette file only gives way to its own `kind`."""
+    dataset.require_outside(path)
+    dataset.require_outside(os.path.realpath(path))  # The two differ where ".." follows a link.
+    if not os.path.isfile(path):
+        return
+    status = os.stat(path)
+    for role, file in _read_files(dataset, inputs or {}):
+        with suppress(OSError, ValueError):
+            if os.path.samestat(status, os.stat(file)) and (role, kind) != ("the project", "project"):
+                alias = "" if os.path.abspath(file) == os.path.abspath(path) else f" ({file})"
+                raise InspectorError(f"{path} is {role}{alias}, which writing would replace. Choose another name.")
+    if (held := _kind_of(path)) and held != kind:
+        raise InspectorError(f"{path} holds a {held}, which writing would replace. Choose another name.")
+
+
+def check_folder(folder: Path, dataset: Dataset, inputs: Inputs | None = None) -> None:
+    """Raises unless the folder may be made, or replaced as a whole."""
+    target = folder.resolve()
+    around_target = _lineage(target)
+    for own in sorted(dataset.folders):
+        around_source = _lineage(Path(own).resolve())
+        if around_source[0] in around_target or around_target[0] in around_source:
+            raise DataError(f"{folder} overlaps the dataset's folder {own}. Choose a folder outside the dataset.")
+    if not os.path.isdir(target):
+        return
+    sample_files = {path for sample in dataset.samples for path in sample.files}
+    for role, file in _read_files(dataset, inputs or {}):
+        # The samples' folders are settled above, which leaves only those that are links themselves.
+        is_open = os.path.islink(file) if file in sample_files else os.path.isfile(file)
+        if is_open and lies_in(Path(file).resolve(), target):
+            raise DataError(f"{folder} holds {role} ({file}), which would be replaced with it. Choose another folder.")
+
+
+def _read_files(dataset: Dataset, inputs: Inputs) -> Iterator[tuple[str, str]]:
+    named = {"the project": dataset.project, "the label table": dataset.source.labels, **inputs}
+    yield from ((role, os.fspath(file)) for role, file in named.items() if isinstance(file, str | os.PathLike))
+    unpaired = (dataset.unpaired_images, dataset.unpaired_masks, dataset.texts, *dataset.ambiguous)
+    for files in (*unpaired, *(sample.files for sample in dataset.samples)):
+        yield from (("a file of the dataset", file) for file in files)
+
+
+def _kind_of(path: PathLike) -> str | None:
+    with suppress(OSError), open(path, "rb") as file:
+        head = file.read(_HEAD_BYTES)
+        return next((kind for kind, name in _OWN_FORMATS.items() if name in head), None)
+    return None
+
+
+def _lineage(folder: Path) -> list[object]:
+    """The folder and those around it, by identity: where a disk ignores case, a folder has many paths."""
+
+    def identity(path: Path) -> object:
+        with suppress(OSError):
+            if (status := path.stat()).st_ino:
+                return (status.st_dev, status.st_ino)
+        return path
+
+    return [identity(path) for path in (folder, *folder.parents)]
