@@ -9,8 +9,8 @@ CHECKSUMS = "checksums.sfv"
 
 def file_checksum(path: Path) -> str:
     total = 0
-    with path.open("rb") as file:
-        while chunk := file.read(2**20):
+    with path.open("rb", buffering=0) as file:
+        while chunk := file.read(2**16):
             total = zlib.crc32(chunk, total)
     return f"{total:08x}"
 
