@@ -53,8 +53,7 @@ def check_folder(folder: Path, dataset: Dataset, inputs: Inputs | None = None) -
 def _read_files(dataset: Dataset, inputs: Inputs) -> Iterator[tuple[str, str]]:
     named = {"the project": dataset.project, "the label table": dataset.source.labels, **inputs}
     yield from ((role, os.fspath(file)) for role, file in named.items() if isinstance(file, str | os.PathLike))
-    unpaired = (dataset.unpaired_images, dataset.unpaired_masks, dataset.texts, *dataset.ambiguous)
-    for files in (*unpaired, *(sample.files for sample in dataset.samples)):
+    for files in (dataset.unused.reasons, dataset.texts, *(sample.files for sample in dataset.samples)):
         yield from (("a file of the dataset", file) for file in files)
 
 

@@ -47,7 +47,7 @@ class Reading:
         entries = self.plain(entries)
         kinds, looks = values.kind_of(entries), values.colors_of(entries)
         has_color = (kinds != INTEGER) | ((looks[:, 0] >= 0) & (looks[:, 0] <= 255))
-        by_number = (kinds == INTEGER) | ((kinds == INDEXED) & (not (self.by_look and self.gray)))
+        by_number = (kinds == INTEGER) | ((kinds == INDEXED) & (not (self.by_look and (self.gray or self.is_given))))
         numbers = np.where(by_number, values.numbers_of(entries), looks[:, 0])
         number = np.where(by_number | self.gray, values.pack_integers(numbers), NO_CODE)
         rgba = np.where(has_color, values.pack_colors(looks, RGBA), NO_CODE)

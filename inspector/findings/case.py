@@ -9,6 +9,7 @@ from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
 from inspector.palette import PaletteChoice
 from inspector.scanning import Coverage, Scan
+from inspector.scanning.account import Account, account_of
 from inspector.scanning.statistics import Statistics
 
 
@@ -32,6 +33,10 @@ class Case:
     @cached_property
     def coverage(self) -> Coverage:
         return Coverage(self.scan, self.choice.palette)
+
+    @cached_property
+    def account(self) -> Account:
+        return account_of(self.whole, self.choice, self.corrections)
 
     @cached_property
     def statistics(self) -> Statistics:

@@ -1,12 +1,20 @@
 """Whether the masks number objects, and not classes."""
 
 from collections.abc import Iterator
+from statistics import median
 
 from inspector import values
 from inspector.dataset.layout.words import hints
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, found
+from inspector.palette.inference import WHITES
 from inspector.wording import listed
+
+_FEWEST_COUNTS = 4
+_MANY_MASKS = 10
+_MANY_OBJECTS = 20
+_CROWD = 50
+_MISSING_SHARE = 0.1
 
 
 def instance_evidence(case: Case) -> str | None:
@@ -22,7 +30,9 @@ def instance_evidence(case: Case) -> str | None:
         return f"The values count up within blocks, as class and instance packed into one number do: {examples}."
     if _is_named_so(case):
         return f"The mask set is called {dataset.mask_sets[0]}."
-    return "Every mask numbers its regions from 1 up to a count of its own." if numbers and _count_up(case) else None
+    if numbers and _count_up(case):
+        return "Each mask numbers its regions from 1 up to a count of its own."
+    return "Nearly every value is in one mask only." if _never_recur(case) else None
 
 
 def _count_within_blocks(numbers: set[int]) -> bool:
@@ -36,14 +46,32 @@ def _is_named_so(case: Case) -> bool:
 
 
 def _count_up(case: Case) -> bool:
-    counts = set()
+    """Where objects overlap or leave the frame, a few of many ids go missing."""
+    counts = []
     for mask in case.scan.masks:
         if mask and not mask.error:
-            numbers = [number for number in values.numbers_of(mask.entries).tolist() if number not in (0, 255)]
-            if numbers != list(range(1, len(numbers) + 1)):
-                return False
-            counts.add(len(numbers))
-    return len(counts) >= 4 and max(counts) >= 6
+            numbers = [number for number in values.numbers_of(mask.entries).tolist() if number > 0]
+            if numbers and numbers[-1] in WHITES and len(numbers) < numbers[-1] / 2:
+                numbers.pop()
+            missing = max(numbers, default=0) - len(numbers)
+            if missing > (_MISSING_SHARE * len(numbers) if len(numbers) >= _MANY_OBJECTS else 0):
+                counts.append(-1)
+            else:
+                counts.append(len(numbers))
+    counting = [count for count in counts if count >= 0]
+    if len(counting) < (1 - _MISSING_SHARE) * len(counts) or not counting:
+        return False
+    kinds = len(set(counting) - {0})
+    if len(counting) < len(counts):
+        return kinds >= _FEWEST_COUNTS and max(counting) >= _MANY_OBJECTS
+    is_varied = kinds >= _FEWEST_COUNTS and (max(counting) >= 6 or len(counting) >= _MANY_MASKS)
+    return is_varied or (median(counting) >= _CROWD and kinds > 1)
+
+
+def _never_recur(case: Case) -> bool:
+    files = [count.files for count in case.scan.values if count.value in case.scan.clean_census.pixels_by_value]
+    is_enough = len(files) >= max(_MANY_OBJECTS, 2 * len(case.dataset)) and len(case.dataset) >= _FEWEST_COUNTS
+    return is_enough and files.count(1) >= (1 - _MISSING_SHARE) * len(files)
 
 
 def instance_masks(case: Case) -> Iterator[Finding]:

@@ -1,7 +1,6 @@
 """Findings about how the masks store their labels. A given palette solves most of them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,8 +8,7 @@ from inspector import values
 from inspector.dataset.reading import drifting_indices
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, Remedy, found
-from inspector.palette import LabelClass, Palette
-from inspector.scanning import Coverage
+from inspector.palette import LabelClass, Palette, edits
 from inspector.values import Array
 from inspector.wording import counted, listed
 
@@ -51,7 +49,8 @@ def color_masks(case: Case) -> Iterator[Finding]:
 
 
 def is_binary_255(case: Case) -> bool:
-    return list(case.scan.clean_census.pixels_by_value) == [0, 255]
+    present = case.scan.clean_census.pixels_by_value
+    return 255 in present and [value for value in present if value not in case.whole.shapes.strays] == [0, 255]
 
 
 def binary_255(case: Case) -> Iterator[Finding]:
@@ -61,30 +60,18 @@ def binary_255(case: Case) -> Iterator[Finding]:
     is_white = census.reading.values(census.entries) == values.encode(255)
     is_class = np.isin(case.coverage.match.indices[is_white], list(palette.by_index)).all()
     if not (case.choice.given and is_class and palette.ignore_index == 255):
-        remedy = Remedy("Map 255 to 1", _TWO_CLASSES)
-        yield found("binary-255", "The masks hold only 0 and 255.", _holders(case, is_white), remedy)
-
-
-def mixed_foregrounds(coverage: Coverage) -> Iterator[Finding]:
-    """Some masks hold 0 and 1 and others 0 and 255. Were 255 meant as ignored, some mask would hold both."""
-    if list(coverage.scan.clean_census.pixels_by_value) != [0, 1, 255] or 255 not in coverage.palette.ignore:
-        return
-    zeros, ones, whites = (set(coverage.holders(stored=[value]).tolist()) for value in (0, 1, 255))
-    if ones and ones.isdisjoint(whites) and (files := coverage.scan.mask_files(sorted(whites & zeros))):
-        background, foreground = _TWO_CLASSES.classes
-        merged = Palette.of([background, replace(foreground, values=(1, 255))])
-        yield found(
-            "binary-255",
-            f"The foreground is 1 in {counted(len(ones), 'mask')}, but seems to be 255, which is ignored, "
-            f"in {counted(len(files), 'mask')}.",
-            files,
-            Remedy("Map 255 to 1", merged, safe=False),
-            severity="warning",
-        )
+        strays = [value for value in case.scan.clean_census.pixels_by_value if value not in (0, 255)]
+        remedy = Remedy("Map 255 to 1", edits.split(_TWO_CLASSES, strays))
+        besides = ", besides noise or stray pixels" if strays or census.noise.any() else ""
+        yield found("binary-255", f"The masks hold only 0 and 255{besides}.", _holders(case, is_white), remedy)
 
 
 def binary_in_part(case: Case) -> Iterator[Finding]:
-    return iter(()) if case.choice.given else mixed_foregrounds(case.coverage)
+    """A loader that reads the masks as stored ignores the foreground of those that hold it as 255."""
+    merging = (one for one in case.choice.decisions if (one.code, one.chosen) == ("value-255", "merge"))
+    for decision in () if case.choice.given else merging:
+        remedy = Remedy("Map 255 to 1", case.choice.palette)
+        yield found("binary-255", decision.reason, decision.files, remedy, severity="warning")
 
 
 def noisy_masks(case: Case) -> Iterator[Finding]:
@@ -105,11 +92,24 @@ def noisy_masks(case: Case) -> Iterator[Finding]:
         yield found("blended-edges", message if lossy else message + summary, blended, REPAIR)
 
 
+def seam_classes(case: Case) -> Iterator[Finding]:
+    palette, pixels = case.choice.palette, case.whole.shapes.pixels
+    seams = [number for number in case.whole.shapes.seams if palette.mapping.get(number) in palette.by_index]
+    # A seam that was merged into another class is no class of its own.
+    if seams := [number for number in seams if len(palette.by_index[palette.mapping[number]].values) == 1]:
+        names = listed(f"{number} ({counted(pixels[number], 'pixel')})" for number in seams)
+        message = f"These values are never more than two pixels thick, and lie between a lower and a higher one: {names}."
+        remedy = Remedy("Ignore them", edits.ignore(palette, values=seams), safe=False)
+        yield found("seam-class", message, case.scan.mask_files(case.coverage.holders(stored=seams)), remedy)
+
+
 def palette_drift(case: Case) -> Iterator[Finding]:
-    entries = case.scan.census.entries
+    entries = case.coverage.match.reading.plain(case.scan.census.entries)
     drifting = drifting_indices(entries)
     is_drifting = (values.kind_of(entries) == values.INDEXED) & np.isin(values.numbers_of(entries), drifting)
     by_index = case.coverage.match.values == values.pack_integers(values.numbers_of(entries))
+    if case.dataset.source.read_by == "index" or (case.choice.is_label_map and by_index[is_drifting].all()):
+        return  # Either the colors mean nothing, or `contradictions` says more.
     if len(drifting) and (not case.choice.given or (by_index[is_drifting].all() and not case.scan.census.reading.gray)):
         message = f"These indices change their color from file to file: {listed(drifting.tolist(), 8)}."
         remedies = [] if case.choice.given else _through_palette(case)
@@ -127,4 +127,4 @@ def alpha_masks(case: Case) -> Iterator[Finding]:
         yield found("alpha-mask", message, files, *_through_palette(case))
 
 
-CHECKS = (color_masks, binary_255, binary_in_part, noisy_masks, palette_drift, alpha_masks)
+CHECKS = (color_masks, binary_255, binary_in_part, noisy_masks, seam_classes, palette_drift, alpha_masks)

@@ -21,6 +21,8 @@ class Remedy:
     """Fields of `Corrections`."""
     safe: bool = True
     """False where only a person can tell whether it is right."""
+    effect: str = ""
+    """What it would do, in numbers."""
 
     @property
     def changes_labels(self) -> bool:
@@ -46,6 +48,7 @@ class Finding:
             "message": self.message,
             "fix": self.fix,
             "files": list(self.files),
+            "remedies": [{"title": one.title, "effect": one.effect, "safe": one.safe} for one in self.remedies],
         }
 
 

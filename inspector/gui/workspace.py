@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from inspector.dataset import Dataset, Sample, Source, open_dataset
 from inspector.errors import InspectorError
 from inspector.findings import Remedy
+from inspector.guard import check_file
 from inspector.gui.jobs import Jobs
 from inspector.gui.prepared import prepared
 from inspector.gui.selection import SampleFilter, Selection, carried_over
@@ -140,7 +141,7 @@ class Workspace(QObject):
 
     def save_as(self, path: str) -> None:
         try:
-            self.dataset.require_outside(path)
+            check_file(path, self.dataset, kind="project")
             document = Document(self.project, Path(path)).save()
             note_recent(document)
         except InspectorError as error:

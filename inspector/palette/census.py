@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from inspector import values
-from inspector.dataset.reading import Reading
+from inspector.dataset.reading import Reading, drifting_indices
 from inspector.dataset.reading_choice import choose_reading
 from inspector.palette.model import UNMAPPED, Palette
 from inspector.values import Array, Codes, Value
@@ -55,6 +55,13 @@ class Census:
     def match(self, palette: Palette) -> Match:
         matches = [Match.of(self.entries, reading, palette) for reading in self.reading.alternatives(self.entries)]
         return max(matches, key=self._mapped_pixels)
+
+    def matches_drifting_indices(self, match: Match) -> Array:
+        """Marks the entries that a palette matched by an index whose color differs from file to file."""
+        plain = match.reading.plain(self.entries)
+        numbers = values.numbers_of(plain)
+        is_drifting = (values.kind_of(plain) == values.INDEXED) & np.isin(numbers, drifting_indices(plain))
+        return is_drifting & (match.indices != UNMAPPED) & (match.values == values.pack_integers(numbers))
 
     def share_mapped(self, palette: Palette) -> float:
         return self._mapped_pixels(self.match(palette)) / max(1, int(self.pixels.sum()))

@@ -2,14 +2,18 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from inspector.dataset import Source
+from inspector.decisions import Decision
 from inspector.errors import InspectorError
+from inspector.palette import edits
 from inspector.palette.census import Census
-from inspector.palette.discovery import FoundLabelMap, find_label_map
+from inspector.palette.discovery import FoundLabelMap, choose_label_map
 from inspector.palette.fitting import fit_label_map, maps_numbers
-from inspector.palette.inference import infer
+from inspector.palette.inference import White, infer
 from inspector.palette.model import Palette
+from inspector.palette.numbering import numbered
 from inspector.palette.presets import Preset, preset_named, presets, recognize
 from inspector.storage import PathLike
 from inspector.wording import choose_from
@@ -27,32 +31,42 @@ class PaletteChoice:
     warnings: tuple[str, ...] = ()
     label_map: FoundLabelMap | None = None
     """The one that lies with the dataset, whether or not it fits. None where a palette is given."""
+    is_label_map: bool = False
+    """The palette was made from a label map, found or given."""
+    notes: tuple[str, ...] = ()
+    """What was skipped, renumbered or ignored in that label map."""
+    decisions: tuple[Decision, ...] = ()
 
 
-def choose_palette(census: Census, given: Palette | None, texts: Sequence[str] = ()) -> PaletteChoice:
-    """`texts` are the files that lie with the dataset."""
+def choose_palette(
+    census: Census,
+    given: Palette | None,
+    texts: Sequence[str] = (),
+    source: Source | None = None,
+    white: White | None = None,
+) -> PaletteChoice:
+    """`texts` are the files that lie with the dataset, and `source` has the user's answers."""
+    source = source or Source("")
     if given and given.preset_name:
         palette, kind = preset_named(given.preset_name).fitted(census)
         return PaletteChoice(palette, f"the {given.preset_name} preset, for masks that hold {kind}", given=True)
     if given and given.open_to:
-        palette = fit_label_map(given, census)
-        kind = "numbers" if maps_numbers(palette) else "colors"
-        return PaletteChoice(palette, f"the given label map, for masks that hold its {kind}", given=True)
+        choice = _from_label_map(given, census, source, white)
+        kind = "numbers" if maps_numbers(choice.palette) else "colors"
+        return replace(choice, origin=f"the given label map, for masks that hold its {kind}", given=True)
     if given:
-        return PaletteChoice(given, "the given palette", given=True)
-    found = find_label_map(census, texts)
-    warnings: tuple[str, ...] = (found.warning,) if found and found.warning else ()
+        return PaletteChoice(given, "the given palette", given=True, notes=given.notes)
+    found, decisions = choose_label_map(census, texts, source)
     if found and found.fits:
-        return PaletteChoice(found.palette, f"the label map {found.path}", warnings=warnings, label_map=found)
-    preset = recognize(census)
-    inference = infer(list(census.pixels_by_value), preset.names_and_colors(census) if preset else {})
-    origin = inference.origin + (f", named after the {preset.name} preset" if preset else "")
-    warnings += inference.warnings
-    return PaletteChoice(inference.palette, origin, False, inference.renumbered, preset, warnings, found)
+        choice = replace(_from_label_map(found.stated, census, source, white), origin=f"the label map {found.path}")
+    else:
+        choice = _inferred(census, source, white)
+    warnings = (found.warning,) if found and found.warning else ()
+    return replace(choice, warnings=warnings, label_map=found, decisions=(*decisions, *choice.decisions))
 
 
 def palette_from(option: Palette | PathLike) -> Palette:
-    """A palette, a palette file, or a preset's name."""
+    """Takes a palette, a palette file, or a preset's name."""
     if isinstance(option, Palette):
         return option
     text = os.fspath(option)
@@ -61,3 +75,27 @@ def palette_from(option: Palette | PathLike) -> Palette:
     if text.lower() not in presets():
         raise InspectorError(f"{text} is neither a file nor a preset. {choose_from(text, presets())}")
     return Palette.preset(text)
+
+
+def _from_label_map(stated: Palette, census: Census, source: Source, white: White | None) -> PaletteChoice:
+    stated, decisions = numbered(stated, census, source.numbering)
+    palette = fit_label_map(stated, census)
+    # Fitting ignores a white that the map does not mention.
+    if white and white.value in palette.ignore and white.value not in stated.ignore:
+        decisions += (white.decision,)
+        if white.decision.chosen == "merge" and palette.mapping.get(1) in palette.by_index:
+            palette = edits.assign(palette, [white.value], palette.mapping[1])
+        elif white.decision.chosen != "ignore":
+            palette = edits.add_class(palette, [white.value])
+    return PaletteChoice(palette, "a label map", is_label_map=True, notes=stated.notes, decisions=decisions)
+
+
+def _inferred(census: Census, source: Source, white: White | None) -> PaletteChoice:
+    preset = recognize(census)
+    if white and preset and not source.value_255:
+        reason = f"The masks hold the labels of the {preset.name} preset, where {white.value} is void."
+        white = replace(white, decision=replace(white.decision, chosen="ignore", others=("class",), sure=True, reason=reason))
+    inference = infer(list(census.pixels_by_value), preset.names_and_colors(census) if preset else {}, white)
+    origin = inference.origin + (f", named after the {preset.name} preset" if preset else "")
+    decisions = (white.decision,) if white else ()
+    return PaletteChoice(inference.palette, origin, renumbered=inference.renumbered, suggestion=preset, decisions=decisions)

@@ -8,18 +8,23 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from inspector.dataset.decoding import EXTENSIONS
+from inspector.dataset.model import Source
+from inspector.decisions import NONE, Decision, decided
 from inspector.errors import InspectorError
 from inspector.palette.census import Census
 from inspector.palette.fitting import fit_label_map, foreground
 from inspector.palette.model import UNMAPPED, Palette
+from inspector.palette.numbering import numbered
+from inspector.storage import absolute, relative
 from inspector.values import Value, encode_all
-from inspector.wording import percent
+from inspector.wording import choose_from, listed, percent
 
 _LIKELY = re.compile(r"label|class|palette|colou?r|codes|categor|legend|lut|meta|mapping|config|names|\.ctbl")
 _UNLIKELY = re.compile(r"\d{3}|readme|licen[sc]e|manifest|(?<![a-z])(train|val|valid|trainval|test|split)(?![a-z])")
 # Any text passes for a list of names, so only its file's name can vouch for it.
 _NAME_LISTS = re.compile(r"_?(codes|labels|classes|names|categories|(class|label)[-_ ]?(names|list)|label_?map)\.\w+")
 _MOST_TRIED = 12
+_MOST_COMPARED = 20_000
 _MOST_BYTES = 2 * 2**20
 _FITTING_SHARE = 0.5
 
@@ -27,6 +32,8 @@ _FITTING_SHARE = 0.5
 @dataclass(frozen=True)
 class FoundLabelMap:
     path: str
+    stated: Palette
+    """As the file has it."""
     palette: Palette
     """Fitted to the masks."""
     share: float
@@ -53,15 +60,64 @@ class FoundLabelMap:
         return f"{cause} Check that it belongs to these masks."
 
 
-def find_label_map(census: Census, texts: Sequence[str]) -> FoundLabelMap | None:
-    """The one that fits best, even if it does not fit."""
+def choose_label_map(
+    census: Census, texts: Sequence[str], source: Source
+) -> tuple[FoundLabelMap | None, tuple[Decision, ...]]:
+    """Returns the one that fits best, even if it does not fit, and the decision if there was one to make."""
     if not len(census.entries):
-        return None
-    found = [_judged(path, palette, census) for path in _candidates(texts) if (palette := _read(path))]
-    return max(found, key=lambda one: (one.fits, one.fits_swapped, round(one.share, 2)), default=None)
+        return None, ()
+    judged = [_judged(path, palette, census) for path in _candidates(texts) if (palette := _read(path))]
+    judged.sort(key=lambda one: (not one.fits, not one.fits_swapped, -round(one.share, 2)))
+    found = {relative(one.path, source.path).replace(os.sep, "/"): one for one in judged}
+    fitting = [name for name, one in found.items() if one.fits]
+    if source.label_map == NONE:
+        return None, (decided("label-map", NONE, fitting, True, "The classes come from the masks' values alone."),)
+    if not found and not source.label_map:
+        return None, ()
+    name = _wanted(found, source) if source.label_map else next(iter(found))
+    best = found[name]
+    reason = f"{name} covers {percent(best.share)} of the labeled pixels."
+    rivals = [other for other in fitting if found[other].share >= best.share and _disagree(best, found[other], census)]
+    if rivals:
+        reason += f" So does {listed(rivals, 3)}, with other names or indices."
+    answers = [*(rivals or fitting[:1]), NONE]
+    return best, (decided("label-map", name if best.fits else NONE, answers, not rivals, reason),)
 
 
-def _candidates(texts: Sequence[str]) -> list[str]:
+def label_maps_by_folder(texts: Sequence[str]) -> dict[str, tuple[str, Palette]]:
+    """Returns one label map with its path for each folder, where there are several such folders."""
+    paths = _candidates(texts, _MOST_COMPARED)
+    maps: dict[str, tuple[str, Palette]] = {}
+    for path in paths if len(set(map(os.path.dirname, paths))) > 1 else ():
+        if os.path.dirname(path) not in maps and (palette := _read(path)):
+            maps[os.path.dirname(path)] = (path, palette)
+    return maps
+
+
+def _wanted(found: dict[str, FoundLabelMap], source: Source) -> str:
+    answer = source.label_map or ""
+    for name, one in found.items():
+        if answer == name or absolute(answer) == one.path:
+            return name
+    raise InspectorError(
+        f"{answer} is not among the label maps in {source.path}. {choose_from(answer, [*found, NONE])} "
+        "Give any other file with --palette."
+    )
+
+
+def _disagree(first: FoundLabelMap, second: FoundLabelMap, census: Census) -> bool:
+    """Tools such as CVAT and our own exports write one label map in several formats."""
+    if first.path == second.path or os.path.basename(first.path) == "palette.json":
+        return False
+
+    def labels(palette: Palette) -> list[tuple[int, str]]:
+        indices = census.match(palette).indices[foreground(census)].tolist()
+        return [(at, palette.by_index[at].name.casefold() if at in palette.by_index else "") for at in indices]
+
+    return labels(first.palette) != labels(second.palette)
+
+
+def _candidates(texts: Sequence[str], most: int = _MOST_TRIED) -> list[str]:
     """By name alone, since a dataset may have an annotation file for every image."""
     names = ((path, path.rpartition(os.sep)[2].lower()) for path in texts)
     likely = {path: name for path, name in names if _LIKELY.search(name) and not _UNLIKELY.search(name)}
@@ -71,7 +127,7 @@ def _candidates(texts: Sequence[str]) -> list[str]:
         for path, name in likely.items()
         if name != "mapping.json" or os.path.join(os.path.dirname(path), "palette.json") not in likely
     )
-    return [rank[-1] for rank in heapq.nsmallest(_MOST_TRIED, kept)]
+    return [rank[-1] for rank in heapq.nsmallest(most, kept)]
 
 
 def _read(path: str) -> Palette | None:
@@ -83,7 +139,7 @@ def _read(path: str) -> Palette | None:
     return _read_once(path, status.st_mtime_ns, status.st_size) if is_small else None
 
 
-@lru_cache(_MOST_TRIED)
+@lru_cache(_MOST_COMPARED)
 def _read_once(path: str, *_version: int) -> Palette | None:
     """The window asks again with every step of a scan."""
     from inspector.palette.formats import read_label_map
@@ -108,9 +164,9 @@ def _lists_samples(palette: Palette) -> bool:
 
 
 def _judged(path: str, palette: Palette, census: Census) -> FoundLabelMap:
-    fitted, share = _fit(palette, census)
+    fitted, share = _fit(numbered(palette, census, None)[0], census)
     swapped, swapped_share = _fit(_swapped(palette), census) if share < 1 else (None, 0)
-    return FoundLabelMap(path, fitted, share, swapped if swapped_share > max(share, _FITTING_SHARE) else None)
+    return FoundLabelMap(path, palette, fitted, share, swapped if swapped_share > max(share, _FITTING_SHARE) else None)
 
 
 def _fit(palette: Palette, census: Census) -> tuple[Palette, float]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from inspector import values
+from inspector.dataset.reading_choice import indices_among_colors
 from inspector.palette.census import Census
 from inspector.palette.model import UNMAPPED, Palette, SharedColor
 from inspector.values import INDEXED, INTEGER, Array, Color, Value
@@ -18,7 +19,7 @@ def fit_label_map(palette: Palette, census: Census) -> Palette:
         return palette
     if palette.open_to == "either":
         colors, numbers = _by_color(palette), _by_number(palette)
-        palette = numbers if _holds_numbers(census, colors, numbers) else colors
+        palette = numbers if _holds_numbers(census, colors, numbers) else _with_stray_indices(colors, census)
     return replace(palette, ignore=palette.ignore + _void_values(palette, census), open_to=None)
 
 
@@ -45,6 +46,13 @@ def _by_color(palette: Palette) -> Palette:
     classes = [replace(c, values=(c.color,) if owners[c.color] is c else ()) for c in palette.classes]
     shared = (SharedColor(c.color, owners[c.color].name, c.name) for c in classes if not c.values)
     return replace(Palette.of(classes), shared_colors=tuple(shared))
+
+
+def _with_stray_indices(colors: Palette, census: Census) -> Palette:
+    """Where some masks hold indices and the rest colors, the map says which go together."""
+    stray = set(values.numbers_of(census.entries[indices_among_colors(census.entries, census.reading)]).tolist())
+    classes = (replace(c, values=(*c.values, c.index)) if c.index in stray else c for c in colors.classes)
+    return replace(colors, classes=tuple(classes)) if stray else colors
 
 
 def _holds_numbers(census: Census, colors: Palette, numbers: Palette) -> bool:

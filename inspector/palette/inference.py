@@ -4,13 +4,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from inspector.dataset.one_hot import SEVERAL_CHANNELS
+from inspector.decisions import Decision
 from inspector.errors import DataError
+from inspector.palette import edits
 from inspector.palette.model import HIGHEST_INDEX, MAX_CLASSES, LabelClass, Palette
 from inspector.values import Color, Value, display_color, distinct_color
 
 Names = Mapping[Value, tuple[str, Color]]
 
-_WHITES = (255, 65535)
+WHITES = (255, 65535)
+
+
+@dataclass(frozen=True)
+class White:
+    """What the masks say about their highest value, where that is 255 or 65535."""
+
+    value: int
+    decision: Decision
+    strays: tuple[int, ...] = ()
+    """The values of a few stray pixels, which must not shift the index of any class."""
 
 
 @dataclass(frozen=True)
@@ -19,10 +31,9 @@ class Inference:
     origin: str
     renumbered: bool = True
     """Whether the indices depend on which values are present."""
-    warnings: tuple[str, ...] = ()
 
 
-def infer(present: Sequence[Value], names: Names) -> Inference:
+def infer(present: Sequence[Value], names: Names, white: White | None) -> Inference:
     """`present` is sorted."""
     if len(present) > MAX_CLASSES + 1:
         raise DataError(
@@ -33,17 +44,20 @@ def infer(present: Sequence[Value], names: Names) -> Inference:
     if len(numbers) < len(present):
         return Inference(_numbered(present, names), "one class per color, numbered in sorted order")
     ignored = [number for number in numbers if number < 0 and number != SEVERAL_CHANNELS]
-    levels = [number for number in numbers if number >= 0]
-    are_even = _are_even_levels(levels)
-    ignored += [white for white in _WHITES if levels[-1:] == [white] and not are_even]
-    kept = [number for number in levels if number not in ignored]
+    if white and white.decision.chosen == "ignore":
+        ignored.append(white.value)
+    kept = [number for number in numbers if number >= 0 and number not in ignored]
     ignoring = f", with {' and '.join(map(str, ignored))} ignored" if ignored else ""
-    if are_even:
-        return Inference(_numbered(kept, {}, ignored), f"evenly spaced gray levels, numbered from 0{ignoring}")
+    if white and white.decision.chosen == "merge":
+        palette = edits.assign(Palette.of((_class(n, n, names) for n in kept[:-1]), ignored), [white.value], 1)
+        return Inference(palette, f"the stored integers, with {white.value} in the class of 1{ignoring}", False)
+    if white and white.decision.chosen == "class" and 2 * len(kept) <= white.value:
+        strays_last = sorted(kept, key=lambda number: number in white.strays)
+        return Inference(_numbered(strays_last, {}, ignored), f"gray levels, numbered from 0{ignoring}")
     if kept and kept[-1] > HIGHEST_INDEX:
         return Inference(_numbered(kept, names, ignored), f"integers too large for indices, numbered from 0{ignoring}")
     palette = Palette.of((_class(number, number, names) for number in kept), ignored)
-    return Inference(palette, f"the stored integers as they are{ignoring}", False, _doubts(kept, ignored))
+    return Inference(palette, f"the stored integers as they are{ignoring}", False)
 
 
 def _numbered(present: Sequence[Value], names: Names, ignored: Sequence[Value] = ()) -> Palette:
@@ -55,17 +69,3 @@ def _class(index: int, value: Value, names: Names) -> LabelClass:
     return LabelClass(index, *names.get(value, (f"class {index}", color)), (value,))
 
 
-def _are_even_levels(numbers: Sequence[int]) -> bool:
-    if not 2 <= len(numbers) <= 64 or numbers[0] != 0 or numbers[-1] not in _WHITES:
-        return False
-    step = numbers[-1] / (len(numbers) - 1)
-    return all(abs(number - position * step) <= 1 for position, number in enumerate(numbers))
-
-
-def _doubts(kept: Sequence[int], ignored: Sequence[int]) -> tuple[str, ...]:
-    """Indices lie close together. A few numbers spread over the range are gray levels, of which white is one."""
-    if 255 in ignored and len(kept) == 1:
-        return ("255 is ignored, which leaves a single class. If 255 is a class too, give it one.",)
-    if 255 in ignored and kept and kept[-1] >= max(32, 10 * len(kept)):
-        return ("255 is ignored, but among such widely spread values it may be a class. If so, give it one.",)
-    return ()

@@ -1,11 +1,13 @@
 """From the facts of each mask to the census of all, and to where each of its entries occurs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from inspector import values
+from inspector.dataset import Source
+from inspector.dataset.reading_choice import ReadingChoice, choose_reading
 from inspector.noise import find_noise
 from inspector.palette import Census
 from inspector.scanning.facts import MaskFacts
@@ -33,19 +35,29 @@ class Occurrences:
         return values.distinct(self.samples[chosen_entries[self.entries]])
 
 
-def count_entries(facts: Sequence[MaskFacts | None], whole: Census | None) -> tuple[Census, Occurrences]:
+@dataclass(frozen=True, eq=False)
+class Counted:
+    census: Census
+    occurrences: Occurrences
+    reading: ReadingChoice
+    suspected: Array
+    """Whether each entry looks like noise, whatever the user has answered."""
+
+
+def count_entries(facts: Sequence[MaskFacts | None], whole: Census | None, source: Source) -> Counted:
     """A part of a mask set takes its reading and its noise from the `whole`."""
     masks = [mask or _NO_MASK for mask in (*facts, _NO_MASK)]  # NumPy cannot concatenate nothing.
     entries, places = np.unique(np.concatenate([mask.entries for mask in masks]), return_inverse=True)
     pixels = np.concatenate([mask.counts for mask in masks])
     samples = np.repeat(np.arange(len(masks)), [len(mask.entries) for mask in masks])
-    census = Census.of(
-        entries, np.bincount(places, pixels, len(entries)).astype(np.int64), whole.reading if whole else None
-    )
+    totals = np.bincount(places, pixels, len(entries)).astype(np.int64)
+    choice = ReadingChoice(whole.reading) if whole else choose_reading(entries, totals, source.read_by)
+    noise = np.zeros(len(entries), bool)
     if whole:
-        census = replace(census, noise=whole.noise[np.searchsorted(whole.entries, entries)])
+        noise = whole.noise[np.searchsorted(whole.entries, entries)]
     elif len(entries):
         evidence = np.concatenate([mask.evidence for mask in masks if len(mask.entries)])
         lossy = np.array([bool(mask.header and mask.header.lossy) for mask in masks])[samples]
-        census = replace(census, noise=find_noise(entries, places, samples, pixels, evidence, lossy, census.reading))
-    return census, Occurrences(samples, places, pixels)
+        noise = find_noise(entries, places, samples, pixels, evidence, lossy, choice.reading)
+    census = Census(entries, totals, choice.reading, noise & (source.odd_values != "class"))
+    return Counted(census, Occurrences(samples, places, pixels), choice, noise)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,11 +13,16 @@ from inspector.dataset import Dataset, Sample
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
 from inspector.dataset.one_hot import NO_CHANNEL
+from inspector.decisions import Decision
 from inspector.palette import Census, Palette, PaletteChoice, choose_palette
-from inspector.scanning.counting import Occurrences, count_entries
+from inspector.palette.inference import White
+from inspector.scanning.account import Account, account_of
+from inspector.scanning.counting import Counted, Occurrences, count_entries
 from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts
+from inspector.scanning.shapes import Shapes
 from inspector.scanning.targets import TargetFacts, box_faults, box_texts, odd_scales, usual_scale
 from inspector.scanning.twins import Twins, find_twins
+from inspector.scanning.white import judge_white
 from inspector.values import Codes, Value
 
 
@@ -39,6 +44,9 @@ class Scan:
     """A part of a scan reads its masks as the whole does."""
     targets: tuple[TargetFacts, ...] = ()
     """Only where the samples have a `target`."""
+    palette: Palette | None = None
+    corrections: Corrections = field(default_factory=Corrections)
+    """These two are the user's, for `account` alone."""
 
     def __repr__(self) -> str:
         return f"<Scan: {self.dataset.summary}, {len(self.sizes)} sizes, {len(self.values)} values>"
@@ -47,11 +55,33 @@ class Scan:
         return zip(self.dataset.samples, self.images, self.masks, strict=True)
 
     def choose_palette(self, given: Palette | None = None) -> PaletteChoice:
-        return choose_palette(self.clean_census, given) if given else self.default_choice
+        if given is None:
+            return self.default_choice
+        return choose_palette(self.clean_census, given, (), self.dataset.source, self._white if given.open_to else None)
+
+    @cached_property
+    def account(self) -> Account:
+        return account_of(self, self.choose_palette(self.palette), self.corrections)
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        return self.account.decisions
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        return Shapes(self.census, self.occurrences, self.masks)
+
+    @property
+    def is_white_a_class(self) -> bool:
+        return self._white is not None and self._white.decision.chosen != "ignore"
+
+    @cached_property
+    def _white(self) -> White | None:
+        return judge_white(self.shapes, self.dataset.source.value_255, self.mask_files)
 
     @cached_property
     def default_choice(self) -> PaletteChoice:
-        choice = choose_palette(self.clean_census, None, self.dataset.texts)
+        choice = choose_palette(self.clean_census, None, self.dataset.texts, self.dataset.source, self._white)
         if NO_CHANNEL in choice.palette.ignore and self.has_one_hot_masks:
             doubt = f"Pixels with no channel set ({NO_CHANNEL}) are ignored. If they are background, give them a class."
             return replace(choice, warnings=(*choice.warnings, doubt))
@@ -115,7 +145,7 @@ class Scan:
 
     @property
     def census(self) -> Census:
-        return self._counted[0]
+        return self.counted.census
 
     @cached_property
     def clean_census(self) -> Census:
@@ -128,7 +158,7 @@ class Scan:
 
     @property
     def occurrences(self) -> Occurrences:
-        return self._counted[1]
+        return self.counted.occurrences
 
     @cached_property
     def values(self) -> tuple[ValueCount, ...]:
@@ -154,14 +184,20 @@ class Scan:
             "classes": [{"index": i, "name": name, "samples": labels[name]} for name, i in dataset.classes.items()],
             "boxes": sum(target.count for target in self.targets) if dataset.box_reading else None,
             "mask_set": dataset.mask_sets[0] if dataset.has_masks else None,
-            "uncertain": dataset.uncertain,
+            "uncertain": bool(self.account.unsure),
             "notes": list(dataset.notes),
             "noise_values": len(self.values) - len(self.clean_census.pixels_by_value),
             "unreadable": [{"file": path, "cause": cause} for path, cause in self.errors.items()],
             "unpaired": [*dataset.unpaired_images, *dataset.unpaired_masks],
             "ambiguous": [list(files) for files in dataset.ambiguous],
+            **self.account.to_json(),
         }
 
     @cached_property
-    def _counted(self) -> tuple[Census, Occurrences]:
-        return count_entries(self.masks, self.parent)
+    def counted(self) -> Counted:
+        counted = count_entries(self.masks, self.parent, self.dataset.source)
+        if self.dataset.source.odd_values != "noise" or self.parent:
+            return counted
+        census, strays = counted.census, Shapes(counted.census, counted.occurrences, self.masks).strays
+        noise = census.noise | np.isin(census.reading.values(census.entries), values.encode_all(strays))
+        return replace(counted, census=replace(census, noise=noise), suspected=noise)

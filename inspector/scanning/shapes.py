@@ -9,11 +9,11 @@ import numpy as np
 from inspector import values
 from inspector.noise.evidence import DIVIDING, RUNS, SEAM
 from inspector.palette import Census
+from inspector.palette.inference import WHITES
 from inspector.scanning.counting import Occurrences
 from inspector.scanning.facts import MaskFacts
 from inspector.values import Array, Codes
 
-WHITES = (255, 65535)
 _MOST_STRAY_PIXELS = 20
 _STRAY_SHARE = 0.02
 _STRAY_RUN = 1.5

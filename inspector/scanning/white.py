@@ -1,12 +1,14 @@
 """Decides from the masks whether 255 marks pixels to ignore or a class. In 16-bit masks, 65535 takes its place."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 
-from inspector.decisions import Decision, decided
-from inspector.palette.inference import are_even_levels
+from inspector.decisions import decided
+from inspector.palette.inference import White
 from inspector.scanning.shapes import Shapes
+from inspector.values import Array
 from inspector.wording import counted, listed
 
 _OUTLINE_SHARE = 0.5
@@ -14,9 +16,10 @@ _EDGE_FACTOR = 2
 _LEVEL_GAP = 16
 _MOST_INDEX_SPREAD = 10
 _DENSE = 100
+_MOST_LEVELS = 64
 
 
-def judge_white(shapes: Shapes, answer: str | None) -> Decision | None:
+def judge_white(shapes: Shapes, answer: str | None, mask_files: Callable[[Array], list[str]]) -> White | None:
     """Returns None where the masks hold no white."""
     white = shapes.white
     if white is None:
@@ -29,13 +32,14 @@ def judge_white(shapes: Shapes, answer: str | None) -> Decision | None:
     if answer and (answer != "merge" or can_merge):
         chosen = answer
     answers = ("ignore", "class", "merge") if others == [0, 1] else ("ignore", "class")
-    return decided("value-255", chosen, answers, is_sure, reason)
+    files = mask_files(shapes.holders([white]))
+    return White(white, decided("value-255", chosen, answers, is_sure, reason, files), shapes.strays)
 
 
 def _verdict(shapes: Shapes, white: int, others: list[int]) -> tuple[str, bool, str]:
     if others == [0]:
         return "class", True, f"The masks hold only 0 and {white}."
-    if are_even_levels([*others, white]):
+    if _are_even_levels([*others, white]):
         return "class", True, f"The masks hold evenly spaced gray levels: {listed([*others, white], 8)}."
     if len(others) >= _DENSE and white - 1 in others:
         return "class", True, f"The values count up to {white}."
@@ -61,6 +65,13 @@ def _verdict(shapes: Shapes, white: int, others: list[int]) -> tuple[str, bool, 
     if _are_compact(others) or shapes.dividing_share(white) >= _OUTLINE_SHARE:
         return "ignore", _are_compact(others), f"It stands far above the class indices {listed(others, 8)}."
     return "ignore", False, f"The other values, {listed(others, 8)}, are spread too widely to be sure of."
+
+
+def _are_even_levels(numbers: list[int]) -> bool:
+    if not 2 <= len(numbers) <= _MOST_LEVELS or numbers[0] != 0:
+        return False
+    step = numbers[-1] / (len(numbers) - 1)
+    return all(abs(number - position * step) <= 1 for position, number in enumerate(numbers))
 
 
 def _are_compact(numbers: list[int]) -> bool:

@@ -52,10 +52,11 @@ def rules_for(images: Sequence[File], masks: Sequence[File], places: Keys) -> It
     surplus = [one_sided[side] | (constant[side] - constant[1 - side]) for side in (0, 1)]
     fixed = [_constant_numbers(side, _CONSTANT_SHARE) for side in names]
     own = _unshared(*fixed)
+    if all(own) and min(len(images), len(masks)) == 1:  # In a single name, every number is constant.
+        own, surplus = ({}, {}), one_sided
     trimmed = _key(surplus[0], own[0]), _key(surplus[1], own[1])
     doubt = "The names differ in a number, as those of two videos would." if own[0].keys() & own[1].keys() else None
-    if not all(own) or min(len(images), len(masks)) > 1:
-        yield Rule("name", trimmed, allows=_number_the_same_things, doubt=doubt)
+    yield Rule("name", trimmed, allows=_number_the_same_things, doubt=doubt)
     for keys in (plain, trimmed):
         joined = _joined(places[0], keys[0]), _joined(places[1], keys[1])
         yield Rule("path", joined, _LOOSE_SHARE, _number_the_same_things)

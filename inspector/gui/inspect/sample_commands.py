@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from inspector.errors import InspectorError
+from inspector.guard import check_file
 from inspector.gui.actions import Actions
 from inspector.gui.workspace import Workspace
 
@@ -60,7 +61,7 @@ class SampleCommands(QObject):
         if path := QFileDialog.getSaveFileName(view, "Save the view", suggestion, "Pictures (*.png *.jpg)")[0]:
             path += ".png" * (not os.path.splitext(path)[1])
             try:
-                workspace.dataset.require_outside(path)
+                check_file(path, workspace.dataset)
                 if not picture.save(path):
                     raise InspectorError(f"Cannot write {path}. Choose another folder, and end the name in .png.")
             except InspectorError as error:

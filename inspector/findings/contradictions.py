@@ -1,0 +1,105 @@
+"""Findings about files that contradict each other, so that any export would have wrong labels."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset.reading import has_moving_colors
+from inspector.dataset.reading_choice import indices_among_colors
+from inspector.findings.case import Case
+from inspector.findings.model import Finding, excluding, found
+from inspector.palette import Census, Palette
+from inspector.palette.discovery import label_maps_by_folder
+from inspector.palette.fitting import fit_label_map, foreground
+from inspector.storage import relative
+from inspector.wording import counted, listed
+
+
+def contradictions(case: Case) -> Iterator[Finding]:
+    if case.dataset.has_masks:
+        for check in (_indices_among_colors, _numbers_for_moving_colors, _conflicting_label_lists):
+            yield from check(case)
+
+
+def _indices_among_colors(case: Case) -> Iterator[Finding]:
+    """A palette or a label map says what each number means, or else leaves it without a class."""
+    scan, census = case.scan, case.scan.census
+    is_index = indices_among_colors(census.entries, census.reading) & ~census.noise
+    if is_index.any() and not (case.choice.given or case.choice.is_label_map):
+        files = scan.mask_files(scan.occurrences.holders(is_index))
+        numbers = listed(values.distinct(values.numbers_of(census.entries[is_index])).tolist())
+        message = f"Most masks hold colors, but {counted(len(files), 'mask')} the indices {numbers}."
+        yield found("index-among-colors", message, files, excluding(files, safe=False))
+
+
+def _numbers_for_moving_colors(case: Case) -> Iterator[Finding]:
+    scan, census = case.scan, case.scan.census
+    if not case.choice.is_label_map or case.dataset.source.read_by:
+        return
+    is_wrong = census.matches_drifting_indices(case.coverage.match)
+    if is_wrong.any() and has_moving_colors(census.reading.plain(census.entries)):
+        message = "The label map names classes by index, but the masks give one color different indices."
+        fix = "Read the masks by color (--read-by color), and name the classes in the palette."
+        yield found("palette-drift", message, scan.mask_files(scan.occurrences.holders(is_wrong)), fix=fix)
+
+
+def _conflicting_label_lists(case: Case) -> Iterator[Finding]:
+    dataset, scan, census = case.dataset, case.scan, case.scan.census
+    lists = {} if dataset.source.label_map else label_maps_by_folder(dataset.texts)
+    if len({palette for _, palette in lists.values()}) < 2:
+        return
+    governed: dict[Palette, list[int]] = defaultdict(list)
+    paths: dict[Palette, str] = {}
+    for position, folder in enumerate(_nearest(scan.mask_files(range(len(dataset))), list(lists))):
+        if folder is not None:
+            path, palette = lists[folder]
+            governed[palette].append(position)
+            paths.setdefault(palette, relative(path, dataset.source.path))
+    names = {palette: _names(palette, census) for palette in governed}
+    is_telling = foreground(census) & ~census.noise
+    usual = max(governed, key=lambda palette: (len(palette.classes), len(governed[palette])), default=None)
+    rows, wrong, examples = scan.occurrences, list[int](), []
+    for palette, positions in governed.items():
+        assert usual is not None
+        own, other = names[palette], names[usual]
+        differs = is_telling & (own != other) & (own != "") & ((other != "") | np.isin(own, other))
+        chosen = differs[rows.entries] & np.isin(rows.samples, positions)
+        wrong += values.distinct(rows.samples[chosen]).tolist()
+        for at in rows.entries[chosen][:1].tolist():
+            value = values.spelled(values.decode(census.reading.values(census.entries[[at]])[0]))
+            examples.append(f"{value} is {own[at]} in {paths[palette]}, and {other[at] or 'no class'} in {paths[usual]}")
+    if wrong:
+        files = scan.mask_files(sorted(wrong))
+        message = f"The label lists disagree about {counted(len(files), 'mask')}: {listed(examples, 2, '; ')}."
+        yield found("label-list-conflict", message, files, excluding(files, safe=False))
+
+
+def _names(palette: Palette, census: Census) -> values.Array:
+    """Returns the name of each entry's class in one spelling, or an empty text."""
+    fitted = fit_label_map(palette, census)
+    names = {label.index: " ".join(label.name.casefold().replace("_", " ").split()) for label in fitted.classes}
+    return np.array([names.get(index, "") for index in census.match(fitted).indices.tolist()], str)
+
+
+def _nearest(files: Sequence[str], folders: Sequence[str]) -> Iterator[str | None]:
+    """Yields for each file the folder whose list applies: the only one below the file's closest ancestor."""
+    below: dict[str, set[str]] = defaultdict(set)
+    for folder in folders:
+        for ancestor in _ancestors(folder):
+            below[ancestor].add(folder)
+    for file in files:
+        closest = next((ancestor for ancestor in _ancestors(os.path.dirname(file)) if ancestor in below), "")
+        owners = {closest} if closest in below[closest] else below[closest]
+        yield next(iter(owners)) if len(owners) == 1 else None
+
+
+def _ancestors(folder: str) -> Iterator[str]:
+    yield folder
+    while folder != (folder := os.path.dirname(folder)):
+        yield folder
+
+
+CHECKS = (contradictions,)

@@ -1,0 +1,78 @@
+"""Says in numbers what a remedy would do, from the scan's facts and before anything is changed."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset.image import orientation_for
+from inspector.findings.case import Case
+from inspector.findings.model import Finding, Remedy
+from inspector.palette import Palette
+from inspector.values import Array
+from inspector.wording import counted
+
+_ON_PIXELS = ("index-or-color", "value-255", "label-map", "numbering", "noise-or-class")
+
+
+def with_effects(finding: Finding, case: Case) -> Finding:
+    """A remedy that would fix a guess about the labels in place is never safe while that guess is open."""
+    is_open = any(decision.code in _ON_PIXELS for decision in case.account.unsure)
+    remedies = (
+        replace(remedy, effect=effect_of(remedy, case), safe=remedy.safe and not (is_open and remedy.changes_labels))
+        for remedy in finding.remedies
+    )
+    return replace(finding, remedies=tuple(remedies))
+
+
+def effect_of(remedy: Remedy, case: Case) -> str:
+    return " ".join(_sentences(remedy, case))
+
+
+def _sentences(remedy: Remedy, case: Case) -> Iterator[str]:
+    if remedy.exclude:
+        yield _exclusion(set(remedy.exclude), case)
+    if remedy.palette:
+        yield _relabelling(remedy.palette, case)
+    if remedy.repair:
+        noise = case.coverage.noise
+        yield f"Repairs {_pixels(noise, case)} that have no class." if noise.any() else "Repairs the lossy masks' borders."
+    for field, choice in remedy.corrections.items():
+        if field == "orientation":
+            pairs = (case.scan.headers(position) for position in range(len(case.dataset)))
+            turned = sum(orientation_for(image, mask, choice) > 1 for image, mask in pairs if image)
+            yield f"Turns {counted(turned, 'image')}."
+        else:
+            others = sum(choice not in (header.mode, header.dtype) for _, header in case.images())
+            yield f"Converts {counted(others, 'image')}."
+
+
+def _exclusion(files: set[str], case: Case) -> str:
+    dataset = case.dataset
+    splits = Counter(sample.split for sample in dataset.samples if not files.isdisjoint(sample.files))
+    if not splits:
+        return f"Leaves out {counted(len(files), 'file')}, and none of the {counted(len(dataset), 'sample')}."
+    parts = ", ".join(f"{splits[split]:,} of {count:,} in {split}" for split, count in dataset.splits.items() if splits[split])
+    return f"Excludes {splits.total():,} of {counted(len(dataset), 'sample')}{f': {parts}' if parts else ''}."
+
+
+def _relabelling(palette: Palette, case: Case) -> str:
+    """Without a given palette, a loader takes the stored numbers for labels, and colors for none."""
+    entries = case.scan.census.entries
+    stored = np.where(values.kind_of(entries) == values.RGBA, -1, values.numbers_of(entries))
+    before = case.coverage.match.indices if case.choice.given else stored
+    after = case.scan.census.match(palette).indices
+    changed = before != after
+    classes = counted(len(palette.classes), "class")
+    if not changed.any():
+        return f"Changes no pixel, and leaves {classes}."
+    ignored = changed & (after == palette.ignore_index)
+    of_those = f" Of those, {int(case.scan.census.pixels[ignored].sum()):,} become ignored." if ignored.any() else ""
+    return f"Relabels {_pixels(changed, case)}, and leaves {classes}.{of_those}"
+
+
+def _pixels(chosen_entries: Array, case: Case) -> str:
+    pixels, masks = int(case.scan.census.pixels[chosen_entries].sum()), case.scan.occurrences.holders(chosen_entries)
+    return f"{counted(pixels, 'pixel')} in {counted(len(masks), 'mask')}"

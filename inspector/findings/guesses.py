@@ -1,0 +1,49 @@
+"""Findings about what was guessed, and about the pictures that no sample uses."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from inspector.dataset.accounting import NO_PARTNER, UNREAD_FORMAT
+from inspector.dataset.walk import UNREAD_PICTURES, extension_of
+from inspector.decisions import Decision
+from inspector.findings.case import Case
+from inspector.findings.model import Finding, found
+from inspector.findings.rules import Severity
+from inspector.shell import shell
+from inspector.storage import relative
+from inspector.wording import counted, listed
+
+_FEWEST_NOTABLE = 3
+_NOTABLE_SHARE = 0.1
+
+
+def warnings_for(decisions: Iterable[Decision]) -> Iterator[Finding]:
+    for decision in decisions:
+        if not decision.sure:
+            confirm, *others = (shell(decision.option, answer) for answer in decision.answers)
+            fix = f"Confirm it with {confirm}" + (f", or choose {' or '.join(others)}." if others else ".")
+            yield found("unsure-decision", decision.summary, decision.files, fix=fix)
+
+
+def unsure_decisions(case: Case) -> Iterator[Finding]:
+    return warnings_for(case.account.decisions)
+
+
+def unused_pictures(case: Case) -> Iterator[Finding]:
+    """Files with a reason of their own, such as a missing mask or another mask set, are reported by that."""
+    dataset = case.whole.dataset
+    sample_folders = {os.path.dirname(path) for sample in dataset.samples for path in sample.files}
+    groups = dict(dataset.unused)
+    unread = [path for path in groups.get(UNREAD_FORMAT, ()) if extension_of(path) in UNREAD_PICTURES]
+    for reason, files in ((NO_PARTNER, groups.get(NO_PARTNER)), (UNREAD_FORMAT, unread)):
+        if not files:
+            continue
+        are_many = len(files) >= max(_FEWEST_NOTABLE, _NOTABLE_SHARE * len(dataset))
+        are_among_samples = dataset.in_class_folders and not sample_folders.isdisjoint(map(os.path.dirname, files))
+        severity: Severity = "warning" if are_many or are_among_samples else "note"
+        examples = listed((relative(path, dataset.source.path) for path in files), 3)
+        message = f"No sample uses {counted(len(files), 'picture')} {reason}: {examples}."
+        yield found("unused-picture", message, files, severity=severity)
+
+
+CHECKS = (unsure_decisions, unused_pictures)

@@ -1,0 +1,116 @@
+"""Gathers all guesses about a dataset, and all files that are not used. Every command reports this."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from inspector import values
+from inspector.dataset.corrections import ORIENTATIONS, Corrections
+from inspector.dataset.image import mask_tells, orientation_for
+from inspector.dataset.reading import has_moving_colors
+from inspector.dataset.unused import Unused
+from inspector.decisions import Decision, decided, settled
+from inspector.palette import UNMAPPED, PaletteChoice
+from inspector.palette.census import Match
+from inspector.values import Array
+from inspector.wording import counted, listed
+
+if TYPE_CHECKING:
+    from inspector.scanning.result import Scan
+
+MOST_DOUBTFUL_NOISE = 5
+"""Blending leaves many values. So few may be thin classes that happen to lie between their neighbors."""
+
+
+@dataclass(frozen=True)
+class Account:
+    decisions: tuple[Decision, ...] = ()
+    unused: Unused = field(default_factory=Unused)
+
+    @property
+    def unsure(self) -> tuple[Decision, ...]:
+        return tuple(decision for decision in self.decisions if not decision.sure)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"decisions": [decision.to_json() for decision in self.decisions], "unused": self.unused.to_json()}
+
+
+def account_of(scan: "Scan", choice: PaletteChoice, corrections: Corrections) -> Account:
+    """The scan is that of the whole dataset, with the excluded samples."""
+    dataset, match = scan.dataset, scan.census.match(choice.palette)
+    on_pixels = (*_on_reading(scan, choice, match), *_on_noise(scan, choice, match), *choice.decisions)
+    decisions = (*dataset.decisions, *settled(on_pixels, dataset.source), *_on_orientation(scan, corrections))
+    excluded = corrections.excluded_files(dataset)
+    left_out = (path for sample in dataset.samples if sample.image in excluded for path in sample.files)
+    label_maps = [choice.label_map.path] if choice.label_map and choice.label_map.fits else []
+    return Account(decisions, dataset.unused.without(label_maps).plus("it is excluded", left_out))
+
+
+def _holders(scan: "Scan", chosen_entries: Array) -> list[str]:
+    return scan.mask_files(scan.occurrences.holders(chosen_entries))
+
+
+def _on_reading(scan: "Scan", choice: PaletteChoice, match: Match) -> Iterator[Decision]:
+    census, decision = scan.census, scan.counted.reading.decision
+    if decision is None:
+        return
+    is_affected = np.isin(census.entries, scan.counted.reading.affected)
+    decision = replace(decision, files=tuple(_holders(scan, is_affected)))
+    if match.reading != census.reading:
+        way = "color" if match.reading.shown - census.reading.shown else "index"
+        reason = f"{decision.reason} The palette has classes for more pixels that way."
+        decision = decided(decision.code, way, decision.answers, True, reason, decision.files)
+    elif census.matches_drifting_indices(match).any():
+        is_sure = not has_moving_colors(match.reading.plain(census.entries))
+        reason = f"{decision.reason} The palette names indices."
+        decision = decided(decision.code, "index", ("index", "color"), is_sure, reason, decision.files)
+    elif census.reading.has_colors and (choice.given or choice.is_label_map):
+        decision = replace(decision, sure=True)  # A wrong reading would leave values without a class.
+    yield decision
+
+
+def _on_noise(scan: "Scan", choice: PaletteChoice, match: Match) -> Iterator[Decision]:
+    """A value that a given palette or a label map names is a class by its word."""
+    census, answer = scan.census, scan.dataset.source.odd_values
+    listed_values = census.reading.values(census.entries)
+    is_stray = np.isin(listed_values, values.encode_all(scan.shapes.strays if scan.is_white_a_class else ()))
+    is_odd = scan.counted.suspected | is_stray
+    if choice.given or choice.is_label_map:
+        is_odd &= (match.indices == UNMAPPED) & scan.counted.suspected
+    if not is_odd.any():
+        return
+    odd, holders = values.distinct(listed_values[is_odd]), scan.occurrences.holders(is_odd)
+    names = listed((values.spelled(values.decode(code)) for code in odd[:MOST_DOUBTFUL_NOISE].tolist()), separator="; ")
+    names = names if len(odd) <= MOST_DOUBTFUL_NOISE else f"{len(odd):,} values"
+    where = f"{counted(int(census.pixels[is_odd].sum()), 'pixel')} in {counted(len(holders), 'mask')}"
+    is_lossy = any((header := scan.headers(at)[1]) and header.lossy for at in holders.tolist())
+    if not scan.counted.suspected.any():
+        chosen, is_sure, reason = "class", False, f"Only {where} hold {names}."
+    elif is_lossy:
+        chosen, is_sure, reason = "noise", True, f"Lossy saving left {names}, on {where}."
+    else:
+        reason = f"{where} hold {names}, only along borders and between the values on either side."
+        chosen, is_sure = "noise", len(odd) > MOST_DOUBTFUL_NOISE
+    yield decided("noise-or-class", answer or chosen, ("noise", "class"), is_sure, reason, scan.mask_files(holders))
+
+
+def _on_orientation(scan: "Scan", corrections: Corrections) -> Iterator[Decision]:
+    dataset = scan.dataset
+    tagged = [(s.image, i.header, m and m.header) for s, i, m in scan if i.header and i.header.orientation > 1]
+    if not tagged:
+        return
+    reason = f"An EXIF tag turns or mirrors {counted(len(tagged), 'image')}."
+    untold = [path for path, image, mask in tagged if not mask_tells(image, mask)]
+    if not untold:
+        turned = sum(orientation_for(image, mask, None) > 1 for _, image, mask in tagged)
+        reason += f" Their masks fit only one way: {turned:,} turned, and {len(tagged) - turned:,} as stored."
+        yield decided("orientation", "exif" if turned else "stored", (), True, reason)
+    elif dataset.has_masks or dataset.target_kind:
+        reason += f" For {len(untold):,} of them, the {dataset.partner} could fit either way."
+        is_sure = corrections.orientation is not None
+        yield decided("orientation", corrections.orientation or "stored", ORIENTATIONS, is_sure, reason, untold)
+    else:
+        reason += " No label depends on which way is up."
+        yield decided("orientation", corrections.orientation or "stored", ORIENTATIONS, True, reason, untold)
