@@ -1,10 +1,16 @@
 """Reads a table of boxes, as spreadsheets and scripts save it."""
 
+import re
 from dataclasses import replace
 
-from inspector.dataset.boxes import BoxReading, BoxTable, is_number, recognized
+from inspector.dataset.box_rows import header_and_body, holds_box, is_comment, without_remarks
+from inspector.dataset.boxes import BoxReading, BoxTable, recognized
 from inspector.errors import InspectorError, UnreadableFile
 from inspector.spreadsheet import Rows, csv_rows, read_text
+
+# A leading # stays with its word, or the header that NumPy writes would be one column too wide.
+_WORD = re.compile(r"^#\s+\S+|\S+")
+_THOUSANDS = re.compile(r"[1-9][.,][0-9]{3}")
 
 
 def read_boxes(path: str, reading: BoxReading) -> BoxTable:
@@ -15,25 +21,41 @@ def read_boxes(path: str, reading: BoxReading) -> BoxTable:
         return replace(table, width=reading.width)
     if (places := columns.places(table.header, table.width)) is None:
         raise UnreadableFile(path, f"it lacks the columns {columns}; name the right ones with --box-columns")
+    _refuse_separators(path, table, places)
     return replace(table, places=places)
 
 
 def read_table(path: str) -> BoxTable:
-    """Before it is known which columns are the box's."""
+    """Reads a table before it is known which columns are the box's.
+
+    Only titles, units and plain remarks are left out. Any other row stays, so that its fault can be reported.
+    """
     rows = _rows(path)
-    start = next((at for at, (_, cells) in enumerate(rows) if sum(map(is_number, cells)) >= 3), len(rows))
-    # Titles and remarks above the table fill fewer cells than its header, and those below hold no box.
-    header = next((cells for _, cells in reversed(rows[:start]) if _filled(cells) >= 4), [])
-    body = {line: cells for line, cells in rows[start:] if cells != header and not _is_remark(cells)}
-    if rows and not header and not body:
+    header, below = header_and_body(rows)
+    body = dict(without_remarks([(line, cells) for line, cells in below if cells != header]))
+    if rows and not header and not any(map(holds_box, body.values())):
         raise UnreadableFile(path, "it holds no rows of four numbers")
     width = max((at for cells in (header, *body.values()) for at, cell in enumerate(cells, 1) if cell), default=0)
 
     def fitted(cells: list[str]) -> tuple[str, ...]:
         return (*cells, *[""] * width)[:width]
 
-    titles = fitted([header[0].lstrip("# "), *header[1:]]) if header else None
+    titles = fitted([header[0].lstrip("# ") or header[0], *header[1:]]) if header else None
     return BoxTable(titles, tuple(map(fitted, body.values())), tuple(body), width)
+
+
+def _refuse_separators(path: str, table: BoxTable, places: tuple[int, ...]) -> None:
+    """`1,100` is a fraction only among decimal commas, and `1.100` only where there are none."""
+    cells = [(line, row[at]) for line, row in zip(table.lines, table.rows, strict=True) for at in places]
+    with_commas = [cell for _, cell in cells if "," in cell]
+    if not with_commas:
+        return
+    mark = "," if all(map(_THOUSANDS.fullmatch, with_commas)) else "."
+    for line, cell in cells:
+        if mark in cell and _THOUSANDS.fullmatch(cell):
+            raise UnreadableFile(
+                path, f"{cell} on line {line} could be thousands or a fraction; save it without thousands separators"
+            )
 
 
 def _rows(path: str) -> Rows:
@@ -41,8 +63,9 @@ def _rows(path: str) -> Rows:
         rows = csv_rows(read_text(path))
     except InspectorError as error:
         raise UnreadableFile(path, str(error).removeprefix(f"Cannot read {path}: ").partition(". ")[0]) from error
-    if all(len(cells) == 1 for _, cells in rows):
-        rows = [(line, cells[0].split()) for line, cells in rows]
+    plain = [cells for _, cells in rows if not is_comment(cells)]
+    if all(len(cells) == 1 for cells in plain) and (plain or all(len(cells) == 1 for _, cells in rows)):
+        rows = [(line, _WORD.findall(",".join(cells))) for line, cells in rows]
     return rows[1:] if rows and _numbers_the_columns(rows[0][1]) else rows
 
 
@@ -50,11 +73,3 @@ def _numbers_the_columns(cells: list[str]) -> bool:
     """How pandas saves unnamed columns. As a box, 0, 1, 2, 3 would be a speck at the image's edge."""
     titles = [cell for cell in cells if cell]
     return len(titles) >= 3 and titles == [str(at) for at in range(len(titles))]
-
-
-def _is_remark(cells: list[str]) -> bool:
-    return _filled(cells) < 2 or cells[0].startswith("#")
-
-
-def _filled(cells: list[str]) -> int:
-    return sum(map(bool, cells))

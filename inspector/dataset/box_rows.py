@@ -1,0 +1,103 @@
+"""Tells the header, the units and the remarks of a table from the rows that are meant as boxes."""
+
+import math
+import re
+
+from inspector.dataset.boxes import is_number, number_in, recognized
+from inspector.spreadsheet import Rows
+
+_UNIT = re.compile(r"[(\[]?(in )?(px|pix|pixels?|%|[cmµu]?m|(u?int|float)\d*)[)\]]?", re.IGNORECASE)
+_COMMENT = re.compile(r"#+(\s|$)|//|```")
+# Ids, colors, and what spreadsheets and scripts write for a missing value.
+_VALUE = re.compile(r"#(\d+|[0-9a-f]{3}|[0-9a-f]{6,8}|n/a|[a-z/0]+[!?])|n/?a|null|none|\W+", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
+_SENTENCE = re.compile(r"#|.*:|(\S+\s+){2}")
+
+
+def holds_box(cells: list[str]) -> bool:
+    """Three numbers are enough, since a box that lacks one must be reported."""
+    return sum(map(is_number, cells)) >= 3
+
+
+def is_comment(cells: list[str]) -> bool:
+    return bool(_COMMENT.match(cells[0]))
+
+
+def header_and_body(rows: Rows) -> tuple[list[str], Rows]:
+    """Returns the header, which is empty if there is none, and the rows below it and its units."""
+    start = next((at for at, (_, cells) in enumerate(rows) if holds_box(cells) and not is_comment(cells)), len(rows))
+    above = [cells for _, cells in rows[:start]]
+    candidates = [at for at, cells in enumerate(above) if _could_be_header(cells)]
+    if not candidates:
+        first = next((at for at, cells in enumerate(above) if not _is_title(cells, len(rows) - at - 1)), start)
+        return [], rows[first:]
+    at = candidates[0] if len(candidates) == 1 else max(candidates, key=lambda at: _merit(above[at]))
+    has_units = at + 1 < start and _are_units(above[at + 1])
+    return above[at], rows[at + 2 :] if has_units else rows[at + 1 :]
+
+
+def without_remarks(rows: Rows) -> Rows:
+    boxes = [cells for _, cells in rows if holds_box(cells)]
+    # Where every box starts with `# `, that is how its id is written.
+    has_comments = not all(map(is_comment, boxes)) or not all(map(holds_box, (cells[1:] for cells in boxes)))
+    rows = [row for row in rows if not is_comment(row[1]) or (not has_comments and holds_box(row[1]))]
+    starts_with_numbers = all(is_number(cells[0]) for _, cells in rows if holds_box(cells))
+    rows = [(line, cells) for line, cells in rows if not _is_remark(cells, starts_with_numbers)]
+    return rows[:-1] if len(rows) > 2 and _is_total(rows[-1][1], rows[:-1]) else rows
+
+
+def _could_be_header(cells: list[str]) -> bool:
+    titles = {cell for cell in cells if cell and not is_number(cell) and not _VALUE.fullmatch(cell)}
+    return len(titles) >= 3 and len(_filled(cells)) >= 4 and not holds_box(cells) and not _are_units(cells)
+
+
+def _merit(cells: list[str]) -> tuple[bool, bool, int]:
+    """A title above the header and a broken row below it fill fewer cells, and name no box."""
+    return recognized(tuple(cells)) is not None, not is_comment(cells), len(set(_filled(cells)))
+
+
+def _are_units(cells: list[str]) -> bool:
+    units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
+    are_dashes = not "".join(cells).strip("-–[]()")
+    return are_dashes or (units >= 2 and not any(map(is_number, cells)))
+
+
+def _is_title(cells: list[str], rows_below: int) -> bool:
+    """Above a table without a header, a title is short text or the number of boxes."""
+    filled = _filled(cells)
+    if is_comment(cells):
+        return not holds_box(cells)
+    if filled == [str(rows_below)] or _are_units(cells):
+        return True
+    return len(filled) < 3 and _is_words(filled[0])
+
+
+def _is_remark(cells: list[str], starts_with_numbers: bool) -> bool:
+    """A word or two in a column of text could be a class whose box is missing."""
+    if cells[0].startswith("#") and _is_words(cells[0]) and not any(map(is_number, cells)):
+        return True
+    if any(cells[1:]) or not _is_words(cells[0]):
+        return False
+    return starts_with_numbers or bool(_SENTENCE.match(cells[0]))
+
+
+def _is_words(cell: str) -> bool:
+    """A row that uses another delimiter also arrives as one cell."""
+    return not (is_number(cell) or _VALUE.fullmatch(cell) or holds_box(re.split(r"[\s,;|]+", cell)))
+
+
+def _is_total(cells: list[str], rows: Rows) -> bool:
+    """A spreadsheet's last row may add up the columns. A class can be named `total` too, so the sums must be right."""
+    if not _TOTAL.fullmatch(_filled(cells)[0]):
+        return False
+    sums = {at: number_in(cell) for at, cell in enumerate(cells) if is_number(cell)}
+    return all(
+        math.isclose(
+            total, sum(number_in(row[at]) for _, row in rows if at < len(row) and is_number(row[at])), rel_tol=1e-3
+        )
+        for at, total in sums.items()
+    )
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if cell]
