@@ -7,8 +7,11 @@ import numpy as np
 from inspector import values
 from inspector.dataset.mask import Mask
 from inspector.dataset.reading import Reading
+from inspector.noise.damage import Damage
+from inspector.noise.evidence import DAMAGE
 from inspector.noise.space import points_of
 from inspector.palette import UNMAPPED, Palette
+from inspector.repair.ripples import find_ripples
 from inspector.repair.strangers import find_strangers
 from inspector.values import INTEGER, Array, Codes, Value
 
@@ -25,18 +28,23 @@ class Candidates:
     exact: Array
     """For each entry, the candidate that it is, or NONE."""
     unresolved: tuple[Value, ...]
+    is_compressed: bool
 
     @classmethod
     def of(
         cls, mask: Mask, indices: Array, noise: Array, reading: Reading, palette: Palette, evidence: Array
     ) -> "Candidates":
         stored, mapped = reading.values(mask.entries), indices != UNMAPPED
-        listed, listed_indices = _listed(palette, reading)
+        listed, listed_indices = listed_values(palette, reading)
         # A mapped entry comes first: it may have matched in a way that its value does not show.
         codes, first = np.unique(np.concatenate([stored[mapped], listed]), return_index=True)
         known_indices = np.concatenate([indices[mapped], listed_indices])[first]
         entry_points, points = np.split(points_of(np.concatenate([stored, codes])), [len(stored)])
         strangers = find_strangers(entry_points, mask.counts, evidence, mapped, noise, points)
+        is_compressed = bool(evidence[0, DAMAGE] == Damage.COMPRESSED)
+        if len(strangers) and not is_compressed:
+            is_ripple = find_ripples(entry_points, mask.counts, evidence, points)[strangers]
+            strangers, is_compressed = strangers[~is_ripple], bool(is_ripple.any())
         exact = np.where(mapped, np.searchsorted(codes, stored), NONE)
         exact[strangers] = len(codes) + np.arange(len(strangers))
         return cls(
@@ -45,10 +53,11 @@ class Candidates:
             entry_points,
             exact,
             tuple(map(values.decode, np.unique(stored[strangers]).tolist())),
+            is_compressed,
         )
 
 
-def _listed(palette: Palette, reading: Reading) -> tuple[Codes, Codes]:
+def listed_values(palette: Palette, reading: Reading) -> tuple[Codes, Codes]:
     """The palette's values that masks of this reading can hold, as the reading would list them, and their indices."""
     codes, indices = values.encode_all(palette.mapping), np.fromiter(palette.mapping.values(), np.int64)
     is_number, looks = values.kind_of(codes) == INTEGER, values.colors_of(codes)

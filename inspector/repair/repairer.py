@@ -7,8 +7,6 @@ import numpy as np
 from inspector.dataset.mask import Mask
 from inspector.dataset.reading import Reading
 from inspector.noise import survey
-from inspector.noise.damage import Damage
-from inspector.noise.evidence import DAMAGE
 from inspector.noise.pixels import Pixels
 from inspector.palette import UNMAPPED, Palette
 from inspector.repair.blends import repair_blends
@@ -39,12 +37,10 @@ def repair(
     changed = np.zeros(mask.header.size, bool)
     if not mask.header.lossy and (indices != UNMAPPED).all():
         return Repair(mask.paint(indices.astype(palette.dtype)), changed, 0, ())
-    evidence = survey(mask)
-    is_compressed = evidence[0, DAMAGE] == Damage.COMPRESSED
-    candidates = Candidates.of(mask, indices, noise, reading, palette, evidence)
+    candidates = Candidates.of(mask, indices, noise, reading, palette, survey(mask))
     labels, doubts = np.empty(mask.header.size, palette.dtype), 0
     for tile in Pixels(mask).tiles(margin=2 * REACH):
-        chosen, doubtful = _repair_tile(tile.slots, candidates, is_compressed, mask.header.lossy)
+        chosen, doubtful = _repair_tile(tile.slots, candidates, mask.header.lossy)
         found, doubtful = candidates.indices[chosen[tile.inner]], doubtful[tile.inner]
         if ignore_doubtful:
             found[doubtful] = palette.ignore_index
@@ -53,7 +49,7 @@ def repair(
     return Repair(labels, changed, doubts, candidates.unresolved)
 
 
-def _repair_tile(slots: Array, candidates: Candidates, is_compressed: bool, lossy: bool) -> tuple[Array, Array]:
+def _repair_tile(slots: Array, candidates: Candidates, lossy: bool) -> tuple[Array, Array]:
     """The candidate of each pixel, and whether it is doubtful."""
     counts = np.bincount(slots.ravel())
     present = np.flatnonzero(counts)
@@ -64,7 +60,7 @@ def _repair_tile(slots: Array, candidates: Candidates, is_compressed: bool, loss
     in_play = _in_play(candidates.points, colors, counts[present])
     points = candidates.points[in_play].astype(np.float32)
     local = np.where(np.isin(exact, in_play), np.searchsorted(in_play, exact), NONE).astype(np.int32)
-    if is_compressed:
+    if candidates.is_compressed:
         labels, doubtful = repair_compression(colors, slots, points, None if lossy else local[slots])
     else:
         labels, doubtful = repair_blends(colors[slots], points, local[slots])

@@ -36,7 +36,7 @@ class Coverage:
     @cached_property
     def by_index(self) -> dict[int, Tally]:
         """For the class indices that occur, the ignore index and UNMAPPED."""
-        indices, places = np.unique(self.match.indices, return_inverse=True)
+        indices, places = np.unique(self._indices, return_inverse=True)
         pixels, files = self.scan.occurrences.tally(places, len(indices))
         return dict(zip(indices.tolist(), map(Tally, pixels.tolist(), files.tolist()), strict=True))
 
@@ -49,13 +49,13 @@ class Coverage:
     @cached_property
     def unmapped(self) -> list[ValueCount]:
         """The values without a class that are not noise, the largest first."""
-        codes = values.distinct(self.match.values[(self.match.indices == UNMAPPED) & ~self.scan.census.noise])
+        codes = values.distinct(self.match.values[(self.match.indices == UNMAPPED) & ~self.noise])
         return sorted((self.by_value[values.decode(code)] for code in codes.tolist()), key=lambda count: -count.pixels)
 
     @cached_property
     def noise(self) -> Array:
         """Whether each entry is noise that the palette leaves without a class."""
-        return (self.match.indices == UNMAPPED) & self.scan.census.noise
+        return (self.match.indices == UNMAPPED) & (self.scan.census.noise | (self._indices != UNMAPPED))
 
     @cached_property
     def noise_values(self) -> int:
@@ -67,15 +67,29 @@ class Coverage:
 
     def holders(self, indices: Collection[int] = (), stored: Collection[Value] = ()) -> Array:
         """The positions of the samples that hold any of these class indices or values."""
-        chosen = np.isin(self.match.indices, list(indices)) | np.isin(self.match.values, values.encode_all(stored))
+        chosen = np.isin(self.match.indices, list(indices)) | np.isin(self._indices, list(indices))
+        chosen |= np.isin(self.match.values, values.encode_all(stored))
         return self.scan.occurrences.holders(chosen)
 
     def shares(self, index: int) -> Array:
         """For each sample, the share of its mask that this class covers."""
         rows, count = self.scan.occurrences, len(self.scan.masks)
-        own = np.bincount(rows.samples, rows.pixels * (self.match.indices[rows.entries] == index), count)
+        own = np.bincount(rows.samples, rows.pixels * (self._indices[rows.entries] == index), count)
         return own / np.bincount(rows.samples, rows.pixels, count).clip(1)
 
     def match_entries(self, entries: Codes) -> Match:
         """For one mask, which the scan need not have reached yet."""
         return Match.of(entries, self.match.reading, self.palette)
+
+    @cached_property
+    def _indices(self) -> Codes:
+        """Each entry's class index. A flat area that compression moved off its class's value counts for that class."""
+        census, indices = self.scan.census, self.match.indices
+        if not ((indices == UNMAPPED) & ~census.noise).any():
+            return indices
+        from inspector.repair.shifts import shifted_classes
+
+        evidence = np.concatenate([mask.evidence for mask in self.scan.masks if mask and len(mask.entries)])
+        rows = self.scan.occurrences
+        shifted = shifted_classes(census, self.match, self.palette, rows.entries, rows.samples, rows.pixels, evidence)
+        return np.where(indices == UNMAPPED, shifted, indices)
