@@ -228,6 +228,8 @@ def _with(definition: Definition, kind: str, item: Any) -> Definition:
 def _with_record(definition: Definition, record: Any) -> Definition:
     if isinstance(record, list | tuple):
         parts = {_kind([part]): part for part in record}
+        if "name" in parts and definition.name:
+            raise unknown_format(definition.place, _ADVICE)
         if len(parts) < len(record) or "record" in parts:
             raise InvalidPalette(f"{definition.place} is ambiguous. Keep one name, one number and one color.")
     else:
@@ -236,8 +238,6 @@ def _with_record(definition: Definition, record: Any) -> Definition:
             "color": _member(record, "color", "colour", "rgb"),
             "number": _member(record, "index", "id"),
         }
-    if "name" in parts and definition.name and isinstance(record, list | tuple):
-        raise unknown_format(definition.place, _ADVICE)
     if parts.get("name") is None and parts.get("color") is None:
         raise InvalidPalette(f"{definition.place} has neither a name nor a color. Check that this is a label map.")
     for kind, part in parts.items():

@@ -12,6 +12,7 @@ from inspector.palette.formats.definitions import (
     label_map,
     number_of,
     unknown_format,
+    with_notes,
     with_skipped,
 )
 from inspector.palette.formats.flattening import Row
@@ -55,6 +56,8 @@ class LineForm:
     """What stands for a space in a name."""
     quotes: bool = False
     """Quotes around a name are not part of it."""
+    fewest: int = 1
+    """How many lines must have this form. One `2 wheeler` among names is a name."""
 
     def read(self, source: MapText) -> Palette | None:
         """None unless at least half of the lines have this form."""
@@ -62,6 +65,8 @@ class LineForm:
         lines = self._below_title(source.lines)
         matches = [pattern.fullmatch(line) if len(line) < _LONGEST_LINE else None for _, line in lines[:200]]
         if not lines or 2 * sum(map(bool, matches)) < len(matches):
+            return None
+        if sum(map(bool, matches)) < min(self.fewest, len(source.lines)):
             return None
         check_count(len(lines))
         definitions = [self._definition(pattern, f"Line {number}", line) for number, line in lines]
@@ -106,7 +111,7 @@ LABEL_COLORS = LineForm(
 # A name's last word is no number, or `road 128 64 128 255` would pass.
 NAMED_COLORS = LineForm(
     "name r g b",
-    rf"(?P<name>(?!\d+\s)(.*\s)?(?!\d+[\s,])\S+?)(\s*[:=])?\s+(?P<color>{_SPELLED_COLOR}){_COMMENT}",
+    rf"(?P<name>(?!\d+\s)(.*\s)?(?!\d+[\s,]|[=:])\S+?)(\s*[:=])?\s+(?P<color>{_SPELLED_COLOR}){_COMMENT}",
     sign=r".*\s[(#]?-?\d|.*\s#",
 )
 NUMBERED = LineForm(
@@ -114,12 +119,14 @@ NUMBERED = LineForm(
     rf"""(?P<quote>["']?)(?P<index>-?\d+)(?P=quote)({_SIGN}|[.)]\s*(?!\d)|\s+(?!\d))(?P<name>\S.*?),?{_COMMENT}""",
     sign=r"""["']?-?\d""",
     quotes=True,
+    fewest=2,
 )
 KEYED = LineForm(
     "name: index",
     rf"(?P<name>.*?\S)({_SIGN}|\s*(?P<bracket>\())(?P<index>-?\d+)(?(bracket)\)),?{_COMMENT}",
     sign=r".*\d",
     quotes=True,
+    fewest=2,
 )
 SPACED = LineForm("name index", rf"(?P<name>.*?\S)\s+(?P<index>-?\d+){_COMMENT}", sign=r".*\s-?\d", quotes=True)
 
@@ -137,7 +144,12 @@ def read_keyed(source: MapText) -> Palette | None:
         return palette
     # In `grade 1` and `grade 2`, the number is part of the name.
     stems = [match[1] for _, line in source.lines if (match := _ENDS_IN_NUMBER.fullmatch(line[:_LONGEST_LINE]))]
-    return SPACED.read(source) if len(set(stems)) == len(stems) > 1 else None
+    palette = SPACED.read(source) if len(set(stems)) == len(stems) > 1 else None
+    if palette and palette.class_count > len(palette.classes) + 1:
+        return with_notes(
+            palette, "The number that ends each line is taken for its index, and not for part of its name."
+        )
+    return palette
 
 
 def read_names(source: MapText) -> Palette:

@@ -57,8 +57,8 @@ class MapText:
         numbers = {number for number, _ in used}
         skipped = dict(line for line in self.lines if line[0] not in numbers)
         if by_order:
-            for number, line in enumerate(map(str.strip, self._all_lines[: max(numbers)]), 1):
-                if number not in numbers and (number > used[0][0] or _TIGHT_COMMENT.match(line)):
+            for number, line in enumerate(map(str.strip, self._all_lines), 1):
+                if number not in numbers and (used[0][0] < number < used[-1][0] or _TIGHT_COMMENT.match(line)):
                     skipped.setdefault(number, line)
         return list(skipped.items())
 

@@ -10,7 +10,7 @@ from inspector.palette.model import InvalidPalette
 _START = re.compile(r"---(\s|$)|%YAML|- |[^:,\t]+:(\s|$)")
 _LIST_OR_COLOR = re.compile(r""" *- |[^:]+: +([\[{]|["']#)""")
 _PARENT = re.compile(r"[^:]+:( +#.*)?")
-_CHILD = re.compile(r" +\S.*:(\s|$)")
+_CHILD = re.compile(r"\s+\S.*:(\s|$)")
 _INTEGER = "tag:yaml.org,2002:int"
 _NUMBERED = re.compile(r"\d+\W*\s.*|.*[\s=:]\d+")
 
