@@ -33,7 +33,7 @@ class Simulation:
 
     @property
     def failing_batches(self) -> int:
-        return len(self.outcome.stops)
+        return len(self.failures)
 
     @property
     def device(self) -> str | None:
@@ -46,8 +46,13 @@ class Simulation:
 
     @cached_property
     def failures(self) -> tuple[Failure, ...]:
-        stops, epoch = self.outcome.stops.items(), self.setup.epoch
-        return tuple(Failure.of(epoch[place], stop, self._evidence.files_of([stop])) for place, stop in stops)
+        failures = []
+        for place, batch in enumerate(self.setup.epoch):
+            if failure := self._evidence.loader_faults.failure_of(batch):
+                failures.append(failure)
+            elif stop := self.outcome.stops.get(place):
+                failures.append(Failure.of(batch, stop, self._evidence.files_of([stop])))
+        return tuple(failures)
 
     @property
     def first_failure(self) -> Failure | None:

@@ -9,6 +9,7 @@ from inspector.dataset.boxes import BoxTable
 from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import turned
 from inspector.dataset.mask import Mask
+from inspector.dataset.no_data import no_data_in
 from inspector.errors import DataError, UnreadableFile
 from inspector.exporting.fitting import Fitting
 from inspector.exporting.masks import Counts, Labels, count_labels, labels_of
@@ -40,7 +41,13 @@ class Conversion:
     def raster(self) -> Raster:
         raster = read_raster(self.item.sample.image, self.item.sample.yuv)
         self._require_planned_size(self.item.sample.image, turned(raster.pixels, self.item.orientation))
-        return raster
+        no_data = no_data_in(raster.pixels, raster.header.no_data)
+        return raster if no_data is None else replace(raster, header=replace(raster.header, no_data=no_data))
+
+    @cached_property
+    def no_data(self) -> float | None:
+        """The number that stands for no data in `picture`."""
+        return self.recipe.form.result(self.raster.header).no_data
 
     @cached_property
     def picture(self) -> Array:
@@ -71,6 +78,9 @@ class Conversion:
         size = (round(self.item.size[0] * scale), round(self.item.size[1] * scale))
         item = replace(self.item, sample=replace(sample, image=sample.target, target=None), size=size)
         return Conversion(item, replace(self.recipe, form=self.recipe.target_form))
+
+    def fitted(self, fitting: Fitting) -> Array:
+        return fitting.fit_image(self.picture, self.no_data)
 
     def parts(self) -> Iterator[Part]:
         return map(self.part, self.recipe.fittings(self.item.size))

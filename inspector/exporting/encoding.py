@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 
-from inspector.dataset.decoding import png
+from inspector.dataset.decoding import Header, png
 from inspector.palette import Palette
 from inspector.values import Array
 
@@ -14,12 +14,13 @@ TIFF_SOFTWARE = "mask-inspector"
 _VOC_IGNORE_COLOR = (224, 224, 192)
 
 
-def encode_image(pixels: Array, format: str, channels_first: bool = False) -> bytes:
+def encode_image(pixels: Array, header: Header) -> bytes:
+    format = header.format
     if format == "PNG":
         return png.encode(pixels)
     content = io.BytesIO()
     if format == "NPY":
-        stored = np.moveaxis(np.atleast_3d(pixels), 2, 0) if channels_first else pixels
+        stored = np.moveaxis(np.atleast_3d(pixels), 2, 0) if header.channels_first else pixels
         np.save(content, np.ascontiguousarray(stored), allow_pickle=False)
     elif format == "JPEG":
         from PIL import Image
@@ -28,11 +29,17 @@ def encode_image(pixels: Array, format: str, channels_first: bool = False) -> by
     else:
         import tifffile
 
+        from inspector.dataset.decoding.tiff import NO_DATA_TAG
+
+        is_color = (pixels.shape[2:] == (3,) and pixels.dtype == np.uint16) or header.kind in ("RGB", "RGBA")
+        has_alpha = header.kind in ("RGBA", "gray+alpha")
         tifffile.imwrite(
             content,
             pixels,
             byteorder="<",
-            photometric="rgb" if pixels.shape[2:] == (3,) and pixels.dtype == np.uint16 else "minisblack",
+            photometric="rgb" if is_color else "minisblack",
+            extrasamples=["unassalpha"] if has_alpha else None,
+            extratags=[] if header.no_data is None else [(NO_DATA_TAG, "s", 0, f"{header.no_data:.17g}", True)],
             planarconfig="contig" if pixels.ndim == 3 else None,
             compression="zlib",
             metadata=None,

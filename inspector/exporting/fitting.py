@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.dataset.no_data import gaps_in, no_data_in
 from inspector.dataset.sampling import nearest_sources
 from inspector.exporting.majority import resize_by_majority
 from inspector.values import Array
@@ -50,9 +51,11 @@ class Fitting:
         rows, columns = map(nearest_sources, labels.shape, self.scaled)
         return self._padded(labels[rows[self._window[0]]].take(columns[self._window[1]], axis=1), fill)
 
-    def fit_image(self, pixels: Array) -> Array:
-        scaled = pixels if pixels.shape[:2] == self.scaled else resize_smoothly(pixels, self.scaled)
-        return self._padded(scaled[self._window], 0)
+    def fit_image(self, pixels: Array, no_data: float | None = None) -> Array:
+        if pixels.shape[:2] != self.scaled:
+            gaps = gaps_in(pixels, no_data_in(pixels) if no_data is None else no_data)
+            pixels = resize_smoothly(pixels, self.scaled) if gaps is None else _resize_around(pixels, gaps, self.scaled)
+        return self._padded(pixels[self._window], 0)
 
     @property
     def _window(self) -> tuple[slice, slice]:
@@ -74,6 +77,14 @@ def fittings(source: Size, size: Size | None, fit: str, overlap: int = 0) -> lis
     return [Fitting(source, size, top, left) for top in tops for left in lefts]
 
 
+def _resize_around(pixels: Array, gaps: Array, size: Size) -> Array:
+    """Gaps move by nearest, as the mask does, and keep their value. Other pixels are averages of real data only."""
+    sums = resize_smoothly(np.where(gaps, 0, pixels).astype(np.float32), size)
+    weights = resize_smoothly((~gaps).astype(np.float32), size)
+    nearest = np.ix_(*map(nearest_sources, pixels.shape[:2], size))
+    return np.where(gaps[nearest], pixels[nearest], _as_type(sums / weights.clip(1e-12), pixels.dtype))
+
+
 def resize_smoothly(pixels: Array, size: Size) -> Array:
     """Antialiased, for any bands and type. Bands are resized apart, so alpha never darkens the colors."""
     from PIL import Image
@@ -84,6 +95,10 @@ def resize_smoothly(pixels: Array, size: Size) -> Array:
     if pixels.dtype == np.uint8 and pixels.shape[2:] in ((), (3,)):
         return resized(pixels)
     bands = np.stack([resized(band.astype(np.float32)) for band in np.moveaxis(np.atleast_3d(pixels), 2, 0)], axis=2)
-    if pixels.dtype.kind in "iu":
-        bands = np.rint(bands, dtype=np.float64).clip(np.iinfo(pixels.dtype).min, np.iinfo(pixels.dtype).max)
-    return bands.astype(pixels.dtype).reshape(*size, *pixels.shape[2:])
+    return _as_type(bands, pixels.dtype).reshape(*size, *pixels.shape[2:])
+
+
+def _as_type(numbers: Array, dtype: np.dtype) -> Array:
+    if dtype.kind in "iu":
+        numbers = np.rint(numbers, dtype=np.float64).clip(np.iinfo(dtype).min, np.iinfo(dtype).max)
+    return numbers.astype(dtype)

@@ -37,8 +37,9 @@ def image_file(conversion: Conversion, fitting: Fitting, pixels: Array) -> Image
         bits=pixels.itemsize * 8,
         lossy=format == "JPEG",
         channels_first=format == "NPY" and form.channels_first,
+        no_data=result.no_data,
     )
-    return ImageFile(SUFFIXES[format], encode_image(pixels, format, header.channels_first), header)
+    return ImageFile(SUFFIXES[format], encode_image(pixels, header), header)
 
 
 def _copy(conversion: Conversion) -> ImageFile:

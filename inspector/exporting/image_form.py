@@ -9,6 +9,7 @@ import numpy as np
 from inspector.dataset.corrections import DEPTHS
 from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.image import converted, picture_of
+from inspector.dataset.no_data import missing
 from inspector.exporting.layouts import Layout
 from inspector.exporting.refusal import Refusal
 from inspector.values import Array
@@ -51,18 +52,29 @@ class ImageForm:
         mode = "RGB" if header.mode in _COLORS else header.mode
         mode = self.channels if self.channels and mode != "bands" else mode
         channels = {"RGB": 3, "gray": 1}.get(mode, header.channels)
-        return replace(header, mode=mode, channels=channels, dtype=self._depth_for(header.dtype))
+        dtype, no_data = self._depth_for(header.dtype), header.no_data
+        if no_data is not None and dtype != header.dtype:
+            no_data = float(converted(np.array([no_data], header.dtype), header, None, self.depth)[0])
+        return replace(header, mode=mode, channels=channels, dtype=dtype, no_data=no_data)
 
     def picture(self, raster: Raster) -> Array:
-        pixels = converted(picture_of(raster), raster.header, self.channels, self.depth)
-        return pixels.astype(self._depth_for(raster.header.dtype), copy=False)
+        header, source = raster.header, picture_of(raster)
+        pixels = converted(source, header, self.channels, self.depth).astype(self._depth_for(header.dtype), copy=False)
+        if header.no_data is not None and pixels.ndim < source.ndim:
+            # Graying has mixed the number with the other channels.
+            pixels = pixels.copy()
+            pixels[missing(source, header.no_data).any(axis=2)] = self.result(header).no_data
+        return pixels
 
     def format_for(self, header: Header, layout: Layout) -> str:
-        """For an image that is encoded anew. JPEG stays JPEG; everything else stays lossless."""
+        """For an image that is encoded anew. JPEG stays JPEG; everything else stays lossless.
+
+        Only TIFF can declare a no-data number.
+        """
         result = self.result(header)
         if header.format == "NPY":
             own = "NPY"
-        elif not pillow_reads(result):
+        elif not pillow_reads(result) or (header.format == "TIFF" and header.no_data is not None):
             own = "TIFF"
         else:
             own = "JPEG" if header.format == "JPEG" and result.kind in ("gray", "RGB") else "PNG"
@@ -79,6 +91,7 @@ class ImageForm:
             and header.orientation == 1
             and header.format not in ("NPY", "YUV")
             and pillow_reads(header)
+            and not header.has_quirk
         )
 
     def notes(self, headers: Sequence[Header], layout: Layout) -> Iterator[str]:
@@ -90,6 +103,8 @@ class ImageForm:
         for (before, after), count in changes.items():
             if before != after:
                 yield f"Converts {counted(count, 'image')} from {before} to {after}."
+        if refused := sum(count for header, count in counts.items() if header.pillow_error and pillow_reads(header)):
+            yield f"Rewrites {counted(refused, 'image')} that Pillow cannot open."
         if lossy := sum(n for h, n in counts.items() if h.format != "JPEG" and self.format_for(h, layout) == "JPEG"):
             yield f"{layout.title} takes only JPEG, so {counted(lossy, 'image')} get slightly lossy, at quality 95."
 

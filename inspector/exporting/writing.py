@@ -70,11 +70,11 @@ def _encoded(conversion: Conversion, part: Part) -> tuple[Piece, dict[str, bytes
     image = mask = target = header = None
     moments = np.zeros((3, 0))
     if not recipe.settings.masks_only:
-        pixels = fitting.fit_image(conversion.picture)
+        pixels = conversion.fitted(fitting)
         suffix, content, header = image_file(conversion, fitting, pixels)
         image = layout.path(layout.images, split, item.class_folder, name) + suffix
         files[image] = content
-        moments = measure(pixels[: fitting.covered[0], : fitting.covered[1]]).moments
+        moments = measure(pixels[: fitting.covered[0], : fitting.covered[1]], conversion.no_data).moments
     if part.labels is not None and layout.masks:
         mask = layout.path(layout.masks, split, None, name) + ".png"
         files[mask] = png.encode(part.labels, mask_colors(recipe.palette) if layout.palette_masks else None)
@@ -83,7 +83,7 @@ def _encoded(conversion: Conversion, part: Part) -> tuple[Piece, dict[str, bytes
         files[target] = moved_table(conversion.boxes, item.size, fitting).encode()
     elif conversion.target:
         own = at_scale(fitting, recipe.target_scale)
-        suffix, content, _ = image_file(conversion.target, own, own.fit_image(conversion.target.picture))
+        suffix, content, _ = image_file(conversion.target, own, conversion.target.fitted(own))
         target = layout.path(PICTURES, split, None, name) + suffix
         files[target] = content
     piece = Piece(

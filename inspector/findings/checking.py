@@ -7,14 +7,18 @@ from functools import cached_property
 from typing import Any
 
 from inspector.dataset.corrections import Corrections
-from inspector.findings import duplicates, files, images, instances, labels, masks, targets
+from inspector.findings import duplicates, files, images, instances, labels, loaders, masks, pixels, targets
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, by_severity, has_errors
 from inspector.findings.rules import SEVERITIES
 from inspector.scanning.statistics import Statistics
 from inspector.wording import counted
 
-_CHECKS = [check for own in (files, masks, instances, images, labels, targets, duplicates) for check in own.CHECKS]
+_CHECKS = [
+    check
+    for own in (files, loaders, masks, instances, images, pixels, labels, targets, duplicates)
+    for check in own.CHECKS
+]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -23,7 +23,7 @@ from inspector.storage import cache_folder
 Facts = TypeVar("Facts", bound=ImageFacts | MaskFacts)
 
 # A new name for every change to the facts or to how they are measured.
-_FILE_NAME = "facts-7.sqlite"
+_FILE_NAME = "facts-8.sqlite"
 _ANY_VERSION = "facts-*.sqlite*"
 _DEFAULT_MEGABYTES = 2048
 _ROWS_PER_WRITE = 2000
@@ -167,17 +167,19 @@ def _checksum(path: str, content: bytes) -> int:
 
 
 def _packed(facts: ImageFacts | MaskFacts) -> bytes:
-    """A line of JSON for the header and the arrays' shapes, and then the arrays' bytes end to end."""
+    """Packs a line of JSON for the header and the arrays' shapes, one for any numbers, and the arrays' bytes."""
     arrays = {name: value for name in facts.__match_args__ if isinstance(value := getattr(facts, name), np.ndarray)}
     header = [getattr(facts.header, name) for name in Header.__slots__]
     shapes = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
-    return b"".join([json.dumps([header, shapes]).encode(), b"\n", *(array.tobytes() for array in arrays.values())])
+    numbers = {name: value for name in facts.__match_args__ if isinstance(value := getattr(facts, name), int)}
+    lines = f"{json.dumps([header, shapes])}\n{json.dumps(numbers) if numbers else ''}\n"
+    return b"".join([lines.encode(), *(array.tobytes() for array in arrays.values())])
 
 
 def _unpacked(kind: type[Facts], content: bytes) -> Facts:
-    line, _, data = content.partition(b"\n")
+    line, numbers, data = content.split(b"\n", 2)
     header, shapes = _parsed(line)
-    fields: dict[str, Any] = {}
+    fields: dict[str, Any] = json.loads(numbers) if numbers else {}
     offset = 0
     for name, dtype, shape in shapes:
         fields[name] = np.ndarray(shape, dtype, data, offset)

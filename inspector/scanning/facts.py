@@ -1,20 +1,24 @@
 """What the scan learns from one file. These functions are pure and picklable, and never raise on a bad file."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from inspector.dataset.decoding import Header, read_header, read_raster
+from inspector.dataset.decoding import Header, Raster, read_header, read_raster
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.image import picture_of
 from inspector.dataset.mask import Mask
+from inspector.dataset.no_data import gaps_in, no_data_in
 from inspector.errors import UnreadableFile
 from inspector.noise import survey
+from inspector.scanning.blankness import Blankness, blankness
 from inspector.scanning.pixels import measure
 from inspector.values import Array, Codes
 from inspector.work import MEMORY
 
 SKETCH_SIDE = 24
+_GRAIN_SIDE = 12
 _NOTHING = np.zeros(0, np.int64)
 
 
@@ -36,10 +40,12 @@ class PixelFacts(ImageFacts):
 
     moments: Array = field(default_factory=_nothing)
     signature: Array = field(default_factory=_nothing)
-
-    @property
-    def has_non_finite(self) -> bool:
-        return bool(self.header and self.moments.size and self.moments[0].min() < self.header.pixel_count)
+    grain: Array = field(default_factory=_nothing)
+    """Single pixels of a lossy file at a grid of points. They show the sensor's noise, which the signature hides."""
+    checksum: int = 0
+    """Of the pixels."""
+    blankness: int = Blankness.NONE
+    has_non_finite: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,6 +62,15 @@ class MaskFacts:
     """Only kept for an export that follows at once, to spare it a second decode."""
 
 
+def blank_images(images: Sequence[ImageFacts]) -> dict[int, int]:
+    """How blank each blank image is, by position. If most are nearly blank, as sparse dots are, those are the data."""
+    kinds = {
+        at: image.blankness for at, image in enumerate(images) if isinstance(image, PixelFacts) and image.blankness
+    }
+    wholly = {at: kind for at, kind in kinds.items() if kind == Blankness.WHOLLY}
+    return wholly if 2 * (len(kinds) - len(wholly)) > len(images) else kinds
+
+
 def image_facts(path: str, yuv: Yuv | None = None) -> ImageFacts:
     try:
         return ImageFacts(read_header(path, yuv))
@@ -68,10 +83,47 @@ def pixel_facts(path: str, yuv: Yuv | None = None) -> PixelFacts:
     try:
         header = read_header(path, yuv)
         with MEMORY.reserve(3 * header.decoded_bytes):
-            measures = measure(picture_of(read_raster(path, yuv)))
+            return _facts_of(read_raster(path, yuv))
     except UnreadableFile as error:
         return PixelFacts(header, error.cause)
-    return PixelFacts(header, None, measures.moments, measures.signature)
+
+
+def _facts_of(raster: Raster) -> PixelFacts:
+    picture, header = picture_of(raster), raster.header
+    if (no_data := no_data_in(picture, header.no_data)) != header.no_data:
+        header = replace(header, no_data=no_data)
+    measures, has_non_finite = measure(picture, no_data), False
+    if (gaps := gaps_in(picture, no_data)) is not None:
+        has_non_finite = not np.isfinite(picture).all()
+        # A value that the image has anyway, so that one of only gaps and a constant is blank.
+        picture = np.where(gaps, _first_data(picture, gaps), picture)
+    return PixelFacts(
+        header,
+        moments=measures.moments,
+        signature=measures.signature,
+        grain=_grain(picture) if header.lossy else _NOTHING,
+        checksum=_checksum(picture),
+        blankness=blankness(picture),
+        has_non_finite=has_non_finite,
+    )
+
+
+def _first_data(picture: Array, gaps: Array) -> Array:
+    """For each band, its first value that is no gap, or else 0."""
+    bands = zip(np.moveaxis(np.atleast_3d(picture), 2, 0), np.moveaxis(np.atleast_3d(gaps), 2, 0), strict=True)
+    return np.array([0 if own.all() else band.flat[own.argmin()] for band, own in bands], picture.dtype)
+
+
+def _grain(picture: Array) -> Array:
+    rows, columns = (slice(side // (2 * _GRAIN_SIDE), None, max(1, side // _GRAIN_SIDE)) for side in picture.shape[:2])
+    points = np.atleast_3d(picture)[rows, columns][:_GRAIN_SIDE, :_GRAIN_SIDE]
+    return points[..., points.shape[2] // 2].copy()
+
+
+def _checksum(picture: Array) -> int:
+    from imagecodecs import deflate_crc32
+
+    return int(deflate_crc32(np.ascontiguousarray(picture).reshape(-1).view(np.uint8)))  # type: ignore[arg-type]
 
 
 def mask_facts(path: str, keep_mask: bool) -> MaskFacts:

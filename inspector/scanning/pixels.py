@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from inspector.dataset.no_data import gaps_in
 from inspector.values import LUMA, Array
 
 SIGNATURE_SIDE = 24
@@ -16,12 +17,27 @@ _STRIP_ROWS = 256  # So many squares of bytes still add up exactly in float32.
 @dataclass(frozen=True, eq=False)
 class Measures:
     moments: Array
-    """`[3, channels]`: how many finite values there are, their sum, and the sum of their squares."""
+    """`[3, channels]`: how many values hold data, their sum, and the sum of their squares."""
     signature: Array
     """The brightness in a grid of cells, on a scale of 0 to 255."""
 
 
-def measure(picture: Array) -> Measures:
+def measure(picture: Array, no_data: float | None = None) -> Measures:
+    """No-data, NaN and infinity count for nothing."""
+    gaps = gaps_in(picture, no_data)
+    return _measure_whole(picture) if gaps is None else _measure_around(np.atleast_3d(picture), np.atleast_3d(gaps))
+
+
+def _measure_around(picture: Array, gaps: Array) -> Measures:
+    """For the signature the gaps get the mean, so that images do not resemble each other by the shape of them."""
+    filled = np.where(gaps, 0, picture)
+    moments = _measure_whole(filled).moments
+    moments[0] -= np.count_nonzero(gaps, axis=(0, 1))
+    np.copyto(filled, moments[1] / moments[0].clip(1), casting="unsafe", where=gaps)
+    return Measures(moments, _measure_whole(filled).signature)
+
+
+def _measure_whole(picture: Array) -> Measures:
     height, width, channels = np.atleast_3d(picture).shape
     if picture.size <= _SMALL_VALUES and picture.dtype == np.uint8:
         return _measure_small(np.atleast_3d(picture).astype(np.float64))
@@ -43,7 +59,7 @@ def measure(picture: Array) -> Measures:
     cells = (np.array(bands) + np.diff(cut_off, axis=0)).reshape(SIGNATURE_SIDE, width, channels)
     gray = sum(weight * cells[..., at] for at, weight in enumerate(LUMA if channels >= 3 else (1.0,)))
     signature = gray @ _cell_weights(width) * (SIGNATURE_SIDE / height)
-    counts = np.isfinite(rows).sum(axis=0) if picture.dtype.kind == "f" else np.full(rows.shape[1], height)
+    counts = np.full(rows.shape[1], height)
     moments = np.array([[row[at::channels].sum() for at in range(channels)] for row in (counts, *totals)], np.float64)
     return Measures(moments, (signature * _scale(picture, signature)).astype(np.float16))
 
@@ -58,10 +74,7 @@ def _measure_small(numbers: Array) -> Measures:
 
 
 def _floats(numbers: Array) -> Array:
-    """With 0 for what is not finite."""
-    if numbers.dtype == np.uint8:
-        return numbers.astype(np.float32)
-    return np.nan_to_num(numbers.astype(np.float64), copy=False, posinf=0, neginf=0)
+    return numbers.astype(np.float32 if numbers.dtype == np.uint8 else np.float64)
 
 
 @lru_cache(maxsize=64)

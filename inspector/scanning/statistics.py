@@ -28,6 +28,8 @@ class Normalization:
     std: list[float]
     images: int
     scale: int
+    no_data: list[float]
+    """The stored numbers that a loader has to replace. Black and 8-bit values harm nothing, and are not among them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +94,7 @@ class Statistics:
         count, total, squares = np.sum(chosen, axis=0)
         mean, scale = total / count.clip(1), usual[0]
         std = np.sqrt((squares / count.clip(1) - mean**2).clip(0))
-        return Normalization(_rounded(mean / scale), _rounded(std / scale), len(chosen), scale)
+        return Normalization(_rounded(mean / scale), _rounded(std / scale), len(chosen), scale, self._no_data)
 
     def location(self, index: int) -> Array:
         """For a grid over the frame, the share of masks that hold the class there."""
@@ -104,6 +106,8 @@ class Statistics:
         if norm := self.normalization:
             scale = f", divided by {norm.scale}" * (norm.scale > 1)
             lines += [f"# From {norm.images} images of {basis}{scale}.", f"MEAN = {norm.mean}", f"STD = {norm.std}"]
+            if norm.no_data:
+                lines.append(f"NO_DATA = {norm.no_data}  # Not counted above. Replace these before you normalize.")
         if self.weights:
             ignore_index = self.coverage.palette.ignore_index
             lines.append(f"# By class index, from {basis}. A class that is absent gets 0.")
@@ -116,9 +120,15 @@ class Statistics:
         return {
             "mean": norm and norm.mean,
             "std": norm and norm.std,
+            "no_data": self._no_data,
             "class_weights": self.weights,
             "from_split": self.basis,
         }
+
+    @cached_property
+    def _no_data(self) -> list[float]:
+        headers = (image.header for image in self.coverage.scan.images if image.header)
+        return sorted({header.no_data for header in headers if header.no_data and header.dtype != "uint8"})
 
     @cached_property
     def _sketched_indices(self) -> Array:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from inspector.dataset import Sample
 from inspector.dataset.box_files import read_boxes
 from inspector.dataset.boxes import BoxReading, BoxTable
-from inspector.dataset.decoding import Header, read_header, read_raster
+from inspector.dataset.decoding import Header
+from inspector.dataset.decoding.placeholders import placeholder_cause
 from inspector.errors import UnreadableFile
-from inspector.scanning.facts import ImageFacts
+from inspector.scanning.facts import ImageFacts, PixelFacts, image_facts, pixel_facts
 from inspector.wording import spelled_size
 
 
@@ -18,6 +19,8 @@ class TargetFacts:
     header: Header | None = None
     table: BoxTable | None = None
     error: str | None = None
+    pixels: PixelFacts | None = None
+    """Of a picture that was decoded."""
 
     @property
     def count(self) -> int:
@@ -27,14 +30,15 @@ class TargetFacts:
 
 def target_facts(sample: Sample, reading: BoxReading | None, decode: bool) -> TargetFacts:
     assert sample.target
-    try:
-        if reading:
+    if reading:
+        try:
             return TargetFacts(table=read_boxes(sample.target, reading))
-        if decode:
-            return TargetFacts(read_raster(sample.target, sample.yuv).header)
-        return TargetFacts(read_header(sample.target, sample.yuv))
-    except UnreadableFile as error:
-        return TargetFacts(error=error.cause)
+        except UnreadableFile as error:
+            return TargetFacts(error=placeholder_cause(sample.target) or error.cause)
+    facts = (pixel_facts if decode else image_facts)(sample.target, sample.yuv)
+    if facts.error:
+        return TargetFacts(error=facts.error)
+    return TargetFacts(facts.header, pixels=facts if isinstance(facts, PixelFacts) else None)
 
 
 def box_faults(images: Sequence[ImageFacts], targets: Sequence[TargetFacts]) -> dict[int, list[str]]:

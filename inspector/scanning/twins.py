@@ -14,7 +14,8 @@ from hashlib import blake2s
 import numpy as np
 
 from inspector.dataset.decoding import Header
-from inspector.scanning.facts import ImageFacts, PixelFacts
+from inspector.scanning.copies import groups_of_copies, saving_explains
+from inspector.scanning.facts import ImageFacts, PixelFacts, blank_images
 from inspector.scanning.pixels import SIGNATURE_SIDE
 from inspector.values import LUMA, Array, distinct
 
@@ -38,23 +39,35 @@ class Twins:
     same: tuple[tuple[int, ...], ...] = ()
     """Groups of samples with one picture, also re-encoded or resized."""
     near: tuple[tuple[int, int], ...] = ()
+    """Pairs of different pictures that are nearly equal. A group of copies is named by its first sample."""
 
 
 def find_twins(images: Sequence[ImageFacts]) -> Twins:
+    """Blank images are nobody's twins: that they are equal says nothing of where they come from."""
     identical: dict[bytes, list[int]] = {}
-    facts = []
+    facts, blank = [], blank_images(images)
     for position, image in enumerate(images):
-        if isinstance(image, PixelFacts) and not image.error:
-            copies = identical.setdefault(blake2s(image.signature.tobytes() + image.moments.tobytes()).digest(), [])
+        if isinstance(image, PixelFacts) and not image.error and position not in blank:
+            copies = identical.setdefault(_digest(image), [])
             facts += [] if copies else [image]
             copies.append(position)
     groups = list(identical.values())
     same, near = _compare(facts) if len(facts) > 1 else ([], [])
-    merged = (sorted(at for member in group for at in groups[member]) for group in connected(len(groups), same))
+    merged = [sorted(at for member in group for at in groups[member]) for group in groups_of_copies(facts, same)]
+    copies_of = {at: group for group in merged if len(group) > 1 for at in group}
+    ends = ([copies_of.get(groups[end][0], groups[end])[0] for end in pair] for pair in (*same, *near))
     return Twins(
         tuple(sorted(tuple(group) for group in merged if len(group) > 1)),
-        tuple((groups[first][0], groups[second][0]) for first, second in near),
+        tuple(sorted({(min(pair), max(pair)) for pair in ends if pair[0] != pair[1]})),
     )
+
+
+def is_same_picture(first: PixelFacts, second: PixelFacts) -> bool:
+    return _digest(first) == _digest(second) or bool(_compare([first, second])[0])
+
+
+def _digest(image: PixelFacts) -> bytes:
+    return blake2s(image.signature.tobytes() + image.moments.tobytes() + image.checksum.to_bytes(4)).digest()
 
 
 def _compare(facts: list[PixelFacts]) -> tuple[list[list[int]], list[list[int]]]:
@@ -73,8 +86,11 @@ def _compare(facts: list[PixelFacts]) -> tuple[list[list[int]], list[list[int]]]
         is_close = (coarse - _coarse(second)).std(axis=(1, 2)) < _MOST_COARSE_DIFFERENCE * coarse.std(axis=(1, 2))
         for at in np.flatnonzero(is_close & same_color & ~is_same & (apart < _MOST_NEAR_DIFFERENCE)):
             is_same[at] = _may_be_copy(*(facts[side].header for side in pairs[at]))
+        is_near = is_same | ((apart < _MOST_NEAR_DIFFERENCE) & _is_scene(first) & _is_scene(second))
+        for at in np.flatnonzero(is_same):
+            is_same[at] = saving_explains(*(facts[side] for side in pairs[at]))
         same += pairs[is_same].tolist()
-        near += pairs[(apart < _MOST_NEAR_DIFFERENCE) & ~is_same & _is_scene(first) & _is_scene(second)].tolist()
+        near += pairs[is_near & ~is_same].tolist()
     return same, near
 
 
@@ -106,7 +122,7 @@ def _coarse(signatures: Array) -> Array:
 
 
 def _may_be_copy(first: Header | None, second: Header | None) -> bool:
-    """With few pixels to a cell, saving or resizing changes the cells. Video frames share their size and format."""
+    """With few pixels to a cell, saving or resizing changes the cells."""
     if first is None or second is None:
         return False
     if first.size == second.size:

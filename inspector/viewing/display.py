@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.dataset.no_data import gaps_in, no_data_in
 from inspector.values import Array
 
 _SAMPLED_PIXELS = 250_000
@@ -33,7 +34,8 @@ class Reduction:
         return cls(step, np.asarray(Image.fromarray(np.ascontiguousarray(picture)).reduce(step)))
 
 
-def displayed(pixels: Array, tone: Tone | None = None) -> Array:
+def displayed(pixels: Array, tone: Tone | None = None, no_data: float | None = None) -> Array:
+    """No-data, declared or recognized, takes no part in the range that is shown."""
     tone = tone or Tone()
     bands = np.atleast_3d(pixels)
     count = bands.shape[2]
@@ -41,7 +43,7 @@ def displayed(pixels: Array, tone: Tone | None = None) -> Array:
     if chosen != tuple(range(count)):
         bands = bands[..., list(chosen)]
     if bands.dtype != np.uint8 or tone.clip is not None:
-        bands = _stretched(bands, 0.5 if tone.clip is None else tone.clip)
+        bands = _stretched(bands, 0.5 if tone.clip is None else tone.clip, no_data)
     return bands if bands.shape[2] == 3 else np.broadcast_to(bands, (*bands.shape[:2], 3))
 
 
@@ -49,15 +51,17 @@ def stride_for(size: tuple[int, ...], longest_side: int) -> int:
     return max(1, math.ceil(max(size[:2]) / longest_side))
 
 
-def _stretched(bands: Array, clip: float) -> Array:
+def _stretched(bands: Array, clip: float, declared: float | None) -> Array:
     step = stride_for(bands.shape, math.isqrt(_SAMPLED_PIXELS))
-    sample = bands[::step, ::step].astype(np.float64)
-    finite = sample[np.isfinite(sample)]
+    sample = bands[::step, ::step]
+    no_data = no_data_in(sample, declared)
+    gaps = gaps_in(sample, no_data)
+    finite = (sample if gaps is None else sample[~gaps]).astype(np.float64)
     low, high = np.percentile(finite, [clip, 100 - clip]) if finite.size else (0, 1)
     if high <= low and finite.size:
         low, high = finite.min(), finite.max()
     result = np.empty(bands.shape, np.uint8)
     for top in range(0, len(bands), _STRIP_ROWS):
-        strip = (bands[top : top + _STRIP_ROWS].astype(np.float64) - low) * (255 / ((high - low) or 1))
-        result[top : top + _STRIP_ROWS] = np.nan_to_num(strip).clip(0, 255).round()
+        strip = bands[top : top + _STRIP_ROWS].astype(np.float64).clip(low, high)
+        result[top : top + _STRIP_ROWS] = np.nan_to_num((strip - low) * (255 / ((high - low) or 1))).round()
     return result

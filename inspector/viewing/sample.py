@@ -80,7 +80,8 @@ def view_sample(
             view = replace(view, boxes=read_boxes(sample.target, box_reading))
         elif sample.target and os.path.splitext(sample.target)[1].lower() in EXTENSIONS:
             target = read_raster(sample.target, sample.yuv)
-            view = replace(view, target_header=target.header, target_picture=displayed(picture_of(target), tone))
+            picture = displayed(picture_of(target), tone, target.header.no_data)
+            view = replace(view, target_header=target.header, target_picture=picture)
     except UnreadableFile as error:
         view = replace(view, errors=(error,))
     try:
@@ -91,7 +92,8 @@ def view_sample(
     if raster.header.format == "YUV":
         with suppress(OSError, ValueError), open(sample.image, "rb") as file:
             view = replace(view, yuv=(sample.yuv or Yuv()).settled(file))
-    return replace(view, image_header=raster.header, pixels=pixels, picture=displayed(pixels, tone))
+    picture = displayed(pixels, tone, raster.header.no_data)
+    return replace(view, image_header=raster.header, pixels=pixels, picture=picture)
 
 
 def thumbnail(view: SampleView, longest_side: int) -> SampleView:

@@ -42,7 +42,7 @@ def test_numbers_come_from_the_training_split_and_run_as_code(tmp_path):
 def test_twins_are_found_among_thousands_without_comparing_all_pairs(monkeypatch):
     pictures = [photo((32, 32), seed) for seed in range(3000)]
     pictures += [(pictures[at] // 2 * 2 + 1).repeat(2, axis=0) for at in range(0, 3000, 100)]
-    facts = [PixelFacts(Header("PNG", 32, 32, "RGB", 3), None, *vars(measure(p)).values()) for p in pictures]
+    facts = [PixelFacts(Header("PNG", *p.shape[:2], "RGB", 3), None, *vars(measure(p)).values()) for p in pictures]
     compared, original = [], twins._candidates
     monkeypatch.setattr(twins, "_candidates", lambda *args: compared.append(original(*args)) or compared[0])
     assert twins.find_twins(facts).same == tuple((100 * number, 3000 + number) for number in range(30))

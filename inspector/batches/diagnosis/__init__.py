@@ -11,4 +11,5 @@ def diagnose(evidence: Evidence) -> tuple[Finding, ...]:
     """By severity, and what stops training first comes first."""
     findings = [finding for check in (*failures.CHECKS, *targets.CHECKS, *forms.CHECKS) for finding in check(evidence)]
     first = next((stop.code for stop in evidence.outcome.stops.values()), None)
-    return by_severity(sorted(findings, key=lambda finding: finding.code != first))
+    findings.sort(key=lambda finding: finding.code != first)
+    return by_severity([*evidence.loader_faults.findings(), *findings])

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from inspector.batches.diagnosis.loading import LoaderFaults
 from inspector.batches.mask_effects import MaskEffects
 from inspector.batches.outcome import Outcome, Stop
 from inspector.batches.picture import Picture
@@ -25,6 +26,10 @@ class Evidence:
             for sample in batch.samples:
                 predictor.load(sample)
         return predictor
+
+    @cached_property
+    def loader_faults(self) -> LoaderFaults:
+        return LoaderFaults(self.setup)
 
     @cached_property
     def masks(self) -> dict[int, Picture]:

@@ -7,6 +7,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import BinaryIO
 
+from inspector.dataset.decoding.placeholders import placeholder_cause
 from inspector.dataset.decoding.raster import Header, Raster, Sparse
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.errors import UnreadableFile, reason
@@ -80,7 +81,7 @@ def _opened(path: str, yuv: Yuv | None) -> Iterator[tuple[BinaryIO, ModuleType |
     except ImportError:
         raise
     except Exception as error:  # Decoders raise all sorts of errors on damaged files.
-        raise UnreadableFile(path, reason(error)) from error
+        raise UnreadableFile(path, placeholder_cause(path) or reason(error)) from error
 
 
 def _decoder_for(start: bytes) -> ModuleType:

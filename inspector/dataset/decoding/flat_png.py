@@ -40,7 +40,7 @@ def read_sparse(file: BinaryIO, header: Header) -> Sparse | None:
         _TURN.release()
 
 
-def _decoded(chunks: dict[bytes, list[bytes]], header: Header, step: int) -> Sparse | None:
+def _decoded(chunks: png.Chunks, header: Header, step: int) -> Sparse | None:
     if any(chunks[b"IHDR"][0][10:]):  # Interlaced, or with a method that PNG does not define.
         return None
     rows = _inflated(b"".join(chunks[b"IDAT"]), header.height, header.width * step)
@@ -59,7 +59,7 @@ def _decoded(chunks: dict[bytes, list[bytes]], header: Header, step: int) -> Spa
     stored = np.concatenate(pixels)
     numbers = stored.view(">u2").astype(np.uint16) if header.bits == 16 else stored
     colors = png.colors_in(chunks) if header.mode == "palette" else None
-    return Sparse(header, numbers, np.concatenate(positions), colors)
+    return Sparse(png.completed(header, chunks), numbers, np.concatenate(positions), colors)
 
 
 def _inflated(data: bytes, height: int, row_bytes: int) -> Array | None:

@@ -5,10 +5,12 @@ not ours to change, and could hand the file to any of some forty other readers.
 """
 
 import struct
+import zlib
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from io import BytesIO
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import imagecodecs
 import numpy as np
@@ -33,6 +35,7 @@ def read_header(file: BinaryIO) -> Header:
         bits=1 if image.mode == "1" else 8,
         orientation=orientation_in(image.info.get("exif")),
         lossy=image.format == "JPEG" or (image.format == "WEBP" and _is_lossy_webp(file)),
+        quantization=_quantization(image) if image.format == "JPEG" else 0,
     )
 
 
@@ -41,7 +44,7 @@ def decode(file: BinaryIO, header: Header) -> Raster:
         return Raster(header, pixels)
     image = _open(file)
     if image.format == "BMP" and image.mode == "1" and _bmp_depth(file) > 1:
-        return Raster(header, _two_color_bmp(file))
+        return Raster(replace(header, pillow_loss="takes its bytes for single bits"), _two_color_bmp(file))
     return Raster(header, *pixels_and_colors(image))
 
 
@@ -59,6 +62,10 @@ def _open(file: BinaryIO) -> ImageFile.ImageFile:
     format = _FORMATS[file.read(1)]
     file.seek(0)
     return getattr(import_module(f"PIL.{format}ImagePlugin"), f"{format}ImageFile")(file)
+
+
+def _quantization(image: Any) -> int:
+    return zlib.crc32(repr((image.quantization, image.layer)).encode())
 
 
 def _whole_jpeg(file: BinaryIO) -> Array | None:

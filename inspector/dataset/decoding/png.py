@@ -7,13 +7,14 @@ the pixel data, under a header that calls a palette file gray.
 import logging
 import struct
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import BinaryIO
 
 import imagecodecs
 import numpy as np
 
 from inspector.dataset.decoding.exif import orientation_in
-from inspector.dataset.decoding.raster import Header, Raster, color_table
+from inspector.dataset.decoding.raster import Header, Raster, color_table, with_color_depth
 from inspector.values import Array
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -25,13 +26,22 @@ _TYPES = {
     4: ("gray+alpha", 2, (8, 16)),
     6: ("RGBA", 4, (8, 16)),
 }
+_COMPRESSED_CHUNKS = (b"iCCP", b"zTXt", b"iTXt")
+_FIXED_LENGTHS = {b"gAMA": 4, b"cHRM": 32, b"sRGB": 1, b"pHYs": 9, b"acTL": 8}
+_LONG_CHUNK = 2**20
+_CHECKSUMS_LENGTH = 8
+"""The pixel data ends with a checksum of its own, and then that of its chunk."""
+_CUT_SHORT = "it is cut short"
+
+Chunks = dict[bytes, list[bytes]]
 
 # The decoder logs a harmless warning for every interlaced file.
 logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
 
 
 def read_header(file: BinaryIO) -> Header:
-    chunks = dict(_chunks(file, until=b"IDAT"))
+    found = list(_chunks(file, until=b"IDAT"))
+    chunks = dict(found)
     if len(chunks.get(b"IHDR", b"")) != 13:
         raise ValueError("its PNG header is missing")
     width, height, bits, color_type = struct.unpack(">IIBB", chunks[b"IHDR"][:10])
@@ -39,7 +49,8 @@ def read_header(file: BinaryIO) -> Header:
         raise ValueError(f"PNG has no color type {color_type} with {bits} bits")
     mode, channels, _ = _TYPES[color_type]
     dtype = "uint16" if bits == 16 else "uint8"
-    return Header("PNG", height, width, mode, channels, dtype, bits, orientation_in(chunks.get(b"eXIf")))
+    orientation, error = orientation_in(chunks.get(b"eXIf")), _pillow_error(found)
+    return with_color_depth(Header("PNG", height, width, mode, channels, dtype, bits, orientation, pillow_error=error))
 
 
 def decode(file: BinaryIO, header: Header) -> Raster:
@@ -47,20 +58,31 @@ def decode(file: BinaryIO, header: Header) -> Raster:
     layout, colors = chunks[b"IHDR"][0], None
     if header.mode == "palette":
         layout, colors = layout[:9] + b"\0" + layout[10:], colors_in(chunks)
-    pixels = decode_data(layout, chunks[b"IDAT"])
+    header = completed(header, chunks)
+    try:
+        pixels = decode_data(layout, chunks[b"IDAT"])
+    except imagecodecs.PngError as error:
+        raise ValueError(_CUT_SHORT if header.is_unfinished else error) from error
     if header.bits < 8:
         pixels //= header.stretch
     return Raster(header, pixels, colors)
 
 
-def read_chunks(file: BinaryIO) -> dict[bytes, list[bytes]]:
-    chunks: dict[bytes, list[bytes]] = {}
-    for name, body in _chunks(file, until=b"IEND"):
+def completed(header: Header, chunks: Chunks) -> Header:
+    """Adds what only shows after the pixel data."""
+    error = header.pillow_error or _pillow_error([(name, body) for name in chunks for body in chunks[name]])
+    is_unfinished = b"IEND" not in chunks
+    return replace(header, pillow_error=error, is_unfinished=is_unfinished) if error or is_unfinished else header
+
+
+def read_chunks(file: BinaryIO) -> Chunks:
+    chunks: Chunks = {}
+    for name, body in _chunks(file):
         chunks.setdefault(name, []).append(body)
     return chunks
 
 
-def colors_in(chunks: dict[bytes, list[bytes]]) -> Array:
+def colors_in(chunks: Chunks) -> Array:
     if b"PLTE" not in chunks:
         raise ValueError("its palette is missing")
     return color_table(np.frombuffer(chunks[b"PLTE"][0], np.uint8).reshape(-1, 3), chunks.get(b"tRNS", [b""])[0])
@@ -87,25 +109,50 @@ def encode(pixels: Array, colors: Sequence[tuple[int, ...]] | None = None) -> by
     return b"".join([SIGNATURE, *_chunk(b"IHDR", layout), *_chunk(b"PLTE", table), content[33:]])
 
 
-def _chunks(file: BinaryIO, until: bytes) -> Iterator[tuple[bytes, bytes]]:
+def _pillow_error(chunks: Sequence[tuple[bytes, bytes]]) -> str | None:
+    """Pillow limits and parses metadata that we skip. It is shown any doubtful chunks, around a single pixel."""
+    doubtful = [
+        (name, body)
+        for name, body in chunks
+        if name in _COMPRESSED_CHUNKS
+        or len(body) != _FIXED_LENGTHS.get(name, len(body))
+        or (name == b"tEXt" and len(body) > _LONG_CHUNK)
+    ]
+    if not doubtful:
+        return None
+    from inspector.dataset.decoding.compatibility import png_error
+
+    pixel = encode(np.zeros((1, 1), np.uint8))
+    return png_error(b"".join([pixel[:33], *(part for chunk in doubtful for part in _chunk(*chunk)), pixel[33:]]))
+
+
+def _chunks(file: BinaryIO, until: bytes | None = None) -> Iterator[tuple[bytes, bytes]]:
+    """As in Pillow, the file may end anywhere between its last pixel and its end chunk."""
     file.seek(len(SIGNATURE))
+    has_pixels = False
     while True:
-        length, name = struct.unpack(">I4s", _read(file, 8))
+        start = file.read(8)
+        if has_pixels and not (len(start) == 8 and start[4:].isalnum()):
+            return
+        if len(start) < 8:
+            raise ValueError(_CUT_SHORT)
+        length, name = struct.unpack(">I4s", start)
         if name == until:
             return
-        if name == b"IEND":
+        if name == b"IEND" and not has_pixels:
             raise ValueError("it holds no pixel data")
-        body = _read(file, length)
-        if _read(file, 4) != _checksum(name, body):
+        body, checksum = file.read(length), file.read(4)
+        lacking = length + 4 - len(body) - len(checksum)
+        if name == b"IEND":
+            if not lacking:
+                yield name, body
+            return
+        if lacking > (_CHECKSUMS_LENGTH if name == b"IDAT" else 0):
+            raise ValueError(_CUT_SHORT)
+        if not lacking and checksum != _checksum(name, body):
             raise ValueError(f"the checksum of its {name.decode('ascii', 'replace')} chunk is wrong")
+        has_pixels |= name == b"IDAT"
         yield name, body
-
-
-def _read(file: BinaryIO, length: int) -> bytes:
-    data = file.read(length)
-    if len(data) < length:
-        raise ValueError("it is cut short")
-    return data
 
 
 def _chunk(name: bytes, body: bytes) -> tuple[bytes, ...]:

@@ -1,6 +1,6 @@
 """What a decoder returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,21 @@ class Header:
     """An array that is stored as `[C, H, W]`."""
     white_is_zero: bool = False
     """A gray TIFF that Pillow and OpenCV invert, which they do up to 8 bits."""
+    no_data: float | None = None
+    """The number that stands for no data. A decoder gives the declared one, and a full scan the one that occurs."""
+    quantization: int = 0
+    """A checksum of a JPEG's quality settings."""
+    pillow_error: str | None = None
+    """What Pillow raises on the file."""
+    pillow_loss: str | None = None
+    """What Pillow silently gets wrong, as the end of a sentence that starts with its name."""
+    is_unfinished: bool = False
+    """A PNG that has all its pixels, and lacks its end."""
+
+    @property
+    def has_quirk(self) -> bool:
+        """Whether some usual reader fails on the file. Some quirks only show in the header of a decoded raster."""
+        return bool(self.pillow_error or self.pillow_loss or self.is_unfinished)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -85,6 +100,12 @@ class Sparse:
 
 def mode_for(channels: int) -> str:
     return {1: "gray", 3: "RGB", 4: "RGBA"}.get(channels, "bands")
+
+
+def with_color_depth(header: Header) -> Header:
+    """Notes that Pillow has no mode for several channels of 16 bits."""
+    is_cut = header.channels > 1 and header.dtype == "uint16"
+    return replace(header, pillow_loss="cuts its 16 bits to 8") if is_cut else header
 
 
 def color_table(rgb: Array, alpha: bytes = b"", length: int = 256) -> Array:

@@ -2,6 +2,7 @@
 
 import logging
 import math
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -11,6 +12,10 @@ from inspector.dataset.decoding.exif import ORIENTATION_TAG, valid_orientation
 from inspector.dataset.decoding.raster import Header, Raster, color_table, mode_for
 
 _LOSSY = (tifffile.COMPRESSION.JPEG, tifffile.COMPRESSION.OJPEG)
+_USUAL_CODECS = ("NONE", "LZW", "PACKBITS", "ADOBE_DEFLATE", "DEFLATE")
+_USUAL_KINDS = ("gray", "palette", "RGB", "RGBA", "gray uint16", "gray int16", "gray int32", "gray float32")
+NO_DATA_TAG = 42113
+"""GDAL_NODATA, which holds the number as text."""
 
 # tifffile logs what it finds odd. Faults that matter raise, and are reported with the file's name.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
@@ -24,7 +29,7 @@ def read_header(file: BinaryIO) -> Header:
         channels = sum(math.prod(part.shape) for part in series) // (page.imagelength * page.imagewidth)
         dtype = np.dtype(np.uint8 if page.dtype == np.bool_ else page.dtype)
         is_inverted = page.photometric == tifffile.PHOTOMETRIC.MINISWHITE and channels == 1 and dtype == np.uint8
-        return Header(
+        header = Header(
             "TIFF",
             page.imagelength,
             page.imagewidth,
@@ -35,7 +40,13 @@ def read_header(file: BinaryIO) -> Header:
             orientation=valid_orientation(page.tags.valueof(ORIENTATION_TAG)),
             lossy=page.compression in _LOSSY,
             white_is_zero=bool(is_inverted),
+            no_data=_no_data(page, dtype),
         )
+        if _is_usual(tiff, page, header):
+            return header
+    from inspector.dataset.decoding.compatibility import with_tiff_opened
+
+    return with_tiff_opened(file, header)
 
 
 def decode(file: BinaryIO, header: Header) -> Raster:
@@ -48,7 +59,34 @@ def decode(file: BinaryIO, header: Header) -> Raster:
         stack = stacks[0] if len(stacks) == 1 else np.concatenate(stacks)
         pixels = np.moveaxis(stack, 0, 2).reshape(*header.size, -1).astype(header.dtype, copy=False)
         colors = _colors(page) if header.mode == "palette" else None
-    return Raster(header, pixels[..., 0] if header.channels == 1 else pixels, colors)
+        raster = Raster(header, pixels[..., 0] if header.channels == 1 else pixels, colors)
+        if _is_usual(tiff, page, header):
+            return raster
+    from inspector.dataset.decoding.compatibility import with_tiff_decoded
+
+    return with_tiff_decoded(file, raster)
+
+
+def _is_usual(tiff: tifffile.TiffFile, page: Any, header: Header) -> bool:
+    """Pillow is known to read these, so it need not be asked."""
+    return (
+        header.kind in _USUAL_KINDS
+        and header.bits == 8 * np.dtype(header.dtype).itemsize
+        and getattr(page.compression, "name", None) in _USUAL_CODECS
+        and page.photometric not in (tifffile.PHOTOMETRIC.MINISWHITE, tifffile.PHOTOMETRIC.YCBCR)
+        and (tiff.byteorder == "<" or (header.dtype in ("uint8", "uint16") and not tiff.is_bigtiff))
+    )
+
+
+def _no_data(page: Any, dtype: np.dtype) -> float | None:
+    """The declared number as the pixels would hold it. NaN needs no declaring, and is left out."""
+    if page.photometric == tifffile.PHOTOMETRIC.PALETTE:
+        return None  # It would name an index, and images are read as colors.
+    with suppress(TypeError, ValueError, OverflowError), np.errstate(over="ignore"):
+        declared = float(page.tags.valueof(NO_DATA_TAG))
+        stored = float(dtype.type(declared if dtype.kind == "f" else int(declared)))
+        return stored if math.isfinite(stored) else None
+    return None
 
 
 def _series(tiff: tifffile.TiffFile) -> list[Any]:

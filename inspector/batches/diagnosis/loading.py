@@ -1,0 +1,53 @@
+"""Failures of the user's loader that neither prediction nor the real run meets, as both use our own decoders."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from inspector.batches.loader import Batch
+from inspector.batches.outcome import Failure, Stop
+from inspector.batches.setup import Setup
+from inspector.dataset.image_folder import EmptyClasses, empty_classes
+from inspector.findings import Finding
+from inspector.findings.loaders import empty_class_finding, refusal_finding
+
+
+@dataclass(frozen=True, eq=False)
+class LoaderFaults:
+    setup: Setup
+
+    def findings(self) -> Iterator[Finding]:
+        if self._empty_classes:
+            yield empty_class_finding(self.setup.scan.dataset, self._empty_classes)
+        if self._refusals:
+            yield refusal_finding(dict(self._refusals.values()))
+
+    def failure_of(self, batch: Batch) -> Failure | None:
+        """Where ImageFolder cannot be made, every batch of its split fails."""
+        for root in self._empty_classes:
+            if batch.split in root.splits:
+                stop = Stop("load", "empty-class", f"FileNotFoundError: {root.error}", ())
+                return Failure.of(batch, stop, root.folders)
+        for sample in batch.samples if self._refusals else ():
+            if sample in self._refusals:
+                path, error = self._refusals[sample]
+                return Failure.of(batch, Stop("load", "pillow-refuses", error, (sample,)), [path])
+        return None
+
+    @cached_property
+    def _empty_classes(self) -> list[EmptyClasses]:
+        wanted = self.setup.loader.split
+        return [root for root in empty_classes(self.setup.scan.dataset) if wanted is None or wanted in root.splits]
+
+    @cached_property
+    def _refusals(self) -> dict[int, tuple[str, str]]:
+        """The file and the error, by sample. A TIFF that is loaded as stored is taken to go through tifffile."""
+        scan, refusals = self.setup.scan, {}
+        is_converted = self.setup.training.image_mode != "stored"
+        for at in (at for batch in self.setup.epoch for at in batch.samples):
+            partner = scan.targets[at] if scan.targets else scan.masks[at]
+            for side, facts in enumerate((scan.images[at], partner)):
+                header = facts.header if facts else None
+                if header and header.pillow_error and (header.format != "TIFF" or (is_converted and side == 0)):
+                    refusals[at] = (scan.dataset.samples[at].files[side], header.pillow_error)
+        return refusals

@@ -1,0 +1,57 @@
+"""Finds the number that stands for "no data" in a raster, and the pixels that hold it."""
+
+import numpy as np
+
+from inspector.values import Array
+
+_USUAL_LOW = (-999, -9999, -99999, -999999, -32767, -32768, -(2**31) + 1, -(2**31))
+_USUAL_HIGH = (9999, 99999, 32767, 65535, 2**31 - 1, 2**32 - 1)
+_HUGE = 1e19
+"""Beyond this lie the limits of the float types, netCDF's 9.97e36 and the climate models' 1e20."""
+_LEAST_HIGH_SHARE = 0.005
+"""Fewer pixels at the top of an integer range are hot or saturated."""
+
+
+def no_data_in(pixels: Array, declared: float | None = None) -> float | None:
+    """Returns a usual no-data number that lies far from the other values, or else the declared one if it occurs."""
+    if pixels.dtype.itemsize > 1 and (sentinel := _sentinel(pixels)) is not None:
+        return sentinel
+    return declared if declared is not None and missing(pixels, declared).any() else None
+
+
+def missing(pixels: Array, no_data: float) -> Array:
+    """Marks the values that hold no data, in the shape of the pixels."""
+    holds = pixels == no_data
+    if pixels.ndim == 3 and (no_data == 0 or pixels.dtype.kind == "u"):
+        # Real colors also reach black or white in some bands, but rarely in all.
+        return np.broadcast_to(holds.all(axis=2, keepdims=True), pixels.shape)
+    return holds
+
+
+def gaps_in(pixels: Array, no_data: float | None) -> Array | None:
+    """Marks no-data, NaN and infinity. Returns None if there is none of them."""
+    gaps = ~np.isfinite(pixels) if pixels.dtype.kind == "f" else None
+    if no_data is not None:
+        gaps = missing(pixels, no_data) if gaps is None else gaps | missing(pixels, no_data)
+    return gaps if gaps is not None and gaps.any() else None
+
+
+def _sentinel(pixels: Array) -> float | None:
+    low, high = float(pixels.min()), float(pixels.max())
+    if not np.isfinite([low, high]).all():
+        finite = pixels[np.isfinite(pixels)]
+        low, high = (float(finite.min()), float(finite.max())) if finite.size else (0, 0)
+    for value in (low, high):
+        if (abs(value) > _HUGE or value in _USUAL_LOW or value in _USUAL_HIGH) and _is_apart(pixels, value):
+            return value
+    return None
+
+
+def _is_apart(pixels: Array, value: float) -> bool:
+    holds = missing(pixels, value)
+    rest = pixels[~holds & np.isfinite(pixels)]
+    if value < 0 or value > _HUGE:
+        return not rest.size or float(rest.min() if value < 0 else rest.max()) / value < 0.5
+    # A white picture, or one of two levels, has the highest value for what it is.
+    varies = rest.size > 0 and rest.min() < rest.max()
+    return bool(varies and rest.max() < value / 4 and holds.mean() >= _LEAST_HIGH_SHARE)

@@ -1,0 +1,120 @@
+"""Compares what the copies of one image are labelled with: classes, masks, boxes or pictures."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.dataset.boxes import BoxTable, is_number, number_in
+from inspector.dataset.image import orientation_for, turned_size
+from inspector.findings.case import Case
+from inspector.scanning.facts import MaskFacts
+from inspector.scanning.twins import is_same_picture
+from inspector.values import Array
+
+_MOST_RESAMPLING_DIFFERENCE = 0.06
+_LEAST_MOVED_POINTS = 3
+_ABOUT_THE_FILE = re.compile(
+    r"|id|index|path|width|height|unnamed.*|(image|img|frame|file)[\W_]*(name|path|id|index|width|height)?", re.IGNORECASE
+)
+"""Titles of the columns that differ between copies without saying anything about a box."""
+
+
+@dataclass(frozen=True, eq=False)
+class Annotations:
+    """Samples are given by their position in the whole scan."""
+
+    case: Case
+
+    def merit(self, at: int) -> tuple[float, ...]:
+        """Higher for the copy to keep: one that can be exported, and then one with more labelled."""
+        scan = self.case.whole
+        image, mask = scan.headers(at)
+        fits = not (image and mask) or turned_size(image, orientation_for(image, mask, None)) == mask.size
+        is_sound = fits and self._is_readable(at) and at not in scan.box_faults and at not in scan.odd_scales
+        return (is_sound, *self._amount(at))
+
+    def conflict(self, first: int, second: int) -> bool:
+        scan = self.case.whole
+        if not (self._is_readable(first) and self._is_readable(second)):
+            return False
+        if scan.targets:
+            one, other = scan.targets[first], scan.targets[second]
+            if one.table and other.table:
+                return _boxes_differ(one.table, self._size(first), other.table, self._size(second))
+            return bool(one.pixels and other.pixels and not is_same_picture(one.pixels, other.pixels))
+        labels = {scan.dataset.samples[at].label for at in (first, second)} - {None}
+        return len(labels) > 1 or self._masks_differ(scan.masks[first], scan.masks[second])
+
+    def covers(self, kept: int, dropped: int) -> bool:
+        """Whether nothing labelled is lost with the dropped copy."""
+        amount = self._amount(dropped)[0]
+        return not amount or (amount <= self._amount(kept)[0] and not self.conflict(kept, dropped))
+
+    def _is_readable(self, at: int) -> bool:
+        return self.case.whole.errors.keys().isdisjoint(self.case.whole.dataset.samples[at].files)
+
+    def _size(self, at: int) -> tuple[int, int]:
+        header = self.case.whole.images[at].header
+        assert header
+        return header.size
+
+    def _amount(self, at: int) -> tuple[int, float]:
+        """How many boxes or classes there are, and the share of a mask that is neither ignored nor class 0."""
+        scan = self.case.whole
+        if not self._is_readable(at):
+            return (0, 0)
+        if scan.targets:
+            target = scan.targets[at]
+            return (target.count if target.table else 1, int(bool(target.pixels and not target.pixels.blankness)))
+        if not (mask := scan.masks[at]):
+            return (int(scan.dataset.samples[at].label is not None), 0)
+        indices = self._indices(mask)
+        is_labelled = indices != self.case.choice.palette.ignore_index
+        share = mask.counts[is_labelled & (indices != 0)].sum() / mask.counts.sum()
+        return (len(set(indices[is_labelled].tolist())), round(float(share), 2))
+
+    def _indices(self, mask: MaskFacts) -> Array:
+        return self.case.coverage.match_entries(mask.entries).indices
+
+    def _masks_differ(self, first: MaskFacts | None, second: MaskFacts | None) -> bool:
+        """By class, so that masks which only differ in how they are stored agree."""
+        if not (first and second and first.header and second.header):
+            return False
+        if all(np.array_equal(getattr(first, name), getattr(second, name)) for name in ("entries", "counts", "sketch")):
+            return False
+        indices = [self._indices(mask) for mask in (first, second)]
+        sketches = np.array([own[mask.sketch] for own, mask in zip(indices, (first, second), strict=True)])
+        differing = (sketches[0] != sketches[1]) & (sketches.min(axis=0) >= 0)
+        if first.header.size == second.header.size and min(own.min() for own in indices) >= 0:
+            totals = np.bincount(indices[0], first.counts), np.bincount(indices[1], second.counts)
+            return bool(differing.any()) or not np.array_equal(*totals)
+        # Resampling only moves borders. A small object that is elsewhere differs in most of its points.
+        objects = np.count_nonzero((sketches != np.median(sketches)).any(axis=0))
+        is_moved = differing.sum() >= max(_LEAST_MOVED_POINTS, 0.75 * objects)
+        return bool(is_moved or differing.mean() > _MOST_RESAMPLING_DIFFERENCE)
+
+
+def _boxes_differ(first: BoxTable, first_size: tuple[int, int], second: BoxTable, second_size: tuple[int, int]) -> bool:
+    """In any order and form. Corners may have been rounded to the pixels of the smaller copy."""
+    if first.count != second.count:
+        return True
+    scales = [np.array(size[::-1] * 2) for size in (first_size, second_size)]
+    slack = (0.5 if first_size == second_size else 1.5) / np.minimum(*scales)
+    unmatched, details = second.corners(second_size) / scales[1], _details(second)
+    for box, own in zip(first.corners(first_size) / scales[0], _details(first), strict=True):
+        close = np.flatnonzero((np.abs(unmatched - box) <= slack).all(axis=1))
+        if (match := next((row for row in close if details[row] == own), None)) is None:
+            return True
+        unmatched[match] = np.nan
+    return False
+
+
+def _details(table: BoxTable) -> list[set[object]]:
+    """For each box, its class and whatever else its row says of it."""
+    titles = {at: title.casefold() for at, title in enumerate(table.titles) if at not in table.places}
+    titles = {at: title for at, title in titles.items() if not _ABOUT_THE_FILE.fullmatch(title)}
+    return [
+        {(title, number_in(row[at]) if is_number(row[at]) else row[at]) for at, title in titles.items()}
+        for row in table.rows
+    ]

@@ -1,0 +1,71 @@
+"""Findings about files and folders that we can read, and the usual loaders cannot."""
+
+import os
+from collections.abc import Iterator, Mapping
+
+from inspector.dataset import Dataset
+from inspector.dataset.decoding import Header
+from inspector.dataset.image_folder import EmptyClasses, empty_classes
+from inspector.findings.case import Case
+from inspector.findings.model import Finding, found
+from inspector.findings.rules import Severity
+from inspector.wording import counted, listed
+
+
+def empty_class_finding(dataset: Dataset, roots: list[EmptyClasses]) -> Finding:
+    folders = [folder for root in roots for folder in root.folders]
+    names = listed(os.path.relpath(folder, dataset.source.path) for folder in folders)
+    message = f"ImageFolder finds no file that it accepts in {counted(len(folders), 'class folder')}: {names}."
+    return found("empty-class", message, folders)
+
+
+def refusal_finding(errors: Mapping[str, str], severity: Severity = "error", fix: str | None = None) -> Finding:
+    causes = listed((f"{os.path.basename(path)}: {error}" for path, error in errors.items()), 3, "; ")
+    message = f"Image.open fails on {counted(len(errors), 'file')}. {causes}."
+    return found("pillow-refuses", message, errors, severity=severity, fix=fix)
+
+
+def empty_class_folders(case: Case) -> Iterator[Finding]:
+    if roots := empty_classes(case.whole.dataset):
+        yield empty_class_finding(case.dataset, roots)
+
+
+def refused_files(case: Case) -> Iterator[Finding]:
+    errors: dict[str, str] = {}
+    expected: dict[str, str] = {}
+    for headers in _headers_by_role(case):
+        own = {path: header.pillow_error for path, header in headers.items() if header.pillow_error}
+        # Whoever has a whole set of such TIFFs reads them with something else.
+        is_usual = 2 * sum(headers[path].format == "TIFF" for path in own) > len(headers)
+        (expected if is_usual else errors).update(own)
+    if errors:
+        yield refusal_finding(errors)
+    if expected:
+        yield refusal_finding(expected, "note", "Read them with tifffile or rasterio, or with an export's dataset.py.")
+
+
+def misread_files(case: Case) -> Iterator[Finding]:
+    if losses := {path: header.pillow_loss for path, header in _headers(case) if header.pillow_loss}:
+        examples = listed((f"{os.path.basename(path)}: it {loss}" for path, loss in losses.items()), 3, "; ")
+        message = f"Pillow misreads {counted(len(losses), 'file')}. {examples}."
+        yield found("pillow-misreads", message, losses)
+
+
+def unfinished_files(case: Case) -> Iterator[Finding]:
+    if files := [path for path, header in _headers(case) if header.is_unfinished]:
+        names = listed(map(os.path.basename, files), 3)
+        message = f"The end is missing from {counted(len(files), 'PNG file')} whose pixels are all there: {names}."
+        yield found("unfinished-file", message, files)
+
+
+def _headers_by_role(case: Case) -> list[dict[str, Header]]:
+    targets = zip(case.dataset.samples, case.scan.targets, strict=False)
+    pictures = {sample.target: facts.header for sample, facts in targets if sample.target and facts.header}
+    return [dict(case.images()), dict(case.masks()), pictures]
+
+
+def _headers(case: Case) -> Iterator[tuple[str, Header]]:
+    return (pair for headers in _headers_by_role(case) for pair in headers.items())
+
+
+CHECKS = (empty_class_folders, refused_files, misread_files, unfinished_files)

@@ -1,0 +1,42 @@
+"""Findings about images that hold no picture, in whole or in part."""
+
+import os
+from collections.abc import Iterator
+
+from inspector.findings.case import Case
+from inspector.findings.model import Finding, excluding, found
+from inspector.scanning.blankness import Blankness
+from inspector.scanning.facts import PixelFacts, blank_images
+from inspector.wording import counted, listed, percent
+
+
+def blank(case: Case) -> Iterator[Finding]:
+    scan, excluded = case.whole, case.corrections.excluded_files(case.dataset)
+    kinds = {scan.dataset.samples[at].image: kind for at, kind in blank_images(scan.images).items()}
+    if files := [path for path in kinds if path not in excluded]:
+        nearly = " or nearly so" if any(kinds[path] == Blankness.NEARLY for path in files) else ""
+        names = listed(map(os.path.basename, files), 3)
+        message = f"There is one value only{nearly} in {counted(len(files), 'image')}: {names}."
+        yield found("blank-image", message, files, excluding(files, safe=False))
+
+
+def no_data(case: Case) -> Iterator[Finding]:
+    numbers, shares = set(), {}
+    targets = zip(case.dataset.samples, case.scan.targets, strict=False)
+    pictures = [*((s.image, facts) for s, facts, _ in case.scan), *((s.target, facts.pixels) for s, facts in targets)]
+    for path, facts in pictures:
+        header = None if facts is None or facts.error else facts.header
+        if path and isinstance(facts, PixelFacts) and header and header.no_data is not None:
+            numbers.add(header.no_data)
+            shares[path] = 1 - facts.moments[0].min() / header.pixel_count
+    if shares:
+        worst = max(shares, key=shares.__getitem__)
+        spelled = listed(f"{number:.10g}" for number in sorted(numbers))
+        message = (
+            f"No-data ({spelled}) is in {counted(len(shares), 'image')}, "
+            f"and fills {percent(shares[worst])} of {os.path.basename(worst)}. The mean and deviation leave it out."
+        )
+        yield found("no-data", message, shares, excluding(shares, safe=False))
+
+
+CHECKS = (blank, no_data)
