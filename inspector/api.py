@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from inspector.exporting import Export
     from inspector.findings.checking import Report
     from inspector.project import Project
+    from inspector.project.fixing import Step
 
 Data = Dataset | PathLike
 """An opened dataset, or what `open` takes."""
@@ -88,6 +89,15 @@ class SourceOptions(TypedDict, total=False):
     yuv: str | None
     yuv_size: str | tuple[int, int] | None
     yuv_planes: str | None
+    image_set: str | None
+    pairing: str | None
+    splits: str | None
+    read_by: str | None
+    value_255: str | None
+    label_map: PathLike | None
+    numbering: str | None
+    label_spelling: str | None
+    odd_values: str | None
 
 
 def open(
@@ -106,13 +116,19 @@ def open(
 def scan(
     data: Data,
     *,
+    palette: PaletteOption = None,
+    orientation: str | None = None,
+    strict: bool | None = None,
     workers: int | None = None,
     cache: bool = True,
     progress: Progress | None = None,
     scheduler: str | None = None,
 ) -> Scan:
     """Counts every mask value exactly, and reads the images' headers."""
-    return scan_dataset(_opened(data), Work(workers, cache, progress, scheduler))
+    dataset = _opened(data)
+    given, corrections = given_palette(dataset, palette), _corrections(dataset, orientation=orientation)
+    facts = scan_dataset(dataset, Work(workers, cache, progress, scheduler))
+    return replace(facts, palette=given, corrections=corrections, strict=_is_strict(dataset, strict))
 
 
 def check(
@@ -120,6 +136,8 @@ def check(
     palette: PaletteOption = None,
     *,
     html: PathLike | None = None,
+    orientation: str | None = None,
+    strict: bool | None = None,
     workers: int | None = None,
     cache: bool = True,
     progress: Progress | None = None,
@@ -135,9 +153,8 @@ def check(
         check_file(html, dataset, {"the palette": palette})
     facts = scan_dataset(dataset, work, decode_images=True)
     repairs = project is not None and project.export.unmapped == "repair"
-    report = Report(
-        Case(facts, facts.choose_palette(given), project.corrections if project else Corrections(), repairs)
-    )
+    case = Case(facts, facts.choose_palette(given), _corrections(dataset, orientation=orientation), repairs)
+    report = Report(case, _is_strict(dataset, strict))
     if html:
         from inspector.report import write_report
 
@@ -153,14 +170,18 @@ def fix(
     exclude: Sequence[PathLike] = (),
     dismiss: Sequence[str] = (),
     palette: PaletteOption = None,
+    orientation: str | None = None,
+    strict: bool | None = None,
+    dry_run: bool = False,
     workers: int | None = None,
     cache: bool = True,
     progress: Progress | None = None,
-) -> list[str]:
+) -> list[Step]:
     """Writes a project file with fixes, which then take effect when it is exported. Returns what was done.
 
     It applies the first fix of each finding in `codes`, excludes samples by file or name, and dismisses findings by
-    code. Given none of the three, it applies every fix that needs no judgment.
+    code. Given none of the three, it applies every fix that needs no judgment. Each text that it returns has the
+    fix's `effect` in numbers, and with `dry_run` nothing is written.
     """
     from inspector.project import Project, fixing, save_project
 
@@ -172,8 +193,12 @@ def fix(
     facts = scan_dataset(dataset, Work(workers, cache, progress), decode_images=True)
     start = _project_in(dataset.project) or Project(dataset.source)
     start = replace(start, source=dataset.source, palette=given and facts.choose_palette(given).palette)
+    start = replace(
+        start, corrections=_corrections(dataset, orientation=orientation), strict=_is_strict(dataset, strict)
+    )
     result, done = fixing.fix(facts, start, codes, [os.fspath(path) for path in exclude], dismiss)
-    save_project(result, project)
+    if not dry_run:
+        save_project(result, project)
     return done
 
 
@@ -187,6 +212,8 @@ def simulate(
     pipeline: str | int | None = None,
     mask_pipeline: str | int | None = None,
     values: Mapping[str, Any] | None = None,
+    orientation: str | None = None,
+    strict: bool | None = None,
     run: bool = False,
     device: str = "auto",
     workers: int | None = None,
@@ -202,6 +229,8 @@ def simulate(
     from inspector.batches import Setup, Simulation, pipeline_from, predict
     from inspector.batches.mask_effects import mask_effects
     from inspector.batches.runner import Runner
+    from inspector.findings.case import Case
+    from inspector.findings.guesses import doubts_about
     from inspector.project import Project
 
     dataset, work = _opened(data, options.get("target_format")), Work(workers, cache, progress)
@@ -213,9 +242,12 @@ def simulate(
     )
     loader = _loader(_changed(project.loader, as_stored=False if palette else None), device, options)
     facts = scan_dataset(dataset, work)
-    setup = Setup(facts.without(project.corrections), facts.choose_palette(given), steps, loader, mask_steps)
+    case = Case(facts, facts.choose_palette(given), _corrections(dataset, orientation=orientation), repairs=False)
+    setup = Setup(case.scan, case.choice, steps, loader, mask_steps)
     with closing(Runner()) as runner:
-        return Simulation(setup, runner.run(setup, device, work) if run else predict(setup), mask_effects(setup, work))
+        outcome = runner.run(setup, device, work) if run else predict(setup)
+    effects, is_strict = mask_effects(setup, work), _is_strict(dataset, strict)
+    return Simulation(setup, outcome, effects, case.account, doubts_about(case), is_strict)
 
 
 def simulate_source(
@@ -260,6 +292,7 @@ def export(
     depth: str | None = None,
     overwrite: bool = False,
     dry_run: bool = False,
+    strict: bool | None = None,
     workers: int | None = None,
     cache: bool = True,
     progress: Progress | None = None,
@@ -276,10 +309,11 @@ def export(
     dataset, work = _opened(data), Work(workers, cache, progress, scheduler)
     project, given = _project_in(dataset.project), given_palette(dataset, palette)
     settings = _changed(project.export if project else ExportSettings(), **options)
-    corrections = _changed(
-        project.corrections if project else Corrections(), orientation=orientation, channels=channels, depth=depth
+    corrections = _corrections(dataset, orientation=orientation, channels=channels, depth=depth)
+    request = ExportRequest(
+        dataset, given, settings, corrections, palette_file=palette, strict=_is_strict(dataset, strict)
     )
-    request = ExportRequest(dataset, given, settings, corrections, palette_file=palette).sized(size)
+    request = request.sized(size)
     return (request.dry_run if dry_run else request.export)(Path(absolute(out)), overwrite, work)
 
 
@@ -324,6 +358,16 @@ def given_palette(dataset: Dataset, option: PaletteOption) -> Palette | None:
         return palette_from(option)
     project = _project_in(dataset.project)
     return project.palette if project else None
+
+
+def _corrections(dataset: Dataset, **options: str | None) -> Corrections:
+    project = _project_in(dataset.project)
+    return _changed(project.corrections if project else Corrections(), **options)
+
+
+def _is_strict(dataset: Dataset, option: bool | None) -> bool:
+    project = _project_in(dataset.project) if option is None else None
+    return project.strict if project else bool(option)
 
 
 def _project_in(file: str | None) -> Project | None:

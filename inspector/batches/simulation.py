@@ -14,7 +14,9 @@ from inspector.batches.picture import Shape
 from inspector.batches.sentences import assumptions_of, first_batch_sentence
 from inspector.batches.setup import LUCKS, Setup
 from inspector.batches.transforming import Transformed, transformed
-from inspector.findings import Finding, has_errors
+from inspector.decisions import Decision
+from inspector.findings import Finding, by_severity, has_errors
+from inspector.scanning.account import Account
 from inspector.wording import percent, spelled_bytes
 
 
@@ -23,6 +25,11 @@ class Simulation:
     setup: Setup
     outcome: Outcome
     effects: MaskEffects = field(default_factory=MaskEffects)
+    account: Account = field(default_factory=Account)
+    doubts: tuple[Finding, ...] = ()
+    """The dataset's open questions and contradictions, which no transform can mend."""
+    strict: bool = False
+    """Whether a warning fails it too."""
 
     def __repr__(self) -> str:
         return f"<Simulation: {self.verdict}>"
@@ -87,21 +94,26 @@ class Simulation:
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        return diagnose(self._evidence)
+        return by_severity((*self._diagnosis, *self.doubts))
 
     @cached_property
     def fixes(self) -> list[Fix]:
-        return fixes_for(self._evidence, self.findings)
+        return fixes_for(self._evidence, self._diagnosis)
 
     @property
     def ok(self) -> bool:
-        return not self.failing_batches and not has_errors(self.findings)
+        return not self.failing_batches and not has_errors(self.findings, self.strict)
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        return self.account.decisions
 
     @property
     def verdict(self) -> str:
         too_large = any(finding.code == "out-of-memory" for finding in self.findings)
-        flaw = None if self.ok else "they would not fit the card" if too_large else "training would learn wrong labels"
-        return verdict_of(self.batches, self.failures, bool(self.device), flaw)
+        flaw = "they would not fit the card" if too_large else "training would learn wrong labels"
+        is_flawed = self.failing_batches or has_errors(self.findings)
+        return verdict_of(self.batches, self.failures, bool(self.device), flaw if is_flawed else None)
 
     @property
     def samples_per_second(self) -> float | None:
@@ -152,7 +164,12 @@ class Simulation:
             "samples_per_second": self.samples_per_second,
             "peak_bytes": self.outcome.peak_bytes,
             "assumptions": self.assumptions,
+            **self.account.to_json(),
         }
+
+    @cached_property
+    def _diagnosis(self) -> tuple[Finding, ...]:
+        return diagnose(self._evidence)
 
     @cached_property
     def _evidence(self) -> Evidence:

@@ -14,7 +14,7 @@ from inspector.cli.doctor import doctor
 from inspector.cli.explain import explain
 from inspector.cli.export import export
 from inspector.cli.help import Program
-from inspector.cli.options import Request, as_json, on_cluster, shared
+from inspector.cli.options import Request, as_json, on_cluster, orientation, shared, strict
 from inspector.cli.output import command, emit, say
 from inspector.cli.simulate import simulate
 from inspector.guard import check_file
@@ -62,31 +62,33 @@ def demo(out: str, as_json: bool) -> int:
 
 @program.command()
 @click.argument("path")
+@orientation
+@strict
 @on_cluster
 @as_json
 @shared
-def scan(request: Request, scheduler: str | None, as_json: bool) -> int:
+def scan(request: Request, as_json: bool, **options: Any) -> int:
     """List the pairs, their sizes and every mask value."""
-    dataset = request.open()
-    palette = api.given_palette(dataset, request.palette)
-    facts = request.call(api.scan, dataset, scheduler=scheduler)
+    facts = request.call(api.scan, request.open(), palette=request.palette, **options)
     if as_json:
         emit(facts.to_json())
     else:
-        reports.print_scan(facts, choice := facts.choose_palette(palette))
+        reports.print_scan(facts, choice := facts.choose_palette(facts.palette))
         next_steps.after_scan(request, choice)
-    return 0
+    return 0 if facts.ok else 1
 
 
 @program.command()
 @click.argument("path")
 @click.option("--html", metavar="FILE", help="Also write one self-contained page.")
+@orientation
+@strict
 @on_cluster
 @as_json
 @shared
-def check(request: Request, html: str | None, scheduler: str | None, as_json: bool) -> int:
+def check(request: Request, as_json: bool, **options: Any) -> int:
     """Decode everything and list the findings. Exits with 1 if one is an error."""
-    report = request.call(api.check, request.open(), request.palette, html=html, scheduler=scheduler)
+    report = request.call(api.check, request.open(), request.palette, **options)
     if as_json:
         emit(report.to_json())
     else:
@@ -101,6 +103,9 @@ def check(request: Request, html: str | None, scheduler: str | None, as_json: bo
 @click.option("--code", "codes", multiple=True, metavar="CODE", help="Apply this finding's first fix.")
 @click.option("--exclude", multiple=True, metavar="FILE", help="Leave this sample out.")
 @click.option("--dismiss", multiple=True, metavar="CODE", help="Stop reporting this finding.")
+@click.option("--dry-run", is_flag=True, help="Write nothing. Say what each fix would change.")
+@orientation
+@strict
 @as_json
 @shared
 def fix(request: Request, output: str, as_json: bool, **options: Any) -> int:
@@ -110,9 +115,14 @@ def fix(request: Request, output: str, as_json: bool, **options: Any) -> int:
     """
     done = request.call(api.fix, request.open(), output, palette=request.palette, **options)
     if as_json:
-        emit({"out": absolute(output), "applied": done})
+        emit({"out": absolute(output), "applied": done, "effects": [step.effect for step in done]})
+        return 0
+    for step in done:
+        say(f"{step}. {step.effect}")
+    if options["dry_run"]:
+        say("Next: the same command without --dry-run." if done else "There is nothing to fix without judgment.")
     else:
-        say("\n".join([*done, f"Wrote {absolute(output)}", f"Next: {command('check', output)}"]))
+        say(f"Wrote {absolute(output)}\nNext: {command('check', output)}")
         say(f"Then: {command('export', output, 'exported')}")
     return 0
 
@@ -127,20 +137,20 @@ def palette(request: Request, output: str, format: str | None, as_json: bool) ->
     """Write the palette in use."""
     dataset = request.open()
     check_file(output, dataset, kind="palette")
-    given = api.given_palette(dataset, request.palette)
-    choice = request.call(api.scan, dataset).choose_palette(given)
+    facts = request.call(api.scan, dataset, palette=request.palette)
+    choice = facts.choose_palette(facts.palette)
     if os.path.isfile(output) and not _holds_already(output, choice.palette, format):
         check_file(output, dataset, {"the given palette": request.palette}, "palette")
     losses = choice.palette.save(output, format)
     if as_json:
-        emit(
-            {"out": absolute(output), "classes": len(choice.palette.classes), "origin": choice.origin, "notes": losses}
-        )
+        written = {"out": absolute(output), "classes": len(choice.palette.classes), "origin": choice.origin}
+        emit({**written, "notes": losses, "decisions": facts.account.to_json()["decisions"]})
     else:
         say(f"Wrote {len(choice.palette.classes):,} classes to {absolute(output)}")
         for loss in losses:
             say(loss, fg="yellow")
         reports.print_palette_origin(choice)
+        reports.print_questions(facts.account)
         if not output.endswith(".py"):
             next_steps.suggest("check", *replace(request, palette=output).words)
     return 0

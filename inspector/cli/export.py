@@ -7,7 +7,7 @@ import click
 from inspector import api
 from inspector.cli import next_steps, reports
 from inspector.cli.help import Command
-from inspector.cli.options import Request, as_json, number, on_cluster, shared, switch
+from inspector.cli.options import Request, as_json, number, on_cluster, orientation, shared, strict, switch
 from inspector.cli.output import emit
 
 
@@ -27,7 +27,7 @@ from inspector.cli.output import emit
 @number("--mask-fill", "What pads a mask. Default: the ignore index.")
 @click.option("--channels", metavar="RGB|gray", help="Convert the images. Default: keep them, or unify a mix.")
 @click.option("--depth", metavar="uint8|uint16", help="Scale the images to this depth. Default: keep their values.")
-@click.option("--orientation", metavar="stored|exif", help="For EXIF rotation that the mask's size cannot settle.")
+@orientation
 @click.option("--unmapped", metavar="error|ignore|repair", help="For values without a class. Default: error.")
 @switch("--ignore-doubtful", "In a repair, ignore the pixels that could belong to several classes.")
 @switch("--skip-broken", "Leave out unreadable and mismatched pairs.")
@@ -43,6 +43,7 @@ from inspector.cli.output import emit
 )
 @click.option("--overwrite", is_flag=True, help="Replace an earlier export, once the new one is whole.")
 @click.option("--dry-run", is_flag=True, help="Write nothing. Say what the export would give and cost.")
+@strict
 @on_cluster
 @as_json
 @shared

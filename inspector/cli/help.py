@@ -37,11 +37,18 @@ class SharedOption(click.Option):
     """One that most commands have."""
 
 
+class AnswerOption(click.Option):
+    """One that settles a guess."""
+
+
+_SECTIONS = {click.Option: "Options", SharedOption: "Options for any dataset", AnswerOption: "Answers to guesses"}
+
+
 class Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         options = [parameter for parameter in self.get_params(ctx) if isinstance(parameter, click.Option)]
-        for title, is_shared in (("Options", False), ("Options for any dataset", True)):
-            own = (option for option in options if isinstance(option, SharedOption) == is_shared)
+        for kind, title in _SECTIONS.items():
+            own = (option for option in options if type(option) is kind)
             if rows := [row for option in own if (row := option.get_help_record(ctx))]:
                 with formatter.section(title):
                     formatter.write_dl(rows)

@@ -35,8 +35,8 @@ def open_window(request: Request) -> int:
 
 def _tour(request: Request) -> None:
     dataset = request.open()
-    facts = request.call(api.scan, dataset)
-    choice = facts.choose_palette(api.given_palette(dataset, request.palette))
+    facts = request.call(api.scan, dataset, palette=request.palette)
+    choice = facts.choose_palette(facts.palette)
     reports.print_scan(facts, choice)
     palette = request.palette or (choice.suggestion.name if choice.suggestion else None)
     say()

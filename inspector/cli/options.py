@@ -8,13 +8,17 @@ from typing import Any
 import click
 
 from inspector import api
-from inspector.cli.help import SharedOption
+from inspector.cli.help import AnswerOption, SharedOption
 from inspector.cli.output import progress_bar
 from inspector.dataset import Dataset
 
 Command = Callable[..., Any]
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
+strict = click.option("--strict", is_flag=True, default=None, help="Fail on a warning too, as in CI.")
+orientation = click.option(
+    "--orientation", cls=AnswerOption, metavar="stored|exif", help="For an EXIF tag that the mask's size cannot settle."
+)
 on_cluster = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which must see the same files."
 )
@@ -32,11 +36,29 @@ _SOURCE = {
     "yuv_size": ("HxW", "Their height x width. Default: from names such as clip_640x360, which give width first."),
     "yuv_planes": ("y|yuv|rgb", "What to read of them. Default: y."),
 }
+_ANSWERS = {
+    "image_set": ("NAME", "The input, where several sets of images pair with the masks."),
+    "pairing": ("name|path|numbers|one-number|none", "The loosest rule by which an image and a mask may pair."),
+    "splits": ("folders|innermost|lists|table|none", "Where the splits come from. A folder of lists goes by its name."),
+    "read_by": ("index|color", "Whether a label is the number that a mask stores, or the color that it shows."),
+    "value_255": ("ignore|class|merge", "What 255 means. merge: the same class as 1."),
+    "label_map": ("FILE|none", "One of the label maps that lie with the dataset."),
+    "numbering": (
+        "from-0|from-1|sorted|as-written",
+        "For a list of names, or for a table whose labels are no indices.",
+    ),
+    "label_spelling": ("keep|merge", "Whether labels such as Cat and cat are one class."),
+    "odd_values": ("noise|class", "What stray values and those along borders are."),
+}
 _shared_option = partial(click.option, cls=SharedOption)
 _SHARED = (
     *(_shared_option(f"--{name.replace('_', '-')}", metavar=meta, help=text) for name, (meta, text) in _SOURCE.items()),
     _shared_option(
         "--palette", metavar="FILE|PRESET", help="A palette file, a label map, or a preset such as cityscapes."
+    ),
+    *(
+        click.option(f"--{name.replace('_', '-')}", cls=AnswerOption, metavar=meta, help=text)
+        for name, (meta, text) in _ANSWERS.items()
     ),
     _shared_option("--workers", type=int, metavar="N", help="Parallel workers. Default: one for each core."),
     _shared_option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
@@ -78,7 +100,7 @@ def shared(command: Command) -> Command:
 
     @wraps(command)
     def gathered(path: str, palette: str | None, workers: int | None, no_cache: bool, **rest: Any) -> Any:
-        source = {name: rest.pop(name) for name in _SOURCE}
+        source = {name: rest.pop(name) for name in (*_SOURCE, *_ANSWERS)}
         return command(Request(path, source, palette, workers, not no_cache), **rest)
 
     for option in reversed(_SHARED):

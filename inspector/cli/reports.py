@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import click
 
 from inspector.cli.output import say, swatch, table
+from inspector.dataset.unused import Unused
 from inspector.palette import UNMAPPED, PaletteChoice
 from inspector.scanning import Coverage, Scan
+from inspector.scanning.account import Account
 from inspector.shell import shell
 from inspector.values import display_color, encode, spelled
 from inspector.wording import counted, listed, percent, spelled_size
@@ -33,8 +36,7 @@ def print_scan(scan: Scan, choice: PaletteChoice) -> None:
     if dataset.has_masks:
         others = f" (others: {', '.join(dataset.mask_sets[1:])})" if dataset.mask_sets[1:] else ""
         say(f"Masks: {dataset.mask_sets[0]}{others}")
-    for note in dataset.notes:
-        say(note, fg="yellow" if dataset.uncertain else None)
+    _print_notes(dataset.notes, scan.account)
     if dataset.mask_sets[1:]:
         say("Choose another with --mask-set NAME.")
     _print_left_out(scan)
@@ -54,10 +56,20 @@ def print_scan(scan: Scan, choice: PaletteChoice) -> None:
     if scan.values:
         _print_values(scan, choice)
         print_palette_origin(choice)
+    print_questions(scan.account)
+
+
+def print_questions(account: Account) -> None:
+    if account.unsure:
+        from inspector.findings.guesses import warning_for
+
+        print_findings(map(warning_for, account.unsure))
 
 
 def print_palette_origin(choice: PaletteChoice) -> None:
     say(f"\nPalette: {choice.origin}.")
+    for note in (*choice.notes, *(one.reason for one in choice.decisions if one.sure and one.code == "value-255")):
+        say(note)
     for warning in choice.warnings:
         say(warning, fg="yellow")
     if choice.suggestion:
@@ -66,12 +78,14 @@ def print_palette_origin(choice: PaletteChoice) -> None:
 
 def print_check(report: Report) -> None:
     say(f"{report.case.dataset.source.path}: {report.case.dataset.summary}", bold=True)
+    _print_notes(report.case.whole.dataset.notes, report.case.account)
+    _print_unused(report.case.account.unused)
     print_findings(report)
     for title, findings in (("Fixed on export", report.fixed), ("Dismissed", report.dismissed)):
         if findings:
             say(f"\n{title}: {', '.join(finding.code for finding in findings)}")
     if report.case.dataset.has_masks:
-        say(f"\nPalette: {report.case.choice.origin}.")
+        say("\n".join([f"\nPalette: {report.case.choice.origin}.", *report.case.choice.notes]))
     say(f"\n{report.statistics.code()}", dim=True)
     say(f"{report.summary}.", bold=True, fg="green" if report.ok else "red")
 
@@ -140,8 +154,10 @@ def print_export(export: Export) -> None:
     if export.skipped:
         say(f"{'Leaves' if export.dry_run else 'Left'} out {counted(len(export.skipped), 'file')}:", fg="yellow")
         _print_files(f"{path}: {cause}" for path, cause in export.skipped.items())
+    _print_unused(export.account.unused.without(export.skipped))
     print_findings(export.findings)
-    say("".join(f"\n{note}" for note in export.notes))
+    say()
+    _print_notes(export.notes, export.account)
     if export.dry_run:
         auto, smallest = (f"{height}x{width}" for height, width in export.suggested_sizes.values())
         say(f"Suggested: --size {auto} needs little padding; --size {smallest} is the smallest that keeps every class.")
@@ -155,6 +171,21 @@ def print_findings(findings: Iterable[Finding]) -> None:
         say(finding.message, prefix=f"{label}: ")
         _print_files(finding.files)
         say(f"  Fix: {finding.fix}")
+        for remedy in (remedy for remedy in finding.remedies if remedy.effect):
+            say(f"  {remedy.title}: {remedy.effect}", dim=True)
+
+
+def _print_notes(notes: Iterable[str], account: Account) -> None:
+    """The reason for an unsure decision is left to its warning."""
+    in_warnings = {decision.reason for decision in account.unsure}
+    for note in notes:
+        if note not in in_warnings:
+            say(note)
+
+
+def _print_unused(unused: Unused) -> None:
+    for reason, files in unused:
+        say(f"Unused, {counted(len(files), 'file')}: {reason}, such as {files[0]}", dim=True)
 
 
 def _print_left_out(scan: Scan) -> None:
@@ -168,6 +199,8 @@ def _print_left_out(scan: Scan) -> None:
         if files:
             say(f"{title}: {len(files):,}", fg="yellow")
             _print_files(files)
+    listed_above = (*dataset.unpaired_images, *dataset.unpaired_masks, *chain.from_iterable(dataset.ambiguous))
+    _print_unused(scan.account.unused.without(listed_above))
 
 
 def _print_values(scan: Scan, choice: PaletteChoice) -> None:

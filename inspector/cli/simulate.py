@@ -7,7 +7,7 @@ import click
 from inspector import api
 from inspector.cli import next_steps, reports
 from inspector.cli.help import Command
-from inspector.cli.options import Request, as_json, number, shared, switch
+from inspector.cli.options import Request, as_json, number, orientation, shared, strict, switch
 from inspector.cli.output import emit, progress_bar, say
 from inspector.errors import InspectorError
 from inspector.guard import check_file
@@ -22,6 +22,7 @@ _CODE_OPTIONS = (
     "image_mode",
     "split",
     "memory",
+    "orientation",
 )
 
 
@@ -57,6 +58,8 @@ _CODE_OPTIONS = (
 @click.option("--device", default="auto", metavar="auto|cpu|cuda|mps", help="Where --run runs.")
 @click.option("--code", metavar="FILE", help="Also write the pipeline and its DataLoader as a script.")
 @click.option("--source", metavar="FILE:NAME", help="In place of PATH, import and run your own Dataset.")
+@orientation
+@strict
 @as_json
 @shared
 def simulate(
@@ -101,16 +104,18 @@ def simulate(
 
 
 def _simulate_source(request: Request, source: str, as_json: bool, options: dict[str, Any]) -> int:
+    from inspector.findings import has_errors
+
     if request.path or request.options or any(options[name] for name in _CODE_OPTIONS):
         raise click.UsageError(
             "With --source your code loads and transforms the data, so leave out PATH and such options."
         )
     say(f"Importing and running {source} in a child process.", err=True)
-    loader = {name: value for name, value in options.items() if name not in (*_CODE_OPTIONS, "run")}
+    loader = {name: value for name, value in options.items() if name not in (*_CODE_OPTIONS, "run", "strict")}
     with progress_bar() as progress:
         simulation = api.simulate_source(source, progress=progress, **loader)
     if as_json:
         emit(simulation.to_json())
     else:
         reports.print_source_simulation(simulation)
-    return 0 if simulation.ok else 1
+    return 0 if simulation.ok and not has_errors(simulation.findings, bool(options["strict"])) else 1

@@ -83,9 +83,10 @@ def _in_unlabelled_splits(files: Sequence[File], pairing: Pairing, unused: Unuse
     """A test split without masks often has other folders and names than the rest."""
     labelled = {None, *(file.split for side in (0, 1) for file in pairing.files(side))}
     for file in files:
-        if file.split not in labelled and file.path not in unused.reasons:
-            if not any("mask" in hints(name) for name in (*file.folders, file.stem)):
-                yield file
+        if file.split in labelled or file.path in unused.reasons:
+            continue
+        if not any("mask" in hints(name) for name in (*file.folders, file.stem)):
+            yield file
 
 
 def _mask_set(source: Source, sets: list[MaskSet]) -> MaskSet:

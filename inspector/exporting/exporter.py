@@ -14,6 +14,7 @@ from inspector.exporting.destination import check_destination
 from inspector.exporting.frameworks import extras_for
 from inspector.exporting.journal import Stamps, count_notes, finish, open_journal
 from inspector.exporting.notes import ALL_TILES_EMPTY
+from inspector.exporting.obstacles import refuse_warnings
 from inspector.exporting.pieces import Written
 from inspector.exporting.plan import Plan
 from inspector.exporting.records import MAPPING, records_of
@@ -28,13 +29,20 @@ _WORTH_RESUMING = 100
 """A refusal leaves nothing behind unless so many samples are finished, by this attempt or earlier ones."""
 
 
-def export_plan(plan: Plan, out: Path, work: Work, overwrite: bool = False, scanned: Stamps | None = None) -> Export:
+def export_plan(
+    plan: Plan, out: Path, work: Work, overwrite: bool = False, scanned: Stamps | None = None, strict: bool = False
+) -> Export:
     """`scanned` has the masks' stamps from before the scan. With it, those that the scan kept are not read again."""
+    if strict:
+        refuse_warnings(plan.findings)
     try:
         check_destination(out, plan.dataset, overwrite)
         with staging(out, overwrite) as stage:
             contents, resumed = _write_samples(plan, out, stage, work, scanned or {})
             export, sizes = _write_the_rest(contents, stage, work)
+            if strict and export.warnings:
+                stage.remove()
+                refuse_warnings(export.findings)
             stage.publish(overwrite, sizes)
     except OSError as error:
         raise DataError(

@@ -53,6 +53,7 @@ def forecast(plan: Plan, out: Path, work: Work) -> Export:
         skipped=plan.skipped,
         findings=(*plan.findings, *split_findings(counts, recipe), *loss_findings(recipe, losses)),
         notes=(*cut_notes(recipe, sum(cut_boxes)), *notes_on(plan)),
+        account=plan.account_without(plan.skipped),
         dry_run=True,
     )
 

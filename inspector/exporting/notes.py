@@ -41,9 +41,12 @@ def notes_on(plan: Plan) -> Iterator[str]:
         yield from _renumbered_classes(plan)
     if recipe.box_reading and settings.size:
         yield "Boxes follow their images, and end at the edge of a crop or a tile."
+    yield from plan.dataset.notes
+    yield from _dropped_tags(plan)
     if not plan.dataset.has_masks:
         return
     yield f"Palette: {choice.origin}."
+    yield from choice.notes
     yield from choice.warnings
     if palette.ignore_index != choice.palette.ignore_index:
         yield f"Ignored pixels are {palette.ignore_index} here, as {recipe.layout.title} expects."
@@ -55,6 +58,12 @@ def notes_on(plan: Plan) -> Iterator[str]:
             f"Masks are padded with the ignore index, {palette.ignore_index}, which binary cross-entropy cannot "
             "ignore. For that loss, pad with 0 (--mask-fill 0)."
         )
+
+
+def _dropped_tags(plan: Plan) -> Iterator[str]:
+    if not plan.recipe.settings.masks_only and any(one.code == "orientation" for one in plan.account.decisions):
+        turned = sum(item.orientation > 1 for item in plan.items)
+        yield f"EXIF orientation tags are removed. They turn {counted(turned, 'image')}, and the others stay as stored."
 
 
 def cut_notes(recipe: Recipe, boxes: int) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """The reasons to refuse an export, and the warnings that stand in for them where the user said to go on."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,10 +13,16 @@ from inspector.exporting.layouts import LAYOUTS, layouts_for
 from inspector.exporting.refusal import Refusal
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding
+from inspector.findings.case import Case
+from inspector.findings.contradictions import contradictions
+from inspector.findings.guesses import unsure_decisions, unused_pictures
+from inspector.findings.instances import instance_masks
 from inspector.findings.labels import unmapped_values
+from inspector.findings.masks import seam_classes
 from inspector.findings.model import found
 from inspector.palette import Palette
 from inspector.scanning import Coverage, Scan
+from inspector.scanning.account import MOST_DOUBTFUL_NOISE
 from inspector.wording import counted, listed, spelled_size
 
 _LEAST_SAFE_DISTANCE = 16
@@ -93,6 +100,24 @@ def refuse_faults(faults: dict[str, str]) -> None:
         )
 
 
+def refuse_contradictions(case: Case) -> None:
+    for finding in contradictions(case):
+        raise Refusal(f"{finding.message} See {listed(finding.files, 3)}. {finding.fix}", finding.files)
+
+
+def refuse_warnings(findings: Iterable[Finding]) -> None:
+    """This is for a strict export."""
+    if warnings := [finding for finding in findings if finding.severity != "note"]:
+        texts = " ".join(f"{finding.code}: {finding.message} {finding.fix}" for finding in warnings)
+        raise Refusal(f"Nothing is exported with {counted(len(warnings), 'warning')} (--strict). {texts}")
+
+
+def silent_faults(case: Case) -> Iterator[Finding]:
+    """Repeats the findings of `check` that the exported files would no longer show."""
+    for check in (unsure_decisions, unused_pictures, seam_classes, instance_masks):
+        yield from (finding for finding in check(case) if finding.severity != "note")
+
+
 def label_warnings(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
     return (*_unmapped(coverage, settings), *_lossy(coverage, settings))
 
@@ -107,6 +132,9 @@ def _unmapped(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ..
         if coverage.noise_values and settings.unmapped == "error":
             ways_out = {"Repair the masks": {"unmapped": "repair"}} | ways_out
             advice = "Repair the noise (--unmapped repair), or write it as ignored (--unmapped ignore)."
+            if coverage.noise_values <= MOST_DOUBTFUL_NOISE:
+                ways_out["Keep them as classes"] = {"odd_values": "class"}
+                advice += " If it is a thin class, keep it (--odd-values class)."
         raise Refusal(f"{finding.message} See {listed(finding.files, 3)}. {advice}", finding.files, ways_out)
     return ()
 

@@ -7,20 +7,30 @@ from functools import cached_property
 from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.image import orientation_for, turned_size
+from inspector.dataset.unused import Unused
 from inspector.errors import DataError
 from inspector.exporting.image_form import ImageForm, odd_bands, require_readable
 from inspector.exporting.layouts import UNSPLIT
 from inspector.exporting.limits import check_limits
 from inspector.exporting.naming import class_folders, output_names
-from inspector.exporting.obstacles import check_settings, fault_of, for_layout, label_warnings, refuse_faults
+from inspector.exporting.obstacles import (
+    check_settings,
+    fault_of,
+    for_layout,
+    label_warnings,
+    refuse_contradictions,
+    refuse_faults,
+    silent_faults,
+)
 from inspector.exporting.recipe import Item, Recipe
 from inspector.exporting.settings import ExportSettings
 from inspector.exporting.split_checks import unsplit_findings, with_unsplit_in_train
 from inspector.exporting.targets import BoxFormat, common_format
 from inspector.findings import Finding
-from inspector.findings.masks import mixed_foregrounds
+from inspector.findings.case import Case
 from inspector.palette import PaletteChoice
 from inspector.scanning import Coverage, Scan, scan_dataset
+from inspector.scanning.account import Account
 from inspector.work import Work
 
 
@@ -35,7 +45,16 @@ class Plan:
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
     box_texts: dict[int, dict[str, int]]
+    account: Account
     box_format: BoxFormat | None = None
+
+    def account_without(self, skipped: dict[str, str]) -> Account:
+        """Adds the samples that are left out to the unused files."""
+        reasons: dict[str, str] = {}
+        for sample in self.dataset.samples if skipped else ():
+            if causes := [skipped[path] for path in sample.files if path in skipped]:
+                reasons |= {path: skipped.get(path, f"its sample is left out: {causes[0]}") for path in sample.files}
+        return replace(self.account, unused=self.account.unused.joined(Unused(reasons)))
 
     @cached_property
     def sizes(self) -> Counter[tuple[int, int]]:
@@ -49,13 +68,15 @@ def plan_export(
     check_settings(settings, dataset)
     if settings.make_splits and not scan.is_decoded:
         scan = scan_dataset(dataset, work, decode_images=True, known_masks=scan.masks)
+    case = Case(scan, choice, corrections, settings.unmapped == "repair")
+    refuse_contradictions(case)
     recipe = Recipe.of(scan, choice.palette, settings, corrections)
     palette, settings = for_layout(choice.palette, settings)
     recipe = replace(recipe, palette=palette, settings=settings)
     is_uniform = not settings.masks_only and bool(settings.size or recipe.layout.formats)
     scan, skipped = _usable(scan, recipe, corrections, is_uniform)
     coverage = Coverage(scan, choice.palette)
-    findings = (*label_warnings(coverage, settings), *(() if choice.given else mixed_foregrounds(coverage)))
+    findings = (*label_warnings(coverage, settings), *silent_faults(case))
     notes: list[str] = []
     if not settings.masks_only:
         headers = {sample.image: image.header for sample, image, _ in scan if image.header}
@@ -76,7 +97,9 @@ def plan_export(
         scan = replace(scan, dataset=with_unsplit_in_train(scan.dataset))
     items = _items(scan, recipe, class_folders(dataset), corrections)
     box_format = common_format(target.table for target in scan.targets if target.table)
-    plan = Plan(dataset, choice, recipe, items, skipped, findings, tuple(notes), scan.box_texts, box_format)
+    plan = Plan(
+        dataset, choice, recipe, items, skipped, findings, tuple(notes), scan.box_texts, case.account, box_format
+    )
     check_limits(plan.sizes, settings)
     return plan
 

@@ -1,12 +1,15 @@
 """An export's README. It has no template, since an export of masks alone would import Jinja just for that."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from inspector.dataset import Dataset
 from inspector.exporting.contents import Contents
 from inspector.exporting.notes import steps_taken
 from inspector.exporting.result import Export
+from inspector.storage import relative
 from inspector.version import __version__
+from inspector.wording import listed
 
 
 def readme_of(contents: Contents, export: Export) -> str:
@@ -19,6 +22,11 @@ def readme_of(contents: Contents, export: Export) -> str:
     if export.verdict:
         blocks.append(f"{_escaped(export.verdict)} `python dataset.py` trains a few steps on it.")
     blocks += ["## What was done", "\n".join(f"- {_escaped(line)}" for line in _what_was_done(contents, export))]
+    if export.decisions:
+        blocks += ["## Decisions", _table(("Decision", "Chosen", "Others", "Sure", "Evidence"), _decisions(export))]
+    if export.account.unused:
+        rows = [(_escaped(reason), _examples(files, dataset)) for reason, files in export.account.unused]
+        blocks += ["## Unused files", "`export.json` lists them all.", _table(("Reason", "Files"), rows)]
     if classes := [(str(index), _escaped(name)) for index, name, _ in contents.statistics.classes]:
         blocks += ["## Classes", _table(("Index", "Name"), classes)]
     blocks += ["## Files", _table(("File", "Holds"), list(_files(contents)))]
@@ -30,11 +38,29 @@ def _what_was_done(contents: Contents, export: Export) -> Iterator[str]:
         ignored = contents.recipe.palette.ignore_index
         yield f"Masks hold class indices, and {ignored} where pixels are ignored. Each was read back and compared."
     yield from steps_taken(contents.recipe)
-    yield from export.notes
-    yield from (finding.message for finding in export.findings)
+    reasons = {decision.reason for decision in export.decisions}
+    yield from (note for note in export.notes if note not in reasons)
+    yield from (f"Warning: {finding.message}" for finding in export.findings)
     yield from (f"Left out {path}: {cause}." for path, cause in export.skipped.items())
     if not export.skipped:
         yield "No sample was left out."
+
+
+def _decisions(export: Export) -> list[tuple[str, ...]]:
+    return [
+        (
+            f"{one.code} (`{one.option}`)",
+            _escaped(one.chosen),
+            _escaped(", ".join(one.others)),
+            "yes" if one.sure else "**no**",
+            _escaped(one.reason),
+        )
+        for one in export.decisions
+    ]
+
+
+def _examples(files: list[str], dataset: Dataset) -> str:
+    return _escaped(listed(relative(path, dataset.source.path) for path in files))
 
 
 def _files(contents: Contents) -> Iterator[tuple[str, str]]:
@@ -47,12 +73,12 @@ def _files(contents: Contents) -> Iterator[tuple[str, str]]:
     if not contents.recipe.settings.masks_only:
         yield "`dataset.py`", "A PyTorch Dataset for these files"
     yield "`checksums.sfv`", "The CRC-32 of each data file, by which your edits are told from the export's files"
-    yield "`export.json`", "The settings"
+    yield "`export.json`", "The settings, the decisions and the unused files"
 
 
-def _table(titles: tuple[str, str], rows: list[tuple[str, str]]) -> str:
-    head, *body = (f"| {left} | {right} |" for left, right in (titles, *rows))
-    return "\n".join([head, "|---|---|", *body])
+def _table(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    head, *body = (f"| {' | '.join(cells)} |" for cells in (titles, *rows))
+    return "\n".join([head, f"|{'---|' * len(titles)}", *body])
 
 
 def _escaped(text: str) -> str:

@@ -33,6 +33,7 @@ def records_of(contents: Contents, export: Export, extras: dict[str, str], array
         "format": FORMAT,
         "version": VERSION,
         "settings": asdict(recipe.settings),
+        **export.account.to_json(),
         "files": sorted([*files, *arrays, RECORD]),
         "checksums": {path: text_checksum(files[path]) for path in sorted(files)},
     }

@@ -10,7 +10,7 @@ from inspector.errors import InspectorError
 from inspector.exporting.destination import check_destination
 from inspector.exporting.exporter import export_plan
 from inspector.exporting.forecast import forecast
-from inspector.exporting.obstacles import check_settings
+from inspector.exporting.obstacles import check_settings, refuse_warnings
 from inspector.exporting.plan import Plan, plan_export
 from inspector.exporting.records import MAPPING
 from inspector.exporting.result import Export
@@ -34,6 +34,8 @@ class ExportRequest:
     """The kind of size to work out, in place of that in the settings."""
     palette_file: object = None
     """What the palette was given as."""
+    strict: bool = False
+    """Whether a warning refuses the export."""
 
     def sized(self, size: tuple[int, int] | str | None) -> "ExportRequest":
         if isinstance(size, str) and size in SUGGESTIONS:
@@ -44,13 +46,16 @@ class ExportRequest:
     def export(self, out: Path, overwrite: bool, work: Work) -> Export:
         self._check(out, overwrite)
         stamps = {s.mask: stamp_of(s.mask) for s in self.dataset.samples[:MOST_KEPT_MASKS] if s.mask}
-        return export_plan(self._plan(work), out, work, overwrite, stamps)
+        return export_plan(self._plan(work), out, work, overwrite, stamps, self.strict)
 
     def dry_run(self, out: Path, overwrite: bool, work: Work) -> Export:
         self._check(out, overwrite)
         plan = self._plan(work, finds_damage=self.settings.skip_broken)
         sizes = {name: suggested_size(name, plan, work) for name in SUGGESTIONS}
-        return replace(forecast(plan, out, work), suggested_sizes=sizes)
+        export = forecast(plan, out, work)
+        if self.strict:
+            refuse_warnings(export.findings)
+        return replace(export, suggested_sizes=sizes)
 
     def _check(self, out: Path, overwrite: bool) -> None:
         """All that can be refused before the scan."""

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from inspector.decisions import Decision
 from inspector.findings import Finding
+from inspector.scanning.account import Account
 from inspector.wording import counted, percent, spelled_bytes
 
 
@@ -26,6 +28,7 @@ class Export:
     """Each file that was left out, and why."""
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
+    account: Account
     repaired: dict[str, int] = field(default_factory=dict)
     """For each source mask that was repaired, the number of changed pixels."""
     batches: bool | None = None
@@ -39,6 +42,10 @@ class Export:
 
     def __repr__(self) -> str:
         return f"<Export{' (dry run)' if self.dry_run else ''}: {counted(self.samples, 'sample')} in {self.out}>"
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        return self.account.decisions
 
     @property
     def warnings(self) -> list[Finding]:
@@ -75,4 +82,5 @@ class Export:
             "resumed": self.resumed,
             "dry_run": self.dry_run,
             "suggested_sizes": {name: list(size) for name, size in self.suggested_sizes.items()},
+            **self.account.to_json(),
         }

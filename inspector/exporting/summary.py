@@ -19,6 +19,7 @@ def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
     lost = lost_classes(plan.items, [result.lost for result in written])
     cut_boxes = sum(piece.cut_boxes for piece in pieces)
     splits = split_counts(Counter(item.sample.split for item, _ in contents.pieces))
+    skipped = plan.skipped | {result.fault.path: result.fault.cause for result in written if result.fault}
     export = Export(
         out=contents.out,
         samples=len(pieces),
@@ -28,7 +29,8 @@ def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
         padding=sum(piece.padding for piece in pieces) / sum(piece.pixel_count for piece in pieces),
         lost_classes=lost,
         dropped_tiles=sum(result.dropped for result in written),
-        skipped=plan.skipped | {result.fault.path: result.fault.cause for result in written if result.fault},
+        skipped=skipped,
+        account=plan.account_without(skipped),
         findings=(*plan.findings, *split_findings(splits, recipe), *loss_findings(recipe, lost)),
         notes=(*_repair_notes(repaired), *cut_notes(recipe, cut_boxes), *notes_on(plan), *layout_notes),
         repaired=repaired,

@@ -7,8 +7,22 @@ from functools import cached_property
 from typing import Any
 
 from inspector.dataset.corrections import Corrections
-from inspector.findings import duplicates, files, images, instances, labels, loaders, masks, pixels, targets
+from inspector.decisions import Decision
+from inspector.findings import (
+    contradictions,
+    duplicates,
+    files,
+    guesses,
+    images,
+    instances,
+    labels,
+    loaders,
+    masks,
+    pixels,
+    targets,
+)
 from inspector.findings.case import Case
+from inspector.findings.effects import with_effects
 from inspector.findings.model import Finding, by_severity, has_errors
 from inspector.findings.rules import SEVERITIES
 from inspector.scanning.statistics import Statistics
@@ -16,7 +30,7 @@ from inspector.wording import counted
 
 _CHECKS = [
     check
-    for own in (files, loaders, masks, instances, images, pixels, labels, targets, duplicates)
+    for own in (guesses, contradictions, files, loaders, masks, instances, images, pixels, labels, targets, duplicates)
     for check in own.CHECKS
 ]
 
@@ -26,6 +40,8 @@ class Report:
     """What `check` found. Iterating over it gives the open findings, errors first."""
 
     case: Case
+    strict: bool = False
+    """Whether a warning fails it too."""
 
     def __iter__(self) -> Iterator[Finding]:
         return iter(self.findings)
@@ -45,7 +61,9 @@ class Report:
 
     @cached_property
     def dismissed(self) -> tuple[Finding, ...]:
-        return tuple(finding for finding in self._all if dismissal_key(finding) in self.case.corrections.dismissed)
+        """A question ends with its answer. Dismissing one would hide all later ones too."""
+        dismissible = (finding for finding in self._all if finding.code != "unsure-decision")
+        return tuple(finding for finding in dismissible if dismissal_key(finding) in self.case.corrections.dismissed)
 
     @cached_property
     def fixed(self) -> tuple[Finding, ...]:
@@ -54,10 +72,14 @@ class Report:
         if not (case.choice.given or case.repairs or replace(case.corrections, dismissed=()) != Corrections()):
             return ()
         as_stored = Report(Case(case.whole, case.whole.default_choice, Corrections(), repairs=False))
-        remaining = {dismissal_key(finding) for finding in self._all}
+        remaining = {"unsure-decision:warning", *map(dismissal_key, self._all)}
         return tuple(
             finding for finding in as_stored if dismissal_key(finding) not in remaining and finding.severity != "note"
         )
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        return self.case.account.decisions
 
     @property
     def statistics(self) -> Statistics:
@@ -65,7 +87,7 @@ class Report:
 
     @property
     def ok(self) -> bool:
-        return not has_errors(self.findings)
+        return not has_errors(self.findings, self.strict)
 
     @property
     def summary(self) -> str:
@@ -75,11 +97,12 @@ class Report:
     def to_json(self) -> dict[str, Any]:
         groups = {"findings": self.findings, "fixed_on_export": self.fixed, "dismissed": self.dismissed}
         documents = {name: [finding.to_json() for finding in findings] for name, findings in groups.items()}
-        return {"samples": len(self.case.dataset), **documents, "statistics": self.statistics.to_json()}
+        statistics = self.statistics.to_json()
+        return {"samples": len(self.case.dataset), **documents, "statistics": statistics, **self.case.account.to_json()}
 
     @cached_property
     def _all(self) -> tuple[Finding, ...]:
-        return by_severity(finding for check in _CHECKS for finding in check(self.case))
+        return by_severity(with_effects(finding, self.case) for check in _CHECKS for finding in check(self.case))
 
 
 def dismissal_key(finding: Finding) -> str:

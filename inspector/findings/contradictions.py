@@ -31,7 +31,7 @@ def _indices_among_colors(case: Case) -> Iterator[Finding]:
     if is_index.any() and not (case.choice.given or case.choice.is_label_map):
         files = scan.mask_files(scan.occurrences.holders(is_index))
         numbers = listed(values.distinct(values.numbers_of(census.entries[is_index])).tolist())
-        message = f"Most masks hold colors, but {counted(len(files), 'mask')} the indices {numbers}."
+        message = f"The other masks hold colors, but the indices {numbers} stand in {counted(len(files), 'gray mask')}."
         yield found("index-among-colors", message, files, excluding(files, safe=False))
 
 
@@ -70,7 +70,9 @@ def _conflicting_label_lists(case: Case) -> Iterator[Finding]:
         wrong += values.distinct(rows.samples[chosen]).tolist()
         for at in rows.entries[chosen][:1].tolist():
             value = values.spelled(values.decode(census.reading.values(census.entries[[at]])[0]))
-            examples.append(f"{value} is {own[at]} in {paths[palette]}, and {other[at] or 'no class'} in {paths[usual]}")
+            examples.append(
+                f"{value} is {own[at]} in {paths[palette]}, and {other[at] or 'no class'} in {paths[usual]}"
+            )
     if wrong:
         files = scan.mask_files(sorted(wrong))
         message = f"The label lists disagree about {counted(len(files), 'mask')}: {listed(examples, 2, '; ')}."

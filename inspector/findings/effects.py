@@ -38,7 +38,11 @@ def _sentences(remedy: Remedy, case: Case) -> Iterator[str]:
         yield _relabelling(remedy.palette, case)
     if remedy.repair:
         noise = case.coverage.noise
-        yield f"Repairs {_pixels(noise, case)} that have no class." if noise.any() else "Repairs the lossy masks' borders."
+        yield (
+            f"Repairs {_pixels(noise, case)} that have no class."
+            if noise.any()
+            else "Repairs the lossy masks' borders."
+        )
     for field, choice in remedy.corrections.items():
         if field == "orientation":
             pairs = (case.scan.headers(position) for position in range(len(case.dataset)))
@@ -54,7 +58,9 @@ def _exclusion(files: set[str], case: Case) -> str:
     splits = Counter(sample.split for sample in dataset.samples if not files.isdisjoint(sample.files))
     if not splits:
         return f"Leaves out {counted(len(files), 'file')}, and none of the {counted(len(dataset), 'sample')}."
-    parts = ", ".join(f"{splits[split]:,} of {count:,} in {split}" for split, count in dataset.splits.items() if splits[split])
+    parts = ", ".join(
+        f"{splits[split]:,} of {count:,} in {split}" for split, count in dataset.splits.items() if splits[split]
+    )
     return f"Excludes {splits.total():,} of {counted(len(dataset), 'sample')}{f': {parts}' if parts else ''}."
 
 

@@ -1,12 +1,13 @@
 """Findings about what was guessed, and about the pictures that no sample uses."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from inspector.dataset.accounting import NO_PARTNER, UNREAD_FORMAT
 from inspector.dataset.walk import UNREAD_PICTURES, extension_of
 from inspector.decisions import Decision
 from inspector.findings.case import Case
+from inspector.findings.contradictions import contradictions
 from inspector.findings.model import Finding, found
 from inspector.findings.rules import Severity
 from inspector.shell import shell
@@ -17,16 +18,19 @@ _FEWEST_NOTABLE = 3
 _NOTABLE_SHARE = 0.1
 
 
-def warnings_for(decisions: Iterable[Decision]) -> Iterator[Finding]:
-    for decision in decisions:
-        if not decision.sure:
-            confirm, *others = (shell(decision.option, answer) for answer in decision.answers)
-            fix = f"Confirm it with {confirm}" + (f", or choose {' or '.join(others)}." if others else ".")
-            yield found("unsure-decision", decision.summary, decision.files, fix=fix)
-
-
 def unsure_decisions(case: Case) -> Iterator[Finding]:
-    return warnings_for(case.account.decisions)
+    return map(warning_for, case.account.unsure)
+
+
+def warning_for(decision: Decision) -> Finding:
+    confirm, *others = (shell(decision.option, answer) for answer in decision.answers)
+    fix = f"Confirm it with {confirm}" + (f", or choose {' or '.join(others)}." if others else ".")
+    return found("unsure-decision", decision.summary, decision.files, fix=fix)
+
+
+def doubts_about(case: Case) -> tuple[Finding, ...]:
+    """Returns what every command that uses the labels has to repeat."""
+    return (*contradictions(case), *unsure_decisions(case))
 
 
 def unused_pictures(case: Case) -> Iterator[Finding]:

@@ -11,7 +11,8 @@ from inspector.findings.masks import is_binary_255, preset_remedies
 from inspector.findings.model import Finding, Remedy, excluding, found
 from inspector.palette import UNMAPPED, PaletteChoice, edits
 from inspector.scanning import Coverage
-from inspector.values import spelled
+from inspector.scanning.account import MOST_DOUBTFUL_NOISE
+from inspector.values import decode, spelled
 from inspector.wording import counted, listed
 
 _RARE_SHARE = 0.0001
@@ -25,7 +26,9 @@ def unmapped_values(coverage: Coverage, with_noise: bool = True) -> Iterator[Fin
     names = [f"{spelled(c.value)} ({counted(c.pixels, 'pixel')} in {counted(c.files, 'file')})" for c in unmapped]
     parts = [f"{counted(len(unmapped), 'value')}: {listed(names, separator='; ')}"] if unmapped else []
     if noise:
-        parts.append(f"{counted(noise, 'noise value')} from lossy saving or blended borders")
+        few = np.unique(coverage.match.values[coverage.noise]).tolist() if noise <= MOST_DOUBTFUL_NOISE else []
+        named = f" ({'; '.join(spelled(decode(code)) for code in few)})" if few else ""
+        parts.append(f"{counted(noise, 'noise value')}{named} from lossy saving or blended borders")
     message = f"The palette has no class for {', nor for '.join(parts)}."
     stored = [count.value for count in unmapped]
     if SEVERAL_CHANNELS in stored and coverage.scan.has_one_hot_masks:

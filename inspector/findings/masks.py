@@ -98,7 +98,9 @@ def seam_classes(case: Case) -> Iterator[Finding]:
     # A seam that was merged into another class is no class of its own.
     if seams := [number for number in seams if len(palette.by_index[palette.mapping[number]].values) == 1]:
         names = listed(f"{number} ({counted(pixels[number], 'pixel')})" for number in seams)
-        message = f"These values are never more than two pixels thick, and lie between a lower and a higher one: {names}."
+        message = (
+            f"These values are never more than two pixels thick, and lie between a lower and a higher one: {names}."
+        )
         remedy = Remedy("Ignore them", edits.ignore(palette, values=seams), safe=False)
         yield found("seam-class", message, case.scan.mask_files(case.coverage.holders(stored=seams)), remedy)
 

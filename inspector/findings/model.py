@@ -73,5 +73,6 @@ def by_severity(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)))
 
 
-def has_errors(findings: Iterable[Finding]) -> bool:
-    return any(finding.severity == "error" for finding in findings)
+def has_errors(findings: Iterable[Finding], strict: bool = False) -> bool:
+    """With `strict`, warnings count too."""
+    return any(finding.severity == "error" or (strict and finding.severity == "warning") for finding in findings)

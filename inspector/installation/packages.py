@@ -18,6 +18,7 @@ OURS = TRAINING | {
     "platformdirs": "platformdirs",
     "rich": "rich",
     "tifffile": "tifffile",
+    "yaml": "PyYAML",
 }
 _NEED_NUMPY = ("imagecodecs", "tifffile")
 BUILT_FOR_OTHER_NUMPY = re.compile(

@@ -94,8 +94,12 @@ def _inferred(census: Census, source: Source, white: White | None) -> PaletteCho
     preset = recognize(census)
     if white and preset and not source.value_255:
         reason = f"The masks hold the labels of the {preset.name} preset, where {white.value} is void."
-        white = replace(white, decision=replace(white.decision, chosen="ignore", others=("class",), sure=True, reason=reason))
+        white = replace(
+            white, decision=replace(white.decision, chosen="ignore", others=("class",), sure=True, reason=reason)
+        )
     inference = infer(list(census.pixels_by_value), preset.names_and_colors(census) if preset else {}, white)
     origin = inference.origin + (f", named after the {preset.name} preset" if preset else "")
     decisions = (white.decision,) if white else ()
-    return PaletteChoice(inference.palette, origin, renumbered=inference.renumbered, suggestion=preset, decisions=decisions)
+    return PaletteChoice(
+        inference.palette, origin, renumbered=inference.renumbered, suggestion=preset, decisions=decisions
+    )

@@ -152,7 +152,11 @@ def _read_once(path: str, *_version: int) -> Palette | None:
     if format.name == "names" and not _NAME_LISTS.fullmatch(name):
         return None
     # Settings and statistics are dicts of numbers too.
-    if format.name == "literal" and palette.open_to != "either" and re.search("config|meta|count|weight|stat", name):
+    if (
+        format.name in ("literal", "keyed", "machine-colors")
+        and palette.open_to != "either"
+        and re.search("config|meta|count|weight|stat", name)
+    ):
         return None
     return palette if format.name == "json" or not _lists_samples(palette) else None
 

@@ -67,5 +67,3 @@ def _numbered(present: Sequence[Value], names: Names, ignored: Sequence[Value] =
 def _class(index: int, value: Value, names: Names) -> LabelClass:
     color = distinct_color(index) if isinstance(value, int) else display_color(value)
     return LabelClass(index, *names.get(value, (f"class {index}", color)), (value,))
-
-

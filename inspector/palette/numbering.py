@@ -9,7 +9,9 @@ from inspector.palette.inference import WHITES
 from inspector.palette.model import LabelClass, Palette
 from inspector.values import distinct_color
 
-_BACKGROUND = re.compile(r"back.?ground|^_*bg_*$|void|unlabel|ignore|^(none|other|empty|unknown|clutter)", re.IGNORECASE)
+_BACKGROUND = re.compile(
+    r"back.?ground|^_*bg_*$|void|unlabel|ignore|^(none|other|empty|unknown|clutter)", re.IGNORECASE
+)
 
 
 def numbered(stated: Palette, census: Census, answer: str | None) -> tuple[Palette, tuple[Decision, ...]]:
@@ -29,7 +31,11 @@ def _verdict(stated: Palette, pixels: dict[int, int]) -> tuple[str, bool, str]:
     if _BACKGROUND.search(first):
         return "from-0", True, f"The label map has no numbers, and starts with {first!r}."
     if highest == count:
-        return "from-1", False, f"The label map has {count:,} names and no numbers, and the masks count up to {highest}."
+        return (
+            "from-1",
+            False,
+            f"The label map has {count:,} names and no numbers, and the masks count up to {highest}.",
+        )
     if highest < count - 1 and 2 * pixels.get(0, 0) > sum(pixels.values()):
         return "from-0", False, f"The label map has no numbers. Most pixels are 0, which would make them {first!r}."
     return "from-0", True, f"The label map has {count:,} names and no numbers, and the masks count up to {highest}."

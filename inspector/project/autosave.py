@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from inspector.dataset import Source
-from inspector.dataset.model import PATH_FIELDS
+from inspector.dataset.model import ANSWER_FIELDS, PATH_FIELDS
 from inspector.errors import InspectorError
 from inspector.project.file import SUFFIX, load_project, save_project
 from inspector.project.model import Project
@@ -39,7 +39,11 @@ class Document:
             return cls(Project(source), path)
         try:
             document = cls.for_file(str(path))
-            return replace(document, project=replace(document.project, source=source))
+            # What was answered in the window holds until the command line says otherwise.
+            given = {name: value for name, value in asdict(source).items() if value}
+            return replace(
+                document, project=replace(document.project, source=replace(document.project.source, **given))
+            )
         except InspectorError as error:
             kept = path.replace(path.with_suffix(f".{path.stat().st_mtime_ns}.unreadable"))
             return cls(Project(source), path, f"The autosave could not be opened and was kept as {kept}. {error}")
@@ -105,7 +109,7 @@ def _stamp(path: Path) -> _Stamp:
 
 def _autosave_of(source: Source) -> Path:
     """Windows takes a path in any case and with either slash."""
-    given = {name: value for name, value in asdict(source).items() if value}
+    given = {name: value for name, value in asdict(source).items() if value and name not in ANSWER_FIELDS}
     identity = given | {name: os.path.normcase(given[name]) for name in PATH_FIELDS if name in given}
     return _autosaves() / f"{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]}{SUFFIX}"
 

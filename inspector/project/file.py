@@ -49,6 +49,7 @@ def save_project(project: Project, path: PathLike) -> None:
         "export": asdict(project.export),
         "corrections": asdict(project.corrections),
         "out": _relative(project.out, folder) if project.out else None,
+        "strict": project.strict,
     }
     lines = ",\n ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
     write_atomically(path, f"{{{lines}}}\n")
@@ -76,6 +77,7 @@ def load_project(path: PathLike) -> Project:
             corrections=part("corrections", Corrections, {}),
             mask_pipeline=mask_pipeline and _pipeline(mask_pipeline),
             out=located(out) if out else None,
+            strict=part("strict", bool, False),
         )
     except (InspectorError, TypeError, ValueError) as error:
         raise InspectorError(

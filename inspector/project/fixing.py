@@ -16,9 +16,20 @@ from inspector.viewing.coloring import matching
 from inspector.wording import choose_from
 
 
+class Step(str):
+    """The title of a fix that was applied. It is text, since programs compare it, and carries its effect in numbers."""
+
+    effect: str
+
+    def __new__(cls, title: str, effect: str = "") -> "Step":
+        step = super().__new__(cls, title)
+        step.effect = effect
+        return step
+
+
 def report_on(scan: Scan, project: Project) -> Report:
     repairs = project.export.unmapped == "repair"
-    return Report(Case(scan, scan.choose_palette(project.palette), project.corrections, repairs))
+    return Report(Case(scan, scan.choose_palette(project.palette), project.corrections, repairs), project.strict)
 
 
 def with_remedy(project: Project, dataset: Dataset, remedy: Remedy) -> Project:
@@ -46,14 +57,17 @@ def with_dismissal(project: Project, findings: Iterable[Finding], dismissed: boo
 
 def fix(
     scan: Scan, project: Project, codes: Collection[str], exclude: Collection[str], dismiss: Collection[str]
-) -> tuple[Project, list[str]]:
-    """Also returns what was done, in words."""
+) -> tuple[Project, list[Step]]:
+    """Also returns what was done."""
     _require_codes([*codes, *dismiss])
+    if "unsure-decision" in (*codes, *dismiss):
+        raise InspectorError("A question can only be answered. Give the option that its warning names.")
     files = [_image_named(scan.dataset, name) for name in exclude]
     project = with_remedy(project, scan.dataset, Remedy("Exclude", exclude=tuple(files)))
     project, done = _remedied(scan, project, codes) if codes or not (exclude or dismiss) else (project, [])
     dismissed = [finding for finding in report_on(scan, project) if finding.code in dismiss]
-    done += [*(f"Exclude {file}" for file in files), *(f"{finding.code}: Dismiss" for finding in dismissed)]
+    done += [Step(f"Exclude {file}", "Excludes 1 sample.") for file in files]
+    done += [Step(f"{finding.code}: Dismiss", "Changes no file or label.") for finding in dismissed]
     return with_dismissal(project, dismissed), done
 
 
@@ -64,12 +78,12 @@ def _image_named(dataset: Dataset, name: str) -> str:
     raise InspectorError(f"{name} is no sample of {dataset.source.path}. Give the path of an image or a mask.")
 
 
-def _remedied(scan: Scan, project: Project, codes: Collection[str]) -> tuple[Project, list[str]]:
+def _remedied(scan: Scan, project: Project, codes: Collection[str]) -> tuple[Project, list[Step]]:
     """Applies the first remedy of each finding with one of these codes or, given none, each that is safe.
 
     One at a time, since each remedy changes what the next has to work on.
     """
-    done: dict[str, str] = {}
+    done: dict[str, Step] = {}
     while True:
         wanted = (
             f for f in report_on(scan, project) if f.remedies and (f.code in codes if codes else f.remedies[0].safe)
@@ -78,7 +92,7 @@ def _remedied(scan: Scan, project: Project, codes: Collection[str]) -> tuple[Pro
         if finding is None:
             return project, list(done.values())
         project = with_remedy(project, scan.dataset, finding.remedies[0])
-        done[finding.message] = f"{finding.code}: {finding.remedies[0].title}"
+        done[finding.message] = Step(f"{finding.code}: {finding.remedies[0].title}", finding.remedies[0].effect)
 
 
 def _require_codes(codes: Iterable[str]) -> None:

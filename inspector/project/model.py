@@ -21,3 +21,5 @@ class Project:
     mask_pipeline: Pipeline | None = None
     out: str | None = None
     """The folder that the window exports to."""
+    strict: bool = False
+    """Whether a warning fails a command."""

@@ -98,7 +98,11 @@ def _on_noise(scan: "Scan", choice: PaletteChoice, match: Match) -> Iterator[Dec
 
 def _on_orientation(scan: "Scan", corrections: Corrections) -> Iterator[Decision]:
     dataset = scan.dataset
-    tagged = [(s.image, i.header, m and m.header) for s, i, m in scan if i.header and i.header.orientation > 1]
+    tagged = [
+        (sample.image, image.header, mask.header if mask else None)
+        for sample, image, mask in scan
+        if image.header and image.header.orientation > 1
+    ]
     if not tagged:
         return
     reason = f"An EXIF tag turns or mirrors {counted(len(tagged), 'image')}."

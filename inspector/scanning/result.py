@@ -47,6 +47,7 @@ class Scan:
     palette: Palette | None = None
     corrections: Corrections = field(default_factory=Corrections)
     """These two are the user's, for `account` alone."""
+    strict: bool = False
 
     def __repr__(self) -> str:
         return f"<Scan: {self.dataset.summary}, {len(self.sizes)} sizes, {len(self.values)} values>"
@@ -66,6 +67,11 @@ class Scan:
     @property
     def decisions(self) -> tuple[Decision, ...]:
         return self.account.decisions
+
+    @property
+    def ok(self) -> bool:
+        """A scan only fails if it is strict, and then on an open question or a file that cannot be used."""
+        return not (self.strict and (self.account.unsure or self.errors or self.dataset.ambiguous))
 
     @cached_property
     def shapes(self) -> Shapes:

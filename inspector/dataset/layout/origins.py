@@ -55,11 +55,11 @@ class Origins:
                     side[self._subject(name)].add(folders)
         shared = set()
         for subject in holders[0].keys() & holders[1].keys() - {()}:
-            places = [holders[side][subject] for side in (0, 1)]
-            fewer, more = sorted(sum(self._places[side][folders] for folders in places[side]) for side in (0, 1))
+            own = [holders[side][subject] for side in (0, 1)]
+            fewer, more = sorted(sum(self._places[side][folders] for folders in own[side]) for side in (0, 1))
             # A blank image among photos passes for a mask, and the 2 of `image_2` is a camera's.
-            is_accident = places[0] == places[1] and more > _LOPSIDED * fewer and len(places[0]) == 1
-            is_suffix = subject not in self._mirrored and subject[0].isdigit() and places[0] == set(self._places[0])
+            is_accident = own[0] == own[1] and len(own[0]) == 1 and more > _LOPSIDED * fewer
+            is_suffix = subject not in self._mirrored and subject[0].isdigit() and own[0] == set(self._places[0])
             if not is_accident and not is_suffix:
                 shared.add(subject)
         return shared

@@ -67,7 +67,7 @@ class SplitFolders:
         named = [name for name in children if name in self._splits]
         if not named:
             return
-        plain = sorted((children[name] for name in children if name not in self._splits and not hints(name)))[-2:]
+        plain = sorted(children[name] for name in children if name not in self._splits and not hints(name))[-2:]
         splits_by_subject = defaultdict(set)
         for name in named:
             splits_by_subject[_subject(name)].add(self._splits[name])
