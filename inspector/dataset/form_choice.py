@@ -72,9 +72,9 @@ class _Weighing:
             return False
         if form == Form.INVERTED:
             return self.looks_like_negative(shown)
-        if form == Form.DEEP:
-            return form in shown and len(self._deep_steps - {255}) == 1 and not self._has_only_steps
         rest = set(numbers[~own].tolist()) - {0}
+        if form == Form.DEEP:  # One multiple of 257 may be chance.
+            return form in shown and len(self._deep_steps) == 1 and not self._deep_steps <= {255, *rest}
         if self.cost(other) == self.cost(shown):
             return bool(rest)
         # Among several classes, a black and white file is as likely one in which nothing but void is marked.
@@ -116,10 +116,6 @@ class _Weighing:
     @property
     def _deep_steps(self) -> set[int]:
         return {number // DEEP_STEP for number in self._deep_numbers if number > 255}
-
-    @property
-    def _has_only_steps(self) -> bool:
-        return not any(number % DEEP_STEP for number in self._deep_numbers)
 
     @cached_property
     def _may_be_scaled(self) -> bool:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from inspector.dataset.layout.files import File
+from inspector.dataset.layout.files import File, spread
 from inspector.dataset.layout.mask_sets import Layout, MaskSet
 from inspector.dataset.layout.pairing import Pairing
 from inspector.dataset.layout.words import hints, tokens
@@ -25,9 +25,12 @@ def dataset_of(source: Source, files: Sequence[File], layout: Layout) -> Dataset
         return _without_masks(source, layout, chosen.pairing)
     pairing, pairs = chosen.pairing, chosen.pairing.sorted_pairs()
     names = sample_names([image.path for image, _ in pairs])
-    unused = _left_over(files, layout, others)
+    paired = pairing.files(0) | pairing.files(1)
+    unused = _left_over([file for file in files if file not in paired], layout, others)
     unlabelled = _in_unlabelled_splits(files, pairing, unused)
-    lone_images = {file.path: file.split for file in (*_lone(layout.images, pairing, 0), *unlabelled)}
+    are_named_so = any(_is_derived(image) for image, _ in spread(pairs, 20))
+    images = [file for file in _lone(layout.images, pairing, 0) if are_named_so or not _is_derived(file)]
+    lone_images = {file.path: file.split for file in (*images, *unlabelled)}
     dataset = Dataset(
         source,
         tuple(Sample(name, i.path, m.path, i.split or m.split) for name, (i, m) in zip(names, pairs, strict=True)),
@@ -65,7 +68,7 @@ def _left_over(files: Sequence[File], layout: Layout, other_sets: list[MaskSet])
 
 
 def _is_derived(file: File) -> bool:
-    return any("derived" in hints(name) for name in file.folders)
+    return any("derived" in hints(name) for name in (*file.folders, file.stem))
 
 
 def _lone(files: Sequence[File], pairing: Pairing, side: int) -> list[File]:
@@ -111,7 +114,7 @@ def _mask_set_decision(chosen: MaskSet, others: list[MaskSet]) -> Decision:
         parts = listed(part.name for part in chosen.parts)
         reason += f" It is put together from {parts}. If each of those is a class, their labels get mixed."
     for other in others:
-        drawback = other.drawback or ("holds colors, not indices" if other.colored and not chosen.colored else None)
+        drawback = other.drawback or ("shows the same labels in color" if other.is_picture_of is chosen else None)
         is_sure &= drawback is not None and "field of view" not in drawback
         reason += (
             f" The set {other.name} {drawback or f'pairs with {len(other.pairing):,}, and could be the labels too'}."

@@ -13,7 +13,7 @@ from inspector.wording import listed
 _FEWEST_COUNTS = 4
 _MANY_MASKS = 10
 _MANY_OBJECTS = 20
-_CROWD = 50
+_CROWD = 30
 _MISSING_SHARE = 0.1
 
 

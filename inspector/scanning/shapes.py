@@ -16,6 +16,7 @@ from inspector.values import Array, Codes
 
 _MOST_STRAY_PIXELS = 20
 _STRAY_SHARE = 0.02
+_SLIP_SHARE = 0.001
 _STRAY_RUN = 1.5
 _FEWEST_SEAM_RUNS = 16
 _SEAM_SHARE = 0.8
@@ -49,12 +50,20 @@ class Shapes:
 
     @cached_property
     def strays(self) -> tuple[int, ...]:
-        """Returns the values that only a few scattered pixels have, in masks that hold much white."""
+        """Returns the values that only scattered pixels or a few slips of the brush have, in masks that hold much white."""
         if self.white is None:
             return ()
-        few = [n for n, count in self.pixels.items() if n and count < _STRAY_SHARE * self.pixels[self.white]]
+        white = self.pixels[self.white]
+        few = [number for number, count in self.pixels.items() if number and count < _STRAY_SHARE * white]
         runs = self._totals(self._evidence(RUNS)) if few else {}
-        return tuple(n for n in few if self.pixels[n] <= max(_MOST_STRAY_PIXELS, _STRAY_RUN * runs[n]))
+        files = self._totals(np.ones(len(self.occurrences.samples))) if few else {}
+
+        def is_stray(number: int) -> bool:
+            is_scattered = self.pixels[number] <= max(_MOST_STRAY_PIXELS, _STRAY_RUN * runs[number])
+            is_slip = self.pixels[number] < _SLIP_SHARE * white and files[number] <= _STRAY_SHARE * len(self.masks)
+            return is_scattered or is_slip
+
+        return tuple(filter(is_stray, few))
 
     @cached_property
     def seams(self) -> tuple[int, ...]:

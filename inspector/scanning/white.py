@@ -13,6 +13,7 @@ from inspector.wording import counted, listed
 
 _OUTLINE_SHARE = 0.5
 _EDGE_FACTOR = 2
+_DOMINANCE = 4
 _LEVEL_GAP = 16
 _MOST_INDEX_SPREAD = 10
 _DENSE = 100
@@ -57,6 +58,8 @@ def _verdict(shapes: Shapes, white: int, others: list[int]) -> tuple[str, bool, 
         return "class", False, reason
     if is_mostly_alone:
         reason = f"In {alone:,} of the {counted(len(holders), 'mask')} that hold {white}, there is nothing else but 0."
+        if 1 in others and shapes.pixels[white] < _DOMINANCE * sum(shapes.pixels[number] for number in classes):
+            return "ignore", False, f"{reason} But the other masks hold the class indices {listed(others, 8)}."
         if _lies_at_edges(shapes, white):
             return "ignore", False, f"{reason} But it lies at their edges, as padding does."
         return "class", False, reason

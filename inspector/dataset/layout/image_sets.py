@@ -7,6 +7,9 @@ from inspector.dataset.layout.files import File, spread
 from inspector.dataset.layout.probing import Prober
 from inspector.dataset.layout.series import Series
 
+_CHANCE_SHARE = 0.05
+"""A figure called `Dataset 1` pairs with the mask `001`, and is no set of images for that."""
+
 
 @dataclass(frozen=True)
 class ImageChoice:
@@ -35,7 +38,7 @@ def choose_images(reach: dict[Series, set[File]], prober: Prober, wanted: str | 
         if taken.isdisjoint(reach[series]) and flaws(series)[:2] == flaws(best)[:2]:
             chosen.append(series)
             taken |= reach[series]
-        else:
+        elif len(reach[series]) >= _CHANCE_SHARE * most:
             passed_over.append(series)
     unpaired = (series for series in reach if not reach[series] and series.hints <= best.hints | {"image"})
     return ImageChoice(

@@ -176,9 +176,9 @@ def _constant_numbers(names: Sequence[Tokens], share: float) -> Positions:
                 found[place] = value
         return found
 
-    lengths = set(map(len, numbers))
-    from_start = run(range(max(lengths))) if len(lengths) > 1 else {}
-    return run(range(-1, -max(lengths) - 1, -1)) | from_start
+    usual = Counter(map(len, numbers)).most_common(1)[0][0]
+    from_end = run(range(-1, -usual - 1, -1))
+    return from_end | {place: number for place, number in run(range(usual)).items() if place - usual not in from_end}
 
 
 def _unshared(first: Positions, second: Positions) -> tuple[Positions, Positions]:

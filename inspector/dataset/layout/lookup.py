@@ -1,15 +1,18 @@
 """Finds files by the names that split lists and label tables give them."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property, lru_cache
 
 from inspector.dataset.decoding import EXTENSIONS
-from inspector.dataset.layout.words import hints, split_in
+from inspector.dataset.layout.origins import is_subsequence, pattern_of
+from inspector.dataset.layout.words import Tokens, hints, split_in, tokens
 from inspector.storage import folded
 
 _Known = tuple[list[str], str, int]
 _FEW_NAMESAKES = 64
+_TELLING_FOLDERS = 3
 
 
 class Lookup:
@@ -28,15 +31,27 @@ class Lookup:
         """The numbers of the files that fit the name best."""
         parts, extension = _taken_apart(name)
         folders = set(parts[:-1])
-        # `video2/005` is not `video1/005`, even if its own file is lost.
-        required = {name for name in parts[-2:-1] if name in self._folders and not hints(name) and not split_in(name)}
+        required = self._origins_in(parts[:-1])
         scores = {
             (len(folders.intersection(known[:-1])), known[-1] == parts[-1], extension == own, number)
             for known, own, number in self._candidates(_plain(parts[-1]), folders)
-            if required.issubset(known)
+            if is_subsequence(required, known)
         }
         best = max(scores)[:3] if scores else None
-        return {score[3] for score in scores if score[:3] == best}
+        found = {score[3] for score in scores if score[:3] == best}
+        # Among namesakes the folder is the name, so one that does not exist names none of them.
+        is_lost = any(name not in self._folders and not _is_role_or_split(name) for name in parts[-2:-1])
+        return set() if len(found) > 1 and is_lost else found
+
+    def _origins_in(self, folders: list[str]) -> list[str]:
+        """Returns the folders that a file must lie in. `video2/005` is not `video1/005`, even if its file is lost."""
+        named = [name for name in folders[-_TELLING_FOLDERS:] if not _is_role_or_split(name)]
+        return [name for name in named if name in self._folders or self._patterns[pattern_of(tokens(name))] > 1]
+
+    @cached_property
+    def _patterns(self) -> Counter[Tokens]:
+        """Counts the folders of each numbered pattern, such as `video#`."""
+        return Counter(pattern for name in self._folders if "#" in (pattern := pattern_of(tokens(name))))
 
     def _candidates(self, stem: str, folders: set[str]) -> list[_Known]:
         """With a folder for each sample, all files share a name. The rarest of the folders narrows them down."""
@@ -54,6 +69,11 @@ class Lookup:
 def _taken_apart(name: str) -> tuple[list[str], str]:
     stem, extension = os.path.splitext(folded(name).replace("\\", "/"))
     return (stem if extension in EXTENSIONS else stem + extension).split("/"), extension
+
+
+@lru_cache(maxsize=4096)
+def _is_role_or_split(folder: str) -> bool:
+    return all(hints(word) or split_in(word) for word in tokens(folder))
 
 
 def _plain(stem: str) -> str:

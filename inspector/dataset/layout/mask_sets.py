@@ -1,5 +1,6 @@
 """From series of images and masks to the mask sets on offer, best first."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -18,6 +19,7 @@ from inspector.storage import folded
 from inspector.values import distinct
 
 _PROBES = 3
+_SAME_SHARE = 0.9
 
 
 @dataclass(eq=False)
@@ -29,6 +31,8 @@ class MaskSet:
     drawback: str | None = None
     """Why it probably does not hold the class labels."""
     colored: bool = False
+    is_picture_of: "MaskSet | None" = None
+    """The set of indices whose labels this one shows in color."""
     parts: list["MaskSet"] = field(default_factory=list)
     """Series of different names that were joined into this set, although they label one folder of images."""
 
@@ -135,6 +139,8 @@ def _ranked(sets: list[MaskSet], prober: Prober) -> list[MaskSet]:
             severity,
             len(mask_set.pairing) < most / 2,
             any(probe.lossy for probe in probes),
+            # Folders inside another set's folder take it apart, a class to each.
+            any(_lies_inside(mask_set.series, other.series) for other in sets),
             mask_set.colored,
             "mask" not in mask_set.series.hints,
             -len(mask_set.pairing),
@@ -143,7 +149,33 @@ def _ranked(sets: list[MaskSet], prober: Prober) -> list[MaskSet]:
             counts_up,
             mask_set.name,
         )
-    return sorted(sets, key=ranks.__getitem__)
+    best, *others = sorted(sets, key=ranks.__getitem__)
+    for other in others:
+        if other.colored and not (best.colored or other.drawback) and _shows_in_color(best, other, prober):
+            other.is_picture_of = best
+    return [best, *others]
+
+
+def _lies_inside(inner: Series, outer: Series) -> bool:
+    depth = len(outer.folders)
+    return 0 < depth < len(inner.folders) and inner.folders[:depth] == outer.folders
+
+
+def _shows_in_color(indexed: MaskSet, colored: MaskSet, prober: Prober) -> bool:
+    """Whether the colored set only pictures the other, so that an index tells its color."""
+    partners = dict(colored.pairing.pairs)
+    shared = [(mask.path, partners[image].path) for image, mask in indexed.pairing.pairs if image in partners]
+    cells: Counter[tuple[float, float]] = Counter()
+    for paths in spread(shared, _PROBES):
+        if len(probes := prober.probe(list(paths))) == 2:
+            cells.update(zip(*(probe.sketch.ravel().tolist() for probe in probes), strict=True))
+    likeliest: dict[float, int] = {}
+    for (index, _), count in cells.most_common():
+        likeliest.setdefault(index, count)
+    # The background would hide that a small object has two colors.
+    background = max(likeliest, key=likeliest.__getitem__, default=0)
+    rest = sum(count for (index, _), count in cells.items() if index != background)
+    return sum(likeliest.values()) - likeliest.get(background, 0) >= _SAME_SHARE * rest
 
 
 def _drawback(series: Series, probes: list[Probe]) -> tuple[int, str | None]:

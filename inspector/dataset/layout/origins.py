@@ -11,6 +11,7 @@ Origin = tuple[Tokens, ...]
 Folders = tuple[str, ...]
 
 _LOPSIDED = 3
+_SIDE_SHARE = 0.8
 _FEWEST_REFILED = 3
 _REFILED_SHARE = 0.1
 
@@ -25,6 +26,8 @@ class Origins:
         self._places = [Counter(file.folders for file in files) for files in (images, masks)]
         names = [{tokens(name) for folders in side for name in folders} for side in self._places]
         self._mirrored = names[0] & names[1]
+        self._side_words = _side_words(*self._places) | _side_words(*reversed(self._places))
+        """The words that name a side without being one of the usual ones, such as `Bilder`."""
         self._subject = cache(self._subject_of)
         self._origin = cache(self._origin_of)
         self._subjects = self._shared_subjects()
@@ -42,7 +45,9 @@ class Origins:
     def _subject_of(self, name: str) -> Tokens:
         """Drops the role from `video1_masks`, but not from a class such as `with_mask` that both sides have."""
         whole = tokens(name)
-        return whole if whole in self._mirrored else tuple(token for token in whole if not hints(token))
+        if whole in self._mirrored:
+            return whole
+        return tuple(token for token in whole if not hints(token) and token not in self._side_words)
 
     def _origin_of(self, folders: Folders) -> Origin:
         return tuple(subject for subject in map(self._subject, folders) if subject in self._subjects)
@@ -95,6 +100,14 @@ class Origins:
         agreeing = [_agree(sides[0][name], sides[1][name]) for name in sides[0].keys() & sides[1].keys()]
         is_common = agreeing.count(False) >= max(_FEWEST_REFILED, _REFILED_SHARE * len(agreeing))
         return is_common and set(sides[0].values()) == set(sides[1].values())
+
+
+def _side_words(own: Counter[Folders], other: Counter[Folders]) -> set[str]:
+    carriers: Counter[str] = Counter()
+    for folders, count in own.items() if len(own) > 1 else ():
+        carriers.update(dict.fromkeys({token for name in folders for token in tokens(name)}, count))
+    common = {word for word, count in carriers.items() if count >= _SIDE_SHARE * own.total() and not word.isdigit()}
+    return common - {token for folders in other for name in folders for token in tokens(name)} if common else common
 
 
 def pattern_of(words: Tokens) -> Tokens:

@@ -1,18 +1,19 @@
 """Divides files into images and masks."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from inspector.dataset.layout.files import File, by_place, markers, spread
 from inspector.dataset.layout.probing import Prober
-from inspector.dataset.layout.words import Tokens, hints
+from inspector.dataset.layout.words import Tokens, hints, tokens
 
 Sides = tuple[list[File], list[File]]
 """Images and masks."""
 
 _MOST_PROBED_ONE_BY_ONE = 3000
+_MOST_PROBED_GROUPS = 12
 
 
 class Group(NamedTuple):
@@ -28,7 +29,7 @@ def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
     groups = _groups(files)
     # Words that every file carries, such as a top folder called `segmentation`, tell nothing.
     shared = set.intersection(*({*key.folders, *key.marks} for key in groups))
-    shared |= _mirrored(groups)
+    shared |= _mirrored(groups) | _holding_both(groups, prober)
     named = {key: _named_role(key.folders, key.marks, shared) for key in groups}
     named |= dict.fromkeys(_images_named_like_masks(groups, named, shared), "image")
     places_with_masks = {key.folders for key, role in named.items() if role == "mask"}
@@ -62,6 +63,24 @@ def _mirrored(groups: dict[Group, list[File]]) -> set[str]:
             roles[name].add(_named_role(key.folders[:depth][:1], (), set()))
             roles[name].add(_named_role(key.folders[:depth][-1:], (), set()))
     return {name for name, above in roles.items() if above >= {"image", "mask"}}
+
+
+def _holding_both(groups: dict[Group, list[File]], prober: Prober) -> set[str]:
+    """Returns the folders such as `with_mask` that hold photos and their masks, and so do not name a role."""
+    inside = defaultdict(list)
+    for key, group in groups.items():
+        for name in key.folders:
+            if "mask" in hints(name) and not all(map(hints, tokens(name))):
+                inside[name].append((key, group))
+
+    def holds_both(members: list[tuple[Group, list[File]]]) -> bool:
+        plain = [group for key, group in members if not any("derived" in hints(w) for w in (*key.folders, *key.marks))]
+        kinds = Counter[bool]()
+        for group in spread(plain, _MOST_PROBED_GROUPS) if len(plain) > 1 else ():
+            kinds[prober.mask_share(_paths(group[:1])) > 0.5] += len(group)
+        return len(kinds) == 2 and 4 * min(kinds.values()) >= max(kinds.values())
+
+    return {name for name, members in spread(list(inside.items()), _MOST_PROBED_GROUPS) if holds_both(members)}
 
 
 def _images_named_like_masks(

@@ -94,5 +94,5 @@ class _OtherSide:
         shared = (word for word in parts if folded(word) in self._words and not hints(word) and not word.isdigit())
         if any(shared) and any(word.isdigit() for word in parts):  # A numbered group, as in `patient_3_masks`.
             return "_".join(word for word in parts if hints(word))
-        own = [word for word in parts if hints(word) or word.isdigit() or folded(word) not in self._varying]
+        own = [word for word in parts if hints(word) or folded(word) not in self._varying]
         return name if own == parts else "_".join(own)

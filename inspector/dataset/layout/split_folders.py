@@ -18,7 +18,9 @@ class SplitFolders:
     def __init__(self, files_by_folder: Mapping[Names, int]) -> None:
         names = {name for folders in files_by_folder for name in folders}
         self._splits = {name: split for name in names if (split := split_in(name))}
-        self._splits |= held_out_splits(names, set(self._splits.values()))
+        trained = {_subject(name) for name, split in self._splits.items() if split == "train"}
+        taken = {split for name, split in self._splits.items() if _subject(name) in trained}
+        self._splits |= held_out_splits(names, taken)
         self._children: dict[Names, Counter[str]] = defaultdict(Counter)
         for folders, count in files_by_folder.items() if self._splits else ():
             for depth, name in enumerate(folders):
