@@ -9,7 +9,7 @@ from inspector.dataset.boxes import BoxTable
 from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import turned
 from inspector.dataset.mask import Mask
-from inspector.dataset.no_data import no_data_in
+from inspector.dataset.no_data import missing, no_data_in
 from inspector.errors import DataError, UnreadableFile
 from inspector.exporting.fitting import Fitting
 from inspector.exporting.masks import Counts, Labels, count_labels, labels_of
@@ -46,8 +46,11 @@ class Conversion:
 
     @cached_property
     def no_data(self) -> float | None:
-        """The number that stands for no data in `picture`."""
-        return self.recipe.form.result(self.raster.header).no_data
+        """The number that stands for no data in `picture`, if it occurs. The header may only declare one."""
+        header = self.raster.header
+        if header.no_data is None or not missing(self.raster.pixels, header.no_data).any():
+            return None
+        return self.recipe.form.result(header).no_data
 
     @cached_property
     def picture(self) -> Array:

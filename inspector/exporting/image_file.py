@@ -1,6 +1,7 @@
 """An exported image as a file: a copy of its source where that will do, or else encoded anew."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,13 +38,13 @@ def image_file(conversion: Conversion, fitting: Fitting, pixels: Array) -> Image
         bits=pixels.itemsize * 8,
         lossy=format == "JPEG",
         channels_first=format == "NPY" and form.channels_first,
-        no_data=result.no_data,
+        no_data=conversion.no_data,
     )
     return ImageFile(SUFFIXES[format], encode_image(pixels, header), header)
 
 
 def _copy(conversion: Conversion) -> ImageFile:
-    path, header = Path(conversion.item.sample.image), conversion.raster.header
+    path, header = Path(conversion.item.sample.image), replace(conversion.raster.header, no_data=conversion.no_data)
     keeps_suffix = EXTENSIONS.get(path.suffix.lower()) == header.format and not conversion.recipe.layout.formats
     try:
         return ImageFile(path.suffix if keeps_suffix else SUFFIXES[header.format], path.read_bytes(), header)

@@ -15,7 +15,8 @@ from inspector.values import Array
 _MOST_RESAMPLING_DIFFERENCE = 0.06
 _LEAST_MOVED_POINTS = 3
 _ABOUT_THE_FILE = re.compile(
-    r"|id|index|path|width|height|unnamed.*|(image|img|frame|file)[\W_]*(name|path|id|index|width|height)?", re.IGNORECASE
+    r"|id|index|path|width|height|unnamed.*|(image|img|frame|file)[\W_]*(name|path|id|index|width|height)?",
+    re.IGNORECASE,
 )
 """Titles of the columns that differ between copies without saying anything about a box."""
 

@@ -103,7 +103,7 @@ def with_strips(root, dtype, value, tag, channels):
 def test_no_data_is_named_and_not_counted_or_shown(tmp_path, dtype, value, tag, channels):
     stack = np.array(list(with_strips(tmp_path, dtype, value, tag, channels).values())).reshape(-1, channels)
     assert faults(tmp_path) == {"no-data": ["1", "2"]}
-    real, norm = stack[stack[:, 0] != value].astype(float), inspector.check(tmp_path).statistics.normalization
+    real, norm = stack[(stack != value).any(axis=1)].astype(float), inspector.check(tmp_path).statistics.normalization
     assert norm.mean == pytest.approx(real.mean(axis=0) / norm.scale, rel=1e-4)
     assert norm.std == pytest.approx(real.std(axis=0) / norm.scale, rel=1e-4)
     assert norm.no_data == ([value] if value else [])
@@ -121,7 +121,8 @@ def test_an_export_keeps_no_data_apart(tmp_path, dtype, value, tag, channels, si
     assert source.min() - 1e-3 <= images[1][:, edge:].min() <= images[1][:, edge:].max() <= source.max() + 1e-3
     stack, statistics = np.array(images).reshape(-1, channels), json.loads((out / "statistics.json").read_text())
     scale = {"u1": 255, "u2": 65535}.get(dtype, 1)
-    assert statistics["mean"] == pytest.approx(stack[stack[:, 0] != value].mean(axis=0, dtype=float) / scale, rel=1e-4)
+    real = stack[(stack != value).any(axis=1)]
+    assert statistics["mean"] == pytest.approx(real.mean(axis=0, dtype=float) / scale, rel=1e-4)
     assert statistics["no_data"] == ([value] if value else [])
     assert faults(out) == {"no-data": ["1", "2"]}
 

@@ -6,6 +6,7 @@ the pixel data, under a header that calls a palette file gray.
 
 import logging
 import struct
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import BinaryIO
@@ -59,10 +60,7 @@ def decode(file: BinaryIO, header: Header) -> Raster:
     if header.mode == "palette":
         layout, colors = layout[:9] + b"\0" + layout[10:], colors_in(chunks)
     header = completed(header, chunks)
-    try:
-        pixels = decode_data(layout, chunks[b"IDAT"])
-    except imagecodecs.PngError as error:
-        raise ValueError(_CUT_SHORT if header.is_unfinished else error) from error
+    pixels = (_decode_unfinished if header.is_unfinished else decode_data)(layout, chunks[b"IDAT"])
     if header.bits < 8:
         pixels //= header.stretch
     return Raster(header, pixels, colors)
@@ -107,6 +105,16 @@ def encode(pixels: Array, colors: Sequence[tuple[int, ...]] | None = None) -> by
     layout = content[16:25] + bytes([_PALETTE_TYPE]) + content[26:29]
     table = np.array(colors, np.uint8).tobytes()
     return b"".join([SIGNATURE, *_chunk(b"IHDR", layout), *_chunk(b"PLTE", table), content[33:]])
+
+
+def _decode_unfinished(layout: bytes, bodies: Sequence[bytes]) -> Array:
+    """The decoder insists on the data's last checksum, which may be lost, so the data is packed anew."""
+    width, height = struct.unpack(">II", layout[:8])
+    most_bytes = height * (8 * width + 8)
+    try:
+        return decode_data(layout, [zlib.compress(zlib.decompressobj().decompress(b"".join(bodies), most_bytes), 0)])
+    except (zlib.error, imagecodecs.PngError) as error:
+        raise ValueError(_CUT_SHORT) from error
 
 
 def _pillow_error(chunks: Sequence[tuple[bytes, bytes]]) -> str | None:
