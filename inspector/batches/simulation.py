@@ -53,13 +53,17 @@ class Simulation:
 
     @cached_property
     def failures(self) -> tuple[Failure, ...]:
-        failures = []
+        return tuple(self.failures_by_place.values())
+
+    @cached_property
+    def failures_by_place(self) -> dict[int, Failure]:
+        failures = {}
         for place, batch in enumerate(self.setup.epoch):
             if failure := self._evidence.loader_faults.failure_of(batch):
-                failures.append(failure)
+                failures[place] = failure
             elif stop := self.outcome.stops.get(place):
-                failures.append(Failure.of(batch, stop, self._evidence.files_of([stop])))
-        return tuple(failures)
+                failures[place] = Failure.of(batch, stop, self._evidence.files_of([stop]))
+        return failures
 
     @property
     def first_failure(self) -> Failure | None:

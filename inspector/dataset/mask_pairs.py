@@ -1,6 +1,7 @@
 """Turns a layout into a dataset, with a decision for each choice and a reason for each file that is left over."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -113,12 +114,13 @@ def _mask_set_decision(chosen: MaskSet, others: list[MaskSet]) -> Decision:
     if chosen.parts:
         parts = listed(part.name for part in chosen.parts)
         reason += f" It is put together from {parts}. If each of those is a class, their labels get mixed."
+    names_by_drawback = defaultdict(list)
     for other in others:
         drawback = other.drawback or ("shows the same labels in color" if other.is_picture_of is chosen else None)
         is_sure &= drawback is not None and "field of view" not in drawback
-        reason += (
-            f" The set {other.name} {drawback or f'pairs with {len(other.pairing):,}, and could be the labels too'}."
-        )
+        names_by_drawback[drawback or "could be the labels too"].append(other.name)
+    for drawback, names in names_by_drawback.items():
+        reason += f" {'The set' if len(names) == 1 else 'Each of'} {listed(names)} {drawback}."
     answers = (mask_set.name for mask_set in (*others, *chosen.parts))
     files = (mask.path for _, mask in chosen.pairing.sorted_pairs()) if others or chosen.parts else ()
     return decided("mask-set", chosen.name, answers, is_sure, reason, files)

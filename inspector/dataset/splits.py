@@ -55,7 +55,7 @@ def _from_folders(dataset: Dataset, answers: list[str]) -> Dataset:
         reason += f" In {folder}, a name such as train or test is taken for a class or a group, and not for a split."
     outside = [sample for sample in dataset.samples if sample.split is None] if dataset.splits else []
     if outside:
-        reason += f" No split has {counted(len(outside), 'sample')}, such as {outside[0].name}."
+        reason += f" That leaves {counted(len(outside), 'sample')} in no split, such as {outside[0].name}."
     # One folder called `train` beside one called `bus` may be either.
     is_sure = not outside or len(dataset.splits) > 1
     others = [*answers, *(["innermost"] if misnamed else [])]
@@ -76,9 +76,9 @@ def _from_lists(dataset: Dataset, name: str, offers: dict[str, SplitLists], answ
         sentences.append(f"No line gives a split for {counted(unlisted, 'sample')}, which will stay in the dataset.")
     if moved:
         sentences.append(f"Against their folders, they move {_moves(moved)}.")
-    for lines, fault in ((lists.unknown, "no sample"), (lists.ambiguous, "no one sample and split")):
+    for lines, fault in ((lists.unknown, "no sample"), (lists.ambiguous, "several samples or an unknown split")):
         if lines:
-            sentences.append(f"There is {fault} for {counted(len(lines), 'line')}: {listed(lines, 3, '; ')}.")
+            sentences.append(f"Passed over, as naming {fault}: {listed(lines, 3, '; ')}.")
     if rivals:
         sentences.append(f"The lists in {listed(rivals)} split the samples differently.")
     # Lists often divide a training folder. That they take from a held-out one is less usual.

@@ -120,8 +120,9 @@ def _usable(scan: Scan, recipe: Recipe, corrections: Corrections, is_uniform: bo
         faults |= {sample.image: "it has no label" for sample in samples if sample.label is None}
     kept = [position for position, sample in enumerate(samples) if faults.keys().isdisjoint(sample.files)]
     if not kept:
+        example = "".join(f" {path}: {cause}." for path, cause in list(faults.items())[:1])
         raise DataError(
-            f"No sample of {dataset.source.path} is left to export. Fix the broken files, or exclude fewer."
+            f"No sample of {dataset.source.path} is left to export.{example} Fix the broken files, or exclude fewer."
         )
     unpaired = dict.fromkeys(dataset.unpaired_images, f"it has no {dataset.partner}")
     unpaired |= dict.fromkeys(dataset.unpaired_masks, "it has no image")

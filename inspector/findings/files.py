@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from inspector.dataset.decoding import EXTENSIONS, MAX_PIXELS, Header
+from inspector.dataset.decoding.placeholders import placeholder_cause
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, excluding, found
 from inspector.findings.rules import Severity
@@ -27,7 +28,8 @@ def unreadable_files(case: Case) -> Iterator[Finding]:
     if errors := {path: cause for path, cause in case.scan.errors.items() if path not in too_large}:
         causes = listed((f"{os.path.basename(path)}: {cause}" for path, cause in errors.items()), 3, "; ")
         message = f"{counted(len(errors), 'file')} cannot be read. {causes}."
-        yield found("unreadable-file", message, errors, excluding(errors))
+        can_be_fetched = any(map(placeholder_cause, errors))
+        yield found("unreadable-file", message, errors, excluding(errors, safe=not can_be_fetched))
 
 
 def oversized_images(case: Case) -> Iterator[Finding]:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QHBoxLayout
 
-from inspector.findings import RULES, Finding
+from inspector.findings import RULES, Finding, Remedy
 from inspector.gui.messages import with_short_paths, without_flags
 from inspector.gui.remedies import offer_remedy
 from inspector.gui.widgets import STRETCH, button, card, column, label, row, tip
@@ -30,21 +30,26 @@ def finding_card(
         head.addWidget(button(f"Show {counted(samples, 'sample')}", partial(_show_samples, finding, workspace), "link"))
     elif finding.files:
         body.addWidget(label(listed(finding.files, 3, "\n"), "code", wrap=True))
+    if finding.code == "unsure-decision":
+        body.addLayout(row(button("Answer…", partial(workspace.page_wanted.emit, "Overview"), "primary"), STRETCH))
+        return frame
     body.addWidget(
         label(without_flags(f"{rule.explanation} {finding.fix}" if dismiss else finding.fix), "dim", wrap=True)
     )
     if dismiss:
-        buttons = [
-            button(
-                remedy.title + "…" * remedy.changes_labels,
-                partial(offer_remedy, frame, workspace, remedy, finding.files),
-            )
-            for remedy in finding.remedies
-        ]
-        if buttons and finding.remedies[0].safe:
-            buttons[0].setProperty("role", "primary")
-        body.addLayout(row(*buttons, STRETCH, button("Dismiss", dismiss, "flat", "Stop reporting this")))
+        lines = [_remedy_line(remedy, finding, frame, workspace) for remedy in finding.remedies] or [row(STRETCH)]
+        lines[-1].addWidget(button("Dismiss", dismiss, "flat", "Stop reporting this"))
+        body.addLayout(column(*lines, spacing=5))
     return frame
+
+
+def _remedy_line(remedy: Remedy, finding: Finding, parent: QFrame, workspace: Workspace) -> QHBoxLayout:
+    title = f"{remedy.title}…" if remedy.changes_labels else remedy.title
+    role = "primary" if remedy.safe and remedy is finding.remedies[0] else None
+    take = button(title, partial(offer_remedy, parent, workspace, remedy, finding.files), role)
+    line = row(take, label(remedy.effect, "dim", wrap=True), spacing=10)
+    line.setStretch(1, 1)
+    return line
 
 
 def _show_samples(finding: Finding, workspace: Workspace) -> None:

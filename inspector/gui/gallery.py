@@ -76,7 +76,8 @@ class Gallery(QWidget):
                         paint_boxes(painter, tile.boxes, shown)
                         painter.setClipping(False)
                 text = f"✕ {tile.caption}" if tile.at_fault else tile.caption
-                painting.caption(painter, area.bottomLeft() - QPointF(0, 20), text, area.width())
+                if text:
+                    painting.caption(painter, area.bottomLeft() - QPointF(0, 20), text, area.width())
                 if tile.at_fault:
                     painting.rounded(painter, area, None, theme.color("error"), radius=5, width=2)
 

@@ -126,7 +126,10 @@ def _document_at(path: str, options: Mapping[str, str | None]) -> Document:
 
 
 def _document_for_set(root: Source, name: str) -> Document:
-    return Document.for_source(root if open_dataset(root).mask_sets[0] == name else replace(root, mask_set=name))
+    """The folder's own autosave holds the work on the set that was inferred, or that the user gave as an answer."""
+    own = Document.for_source(root)
+    is_own = open_dataset(own.project.source).mask_sets[:1] == (name,)
+    return own if is_own else Document.for_source(replace(root, mask_set=name))
 
 
 def _last_work() -> Document:

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QWidget
 from inspector.exporting.comparison import compare
 from inspector.exporting.recipe import Recipe
 from inspector.findings import Remedy
+from inspector.findings.case import Case
+from inspector.findings.effects import effect_of
 from inspector.gui.canvas.lineup import Lineup
 from inspector.gui.dialogs import Dialog
 from inspector.gui.widgets import STRETCH, ElidedLabel, button, column, label, row
@@ -57,7 +59,8 @@ class RemedyDialog(Dialog):
             for sign, by, hint in (("‹", -1, "Previous"), ("›", 1, "Next"))
         ]
         fit = button("Fit", self.lineup.viewport.fit, hint="Show the whole mask. The wheel zooms, and a drag pans.")
-        note = label("It takes effect on export, and can be undone. The source is not touched.", "dim")
+        effect = remedy.effect or effect_of(remedy, Case(scan, workspace.choice, workspace.project.corrections, False))
+        note = label(f"{effect} It takes effect on export, and can be undone. The source is not touched.", wrap=True)
         choices = row(*steps, self._name, STRETCH, fit, button("Cancel", self.reject), apply)
         self.accepted.connect(partial(workspace.apply, remedy))
         self.finished.connect(lambda: workspace.jobs.drop(_JOB))

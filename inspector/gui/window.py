@@ -13,10 +13,11 @@ from inspector.gui.actions import PAGES, Actions
 from inspector.gui.arrangement import restore_arrangement, save_arrangement
 from inspector.gui.dialogs import show_keys, withdraw_questions
 from inspector.gui.inspect.page import InspectPage
-from inspector.gui.messages import without_flags
+from inspector.gui.messages import with_short_paths, without_flags
 from inspector.gui.opener import Opener, Start
 from inspector.gui.page import Page
 from inspector.gui.picture_pairs import PairsOffer
+from inspector.gui.questions import Questions
 from inspector.gui.review import Review
 from inspector.gui.status import Banner, StatusBar
 from inspector.gui.welcome import Welcome
@@ -36,6 +37,7 @@ from inspector.gui.widgets import (
 )
 from inspector.gui.workspace import Workspace
 from inspector.storage import absolute, resource
+from inspector.wording import counted
 from inspector.work import Work
 
 TITLE = "Dataset Inspector"
@@ -48,6 +50,7 @@ class Window(QMainWindow):
         self.workspace = workspace = Workspace(self, work)
         self.commands = Actions(self)
         self.review = Review(workspace)
+        self.questions = Questions(workspace)
         self.opener = Opener(self, workspace, self.commands)
         self.banner = Banner()
         self.status = StatusBar(workspace)
@@ -114,7 +117,7 @@ class Window(QMainWindow):
         if name == "Overview":
             from inspector.gui.overview.page import OverviewPage
 
-            return OverviewPage(self.workspace, self.commands, self.review)
+            return OverviewPage(self.workspace, self.commands, self.review, self.questions)
         if name == "Batches":
             from inspector.gui.batches.page import BatchesPage
 
@@ -152,6 +155,7 @@ class Window(QMainWindow):
         self.tabs.currentChanged.connect(self._show_current_page)
         self.commands.on(save_report=partial(self.review.save_report, self))
         self.review.changed.connect(self._show_findings_count)
+        self.questions.first_asked.connect(self._announce_questions)
         workspace.page_wanted.connect(self.show_page)
         workspace.problem.connect(self.banner.warn)
         workspace.news.connect(self.banner.inform)
@@ -195,17 +199,31 @@ class Window(QMainWindow):
         self._summary.setToolTip(tip(without_flags("\n".join([dataset.summary, *dataset.notes]))))
         self._list_mask_sets()
         self.banner.hide()
-        if dataset.notes:
-            others = dataset.mask_sets[1:4] if dataset.uncertain else ()
-            offers: dict[str, Callable[[], object]] = {
-                f"Use {name}": partial(self.opener.switch_mask_set, name) for name in others
-            }
+        # An open question gets a banner of its own, and an answered one is no news.
+        answered = {one.reason for one in dataset.decisions if getattr(dataset.source, one.question.keyword)}
+        notes = [note for note in dataset.notes if note not in answered]
+        if notes and not dataset.uncertain:
+            offers: dict[str, Callable[[], object]] = {}
             if not (dataset.has_masks or dataset.classes or dataset.target_kind):
                 offers["Find them…"] = self.commands["open_pairs"].trigger
-            self.banner.inform(" ".join(dataset.notes), offers)
+            self.banner.inform(with_short_paths(" ".join(notes), dataset), offers)
         if dataset.source.path == str(demo_path()):
             text = "This is a generated demo. Open your own dataset, or drop its folder on this window."
             self.banner.inform(text, {"Open folder": self.commands["open"].trigger})
+
+    def _announce_questions(self) -> None:
+        if not self.questions.account or PAGES[self.tabs.currentIndex()] == "Overview":
+            return
+        first, *others = self.questions.account.unsure
+        more = (
+            f" There {'is' if len(others) == 1 else 'are'} {counted(len(others), 'more question')}." if others else ""
+        )
+        text = f"{first.question.text} Our guess: {first.title(first.chosen)}.{more}"
+        self.banner.inform(text, {"Answer…": self._show_questions})
+
+    def _show_questions(self) -> None:
+        self.banner.hide()
+        self.show_page("Overview")
 
     def _list_mask_sets(self) -> None:
         names, menu = self.workspace.dataset.mask_sets, self.mask_sets.menu()

@@ -204,8 +204,9 @@ class Workspace(QObject):
         earlier, history, seen = self.document, self.history, self.sample
         self.document = document
         self._adopt(dataset, directory, document.project)
-        if earlier and (earlier.path, earlier.project.source) == (document.path, document.project.source):
-            self.document, self.history = earlier, history  # It may have been edited while the files were paired.
+        if earlier and earlier.path == document.path:  # It may have been edited while the files were paired.
+            history.move_to(document.project.source)
+            self.document, self.history = replace(earlier, project=history.project), history
         self.opened.emit()
         self.recolored.emit()
         if earlier and seen and earlier.path == document.path:

@@ -1,7 +1,8 @@
 """Undo and redo, as lists of earlier and later projects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from inspector.dataset import Source
 from inspector.project.model import Project
 
 _DEPTH = 500
@@ -40,6 +41,12 @@ class History:
         self._open_edit = label if typing else None
         self._undone.clear()
         self.project = project
+
+    def move_to(self, source: Source) -> None:
+        """How the files are read is no step, since undoing it would need them opened again."""
+        self.project = replace(self.project, source=source)
+        for changes in (self._done, self._undone):
+            changes[:] = [_Change(replace(change.project, source=source), change.label) for change in changes]
 
     def undo(self) -> None:
         self._step(self._done, self._undone)

@@ -50,7 +50,7 @@ class Shapes:
 
     @cached_property
     def strays(self) -> tuple[int, ...]:
-        """Returns the values that only scattered pixels or a few slips of the brush have, in masks that hold much white."""
+        """Returns the values of scattered pixels and slips of the brush, in masks that hold much white."""
         if self.white is None:
             return ()
         white = self.pixels[self.white]

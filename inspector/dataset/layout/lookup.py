@@ -45,7 +45,7 @@ class Lookup:
 
     def _origins_in(self, folders: list[str]) -> list[str]:
         """Returns the folders that a file must lie in. `video2/005` is not `video1/005`, even if its file is lost."""
-        named = [name for name in folders[-_TELLING_FOLDERS:] if not _is_role_or_split(name)]
+        named = folders[-_TELLING_FOLDERS:]
         return [name for name in named if name in self._folders or self._patterns[pattern_of(tokens(name))] > 1]
 
     @cached_property

@@ -51,7 +51,7 @@ class BatchView(QWidget):
         self._simulation = simulation
         self.setVisible(simulation.batches > 0)
         if simulation.batches:
-            self._show_batch(next(iter(simulation.outcome.stops), min(self.place, simulation.batches - 1)))
+            self._show_batch(next(iter(simulation.failures_by_place), min(self.place, simulation.batches - 1)))
 
     def _show_batch(self, place: int) -> None:
         assert self._simulation
@@ -63,7 +63,7 @@ class BatchView(QWidget):
         some = f" ({len(self._shown)} of {len(batch.samples)} samples)" if len(self._shown) < len(batch.samples) else ""
         of_split = f" of {batch.split}" if batch.split else ""
         self.title.setText(f"Batch {batch.number}{of_split}, as the model would get it{some}")
-        self.strip.show_epoch(simulation.batches, simulation.outcome.stops.keys(), place)
+        self.strip.show_epoch(simulation.batches, simulation.failures_by_place.keys(), place)
         self._show_tiles({}, "Waiting for torch…")
         self._draw()
 

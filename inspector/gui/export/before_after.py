@@ -117,13 +117,13 @@ def _exported_image(conversion: Conversion, parts: Sequence[Part]) -> _Picture:
     if recipe.settings.tiles:
         kept = counted(sum(not part.is_dropped for part in parts), "tile")
         size = f"{kept}{f' of the first {len(parts)}' * (total > len(parts))}, {size}"
-    mosaic, boxes = Mosaic(parts, [part.fitting.fit_image(conversion.picture) for part in parts]), None
+    mosaic, boxes = Mosaic(parts, [conversion.fitted(part.fitting) for part in parts]), None
     if table := conversion.boxes:
         moved = (moved_corners(table, item.size, part.fitting) for part in parts)
         written = (Boxes(corners[(corners[:, 2:] > corners[:, :2]).all(axis=1)]) for corners in moved)
         boxes = mosaic.boxes([own.in_shares_of(parts[0].fitting.size) for own in written])
     caption = "Image, not written" if recipe.settings.masks_only else f"Exported image · {size}{_count(boxes)}"
-    return _Picture(caption, displayed(mosaic.pixels), boxes)
+    return _Picture(caption, displayed(mosaic.pixels, no_data=conversion.no_data), boxes)
 
 
 def _exported_target(conversion: Conversion, parts: Sequence[Part]) -> Iterator[_Picture]:

@@ -127,6 +127,9 @@ class ExportPage(Page):
 
     def _take_way_out(self, text: str, changes: dict[str, Any]) -> None:
         project = self.workspace.project
+        if changes.keys() <= vars(project.source).keys():
+            self.workspace.read_anew(**changes)
+            return
         part = "export" if changes.keys() <= vars(project.export).keys() else "corrections"
         self.workspace.edit(text, **{part: replace(getattr(project, part), **changes)})
 

@@ -9,7 +9,9 @@ from inspector.findings.checking import Report
 from inspector.gui.actions import Actions
 from inspector.gui.findings import finding_card
 from inspector.gui.overview.figures import Figures
+from inspector.gui.overview.question_cards import QuestionCards
 from inspector.gui.page import Page
+from inspector.gui.questions import Questions
 from inspector.gui.review import Review
 from inspector.gui.widgets import STRETCH, action_button, button, card, column, framed, label, refill, row, scrolling
 from inspector.gui.workspace import Workspace
@@ -18,7 +20,7 @@ from inspector.wording import counted
 
 
 class OverviewPage(Page):
-    def __init__(self, workspace: Workspace, actions: Actions, review: Review) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions, review: Review, questions: Questions) -> None:
         super().__init__(workspace)
         self._review = review
         self._shown: Report | None = None
@@ -26,9 +28,12 @@ class OverviewPage(Page):
         self._cards = column()
         self._card_area = framed(self._cards)
         self.figures = Figures(workspace)
+        self.questions = QuestionCards(workspace, questions)
         findings = column(
             row(self.title, STRETCH, action_button(actions["save_report"])),
+            self.questions.asking,
             self._card_area,
+            self.questions,
             STRETCH,
             margin=16,
             spacing=10,
@@ -40,16 +45,19 @@ class OverviewPage(Page):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         review.changed.connect(self._refresh_if_visible)
+        questions.changed.connect(self._refresh_if_visible)
 
     def refresh(self) -> None:
         report = self._review.report
+        self.questions.refresh()
         self.figures.setVisible(report is not None)
         if report is None:
             self.title.setText(self.workspace.reason_to_wait("Checking every file…"))
             refill(self._cards)
         elif report is not self._shown:
             self.title.setText(report.summary if report.findings else "Nothing is wrong.")
-            cards = [finding_card(finding, self.workspace, partial(self._dismiss, finding)) for finding in report]
+            findings = (finding for finding in report if finding.code != "unsure-decision")  # Those are asked above.
+            cards = [finding_card(finding, self.workspace, partial(self._dismiss, finding)) for finding in findings]
             refill(self._cards, *cards, *self._settled(report))
             self.figures.show_statistics(report.statistics)
         self._shown, is_current = report, self._review.is_current

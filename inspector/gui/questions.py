@@ -1,0 +1,52 @@
+"""Keeps the dataset's decisions up to date in the background, and stores the user's answers in the project."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from inspector.decisions import Decision
+from inspector.gui.workspace import Workspace
+from inspector.scanning.account import Account, account_of
+
+_JOB = "decisions"
+
+
+class Questions(QObject):
+    changed = Signal()
+    first_asked = Signal()
+    """The dataset that was just opened has open questions."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.account: Account | None = None
+        self._inputs: tuple[object, ...] = ()
+        workspace.opened.connect(self._forget)
+        workspace.changed.connect(self._update)
+
+    def answer(self, decision: Decision, answer: str) -> None:
+        workspace = self._workspace
+        if decision.code == "orientation":
+            workspace.edit("Choose orientation", corrections=replace(workspace.project.corrections, orientation=answer))
+        else:
+            workspace.read_anew(**{decision.question.keyword: answer})
+
+    def _forget(self) -> None:
+        self._workspace.jobs.drop(_JOB)
+        self.account, self._inputs = None, ()
+        self.changed.emit()
+
+    def _update(self) -> None:
+        workspace = self._workspace
+        inputs = (workspace.dataset, workspace.project.palette, workspace.project.corrections)
+        if workspace.scan_complete and inputs != self._inputs:
+            self._inputs = inputs
+            gather = partial(account_of, workspace.scan, workspace.choice, workspace.project.corrections)
+            workspace.jobs.start(_JOB, lambda work: gather(), self._show)
+
+    def _show(self, account: Account) -> None:
+        is_first, self.account = self.account is None, account
+        self.changed.emit()
+        if is_first and account.unsure:
+            self.first_asked.emit()
