@@ -79,7 +79,8 @@ def run(setup):
 
 
 def test_every_code_has_a_case():
-    tested_elsewhere = {"unreadable-file", "dataset-raises", "bad-box"}
+    tested_elsewhere = {"unreadable-file", "dataset-raises", "bad-box", "empty-class", "pillow-refuses"}
+    tested_elsewhere |= {"unsure-decision", "label-list-conflict", "index-among-colors"}
     assert set(CASES) | tested_elsewhere == {code for code, rule in RULES.items() if "simulate" in rule.commands}
 
 

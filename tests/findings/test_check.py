@@ -206,6 +206,32 @@ CASES = {
         lambda d: d.mask("val/d", stripes([0, 1], SIZE)),
         lambda d: d.mask("train/a", stripes([0, 1], SIZE)),
     ),
+    "unsure-decision": (
+        lambda d: shutil.copytree(d.root / "masks", d.root / "labels"),
+        lambda d: shutil.copytree(d.root / "masks", d.root / "predictions"),
+    ),
+    "unused-picture": (
+        lambda d: [d.write(f"images/train/{name}.heic", b"x") for name in "efg"],
+        lambda d: d.write("images/train/e.xml", b"x"),
+    ),
+    "seam-class": (
+        lambda d: d.masks(lambda _: stripes([0] * 20 + [1] * 20 + [2] + [3] * 23, SIZE)),
+        lambda d: d.masks(lambda _: stripes([0] * 20 + [1] * 20 + [3] + [2] * 23, SIZE)),
+    ),
+    "index-among-colors": (
+        lambda d: d.mask("train/a", COLORS[stripes([0, 1, 2], SIZE)]),
+        lambda d: d.mask("train/a", indexed(stripes([0, 1, 2], SIZE), COLORS.tolist())),
+    ),
+    "label-list-conflict": (
+        lambda d: (
+            d.write("masks/train/classes.txt", b"bg\ncat\ndog"),
+            d.write("masks/val/classes.txt", b"bg\ndog\ncat"),
+        ),
+        lambda d: (
+            d.write("masks/train/classes.txt", b"bg\ncat\ndog"),
+            d.write("masks/val/classes.txt", b"BG\nCat\nDog"),
+        ),
+    ),
     "bad-box": (lambda d: d.boxes("60,40,5,8"), lambda d: d.boxes("60,40,4,8")),
 }
 
@@ -220,7 +246,8 @@ def severities(source, *arguments):
 
 
 def test_every_code_has_a_case():
-    assert set(CASES) == {code for code, rule in RULES.items() if "check" in rule.commands}
+    in_other_files = {"blank-image", "no-data", "empty-class", "pillow-refuses", "pillow-misreads", "unfinished-file"}
+    assert set(CASES) | in_other_files == {code for code, rule in RULES.items() if "check" in rule.commands}
 
 
 def test_a_clean_dataset_has_no_finding(data):

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import inspector
-from tests.files import photo, save, stripes, write_pairs
+from tests.files import photo, read, save, stripes, write_pairs
 
 SIZE = (64, 64)
 
@@ -48,7 +48,8 @@ def test_copies_of_small_pictures_are_found(tmp_path, picture, name, size):
 def test_a_foreground_of_255_among_masks_of_0_and_1(tmp_path):
     data = write_pairs(tmp_path / "data", {"a": stripes([0, 1]), "b": stripes([1, 0]), "c": stripes([0, 255])})
     assert faults(data)["binary-255"].files == (str(data / "masks/c.png"),)
-    assert [finding.code for finding in inspector.export(data, tmp_path / "out").findings] == ["binary-255"]
+    assert [finding.code for finding in inspector.export(data, tmp_path / "out").findings] == ["unsure-decision"]
+    assert np.unique(read(tmp_path / "out/masks/c.png")).tolist() == [0, 1]
     assert not faults(write_pairs(data, {"b": stripes([0, 255, 1])}))
 
 

@@ -9,7 +9,7 @@ from inspector import values
 from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.decoding.raster import mode_for
 from inspector.dataset.mask import Mask
-from inspector.dataset.reading import Reading
+from inspector.dataset.reading_choice import choose_reading
 from inspector.noise import find_noise, survey
 from inspector.palette import LabelClass, Match, Palette
 from inspector.repair import repair
@@ -52,7 +52,8 @@ def judge(masks):
     entries, slots = np.unique(np.concatenate([mask.entries for mask in masks]), return_inverse=True)
     samples = np.repeat(np.arange(len(masks)), [len(mask.entries) for mask in masks])
     counts, evidence = np.concatenate([mask.counts for mask in masks]), np.concatenate(list(map(survey, masks)))
-    lossy, reading = np.array([mask.header.lossy for mask in masks])[samples], Reading.of(entries)
+    lossy = np.array([mask.header.lossy for mask in masks])[samples]
+    reading = choose_reading(entries, np.bincount(places, np.concatenate([mask.counts for mask in masks]))).reading
     return entries, reading, find_noise(entries, slots, samples, counts, evidence, lossy, reading)
 
 

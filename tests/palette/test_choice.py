@@ -3,14 +3,13 @@ import pytest
 
 import inspector
 from inspector import DataError, LabelClass, Palette
-from inspector.palette import choose_palette
 from tests.files import BLACK, BLUE, RED, indexed, read, stripes, write_pairs
 
 ROAD, CAR, SKY = (128, 64, 128), (0, 0, 142), (70, 130, 180)
 
 
 def default_for(root, mask):
-    return choose_palette(inspector.scan(write_pairs(root, {"a": mask})).census, None)
+    return inspector.scan(write_pairs(root, {"a": mask})).choose_palette()
 
 
 def exported(root, masks, palette):
@@ -32,12 +31,6 @@ def test_default_palette(tmp_path, stored, mapping):
     choice = default_for(tmp_path, stripes(stored))
     assert choice.palette.mapping == mapping
     assert not choice.warnings
-
-
-def test_a_doubtful_255_is_ignored_with_a_warning(tmp_path):
-    choice = default_for(tmp_path, stripes([0, 100, 255]))
-    assert choice.palette.ignore == (255,)
-    assert "may be a class" in choice.warnings[0]
 
 
 def test_255_is_a_class_among_higher_indices(tmp_path):

@@ -51,8 +51,7 @@ def choice_for(root, mask, files):
     write_pairs(root, {"a": mask})
     for name, text in files.items():
         (root / name).write_text(text)
-    scan = inspector.scan(root)
-    return choose_palette(scan.census, None, scan.dataset.texts)
+    return inspector.scan(root).choose_palette()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

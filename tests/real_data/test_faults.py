@@ -14,7 +14,7 @@ FAULTS = {
     "voc": {"missing-mask"},
     "lgg-mri": {"binary-255"},
     "kvasir-seg": {"color-mask", "lossy-mask", "binary-255"},
-    "drive": {"binary-255"},
+    "drive": {"binary-255", "unsure-decision"},
     "camvid": {"color-mask"},
     "refuge": {"color-mask"},
     "exif": {"exif-rotation"},

@@ -24,7 +24,7 @@ EXPECTED = {
 
 def default_for(root):
     scan = inspector.scan(root)
-    return choose_palette(scan.census, None, scan.dataset.texts), choose_palette(scan.census, None)
+    return scan.choose_palette(), choose_palette(scan.census, None)
 
 
 def test_every_label_map_imports(real_data):

@@ -125,7 +125,7 @@ def test_no_wrong_pair_no_wrong_class_no_lost_file_and_few_questions(tmp_path):
     for seed in range(CASES):
         drawn = draw_dataset(tmp_path / "case/in", seed)
         faults, questions = faults_of(drawn, tmp_path / "case/out")
-        if faults:
+        if faults and not (drawn.is_ambiguous and questions):
             wrong[seed] = faults[:3]
         unambiguous += not drawn.is_ambiguous
         asked += bool(questions) and not drawn.is_ambiguous

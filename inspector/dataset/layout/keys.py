@@ -50,13 +50,11 @@ def rules_for(images: Sequence[File], masks: Sequence[File], places: Keys) -> It
     yield Rule("name", plain)
 
     surplus = [one_sided[side] | (constant[side] - constant[1 - side]) for side in (0, 1)]
-    fixed = [_constant_numbers(side, _CONSTANT_SHARE) for side in names]
-    own = _unshared(*fixed)
-    if all(own) and min(len(images), len(masks)) == 1:  # In a single name, every number is constant.
-        own, surplus = ({}, {}), one_sided
-    trimmed = _key(surplus[0], own[0]), _key(surplus[1], own[1])
-    doubt = "The names differ in a number, as those of two videos would." if own[0].keys() & own[1].keys() else None
-    yield Rule("name", trimmed, allows=_number_the_same_things, doubt=doubt)
+    # A number that most names have may be a sample's own by chance, so those that all have are tried first.
+    trimming = _trimming(names, surplus, 1)
+    yield trimming
+    yield _trimming(names, surplus, _CONSTANT_SHARE)
+    trimmed, doubt = trimming.keys, trimming.doubt
     for keys in (plain, trimmed):
         joined = _joined(places[0], keys[0]), _joined(places[1], keys[1])
         yield Rule("path", joined, _LOOSE_SHARE, _number_the_same_things)
@@ -68,6 +66,17 @@ def rules_for(images: Sequence[File], masks: Sequence[File], places: Keys) -> It
     for pick in (partial(max, key=len), itemgetter(-1), itemgetter(0)):
         key = partial(_one_number, pick)
         yield Rule("one-number", (key, key), _LOOSE_SHARE, allows, "The names share only one of their numbers.")
+
+
+def _trimming(names: list[list[Tokens]], words: list[Counter[str]], share: float) -> Rule:
+    """Returns the rule that drops these words, and the numbers that this share of one side's names have."""
+    numbers = _unshared(*(_constant_numbers(side, share) for side in names))
+    if all(numbers) and min(map(len, names)) == 1:  # In a single name, every number is constant.
+        return Rule("name", (_whole, _whole))
+    keys = _key(words[0], numbers[0]), _key(words[1], numbers[1])
+    are_at_one_place = not numbers[0].keys().isdisjoint(numbers[1])
+    doubt = "The names differ in a number, as those of two videos would." if are_at_one_place else None
+    return Rule("name", keys, allows=_number_the_same_things, doubt=doubt)
 
 
 def place_keys(images: Sequence[File], masks: Sequence[File]) -> Keys:
