@@ -15,19 +15,18 @@ def border_runs(mask: Mask, runs: Array) -> tuple[Array, Array]:
     own, before, after = slots[1:-1], slots[:-2], slots[2:]
     is_between = (before < own) == (own < after)
     dividing, between = (np.bincount(own, chosen, count) for chosen in (before != after, is_between))
-    suspects = between >= _BETWEEN_SHARE * runs
+    # A seam that lies flat has few, long runs, whose neighbors in the row say nothing.
+    suspects = (between >= _BETWEEN_SHARE * runs) | (mask.counts <= _THIN * mask.header.width)
     if not suspects.any():
         return dividing, np.zeros(count)
-    tested = np.flatnonzero(is_between & suspects[own]) + 1
-    return dividing, np.bincount(slots[tested], _are_thin(mask, tested), count)
+    tested = np.flatnonzero(suspects[own]) + 1
+    is_seam = (is_between[tested - 1] & (mask.run_lengths[tested] <= _THIN)) | _lie_between_rows(mask, tested)
+    return dividing, np.bincount(slots[tested], is_seam, count)
 
 
-def _are_thin(mask: Mask, tested: Array) -> Array:
-    """A flat seam has long runs, so it is measured down the column through their middle."""
-    ends, lengths = mask.run_lengths.cumsum(), mask.run_lengths[tested]
-    middles = ends[tested] - 1 - lengths // 2
-    is_flat = np.ones(len(tested), bool)
-    for step in (-_THIN * mask.header.width, _THIN * mask.header.width):
-        neighbors = ends.searchsorted((middles + step).clip(0, ends[-1] - 1), "right")
-        is_flat &= mask.run_slots[neighbors] != mask.run_slots[tested]
-    return (lengths <= _THIN) | is_flat
+def _lie_between_rows(mask: Mask, tested: Array) -> Array:
+    """Looks just above and below the middle of each run."""
+    ends, own = mask.run_lengths.cumsum(), mask.run_slots[tested]
+    middles, step = ends[tested] - 1 - mask.run_lengths[tested] // 2, _THIN * mask.header.width
+    above, below = (mask.run_slots[ends[:-1].searchsorted(middles + offset, "right")] for offset in (-step, step))
+    return (np.minimum(above, below) < own) & (own < np.maximum(above, below))

@@ -18,7 +18,7 @@ _MOST_STRAY_PIXELS = 20
 _STRAY_SHARE = 0.02
 _SLIP_SHARE = 0.001
 _STRAY_RUN = 1.5
-_FEWEST_SEAM_RUNS = 16
+_FEWEST_SEAM_PIXELS = 64
 _SEAM_SHARE = 0.8
 _REGION_PIXELS = 32
 _MOST_SKETCHES = 300
@@ -73,9 +73,8 @@ class Shapes:
         own_runs, own_seams = self._evidence(RUNS), self._evidence(SEAM)
         is_region = (own_seams < own_runs / 2) & (self.occurrences.pixels >= _REGION_PIXELS)
         runs, seams, regions = map(self._totals, (own_runs, own_seams, is_region))
-        return tuple(
-            n for n in self.pixels if seams[n] >= max(_FEWEST_SEAM_RUNS, _SEAM_SHARE * runs[n]) and not regions[n]
-        )
+        thin = (number for number in self.pixels if seams[number] >= _SEAM_SHARE * runs[number] and not regions[number])
+        return tuple(number for number in thin if self.pixels[number] >= _FEWEST_SEAM_PIXELS)
 
     def dividing_share(self, number: int) -> float:
         """Returns the share of the value's runs that have different values on their two sides, as an outline has."""

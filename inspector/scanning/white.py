@@ -49,7 +49,7 @@ def _verdict(shapes: Shapes, white: int, others: list[int]) -> tuple[str, bool, 
     classes = [number for number in others if number]
     holders = shapes.holders([white])
     alone = len(np.setdiff1d(holders, shapes.holders(classes)))
-    is_mostly_alone = 2 * alone >= len(holders)
+    is_mostly_alone = 2 * alone > len(holders)
     if others == [0, 1] and alone == len(holders) and not _lies_at_edges(shapes, white):
         masks = counted(len(shapes.holders([1])), "mask")
         return "merge", False, f"The foreground is 1 in {masks}, and {white} in {alone:,}. No mask holds both."

@@ -9,7 +9,7 @@ def test_switching_the_mask_set_keeps_the_work_on_each(user, colors):
     for sample in ("a", "b", "c"):
         save(colors / f"ids/{sample}.png", stripes([0, 2, 3]))
     user.drop(colors)
-    assert "masks holds colors, not indices" in user.text()
+    assert "Which masks are the labels? Our guess: ids." in user.text()
     user.click_row("class 3")
     user.keys("I")
     user.choose(user.window.mask_sets.menu(), "masks")

@@ -53,7 +53,7 @@ def judge(masks):
     samples = np.repeat(np.arange(len(masks)), [len(mask.entries) for mask in masks])
     counts, evidence = np.concatenate([mask.counts for mask in masks]), np.concatenate(list(map(survey, masks)))
     lossy = np.array([mask.header.lossy for mask in masks])[samples]
-    reading = choose_reading(entries, np.bincount(places, np.concatenate([mask.counts for mask in masks]))).reading
+    reading = choose_reading(entries, np.bincount(slots, counts)).reading
     return entries, reading, find_noise(entries, slots, samples, counts, evidence, lossy, reading)
 
 

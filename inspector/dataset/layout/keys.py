@@ -37,6 +37,8 @@ class Rule:
     allows: Callable[[File, File], bool] = _always
     """Whether the parts of two names that the keys leave out can belong to one sample."""
     doubt: str | None = None
+    rival: Keys | None = None
+    """The same parts in another order, which must not pair as many."""
 
 
 def rules_for(images: Sequence[File], masks: Sequence[File], places: Keys) -> Iterator[Rule]:
@@ -56,8 +58,10 @@ def rules_for(images: Sequence[File], masks: Sequence[File], places: Keys) -> It
     yield _trimming(names, surplus, _CONSTANT_SHARE)
     trimmed, doubt = trimming.keys, trimming.doubt
     for keys in (plain, trimmed):
-        joined = _joined(places[0], keys[0]), _joined(places[1], keys[1])
-        yield Rule("path", joined, _LOOSE_SHARE, _number_the_same_things)
+        folder_first = _joined(places[0], keys[0]), _joined(places[1], keys[1])
+        name_first = _joined(keys[0], places[0]), _joined(keys[1], places[1])
+        yield Rule("path", folder_first, _LOOSE_SHARE, _number_the_same_things, rival=name_first)
+        yield Rule("path", name_first, _LOOSE_SHARE, _number_the_same_things, rival=folder_first)
 
     words = {token for token in used[0] & used[1] if not token.isdigit()} - {*constant[0], *constant[1]}
     allows = partial(_may_match_loosely, words, trimmed, places)

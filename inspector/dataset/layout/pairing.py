@@ -14,6 +14,8 @@ from inspector.storage import folded
 
 Bucket = tuple[list[File], list[File]]
 
+_RIVAL_SHARE = 0.9
+
 
 @dataclass
 class Pairing:
@@ -82,11 +84,19 @@ def pair(
         is_better = len(pairing) >= len(best) and (len(pairing.pairs) > len(best.pairs) or not best)
         if pairing and is_better and len(pairing.pairs) >= rule.least_share * most:
             best = pairing
+            if rule.rival and _pairs_otherwise(
+                _pair_by(images, masks, replace(rule, keys=rule.rival), places, origins), best
+            ):
+                best.doubt = "Folder and name would pair in the other order too, and with other masks."
         if exact or len(best.pairs) == most:
             break
     if best.pairs and origins.are_refiled:
         best.doubt = "Many images and their masks lie in folders of different names, though no name repeats."
     return best
+
+
+def _pairs_otherwise(rival: Pairing, best: Pairing) -> bool:
+    return len(rival.pairs) >= _RIVAL_SHARE * len(best.pairs) and not set(rival.pairs) <= set(best.pairs)
 
 
 def _pair_by(images: Sequence[File], masks: Sequence[File], rule: Rule, places: Keys, origins: Origins) -> Pairing:

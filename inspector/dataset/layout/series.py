@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from inspector.dataset.layout.files import File, by_place, common_folders, markers
+from inspector.dataset.layout.files import File, by_place, common_folders, markers, spread
 from inspector.dataset.layout.words import hints, split_in, tokens, words
 from inspector.storage import folded
 
@@ -58,9 +58,15 @@ def _as_written(marks: tuple[str, ...], file: File) -> tuple[str, ...]:
     return whole if {token for word in whole for token in tokens(word)} == set(marks) else marks
 
 
+def _most_numbers(files: Sequence[File]) -> int:
+    return max((sum(map(str.isdigit, file.tokens)) for file in spread(files, 20)), default=0)
+
+
 class _OtherSide:
     def __init__(self, files: Sequence[File], own: Sequence[File]) -> None:
         self.tokens = {token for file in files for token in file.tokens}
+        self._has_more_numbers = _most_numbers(files) > _most_numbers(own)
+        """Then a numbered folder on the one side may be a number in the names on the other."""
         places = Counter(file.folders for file in files)
         self._folders = {folded(name) for folders in places for name in folders}
         self._depth = max(map(len, places), default=0)
@@ -87,7 +93,8 @@ class _OtherSide:
         return tuple(filter(None, (self._own_part(name) for name in named if name in common)))
 
     def _own_part(self, name: str) -> str:
-        names_samples = not hints(name) and not name.isdigit() and set(tokens(name)) <= self.tokens
+        may_name_samples = self._has_more_numbers if name.isdigit() else not hints(name)
+        names_samples = may_name_samples and set(tokens(name)) <= self.tokens
         if names_samples or folded(name) in self._folders:
             return ""
         parts = words(name)
