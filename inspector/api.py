@@ -17,6 +17,7 @@ from inspector.dataset.corrections import Corrections
 from inspector.errors import InspectorError
 from inspector.guard import check_file
 from inspector.palette import Palette, palette_from
+from inspector.palette.white import with_meaning
 from inspector.scanning import Scan, scan_dataset
 from inspector.sizes import parse_size
 from inspector.storage import PathLike, absolute
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from inspector.exporting import Export
     from inspector.findings.checking import Report
     from inspector.project import Project
-    from inspector.project.fixing import Step
+    from inspector.project.fixing import AppliedFix
 
 Data = Dataset | PathLike
 """An opened dataset, or what `open` takes."""
@@ -176,7 +177,7 @@ def fix(
     workers: int | None = None,
     cache: bool = True,
     progress: Progress | None = None,
-) -> list[Step]:
+) -> list[AppliedFix]:
     """Writes a project file with fixes, which then take effect when it is exported. Returns what was done.
 
     It applies the first fix of each finding in `codes`, excludes samples by file or name, and dismisses findings by
@@ -353,11 +354,14 @@ def explain(
 
 
 def given_palette(dataset: Dataset, option: PaletteOption) -> Palette | None:
-    """The palette that the option names, or else the project's."""
-    if option is not None:
-        return palette_from(option)
-    project = _project_in(dataset.project)
-    return project.palette if project else None
+    """Returns the palette that the option names, or else the project's. A new answer about 255 outranks both."""
+    project, answer = _project_in(dataset.project), dataset.source.value_255
+    stored = project.palette if project else None
+    palette = stored if option is None else palette_from(option)
+    is_new = project is None or answer != project.source.value_255
+    if palette and answer and is_new and not (palette.open_to or palette.preset_name):
+        return with_meaning(palette, answer)
+    return palette
 
 
 def _corrections(dataset: Dataset, **options: str | None) -> Corrections:

@@ -146,8 +146,15 @@ def decided(
 
 
 def settled(decisions: Iterable[Decision], given: object) -> tuple[Decision, ...]:
-    """Marks as sure each decision whose answer is an attribute of `given`."""
-    return tuple(
-        replace(decision, sure=True) if getattr(given, decision.question.keyword, None) else decision
-        for decision in decisions
-    )
+    """Applies the answers that are attributes of `given`."""
+    return tuple(_answered(decision, getattr(given, decision.question.keyword, None)) for decision in decisions)
+
+
+def _answered(decision: Decision, answer: str | None) -> Decision:
+    if not answer:
+        return decision
+    # A name has many spellings, and a pairing rule also allows all stricter ones.
+    is_loose = decision.question.takes_names or decision.code == "pairing"
+    if answer == decision.chosen or (is_loose and NONE not in (answer, decision.chosen)):
+        return replace(decision, sure=True)
+    return replace(decision, sure=False, reason=f"{decision.reason} The answer {answer} does not fit these files.")

@@ -21,6 +21,7 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 # These are what Windows saves in, besides its own code page. Among all encodings, a short file would pass for many.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_UNMARKED = ["utf_16_le", "utf_16_be"]
 _MOST_CHAOS = 0.5
 
 
@@ -37,7 +38,8 @@ def read_with_encoding(path: str | PathLike[str]) -> tuple[str, str]:
         data = Path(path).read_bytes()
     except OSError as error:
         raise InspectorError(f"Cannot read {path}: {reason(error)}. Check the file.") from error
-    encodings = [*_ENCODINGS, locale.getencoding()]
+    # Any bytes pass for UTF-16 without its mark, but only that has zeros.
+    encodings = [*_ENCODINGS, *(_UNMARKED if b"\0" in data else [locale.getencoding()])]
     matches = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
     # Valid Unicode is no accident, however odd a list of names looks to the library.
     usable = [match for match in matches if match.encoding.startswith("utf") or match.chaos < _MOST_CHAOS]

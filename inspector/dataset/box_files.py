@@ -41,7 +41,8 @@ def read_table(path: str) -> BoxTable:
         return (*cells, *[""] * width)[:width]
 
     titles = fitted([header[0].lstrip("# ") or header[0], *header[1:]]) if header else None
-    return BoxTable(titles, tuple(map(fitted, body.values())), tuple(body), width)
+    remarks = tuple(line for line, cells in below if line not in body and cells != header)
+    return BoxTable(titles, tuple(map(fitted, body.values())), tuple(body), width, remarks=remarks)
 
 
 def _refuse_separators(path: str, table: BoxTable, places: tuple[int, ...]) -> None:

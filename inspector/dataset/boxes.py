@@ -81,6 +81,8 @@ class BoxTable:
     places: tuple[int, ...] = (0, 1, 2, 3)
     among_relative: bool = False
     """Then 0, 0, 1, 1 is the whole image, and not its first pixel."""
+    remarks: tuple[int, ...] = ()
+    """The lines below the header that were passed over as comments or totals."""
 
     @property
     def count(self) -> int:

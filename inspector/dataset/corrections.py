@@ -25,6 +25,8 @@ class Corrections:
     """Images, relative to the dataset's folder so that it can move."""
     dismissed: tuple[str, ...] = ()
     """Findings, as `code:severity`."""
+    guessed_255: bool = False
+    """The palette grew from a default in which the meaning of 255 was a guess, so it is not the user's word on that."""
 
     def __post_init__(self) -> None:
         for name, choices in (("orientation", ORIENTATIONS), ("channels", CHANNELS[:2]), ("depth", DEPTHS)):

@@ -20,7 +20,7 @@ class EmptyClasses:
 
     @property
     def error(self) -> str:
-        """In torchvision's words."""
+        """Returns the message that torchvision raises."""
         names = ", ".join(map(os.path.basename, self.folders))
         return f"Found no valid file for the classes {names}. Supported extensions are: {', '.join(EXTENSIONS)}"
 

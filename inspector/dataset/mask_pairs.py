@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from inspector.dataset.layout.doubts import pairing_decision
 from inspector.dataset.layout.files import File, spread
 from inspector.dataset.layout.mask_sets import Layout, MaskSet
 from inspector.dataset.layout.pairing import Pairing
 from inspector.dataset.layout.words import hints, tokens
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
-from inspector.dataset.targets import pairing_decision
 from inspector.dataset.unused import Unused
 from inspector.decisions import NONE, Decision, decided
 from inspector.errors import InspectorError
@@ -45,7 +45,7 @@ def dataset_of(source: Source, files: Sequence[File], layout: Layout) -> Dataset
     dataset = dataset.with_decision(_mask_set_decision(chosen, others), noted=bool(others or chosen.parts))
     if decision := _image_set_decision(source, layout, pairing):
         dataset = dataset.with_decision(decision, noted=layout.has_rival_images)
-    decision = pairing_decision(source, pairing)
+    decision = pairing_decision(source.path, pairing)
     return dataset.with_decision(decision, noted=not decision.sure)
 
 
@@ -55,7 +55,7 @@ def _without_masks(source: Source, layout: Layout, pairing: Pairing) -> Dataset:
     samples = tuple(Sample(name, file.path, split=file.split) for name, file in zip(names, images, strict=True))
     masks = (file.path for mask_set in layout.mask_sets for file in mask_set.files)
     dataset = Dataset(source, samples, unused=Unused().plus("no masks are used", masks))
-    return dataset.with_decision(replace(pairing_decision(source, pairing), chosen=NONE, others=(pairing.rule,)))
+    return dataset.with_decision(replace(pairing_decision(source.path, pairing), chosen=NONE, others=(pairing.rule,)))
 
 
 def _left_over(files: Sequence[File], layout: Layout, other_sets: list[MaskSet]) -> Unused:

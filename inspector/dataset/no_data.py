@@ -54,4 +54,6 @@ def _is_apart(pixels: Array, value: float) -> bool:
         return not rest.size or float(rest.min() if value < 0 else rest.max()) / value < 0.5
     # A white picture, or one of two levels, has the highest value for what it is.
     varies = rest.size > 0 and rest.min() < rest.max()
-    return bool(varies and rest.max() < value / 4 and holds.mean() >= _LEAST_HIGH_SHARE)
+    # A saturated object lies anywhere. What a sensor did not cover comes in from the edge.
+    is_at_edge = holds[[0, -1]].any() or holds[:, [0, -1]].any()
+    return bool(varies and is_at_edge and rest.max() < value / 4 and holds.mean() >= _LEAST_HIGH_SHARE)

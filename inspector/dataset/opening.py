@@ -1,5 +1,6 @@
 """From what the user pointed at to a dataset. The rarer kinds are imported when they are needed, for a quick start."""
 
+import os
 from dataclasses import replace
 
 from inspector.dataset.accounting import accounted
@@ -8,8 +9,9 @@ from inspector.dataset.model import Dataset, Source
 from inspector.dataset.segmentation import open_pairs
 from inspector.dataset.splits import with_splits
 from inspector.dataset.walk import Listing, walk
-from inspector.decisions import settled
+from inspector.decisions import NONE, settled
 from inspector.errors import InspectorError
+from inspector.storage import absolute
 from inspector.wording import choose_from
 from inspector.work import Work
 
@@ -29,10 +31,21 @@ def open_dataset(source: Source, work: Work | None = None) -> Dataset:
         from inspector.dataset.classification import open_images
 
         dataset = with_yuv(open_images(source, listing))
+    _require_label_map(source, listing)
     targets = {sample.target for sample in dataset.samples}
     dataset = replace(dataset, texts=tuple(path for path in listing.texts if path not in targets))
     dataset = accounted(with_splits(dataset), listing)
     return replace(dataset, decisions=settled(dataset.decisions, source))
+
+
+def _require_label_map(source: Source, listing: Listing) -> None:
+    answer = source.label_map
+    if (
+        answer
+        and answer != NONE
+        and not {absolute(answer), absolute(os.path.join(source.path, answer))} & {*listing.texts}
+    ):
+        raise InspectorError(f"{source.path} holds no label map {answer}. Give any other file with --palette.")
 
 
 def _with_targets(source: Source, listing: Listing) -> Dataset | None:

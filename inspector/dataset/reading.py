@@ -71,13 +71,17 @@ def drifting_indices(entries: Codes) -> Codes:
     return indices[looks > 1]
 
 
+def is_drifting(entries: Codes) -> Array:
+    """Marks the entries of palette files whose index has another color in some file."""
+    return (values.kind_of(entries) == INDEXED) & np.isin(values.numbers_of(entries), drifting_indices(entries))
+
+
 def has_moving_colors(entries: Codes) -> bool:
     """Whether files number the same colors in different ways, which proves that their indices mean nothing."""
     indexed = _opaque_indexed(entries)
     looks = values.pack_colors(values.colors_of(indexed))
     codes, counts = np.unique(looks, return_counts=True)
-    is_drifting = np.isin(values.numbers_of(indexed), drifting_indices(entries))
-    return bool(np.isin(looks[is_drifting], codes[counts > 1]).any())
+    return bool(np.isin(looks[is_drifting(indexed)], codes[counts > 1]).any())
 
 
 def is_gray(looks: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from inspector import values
 from inspector.dataset.form_choice import HIGHEST_DARK, choose_forms
-from inspector.dataset.reading import Reading, drifting_indices, has_moving_colors, is_gray
+from inspector.dataset.reading import Reading, drifting_indices, has_moving_colors, is_drifting, is_gray
 from inspector.dataset.storage_forms import TITLES, Form, forms_in, has_form, untagged
 from inspector.decisions import Decision, decided
 from inspector.values import INDEXED, INTEGER, LUMA, RGBA, Array, Codes
@@ -39,10 +39,14 @@ def choose_reading(entries: Codes, pixels: Codes, answer: str | None = None) -> 
         forms = _by_form(entries, pixels, answer)
     palettes = _by_palette(entries, forms.reading, has_color_files, answer)
     grays = _gray_among_colors(entries, palettes.reading, answer)
-    choices = [choice for choice in (palettes, forms, grays) if choice.decision]
-    # One option answers all three, so the user is asked about one of them.
-    telling = min(choices, key=lambda choice: bool(choice.decision and choice.decision.sure), default=grays)
-    return replace(telling, reading=replace(grays.reading, is_given=answer is not None))
+    reading = replace(grays.reading, is_given=answer is not None)
+    made = [(choice.decision, choice.affected) for choice in (palettes, forms, grays) if choice.decision]
+    if not made:
+        return ReadingChoice(reading)
+    # One option answers all three, so they are one question.
+    telling = [(decision, affected) for decision, affected in made if not decision.sure] or made[:1]
+    reason = " ".join(decision.reason for decision, _ in telling)
+    return ReadingChoice(reading, replace(telling[0][0], reason=reason), np.concatenate([own for _, own in telling]))
 
 
 def indices_among_colors(entries: Codes, reading: Reading) -> Array:
@@ -93,8 +97,8 @@ def _by_palette(entries: Codes, reading: Reading, has_color_files: bool, answer:
     # Gray files with the same small numbers show that the indices are meant, and the colors only for the eye.
     numbers = set(values.numbers_of(plain[kinds == INTEGER]).tolist()) - {0, 255}
     has_index_files = bool(numbers) and max(numbers) <= HIGHEST_DARK
-    is_drifting = bool(len(drifting)) and (is_sure or not has_index_files)
-    by_look = has_color_files or (is_drifting if answer is None or not len(drifting) else answer == "color")
+    goes_by_color = bool(len(drifting)) and (is_sure or not has_index_files)
+    by_look = has_color_files or (goes_by_color if answer is None or not len(drifting) else answer == "color")
     is_only_choice = not (reading.shown or forms_in(entries))
     by_look |= answer == "color" and is_only_choice and bool(is_indexed.any())
     alpha = len(values.distinct(looks[(kinds == RGBA) | (by_look & is_indexed), 3])) > 1
@@ -109,7 +113,7 @@ def _by_palette(entries: Codes, reading: Reading, has_color_files: bool, answer:
         reason += " Some colors change their index too." if is_sure else " Each color has one index only."
     else:
         reason = "All masks agree on the color of each index."
-    affected = entries[is_indexed & np.isin(values.numbers_of(plain), drifting)]
+    affected = entries[is_drifting(plain)]
     return ReadingChoice(reading, decided(_CODE, _WAYS[by_look], _WAYS.values(), is_sure, reason), affected)
 
 

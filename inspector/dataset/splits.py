@@ -16,6 +16,7 @@ from inspector.storage import relative
 from inspector.wording import choose_from, counted, listed
 
 _FROM_FOLDERS = ("folders", "innermost")
+_MOST_MISNAMED_SHARE = 0.45
 
 
 def with_splits(dataset: Dataset) -> Dataset:
@@ -53,15 +54,20 @@ def _from_folders(dataset: Dataset, answers: list[str]) -> Dataset:
     if misnamed:
         folder = relative(os.path.dirname(misnamed[0].image), dataset.source.path)
         reason += f" In {folder}, a name such as train or test is taken for a class or a group, and not for a split."
+    renamed = {s.split: s for s in dataset.samples if s.split and not any(map(by_name, map(os.path.dirname, s.files)))}
+    for split, sample in renamed.items():
+        reason += f" {relative(os.path.dirname(sample.image), dataset.source.path)} is taken for {split}."
     outside = [sample for sample in dataset.samples if sample.split is None] if dataset.splits else []
     if outside:
         reason += f" That leaves {counted(len(outside), 'sample')} in no split, such as {outside[0].name}."
     # One folder called `train` beside one called `bus` may be either.
     is_sure = not outside or len(dataset.splits) > 1
+    if misnamed and not dataset.splits:
+        is_sure = len(misnamed) <= _MOST_MISNAMED_SHARE * len(dataset)
     others = [*answers, *(["innermost"] if misnamed else [])]
     files = (sample.image for sample in (*misnamed, *outside))
     decision = decided("splits", dataset.source.splits or "folders", others, is_sure, reason, files)
-    return dataset.with_decision(decision, noted=bool(misnamed or outside))
+    return dataset.with_decision(decision, noted=bool(misnamed or renamed or outside))
 
 
 def _from_lists(dataset: Dataset, name: str, offers: dict[str, SplitLists], answers: list[str]) -> Dataset:

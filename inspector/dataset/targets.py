@@ -6,20 +6,17 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 
 from inspector.dataset.decoding import read_header
+from inspector.dataset.layout.doubts import pairing_decision
 from inspector.dataset.layout.files import File, by_place, files_below, spread, without
-from inspector.dataset.layout.origins import pattern_of
 from inspector.dataset.layout.pairing import Pairing, pair
 from inspector.dataset.layout.patterns import matching
-from inspector.dataset.layout.words import hints, tokens
+from inspector.dataset.layout.words import tokens
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
 from inspector.dataset.walk import Listing, walk
-from inspector.decisions import NONE, Decision, decided
 from inspector.errors import InspectorError, UnreadableFile
 from inspector.storage import relative
-from inspector.wording import counted
 
 _TARGET_WORDS = frozenset("hr hq high highres gt target targets label labels sharp clean y b".split())  # noqa: SIM905
 _SCALE_SUFFIX = re.compile(r"(?<=.)[_-]?x[2-8][dmw]?$", re.IGNORECASE)  # As in DIV2K's 0001x2 and 0001x4m.
@@ -73,30 +70,8 @@ def paired_dataset(
         notes=notes,
         target_kind=kind,
     )
-    decision = replace(pairing_decision(source, pairing), others=())
+    decision = replace(pairing_decision(source.path, pairing), others=())
     return dataset.with_decision(decision, noted=not decision.sure)
-
-
-def pairing_decision(source: Source, pairing: Pairing) -> Decision:
-    pairs = pairing.sorted_pairs()
-    if not pairs:
-        return decided("pairing", pairing.rule, [NONE], True, "Every name fits more than one file.")
-    image, partner = pairs[0]
-    example = f"{relative(image.path, source.path)} pairs with {relative(partner.path, source.path)}"
-    reason = f"{example}, and so on for {counted(len(pairs), 'sample')}."
-    if doubt := pairing.doubt or _numbered_apart(image, partner):
-        return decided("pairing", pairing.rule, [NONE], False, f"{reason} {doubt}", (i.path for i, _ in pairs))
-    return decided("pairing", pairing.rule, [NONE], True, reason)
-
-
-def _numbered_apart(image: File, partner: File) -> str | None:
-    """With one folder on each side, `p1/images` and `p2/masks` could be two patients or two versions."""
-    for own, other in product(image.folders, partner.folders):
-        first, second = tokens(own), tokens(other)
-        has_roles = any(map(hints, image.folders)) and not hints(own)
-        if has_roles and own not in partner.folders and first != second and pattern_of(first) == pattern_of(second):
-            return f"The folders {own} and {other} may be different patients or videos."
-    return None
 
 
 def _unscaled(files: list[File]) -> list[File]:

@@ -11,7 +11,7 @@ from inspector.work import Work
 _TEXT_EXTENSIONS = {".txt", ".csv", ".tsv", ".json", ".label", ".ctbl", ".lst", ".names", ".yaml", ".yml"}
 UNREAD_PICTURES = frozenset(
     ".pgm .ppm .pbm .pnm .pfm .jp2 .j2k .jxl .jpe .heic .heif .avif .exr .hdr .tga .pcx .psd .xcf .svg .dng .cr2 .nef "  # noqa: SIM905
-    ".dcm .nii .nii.gz .nrrd .mha .mhd .svs .ndpi .czi .nd2 .fits".split()
+    ".dcm .nii .nii.gz .nrrd .mha .mhd .svs .ndpi .czi .nd2 .fits .lif .lsm .vsi .mrc .mrxs .raw .img .ico".split()
 )
 _UNREAD_ANNOTATIONS = frozenset(
     ".xml .jsonl .geojson .shp .mat .npz .h5 .hdf5 .parquet .xlsx .xls .roi .seg".split()  # noqa: SIM905

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ FORMAT = "inspector-export"
 VERSION = 1
 RECORD = "export.json"
 MANIFEST = "manifest.csv"
+_ULTRALYTICS_CACHE = re.compile(r"((images|masks|labels)/)?(train|val|test|images|masks|labels)\.cache")
 _LITTER = frozenset({"__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"})
 
 
@@ -27,7 +29,7 @@ class Record:
     out: Path
     files: frozenset[str]
     checksums: Mapping[str, str]
-    """Of the text files."""
+    """The checksums of the text files, by path."""
     layout: str | None
 
     @classmethod
@@ -83,7 +85,7 @@ class Record:
 
     def _is_litter(self, path: str) -> bool:
         """On a foreign disk, macOS puts a `._` file beside each file. Ultralytics caches its index beside the data."""
-        is_cache = self.layout == "ultralytics" and path.endswith(".cache")
+        is_cache = self.layout == "ultralytics" and bool(_ULTRALYTICS_CACHE.fullmatch(path))
         return is_cache or any(part in _LITTER or part.startswith("._") for part in path.split("/"))
 
     def _is_edited(self, path: str) -> bool:

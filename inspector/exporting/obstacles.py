@@ -20,6 +20,7 @@ from inspector.findings.instances import instance_masks
 from inspector.findings.labels import unmapped_values
 from inspector.findings.masks import seam_classes
 from inspector.findings.model import found
+from inspector.findings.targets import skipped_rows
 from inspector.palette import Palette
 from inspector.scanning import Coverage, Scan
 from inspector.scanning.account import MOST_DOUBTFUL_NOISE
@@ -106,16 +107,17 @@ def refuse_contradictions(case: Case) -> None:
 
 
 def refuse_warnings(findings: Iterable[Finding]) -> None:
-    """This is for a strict export."""
+    """Refuses a strict export that has any warning."""
     if warnings := [finding for finding in findings if finding.severity != "note"]:
         texts = " ".join(f"{finding.code}: {finding.message} {finding.fix}" for finding in warnings)
         raise Refusal(f"Nothing is exported with {counted(len(warnings), 'warning')} (--strict). {texts}")
 
 
-def silent_faults(case: Case) -> Iterator[Finding]:
+def repeated_findings(case: Case) -> Iterator[Finding]:
     """Repeats the findings of `check` that the exported files would no longer show."""
     for check in (unsure_decisions, unused_pictures, seam_classes, instance_masks):
-        yield from (finding for finding in check(case) if finding.severity != "note")
+        yield from (one for one in check(case) if one.severity != "note" and not one.is_dismissed(case.corrections))
+    yield from skipped_rows(case)
 
 
 def label_warnings(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:

@@ -20,7 +20,7 @@ from inspector.exporting.obstacles import (
     label_warnings,
     refuse_contradictions,
     refuse_faults,
-    silent_faults,
+    repeated_findings,
 )
 from inspector.exporting.recipe import Item, Recipe
 from inspector.exporting.settings import ExportSettings
@@ -76,7 +76,7 @@ def plan_export(
     is_uniform = not settings.masks_only and bool(settings.size or recipe.layout.formats)
     scan, skipped = _usable(scan, recipe, corrections, is_uniform)
     coverage = Coverage(scan, choice.palette)
-    findings = (*label_warnings(coverage, settings), *silent_faults(case))
+    findings = (*label_warnings(coverage, settings), *repeated_findings(case))
     notes: list[str] = []
     if not settings.masks_only:
         headers = {sample.image: image.header for sample, image, _ in scan if image.header}

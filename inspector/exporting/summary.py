@@ -9,7 +9,7 @@ from inspector.exporting.result import Export
 from inspector.exporting.split_checks import split_counts, split_findings
 from inspector.exporting.writing import stored_bytes
 from inspector.palette import PaletteChoice
-from inspector.wording import counted
+from inspector.wording import counted, listed
 
 
 def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
@@ -32,7 +32,13 @@ def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
         skipped=skipped,
         account=plan.account_without(skipped),
         findings=(*plan.findings, *split_findings(splits, recipe), *loss_findings(recipe, lost)),
-        notes=(*_repair_notes(repaired), *cut_notes(recipe, cut_boxes), *notes_on(plan), *layout_notes),
+        notes=(
+            *_repair_notes(repaired),
+            *_no_data_notes(contents),
+            *cut_notes(recipe, cut_boxes),
+            *notes_on(plan),
+            *layout_notes,
+        ),
         repaired=repaired,
     )
     if recipe.settings.masks_only:
@@ -44,6 +50,14 @@ def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
 def _repair_notes(repaired: dict[str, int]) -> tuple[str, ...]:
     changes = f"{counted(sum(repaired.values()), 'pixel')} in {counted(len(repaired), 'mask')}"
     return (f"Repair changed {changes}. manifest.csv has the number for each.",) if repaired else ()
+
+
+def _no_data_notes(contents: Contents) -> tuple[str, ...]:
+    normalization = None if contents.recipe.settings.masks_only else contents.statistics.normalization
+    if not (normalization and normalization.no_data):
+        return ()
+    numbers = listed(f"{number:g}" for number in normalization.no_data)
+    return (f"{numbers} is taken for no-data. The images keep it, and dataset.py puts the mean in its place.",)
 
 
 def _simulate(contents: Contents) -> tuple[bool, str]:

@@ -97,7 +97,7 @@ class Annotations:
 
 
 def _boxes_differ(first: BoxTable, first_size: tuple[int, int], second: BoxTable, second_size: tuple[int, int]) -> bool:
-    """In any order and form. Corners may have been rounded to the pixels of the smaller copy."""
+    """Ignores the boxes' order and form. Corners may have been rounded to the pixels of the smaller copy."""
     if first.count != second.count:
         return True
     scales = [np.array(size[::-1] * 2) for size in (first_size, second_size)]

@@ -61,20 +61,22 @@ class Report:
 
     @cached_property
     def dismissed(self) -> tuple[Finding, ...]:
-        """A question ends with its answer. Dismissing one would hide all later ones too."""
-        dismissible = (finding for finding in self._all if finding.code != "unsure-decision")
-        return tuple(finding for finding in dismissible if dismissal_key(finding) in self.case.corrections.dismissed)
+        return tuple(finding for finding in self._all if finding.is_dismissed(self.case.corrections))
 
     @cached_property
     def fixed(self) -> tuple[Finding, ...]:
         """Faults of the data as stored, which the palette and the project put right on export."""
         case = self.case
-        if not (case.choice.given or case.repairs or replace(case.corrections, dismissed=()) != Corrections()):
+        if not (
+            case.choice.given
+            or case.repairs
+            or replace(case.corrections, dismissed=(), guessed_255=False) != Corrections()
+        ):
             return ()
         as_stored = Report(Case(case.whole, case.whole.default_choice, Corrections(), repairs=False))
-        remaining = {"unsure-decision:warning", *map(dismissal_key, self._all)}
+        remaining = {"unsure-decision:warning", *(finding.dismissal_key for finding in self._all)}
         return tuple(
-            finding for finding in as_stored if dismissal_key(finding) not in remaining and finding.severity != "note"
+            finding for finding in as_stored if finding.dismissal_key not in remaining and finding.severity != "note"
         )
 
     @property
@@ -103,8 +105,3 @@ class Report:
     @cached_property
     def _all(self) -> tuple[Finding, ...]:
         return by_severity(with_effects(finding, self.case) for check in _CHECKS for finding in check(self.case))
-
-
-def dismissal_key(finding: Finding) -> str:
-    """With the severity, so that dismissing a note never hides an error of the same code."""
-    return f"{finding.code}:{finding.severity}"

@@ -1,6 +1,7 @@
 """Findings about files that contradict each other, so that any export would have wrong labels."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -65,7 +66,9 @@ def _conflicting_label_lists(case: Case) -> Iterator[Finding]:
     for palette, positions in governed.items():
         assert usual is not None
         own, other = names[palette], names[usual]
-        differs = is_telling & (own != other) & (own != "") & ((other != "") | np.isin(own, other))
+        # The names of a given palette are the user's word, but not that one class has two numbers.
+        is_renamed = (other != "") & (not case.choice.given)
+        differs = is_telling & (own != other) & (own != "") & (is_renamed | np.isin(own, other))
         chosen = differs[rows.entries] & np.isin(rows.samples, positions)
         wrong += values.distinct(rows.samples[chosen]).tolist()
         for at in rows.entries[chosen][:1].tolist():
@@ -82,8 +85,12 @@ def _conflicting_label_lists(case: Case) -> Iterator[Finding]:
 def _names(palette: Palette, census: Census) -> values.Array:
     """Returns the name of each entry's class in one spelling, or an empty text."""
     fitted = fit_label_map(palette, census)
-    names = {label.index: " ".join(label.name.casefold().replace("_", " ").split()) for label in fitted.classes}
+    names = {label.index: _spelled_plainly(label.name) for label in fitted.classes}
     return np.array([names.get(index, "") for index in census.match(fitted).indices.tolist()], str)
+
+
+def _spelled_plainly(name: str) -> str:
+    return re.sub(r"(?<=[^s])s$", "", " ".join(re.split(r"[\s_-]+", name.casefold().strip())))
 
 
 def _nearest(files: Sequence[str], folders: Sequence[str]) -> Iterator[str | None]:

@@ -7,7 +7,7 @@ from inspector import values
 from inspector.dataset.layout.words import hints
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, found
-from inspector.palette.inference import WHITES
+from inspector.palette.white import WHITES
 from inspector.wording import listed
 
 _FEWEST_COUNTS = 4

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from inspector import values
-from inspector.dataset.reading import drifting_indices
+from inspector.dataset.reading import drifting_indices, has_moving_colors, is_drifting
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, Remedy, found
 from inspector.palette import LabelClass, Palette, edits
@@ -106,16 +106,20 @@ def seam_classes(case: Case) -> Iterator[Finding]:
 
 
 def palette_drift(case: Case) -> Iterator[Finding]:
-    entries = case.coverage.match.reading.plain(case.scan.census.entries)
-    drifting = drifting_indices(entries)
-    is_drifting = (values.kind_of(entries) == values.INDEXED) & np.isin(values.numbers_of(entries), drifting)
-    by_index = case.coverage.match.values == values.pack_integers(values.numbers_of(entries))
-    if case.dataset.source.read_by == "index" or (case.choice.is_label_map and by_index[is_drifting].all()):
-        return  # Either the colors mean nothing, or `contradictions` says more.
-    if len(drifting) and (not case.choice.given or (by_index[is_drifting].all() and not case.scan.census.reading.gray)):
-        message = f"These indices change their color from file to file: {listed(drifting.tolist(), 8)}."
+    census, match = case.scan.census, case.coverage.match
+    entries = match.reading.plain(census.entries)
+    drifting = is_drifting(entries)
+    if not drifting.any() or case.dataset.source.read_by == "index":
+        return
+    by_index = bool(census.matches_drifting_indices(match)[drifting].all())
+    if by_index and case.choice.is_label_map and has_moving_colors(entries):
+        return  # That is a contradiction, and reported as one.
+    if not case.choice.given or (by_index and census.reading.has_colors):
+        message = (
+            f"These indices change their color from file to file: {listed(drifting_indices(entries).tolist(), 8)}."
+        )
         remedies = [] if case.choice.given else _through_palette(case)
-        yield found("palette-drift", message, _holders(case, is_drifting), *remedies)
+        yield found("palette-drift", message, _holders(case, drifting), *remedies)
 
 
 def alpha_masks(case: Case) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from inspector.dataset.corrections import Corrections
 from inspector.findings.rules import RULES, SEVERITIES, Severity
 from inspector.palette import Palette
 
@@ -40,6 +41,15 @@ class Finding:
 
     def __repr__(self) -> str:
         return f"<Finding {self.code} ({self.severity}), {len(self.files)} files: {self.message}>"
+
+    @property
+    def dismissal_key(self) -> str:
+        """Includes the severity, so that dismissing a note never hides an error of the same code."""
+        return f"{self.code}:{self.severity}"
+
+    def is_dismissed(self, corrections: Corrections) -> bool:
+        """A question ends only with its answer. Dismissing one would hide all later ones too."""
+        return self.code != "unsure-decision" and self.dismissal_key in corrections.dismissed
 
     def to_json(self) -> dict[str, Any]:
         return {

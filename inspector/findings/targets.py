@@ -19,6 +19,14 @@ def bad_boxes(scan: Scan) -> Iterator[Finding]:
         yield found("bad-box", message, faults, excluding(faults, safe=False))
 
 
+def skipped_rows(case: Case) -> Iterator[Finding]:
+    both = zip(case.dataset.samples, case.scan.targets, strict=False)
+    remarks = {sample.target: own.table.remarks for sample, own in both if sample.target and own.table}
+    if lines := [f"{os.path.basename(path)}, line {line}" for path, own in remarks.items() for line in own]:
+        message = f"Taken for a comment or a total, and not for a box: {listed(lines, 3, '; ')}."
+        yield found("skipped-row", message, (path for path, own in remarks.items() if own))
+
+
 def odd_scales(scan: Scan) -> Iterator[Finding]:
     if odd := scan.odd_scales:
         position = next(iter(odd))
@@ -44,4 +52,7 @@ def _of_scan(case: Case) -> Iterator[Finding]:
     yield from odd_channels(case.scan)
 
 
-CHECKS = (_of_scan,)
+CHECKS = (
+    skipped_rows,
+    _of_scan,
+)

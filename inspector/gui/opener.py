@@ -9,6 +9,7 @@ from functools import partial
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from inspector.dataset import Source, open_dataset
+from inspector.dataset.model import ANSWER_FIELDS
 from inspector.demo import demo_path, ensure_demo
 from inspector.errors import InspectorError
 from inspector.gui.actions import Actions
@@ -71,6 +72,14 @@ class Opener:
         path = self._project_files.pop((root, name), None)
         self._workspace.open(partial(Document.for_file, path) if path else partial(_document_for_set, root, name))
 
+    def answer_mask_set(self, name: str) -> None:
+        """Unlike a look at another set, this holds when the folder is opened again."""
+        dataset, document = self._workspace.dataset, self._workspace.document
+        if document and document.is_autosave:
+            self._workspace.open(partial(_document_for_set, replace(dataset.source, mask_set=None), name, True))
+        else:
+            self._workspace.read_anew(mask_set=name)
+
     def _folder(self) -> str:
         path = self._workspace.dataset.source.path
         return os.path.expanduser("~") if path in ("", str(demo_path())) else os.path.dirname(path)
@@ -90,7 +99,7 @@ class Opener:
         )
 
     def _open(self, source: Source) -> None:
-        self._workspace.open(partial(Document.for_source, source))
+        self._workspace.open(lambda: _answered_set(Document.for_source(source)))
 
     def _ask_where(self, document: Document, error: str) -> None:
         """Work whose dataset has moved goes along to the new place."""
@@ -100,7 +109,8 @@ class Opener:
             if not has_work:
                 self._open(source)
             else:
-                source = replace(source, mask_set=document.project.source.mask_set)
+                answers = {name: getattr(document.project.source, name) for name in ("mask_set", *ANSWER_FIELDS)}
+                source = replace(source, **answers)
                 self._workspace.open(partial(document.moved_to, source))
 
         self._workspace.problem.emit(error)
@@ -120,16 +130,33 @@ class Opener:
 
 def _document_at(path: str, options: Mapping[str, str | None]) -> Document:
     if not os.path.isfile(path):
-        return Document.for_source(Source(path).with_options(**options))
+        return _answered_set(Document.for_source(Source(path).with_options(**options)))
     document = Document.for_file(path)
     return document.moved_to(document.project.source.with_options(**options)) if any(options.values()) else document
 
 
-def _document_for_set(root: Source, name: str) -> Document:
-    """The folder's own autosave holds the work on the set that was inferred, or that the user gave as an answer."""
+def _answered_set(own: Document) -> Document:
+    """Goes on from a folder's autosave to that of the mask set which the user chose, if that set is still there."""
+    if name := own.project.other_mask_set:
+        with suppress(InspectorError):
+            return Document.for_source(open_dataset(replace(own.project.source, mask_set=name)).source)
+    return own
+
+
+def _document_for_set(root: Source, name: str, is_answer: bool = False) -> Document:
+    """The folder's own autosave holds the work on the inferred set. Each other set has one of its own."""
     own = Document.for_source(root)
     is_own = open_dataset(own.project.source).mask_sets[:1] == (name,)
-    return own if is_own else Document.for_source(replace(root, mask_set=name))
+    other = None if is_own else name
+    if is_answer and own.project.other_mask_set != other:
+        own = replace(own, project=replace(own.project, other_mask_set=other)).save()
+    if not is_own:
+        return Document.for_source(replace(root, mask_set=name))
+    return (
+        replace(own, project=replace(own.project, source=replace(own.project.source, mask_set=name)))
+        if is_answer
+        else own
+    )
 
 
 def _last_work() -> Document:

@@ -6,7 +6,9 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from inspector.decisions import Decision
+from inspector.gui.opener import Opener
 from inspector.gui.workspace import Workspace
+from inspector.palette.white import with_meaning
 from inspector.scanning.account import Account, account_of
 
 _JOB = "decisions"
@@ -17,18 +19,23 @@ class Questions(QObject):
     first_asked = Signal()
     """The dataset that was just opened has open questions."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, opener: Opener) -> None:
         super().__init__(workspace)
-        self._workspace = workspace
+        self._workspace, self._opener = workspace, opener
         self.account: Account | None = None
         self._inputs: tuple[object, ...] = ()
         workspace.opened.connect(self._forget)
         workspace.changed.connect(self._update)
 
     def answer(self, decision: Decision, answer: str) -> None:
-        workspace = self._workspace
+        workspace, project = self._workspace, self._workspace.project
         if decision.code == "orientation":
-            workspace.edit("Choose orientation", corrections=replace(workspace.project.corrections, orientation=answer))
+            workspace.edit("Choose orientation", corrections=replace(project.corrections, orientation=answer))
+        elif decision.code == "value-255" and project.palette:
+            corrections = replace(project.corrections, guessed_255=False)
+            workspace.edit("Say what 255 means", palette=with_meaning(project.palette, answer), corrections=corrections)
+        elif decision.code == "mask-set":
+            self._opener.answer_mask_set(answer)
         else:
             workspace.read_anew(**{decision.question.keyword: answer})
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from inspector.dataset import Dataset, Sample, Source, open_dataset
+from inspector.dataset import Dataset, Sample, Source
 from inspector.errors import InspectorError
 from inspector.findings import Remedy
 from inspector.guard import check_file
@@ -20,7 +20,7 @@ from inspector.palette import UNMAPPED, Palette, PaletteChoice
 from inspector.palette.presets import fitted
 from inspector.project import Project
 from inspector.project.autosave import Document, note_recent
-from inspector.project.fixing import with_remedy
+from inspector.project.fixing import with_guess_noted, with_remedy
 from inspector.project.history import History
 from inspector.project.saving import take_step
 from inspector.scanning import Coverage, Scan, scan_dataset
@@ -63,6 +63,7 @@ class Workspace(QObject):
         self.jobs = Jobs(self, work, threads=8)
         self.jobs.failed.connect(self.problem)
         self.document: Document | None = None
+        self._awaited: Source | None = None
         self._adopt(_NO_DATASET, Directory(()), Project(_NO_DATASET.source))
 
     @property
@@ -98,11 +99,12 @@ class Workspace(QObject):
         def pair(work: Work) -> tuple[Document, tuple[Dataset, Directory] | InspectorError]:
             document = find()
             try:
-                dataset = open_dataset(document.project.source, work)
+                document, dataset = document.opened(work)
             except InspectorError as error:
                 return document, error
             return document, (dataset, Directory(dataset.samples))
 
+        self._awaited = None
         self.jobs.start("open", pair, lambda result: self._opened(*result, palette), title="Opening")
 
     def rescan(self) -> None:
@@ -112,15 +114,21 @@ class Workspace(QObject):
 
     def read_anew(self, **options: str | None) -> None:
         """Opens the same files with other fields of `Source`. The work stays, and so does the file that holds it."""
-        source = replace(self.project.source, **options)  # type: ignore[arg-type]
-        if self.document and source != self.project.source:
+        # A second answer may come before the files are open again after the first.
+        before = self._awaited if self._awaited and "open" in self.jobs.active else self.project.source
+        source = replace(before, **options)  # type: ignore[arg-type]
+        if self.document and source != before:
             self.open(partial(replace, self.document, project=replace(self.project, source=source), warning=None))
+            self._awaited = source
 
     def edit(self, label: str, typing: bool = False, **changes: Any) -> None:
         """An undoable change to the project's fields."""
         changes = {name: value for name, value in changes.items() if value != getattr(self.project, name)}
         if changes:
-            self._change(lambda: self.history.commit(replace(self.project, **changes), label, typing))
+            self._change(lambda: self.history.commit(self._edited(changes), label, typing))
+
+    def _edited(self, changes: dict[str, Any]) -> Project:
+        return with_guess_noted(replace(self.project, **changes), self.choice)
 
     def edit_palette(self, label: str, edit: Callable[[Palette], Palette]) -> None:
         try:

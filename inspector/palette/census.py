@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from inspector import values
-from inspector.dataset.reading import Reading, drifting_indices
+from inspector.dataset.reading import Reading, is_drifting
 from inspector.dataset.reading_choice import choose_reading
 from inspector.palette.model import UNMAPPED, Palette
 from inspector.values import Array, Codes, Value
@@ -59,9 +59,8 @@ class Census:
     def matches_drifting_indices(self, match: Match) -> Array:
         """Marks the entries that a palette matched by an index whose color differs from file to file."""
         plain = match.reading.plain(self.entries)
-        numbers = values.numbers_of(plain)
-        is_drifting = (values.kind_of(plain) == values.INDEXED) & np.isin(numbers, drifting_indices(plain))
-        return is_drifting & (match.indices != UNMAPPED) & (match.values == values.pack_integers(numbers))
+        by_index = match.values == values.pack_integers(values.numbers_of(plain))
+        return is_drifting(plain) & by_index & (match.indices != UNMAPPED)
 
     def share_mapped(self, palette: Palette) -> float:
         return self._mapped_pixels(self.match(palette)) / max(1, int(self.pixels.sum()))

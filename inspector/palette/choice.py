@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from inspector.dataset import Source
 from inspector.decisions import Decision
 from inspector.errors import InspectorError
-from inspector.palette import edits
 from inspector.palette.census import Census
 from inspector.palette.discovery import FoundLabelMap, choose_label_map
 from inspector.palette.fitting import fit_label_map, maps_numbers
-from inspector.palette.inference import White, infer
+from inspector.palette.inference import infer
 from inspector.palette.model import Palette
 from inspector.palette.numbering import numbered
 from inspector.palette.presets import Preset, preset_named, presets, recognize
+from inspector.palette.white import White, with_meaning
 from inspector.storage import PathLike
 from inspector.wording import choose_from
 
@@ -83,10 +83,7 @@ def _from_label_map(stated: Palette, census: Census, source: Source, white: Whit
     # Fitting ignores a white that the map does not mention.
     if white and white.value in palette.ignore and white.value not in stated.ignore:
         decisions += (white.decision,)
-        if white.decision.chosen == "merge" and palette.mapping.get(1) in palette.by_index:
-            palette = edits.assign(palette, [white.value], palette.mapping[1])
-        elif white.decision.chosen != "ignore":
-            palette = edits.add_class(palette, [white.value])
+        palette = with_meaning(palette, white.decision.chosen)
     return PaletteChoice(palette, "a label map", is_label_map=True, notes=stated.notes, decisions=decisions)
 
 

@@ -3,7 +3,7 @@
 import heapq
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -23,6 +23,7 @@ _LIKELY = re.compile(r"label|class|palette|colou?r|codes|categor|legend|lut|meta
 _UNLIKELY = re.compile(r"\d{3}|readme|licen[sc]e|manifest|(?<![a-z])(train|val|valid|trainval|test|split)(?![a-z])")
 # Any text passes for a list of names, so only its file's name can vouch for it.
 _NAME_LISTS = re.compile(r"_?(codes|labels|classes|names|categories|(class|label)[-_ ]?(names|list)|label_?map)\.\w+")
+_CLASS_LISTS = re.compile(r"(codes|classes|(class|label)[-_ ]?names|label_?map)\.(txt|names)", re.IGNORECASE)
 _MOST_TRIED = 12
 _MOST_COMPARED = 20_000
 _MOST_BYTES = 2 * 2**20
@@ -33,7 +34,7 @@ _FITTING_SHARE = 0.5
 class FoundLabelMap:
     path: str
     stated: Palette
-    """As the file has it."""
+    """The label map before it is fitted to the masks."""
     palette: Palette
     """Fitted to the masks."""
     share: float
@@ -73,7 +74,8 @@ def choose_label_map(
     if source.label_map == NONE:
         return None, (decided("label-map", NONE, fitting, True, "The classes come from the masks' values alone."),)
     if not found and not source.label_map:
-        return None, ()
+        error = _first_error(path for path in _candidates(texts) if _CLASS_LISTS.fullmatch(os.path.basename(path)))
+        return None, (decided("label-map", NONE, (), False, error),) if error else ()
     name = _wanted(found, source) if source.label_map else next(iter(found))
     best = found[name]
     reason = f"{name} covers {percent(best.share)} of the labeled pixels."
@@ -92,6 +94,17 @@ def label_maps_by_folder(texts: Sequence[str]) -> dict[str, tuple[str, Palette]]
         if os.path.dirname(path) not in maps and (palette := _read(path)):
             maps[os.path.dirname(path)] = (path, palette)
     return maps
+
+
+def _first_error(paths: Iterable[str]) -> str | None:
+    for path in paths:
+        from inspector.palette.formats import read_label_map
+
+        try:
+            read_label_map(path)
+        except InspectorError as error:
+            return str(error)
+    return None
 
 
 def _wanted(found: dict[str, FoundLabelMap], source: Source) -> str:

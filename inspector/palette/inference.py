@@ -4,25 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from inspector.dataset.one_hot import SEVERAL_CHANNELS
-from inspector.decisions import Decision
 from inspector.errors import DataError
 from inspector.palette import edits
 from inspector.palette.model import HIGHEST_INDEX, MAX_CLASSES, LabelClass, Palette
+from inspector.palette.white import White
 from inspector.values import Color, Value, display_color, distinct_color
 
 Names = Mapping[Value, tuple[str, Color]]
-
-WHITES = (255, 65535)
-
-
-@dataclass(frozen=True)
-class White:
-    """What the masks say about their highest value, where that is 255 or 65535."""
-
-    value: int
-    decision: Decision
-    strays: tuple[int, ...] = ()
-    """The values of a few stray pixels, which must not shift the index of any class."""
 
 
 @dataclass(frozen=True)

@@ -183,8 +183,8 @@ def _as_index(raw: Any, subject: str) -> int:
 
 def _as_color(raw: Any, owner: str) -> Color:
     color = _plain(raw)
-    if isinstance(color, list) and len(color) == 3 and all(values.is_whole(c) and 0 <= c <= 255 for c in color):
-        return (color[0], color[1], color[2])
+    if isinstance(color, list) and len(color) in (3, 4) and all(part in range(256) for part in color):
+        return (int(color[0]), int(color[1]), int(color[2]))
     raise InvalidPalette(f"{owner} has the color {reprlib.repr(color)}. Use three whole numbers from 0 to 255.")
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from inspector.decisions import Decision, decided
 from inspector.palette.census import Census
-from inspector.palette.inference import WHITES
 from inspector.palette.model import LabelClass, Palette
+from inspector.palette.white import WHITES
 from inspector.values import distinct_color
 
 _BACKGROUND = re.compile(
-    r"back.?ground|^_*bg_*$|void|unlabel|ignore|^(none|other|empty|unknown|clutter)", re.IGNORECASE
+    r"back.?ground|^_*bg_*$|\bvoid|unlabel|ignore|^(none|other|empty|unknown|clutter)", re.IGNORECASE
 )
 
 

@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from inspector.dataset import Source
+from inspector.dataset import Dataset, Source, open_dataset
 from inspector.dataset.model import ANSWER_FIELDS, PATH_FIELDS
 from inspector.errors import InspectorError
 from inspector.project.file import SUFFIX, load_project, save_project
 from inspector.project.model import Project
 from inspector.storage import data_folder, write_atomically
+from inspector.work import Work
 
 _RECENT_VERSION = 1
 _RECENT_COUNT = 10
@@ -64,6 +65,25 @@ class Document:
     @property
     def is_outdated(self) -> bool:
         return _stamp(self.path) not in (None, self.stamp)
+
+    def opened(self, work: Work) -> tuple["Document", Dataset]:
+        """Opens the dataset. An answer that no longer fits the files is dropped, or the work could never be reached."""
+        source = self.project.source
+        try:
+            return self, open_dataset(source, work)
+        except InspectorError as error:
+            for name in (name for name in self._answers if getattr(source, name)):
+                with suppress(InspectorError):
+                    dataset = open_dataset(replace(source, **{name: None}), work)  # type: ignore[arg-type]
+                    warning = f"An earlier answer no longer fits the files, and is dropped. {error}"
+                    return replace(self, project=replace(self.project, source=dataset.source), warning=warning), dataset
+            raise
+
+    @property
+    def _answers(self) -> tuple[str, ...]:
+        """The mask set is one too, unless it is what this autosave is for."""
+        identity = _autosave_of(replace(self.project.source, mask_set=None))
+        return (*ANSWER_FIELDS, "mask_set") if self.path == identity else ANSWER_FIELDS
 
     def moved_to(self, source: Source) -> "Document":
         """This work on another dataset, unless that one has work of its own."""

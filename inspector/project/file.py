@@ -50,6 +50,7 @@ def save_project(project: Project, path: PathLike) -> None:
         "corrections": asdict(project.corrections),
         "out": _relative(project.out, folder) if project.out else None,
         "strict": project.strict,
+        "other_mask_set": project.other_mask_set,
     }
     lines = ",\n ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
     write_atomically(path, f"{{{lines}}}\n")
@@ -78,6 +79,7 @@ def load_project(path: PathLike) -> Project:
             mask_pipeline=mask_pipeline and _pipeline(mask_pipeline),
             out=located(out) if out else None,
             strict=part("strict", bool, False),
+            other_mask_set=part("other_mask_set", str | None),
         )
     except (InspectorError, TypeError, ValueError) as error:
         raise InspectorError(

@@ -7,7 +7,8 @@ from inspector.dataset import Dataset
 from inspector.errors import InspectorError
 from inspector.findings import RULES, Finding, Remedy
 from inspector.findings.case import Case
-from inspector.findings.checking import Report, dismissal_key
+from inspector.findings.checking import Report
+from inspector.palette import PaletteChoice
 from inspector.project.model import Project
 from inspector.scanning import Coverage, Scan
 from inspector.storage import absolute
@@ -16,12 +17,12 @@ from inspector.viewing.coloring import matching
 from inspector.wording import choose_from
 
 
-class Step(str):
+class AppliedFix(str):
     """The title of a fix that was applied. It is text, since programs compare it, and carries its effect in numbers."""
 
     effect: str
 
-    def __new__(cls, title: str, effect: str = "") -> "Step":
+    def __new__(cls, title: str, effect: str = "") -> "AppliedFix":
         step = super().__new__(cls, title)
         step.effect = effect
         return step
@@ -38,6 +39,14 @@ def with_remedy(project: Project, dataset: Dataset, remedy: Remedy) -> Project:
     return replace(project, palette=remedy.palette or project.palette, corrections=corrections, export=export)
 
 
+def with_guess_noted(project: Project, before: PaletteChoice) -> Project:
+    """Notes in a project that has just got its first palette whether 255 was a guess in the default."""
+    is_guess = any(one.code == "value-255" and not one.sure for one in before.decisions)
+    if before.given or project.palette is None or project.source.value_255 or not is_guess:
+        return project
+    return replace(project, corrections=replace(project.corrections, guessed_255=True))
+
+
 def entries_at_issue(finding: Finding, coverage: Coverage) -> Codes | None:
     """The pixels that the finding's first remedy would repair or ignore. None if it is about whole files."""
     census = coverage.scan.census
@@ -50,14 +59,14 @@ def entries_at_issue(finding: Finding, coverage: Coverage) -> Codes | None:
 
 
 def with_dismissal(project: Project, findings: Iterable[Finding], dismissed: bool = True) -> Project:
-    keys, before = set(map(dismissal_key, findings)), set(project.corrections.dismissed)
+    keys, before = {finding.dismissal_key for finding in findings}, set(project.corrections.dismissed)
     after = tuple(sorted(before | keys if dismissed else before - keys))
     return replace(project, corrections=replace(project.corrections, dismissed=after))
 
 
 def fix(
     scan: Scan, project: Project, codes: Collection[str], exclude: Collection[str], dismiss: Collection[str]
-) -> tuple[Project, list[Step]]:
+) -> tuple[Project, list[AppliedFix]]:
     """Also returns what was done."""
     _require_codes([*codes, *dismiss])
     if "unsure-decision" in (*codes, *dismiss):
@@ -66,8 +75,8 @@ def fix(
     project = with_remedy(project, scan.dataset, Remedy("Exclude", exclude=tuple(files)))
     project, done = _remedied(scan, project, codes) if codes or not (exclude or dismiss) else (project, [])
     dismissed = [finding for finding in report_on(scan, project) if finding.code in dismiss]
-    done += [Step(f"Exclude {file}", "Excludes 1 sample.") for file in files]
-    done += [Step(f"{finding.code}: Dismiss", "Changes no file or label.") for finding in dismissed]
+    done += [AppliedFix(f"Exclude {file}", "Excludes 1 sample.") for file in files]
+    done += [AppliedFix(f"{finding.code}: Dismiss", "Changes no file or label.") for finding in dismissed]
     return with_dismissal(project, dismissed), done
 
 
@@ -78,12 +87,12 @@ def _image_named(dataset: Dataset, name: str) -> str:
     raise InspectorError(f"{name} is no sample of {dataset.source.path}. Give the path of an image or a mask.")
 
 
-def _remedied(scan: Scan, project: Project, codes: Collection[str]) -> tuple[Project, list[Step]]:
+def _remedied(scan: Scan, project: Project, codes: Collection[str]) -> tuple[Project, list[AppliedFix]]:
     """Applies the first remedy of each finding with one of these codes or, given none, each that is safe.
 
     One at a time, since each remedy changes what the next has to work on.
     """
-    done: dict[str, Step] = {}
+    done: dict[str, AppliedFix] = {}
     while True:
         wanted = (
             f for f in report_on(scan, project) if f.remedies and (f.code in codes if codes else f.remedies[0].safe)
@@ -91,8 +100,9 @@ def _remedied(scan: Scan, project: Project, codes: Collection[str]) -> tuple[Pro
         finding = next((finding for finding in wanted if finding.message not in done), None)
         if finding is None:
             return project, list(done.values())
-        project = with_remedy(project, scan.dataset, finding.remedies[0])
-        done[finding.message] = Step(f"{finding.code}: {finding.remedies[0].title}", finding.remedies[0].effect)
+        before = scan.choose_palette(project.palette)
+        project = with_guess_noted(with_remedy(project, scan.dataset, finding.remedies[0]), before)
+        done[finding.message] = AppliedFix(f"{finding.code}: {finding.remedies[0].title}", finding.remedies[0].effect)
 
 
 def _require_codes(codes: Iterable[str]) -> None:

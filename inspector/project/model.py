@@ -23,3 +23,5 @@ class Project:
     """The folder that the window exports to."""
     strict: bool = False
     """Whether a warning fails a command."""
+    other_mask_set: str | None = None
+    """In a folder's autosave, the user's answer where it is a mask set with an autosave of its own."""

@@ -14,6 +14,7 @@ from inspector.dataset.unused import Unused
 from inspector.decisions import Decision, decided, settled
 from inspector.palette import UNMAPPED, PaletteChoice
 from inspector.palette.census import Match
+from inspector.palette.white import meaning_in
 from inspector.values import Array
 from inspector.wording import counted, listed
 
@@ -40,7 +41,12 @@ class Account:
 def account_of(scan: "Scan", choice: PaletteChoice, corrections: Corrections) -> Account:
     """The scan is that of the whole dataset, with the excluded samples."""
     dataset, match = scan.dataset, scan.census.match(choice.palette)
-    on_pixels = (*_on_reading(scan, choice, match), *_on_noise(scan, choice, match), *choice.decisions)
+    on_pixels = (
+        *_on_reading(scan, choice, match),
+        *_on_noise(scan, choice, match),
+        *choice.decisions,
+        *_on_guessed_255(scan, choice, corrections),
+    )
     decisions = (*dataset.decisions, *settled(on_pixels, dataset.source), *_on_orientation(scan, corrections))
     excluded = corrections.excluded_files(dataset)
     left_out = (path for sample in dataset.samples if sample.image in excluded for path in sample.files)
@@ -94,6 +100,13 @@ def _on_noise(scan: "Scan", choice: PaletteChoice, match: Match) -> Iterator[Dec
         reason = f"{where} hold {names}, only along borders and between the values on either side."
         chosen, is_sure = "noise", len(odd) > MOST_DOUBTFUL_NOISE
     yield decided("noise-or-class", answer or chosen, ("noise", "class"), is_sure, reason, scan.mask_files(holders))
+
+
+def _on_guessed_255(scan: "Scan", choice: PaletteChoice, corrections: Corrections) -> Iterator[Decision]:
+    """Renaming a class is no answer. The question stays for as long as the edited palette follows the guess."""
+    white = scan.white if corrections.guessed_255 and choice.given and not choice.decisions else None
+    if white and meaning_in(choice.palette, white.value) == white.decision.chosen:
+        yield white.decision
 
 
 def _on_orientation(scan: "Scan", corrections: Corrections) -> Iterator[Decision]:

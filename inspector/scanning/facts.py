@@ -43,7 +43,7 @@ class PixelFacts(ImageFacts):
     grain: Array = field(default_factory=_nothing)
     """Single pixels of a lossy file at a grid of points. They show the sensor's noise, which the signature hides."""
     checksum: int = 0
-    """Of the pixels."""
+    """The checksum is that of the decoded pixels."""
     blankness: int = Blankness.NONE
     has_non_finite: bool = False
 

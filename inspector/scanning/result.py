@@ -15,7 +15,7 @@ from inspector.dataset.decoding import Header
 from inspector.dataset.one_hot import NO_CHANNEL
 from inspector.decisions import Decision
 from inspector.palette import Census, Palette, PaletteChoice, choose_palette
-from inspector.palette.inference import White
+from inspector.palette.white import White
 from inspector.scanning.account import Account, account_of
 from inspector.scanning.counting import Counted, Occurrences, count_entries
 from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts
@@ -58,7 +58,7 @@ class Scan:
     def choose_palette(self, given: Palette | None = None) -> PaletteChoice:
         if given is None:
             return self.default_choice
-        return choose_palette(self.clean_census, given, (), self.dataset.source, self._white if given.open_to else None)
+        return choose_palette(self.clean_census, given, (), self.dataset.source, self.white if given.open_to else None)
 
     @cached_property
     def account(self) -> Account:
@@ -79,15 +79,15 @@ class Scan:
 
     @property
     def is_white_a_class(self) -> bool:
-        return self._white is not None and self._white.decision.chosen != "ignore"
+        return self.white is not None and self.white.decision.chosen != "ignore"
 
     @cached_property
-    def _white(self) -> White | None:
+    def white(self) -> White | None:
         return judge_white(self.shapes, self.dataset.source.value_255, self.mask_files)
 
     @cached_property
     def default_choice(self) -> PaletteChoice:
-        choice = choose_palette(self.clean_census, None, self.dataset.texts, self.dataset.source, self._white)
+        choice = choose_palette(self.clean_census, None, self.dataset.texts, self.dataset.source, self.white)
         if NO_CHANNEL in choice.palette.ignore and self.has_one_hot_masks:
             doubt = f"Pixels with no channel set ({NO_CHANNEL}) are ignored. If they are background, give them a class."
             return replace(choice, warnings=(*choice.warnings, doubt))

@@ -9,7 +9,7 @@ import numpy as np
 from inspector import values
 from inspector.noise.evidence import DIVIDING, RUNS, SEAM
 from inspector.palette import Census
-from inspector.palette.inference import WHITES
+from inspector.palette.white import WHITES
 from inspector.scanning.counting import Occurrences
 from inspector.scanning.facts import MaskFacts
 from inspector.values import Array, Codes
@@ -45,8 +45,17 @@ class Shapes:
         highest = max(self.pixels, default=None)
         return highest if highest in WHITES else None
 
-    def holders(self, numbers: Sequence[int]) -> Array:
-        return self.occurrences.holders(np.isin(self._values, values.encode_all(numbers)))
+    def holders(self, numbers: Sequence[int], solid: bool = False) -> Array:
+        """With `solid`, a mask with only a few stray pixels of a value does not count."""
+        rows = self.occurrences
+        chosen = np.isin(self._values, values.encode_all(numbers))[rows.entries]
+        if solid:
+            sizes = np.bincount(rows.samples, rows.pixels)[rows.samples]
+            chosen &= rows.pixels > np.minimum(_MOST_STRAY_PIXELS, _STRAY_SHARE / 2 * sizes)
+        return values.distinct(rows.samples[chosen])
+
+    def is_sparse(self, number: int) -> bool:
+        return not len(self.holders([number], solid=True))
 
     @cached_property
     def strays(self) -> tuple[int, ...]:

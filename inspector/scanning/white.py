@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from inspector.decisions import decided
-from inspector.palette.inference import White
+from inspector.palette.white import White
 from inspector.scanning.shapes import Shapes
 from inspector.values import Array
 from inspector.wording import counted, listed
@@ -29,8 +29,7 @@ def judge_white(shapes: Shapes, answer: str | None, mask_files: Callable[[Array]
     chosen, is_sure, reason = _verdict(shapes, white, others)
     if shapes.strays:
         reason += f" The few stray pixels of {listed(shapes.strays)} do not count."
-    can_merge = 1 in shapes.pixels
-    if answer and (answer != "merge" or can_merge):
+    if answer and (answer != "merge" or 1 in shapes.pixels):
         chosen = answer
     answers = ("ignore", "class", "merge") if others == [0, 1] else ("ignore", "class")
     files = mask_files(shapes.holders([white]))
@@ -48,10 +47,10 @@ def _verdict(shapes: Shapes, white: int, others: list[int]) -> tuple[str, bool, 
         return "class", False, f"Without {white}, the masks would hold {'one class only' if others else 'no class'}."
     classes = [number for number in others if number]
     holders = shapes.holders([white])
-    alone = len(np.setdiff1d(holders, shapes.holders(classes)))
+    alone = len(np.setdiff1d(holders, shapes.holders(classes, solid=True)))
     is_mostly_alone = 2 * alone > len(holders)
     if others == [0, 1] and alone == len(holders) and not _lies_at_edges(shapes, white):
-        masks = counted(len(shapes.holders([1])), "mask")
+        masks = counted(len(shapes.holders([1], solid=True)), "mask")
         return "merge", False, f"The foreground is 1 in {masks}, and {white} in {alone:,}. No mask holds both."
     if min(high - low for low, high in pairwise([*others, white])) >= _LEVEL_GAP:
         reason = f"The values {listed([*others, white], 8)} lie far apart, like gray levels and unlike indices."
@@ -65,8 +64,10 @@ def _verdict(shapes: Shapes, white: int, others: list[int]) -> tuple[str, bool, 
         return "class", False, reason
     if shapes.dividing_share(white) >= _OUTLINE_SHARE and _are_compact(others):
         return "ignore", True, f"It lies between the regions of the class indices {listed(others, 8)}."
-    if _are_compact(others) or shapes.dividing_share(white) >= _OUTLINE_SHARE:
-        return "ignore", _are_compact(others), f"It stands far above the class indices {listed(others, 8)}."
+    if others == [0, 1] and not (shapes.is_sparse(white) or _lies_at_edges(shapes, white)):
+        return "ignore", False, f"Beside 0 and 1, {white} forms regions of its own, and is no outline or padding."
+    if _are_compact(others):
+        return "ignore", True, f"It stands far above the class indices {listed(others, 8)}."
     return "ignore", False, f"The other values, {listed(others, 8)}, are spread too widely to be sure of."
 
 

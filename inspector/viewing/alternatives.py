@@ -10,6 +10,7 @@ from inspector.dataset.layout.files import spread
 from inspector.decisions import Decision
 from inspector.errors import InspectorError
 from inspector.palette import UNMAPPED, Palette
+from inspector.palette.white import with_meaning
 from inspector.scanning import Coverage, Scan, scan_dataset
 from inspector.storage import relative
 from inspector.values import Array
@@ -55,6 +56,8 @@ def _alternative(decision: Decision, answer: str, scan: Scan, palette: Palette |
     dataset, example = scan.dataset, _example(scan.dataset, decision)
     if decision.code == "orientation":
         return _on_sample(view_sample(example, None, answer, dataset.box_reading), scan, palette)
+    if decision.code == "value-255" and palette:
+        palette = with_meaning(palette, answer)
     source = dataset.source.with_options(**{decision.question.keyword: answer})
     if decision.code not in (own.code for own in dataset.decisions):  # The same files are only read another way.
         return _on_sample(view_sample(example), replace(scan, dataset=replace(dataset, source=source)), palette)
@@ -112,7 +115,7 @@ def _split_bar(dataset: Dataset) -> Alternative:
 def _differing_part(alternatives: list[Alternative]) -> tuple[slice, slice]:
     """A few odd pixels would vanish in a picture of the whole mask."""
     pictures = [one.picture for one in alternatives if one.picture is not None]
-    if len(pictures) < 2 or np.array_equal(*pictures[:2]):
+    if len(pictures) < 2 or np.array_equal(pictures[0], pictures[1]):
         return slice(None), slice(None)
     differing = np.argwhere((pictures[0] != pictures[1]).any(axis=2))
     row, column = differing[len(differing) // 2].tolist()

@@ -232,6 +232,7 @@ CASES = {
             d.write("masks/val/classes.txt", b"BG\nCat\nDog"),
         ),
     ),
+    "skipped-row": (lambda d: d.boxes("1,1,5,5\n# 2,2,5,5"), lambda d: d.boxes("1,1,5,5\n\n2,2,5,5")),
     "bad-box": (lambda d: d.boxes("60,40,5,8"), lambda d: d.boxes("60,40,4,8")),
 }
 

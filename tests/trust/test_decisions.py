@@ -148,6 +148,12 @@ def test_an_answer_that_is_no_choice(colors):
     assert (status, "Did you mean ignore?" in answer["error"]) == (2, True)
 
 
+def test_an_answer_that_does_not_fit_leaves_the_question_open(tmp_path):
+    CASES["value-255"](tmp_path)
+    decision = decision_in(cli("scan", tmp_path, "--value-255", "merge")[1], "value-255")
+    assert (decision["sure"], "does not fit" in decision["reason"]) == (False, True)
+
+
 def test_a_question_cannot_be_dismissed(tmp_path):
     CASES["mask-set"](tmp_path / "in")
     assert cli("fix", tmp_path / "in", "-o", tmp_path / "p.inspector", "--dismiss", "unsure-decision")[0] == 2

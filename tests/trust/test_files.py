@@ -87,7 +87,12 @@ def test_numbers_that_match_in_part_do_not_pair(tmp_path):
 
 @pytest.mark.parametrize(
     ("image", "mask"),
-    [("images/{0}_{1}.png", "masks/{1}.png"), ("p1/images/{1}.png", "p2/masks/{1}.png")],
+    [
+        ("images/{0}_{1}.png", "masks/{1}.png"),
+        ("p1/images/{1}.png", "p2/masks/{1}.png"),
+        ("images/anna/{1}.png", "masks/bob/{1}.png"),
+        ("images/vidA_{1}.png", "masks/vidC_{1}.png"),
+    ],
 )
 def test_a_loose_pairing_is_a_question(tmp_path, image, mask):
     write_both(tmp_path, [(image.format(n * 77, n), mask.format(n * 77, n)) for n in range(1, 6)])
@@ -163,6 +168,8 @@ def test_very_deep_folders(tmp_path):
         {"train/{}/test_tube": "train", "train/{}/beaker": "train", "test/{}/beaker": "test"},
         {"{}/bus": None, "{}/car": None, "{}/train": None},
         {"train/{}": "train", "dev/{}": "val", "eval/{}": "test"},
+        {"train/{}": "train", "holdout/{}": "test"},
+        {"train_city/{}": "train", "test_rural/{}": "test", "extra/{}": None},
         {"my_test/train/{}": "train", "my_test/val/{}": "val"},
         {"train/train/{}": "train", "train/val/{}": "val", "test/{}": "test"},
     ],

@@ -56,6 +56,8 @@ WHITE_CASES = {
     "uneven levels": ([stripes([0, 100, 255], SIZE)] * 2, 2, ["value-255"]),
     "alone in most masks": ([*(blob(255, n) for n in range(5)), blob(255) | blob(3, 6)], 2, ["value-255"]),
     "1 in other masks": ([blob(1), blob(1), blob(255)], 1, ["value-255"]),
+    "1 in other masks, and a stray": ([blob(1), blob(1), specked(blob(255), 1), blob(255)], 1, ["value-255"]),
+    "a region beside 0 and 1": ([blob(1, -1) | blob(255, 5)] * 2, 255, ["value-255"]),
     "padding": ([padded(blob(0)), padded(blob(0)), padded(blob(0)), padded(blob(1))], 255, ["value-255"]),
 }
 
@@ -161,6 +163,13 @@ def test_a_list_of_names_without_its_background(tmp_path):
     assert exported(tmp_path)[1] == ["numbering"]
     palette = inspector.Palette.load(tmp_path / "out/palette.json")
     assert [label.name for label in palette.classes] == ["background", "cat", "dog"]
+
+
+def test_a_class_list_that_cannot_be_read_is_not_passed_over(tmp_path):
+    (dataset(tmp_path, [blob()]) / "classes.txt").write_text("background\ntumor: core\n")
+    assert exported(tmp_path)[1] == ["label-map"]
+    (tmp_path / "in/classes.txt").write_bytes("background\nzone 30\nlimit 50\n".encode("utf-16-le"))
+    assert inspector.scan(tmp_path / "in").choose_palette().palette.by_index[1].name == "zone 30"
 
 
 def test_a_thin_class_of_a_color_between_two_others_can_be_kept(tmp_path):

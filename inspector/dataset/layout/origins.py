@@ -12,8 +12,8 @@ Folders = tuple[str, ...]
 
 _LOPSIDED = 3
 _SIDE_SHARE = 0.8
-_FEWEST_REFILED = 3
-_REFILED_SHARE = 0.1
+_FEWEST_CROSSING = 3
+_CROSSING_SHARE = 0.1
 
 
 class Origins:
@@ -32,11 +32,11 @@ class Origins:
         self._origin = cache(self._origin_of)
         self._subjects = self._shared_subjects()
         self._subjects |= self._numbered_alike() | self._siblings()
-        self.are_refiled = self._are_refiled(images, masks)
+        self.are_meaningless = self._are_meaningless(images, masks)
         """The two sides sort the same unique names into folders in different ways, so the folders mean nothing."""
 
     def of(self, file: File) -> Origin:
-        return () if self.are_refiled else self._origin(file.folders)
+        return () if self.are_meaningless else self._origin(file.folders)
 
     def agree(self, image: File, mask: File) -> bool:
         """One side may be flatter than the other, as with a folder for each video and one for all masks."""
@@ -86,7 +86,7 @@ class Origins:
                 families[folders[:depth], hints(name)].add(self._subject(name))
         return {subject for family in families.values() if family & self._subjects for subject in family} - {()}
 
-    def _are_refiled(self, images: Sequence[File], masks: Sequence[File]) -> bool:
+    def _are_meaningless(self, images: Sequence[File], masks: Sequence[File]) -> bool:
         if not self._subjects:
             return False
         sides = []
@@ -98,7 +98,7 @@ class Origins:
                     return False
             sides.append(origins)
         agreeing = [_agree(sides[0][name], sides[1][name]) for name in sides[0].keys() & sides[1].keys()]
-        is_common = agreeing.count(False) >= max(_FEWEST_REFILED, _REFILED_SHARE * len(agreeing))
+        is_common = agreeing.count(False) >= max(_FEWEST_CROSSING, _CROSSING_SHARE * len(agreeing))
         return is_common and set(sides[0].values()) == set(sides[1].values())
 
 
@@ -106,7 +106,8 @@ def _side_words(own: Counter[Folders], other: Counter[Folders]) -> set[str]:
     carriers: Counter[str] = Counter()
     for folders, count in own.items() if len(own) > 1 else ():
         carriers.update(dict.fromkeys({token for name in folders for token in tokens(name)}, count))
-    common = {word for word, count in carriers.items() if count >= _SIDE_SHARE * own.total() and not word.isdigit()}
+    least = _SIDE_SHARE * own.total()
+    common = {word for word, count in carriers.items() if count >= least and not word.isdigit()}
     return common - {token for folders in other for name in folders for token in tokens(name)} if common else common
 
 

@@ -90,7 +90,7 @@ def pair(
                 best.doubt = "Folder and name would pair in the other order too, and with other masks."
         if exact or len(best.pairs) == most:
             break
-    if best.pairs and origins.are_refiled:
+    if best.pairs and origins.are_meaningless:
         best.doubt = "Many images and their masks lie in folders of different names, though no name repeats."
     return best
 

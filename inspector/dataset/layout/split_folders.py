@@ -20,7 +20,7 @@ class SplitFolders:
         self._splits = {name: split for name in names if (split := split_in(name))}
         trained = {_subject(name) for name, split in self._splits.items() if split == "train"}
         taken = {split for name, split in self._splits.items() if _subject(name) in trained}
-        self._splits |= held_out_splits(names, taken)
+        self._splits |= held_out_splits((name for name in names if _subject(name) in trained), taken) if trained else {}
         self._children: dict[Names, Counter[str]] = defaultdict(Counter)
         for folders, count in files_by_folder.items() if self._splits else ():
             for depth, name in enumerate(folders):
@@ -78,7 +78,9 @@ class SplitFolders:
             peers = sum(count >= _PEER_SHARE * children[name] for count in plain)
             if len(splits_by_subject[_subject(name)]) > 1:
                 self._partnered.add((*parent, name))
-            elif not is_inside_split and not hints(name) and peers >= (1 if _subject(name) else 2):
+            elif (
+                not is_inside_split and not hints(name) and peers >= max(1 if _subject(name) else 2, min(2, len(named)))
+            ):
                 self._outnumbered.add(name)
             if is_inside_split and plain and not hints(name):
                 self._groups.add(name)

@@ -23,7 +23,11 @@ _SPLITS = {
     "val": re.compile(r"val(id|idation|idate)?(set|data)?"),
     "test": re.compile(r"test(ing)?(set|data)?"),
 }
-_HELD_OUT = (re.compile(r"dev(el)?(set)?"), re.compile(r"(eval(uation)?|holdout|heldout)(set)?"))
+_HELD_OUT = {
+    re.compile(r"dev(el)?(set)?"): 0,
+    re.compile(r"eval(uation)?(set)?"): 0,
+    re.compile(r"h[oe]ldout(set)?"): -1,
+}
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[^\w\s.,()\[\]-]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ROLE = r"masks?|labels?|images?|imgs?|annot(?:ations?)?"
@@ -68,11 +72,15 @@ def split_in(text: str) -> str | None:
 
 
 def held_out_splits(names: Iterable[str], taken: Set[str]) -> dict[str, str]:
-    """Beside a training split, names such as `dev` and `eval` stand for the first of val and test that is free."""
+    """Beside a training split, `dev` and `eval` take the first free one of val and test, and `holdout` the last."""
     free = [split for split in ("val", "test") if split not in taken] if "train" in taken else []
     unnamed = [name for name in names if not split_in(name)] if free else []
-    groups = ([name for name in unnamed if any(map(pattern.fullmatch, tokens(name)))] for pattern in _HELD_OUT)
-    return {name: split for group, split in zip(filter(None, groups), free, strict=False) for name in group}
+    splits: dict[str, str] = {}
+    for pattern, place in _HELD_OUT.items():
+        group = [name for name in unnamed if any(map(pattern.fullmatch, tokens(name)))]
+        if group and free:
+            splits |= dict.fromkeys(group, free.pop(place))
+    return splits
 
 
 @lru_cache(maxsize=4096)

@@ -146,6 +146,8 @@ def read_keyed(source: MapText) -> Palette | None:
     stems = [match[1] for _, line in source.lines if (match := _ENDS_IN_NUMBER.fullmatch(line[:_LONGEST_LINE]))]
     palette = SPACED.read(source) if len(set(stems)) == len(stems) > 1 else None
     if palette and palette.class_count > len(palette.classes) + 1:
+        if len(stems) < len(source.lines):
+            return None  # In `background` and `zone 30`, the first line is no title.
         return with_notes(
             palette, "The number that ends each line is taken for its index, and not for part of its name."
         )
