@@ -97,6 +97,7 @@ class SourceOptions(TypedDict, total=False):
     value_255: str | None
     label_map: PathLike | None
     numbering: str | None
+    labels_from: str | None
     label_spelling: str | None
     odd_values: str | None
 

@@ -66,6 +66,11 @@ QUESTIONS = {
         {"ignore": "Pixels to ignore", "class": "A class of its own", "merge": "The same class as 1"},
     ),
     "label-map": Question("label_map", "Which file names the classes?", {NONE: "No label map"}, takes_names=True),
+    "label-source": Question(
+        "labels_from",
+        "Where do the labels come from?",
+        {"folders": "The names of the folders", "table": "The table", NONE: "No labels"},
+    ),
     "numbering": Question(
         "numbering",
         "How are the classes numbered?",

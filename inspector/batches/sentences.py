@@ -36,7 +36,7 @@ def _on_loading(setup: Setup) -> Iterator[str]:
     yield f"Images are loaded as {mode}, and transformed by {training.pipeline.dialect}'s rules."
     if skipped := [sample.image for sample in dataset.samples if skipped_by_image_folder(dataset, sample)]:
         yield f"ImageFolder skips {listed(skipped)}, and so does this."
-    if dataset.target_kind or dataset.samples[0].yuv:
+    if dataset.target_kind or dataset.yuv:
         yield from dataset.notes
     if dataset.has_masks:
         as_stored = 'go through convert("L")' if setup.loader.target_format else "are taken as stored"

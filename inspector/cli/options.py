@@ -40,13 +40,14 @@ _ANSWERS = {
     "image_set": ("NAME", "The input, where several sets of images pair with the masks."),
     "pairing": ("name|path|numbers|one-number|none", "The loosest rule by which an image and a mask may pair."),
     "splits": ("folders|innermost|lists|table|none", "Where the splits come from. A folder of lists goes by its name."),
-    "read_by": ("index|color", "Whether a label is the number that a mask stores, or the color that it shows."),
+    "read_by": ("index|color|each", "Whether a label is the number that a mask stores, or the color that it shows."),
     "value_255": ("ignore|class|merge", "What 255 means. merge: the same class as 1."),
     "label_map": ("FILE|none", "One of the label maps that lie with the dataset."),
     "numbering": (
         "from-0|from-1|sorted|as-written",
         "For a list of names, or for a table whose labels are no indices.",
     ),
+    "labels_from": ("folders|table|none", "Where the labels of whole images come from."),
     "label_spelling": ("keep|merge", "Whether labels such as Cat and cat are one class."),
     "odd_values": ("noise|class", "What stray values and those along borders are."),
 }

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from inspector.dataset.label_table import find_label_table, read_label_table
+from inspector.dataset.label_source import with_labels
+from inspector.dataset.label_table import read_label_table
 from inspector.dataset.layout.files import files_below
 from inspector.dataset.layout.words import hints, split_in
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
@@ -16,12 +17,12 @@ from inspector.wording import counted
 
 def open_images(source: Source, listing: Listing) -> Dataset:
     paths = listing.pictures
-    files = files_below(source.path, paths, source.splits)
+    files = files_below(source.path, paths)
     samples = [Sample(name, file.path, split=file.split) for name, file in zip(sample_names(paths), files, strict=True)]
     flat = Dataset(source, tuple(samples), texts=tuple(listing.texts))
     if source.labels:
         return read_label_table(flat, source.labels)
-    return _in_class_folders(flat) or find_label_table(flat) or replace(flat, notes=(_no_labels(source.path),))
+    return with_labels(replace(flat, notes=(_no_labels(source.path),)), _in_class_folders(flat))
 
 
 def _no_labels(folder: str) -> str:
@@ -40,8 +41,16 @@ def _in_class_folders(flat: Dataset) -> Dataset | None:
     split_of = {sample.image: sample.split for sample in flat.samples}
     splits = {name: split_of[members[0]] for name, members in groups.items() if name}
     is_inside_split = top != flat.source.path and len(set(split_of.values())) == 1
+    # As in `cat/train` beside `cat/val`.
+    classes_hold_splits = any(
+        len({split_of[path] for path in groups[name]}) > 1 and not split_in(name) for name in splits
+    )
     # One folder called `train` among others is a class of vehicles.
-    if (is_inside_split and len(splits) > 1) or sum(map(bool, splits.values())) < min(2, len(splits)):
+    if (
+        classes_hold_splits
+        or (is_inside_split and len(splits) > 1)
+        or sum(map(bool, splits.values())) < min(2, len(splits))
+    ):
         loaders = [(split_of[paths[0]] if is_inside_split else None, top, paths)]
     else:
         loaders = [(splits[name], _class_root(os.path.join(top, name), groups[name]), groups[name]) for name in splits]
@@ -60,6 +69,9 @@ def _in_class_folders(flat: Dataset) -> Dataset | None:
         ]
     if len({name for names in classes.values() for name in names}) < 2:
         return None
+    if classes_hold_splits:
+        samples = [(path, split_of[path], label) for path, _, label in samples]
+        classes = {split: classes[None] for _, split, _ in samples}
     names = sample_names([path for path, _, _ in samples])
     outside = set(paths).difference(path for path, _, _ in samples)
     return replace(

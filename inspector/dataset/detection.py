@@ -35,7 +35,7 @@ def open_boxes(source: Source, listing: Listing) -> Dataset | None:
     is_wanted = bool(source.boxes or source.box_columns)
     if not is_wanted and 2 * len(paths) < len(listing.pictures):
         return None
-    images, tables = files_below(source.path, listing.pictures, source.splits), files_below(root, paths, source.splits)
+    images, tables = files_below(source.path, listing.pictures), files_below(root, paths)
     pairing = pair(images, tables, exact=not is_wanted) if tables else None
     if not pairing or not pairing.pairs or (not is_wanted and 2 * len(pairing.pairs) < len(images)):
         if is_wanted:

@@ -11,7 +11,7 @@ from itertools import compress, product
 import numpy as np
 
 from inspector import values
-from inspector.dataset.storage_forms import DEEP_STEP, Form, forms_in, has_form, untagged
+from inspector.dataset.storage_forms import Form, forms_in, has_form, is_widened, untagged
 from inspector.values import RGBA, Array, Codes
 
 Forms = frozenset[Form]
@@ -34,8 +34,10 @@ def choose_forms(entries: Codes, pixels: Codes) -> FormChoice:
     forms = forms_in(entries)
     ways = product(*(weighing.options(form) for form in forms))
     shown = min((frozenset(compress(forms, way)) for way in ways), key=weighing.cost)
-    if Form.INVERTED in shown and weighing.is_alone(Form.INVERTED) and weighing.looks_like_negative(shown):
-        return FormChoice(shown - {Form.INVERTED}, frozenset([Form.INVERTED]))
+    stored, inverted = shown - {Form.INVERTED}, shown | {Form.INVERTED}
+    if weighing.is_alone(Form.INVERTED) and weighing.cost(stored) == weighing.cost(inverted):
+        # No other file tells. Writers set this flag unasked, as tifffile does for booleans.
+        return FormChoice(inverted if weighing.is_mostly_zero(inverted) else stored, frozenset([Form.INVERTED]))
     return FormChoice(shown, frozenset(form for form in forms if weighing.is_doubtful(form, shown)))
 
 
@@ -54,7 +56,10 @@ class _Weighing:
         return len(present), len(present.intersection(_INVERTED_INDICES))
 
     def is_alone(self, form: Form) -> bool:
-        return bool(has_form(self.entries, form).all())
+        return bool(len(self.entries) and has_form(self.entries, form).all())
+
+    def is_mostly_zero(self, shown: Forms) -> bool:
+        return self._dominant(shown, np.ones(len(self.entries), bool)) == 0
 
     def options(self, form: Form) -> tuple[bool, ...]:
         """Returns whether the form may be read as shown, the likelier way first."""
@@ -71,7 +76,7 @@ class _Weighing:
         if len(self.options(form)) == 1 or np.array_equal(numbers, other_numbers):
             return False
         if form == Form.INVERTED:
-            return self.looks_like_negative(shown)
+            return self._looks_like_negative(shown)
         rest = set(numbers[~own].tolist()) - {0}
         if form == Form.DEEP:  # One multiple of 257 may be chance.
             return form in shown and len(self._deep_steps) == 1 and not self._deep_steps <= {255, *rest}
@@ -80,10 +85,10 @@ class _Weighing:
         # Among several classes, a black and white file is as likely one in which nothing but void is marked.
         return form not in shown and set(other_numbers[own].tolist()) <= {0, 255} and len(rest) > 1
 
-    def looks_like_negative(self, shown: Forms) -> bool:
+    def _looks_like_negative(self, shown: Forms) -> bool:
         """Whether the inverted files would have the background of the others if they were read the other way."""
         own, other = has_form(self.entries, Form.INVERTED), shown ^ {Form.INVERTED}
-        background = 0 if own.all() else self._dominant(shown, ~own)
+        background = None if own.all() else self._dominant(shown, ~own)
         return (
             self.cost(other) == self.cost(shown) and background is not None and self._dominant(other, own) == background
         )
@@ -115,12 +120,12 @@ class _Weighing:
 
     @property
     def _deep_steps(self) -> set[int]:
-        return {number // DEEP_STEP for number in self._deep_numbers if number > 255}
+        return {number >> 8 for number in self._deep_numbers if number > 255}
 
     @cached_property
     def _may_be_scaled(self) -> bool:
         """Where classes count up to 255 and beyond, 257 is not 1 and 65535 is not 255."""
-        if any(number > 255 and number % DEEP_STEP for number in self._deep_numbers):
+        if not is_widened(np.array([number for number in self._deep_numbers if number > 255], int)).all():
             return False
         if self.is_alone(Form.DEEP):
             return bool((self._deep_steps - {255}) & self._deep_numbers)

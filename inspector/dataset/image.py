@@ -11,7 +11,7 @@ def picture_of(raster: Raster) -> Array:
     header, pixels = raster.header, raster.pixels
     if raster.colors is not None:
         return raster.colors[:, :3][pixels]
-    if header.white_is_zero:
+    if header.is_negative:
         return 255 - pixels * np.uint8(header.stretch)
     if header.bits < 8:
         return pixels * np.uint8(header.stretch)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from inspector.dataset.decoding import EXTENSIONS
@@ -11,6 +10,7 @@ from inspector.dataset.labels import cleaned, whole_number, with_classes
 from inspector.dataset.layout.files import spread
 from inspector.dataset.layout.lookup import Lookup
 from inspector.dataset.layout.origins import pattern_of
+from inspector.dataset.layout.split_files import column_of_splits
 from inspector.dataset.layout.words import held_out_splits, split_in, tokens
 from inspector.dataset.model import Dataset, Sample, SplitLists
 from inspector.errors import InspectorError, reason
@@ -22,6 +22,10 @@ _SPLIT_TITLES = ("split", "set", "subset")
 _NAMED_AS_LABELS = re.compile(r"label|class|annot|truth|train|val|test")
 _SUMMARY = re.compile(r"(grand |sub-?)?totals?|sum|count|mean|average|summe|gesamt", re.IGNORECASE)
 _MOST_TRIED = 6
+
+
+class _NoLabelsError(ValueError):
+    """The table is about something else."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,10 @@ class _Table:
 
 
 def find_label_table(dataset: Dataset) -> Dataset | None:
-    """Uses the tables that lie with the images, if they label most of theirs and no two label the same."""
+    """Uses the tables that lie with the images, if they label most of theirs and no two label the same.
+
+    Raises where a file is named as a table of labels, lists the images, and cannot be used.
+    """
     paths = [
         path
         for path in dataset.texts
@@ -49,12 +56,25 @@ def find_label_table(dataset: Dataset) -> Dataset | None:
     ]
     tables = []
     for path in paths if len(paths) <= _MOST_TRIED else ():
-        with suppress(InspectorError):
+        try:
             table = _read(dataset, path)
+        except InspectorError as error:
+            if _is_named_as_labels(path) and not isinstance(error.__cause__, _NoLabelsError):
+                raise
+        else:
             if table.names_labels and (split_in(os.path.basename(path)) or _label_most([table])):
                 tables.append(table)
+    if not _label_most(tables):
+        return None
     named = [at for table in tables for at in table.samples]
-    return _labelled(dataset, tables) if _label_most(tables) and len(named) == len(set(named)) else None
+    if len(named) > len(set(named)):
+        files = listed(table.path for table in tables)
+        raise InspectorError(f"Several tables label the same images: {files}. Choose one with --labels.")
+    return _labelled(dataset, tables)
+
+
+def _is_named_as_labels(path: str) -> bool:
+    return bool(_NAMED_AS_LABELS.search(os.path.basename(path).lower()))
 
 
 def _label_most(tables: list[_Table]) -> bool:
@@ -93,7 +113,7 @@ def _table(samples: Sequence[Sample], rows: Rows, path: str) -> _Table:
     header, rows = _header(rows, name_column, lookup)
     rows = [(line, cells) for line, cells in rows if not _is_summary(cells, name_column, lookup)]
     titles = [" ".join(tokens(cell)) for cell in header]
-    split_column = next((column for column, title in enumerate(titles) if title in _SPLIT_TITLES), None)
+    split_column = _split_column(titles, rows)
     columns = [c for c in range(width) if c not in (name_column, split_column) and any(cells[c] for _, cells in rows)]
     one_hot = _one_hot_labels(header, rows, columns) if set(titles).isdisjoint(_LABEL_TITLES) else None
     labels = one_hot or _label_column(titles, rows, columns)
@@ -101,10 +121,13 @@ def _table(samples: Sequence[Sample], rows: Rows, path: str) -> _Table:
     lines: dict[int, int] = {}
     splits: dict[int, tuple[int, str]] = {}
     missing, used = [], set()
+    folders_count = lookup.knows_folders(cells[name_column] for _, cells in rows)
     for (line, cells), label in zip(rows, cleaned(labels), strict=True):
         name = cells[name_column]
-        found = lookup.find(name)
+        found = lookup.find(name, folders_count)
         found = found & scope or found
+        if split_column is not None:
+            found = {at for at in found if samples[at].split == split_in(cells[split_column])} or found
         if len(found) > 1:
             files = listed(sorted(samples[at].image for at in found), 2)
             raise ValueError(f"line {line} names {name!r}, which could be {files}. Add its folder")
@@ -119,7 +142,7 @@ def _table(samples: Sequence[Sample], rows: Rows, path: str) -> _Table:
             if split_column is not None and cells[split_column]:
                 splits[at] = (line, cells[split_column])
     names_labels = bool(one_hot or not any(titles) or any(map(_hints_at_labels, titles)))
-    names_labels |= bool(_NAMED_AS_LABELS.search(os.path.basename(path).lower()))
+    names_labels |= _is_named_as_labels(path)
     skipped = [line for line, cells in all_rows if line not in used and cells != header]
     return _Table(path, named, scope, missing, names_labels, splits, skipped)
 
@@ -133,8 +156,15 @@ def _name_column(rows: Rows, lookup: Lookup, width: int) -> int:
 
     best = max(range(width), key=fit, default=None)
     if best is None or not fit(best)[0]:
-        raise ValueError("no column names the dataset's images. It needs a column of file names and one of labels")
+        raise _NoLabelsError("no column names the dataset's images. It needs a column of file names and one of labels")
     return best
+
+
+def _split_column(titles: list[str], rows: Rows) -> int | None:
+    column = column_of_splits(rows) if len(titles) > 2 else None
+    if column is not None and _hints_at_labels(titles[column]):
+        column = None
+    return next((at for at, title in enumerate(titles) if title in _SPLIT_TITLES), column)
 
 
 def _header(rows: Rows, name_column: int, lookup: Lookup) -> tuple[list[str], Rows]:
@@ -191,7 +221,7 @@ def _one_hot_labels(header: list[str], rows: Rows, columns: list[int]) -> list[s
 
 def _label_column(titles: list[str], rows: Rows, candidates: list[int]) -> list[str]:
     if not candidates:
-        raise ValueError("it has file names but no labels. Add a column `label`")
+        raise _NoLabelsError("it has file names but no labels. Add a column `label`")
     for is_label in (lambda title: title in _LABEL_TITLES[:2], _hints_at_labels, lambda title: True):
         found = [[cells[column] for _, cells in rows] for column in candidates if is_label(titles[column])]
         if len(found) == 2 and len(set(zip(*found, strict=True))) == len(set(found[0])) == len(set(found[1])):

@@ -24,6 +24,7 @@ ANSWER_FIELDS = (
     "read_by",
     "value_255",
     "label_map",
+    "labels_from",
     "numbering",
     "label_spelling",
     "odd_values",
@@ -55,6 +56,7 @@ class Source:
     value_255: str | None = None
     label_map: str | None = None
     """Relative to `path`, so that the dataset can move."""
+    labels_from: str | None = None
     numbering: str | None = None
     label_spelling: str | None = None
     odd_values: str | None = None
@@ -96,7 +98,8 @@ class Sample:
 class SplitLists:
     """What the list files of one folder, or the tables of labels, say about the splits."""
 
-    folder: str
+    place: str
+    """That folder, or the one file that gives all splits."""
     paths: list[str] = field(default_factory=list)
     splits: dict[int, list[str]] = field(default_factory=dict)
     """For the position of each listed sample, the splits that name it, `train` first."""
@@ -164,6 +167,11 @@ class Dataset:
     @property
     def has_masks(self) -> bool:
         return bool(self.mask_sets)
+
+    @property
+    def yuv(self) -> Yuv | None:
+        """How the images are stored, if they are raw frames."""
+        return self.samples[0].yuv if self.samples else None
 
     @property
     def summary(self) -> str:

@@ -121,6 +121,12 @@ def _gray_among_colors(entries: Codes, reading: Reading, answer: str | None) -> 
     """A gray file may hold the brightness of the other files' colors, or the indices that palette files give them."""
     plain = reading.plain(entries)
     colored = values.distinct(plain[values.kind_of(plain) != INTEGER])
+    if reading.alpha and (levels := _unshared_levels(plain, reading)):
+        reason = (
+            f"Some masks have transparent pixels. The gray ones hold {listed(levels, 8)}, which will be other classes."
+        )
+        affected = entries[np.isin(plain, values.encode_all(levels))]
+        return ReadingChoice(reading, decided(_CODE, "color", (), False, reason), affected)
     if reading.alpha or len(colored) > _MOST_COLORS or is_gray(values.colors_of(colored)).all():
         return ReadingChoice(reading)
     unshared = [level for level in _unshared_levels(plain, reading) if level > 0]

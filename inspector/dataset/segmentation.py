@@ -23,7 +23,7 @@ _WELL_PAIRED = 0.5
 
 def open_pairs(source: Source, listing: Listing) -> Dataset | None:
     """None if the folder holds no masks."""
-    files = files_below(source.path, listing.pictures, source.splits)
+    files = files_below(source.path, listing.pictures)
     if (source.masks and source.masks != source.path) or source.image_pattern or source.mask_pattern:
         return dataset_of(source, files, _given_layout(source, files, listing))
     layout = _inferred_layout(source, files)

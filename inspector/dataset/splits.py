@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from inspector.dataset.layout.files import folder_names
-from inspector.dataset.layout.split_folders import innermost_place
+from inspector.dataset.layout.split_folders import innermost_split
 from inspector.dataset.layout.split_lists import are_for_masks, find_split_lists
 from inspector.dataset.model import Dataset, Sample, SplitLists
 from inspector.decisions import NONE, decided
@@ -42,11 +42,15 @@ def _offers(dataset: Dataset) -> dict[str, SplitLists]:
     found = [] if dataset.in_class_folders and dataset.splits else find_split_lists(dataset)
     if len(found) == 1:
         return {"lists": found[0]}
-    return {relative(lists.folder, dataset.source.path).replace(os.sep, "/") + "/": lists for lists in found}
+    return {_name_of(lists, dataset.source.path): lists for lists in found}
+
+
+def _name_of(lists: SplitLists, root: str) -> str:
+    return relative(lists.place, root).replace(os.sep, "/") + ("" if lists.place in lists.paths else "/")
 
 
 def _from_folders(dataset: Dataset, answers: list[str]) -> Dataset:
-    by_name = cache(lambda folder: innermost_place(folder_names(dataset.source.path, folder))[1])
+    by_name = cache(lambda folder: innermost_split(folder_names(dataset.source.path, folder)))
     misnamed = [s for s in dataset.samples if by_name(os.path.dirname(s.image)) not in (None, s.split)]
     if not (dataset.splits or misnamed or dataset.source.splits):
         return dataset
@@ -66,7 +70,10 @@ def _from_folders(dataset: Dataset, answers: list[str]) -> Dataset:
         is_sure = len(misnamed) <= _MOST_MISNAMED_SHARE * len(dataset)
     others = [*answers, *(["innermost"] if misnamed else [])]
     files = (sample.image for sample in (*misnamed, *outside))
-    decision = decided("splits", dataset.source.splits or "folders", others, is_sure, reason, files)
+    chosen = dataset.source.splits or "folders"
+    if chosen == "innermost":
+        dataset = _resplit(dataset, [by_name(os.path.dirname(s.image)) or s.split for s in dataset.samples])
+    decision = decided("splits", chosen, others, is_sure, reason, files)
     return dataset.with_decision(decision, noted=bool(misnamed or renamed or outside))
 
 
@@ -87,12 +94,14 @@ def _from_lists(dataset: Dataset, name: str, offers: dict[str, SplitLists], answ
             sentences.append(f"Passed over, as naming {fault}: {listed(lines, 3, '; ')}.")
     if rivals:
         sentences.append(f"The lists in {listed(rivals)} split the samples differently.")
+    if twice := tuple(before[at].image for at, splits in lists.splits.items() if len(splits) > 1):
+        sentences.append(f"Several splits name {counted(len(twice), 'sample')}, which will count for the earliest.")
     # Lists often divide a training folder. That they take from a held-out one is less usual.
     takes_held_out = any(old.split != "train" for old, _ in moved)
-    is_sure = not (takes_held_out or lists.ambiguous or (rivals and not are_for_masks(lists)))
-    twice = tuple(before[at].image for at, splits in lists.splits.items() if len(splits) > 1)
+    is_sure = not (takes_held_out or twice or lists.ambiguous or (rivals and not are_for_masks(lists)))
     result = replace(result, listed_twice=twice, tables=tuple(dict.fromkeys([*dataset.tables, *lists.paths])))
-    decision = decided("splits", name, answers, is_sure, " ".join(sentences), (old.image for old, _ in moved))
+    affected = (*(old.image for old, _ in moved), *twice)
+    decision = decided("splits", name, answers, is_sure, " ".join(sentences), affected)
     return result.with_decision(decision)
 
 

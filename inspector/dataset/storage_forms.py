@@ -13,8 +13,7 @@ from inspector import values
 from inspector.dataset.decoding import Header
 from inspector.values import INTEGER, RGBA, Array, Codes
 
-DEEP_STEP = 257
-"""The factor between an 8-bit level and the same level in 16 bits."""
+_LOWEST_SHIFTED = 32 << 8
 
 
 class Form(IntEnum):
@@ -43,10 +42,15 @@ def tag_for(header: Header, colors: Array | None) -> int:
     """Returns 0 for a file that shows what it stores. `colors` is its palette."""
     if colors is not None:
         return Form.GRAY_PALETTE if (colors[:, :3] == colors[:, :1]).all() else 0
-    if header.dtype == "uint16" and header.mode != "one-hot":
-        return Form.DEEP
     depth = next((form for form, bits in _BITS.items() if (header.bits, header.mode) == (bits, "gray")), 0)
+    if header.dtype == "uint16" and header.mode != "one-hot":
+        depth = Form.DEEP
     return depth | (Form.INVERTED if header.white_is_zero else 0)
+
+
+def is_widened(numbers: Array) -> Array:
+    """Marks the 16-bit numbers that an 8-bit level becomes. Low multiples of 256 are more likely packed ids."""
+    return (numbers % 257 == 0) | ((numbers % 256 == 0) & (numbers >= _LOWEST_SHIFTED))
 
 
 def has_form(entries: Codes, form: Form) -> Array:
@@ -64,7 +68,7 @@ def untagged(entries: Codes, shown: Set[Form]) -> Codes:
     if not shown:
         return plain
     kinds, looks = values.kind_of(plain), values.colors_of(plain)
-    numbers, highest = values.numbers_of(plain), np.full(len(plain), 255)
+    numbers, highest = values.numbers_of(plain), np.where(has_form(entries, Form.DEEP), 65535, 255)
     for form, bits in _BITS.items():
         highest[has_form(entries, form)] = 2**bits - 1
     if Form.INVERTED in shown:
@@ -72,9 +76,10 @@ def untagged(entries: Codes, shown: Set[Form]) -> Codes:
     for form in _BITS.keys() & shown:
         numbers = np.where(has_form(entries, form), numbers * 255 // highest, numbers)
     if Form.DEEP in shown:
-        is_scaled = has_form(entries, Form.DEEP) & ~(looks[:, :3] % DEEP_STEP).any(axis=1)
-        numbers = np.where(is_scaled, numbers // DEEP_STEP, numbers)
-        reduced = values.pack_colors(looks // (DEEP_STEP, DEEP_STEP, DEEP_STEP, 1))
+        fits = np.where(kinds == INTEGER, is_widened(numbers), is_widened(looks[:, :3]).all(axis=1))
+        is_scaled = has_form(entries, Form.DEEP) & fits
+        numbers = np.where(is_scaled, numbers >> 8, numbers)
+        reduced = values.pack_colors(looks >> (8, 8, 8, 0))
         plain = np.where(is_scaled & (kinds == RGBA), reduced, plain)
     if Form.GRAY_PALETTE in shown:
         plain = np.where(has_form(entries, Form.GRAY_PALETTE), _as_levels(looks), plain)

@@ -24,7 +24,7 @@ _MOST_GROUPS = 8
 
 
 def open_picture_pairs(source: Source, listing: Listing) -> Dataset:
-    files = _unscaled(files_below(source.path, listing.pictures, source.splits))
+    files = _unscaled(files_below(source.path, listing.pictures))
     if source.masks or source.mask_pattern:
         targets = files
         if source.masks:

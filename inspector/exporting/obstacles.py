@@ -17,7 +17,7 @@ from inspector.findings.case import Case
 from inspector.findings.contradictions import contradictions
 from inspector.findings.guesses import unsure_decisions, unused_pictures
 from inspector.findings.instances import instance_masks
-from inspector.findings.labels import unmapped_values
+from inspector.findings.labels import label_map_faults, unmapped_values
 from inspector.findings.masks import seam_classes
 from inspector.findings.model import found
 from inspector.findings.targets import skipped_rows
@@ -115,7 +115,7 @@ def refuse_warnings(findings: Iterable[Finding]) -> None:
 
 def repeated_findings(case: Case) -> Iterator[Finding]:
     """Repeats the findings of `check` that the exported files would no longer show."""
-    for check in (unsure_decisions, unused_pictures, seam_classes, instance_masks):
+    for check in (unsure_decisions, unused_pictures, label_map_faults, seam_classes, instance_masks):
         yield from (one for one in check(case) if one.severity != "note" and not one.is_dismissed(case.corrections))
     yield from skipped_rows(case)
 

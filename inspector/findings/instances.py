@@ -51,6 +51,7 @@ def _count_up(case: Case) -> bool:
     for mask in case.scan.masks:
         if mask and not mask.error:
             numbers = [number for number in values.numbers_of(mask.entries).tolist() if number > 0]
+            numbers = _unspread(numbers)
             if numbers and numbers[-1] in WHITES and len(numbers) < numbers[-1] / 2:
                 numbers.pop()
             missing = max(numbers, default=0) - len(numbers)
@@ -66,6 +67,15 @@ def _count_up(case: Case) -> bool:
         return kinds >= _FEWEST_COUNTS and max(counting) >= _MANY_OBJECTS
     is_varied = kinds >= _FEWEST_COUNTS and (max(counting) >= 6 or len(counting) >= _MANY_MASKS)
     return is_varied or (median(counting) >= _CROWD and kinds > 1)
+
+
+def _unspread(numbers: list[int]) -> list[int]:
+    """Returns 1, 2, 3 for ids that were spread over the gray levels to be seen, as 85, 170, 255."""
+    count = len(numbers)
+    if count < 2 or not 255 - count < numbers[-1] <= 255:
+        return numbers
+    is_even = all(abs(number - at * numbers[-1] / count) <= 1 for at, number in enumerate(numbers, 1))
+    return list(range(1, count + 1)) if is_even else numbers
 
 
 def _never_recur(case: Case) -> bool:

@@ -24,6 +24,8 @@ _UNLIKELY = re.compile(r"\d{3}|readme|licen[sc]e|manifest|(?<![a-z])(train|val|v
 # Any text passes for a list of names, so only its file's name can vouch for it.
 _NAME_LISTS = re.compile(r"_?(codes|labels|classes|names|categories|(class|label)[-_ ]?(names|list)|label_?map)\.\w+")
 _CLASS_LISTS = re.compile(r"(codes|classes|(class|label)[-_ ]?names|label_?map)\.(txt|names)", re.IGNORECASE)
+# Ultralytics and nnU-Net keep their classes in these, but the name alone promises nothing.
+_DESCRIPTIONS = re.compile(r"data(set)?\.(ya?ml|json)", re.IGNORECASE)
 _MOST_TRIED = 12
 _MOST_COMPARED = 20_000
 _MOST_BYTES = 2 * 2**20
@@ -68,13 +70,14 @@ def choose_label_map(
     if not len(census.entries):
         return None, ()
     judged = [_judged(path, palette, census) for path in _candidates(texts) if (palette := _read(path))]
+    judged = [one for one in judged if one.share == 1 or not _DESCRIPTIONS.fullmatch(os.path.basename(one.path))]
     judged.sort(key=lambda one: (not one.fits, not one.fits_swapped, -round(one.share, 2)))
     found = {relative(one.path, source.path).replace(os.sep, "/"): one for one in judged}
     fitting = [name for name, one in found.items() if one.fits]
     if source.label_map == NONE:
         return None, (decided("label-map", NONE, fitting, True, "The classes come from the masks' values alone."),)
     if not found and not source.label_map:
-        error = _first_error(path for path in _candidates(texts) if _CLASS_LISTS.fullmatch(os.path.basename(path)))
+        error = _why_unused(path for path in _candidates(texts) if _CLASS_LISTS.fullmatch(os.path.basename(path)))
         return None, (decided("label-map", NONE, (), False, error),) if error else ()
     name = _wanted(found, source) if source.label_map else next(iter(found))
     best = found[name]
@@ -96,7 +99,7 @@ def label_maps_by_folder(texts: Sequence[str]) -> dict[str, tuple[str, Palette]]
     return maps
 
 
-def _first_error(paths: Iterable[str]) -> str | None:
+def _why_unused(paths: Iterable[str]) -> str | None:
     for path in paths:
         from inspector.palette.formats import read_label_map
 
@@ -104,6 +107,7 @@ def _first_error(paths: Iterable[str]) -> str | None:
             read_label_map(path)
         except InspectorError as error:
             return str(error)
+        return f"{path} is not used: its names repeat, or look like those of files."
     return None
 
 
@@ -133,7 +137,7 @@ def _disagree(first: FoundLabelMap, second: FoundLabelMap, census: Census) -> bo
 def _candidates(texts: Sequence[str], most: int = _MOST_TRIED) -> list[str]:
     """By name alone, since a dataset may have an annotation file for every image."""
     names = ((path, path.rpartition(os.sep)[2].lower()) for path in texts)
-    likely = {path: name for path, name in names if _LIKELY.search(name) and not _UNLIKELY.search(name)}
+    likely = {path: name for path, name in names if _is_likely(name)}
     # An export's mapping.json describes the masks that it was made from.
     kept = (
         (name != "palette.json", path.count(os.sep), bool(_NAME_LISTS.fullmatch(name)), path)
@@ -141,6 +145,10 @@ def _candidates(texts: Sequence[str], most: int = _MOST_TRIED) -> list[str]:
         if name != "mapping.json" or os.path.join(os.path.dirname(path), "palette.json") not in likely
     )
     return [rank[-1] for rank in heapq.nsmallest(most, kept)]
+
+
+def _is_likely(name: str) -> bool:
+    return bool((_LIKELY.search(name) and not _UNLIKELY.search(name)) or _DESCRIPTIONS.fullmatch(name))
 
 
 def _read(path: str) -> Palette | None:
@@ -163,6 +171,8 @@ def _read_once(path: str, *_version: int) -> Palette | None:
         return None
     name = os.path.basename(path).lower()
     if format.name == "names" and not _NAME_LISTS.fullmatch(name):
+        return None
+    if _DESCRIPTIONS.fullmatch(name) and format.name not in ("ultralytics", "nnunet"):
         return None
     # Settings and statistics are dicts of numbers too.
     if (

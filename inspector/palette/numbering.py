@@ -12,6 +12,7 @@ from inspector.values import distinct_color
 _BACKGROUND = re.compile(
     r"back.?ground|^_*bg_*$|\bvoid|unlabel|ignore|^(none|other|empty|unknown|clutter)", re.IGNORECASE
 )
+_BACKGROUND_SHARE = 0.25
 
 
 def numbered(stated: Palette, census: Census, answer: str | None) -> tuple[Palette, tuple[Decision, ...]]:
@@ -36,8 +37,8 @@ def _verdict(stated: Palette, pixels: dict[int, int]) -> tuple[str, bool, str]:
             False,
             f"The label map has {count:,} names and no numbers, and the masks count up to {highest}.",
         )
-    if highest < count - 1 and 2 * pixels.get(0, 0) > sum(pixels.values()):
-        return "from-0", False, f"The label map has no numbers. Most pixels are 0, which would make them {first!r}."
+    if highest < count - 1 and pixels.get(0, 0) > _BACKGROUND_SHARE * sum(pixels.values()):
+        return "from-0", False, f"The label map has no numbers. Many pixels are 0, which would make them {first!r}."
     return "from-0", True, f"The label map has {count:,} names and no numbers, and the masks count up to {highest}."
 
 

@@ -64,8 +64,12 @@ def _verdict(shapes: Shapes, white: int, others: list[int]) -> tuple[str, bool, 
         return "class", False, reason
     if shapes.dividing_share(white) >= _OUTLINE_SHARE and _are_compact(others):
         return "ignore", True, f"It lies between the regions of the class indices {listed(others, 8)}."
-    if others == [0, 1] and not (shapes.is_sparse(white) or _lies_at_edges(shapes, white)):
-        return "ignore", False, f"Beside 0 and 1, {white} forms regions of its own, and is no outline or padding."
+    if len(others) == 2 and not (shapes.is_sparse(white) or _lies_at_edges(shapes, white)):
+        return (
+            "ignore",
+            False,
+            f"Beside {others[0]} and {others[1]}, {white} has regions of its own, unlike an outline.",
+        )
     if _are_compact(others):
         return "ignore", True, f"It stands far above the class indices {listed(others, 8)}."
     return "ignore", False, f"The other values, {listed(others, 8)}, are spread too widely to be sure of."

@@ -53,7 +53,7 @@ def alternatives_of(decision: Decision, scan: Scan, palette: Palette | None, wor
 
 
 def _alternative(decision: Decision, answer: str, scan: Scan, palette: Palette | None, work: Work) -> Alternative:
-    dataset, example = scan.dataset, _example(scan.dataset, decision)
+    dataset, example = scan.dataset, _sample_with(scan.dataset, decision.files[:1])
     if decision.code == "orientation":
         return _on_sample(view_sample(example, None, answer, dataset.box_reading), scan, palette)
     if decision.code == "value-255" and palette:
@@ -64,7 +64,7 @@ def _alternative(decision: Decision, answer: str, scan: Scan, palette: Palette |
     other = dataset if answer == decision.chosen else open_dataset(source, work)
     if decision.code == "splits":
         return _split_bar(other)
-    sample = next((s for s in other.samples if not set(s.files).isdisjoint(example.files)), other.samples[0])
+    sample = _sample_with(other, example.files)
     few = replace(other, samples=tuple(dict.fromkeys([sample, *spread(other.samples, _SCANNED_SAMPLES)])))
     shown = _on_sample(view_sample(sample, box_reading=other.box_reading), scan_dataset(few, work), None)
     if other.classes:
@@ -73,8 +73,11 @@ def _alternative(decision: Decision, answer: str, scan: Scan, palette: Palette |
     return shown if decision.code == "box-columns" else replace(shown, legend=f"{other.summary}, such as {files}")
 
 
-def _example(dataset: Dataset, decision: Decision) -> Sample:
-    telling = set(decision.files[:1])
+def _sample_with(dataset: Dataset, files: tuple[str, ...]) -> Sample:
+    """Returns the first sample if none has any of these files."""
+    if not dataset.samples:
+        raise InspectorError("This leaves no sample.")
+    telling = set(files)
     return next((sample for sample in dataset.samples if not telling.isdisjoint(sample.files)), dataset.samples[0])
 
 

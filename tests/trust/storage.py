@@ -28,12 +28,13 @@ def forms_for(scheme, shown):
     forms = ["gray", "rgb", "rgba", "small palette", "gif", "bmp", "16-bit", "16-bit scaled", "inverted"]
     forms += ["color palette"] * (scheme in ("indices", "void", "zero-one"))
     forms += ["1-bit", "1-bit inverted"] * (present <= {0, 255} or scheme == "zero-one")
+    forms += ["16-bit inverted", "16-bit shifted"] * (scheme in ("binary", "levels"))
     return forms + ["2-bit"] * (scheme == "levels")
 
 
 def save_as(form, shown, stem):
     """`shown` is `[H, W]` or `[H, W, 3]`. Returns the path, which is `stem` with the form's extension."""
-    extension = {"gif": ".gif", "bmp": ".bmp", "inverted": ".tif", "1-bit inverted": ".tif"}.get(form, ".png")
+    extension = ".tif" if "inverted" in form else {"gif": ".gif", "bmp": ".bmp"}.get(form, ".png")
     path = stem.with_name(stem.name + extension)
     path.parent.mkdir(parents=True, exist_ok=True)
     image = Image.fromarray(shown)
@@ -42,8 +43,10 @@ def save_as(form, shown, stem):
         tifffile.imwrite(path, 255 - gray if form == "inverted" else gray == 0, photometric="miniswhite")
     elif form == "2-bit":
         path.write_bytes(_two_bit_png(gray // 85))
+    elif form == "16-bit inverted":
+        tifffile.imwrite(path, (255 - gray).astype(np.uint16) * 257, photometric="miniswhite")
     elif form.startswith("16-bit"):
-        Image.fromarray(gray.astype(np.uint16) * (257 if "scaled" in form else 1)).save(path)
+        Image.fromarray(gray.astype(np.uint16) * {"16-bit scaled": 257, "16-bit shifted": 256}.get(form, 1)).save(path)
     elif form == "color palette":
         image.putpalette(_DISPLAY)
         image.save(path)

@@ -33,6 +33,11 @@ def with_table(rows):
     return build
 
 
+def table_across_folders(root):
+    write(root, [f"part{n % 2}/{n}.png" for n in range(4)], [])
+    (root / "labels.csv").write_text("file,label\n0,cat\n1,cat\n2,dog\n3,dog\n")
+
+
 def turned(root):
     four("images/{}.jpg", "masks/{}.png")(root)
     exif = Image.Exif()
@@ -59,6 +64,7 @@ CASES = {
     "index-or-color": with_masks(stripes([0, 1, 2, 255], SIZE), stripes([False, True], SIZE, bool)),
     "value-255": with_masks(stripes([0, 100, 255], SIZE)),
     "label-map": with_masks(labels(0), classes="background\ncat\ndog", labels="background\ndog\ncat"),
+    "label-source": table_across_folders,
     "numbering": with_table("a,0\nb,1\nc,-1\n"),
     "label-spelling": with_table("a,cat\nb,Cat\nc,dog\n"),
     "noise-or-class": with_masks(stripes([0, 255], SIZE), specked()),

@@ -1,4 +1,4 @@
-"""Which files pair, which split they are in, and that none is dropped without a word."""
+"""Which files pair, and that none is dropped without a word."""
 
 import os
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import inspector
-from tests.dataset.test_layouts import SIZE, labels, write
-from tests.files import photo, save
+from tests.dataset.test_layouts import labels, write
+from tests.files import cli, photo, save
 
 
 def pairs(root, **options):
@@ -100,6 +100,36 @@ def test_a_loose_pairing_is_a_question(tmp_path, image, mask):
     assert all(len(files) == 1 for files in pairs(tmp_path, pairing="none"))
 
 
+@pytest.mark.parametrize(
+    ("usual", "image", "mask"),
+    [(["{}"], "6_flip", "6"), (["{}", "0{}"], "7", "07"), (["{}", "{}-"], "7", "7-")],
+)
+def test_leftovers_that_are_named_unlike_the_rest_are_a_question(tmp_path, usual, image, mask):
+    names = [name.format(n) for name in usual for n in range(1, 5)]
+    write(tmp_path, [f"images/{n}.png" for n in (*names, image)], [f"masks/{n}.png" for n in (*names, mask)])
+    assert len(pairs(tmp_path)) == len(names) or list(questions(tmp_path)) == ["pairing"]
+
+
+def test_one_side_that_counts_from_zero_is_a_question(tmp_path):
+    write_both(tmp_path, [(f"images/frame_{n}.png", f"masks/mask_{n + 1}.png") for n in range(8)])
+    assert "one apart" in questions(tmp_path)["pairing"].reason
+
+
+def test_folder_and_name_do_not_trade_their_numbers(tmp_path):
+    both = {(f"images/case{a}/cut{b}.png", f"masks/cut{b}/case{a}.png") for a in (1, 2, 3) for b in (1, 2, 3)}
+    assert set() < pairs(write_both(tmp_path, sorted(both))) <= both
+
+
+def test_a_folder_on_one_side_is_a_word_on_the_other(tmp_path):
+    both = {(f"images/{who}/frame{n}.jpg", f"masks/{who}_frame{n}_gt.png") for who in ("anna", "bob") for n in range(4)}
+    assert pairs(write_both(tmp_path, sorted(both))) == both
+
+
+def test_an_ambiguous_dataset_can_be_simulated(tmp_path):
+    write(tmp_path, ["images/a.png"], ["masks/a.png", "masks/a.tif"])
+    assert "Unexpected" not in cli("simulate", tmp_path)[1].get("error", "")
+
+
 def test_unique_names_in_other_parts_still_pair_and_say_so(tmp_path):
     both = {(f"images/part{n % 2}/{n}.png", f"masks/part{n // 6}/{n}.png") for n in range(12)}
     assert pairs(write_both(tmp_path, sorted(both))) == both
@@ -159,98 +189,6 @@ def test_very_deep_folders(tmp_path):
     finally:  # Before Python 3.12, rmtree is recursive.
         for folder in filter(os.path.isdir, reversed(folders)):
             folder.rmdir()
-
-
-@pytest.mark.parametrize(
-    "folders",
-    [
-        {"train/{}/train": "train", "train/{}/bus": "train", "val/{}/train": "val", "val/{}/bus": "val"},
-        {"train/{}/test_tube": "train", "train/{}/beaker": "train", "test/{}/beaker": "test"},
-        {"{}/bus": None, "{}/car": None, "{}/train": None},
-        {"train/{}": "train", "dev/{}": "val", "eval/{}": "test"},
-        {"train/{}": "train", "holdout/{}": "test"},
-        {"train_city/{}": "train", "test_rural/{}": "test", "extra/{}": None},
-        {"my_test/train/{}": "train", "my_test/val/{}": "val"},
-        {"train/train/{}": "train", "train/val/{}": "val", "test/{}": "test"},
-    ],
-)
-def test_only_split_folders_are_splits(tmp_path, folders):
-    expected = {f"{folder.format('images')}/{n}.png": split for folder, split in folders.items() for n in range(3)}
-    write_both(tmp_path, [(image, image.replace("images", "masks")) for image in expected])
-    assert splits(tmp_path) == expected
-    assert not questions(tmp_path)
-
-
-def test_classes_that_are_named_like_splits(tmp_path):
-    write(tmp_path, [f"{name}/{n}.png" for name in ("train", "test_tube", "bus", "cat") for n in range(2)], [])
-    data = inspector.open(tmp_path)
-    assert (list(data.classes), data.splits) == (["bus", "cat", "test_tube", "train"], {})
-
-
-def test_a_list_that_takes_from_val_is_a_question(tmp_path):
-    write_both(
-        tmp_path, [(f"{s}/images/{s}{n}.png", f"{s}/masks/{s}{n}.png") for s in ("train", "val") for n in (1, 2)]
-    )
-    (tmp_path / "train.txt").write_text("train1\nval1\nlost\n")
-    reason = questions(tmp_path)["splits"].reason
-    assert "1 sample from val to train" in reason
-    assert "train.txt, line 3" in reason
-    assert inspector.open(tmp_path).splits == {"train": 3, "val": 1}
-    assert inspector.open(tmp_path, splits="folders").splits == {"train": 2, "val": 2}
-
-
-def test_folds_are_a_question(tmp_path):
-    write_both(tmp_path, [(f"images/{n}.png", f"masks/{n}.png") for n in "ab"])
-    for fold, (train, val) in {"fold0": "ab", "fold1": "ba"}.items():
-        (tmp_path / fold).mkdir()
-        (tmp_path / fold / "train.txt").write_text(train)
-        (tmp_path / fold / "val.txt").write_text(val)
-    assert "fold1/" in questions(tmp_path)["splits"].others
-    assert splits(tmp_path, splits="fold1/") == {"images/a.png": "val", "images/b.png": "train"}
-
-
-def test_the_line_of_a_lost_file_names_no_namesake(tmp_path):
-    write_both(tmp_path, [(f"images/{name}.png", f"masks/{name}.png") for name in ("v1/1", "v1/2", "v2/1")])
-    (tmp_path / "val.txt").write_text("v2/1\nv2/2\nv3/2\n")
-    assert [image for image, split in splits(tmp_path).items() if split] == ["images/v2/1.png"]
-
-
-def table(root, rows):
-    for seed, name in enumerate("abcd"):
-        save(root / f"{name}.png", photo(SIZE, seed))
-    (root / "labels.csv").write_text(rows)
-    return root
-
-
-def indices(root, **options):
-    data = inspector.open(root, **options)
-    return [data.classes.get(sample.label) for sample in data.samples]
-
-
-def test_labels_that_are_no_indices(tmp_path):
-    table(tmp_path, "file,label\na,0\nb,1\nc,2\nd,-1\n")
-    assert (list(questions(tmp_path)), indices(tmp_path)) == (["numbering"], [1, 2, 3, 0])
-    assert indices(tmp_path, numbering="as-written") == [0, 1, 2, None]
-
-
-def test_labels_that_look_alike(tmp_path):
-    table(tmp_path, "file,label\na,cat\nb,Cat\nc,cat\nd,dog\n")
-    assert (list(questions(tmp_path)), indices(tmp_path)) == (["label-spelling"], [1, 0, 1, 2])
-    assert indices(tmp_path, label_spelling="merge") == [0, 0, 0, 1]
-
-
-def test_no_row_of_a_table_goes_unsaid(tmp_path):
-    table(tmp_path, "file,label,split\na,x,train\nb,y,val\n,y,val\nc,x,spare\nd,y,train\nTotal,4,\n")
-    said = " ".join(inspector.open(tmp_path).notes)
-    assert all(f"line {line}" in said for line in (4, 5, 7))
-    assert list(questions(tmp_path)) == ["splits"]
-
-
-def test_a_first_row_whose_image_is_lost_is_no_header(tmp_path):
-    for number in (2, 3, 4):
-        save(tmp_path / f"img{number}.png", photo(SIZE, number))
-    (tmp_path / "labels.csv").write_text("img1,cat\nimg2,cat\nimg3,dog\nimg4,dog\n")
-    assert [Path(path).name for path in inspector.open(tmp_path).unpaired_masks] == ["img1"]
 
 
 def test_colors_of_another_task_are_a_question_and_a_picture_of_the_same_is_not(tmp_path):

@@ -58,6 +58,7 @@ WHITE_CASES = {
     "1 in other masks": ([blob(1), blob(1), blob(255)], 1, ["value-255"]),
     "1 in other masks, and a stray": ([blob(1), blob(1), specked(blob(255), 1), blob(255)], 1, ["value-255"]),
     "a region beside 0 and 1": ([blob(1, -1) | blob(255, 5)] * 2, 255, ["value-255"]),
+    "a region beside 0 and 3": ([blob(3, -1) | blob(255, 5)] * 2, 255, ["value-255"]),
     "padding": ([padded(blob(0)), padded(blob(0)), padded(blob(0)), padded(blob(1))], 255, ["value-255"]),
 }
 
@@ -87,6 +88,8 @@ def test_255_may_be_a_class_that_the_label_map_lacks(tmp_path):
         ([0, 1], [0, 1], "1-bit", [0, 1], False),
         ([0, 255], [0, 255], "1-bit inverted", [0, 1], False),
         ([0, 1, 2, 255], [0, 2, 255], "16-bit scaled", [0, 2, 255], False),
+        ([0, 255], [0, 255], "16-bit inverted", [0, 1], False),
+        ([0, 128, 255], [0, 128, 255], "16-bit shifted", [0, 1, 2], False),
         ([0, 1, 2], [0, 2], "inverted", [0, 2], False),
         ([0, 85, 170, 255], [0, 170], "2-bit", [0, 2], False),
     ],
@@ -108,6 +111,19 @@ def test_booleans_that_tifffile_saved_show_as_their_negative(tmp_path):
     results, questions = exported(tmp_path)
     assert (np.array_equal(results[0], blob()), questions) == (True, ["index-or-color"])
     assert np.array_equal(exported(tmp_path, read_by="color")[0][0], 1 - blob())
+
+
+@pytest.mark.parametrize("stored", [[0, 255], [0, 255, 255, 255]])
+def test_masks_that_are_all_inverted_are_a_question(tmp_path, stored):
+    save(tmp_path / "in/images/0.png", photo(SIZE))
+    save_as("inverted", 255 - stripes(stored, SIZE), tmp_path / "in/masks/0")
+    assert exported(tmp_path)[1] == ["index-or-color"]
+    assert np.array_equal(exported(tmp_path, read_by="index")[0][0], stripes(stored, SIZE) // 255)
+
+
+def test_gray_masks_among_transparent_ones_are_a_question(tmp_path):
+    dataset(tmp_path, [blob(255), np.dstack([blob(0) + 255] * 3 + [blob(255)])])
+    assert exported(tmp_path)[1] == ["index-or-color"]
 
 
 def test_16_bit_classes_are_not_scaled_down(tmp_path):
@@ -165,8 +181,36 @@ def test_a_list_of_names_without_its_background(tmp_path):
     assert [label.name for label in palette.classes] == ["background", "cat", "dog"]
 
 
+def test_a_list_of_names_with_one_to_spare(tmp_path):
+    (dataset(tmp_path, [stripes([0, 1, 2], SIZE)]) / "classes.txt").write_text("cat\ndog\ncow\npig\n")
+    assert exported(tmp_path)[1] == ["numbering"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "first"),
+    [
+        ("data.yaml", "path: .\nnames: [background, cat, dog]", "cat"),
+        ("dataset.json", '{"labels": {"background": 0, "cat": 1, "dog": 2}, "numTraining": 1}', "cat"),
+        ("data.yaml", "path: .\nnames: {0: car, 1: bus}", "class 1"),
+        ("data.json", '{"seed": 0, "folds": 1, "runs": 2}', "class 1"),
+    ],
+)
+def test_a_description_names_the_classes_only_if_it_fits(tmp_path, name, text, first):
+    (dataset(tmp_path, [stripes([0, 1, 2], SIZE)]) / name).write_text(text)
+    choice = inspector.scan(tmp_path / "in").choose_palette()
+    assert (choice.palette.by_index[1].name, choice.warnings) == (first, ())
+
+
+def test_an_export_says_that_a_label_map_does_not_fit(tmp_path):
+    (dataset(tmp_path, [stripes([0, 1, 2], SIZE)]) / "labels.txt").write_text("7 road\n8 sky\n")
+    findings = inspector.export(tmp_path / "in", tmp_path / "out").to_json()["findings"]
+    assert "label-map-mismatch" in [finding["code"] for finding in findings]
+
+
 def test_a_class_list_that_cannot_be_read_is_not_passed_over(tmp_path):
     (dataset(tmp_path, [blob()]) / "classes.txt").write_text("background\ntumor: core\n")
+    assert exported(tmp_path)[1] == ["label-map"]
+    (tmp_path / "in/classes.txt").write_text("background\n2 wheeler\n4 wheeler\n")
     assert exported(tmp_path)[1] == ["label-map"]
     (tmp_path / "in/classes.txt").write_bytes("background\nzone 30\nlimit 50\n".encode("utf-16-le"))
     assert inspector.scan(tmp_path / "in").choose_palette().palette.by_index[1].name == "zone 30"
@@ -219,6 +263,8 @@ def spots(numbers):
         ([[n for n in range(1, count) if n != 7] for count in (25, 30, 41, 60)], True),
         ([range(1, count % 4 + 2) for count in range(12)], True),
         ([range(start, start + 8) for start in (1, 9, 17, 25, 33)], True),
+        ([np.arange(1, count + 1) * (255 // count) for count in (3, 5, 8, 13)], True),
+        ([[85, 170, 255], [85, 255], [170], [85, 170]], False),
         ([range(1, 20)] * 5, False),
         ([[1, 2, 5], [1, 3], [2, 4, 6], [1, 2, 3, 4, 5, 6]], False),
     ],

@@ -29,7 +29,7 @@ def listing_context(setup: Setup, positions: list[int]) -> dict[str, Any]:
 
 def reading_context(setup: Setup) -> dict[str, Any]:
     """What the script's own readers need to know. They are short, so they take one kind of file."""
-    scan, yuv = setup.scan, setup.scan.dataset.samples[0].yuv
+    scan, yuv = setup.scan, setup.scan.dataset.yuv
     headers = setup.image_headers
     formats = {header.format for header in headers if not opens_in_pillow(header)}
     tables = [target.table for target in scan.targets if target.table]

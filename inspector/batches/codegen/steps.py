@@ -101,7 +101,7 @@ def _albumentations(setup: Setup, fill: int) -> list[str]:
         given = dict(step.given)
         if "fill_mask" in step.arguments:
             given.setdefault("fill_mask", fill)
-        if step.type.normalizes and setup.scan.dataset.samples[0].yuv:  # Frames are read from 0 to 1.
+        if step.type.normalizes and setup.scan.dataset.yuv:  # Frames are read from 0 to 1.
             given["max_pixel_value"] = 1.0
         lines.append(_call("A.", step, {name: _opencv_value(name, value) for name, value in given.items()}))
     if not setup.pipeline.normalizes:

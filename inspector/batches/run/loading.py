@@ -75,7 +75,7 @@ def _mask_pixels(path: str, mask: Mask, training: Training) -> Array:
 
 def _in_mode(raster: Raster, mode: str) -> Array:
     header, pixels = raster.header, raster.pixels if mode == "stored" else picture_of(raster)
-    if (header.bits < 8 and header.mode == "gray") or header.white_is_zero:
+    if (header.bits < 8 and header.mode == "gray") or header.is_negative:
         pixels = picture_of(raster)
     if header.channels > 1 and header.dtype == "uint16" and opens_in_pillow(header):
         pixels = (pixels >> 8).astype(np.uint8)[..., [0, 0, 0, 1] if header.mode == "gray+alpha" else slice(None)]

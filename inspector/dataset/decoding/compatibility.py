@@ -44,7 +44,7 @@ def with_tiff_decoded(file: BinaryIO, raster: Raster) -> Raster:
     if error := _error_of(image.load):
         return replace(raster, header=replace(header, pillow_error=error))
     # Pillow turns and scales such files on purpose, and lossy decoders differ by a level or two.
-    is_comparable = header.orientation == 1 and header.bits >= 8 and not (header.white_is_zero or header.lossy)
+    is_comparable = header.orientation == 1 and header.bits >= 8 and not (header.is_negative or header.lossy)
     if is_comparable and not np.array_equal(np.asarray(image), raster.pixels, equal_nan=True):
         return replace(
             raster, header=replace(header, pillow_loss=f"gives other numbers than the {header.dtype} stored")

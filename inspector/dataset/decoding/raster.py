@@ -42,6 +42,11 @@ class Header:
         return bool(self.pillow_error or self.pillow_loss or self.is_unfinished)
 
     @property
+    def is_negative(self) -> bool:
+        """Whether Pillow inverts it, which it does not do with 16 bits."""
+        return self.white_is_zero and self.dtype == "uint8"
+
+    @property
     def size(self) -> tuple[int, int]:
         return (self.height, self.width)
 

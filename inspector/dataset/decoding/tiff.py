@@ -28,7 +28,8 @@ def read_header(file: BinaryIO) -> Header:
         page = series[0].keyframe
         channels = sum(math.prod(part.shape) for part in series) // (page.imagelength * page.imagewidth)
         dtype = np.dtype(np.uint8 if page.dtype == np.bool_ else page.dtype)
-        is_inverted = page.photometric == tifffile.PHOTOMETRIC.MINISWHITE and channels == 1 and dtype == np.uint8
+        is_inverted = page.photometric == tifffile.PHOTOMETRIC.MINISWHITE and channels == 1
+        is_inverted &= dtype in (np.uint8, np.uint16)
         header = Header(
             "TIFF",
             page.imagelength,

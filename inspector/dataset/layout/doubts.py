@@ -1,5 +1,8 @@
 """Turns a pairing into a decision, and says what speaks against it."""
 
+import os
+from itertools import chain
+
 from inspector.dataset.layout.files import File, spread
 from inspector.dataset.layout.pairing import Pairing
 from inspector.dataset.layout.words import hints, tokens
@@ -14,7 +17,8 @@ def pairing_decision(root: str, pairing: Pairing) -> Decision:
     pairs = pairing.sorted_pairs()
     if not pairs:
         return decided("pairing", pairing.rule, [NONE], True, "Every name fits more than one file.")
-    doubts = ((both, doubt) for both in spread(pairs, _EXAMINED_PAIRS) if (doubt := _named_apart(*both)))
+    apart = ((both, doubt) for both in spread(pairs, _EXAMINED_PAIRS) if (doubt := _named_apart(*both)))
+    doubts = chain(apart, ((both, "Most other pairs have the very same name.") for both in _named_oddly(pairs)))
     example, doubt = (pairs[0], pairing.doubt) if pairing.doubt else next(doubts, (pairs[0], None))
     image, partner = (relative(file.path, root) for file in example)
     reason = f"{image} pairs with {partner}, and so on for {counted(len(pairs), 'sample')}."
@@ -22,6 +26,22 @@ def pairing_decision(root: str, pairing: Pairing) -> Decision:
         files = (example[0].path, *(own.path for own, _ in pairs))
         return decided("pairing", pairing.rule, [NONE], False, f"{reason} {doubt}", files)
     return decided("pairing", pairing.rule, [NONE], True, reason)
+
+
+def _named_oddly(pairs: list[tuple[File, File]]) -> list[tuple[File, File]]:
+    """Returns pairs such as `6_flip` with `6`, or `7` with `07` where `1` and `01` are two samples."""
+    odd = [(image, partner) for image, partner in pairs if image.stem != partner.stem]
+    if not 0 < len(odd) < len(pairs) / 2:
+        return []
+    exact = [(os.path.dirname(image.path), image.tokens) for image, partner in pairs if image.stem == partner.stem]
+    folders, spelling_counts = {folder for folder, _ in exact}, len(set(exact)) < len(exact)
+
+    def is_odd(image: File, partner: File) -> bool:
+        if image.tokens == partner.tokens:
+            return spelling_counts
+        return not all(map(hints, set(image.tokens).difference(partner.tokens)))
+
+    return [both for both in odd if os.path.dirname(both[0].path) in folders and is_odd(*both)]
 
 
 def _named_apart(image: File, partner: File) -> str | None:

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import filterfalse
 from typing import TypeVar
 
-from inspector.dataset.layout.split_folders import SplitFolders, innermost_place
+from inspector.dataset.layout.split_folders import SplitFolders
 from inspector.dataset.layout.words import Tokens, hints, tokens, words
 
 Item = TypeVar("Item")
@@ -31,12 +31,11 @@ class File:
     split: str | None
 
 
-def files_below(root: str, paths: Iterable[str], splits: str | None = None) -> list[File]:
-    """Takes the paths apart. `splits` is the user's answer on where the splits come from."""
+def files_below(root: str, paths: Iterable[str]) -> list[File]:
     parts = [(path, *os.path.split(path)) for path in paths]
     counts = Counter(folder for _, folder, _ in parts)
     names = {folder: folder_names(root, folder) for folder in counts}
-    place = innermost_place if splits == "innermost" else SplitFolders({names[f]: n for f, n in counts.items()}).place
+    place = SplitFolders({names[folder]: count for folder, count in counts.items()}).place
     places = {folder: place(names[folder]) for folder in counts}
     files = []
     for path, folder, name in parts:
@@ -47,6 +46,8 @@ def files_below(root: str, paths: Iterable[str], splits: str | None = None) -> l
 
 
 def folder_names(root: str, folder: str) -> tuple[str, ...]:
+    if folder.startswith(inside := os.path.join(root, "")):  # `relpath` is slow, with a folder for each sample.
+        return tuple(filter(None, folder[len(inside) :].split(os.sep)))
     return tuple(os.path.relpath(folder, root).split(os.sep)) if folder != root else ()
 
 

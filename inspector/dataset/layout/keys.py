@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from operator import itemgetter
 
 from inspector.dataset.layout.files import File, spread
 from inspector.dataset.layout.origins import is_subsequence
-from inspector.dataset.layout.words import Tokens, hints, split_in, tokens
+from inspector.dataset.layout.words import Tokens, folder_tokens, hints, split_in, tokens
 
 Key = Callable[[File], Tokens]
 Keys = tuple[Key, Key]
@@ -67,6 +67,7 @@ def rules_for(images: Sequence[File], masks: Sequence[File], places: Keys) -> It
     allows = partial(_may_match_loosely, words, trimmed, places)
     yield Rule("numbers", (partial(_numbers, trimmed[0]), partial(_numbers, trimmed[1])), _LOOSE_SHARE, allows, doubt)
     yield Rule("numbers", (_labelled_numbers, _labelled_numbers), _LOOSE_SHARE, partial(_share_words, words))
+    yield Rule("numbers", (_labelled_path, _labelled_path), _LOOSE_SHARE, partial(_share_words, words))
     for pick in (partial(max, key=len), itemgetter(-1), itemgetter(0)):
         key = partial(_one_number, pick)
         yield Rule("one-number", (key, key), _LOOSE_SHARE, allows, "The names share only one of their numbers.")
@@ -85,7 +86,7 @@ def _trimming(names: list[list[Tokens]], words: list[Counter[str]], share: float
 
 def place_keys(images: Sequence[File], masks: Sequence[File]) -> Keys:
     """Keys for a file's folders, without what all files of its side have. The rest tells groups of samples apart."""
-    flat = cache(lambda folders: tuple(token for name in folders for token in tokens(name)))
+    flat = cache(_flat)
     places = [[flat(folders) for folders in dict.fromkeys(file.folders for file in files)] for files in (images, masks)]
     constant = [_in_all(side) for side in places]
 
@@ -132,11 +133,19 @@ def _labels(name: Tokens) -> dict[str, str]:
     return {word: n for word, n in pairwise(name) if n.isdigit() and not word.isdigit() and not hints(word)}
 
 
-def _labelled_numbers(file: File) -> Tokens:
-    labels = _labels(file.tokens)
-    if not labels or len(labels) < len(_digits(file.tokens)):
+def _labelled_numbers(file: File, folders: Tokens = ()) -> Tokens:
+    labels = _labels(folders) | _labels(file.tokens)
+    if not labels or len(labels) < len(_digits(folders + file.tokens)):
         return (file.path,)
     return tuple(part for word in sorted(labels) for part in (word, labels[word]))
+
+
+def _labelled_path(file: File) -> Tokens:
+    return _labelled_numbers(file, _flat(file.folders))
+
+
+def _flat(folders: tuple[str, ...]) -> Tokens:
+    return tuple(token for name in folders for token in folder_tokens(name))
 
 
 def _one_number(pick: Callable[[list[str]], str], file: File) -> Tokens:
@@ -150,6 +159,21 @@ def _number_the_same_things(image: File, mask: File) -> bool:
         return True
     first, second = _labels(image.tokens), _labels(mask.tokens)
     return all(first[word] == second[word] for word in first.keys() & second.keys())
+
+
+def cross_numbers(image: File, mask: File) -> bool:
+    """Tells whether one's folder and the other's name disagree on a number, as `video1/cam2` and `cam1/video2` do."""
+    for own, other in ((image, mask), (mask, image)):
+        for word, number in _folder_labels(own.folders).items():
+            is_moved = word in other.tokens and word not in own.tokens and word not in _folder_labels(other.folders)
+            if is_moved and _labels(other.tokens).get(word, number) != number:
+                return True
+    return False
+
+
+@lru_cache(maxsize=4096)
+def _folder_labels(folders: tuple[str, ...]) -> dict[str, str]:
+    return _labels(_flat(folders))
 
 
 def _share_words(words: set[str], image: File, mask: File) -> bool:

@@ -27,8 +27,13 @@ class Lookup:
             self._folders.update(parts[:-1])
             self._by_stem[_plain(parts[-1])].append((parts, extension, number))
 
-    def find(self, name: str) -> set[int]:
-        """The numbers of the files that fit the name best."""
+    def knows_folders(self, names: Iterable[str]) -> bool:
+        """Tells whether most of these names have a folder that exists here, and not one of another machine."""
+        known = [not self._folders.isdisjoint(_taken_apart(name)[0][-2:-1]) for name in names]
+        return sum(known) > len(known) / 2
+
+    def find(self, name: str, folders_count: bool = False) -> set[int]:
+        """Returns the numbers of the files that fit the name best."""
         parts, extension = _taken_apart(name)
         folders = set(parts[:-1])
         required = self._origins_in(parts[:-1])
@@ -41,7 +46,7 @@ class Lookup:
         found = {score[3] for score in scores if score[:3] == best}
         # Among namesakes the folder is the name, so one that does not exist names none of them.
         is_lost = any(name not in self._folders and not _is_role_or_split(name) for name in parts[-2:-1])
-        return set() if len(found) > 1 and is_lost else found
+        return set() if is_lost and (folders_count or len(found) > 1) else found
 
     def _origins_in(self, folders: list[str]) -> list[str]:
         """Returns the folders that a file must lie in. `video2/005` is not `video1/005`, even if its file is lost."""

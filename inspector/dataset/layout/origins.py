@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from inspector.dataset.layout.files import File
-from inspector.dataset.layout.words import Tokens, hints, tokens
+from inspector.dataset.layout.words import Tokens, folder_tokens, hints
 
 Origin = tuple[Tokens, ...]
 Folders = tuple[str, ...]
@@ -24,7 +24,7 @@ class Origins:
 
     def __init__(self, images: Sequence[File], masks: Sequence[File]) -> None:
         self._places = [Counter(file.folders for file in files) for files in (images, masks)]
-        names = [{tokens(name) for folders in side for name in folders} for side in self._places]
+        names = [{folder_tokens(name) for folders in side for name in folders} for side in self._places]
         self._mirrored = names[0] & names[1]
         self._side_words = _side_words(*self._places) | _side_words(*reversed(self._places))
         """The words that name a side without being one of the usual ones, such as `Bilder`."""
@@ -44,7 +44,7 @@ class Origins:
 
     def _subject_of(self, name: str) -> Tokens:
         """Drops the role from `video1_masks`, but not from a class such as `with_mask` that both sides have."""
-        whole = tokens(name)
+        whole = folder_tokens(name)
         if whole in self._mirrored:
             return whole
         return tuple(token for token in whole if not hints(token) and token not in self._side_words)
@@ -105,10 +105,12 @@ class Origins:
 def _side_words(own: Counter[Folders], other: Counter[Folders]) -> set[str]:
     carriers: Counter[str] = Counter()
     for folders, count in own.items() if len(own) > 1 else ():
-        carriers.update(dict.fromkeys({token for name in folders for token in tokens(name)}, count))
+        carriers.update(dict.fromkeys({token for name in folders for token in folder_tokens(name)}, count))
     least = _SIDE_SHARE * own.total()
     common = {word for word, count in carriers.items() if count >= least and not word.isdigit()}
-    return common - {token for folders in other for name in folders for token in tokens(name)} if common else common
+    return (
+        common - {token for folders in other for name in folders for token in folder_tokens(name)} if common else common
+    )
 
 
 def pattern_of(words: Tokens) -> Tokens:

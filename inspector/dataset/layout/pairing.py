@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product, starmap
 
 from inspector.dataset.layout.files import File
-from inspector.dataset.layout.keys import RULES, Keys, Rule, place_keys, rules_for
+from inspector.dataset.layout.keys import RULES, Keys, Rule, cross_numbers, place_keys, rules_for
 from inspector.dataset.layout.origins import Origins
 from inspector.dataset.layout.words import hints
 from inspector.storage import folded
@@ -92,7 +92,22 @@ def pair(
             break
     if best.pairs and origins.are_meaningless:
         best.doubt = "Many images and their masks lie in folders of different names, though no name repeats."
+    elif len(images) == len(masks) > len(best.pairs) > 0 and _is_shifted(best, images, masks):
+        best.doubt = "One side counts from 0 and the other from 1, so every pair may be one apart."
     return best
+
+
+def _is_shifted(pairing: Pairing, images: Sequence[File], masks: Sequence[File]) -> bool:
+    """All that one side has left are its zeros, and the other has the number after the last."""
+
+    def last_numbers(files: Iterable[File]) -> set[str]:
+        return {next(filter(str.isdigit, reversed(file.tokens)), "") for file in files}
+
+    left = [last_numbers(set(files) - pairing.files(side)) for side, files in enumerate((images, masks))]
+    paired = last_numbers(pairing.files(0))
+    if {"0"} not in left or "0" in paired or "" in paired:
+        return False
+    return str(max(map(int, paired)) + 1) in left[1 - left.index({"0"})]
 
 
 def _pairs_otherwise(rival: Pairing, best: Pairing) -> bool:
@@ -108,7 +123,8 @@ def _pair_by(images: Sequence[File], masks: Sequence[File], rule: Rule, places: 
             _pair_namesakes(bucket, bool(name), places, origins, pairing)
 
     def may_pair(image: File, mask: File) -> bool:
-        return _may_share_split(image, mask) and origins.agree(image, mask) and rule.allows(image, mask)
+        is_one_source = _may_share_split(image, mask) and origins.agree(image, mask)
+        return is_one_source and rule.allows(image, mask) and not cross_numbers(image, mask)
 
     pairing.pairs = [both for both in pairing.pairs if may_pair(*both)]
     pairing.ambiguous = [bucket for bucket in pairing.ambiguous if any(starmap(may_pair, product(*bucket)))]

@@ -40,7 +40,7 @@ def series_of(files: Sequence[File], others: Sequence[File]) -> list[Series]:
     own_folders = cache(lambda folders: other_side.own_folders(folders, common))
     groups: dict[tuple[tuple[str, ...], tuple[str, ...]], list[File]] = defaultdict(list)
     for members in by_place(files).values():
-        marking = {token for token in markers(members) if not split_in(token)} - other_side.tokens
+        marking = {token for token in markers(members) if not split_in(token)} - other_side.sample_words
         for file in members:
             groups[own_folders(file.folders), _marks(file, marking)].append(file)
     return [Series(folders, _as_written(marks, group[0]), group) for (folders, marks), group in groups.items()]
@@ -74,6 +74,8 @@ class _OtherSide:
         for folders, count in places.items():
             carriers.update(dict.fromkeys({folded(word) for name in folders for word in words(name)}, count))
         self._varying = {word for word, count in carriers.items() if count < len(files)}
+        self.sample_words = self.tokens | {word for word in self._varying if word.isalpha() and not hints(word)}
+        """The words that tell its samples apart, in their names or their folders."""
         self._words = set(carriers)
         own_places = {file.folders for file in own}
         self._group_parents = {

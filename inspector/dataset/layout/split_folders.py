@@ -54,16 +54,20 @@ class SplitFolders:
         for depth, name in enumerate(folders):
             if name not in self._splits or name in self._outnumbered:
                 continue
-            if level is None or self._gives_way(folders[: level + 1], folders[:depth]):
+            if level is None or self._gives_way(folders[: level + 1], folders[: depth + 1]):
                 level = depth
         return level
 
-    def _gives_way(self, outer: Names, parent_of_inner: Names) -> bool:
+    def _gives_way(self, outer: Names, inner: Names) -> bool:
         """Training data may be divided once more, and a folder such as `my_test` may wrap the real splits."""
         is_lone = outer not in self._partnered
-        if parent_of_inner in self._divided:
+        if inner[:-1] in self._divided:
             return is_lone or self._splits[outer[-1]] == "train"
-        return is_lone and parent_of_inner == outer and bool(_subject(outer[-1]))
+        if inner[:-1] != outer:
+            return False
+        # As in `train/val/images` beside `train/images`.
+        repeats_roles = any(hints(name) and name in self._children[outer] for name in self._children[inner])
+        return (is_lone and bool(_subject(outer[-1]))) or (repeats_roles and self._splits[outer[-1]] == "train")
 
     def _survey(self, parent: Names, children: Counter[str]) -> None:
         named = [name for name in children if name in self._splits]
@@ -88,10 +92,9 @@ class SplitFolders:
             self._divided.add(parent)
 
 
-def innermost_place(folders: Names) -> tuple[Names, str | None]:
-    """Takes every name at its word, for a user who says that the inference is wrong."""
-    kept = (without_split(name) if split_in(name) else name for name in folders)
-    return tuple(filter(None, kept)), next(filter(None, map(split_in, reversed(folders))), None)
+def innermost_split(folders: Names) -> str | None:
+    """Takes every name at its word."""
+    return next(filter(None, map(split_in, reversed(folders))), None)
 
 
 @lru_cache(maxsize=4096)

@@ -42,6 +42,10 @@ def tokens(text: str) -> Tokens:
     return tuple(parts)
 
 
+folder_tokens = lru_cache(maxsize=1 << 17)(tokens)
+"""The same for the names of folders, which are asked for again and again."""
+
+
 @lru_cache(maxsize=4096)
 def _parts(token: str) -> Tokens:
     glued = None if re.fullmatch(_ROLE, token) else _GLUED.fullmatch(token)

@@ -1,0 +1,100 @@
+"""Finds and reads the files that give splits: a list for each split, or one table or mapping for all."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import yaml
+
+from inspector.dataset.layout.words import held_out_splits, split_in, tokens
+from inspector.dataset.model import SPLITS
+from inspector.spreadsheet import Rows, csv_rows, read_text
+
+_FILLER = re.compile(r"lists?|set|split|ids?|files?|names|images?|data|pairs|seg")
+_LISTS = (".txt", ".csv", ".tsv", ".lst", ".label")
+_TABLES = (".csv", ".tsv")
+_MAPPINGS = (".json", ".yaml", ".yml")
+_NAMED_AS_SPLITS = re.compile(r"split|partition|metadata", re.IGNORECASE)
+_MOST_LISTS = 3 * len(SPLITS)
+
+
+@dataclass(frozen=True)
+class Entry:
+    split: str
+    place: str
+    """As in `train.txt, line 3`."""
+    text: str
+
+
+@dataclass(frozen=True)
+class SplitFile:
+    path: str
+    split: str | None = None
+    """The split that its name gives to all of its lines."""
+
+    def entries(self) -> list[Entry]:
+        text, name = read_text(self.path), os.path.basename(self.path)
+        if self.split:
+            return [Entry(self.split, f"{name}, line {n}", line) for n, line in enumerate(text.splitlines(), 1)]
+        return list(_in_table(text, name) if name.lower().endswith(_TABLES) else _in_mapping(text, name))
+
+
+def split_files(texts: Sequence[str]) -> dict[str, list[SplitFile]]:
+    """Returns the files that may give splits, under the folder or the file that stands for each way to split."""
+    by_folder = defaultdict(list)
+    for path in texts:
+        if path.lower().endswith(_LISTS):
+            by_folder[os.path.dirname(path)].append(path)
+    found = {folder: lists for folder, paths in by_folder.items() if 0 < len(lists := _lists(paths)) <= _MOST_LISTS}
+    taken = {file.path for lists in found.values() for file in lists}
+    named = (path for path in texts if _NAMED_AS_SPLITS.search(os.path.basename(path)) and path not in taken)
+    return found | {path: [SplitFile(path)] for path in named if path.lower().endswith(_TABLES + _MAPPINGS)}
+
+
+def column_of_splits(rows: Rows) -> int | None:
+    """Returns the column that holds the names of several splits, and besides them at most a title and one word."""
+    for column in range(min((len(cells) for _, cells in rows), default=0)):
+        words = {cells[column] for _, cells in rows} - {""}
+        splits = _splits_of(set(filter(str.isalpha, words))) if len(words) <= _MOST_LISTS else {}
+        if len(set(splits.values())) > 1 and len(words) - len(splits) <= 2:
+            return column
+    return None
+
+
+def _lists(paths: list[str]) -> list[SplitFile]:
+    """Names such as `crack_train.txt` count only where there is no `train.txt`, and for several splits."""
+    stems = {path: tokens(os.path.splitext(os.path.basename(path))[0]) for path in paths}
+    words = {path: [w for w in stem if not (_FILLER.fullmatch(w) or w.isdigit())] for path, stem in stems.items()}
+    plain = {path: "".join(own) for path, own in words.items() if len(own) == 1 or "".join(own) == "trainval"}
+    if splits := _splits_of(set(plain.values())):
+        return [SplitFile(path, splits[word]) for path, word in plain.items() if word in splits]
+    longer = [SplitFile(path, split) for path, own in words.items() if (split := split_in("_".join(own)))]
+    return longer if len({file.split for file in longer}) > 1 else []
+
+
+def _splits_of(words: set[str]) -> dict[str, str]:
+    """`trainval` stands for training, unless it is divided by words of its own."""
+    splits = {word: split for word in words if (split := split_in(word))}
+    if set(splits.values()) == {"test"} and "trainval" in words:
+        splits["trainval"] = "train"
+    return splits | held_out_splits(sorted(words), set(splits.values()))
+
+
+def _in_table(text: str, name: str) -> Iterator[Entry]:
+    rows = csv_rows(text)
+    if (column := column_of_splits(rows)) is not None:
+        splits = _splits_of({cells[column] for _, cells in rows})
+        for line, cells in rows:
+            if cells[column] in splits:
+                others = cells[:column] + cells[column + 1 :]
+                yield Entry(splits[cells[column]], f"{name}, line {line}", "\t".join(others))
+
+
+def _in_mapping(text: str, name: str) -> Iterator[Entry]:
+    # The base loader keeps a name such as 010 as text.
+    mapping = yaml.load(text.expandtabs(), yaml.BaseLoader)
+    if isinstance(mapping, dict):
+        for word, split in _splits_of({key for key in mapping if isinstance(mapping[key], list)}).items():
+            yield from (Entry(split, f"{name}, {word} {item}", item) for item in mapping[word] if isinstance(item, str))
