@@ -84,7 +84,7 @@ def _from_lists(dataset: Dataset, name: str, offers: dict[str, SplitLists], answ
     moved = [(old, new) for old, new in zip(before, result.samples, strict=True) if old.split not in (None, new.split)]
     rivals = [other for other in offers if _disagree(offers[other], lists)]
     files = listed(relative(path, dataset.source.path) for path in lists.paths)
-    sentences = [f"Splits are from {files}: {_spelled(result.splits)}."]
+    sentences = [f"Splits are from {files}: {_spelled(result.splits) or 'none'}."]
     if unlisted := len(before) - len(lists.splits):
         sentences.append(f"No line gives a split for {counted(unlisted, 'sample')}, which will stay in the dataset.")
     if moved:

@@ -125,6 +125,12 @@ def test_a_folder_on_one_side_is_a_word_on_the_other(tmp_path):
     assert pairs(write_both(tmp_path, sorted(both))) == both
 
 
+def test_folders_of_bare_numbers_with_lost_files(tmp_path):
+    whole = ["1/2/c1_1", "2/1/c1_1", "1/1/c1_2", "2/2/c1_1"]
+    write(tmp_path, [f"{name}/image.png" for name in whole], [f"{name}/mask.png" for name in (*whole, "2/2/c1_2")])
+    assert pairs(tmp_path) == {(f"{name}/image.png", f"{name}/mask.png") for name in whole}
+
+
 def test_an_ambiguous_dataset_can_be_simulated(tmp_path):
     write(tmp_path, ["images/a.png"], ["masks/a.png", "masks/a.tif"])
     assert "Unexpected" not in cli("simulate", tmp_path)[1].get("error", "")

@@ -62,6 +62,12 @@ def test_the_line_of_a_lost_file_names_no_namesake(tmp_path):
     assert [image for image, split in splits(tmp_path).items() if split] == ["images/v2/1.png"]
 
 
+def test_a_name_is_not_taken_for_a_folder(tmp_path):
+    write_both(tmp_path, [(f"images/{name}.png", f"masks/{name}.png") for name in ("1/2/2", "2/1/2")])
+    (tmp_path / "val.txt").write_text("1/2/2\n")
+    assert list(splits(tmp_path).values()) == ["val", None]
+
+
 def test_classes_that_hold_their_splits(tmp_path):
     write(tmp_path, [f"{name}/{split}/0.png" for name in ("cat", "dog") for split in ("train", "val")], [])
     samples = inspector.open(tmp_path).samples
@@ -80,7 +86,7 @@ FLAT = ("images/{}.jpg", "masks/{}.png")
 @pytest.mark.parametrize(
     ("layout", "files"),
     [
-        (FLAT, {"splits.csv": "image,part\n0.jpg,train\n1.jpg,train\n2.jpg,valid\n"}),
+        (FLAT, {"splits.csv": "version 2\nimage,part\n0.jpg,train\n1.jpg,train\n2.jpg,valid\n"}),
         (FLAT, {"splits.json": '{"train": ["0", "1"], "val": ["2"], "seed": 1}'}),
         (FLAT, {"train_test_split.yaml": "train: [0, 1]\ndev: [2]\n"}),
         (FLAT, {"train.csv": ",image\n2,0.jpg\n1,1.jpg\n", "val.csv": ",image\n0,2.jpg\n"}),
@@ -95,6 +101,16 @@ def test_the_forms_in_which_splits_are_given(tmp_path, layout, files):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     assert (list(splits(tmp_path).values()), questions(tmp_path)) == (["train", "train", "val"], {})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "place"),
+    [("splits.json", '{"train": [0, 1],}', "cannot be read"), ("splits.csv", "0,train\n1,val\n2,trian\n", "line 3")],
+)
+def test_splits_that_cannot_be_used_are_a_question(tmp_path, name, text, place):
+    write_both(tmp_path, [[path.format(n) for path in FLAT] for n in range(3)])
+    (tmp_path / name).write_text(text)
+    assert place in questions(tmp_path)["splits"].reason
 
 
 def test_a_sample_in_two_lists_is_a_question(tmp_path):

@@ -89,13 +89,15 @@ def place_keys(images: Sequence[File], masks: Sequence[File]) -> Keys:
     flat = cache(_flat)
     places = [[flat(folders) for folders in dict.fromkeys(file.folders for file in files)] for files in (images, masks)]
     constant = [_in_all(side) for side in places]
+    # Lost files can leave a number constant on one side only.
+    are_numbered_alike = not set(map(_digits, places[0])).isdisjoint(filter(None, map(_digits, places[1])))
 
     def key(side: int) -> Key:
         # With one folder alone, a word is only this side's if the other side never uses it.
         foreign = {token for place in places[1 - side] for token in place} if len(places[side]) == 1 else set()
         surplus = constant[side] - constant[1 - side]
         words = Counter({token: count for token, count in surplus.items() if token not in foreign})
-        numbers = _taken(_constant_numbers(places[side], 1), words)
+        numbers = {} if are_numbered_alike else _taken(_constant_numbers(places[side], 1), words)
 
         @cache
         def place(folders: tuple[str, ...]) -> Tokens:

@@ -40,7 +40,7 @@ class Lookup:
         scores = {
             (len(folders.intersection(known[:-1])), known[-1] == parts[-1], extension == own, number)
             for known, own, number in self._candidates(_plain(parts[-1]), folders)
-            if is_subsequence(required, known)
+            if is_subsequence(required, known[:-1])
         }
         best = max(scores)[:3] if scores else None
         found = {score[3] for score in scores if score[:3] == best}

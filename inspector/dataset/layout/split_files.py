@@ -1,5 +1,6 @@
 """Finds and reads the files that give splits: a list for each split, or one table or mapping for all."""
 
+import json
 import os
 import re
 from collections import defaultdict
@@ -15,14 +16,16 @@ from inspector.spreadsheet import Rows, csv_rows, read_text
 _FILLER = re.compile(r"lists?|set|split|ids?|files?|names|images?|data|pairs|seg")
 _LISTS = (".txt", ".csv", ".tsv", ".lst", ".label")
 _TABLES = (".csv", ".tsv")
-_MAPPINGS = (".json", ".yaml", ".yml")
-_NAMED_AS_SPLITS = re.compile(r"split|partition|metadata", re.IGNORECASE)
+_FOR_ALL_SPLITS = re.compile(r"(split|partition).*\.(csv|tsv|json|ya?ml)$|^metadata\.[ct]sv$", re.IGNORECASE)
+_SPLIT_SHARE = 0.3
+_LONGEST_PLACE = 80
 _MOST_LISTS = 3 * len(SPLITS)
 
 
 @dataclass(frozen=True)
 class Entry:
-    split: str
+    split: str | None
+    """None for a word that is no split, such as the column's title."""
     place: str
     """As in `train.txt, line 3`."""
     text: str
@@ -49,16 +52,16 @@ def split_files(texts: Sequence[str]) -> dict[str, list[SplitFile]]:
             by_folder[os.path.dirname(path)].append(path)
     found = {folder: lists for folder, paths in by_folder.items() if 0 < len(lists := _lists(paths)) <= _MOST_LISTS}
     taken = {file.path for lists in found.values() for file in lists}
-    named = (path for path in texts if _NAMED_AS_SPLITS.search(os.path.basename(path)) and path not in taken)
-    return found | {path: [SplitFile(path)] for path in named if path.lower().endswith(_TABLES + _MAPPINGS)}
+    named = (path for path in texts if _FOR_ALL_SPLITS.search(os.path.basename(path)) and path not in taken)
+    return found | {path: [SplitFile(path)] for path in named}
 
 
 def column_of_splits(rows: Rows) -> int | None:
-    """Returns the column that holds the names of several splits, and besides them at most a title and one word."""
-    for column in range(min((len(cells) for _, cells in rows), default=0)):
-        words = {cells[column] for _, cells in rows} - {""}
-        splits = _splits_of(set(filter(str.isalpha, words))) if len(words) <= _MOST_LISTS else {}
-        if len(set(splits.values())) > 1 and len(words) - len(splits) <= 2:
+    """Returns the column that names several splits, and one in a good part of the rows."""
+    for column in range(max((len(cells) for _, cells in rows), default=0)):
+        words = [cells[column] for _, cells in rows if column < len(cells) and cells[column]]
+        splits = _splits_of(set(filter(str.isalpha, words)))
+        if len(set(splits.values())) > 1 and sum(word in splits for word in words) > _SPLIT_SHARE * len(words):
             return column
     return None
 
@@ -85,16 +88,16 @@ def _splits_of(words: set[str]) -> dict[str, str]:
 def _in_table(text: str, name: str) -> Iterator[Entry]:
     rows = csv_rows(text)
     if (column := column_of_splits(rows)) is not None:
-        splits = _splits_of({cells[column] for _, cells in rows})
-        for line, cells in rows:
-            if cells[column] in splits:
-                others = cells[:column] + cells[column + 1 :]
-                yield Entry(splits[cells[column]], f"{name}, line {line}", "\t".join(others))
+        filled = [(line, cells) for line, cells in rows if column < len(cells) and cells[column]]
+        splits = _splits_of({cells[column] for _, cells in filled})
+        for line, cells in filled:
+            others = cells[:column] + cells[column + 1 :]
+            yield Entry(splits.get(cells[column]), f"{name}, line {line}", "\t".join(others))
 
 
 def _in_mapping(text: str, name: str) -> Iterator[Entry]:
-    # The base loader keeps a name such as 010 as text.
-    mapping = yaml.load(text.expandtabs(), yaml.BaseLoader)
+    # YAML's base loader keeps a name such as 010 as text.
+    mapping = json.loads(text) if name.lower().endswith(".json") else yaml.load(text, yaml.BaseLoader)
     if isinstance(mapping, dict):
         for word, split in _splits_of({key for key in mapping if isinstance(mapping[key], list)}).items():
-            yield from (Entry(split, f"{name}, {word} {item}", item) for item in mapping[word] if isinstance(item, str))
+            yield from (Entry(split, f"{name}, {word} {item}"[:_LONGEST_PLACE], str(item)) for item in mapping[word])

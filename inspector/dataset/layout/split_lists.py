@@ -18,13 +18,14 @@ _MOST_OFFERS = 8
 
 
 def find_split_lists(dataset: Dataset) -> list[SplitLists]:
-    """Returns the ways to split that name any sample, the likeliest first."""
+    """Returns the ways to split that name any sample or cannot be read, the likeliest first."""
     offers = list(split_files(dataset.texts).items())[:_MOST_OFFERS]
     if not offers:
         return []
     names = _Names(dataset.samples)
-    found = (_read(place, files, names) for place, files in offers)
-    return sorted((one for one in found if one.splits), key=lambda one: (not are_for_masks(one), -len(one.splits)))
+    read = (_read(place, files, names) for place, files in offers)
+    found = (one for one in read if one.splits or one.ambiguous)
+    return sorted(found, key=lambda one: (not are_for_masks(one), -len(one.splits)))
 
 
 def are_for_masks(lists: SplitLists) -> bool:
@@ -43,7 +44,7 @@ class _Names:
             if sample.label is None and "/" in sample.name:
                 self._groups[os.path.basename(os.path.dirname(sample.image))].add(at)
 
-    def samples_in(self, line: str, split: str) -> set[int]:
+    def samples_in(self, line: str, split: str | None) -> set[int]:
         """The whole line may be a name with spaces, or a column may be."""
         cells = [cell.strip(' "') for cell in re.split(r"[,;\t]", line)]
         pictures = [cell for cell in cells if cell.lower().endswith(tuple(EXTENSIONS))]
@@ -63,22 +64,23 @@ def _shared(sample: Sample) -> list[str]:
 
 
 def _read(place: str, files: list[SplitFile], names: _Names) -> SplitLists:
-    result, entries = SplitLists(place), []
+    result, entries = SplitLists(place, [file.path for file in files]), []
     for file in files:
         try:
             entries += file.entries()
-            result.paths.append(file.path)
         except (InspectorError, ValueError, yaml.YAMLError):
             result.ambiguous.append(f"{os.path.basename(file.path)}, which cannot be read")
-    for entry in sorted(entries, key=lambda entry: SPLITS.index(entry.split)):
-        group = names.group_in(entry.text)
-        found = group or names.samples_in(entry.text, entry.split)
-        if len(found) > 1 and not group:
+    entries.sort(key=lambda entry: (*SPLITS, None).index(entry.split))
+    samples = [names.samples_in(entry.text, entry.split) for entry in entries]
+    groups = [names.group_in(entry.text) for entry in entries]
+    are_groups = sum(map(bool, groups)) > sum(len(found) == 1 for found in samples)
+    for entry, found in zip(entries, groups if are_groups else samples, strict=True):
+        if not found:
+            result.unknown += [entry.place] if entry.split and entry.text.strip(" \t,;") else []
+        elif entry.split is None or (len(found) > 1 and not are_groups):
             result.ambiguous.append(entry.place)
-            continue
-        if not found and entry.text.strip(" \t,;"):
-            result.unknown.append(entry.place)
-        for at in found:
-            if entry.split not in (splits := result.splits.setdefault(at, [])):
-                splits.append(entry.split)
+        else:
+            for at in found:
+                if entry.split not in (splits := result.splits.setdefault(at, [])):
+                    splits.append(entry.split)
     return result
