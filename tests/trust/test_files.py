@@ -131,6 +131,13 @@ def test_folders_of_bare_numbers_with_lost_files(tmp_path):
     assert pairs(tmp_path) == {(f"{name}/image.png", f"{name}/mask.png") for name in whole}
 
 
+@pytest.mark.parametrize("count", [11, 12, 23])
+def test_a_class_named_like_masks_with_a_folder_for_each_sample(tmp_path, count):
+    names = [f"{group}/{n}" for group in ("with_mask", "without_mask") for n in range(count)]
+    write(tmp_path, [f"{name}/image.png" for name in names], [f"{name}/mask.png" for name in names[:-1]])
+    assert len(pairs(tmp_path)) == len(names) - 1
+
+
 def test_an_ambiguous_dataset_can_be_simulated(tmp_path):
     write(tmp_path, ["images/a.png"], ["masks/a.png", "masks/a.tif"])
     assert "Unexpected" not in cli("simulate", tmp_path)[1].get("error", "")

@@ -76,7 +76,9 @@ def _holding_both(groups: dict[Group, list[File]], prober: Prober) -> set[str]:
     def holds_both(members: list[tuple[Group, list[File]]]) -> bool:
         plain = [group for key, group in members if not any("derived" in hints(w) for w in (*key.folders, *key.marks))]
         kinds = Counter[bool]()
-        for group in spread(plain, _MOST_PROBED_GROUPS) if len(plain) > 1 else ():
+        # Images and masks may alternate, so evenly spread groups could all be of one kind.
+        half = _MOST_PROBED_GROUPS // 2
+        for group in plain[:half] + plain[half:][-half:] if len(plain) > 1 else ():
             kinds[prober.mask_share(_paths(group[:1])) > 0.5] += len(group)
         return len(kinds) == 2 and 4 * min(kinds.values()) >= max(kinds.values())
 

@@ -9,7 +9,7 @@ import yaml
 
 from inspector.dataset.decoding import EXTENSIONS
 from inspector.dataset.layout.lookup import Lookup
-from inspector.dataset.layout.split_files import SplitFile, split_files
+from inspector.dataset.layout.split_files import Entry, SplitFile, split_files
 from inspector.dataset.layout.words import hints
 from inspector.dataset.model import SPLITS, Dataset, Sample, SplitLists
 from inspector.errors import InspectorError
@@ -44,12 +44,16 @@ class _Names:
             if sample.label is None and "/" in sample.name:
                 self._groups[os.path.basename(os.path.dirname(sample.image))].add(at)
 
-    def samples_in(self, line: str, split: str | None) -> set[int]:
+    def samples_in(self, entries: Sequence[Entry]) -> list[set[int]]:
+        folders_count = self._lookup.knows_folders(entry.text for entry in entries)
+        return [self._samples_in(entry.text, entry.split, folders_count) for entry in entries]
+
+    def _samples_in(self, line: str, split: str | None, folders_count: bool) -> set[int]:
         """The whole line may be a name with spaces, or a column may be."""
         cells = [cell.strip(' "') for cell in re.split(r"[,;\t]", line)]
         pictures = [cell for cell in cells if cell.lower().endswith(tuple(EXTENSIONS))]
         for name in (line.strip(' "'), *(pictures[:1] or cells[:1]), *line.split()[:1]):
-            if name and (found := self._lookup.find(name)):
+            if name and (found := self._lookup.find(name, folders_count)):
                 return {at for at in found if self._splits[at] == split} or found
         return set()
 
@@ -71,7 +75,7 @@ def _read(place: str, files: list[SplitFile], names: _Names) -> SplitLists:
         except (InspectorError, ValueError, yaml.YAMLError):
             result.ambiguous.append(f"{os.path.basename(file.path)}, which cannot be read")
     entries.sort(key=lambda entry: (*SPLITS, None).index(entry.split))
-    samples = [names.samples_in(entry.text, entry.split) for entry in entries]
+    samples = names.samples_in(entries)
     groups = [names.group_in(entry.text) for entry in entries]
     are_groups = sum(map(bool, groups)) > sum(len(found) == 1 for found in samples)
     for entry, found in zip(entries, groups if are_groups else samples, strict=True):
