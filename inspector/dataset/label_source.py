@@ -14,6 +14,8 @@ from inspector.wording import counted, listed
 
 def with_labels(unlabelled: Dataset, by_folders: Dataset | None) -> Dataset:
     wanted = unlabelled.source.labels_from
+    if wanted == NONE:
+        return unlabelled.with_decision(decided("label-source", NONE, (), True, "No labels are used."), noted=False)
     try:
         by_table = find_label_table(unlabelled)
     except InspectorError as error:
@@ -21,6 +23,9 @@ def with_labels(unlabelled: Dataset, by_folders: Dataset | None) -> Dataset:
             raise
         decision = decided("label-source", "folders" if by_folders else NONE, (), False, str(error))
         return (by_folders or unlabelled).with_decision(decision)
+    if wanted and not (by_table if wanted == "table" else by_folders):
+        missing = "table of labels" if wanted == "table" else "class folders"
+        raise InspectorError(f"{unlabelled.source.path} has no {missing}. Leave out --labels-from, or give --labels.")
     if not (by_table and by_folders):
         return by_folders or by_table or unlabelled
     tables = listed(relative(path, unlabelled.source.path) for path in by_table.tables)
@@ -30,9 +35,9 @@ def with_labels(unlabelled: Dataset, by_folders: Dataset | None) -> Dataset:
         reason = f"{tables} groups {counted(len(disputed), 'image')} otherwise than their folders do."
     # Folders such as `part1` and `part2` are more often batches than classes.
     are_numbered = len({pattern_of(tokens(name)) for name in by_folders.classes}) == 1
-    chosen = wanted if wanted in ("folders", "table") else "table" if disputed and are_numbered else "folders"
+    chosen = wanted or ("table" if disputed and are_numbered else "folders")
     decision = decided("label-source", chosen, ("folders", "table"), not disputed, reason, disputed)
-    return (by_table if chosen == "table" else by_folders).with_decision(decision, noted=bool(disputed))
+    return (by_table if chosen == "table" else by_folders).with_decision(decision)
 
 
 def _disputed(by_folders: Dataset, by_table: Dataset) -> list[str]:

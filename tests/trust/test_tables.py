@@ -74,6 +74,13 @@ def test_a_table_that_cannot_be_used_is_not_passed_over(tmp_path):
     assert not questions(tmp_path, labels_from="none")
 
 
+def test_a_source_of_labels_that_is_not_there(tmp_path):
+    write(tmp_path, ["cat/a.png", "dog/b.png"], [])
+    assert not inspector.open(tmp_path, labels_from="none").classes
+    with pytest.raises(inspector.InspectorError, match="no table of labels"):
+        inspector.open(tmp_path, labels_from="table")
+
+
 def test_a_column_of_splits_under_any_title_tells_namesakes_apart(tmp_path):
     assert labelled(tmp_path, "train/a val/a", "file,label,phase\na,dog,val\na,cat,train\n") == ["cat", "dog"]
     assert list(splits(tmp_path).values()) == ["train", "val"]
