@@ -153,7 +153,10 @@ def _gray_among_colors(entries: Codes, reading: Reading, answer: str | None) -> 
 
 def _unshared_levels(plain: Codes, reading: Reading) -> list[int]:
     """Returns the levels that only gray files hold."""
-    is_level, listed_values = values.kind_of(plain) == INTEGER, replace(reading, aliases=()).values(plain)
+    is_level = values.kind_of(plain) == INTEGER
+    if not is_level.any():
+        return []
+    listed_values = replace(reading, aliases=()).values(plain)
     return _levels(plain[is_level & ~np.isin(listed_values, listed_values[~is_level])])
 
 

@@ -7,8 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import yaml
-
 from inspector.dataset.layout.words import held_out_splits, split_in, tokens
 from inspector.dataset.model import SPLITS
 from inspector.spreadsheet import Rows, csv_rows, read_text
@@ -96,8 +94,16 @@ def _in_table(text: str, name: str) -> Iterator[Entry]:
 
 
 def _in_mapping(text: str, name: str) -> Iterator[Entry]:
-    # YAML's base loader keeps a name such as 010 as text.
-    mapping = json.loads(text) if name.lower().endswith(".json") else yaml.load(text, yaml.BaseLoader)
+    mapping = json.loads(text) if name.lower().endswith(".json") else _from_yaml(text)
     if isinstance(mapping, dict):
         for word, split in _splits_of({key for key in mapping if isinstance(mapping[key], list)}).items():
             yield from (Entry(split, f"{name}, {word} {item}"[:_LONGEST_PLACE], str(item)) for item in mapping[word])
+
+
+def _from_yaml(text: str) -> object:
+    import yaml  # Few datasets need it, and it slows every start.
+
+    try:
+        return yaml.load(text, yaml.BaseLoader)  # This loader keeps a name such as 010 as text.
+    except yaml.YAMLError as error:
+        raise ValueError(error) from error

@@ -5,8 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-import yaml
-
 from inspector.dataset.decoding import EXTENSIONS
 from inspector.dataset.layout.lookup import Lookup
 from inspector.dataset.layout.split_files import Entry, SplitFile, split_files
@@ -72,7 +70,7 @@ def _read(place: str, files: list[SplitFile], names: _Names) -> SplitLists:
     for file in files:
         try:
             entries += file.entries()
-        except (InspectorError, ValueError, yaml.YAMLError):
+        except (InspectorError, ValueError):
             result.ambiguous.append(f"{os.path.basename(file.path)}, which cannot be read")
     entries.sort(key=lambda entry: (*SPLITS, None).index(entry.split))
     samples = names.samples_in(entries)
