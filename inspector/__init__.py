@@ -10,9 +10,9 @@ from inspector.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from inspector.api import check, explain, export, fix, open, scan, simulate, simulate_source
+    from inspector.basics.errors import DataError, InspectorError
     from inspector.batches import Simulation
     from inspector.dataset import Dataset
-    from inspector.errors import DataError, InspectorError
     from inspector.explaining import Explanation
     from inspector.exporting import Export
     from inspector.findings import Finding

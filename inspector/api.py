@@ -12,14 +12,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.sizes import parse_size
 from inspector.dataset import Dataset, Source, open_dataset
 from inspector.dataset.corrections import Corrections
-from inspector.errors import InspectorError
-from inspector.guard import check_file
+from inspector.dataset.guard import check_file
 from inspector.palette import Palette, palette_from
 from inspector.palette.white import with_meaning
 from inspector.scanning import Scan, scan_dataset
-from inspector.sizes import parse_size
 from inspector.storage import PathLike, absolute
 from inspector.work import Progress, Work
 
@@ -158,7 +158,7 @@ def check(
     case = Case(facts, facts.choose_palette(given), _corrections(dataset, orientation=orientation), repairs)
     report = Report(case, _is_strict(dataset, strict))
     if html:
-        from inspector.report import write_report
+        from inspector.findings.html_report import write_report
 
         write_report(report, html, work)
     return report

@@ -7,8 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from inspector import InspectorError, report
+from inspector import InspectorError
 from inspector.dataset import Source
+from inspector.findings import html_report as report
 from inspector.storage import lies_in, paths, write_atomically, writing
 
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from inspector.basics.wording import spelled_bytes
 from inspector.batches.loader import plan_epoch
 from inspector.batches.models import model_named
 from inspector.batches.outcome import Outcome
 from inspector.batches.setup import Setup
-from inspector.wording import spelled_bytes
 
 # A CUDA context, cuDNN's workspace and the allocator's slack take about this much of a card.
 _RESERVED_SHARE = 0.1

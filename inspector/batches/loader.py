@@ -4,12 +4,12 @@ import random
 import re
 from dataclasses import dataclass
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import choose_from
 from inspector.batches.models import model_named
 from inspector.batches.picture import IMAGE_MODES
 from inspector.dataset import Dataset, Sample
-from inspector.errors import InspectorError
 from inspector.scanning import Scan
-from inspector.wording import choose_from
 
 COLLATIONS = ("stack", "pad", "list", "bucket", "rois")
 LOSSES = ("cross-entropy", "bce", "none")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import Codes
 from inspector.batches.picture import Picture, Raises
-from inspector.values import Codes
 
 _SHORT_SIDE, _LONG_SIDE, _DIVISOR = 800, 1333, 32
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from inspector.basics.errors import UnreadableFile
+from inspector.basics.values import Array
 from inspector.batches.picture import Picture, Raises
 from inspector.batches.setup import Setup, Training
 from inspector.batches.steps.geometry import sides_of
 from inspector.batches.steps.spec import Call
 from inspector.dataset.mask import Mask
 from inspector.dataset.sampling import nearest_sources
-from inspector.errors import UnreadableFile
-from inspector.values import Array
 from inspector.work import MEMORY, Work
 
 _MOST_FOLLOWED_PIXELS = 25_000_000

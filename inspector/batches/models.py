@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
 
+from inspector.basics.errors import InspectorError
 from inspector.batches.picture import Shape
-from inspector.errors import InspectorError
 from inspector.storage import resource
 
 # Weights, gradients and AdamW's two moments, of four bytes each.

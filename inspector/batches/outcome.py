@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from inspector.basics.wording import counted
 from inspector.batches.loader import Batch
 from inspector.batches.picture import Raises, Shape
-from inspector.wording import counted
 
 Shapes = tuple[Shape, Shape | None]
 """A sample's image and target, after the transforms."""

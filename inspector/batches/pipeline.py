@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import choose_from, spelled_size
 from inspector.batches.picture import Picture, TooLarge
 from inspector.batches.steps import DIALECTS, REQUIRED, STEP_TYPES, StepType
 from inspector.batches.steps.spec import Call, fill_for
 from inspector.dataset.decoding import MAX_PIXELS
-from inspector.errors import InspectorError
-from inspector.wording import choose_from, spelled_size
 
 _LENGTHS = ("size", "min_size", "max_size", "target_size", "padding", "height", "width", "min_height", "min_width")
 

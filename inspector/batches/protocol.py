@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.values import Array
+from inspector.basics.wording import choose_from
 from inspector.batches.loader import Batch, Loader
 from inspector.batches.picture import Shape
 from inspector.batches.setup import Setup, Training
 from inspector.dataset import Sample
-from inspector.errors import InspectorError
-from inspector.values import Array
-from inspector.wording import choose_from
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.errors import InspectorError
+from inspector.basics.values import Codes
 from inspector.batches.loader import Batch, Loader, plan_epoch, uses_image_folder
 from inspector.batches.mask2former import brightness
 from inspector.batches.picture import Picture
@@ -15,10 +17,8 @@ from inspector.batches.pipeline import Pipeline
 from inspector.dataset.boxes import BoxReading
 from inspector.dataset.decoding import Header
 from inspector.dataset.reading import Reading
-from inspector.errors import InspectorError
 from inspector.palette import UNMAPPED, Match, Palette, PaletteChoice
 from inspector.scanning import Coverage, Scan
-from inspector.values import Codes
 
 RAGGED_TASKS = ("boxes", "mask2former")
 """Their targets have a length of their own for each sample."""

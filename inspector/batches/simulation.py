@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from inspector.basics.decisions import Decision
+from inspector.basics.wording import percent, spelled_bytes
 from inspector.batches.costs import Memory, memory_of, padding_shares
 from inspector.batches.diagnosis import Evidence, diagnose
 from inspector.batches.diagnosis.failures import chance_of_mixing
@@ -14,10 +16,8 @@ from inspector.batches.picture import Shape
 from inspector.batches.sentences import assumptions_of, first_batch_sentence
 from inspector.batches.setup import LUCKS, Setup
 from inspector.batches.transforming import Transformed, transformed
-from inspector.decisions import Decision
 from inspector.findings import Finding, by_severity, has_errors
 from inspector.scanning.account import Account
-from inspector.wording import percent, spelled_bytes
 
 
 @dataclass(frozen=True, eq=False, repr=False)

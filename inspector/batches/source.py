@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import counted, listed
 from inspector.batches.loader import Batch, Loader
 from inspector.batches.outcome import Failure, Outcome, ShapeCount, verdict_of
 from inspector.batches.protocol import SourceRequest
-from inspector.errors import InspectorError
 from inspector.findings import Finding, by_severity, found, has_errors
 from inspector.storage import absolute
-from inspector.wording import counted, listed
 
 
 @dataclass

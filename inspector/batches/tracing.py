@@ -3,9 +3,9 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from inspector.basics.wording import counted
 from inspector.batches.picture import Picture, Raises
 from inspector.batches.setup import Setup
-from inspector.wording import counted
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from difflib import get_close_matches
 
 import click
 
+from inspector.basics.errors import DataError, InspectorError, reason
 from inspector.cli import output
-from inspector.errors import DataError, InspectorError, reason
 
 _TOP_OPTIONS = ("--help", "-h", "--version")
 

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from inspector import __version__, api
+from inspector.basics.wording import spelled_bytes
 from inspector.cli import next_steps, reports
 from inspector.cli.doctor import doctor
 from inspector.cli.explain import explain
@@ -17,11 +18,10 @@ from inspector.cli.help import Program
 from inspector.cli.options import Request, as_json, on_cluster, orientation, shared, strict
 from inspector.cli.output import command, emit, say
 from inspector.cli.simulate import simulate
-from inspector.guard import check_file
+from inspector.dataset.guard import check_file
 from inspector.palette import Palette
 from inspector.scanning.cache import cache_bytes, cache_limit, clear_cache
 from inspector.storage import absolute, cache_folder
-from inspector.wording import spelled_bytes
 
 
 @click.group(cls=Program, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110})

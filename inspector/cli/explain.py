@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from inspector import api
+from inspector.basics.errors import InspectorError, reason
+from inspector.basics.wording import listed
 from inspector.cli.help import Command
 from inspector.cli.options import Request, as_json, number, shared
 from inspector.cli.output import emit, say
-from inspector.errors import InspectorError, reason
-from inspector.wording import listed
 
 _MOST_FILES = 20
 

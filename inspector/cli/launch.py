@@ -5,11 +5,11 @@ import os
 from dataclasses import replace
 
 from inspector import api
+from inspector.basics.errors import InspectorError
 from inspector.cli import reports
 from inspector.cli.options import Request
 from inspector.cli.output import command, say
 from inspector.demo import ensure_demo
-from inspector.errors import InspectorError
 from inspector.gui.preflight import obstacle
 from inspector.palette import palette_from
 from inspector.storage import absolute

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from inspector.basics.shell import shell
 from inspector.cli.options import Request
 from inspector.cli.output import command, say
 from inspector.palette import PaletteChoice
-from inspector.shell import shell
 
 if TYPE_CHECKING:
     from inspector.batches import Simulation

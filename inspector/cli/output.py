@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from inspector.shell import shell
+from inspector.basics.shell import shell
 from inspector.work import Progress
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from inspector.basics.shell import shell
+from inspector.basics.values import display_color, encode, spelled
+from inspector.basics.wording import counted, listed, percent, spelled_size
 from inspector.cli.output import say, swatch, table
 from inspector.dataset.unused import Unused
 from inspector.palette import UNMAPPED, PaletteChoice
 from inspector.scanning import Coverage, Scan
 from inspector.scanning.account import Account
-from inspector.shell import shell
-from inspector.values import display_color, encode, spelled
-from inspector.wording import counted, listed, percent, spelled_size
 
 if TYPE_CHECKING:
     from inspector.batches import Simulation

@@ -5,12 +5,12 @@ from typing import Any
 import click
 
 from inspector import api
+from inspector.basics.errors import InspectorError
 from inspector.cli import next_steps, reports
 from inspector.cli.help import Command
 from inspector.cli.options import Request, as_json, number, orientation, shared, strict, switch
 from inspector.cli.output import emit, progress_bar, say
-from inspector.errors import InspectorError
-from inspector.guard import check_file
+from inspector.dataset.guard import check_file
 from inspector.storage import absolute, write_atomically
 
 _CODE_OPTIONS = (

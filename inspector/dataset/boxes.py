@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from inspector.errors import InspectorError
-from inspector.values import Array
+from inspector.basics.errors import InspectorError
+from inspector.basics.values import Array
 
 FORMS = {"xywh": ("x", "y", "w", "h"), "xyxy": ("x1", "y1", "x2", "y2"), "cxcywh": ("cx", "cy", "w", "h")}
 _SPELLINGS = {

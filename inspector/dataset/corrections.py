@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import choose_from
 from inspector.dataset.model import Dataset
-from inspector.errors import InspectorError
-from inspector.wording import choose_from
 
 ORIENTATIONS = ("stored", "exif")
 # What can be converted. The first two of each can be converted to.

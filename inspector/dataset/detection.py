@@ -7,6 +7,9 @@ from itertools import product
 
 import numpy as np
 
+from inspector.basics.decisions import decided
+from inspector.basics.errors import InspectorError, UnreadableFile
+from inspector.basics.wording import listed
 from inspector.dataset.box_files import read_table
 from inspector.dataset.boxes import FORMS, BoxColumns, BoxReading, BoxTable, recognized
 from inspector.dataset.decoding import read_header
@@ -16,9 +19,6 @@ from inspector.dataset.layout.pairing import pair
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.targets import paired_dataset
 from inspector.dataset.walk import Listing, walk
-from inspector.decisions import decided
-from inspector.errors import InspectorError, UnreadableFile
-from inspector.wording import listed
 
 _PROBED_TABLES = 40
 _TELLING_ROWS = 6

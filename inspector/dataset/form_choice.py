@@ -10,9 +10,9 @@ from itertools import compress, product
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import RGBA, Array, Codes
 from inspector.dataset.storage_forms import Form, forms_in, has_form, is_widened, untagged
-from inspector.values import RGBA, Array, Codes
 
 Forms = frozenset[Form]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from inspector.basics.values import LUMA, Array
 from inspector.dataset.decoding import Header, Raster
-from inspector.values import LUMA, Array
 
 
 def picture_of(raster: Raster) -> Array:

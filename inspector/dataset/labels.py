@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from inspector.basics.decisions import decided
+from inspector.basics.wording import listed
 from inspector.dataset.model import Dataset
-from inspector.decisions import decided
-from inspector.wording import listed
 
 _NO_NUMBER = re.compile(r"nan|n/?a|null|none|#.+", re.IGNORECASE)
 _HIGHEST_INDEX = 65534

@@ -9,13 +9,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.errors import UnreadableFile
+from inspector.basics.values import Array, Codes
 from inspector.dataset.decoding import Header, Raster, Sparse, read_flat
 from inspector.dataset.one_hot import channel_numbers
 from inspector.dataset.storage_forms import tag_for
 from inspector.dataset.texture import Texture
-from inspector.errors import UnreadableFile
-from inspector.values import Array, Codes
 
 PHOTO = "it is a photo, not a mask"
 _STRIP_PIXELS = 4_000_000

@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from inspector.basics.decisions import NONE, Decision, decided
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import choose_from, counted, listed
 from inspector.dataset.layout.doubts import pairing_decision
 from inspector.dataset.layout.files import File, spread
 from inspector.dataset.layout.mask_sets import Layout, MaskSet
@@ -12,10 +15,7 @@ from inspector.dataset.layout.pairing import Pairing
 from inspector.dataset.layout.words import hints, tokens
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
 from inspector.dataset.unused import Unused
-from inspector.decisions import NONE, Decision, decided
-from inspector.errors import InspectorError
 from inspector.storage import folded
-from inspector.wording import choose_from, counted, listed
 
 
 def dataset_of(source: Source, files: Sequence[File], layout: Layout) -> Dataset:

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from inspector.basics.decisions import QUESTIONS, Decision
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import choose_from, counted
 from inspector.dataset.boxes import BoxReading
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.unused import Unused
-from inspector.decisions import QUESTIONS, Decision
-from inspector.errors import InspectorError
 from inspector.storage import PathLike, absolute, lies_in
-from inspector.wording import choose_from, counted
 
 SPLITS = ("train", "val", "test")
 PATH_FIELDS = ("path", "masks", "labels", "boxes")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inspector.values import Array
+from inspector.basics.values import Array
 
 _USUAL_LOW = (-999, -9999, -99999, -999999, -32767, -32768, -(2**31) + 1, -(2**31))
 _USUAL_HIGH = (9999, 99999, 32767, 65535, 2**31 - 1, 2**32 - 1)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.dataset.decoding import Raster
-from inspector.values import Array
 
 NO_CHANNEL = -1
 SEVERAL_CHANNELS = -2

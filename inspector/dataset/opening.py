@@ -3,16 +3,16 @@
 import os
 from dataclasses import replace
 
+from inspector.basics.decisions import NONE, settled
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import choose_from
 from inspector.dataset.accounting import accounted
 from inspector.dataset.frames import with_yuv
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.segmentation import open_pairs
 from inspector.dataset.splits import with_splits
 from inspector.dataset.walk import Listing, walk
-from inspector.decisions import NONE, settled
-from inspector.errors import InspectorError
 from inspector.storage import absolute
-from inspector.wording import choose_from
 from inspector.work import Work
 
 TARGET_FORMATS = ("mask", "image", "mask2former")

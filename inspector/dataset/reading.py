@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import INDEXED, INTEGER, NO_CODE, RGB, RGBA, Array, Codes
 from inspector.dataset.storage_forms import Form, forms_in, untagged
-from inspector.values import INDEXED, INTEGER, NO_CODE, RGB, RGBA, Array, Codes
 
 
 @dataclass(frozen=True)

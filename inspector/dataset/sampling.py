@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inspector.values import Array
+from inspector.basics.values import Array
 
 
 def nearest_sources(length: int, new_length: int) -> Array:

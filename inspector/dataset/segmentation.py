@@ -4,6 +4,8 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import listed
 from inspector.dataset.layout.files import File, files_below, spread, without
 from inspector.dataset.layout.mask_sets import Layout, MaskSet, layout_of
 from inspector.dataset.layout.pairing import pair
@@ -15,8 +17,6 @@ from inspector.dataset.layout.words import hints, split_in
 from inspector.dataset.mask_pairs import dataset_of
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.walk import Listing, walk
-from inspector.errors import InspectorError
-from inspector.wording import listed
 
 _WELL_PAIRED = 0.5
 

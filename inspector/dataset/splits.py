@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
+from inspector.basics.decisions import NONE, decided
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import choose_from, counted, listed
 from inspector.dataset.layout.files import folder_names
 from inspector.dataset.layout.split_folders import innermost_split
 from inspector.dataset.layout.split_lists import are_for_masks, find_split_lists
 from inspector.dataset.model import Dataset, Sample, SplitLists
-from inspector.decisions import NONE, decided
-from inspector.errors import InspectorError
 from inspector.storage import relative
-from inspector.wording import choose_from, counted, listed
 
 _FROM_FOLDERS = ("folders", "innermost")
 _MOST_MISNAMED_SHARE = 0.45

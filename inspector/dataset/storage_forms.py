@@ -9,9 +9,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import INTEGER, RGBA, Array, Codes
 from inspector.dataset.decoding import Header
-from inspector.values import INTEGER, RGBA, Array, Codes
 
 _LOWEST_SHIFTED = 32 << 8
 

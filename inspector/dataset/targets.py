@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.dataset.decoding import read_header
 from inspector.dataset.layout.doubts import pairing_decision
 from inspector.dataset.layout.files import File, by_place, files_below, spread, without
@@ -15,7 +16,6 @@ from inspector.dataset.layout.patterns import matching
 from inspector.dataset.layout.words import tokens
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
 from inspector.dataset.walk import Listing, walk
-from inspector.errors import InspectorError, UnreadableFile
 from inspector.storage import relative
 
 _TARGET_WORDS = frozenset("hr hq high highres gt target targets label labels sharp clean y b".split())  # noqa: SIM905

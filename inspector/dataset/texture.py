@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspector.values import Array
+from inspector.basics.values import Array
 
 _SAMPLED_ROWS = 24
 _SAMPLED_PIXELS = 20_000

@@ -4,8 +4,8 @@ import os
 import sys
 from dataclasses import dataclass, field
 
+from inspector.basics.errors import InspectorError, reason
 from inspector.dataset.decoding import EXTENSIONS
-from inspector.errors import InspectorError, reason
 from inspector.work import Work
 
 _TEXT_EXTENSIONS = {".txt", ".csv", ".tsv", ".json", ".label", ".ctbl", ".lst", ".names", ".yaml", ".yml"}

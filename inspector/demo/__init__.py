@@ -3,7 +3,7 @@
 import io
 from pathlib import Path
 
-from inspector.errors import InspectorError, reason
+from inspector.basics.errors import InspectorError, reason
 from inspector.storage import PathLike, absolute, data_folder, staged_folder
 
 # Height and width. One size is a hair off 4:3, which is enough to break `Resize(224)`.

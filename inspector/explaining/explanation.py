@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from inspector.basics.wording import counted
 from inspector.batches import Setup, Simulation, predict
 from inspector.batches.fixes import Fix
 from inspector.dataset.corrections import Corrections
@@ -12,7 +13,6 @@ from inspector.explaining.searches import SEARCHES, Suspects
 from inspector.findings import Remedy, images, labels, masks
 from inspector.findings.case import Case
 from inspector.findings.model import excluding
-from inspector.wording import counted
 
 _MOST_EXCLUDED = 0.25
 """Beyond this share of the samples, the files are the dataset's nature and no accident."""

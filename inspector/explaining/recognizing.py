@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from inspector.errors import InspectorError
+from inspector.basics.errors import InspectorError
 from inspector.explaining.causes import CAUSES, Cause
 from inspector.explaining.conditions import CONDITIONS
 from inspector.explaining.tracebacks import Transcript, quote

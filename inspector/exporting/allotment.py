@@ -6,8 +6,8 @@ from itertools import combinations, product
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.exporting.split_checks import misses_shares
-from inspector.values import Array
 
 
 def allot(groups: list[list[int]], samples: Array, classes: Array, shares: Array, seed: int) -> Array:

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from numpy.lib import format as npy_format
 
+from inspector.basics.errors import DataError
+from inspector.basics.values import Array
 from inspector.dataset.decoding import read_raster
-from inspector.errors import DataError
 from inspector.exporting.contents import Contents
-from inspector.values import Array
 from inspector.work import Work
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import Array
 from inspector.dataset.mask import Mask
 from inspector.exporting.masks import labels_of
 from inspector.exporting.recipe import Recipe
 from inspector.palette import UNMAPPED, Match, Palette
-from inspector.values import Array
 from inspector.viewing.coloring import class_colors, index_colors, stored_colors
 
 

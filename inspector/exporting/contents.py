@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
 from inspector.dataset import Dataset, Source
 from inspector.dataset.decoding import Header
 from inspector.exporting.pieces import Piece, Written

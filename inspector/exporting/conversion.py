@@ -4,19 +4,19 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from inspector.basics.errors import DataError, UnreadableFile
+from inspector.basics.values import Array, spelled
+from inspector.basics.wording import listed
 from inspector.dataset.box_files import read_boxes
 from inspector.dataset.boxes import BoxTable
 from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import turned
 from inspector.dataset.mask import Mask
 from inspector.dataset.no_data import missing, no_data_in
-from inspector.errors import DataError, UnreadableFile
 from inspector.exporting.fitting import Fitting
 from inspector.exporting.masks import Counts, Labels, count_labels, labels_of
 from inspector.exporting.recipe import Item, Recipe
 from inspector.exporting.targets import count_cut
-from inspector.values import Array, spelled
-from inspector.wording import listed
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
+from inspector.basics.errors import DataError, reason
 from inspector.dataset import Dataset
-from inspector.errors import DataError, reason
+from inspector.dataset.guard import Inputs, check_folder
 from inspector.exporting.stage import Stage, require_free
-from inspector.guard import Inputs, check_folder
 
 
 def check_destination(out: Path, dataset: Dataset, overwrite: bool, inputs: Inputs | None = None) -> None:

@@ -10,9 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from inspector.basics.wording import listed
 from inspector.exporting.checksums import CHECKSUMS, file_checksum, read_checksums
 from inspector.storage import FolderTaken, folded
-from inspector.wording import listed
 
 FORMAT = "inspector-export"
 VERSION = 1

@@ -4,9 +4,9 @@ import io
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.dataset.decoding import Header, png
 from inspector.palette import Palette
-from inspector.values import Array
 
 SUFFIXES = {"PNG": ".png", "JPEG": ".jpg", "TIFF": ".tif", "NPY": ".npy", "BMP": ".bmp", "GIF": ".gif", "WEBP": ".webp"}
 TIFF_SOFTWARE = "mask-inspector"

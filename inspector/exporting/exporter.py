@@ -7,7 +7,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from inspector.errors import DataError, reason
+from inspector.basics.errors import DataError, reason
+from inspector.basics.shell import shell
+from inspector.basics.wording import counted
 from inspector.exporting.checksums import file_checksum
 from inspector.exporting.contents import Contents
 from inspector.exporting.destination import check_destination
@@ -21,8 +23,6 @@ from inspector.exporting.records import MAPPING, records_of
 from inspector.exporting.result import Export
 from inspector.exporting.stage import Stage, staging
 from inspector.exporting.summary import summary_of
-from inspector.shell import shell
-from inspector.wording import counted
 from inspector.work import Work
 
 _WORTH_RESUMING = 100

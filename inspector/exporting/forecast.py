@@ -9,7 +9,7 @@ from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
-from inspector.errors import DataError
+from inspector.basics.errors import DataError
 from inspector.exporting.conversion import Conversion
 from inspector.exporting.fitting import Fitting, Size
 from inspector.exporting.notes import ALL_TILES_EMPTY, cut_notes, loss_findings, lost_classes, notes_on

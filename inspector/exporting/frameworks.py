@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from inspector.basics.wording import listed
 from inspector.dataset.model import SPLITS
 from inspector.exporting.contents import Contents
 from inspector.exporting.encoding import mask_colors
 from inspector.exporting.layouts import VOC_ROOT
 from inspector.palette import LabelClass, Palette
-from inspector.templates import render
-from inspector.wording import listed
+from inspector.storage.templates import render
 
 
 @dataclass(frozen=True)

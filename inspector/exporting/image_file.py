@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inspector.basics.errors import UnreadableFile, reason
+from inspector.basics.values import Array
 from inspector.dataset.decoding import EXTENSIONS, Header
-from inspector.errors import UnreadableFile, reason
 from inspector.exporting.conversion import Conversion
 from inspector.exporting.encoding import SUFFIXES, encode_image
 from inspector.exporting.fitting import Fitting
-from inspector.values import Array
 
 
 class ImageFile(NamedTuple):

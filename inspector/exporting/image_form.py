@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from inspector.basics.values import Array
+from inspector.basics.wording import counted, listed
 from inspector.dataset.corrections import DEPTHS
 from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.image import converted, picture_of
 from inspector.dataset.no_data import missing
 from inspector.exporting.layouts import Layout
 from inspector.exporting.refusal import Refusal
-from inspector.values import Array
-from inspector.wording import counted, listed
 
 _COLORS = ("palette", "CMYK")
 

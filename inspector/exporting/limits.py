@@ -3,10 +3,10 @@
 from collections import Counter
 from math import prod
 
-from inspector.errors import InspectorError
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import spelled_size
 from inspector.exporting.fitting import Fitting, Size
 from inspector.exporting.settings import ExportSettings
-from inspector.wording import spelled_size
 
 MOST_PIXELS = 100_000_000
 MOST_TILES_PER_IMAGE = 100_000

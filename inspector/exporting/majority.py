@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.dataset.sampling import nearest_sources
-from inspector.values import Array
 
 _STRIP_PIXELS = 4_000_000
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
+from inspector.basics.spreadsheet import csv_text
 from inspector.exporting.contents import Contents
-from inspector.spreadsheet import csv_text
 
 
 def manifest_of(contents: Contents) -> str:

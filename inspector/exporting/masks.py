@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import Array, Value
 from inspector.dataset.mask import Mask, run_starts
 from inspector.exporting.recipe import Recipe
 from inspector.palette import UNMAPPED, Match
-from inspector.values import Array, Value
 
 Counts = dict[int, int]
 """Pixels by label, in sorted order."""

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from inspector.basics.wording import counted, listed, spelled_size
 from inspector.exporting.plan import Plan
 from inspector.exporting.recipe import Item, Recipe
 from inspector.exporting.settings import spelled_shares
 from inspector.findings import Finding
 from inspector.findings.model import found
-from inspector.wording import counted, listed, spelled_size
 
 ALL_TILES_EMPTY = "Every tile is empty. Keep empty tiles."
 _FITS = {

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import counted, listed, spelled_size
 from inspector.dataset import Dataset
 from inspector.dataset.image import orientation_for, turned_size
-from inspector.errors import InspectorError
 from inspector.exporting.layouts import LAYOUTS, layouts_for
 from inspector.exporting.refusal import Refusal
 from inspector.exporting.settings import ExportSettings
@@ -24,7 +25,6 @@ from inspector.findings.targets import skipped_rows
 from inspector.palette import Palette
 from inspector.scanning import Coverage, Scan
 from inspector.scanning.account import MOST_DOUBTFUL_NOISE
-from inspector.wording import counted, listed, spelled_size
 
 _LEAST_SAFE_DISTANCE = 16
 _MOST_COMPARED = 1000

@@ -4,9 +4,9 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from inspector.basics.errors import UnreadableFile
+from inspector.basics.values import Array
 from inspector.dataset.decoding import Header
-from inspector.errors import UnreadableFile
-from inspector.values import Array
 
 
 @dataclass(frozen=True, slots=True, eq=False)

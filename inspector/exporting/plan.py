@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from inspector.basics.errors import DataError
 from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.image import orientation_for, turned_size
 from inspector.dataset.unused import Unused
-from inspector.errors import DataError
 from inspector.exporting.image_form import ImageForm, odd_bands, require_readable
 from inspector.exporting.layouts import UNSPLIT
 from inspector.exporting.limits import check_limits

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from inspector.basics.wording import listed
 from inspector.dataset import Dataset
 from inspector.exporting.contents import Contents
 from inspector.exporting.notes import steps_taken
 from inspector.exporting.result import Export
 from inspector.storage import relative
 from inspector.version import __version__
-from inspector.wording import listed
 
 
 def readme_of(contents: Contents, export: Export) -> str:

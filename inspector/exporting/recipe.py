@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from inspector.basics.values import Codes
 from inspector.dataset import Sample
 from inspector.dataset.boxes import BoxReading
 from inspector.dataset.corrections import Corrections
@@ -14,7 +15,6 @@ from inspector.exporting.layouts import LAYOUTS, UNSPLIT, Layout
 from inspector.exporting.settings import ExportSettings
 from inspector.palette import LabelClass, Palette
 from inspector.scanning import Scan
-from inspector.values import Codes
 
 _BACKGROUND_NAMES = ("background", "_background_", "__background__", "bg")
 _BLACKS = {0, (0, 0, 0)}

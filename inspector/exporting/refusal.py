@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from inspector.errors import DataError
+from inspector.basics.errors import DataError
 
 
 class Refusal(DataError):

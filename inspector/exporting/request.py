@@ -4,9 +4,10 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.sizes import parse_size
 from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
-from inspector.errors import InspectorError
 from inspector.exporting.destination import check_destination
 from inspector.exporting.exporter import export_plan
 from inspector.exporting.forecast import forecast
@@ -19,7 +20,6 @@ from inspector.exporting.sizing import SUGGESTIONS, suggested_size
 from inspector.palette import Palette
 from inspector.scanning import scan_dataset
 from inspector.scanning.scanner import MOST_KEPT_MASKS
-from inspector.sizes import parse_size
 from inspector.storage import stamp_of
 from inspector.work import Work
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from inspector.decisions import Decision
+from inspector.basics.decisions import Decision
+from inspector.basics.wording import counted, percent, spelled_bytes
 from inspector.findings import Finding
 from inspector.scanning.account import Account
-from inspector.wording import counted, percent, spelled_bytes
 
 
 @dataclass(frozen=True, repr=False)

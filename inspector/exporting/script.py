@@ -6,7 +6,7 @@ from inspector.dataset import Dataset
 from inspector.dataset.decoding import EXTENSIONS
 from inspector.exporting.contents import Contents
 from inspector.exporting.encoding import TIFF_SOFTWARE
-from inspector.templates import render
+from inspector.storage.templates import render
 
 _TORCH_IGNORE_INDEX = -100
 

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 
-from inspector.errors import InspectorError
+from inspector.basics.errors import InspectorError
+from inspector.basics.values import is_whole
+from inspector.basics.wording import choose_from
 from inspector.exporting.layouts import LAYOUTS
-from inspector.values import is_whole
-from inspector.wording import choose_from
 
 LONGEST_SIDE = 32768
 CHOICES = {

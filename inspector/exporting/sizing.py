@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from inspector.errors import DataError
+from inspector.basics.errors import DataError
 from inspector.exporting.conversion import Conversion
 from inspector.exporting.fitting import Fitting, Size
 from inspector.exporting.plan import Plan

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
 from inspector.dataset.model import SPLITS
 from inspector.exporting.layouts import UNSPLIT
@@ -11,7 +12,6 @@ from inspector.exporting.recipe import Recipe
 from inspector.exporting.settings import spelled_shares
 from inspector.findings import Finding
 from inspector.findings.model import found
-from inspector.wording import counted, listed
 
 _NOTABLE_MISS = 0.05
 _NEED_A_TRAINING_SPLIT = ("nnunet", "ultralytics")

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from inspector.basics.values import Array
+from inspector.basics.wording import listed
 from inspector.dataset import Dataset
 from inspector.dataset.layout.words import hints, split_in
 from inspector.dataset.model import SPLITS
@@ -17,8 +19,6 @@ from inspector.exporting.split_checks import misses_shares
 from inspector.scanning import Coverage
 from inspector.scanning.statistics import Statistics
 from inspector.scanning.twins import connected
-from inspector.values import Array
-from inspector.wording import listed
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from inspector.errors import DataError
+from inspector.basics.errors import DataError
+from inspector.basics.wording import listed
 from inspector.exporting.earlier import Record, files_in, respellings
 from inspector.storage import FolderTaken, locked, rename, require_empty
-from inspector.wording import listed
 
 
 class EarlierExport(FolderTaken):

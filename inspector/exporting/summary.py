@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import replace
 
+from inspector.basics.wording import counted, listed
 from inspector.exporting.contents import Contents
 from inspector.exporting.notes import cut_notes, loss_findings, lost_classes, notes_on
 from inspector.exporting.result import Export
 from inspector.exporting.split_checks import split_counts, split_findings
 from inspector.exporting.writing import stored_bytes
 from inspector.palette import PaletteChoice
-from inspector.wording import counted, listed
 
 
 def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:

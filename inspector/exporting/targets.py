@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inspector.basics.spreadsheet import csv_text
 from inspector.dataset.boxes import BoxTable, number_in
 from inspector.exporting.fitting import Fitting, Size
-from inspector.spreadsheet import csv_text
 
 
 class BoxFormat(NamedTuple):

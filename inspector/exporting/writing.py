@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from inspector.basics.errors import DataError, UnreadableFile
+from inspector.basics.values import Array
 from inspector.dataset.decoding import png, read_raster
-from inspector.errors import DataError, UnreadableFile
 from inspector.exporting.conversion import Conversion, Part
 from inspector.exporting.encoding import mask_colors
 from inspector.exporting.image_file import image_file
@@ -16,7 +17,6 @@ from inspector.exporting.pieces import Piece, Written, checksum
 from inspector.exporting.recipe import Item, Recipe
 from inspector.exporting.targets import at_scale, moved_table
 from inspector.scanning.pixels import measure
-from inspector.values import Array
 from inspector.work import MEMORY
 
 

@@ -1,6 +1,6 @@
 """Prints the manual's page of findings."""
 
 from inspector.findings.rules import RULES
-from inspector.templates import render
+from inspector.storage.templates import render
 
 print(render("findings.md.jinja", rules=list(RULES.values())), end="")

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from inspector.basics.decisions import Decision
+from inspector.basics.wording import counted
 from inspector.dataset.corrections import Corrections
-from inspector.decisions import Decision
 from inspector.findings import (
     contradictions,
     duplicates,
@@ -26,7 +27,6 @@ from inspector.findings.effects import with_effects
 from inspector.findings.model import Finding, by_severity, has_errors
 from inspector.findings.rules import SEVERITIES
 from inspector.scanning.statistics import Statistics
-from inspector.wording import counted
 
 _CHECKS = [
     check

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.wording import counted, listed
 from inspector.dataset.reading import has_moving_colors
 from inspector.dataset.reading_choice import indices_among_colors
 from inspector.findings.case import Case
@@ -16,7 +17,6 @@ from inspector.palette import Census, Palette
 from inspector.palette.discovery import label_maps_by_folder
 from inspector.palette.fitting import fit_label_map, foreground
 from inspector.storage import relative
-from inspector.wording import counted, listed
 
 
 def contradictions(case: Case) -> Iterator[Finding]:

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
+from inspector.basics.wording import counted, listed
 from inspector.dataset.model import SPLITS
 from inspector.findings.annotations import Annotations
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, Remedy, excluding, found
-from inspector.wording import counted, listed
 
 Group = list[int]
 """Positions in the whole scan."""

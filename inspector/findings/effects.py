@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import Array
+from inspector.basics.wording import counted
 from inspector.dataset.image import orientation_for
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, Remedy
 from inspector.palette import Palette
-from inspector.values import Array
-from inspector.wording import counted
 
 _ON_PIXELS = ("index-or-color", "value-255", "label-map", "numbering", "noise-or-class")
 

@@ -3,16 +3,16 @@
 import os
 from collections.abc import Iterator
 
+from inspector.basics.decisions import Decision
+from inspector.basics.shell import shell
+from inspector.basics.wording import counted, listed
 from inspector.dataset.accounting import NO_PARTNER, UNREAD_FORMAT
 from inspector.dataset.walk import UNREAD_PICTURES, extension_of
-from inspector.decisions import Decision
 from inspector.findings.case import Case
 from inspector.findings.contradictions import contradictions
 from inspector.findings.model import Finding, found
 from inspector.findings.rules import Severity
-from inspector.shell import shell
 from inspector.storage import relative
-from inspector.wording import counted, listed
 
 _FEWEST_NOTABLE = 3
 _NOTABLE_SHARE = 0.1

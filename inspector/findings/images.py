@@ -4,13 +4,13 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
+from inspector.basics.wording import counted, differing_axes, listed, spelled_size
 from inspector.dataset.corrections import CHANNELS, DEPTHS
 from inspector.dataset.decoding import Header
 from inspector.dataset.image import mask_tells, orientation_for, turned_size
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, Remedy, excluding, found
 from inspector.scanning.facts import PixelFacts
-from inspector.wording import counted, differing_axes, listed, spelled_size
 
 
 def non_finite_pixels(case: Case) -> Iterator[Finding]:

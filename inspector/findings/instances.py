@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from statistics import median
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.wording import listed
 from inspector.dataset.layout.words import hints
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, found
 from inspector.palette.white import WHITES
-from inspector.wording import listed
 
 _FEWEST_COUNTS = 4
 _MANY_MASKS = 10

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from inspector.basics.values import decode, spelled
+from inspector.basics.wording import counted, listed
 from inspector.dataset.one_hot import SEVERAL_CHANNELS
 from inspector.findings.case import Case
 from inspector.findings.instances import instance_evidence
@@ -12,8 +14,6 @@ from inspector.findings.model import Finding, Remedy, excluding, found
 from inspector.palette import UNMAPPED, PaletteChoice, edits
 from inspector.scanning import Coverage
 from inspector.scanning.account import MOST_DOUBTFUL_NOISE
-from inspector.values import decode, spelled
-from inspector.wording import counted, listed
 
 _RARE_SHARE = 0.0001
 

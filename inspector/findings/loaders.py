@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator, Mapping
 
+from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
 from inspector.dataset.decoding import Header
 from inspector.dataset.image_folder import EmptyClasses, empty_classes
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, found
 from inspector.findings.rules import Severity
-from inspector.wording import counted, listed
 
 
 def empty_class_finding(dataset: Dataset, roots: list[EmptyClasses]) -> Finding:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import Array
+from inspector.basics.wording import counted, listed
 from inspector.dataset.reading import drifting_indices, has_moving_colors, is_drifting
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, Remedy, found
 from inspector.palette import LabelClass, Palette, edits
-from inspector.values import Array
-from inspector.wording import counted, listed
 
 REPAIR = Remedy("Repair the masks", repair=True)
 _TWO_CLASSES = Palette.of(

@@ -4,10 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 
+from inspector.basics.wording import counted, differing_axes, listed
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, excluding, found
 from inspector.scanning import Scan
-from inspector.wording import counted, differing_axes, listed
 
 
 def bad_boxes(scan: Scan) -> Iterator[Finding]:

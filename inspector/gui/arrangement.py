@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QByteArray
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from inspector.errors import InspectorError
+from inspector.basics.errors import InspectorError
 from inspector.gui.actions import Actions
 from inspector.gui.canvas.canvas import LAYOUTS
 from inspector.storage import data_folder, write_atomically

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QLine, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from inspector.values import Array
+from inspector.basics.values import Array
 from inspector.viewing.boxes import Boxes
 
 GOOD, BAD, CHOSEN = QColor(255, 214, 10), QColor(255, 69, 88), QColor(64, 224, 255)

@@ -7,6 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
+from inspector.basics.wording import counted
 from inspector.batches import Setup
 from inspector.batches.fixes import Fix
 from inspector.explaining import Explanation, explain, recognize
@@ -17,7 +18,6 @@ from inspector.gui.verdict import Verdict
 from inspector.gui.widgets import STRETCH, button, column, label, refill, row, scrolling
 from inspector.gui.workspace import Workspace
 from inspector.scanning import scan_dataset
-from inspector.wording import counted
 from inspector.work import Work
 
 _JOB = "explain"

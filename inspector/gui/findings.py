@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout
 
+from inspector.basics.wording import counted, listed
 from inspector.findings import RULES, Finding, Remedy
 from inspector.gui.messages import with_short_paths, without_flags
 from inspector.gui.remedies import offer_remedy
 from inspector.gui.widgets import STRETCH, button, card, column, label, row, tip
 from inspector.gui.workspace import Workspace
 from inspector.project.fixing import entries_at_issue
-from inspector.wording import counted, listed
 
 
 def finding_card(

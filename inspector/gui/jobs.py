@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from inspector.errors import Cancelled, InspectorError, reason
+from inspector.basics.errors import Cancelled, InspectorError, reason
 from inspector.work import Work
 
 Result = TypeVar("Result")

@@ -8,6 +8,7 @@ from typing import cast
 
 from PySide6.QtWidgets import QFileDialog, QLabel, QLayout, QLineEdit, QPlainTextEdit, QWidget
 
+from inspector.basics.wording import counted
 from inspector.dataset import Dataset, Sample, Source, open_dataset
 from inspector.gui.dialogs import Dialog
 from inspector.gui.jobs import Jobs
@@ -15,7 +16,6 @@ from inspector.gui.messages import without_flags
 from inspector.gui.widgets import STRETCH, Choice, button, column, form, label, restyle, row
 from inspector.gui.yuv_fields import YuvFields
 from inspector.storage import absolute
-from inspector.wording import counted
 from inspector.work import Work
 
 _PREVIEWED_PAIRS = 100

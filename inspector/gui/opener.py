@@ -8,10 +8,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import spelled_bytes
 from inspector.dataset import Source, open_dataset
 from inspector.dataset.model import ANSWER_FIELDS
 from inspector.demo import demo_path, ensure_demo
-from inspector.errors import InspectorError
 from inspector.gui.actions import Actions
 from inspector.gui.open_dialog import OpenDialog
 from inspector.gui.recent import list_recent
@@ -21,7 +22,6 @@ from inspector.project.autosave import Document, recent_files
 from inspector.project.file import SUFFIX
 from inspector.scanning.cache import clear_cache
 from inspector.storage import absolute
-from inspector.wording import spelled_bytes
 
 _PROJECT_FILES = f"Projects (*{SUFFIX})"
 _WORK_IS_KEPT = "Your work on this dataset is kept. If the dataset has moved, give its new place here."

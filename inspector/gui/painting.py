@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
+from inspector.basics.values import Array
 from inspector.gui import theme
-from inspector.values import Array
 
 _ONE_LINE = int(Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine)
 _CENTERED_LINE = _ONE_LINE | int(Qt.AlignmentFlag.AlignHCenter)

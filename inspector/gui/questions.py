@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from inspector.decisions import Decision
+from inspector.basics.decisions import Decision
 from inspector.gui.opener import Opener
 from inspector.gui.workspace import Workspace
 from inspector.palette.white import with_meaning

@@ -6,8 +6,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
+from inspector.basics.errors import InspectorError
 from inspector.demo import demo_path
-from inspector.errors import InspectorError
 from inspector.gui.widgets import literal
 from inspector.project.autosave import Document, recent_files
 

@@ -6,6 +6,8 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from inspector.basics.values import Array
+from inspector.basics.wording import counted, percent
 from inspector.exporting.comparison import compare
 from inspector.exporting.recipe import Recipe
 from inspector.findings import Remedy
@@ -17,9 +19,7 @@ from inspector.gui.widgets import STRETCH, ElidedLabel, button, column, label, r
 from inspector.gui.workspace import Workspace
 from inspector.palette import Palette
 from inspector.project.fixing import with_remedy
-from inspector.values import Array
 from inspector.viewing.spotting import Region, marked, region_of
-from inspector.wording import counted, percent
 
 _JOB = "compare"
 _CAPTIONS = ["Before", "After", "Changed pixels"]

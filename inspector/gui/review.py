@@ -51,7 +51,7 @@ class Review(QObject):
         return self.report is not None and self._reported == self._inputs_now()
 
     def save_report(self, parent: QWidget) -> None:
-        from inspector.report import write_report
+        from inspector.findings.html_report import write_report
 
         workspace, report = self._workspace, self.report
         suggestion = os.path.expanduser(f"~/{workspace.dataset.name}-report.html")

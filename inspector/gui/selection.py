@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from inspector.basics.values import Codes, Value
 from inspector.palette import Palette
-from inspector.values import Codes, Value
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QTabBar, QWidget
 
+from inspector.basics.wording import counted
 from inspector.demo import demo_path
 from inspector.gui.actions import PAGES, Actions
 from inspector.gui.arrangement import restore_arrangement, save_arrangement
@@ -37,7 +38,6 @@ from inspector.gui.widgets import (
 )
 from inspector.gui.workspace import Workspace
 from inspector.storage import absolute, resource
-from inspector.wording import counted
 from inspector.work import Work
 
 TITLE = "Dataset Inspector"

@@ -9,10 +9,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.values import Codes, Value
 from inspector.dataset import Dataset, Sample, Source
-from inspector.errors import InspectorError
+from inspector.dataset.guard import check_file
 from inspector.findings import Remedy
-from inspector.guard import check_file
 from inspector.gui.jobs import Jobs
 from inspector.gui.prepared import prepared
 from inspector.gui.selection import SampleFilter, Selection, carried_over
@@ -24,7 +25,6 @@ from inspector.project.fixing import with_guess_noted, with_remedy
 from inspector.project.history import History
 from inspector.project.saving import take_step
 from inspector.scanning import Coverage, Scan, scan_dataset
-from inspector.values import Codes, Value
 from inspector.viewing.coloring import matching
 from inspector.viewing.directory import Directory
 from inspector.work import Work

@@ -7,8 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from inspector.basics.shell import shell
 from inspector.installation.probing import not_python, probe
-from inspector.shell import shell
 from inspector.storage import PathLike, absolute
 from inspector.work import Work
 

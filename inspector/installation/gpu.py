@@ -8,7 +8,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
-from inspector.errors import reason
+from inspector.basics.errors import reason
 from inspector.installation.environment import Environment, release
 from inspector.installation.model import Check
 from inspector.installation.probing import Answers, Steps, passed, quoted

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from inspector.wording import counted
+from inspector.basics.wording import counted
 
 Status = Literal["ok", "warning", "error"]
 

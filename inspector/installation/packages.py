@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from inspector.basics.shell import shell
 from inspector.installation.environment import Environment
 from inspector.installation.model import Check, Status
 from inspector.installation.probing import Answer, Answers, Steps
-from inspector.shell import shell
 
 # Each module with the name that it is installed by.
 TRAINING = {"PIL.Image": "pillow"}

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from inspector.errors import InspectorError, reason
+from inspector.basics.errors import InspectorError, reason
 from inspector.storage import resource
 from inspector.work import Work
 from inspector.work.children import NO_CONSOLE

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.dataset.mask import Mask
-from inspector.values import Array
 
 _THIN = 2
 _BETWEEN_SHARE = 0.5

@@ -4,13 +4,13 @@ from enum import IntEnum
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import INDEXED, Array
 from inspector.dataset.mask import Mask
 from inspector.noise.gaps import FEWEST_BORDERS, Gaps
 from inspector.noise.lines import Lines
 from inspector.noise.pixels import Pixels
 from inspector.noise.space import ROUNDING, apart, on_line, points_of
-from inspector.values import INDEXED, Array
 
 _THIN_RUN = 2
 _THIN_SHARE = 0.05

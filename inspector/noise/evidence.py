@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.dataset.mask import Mask
 from inspector.noise.borders import border_runs
 from inspector.noise.damage import Damage, damage_of
 from inspector.noise.pixels import Pixels, Tile, over_squares, spread
 from inspector.noise.space import points_of
-from inspector.values import Array
 
 DAMAGE, RUNS, DIVIDING, SEAM, CORE, DEEP, CALM, CROWDED = range(8)
 """These are the columns. DIVIDING and SEAM count runs, as `border_runs` describes.

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.noise.lines import Lines
 from inspector.noise.space import apart
-from inspector.values import Array
 
 FEWEST_BORDERS = 6
 _SHORT_RAMP = 4

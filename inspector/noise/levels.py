@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.noise.space import apart, is_mix
-from inspector.values import Array
 
 SHIFT = 8
 """How far compression moves the color of a large region."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.noise.pixels import Pixels
-from inspector.values import Array
 
 _SAMPLED_PIXELS = 100_000
 _FEWEST_LINES = 8

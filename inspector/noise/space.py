@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from inspector import values
-from inspector.values import INTEGER, RGBA, Array, Codes
+from inspector.basics import values
+from inspector.basics.values import INTEGER, RGBA, Array, Codes
 
 ROUNDING = 1.5
 MOST_ENDS = 256

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.basics.values import Array, Codes
 from inspector.dataset.reading import Reading
 from inspector.noise.damage import Damage
 from inspector.noise.evidence import CALM, CORE, CROWDED, DAMAGE, DEEP, RUNS
 from inspector.noise.levels import SHIFT, find_levels
 from inspector.noise.space import MOST_ENDS, apart, is_mix, outside, points_of
-from inspector.values import Array, Codes
 
 _BULKY_PIXELS = 32
 _BULKY_RUN = 3

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import Array, Codes, Value
 from inspector.dataset.reading import Reading, is_drifting
 from inspector.dataset.reading_choice import choose_reading
 from inspector.palette.model import UNMAPPED, Palette
-from inspector.values import Array, Codes, Value
 
 
 @dataclass(frozen=True, eq=False)

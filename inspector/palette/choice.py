@@ -4,9 +4,10 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from inspector.basics.decisions import Decision
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import choose_from
 from inspector.dataset import Source
-from inspector.decisions import Decision
-from inspector.errors import InspectorError
 from inspector.palette.census import Census
 from inspector.palette.discovery import FoundLabelMap, choose_label_map
 from inspector.palette.fitting import fit_label_map, maps_numbers
@@ -16,7 +17,6 @@ from inspector.palette.numbering import numbered
 from inspector.palette.presets import Preset, preset_named, presets, recognize
 from inspector.palette.white import White, with_meaning
 from inspector.storage import PathLike
-from inspector.wording import choose_from
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.errors import DataError, InspectorError, reason
+from inspector.basics.values import Array
+from inspector.basics.wording import choose_from, listed
 from inspector.dataset.decoding import Raster, npy
 from inspector.dataset.mask import Mask
-from inspector.errors import DataError, InspectorError, reason
 from inspector.palette.census import Census
 from inspector.palette.model import UNMAPPED, Palette
 from inspector.palette.presets import fitted
-from inspector.values import Array
-from inspector.wording import choose_from, listed
 
 
 def to_indices(palette: Palette, source: Any, unmapped: str) -> Array:

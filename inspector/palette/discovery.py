@@ -7,17 +7,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from inspector.basics.decisions import NONE, Decision, decided
+from inspector.basics.errors import InspectorError
+from inspector.basics.values import Value, encode_all
+from inspector.basics.wording import choose_from, listed, percent
 from inspector.dataset.decoding import EXTENSIONS
 from inspector.dataset.model import Source
-from inspector.decisions import NONE, Decision, decided
-from inspector.errors import InspectorError
 from inspector.palette.census import Census
 from inspector.palette.fitting import fit_label_map, foreground
 from inspector.palette.model import UNMAPPED, Palette
 from inspector.palette.numbering import numbered
 from inspector.storage import absolute, relative
-from inspector.values import Value, encode_all
-from inspector.wording import choose_from, listed, percent
 
 _LIKELY = re.compile(r"label|class|palette|colou?r|codes|categor|legend|lut|meta|mapping|config|names|\.ctbl")
 _UNLIKELY = re.compile(r"\d{3}|readme|licen[sc]e|manifest|(?<![a-z])(train|val|valid|trainval|test|split)(?![a-z])")

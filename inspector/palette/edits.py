@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
+from inspector.basics.values import Color, Value, display_color, distinct_color, spelled
 from inspector.palette.model import InvalidPalette, LabelClass, Palette
-from inspector.values import Color, Value, display_color, distinct_color, spelled
 
 
 class IndexTaken(InvalidPalette):

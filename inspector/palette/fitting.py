@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import INDEXED, INTEGER, Array, Color, Value
 from inspector.dataset.reading_choice import indices_among_colors
 from inspector.palette.census import Census
 from inspector.palette.model import UNMAPPED, Palette, SharedColor
-from inspector.values import INDEXED, INTEGER, Array, Color, Value
 
 VOC_VOID = (224, 224, 192)
 

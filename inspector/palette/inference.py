@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from inspector.basics.errors import DataError
+from inspector.basics.values import Color, Value, display_color, distinct_color
 from inspector.dataset.one_hot import SEVERAL_CHANNELS
-from inspector.errors import DataError
 from inspector.palette import edits
 from inspector.palette.model import HIGHEST_INDEX, MAX_CLASSES, LabelClass, Palette
 from inspector.palette.white import White
-from inspector.values import Color, Value, display_color, distinct_color
 
 Names = Mapping[Value, tuple[str, Color]]
 

@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from inspector import values
-from inspector.errors import InspectorError
+from inspector.basics import values
+from inspector.basics.errors import InspectorError
+from inspector.basics.values import Array, Codes, Color, Value
 from inspector.storage import PathLike
-from inspector.values import Array, Codes, Color, Value
 
 UNMAPPED = -1
 MAX_CLASSES = 65535

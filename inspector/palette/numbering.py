@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from inspector.decisions import Decision, decided
+from inspector.basics.decisions import Decision, decided
+from inspector.basics.values import distinct_color
 from inspector.palette.census import Census
 from inspector.palette.model import LabelClass, Palette
 from inspector.palette.white import WHITES
-from inspector.values import distinct_color
 
 _BACKGROUND = re.compile(
     r"back.?ground|^_*bg_*$|\bvoid|unlabel|ignore|^(none|other|empty|unknown|clutter)", re.IGNORECASE

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from inspector import values
-from inspector.errors import InspectorError
+from inspector.basics import values
+from inspector.basics.errors import InspectorError
+from inspector.basics.values import Color, Value
+from inspector.basics.wording import choose_from
 from inspector.palette.census import Census
 from inspector.palette.fitting import fit_label_map
 from inspector.palette.model import UNMAPPED, LabelClass, Palette
 from inspector.storage import resource
-from inspector.values import Color, Value
-from inspector.wording import choose_from
 
 _TRIVIAL_COLORS = ((0, 0, 0), (255, 255, 255))
 _RECOGNIZED_SHARE = 0.9

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from inspector.decisions import Decision
+from inspector.basics.decisions import Decision
 from inspector.palette import edits
 from inspector.palette.model import Palette
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from inspector.basics.errors import InspectorError
 from inspector.dataset import Dataset, Source, open_dataset
 from inspector.dataset.model import ANSWER_FIELDS, PATH_FIELDS
-from inspector.errors import InspectorError
 from inspector.project.file import SUFFIX, load_project, save_project
 from inspector.project.model import Project
 from inspector.storage import data_folder, write_atomically

@@ -8,11 +8,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from inspector.basics.errors import InspectorError, reason
 from inspector.batches import Loader, Pipeline, parse_pipeline
 from inspector.dataset import Source
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.model import PATH_FIELDS
-from inspector.errors import InspectorError, reason
 from inspector.exporting import ExportSettings
 from inspector.palette.formats import native
 from inspector.project.fields import typed

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.values import Codes
+from inspector.basics.wording import choose_from
 from inspector.dataset import Dataset
-from inspector.errors import InspectorError
 from inspector.findings import RULES, Finding, Remedy
 from inspector.findings.case import Case
 from inspector.findings.checking import Report
@@ -12,9 +14,7 @@ from inspector.palette import PaletteChoice
 from inspector.project.model import Project
 from inspector.scanning import Coverage, Scan
 from inspector.storage import absolute
-from inspector.values import Codes
 from inspector.viewing.coloring import matching
-from inspector.wording import choose_from
 
 
 class AppliedFix(str):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from inspector.errors import InspectorError
+from inspector.basics.errors import InspectorError
 from inspector.project.autosave import Document
 from inspector.project.history import History
 

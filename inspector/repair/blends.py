@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.noise.pixels import over_squares, spread
 from inspector.repair.candidates import NONE
 from inspector.repair.refining import Refiner
 from inspector.repair.scene import Scene
 from inspector.repair.unmixing import unmix
-from inspector.values import Array
 
 # By the steps to a class's nearest seed. The last is for a class without any.
 _DISTANCE_COST = np.array([0, 0, 0, 0.5, 1, 1.5, 2, 2.5, 5, 60], np.float32)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import INTEGER, Array, Codes, Value
 from inspector.dataset.mask import Mask
 from inspector.dataset.reading import Reading
 from inspector.noise.damage import Damage
@@ -13,7 +14,6 @@ from inspector.noise.space import points_of
 from inspector.palette import UNMAPPED, Palette
 from inspector.repair.ripples import find_ripples
 from inspector.repair.strangers import find_strangers
-from inspector.values import INTEGER, Array, Codes, Value
 
 NONE = -1
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from inspector.basics.values import LUMA, Array
 from inspector.noise.pixels import over_squares, spread
 from inspector.repair.candidates import NONE
 from inspector.repair.refining import Refiner
 from inspector.repair.scene import Scene, squared_distances
-from inspector.values import LUMA, Array
 
 # Luma and chroma as in JPEG. Chroma is kept more coarsely, so it counts for less.
 _LUMA_CHROMA = np.array([LUMA, [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)

@@ -6,9 +6,9 @@ blurred labels closer to the mask. This restores corners and thin lines, which h
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.noise.pixels import spread
 from inspector.repair.scene import Scene, squared_distances
-from inspector.values import Array
 
 _RADIUS = 2
 _ROWS, _COLUMNS = np.mgrid[-_RADIUS : _RADIUS + 1, -_RADIUS : _RADIUS + 1].reshape(2, -1)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.basics.values import Array, Value
 from inspector.dataset.mask import Mask
 from inspector.dataset.reading import Reading
 from inspector.noise import survey
@@ -13,7 +14,6 @@ from inspector.repair.blends import repair_blends
 from inspector.repair.candidates import NONE, Candidates
 from inspector.repair.compression import repair_compression
 from inspector.repair.scene import CHUNK_CELLS, REACH, squared_distances
-from inspector.values import Array, Value
 
 _MOST_CLASSES = 64
 

@@ -5,10 +5,10 @@ The survey misses such a mask if its borders are few and straight, or its contra
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.noise.evidence import DEEP
 from inspector.noise.levels import SHIFT, SMALL_SHIFT
 from inspector.noise.space import MOST_ENDS, apart
-from inspector.values import Array
 
 _SHARE_OF_GAP = 0.25
 _RIPPLE_SHARE = 0.25

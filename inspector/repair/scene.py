@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.noise.pixels import over_squares
 from inspector.repair.candidates import NONE
-from inspector.values import Array
 
 REACH = 8
 """Beyond this many pixels, a class is merely somewhere in the tile."""

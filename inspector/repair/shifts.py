@@ -5,6 +5,7 @@ Without a palette, the most common color of a flat area passes for a class. Only
 
 import numpy as np
 
+from inspector.basics.values import Array, Codes, distinct
 from inspector.noise.damage import Damage
 from inspector.noise.evidence import CALM, DAMAGE, DEEP
 from inspector.noise.levels import find_levels
@@ -12,7 +13,6 @@ from inspector.noise.space import apart, points_of
 from inspector.palette import UNMAPPED, Census, Match, Palette
 from inspector.repair.candidates import listed_values
 from inspector.repair.ripples import classes_in_reach, find_ripples
-from inspector.values import Array, Codes, distinct
 
 _FURTHEST = 40
 """How far the color of a small region may ripple. A flat area must lie far closer."""

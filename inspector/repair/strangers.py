@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.noise.damage import Damage
 from inspector.noise.evidence import CALM, CROWDED, DAMAGE, DEEP
 from inspector.noise.levels import SMALL_SHIFT, find_levels
 from inspector.noise.space import ROUNDING, apart, is_mix, outside
-from inspector.values import Array
 
 _MOST_TESTED = 512
 

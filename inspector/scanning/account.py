@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.decisions import Decision, decided, settled
+from inspector.basics.values import Array
+from inspector.basics.wording import counted, listed
 from inspector.dataset.corrections import ORIENTATIONS, Corrections
 from inspector.dataset.image import mask_tells, orientation_for
 from inspector.dataset.reading import has_moving_colors
 from inspector.dataset.unused import Unused
-from inspector.decisions import Decision, decided, settled
 from inspector.palette import UNMAPPED, PaletteChoice
 from inspector.palette.census import Match
 from inspector.palette.white import meaning_in
-from inspector.values import Array
-from inspector.wording import counted, listed
 
 if TYPE_CHECKING:
     from inspector.scanning.result import Scan

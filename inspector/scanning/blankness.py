@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from inspector.values import Array
+from inspector.basics.values import Array
 
 _PROBE_SIDE = 12
 _MOST_STRAY_SHARE = 0.001

@@ -15,8 +15,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from inspector.basics.errors import InspectorError, reason
 from inspector.dataset.decoding import Header
-from inspector.errors import InspectorError, reason
 from inspector.scanning.facts import ImageFacts, MaskFacts
 from inspector.storage import cache_folder
 

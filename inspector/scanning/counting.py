@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import Array, Codes
 from inspector.dataset import Source
 from inspector.dataset.reading_choice import ReadingChoice, choose_reading
 from inspector.noise import find_noise
 from inspector.palette import Census
 from inspector.scanning.facts import MaskFacts
-from inspector.values import Array, Codes
 
 _NO_MASK = MaskFacts()
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import Array, Codes, Value
 from inspector.palette import UNMAPPED, Match, Palette
 from inspector.scanning.result import Scan, ValueCount
-from inspector.values import Array, Codes, Value
 
 _NOISE = 0  # The lowest code, which no mask holds.
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from inspector.basics.errors import UnreadableFile
+from inspector.basics.values import Array, Codes
 from inspector.dataset.decoding import Header, Raster, read_header, read_raster
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.image import picture_of
 from inspector.dataset.mask import Mask
 from inspector.dataset.no_data import gaps_in, no_data_in
-from inspector.errors import UnreadableFile
 from inspector.noise import survey
 from inspector.scanning.blankness import Blankness, blankness
 from inspector.scanning.pixels import measure
-from inspector.values import Array, Codes
 from inspector.work import MEMORY
 
 SKETCH_SIDE = 24

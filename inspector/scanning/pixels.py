@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from inspector.basics.values import LUMA, Array
 from inspector.dataset.no_data import gaps_in
-from inspector.values import LUMA, Array
 
 SIGNATURE_SIDE = 24
 _SMALL_VALUES = 50_000

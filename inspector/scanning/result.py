@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.decisions import Decision
+from inspector.basics.values import Codes, Value
 from inspector.dataset import Dataset, Sample
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
 from inspector.dataset.one_hot import NO_CHANNEL
-from inspector.decisions import Decision
 from inspector.palette import Census, Palette, PaletteChoice, choose_palette
 from inspector.palette.white import White
 from inspector.scanning.account import Account, account_of
@@ -23,7 +24,6 @@ from inspector.scanning.shapes import Shapes
 from inspector.scanning.targets import TargetFacts, box_faults, box_texts, odd_scales, usual_scale
 from inspector.scanning.twins import Twins, find_twins
 from inspector.scanning.white import judge_white
-from inspector.values import Codes, Value
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import Array, Codes
 from inspector.noise.evidence import DIVIDING, RUNS, SEAM
 from inspector.palette import Census
 from inspector.palette.white import WHITES
 from inspector.scanning.counting import Occurrences
 from inspector.scanning.facts import MaskFacts
-from inspector.values import Array, Codes
 
 _MOST_STRAY_PIXELS = 20
 _STRAY_SHARE = 0.02

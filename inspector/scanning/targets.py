@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from inspector.basics.errors import UnreadableFile
+from inspector.basics.wording import spelled_size
 from inspector.dataset import Sample
 from inspector.dataset.box_files import read_boxes
 from inspector.dataset.boxes import BoxReading, BoxTable
 from inspector.dataset.decoding import Header
 from inspector.dataset.decoding.placeholders import placeholder_cause
-from inspector.errors import UnreadableFile
 from inspector.scanning.facts import ImageFacts, PixelFacts, image_facts, pixel_facts
-from inspector.wording import spelled_size
 
 
 @dataclass(frozen=True, slots=True, eq=False)

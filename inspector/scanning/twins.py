@@ -13,11 +13,11 @@ from hashlib import blake2s
 
 import numpy as np
 
+from inspector.basics.values import LUMA, Array, distinct
 from inspector.dataset.decoding import Header
 from inspector.scanning.copies import groups_of_copies, saving_explains
 from inspector.scanning.facts import ImageFacts, PixelFacts, blank_images
 from inspector.scanning.pixels import SIGNATURE_SIDE
-from inspector.values import LUMA, Array, distinct
 
 _TABLES = 24
 _NEIGHBORS = 4

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from inspector.decisions import decided
+from inspector.basics.decisions import decided
+from inspector.basics.values import Array
+from inspector.basics.wording import counted, listed
 from inspector.palette.white import White
 from inspector.scanning.shapes import Shapes
-from inspector.values import Array
-from inspector.wording import counted, listed
 
 _OUTLINE_SHARE = 0.5
 _EDGE_FACTOR = 2

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from inspector.errors import DataError, InspectorError, reason
+from inspector.basics.errors import DataError, InspectorError, reason
 from inspector.storage.paths import PathLike
 
 # Windows renames nothing that is open, and virus scanners and indexers open each new file for a moment.

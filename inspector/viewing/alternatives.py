@@ -4,21 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.decisions import Decision
+from inspector.basics.errors import InspectorError
+from inspector.basics.values import Array
+from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset, Sample, open_dataset
 from inspector.dataset.layout.files import spread
-from inspector.decisions import Decision
-from inspector.errors import InspectorError
 from inspector.palette import UNMAPPED, Palette
 from inspector.palette.white import with_meaning
 from inspector.scanning import Coverage, Scan, scan_dataset
 from inspector.storage import relative
-from inspector.values import Array
 from inspector.viewing.boxes import Boxes
 from inspector.viewing.coloring import blended, class_colors
 from inspector.viewing.display import stride_for
 from inspector.viewing.sample import SampleView, view_sample
-from inspector.wording import counted, listed
 from inspector.work import Work
 
 _SIDE = 480

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.dataset.boxes import BoxTable
-from inspector.values import Array
 from inspector.viewing.spotting import Region
 
 _SEAM = 40

@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import Array, Codes, Value
 from inspector.palette import UNMAPPED, Match, Palette
 from inspector.scanning import Coverage
-from inspector.values import Array, Codes, Value
 
 _MOST_SHARED_ENTRIES = 10_000
 

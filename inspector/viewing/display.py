@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.dataset.no_data import gaps_in, no_data_in
-from inspector.values import Array
 
 _SAMPLED_PIXELS = 250_000
 _STRIP_ROWS = 512

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.basics.errors import reason
+from inspector.basics.values import Array
 from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import picture_of, turned
 from inspector.dataset.mask import run_starts
-from inspector.errors import reason
-from inspector.values import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inspector.values import Array
+from inspector.basics.values import Array
 from inspector.viewing.display import stride_for
 
 Region = tuple[int, int, int, int]

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from inspector.errors import InspectorError, reason
+from inspector.basics.errors import InspectorError, reason
 from inspector.version import __version__
 from inspector.work.ordering import Item, Result, chunks, submitted
 

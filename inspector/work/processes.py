@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
 
-from inspector.errors import InspectorError
+from inspector.basics.errors import InspectorError
 from inspector.work.children import start_child
 from inspector.work.ordering import Item, Result, chunks, submitted
 

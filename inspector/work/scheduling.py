@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 
-from inspector.errors import InspectorError
+from inspector.basics.errors import InspectorError
 from inspector.work.ordering import Item, Result, submitted
 
 Progress = Callable[[str, int, int], None]

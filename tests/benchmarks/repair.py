@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from inspector import values
+from inspector.basics import values
 from tests.noise.damage import blurred, compressed, judge, mask_of, palette_of, repaired, resized
 
 MASKS = 10

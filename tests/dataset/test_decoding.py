@@ -9,9 +9,9 @@ import tifffile
 from PIL import Image, ImageOps
 
 import inspector
+from inspector.basics.errors import UnreadableFile
 from inspector.dataset.decoding import read_raster
 from inspector.dataset.image import picture_of, turned
-from inspector.errors import UnreadableFile
 from tests.files import RED, photo, read, save, stripes, write_pairs
 
 

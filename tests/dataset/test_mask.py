@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import inspector
-from inspector import values
+from inspector.basics import values
 from inspector.dataset import mask as mask_module
 from inspector.dataset.decoding import npy
 from inspector.dataset.mask import Mask

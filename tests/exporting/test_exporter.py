@@ -6,7 +6,7 @@ from PIL import Image
 
 import inspector
 from inspector import DataError, LabelClass, Palette
-from inspector.errors import Cancelled
+from inspector.basics.errors import Cancelled
 from inspector.exporting import writing
 from tests.files import BLUE, RED, photo, read, save, snapshot, stripes, write_pairs
 

@@ -13,7 +13,7 @@ import pytest
 
 import inspector
 from inspector import DataError, LabelClass, Palette
-from inspector.errors import Cancelled
+from inspector.basics.errors import Cancelled
 from inspector.exporting import exporter
 from tests.files import photo, save, snapshot, stripes, write_pairs
 

@@ -4,7 +4,7 @@ import os
 import pytest
 
 import inspector
-from inspector.errors import Cancelled
+from inspector.basics.errors import Cancelled
 from inspector.installation import probing
 from inspector.storage import resource
 from tests.installation.stand_ins import script

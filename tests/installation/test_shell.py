@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from inspector.shell import shell
+from inspector.basics.shell import shell
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from inspector import values
+from inspector.basics import values
 from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.decoding.raster import mode_for
 from inspector.dataset.mask import Mask

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from inspector.basics.values import pack_integers
 from inspector.dataset.decoding import Header
 from inspector.dataset.mask import Mask
 from inspector.dataset.reading import Reading
 from inspector.noise import find_noise, survey
-from inspector.values import pack_integers
 from tests.files import BLACK, BLUE, GREEN, RED, indexed, save, stripes
 from tests.noise.damage import COLORS, blurred, classes_and_noise, compressed, mask_of, resized, shapes
 

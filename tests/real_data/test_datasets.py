@@ -9,8 +9,8 @@ from PIL import Image
 from torchvision.datasets import ImageFolder
 
 import inspector
+from inspector.basics.errors import UnreadableFile
 from inspector.dataset.decoding import read_raster
-from inspector.errors import UnreadableFile
 
 # Pairs, a part of the first mask's path, and the values or their number.
 DATASETS = {

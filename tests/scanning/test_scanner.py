@@ -1,7 +1,7 @@
 import pytest
 
 import inspector
-from inspector.errors import Cancelled
+from inspector.basics.errors import Cancelled
 from inspector.scanning import ValueCount, scan_dataset, scanner
 from inspector.work import Work
 from tests.files import BLUE, GREEN, RED

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import inspector
-from inspector.decisions import QUESTIONS
+from inspector.basics.decisions import QUESTIONS
 from tests.dataset.test_layouts import SIZE, labels, write
 from tests.files import cli, photo, read, save, stripes, write_pairs
 

@@ -5,7 +5,7 @@ from inspector.batches.codegen.seal import sealed
 from inspector.batches.codegen.steps import pipelines_of
 from inspector.batches.loader import loader_orders
 from inspector.batches.setup import Setup
-from inspector.templates import render
+from inspector.storage.templates import render
 
 
 def script_for(setup: Setup) -> str:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from inspector.basics.errors import InspectorError
 from inspector.batches.picture import opens_in_pillow
 from inspector.batches.setup import Setup
 from inspector.dataset import Sample
-from inspector.errors import InspectorError
 
 
 def listing_context(setup: Setup, positions: list[int]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import os
 import zlib
 from pathlib import Path
 
-from inspector.errors import InspectorError, reason
+from inspector.basics.errors import InspectorError, reason
 from inspector.storage import PathLike
 
 _MARK = "\n# `simulate --code` only replaces this file while it is unedited. Checksum: "

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from inspector.basics.wording import counted, differing_axes, listed, percent
 from inspector.batches.collation import collation_for
 from inspector.batches.costs import memory_of
 from inspector.batches.diagnosis.evidence import Evidence
@@ -12,7 +13,6 @@ from inspector.batches.odds import batch_mixes, epoch_mixes
 from inspector.batches.outcome import Stop
 from inspector.findings import Finding, found
 from inspector.findings.model import excluding
-from inspector.wording import counted, differing_axes, listed, percent
 
 _FEW = 0.25
 _PLAIN_STOPS = ("unreadable-file", "transform-fails", "stride-mismatch", "model-input", "batch-of-one", "out-of-memory")

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.wording import counted, listed
 from inspector.batches.diagnosis.evidence import Evidence
 from inspector.batches.loader import loader_orders
 from inspector.batches.mask2former import brightness
 from inspector.findings import Finding, found
 from inspector.findings.targets import bad_boxes, odd_scales
-from inspector.wording import counted, listed
 
 _INDEX_TITLE = re.compile(r"(batch|box|image|img)[\W_]*(index|indices|ind|idx)|batch", re.IGNORECASE)
 

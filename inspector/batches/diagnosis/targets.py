@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from inspector.basics.wording import counted, listed
 from inspector.batches.diagnosis.evidence import Evidence
 from inspector.batches.pipeline import Pipeline, Step
 from inspector.findings import Finding, found
 from inspector.findings.labels import unmapped_values
-from inspector.wording import counted, listed
 
 
 def _uses_cross_entropy(evidence: Evidence) -> bool:

@@ -7,11 +7,11 @@ import tokenize
 from collections.abc import Mapping
 from typing import Any
 
+from inspector.basics.errors import reason
 from inspector.batches.parsing.constants import Constants, NeedsValue
 from inspector.batches.parsing.reader import Candidate, Reader
 from inspector.batches.parsing.script import Script
 from inspector.batches.pipeline import InvalidStep, Pipeline, require_dialect
-from inspector.errors import reason
 
 __all__ = ["NeedsValue", "SeveralPipelines", "parse_pipeline", "parse_value", "pipeline_from"]
 

@@ -2,7 +2,7 @@
 
 import torch
 
-from inspector.errors import InspectorError
+from inspector.basics.errors import InspectorError
 
 
 def available_devices() -> list[str]:

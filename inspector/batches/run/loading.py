@@ -6,6 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from inspector.basics.errors import UnreadableFile
+from inspector.basics.values import Array
 from inspector.batches.outcome import Stop
 from inspector.batches.picture import Picture, opens_in_pillow
 from inspector.batches.protocol import RunRequest
@@ -15,8 +17,6 @@ from inspector.dataset.box_files import read_boxes
 from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import converted, picture_of
 from inspector.dataset.mask import Mask
-from inspector.errors import UnreadableFile
-from inspector.values import Array
 
 
 @dataclass(frozen=True, eq=False)

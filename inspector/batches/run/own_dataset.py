@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 from torch.utils.data import DataLoader, default_collate
 
+from inspector.basics.errors import InspectorError
 from inspector.batches.loader import Batch, batches_of
 from inspector.batches.outcome import Stop, error_text
 from inspector.batches.protocol import SourceRequest
@@ -22,7 +23,6 @@ from inspector.batches.run.epoch import Epoch
 from inspector.batches.run.samples import Results, Tensors
 from inspector.batches.run.training import Trainer
 from inspector.batches.source import Field, SourceSimulation
-from inspector.errors import InspectorError
 
 _MOST_LABELS = 300
 _TARGET_KEYS = ("mask", "label", "labels", "target", "masks", "y")

@@ -6,8 +6,8 @@ import signal
 import sys
 from collections.abc import Callable
 
+from inspector.basics.errors import InspectorError
 from inspector.batches.protocol import RunRequest, SourceRequest, Tick
-from inspector.errors import InspectorError
 
 
 def serve() -> None:

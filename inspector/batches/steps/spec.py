@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
+from inspector.basics.values import is_whole
 from inspector.batches.picture import Picture
-from inspector.values import is_whole
 
 Arguments = Mapping[str, Any]
 Call = tuple[str, dict[str, Any]]

@@ -7,10 +7,10 @@ from importlib import import_module
 from types import ModuleType
 from typing import BinaryIO
 
+from inspector.basics.errors import UnreadableFile, reason
 from inspector.dataset.decoding.placeholders import placeholder_cause
 from inspector.dataset.decoding.raster import Header, Raster, Sparse
 from inspector.dataset.decoding.yuv import Yuv
-from inspector.errors import UnreadableFile, reason
 
 __all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "Sparse", "read_flat", "read_header", "read_raster"]
 

@@ -12,8 +12,8 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image, PngImagePlugin, TiffImagePlugin
 
+from inspector.basics.errors import reason
 from inspector.dataset.decoding.raster import Header, Raster, with_color_depth
-from inspector.errors import reason
 
 # Pillow logs some refusals before it raises them.
 logging.getLogger("PIL").addHandler(logging.NullHandler())

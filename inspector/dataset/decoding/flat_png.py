@@ -11,9 +11,9 @@ from typing import BinaryIO
 import imagecodecs
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.dataset.decoding import png
 from inspector.dataset.decoding.raster import Header, Sparse
-from inspector.values import Array
 
 _NONE, _SUB, _UP, _AVERAGE, _PAETH = range(5)
 _STRIP_ROWS = 64

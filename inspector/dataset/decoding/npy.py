@@ -6,8 +6,8 @@ from typing import BinaryIO
 import numpy as np
 from numpy.lib import format as npy_format
 
+from inspector.basics.values import Array
 from inspector.dataset.decoding.raster import Header, Raster, mode_for
-from inspector.values import Array
 
 
 def read_header(file: BinaryIO) -> Header:

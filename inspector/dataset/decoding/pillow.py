@@ -16,9 +16,9 @@ import imagecodecs
 import numpy as np
 from PIL import Image, ImageFile
 
+from inspector.basics.values import Array
 from inspector.dataset.decoding.exif import orientation_in
 from inspector.dataset.decoding.raster import Header, Raster, color_table
-from inspector.values import Array
 
 _FORMATS = {b"\xff": "Jpeg", b"G": "Gif", b"B": "Bmp", b"R": "WebP"}
 _MODES = {"1": "gray", "L": "gray", "LA": "gray+alpha", "P": "palette", "RGB": "RGB", "RGBA": "RGBA", "CMYK": "CMYK"}

@@ -14,9 +14,9 @@ from typing import BinaryIO
 import imagecodecs
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.dataset.decoding.exif import orientation_in
 from inspector.dataset.decoding.raster import Header, Raster, color_table, with_color_depth
-from inspector.values import Array
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PALETTE_TYPE = 3

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from inspector.values import Array
+from inspector.basics.values import Array
 
 
 @dataclass(frozen=True, slots=True)

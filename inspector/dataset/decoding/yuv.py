@@ -8,10 +8,10 @@ from typing import BinaryIO
 
 import numpy as np
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.values import Array
+from inspector.basics.wording import spelled_size
 from inspector.dataset.decoding.raster import Header, Raster
-from inspector.errors import InspectorError
-from inspector.values import Array
-from inspector.wording import spelled_size
 
 PLANES = ("y", "yuv", "rgb")
 # How many rows and columns share one chroma sample, the most usual first. The last two are never guessed.

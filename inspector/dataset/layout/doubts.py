@@ -3,12 +3,12 @@
 import os
 from itertools import chain
 
+from inspector.basics.decisions import NONE, Decision, decided
+from inspector.basics.wording import counted
 from inspector.dataset.layout.files import File, spread
 from inspector.dataset.layout.pairing import Pairing
 from inspector.dataset.layout.words import hints, tokens
-from inspector.decisions import NONE, Decision, decided
 from inspector.storage import relative
-from inspector.wording import counted
 
 _EXAMINED_PAIRS = 200
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from inspector.basics.values import distinct
 from inspector.dataset.layout.files import File, spread
 from inspector.dataset.layout.image_sets import choose_images
 from inspector.dataset.layout.keys import RULES
@@ -16,7 +17,6 @@ from inspector.dataset.layout.series import Series, series_of
 from inspector.dataset.layout.words import words
 from inspector.dataset.model import Source
 from inspector.storage import folded
-from inspector.values import distinct
 
 _PROBES = 3
 _SAME_SHARE = 0.9

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inspector.basics.errors import UnreadableFile
+from inspector.basics.values import Array
 from inspector.dataset.decoding import read_header, read_raster
 from inspector.dataset.texture import Texture
-from inspector.errors import UnreadableFile
-from inspector.values import Array
 
 _MOST_PIXELS = 40_000_000
 _SKETCH_SIDE = 48

@@ -5,12 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from inspector.basics.errors import InspectorError
 from inspector.dataset.decoding import EXTENSIONS
 from inspector.dataset.layout.lookup import Lookup
 from inspector.dataset.layout.split_files import Entry, SplitFile, split_files
 from inspector.dataset.layout.words import hints
 from inspector.dataset.model import SPLITS, Dataset, Sample, SplitLists
-from inspector.errors import InspectorError
 
 _MOST_OFFERS = 8
 

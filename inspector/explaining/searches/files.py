@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Callable
 
+from inspector.basics.wording import counted, listed
 from inspector.batches import Setup
 from inspector.dataset.decoding import EXTENSIONS, Header
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches.suspects import Suspects, image_headers, target_headers
-from inspector.wording import counted, listed
 
 
 def unreadable(setup: Setup, recognition: Recognition) -> Suspects:

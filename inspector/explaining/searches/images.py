@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 
+from inspector.basics.wording import counted, listed, spelled_size
 from inspector.batches import Pipeline, Setup, Step
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches.resizes import Resizing, resizings
 from inspector.explaining.searches.suspects import Suspects, image_headers, mask_headers
-from inspector.wording import counted, listed, spelled_size
 
 _USUAL_STRIDES = (16, 32)
 _FAR_LARGER = 2

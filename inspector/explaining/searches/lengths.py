@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import replace
 
+from inspector.basics.wording import counted, listed
 from inspector.batches import Setup
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches.suspects import Suspects, usual_of
 from inspector.explaining.searches.targets import VOID, labels_by_file
 from inspector.explaining.wordings import Clues
-from inspector.wording import counted, listed
 
 _HEADER_SLIPS = (0, -1, 1)
 """A loader may take a table's first box for a header, or its header for a box."""

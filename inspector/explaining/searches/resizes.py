@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from inspector.basics.errors import InspectorError
 from inspector.batches import Pipeline, Setup, Step
 from inspector.batches.picture import Picture, Raises
-from inspector.errors import InspectorError
 
 Size = tuple[int, int]
 

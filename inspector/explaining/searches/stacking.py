@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
+from inspector.basics.wording import counted, listed
 from inspector.batches import Pipeline, Setup
 from inspector.batches.picture import Shape
 from inspector.dataset.decoding import Header
@@ -13,7 +14,6 @@ from inspector.explaining.searches.lengths import uneven_tables, with_lengths
 from inspector.explaining.searches.resizes import Resizing, Size, resizings
 from inspector.explaining.searches.suspects import Headers, Suspects, image_headers, target_headers, usual_of
 from inspector.explaining.wordings import Clues
-from inspector.wording import counted, listed
 
 _AS_STORED = Resizing(Pipeline())
 _Axes = Callable[[int, Size], Shape]

@@ -1,12 +1,12 @@
 """Finds the targets that a loss refuses."""
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.wording import counted, listed, spelled_size
 from inspector.batches import Setup
 from inspector.batches.mask2former import brightness
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches.suspects import Suspects, mask_headers
 from inspector.scanning.facts import PixelFacts
-from inspector.wording import counted, listed, spelled_size
 
 VOID = frozenset({255, 65535})
 """Labels that training code often ignores, which a message does not tell."""

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
+from inspector.basics.values import Array
 from inspector.batches import Simulation
 from inspector.batches.outcome import Shapes
 from inspector.batches.protocol import BatchPictures, SamplePicture
@@ -18,7 +19,6 @@ from inspector.gui.gallery import Gallery, Tile
 from inspector.gui.painting import to_qimage
 from inspector.gui.widgets import column, label
 from inspector.gui.workspace import Workspace
-from inspector.values import Array
 from inspector.viewing.boxes import Boxes, contact_sheet
 from inspector.viewing.coloring import blended, index_colors
 from inspector.viewing.display import displayed

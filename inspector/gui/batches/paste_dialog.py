@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 
+from inspector.basics.errors import InspectorError
 from inspector.batches import Pipeline, parse_pipeline
 from inspector.batches.parsing import NeedsValue, SeveralPipelines
-from inspector.errors import InspectorError
 from inspector.gui.dialogs import Dialog
 from inspector.gui.widgets import STRETCH, Choice, button, column, form, label, restyle, row
 from inspector.gui.workspace import Workspace

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QGridLayout, QProgressBar
 
+from inspector.basics.wording import counted
 from inspector.batches import Simulation
 from inspector.gui.widgets import label
-from inspector.wording import counted
 
 _MOST_SHAPES = 8
 

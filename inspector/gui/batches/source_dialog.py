@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
+from inspector.basics.wording import counted, listed
 from inspector.batches import Loader
 from inspector.batches.runner import Runner
 from inspector.batches.source import SourceSimulation, source_request
@@ -12,7 +13,6 @@ from inspector.gui.dialogs import Dialog
 from inspector.gui.verdict import Verdict
 from inspector.gui.widgets import STRETCH, button, column, form, label, row, scrolling
 from inspector.gui.workspace import Workspace
-from inspector.wording import counted, listed
 from inspector.work import Work
 
 _JOB = "own dataset"

@@ -5,8 +5,8 @@ from typing import cast
 
 from PySide6.QtWidgets import QLabel, QWidget
 
+from inspector.basics.errors import InspectorError
 from inspector.batches import Pipeline
-from inspector.errors import InspectorError
 from inspector.gui.batches.paste_dialog import DIALECT_TITLES, PasteDialog
 from inspector.gui.batches.steps import StepList
 from inspector.gui.dialogs import ask

@@ -6,14 +6,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, Signal
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from inspector.basics.values import Array
+from inspector.basics.wording import spelled_size
 from inspector.dataset.decoding import Header
 from inspector.gui.canvas.pane import Pane
 from inspector.gui.canvas.viewport import Viewport
 from inspector.gui.widgets import row
-from inspector.values import Array
 from inspector.viewing.boxes import Boxes
 from inspector.viewing.sample import SampleView
-from inspector.wording import spelled_size
 
 LAYOUTS = ("side", "stacked", "overlay", "outline")
 

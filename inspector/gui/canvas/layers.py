@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from inspector.values import Array
+from inspector.basics.values import Array
 from inspector.viewing.coloring import outline
 from inspector.viewing.display import Reduction
 

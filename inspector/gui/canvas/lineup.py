@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from inspector.basics.values import Array
 from inspector.gui.canvas.pane import Pane
 from inspector.gui.canvas.viewport import Viewport
 from inspector.gui.widgets import row
-from inspector.values import Array
 from inspector.viewing.spotting import Region
 
 

@@ -7,6 +7,8 @@ from itertools import islice
 
 from PySide6.QtWidgets import QWidget
 
+from inspector.basics.values import Array
+from inspector.basics.wording import counted, listed, spelled_size
 from inspector.exporting.conversion import Conversion, Part
 from inspector.exporting.plan import Plan
 from inspector.exporting.recipe import Item, Recipe
@@ -16,12 +18,10 @@ from inspector.gui.gallery import Gallery, Tile
 from inspector.gui.painting import to_qimage
 from inspector.gui.widgets import ElidedLabel, button, column, label, row, show_text
 from inspector.gui.workspace import Workspace
-from inspector.values import Array
 from inspector.viewing.boxes import Boxes
 from inspector.viewing.coloring import index_colors, stored_colors
 from inspector.viewing.display import displayed
 from inspector.viewing.sample import SampleView, view_sample
-from inspector.wording import counted, listed, spelled_size
 
 _MOST_TILES = 400
 

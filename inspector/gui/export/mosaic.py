@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from inspector.basics.values import Array
 from inspector.exporting.conversion import Part
-from inspector.values import Array
 from inspector.viewing.boxes import Boxes
 from inspector.viewing.display import stride_for
 

@@ -9,8 +9,9 @@ from typing import Any
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QResizeEvent
 
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import counted, listed, spelled_size
 from inspector.dataset import Dataset
-from inspector.errors import InspectorError
 from inspector.exporting import Export
 from inspector.exporting.destination import can_resume, check_destination
 from inspector.exporting.exporter import export_plan
@@ -30,7 +31,6 @@ from inspector.gui.verdict import Verdict
 from inspector.gui.widgets import STRETCH, button, column, framed, label, refill, row, scrolling, show_text
 from inspector.gui.workspace import Workspace
 from inspector.storage import FolderTaken
-from inspector.wording import counted, listed, spelled_size
 from inspector.work import Work
 
 Fixes = dict[str, Callable[[], object]]

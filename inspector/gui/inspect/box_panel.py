@@ -5,13 +5,13 @@ import os
 from PySide6.QtCore import QModelIndex, QPointF, QRectF
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
+from inspector.basics.wording import counted
 from inspector.gui.canvas.canvas import Canvas
 from inspector.gui.inspect.box_columns import ColumnsForm
 from inspector.gui.inspect.box_model import BoxModel
 from inspector.gui.widgets import STRETCH, button, column, label, row, show_text
 from inspector.gui.workspace import Workspace
 from inspector.viewing.sample import SampleView
-from inspector.wording import counted
 
 _REACH = 5
 """In screen pixels, for boxes too thin to hit."""

@@ -3,14 +3,14 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from inspector.basics.values import Array, distinct_color
+from inspector.basics.wording import counted, listed
 from inspector.gui.canvas.lineup import Lineup
 from inspector.gui.dialogs import Dialog
 from inspector.gui.widgets import STRETCH, button, column, label, row
 from inspector.gui.workspace import Workspace
-from inspector.values import Array, distinct_color
 from inspector.viewing.display import stride_for
 from inspector.viewing.readers import readers_of
-from inspector.wording import counted, listed
 
 _Seen = tuple[str, Array | None, str]
 """The call, its result as a picture, and its result in words."""

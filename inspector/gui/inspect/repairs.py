@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from inspector.basics.values import Array
 from inspector.dataset.mask import Mask
 from inspector.gui.jobs import Jobs
 from inspector.gui.workspace import Workspace
 from inspector.palette import Palette
 from inspector.project import Project
 from inspector.scanning import Scan
-from inspector.values import Array
 from inspector.viewing.sample import SampleView
 from inspector.work import Work
 

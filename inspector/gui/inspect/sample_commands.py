@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, QProcess, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
-from inspector.errors import InspectorError
-from inspector.guard import check_file
+from inspector.basics.errors import InspectorError
+from inspector.dataset.guard import check_file
 from inspector.gui.actions import Actions
 from inspector.gui.workspace import Workspace
 

@@ -19,13 +19,13 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from inspector.basics.values import distinct_color
 from inspector.dataset import Sample
 from inspector.gui import painting, theme
 from inspector.gui.inspect.views import Views
 from inspector.gui.review import Review
 from inspector.gui.widgets import tip
 from inspector.gui.workspace import Workspace
-from inspector.values import distinct_color
 from inspector.viewing.coloring import MaskColors
 from inspector.viewing.display import Tone
 from inspector.viewing.recent import RecentlyUsed

@@ -8,7 +8,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from inspector import values
+from inspector.basics import values
+from inspector.basics.values import Array
 from inspector.dataset import Sample
 from inspector.gui.actions import Actions
 from inspector.gui.canvas.canvas import LAYOUTS, Canvas, Coloring
@@ -23,7 +24,6 @@ from inspector.gui.selection import Selection
 from inspector.gui.widgets import STRETCH, action_button, column, framed, label, row, slider
 from inspector.gui.workspace import Workspace
 from inspector.palette import UNMAPPED
-from inspector.values import Array
 from inspector.viewing.coloring import class_colors, index_colors, matching, stored_colors
 from inspector.viewing.display import Reduction
 from inspector.viewing.sample import SampleView, view_sample

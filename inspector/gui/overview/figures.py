@@ -3,13 +3,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
+from inspector.basics.wording import counted, spelled_size
 from inspector.gui.overview.charts import MOST_BARS, ClassChart, LocationChart, SizeChart, legend
 from inspector.gui.widgets import STRETCH, Choice, button, card, column, framed, label, row
 from inspector.gui.workspace import Workspace
 from inspector.scanning import Scan
 from inspector.scanning.statistics import Statistics
 from inspector.viewing.coloring import heat
-from inspector.wording import counted, spelled_size
 
 
 class Figures(QWidget):

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from inspector.basics.wording import counted
 from inspector.findings import RULES, Finding
 from inspector.findings.checking import Report
 from inspector.gui.actions import Actions
@@ -16,7 +17,6 @@ from inspector.gui.review import Review
 from inspector.gui.widgets import STRETCH, action_button, button, card, column, framed, label, refill, row, scrolling
 from inspector.gui.workspace import Workspace
 from inspector.project.fixing import with_dismissal
-from inspector.wording import counted
 
 
 class OverviewPage(Page):

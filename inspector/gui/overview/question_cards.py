@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
 
-from inspector.decisions import Decision
+from inspector.basics.decisions import Decision
+from inspector.basics.wording import counted, listed
 from inspector.gui import painting
 from inspector.gui.gallery import Gallery, Tile
 from inspector.gui.messages import with_short_paths, without_flags
@@ -14,7 +15,6 @@ from inspector.gui.widgets import STRETCH, button, card, column, label, refill, 
 from inspector.gui.workspace import Workspace
 from inspector.scanning.account import Account
 from inspector.viewing.alternatives import Alternative, alternatives_of
-from inspector.wording import counted, listed
 
 _TALLEST = 170
 

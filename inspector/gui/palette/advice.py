@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
+from inspector.basics.wording import counted
 from inspector.gui.messages import with_short_paths
 from inspector.gui.selection import Selection
 from inspector.gui.widgets import button, column, label, restyle, row, show_text
 from inspector.gui.workspace import Workspace
 from inspector.palette import edits
-from inspector.wording import counted
 
 
 class _Offer(QFrame):

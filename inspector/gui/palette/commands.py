@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QWidget
 
+from inspector.basics.values import Value, spelled
+from inspector.basics.wording import listed
 from inspector.gui.actions import Actions
 from inspector.gui.dialogs import ask
 from inspector.gui.selection import Selection
 from inspector.gui.workspace import Workspace
 from inspector.palette import UNMAPPED, LabelClass, Palette, edits
-from inspector.values import Value, spelled
-from inspector.wording import listed
 
 
 class PaletteCommands:

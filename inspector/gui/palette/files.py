@@ -5,8 +5,8 @@ import os
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from inspector.errors import InspectorError
-from inspector.guard import check_file
+from inspector.basics.errors import InspectorError
+from inspector.dataset.guard import check_file
 from inspector.gui.workspace import Workspace
 from inspector.palette import Palette
 from inspector.palette.formats import WRITABLE, Format, parse_label_map

@@ -4,9 +4,9 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
+from inspector.basics.wording import counted, percent
 from inspector.gui.palette.rows import COLOR, FILES, INDEX, NAME, SHARE, Row, Sorting
 from inspector.gui.widgets import tip
-from inspector.wording import counted, percent
 
 Index = QModelIndex | QPersistentModelIndex
 

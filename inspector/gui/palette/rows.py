@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from inspector.basics.values import Color, Value, display_color, spelled
+from inspector.basics.wording import counted
 from inspector.palette import UNMAPPED, LabelClass
 from inspector.scanning import Coverage, Tally
-from inspector.values import Color, Value, display_color, spelled
-from inspector.wording import counted
 
 INDEX, COLOR, NAME, SHARE, FILES = range(5)
 """The columns."""

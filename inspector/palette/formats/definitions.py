@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from inspector.basics.values import LARGEST_INTEGER, Color, Value, display_color, distinct_color, is_whole, spelled
+from inspector.basics.wording import listed
 from inspector.palette.fitting import VOC_VOID
 from inspector.palette.model import HIGHEST_INDEX, MAX_CLASSES, InvalidPalette, LabelClass, Palette, SharedColor
-from inspector.values import LARGEST_INTEGER, Color, Value, display_color, distinct_color, is_whole, spelled
-from inspector.wording import listed
 
 Lines = list[tuple[int, str]]
 """Each line's number and text."""

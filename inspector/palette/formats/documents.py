@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from inspector.basics.values import is_whole
+from inspector.basics.wording import counted
 from inspector.palette.formats import native
 from inspector.palette.formats.definitions import (
     HEX_COLOR,
@@ -21,8 +23,6 @@ from inspector.palette.formats.definitions import (
 from inspector.palette.formats.flattening import Row
 from inspector.palette.formats.text import MapText
 from inspector.palette.model import InvalidPalette, Palette
-from inspector.values import is_whole
-from inspector.wording import counted
 
 _ADVICE = 'Give a list of colors or names, or a dict such as {"road": [128, 64, 128]}.'
 

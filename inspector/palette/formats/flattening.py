@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
+from inspector.basics.values import Color, spelled
+from inspector.basics.wording import listed
 from inspector.palette.model import LabelClass, Palette
-from inspector.values import Color, spelled
-from inspector.wording import listed
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from inspector.basics.values import spelled
 from inspector.palette.formats.definitions import (
     Definition,
     Lines,
@@ -19,7 +20,6 @@ from inspector.palette.formats.flattening import Row
 from inspector.palette.formats.heading import below_heading
 from inspector.palette.formats.text import MapText
 from inspector.palette.model import InvalidPalette, Palette
-from inspector.values import spelled
 
 _RGB = r"(?P<color>\d+\s+\d+\s+\d+)"
 _HEX = r"#[0-9a-fA-F]{6}"

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from inspector import values
+from inspector.basics import values
 from inspector.palette.model import InvalidPalette, LabelClass, Palette
 
 FORMAT = "inspector-palette"

@@ -7,7 +7,7 @@ from typing import Any
 
 from inspector.palette.formats.definitions import refuse_repeats
 from inspector.palette.model import MAX_CLASSES, InvalidPalette, Palette
-from inspector.templates import render
+from inspector.storage.templates import render
 
 # A syntax tree takes far more memory than its text.
 _MOST_COMMAS = 6 * MAX_CLASSES

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import dropwhile
 
+from inspector.basics.spreadsheet import Rows, csv_text
+from inspector.basics.values import Value, as_value, display_color
 from inspector.palette.formats.definitions import (
     HEX_COLOR,
     WHOLE_NUMBER,
@@ -19,8 +21,6 @@ from inspector.palette.formats.definitions import (
 from inspector.palette.formats.flattening import Row
 from inspector.palette.formats.text import MapText
 from inspector.palette.model import InvalidPalette, LabelClass, Palette
-from inspector.spreadsheet import Rows, csv_text
-from inspector.values import Value, as_value, display_color
 
 Cells = dict[str, str]
 

@@ -2,7 +2,7 @@
 
 import re
 
-from inspector.errors import InspectorError
+from inspector.basics.errors import InspectorError
 
 
 def parse_size(text: str) -> tuple[int, int]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from inspector.basics.errors import DataError, InspectorError
 from inspector.dataset import Dataset
-from inspector.errors import DataError, InspectorError
 from inspector.storage import PathLike, lies_in
 
 Inputs = Mapping[str, object]

@@ -11,7 +11,7 @@ from itertools import islice
 from os import PathLike
 from pathlib import Path
 
-from inspector.errors import InspectorError, reason
+from inspector.basics.errors import InspectorError, reason
 
 Rows = list[tuple[int, list[str]]]
 """Each row's line number and cells."""

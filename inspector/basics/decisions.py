@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from inspector.errors import InspectorError
-from inspector.wording import choose_from
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import choose_from
 
 NONE = "none"
 

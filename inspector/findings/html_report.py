@@ -10,13 +10,13 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
+from inspector.basics.values import Array
 from inspector.dataset import Sample, Source
+from inspector.dataset.guard import check_file
 from inspector.findings import RULES, Finding
 from inspector.findings.checking import Report
-from inspector.guard import check_file
 from inspector.storage import PathLike, common_folder, write_atomically
-from inspector.templates import render
-from inspector.values import Array
+from inspector.storage.templates import render
 from inspector.viewing.coloring import class_colors, heat
 from inspector.viewing.sample import thumbnail, view_sample
 from inspector.work import Work
