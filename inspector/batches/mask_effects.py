@@ -12,8 +12,8 @@ from inspector.batches.picture import Picture, Raises
 from inspector.batches.setup import Setup, Training
 from inspector.batches.steps.geometry import sides_of
 from inspector.batches.steps.spec import Call
-from inspector.dataset.mask import Mask
-from inspector.dataset.sampling import nearest_sources
+from inspector.dataset.masks.mask import Mask
+from inspector.dataset.masks.sampling import nearest_sources
 from inspector.work import MEMORY, Work
 
 _MOST_FOLLOWED_PIXELS = 25_000_000

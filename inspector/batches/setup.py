@@ -14,9 +14,9 @@ from inspector.batches.loader import Batch, Loader, plan_epoch, uses_image_folde
 from inspector.batches.mask2former import brightness
 from inspector.batches.picture import Picture
 from inspector.batches.pipeline import Pipeline
-from inspector.dataset.boxes import BoxReading
+from inspector.dataset.boxes.table import BoxReading
 from inspector.dataset.decoding import Header
-from inspector.dataset.reading import Reading
+from inspector.dataset.masks.reading import Reading
 from inspector.palette import UNMAPPED, Match, Palette, PaletteChoice
 from inspector.scanning import Coverage, Scan
 

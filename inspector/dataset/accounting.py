@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from inspector.dataset.listing import Listing
 from inspector.dataset.model import Dataset
 from inspector.dataset.unused import Unused
-from inspector.dataset.walk import Listing
 
 HIDDEN = "hidden"
 UNREAD_FORMAT = "in a format that is not read"

@@ -10,7 +10,7 @@ from pathlib import Path
 from inspector.basics.decisions import QUESTIONS, Decision
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from, counted
-from inspector.dataset.boxes import BoxReading
+from inspector.dataset.boxes.table import BoxReading
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.unused import Unused
 from inspector.storage import PathLike, absolute, lies_in

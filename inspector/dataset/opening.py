@@ -7,11 +7,11 @@ from inspector.basics.decisions import NONE, settled
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from
 from inspector.dataset.accounting import accounted
-from inspector.dataset.frames import with_yuv
+from inspector.dataset.formats.mask_folders import open_pairs
+from inspector.dataset.formats.yuv_frames import with_yuv
+from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
-from inspector.dataset.segmentation import open_pairs
-from inspector.dataset.splits import with_splits
-from inspector.dataset.walk import Listing, walk
+from inspector.dataset.splits.choice import with_splits
 from inspector.storage import absolute
 from inspector.work import Work
 
@@ -28,7 +28,7 @@ def open_dataset(source: Source, work: Work | None = None) -> Dataset:
         )
     dataset = None if source.labels else _with_targets(source, listing)
     if dataset is None:
-        from inspector.dataset.classification import open_images
+        from inspector.dataset.formats.whole_images import open_images
 
         dataset = with_yuv(open_images(source, listing))
     _require_label_map(source, listing)
@@ -53,7 +53,7 @@ def _with_targets(source: Source, listing: Listing) -> Dataset | None:
         choices = choose_from(source.target_format or "", TARGET_FORMATS)
         raise InspectorError(f"There is no target format {source.target_format!r}. {choices}")
     if source.target_format == "image":
-        from inspector.dataset.targets import open_picture_pairs
+        from inspector.dataset.formats.picture_pairs import open_picture_pairs
 
         return with_yuv(open_picture_pairs(source, listing))
     if not (source.boxes or source.box_columns) and (pairs := open_pairs(source, listing)) is not None:
@@ -62,6 +62,6 @@ def _with_targets(source: Source, listing: Listing) -> Dataset | None:
         raise InspectorError(
             f"No masks were found in {source.path}. Name their folder with --masks, and leave out any box options."
         )
-    from inspector.dataset.detection import open_boxes
+    from inspector.dataset.formats.box_tables import open_boxes
 
     return open_boxes(source, listing)

@@ -6,7 +6,7 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.values import Array
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 from inspector.exporting.masks import labels_of
 from inspector.exporting.recipe import Recipe
 from inspector.palette import UNMAPPED, Match, Palette

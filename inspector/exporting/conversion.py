@@ -7,11 +7,11 @@ from functools import cached_property
 from inspector.basics.errors import DataError, UnreadableFile
 from inspector.basics.values import Array, spelled
 from inspector.basics.wording import listed
-from inspector.dataset.box_files import read_boxes
-from inspector.dataset.boxes import BoxTable
+from inspector.dataset.boxes.csv_files import read_boxes
+from inspector.dataset.boxes.table import BoxTable
 from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import turned
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 from inspector.dataset.no_data import missing, no_data_in
 from inspector.exporting.fitting import Fitting
 from inspector.exporting.masks import Counts, Labels, count_labels, labels_of

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.basics.values import Array
+from inspector.dataset.masks.sampling import nearest_sources
 from inspector.dataset.no_data import gaps_in, no_data_in
-from inspector.dataset.sampling import nearest_sources
 from inspector.exporting.majority import resize_by_majority
 
 Size = tuple[int, int]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.dataset.sampling import nearest_sources
+from inspector.dataset.masks.sampling import nearest_sources
 
 _STRIP_PIXELS = 4_000_000
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.values import Array, Value
-from inspector.dataset.mask import Mask, run_starts
+from inspector.dataset.masks.mask import Mask, run_starts
 from inspector.exporting.recipe import Recipe
 from inspector.palette import UNMAPPED, Match
 

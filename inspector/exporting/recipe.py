@@ -5,10 +5,10 @@ from functools import cached_property
 
 from inspector.basics.values import Codes
 from inspector.dataset import Sample
-from inspector.dataset.boxes import BoxReading
+from inspector.dataset.boxes.table import BoxReading
 from inspector.dataset.corrections import Corrections
-from inspector.dataset.mask import Mask
-from inspector.dataset.reading import Reading
+from inspector.dataset.masks.mask import Mask
+from inspector.dataset.masks.reading import Reading
 from inspector.exporting.fitting import Fitting, Size, fittings
 from inspector.exporting.image_form import ImageForm
 from inspector.exporting.layouts import LAYOUTS, UNSPLIT, Layout

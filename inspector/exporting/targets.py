@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inspector.basics.spreadsheet import csv_text
-from inspector.dataset.boxes import BoxTable, number_in
+from inspector.dataset.boxes.table import BoxTable, number_in
 from inspector.exporting.fitting import Fitting, Size
 
 

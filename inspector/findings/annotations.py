@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.dataset.boxes import BoxTable, is_number, number_in
+from inspector.dataset.boxes.table import BoxTable, is_number, number_in
 from inspector.dataset.image import orientation_for, turned_size
 from inspector.findings.case import Case
 from inspector.scanning.facts import MaskFacts

@@ -9,8 +9,8 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.wording import counted, listed
-from inspector.dataset.reading import has_moving_colors
-from inspector.dataset.reading_choice import indices_among_colors
+from inspector.dataset.masks.reading import has_moving_colors
+from inspector.dataset.masks.reading_choice import indices_among_colors
 from inspector.findings.case import Case
 from inspector.findings.model import Finding, excluding, found
 from inspector.palette import Census, Palette

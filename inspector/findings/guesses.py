@@ -7,7 +7,7 @@ from inspector.basics.decisions import Decision
 from inspector.basics.shell import shell
 from inspector.basics.wording import counted, listed
 from inspector.dataset.accounting import NO_PARTNER, UNREAD_FORMAT
-from inspector.dataset.walk import UNREAD_PICTURES, extension_of
+from inspector.dataset.listing import UNREAD_PICTURES, extension_of
 from inspector.findings.case import Case
 from inspector.findings.contradictions import contradictions
 from inspector.findings.model import Finding, found

@@ -3,7 +3,7 @@
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 
 _THIN = 2
 _BETWEEN_SHARE = 0.5

@@ -6,7 +6,7 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.values import INDEXED, Array
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 from inspector.noise.gaps import FEWEST_BORDERS, Gaps
 from inspector.noise.lines import Lines
 from inspector.noise.pixels import Pixels

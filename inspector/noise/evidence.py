@@ -3,7 +3,7 @@
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 from inspector.noise.borders import border_runs
 from inspector.noise.damage import Damage, damage_of
 from inspector.noise.pixels import Pixels, Tile, over_squares, spread

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 
 _TILE_HEIGHT, _TILE_WIDTH = 512, 1280
 _STEPS = np.mgrid[-1:2, -1:2].reshape(2, -1)

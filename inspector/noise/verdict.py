@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.basics.values import Array, Codes
-from inspector.dataset.reading import Reading
+from inspector.dataset.masks.reading import Reading
 from inspector.noise.damage import Damage
 from inspector.noise.evidence import CALM, CORE, CROWDED, DAMAGE, DEEP, RUNS
 from inspector.noise.levels import SHIFT, find_levels

@@ -7,8 +7,8 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.values import Array, Codes, Value
-from inspector.dataset.reading import Reading, is_drifting
-from inspector.dataset.reading_choice import choose_reading
+from inspector.dataset.masks.reading import Reading, is_drifting
+from inspector.dataset.masks.reading_choice import choose_reading
 from inspector.palette.model import UNMAPPED, Palette
 
 

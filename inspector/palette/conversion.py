@@ -11,7 +11,7 @@ from inspector.basics.errors import DataError, InspectorError, reason
 from inspector.basics.values import Array
 from inspector.basics.wording import choose_from, listed
 from inspector.dataset.decoding import Raster, npy
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 from inspector.palette.census import Census
 from inspector.palette.model import UNMAPPED, Palette
 from inspector.palette.presets import fitted

@@ -6,7 +6,7 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.values import INDEXED, INTEGER, Array, Color, Value
-from inspector.dataset.reading_choice import indices_among_colors
+from inspector.dataset.masks.reading_choice import indices_among_colors
 from inspector.palette.census import Census
 from inspector.palette.model import UNMAPPED, Palette, SharedColor
 

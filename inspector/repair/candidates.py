@@ -6,8 +6,8 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.values import INTEGER, Array, Codes, Value
-from inspector.dataset.mask import Mask
-from inspector.dataset.reading import Reading
+from inspector.dataset.masks.mask import Mask
+from inspector.dataset.masks.reading import Reading
 from inspector.noise.damage import Damage
 from inspector.noise.evidence import DAMAGE
 from inspector.noise.space import points_of

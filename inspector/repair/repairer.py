@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.basics.values import Array, Value
-from inspector.dataset.mask import Mask
-from inspector.dataset.reading import Reading
+from inspector.dataset.masks.mask import Mask
+from inspector.dataset.masks.reading import Reading
 from inspector.noise import survey
 from inspector.noise.pixels import Pixels
 from inspector.palette import UNMAPPED, Palette

@@ -12,7 +12,7 @@ from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed
 from inspector.dataset.corrections import ORIENTATIONS, Corrections
 from inspector.dataset.image import mask_tells, orientation_for
-from inspector.dataset.reading import has_moving_colors
+from inspector.dataset.masks.reading import has_moving_colors
 from inspector.dataset.unused import Unused
 from inspector.palette import UNMAPPED, PaletteChoice
 from inspector.palette.census import Match

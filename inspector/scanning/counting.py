@@ -8,7 +8,7 @@ import numpy as np
 from inspector.basics import values
 from inspector.basics.values import Array, Codes
 from inspector.dataset import Source
-from inspector.dataset.reading_choice import ReadingChoice, choose_reading
+from inspector.dataset.masks.reading_choice import ReadingChoice, choose_reading
 from inspector.noise import find_noise
 from inspector.palette import Census
 from inspector.scanning.facts import MaskFacts

@@ -10,7 +10,7 @@ from inspector.basics.values import Array, Codes
 from inspector.dataset.decoding import Header, Raster, read_header, read_raster
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.image import picture_of
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 from inspector.dataset.no_data import gaps_in, no_data_in
 from inspector.noise import survey
 from inspector.scanning.blankness import Blankness, blankness

@@ -8,7 +8,7 @@ from functools import partial
 
 from inspector.basics.errors import DataError
 from inspector.dataset import Dataset, Sample
-from inspector.dataset.mask import PHOTO
+from inspector.dataset.masks.mask import PHOTO
 from inspector.scanning.cache import Cache, open_cache
 from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts, image_facts, mask_facts, pixel_facts
 from inspector.scanning.result import Scan

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.wording import spelled_size
 from inspector.dataset import Sample
-from inspector.dataset.box_files import read_boxes
-from inspector.dataset.boxes import BoxReading, BoxTable
+from inspector.dataset.boxes.csv_files import read_boxes
+from inspector.dataset.boxes.table import BoxReading, BoxTable
 from inspector.dataset.decoding import Header
 from inspector.dataset.decoding.placeholders import placeholder_cause
 from inspector.scanning.facts import ImageFacts, PixelFacts, image_facts, pixel_facts

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.dataset.boxes import BoxTable
+from inspector.dataset.boxes.table import BoxTable
 from inspector.viewing.spotting import Region
 
 _SEAM = 40

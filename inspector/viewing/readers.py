@@ -8,7 +8,7 @@ from inspector.basics.errors import reason
 from inspector.basics.values import Array
 from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import picture_of, turned
-from inspector.dataset.mask import run_starts
+from inspector.dataset.masks.mask import run_starts
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,12 +9,12 @@ import numpy as np
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array, Codes
 from inspector.dataset import Sample
-from inspector.dataset.box_files import read_boxes
-from inspector.dataset.boxes import BoxReading, BoxTable
+from inspector.dataset.boxes.csv_files import read_boxes
+from inspector.dataset.boxes.table import BoxReading, BoxTable
 from inspector.dataset.decoding import EXTENSIONS, Header, read_raster
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.image import orientation_for, picture_of, turned
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 from inspector.viewing.display import Reduction, Tone, displayed, stride_for
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 from inspector.basics.errors import UnreadableFile
 from inspector.dataset.decoding import Sparse, flat_png, png, read_flat, read_raster
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 from tests.files import BLUE, GREEN, RED, indexed, photo, save, stripes
 
 KINDS = {"gray": (0, 8, 1), "deep gray": (0, 16, 2), "gray+alpha": (4, 8, 2), "RGB": (2, 8, 3), "RGBA": (6, 8, 4)}

@@ -6,9 +6,9 @@ from hypothesis.extra.numpy import arrays
 
 import inspector
 from inspector.basics import values
-from inspector.dataset import mask as mask_module
 from inspector.dataset.decoding import npy
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks import mask as mask_module
+from inspector.dataset.masks.mask import Mask
 from tests.files import BLACK, BLUE, RED, indexed, stripes, write_pairs
 
 channel = st.integers(0, 65535)

@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw, ImageFilter
 from inspector.basics import values
 from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.decoding.raster import mode_for
-from inspector.dataset.mask import Mask
-from inspector.dataset.reading_choice import choose_reading
+from inspector.dataset.masks.mask import Mask
+from inspector.dataset.masks.reading_choice import choose_reading
 from inspector.noise import find_noise, survey
 from inspector.palette import LabelClass, Match, Palette
 from inspector.repair import repair

@@ -6,8 +6,8 @@ from PIL import Image, ImageDraw
 
 from inspector.basics.values import pack_integers
 from inspector.dataset.decoding import Header
-from inspector.dataset.mask import Mask
-from inspector.dataset.reading import Reading
+from inspector.dataset.masks.mask import Mask
+from inspector.dataset.masks.reading import Reading
 from inspector.noise import find_noise, survey
 from tests.files import BLACK, BLUE, GREEN, RED, indexed, save, stripes
 from tests.noise.damage import COLORS, blurred, classes_and_noise, compressed, mask_of, resized, shapes

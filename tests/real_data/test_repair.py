@@ -1,6 +1,6 @@
 import pytest
 
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 from tests.benchmarks.repair import load, measure
 from tests.noise.damage import classes_and_noise
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from torchvision import ops, tv_tensors
 
 from inspector.batches.setup import Training
-from inspector.dataset.boxes import BoxTable
+from inspector.dataset.boxes.table import BoxTable
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,10 +13,10 @@ from inspector.batches.picture import Picture, opens_in_pillow
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.boxes import Boxes
 from inspector.batches.setup import Training
-from inspector.dataset.box_files import read_boxes
+from inspector.dataset.boxes.csv_files import read_boxes
 from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import converted, picture_of
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array
 from inspector.dataset.decoding import read_header, read_raster
-from inspector.dataset.texture import Texture
+from inspector.dataset.masks.texture import Texture
 
 _MOST_PIXELS = 40_000_000
 _SKETCH_SIDE = 48

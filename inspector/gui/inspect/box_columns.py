@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from inspector.dataset.boxes import FORMS, BoxColumns, BoxTable
+from inspector.dataset.boxes.table import FORMS, BoxColumns, BoxTable
 from inspector.gui.widgets import Choice, label
 from inspector.gui.workspace import Workspace
 

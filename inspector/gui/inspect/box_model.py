@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
-from inspector.dataset.boxes import BoxTable
+from inspector.dataset.boxes.table import BoxTable
 from inspector.gui import theme
 from inspector.gui.inspect.thumbnails import Index
 from inspector.gui.widgets import tip

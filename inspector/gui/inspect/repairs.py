@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from inspector.basics.values import Array
-from inspector.dataset.mask import Mask
+from inspector.dataset.masks.mask import Mask
 from inspector.gui.jobs import Jobs
 from inspector.gui.workspace import Workspace
 from inspector.palette import Palette

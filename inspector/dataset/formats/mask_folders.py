@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import listed
+from inspector.dataset.formats.mask_pairs import dataset_of
 from inspector.dataset.layout.files import File, files_below, spread, without
 from inspector.dataset.layout.mask_sets import Layout, MaskSet, layout_of
 from inspector.dataset.layout.pairing import pair
@@ -14,9 +15,8 @@ from inspector.dataset.layout.probing import Prober
 from inspector.dataset.layout.roles import divisions
 from inspector.dataset.layout.series import Series
 from inspector.dataset.layout.words import hints, split_in
-from inspector.dataset.mask_pairs import dataset_of
+from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
-from inspector.dataset.walk import Listing, walk
 
 _WELL_PAIRED = 0.5
 

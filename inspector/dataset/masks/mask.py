@@ -13,9 +13,9 @@ from inspector.basics import values
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array, Codes
 from inspector.dataset.decoding import Header, Raster, Sparse, read_flat
-from inspector.dataset.one_hot import channel_numbers
-from inspector.dataset.storage_forms import tag_for
-from inspector.dataset.texture import Texture
+from inspector.dataset.masks.one_hot import channel_numbers
+from inspector.dataset.masks.storage_forms import tag_for
+from inspector.dataset.masks.texture import Texture
 
 PHOTO = "it is a photo, not a mask"
 _STRIP_PIXELS = 4_000_000

@@ -10,7 +10,7 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.values import INDEXED, INTEGER, NO_CODE, RGB, RGBA, Array, Codes
-from inspector.dataset.storage_forms import Form, forms_in, untagged
+from inspector.dataset.masks.storage_forms import Form, forms_in, untagged
 
 
 @dataclass(frozen=True)

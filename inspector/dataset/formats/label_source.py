@@ -5,7 +5,7 @@ from collections import defaultdict
 from inspector.basics.decisions import NONE, decided
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed
-from inspector.dataset.label_table import find_label_table
+from inspector.dataset.formats.label_table import find_label_table
 from inspector.dataset.layout.origins import pattern_of
 from inspector.dataset.layout.words import tokens
 from inspector.dataset.model import Dataset

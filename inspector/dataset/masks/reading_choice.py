@@ -8,9 +8,9 @@ from inspector.basics import values
 from inspector.basics.decisions import Decision, decided
 from inspector.basics.values import INDEXED, INTEGER, LUMA, RGBA, Array, Codes
 from inspector.basics.wording import listed
-from inspector.dataset.form_choice import HIGHEST_DARK, choose_forms
-from inspector.dataset.reading import Reading, drifting_indices, has_moving_colors, is_drifting, is_gray
-from inspector.dataset.storage_forms import TITLES, Form, forms_in, has_form, untagged
+from inspector.dataset.masks.form_choice import HIGHEST_DARK, choose_forms
+from inspector.dataset.masks.reading import Reading, drifting_indices, has_moving_colors, is_drifting, is_gray
+from inspector.dataset.masks.storage_forms import TITLES, Form, forms_in, has_form, untagged
 
 _CODE = "index-or-color"
 _WAYS = {True: "color", False: "index"}

@@ -10,15 +10,15 @@ import numpy as np
 from inspector.basics.decisions import decided
 from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.basics.wording import listed
-from inspector.dataset.box_files import read_table
-from inspector.dataset.boxes import FORMS, BoxColumns, BoxReading, BoxTable, recognized
+from inspector.dataset.boxes.csv_files import read_table
+from inspector.dataset.boxes.table import FORMS, BoxColumns, BoxReading, BoxTable, recognized
 from inspector.dataset.decoding import read_header
-from inspector.dataset.frames import with_yuv
+from inspector.dataset.formats.picture_pairs import paired_dataset
+from inspector.dataset.formats.yuv_frames import with_yuv
 from inspector.dataset.layout.files import files_below, spread
 from inspector.dataset.layout.pairing import pair
+from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
-from inspector.dataset.targets import paired_dataset
-from inspector.dataset.walk import Listing, walk
 
 _PROBED_TABLES = 40
 _TELLING_ROWS = 6

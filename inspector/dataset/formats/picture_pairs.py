@@ -14,8 +14,8 @@ from inspector.dataset.layout.files import File, by_place, files_below, spread, 
 from inspector.dataset.layout.pairing import Pairing, pair
 from inspector.dataset.layout.patterns import matching
 from inspector.dataset.layout.words import tokens
+from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
-from inspector.dataset.walk import Listing, walk
 from inspector.storage import relative
 
 _TARGET_WORDS = frozenset("hr hq high highres gt target targets label labels sharp clean y b".split())  # noqa: SIM905

@@ -4,7 +4,7 @@ import math
 import re
 
 from inspector.basics.spreadsheet import Rows
-from inspector.dataset.boxes import is_number, number_in, recognized
+from inspector.dataset.boxes.table import is_number, number_in, recognized
 
 _UNIT = re.compile(r"[(\[]?(in )?(px|pix|pixels?|%|[cmµu]?m|(u?int|float)\d*)[)\]]?", re.IGNORECASE)
 _COMMENT = re.compile(r"#+(\s|$)|//|```")

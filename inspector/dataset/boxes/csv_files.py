@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.basics.spreadsheet import Rows, csv_rows, read_text
-from inspector.dataset.box_rows import header_and_body, holds_box, is_comment, without_remarks
-from inspector.dataset.boxes import BoxReading, BoxTable, recognized
+from inspector.dataset.boxes.rows import header_and_body, holds_box, is_comment, without_remarks
+from inspector.dataset.boxes.table import BoxReading, BoxTable, recognized
 
 # A leading # stays with its word, or the header that NumPy writes would be one column too wide.
 _WORD = re.compile(r"^#\s+\S+|\S+")

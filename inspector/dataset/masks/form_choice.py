@@ -12,7 +12,7 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.values import RGBA, Array, Codes
-from inspector.dataset.storage_forms import Form, forms_in, has_form, is_widened, untagged
+from inspector.dataset.masks.storage_forms import Form, forms_in, has_form, is_widened, untagged
 
 Forms = frozenset[Form]
 

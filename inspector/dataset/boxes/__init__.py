@@ -1,0 +1,1 @@
+"""This package reads tables of bounding boxes."""

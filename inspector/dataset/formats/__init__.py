@@ -1,0 +1,1 @@
+"""Each dataset format turns a listing of files into samples."""

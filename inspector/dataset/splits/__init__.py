@@ -1,0 +1,1 @@
+"""This package assigns samples to train, val and test."""
