@@ -146,8 +146,8 @@ def check(
     scheduler: str | None = None,
 ) -> Report:
     """Decodes everything and lists the findings. `html` names a file for a self-contained report."""
-    from inspector.findings.case import Case
     from inspector.findings.checking import Report
+    from inspector.findings.context import Case
 
     dataset, work = _opened(data), Work(workers, cache, progress, scheduler)
     project, given = _project_in(dataset.project), given_palette(dataset, palette)
@@ -229,10 +229,10 @@ def simulate(
     names that the code does not settle.
     """
     from inspector.batches import Setup, Simulation, pipeline_from, predict
-    from inspector.batches.mask_effects import mask_effects
+    from inspector.batches.predicting.mask_effects import mask_effects
     from inspector.batches.runner import Runner
-    from inspector.findings.case import Case
-    from inspector.findings.guesses import doubts_about
+    from inspector.findings.checks.guesses import doubts_about
+    from inspector.findings.context import Case
     from inspector.project import Project
 
     dataset, work = _opened(data, options.get("target_format")), Work(workers, cache, progress)

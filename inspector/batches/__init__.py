@@ -4,7 +4,7 @@ from inspector.batches.loader import Loader
 from inspector.batches.outcome import Failure
 from inspector.batches.parsing import parse_pipeline, pipeline_from
 from inspector.batches.pipeline import Pipeline, Step
-from inspector.batches.prediction import predict
+from inspector.batches.predicting.predictor import predict
 from inspector.batches.setup import Setup
 from inspector.batches.simulation import Simulation
 

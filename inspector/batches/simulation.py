@@ -6,16 +6,16 @@ from typing import Any
 
 from inspector.basics.decisions import Decision
 from inspector.basics.wording import percent, spelled_bytes
-from inspector.batches.costs import Memory, memory_of, padding_shares
 from inspector.batches.diagnosis import Evidence, diagnose
 from inspector.batches.diagnosis.failures import chance_of_mixing
 from inspector.batches.fixes import Fix, fixes_for
-from inspector.batches.mask_effects import MaskEffects
 from inspector.batches.outcome import BatchShapes, Failure, Outcome, ShapeCount, verdict_of
 from inspector.batches.picture import Shape
+from inspector.batches.predicting.costs import Memory, memory_of, padding_shares
+from inspector.batches.predicting.mask_effects import MaskEffects
+from inspector.batches.predicting.transforming import Transformed, transformed
 from inspector.batches.sentences import assumptions_of, first_batch_sentence
 from inspector.batches.setup import LUCKS, Setup
-from inspector.batches.transforming import Transformed, transformed
 from inspector.findings import Finding, by_severity, has_errors
 from inspector.scanning.account import Account
 

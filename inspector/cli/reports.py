@@ -61,7 +61,7 @@ def print_scan(scan: Scan, choice: PaletteChoice) -> None:
 
 def print_questions(account: Account) -> None:
     if account.unsure:
-        from inspector.findings.guesses import warning_for
+        from inspector.findings.checks.guesses import warning_for
 
         print_findings(map(warning_for, account.unsure))
 

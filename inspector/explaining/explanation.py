@@ -10,8 +10,9 @@ from inspector.dataset.corrections import Corrections
 from inspector.explaining.causes import CAUSES, Cause
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches import SEARCHES, Suspects
-from inspector.findings import Remedy, images, labels, masks
-from inspector.findings.case import Case
+from inspector.findings import Remedy
+from inspector.findings.checks import images, labels, masks
+from inspector.findings.context import Case
 from inspector.findings.model import excluding
 
 _MOST_EXCLUDED = 0.25

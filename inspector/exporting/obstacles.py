@@ -14,14 +14,14 @@ from inspector.exporting.layouts import LAYOUTS, layouts_for
 from inspector.exporting.refusal import Refusal
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding
-from inspector.findings.case import Case
-from inspector.findings.contradictions import contradictions
-from inspector.findings.guesses import unsure_decisions, unused_pictures
-from inspector.findings.instances import instance_masks
-from inspector.findings.labels import label_map_faults, unmapped_values
-from inspector.findings.masks import seam_classes
+from inspector.findings.checks.contradictions import contradictions
+from inspector.findings.checks.guesses import unsure_decisions, unused_pictures
+from inspector.findings.checks.instances import instance_masks
+from inspector.findings.checks.labels import label_map_faults, unmapped_values
+from inspector.findings.checks.masks import seam_classes
+from inspector.findings.checks.targets import skipped_rows
+from inspector.findings.context import Case
 from inspector.findings.model import found
-from inspector.findings.targets import skipped_rows
 from inspector.palette import Palette
 from inspector.scanning import Coverage, Scan
 from inspector.scanning.account import MOST_DOUBTFUL_NOISE

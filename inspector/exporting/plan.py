@@ -27,7 +27,7 @@ from inspector.exporting.settings import ExportSettings
 from inspector.exporting.split_checks import unsplit_findings, with_unsplit_in_train
 from inspector.exporting.targets import BoxFormat, common_format
 from inspector.findings import Finding
-from inspector.findings.case import Case
+from inspector.findings.context import Case
 from inspector.palette import PaletteChoice
 from inspector.scanning import Coverage, Scan, scan_dataset
 from inspector.scanning.account import Account

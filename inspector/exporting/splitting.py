@@ -17,8 +17,8 @@ from inspector.exporting.allotment import allot
 from inspector.exporting.settings import ExportSettings
 from inspector.exporting.split_checks import misses_shares
 from inspector.scanning import Coverage
+from inspector.scanning.duplicates import connected
 from inspector.scanning.statistics import Statistics
-from inspector.scanning.twins import connected
 
 
 @dataclass(frozen=True)

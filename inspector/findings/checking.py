@@ -9,7 +9,7 @@ from typing import Any
 from inspector.basics.decisions import Decision
 from inspector.basics.wording import counted
 from inspector.dataset.corrections import Corrections
-from inspector.findings import (
+from inspector.findings.checks import (
     contradictions,
     duplicates,
     files,
@@ -22,7 +22,7 @@ from inspector.findings import (
     pixels,
     targets,
 )
-from inspector.findings.case import Case
+from inspector.findings.context import Case
 from inspector.findings.effects import with_effects
 from inspector.findings.model import Finding, by_severity, has_errors
 from inspector.findings.rules import SEVERITIES

@@ -10,7 +10,7 @@ from inspector.basics import values
 from inspector.basics.values import Array
 from inspector.basics.wording import counted
 from inspector.dataset.image import orientation_for
-from inspector.findings.case import Case
+from inspector.findings.context import Case
 from inspector.findings.model import Finding, Remedy
 from inspector.palette import Palette
 

@@ -11,7 +11,7 @@ from inspector.basics.wording import counted, percent
 from inspector.exporting.comparison import compare
 from inspector.exporting.recipe import Recipe
 from inspector.findings import Remedy
-from inspector.findings.case import Case
+from inspector.findings.context import Case
 from inspector.findings.effects import effect_of
 from inspector.gui.canvas.lineup import Lineup
 from inspector.gui.dialogs import Dialog

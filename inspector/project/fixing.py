@@ -8,8 +8,8 @@ from inspector.basics.values import Codes
 from inspector.basics.wording import choose_from
 from inspector.dataset import Dataset
 from inspector.findings import RULES, Finding, Remedy
-from inspector.findings.case import Case
 from inspector.findings.checking import Report
+from inspector.findings.context import Case
 from inspector.palette import PaletteChoice
 from inspector.project.model import Project
 from inspector.scanning import Coverage, Scan

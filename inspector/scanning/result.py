@@ -19,10 +19,10 @@ from inspector.palette import Census, Palette, PaletteChoice, choose_palette
 from inspector.palette.white import White
 from inspector.scanning.account import Account, account_of
 from inspector.scanning.counting import Counted, Occurrences, count_entries
+from inspector.scanning.duplicates import Twins, find_twins
 from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts
 from inspector.scanning.shapes import Shapes
 from inspector.scanning.targets import TargetFacts, box_faults, box_texts, odd_scales, usual_scale
-from inspector.scanning.twins import Twins, find_twins
 from inspector.scanning.white import judge_white
 
 

@@ -10,7 +10,7 @@ from torchvision.transforms import v2
 
 import inspector
 from inspector.batches.loader import loader_orders
-from inspector.batches.odds import epoch_mixes
+from inspector.batches.predicting.odds import epoch_mixes
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.epoch import run_epoch
 from inspector.batches.steps import STEP_TYPES

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import inspector
 from inspector import LabelClass, Palette
 from inspector.dataset.decoding import Header
-from inspector.scanning import twins
+from inspector.scanning import duplicates as twins
 from inspector.scanning.facts import PixelFacts
 from inspector.scanning.pixels import measure
 from tests.files import RED, photo, stripes, write_pairs

@@ -5,10 +5,10 @@ from typing import Any
 
 from inspector.basics.errors import InspectorError
 from inspector.batches.pipeline import Pipeline, Step
+from inspector.batches.predicting.transforming import Transformed, transformed
 from inspector.batches.setup import Setup
 from inspector.batches.steps.spec import pair
 from inspector.batches.steps.tensors import as_sequence
-from inspector.batches.transforming import Transformed, transformed
 
 _OPENCV = {"bilinear": "INTER_LINEAR", "bicubic": "INTER_CUBIC", "box": "INTER_AREA", "lanczos": "INTER_LANCZOS4"}
 _STAY_AFTER_NORMALIZE = ("RandomErasing", "Grayscale", "RGB")

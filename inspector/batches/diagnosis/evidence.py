@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from inspector.batches.diagnosis.loading import LoaderFaults
-from inspector.batches.mask_effects import MaskEffects
 from inspector.batches.outcome import Outcome, Stop
 from inspector.batches.picture import Picture
-from inspector.batches.prediction import Predictor
+from inspector.batches.predicting.mask_effects import MaskEffects
+from inspector.batches.predicting.predictor import Predictor
 from inspector.batches.setup import Setup
 
 

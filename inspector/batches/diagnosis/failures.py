@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from inspector.basics.wording import counted, differing_axes, listed, percent
-from inspector.batches.collation import collation_for
-from inspector.batches.costs import memory_of
 from inspector.batches.diagnosis.evidence import Evidence
 from inspector.batches.loader import loader_orders
-from inspector.batches.odds import batch_mixes, epoch_mixes
 from inspector.batches.outcome import Stop
+from inspector.batches.predicting.collation import collation_for
+from inspector.batches.predicting.costs import memory_of
+from inspector.batches.predicting.odds import batch_mixes, epoch_mixes
 from inspector.findings import Finding, found
 from inspector.findings.model import excluding
 

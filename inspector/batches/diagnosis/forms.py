@@ -13,7 +13,7 @@ from inspector.batches.diagnosis.evidence import Evidence
 from inspector.batches.loader import loader_orders
 from inspector.batches.mask2former import brightness
 from inspector.findings import Finding, found
-from inspector.findings.targets import bad_boxes, odd_scales
+from inspector.findings.checks.targets import bad_boxes, odd_scales
 
 _INDEX_TITLE = re.compile(r"(batch|box|image|img)[\W_]*(index|indices|ind|idx)|batch", re.IGNORECASE)
 

@@ -9,7 +9,7 @@ from inspector.batches.outcome import Failure, Stop
 from inspector.batches.setup import Setup
 from inspector.dataset.image_folder import EmptyClasses, empty_classes
 from inspector.findings import Finding
-from inspector.findings.loaders import empty_class_finding, refusal_finding
+from inspector.findings.checks.loaders import empty_class_finding, refusal_finding
 
 
 @dataclass(frozen=True, eq=False)

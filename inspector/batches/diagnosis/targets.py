@@ -6,7 +6,7 @@ from inspector.basics.wording import counted, listed
 from inspector.batches.diagnosis.evidence import Evidence
 from inspector.batches.pipeline import Pipeline, Step
 from inspector.findings import Finding, found
-from inspector.findings.labels import unmapped_values
+from inspector.findings.checks.labels import unmapped_values
 
 
 def _uses_cross_entropy(evidence: Evidence) -> bool:

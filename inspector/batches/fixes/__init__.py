@@ -5,8 +5,8 @@ from typing import Any
 
 from inspector.batches.diagnosis import Evidence, diagnose
 from inspector.batches.fixes import batching, targets
-from inspector.batches.mask_effects import MaskEffects
-from inspector.batches.prediction import predict
+from inspector.batches.predicting.mask_effects import MaskEffects
+from inspector.batches.predicting.predictor import predict
 from inspector.batches.setup import Setup
 from inspector.findings import Finding
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from inspector.batches.costs import memory_of
 from inspector.batches.diagnosis import Evidence
 from inspector.batches.fixes.editing import Changes, Proposals, common_sizes, with_size
 from inspector.batches.picture import opens_in_pillow
 from inspector.batches.pipeline import Step
+from inspector.batches.predicting.costs import memory_of
 from inspector.batches.setup import Setup
 
 

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from inspector.batches import Setup, Simulation, predict
 from inspector.batches.fixes import Fix
-from inspector.batches.mask_effects import mask_effects
+from inspector.batches.predicting.mask_effects import mask_effects
+from inspector.batches.predicting.tracing import Stage, trace
 from inspector.batches.runner import Runner
-from inspector.batches.tracing import Stage, trace
 from inspector.findings import Finding
 from inspector.gui.batches.batch_view import BatchView
 from inspector.gui.batches.loader_form import LoaderForm

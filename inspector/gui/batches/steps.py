@@ -7,8 +7,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from inspector.batches import Pipeline, Step, parse_pipeline
+from inspector.batches.predicting.tracing import Stage
 from inspector.batches.steps import STEP_TYPES, StepType
-from inspector.batches.tracing import Stage
 from inspector.gui.batches.step_card import StepCard
 from inspector.gui.widgets import column, label, menu_button, refill, restyle, show_text, tip
 from inspector.gui.workspace import Workspace

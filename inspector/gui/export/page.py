@@ -19,7 +19,7 @@ from inspector.exporting.forecast import forecast
 from inspector.exporting.plan import Plan, plan_export
 from inspector.exporting.refusal import Refusal
 from inspector.exporting.stage import EarlierExport
-from inspector.findings.masks import REPAIR
+from inspector.findings.checks.masks import REPAIR
 from inspector.gui.export.before_after import BeforeAfter
 from inspector.gui.export.destination import Destination
 from inspector.gui.export.settings_form import SettingsForm

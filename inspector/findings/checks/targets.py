@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from inspector.basics.wording import counted, differing_axes, listed
-from inspector.findings.case import Case
+from inspector.findings.context import Case
 from inspector.findings.model import Finding, excluding, found
 from inspector.scanning import Scan
 

@@ -8,7 +8,7 @@ from inspector.basics import values
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.reading import drifting_indices, has_moving_colors, is_drifting
-from inspector.findings.case import Case
+from inspector.findings.context import Case
 from inspector.findings.model import Finding, Remedy, found
 from inspector.palette import LabelClass, Palette, edits
 

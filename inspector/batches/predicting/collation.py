@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from inspector.batches.outcome import BatchShapes, Shapes, Stop
 from inspector.batches.picture import Shape
+from inspector.batches.predicting.transforming import Transformed, target_shape
 from inspector.batches.setup import Training
-from inspector.batches.transforming import Transformed, target_shape
 
 
 class Collation:

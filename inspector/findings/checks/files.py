@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from inspector.basics.wording import counted, listed
 from inspector.dataset.decoding import EXTENSIONS, MAX_PIXELS, Header
 from inspector.dataset.decoding.placeholders import placeholder_cause
-from inspector.findings.case import Case
+from inspector.findings.context import Case
 from inspector.findings.model import Finding, excluding, found
 from inspector.findings.rules import Severity
 

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from functools import cache
 
-from inspector.batches.collation import collation_for
 from inspector.batches.loader import Batch
 from inspector.batches.models import model_named, stride_error
 from inspector.batches.outcome import BatchShapes, Outcome, Stop, with_odd_ones_out
 from inspector.batches.picture import Shape
+from inspector.batches.predicting.collation import collation_for
+from inspector.batches.predicting.transforming import Transformed, final_labels, transformed
 from inspector.batches.setup import Setup
-from inspector.batches.transforming import Transformed, final_labels, transformed
 
 _DTYPE_RANKS = ("uint8", "int16", "int32", "float16", "float32", "float64")
 

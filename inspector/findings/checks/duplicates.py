@@ -7,8 +7,8 @@ from itertools import product
 
 from inspector.basics.wording import counted, listed
 from inspector.dataset.model import SPLITS
-from inspector.findings.annotations import Annotations
-from inspector.findings.case import Case
+from inspector.findings.checks.annotations import Annotations
+from inspector.findings.context import Case
 from inspector.findings.model import Finding, Remedy, excluding, found
 
 Group = list[int]

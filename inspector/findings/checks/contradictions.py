@@ -11,7 +11,7 @@ from inspector.basics import values
 from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.reading import has_moving_colors
 from inspector.dataset.masks.reading_choice import indices_among_colors
-from inspector.findings.case import Case
+from inspector.findings.context import Case
 from inspector.findings.model import Finding, excluding, found
 from inspector.palette import Census, Palette
 from inspector.palette.discovery import label_maps_by_folder

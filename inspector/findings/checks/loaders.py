@@ -7,7 +7,7 @@ from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
 from inspector.dataset.decoding import Header
 from inspector.dataset.image_folder import EmptyClasses, empty_classes
-from inspector.findings.case import Case
+from inspector.findings.context import Case
 from inspector.findings.model import Finding, found
 from inspector.findings.rules import Severity
 

@@ -7,9 +7,9 @@ import numpy as np
 from inspector.basics.values import decode, spelled
 from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.one_hot import SEVERAL_CHANNELS
-from inspector.findings.case import Case
-from inspector.findings.instances import instance_evidence
-from inspector.findings.masks import is_binary_255, preset_remedies
+from inspector.findings.checks.instances import instance_evidence
+from inspector.findings.checks.masks import is_binary_255, preset_remedies
+from inspector.findings.context import Case
 from inspector.findings.model import Finding, Remedy, excluding, found
 from inspector.palette import UNMAPPED, PaletteChoice, edits
 from inspector.scanning import Coverage

@@ -8,8 +8,8 @@ from inspector.basics.shell import shell
 from inspector.basics.wording import counted, listed
 from inspector.dataset.accounting import NO_PARTNER, UNREAD_FORMAT
 from inspector.dataset.listing import UNREAD_PICTURES, extension_of
-from inspector.findings.case import Case
-from inspector.findings.contradictions import contradictions
+from inspector.findings.checks.contradictions import contradictions
+from inspector.findings.context import Case
 from inspector.findings.model import Finding, found
 from inspector.findings.rules import Severity
 from inspector.storage import relative

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from inspector.basics.wording import counted, listed, percent
-from inspector.findings.case import Case
+from inspector.findings.context import Case
 from inspector.findings.model import Finding, excluding, found
 from inspector.scanning.blankness import Blankness
 from inspector.scanning.facts import PixelFacts, blank_images

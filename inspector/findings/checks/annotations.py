@@ -8,9 +8,9 @@ import numpy as np
 from inspector.basics.values import Array
 from inspector.dataset.boxes.table import BoxTable, is_number, number_in
 from inspector.dataset.image import orientation_for, turned_size
-from inspector.findings.case import Case
+from inspector.findings.context import Case
+from inspector.scanning.duplicates import is_same_picture
 from inspector.scanning.facts import MaskFacts
-from inspector.scanning.twins import is_same_picture
 
 _MOST_RESAMPLING_DIFFERENCE = 0.06
 _LEAST_MOVED_POINTS = 3

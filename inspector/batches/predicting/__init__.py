@@ -1,0 +1,1 @@
+"""This package predicts an epoch from scanned facts, without torch."""
