@@ -4,8 +4,8 @@ import pytest
 
 import inspector
 from inspector import InspectorError
-from inspector.exporting.fitting import fittings
-from inspector.exporting.limits import tile_count
+from inspector.exporting.converting.geometry import fittings
+from inspector.exporting.planning.limits import tile_count
 from tests.files import read, stripes, write_pairs
 
 

@@ -10,19 +10,19 @@ from pathlib import Path
 from inspector.basics.errors import DataError, reason
 from inspector.basics.shell import shell
 from inspector.basics.wording import counted
-from inspector.exporting.checksums import file_checksum
-from inspector.exporting.contents import Contents
-from inspector.exporting.destination import check_destination
-from inspector.exporting.frameworks import extras_for
-from inspector.exporting.journal import Stamps, count_notes, finish, open_journal
-from inspector.exporting.notes import ALL_TILES_EMPTY
-from inspector.exporting.obstacles import refuse_warnings
-from inspector.exporting.pieces import Written
-from inspector.exporting.plan import Plan
-from inspector.exporting.records import MAPPING, records_of
+from inspector.exporting.describing.frameworks import extras_for
+from inspector.exporting.describing.notes import ALL_TILES_EMPTY
+from inspector.exporting.describing.records import MAPPING, records_of
+from inspector.exporting.describing.summary import summary_of
+from inspector.exporting.output.checksums import file_checksum
+from inspector.exporting.output.contents import Contents
+from inspector.exporting.output.destination import check_destination
+from inspector.exporting.output.journal import Stamps, count_notes, finish, open_journal
+from inspector.exporting.output.pieces import Written
+from inspector.exporting.output.stage import Stage, staging
+from inspector.exporting.planning.obstacles import refuse_warnings
+from inspector.exporting.planning.plan import Plan
 from inspector.exporting.result import Export
-from inspector.exporting.stage import Stage, staging
-from inspector.exporting.summary import summary_of
 from inspector.work import Work
 
 _WORTH_RESUMING = 100
@@ -94,7 +94,7 @@ def _write_the_rest(contents: Contents, stage: Stage, work: Work) -> tuple[Expor
     """Also returns the bytes of all that is to be published, by sample or by file."""
     arrays, sizes = {}, {piece.files: piece.bytes for _, piece in contents.pieces}
     if contents.recipe.layout.in_arrays:
-        from inspector.exporting.arrays import write_arrays
+        from inspector.exporting.output.arrays import write_arrays
 
         stage.keep_only(set())
         stage.require_whole(stage.pieces, sizes)

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inspector.basics.errors import DataError
-from inspector.exporting.conversion import Conversion
-from inspector.exporting.fitting import Fitting, Size
-from inspector.exporting.notes import ALL_TILES_EMPTY, cut_notes, loss_findings, lost_classes, notes_on
-from inspector.exporting.plan import Plan
-from inspector.exporting.recipe import Item, Recipe
+from inspector.exporting.converting.conversion import Conversion
+from inspector.exporting.converting.geometry import Fitting, Size
+from inspector.exporting.converting.recipe import Item, Recipe
+from inspector.exporting.describing.notes import ALL_TILES_EMPTY, cut_notes, loss_findings, lost_classes, notes_on
+from inspector.exporting.output.writing import stored_bytes, write_sample
+from inspector.exporting.planning.plan import Plan
+from inspector.exporting.planning.split_checks import split_counts, split_findings
 from inspector.exporting.result import Export
-from inspector.exporting.split_checks import split_counts, split_findings
-from inspector.exporting.writing import stored_bytes, write_sample
 from inspector.work import MEMORY, Work
 
 _ENCODED_SAMPLES = 12

@@ -8,12 +8,12 @@ from inspector.basics.errors import InspectorError
 from inspector.basics.sizes import parse_size
 from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
-from inspector.exporting.destination import check_destination
+from inspector.exporting.describing.records import MAPPING
 from inspector.exporting.exporter import export_plan
 from inspector.exporting.forecast import forecast
-from inspector.exporting.obstacles import check_settings, refuse_warnings
-from inspector.exporting.plan import Plan, plan_export
-from inspector.exporting.records import MAPPING
+from inspector.exporting.output.destination import check_destination
+from inspector.exporting.planning.obstacles import check_settings, refuse_warnings
+from inspector.exporting.planning.plan import Plan, plan_export
 from inspector.exporting.result import Export
 from inspector.exporting.settings import ExportSettings
 from inspector.exporting.sizing import SUGGESTIONS, suggested_size

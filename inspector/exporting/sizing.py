@@ -5,10 +5,10 @@ from collections import Counter
 import numpy as np
 
 from inspector.basics.errors import DataError
-from inspector.exporting.conversion import Conversion
-from inspector.exporting.fitting import Fitting, Size
-from inspector.exporting.plan import Plan
-from inspector.exporting.recipe import Item, Recipe
+from inspector.exporting.converting.conversion import Conversion
+from inspector.exporting.converting.geometry import Fitting, Size
+from inspector.exporting.converting.recipe import Item, Recipe
+from inspector.exporting.planning.plan import Plan
 from inspector.exporting.settings import LONGEST_SIDE
 from inspector.work import MEMORY, Work
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, percent
-from inspector.exporting.comparison import compare
-from inspector.exporting.recipe import Recipe
+from inspector.exporting.converting.comparison import compare
+from inspector.exporting.converting.recipe import Recipe
 from inspector.findings import Remedy
 from inspector.findings.context import Case
 from inspector.findings.effects import effect_of

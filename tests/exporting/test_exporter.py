@@ -7,7 +7,7 @@ from PIL import Image
 import inspector
 from inspector import DataError, LabelClass, Palette
 from inspector.basics.errors import Cancelled
-from inspector.exporting import writing
+from inspector.exporting.output import writing
 from tests.files import BLUE, RED, photo, read, save, snapshot, stripes, write_pairs
 
 NO_GREEN = Palette.of([LabelClass(0, "red", RED, (RED,)), LabelClass(1, "blue", BLUE, (BLUE,))])

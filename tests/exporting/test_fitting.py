@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import inspector
-from inspector.exporting import majority
-from inspector.exporting.fitting import Fitting, fittings
+from inspector.exporting.converting import majority
+from inspector.exporting.converting.geometry import Fitting, fittings
 from inspector.exporting.settings import CHOICES
 from tests.files import read, write_pairs
 

@@ -9,8 +9,8 @@ import pytest
 
 import inspector
 from inspector.cli import run
-from inspector.exporting.allotment import allot
-from inspector.exporting.split_checks import misses_shares
+from inspector.exporting.planning.allotment import allot
+from inspector.exporting.planning.split_checks import misses_shares
 from tests.exporting.samples import MASK_LAYOUTS, SIZE, imported, manifest
 from tests.files import stripes, write_pairs
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import inspector
-from inspector.exporting.allotment import allot
+from inspector.exporting.planning.allotment import allot
 from tests.files import photo, save, stripes, write_pairs
 
 SHARES = np.array([0.8, 0.1, 0.1])

@@ -33,7 +33,7 @@ DUBAI = {
 KILLED = """
 import os, sys
 from PySide6.QtWidgets import QApplication
-from inspector.exporting.journal import Journal
+from inspector.exporting.output.journal import Journal
 from inspector.gui.opener import Start
 from tests.gui.user import User
 

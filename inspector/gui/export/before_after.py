@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed, spelled_size
-from inspector.exporting.conversion import Conversion, Part
-from inspector.exporting.plan import Plan
-from inspector.exporting.recipe import Item, Recipe
-from inspector.exporting.targets import at_scale, moved_corners
+from inspector.exporting.converting.conversion import Conversion, Part
+from inspector.exporting.converting.recipe import Item, Recipe
+from inspector.exporting.converting.targets import at_scale, moved_corners
+from inspector.exporting.planning.plan import Plan
 from inspector.gui.export.mosaic import Mosaic, small
 from inspector.gui.gallery import Gallery, Tile
 from inspector.gui.painting import to_qimage

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.exporting.conversion import Part
+from inspector.exporting.converting.conversion import Part
 from inspector.viewing.boxes import Boxes
 from inspector.viewing.display import stride_for
 

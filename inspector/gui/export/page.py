@@ -13,12 +13,12 @@ from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed, spelled_size
 from inspector.dataset import Dataset
 from inspector.exporting import Export
-from inspector.exporting.destination import can_resume, check_destination
 from inspector.exporting.exporter import export_plan
 from inspector.exporting.forecast import forecast
-from inspector.exporting.plan import Plan, plan_export
+from inspector.exporting.output.destination import can_resume, check_destination
+from inspector.exporting.output.stage import EarlierExport
+from inspector.exporting.planning.plan import Plan, plan_export
 from inspector.exporting.refusal import Refusal
-from inspector.exporting.stage import EarlierExport
 from inspector.findings.checks.masks import REPAIR
 from inspector.gui.export.before_after import BeforeAfter
 from inspector.gui.export.destination import Destination

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from inspector.exporting.layouts import layouts_for
-from inspector.exporting.plan import plan_export
+from inspector.exporting.planning.plan import plan_export
 from inspector.exporting.settings import LONGEST_SIDE, ExportSettings, spelled_shares
 from inspector.exporting.sizing import snug_size, suggested_size
 from inspector.gui.fields import Fields

@@ -7,7 +7,7 @@ import numpy as np
 from inspector.basics.values import Array
 from inspector.dataset.masks.sampling import nearest_sources
 from inspector.dataset.no_data import gaps_in, no_data_in
-from inspector.exporting.majority import resize_by_majority
+from inspector.exporting.converting.majority import resize_by_majority
 
 Size = tuple[int, int]
 

@@ -10,9 +10,9 @@ import numpy as np
 from inspector.basics.errors import UnreadableFile, reason
 from inspector.basics.values import Array
 from inspector.dataset.decoding import EXTENSIONS, Header
-from inspector.exporting.conversion import Conversion
-from inspector.exporting.encoding import SUFFIXES, encode_image
-from inspector.exporting.fitting import Fitting
+from inspector.exporting.converting.conversion import Conversion
+from inspector.exporting.converting.encoding import SUFFIXES, encode_image
+from inspector.exporting.converting.geometry import Fitting
 
 
 class ImageFile(NamedTuple):

@@ -4,8 +4,8 @@ import os
 
 from inspector.dataset import Dataset
 from inspector.dataset.decoding import EXTENSIONS
-from inspector.exporting.contents import Contents
-from inspector.exporting.encoding import TIFF_SOFTWARE
+from inspector.exporting.converting.encoding import TIFF_SOFTWARE
+from inspector.exporting.output.contents import Contents
 from inspector.storage.templates import render
 
 _TORCH_IGNORE_INDEX = -100

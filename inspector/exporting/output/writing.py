@@ -8,14 +8,14 @@ import numpy as np
 from inspector.basics.errors import DataError, UnreadableFile
 from inspector.basics.values import Array
 from inspector.dataset.decoding import png, read_raster
-from inspector.exporting.conversion import Conversion, Part
-from inspector.exporting.encoding import mask_colors
-from inspector.exporting.image_file import image_file
+from inspector.exporting.converting.conversion import Conversion, Part
+from inspector.exporting.converting.encoding import mask_colors
+from inspector.exporting.converting.image_file import image_file
+from inspector.exporting.converting.recipe import Item, Recipe
+from inspector.exporting.converting.targets import at_scale, moved_table
 from inspector.exporting.layouts import BOXES, PICTURES
-from inspector.exporting.naming import tile_name
-from inspector.exporting.pieces import Piece, Written, checksum
-from inspector.exporting.recipe import Item, Recipe
-from inspector.exporting.targets import at_scale, moved_table
+from inspector.exporting.output.pieces import Piece, Written, checksum
+from inspector.exporting.planning.naming import tile_name
 from inspector.scanning.pixels import measure
 from inspector.work import MEMORY
 

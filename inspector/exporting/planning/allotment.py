@@ -7,7 +7,7 @@ from itertools import combinations, product
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.exporting.split_checks import misses_shares
+from inspector.exporting.planning.split_checks import misses_shares
 
 
 def allot(groups: list[list[int]], samples: Array, classes: Array, shares: Array, seed: int) -> Array:

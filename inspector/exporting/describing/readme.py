@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from inspector.basics.wording import listed
 from inspector.dataset import Dataset
-from inspector.exporting.contents import Contents
-from inspector.exporting.notes import steps_taken
+from inspector.exporting.describing.notes import steps_taken
+from inspector.exporting.output.contents import Contents
 from inspector.exporting.result import Export
 from inspector.storage import relative
 from inspector.version import __version__

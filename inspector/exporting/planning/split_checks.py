@@ -7,8 +7,8 @@ from dataclasses import replace
 from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
 from inspector.dataset.model import SPLITS
+from inspector.exporting.converting.recipe import Recipe
 from inspector.exporting.layouts import UNSPLIT
-from inspector.exporting.recipe import Recipe
 from inspector.exporting.settings import spelled_shares
 from inspector.findings import Finding
 from inspector.findings.model import found

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from inspector.basics.wording import counted, listed, spelled_size
-from inspector.exporting.plan import Plan
-from inspector.exporting.recipe import Item, Recipe
+from inspector.exporting.converting.recipe import Item, Recipe
+from inspector.exporting.planning.plan import Plan
 from inspector.exporting.settings import spelled_shares
 from inspector.findings import Finding
 from inspector.findings.model import found

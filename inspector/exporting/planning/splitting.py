@@ -13,9 +13,9 @@ from inspector.basics.wording import listed
 from inspector.dataset import Dataset
 from inspector.dataset.layout.words import hints, split_in
 from inspector.dataset.model import SPLITS
-from inspector.exporting.allotment import allot
+from inspector.exporting.planning.allotment import allot
+from inspector.exporting.planning.split_checks import misses_shares
 from inspector.exporting.settings import ExportSettings
-from inspector.exporting.split_checks import misses_shares
 from inspector.scanning import Coverage
 from inspector.scanning.duplicates import connected
 from inspector.scanning.statistics import Statistics

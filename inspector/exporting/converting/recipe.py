@@ -9,8 +9,8 @@ from inspector.dataset.boxes.table import BoxReading
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.masks.mask import Mask
 from inspector.dataset.masks.reading import Reading
-from inspector.exporting.fitting import Fitting, Size, fittings
-from inspector.exporting.image_form import ImageForm
+from inspector.exporting.converting.geometry import Fitting, Size, fittings
+from inspector.exporting.converting.image_form import ImageForm
 from inspector.exporting.layouts import LAYOUTS, UNSPLIT, Layout
 from inspector.exporting.settings import ExportSettings
 from inspector.palette import LabelClass, Palette

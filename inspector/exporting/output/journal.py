@@ -16,9 +16,9 @@ from typing import IO, Any
 import numpy as np
 
 from inspector.dataset.decoding import Header
-from inspector.exporting.pieces import Piece, Written, checksum
-from inspector.exporting.recipe import Item, Recipe
-from inspector.exporting.writing import write_sample
+from inspector.exporting.converting.recipe import Item, Recipe
+from inspector.exporting.output.pieces import Piece, Written, checksum
+from inspector.exporting.output.writing import write_sample
 from inspector.storage import stamp_of
 from inspector.version import __version__
 

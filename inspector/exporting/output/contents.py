@@ -10,9 +10,9 @@ import numpy as np
 from inspector.basics import values
 from inspector.dataset import Dataset, Source
 from inspector.dataset.decoding import Header
-from inspector.exporting.pieces import Piece, Written
-from inspector.exporting.plan import Plan
-from inspector.exporting.recipe import Item, Recipe
+from inspector.exporting.converting.recipe import Item, Recipe
+from inspector.exporting.output.pieces import Piece, Written
+from inspector.exporting.planning.plan import Plan
 from inspector.palette import Census
 from inspector.scanning import Coverage, Scan
 from inspector.scanning.facts import MaskFacts, PixelFacts

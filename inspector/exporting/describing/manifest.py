@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from inspector.basics.spreadsheet import csv_text
-from inspector.exporting.contents import Contents
+from inspector.exporting.output.contents import Contents
 
 
 def manifest_of(contents: Contents) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from inspector.basics.spreadsheet import csv_text
 from inspector.dataset.boxes.table import BoxTable, number_in
-from inspector.exporting.fitting import Fitting, Size
+from inspector.exporting.converting.geometry import Fitting, Size
 
 
 class BoxFormat(NamedTuple):

@@ -9,7 +9,7 @@ from numpy.lib import format as npy_format
 from inspector.basics.errors import DataError
 from inspector.basics.values import Array
 from inspector.dataset.decoding import read_raster
-from inspector.exporting.contents import Contents
+from inspector.exporting.output.contents import Contents
 from inspector.work import Work
 
 

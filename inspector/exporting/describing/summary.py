@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import replace
 
 from inspector.basics.wording import counted, listed
-from inspector.exporting.contents import Contents
-from inspector.exporting.notes import cut_notes, loss_findings, lost_classes, notes_on
+from inspector.exporting.describing.notes import cut_notes, loss_findings, lost_classes, notes_on
+from inspector.exporting.output.contents import Contents
+from inspector.exporting.output.writing import stored_bytes
+from inspector.exporting.planning.split_checks import split_counts, split_findings
 from inspector.exporting.result import Export
-from inspector.exporting.split_checks import split_counts, split_findings
-from inspector.exporting.writing import stored_bytes
 from inspector.palette import PaletteChoice
 
 

@@ -2,14 +2,14 @@
 
 from dataclasses import asdict
 
-from inspector.exporting.checksums import CHECKSUMS, checksums_text
-from inspector.exporting.contents import Contents
-from inspector.exporting.earlier import FORMAT, MANIFEST, RECORD, VERSION, text_checksum
-from inspector.exporting.frameworks import json_text
-from inspector.exporting.manifest import manifest_of
-from inspector.exporting.readme import readme_of
+from inspector.exporting.describing.frameworks import json_text
+from inspector.exporting.describing.manifest import manifest_of
+from inspector.exporting.describing.readme import readme_of
+from inspector.exporting.describing.script import script_for
+from inspector.exporting.output.checksums import CHECKSUMS, checksums_text
+from inspector.exporting.output.contents import Contents
+from inspector.exporting.output.earlier import FORMAT, MANIFEST, RECORD, VERSION, text_checksum
 from inspector.exporting.result import Export
-from inspector.exporting.script import script_for
 from inspector.palette.formats import native
 
 MAPPING = "mapping.json"

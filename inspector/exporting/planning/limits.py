@@ -5,7 +5,7 @@ from math import prod
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import spelled_size
-from inspector.exporting.fitting import Fitting, Size
+from inspector.exporting.converting.geometry import Fitting, Size
 from inspector.exporting.settings import ExportSettings
 
 MOST_PIXELS = 100_000_000

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.basics.wording import listed
-from inspector.exporting.checksums import CHECKSUMS, file_checksum, read_checksums
+from inspector.exporting.output.checksums import CHECKSUMS, file_checksum, read_checksums
 from inspector.storage import FolderTaken, folded
 
 FORMAT = "inspector-export"

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from inspector.basics.wording import listed
 from inspector.dataset.model import SPLITS
-from inspector.exporting.contents import Contents
-from inspector.exporting.encoding import mask_colors
+from inspector.exporting.converting.encoding import mask_colors
 from inspector.exporting.layouts import VOC_ROOT
+from inspector.exporting.output.contents import Contents
 from inspector.palette import LabelClass, Palette
 from inspector.storage.templates import render
 

@@ -7,7 +7,7 @@ import numpy as np
 from inspector.basics import values
 from inspector.basics.values import Array, Value
 from inspector.dataset.masks.mask import Mask, run_starts
-from inspector.exporting.recipe import Recipe
+from inspector.exporting.converting.recipe import Recipe
 from inspector.palette import UNMAPPED, Match
 
 Counts = dict[int, int]

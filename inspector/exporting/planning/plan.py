@@ -9,11 +9,13 @@ from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.image import orientation_for, turned_size
 from inspector.dataset.unused import Unused
-from inspector.exporting.image_form import ImageForm, odd_bands, require_readable
+from inspector.exporting.converting.image_form import ImageForm, odd_bands, require_readable
+from inspector.exporting.converting.recipe import Item, Recipe
+from inspector.exporting.converting.targets import BoxFormat, common_format
 from inspector.exporting.layouts import UNSPLIT
-from inspector.exporting.limits import check_limits
-from inspector.exporting.naming import class_folders, output_names
-from inspector.exporting.obstacles import (
+from inspector.exporting.planning.limits import check_limits
+from inspector.exporting.planning.naming import class_folders, output_names
+from inspector.exporting.planning.obstacles import (
     check_settings,
     fault_of,
     for_layout,
@@ -22,10 +24,8 @@ from inspector.exporting.obstacles import (
     refuse_faults,
     repeated_findings,
 )
-from inspector.exporting.recipe import Item, Recipe
+from inspector.exporting.planning.split_checks import unsplit_findings, with_unsplit_in_train
 from inspector.exporting.settings import ExportSettings
-from inspector.exporting.split_checks import unsplit_findings, with_unsplit_in_train
-from inspector.exporting.targets import BoxFormat, common_format
 from inspector.findings import Finding
 from inspector.findings.context import Case
 from inspector.palette import PaletteChoice
@@ -86,7 +86,7 @@ def plan_export(
         require_readable(headers, recipe.form, recipe.layout)
         notes += recipe.form.notes(list(headers.values()), recipe.layout)
     if settings.make_splits:
-        from inspector.exporting.splitting import make_splits
+        from inspector.exporting.planning.splitting import make_splits
 
         splitting = make_splits(coverage, settings)
         scan, notes = replace(scan, dataset=splitting.dataset), [*notes, *splitting.notes]

@@ -13,10 +13,10 @@ from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import turned
 from inspector.dataset.masks.mask import Mask
 from inspector.dataset.no_data import missing, no_data_in
-from inspector.exporting.fitting import Fitting
-from inspector.exporting.masks import Counts, Labels, count_labels, labels_of
-from inspector.exporting.recipe import Item, Recipe
-from inspector.exporting.targets import count_cut
+from inspector.exporting.converting.geometry import Fitting
+from inspector.exporting.converting.masks import Counts, Labels, count_labels, labels_of
+from inspector.exporting.converting.recipe import Item, Recipe
+from inspector.exporting.converting.targets import count_cut
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,1 @@
+"""This package converts one sample in memory."""

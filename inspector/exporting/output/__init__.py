@@ -1,0 +1,1 @@
+"""This package writes, verifies and publishes the files of an export."""

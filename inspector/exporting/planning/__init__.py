@@ -1,0 +1,1 @@
+"""This package decides what an export writes, or refuses it, before any file is touched."""
