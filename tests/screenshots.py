@@ -10,7 +10,7 @@ PICTURES = Path(__file__).parents[1] / "docs/pictures"
 def main():
     from PySide6.QtWidgets import QApplication
 
-    from inspector.gui.opener import Start
+    from inspector.gui.shell.opener import Start
     from tests.gui.user import User
 
     def shoot(name):

@@ -6,10 +6,10 @@ import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from inspector.gui.garbage import collect_on_this_thread
-from inspector.gui.opener import Start
-from inspector.gui.theme import apply_basics, apply_style_sheet, apply_theme
-from inspector.gui.window import TITLE, Window
+from inspector.gui.kit.theme import apply_basics, apply_style_sheet, apply_theme
+from inspector.gui.shell.garbage import collect_on_this_thread
+from inspector.gui.shell.opener import Start
+from inspector.gui.shell.window import TITLE, Window
 from inspector.work import Work
 
 __all__ = ["Start", "run_window"]

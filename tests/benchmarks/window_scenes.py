@@ -20,8 +20,8 @@ from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from inspector.cli import main
-from inspector.gui.jobs import Jobs
-from inspector.gui.window import Window
+from inspector.gui.shell.window import Window
+from inspector.gui.state.jobs import Jobs
 from inspector.palette import edits
 
 ROUNDS = 41

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QMenu
 
 from inspector.dataset import Sample
 from inspector.demo import write_demo
-from inspector.gui.export import page as export_page
-from inspector.gui.inspect.views import Views
-from inspector.gui.painting import tinted
+from inspector.gui.kit.painting import tinted
+from inspector.gui.pages.export import page as export_page
+from inspector.gui.pages.inspect.views import Views
 from inspector.scanning.cache import cache_bytes
 from inspector.viewing.coloring import blended
 from inspector.viewing.directory import Directory

@@ -9,9 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
 from inspector.dataset import Source
-from inspector.gui import open_dialog
-from inspector.gui.opener import Start
-from inspector.gui.palette.rows import COLOR, INDEX, NAME
+from inspector.gui.dialogs import opening as open_dialog
+from inspector.gui.pages.palette.rows import COLOR, INDEX, NAME
+from inspector.gui.shell.opener import Start
 from inspector.palette import edits
 from inspector.project import Project, load_project, save_project
 from inspector.project.autosave import Document
@@ -126,7 +126,7 @@ def test_outdated_findings_offer_no_remedy(user, colors):
 
 
 def test_a_selection_follows_its_class_while_the_scan_renumbers(user, colors, monkeypatch):
-    from inspector.gui import workspace
+    from inspector.gui.state import workspace
 
     go_on, scan_dataset = threading.Event(), workspace.scan_dataset
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 import inspector
-from inspector.gui.messages import without_flags
+from inspector.gui.kit.messages import without_flags
 from tests.files import RED, read, stripes, write_pairs
 from tests.gui.user import User
 
@@ -37,7 +37,7 @@ def test_the_arrangement_is_remembered(user, colors, qapp):
 def test_paths_are_copied_and_shown(user, colors, monkeypatch):
     opened = []
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toLocalFile()) or True)
-    monkeypatch.setattr("inspector.gui.inspect.sample_commands.sys", type("Linux", (), {"platform": "linux"}))
+    monkeypatch.setattr("inspector.gui.pages.inspect.sample_commands.sys", type("Linux", (), {"platform": "linux"}))
     user.drop(colors)
     user.keys("Right", "Ctrl+Shift+C")
     assert QApplication.clipboard().text() == str(colors / "images/b.png")

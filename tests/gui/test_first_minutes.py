@@ -12,7 +12,7 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from inspector import Palette
-from inspector.gui.opener import Start
+from inspector.gui.shell.opener import Start
 from tests.files import read, snapshot, stripes, write_pairs
 
 FAILING = """
@@ -34,7 +34,7 @@ KILLED = """
 import os, sys
 from PySide6.QtWidgets import QApplication
 from inspector.exporting.output.journal import Journal
-from inspector.gui.opener import Start
+from inspector.gui.shell.opener import Start
 from tests.gui.user import User
 
 user = User(QApplication())

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QFileDialog
 
 from inspector import Palette
-from inspector.gui.opener import Start
+from inspector.gui.shell.opener import Start
 from tests.files import BLUE, GREEN, RED, read, stripes
 from tests.gui.user import CONTROL
 

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QPushButton
 
 import inspector
-from inspector.gui.overview.question_cards import QuestionCard
+from inspector.gui.pages.overview.question_cards import QuestionCard
 from tests.trust.test_decisions import CASES
 
 

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inspector.gui.opener import Start
+from inspector.gui.shell.opener import Start
 from tests.files import BLACK, BLUE, GREEN, RED, photo, save, snapshot, stripes, write_pairs
 from tests.gui.user import CONTROL, LEFT, PLAIN
 

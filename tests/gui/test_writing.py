@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFileDialog
 
-from inspector.gui.palette.files import save_palette
+from inspector.gui.pages.palette.files import save_palette
 from tests.files import cli, stripes, write_pairs
 
 

@@ -7,11 +7,11 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
-from inspector.gui.actions import PAGES
-from inspector.gui.jobs import Jobs
-from inspector.gui.palette.rows import NAME
-from inspector.gui.theme import apply_theme
-from inspector.gui.window import Window
+from inspector.gui.kit.actions import PAGES
+from inspector.gui.kit.theme import apply_theme
+from inspector.gui.pages.palette.rows import NAME
+from inspector.gui.shell.window import Window
+from inspector.gui.state.jobs import Jobs
 from inspector.work import Work
 
 LEFT = Qt.MouseButton.LeftButton

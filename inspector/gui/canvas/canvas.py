@@ -11,7 +11,7 @@ from inspector.basics.wording import spelled_size
 from inspector.dataset.decoding import Header
 from inspector.gui.canvas.pane import Pane
 from inspector.gui.canvas.viewport import Viewport
-from inspector.gui.widgets import row
+from inspector.gui.kit.widgets import row
 from inspector.viewing.boxes import Boxes
 from inspector.viewing.sample import SampleView
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from inspector.basics.values import Array
 from inspector.gui.canvas.pane import Pane
 from inspector.gui.canvas.viewport import Viewport
-from inspector.gui.widgets import row
+from inspector.gui.kit.widgets import row
 from inspector.viewing.spotting import Region
 
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, QSizeF, Qt, S
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QGraphicsView
 
-from inspector.gui import painting, theme
-from inspector.gui.box_painting import paint_boxes
 from inspector.gui.canvas.layers import HatchLayer, ImageLayer, MaskLayer, OutlineLayer
 from inspector.gui.canvas.viewport import Viewport
+from inspector.gui.kit import painting, theme
+from inspector.gui.kit.box_painting import paint_boxes
 from inspector.viewing.boxes import Boxes
 
 _CHECK = 6

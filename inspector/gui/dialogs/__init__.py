@@ -1,0 +1,1 @@
+"""These are the dialogs that more than one page can open."""

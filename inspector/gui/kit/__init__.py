@@ -1,0 +1,1 @@
+"""These widgets and helpers know nothing of the open dataset."""

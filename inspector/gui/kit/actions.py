@@ -1,0 +1,146 @@
+"""The one table of actions. Menus, buttons, shortcuts and the list of keys all come from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMainWindow
+
+from inspector.gui.kit.widgets import tip
+
+PAGES = ("Inspect", "Overview", "Batches", "Export")
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    text: str
+    keys: str = ""
+    hint: str = ""
+    short: str = ""
+    """The text on its button."""
+    group: str | None = None
+    """Actions of one group exclude each other. An action alone in a group of its own name is a switch."""
+
+
+_SEPARATOR = None
+MENUS: dict[str, tuple[Spec | None, ...]] = {
+    "&File": (
+        Spec("open", "Open folder…", "Ctrl+O", "Open a dataset's folder", "Open…"),
+        Spec("open_pairs", "Open images and masks…", "Ctrl+Shift+O", "Name the image and the mask folder"),
+        Spec("open_project", "Open project…"),
+        Spec("recent", "Open recent"),
+        Spec("open_demo", "Open the demo"),
+        Spec("rescan", "Scan again", "F5", "Look for changed, added and removed files"),
+        Spec("clear_cache", "Clear the cache", hint="Forget all scans. Your work stays."),
+        _SEPARATOR,
+        Spec("save_project", "Save project as…", "Ctrl+S", "Keep this work in a file of your own"),
+        Spec("load_palette", "Load palette…", "Ctrl+L", "Load a palette, or another tool's label map", "Load"),
+        Spec(
+            "paste_palette", "Paste label map", "Ctrl+Shift+V", "Import a label map, or a Python dict or list of colors"
+        ),
+        Spec(
+            "save_palette",
+            "Save palette as…",
+            "Ctrl+Shift+S",
+            "Write the palette as JSON, CSV, Python or a label map",
+            "Save",
+        ),
+        Spec("save_report", "Save report as…", "Ctrl+R", "Write the findings as one HTML page", "Save report…"),
+        Spec("save_view", "Save the view as a picture…", "Ctrl+P"),
+        _SEPARATOR,
+        Spec("quit", "Quit", "Ctrl+Q"),
+    ),
+    "&Edit": (
+        Spec("undo", "Undo", "Ctrl+Z"),
+        Spec("redo", "Redo", "Ctrl+Shift+Z; Ctrl+Y"),
+        _SEPARATOR,
+        Spec(
+            "exclude", "Exclude this sample", "X", "Leave this sample out of checks and exports", "Exclude", "exclude"
+        ),
+        Spec("copy_image_path", "Copy the path of the image", "Ctrl+Shift+C"),
+        Spec("copy_target_path", "Copy the path of the mask"),
+        Spec("reveal", "Show in folder"),
+    ),
+    "&Palette": (
+        Spec("new", "New class", "N", "Add a class, with the selected values if there are any", "New"),
+        Spec("rename", "Rename", "F2"),
+        Spec("set_index", "Set index", "Shift+F2"),
+        Spec("recolor", "Set display color…"),
+        Spec("merge", "Merge", "M", "Merge the selection into the class that was selected first"),
+        Spec("split", "Split", "Shift+M", "Give each selected value a class of its own"),
+        Spec("ignore", "Ignore", "I", "Give the selection the ignore index"),
+        Spec("remove", "Remove", "Del", "Leave the selection without a class"),
+        Spec("move_up", "Move up", "Alt+Up"),
+        Spec("move_down", "Move down", "Alt+Down"),
+        _SEPARATOR,
+        Spec("renumber", "Renumber without gaps", "R", "Number the classes from 0, in the order shown"),
+        Spec("ignore_zero", "Ignore 0, shift the rest down"),
+        _SEPARATOR,
+        Spec("solo", "Solo", "S", "Show only the selected classes in the mask", group="solo"),
+        Spec("holders", "Show samples that hold it", "F", "List only the samples with the selection", "Samples"),
+    ),
+    "&View": (
+        *(Spec(page, page, f"Ctrl+{number}") for number, page in enumerate(PAGES, 1)),
+        _SEPARATOR,
+        Spec("side", "Side by side", "1", group="layout"),
+        Spec("stacked", "Stacked", "2", "Image above mask, for wide images", group="layout"),
+        Spec("overlay", "Overlay", "3", "The mask over the image", group="layout"),
+        Spec("outline", "Outline", "4", "Class borders over the image", group="layout"),
+        Spec("grid", "Grid", "5", "All samples at once", group="layout"),
+        _SEPARATOR,
+        Spec("classes", "Classes", "C", "Color the mask by class", group="colors"),
+        Spec("stored", "As stored", "Shift+C", "Show the mask's own colors", group="colors"),
+        Spec("readers", "How libraries read this mask…", "L", "Compare Pillow, convert('L') and OpenCV", "Readers…"),
+        _SEPARATOR,
+        Spec("fit", "Fit", "0", "Show the whole image"),
+        Spec("actual", "Actual size", "Shift+0; )", "One screen pixel per image pixel", "1:1"),
+        Spec("zoom_in", "Zoom in", "+; ="),
+        Spec("zoom_out", "Zoom out", "-"),
+        _SEPARATOR,
+        Spec("previous", "Previous sample", "Left"),
+        Spec("next", "Next sample", "Right"),
+        Spec("find", "Filter samples", "Ctrl+F"),
+    ),
+    "&Help": (
+        Spec("explain", "Explain an error…", "Ctrl+E", "Find the cause of a traceback, and the files behind it"),
+        Spec("keys", "Keyboard shortcuts", "?"),
+        Spec("doctor", "Check the installation…"),
+        Spec("about", "About"),
+    ),
+}
+
+
+class Actions(dict[str, QAction]):
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__()
+        groups: dict[str, QActionGroup] = {}
+        for title, specs in MENUS.items():
+            menu = window.menuBar().addMenu(title)
+            for spec in specs:
+                if spec is None:
+                    menu.addSeparator()
+                    continue
+                action = self[spec.name] = _action(spec, window)
+                menu.addAction(action)
+                if spec.group and spec.group != spec.name:
+                    action.setChecked(spec.group not in groups)
+                    groups[spec.group] = groups.get(spec.group) or QActionGroup(window)
+                    groups[spec.group].addAction(action)
+
+    def on(self, **handlers: Callable[[], object]) -> None:
+        for name, handler in handlers.items():
+            self[name].triggered.connect(lambda _=False, handler=handler: handler())
+
+    def checked(self, *names: str) -> str:
+        return next(name for name in names if self[name].isChecked())
+
+
+def _action(spec: Spec, window: QMainWindow) -> QAction:
+    action = QAction(spec.text, window)
+    action.setIconText(spec.short or spec.text)
+    action.setCheckable(spec.group is not None)
+    action.setShortcuts(QKeySequence.listFromString(spec.keys) if spec.keys else [])
+    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setToolTip(tip((spec.hint or spec.text) + (f"  ({keys})" if keys else "")))
+    return action

@@ -1,0 +1,34 @@
+"""A page's answer, with the fixes that it offers."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtWidgets import QFrame
+
+from inspector.gui.kit.messages import without_flags
+from inspector.gui.kit.widgets import STRETCH, button, column, label, refill, restyle, row, show_text
+
+
+class Verdict(QFrame):
+    def __init__(self, reword: Callable[[str], str] = without_flags) -> None:
+        super().__init__()
+        self._reword = reword
+        self.title = label(role="title", wrap=True)
+        self.error = label(role="failure", wrap=True)
+        self.detail = label(role="dim", wrap=True)
+        self._fixes = row()
+        self.setLayout(column(self.title, self.error, self.detail, self._fixes, margin=16))
+
+    def say(
+        self,
+        kind: str,
+        title: str,
+        detail: str = "",
+        error: str = "",
+        fixes: Mapping[str, Callable[[], object]] | None = None,
+    ) -> None:
+        restyle(self, "card", kind)
+        self.title.setText(self._reword(title))
+        show_text(self.error, error)
+        show_text(self.detail, self._reword(detail))
+        buttons = [button(text, fix, None if at else "primary") for at, (text, fix) in enumerate((fixes or {}).items())]
+        refill(self._fixes, *buttons, STRETCH)

@@ -1,0 +1,1 @@
+"""Each page of the window has a package here."""

@@ -1,0 +1,138 @@
+"""One batch as pictures. They come from torch itself, in the child process."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from inspector.basics.values import Array
+from inspector.batches import Simulation
+from inspector.batches.outcome import Shapes
+from inspector.batches.protocol import BatchPictures, SamplePicture
+from inspector.batches.runner import Runner
+from inspector.batches.setup import Training
+from inspector.gui.kit.gallery import Gallery, Tile
+from inspector.gui.kit.painting import to_qimage
+from inspector.gui.kit.widgets import column, label
+from inspector.gui.pages.batches.epoch_strip import EpochStrip
+from inspector.gui.state.workspace import Workspace
+from inspector.viewing.boxes import Boxes, contact_sheet
+from inspector.viewing.coloring import blended, index_colors
+from inspector.viewing.display import displayed
+
+_MOST_PICTURES = 16
+_JOB = "batch pictures"
+
+
+class BatchView(QWidget):
+    staged = Signal(list)
+    """The first sample after each step, as images."""
+
+    def __init__(self, workspace: Workspace, runner: Runner) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._runner = runner
+        self._simulation: Simulation | None = None
+        self._shown: list[int] = []
+        self.place = 0
+        self.strip = EpochStrip()
+        self.title = label(role="heading")
+        self.gallery = Gallery("The batch's samples", tallest=220)
+        self.gallery.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.gallery.setToolTip("Click a sample to inspect it")
+        self.setLayout(column(label("One epoch", "heading"), self.strip, self.title, self.gallery))
+        self.strip.picked.connect(self._show_batch)
+        self.gallery.clicked.connect(self._inspect)
+
+    def show_simulation(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+        self.setVisible(simulation.batches > 0)
+        if simulation.batches:
+            self._show_batch(next(iter(simulation.failures_by_place), min(self.place, simulation.batches - 1)))
+
+    def _show_batch(self, place: int) -> None:
+        assert self._simulation
+        simulation, self.place = self._simulation, place
+        batch, stop = simulation.setup.epoch[place], simulation.outcome.stops.get(place)
+        at_fault = set(stop.samples[: _MOST_PICTURES // 2] if stop else ())
+        wanted = set(sorted(batch.samples, key=lambda sample: sample not in at_fault)[:_MOST_PICTURES])
+        self._shown = [sample for sample in batch.samples if sample in wanted]
+        some = f" ({len(self._shown)} of {len(batch.samples)} samples)" if len(self._shown) < len(batch.samples) else ""
+        of_split = f" of {batch.split}" if batch.split else ""
+        self.title.setText(f"Batch {batch.number}{of_split}, as the model would get it{some}")
+        self.strip.show_epoch(simulation.batches, simulation.failures_by_place.keys(), place)
+        self._show_tiles({}, "Waiting for torch…")
+        self._draw()
+
+    def _draw(self) -> None:
+        """One request at a time. Giving one up would cost the warm process."""
+        assert self._simulation
+        simulation, shown = self._simulation, self._shown
+        if _JOB in self._workspace.jobs.active:
+            return
+        batch = replace(simulation.setup.epoch[self.place], samples=tuple(shown))
+        # The GPU is left alone until the user has asked for a run.
+        request = partial(self._runner.pictures, simulation.setup, batch, simulation.device or "cpu")
+        self._workspace.jobs.start(_JOB, request, partial(self._drawn, shown), self._failed)
+
+    def _drawn(self, shown: list[int], pictures: BatchPictures) -> None:
+        if shown is self._shown:
+            self.staged.emit([to_qimage(stage.image) for stage in pictures.stages])
+            self._show_tiles(pictures.samples, "Does not get through the transforms")
+        elif self._simulation and self._simulation.batches:
+            self._draw()
+
+    def _failed(self, error: Exception) -> None:
+        self._show_tiles({}, "No picture")
+        self._workspace.problem.emit(str(error))
+
+    def _show_tiles(self, pictures: dict[int, SamplePicture], notice: str) -> None:
+        assert self._simulation
+        outcome, samples = self._simulation.outcome, self._simulation.setup.scan.dataset.samples
+        stop = outcome.stops.get(self.place)
+        shapes = {at: outcome.shapes[at][0] for at in self._shown if at in outcome.shapes}
+        training, tiles = self._simulation.setup.training, []
+        self.gallery.in_pairs = training.task == "image" or training.loader.collate == "rois"
+        for at in self._shown:
+            picture, caption = pictures.get(at), samples[at].name + (f" · {list(shapes[at])}" if at in shapes else "")
+            boxes = Boxes(picture.boxes) if picture and picture.boxes is not None else None
+            image = self._image(picture) if picture else None
+            tiles.append(Tile(caption, image, stop is not None and at in stop.samples, notice, boxes))
+            if self.gallery.in_pairs:
+                tiles.append(_companion(training, outcome.shapes.get(at), picture, notice))
+        _, height, width = next(iter(shapes.values()), (3, 3, 5))
+        self.gallery.show_tiles(tiles, (height, width))
+
+    def _image(self, picture: SamplePicture) -> QImage:
+        return to_qimage(
+            picture.image if picture.target is None else blended(picture.image, self._colors(picture.target))
+        )
+
+    def _colors(self, target: Array) -> Array:
+        if target.ndim == 2:
+            return index_colors(target, self._workspace.palette)
+        rgb = displayed(target.clip(0, 255).astype(np.uint8))
+        return np.dstack([rgb, np.full(rgb.shape[:2], 255, np.uint8)])
+
+    def _inspect(self, number: int) -> None:
+        assert self._simulation
+        sample = self._simulation.setup.scan.dataset.samples[
+            self._shown[number // 2 if self.gallery.in_pairs else number]
+        ]
+        self._workspace.inspect(sample)
+
+
+def _companion(training: Training, shapes: Shapes | None, picture: SamplePicture | None, notice: str) -> Tile:
+    """What stands beside a sample: its target picture, or the crops of its regions."""
+    extras = picture.extras if picture else ()
+    image, target = shapes or ((), None)
+    if training.task == "image":
+        return Tile(
+            f"target · {list(target)}" if target else "target", to_qimage(extras[0]) if extras else None, notice=notice
+        )
+    name = f"first {len(extras)} crops" if target and 0 < len(extras) < target[0] else "crops"
+    caption = f"{name} · {[target[0], image[0], *training.loader.roi_size]}" if target else name
+    return Tile(caption, to_qimage(contact_sheet(extras)) if extras else None, notice="No boxes" if picture else notice)

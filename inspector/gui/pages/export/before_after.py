@@ -1,0 +1,144 @@
+"""One sample as it is stored, and as it would be written."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+from PySide6.QtWidgets import QWidget
+
+from inspector.basics.values import Array
+from inspector.basics.wording import counted, listed, spelled_size
+from inspector.exporting.converting.conversion import Conversion, Part
+from inspector.exporting.converting.recipe import Item, Recipe
+from inspector.exporting.converting.targets import at_scale, moved_corners
+from inspector.exporting.planning.plan import Plan
+from inspector.gui.kit.gallery import Gallery, Tile
+from inspector.gui.kit.painting import to_qimage
+from inspector.gui.kit.widgets import ElidedLabel, button, column, label, row, show_text
+from inspector.gui.pages.export.mosaic import Mosaic, small
+from inspector.gui.state.workspace import Workspace
+from inspector.viewing.boxes import Boxes
+from inspector.viewing.coloring import index_colors, stored_colors
+from inspector.viewing.display import displayed
+from inspector.viewing.sample import SampleView, view_sample
+
+_MOST_TILES = 400
+
+
+@dataclass(frozen=True, eq=False)
+class _Picture:
+    caption: str
+    rgb: Array
+    boxes: Boxes | None = None
+
+
+class BeforeAfter(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._plan: Plan | None = None
+        self._place = 0
+        self._room = 600
+        self.title = ElidedLabel("heading")
+        self.loss = label(role="warning", wrap=True)
+        self.gallery = Gallery("Before and after", tallest=300, columns=2)
+        steps = (button(text, partial(self._step, by), "flat", hint) for text, by, hint in _STEPS)
+        head = row(self.title, *steps)
+        head.setStretch(0, 1)
+        self.setLayout(column(head, self.gallery, self.loss))
+        workspace.sample_changed.connect(self._draw)
+        self.hide()
+
+    def show_plan(self, plan: Plan | None) -> None:
+        self._plan = plan
+        self.setVisible(plan is not None)
+        self._draw()
+
+    def set_room(self, height: int) -> None:
+        """Two pictures get it all, and four share it in two rows."""
+        self._room = height
+        self.gallery.set_tallest(height if len(self.gallery.tiles) <= 2 else height // 2)
+
+    def _step(self, by: int) -> None:
+        if self._plan:
+            image = self._plan.items[(self._place + by) % len(self._plan.items)].sample.image
+            self._workspace.show_sample(min(self._workspace.directory.positions([image]), default=0))
+
+    def _draw(self) -> None:
+        plan, sample, jobs = self._plan, self._workspace.sample, self._workspace.jobs
+        if plan is None or sample is None or not self.isVisible():
+            jobs.drop("preview export")
+            return
+        self._place = next((at for at, item in enumerate(plan.items) if item.sample.image == sample.image), 0)
+        item = plan.items[self._place]
+        self.title.setText(" · ".join(filter(None, [item.sample.name, item.sample.split, "before and after"])))
+        jobs.start("preview export", lambda work: _pictures(item, plan.recipe), self._show, self._show_failure)
+
+    def _show(self, preview: tuple[list[_Picture], str]) -> None:
+        pictures, loss = preview
+        tiles = [Tile(picture.caption, to_qimage(picture.rgb), boxes=picture.boxes) for picture in pictures]
+        self.gallery.show_tiles(tiles, pictures[0].rgb.shape[:2])
+        self.set_room(self._room)
+        show_text(self.loss, loss)
+
+    def _show_failure(self, error: Exception) -> None:
+        self.gallery.show_tiles((), (1, 1))
+        show_text(self.loss, str(error))
+
+
+_STEPS = (("‹", -1, "Previous sample"), ("›", 1, "Next sample"))
+
+
+def _pictures(item: Item, recipe: Recipe) -> tuple[list[_Picture], str]:
+    """The stored ones first; and what this sample loses."""
+    before = view_sample(item.sample, None, "exif" if item.orientation > 1 else None, recipe.box_reading)
+    conversion = Conversion(item, recipe)
+    parts = list(islice(conversion.parts(), _MOST_TILES))
+    lost = conversion.lost({index for part in parts for index in part.shown})
+    loss = f"This mask loses {listed(recipe.palette.by_index[index].name for index in lost)}." * bool(lost)
+    return [*_stored(before), _exported_image(conversion, parts), *_exported_target(conversion, parts)], loss
+
+
+def _stored(view: SampleView) -> Iterator[_Picture]:
+    if view.picture is not None:
+        size = view.picture.shape[:2]
+        boxes = Boxes.of(view.boxes, size).in_shares_of(size) if view.boxes else None
+        yield _Picture(f"Image · {spelled_size(size)}{_count(boxes)}", small(view.picture), boxes)
+    if view.slots is not None and view.mask_header:
+        yield _Picture(f"Mask as stored · {view.mask_header.kind}", stored_colors(view.entries)[small(view.slots), :3])
+    if view.target_picture is not None and view.target_header:
+        yield _Picture(f"Target · {spelled_size(view.target_header.size)}", small(view.target_picture))
+
+
+def _exported_image(conversion: Conversion, parts: Sequence[Part]) -> _Picture:
+    item, recipe = conversion.item, conversion.recipe
+    size, total = spelled_size(parts[0].fitting.size), len(recipe.fittings(item.size))
+    if recipe.settings.tiles:
+        kept = counted(sum(not part.is_dropped for part in parts), "tile")
+        size = f"{kept}{f' of the first {len(parts)}' * (total > len(parts))}, {size}"
+    mosaic, boxes = Mosaic(parts, [conversion.fitted(part.fitting) for part in parts]), None
+    if table := conversion.boxes:
+        moved = (moved_corners(table, item.size, part.fitting) for part in parts)
+        written = (Boxes(corners[(corners[:, 2:] > corners[:, :2]).all(axis=1)]) for corners in moved)
+        boxes = mosaic.boxes([own.in_shares_of(parts[0].fitting.size) for own in written])
+    caption = "Image, not written" if recipe.settings.masks_only else f"Exported image · {size}{_count(boxes)}"
+    return _Picture(caption, displayed(mosaic.pixels, no_data=conversion.no_data), boxes)
+
+
+def _exported_target(conversion: Conversion, parts: Sequence[Part]) -> Iterator[_Picture]:
+    recipe = conversion.recipe
+    if conversion.labels:
+        colored = [index_colors(small(p.labels), recipe.palette)[..., :3] for p in parts if p.labels is not None]
+        yield _Picture(
+            f"Exported mask · {recipe.palette.ignore_index} (ignored) is black", Mosaic(parts, colored).pixels
+        )
+    elif target := conversion.target:
+        fitted = [at_scale(part.fitting, recipe.target_scale).fit_image(target.picture) for part in parts]
+        yield _Picture(
+            f"Exported target · {spelled_size(fitted[0].shape[:2])}", displayed(Mosaic(parts, fitted).pixels)
+        )
+
+
+def _count(boxes: Boxes | None) -> str:
+    return f" · {counted(len(boxes.corners), 'box')}" if boxes else ""

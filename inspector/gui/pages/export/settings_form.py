@@ -1,0 +1,141 @@
+"""The export's settings."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from inspector.exporting.layouts import layouts_for
+from inspector.exporting.planning.plan import plan_export
+from inspector.exporting.settings import LONGEST_SIDE, ExportSettings, spelled_shares
+from inspector.exporting.sizing import snug_size, suggested_size
+from inspector.gui.kit.fields import Fields
+from inspector.gui.kit.widgets import column, framed, label, row, show_number, spin_box
+from inspector.gui.state.workspace import Workspace
+from inspector.work import Work
+
+_FITS = {
+    "pad": "scale to fit, then pad",
+    "stretch": "stretch",
+    "crop": "scale to cover, then crop",
+    "tile": "cut into tiles",
+}
+_SHARES = ((80.0, 10.0, 10.0), (70.0, 15.0, 15.0), (80.0, 20.0), (90.0, 10.0))
+_CORRECTIONS = ("channels", "depth")
+
+
+class SettingsForm(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.height_box = spin_box("Height", 1, LONGEST_SIDE, self._set_sides)
+        self.width_box = spin_box("Width", 1, LONGEST_SIDE, self._set_sides)
+        self.height_box.setSuffix(" high")
+        self.width_box.setSuffix(" wide")
+        self._sections = {title: Fields(self._set) for title in ("Files", "Size", "Labels and images")}
+        files, size, content = self._sections.values()
+        files.choice("masks_only", "Write", {False: "images and masks", True: "masks only"})
+        files.choice("layout", "Layout", hint="Where the files go, as a framework expects them")
+        files.choice("make_splits", "Splits", hint="New splits are stratified by class, and keep duplicates together")
+        files.number("seed", "Seed", 0, 2**31 - 1)
+        files.choice("groups", "Subfolders", {"folders": "each stays in one split", "none": "may be parted"})
+        size.choice("sizing", "Size")
+        size.add("sides", "", framed(row(self.height_box, self.width_box)))
+        size.choice("fit", "Fit", _FITS)
+        size.number("overlap", "Overlap", 0, LONGEST_SIDE, "The pixels that neighboring tiles share")
+        size.switch("drop_empty", "Leave out empty tiles", "Those with no box, or only background and ignored pixels")
+        size.choice("mask_sampling", "Shrink masks", {"nearest": "at each pixel's center", "majority": "by majority"})
+        size.choice("mask_fill", "Pad masks")
+        unmapped = {"error": "refuse to export", "ignore": "write as ignored", "repair": "repair the noise"}
+        content.choice("unmapped", "No class", unmapped, "What to do with values that have no class")
+        content.choice("ignore_doubtful", "In doubt", {False: "take the best class", True: "write as ignored"})
+        content.choice("channels", "Channels", {None: "keep, or unify a mix", "RGB": "RGB", "gray": "gray"})
+        content.choice("depth", "Depth", {None: "keep the values", "uint8": "8 bits", "uint16": "16 bits"})
+        content.switch("skip_broken", "Leave out broken samples")
+        self.choices = files.choices | size.choices | content.choices
+        parts = (column(label(title, "heading"), fields, spacing=6) for title, fields in self._sections.items())
+        self.setLayout(column(*parts, spacing=14))
+
+    def refresh(self) -> None:
+        project, has_masks = self._workspace.project, self._workspace.dataset.has_masks
+        settings = project.export
+        sizing = settings.size and ("auto" if settings.size == self._snug_size(settings.fit) else "own")
+        shown = {
+            "masks_only": has_masks,
+            "layout": not settings.masks_only,
+            "seed": settings.make_splits,
+            "groups": settings.make_splits,
+            "sides": settings.size,
+            "fit": settings.size,
+            "overlap": settings.tiles,
+            "drop_empty": settings.tiles and (has_masks or self._workspace.dataset.target_kind == "boxes"),
+            "mask_sampling": has_masks and settings.size and not settings.tiles,
+            "mask_fill": has_masks and settings.size and settings.fit in ("pad", "tile"),
+            "unmapped": has_masks,
+            "ignore_doubtful": settings.unmapped == "repair",
+            **dict.fromkeys(_CORRECTIONS, not settings.masks_only),
+        }
+        values = vars(settings) | vars(project.corrections) | {"sizing": sizing}
+        for fields in self._sections.values():
+            fields.show_values(values, self._options(settings), shown)
+        for box, side in zip((self.height_box, self.width_box), settings.size or (), strict=False):
+            show_number(box, side)
+
+    def _options(self, settings: ExportSettings) -> dict[str, Mapping[Any, str]]:
+        dataset, fill = self._workspace.dataset, settings.mask_fill
+        shares = dict.fromkeys([*_SHARES, *filter(None, [settings.make_splits])])
+        smallest = {"smallest": "smallest with every class"} if dataset.has_masks and not settings.tiles else {}
+        return {
+            "layout": {layout.name: layout.title for layout in layouts_for(dataset)},
+            "make_splits": {None: "the dataset's own" if dataset.splits else "none"}
+            | {own: f"make {spelled_shares(own)}" for own in shares},
+            "sizing": {
+                None: "as they are",
+                "auto": "{} × {}, least padding".format(*self._snug_size(settings.fit)),
+                "own": "fixed, as below",
+                **smallest,
+            },
+            "mask_fill": {None: "with ignore", 0: "with class 0"} | ({fill: f"with {fill}"} if fill else {}),
+        }
+
+    def _snug_size(self, fit: str) -> tuple[int, int]:
+        return snug_size(Counter(self._workspace.scan.sizes or {(512, 512): 1}), fit == "tile")
+
+    def _set(self, name: str, value: Any) -> None:
+        workspace, settings = self._workspace, self._workspace.project.export
+        if name in _CORRECTIONS:
+            workspace.edit(f"Set export {name}", corrections=replace(workspace.project.corrections, **{name: value}))
+        elif name == "sizing":
+            self.set_sizing(value)
+        else:
+            changes = {name: value} | self._consequences(name, value)
+            workspace.edit(f"Set export {name.replace('_', ' ')}", typing=True, export=replace(settings, **changes))
+
+    def _consequences(self, name: str, value: Any) -> dict[str, Any]:
+        """What a change would otherwise make the user do next."""
+        settings = self._workspace.project.export
+        if name == "fit" and settings.size == self._snug_size(settings.fit):
+            return {"size": self._snug_size(value)}
+        if (name, value) == ("layout", "npy"):
+            return {"size": settings.size or self._snug_size(settings.fit)}
+        return {"layout": "folders"} if (name, value) == ("masks_only", True) else {}
+
+    def set_sizing(self, sizing: str | None) -> None:
+        workspace, project = self._workspace, self._workspace.project
+        workspace.jobs.drop("smallest size")
+        if sizing == "smallest" and workspace.scan_complete:
+            inputs = (workspace.scan, workspace.choice, project.export.unsized(), project.corrections)
+
+            def find(work: Work) -> tuple[int, int]:
+                return suggested_size("smallest", plan_export(*inputs, work), work)
+
+            workspace.jobs.start("smallest size", find, lambda size: self._set("size", size), title="Trying sizes")
+        elif sizing == "own" and project.export.size:
+            self.height_box.setFocus()
+        else:
+            self._set("size", self._snug_size(project.export.fit) if sizing else None)
+
+    def _set_sides(self, _: int) -> None:
+        self._set("size", (self.height_box.value(), self.width_box.value()))

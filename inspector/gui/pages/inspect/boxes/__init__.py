@@ -1,0 +1,1 @@
+"""These widgets list the boxes of the current sample."""

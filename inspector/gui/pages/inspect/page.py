@@ -1,0 +1,78 @@
+"""Samples on the left, the viewer in the middle, the palette, the classes or the boxes on the right."""
+
+from functools import partial
+
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QSplitter, QStackedWidget
+
+from inspector.gui.kit.actions import Actions
+from inspector.gui.kit.widgets import column, framed, row
+from inspector.gui.pages.inspect.boxes.panel import BoxPanel
+from inspector.gui.pages.inspect.labels import LabelPanel
+from inspector.gui.pages.inspect.sample_bar import SampleBar
+from inspector.gui.pages.inspect.sample_commands import SampleCommands
+from inspector.gui.pages.inspect.samples import SamplePanel
+from inspector.gui.pages.inspect.viewer import Viewer
+from inspector.gui.pages.page import Page
+from inspector.gui.pages.palette.panel import PalettePanel
+from inspector.gui.state.review import Review
+from inspector.gui.state.workspace import Workspace
+
+
+class InspectPage(Page):
+    def __init__(self, workspace: Workspace, actions: Actions, review: Review) -> None:
+        super().__init__(workspace)
+        self.samples = SamplePanel(workspace, review)
+        self.viewer = Viewer(workspace, actions, self.samples.model)
+        self.sample_bar = SampleBar(workspace, actions, review)
+        self.editor = PalettePanel(workspace, actions)
+        self.labels = LabelPanel(workspace)
+        self.boxes = BoxPanel(workspace, self.viewer.canvas)
+        self._right = QStackedWidget()
+        for panel in (self.editor, self.labels, self.boxes):
+            self._right.addWidget(panel)
+        self.panels = splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for part in (self.samples, framed(column(self.viewer, self.sample_bar, spacing=0)), self._right):
+            splitter.addWidget(part)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([200, 600, 400])
+        self.setLayout(row(splitter))
+        actions.on(previous=partial(self.samples.step, -1), next=partial(self.samples.step, 1), find=self._find)
+        SampleCommands(workspace, actions, (self.viewer.canvas, self.viewer.grid, self.samples.view))
+        self.viewer.readout.connect(self.status)
+        self.viewer.shown.connect(self._read_ahead)
+        self.viewer.shown.connect(self._show_boxes)
+        workspace.opened.connect(self._show_dataset)
+
+    def refresh(self) -> None:
+        self.editor.commands.set_active(True)
+        self.sample_bar.set_active(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Keys must not edit a palette that is out of sight."""
+        self.editor.commands.set_active(False)
+        self.sample_bar.set_active(False)
+
+    def shut_down(self) -> None:
+        self.viewer.views.jobs.close()
+        self.viewer.repairs.jobs.close()
+        self.samples.model.views.jobs.close()
+
+    def _show_dataset(self) -> None:
+        dataset = self.workspace.dataset
+        has_boxes = dataset.target_kind == "boxes"
+        self._right.setCurrentWidget(self.editor if dataset.has_masks else self.boxes if has_boxes else self.labels)
+        self._right.setVisible(dataset.has_masks or has_boxes or bool(dataset.classes))
+        self._show_boxes()
+        self.samples.view.setFocus()
+
+    def _show_boxes(self) -> None:
+        self.boxes.show_view(self.viewer.view)
+
+    def _find(self) -> None:
+        self.workspace.page_wanted.emit("Inspect")
+        self.samples.search.setFocus()
+        self.samples.search.selectAll()
+
+    def _read_ahead(self) -> None:
+        self.viewer.read_ahead([self.workspace.dataset.samples[at] for at in self.samples.neighbors()])

@@ -1,0 +1,49 @@
+"""The current sample's findings, and the switch that excludes it."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from inspector.findings import RULES
+from inspector.gui.kit.actions import Actions
+from inspector.gui.kit.widgets import ElidedLabel, action_button, restyle, row, tip
+from inspector.gui.state.review import Review
+from inspector.gui.state.workspace import Workspace
+
+
+class SampleBar(QWidget):
+    def __init__(self, workspace: Workspace, actions: Actions, review: Review) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._review = review
+        self._switch = actions["exclude"]
+        self.text = ElidedLabel()
+        layout = row(self.text, action_button(self._switch))
+        layout.setContentsMargins(8, 0, 8, 8)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        actions.on(exclude=self._toggle)
+        workspace.sample_changed.connect(self._refresh)
+        review.changed.connect(self._refresh)
+
+    def set_active(self, active: bool) -> None:
+        self._switch.setEnabled(active and self._workspace.sample is not None)
+
+    def _toggle(self) -> None:
+        workspace, exclude = self._workspace, self._switch.isChecked()
+        if workspace.sample:
+            dataset, files = workspace.dataset, workspace.sample.files
+            concerned = replace(
+                dataset, samples=tuple(dataset.samples[at] for at in workspace.directory.positions(files))
+            )
+            corrections = workspace.project.corrections.with_exclusion(concerned, files, exclude)
+            workspace.edit("Exclude sample" if exclude else "Include sample", corrections=corrections)
+
+    def _refresh(self) -> None:
+        if sample := self._workspace.sample:
+            findings, is_excluded = self._review.badges_of(sample), sample.image in self._review.excluded
+            self._switch.setChecked(is_excluded)
+            self._switch.setIconText("Excluded" if is_excluded else "Exclude")
+            self.text.setText(" · ".join([sample.name, *(RULES[finding.code].title for finding in findings)]))
+            self.text.setToolTip(tip("\n".join([*sample.files, *(finding.message for finding in findings)])))
+            restyle(self.text, "role", findings[0].severity if findings else "dim")

@@ -1,0 +1,70 @@
+"""What a desktop user does with the sample in sight: copy its path, find its file, keep a picture of it."""
+
+import os
+import sys
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, QProcess, Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from inspector.basics.errors import InspectorError
+from inspector.dataset.guard import check_file
+from inspector.gui.kit.actions import Actions
+from inspector.gui.state.workspace import Workspace
+
+_COMMANDS = ("copy_image_path", "copy_target_path", "reveal", "save_view")
+
+
+class SampleCommands(QObject):
+    def __init__(self, workspace: Workspace, actions: Actions, views: Sequence[QWidget]) -> None:
+        """Each view gets the commands as its context menu. The first one in sight is saved as the picture."""
+        super().__init__(views[0])
+        self._workspace, self._actions, self._views = workspace, actions, views
+        actions.on(copy_image_path=partial(self._copy, 0), copy_target_path=partial(self._copy, -1))
+        actions.on(reveal=self._reveal, save_view=self._save_view)
+        for view in views:
+            view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+            view.addActions([actions[name] for name in (*_COMMANDS, "exclude")])
+        workspace.opened.connect(self._follow_dataset)
+        self._follow_dataset()
+
+    def _follow_dataset(self) -> None:
+        sample = self._workspace.sample
+        for name in _COMMANDS:
+            self._actions[name].setEnabled(sample is not None)
+        self._actions["copy_target_path"].setVisible(sample is None or len(sample.files) > 1)
+        if sample:
+            self._actions["copy_target_path"].setText(f"Copy the path of the {self._workspace.dataset.partner}")
+
+    def _copy(self, place: int) -> None:
+        if sample := self._workspace.sample:
+            QApplication.clipboard().setText(sample.files[place])
+            self._workspace.hint.emit(f"Copied {sample.files[place]}")
+
+    def _reveal(self) -> None:
+        """Only Windows and macOS have one way to select a file in its folder."""
+        if sample := self._workspace.sample:
+            command = {"win32": ("explorer", "/select,"), "darwin": ("open", "-R")}.get(sys.platform)
+            if command:
+                QProcess.startDetached(command[0], [command[1], sample.image])
+            elif not QDesktopServices.openUrl(QUrl.fromLocalFile(os.path.dirname(sample.image))):
+                self._workspace.problem.emit(f"No file manager answered. The file is {sample.image}")
+
+    def _save_view(self) -> None:
+        workspace = self._workspace
+        workspace.page_wanted.emit("Inspect")
+        view = next(view for view in self._views if view.isVisible())
+        picture, name = view.grab(), os.path.basename(workspace.sample.name if workspace.sample else "")
+        suggestion = os.path.join(os.path.expanduser("~"), f"{name}-view.png")
+        if path := QFileDialog.getSaveFileName(view, "Save the view", suggestion, "Pictures (*.png *.jpg)")[0]:
+            path += ".png" * (not os.path.splitext(path)[1])
+            try:
+                check_file(path, workspace.dataset)
+                if not picture.save(path):
+                    raise InspectorError(f"Cannot write {path}. Choose another folder, and end the name in .png.")
+            except InspectorError as error:
+                workspace.problem.emit(str(error))
+            else:
+                workspace.hint.emit(f"Wrote {path}")

@@ -1,0 +1,163 @@
+"""The list of samples, with its filter."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QListView
+
+from inspector.gui.kit import theme
+from inspector.gui.kit.widgets import Choice, ElidedLabel, button, card, column, label, row
+from inspector.gui.pages.inspect.thumbnails import SampleModel, ThumbnailDelegate
+from inspector.gui.state.review import Review
+from inspector.gui.state.workspace import Workspace
+
+_MOST_SORT_CHOICES = 300
+
+
+class ThumbnailView(QListView):
+    """Tiles in the images' proportions: one column, or a grid."""
+
+    def __init__(self, model: SampleModel, workspace: Workspace, grid: bool = False) -> None:
+        super().__init__()
+        self._is_grid = grid
+        if grid:
+            self.setFlow(QListView.Flow.LeftToRight)
+            self.setWrapping(True)
+            self.setResizeMode(QListView.ResizeMode.Adjust)
+        self._workspace = workspace
+        self._samples = model
+        self.setAccessibleName("Samples")
+        self.setModel(model)
+        self.setItemDelegate(ThumbnailDelegate(self, model))
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setUniformItemSizes(True)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        model.pictures_changed.connect(self.viewport().update)
+        model.modelReset.connect(self._follow_workspace)
+        workspace.sample_changed.connect(self._follow_workspace)
+        workspace.changed.connect(self._size_tiles)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._size_tiles()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._samples.positions:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.color("dim"))
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, "No sample matches")
+
+    def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
+        super().currentChanged(current, previous)
+        if current.isValid():
+            self._workspace.show_sample(self._samples.positions[current.row()])
+
+    def _size_tiles(self) -> None:
+        height, width = next(iter(self._workspace.scan.sizes), (3, 5))
+        room = self.viewport().width()
+        if self._is_grid:
+            room = (room - 2) // max(1, room // (280 if width > 2 * height else 170))
+        size = QSize(room, round(room * min(max(height / width, 0.32), 0.8 if self._is_grid else 0.62)))
+        if size != self.gridSize():
+            self.setGridSize(size)
+
+    def _follow_workspace(self) -> None:
+        positions, position = self._samples.positions, self._workspace.position
+        current = self.currentIndex()
+        if (not current.isValid() or positions[current.row()] != position) and position in positions:
+            self.setCurrentIndex(self._samples.index(positions.index(position)))
+
+
+class SamplePanel(QFrame):
+    def __init__(self, workspace: Workspace, review: Review) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self._workspace = workspace
+        self.model = SampleModel(self, workspace, review)
+        self.view = ThumbnailView(self.model, workspace)
+        self.search = QLineEdit(placeholderText="Name, class, finding", clearButtonEnabled=True)
+        self.search.setAccessibleName("Filter samples")
+        self.count = label(role="dim")
+        self._sorted_by: int | None = None
+        self.order = Choice("Sort samples", {None: "by name"}, self._sort)
+        self._filter_title = ElidedLabel()
+        clear = button("✕", lambda: workspace.filter_samples(None), "flat", "Show all samples")
+        chip = row(self._filter_title, clear)
+        chip.setContentsMargins(8, 2, 2, 2)
+        chip.setStretch(0, 1)
+        self._chip = card(chip, "note")
+        head = column(self.search, self._chip, row(self.count, self.order), spacing=6)
+        head.setContentsMargins(3, 0, 12, 0)
+        layout = column(head, self.view, spacing=4)
+        layout.setContentsMargins(8, 10, 0, 0)
+        self.setLayout(layout)
+        self.setMinimumWidth(150)
+        self.search.textChanged.connect(self._filter)
+        workspace.filter_changed.connect(self._filter)
+        workspace.opened.connect(self._reset)
+        workspace.recolored.connect(self._refilter_by_class)
+        review.changed.connect(self._refilter_by_class)
+        self._filter()
+
+    def step(self, offset: int) -> None:
+        row_number = self.view.currentIndex().row() + offset
+        if 0 <= row_number < len(self.model.positions):
+            self.view.setCurrentIndex(self.model.index(row_number))
+
+    def neighbors(self) -> list[int]:
+        """The positions that the next key press is likely to want."""
+        here, positions = self.view.currentIndex().row(), self.model.positions
+        return [positions[row_number] for row_number in (here + 1, here - 1) if 0 <= row_number < len(positions)]
+
+    def _reset(self) -> None:
+        self._sorted_by = None
+        self.model.show_positions(())
+        self.search.clear()
+        self._filter()
+
+    def _refilter_by_class(self) -> None:
+        classes = self._workspace.palette.classes[:_MOST_SORT_CHOICES]
+        self.order.set_options({None: "by name", **{label.index: f"most {label.name}" for label in classes}})
+        self._sorted_by = self._sorted_by if self._sorted_by in self._workspace.palette.by_index else None
+        self.order.show_value(self._sorted_by)
+        self._filter()
+
+    def _sort(self, index: int | None) -> None:
+        self._sorted_by = index
+        self._filter()
+        if self.model.positions:
+            self._workspace.show_sample(self.model.positions[0])
+
+    def _filter(self) -> None:
+        workspace = self._workspace
+        chosen = workspace.sample_filter
+        positions = self._matching(chosen.positions if chosen else range(len(workspace.dataset)))
+        if self._sorted_by is not None and workspace.scan_complete:
+            listed = np.array(positions, np.intp)
+            positions = listed[np.argsort(-workspace.coverage.shares(self._sorted_by)[listed], kind="stable")].tolist()
+        self._chip.setVisible(chosen is not None)
+        self._filter_title.setText(chosen.title if chosen else "")
+        self.count.setText(f"{len(positions):,} of {len(workspace.dataset):,}")
+        if positions != self.model.positions:
+            self.model.show_positions(positions)
+            if positions and workspace.position not in positions:
+                workspace.show_sample(positions[0])
+
+    def _matching(self, positions: Sequence[int]) -> Sequence[int]:
+        workspace, text = self._workspace, self.search.text().strip().casefold()
+        if not text:
+            return positions
+        classes = [label.index for label in workspace.palette.classes if label.name.casefold().startswith(text)]
+        review, samples = self.model.review, workspace.dataset.samples
+        files = [path for finding in review.report or () if text in finding.code for path in finding.files]
+        files += review.excluded if text in "excluded" else ()
+        found = {*workspace.coverage.holders(classes).tolist(), *workspace.directory.positions(files)}
+        labels = {name for name in workspace.dataset.classes if text in name.casefold()}
+        return [
+            at for at in positions if at in found or text in samples[at].name.casefold() or samples[at].label in labels
+        ]

@@ -1,0 +1,40 @@
+"""Says how the frame in sight is read, and lets the user settle it."""
+
+from PySide6.QtWidgets import QWidget
+
+from inspector.dataset.decoding.yuv import Yuv
+from inspector.gui.kit.widgets import STRETCH, label, row
+from inspector.gui.kit.yuv_fields import YuvFields
+from inspector.gui.state.workspace import Workspace
+
+
+class YuvBar(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.fields = YuvFields()
+        self.fields.setMaximumWidth(560)
+        layout = row(label("YUV", "dim"), self.fields, STRETCH, margin=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.fields.settled.connect(self._reopen)
+        workspace.open_failed.connect(self._take_back)
+        self.reset()
+
+    def reset(self) -> None:
+        dataset = self._workspace.dataset
+        self.fields.show_source(dataset.source)
+        self.show_assumed(None)
+        self.setVisible(any(sample.yuv for sample in dataset.samples[:1]))
+
+    def show_assumed(self, yuv: Yuv | None) -> None:
+        self._assumed = yuv
+        self.fields.show_assumed(yuv)
+
+    def _take_back(self) -> None:
+        """The frame in sight is still read as it was."""
+        self.fields.show_source(self._workspace.dataset.source)
+        self.fields.show_assumed(self._assumed)
+
+    def _reopen(self) -> None:
+        self._workspace.read_anew(**self.fields.options)

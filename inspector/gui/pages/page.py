@@ -1,0 +1,41 @@
+"""What the pages have in common."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
+
+from inspector.gui.kit.widgets import column, framed, scrolling
+from inspector.gui.state.workspace import Workspace
+
+
+class Page(QFrame):
+    """Only the page in sight keeps up with the workspace."""
+
+    status = Signal(str)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setObjectName("page")
+        self.workspace = workspace
+        workspace.changed.connect(self._refresh_if_visible)
+
+    def refresh(self) -> None:
+        """Shows the workspace's present state."""
+
+    def shut_down(self) -> None:
+        """Ends the page's threads and processes."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def _refresh_if_visible(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+
+def side_panel(settings: QLayout, main_button: QWidget) -> QFrame:
+    """Settings that scroll, above a button that stays in sight."""
+    settings.setContentsMargins(12, 12, 12, 0)
+    panel = framed(column(scrolling(settings, "panel"), column(main_button, margin=12), spacing=0), "panel")
+    panel.setFixedWidth(340)
+    return panel

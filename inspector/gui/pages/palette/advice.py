@@ -1,0 +1,73 @@
+"""What stands above the palette: where it came from, and the next thing to do about it."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+
+from inspector.basics.wording import counted
+from inspector.gui.kit.messages import with_short_paths
+from inspector.gui.kit.widgets import button, column, label, restyle, row, show_text
+from inspector.gui.state.selection import Selection
+from inspector.gui.state.workspace import Workspace
+from inspector.palette import edits
+
+
+class _Offer(QFrame):
+    def __init__(self, action: QPushButton) -> None:
+        super().__init__()
+        self._text, self._button = label(wrap=True), action
+        layout = row(self._text, action, margin=8)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    def say(self, text: str, kind: str) -> None:
+        """Without a text it hides. What is `good` needs no button."""
+        self._text.setText(text)
+        self._button.setVisible(kind != "good")
+        restyle(self, "card", kind)
+        self.setVisible(bool(text))
+
+
+class Advice(QWidget):
+    def __init__(self, workspace: Workspace, use_preset: Callable[[str], None]) -> None:
+        super().__init__()
+        self._workspace, self._use_preset = workspace, use_preset
+        self._origin, self._warning = label(role="dim", wrap=True), label(role="warning", wrap=True)
+        self._preset = _Offer(button("Use it", self._use_suggestion, "primary"))
+        self._noise = _Offer(button("Repair…", self._offer_repair))
+        self._gaps = _Offer(button("Close the gaps", self._close_gaps))
+        self.setLayout(column(self._origin, self._warning, self._preset, self._noise, self._gaps, spacing=6))
+
+    def refresh(self) -> None:
+        workspace, choice, palette = self._workspace, self._workspace.choice, self._workspace.palette
+        show_text(self._origin, "" if choice.given or not palette.classes else f"Default: {choice.origin}.")
+        show_text(self._warning, with_short_paths(" ".join(choice.warnings), workspace.dataset))
+        self._preset.say(f"Recognized: {choice.suggestion.title}." if choice.suggestion else "", "note")
+        has_gaps = palette.class_count > len(palette.classes) and not choice.suggestion and workspace.scan_complete
+        outputs = f"A model would need {palette.class_count:,} outputs for {counted(len(palette.classes), 'class')}."
+        self._gaps.say(outputs * has_gaps, "note")
+        self._show_noise()
+
+    def _show_noise(self) -> None:
+        coverage, repairs = self._workspace.coverage, self._workspace.project.export.unmapped == "repair"
+        if not coverage.noise_values:
+            self._noise.hide()
+            return
+        noun = "noise color" if coverage.match.reading.has_colors else "noise value"
+        noise = f"{counted(coverage.noise_values, noun)} in {counted(coverage.noise_tally.files, 'file')}"
+        text = f"{counted(len(coverage.palette.classes), 'class')}, and {noise}." + " Repaired on export." * repairs
+        self._noise.say(text, "good" if repairs else "warning")
+
+    def _offer_repair(self) -> None:
+        from inspector.findings.checks.masks import REPAIR
+        from inspector.gui.dialogs.remedies import offer_remedy
+
+        offer_remedy(self, self._workspace, REPAIR)
+
+    def _use_suggestion(self) -> None:
+        if suggestion := self._workspace.choice.suggestion:
+            self._use_preset(suggestion.name)
+
+    def _close_gaps(self) -> None:
+        self._workspace.select(Selection())
+        self._workspace.edit_palette("Renumber", lambda palette: edits.renumber(palette, list(palette.by_index)))

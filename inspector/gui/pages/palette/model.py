@@ -1,0 +1,92 @@
+"""Presents the editor's rows to Qt."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+
+from inspector.basics.wording import counted, percent
+from inspector.gui.kit.widgets import tip
+from inspector.gui.pages.palette.rows import COLOR, FILES, INDEX, NAME, SHARE, Row, Sorting
+
+Index = QModelIndex | QPersistentModelIndex
+
+_TITLES = {INDEX: "Index", COLOR: "", NAME: "Class", SHARE: "Pixels", FILES: "Files"}
+_HINTS = {
+    INDEX: "Double-click to set the index",
+    COLOR: "Double-click to set the color",
+    NAME: "Double-click to rename",
+}
+_SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _SELECTABLE | Qt.ItemFlag.ItemIsEditable
+
+
+class PaletteModel(QAbstractTableModel):
+    renamed = Signal(int, str)
+    reindexed = Signal(int, int)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.rows: list[Row] = []
+        self.sorting = Sorting()
+        self.total_pixels = 1
+        self.most_pixels = 1
+
+    def show_rows(self, rows: list[Row], total_pixels: int) -> None:
+        """Only the rows that changed are painted again, unless their bars' scale did."""
+        before, scale = self.rows, (self.total_pixels, self.most_pixels)
+        self.total_pixels = max(1, total_pixels)
+        self.most_pixels = max([1, *(row.tally.pixels for row in rows)])
+        changed = [at for at, (new, old) in enumerate(zip(rows, before, strict=False)) if new != old]
+        if rows and len(rows) == len(before) and all(rows[at].key == before[at].key for at in changed):
+            self.rows = rows
+            if scale != (self.total_pixels, self.most_pixels):
+                changed = [0, len(rows) - 1]
+            if changed:
+                self.dataChanged.emit(self.index(changed[0], 0), self.index(changed[-1], FILES))
+        else:
+            self.beginResetModel()
+            self.rows = rows
+            self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(_TITLES)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        if role == Qt.ItemDataRole.DisplayRole:
+            is_sorted = section == self.sorting.column and self.sorting != Sorting()
+            return _TITLES[section] + ("↓" if self.sorting.descending else "↑") * is_sorted
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignVCenter | (
+                Qt.AlignmentFlag.AlignRight if section > NAME else Qt.AlignmentFlag.AlignLeft
+            )
+        return "Click to sort" if role == Qt.ItemDataRole.ToolTipRole else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        kind = self.rows[index.row()].kind
+        if kind == "class" and index.column() in (INDEX, NAME):
+            return _EDITABLE
+        return Qt.ItemFlag.ItemIsEnabled if kind == "more" else _SELECTABLE
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        row = self.rows[index.row()]
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
+            share = percent(row.tally.pixels / self.total_pixels) if row.tally.pixels else "–"
+            return {INDEX: row.index, NAME: row.name, SHARE: share, FILES: f"{row.tally.files:,}"}.get(index.column())
+        if role == Qt.ItemDataRole.ToolTipRole and row.kind != "more":
+            counts = f"{counted(row.tally.pixels, 'pixel')} in {counted(row.tally.files, 'file')}"
+            hint = _HINTS.get(index.column()) if row.kind == "class" else "Drag onto a class" * (row.kind == "value")
+            return tip("\n".join(filter(None, [row.name, row.detail and f"Stored as {row.detail}", counts, hint])))
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        row = self.rows[index.row()]
+        if index.column() == INDEX and value != row.index:
+            self.reindexed.emit(row.index, value)
+        elif index.column() == NAME and value.strip() not in ("", row.name):
+            self.renamed.emit(row.index, value.strip())
+        return True

@@ -1,0 +1,1 @@
+"""This package is the frame around the pages: the main window, its menus and its bars."""

@@ -1,0 +1,40 @@
+"""Remembers how the user has arranged the window. It is a convenience, so nothing that goes wrong here is reported."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from inspector.basics.errors import InspectorError
+from inspector.gui.canvas.canvas import LAYOUTS
+from inspector.gui.kit.actions import Actions
+from inspector.storage import data_folder, write_atomically
+
+_VERSION = 1
+
+
+def restore_arrangement(window: QWidget, panels: QSplitter, actions: Actions) -> None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        stored = json.loads(_file().read_bytes())
+        window.restoreGeometry(QByteArray(bytes.fromhex(stored["geometry"])))
+        if min(stored["panels"]) > 0:
+            panels.setSizes(list(map(int, stored["panels"])))
+        if stored["panes"] in LAYOUTS:
+            actions[stored["panes"]].trigger()
+
+
+def save_arrangement(window: QWidget, panels: QSplitter, actions: Actions) -> None:
+    arrangement = {
+        "version": _VERSION,
+        "geometry": bytes(window.saveGeometry().data()).hex(),
+        "panels": panels.sizes(),
+        "panes": actions.checked(*LAYOUTS, "grid"),
+    }
+    with suppress(InspectorError):
+        write_atomically(_file(), json.dumps(arrangement))
+
+
+def _file() -> Path:
+    return data_folder() / "window.json"

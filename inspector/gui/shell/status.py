@@ -1,0 +1,97 @@
+"""The window's strips for messages: the banner on top, and the status bar."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
+
+from inspector.gui.kit.messages import without_flags
+from inspector.gui.kit.widgets import ElidedLabel, button, framed, label, refill, restyle, row, tip
+from inspector.gui.state.jobs import Job
+from inspector.gui.state.workspace import Workspace
+
+
+class Banner(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("banner")
+        self.message = label(wrap=True)
+        self._buttons = row()
+        layout = row(self.message, self._buttons, button("✕", self.hide, "flat", "Dismiss"))
+        layout.setContentsMargins(14, 5, 8, 5)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+
+    def inform(
+        self, text: str, offers: Mapping[str, Callable[[], object]] | None = None, problem: bool = False
+    ) -> None:
+        self.message.setText(without_flags(text))
+        refill(self._buttons, *(button(name, offer) for name, offer in (offers or {}).items()))
+        restyle(self, "problem", problem)
+        self.show()
+
+    def warn(self, text: str) -> None:
+        self.inform(text, problem=True)
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.readout = ElidedLabel("dim")
+        self._task = label(role="dim")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(140)
+        self._progress = framed(row(self._task, self._bar, button("Cancel", self._cancel, "link")))
+        self._saved = label(role="dim")
+        self.setSizeGripEnabled(False)
+        self.setContentsMargins(10, 0, 10, 0)
+        self.setFixedHeight(30)
+        self.addWidget(self.readout, 1)
+        self.addPermanentWidget(self._progress)
+        self.addPermanentWidget(self._saved)
+        self._device = label(role="dim")
+        self.addPermanentWidget(self._device)
+        # Polling keeps a fast job from flooding the event loop, and a short one from flashing by.
+        self._timer = QTimer(self, interval=120)
+        self._timer.timeout.connect(self._show_progress)
+        workspace.jobs.changed.connect(self._watch)
+        workspace.saved.connect(self._show_saved)
+        workspace.hint.connect(self.readout.setText)
+        workspace.ran_on.connect(lambda device: self._device.setText(f"  Device: {device}"))
+        self._progress.hide()
+
+    def _job(self) -> Job | None:
+        return next((job for job in reversed(self._workspace.jobs.active.values()) if job.title), None)
+
+    def _watch(self) -> None:
+        if not self._job():
+            self._timer.stop()
+            self._progress.hide()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def _cancel(self) -> None:
+        if job := self._job():
+            self._workspace.jobs.cancel(job.key)
+
+    def _show_progress(self) -> None:
+        if job := self._job():
+            task, done, total = job.progress
+            count = f" {done:,} of {total:,}" if total else "…"
+            left = job.seconds_left
+            time = "" if left is None else f", {left / 60:.0f} min left" if left > 90 else f", {left:.0f} s left"
+            self._task.setText(f"{task or job.title}{count}{time}")
+            self._bar.setRange(0, total)
+            self._bar.setValue(done)
+            self._progress.show()
+
+    def _show_saved(self, saved: bool) -> None:
+        document = self._workspace.document
+        if document:
+            self._saved.setText(
+                ("Saved" if document.is_autosave else f"Saved to {document.path.name}") if saved else "Not saved"
+            )
+            self._saved.setToolTip(tip(f"Every edit is written to {document.path}"))
+            restyle(self._saved, "role", "dim" if saved else "error")

@@ -1,0 +1,253 @@
+"""The main window: a top bar, the pages, and a status bar."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import cast
+
+from PySide6.QtCore import QEvent, QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QTabBar, QWidget
+
+from inspector.basics.wording import counted
+from inspector.demo import demo_path
+from inspector.gui.dialogs.base import show_keys, withdraw_questions
+from inspector.gui.kit.actions import PAGES, Actions
+from inspector.gui.kit.messages import with_short_paths, without_flags
+from inspector.gui.kit.widgets import (
+    STRETCH,
+    ElidedLabel,
+    action_button,
+    button,
+    column,
+    framed,
+    label,
+    literal,
+    menu_button,
+    restyle,
+    row,
+    tip,
+)
+from inspector.gui.pages.inspect.page import InspectPage
+from inspector.gui.pages.page import Page
+from inspector.gui.shell.arrangement import restore_arrangement, save_arrangement
+from inspector.gui.shell.opener import Opener, Start
+from inspector.gui.shell.picture_pairs import PairsOffer
+from inspector.gui.shell.status import Banner, StatusBar
+from inspector.gui.shell.welcome import Welcome
+from inspector.gui.state.questions import Questions
+from inspector.gui.state.review import Review
+from inspector.gui.state.workspace import Workspace
+from inspector.storage import absolute, resource
+from inspector.work import Work
+
+TITLE = "Dataset Inspector"
+_PREFERRED_SIZE = QSize(1440, 900)
+
+
+class Window(QMainWindow):
+    def __init__(self, work: Work) -> None:
+        super().__init__()
+        self.workspace = workspace = Workspace(self, work)
+        self.commands = Actions(self)
+        self.review = Review(workspace)
+        self.opener = Opener(self, workspace, self.commands)
+        self.questions = Questions(workspace, self.opener)
+        self.banner = Banner()
+        self.status = StatusBar(workspace)
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.badge = label(role="badge")
+        self.badge.setParent(self.tabs)
+        self.badge.setAccessibleName("Errors and warnings")
+        self._name, self._summary = ElidedLabel("strong"), ElidedLabel("dim")
+        self.mask_sets = menu_button("Masks", QMenu(self))
+        self.mask_sets.hide()
+        self._stack = QStackedWidget()
+        self._welcome = Welcome(workspace, self.commands)
+        self._stack.addWidget(self._welcome)
+        self._pages: dict[str, Page] = {}
+        self.setCentralWidget(framed(column(self._top_bar(), self.banner, self._stack, spacing=0)))
+        self.setStatusBar(self.status)
+        self.setWindowTitle(TITLE)
+        self.setWindowIcon(QIcon(str(resource("icon.svg"))))
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(_PREFERRED_SIZE))
+        self._connect()
+        self.page("Inspect")  # It has to see the first dataset arrive.
+        self._show_current_page()
+        self._show_history()
+        self._show_findings_count()
+        restore_arrangement(self, self._panels, self.commands)
+
+    @property
+    def _panels(self) -> QSplitter:
+        return cast(InspectPage, self.page("Inspect")).panels
+
+    def page(self, name: str) -> Page:
+        """Imported and built on first use, so that the start is quick."""
+        if name not in self._pages:
+            self._pages[name] = page = self._build(name)
+            page.status.connect(self.status.readout.setText)
+            self._stack.addWidget(page)
+        return self._pages[name]
+
+    def show_page(self, name: str) -> None:
+        self.tabs.setCurrentIndex(PAGES.index(name))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
+        self.opener.start(Start(absolute(path)))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.workspace.catch_up()
+        super().changeEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        save_arrangement(self, self._panels, self.commands)
+        self.hide()  # A job may take a moment to stop.
+        self.workspace.jobs.close()
+        for page in self._pages.values():
+            page.shut_down()
+
+    def _build(self, name: str) -> Page:
+        if name == "Overview":
+            from inspector.gui.pages.overview.page import OverviewPage
+
+            return OverviewPage(self.workspace, self.commands, self.review, self.questions)
+        if name == "Batches":
+            from inspector.gui.pages.batches.page import BatchesPage
+
+            return BatchesPage(self.workspace)
+        if name == "Export":
+            from inspector.gui.pages.export.page import ExportPage
+
+            return ExportPage(self.workspace)
+        return InspectPage(self.workspace, self.commands, self.review)
+
+    def _top_bar(self) -> QWidget:
+        for name in PAGES:
+            self.tabs.addTab(name)
+        self.tabs.setAccessibleName("Pages")
+        self._export_button = export = button(
+            "Export…",
+            partial(self.show_page, "Export"),
+            "primary",
+            "Preview and write a dataset that is ready to train",
+        )
+        open_folder, undo, redo = (action_button(self.commands[name]) for name in ("open", "undo", "redo"))
+        layout = row(
+            open_folder, self._name, self._summary, self.mask_sets, self.tabs, STRETCH, undo, redo, export, spacing=8
+        )
+        layout.insertSpacing(4, 8)
+        layout.setContentsMargins(12, 0, 12, 0)
+        return framed(layout, "topBar")
+
+    def _connect(self) -> None:
+        workspace = self.workspace
+        self.commands.on(undo=workspace.undo, redo=workspace.redo, quit=self.close)
+        self.commands.on(keys=partial(show_keys, self, self.commands), explain=self._explain)
+        self.commands.on(doctor=self._check_installation, about=self._about)
+        self.commands.on(**{name: partial(self.show_page, name) for name in PAGES})
+        self.tabs.currentChanged.connect(self._show_current_page)
+        self.commands.on(save_report=partial(self.review.save_report, self))
+        self.review.changed.connect(self._show_findings_count)
+        self.questions.first_asked.connect(self._announce_questions)
+        workspace.page_wanted.connect(self.show_page)
+        workspace.problem.connect(self.banner.warn)
+        workspace.news.connect(self.banner.inform)
+        workspace.opened.connect(partial(withdraw_questions, self))
+        workspace.opened.connect(self._show_current_page)
+        workspace.opened.connect(self._show_dataset)
+        workspace.changed.connect(self._show_history)
+        PairsOffer(workspace, self.banner)
+
+    def _about(self) -> None:
+        from inspector.gui.dialogs.about import show_about
+
+        show_about(self)
+
+    def _explain(self) -> None:
+        from inspector.gui.dialogs.explain import ExplainDialog
+
+        ExplainDialog(self, self.workspace)
+
+    def _check_installation(self) -> None:
+        from inspector.gui.dialogs.doctor import DoctorDialog
+
+        DoctorDialog(self, self.workspace.jobs)
+
+    def _show_current_page(self) -> None:
+        self.status.readout.clear()
+        is_open = self.workspace.document is not None
+        name = PAGES[self.tabs.currentIndex()]
+        self.tabs.setEnabled(is_open)
+        self._export_button.setEnabled(is_open and name != "Export")
+        self._stack.setCurrentWidget(self.page(name) if is_open else self._welcome)
+
+    def _show_dataset(self) -> None:
+        dataset = self.workspace.dataset
+        self.setWindowTitle(f"{dataset.name} – {TITLE}")
+        self._name.setText(dataset.name)
+        self._name.setToolTip(tip(dataset.source.path))
+        sets = dataset.mask_sets
+        only_set = f" · masks: {sets[0]}" if len(sets) == 1 and sets[0].casefold() != "masks" else ""
+        self._summary.setText(dataset.summary + only_set)
+        self._summary.setToolTip(tip(without_flags("\n".join([dataset.summary, *dataset.notes]))))
+        self._list_mask_sets()
+        self.banner.hide()
+        # An open question gets a banner of its own, and an answered one is no news.
+        answered = {one.reason for one in dataset.decisions if getattr(dataset.source, one.question.keyword)}
+        notes = [note for note in dataset.notes if note not in answered]
+        if notes and not dataset.uncertain:
+            offers: dict[str, Callable[[], object]] = {}
+            if not (dataset.has_masks or dataset.classes or dataset.target_kind):
+                offers["Find them…"] = self.commands["open_pairs"].trigger
+            self.banner.inform(with_short_paths(" ".join(notes), dataset), offers)
+        if dataset.source.path == str(demo_path()):
+            text = "This is a generated demo. Open your own dataset, or drop its folder on this window."
+            self.banner.inform(text, {"Open folder": self.commands["open"].trigger})
+
+    def _announce_questions(self) -> None:
+        if not self.questions.account or PAGES[self.tabs.currentIndex()] == "Overview":
+            return
+        first, *others = self.questions.account.unsure
+        more = (
+            f" There {'is' if len(others) == 1 else 'are'} {counted(len(others), 'more question')}." if others else ""
+        )
+        text = f"{first.question.text} Our guess: {first.title(first.chosen)}.{more}"
+        self.banner.inform(text, {"Answer…": self._show_questions})
+
+    def _show_questions(self) -> None:
+        self.banner.hide()
+        self.show_page("Overview")
+
+    def _list_mask_sets(self) -> None:
+        names, menu = self.workspace.dataset.mask_sets, self.mask_sets.menu()
+        menu.clear()
+        for name in names:
+            menu.addAction(literal(name), partial(self.opener.switch_mask_set, name))
+        self.mask_sets.setText(literal(f"Masks: {names[0]} ▾") if names else "")
+        self.mask_sets.setVisible(len(names) > 1)
+
+    def _show_findings_count(self) -> None:
+        report = self.review.report
+        count = sum(finding.severity != "note" for finding in report or ())
+        self.badge.setText(str(count))
+        restyle(self.badge, "role", "badge" if report is None or report.ok else "errorBadge")
+        self.badge.adjustSize()
+        self.tabs.setTabButton(PAGES.index("Overview"), QTabBar.ButtonPosition.RightSide, self.badge if count else None)
+        self.badge.setVisible(count > 0)
+        self.tabs.setTabToolTip(PAGES.index("Overview"), "" if report is None else report.summary)
+        self.commands["save_report"].setEnabled(report is not None)
+
+    def _show_history(self) -> None:
+        history = self.workspace.history
+        for name, edit in (("undo", history.undo_label), ("redo", history.redo_label)):
+            self.commands[name].setEnabled(edit is not None)
+            self.commands[name].setToolTip(tip(f"{name.capitalize()}: {edit or 'nothing yet'}"))
+        for name in ("save_project", "rescan"):
+            self.commands[name].setEnabled(self.workspace.document is not None)
