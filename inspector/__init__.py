@@ -48,7 +48,7 @@ __all__ = [
 
 # `installation` precedes all that import NumPy, so that `doctor` works without it.
 _HOMES = (
-    "errors",
+    "basics.errors",
     "installation",
     "dataset",
     "palette",
