@@ -25,7 +25,7 @@ from inspector.work import Progress, Work
 
 if TYPE_CHECKING:
     from inspector.batches import Loader, Pipeline, Simulation
-    from inspector.batches.source import SourceSimulation
+    from inspector.batches.own_dataset import SourceSimulation
     from inspector.explaining import Explanation
     from inspector.exporting import Export
     from inspector.findings.checking import Report
@@ -257,8 +257,8 @@ def simulate_source(
 ) -> SourceSimulation:
     """Imports and runs your own Dataset, named as in `train.py:make_dataset`, in a child process."""
     from inspector.batches import Loader
+    from inspector.batches.own_dataset import source_request
     from inspector.batches.runner import Runner
-    from inspector.batches.source import source_request
 
     with closing(Runner()) as runner:
         return runner.run_source(

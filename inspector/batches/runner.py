@@ -14,9 +14,9 @@ from typing import IO, Any
 from inspector.basics.errors import InspectorError
 from inspector.batches.loader import Batch
 from inspector.batches.outcome import Outcome
+from inspector.batches.own_dataset import SourceSimulation
 from inspector.batches.protocol import BatchPictures, RunRequest, SourceRequest, Tick
 from inspector.batches.setup import Setup
-from inspector.batches.source import SourceSimulation
 from inspector.work import Work
 from inspector.work.children import start_child
 

@@ -19,7 +19,7 @@ from inspector.scanning.account import Account
 
 if TYPE_CHECKING:
     from inspector.batches import Simulation
-    from inspector.batches.source import SourceSimulation
+    from inspector.batches.own_dataset import SourceSimulation
     from inspector.exporting import Export
     from inspector.findings import Finding
     from inspector.findings.checking import Report

@@ -19,7 +19,7 @@ from inspector.exporting.output.contents import Contents
 from inspector.exporting.output.destination import check_destination
 from inspector.exporting.output.journal import Stamps, count_notes, finish, open_journal
 from inspector.exporting.output.pieces import Written
-from inspector.exporting.output.stage import Stage, staging
+from inspector.exporting.output.staging import Stage, staging
 from inspector.exporting.planning.obstacles import refuse_warnings
 from inspector.exporting.planning.plan import Plan
 from inspector.exporting.result import Export

@@ -10,7 +10,7 @@ from inspector.basics.errors import InspectorError
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset, Sample, open_dataset
-from inspector.dataset.layout.files import spread
+from inspector.dataset.structure.files import spread
 from inspector.palette import UNMAPPED, Palette
 from inspector.palette.white import with_meaning
 from inspector.scanning import Coverage, Scan, scan_dataset

@@ -10,7 +10,7 @@ import pytest
 
 import inspector
 from inspector import DataError
-from inspector.exporting.output.stage import Stage
+from inspector.exporting.output.staging import Stage
 from tests.exporting.samples import write_masked
 
 

@@ -17,12 +17,12 @@ from torch.utils.data import DataLoader, default_collate
 from inspector.basics.errors import InspectorError
 from inspector.batches.loader import Batch, batches_of
 from inspector.batches.outcome import Stop, error_text
+from inspector.batches.own_dataset import Field, SourceSimulation
 from inspector.batches.protocol import SourceRequest
 from inspector.batches.run.devices import device_named
 from inspector.batches.run.epoch import Epoch
 from inspector.batches.run.samples import Results, Tensors
 from inspector.batches.run.training import Trainer
-from inspector.batches.source import Field, SourceSimulation
 
 _MOST_LABELS = 300
 _TARGET_KEYS = ("mask", "label", "labels", "target", "masks", "y")

@@ -15,10 +15,10 @@ from inspector.dataset.boxes.table import FORMS, BoxColumns, BoxReading, BoxTabl
 from inspector.dataset.decoding import read_header
 from inspector.dataset.formats.picture_pairs import paired_dataset
 from inspector.dataset.formats.yuv_frames import with_yuv
-from inspector.dataset.layout.files import files_below, spread
-from inspector.dataset.layout.pairing import pair
 from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
+from inspector.dataset.structure.files import files_below, spread
+from inspector.dataset.structure.pairing import pair
 
 _PROBED_TABLES = 40
 _TELLING_ROWS = 6

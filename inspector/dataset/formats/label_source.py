@@ -6,9 +6,9 @@ from inspector.basics.decisions import NONE, decided
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed
 from inspector.dataset.formats.label_table import find_label_table
-from inspector.dataset.layout.origins import pattern_of
-from inspector.dataset.layout.words import tokens
 from inspector.dataset.model import Dataset
+from inspector.dataset.structure.origins import pattern_of
+from inspector.dataset.structure.words import tokens
 from inspector.storage import relative
 
 

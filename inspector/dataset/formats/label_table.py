@@ -10,12 +10,12 @@ from inspector.basics.spreadsheet import Rows, csv_rows, read_text
 from inspector.basics.wording import counted, listed
 from inspector.dataset.decoding import EXTENSIONS
 from inspector.dataset.formats.labels import cleaned, whole_number, with_classes
-from inspector.dataset.layout.files import spread
-from inspector.dataset.layout.lookup import Lookup
-from inspector.dataset.layout.origins import pattern_of
-from inspector.dataset.layout.words import held_out_splits, split_in, tokens
 from inspector.dataset.model import Dataset, Sample, SplitLists
 from inspector.dataset.splits.files import column_of_splits
+from inspector.dataset.structure.files import spread
+from inspector.dataset.structure.lookup import Lookup
+from inspector.dataset.structure.origins import pattern_of
+from inspector.dataset.structure.words import held_out_splits, split_in, tokens
 
 _LABEL_TITLES = ("label", "labels", "class", "category", "target", "species", "breed", "diagnosis", "y")
 _SPLIT_TITLES = ("split", "set", "subset")

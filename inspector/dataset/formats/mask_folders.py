@@ -7,16 +7,16 @@ from dataclasses import replace
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import listed
 from inspector.dataset.formats.mask_pairs import dataset_of
-from inspector.dataset.layout.files import File, files_below, spread, without
-from inspector.dataset.layout.mask_sets import Layout, MaskSet, layout_of
-from inspector.dataset.layout.pairing import pair
-from inspector.dataset.layout.patterns import matching
-from inspector.dataset.layout.probing import Prober
-from inspector.dataset.layout.roles import divisions
-from inspector.dataset.layout.series import Series
-from inspector.dataset.layout.words import hints, split_in
 from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
+from inspector.dataset.structure.files import File, files_below, spread, without
+from inspector.dataset.structure.mask_sets import Layout, MaskSet, layout_of
+from inspector.dataset.structure.pairing import pair
+from inspector.dataset.structure.patterns import matching
+from inspector.dataset.structure.probing import Prober
+from inspector.dataset.structure.roles import divisions
+from inspector.dataset.structure.series import Series
+from inspector.dataset.structure.words import hints, split_in
 
 _WELL_PAIRED = 0.5
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from inspector.basics.decisions import NONE, Decision, decided
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from, counted, listed
-from inspector.dataset.layout.doubts import pairing_decision
-from inspector.dataset.layout.files import File, spread
-from inspector.dataset.layout.mask_sets import Layout, MaskSet
-from inspector.dataset.layout.pairing import Pairing
-from inspector.dataset.layout.words import hints, tokens
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
+from inspector.dataset.structure.doubts import pairing_decision
+from inspector.dataset.structure.files import File, spread
+from inspector.dataset.structure.mask_sets import Layout, MaskSet
+from inspector.dataset.structure.pairing import Pairing
+from inspector.dataset.structure.words import hints, tokens
 from inspector.dataset.unused import Unused
 from inspector.storage import folded
 

@@ -9,13 +9,13 @@ from dataclasses import replace
 
 from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.dataset.decoding import read_header
-from inspector.dataset.layout.doubts import pairing_decision
-from inspector.dataset.layout.files import File, by_place, files_below, spread, without
-from inspector.dataset.layout.pairing import Pairing, pair
-from inspector.dataset.layout.patterns import matching
-from inspector.dataset.layout.words import tokens
 from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
+from inspector.dataset.structure.doubts import pairing_decision
+from inspector.dataset.structure.files import File, by_place, files_below, spread, without
+from inspector.dataset.structure.pairing import Pairing, pair
+from inspector.dataset.structure.patterns import matching
+from inspector.dataset.structure.words import tokens
 from inspector.storage import relative
 
 _TARGET_WORDS = frozenset("hr hq high highres gt target targets label labels sharp clean y b".split())  # noqa: SIM905

@@ -8,10 +8,10 @@ from dataclasses import replace
 from inspector.basics.wording import counted
 from inspector.dataset.formats.label_source import with_labels
 from inspector.dataset.formats.label_table import read_label_table
-from inspector.dataset.layout.files import files_below
-from inspector.dataset.layout.words import hints, split_in
 from inspector.dataset.listing import Listing, is_hidden
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
+from inspector.dataset.structure.files import files_below
+from inspector.dataset.structure.words import hints, split_in
 from inspector.dataset.unused import Unused
 
 

@@ -9,8 +9,8 @@ from inspector.basics.errors import InspectorError, reason
 from inspector.basics.sizes import parse_size
 from inspector.basics.wording import choose_from, listed, spelled_size
 from inspector.dataset.decoding.yuv import PLANES, Yuv
-from inspector.dataset.layout.files import spread
 from inspector.dataset.model import Dataset, Source
+from inspector.dataset.structure.files import spread
 
 _PROBED_FILES = 16
 _READINGS = {"y": "its Y plane", "yuv": "its Y, U and V planes", "rgb": "RGB by BT.601"}

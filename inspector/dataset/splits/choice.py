@@ -9,10 +9,10 @@ from functools import cache
 from inspector.basics.decisions import NONE, decided
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from, counted, listed
-from inspector.dataset.layout.files import folder_names
-from inspector.dataset.layout.split_folders import innermost_split
 from inspector.dataset.model import Dataset, Sample, SplitLists
 from inspector.dataset.splits.lists import are_for_masks, find_split_lists
+from inspector.dataset.structure.files import folder_names
+from inspector.dataset.structure.split_folders import innermost_split
 from inspector.storage import relative
 
 _FROM_FOLDERS = ("folders", "innermost")

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from inspector.basics.spreadsheet import Rows, csv_rows, read_text
-from inspector.dataset.layout.words import held_out_splits, split_in, tokens
 from inspector.dataset.model import SPLITS
+from inspector.dataset.structure.words import held_out_splits, split_in, tokens
 
 _FILLER = re.compile(r"lists?|set|split|ids?|files?|names|images?|data|pairs|seg")
 _LISTS = (".txt", ".csv", ".tsv", ".lst", ".label")

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from inspector.basics.errors import InspectorError
 from inspector.dataset.decoding import EXTENSIONS
-from inspector.dataset.layout.lookup import Lookup
-from inspector.dataset.layout.words import hints
 from inspector.dataset.model import SPLITS, Dataset, Sample, SplitLists
 from inspector.dataset.splits.files import Entry, SplitFile, split_files
+from inspector.dataset.structure.lookup import Lookup
+from inspector.dataset.structure.words import hints
 
 _MOST_OFFERS = 8
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from inspector.basics.errors import DataError, reason
 from inspector.dataset import Dataset
 from inspector.dataset.guard import Inputs, check_folder
-from inspector.exporting.output.stage import Stage, require_free
+from inspector.exporting.output.staging import Stage, require_free
 
 
 def check_destination(out: Path, dataset: Dataset, overwrite: bool, inputs: Inputs | None = None) -> None:

@@ -11,8 +11,8 @@ import numpy as np
 from inspector.basics.values import Array
 from inspector.basics.wording import listed
 from inspector.dataset import Dataset
-from inspector.dataset.layout.words import hints, split_in
 from inspector.dataset.model import SPLITS
+from inspector.dataset.structure.words import hints, split_in
 from inspector.exporting.planning.allotment import allot
 from inspector.exporting.planning.split_checks import misses_shares
 from inspector.exporting.settings import ExportSettings

@@ -5,7 +5,7 @@ from statistics import median
 
 from inspector.basics import values
 from inspector.basics.wording import listed
-from inspector.dataset.layout.words import hints
+from inspector.dataset.structure.words import hints
 from inspector.findings.context import Case
 from inspector.findings.model import Finding, found
 from inspector.palette.white import WHITES

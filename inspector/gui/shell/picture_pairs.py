@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from inspector.dataset import Dataset, Source
-from inspector.dataset.layout.files import files_below
-from inspector.dataset.layout.pairing import pair
+from inspector.dataset.structure.files import files_below
+from inspector.dataset.structure.pairing import pair
 from inspector.gui.shell.status import Banner
 from inspector.gui.state.workspace import Workspace
 from inspector.project.autosave import Document

@@ -17,8 +17,8 @@ from inspector.gui.kit.verdict import Verdict
 from inspector.gui.kit.widgets import STRETCH, button, column, framed, label, refill, row, scrolling
 from inspector.gui.pages.batches.batch_view import BatchView
 from inspector.gui.pages.batches.loader_form import LoaderForm
+from inspector.gui.pages.batches.own_dataset_dialog import SourceDialog
 from inspector.gui.pages.batches.shapes import shape_bars
-from inspector.gui.pages.batches.source_dialog import SourceDialog
 from inspector.gui.pages.batches.transforms_panel import TransformsPanel
 from inspector.gui.pages.finding_cards import finding_card
 from inspector.gui.pages.page import Page, side_panel

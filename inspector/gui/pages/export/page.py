@@ -16,7 +16,7 @@ from inspector.exporting import Export
 from inspector.exporting.exporter import export_plan
 from inspector.exporting.forecast import forecast
 from inspector.exporting.output.destination import can_resume, check_destination
-from inspector.exporting.output.stage import EarlierExport
+from inspector.exporting.output.staging import EarlierExport
 from inspector.exporting.planning.plan import Plan, plan_export
 from inspector.exporting.refusal import Refusal
 from inspector.findings.checks.masks import REPAIR

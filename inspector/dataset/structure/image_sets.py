@@ -3,9 +3,9 @@
 import os
 from dataclasses import dataclass
 
-from inspector.dataset.layout.files import File, spread
-from inspector.dataset.layout.probing import Prober
-from inspector.dataset.layout.series import Series
+from inspector.dataset.structure.files import File, spread
+from inspector.dataset.structure.probing import Prober
+from inspector.dataset.structure.series import Series
 
 _CHANCE_SHARE = 0.05
 """A figure called `Dataset 1` pairs with the mask `001`, and is no set of images for that."""

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from inspector.dataset.layout.files import File, by_place, markers, spread
-from inspector.dataset.layout.probing import Prober
-from inspector.dataset.layout.words import Tokens, hints, tokens
+from inspector.dataset.structure.files import File, by_place, markers, spread
+from inspector.dataset.structure.probing import Prober
+from inspector.dataset.structure.words import Tokens, hints, tokens
 
 Sides = tuple[list[File], list[File]]
 """Images and masks."""

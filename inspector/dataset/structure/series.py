@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from inspector.dataset.layout.files import File, by_place, common_folders, markers, spread
-from inspector.dataset.layout.words import hints, split_in, tokens, words
+from inspector.dataset.structure.files import File, by_place, common_folders, markers, spread
+from inspector.dataset.structure.words import hints, split_in, tokens, words
 from inspector.storage import folded
 
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product, starmap
 
-from inspector.dataset.layout.files import File
-from inspector.dataset.layout.keys import RULES, Keys, Rule, cross_numbers, place_keys, rules_for
-from inspector.dataset.layout.origins import Origins
-from inspector.dataset.layout.words import hints
+from inspector.dataset.structure.files import File
+from inspector.dataset.structure.keys import RULES, Keys, Rule, cross_numbers, place_keys, rules_for
+from inspector.dataset.structure.origins import Origins
+from inspector.dataset.structure.words import hints
 from inspector.storage import folded
 
 Bucket = tuple[list[File], list[File]]

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from inspector.dataset.decoding import EXTENSIONS
-from inspector.dataset.layout.origins import is_subsequence, pattern_of
-from inspector.dataset.layout.words import Tokens, hints, split_in, tokens
+from inspector.dataset.structure.origins import is_subsequence, pattern_of
+from inspector.dataset.structure.words import Tokens, hints, split_in, tokens
 from inspector.storage import folded
 
 _Known = tuple[list[str], str, int]

@@ -8,9 +8,9 @@ from functools import cache, lru_cache, partial
 from itertools import pairwise
 from operator import itemgetter
 
-from inspector.dataset.layout.files import File, spread
-from inspector.dataset.layout.origins import is_subsequence
-from inspector.dataset.layout.words import Tokens, folder_tokens, hints, split_in, tokens
+from inspector.dataset.structure.files import File, spread
+from inspector.dataset.structure.origins import is_subsequence
+from inspector.dataset.structure.words import Tokens, folder_tokens, hints, split_in, tokens
 
 Key = Callable[[File], Tokens]
 Keys = tuple[Key, Key]

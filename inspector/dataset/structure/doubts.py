@@ -5,9 +5,9 @@ from itertools import chain
 
 from inspector.basics.decisions import NONE, Decision, decided
 from inspector.basics.wording import counted
-from inspector.dataset.layout.files import File, spread
-from inspector.dataset.layout.pairing import Pairing
-from inspector.dataset.layout.words import hints, tokens
+from inspector.dataset.structure.files import File, spread
+from inspector.dataset.structure.pairing import Pairing
+from inspector.dataset.structure.words import hints, tokens
 from inspector.storage import relative
 
 _EXAMINED_PAIRS = 200

@@ -9,8 +9,8 @@ from functools import cache
 from itertools import filterfalse
 from typing import TypeVar
 
-from inspector.dataset.layout.split_folders import SplitFolders
-from inspector.dataset.layout.words import Tokens, hints, tokens, words
+from inspector.dataset.structure.split_folders import SplitFolders
+from inspector.dataset.structure.words import Tokens, hints, tokens, words
 
 Item = TypeVar("Item")
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from inspector.basics.values import distinct
-from inspector.dataset.layout.files import File, spread
-from inspector.dataset.layout.image_sets import choose_images
-from inspector.dataset.layout.keys import RULES
-from inspector.dataset.layout.origins import Origins
-from inspector.dataset.layout.pairing import Pairing, pair
-from inspector.dataset.layout.probing import Probe, Prober
-from inspector.dataset.layout.series import Series, series_of
-from inspector.dataset.layout.words import words
 from inspector.dataset.model import Source
+from inspector.dataset.structure.files import File, spread
+from inspector.dataset.structure.image_sets import choose_images
+from inspector.dataset.structure.keys import RULES
+from inspector.dataset.structure.origins import Origins
+from inspector.dataset.structure.pairing import Pairing, pair
+from inspector.dataset.structure.probing import Probe, Prober
+from inspector.dataset.structure.series import Series, series_of
+from inspector.dataset.structure.words import words
 from inspector.storage import folded
 
 _PROBES = 3

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from inspector.dataset.layout.files import File
-from inspector.dataset.layout.words import Tokens, folder_tokens, hints
+from inspector.dataset.structure.files import File
+from inspector.dataset.structure.words import Tokens, folder_tokens, hints
 
 Origin = tuple[Tokens, ...]
 Folders = tuple[str, ...]

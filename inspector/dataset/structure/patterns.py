@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from inspector.dataset.layout.files import File
-from inspector.dataset.layout.words import tokens
+from inspector.dataset.structure.files import File
+from inspector.dataset.structure.words import tokens
 from inspector.storage import folded
 
 

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from inspector.basics.wording import counted, listed
 from inspector.batches import Loader
+from inspector.batches.own_dataset import SourceSimulation, source_request
 from inspector.batches.runner import Runner
-from inspector.batches.source import SourceSimulation, source_request
 from inspector.gui.dialogs.base import Dialog
 from inspector.gui.kit.verdict import Verdict
 from inspector.gui.kit.widgets import STRETCH, button, column, form, label, row, scrolling

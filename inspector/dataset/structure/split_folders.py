@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
-from inspector.dataset.layout.words import Tokens, held_out_splits, hints, split_in, tokens, without_split
+from inspector.dataset.structure.words import Tokens, held_out_splits, hints, split_in, tokens, without_split
 
 Names = tuple[str, ...]
 
