@@ -25,7 +25,7 @@ from inspector.work import Progress, Work
 
 if TYPE_CHECKING:
     from inspector.batches import Loader, Pipeline, Simulation
-    from inspector.batches.own_dataset import SourceSimulation
+    from inspector.batches.own_dataset import OwnDatasetRun
     from inspector.explaining import Explanation
     from inspector.exporting import Export
     from inspector.findings.checking import Report
@@ -147,7 +147,7 @@ def check(
 ) -> Report:
     """Decodes everything and lists the findings. `html` names a file for a self-contained report."""
     from inspector.findings.checking import Report
-    from inspector.findings.context import Case
+    from inspector.findings.context import Context
 
     dataset, work = _opened(data), Work(workers, cache, progress, scheduler)
     project, given = _project_in(dataset.project), given_palette(dataset, palette)
@@ -155,8 +155,8 @@ def check(
         check_file(html, dataset, {"the palette": palette})
     facts = scan_dataset(dataset, work, decode_images=True)
     repairs = project is not None and project.export.unmapped == "repair"
-    case = Case(facts, facts.choose_palette(given), _corrections(dataset, orientation=orientation), repairs)
-    report = Report(case, _is_strict(dataset, strict))
+    context = Context(facts, facts.choose_palette(given), _corrections(dataset, orientation=orientation), repairs)
+    report = Report(context, _is_strict(dataset, strict))
     if html:
         from inspector.findings.html_report import write_report
 
@@ -232,7 +232,7 @@ def simulate(
     from inspector.batches.predicting.mask_effects import mask_effects
     from inspector.batches.runner import Runner
     from inspector.findings.checks.guesses import doubts_about
-    from inspector.findings.context import Case
+    from inspector.findings.context import Context
     from inspector.project import Project
 
     dataset, work = _opened(data, options.get("target_format")), Work(workers, cache, progress)
@@ -244,25 +244,25 @@ def simulate(
     )
     loader = _loader(_changed(project.loader, as_stored=False if palette else None), device, options)
     facts = scan_dataset(dataset, work)
-    case = Case(facts, facts.choose_palette(given), _corrections(dataset, orientation=orientation), repairs=False)
-    setup = Setup(case.scan, case.choice, steps, loader, mask_steps)
+    context = Context(facts, facts.choose_palette(given), _corrections(dataset, orientation=orientation), repairs=False)
+    setup = Setup(context.scan, context.choice, steps, loader, mask_steps)
     with closing(Runner()) as runner:
         outcome = runner.run(setup, device, work) if run else predict(setup)
     effects, is_strict = mask_effects(setup, work), _is_strict(dataset, strict)
-    return Simulation(setup, outcome, effects, case.account, doubts_about(case), is_strict)
+    return Simulation(setup, outcome, effects, context.account, doubts_about(context), is_strict)
 
 
 def simulate_source(
     source: str, *, device: str = "auto", progress: Progress | None = None, **options: Unpack[LoaderOptions]
-) -> SourceSimulation:
+) -> OwnDatasetRun:
     """Imports and runs your own Dataset, named as in `train.py:make_dataset`, in a child process."""
     from inspector.batches import Loader
-    from inspector.batches.own_dataset import source_request
+    from inspector.batches.own_dataset import own_dataset_request
     from inspector.batches.runner import Runner
 
     with closing(Runner()) as runner:
-        return runner.run_source(
-            source_request(source, _loader(Loader(), device, options), device), Work(progress=progress)
+        return runner.run_own_dataset(
+            own_dataset_request(source, _loader(Loader(), device, options), device), Work(progress=progress)
         )
 
 

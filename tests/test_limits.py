@@ -4,7 +4,7 @@ import pytest
 
 import inspector
 from inspector import InspectorError
-from inspector.exporting.converting.geometry import fittings
+from inspector.exporting.converting.geometry import geometries
 from inspector.exporting.planning.limits import tile_count
 from tests.files import read, stripes, write_pairs
 
@@ -34,7 +34,7 @@ def test_oversized_exports(data, tmp_path, options, limit, dry_run):
 @pytest.mark.parametrize("overlap", [0, 3, 6])
 @pytest.mark.parametrize("source", [(1, 1), (7, 9), (20, 31)])
 def test_tiles_are_counted_without_making_them(source, overlap):
-    assert tile_count(source, (7, 9), overlap) == len(fittings(source, (7, 9), "tile", overlap))
+    assert tile_count(source, (7, 9), overlap) == len(geometries(source, (7, 9), "tile", overlap))
 
 
 def test_a_dry_run_estimates_many_tiles_from_a_few(data, tmp_path):

@@ -10,7 +10,7 @@ from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed
 from inspector.batches.loader import Batch, Loader
 from inspector.batches.outcome import Failure, Outcome, ShapeCount, verdict_of
-from inspector.batches.protocol import SourceRequest
+from inspector.batches.protocol import OwnDatasetRequest
 from inspector.findings import Finding, by_severity, found, has_errors
 from inspector.storage import absolute
 
@@ -39,7 +39,7 @@ class Field:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SourceSimulation:
+class OwnDatasetRun:
     source: str
     epoch: tuple[Batch, ...]
     outcome: Outcome
@@ -49,7 +49,7 @@ class SourceSimulation:
     assumptions: str
 
     def __repr__(self) -> str:
-        return f"<SourceSimulation: {self.verdict}>"
+        return f"<OwnDatasetRun: {self.verdict}>"
 
     @property
     def shapes(self) -> tuple[ShapeCount, ...]:
@@ -102,10 +102,10 @@ class SourceSimulation:
         }
 
 
-def source_request(source: str, loader: Loader, device: str) -> SourceRequest:
+def own_dataset_request(source: str, loader: Loader, device: str) -> OwnDatasetRequest:
     path, _, name = source.rpartition(":")
     if not name.isidentifier() or not os.path.isfile(absolute(path)):
         raise InspectorError(
             f"{source} does not name a Python file and something in it. Write it as train.py:make_dataset."
         )
-    return SourceRequest(absolute(path), name, loader, device)
+    return OwnDatasetRequest(absolute(path), name, loader, device)

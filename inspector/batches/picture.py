@@ -32,7 +32,7 @@ class Picture:
     picture that gets the image's geometry and conversions."""
     indexed: bool = False
     """In Pillow's mode P or 1, which it only ever resamples by nearest."""
-    luck: float = 0
+    draw: float = 0
     """The sample's draw from 0 to 1, for steps whose size is random."""
     fills: frozenset[float] = frozenset()
     """The values that padding has added to a mask."""
@@ -63,7 +63,7 @@ class Picture:
         return (self.channels, self.height, self.width)
 
     def between(self, low: float, high: float) -> float:
-        return low + self.luck * (high - low)
+        return low + self.draw * (high - low)
 
     def resized(self, height: int, width: int) -> "Picture":
         return replace(self, height=height, width=width)

@@ -38,7 +38,7 @@ class RunRequest:
 
 
 @dataclass(frozen=True)
-class SourceRequest:
+class OwnDatasetRequest:
     """Runs the user's own Dataset."""
 
     path: str

@@ -14,8 +14,8 @@ from typing import IO, Any
 from inspector.basics.errors import InspectorError
 from inspector.batches.loader import Batch
 from inspector.batches.outcome import Outcome
-from inspector.batches.own_dataset import SourceSimulation
-from inspector.batches.protocol import BatchPictures, RunRequest, SourceRequest, Tick
+from inspector.batches.own_dataset import OwnDatasetRun
+from inspector.batches.protocol import BatchPictures, OwnDatasetRequest, RunRequest, Tick
 from inspector.batches.setup import Setup
 from inspector.work import Work
 from inspector.work.children import start_child
@@ -34,7 +34,7 @@ class Runner:
     def pictures(self, setup: Setup, batch: Batch, device: str, work: Work) -> BatchPictures:
         return self._ask(replace(RunRequest.of(setup, (batch,), device), pictures_only=True), work)
 
-    def run_source(self, request: SourceRequest, work: Work) -> SourceSimulation:
+    def run_own_dataset(self, request: OwnDatasetRequest, work: Work) -> OwnDatasetRun:
         return self._ask(request, work)
 
     def close(self) -> None:
@@ -42,7 +42,7 @@ class Runner:
             self._child = None
             child.stop()
 
-    def _ask(self, request: RunRequest | SourceRequest, work: Work) -> Any:
+    def _ask(self, request: RunRequest | OwnDatasetRequest, work: Work) -> Any:
         with self._turn:
             self._child = self._child or _Child()
             try:
@@ -63,7 +63,7 @@ class _Child:
         self._listener = threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True)
         self._listener.start()
 
-    def ask(self, request: RunRequest | SourceRequest, work: Work) -> Any:
+    def ask(self, request: RunRequest | OwnDatasetRequest, work: Work) -> Any:
         assert self._process.stdin
         with suppress(OSError):  # A child that has died says so through its output.
             pickle.dump(request, self._process.stdin)
@@ -76,7 +76,7 @@ class _Child:
             except queue.Empty:
                 continue
             if answer is None:
-                raise InspectorError(self._obituary(tick))
+                raise InspectorError(self._crash_message(tick))
             if not isinstance(answer, Tick):
                 return answer
             task, tick = "Running batches", answer
@@ -96,7 +96,7 @@ class _Child:
                 self._answers.put(pickle.load(output))
         self._answers.put(None)
 
-    def _obituary(self, tick: Tick) -> str:
+    def _crash_message(self, tick: Tick) -> str:
         status = self._process.wait()
         last_words = ""
         with suppress(ValueError, IndexError):

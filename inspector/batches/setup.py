@@ -22,7 +22,7 @@ from inspector.scanning import Coverage, Scan
 
 RAGGED_TASKS = ("boxes", "mask2former")
 """Their targets have a length of their own for each sample."""
-LUCKS = 101
+DRAWS = 101
 """How many different draws a random size gets, which bounds the distinct inputs of a prediction."""
 
 
@@ -52,26 +52,26 @@ class Training:
     def has_random_size(self) -> bool:
         return any(pipeline and pipeline.has_random_size for pipeline in (self.pipeline, self.mask_pipeline))
 
-    def luck(self, sample: int) -> float:
+    def draw(self, sample: int) -> float:
         """Prediction and the real run share these draws."""
         if not self.has_random_size:
             return 0
-        return random.Random(f"{self.loader.seed} {sample}").randrange(LUCKS) / (LUCKS - 1)
+        return random.Random(f"{self.loader.seed} {sample}").randrange(DRAWS) / (DRAWS - 1)
 
-    def loaded_image(self, header: Header, luck: float = 0) -> Picture:
-        picture = replace(Picture.loaded(header, self.image_mode), luck=luck, dialect=self.pipeline.dialect)
+    def loaded_image(self, header: Header, draw: float = 0) -> Picture:
+        picture = replace(Picture.loaded(header, self.image_mode), draw=draw, dialect=self.pipeline.dialect)
         return replace(picture, form="array") if self.pipeline.dialect == "albumentations" else picture
 
-    def loaded_mask(self, header: Header, luck: float = 0) -> Picture:
+    def loaded_mask(self, header: Header, draw: float = 0) -> Picture:
         if self.task == "image":
-            return replace(self.loaded_image(header, luck), role="image" if self.mask_pipeline else "target")
+            return replace(self.loaded_image(header, draw), role="image" if self.mask_pipeline else "target")
         picture = Picture.loaded(header, "gray" if self.task == "mask2former" else "stored")
         if self.palette or (header.channels == 1 and picture.form == "array"):
             dtype = self.palette.dtype.__name__ if self.palette else "int32"
             picture = replace(picture, channels=1, form="pillow", indexed=False, dtype=dtype)
         if self.mask_pipeline is None:
-            return replace(picture, role="mask", luck=luck)
-        return replace(picture, role="lone mask", luck=(luck + 0.37) % 1)
+            return replace(picture, role="mask", draw=draw)
+        return replace(picture, role="lone mask", draw=(draw + 0.37) % 1)
 
     def labels(self, entries: Codes, header: Header) -> Codes:
         """The label of each entry of a single-channel or mapped mask. Unmapped values are ignored."""

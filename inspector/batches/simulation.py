@@ -15,7 +15,7 @@ from inspector.batches.predicting.costs import Memory, memory_of, padding_shares
 from inspector.batches.predicting.mask_effects import MaskEffects
 from inspector.batches.predicting.transforming import Transformed, transformed
 from inspector.batches.sentences import assumptions_of, first_batch_sentence
-from inspector.batches.setup import LUCKS, Setup
+from inspector.batches.setup import DRAWS, Setup
 from inspector.findings import Finding, by_severity, has_errors
 from inspector.scanning.account import Account
 
@@ -79,8 +79,8 @@ class Simulation:
         training = self.setup.training
         if not training.has_random_size:
             return None
-        lucks = [draw / (LUCKS - 1) for draw in range(LUCKS)]
-        results = (transformed(training, header, None, luck) for header in self.setup.image_headers for luck in lucks)
+        draws = [step / (DRAWS - 1) for step in range(DRAWS)]
+        results = (transformed(training, header, None, draw) for header in self.setup.image_headers for draw in draws)
         axes = list(zip(*(result.image.shape for result in results if isinstance(result, Transformed)), strict=True))
         return (tuple(map(min, axes)), tuple(map(max, axes))) if axes else None
 

@@ -27,7 +27,7 @@ def after_scan(request: Request, choice: PaletteChoice) -> None:
 
 def after_check(request: Request, report: Report) -> None:
     if any(finding.remedies and finding.remedies[0].safe for finding in report):
-        suggest("fix", *request.words, "-o", request.path if report.case.dataset.project else "fixed.inspector")
+        suggest("fix", *request.words, "-o", request.path if report.context.dataset.project else "fixed.inspector")
     elif report.ok:
         suggest("simulate", *request.words, "--transforms", "Resize((224, 224)), ToTensor()")
     else:

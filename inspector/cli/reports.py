@@ -19,7 +19,7 @@ from inspector.scanning.account import Account
 
 if TYPE_CHECKING:
     from inspector.batches import Simulation
-    from inspector.batches.own_dataset import SourceSimulation
+    from inspector.batches.own_dataset import OwnDatasetRun
     from inspector.exporting import Export
     from inspector.findings import Finding
     from inspector.findings.checking import Report
@@ -77,15 +77,15 @@ def print_palette_origin(choice: PaletteChoice) -> None:
 
 
 def print_check(report: Report) -> None:
-    say(f"{report.case.dataset.source.path}: {report.case.dataset.summary}", bold=True)
-    _print_notes(report.case.whole.dataset.notes, report.case.account)
-    _print_unused(report.case.account.unused)
+    say(f"{report.context.dataset.source.path}: {report.context.dataset.summary}", bold=True)
+    _print_notes(report.context.whole.dataset.notes, report.context.account)
+    _print_unused(report.context.account.unused)
     print_findings(report)
     for title, findings in (("Fixed on export", report.fixed), ("Dismissed", report.dismissed)):
         if findings:
             say(f"\n{title}: {', '.join(finding.code for finding in findings)}")
-    if report.case.dataset.has_masks:
-        say("\n".join([f"\nPalette: {report.case.choice.origin}.", *report.case.choice.notes]))
+    if report.context.dataset.has_masks:
+        say("\n".join([f"\nPalette: {report.context.choice.origin}.", *report.context.choice.notes]))
     say(f"\n{report.statistics.code()}", dim=True)
     say(f"{report.summary}.", bold=True, fg="green" if report.ok else "red")
 
@@ -110,7 +110,7 @@ def print_simulation(simulation: Simulation) -> None:
     say(simulation.assumptions)
 
 
-def print_source_simulation(simulation: SourceSimulation) -> None:
+def print_own_dataset_run(simulation: OwnDatasetRun) -> None:
     _print_epoch(simulation)
     for name, seen in simulation.fields.items():
         say(f"  {name}: {seen}")
@@ -118,7 +118,7 @@ def print_source_simulation(simulation: SourceSimulation) -> None:
     say(f"\n{simulation.assumptions}")
 
 
-def _print_epoch(simulation: Simulation | SourceSimulation) -> None:
+def _print_epoch(simulation: Simulation | OwnDatasetRun) -> None:
     say(simulation.verdict, bold=True, fg="green" if simulation.ok else "red")
     for failure in simulation.failures[:1]:
         say(f"  In {failure.stage}: {failure.exception}: {failure.error}")

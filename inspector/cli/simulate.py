@@ -117,5 +117,5 @@ def _simulate_source(request: Request, source: str, as_json: bool, options: dict
     if as_json:
         emit(simulation.to_json())
     else:
-        reports.print_source_simulation(simulation)
+        reports.print_own_dataset_run(simulation)
     return 0 if simulation.ok and not has_errors(simulation.findings, bool(options["strict"])) else 1

@@ -211,7 +211,7 @@ class Dataset:
         return given | {os.path.dirname(path) for sample in self.samples for path in sample.files}
 
     @property
-    def witnesses(self) -> list[str]:
+    def probe_files(self) -> list[str]:
         """A few files that tell whether another machine sees this dataset."""
         return [path for sample in (*self.samples[:1], *self.samples[-1:]) for path in sample.files]
 

@@ -12,7 +12,7 @@ from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches import SEARCHES, Suspects
 from inspector.findings import Remedy
 from inspector.findings.checks import images, labels, masks
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import excluding
 
 _MOST_EXCLUDED = 0.25
@@ -81,12 +81,12 @@ def explain(recognition: Recognition, setup: Setup | None = None) -> Explanation
 
 
 def _remedies(cause: Cause, suspects: Suspects, setup: Setup) -> tuple[Remedy, ...]:
-    case, files = Case(setup.scan, setup.choice, Corrections(), repairs=False), set(suspects.files)
+    context, files = Context(setup.scan, setup.choice, Corrections(), repairs=False), set(suspects.files)
     checks = (*masks.CHECKS, *images.CHECKS, *labels.CHECKS) if cause.findings and files else ()
     remedies = [
         remedy
         for check in checks
-        for finding in check(case)
+        for finding in check(context)
         if finding.code in cause.findings and not (finding.files and files.isdisjoint(finding.files))
         for remedy in finding.remedies
         if not remedy.exclude

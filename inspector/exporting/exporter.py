@@ -1,4 +1,4 @@
-"""Writes a plan into its stage, adds the files that describe it, and publishes it."""
+"""Writes a plan into its staging, adds the files that describe it, and publishes it."""
 
 import errno
 import sys
@@ -19,7 +19,7 @@ from inspector.exporting.output.contents import Contents
 from inspector.exporting.output.destination import check_destination
 from inspector.exporting.output.journal import Stamps, count_notes, finish, open_journal
 from inspector.exporting.output.pieces import Written
-from inspector.exporting.output.staging import Stage, staging
+from inspector.exporting.output.staging import StagingFolder, locked_staging
 from inspector.exporting.planning.obstacles import refuse_warnings
 from inspector.exporting.planning.plan import Plan
 from inspector.exporting.result import Export
@@ -37,13 +37,13 @@ def export_plan(
         refuse_warnings(plan.findings)
     try:
         check_destination(out, plan.dataset, overwrite)
-        with staging(out, overwrite) as stage:
-            contents, resumed = _write_samples(plan, out, stage, work, scanned or {})
-            export, sizes = _write_the_rest(contents, stage, work)
+        with locked_staging(out, overwrite) as staging:
+            contents, resumed = _write_samples(plan, out, staging, work, scanned or {})
+            export, sizes = _write_the_rest(contents, staging, work)
             if strict and export.warnings:
-                stage.remove()
+                staging.remove()
                 refuse_warnings(export.findings)
-            stage.publish(overwrite, sizes)
+            staging.publish(overwrite, sizes)
     except OSError as error:
         raise DataError(
             f"Cannot write {out}: {reason(error)}. "
@@ -66,13 +66,13 @@ def _next_step(error: OSError) -> str:
     return "Put that right"
 
 
-def _write_samples(plan: Plan, out: Path, stage: Stage, work: Work, scanned: Stamps) -> tuple[Contents, int]:
+def _write_samples(plan: Plan, out: Path, staging: StagingFolder, work: Work, scanned: Stamps) -> tuple[Contents, int]:
     recipe, resumed = plan.recipe, 0
     results: list[Written] = []
-    write = partial(finish, recipe=recipe, folder=stage.pieces if recipe.layout.in_arrays else stage.data)
-    shared = [*plan.dataset.witnesses, str(stage.lock)]
+    write = partial(finish, recipe=recipe, folder=staging.pieces if recipe.layout.in_arrays else staging.data)
+    shared = [*plan.dataset.probe_files, str(staging.lock)]
     try:
-        with open_journal(stage.journal, recipe) as journal:
+        with open_journal(staging.journal, recipe) as journal:
             tasks = [journal.task(item, scanned) for item in plan.items]
             with closing(work.map("Exporting", write, tasks, shared)) as finished:
                 for task, (written, was_there) in zip(tasks, finished, strict=True):
@@ -84,29 +84,31 @@ def _write_samples(plan: Plan, out: Path, stage: Stage, work: Work, scanned: Sta
             fault = next((written.fault for written in results if written.fault), None)
             raise DataError(f"No sample could be read. {fault}" if fault else ALL_TILES_EMPTY)
     except DataError:
-        if not stage.journal.exists() or count_notes(stage.journal) < _WORTH_RESUMING:
-            stage.remove()
+        if not staging.journal.exists() or count_notes(staging.journal) < _WORTH_RESUMING:
+            staging.remove()
         raise
     return Contents(out, plan, tuple(results)), resumed
 
 
-def _write_the_rest(contents: Contents, stage: Stage, work: Work) -> tuple[Export, dict[tuple[str, ...], int]]:
+def _write_the_rest(
+    contents: Contents, staging: StagingFolder, work: Work
+) -> tuple[Export, dict[tuple[str, ...], int]]:
     """Also returns the bytes of all that is to be published, by sample or by file."""
     arrays, sizes = {}, {piece.files: piece.bytes for _, piece in contents.pieces}
     if contents.recipe.layout.in_arrays:
         from inspector.exporting.output.arrays import write_arrays
 
-        stage.keep_only(set())
-        stage.require_whole(stage.pieces, sizes)
-        paths = write_arrays(contents, stage.pieces, stage.data, work)
-        arrays = {path: file_checksum(stage.data / path) for path in paths}
-        sizes = {(path,): (stage.data / path).stat().st_size for path in paths}
+        staging.keep_only(set())
+        staging.require_whole(staging.pieces, sizes)
+        paths = write_arrays(contents, staging.pieces, staging.data, work)
+        arrays = {path: file_checksum(staging.data / path) for path in paths}
+        sizes = {(path,): (staging.data / path).stat().st_size for path in paths}
     else:
-        stage.keep_only({path for _, piece in contents.pieces for path in piece.files})
+        staging.keep_only({path for _, piece in contents.pieces for path in piece.files})
     extras = extras_for(contents)
     export = summary_of(contents, extras.notes)
     for path, content in records_of(contents, export, extras.files, arrays).items():
-        (stage.data / path).parent.mkdir(parents=True, exist_ok=True)
-        (stage.data / path).write_bytes(content)
+        (staging.data / path).parent.mkdir(parents=True, exist_ok=True)
+        (staging.data / path).write_bytes(content)
         sizes[path,] = len(content)
     return export, sizes

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from inspector.basics.errors import DataError
 from inspector.exporting.converting.conversion import Conversion
-from inspector.exporting.converting.geometry import Fitting, Size
+from inspector.exporting.converting.geometry import Geometry, Size
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.describing.notes import ALL_TILES_EMPTY, cut_notes, loss_findings, lost_classes, notes_on
 from inspector.exporting.output.writing import stored_bytes, write_sample
@@ -32,7 +32,7 @@ def forecast(plan: Plan, out: Path, work: Work) -> Export:
     if recipe.settings.size and not keeps_every_tile and (plan.dataset.has_masks or recipe.box_reading):
         tallies = list(work.map("Previewing", partial(_tally, recipe=recipe), items))
     else:
-        by_size = {size: _Tally.of(recipe.fittings(size)) for size in plan.sizes}
+        by_size = {size: _Tally.of(recipe.geometries(size)) for size in plan.sizes}
         tallies = [by_size[item.size] for item in items]
     pieces, pixels, padding, dropped, lost, cut_boxes = zip(*tallies, strict=True)
     if not any(pieces):
@@ -69,34 +69,34 @@ class _Tally(NamedTuple):
     cut_boxes: int = 0
 
     @classmethod
-    def of(cls, kept: Sequence[Fitting]) -> "_Tally":
-        pixels = sum(fitting.size[0] * fitting.size[1] for fitting in kept)
-        return cls(len(kept), pixels, sum(fitting.padding for fitting in kept))
+    def of(cls, kept: Sequence[Geometry]) -> "_Tally":
+        pixels = sum(geometry.size[0] * geometry.size[1] for geometry in kept)
+        return cls(len(kept), pixels, sum(geometry.padding for geometry in kept))
 
 
 def _tally(item: Item, recipe: Recipe) -> _Tally:
     conversion = Conversion(item, recipe)
     with MEMORY.reserve(6 * item.pixel_count):
-        parts = [replace(part, labels=None) for part in conversion.parts()]
-    return _Tally.of([part.fitting for part in parts if not part.is_dropped])._replace(
-        dropped=sum(part.is_dropped for part in parts),
-        lost=conversion.lost(parts[0].shown),
-        cut_boxes=sum(part.cut_boxes for part in parts),
+        patches = [replace(patch, labels=None) for patch in conversion.patches()]
+    return _Tally.of([patch.geometry for patch in patches if not patch.is_dropped])._replace(
+        dropped=sum(patch.is_dropped for patch in patches),
+        lost=conversion.lost(patches[0].shown),
+        cut_boxes=sum(patch.cut_boxes for patch in patches),
     )
 
 
 class _FewTiles(Recipe):
     """Takes evenly spaced tiles of an image, where encoding all of them would be the export itself."""
 
-    def fittings(self, source: Size) -> list[Fitting]:
-        tiles = super().fittings(source)
+    def geometries(self, source: Size) -> list[Geometry]:
+        tiles = super().geometries(source)
         most = max(1, min(_MOST_ENCODED_TILES, _MOST_ENCODED_PIXELS // _ENCODED_SAMPLES // prod(tiles[0].size)))
         return tiles[:: -(-len(tiles) // most)]
 
 
 def _bytes_per_pixel(items: Sequence[Item], recipe: Recipe, work: Work) -> float:
     settings, largest = recipe.settings, max(items, key=lambda item: item.pixel_count)
-    if settings.tiles and len(recipe.fittings(largest.size)) > _MOST_ENCODED_TILES:
+    if settings.tiles and len(recipe.geometries(largest.size)) > _MOST_ENCODED_TILES:
         recipe = _FewTiles(*(getattr(recipe, field.name) for field in fields(recipe)))
         recipe = replace(recipe, settings=replace(settings, drop_empty=False))
     pixels = max(largest.pixel_count, prod(settings.size or ()))

@@ -6,7 +6,7 @@ import numpy as np
 
 from inspector.basics.errors import DataError
 from inspector.exporting.converting.conversion import Conversion
-from inspector.exporting.converting.geometry import Fitting, Size
+from inspector.exporting.converting.geometry import Geometry, Size
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.planning.plan import Plan
 from inspector.exporting.settings import LONGEST_SIDE
@@ -56,8 +56,8 @@ def _losing(item: Item, recipe: Recipe, ladder: tuple[Size, ...]) -> set[Size]:
         except DataError:  # The export itself reports this.
             return set()
         assert labels
-        parts = (conversion.part(Fitting.of(item.size, size, settings.fit)) for size in ladder)
-        return {part.fitting.size for part in parts if conversion.lost(part.shown)}
+        patches = (conversion.patch(Geometry.of(item.size, size, settings.fit)) for size in ladder)
+        return {patch.geometry.size for patch in patches if conversion.lost(patch.shown)}
 
 
 def _snug(sizes: Counter[Size], area: float) -> Size:

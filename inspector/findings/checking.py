@@ -22,7 +22,7 @@ from inspector.findings.checks import (
     pixels,
     targets,
 )
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.effects import with_effects
 from inspector.findings.model import Finding, by_severity, has_errors
 from inspector.findings.rules import SEVERITIES
@@ -39,7 +39,7 @@ _CHECKS = [
 class Report:
     """What `check` found. Iterating over it gives the open findings, errors first."""
 
-    case: Case
+    context: Context
     strict: bool = False
     """Whether a warning fails it too."""
 
@@ -61,19 +61,19 @@ class Report:
 
     @cached_property
     def dismissed(self) -> tuple[Finding, ...]:
-        return tuple(finding for finding in self._all if finding.is_dismissed(self.case.corrections))
+        return tuple(finding for finding in self._all if finding.is_dismissed(self.context.corrections))
 
     @cached_property
     def fixed(self) -> tuple[Finding, ...]:
         """Faults of the data as stored, which the palette and the project put right on export."""
-        case = self.case
+        context = self.context
         if not (
-            case.choice.given
-            or case.repairs
-            or replace(case.corrections, dismissed=(), guessed_255=False) != Corrections()
+            context.choice.given
+            or context.repairs
+            or replace(context.corrections, dismissed=(), guessed_255=False) != Corrections()
         ):
             return ()
-        as_stored = Report(Case(case.whole, case.whole.default_choice, Corrections(), repairs=False))
+        as_stored = Report(Context(context.whole, context.whole.default_choice, Corrections(), repairs=False))
         remaining = {"unsure-decision:warning", *(finding.dismissal_key for finding in self._all)}
         return tuple(
             finding for finding in as_stored if finding.dismissal_key not in remaining and finding.severity != "note"
@@ -81,11 +81,11 @@ class Report:
 
     @property
     def decisions(self) -> tuple[Decision, ...]:
-        return self.case.account.decisions
+        return self.context.account.decisions
 
     @property
     def statistics(self) -> Statistics:
-        return self.case.statistics
+        return self.context.statistics
 
     @property
     def ok(self) -> bool:
@@ -100,8 +100,13 @@ class Report:
         groups = {"findings": self.findings, "fixed_on_export": self.fixed, "dismissed": self.dismissed}
         documents = {name: [finding.to_json() for finding in findings] for name, findings in groups.items()}
         statistics = self.statistics.to_json()
-        return {"samples": len(self.case.dataset), **documents, "statistics": statistics, **self.case.account.to_json()}
+        return {
+            "samples": len(self.context.dataset),
+            **documents,
+            "statistics": statistics,
+            **self.context.account.to_json(),
+        }
 
     @cached_property
     def _all(self) -> tuple[Finding, ...]:
-        return by_severity(with_effects(finding, self.case) for check in _CHECKS for finding in check(self.case))
+        return by_severity(with_effects(finding, self.context) for check in _CHECKS for finding in check(self.context))

@@ -14,7 +14,7 @@ from inspector.scanning.statistics import Statistics
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class Context:
     whole: Scan
     """With the excluded samples."""
     choice: PaletteChoice

@@ -10,51 +10,51 @@ from inspector.basics import values
 from inspector.basics.values import Array
 from inspector.basics.wording import counted
 from inspector.dataset.image import orientation_for
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import Finding, Remedy
 from inspector.palette import Palette
 
 _ON_PIXELS = ("index-or-color", "value-255", "label-map", "numbering", "noise-or-class")
 
 
-def with_effects(finding: Finding, case: Case) -> Finding:
+def with_effects(finding: Finding, context: Context) -> Finding:
     """A remedy that would fix a guess about the labels in place is never safe while that guess is open."""
-    is_open = any(decision.code in _ON_PIXELS for decision in case.account.unsure)
+    is_open = any(decision.code in _ON_PIXELS for decision in context.account.unsure)
     remedies = (
-        replace(remedy, effect=effect_of(remedy, case), safe=remedy.safe and not (is_open and remedy.changes_labels))
+        replace(remedy, effect=effect_of(remedy, context), safe=remedy.safe and not (is_open and remedy.changes_labels))
         for remedy in finding.remedies
     )
     return replace(finding, remedies=tuple(remedies))
 
 
-def effect_of(remedy: Remedy, case: Case) -> str:
-    return " ".join(_sentences(remedy, case))
+def effect_of(remedy: Remedy, context: Context) -> str:
+    return " ".join(_sentences(remedy, context))
 
 
-def _sentences(remedy: Remedy, case: Case) -> Iterator[str]:
+def _sentences(remedy: Remedy, context: Context) -> Iterator[str]:
     if remedy.exclude:
-        yield _exclusion(set(remedy.exclude), case)
+        yield _exclusion(set(remedy.exclude), context)
     if remedy.palette:
-        yield _relabelling(remedy.palette, case)
+        yield _relabelling(remedy.palette, context)
     if remedy.repair:
-        noise = case.coverage.noise
+        noise = context.coverage.noise
         yield (
-            f"Repairs {_pixels(noise, case)} that have no class."
+            f"Repairs {_pixels(noise, context)} that have no class."
             if noise.any()
             else "Repairs the lossy masks' borders."
         )
     for field, choice in remedy.corrections.items():
         if field == "orientation":
-            pairs = (case.scan.headers(position) for position in range(len(case.dataset)))
+            pairs = (context.scan.headers(position) for position in range(len(context.dataset)))
             turned = sum(orientation_for(image, mask, choice) > 1 for image, mask in pairs if image)
             yield f"Turns {counted(turned, 'image')}."
         else:
-            others = sum(choice not in (header.mode, header.dtype) for _, header in case.images())
+            others = sum(choice not in (header.mode, header.dtype) for _, header in context.images())
             yield f"Converts {counted(others, 'image')}."
 
 
-def _exclusion(files: set[str], case: Case) -> str:
-    dataset = case.dataset
+def _exclusion(files: set[str], context: Context) -> str:
+    dataset = context.dataset
     splits = Counter(sample.split for sample in dataset.samples if not files.isdisjoint(sample.files))
     if not splits:
         return f"Leaves out {counted(len(files), 'file')}, and none of the {counted(len(dataset), 'sample')}."
@@ -64,21 +64,24 @@ def _exclusion(files: set[str], case: Case) -> str:
     return f"Excludes {splits.total():,} of {counted(len(dataset), 'sample')}{f': {parts}' if parts else ''}."
 
 
-def _relabelling(palette: Palette, case: Case) -> str:
+def _relabelling(palette: Palette, context: Context) -> str:
     """Without a given palette, a loader takes the stored numbers for labels, and colors for none."""
-    entries = case.scan.census.entries
+    entries = context.scan.census.entries
     stored = np.where(values.kind_of(entries) == values.RGBA, -1, values.numbers_of(entries))
-    before = case.coverage.match.indices if case.choice.given else stored
-    after = case.scan.census.match(palette).indices
+    before = context.coverage.match.indices if context.choice.given else stored
+    after = context.scan.census.match(palette).indices
     changed = before != after
     classes = counted(len(palette.classes), "class")
     if not changed.any():
         return f"Changes no pixel, and leaves {classes}."
     ignored = changed & (after == palette.ignore_index)
-    of_those = f" Of those, {int(case.scan.census.pixels[ignored].sum()):,} become ignored." if ignored.any() else ""
-    return f"Relabels {_pixels(changed, case)}, and leaves {classes}.{of_those}"
+    of_those = f" Of those, {int(context.scan.census.pixels[ignored].sum()):,} become ignored." if ignored.any() else ""
+    return f"Relabels {_pixels(changed, context)}, and leaves {classes}.{of_those}"
 
 
-def _pixels(chosen_entries: Array, case: Case) -> str:
-    pixels, masks = int(case.scan.census.pixels[chosen_entries].sum()), case.scan.occurrences.holders(chosen_entries)
+def _pixels(chosen_entries: Array, context: Context) -> str:
+    pixels, masks = (
+        int(context.scan.census.pixels[chosen_entries].sum()),
+        context.scan.occurrences.holders(chosen_entries),
+    )
     return f"{counted(pixels, 'pixel')} in {counted(len(masks), 'mask')}"

@@ -34,7 +34,7 @@ class _Example:
 
 def write_report(report: Report, path: PathLike, work: Work) -> None:
     """Paths are relative to the dataset, since the page is meant to be sent to others."""
-    dataset, statistics = report.case.whole.dataset, report.statistics
+    dataset, statistics = report.context.whole.dataset, report.statistics
     check_file(path, dataset)
     owner = {file: sample for sample in dataset.samples for file in sample.files}
     shown = {
@@ -61,7 +61,8 @@ def write_report(report: Report, path: PathLike, work: Work) -> None:
             _inline(heat(statistics.location(index), color), "PNG") for index, _, color in classes if dataset.has_masks
         ],
         sizes=[
-            (*size, count, 3 + math.log2(count)) for size, count in list(report.case.scan.sizes.items())[:_MOST_SIZES]
+            (*size, count, 3 + math.log2(count))
+            for size, count in list(report.context.scan.sizes.items())[:_MOST_SIZES]
         ],
     )
     write_atomically(path, page)
@@ -81,7 +82,7 @@ def _without_roots(roots: list[str], text: str) -> str:
 
 
 def _example(sample: Sample, report: Report) -> _Example:
-    view, coverage = thumbnail(view_sample(sample), 320), report.case.coverage
+    view, coverage = thumbnail(view_sample(sample), 320), report.context.coverage
     pictures = [] if view.picture is None else [_inline(view.picture, "JPEG")]
     if view.slots is not None:
         colors = class_colors(coverage.match_entries(view.entries), coverage.palette)

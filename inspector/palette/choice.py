@@ -80,7 +80,7 @@ def palette_from(option: Palette | PathLike) -> Palette:
 def _from_label_map(stated: Palette, census: Census, source: Source, white: White | None) -> PaletteChoice:
     stated, decisions = numbered(stated, census, source.numbering)
     palette = fit_label_map(stated, census)
-    # Fitting ignores a white that the map does not mention.
+    # Geometry ignores a white that the map does not mention.
     if white and white.value in palette.ignore and white.value not in stated.ignore:
         decisions += (white.decision,)
         palette = with_meaning(palette, white.decision.chosen)

@@ -9,7 +9,7 @@ from inspector.basics.wording import choose_from
 from inspector.dataset import Dataset
 from inspector.findings import RULES, Finding, Remedy
 from inspector.findings.checking import Report
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.palette import PaletteChoice
 from inspector.project.model import Project
 from inspector.scanning import Coverage, Scan
@@ -30,7 +30,7 @@ class AppliedFix(str):
 
 def report_on(scan: Scan, project: Project) -> Report:
     repairs = project.export.unmapped == "repair"
-    return Report(Case(scan, scan.choose_palette(project.palette), project.corrections, repairs), project.strict)
+    return Report(Context(scan, scan.choose_palette(project.palette), project.corrections, repairs), project.strict)
 
 
 def with_remedy(project: Project, dataset: Dataset, remedy: Remedy) -> Project:

@@ -35,15 +35,15 @@ _CHUNK = 1000
 
 
 @dataclass(frozen=True)
-class Twins:
+class Duplicates:
     same: tuple[tuple[int, ...], ...] = ()
     """Groups of samples with one picture, also re-encoded or resized."""
     near: tuple[tuple[int, int], ...] = ()
     """Pairs of different pictures that are nearly equal. A group of copies is named by its first sample."""
 
 
-def find_twins(images: Sequence[ImageFacts]) -> Twins:
-    """Blank images are nobody's twins: that they are equal says nothing of where they come from."""
+def find_duplicates(images: Sequence[ImageFacts]) -> Duplicates:
+    """Blank images are nobody's duplicates: that they are equal says nothing of where they come from."""
     identical: dict[bytes, list[int]] = {}
     facts, blank = [], blank_images(images)
     for position, image in enumerate(images):
@@ -56,7 +56,7 @@ def find_twins(images: Sequence[ImageFacts]) -> Twins:
     merged = [sorted(at for member in group for at in groups[member]) for group in groups_of_copies(facts, same)]
     copies_of = {at: group for group in merged if len(group) > 1 for at in group}
     ends = ([copies_of.get(groups[end][0], groups[end])[0] for end in pair] for pair in (*same, *near))
-    return Twins(
+    return Duplicates(
         tuple(sorted(tuple(group) for group in merged if len(group) > 1)),
         tuple(sorted({(min(pair), max(pair)) for pair in ends if pair[0] != pair[1]})),
     )

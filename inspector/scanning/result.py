@@ -19,7 +19,7 @@ from inspector.palette import Census, Palette, PaletteChoice, choose_palette
 from inspector.palette.white import White
 from inspector.scanning.account import Account, account_of
 from inspector.scanning.counting import Counted, Occurrences, count_entries
-from inspector.scanning.duplicates import Twins, find_twins
+from inspector.scanning.duplicates import Duplicates, find_duplicates
 from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts
 from inspector.scanning.shapes import Shapes
 from inspector.scanning.targets import TargetFacts, box_faults, box_texts, odd_scales, usual_scale
@@ -158,9 +158,9 @@ class Scan:
         return self.census.without_noise()
 
     @cached_property
-    def twins(self) -> Twins:
+    def duplicates(self) -> Duplicates:
         """Needs a scan that decoded the images."""
-        return find_twins(self.images)
+        return find_duplicates(self.images)
 
     @property
     def occurrences(self) -> Occurrences:

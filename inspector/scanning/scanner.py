@@ -67,7 +67,7 @@ def scan_dataset(
             cache.flush()
         complete = partial(_complete, decode_images=decode_images, keep_mask=keep_masks)
         unread = [record for record in records if not record.is_complete]
-        with closing(work.map(task, complete, unread, dataset.witnesses)) as read:
+        with closing(work.map(task, complete, unread, dataset.probe_files)) as read:
             for known in records:
                 record = known if known.is_complete else _remember(next(read), cache)
                 assert record.image
@@ -88,7 +88,7 @@ def _read_targets(dataset: Dataset, work: Work, decode: bool) -> tuple[TargetFac
     if not dataset.target_kind:
         return ()
     read = partial(target_facts, reading=dataset.box_reading, decode=decode)
-    return tuple(work.map("Reading targets", read, dataset.samples, dataset.witnesses))
+    return tuple(work.map("Reading targets", read, dataset.samples, dataset.probe_files))
 
 
 def _refuse_photos(dataset: Dataset, first_masks: list[MaskFacts | None]) -> None:

@@ -13,7 +13,7 @@ from inspector.scanning.facts import SKETCH_SIDE, PixelFacts
 
 
 @dataclass(frozen=True)
-class Spread:
+class ClassCounts:
     """For each class, in the order of `Statistics.classes`."""
 
     pixels: Array
@@ -45,7 +45,7 @@ class Statistics:
         return [(label.index, label.name, label.color) for label in self.coverage.palette.classes]
 
     @cached_property
-    def by_split(self) -> dict[str | None, Spread]:
+    def by_split(self) -> dict[str | None, ClassCounts]:
         dataset = self.coverage.scan.dataset
         samples, classes, pixels = self.class_pixels
         labelled = np.bincount(samples, pixels, len(dataset))[samples]
@@ -54,7 +54,7 @@ class Statistics:
         for split in (*dataset.splits, *([None] if None in splits else [])):
             rows = np.array([own == split for own in splits])[samples]
             sums = (np.bincount(classes[rows], by, len(self.classes)) for by in (pixels[rows], None, labelled[rows]))
-            spreads[split] = Spread(*(column.astype(np.int64) for column in sums))
+            spreads[split] = ClassCounts(*(column.astype(np.int64) for column in sums))
         return spreads
 
     @property

@@ -10,12 +10,12 @@ from inspector.basics.errors import InspectorError
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset, Sample, open_dataset
-from inspector.dataset.structure.files import spread
+from inspector.dataset.structure.files import evenly_spaced
 from inspector.palette import UNMAPPED, Palette
 from inspector.palette.white import with_meaning
 from inspector.scanning import Coverage, Scan, scan_dataset
 from inspector.storage import relative
-from inspector.viewing.boxes import Boxes
+from inspector.viewing.boxes import BoxOverlay
 from inspector.viewing.coloring import blended, class_colors
 from inspector.viewing.display import stride_for
 from inspector.viewing.sample import SampleView, view_sample
@@ -36,7 +36,7 @@ class Alternative:
     legend: str
     picture: Array | None = None
     """8-bit RGB. None where the answer cannot be used, which the legend then explains."""
-    boxes: Boxes | None = None
+    boxes: BoxOverlay | None = None
     """In shares of the picture's sides."""
 
 
@@ -65,7 +65,7 @@ def _alternative(decision: Decision, answer: str, scan: Scan, palette: Palette |
     if decision.code == "splits":
         return _split_bar(other)
     sample = _sample_with(other, example.files)
-    few = replace(other, samples=tuple(dict.fromkeys([sample, *spread(other.samples, _SCANNED_SAMPLES)])))
+    few = replace(other, samples=tuple(dict.fromkeys([sample, *evenly_spaced(other.samples, _SCANNED_SAMPLES)])))
     shown = _on_sample(view_sample(sample, box_reading=other.box_reading), scan_dataset(few, work), None)
     if other.classes:
         return replace(shown, legend=listed((f"{name} → {index}" for name, index in other.classes.items()), 6, " · "))
@@ -86,7 +86,7 @@ def _on_sample(view: SampleView, scan: Scan, palette: Palette | None) -> Alterna
         raise view.errors[0]
     if view.boxes:
         size = view.picture.shape[:2]
-        boxes = Boxes.of(view.boxes, size)
+        boxes = BoxOverlay.of(view.boxes, size)
         legend = f"{counted(view.boxes.count, 'box')}, of which {len(boxes.faults):,} empty or outside the image"
         return Alternative(legend, view.picture, boxes.in_shares_of(size))
     if view.slots is None:

@@ -14,14 +14,14 @@ _SEAM = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Boxes:
+class BoxOverlay:
     corners: Array
     """`[K, 4]` as x1, y1, x2, y2."""
     faults: Mapping[int, str] = field(default_factory=dict)
     """What is wrong with each bad box, by row."""
 
     @classmethod
-    def of(cls, table: BoxTable, size: tuple[int, int]) -> "Boxes":
+    def of(cls, table: BoxTable, size: tuple[int, int]) -> "BoxOverlay":
         return cls(table.corners(size), table.faults(size))
 
     @property
@@ -30,7 +30,7 @@ class Boxes:
         start, end = np.hsplit(self.corners, 2)
         return np.hstack([np.minimum(start, end), np.maximum(start, end)])
 
-    def in_shares_of(self, size: tuple[int, ...]) -> "Boxes":
+    def in_shares_of(self, size: tuple[int, ...]) -> "BoxOverlay":
         return replace(self, corners=self.corners / (size[1::-1] * 2))
 
     def rows_at(self, x: float, y: float, reach: float = 0) -> list[int]:

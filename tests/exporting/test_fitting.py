@@ -9,7 +9,7 @@ from PIL import Image
 
 import inspector
 from inspector.exporting.converting import majority
-from inspector.exporting.converting.geometry import Fitting, fittings
+from inspector.exporting.converting.geometry import Geometry, geometries
 from inspector.exporting.settings import CHOICES
 from tests.files import read, write_pairs
 
@@ -20,13 +20,13 @@ sizes = st.tuples(st.integers(1, 70), st.integers(1, 70))
 def test_masks_are_sampled_as_pillow_does(source, size):
     labels = np.arange(source[0] * source[1], dtype=np.int32).reshape(source)
     expected = Image.fromarray(labels).resize(size[::-1], Image.Resampling.NEAREST)
-    assert np.array_equal(Fitting.of(source, size, "stretch").fit_mask(labels, 0), expected)
+    assert np.array_equal(Geometry.of(source, size, "stretch").fit_mask(labels, 0), expected)
 
 
 @given(sizes, sizes, st.sampled_from(CHOICES["fit"][:3]), st.integers(0, 1))
 def test_image_and_mask_stay_aligned_and_no_label_is_invented(source, size, fit, axis):
     ramp = np.indices(source)[axis] * 2
-    fitting = Fitting.of(source, size, fit)
+    fitting = Geometry.of(source, size, fit)
     image, mask = fitting.fit_image(ramp.astype(np.float32)), fitting.fit_mask(ramp.astype(np.uint8), 255)
     assert image.shape == mask.shape == size
     assert set(np.unique(mask)) <= {*np.unique(ramp), 255}
@@ -37,8 +37,8 @@ def test_image_and_mask_stay_aligned_and_no_label_is_invented(source, size, fit,
 
 def test_pad_goes_below_and_crop_cuts_the_center():
     labels = np.array([[1, 2, 3, 4]] * 2, np.uint8)
-    assert Fitting.of((2, 4), (3, 4), "pad").fit_mask(labels, 9).tolist() == [[1, 2, 3, 4]] * 2 + [[9] * 4]
-    assert Fitting.of((2, 4), (2, 2), "crop").fit_mask(labels, 9).tolist() == [[2, 3]] * 2
+    assert Geometry.of((2, 4), (3, 4), "pad").fit_mask(labels, 9).tolist() == [[1, 2, 3, 4]] * 2 + [[9] * 4]
+    assert Geometry.of((2, 4), (2, 2), "crop").fit_mask(labels, 9).tolist() == [[2, 3]] * 2
 
 
 def noise(size, labels=(3, 40, 300)):
@@ -48,7 +48,7 @@ def noise(size, labels=(3, 40, 300)):
 @given(sizes, sizes, st.sampled_from(CHOICES["fit"]), st.sampled_from(CHOICES["mask_sampling"]))
 def test_no_sampling_invents_a_label(source, size, fit, sampling):
     labels = noise(source)
-    for fitting in fittings(source, size, fit):
+    for fitting in geometries(source, size, fit):
         mask = fitting.fit_mask(labels, 999, sampling)
         assert mask.shape == size
         assert np.count_nonzero(mask == 999) == fitting.padding
@@ -81,7 +81,7 @@ def reassembled(tiles, source):
 
 @given(sizes, sizes, st.integers(0, 70))
 def test_tiles_reassemble_to_the_original(source, size, overlap):
-    labels, tiles = noise(source), fittings(source, size, "tile", overlap % min(size))
+    labels, tiles = noise(source), geometries(source, size, "tile", overlap % min(size))
     assert np.array_equal(reassembled([(t.top, t.left, t.fit_mask(labels, 9)) for t in tiles], source), labels)
     assert np.array_equal(reassembled([(t.top, t.left, t.fit_image(labels)) for t in tiles], source), labels)
 

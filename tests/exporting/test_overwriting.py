@@ -10,7 +10,7 @@ import pytest
 
 import inspector
 from inspector import DataError
-from inspector.exporting.output.staging import Stage
+from inspector.exporting.output.staging import StagingFolder
 from tests.exporting.samples import write_masked
 
 
@@ -80,11 +80,11 @@ def test_a_file_that_differs_from_ours_in_case_alone_is_the_users(data, out):
 
 def test_files_under_an_earlier_spelling_are_renamed_and_not_deleted(out):
     """What a disk that ignores case lists after `cat/a.png` was written over an earlier attempt's `Cat/A.png`."""
-    folder = Stage(out).data
+    folder = StagingFolder(out).data
     (folder / "Cat").mkdir(parents=True)
     for name in ("A.png", "b.png", "stale.png"):
         (folder / "Cat" / name).touch()
-    Stage(out).keep_only({"cat/a.png", "cat/b.png"})
+    StagingFolder(out).keep_only({"cat/a.png", "cat/b.png"})
     assert {path.relative_to(folder).as_posix() for path in folder.rglob("*")} == {"cat", "cat/a.png", "cat/b.png"}
 
 

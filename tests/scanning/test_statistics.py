@@ -45,5 +45,5 @@ def test_twins_are_found_among_thousands_without_comparing_all_pairs(monkeypatch
     facts = [PixelFacts(Header("PNG", *p.shape[:2], "RGB", 3), None, *vars(measure(p)).values()) for p in pictures]
     compared, original = [], twins._candidates
     monkeypatch.setattr(twins, "_candidates", lambda *args: compared.append(original(*args)) or compared[0])
-    assert twins.find_twins(facts).same == tuple((100 * number, 3000 + number) for number in range(30))
+    assert twins.find_duplicates(facts).same == tuple((100 * number, 3000 + number) for number in range(30))
     assert len(compared[0]) < 20 * len(facts)

@@ -66,7 +66,7 @@ class Collation:
         return len(target)
 
 
-class _Pictures(Collation):
+class _PictureCollation(Collation):
     def _padded_targets(self, results: Sequence[Transformed], size: Shape) -> list[Shape]:
         images, targets = [result.image.size for result in results], _targets(results)
         largest = self._loader.padded_picture_size([*images], [target[1:] for target in targets])
@@ -76,7 +76,7 @@ class _Pictures(Collation):
         return target[:1]
 
 
-class _Boxes(Collation):
+class _BoxCollation(Collation):
     targets_name = "boxes"
 
     def batch_shapes(self, own: Sequence[Shapes], alike: Shapes) -> BatchShapes:
@@ -102,7 +102,7 @@ class _Boxes(Collation):
         return () if self._loader.collate == "rois" else target
 
 
-class _Mask2Former(Collation):
+class _Mask2FormerCollation(Collation):
     def batch_shapes(self, own: Sequence[Shapes], alike: Shapes) -> BatchShapes:
         image, lengths = alike[0], _lengths(own)
         return {
@@ -117,7 +117,12 @@ class _Mask2Former(Collation):
         return [size] * len(results)
 
 
-_BY_TASK = {"labels": Collation, "image": _Pictures, "boxes": _Boxes, "mask2former": _Mask2Former}
+_BY_TASK = {
+    "labels": Collation,
+    "image": _PictureCollation,
+    "boxes": _BoxCollation,
+    "mask2former": _Mask2FormerCollation,
+}
 
 
 def collation_for(training: Training) -> Collation:

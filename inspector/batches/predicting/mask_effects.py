@@ -36,7 +36,7 @@ def mask_effects(setup: Setup, work: Work) -> MaskEffects:
     for batch in setup.epoch:
         for at in batch.samples:
             if (facts := scan.masks[at]) and facts.header and not facts.error:
-                picture = training.loaded_mask(facts.header, training.luck(at))
+                picture = training.loaded_mask(facts.header, training.draw(at))
                 if picture not in wanted:
                     wanted[picture] = _can_lose_labels(training, picture)
                 if wanted[picture]:
@@ -81,7 +81,7 @@ def _follow(training: Training, sample: tuple[int, str]) -> tuple[list[int], boo
         mask = Mask.read(sample[1])
     except UnreadableFile:
         return [], False
-    picture, lost = training.loaded_mask(mask.header, training.luck(sample[0])), set[int]()
+    picture, lost = training.loaded_mask(mask.header, training.draw(sample[0])), set[int]()
     with MEMORY.reserve(12 * mask.header.pixel_count):
         labels = mask.paint(training.labels(mask.entries, mask.header).astype(np.int32))
         for name, arguments in _calls(training, picture):

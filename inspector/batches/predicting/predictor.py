@@ -48,7 +48,7 @@ class Predictor:
         if training.loader.collate == "rois" and sample in scan.box_faults:
             return Stop("load", "bad-box", f"ValueError: The box on {scan.box_faults[sample][0]}.", (sample,), True)
         labelled = scan.dataset.samples[sample].label is not None
-        result = self._transformed(image.header, partner and partner.header, training.luck(sample), labelled)
+        result = self._transformed(image.header, partner and partner.header, training.draw(sample), labelled)
         if isinstance(result, Stop):
             return replace(result, samples=(sample,))
         self.samples[sample] = result

@@ -9,7 +9,7 @@ from inspector.batches.setup import Setup
 
 
 @dataclass(frozen=True)
-class Stage:
+class StepResult:
     pictures: frozenset[Picture]
     raises: bool = False
     """For some image, the step does."""
@@ -31,11 +31,13 @@ class Stage:
         return f"{shape} · {'/'.join(sorted({picture.dtype for picture in self.pictures}))}"
 
 
-def trace(setup: Setup) -> list[Stage]:
+def trace(setup: Setup) -> list[StepResult]:
     """The images as loaded, and then after each step, switched on or not."""
     training, steps = setup.training, setup.pipeline.steps
-    lucks = (0, 0.33, 0.67, 1) if training.has_random_size else (0,)
-    stages = [Stage(frozenset(training.loaded_image(header, luck) for header in setup.image_headers for luck in lucks))]
+    draws = (0, 0.33, 0.67, 1) if training.has_random_size else (0,)
+    stages = [
+        StepResult(frozenset(training.loaded_image(header, draw) for header in setup.image_headers for draw in draws))
+    ]
     sizing = setup.pipeline.sizing_places
     for place, step in enumerate(steps):
         results = []
@@ -44,5 +46,5 @@ def trace(setup: Setup) -> list[Stage]:
                 results.append(step.predict(picture))
         must_stack = sizing[-1:] == [place] and setup.loader.collate == "stack"
         is_random = stages[-1].is_random or (step.enabled and step.type.random_size(step.arguments))
-        stages.append(Stage(frozenset(results), len(results) < len(stages[-1].pictures), must_stack, is_random))
+        stages.append(StepResult(frozenset(results), len(results) < len(stages[-1].pictures), must_stack, is_random))
     return stages

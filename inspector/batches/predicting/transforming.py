@@ -18,16 +18,16 @@ class Transformed:
 
 
 def transformed(
-    training: Training, image_header: Header, mask_header: Header | None, luck: float, labelled: bool = False
+    training: Training, image_header: Header, mask_header: Header | None, draw: float, labelled: bool = False
 ) -> Transformed | Stop:
     in_mask = False
     try:
-        image = training.pipeline.predict(training.loaded_image(image_header, luck))
+        image = training.pipeline.predict(training.loaded_image(image_header, draw))
         image = image if image.form == "tensor" else to_tensor(image, {})
         if not mask_header:
             return Transformed(image, None, (image.shape, () if labelled else None))
         in_mask = True
-        mask = (training.mask_pipeline or training.pipeline).predict(training.loaded_mask(mask_header, luck))
+        mask = (training.mask_pipeline or training.pipeline).predict(training.loaded_mask(mask_header, draw))
         in_mask = False
         if training.task == "image":
             return Transformed(image, None, (image.shape, mask.shape))

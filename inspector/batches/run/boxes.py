@@ -1,4 +1,4 @@
-"""Boxes on their way through the transforms, and the crops of their regions."""
+"""TensorBoxes on their way through the transforms, and the crops of their regions."""
 
 from dataclasses import dataclass
 
@@ -12,12 +12,12 @@ from inspector.dataset.boxes.table import BoxTable
 
 
 @dataclass(frozen=True, eq=False)
-class Boxes:
+class TensorBoxes:
     table: BoxTable
     corners: tv_tensors.BoundingBoxes
 
     @classmethod
-    def of(cls, table: BoxTable, size: tuple[int, int]) -> "Boxes":
+    def of(cls, table: BoxTable, size: tuple[int, int]) -> "TensorBoxes":
         corners = torch.from_numpy(table.corners(size)).float()
         return cls(table, tv_tensors.BoundingBoxes(corners, format="XYXY", canvas_size=size))
 

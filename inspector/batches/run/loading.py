@@ -11,7 +11,7 @@ from inspector.basics.values import Array
 from inspector.batches.outcome import Stop
 from inspector.batches.picture import Picture, opens_in_pillow
 from inspector.batches.protocol import RunRequest
-from inspector.batches.run.boxes import Boxes
+from inspector.batches.run.boxes import TensorBoxes
 from inspector.batches.setup import Training
 from inspector.dataset.boxes.csv_files import read_boxes
 from inspector.dataset.decoding import Raster, read_raster
@@ -20,7 +20,7 @@ from inspector.dataset.masks.mask import Mask
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class LoadedPicture:
     """An image or a mask as `[C, H, W]`, with the picture that it would be in the user's own code."""
 
     tensor: Tensor
@@ -29,33 +29,33 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Loaded:
-    parts: list[Part]
+    parts: list[LoadedPicture]
     """The image, and the mask or the picture that is its target."""
-    boxes: Boxes | None = None
+    boxes: TensorBoxes | None = None
 
 
 def load(request: RunRequest, pinned: bool, position: int) -> Loaded | Stop:
     """Pinned memory lets the copy to a GPU overlap with its work."""
     training, (sample, _) = request.training, request.samples[position]
-    luck, boxes = training.luck(position), None
+    draw, boxes = training.draw(position), None
     try:
         raster = read_raster(sample.image, sample.yuv)
-        loaded = [(_in_mode(raster, training.image_mode), training.loaded_image(raster.header, luck))]
+        loaded = [(_in_mode(raster, training.image_mode), training.loaded_image(raster.header, draw))]
         if sample.mask:
             mask = Mask.read(sample.mask)
-            loaded.append((_mask_pixels(sample.mask, mask, training), training.loaded_mask(mask.header, luck)))
+            loaded.append((_mask_pixels(sample.mask, mask, training), training.loaded_mask(mask.header, draw)))
         elif sample.target and training.box_reading:
-            boxes = Boxes.of(read_boxes(sample.target, training.box_reading), raster.header.size)
+            boxes = TensorBoxes.of(read_boxes(sample.target, training.box_reading), raster.header.size)
         elif sample.target:
             target = read_raster(sample.target, sample.yuv)
-            loaded.append((_in_mode(target, training.image_mode), training.loaded_mask(target.header, luck)))
+            loaded.append((_in_mode(target, training.image_mode), training.loaded_mask(target.header, draw)))
     except UnreadableFile as error:
         return Stop("load", "unreadable-file", f"OSError: {error.cause}", (position,), error.path != sample.image)
     if boxes and training.loader.collate == "rois":
         for row, fault in boxes.table.faults(raster.header.size).items():
             message = f"ValueError: The box on line {boxes.table.lines[row]} {fault}."
             return Stop("load", "bad-box", message, (position,), in_mask=True)
-    return Loaded([Part(_tensor(pixels, pinned), picture) for pixels, picture in loaded], boxes)
+    return Loaded([LoadedPicture(_tensor(pixels, pinned), picture) for pixels, picture in loaded], boxes)
 
 
 def _tensor(pixels: Array, pinned: bool) -> Tensor:

@@ -17,8 +17,8 @@ from torch.utils.data import DataLoader, default_collate
 from inspector.basics.errors import InspectorError
 from inspector.batches.loader import Batch, batches_of
 from inspector.batches.outcome import Stop, error_text
-from inspector.batches.own_dataset import Field, SourceSimulation
-from inspector.batches.protocol import SourceRequest
+from inspector.batches.own_dataset import Field, OwnDatasetRun
+from inspector.batches.protocol import OwnDatasetRequest
 from inspector.batches.run.devices import device_named
 from inspector.batches.run.epoch import Epoch
 from inspector.batches.run.samples import Results, Tensors
@@ -29,7 +29,7 @@ _TARGET_KEYS = ("mask", "label", "labels", "target", "masks", "y")
 _IMAGE_KEYS = ("image", "img", "pixel_values", "input", "x")
 
 
-def run_source(request: SourceRequest, report: Callable[[int, int], None]) -> SourceSimulation:
+def run_own_dataset(request: OwnDatasetRequest, report: Callable[[int, int], None]) -> OwnDatasetRun:
     device, loader, dataset = device_named(request.device), request.loader, _imported(request)
     order = list(range(len(dataset)))
     if loader.shuffle:
@@ -46,10 +46,10 @@ def run_source(request: SourceRequest, report: Callable[[int, int], None]) -> So
     assumptions = f"{source} was imported and run in a child process."
     if loader.loss == "cross-entropy":
         assumptions += f" Cross-entropy has {classes} classes and ignore_index={ignore_index}."
-    return SourceSimulation(source, batches, epoch.outcome(False), watcher.fields, watcher.errors, assumptions)
+    return OwnDatasetRun(source, batches, epoch.outcome(False), watcher.fields, watcher.errors, assumptions)
 
 
-def _imported(request: SourceRequest) -> Any:
+def _imported(request: OwnDatasetRequest) -> Any:
     """A Dataset, a DataLoader, or a function or class that makes one without arguments."""
     sys.argv = [request.path]
     sys.path.insert(0, os.path.dirname(request.path))

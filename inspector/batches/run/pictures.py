@@ -10,7 +10,7 @@ from torch.nn.functional import avg_pool2d
 from inspector.batches.protocol import BatchPictures, RunRequest, SamplePicture
 from inspector.batches.run.boxes import regions
 from inspector.batches.run.devices import device_named
-from inspector.batches.run.loading import Part
+from inspector.batches.run.loading import LoadedPicture
 from inspector.batches.run.samples import Tensors, loaded_batches, transform
 from inspector.batches.setup import Training
 
@@ -22,7 +22,7 @@ def pictures_of(request: RunRequest) -> BatchPictures:
     device, stages = device_named(request.device), []
     ((batch, loaded),) = loaded_batches(request, device)
 
-    def watch(live: dict[int, list[Part]]) -> None:
+    def watch(live: dict[int, list[LoadedPicture]]) -> None:
         if parts := live.get(batch.samples[0]):
             stages.append(_picture(Tensors(parts[0].tensor, None), _STAGE_SIDE))
 

@@ -14,8 +14,8 @@ from inspector.batches.mask2former import processed_size
 from inspector.batches.outcome import Stop, error_text
 from inspector.batches.pipeline import Step
 from inspector.batches.protocol import RunRequest
-from inspector.batches.run.boxes import Boxes
-from inspector.batches.run.loading import Loaded, Part, load
+from inspector.batches.run.boxes import TensorBoxes
+from inspector.batches.run.loading import Loaded, LoadedPicture, load
 from inspector.batches.run.transforms import apply_step, move_boxes
 from inspector.work import Work
 
@@ -35,7 +35,7 @@ class Tensors:
 
 
 Results = dict[int, Tensors | Stop]
-Watcher = Callable[[dict[int, list[Part]]], None]
+Watcher = Callable[[dict[int, list[LoadedPicture]]], None]
 
 
 def loaded_batches(
@@ -60,7 +60,8 @@ def transform(
     stops = {sample: one for sample, one in loaded.items() if isinstance(one, Stop)}
     ready = {sample: one for sample, one in loaded.items() if isinstance(one, Loaded)}
     live = {
-        at: [Part(_on_device(part.tensor, device), part.picture) for part in one.parts] for at, one in ready.items()
+        at: [LoadedPicture(_on_device(part.tensor, device), part.picture) for part in one.parts]
+        for at, one in ready.items()
     }
     boxes = {sample: one.boxes for sample, one in ready.items() if one.boxes}
 
@@ -69,7 +70,7 @@ def transform(
         seeds = [hash((training.loader.seed, sample, draw)) % 2**63 for sample in samples]
         results = apply_step(step, [live[sample][side] for sample in samples], seeds)
         for sample, seed, result in zip(samples, seeds, results, strict=True):
-            if isinstance(result, Part):
+            if isinstance(result, LoadedPicture):
                 if sample in boxes:
                     boxes[sample] = move_boxes(step, boxes[sample], live[sample][0].picture, seed)
                 live[sample][side] = result
@@ -97,7 +98,7 @@ def _on_device(tensor: Tensor, device: torch.device) -> Tensor:
 
 
 def _tensors(
-    parts: list[Part], boxes: Boxes | None, request: RunRequest, sample: int, device: torch.device
+    parts: list[LoadedPicture], boxes: TensorBoxes | None, request: RunRequest, sample: int, device: torch.device
 ) -> Tensors | Stop:
     training = request.training
     if boxes:
@@ -116,7 +117,7 @@ def _tensors(
     return Tensors(parts[0].tensor, mask[0] if len(mask) == 1 else mask)
 
 
-def _for_mask2former(parts: list[Part], ignore_index: int | None, sample: int) -> Tensors | Stop:
+def _for_mask2former(parts: list[LoadedPicture], ignore_index: int | None, sample: int) -> Tensors | Stop:
     """Does what its processor does, which is not among this program's dependencies."""
     image, mask = (part.tensor[None].float() for part in parts)
     try:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 
 from inspector.basics.errors import InspectorError
-from inspector.batches.protocol import RunRequest, SourceRequest, Tick
+from inspector.batches.protocol import OwnDatasetRequest, RunRequest, Tick
 
 
 def serve() -> None:
@@ -32,10 +32,10 @@ def serve() -> None:
             send(InspectorError(str(error)))
 
 
-def _answer(request: RunRequest | SourceRequest, report: Callable[[int, int], None]) -> object:
+def _answer(request: RunRequest | OwnDatasetRequest, report: Callable[[int, int], None]) -> object:
     # Imported after the first request is read, so that the parent never waits on a full pipe.
     from inspector.batches.run import epoch, own_dataset, pictures
 
-    if isinstance(request, SourceRequest):
-        return own_dataset.run_source(request, report)
+    if isinstance(request, OwnDatasetRequest):
+        return own_dataset.run_own_dataset(request, report)
     return pictures.pictures_of(request) if request.pictures_only else epoch.run_epoch(request, report)

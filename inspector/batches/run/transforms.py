@@ -15,15 +15,15 @@ from torchvision.transforms import v2
 
 from inspector.batches.picture import Picture, Raises, TooLarge
 from inspector.batches.pipeline import Step
-from inspector.batches.run.boxes import Boxes
-from inspector.batches.run.loading import Part
+from inspector.batches.run.boxes import TensorBoxes
+from inspector.batches.run.loading import LoadedPicture
 from inspector.batches.steps.geometry import sides_of
 from inspector.batches.steps.spec import Call
 
 
-def apply_step(step: Step, parts: list[Part], seeds: list[int]) -> list[Part | Exception]:
+def apply_step(step: Step, parts: list[LoadedPicture], seeds: list[int]) -> list[LoadedPicture | Exception]:
     """Parts that are alike go through a step without randomness as one batch."""
-    results: dict[int, Part | Exception] = {}
+    results: dict[int, LoadedPicture | Exception] = {}
     groups: dict[object, list[int]] = {}
     is_random = step.type.random or step.arguments.get("p", 1) < 1
     for place, part in enumerate(parts):
@@ -34,7 +34,7 @@ def apply_step(step: Step, parts: list[Part], seeds: list[int]) -> list[Part | E
         torch.default_generator.manual_seed(seeds[places[0]])
         try:
             tensors, after = _applied(step, [parts[place].tensor for place in places], picture)
-            results |= {place: Part(tensor, after) for place, tensor in zip(places, tensors, strict=True)}
+            results |= {place: LoadedPicture(tensor, after) for place, tensor in zip(places, tensors, strict=True)}
         except torch.OutOfMemoryError:
             raise
         except Exception as error:
@@ -42,7 +42,7 @@ def apply_step(step: Step, parts: list[Part], seeds: list[int]) -> list[Part | E
     return [results[place] for place in range(len(parts))]
 
 
-def move_boxes(step: Step, boxes: Boxes, picture: Picture, seed: int) -> Boxes:
+def move_boxes(step: Step, boxes: TensorBoxes, picture: Picture, seed: int) -> TensorBoxes:
     """`picture` is the image before the step. With the image's seed, the boxes get its random geometry."""
     torch.default_generator.manual_seed(seed)
     corners = boxes.corners

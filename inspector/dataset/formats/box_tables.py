@@ -17,7 +17,7 @@ from inspector.dataset.formats.picture_pairs import paired_dataset
 from inspector.dataset.formats.yuv_frames import with_yuv
 from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
-from inspector.dataset.structure.files import files_below, spread
+from inspector.dataset.structure.files import evenly_spaced, files_below
 from inspector.dataset.structure.pairing import pair
 
 _PROBED_TABLES = 40
@@ -85,7 +85,7 @@ def _with_columns(dataset: Dataset, probes: list[Probe], root: str, choices: lis
 
 def _probes(dataset: Dataset) -> list[Probe]:
     probes = []
-    for sample in spread(dataset.samples, _PROBED_TABLES):
+    for sample in evenly_spaced(dataset.samples, _PROBED_TABLES):
         with suppress(UnreadableFile):
             probes.append((read_table(sample.target or ""), read_header(sample.image, sample.yuv).size))
     return probes

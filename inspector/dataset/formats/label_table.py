@@ -12,7 +12,7 @@ from inspector.dataset.decoding import EXTENSIONS
 from inspector.dataset.formats.labels import cleaned, whole_number, with_classes
 from inspector.dataset.model import Dataset, Sample, SplitLists
 from inspector.dataset.splits.files import column_of_splits
-from inspector.dataset.structure.files import spread
+from inspector.dataset.structure.files import evenly_spaced
 from inspector.dataset.structure.lookup import Lookup
 from inspector.dataset.structure.origins import pattern_of
 from inspector.dataset.structure.words import held_out_splits, split_in, tokens
@@ -151,7 +151,7 @@ def _name_column(rows: Rows, lookup: Lookup, width: int) -> int:
     """The column that names the most different files. Row numbers may look like names, so longer cells win a tie."""
 
     def fit(column: int) -> tuple[int, bool, int]:
-        named = {cells[column] for _, cells in spread(rows, 500) if cells[column] and lookup.find(cells[column])}
+        named = {cells[column] for _, cells in evenly_spaced(rows, 500) if cells[column] and lookup.find(cells[column])}
         return len(named), not _hints_at_labels(" ".join(tokens(rows[0][1][column]))), sum(map(len, named))
 
     best = max(range(width), key=fit, default=None)

@@ -9,8 +9,8 @@ from inspector.basics.wording import listed
 from inspector.dataset.formats.mask_pairs import dataset_of
 from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
-from inspector.dataset.structure.files import File, files_below, spread, without
-from inspector.dataset.structure.mask_sets import Layout, MaskSet, layout_of
+from inspector.dataset.structure.files import File, evenly_spaced, files_below, without
+from inspector.dataset.structure.mask_sets import MaskSet, Structure, structure_of
 from inspector.dataset.structure.pairing import pair
 from inspector.dataset.structure.patterns import matching
 from inspector.dataset.structure.probing import Prober
@@ -25,27 +25,27 @@ def open_pairs(source: Source, listing: Listing) -> Dataset | None:
     """None if the folder holds no masks."""
     files = files_below(source.path, listing.pictures)
     if (source.masks and source.masks != source.path) or source.image_pattern or source.mask_pattern:
-        return dataset_of(source, files, _given_layout(source, files, listing))
-    layout = _inferred_layout(source, files)
-    return dataset_of(source, files, layout) if layout else None
+        return dataset_of(source, files, _given_structure(source, files, listing))
+    structure = _inferred_structure(source, files)
+    return dataset_of(source, files, structure) if structure else None
 
 
-def _inferred_layout(source: Source, files: list[File]) -> Layout | None:
+def _inferred_structure(source: Source, files: list[File]) -> Structure | None:
     """The first division of the files that explains most images. Failing that, the one that follows the names."""
     prober = Prober()
     fallback = unpaired = None
     for attempt, (images, masks) in enumerate(divisions(files, prober)):
-        layout = layout_of(images, masks, prober, source)
-        best = layout.mask_sets[0].files if layout else masks
-        pairs = len(layout.mask_sets[0].pairing) if layout else 0
-        looks_right = bool(best) and prober.mask_share([file.path for file in spread(best, 2)]) >= 0.5
+        structure = structure_of(images, masks, prober, source)
+        best = structure.mask_sets[0].files if structure else masks
+        pairs = len(structure.mask_sets[0].pairing) if structure else 0
+        looks_right = bool(best) and prober.mask_share([file.path for file in evenly_spaced(best, 2)]) >= 0.5
         looks_right = looks_right and not _are_plain_colors(best, prober)
-        if layout and looks_right and pairs >= _WELL_PAIRED * len(layout.images):
-            return layout
+        if structure and looks_right and pairs >= _WELL_PAIRED * len(structure.images):
+            return structure
         if attempt == 0:
             # Where files are named as masks, a wrong content is for the scan to report.
             is_named = _are_named_masks(best)
-            fallback = layout if is_named or (looks_right and pairs >= _WELL_PAIRED * len(best)) else None
+            fallback = structure if is_named or (looks_right and pairs >= _WELL_PAIRED * len(best)) else None
             unpaired = (images, masks) if is_named and looks_right and images else None
     if fallback is None and unpaired:
         raise _no_pairs(source, *unpaired)
@@ -60,7 +60,7 @@ def _are_plain_colors(files: Sequence[File], prober: Prober) -> bool:
     """A class folder of one-colored pictures has as few values as masks do, and nothing to label."""
     if _are_named_masks(files):
         return False
-    probes = prober.probe([file.path for file in spread(files, 3)])
+    probes = prober.probe([file.path for file in evenly_spaced(files, 3)])
     return bool(probes) and all(probe.colored and probe.is_blank and probe.sketch.any() for probe in probes)
 
 
@@ -86,7 +86,7 @@ def _given_masks(root: str, folder: str, files: list[File], listing: Listing) ->
     return masks
 
 
-def _given_layout(source: Source, files: list[File], listing: Listing) -> Layout:
+def _given_structure(source: Source, files: list[File], listing: Listing) -> Structure:
     images, masks = files, files
     if source.masks and source.masks != source.path:
         masks = _given_masks(source.path, source.masks, files, listing)
@@ -95,17 +95,17 @@ def _given_layout(source: Source, files: list[File], listing: Listing) -> Layout
     if masks is files:
         masks = without(files, images)
     images = without(images, masks)
-    layout = None
+    structure = None
     if source.image_pattern and source.mask_pattern and images and masks:
         if pairing := pair(images, masks, exact=True):
-            layout = Layout(images, [MaskSet(Series((), (), masks), masks, pairing, source.mask_pattern)])
+            structure = Structure(images, [MaskSet(Series((), (), masks), masks, pairing, source.mask_pattern)])
     else:
-        layout = layout_of(images, masks, Prober(), source)
-    if layout is None:
+        structure = structure_of(images, masks, Prober(), source)
+    if structure is None:
         raise _no_pairs(source, images, masks)
-    if source.masks and len(layout.mask_sets) == 1:
-        layout.mask_sets[0].name = os.path.basename(source.masks)
-    return layout
+    if source.masks and len(structure.mask_sets) == 1:
+        structure.mask_sets[0].name = os.path.basename(source.masks)
+    return structure
 
 
 def _no_pairs(source: Source, images: Sequence[File], masks: Sequence[File]) -> InspectorError:

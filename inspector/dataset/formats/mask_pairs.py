@@ -1,4 +1,4 @@
-"""Turns a layout into a dataset, with a decision for each choice and a reason for each file that is left over."""
+"""Turns a structure into a dataset, with a decision for each choice and a reason for each file that is left over."""
 
 import os
 from collections import defaultdict
@@ -10,27 +10,27 @@ from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from, counted, listed
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
 from inspector.dataset.structure.doubts import pairing_decision
-from inspector.dataset.structure.files import File, spread
-from inspector.dataset.structure.mask_sets import Layout, MaskSet
+from inspector.dataset.structure.files import File, evenly_spaced
+from inspector.dataset.structure.mask_sets import MaskSet, Structure
 from inspector.dataset.structure.pairing import Pairing
 from inspector.dataset.structure.words import hints, tokens
 from inspector.dataset.unused import Unused
 from inspector.storage import folded
 
 
-def dataset_of(source: Source, files: Sequence[File], layout: Layout) -> Dataset:
+def dataset_of(source: Source, files: Sequence[File], structure: Structure) -> Dataset:
     """`files` are all pictures below the root."""
-    chosen = _mask_set(source, layout.mask_sets)
-    others = [mask_set for mask_set in layout.mask_sets if mask_set is not chosen]
+    chosen = _mask_set(source, structure.mask_sets)
+    others = [mask_set for mask_set in structure.mask_sets if mask_set is not chosen]
     if source.pairing == NONE:
-        return _without_masks(source, layout, chosen.pairing)
+        return _without_masks(source, structure, chosen.pairing)
     pairing, pairs = chosen.pairing, chosen.pairing.sorted_pairs()
     names = sample_names([image.path for image, _ in pairs])
     paired = pairing.files(0) | pairing.files(1)
-    unused = _left_over([file for file in files if file not in paired], layout, others)
+    unused = _left_over([file for file in files if file not in paired], structure, others)
     unlabelled = _in_unlabelled_splits(files, pairing, unused)
-    are_named_so = any(_is_derived(image) for image, _ in spread(pairs, 20))
-    images = [file for file in _lone(layout.images, pairing, 0) if are_named_so or not _is_derived(file)]
+    are_named_so = any(_is_derived(image) for image, _ in evenly_spaced(pairs, 20))
+    images = [file for file in _lone(structure.images, pairing, 0) if are_named_so or not _is_derived(file)]
     lone_images = {file.path: file.split for file in (*images, *unlabelled)}
     dataset = Dataset(
         source,
@@ -43,23 +43,23 @@ def dataset_of(source: Source, files: Sequence[File], layout: Layout) -> Dataset
         unused=unused,
     )
     dataset = dataset.with_decision(_mask_set_decision(chosen, others), noted=bool(others or chosen.parts))
-    if decision := _image_set_decision(source, layout, pairing):
-        dataset = dataset.with_decision(decision, noted=layout.has_rival_images)
+    if decision := _image_set_decision(source, structure, pairing):
+        dataset = dataset.with_decision(decision, noted=structure.has_rival_images)
     decision = pairing_decision(source.path, pairing)
     return dataset.with_decision(decision, noted=not decision.sure)
 
 
-def _without_masks(source: Source, layout: Layout, pairing: Pairing) -> Dataset:
-    images = sorted(layout.images, key=lambda file: file.path)
+def _without_masks(source: Source, structure: Structure, pairing: Pairing) -> Dataset:
+    images = sorted(structure.images, key=lambda file: file.path)
     names = sample_names([file.path for file in images])
     samples = tuple(Sample(name, file.path, split=file.split) for name, file in zip(names, images, strict=True))
-    masks = (file.path for mask_set in layout.mask_sets for file in mask_set.files)
+    masks = (file.path for mask_set in structure.mask_sets for file in mask_set.files)
     dataset = Dataset(source, samples, unused=Unused().plus("no masks are used", masks))
     return dataset.with_decision(replace(pairing_decision(source.path, pairing), chosen=NONE, others=(pairing.rule,)))
 
 
-def _left_over(files: Sequence[File], layout: Layout, other_sets: list[MaskSet]) -> Unused:
-    other_images = list(layout.image_sets.values())[1:]
+def _left_over(files: Sequence[File], structure: Structure, other_sets: list[MaskSet]) -> Unused:
+    other_images = list(structure.image_sets.values())[1:]
     return (
         Unused()
         .plus("another mask set", (file.path for mask_set in other_sets for file in mask_set.files))
@@ -126,8 +126,8 @@ def _mask_set_decision(chosen: MaskSet, others: list[MaskSet]) -> Decision:
     return decided("mask-set", chosen.name, answers, is_sure, reason, files)
 
 
-def _image_set_decision(source: Source, layout: Layout, pairing: Pairing) -> Decision | None:
-    names = list(layout.image_sets)
+def _image_set_decision(source: Source, structure: Structure, pairing: Pairing) -> Decision | None:
+    names = list(structure.image_sets)
     if source.image_set and source.image_set not in names:
         raise InspectorError(
             f"{source.path} has no image set {source.image_set!r}. {choose_from(source.image_set, names)}"
@@ -136,4 +136,4 @@ def _image_set_decision(source: Source, layout: Layout, pairing: Pairing) -> Dec
         return None
     reason = f"The images are from {names[0]}. Those of {listed(names[1:])} pair with the masks too, and are left out."
     files = (image.path for image, _ in pairing.sorted_pairs())
-    return decided("image-set", names[0], names, not layout.has_rival_images, reason, files)
+    return decided("image-set", names[0], names, not structure.has_rival_images, reason, files)

@@ -12,7 +12,7 @@ from inspector.dataset.decoding import read_header
 from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Sample, Source, sample_names
 from inspector.dataset.structure.doubts import pairing_decision
-from inspector.dataset.structure.files import File, by_place, files_below, spread, without
+from inspector.dataset.structure.files import File, by_place, evenly_spaced, files_below, without
 from inspector.dataset.structure.pairing import Pairing, pair
 from inspector.dataset.structure.patterns import matching
 from inspector.dataset.structure.words import tokens
@@ -96,14 +96,14 @@ def _groups(files: list[File]) -> list[list[File]]:
 
 def _likeness_to_targets(files: list[File]) -> tuple[int, bool]:
     """The larger pictures are the targets. At equal sizes, the names tell."""
-    areas = [height * width for height, width in filter(None, map(_size, spread(files, 5)))]
+    areas = [height * width for height, width in filter(None, map(_size, evenly_spaced(files, 5)))]
     words = {*tokens(" ".join(files[0].folders)), *files[0].tokens}
     return (round(sum(areas) / max(1, len(areas))).bit_length(), not _TARGET_WORDS.isdisjoint(words))
 
 
 def _merit(pairing: Pairing) -> tuple[int, bool, bool, bool]:
     """Among several scales and versions of one set, the targets that are a whole multiple of their inputs."""
-    probes = spread(pairing.pairs, 5)
+    probes = evenly_spaced(pairing.pairs, 5)
     sizes = [(small, large) for image, target in probes if (small := _size(image)) and (large := _size(target))]
     scales = [large[1] // small[1] for small, large in sizes]
     whole = sum(large == (small[0] * k, small[1] * k) for (small, large), k in zip(sizes, scales, strict=True))

@@ -10,7 +10,7 @@ from inspector.basics.sizes import parse_size
 from inspector.basics.wording import choose_from, listed, spelled_size
 from inspector.dataset.decoding.yuv import PLANES, Yuv
 from inspector.dataset.model import Dataset, Source
-from inspector.dataset.structure.files import spread
+from inspector.dataset.structure.files import evenly_spaced
 
 _PROBED_FILES = 16
 _READINGS = {"y": "its Y plane", "yuv": "its Y, U and V planes", "rgb": "RGB by BT.601"}
@@ -22,7 +22,7 @@ def with_yuv(dataset: Dataset) -> Dataset:
     if not paths:
         return dataset
     probes, errors = [], []
-    for path in spread(paths, _PROBED_FILES):
+    for path in evenly_spaced(paths, _PROBED_FILES):
         try:
             with open(path, "rb") as file:
                 probes.append((own := given.settled(file), os.path.getsize(path) // own.frame_bytes))

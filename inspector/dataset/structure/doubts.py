@@ -5,7 +5,7 @@ from itertools import chain
 
 from inspector.basics.decisions import NONE, Decision, decided
 from inspector.basics.wording import counted
-from inspector.dataset.structure.files import File, spread
+from inspector.dataset.structure.files import File, evenly_spaced
 from inspector.dataset.structure.pairing import Pairing
 from inspector.dataset.structure.words import hints, tokens
 from inspector.storage import relative
@@ -17,7 +17,7 @@ def pairing_decision(root: str, pairing: Pairing) -> Decision:
     pairs = pairing.sorted_pairs()
     if not pairs:
         return decided("pairing", pairing.rule, [NONE], True, "Every name fits more than one file.")
-    apart = ((both, doubt) for both in spread(pairs, _EXAMINED_PAIRS) if (doubt := _named_apart(*both)))
+    apart = ((both, doubt) for both in evenly_spaced(pairs, _EXAMINED_PAIRS) if (doubt := _named_apart(*both)))
     doubts = chain(apart, ((both, "Most other pairs have the very same name.") for both in _named_oddly(pairs)))
     example, doubt = (pairs[0], pairing.doubt) if pairing.doubt else next(doubts, (pairs[0], None))
     image, partner = (relative(file.path, root) for file in example)

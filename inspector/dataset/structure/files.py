@@ -90,7 +90,7 @@ def _without_numbers(files: Sequence[File]) -> set[str]:
     return {_DIGITS.sub("0", file.stem) for file in files}
 
 
-def spread(items: Sequence[Item], count: int) -> list[Item]:
+def evenly_spaced(items: Sequence[Item], count: int) -> list[Item]:
     """At most `count` items, evenly from the first to the last."""
     if len(items) <= count:
         return list(items)

@@ -8,7 +8,7 @@ from functools import cache, lru_cache, partial
 from itertools import pairwise
 from operator import itemgetter
 
-from inspector.dataset.structure.files import File, spread
+from inspector.dataset.structure.files import File, evenly_spaced
 from inspector.dataset.structure.origins import is_subsequence
 from inspector.dataset.structure.words import Tokens, folder_tokens, hints, split_in, tokens
 
@@ -43,7 +43,7 @@ class Rule:
 
 def rules_for(images: Sequence[File], masks: Sequence[File], places: Keys) -> Iterator[Rule]:
     yield Rule("name", (_whole, _whole))
-    names = [[file.tokens for file in spread(files, 2000)] for files in (images, masks)]
+    names = [[file.tokens for file in evenly_spaced(files, 2000)] for files in (images, masks)]
     used = [{token for file in files for token in file.tokens} for files in (images, masks)]
     constant = [_constant_words(side) for side in names]
     roles = [{token for name in names[side] for token in name if _is_role(token, constant[side])} for side in (0, 1)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from inspector.basics.values import distinct
 from inspector.dataset.model import Source
-from inspector.dataset.structure.files import File, spread
+from inspector.dataset.structure.files import File, evenly_spaced
 from inspector.dataset.structure.image_sets import choose_images
 from inspector.dataset.structure.keys import RULES
 from inspector.dataset.structure.origins import Origins
@@ -38,7 +38,7 @@ class MaskSet:
 
 
 @dataclass
-class Layout:
+class Structure:
     images: list[File]
     mask_sets: list[MaskSet]
     image_sets: dict[str, list[File]] = field(default_factory=dict)
@@ -46,7 +46,7 @@ class Layout:
     has_rival_images: bool = False
 
 
-def layout_of(images: Sequence[File], masks: Sequence[File], prober: Prober, source: Source) -> Layout | None:
+def structure_of(images: Sequence[File], masks: Sequence[File], prober: Prober, source: Source) -> Structure | None:
     if not images or not masks:
         return None
     image_series, mask_series, origins = series_of(images, masks), series_of(masks, images), Origins(images, masks)
@@ -63,7 +63,7 @@ def layout_of(images: Sequence[File], masks: Sequence[File], prober: Prober, sou
     sets = _without_second_masks(sets)
     _name(sets)
     chosen = [file for series in choice.series for file in series.files]
-    return Layout(chosen, _ranked(sets, prober), choice.sets, choice.has_rivals)
+    return Structure(chosen, _ranked(sets, prober), choice.sets, choice.has_rivals)
 
 
 def _merged(sets: list[MaskSet]) -> list[MaskSet]:
@@ -130,7 +130,7 @@ def _ranked(sets: list[MaskSet], prober: Prober) -> list[MaskSet]:
     most = max(len(mask_set.pairing) for mask_set in sets)
     ranks = {}
     for mask_set in sets:
-        probes = prober.probe([file.path for file in spread(mask_set.files, _PROBES)])
+        probes = prober.probe([file.path for file in evenly_spaced(mask_set.files, _PROBES)])
         severity, mask_set.drawback = _drawback(mask_set.series, probes)
         mask_set.colored = any(probe.colored for probe in probes)
         values = [distinct(probe.sketch[probe.sketch != 255]) for probe in probes]
@@ -166,7 +166,7 @@ def _shows_in_color(indexed: MaskSet, colored: MaskSet, prober: Prober) -> bool:
     partners = dict(colored.pairing.pairs)
     shared = [(mask.path, partners[image].path) for image, mask in indexed.pairing.pairs if image in partners]
     cells: Counter[tuple[float, float]] = Counter()
-    for paths in spread(shared, _PROBES):
+    for paths in evenly_spaced(shared, _PROBES):
         if len(probes := prober.probe(list(paths))) == 2:
             cells.update(zip(*(probe.sketch.ravel().tolist() for probe in probes), strict=True))
     likeliest: dict[float, int] = {}

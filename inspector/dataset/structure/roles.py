@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from inspector.dataset.structure.files import File, by_place, markers, spread
+from inspector.dataset.structure.files import File, by_place, evenly_spaced, markers
 from inspector.dataset.structure.probing import Prober
 from inspector.dataset.structure.words import Tokens, hints, tokens
 
@@ -37,7 +37,7 @@ def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
     def by_name_first(key: Group) -> bool:
         if named[key] or key.folders in places_with_masks:
             return named[key] == "mask"
-        return prober.mask_share(_paths(spread(groups[key], 3))) > 0.5
+        return prober.mask_share(_paths(evenly_spaced(groups[key], 3))) > 0.5
 
     def by_group(holds_masks: Callable[[Group], bool]) -> Sides:
         verdicts = {key: holds_masks(key) for key in groups}
@@ -82,7 +82,7 @@ def _holding_both(groups: dict[Group, list[File]], prober: Prober) -> set[str]:
             kinds[prober.mask_share(_paths(group[:1])) > 0.5] += len(group)
         return len(kinds) == 2 and 4 * min(kinds.values()) >= max(kinds.values())
 
-    return {name for name, members in spread(list(inside.items()), _MOST_PROBED_GROUPS) if holds_both(members)}
+    return {name for name, members in evenly_spaced(list(inside.items()), _MOST_PROBED_GROUPS) if holds_both(members)}
 
 
 def _images_named_like_masks(
@@ -96,7 +96,7 @@ def _images_named_like_masks(
 
 
 def _holds_indices(group: list[File], prober: Prober) -> bool:
-    probes = prober.probe(_paths(spread(group, 3)))
+    probes = prober.probe(_paths(evenly_spaced(group, 3)))
     return all(probe.mask_like and not probe.colored for probe in probes) and not all(p.is_blank for p in probes)
 
 
@@ -119,7 +119,7 @@ def _named_role(place: Tokens, marks: Tokens, shared: set[str]) -> str | None:
 
 
 def _by_content(group: list[File], prober: Prober) -> Iterator[tuple[File, bool]]:
-    share = prober.mask_share(_paths([*group[:2], *spread(group, 3)]))
+    share = prober.mask_share(_paths([*group[:2], *evenly_spaced(group, 3)]))
     one_by_one = 0 < share < 1 and len(group) <= _MOST_PROBED_ONE_BY_ONE
     for file in group:
         yield file, (prober.mask_share([file.path]) if one_by_one else share) > 0.5

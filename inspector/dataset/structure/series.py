@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from inspector.dataset.structure.files import File, by_place, common_folders, markers, spread
+from inspector.dataset.structure.files import File, by_place, common_folders, evenly_spaced, markers
 from inspector.dataset.structure.words import hints, split_in, tokens, words
 from inspector.storage import folded
 
@@ -59,7 +59,7 @@ def _as_written(marks: tuple[str, ...], file: File) -> tuple[str, ...]:
 
 
 def _most_numbers(files: Sequence[File]) -> int:
-    return max((sum(map(str.isdigit, file.tokens)) for file in spread(files, 20)), default=0)
+    return max((sum(map(str.isdigit, file.tokens)) for file in evenly_spaced(files, 20)), default=0)
 
 
 class _OtherSide:

@@ -1,4 +1,4 @@
-"""Converts one sample, in memory: into one part, or one for each tile."""
+"""Converts one sample, in memory: into one patch, or one for each tile."""
 
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
@@ -13,15 +13,15 @@ from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import turned
 from inspector.dataset.masks.mask import Mask
 from inspector.dataset.no_data import missing, no_data_in
-from inspector.exporting.converting.geometry import Fitting
+from inspector.exporting.converting.geometry import Geometry
 from inspector.exporting.converting.masks import Counts, Labels, count_labels, labels_of
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.converting.targets import count_cut
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
-    fitting: Fitting
+class Patch:
+    geometry: Geometry
     labels: Array | None
     counts: Counts
     shown: frozenset[int]
@@ -82,24 +82,24 @@ class Conversion:
         item = replace(self.item, sample=replace(sample, image=sample.target, target=None), size=size)
         return Conversion(item, replace(self.recipe, form=self.recipe.target_form))
 
-    def fitted(self, fitting: Fitting) -> Array:
-        return fitting.fit_image(self.picture, self.no_data)
+    def fitted(self, geometry: Geometry) -> Array:
+        return geometry.fit_image(self.picture, self.no_data)
 
-    def parts(self) -> Iterator[Part]:
-        return map(self.part, self.recipe.fittings(self.item.size))
+    def patches(self) -> Iterator[Patch]:
+        return map(self.patch, self.recipe.geometries(self.item.size))
 
-    def part(self, fitting: Fitting) -> Part:
+    def patch(self, geometry: Geometry) -> Patch:
         recipe, settings = self.recipe, self.recipe.settings
         drops_empty = settings.tiles and settings.drop_empty
         if self.labels is None:
-            cut = count_cut(self.boxes, self.item.size, fitting) if self.boxes else 0
+            cut = count_cut(self.boxes, self.item.size, geometry) if self.boxes else 0
             is_empty = self.boxes is not None and cut == self.boxes.count
-            return Part(fitting, None, {}, frozenset(), is_dropped=drops_empty and is_empty, cut_boxes=cut)
-        labels = fitting.fit_mask(self.labels.indices, recipe.mask_fill, settings.mask_sampling)
+            return Patch(geometry, None, {}, frozenset(), is_dropped=drops_empty and is_empty, cut_boxes=cut)
+        labels = geometry.fit_mask(self.labels.indices, recipe.mask_fill, settings.mask_sampling)
         counts = self.labels.counts if labels is self.labels.indices else count_labels(labels)
-        shown = frozenset(label for label, _ in counts.items() - {(recipe.mask_fill, fitting.padding)})
+        shown = frozenset(label for label, _ in counts.items() - {(recipe.mask_fill, geometry.padding)})
         empty = {recipe.palette.ignore_index, recipe.background and recipe.background.index}
-        return Part(fitting, labels, counts, shown, is_dropped=drops_empty and shown <= empty)
+        return Patch(geometry, labels, counts, shown, is_dropped=drops_empty and shown <= empty)
 
     def lost(self, shown: Set[int]) -> tuple[int, ...]:
         """The classes of the source mask that are not among those shown. Tiles keep every pixel."""

@@ -13,7 +13,7 @@ Size = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Fitting:
+class Geometry:
     """Scale to `scaled`, then take the window of `size` at `top` and `left`, padding below and to the right."""
 
     scaled: Size
@@ -22,7 +22,7 @@ class Fitting:
     left: int = 0
 
     @classmethod
-    def of(cls, source: Size, size: Size | None, fit: str) -> "Fitting":
+    def of(cls, source: Size, size: Size | None, fit: str) -> "Geometry":
         if size is None or fit == "stretch":
             return cls(size or source, size or source)
         scale = (min if fit == "pad" else max)(size[0] / source[0], size[1] / source[1])
@@ -69,12 +69,12 @@ class Fitting:
         return canvas
 
 
-def fittings(source: Size, size: Size | None, fit: str, overlap: int = 0) -> list[Fitting]:
+def geometries(source: Size, size: Size | None, fit: str, overlap: int = 0) -> list[Geometry]:
     """One, or one for each tile, row by row. A tile that would add no new pixel is not made."""
     if size is None or fit != "tile":
-        return [Fitting.of(source, size, fit)]
+        return [Geometry.of(source, size, fit)]
     tops, lefts = (range(0, max(1, side - overlap), tile - overlap) for side, tile in zip(source, size, strict=True))
-    return [Fitting(source, size, top, left) for top in tops for left in lefts]
+    return [Geometry(source, size, top, left) for top in tops for left in lefts]
 
 
 def _resize_around(pixels: Array, gaps: Array, size: Size) -> Array:

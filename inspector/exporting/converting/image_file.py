@@ -12,7 +12,7 @@ from inspector.basics.values import Array
 from inspector.dataset.decoding import EXTENSIONS, Header
 from inspector.exporting.converting.conversion import Conversion
 from inspector.exporting.converting.encoding import SUFFIXES, encode_image
-from inspector.exporting.converting.geometry import Fitting
+from inspector.exporting.converting.geometry import Geometry
 
 
 class ImageFile(NamedTuple):
@@ -22,10 +22,10 @@ class ImageFile(NamedTuple):
     """As a reader will find it."""
 
 
-def image_file(conversion: Conversion, fitting: Fitting, pixels: Array) -> ImageFile:
-    """`pixels` are the conversion's picture after the fitting."""
+def image_file(conversion: Conversion, geometry: Geometry, pixels: Array) -> ImageFile:
+    """`pixels` are the conversion's picture after the geometry."""
     form, layout, source = conversion.recipe.form, conversion.recipe.layout, conversion.raster.header
-    if fitting.keeps(source.size) and form.keeps(source, layout) and _pillow_agrees(conversion):
+    if geometry.keeps(source.size) and form.keeps(source, layout) and _pillow_agrees(conversion):
         return _copy(conversion)
     format, result = form.format_for(source, layout), form.result(source)
     header = Header(

@@ -9,7 +9,7 @@ from inspector.dataset.boxes.table import BoxReading
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.masks.mask import Mask
 from inspector.dataset.masks.reading import Reading
-from inspector.exporting.converting.geometry import Fitting, Size, fittings
+from inspector.exporting.converting.geometry import Geometry, Size, geometries
 from inspector.exporting.converting.image_form import ImageForm
 from inspector.exporting.layouts import LAYOUTS, UNSPLIT, Layout
 from inspector.exporting.settings import ExportSettings
@@ -76,8 +76,8 @@ class Recipe:
         classes = tuple(replace(label, values=(label.index,)) for label in self.palette.classes)
         return Palette(classes, (self.palette.ignore_index,), self.palette.ignore_index)
 
-    def fittings(self, source: Size) -> list[Fitting]:
-        return fittings(source, self.settings.size, self.settings.fit, self.settings.overlap)
+    def geometries(self, source: Size) -> list[Geometry]:
+        return geometries(source, self.settings.size, self.settings.fit, self.settings.overlap)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from inspector.basics.spreadsheet import csv_text
 from inspector.dataset.boxes.table import BoxTable, number_in
-from inspector.exporting.converting.geometry import Fitting, Size
+from inspector.exporting.converting.geometry import Geometry, Size
 
 
 class BoxFormat(NamedTuple):
@@ -24,34 +24,34 @@ def common_format(tables: Iterable[BoxTable]) -> BoxFormat | None:
     return telling[0] if len(telling) == 1 else None
 
 
-def moved_corners(table: BoxTable, source: Size, fitting: Fitting) -> np.ndarray:
+def moved_corners(table: BoxTable, source: Size, geometry: Geometry) -> np.ndarray:
     """`[K, 4]` in the fitted image, cut to the part that is not padding."""
-    scale = np.array(fitting.scaled[::-1] * 2) / (source[::-1] * 2)
-    return (table.corners(source) * scale - (fitting.left, fitting.top) * 2).clip(0, fitting.covered[::-1] * 2)
+    scale = np.array(geometry.scaled[::-1] * 2) / (source[::-1] * 2)
+    return (table.corners(source) * scale - (geometry.left, geometry.top) * 2).clip(0, geometry.covered[::-1] * 2)
 
 
-def count_cut(table: BoxTable, source: Size, fitting: Fitting) -> int:
+def count_cut(table: BoxTable, source: Size, geometry: Geometry) -> int:
     """How many boxes lie outside the window, and so are left out."""
-    return table.count - len(_with_area(moved_corners(table, source, fitting)))
+    return table.count - len(_with_area(moved_corners(table, source, geometry)))
 
 
-def moved_table(table: BoxTable, source: Size, fitting: Fitting) -> str:
+def moved_table(table: BoxTable, source: Size, geometry: Geometry) -> str:
     """As CSV. The table keeps its columns and their form, and always gets a header."""
-    corners = moved_corners(table, source, fitting)
+    corners = moved_corners(table, source, geometry)
     kept = _with_area(corners)
     rows = []
-    for row, box in zip(kept, table.in_own_form(corners[kept], fitting.size).tolist(), strict=True):
+    for row, box in zip(kept, table.in_own_form(corners[kept], geometry.size).tolist(), strict=True):
         moved = dict(zip(table.places, box, strict=True))
         rows.append([_plain(round(moved[at], 6)) if at in moved else _cell(c) for at, c in enumerate(table.rows[row])])
     return csv_text([table.titles, *rows])
 
 
-def at_scale(fitting: Fitting, scale: float) -> Fitting:
+def at_scale(geometry: Geometry, scale: float) -> Geometry:
     def scaled(size: Size) -> Size:
         return (max(1, round(size[0] * scale)), max(1, round(size[1] * scale)))
 
-    return Fitting(
-        scaled(fitting.scaled), scaled(fitting.size), round(fitting.top * scale), round(fitting.left * scale)
+    return Geometry(
+        scaled(geometry.scaled), scaled(geometry.size), round(geometry.top * scale), round(geometry.left * scale)
     )
 
 

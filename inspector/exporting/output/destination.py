@@ -6,7 +6,7 @@ from pathlib import Path
 from inspector.basics.errors import DataError, reason
 from inspector.dataset import Dataset
 from inspector.dataset.guard import Inputs, check_folder
-from inspector.exporting.output.staging import Stage, require_free
+from inspector.exporting.output.staging import StagingFolder, require_free
 
 
 def check_destination(out: Path, dataset: Dataset, overwrite: bool, inputs: Inputs | None = None) -> None:
@@ -21,4 +21,4 @@ def check_destination(out: Path, dataset: Dataset, overwrite: bool, inputs: Inpu
 
 
 def can_resume(out: Path) -> bool:
-    return bool(out.name) and Stage(out.resolve()).journal.exists()
+    return bool(out.name) and StagingFolder(out.resolve()).journal.exists()

@@ -19,7 +19,7 @@ class EarlierExport(FolderTaken):
 
 
 @dataclass(frozen=True)
-class Stage:
+class StagingFolder:
     out: Path
 
     @property
@@ -117,28 +117,28 @@ class Stage:
 
 
 @contextmanager
-def staging(out: Path, overwrite: bool) -> Iterator[Stage]:
-    """Holds the stage against other exports. The system lets go of the lock however the process ends."""
-    stage = Stage(out.resolve())
-    stage.root.mkdir(parents=True, exist_ok=True)
+def locked_staging(out: Path, overwrite: bool) -> Iterator[StagingFolder]:
+    """Holds the staging against other exports. The system lets go of the lock however the process ends."""
+    staging = StagingFolder(out.resolve())
+    staging.root.mkdir(parents=True, exist_ok=True)
     try:
-        with locked(stage.lock):
-            stage.recover()
+        with locked(staging.lock):
+            staging.recover()
             try:
                 require_free(out, overwrite)
             except FolderTaken:
-                if not stage.journal.exists():
-                    stage.remove()
+                if not staging.journal.exists():
+                    staging.remove()
                 raise
-            stage.data.mkdir(exist_ok=True)
-            yield stage
+            staging.data.mkdir(exist_ok=True)
+            yield staging
     except BlockingIOError as error:
         raise DataError(f"Another export is writing {out}. Wait for it, or choose another folder.") from error
     finally:
         if sys.platform == "win32":  # It cannot delete the lock while anyone holds it.
             with suppress(OSError):
-                stage.lock.unlink()
-                stage.root.rmdir()
+                staging.lock.unlink()
+                staging.root.rmdir()
 
 
 def require_free(out: Path, overwrite: bool, thorough: bool = False) -> None:
@@ -147,7 +147,7 @@ def require_free(out: Path, overwrite: bool, thorough: bool = False) -> None:
             require_empty(out)
         except FolderTaken as error:
             raise FolderTaken(f"{error} Only an earlier export can be overwritten.") if overwrite else error from None
-    elif not overwrite and not Stage(out.resolve()).was_publishing:
+    elif not overwrite and not StagingFolder(out.resolve()).was_publishing:
         raise EarlierExport(
             f"{out} is not empty: it holds an earlier export. Replace it (--overwrite), or choose another folder."
         )

@@ -8,7 +8,7 @@ import numpy as np
 from inspector.basics.errors import DataError, UnreadableFile
 from inspector.basics.values import Array
 from inspector.dataset.decoding import png, read_raster
-from inspector.exporting.converting.conversion import Conversion, Part
+from inspector.exporting.converting.conversion import Conversion, Patch
 from inspector.exporting.converting.encoding import mask_colors
 from inspector.exporting.converting.image_file import image_file
 from inspector.exporting.converting.recipe import Item, Recipe
@@ -26,8 +26,8 @@ def write_sample(item: Item, recipe: Recipe, folder: Path | None) -> Written:
     pieces: list[Piece | None] = []
     try:
         with MEMORY.reserve(12 * item.pixel_count):
-            for part in conversion.parts():
-                pieces.append(None if part.is_dropped else _write_part(conversion, part, folder))
+            for patch in conversion.patches():
+                pieces.append(None if patch.is_dropped else _write_patch(conversion, patch, folder))
     except UnreadableFile as error:
         if not recipe.settings.skip_broken:
             raise
@@ -36,7 +36,7 @@ def write_sample(item: Item, recipe: Recipe, folder: Path | None) -> Written:
     return Written(
         pieces=kept,
         dropped=len(pieces) - len(kept),
-        lost=conversion.lost(part.shown),
+        lost=conversion.lost(patch.shown),
         repaired=conversion.labels.repaired if conversion.labels else 0,
     )
 
@@ -49,56 +49,56 @@ def stored_bytes(pieces: Sequence[Piece], recipe: Recipe) -> int:
     return sum(piece.bytes for piece in pieces)
 
 
-def _write_part(conversion: Conversion, part: Part, folder: Path | None) -> Piece:
-    piece, files = _encoded(conversion, part)
+def _write_patch(conversion: Conversion, patch: Patch, folder: Path | None) -> Piece:
+    piece, files = _encoded(conversion, patch)
     if folder:
         for path, content in files.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(content)
         if any((folder / path).read_bytes() != files[path] for path in (piece.image, piece.target) if path):
             raise _misread(conversion.item.sample.image)
-        if piece.mask and not _holds(folder / piece.mask, part.labels):
+        if piece.mask and not _holds(folder / piece.mask, patch.labels):
             raise _misread(conversion.item.sample.mask)
     return piece
 
 
-def _encoded(conversion: Conversion, part: Part) -> tuple[Piece, dict[str, bytes]]:
+def _encoded(conversion: Conversion, patch: Patch) -> tuple[Piece, dict[str, bytes]]:
     """The piece, and the content of its files by path."""
-    item, recipe, fitting = conversion.item, conversion.recipe, part.fitting
+    item, recipe, geometry = conversion.item, conversion.recipe, patch.geometry
     layout, split, files = recipe.layout, item.sample.split, {}
-    name = tile_name(item.name, fitting.top, fitting.left) if recipe.settings.tiles else item.name
+    name = tile_name(item.name, geometry.top, geometry.left) if recipe.settings.tiles else item.name
     image = mask = target = header = None
     moments = np.zeros((3, 0))
     if not recipe.settings.masks_only:
-        pixels = conversion.fitted(fitting)
-        suffix, content, header = image_file(conversion, fitting, pixels)
+        pixels = conversion.fitted(geometry)
+        suffix, content, header = image_file(conversion, geometry, pixels)
         image = layout.path(layout.images, split, item.class_folder, name) + suffix
         files[image] = content
-        moments = measure(pixels[: fitting.covered[0], : fitting.covered[1]], conversion.no_data).moments
-    if part.labels is not None and layout.masks:
+        moments = measure(pixels[: geometry.covered[0], : geometry.covered[1]], conversion.no_data).moments
+    if patch.labels is not None and layout.masks:
         mask = layout.path(layout.masks, split, None, name) + ".png"
-        files[mask] = png.encode(part.labels, mask_colors(recipe.palette) if layout.palette_masks else None)
+        files[mask] = png.encode(patch.labels, mask_colors(recipe.palette) if layout.palette_masks else None)
     if conversion.boxes:
         target = layout.path(BOXES, split, None, name) + ".csv"
-        files[target] = moved_table(conversion.boxes, item.size, fitting).encode()
+        files[target] = moved_table(conversion.boxes, item.size, geometry).encode()
     elif conversion.target:
-        own = at_scale(fitting, recipe.target_scale)
+        own = at_scale(geometry, recipe.target_scale)
         suffix, content, _ = image_file(conversion.target, own, conversion.target.fitted(own))
         target = layout.path(PICTURES, split, None, name) + suffix
         files[target] = content
     piece = Piece(
         name=name,
-        top=fitting.top,
-        left=fitting.left,
-        size=fitting.size,
+        top=geometry.top,
+        left=geometry.left,
+        size=geometry.size,
         image=image,
         mask=mask,
         target=target,
         header=header,
         moments=moments,
-        counts=np.array([list(part.counts), list(part.counts.values())], np.int64),
-        padding=fitting.padding,
-        cut_boxes=part.cut_boxes,
+        counts=np.array([list(patch.counts), list(patch.counts.values())], np.int64),
+        padding=geometry.padding,
+        cut_boxes=patch.cut_boxes,
         bytes=sum(map(len, files.values())),
         checksum=checksum(files.values()),
     )

@@ -5,7 +5,7 @@ from math import prod
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import spelled_size
-from inspector.exporting.converting.geometry import Fitting, Size
+from inspector.exporting.converting.geometry import Geometry, Size
 from inspector.exporting.settings import ExportSettings
 
 MOST_PIXELS = 100_000_000
@@ -19,7 +19,7 @@ def check_limits(sizes: Counter[Size], settings: ExportSettings) -> None:
         return
     largest = settings.size
     if settings.fit == "crop":
-        largest = max((Fitting.of(source, settings.size, "crop").scaled for source in sizes), key=prod)
+        largest = max((Geometry.of(source, settings.size, "crop").scaled for source in sizes), key=prod)
     if prod(largest) > max(MOST_PIXELS, 2 * max(map(prod, sizes))):
         raise InspectorError(
             f"This size would enlarge an image to {spelled_size(largest)}, and the limit is "

@@ -20,7 +20,7 @@ from inspector.findings.checks.instances import instance_masks
 from inspector.findings.checks.labels import label_map_faults, unmapped_values
 from inspector.findings.checks.masks import seam_classes
 from inspector.findings.checks.targets import skipped_rows
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import found
 from inspector.palette import Palette
 from inspector.scanning import Coverage, Scan
@@ -101,8 +101,8 @@ def refuse_faults(faults: dict[str, str]) -> None:
         )
 
 
-def refuse_contradictions(case: Case) -> None:
-    for finding in contradictions(case):
+def refuse_contradictions(context: Context) -> None:
+    for finding in contradictions(context):
         raise Refusal(f"{finding.message} See {listed(finding.files, 3)}. {finding.fix}", finding.files)
 
 
@@ -113,11 +113,13 @@ def refuse_warnings(findings: Iterable[Finding]) -> None:
         raise Refusal(f"Nothing is exported with {counted(len(warnings), 'warning')} (--strict). {texts}")
 
 
-def repeated_findings(case: Case) -> Iterator[Finding]:
+def repeated_findings(context: Context) -> Iterator[Finding]:
     """Repeats the findings of `check` that the exported files would no longer show."""
     for check in (unsure_decisions, unused_pictures, label_map_faults, seam_classes, instance_masks):
-        yield from (one for one in check(case) if one.severity != "note" and not one.is_dismissed(case.corrections))
-    yield from skipped_rows(case)
+        yield from (
+            one for one in check(context) if one.severity != "note" and not one.is_dismissed(context.corrections)
+        )
+    yield from skipped_rows(context)
 
 
 def label_warnings(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:

@@ -27,7 +27,7 @@ from inspector.exporting.planning.obstacles import (
 from inspector.exporting.planning.split_checks import unsplit_findings, with_unsplit_in_train
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.palette import PaletteChoice
 from inspector.scanning import Coverage, Scan, scan_dataset
 from inspector.scanning.account import Account
@@ -68,15 +68,15 @@ def plan_export(
     check_settings(settings, dataset)
     if settings.make_splits and not scan.is_decoded:
         scan = scan_dataset(dataset, work, decode_images=True, known_masks=scan.masks)
-    case = Case(scan, choice, corrections, settings.unmapped == "repair")
-    refuse_contradictions(case)
+    context = Context(scan, choice, corrections, settings.unmapped == "repair")
+    refuse_contradictions(context)
     recipe = Recipe.of(scan, choice.palette, settings, corrections)
     palette, settings = for_layout(choice.palette, settings)
     recipe = replace(recipe, palette=palette, settings=settings)
     is_uniform = not settings.masks_only and bool(settings.size or recipe.layout.formats)
     scan, skipped = _usable(scan, recipe, corrections, is_uniform)
     coverage = Coverage(scan, choice.palette)
-    findings = (*label_warnings(coverage, settings), *repeated_findings(case))
+    findings = (*label_warnings(coverage, settings), *repeated_findings(context))
     notes: list[str] = []
     if not settings.masks_only:
         headers = {sample.image: image.header for sample, image, _ in scan if image.header}
@@ -98,7 +98,7 @@ def plan_export(
     items = _items(scan, recipe, class_folders(dataset), corrections)
     box_format = common_format(target.table for target in scan.targets if target.table)
     plan = Plan(
-        dataset, choice, recipe, items, skipped, findings, tuple(notes), scan.box_texts, case.account, box_format
+        dataset, choice, recipe, items, skipped, findings, tuple(notes), scan.box_texts, context.account, box_format
     )
     check_limits(plan.sizes, settings)
     return plan

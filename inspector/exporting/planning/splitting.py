@@ -32,15 +32,15 @@ def make_splits(coverage: Coverage, settings: ExportSettings) -> Splitting:
     assert settings.make_splits
     scan, dataset = coverage.scan, coverage.scan.dataset
     shares = {split: share / 100 for split, share in zip(SPLITS, settings.make_splits, strict=False) if share}
-    twins = [*scan.twins.same, *scan.twins.near]
+    duplicates = [*scan.duplicates.same, *scan.duplicates.near]
     notes = ["The dataset's own splits are replaced."] if dataset.splits else []
     statistics = Statistics(coverage)
     samples, classes, _ = statistics.class_pixels
     origins = _origins(dataset) if settings.groups == "folders" else [()] * len(dataset)
-    groups, folder_notes = _groups(origins, twins, len(shares), samples, classes)
+    groups, folder_notes = _groups(origins, duplicates, len(shares), samples, classes)
     notes += folder_notes
-    if twins:
-        notes.append(f"Duplicates and near-duplicates ({len(set().union(*twins)):,} images) stay with their like.")
+    if duplicates:
+        notes.append(f"Duplicates and near-duplicates ({len(set().union(*duplicates)):,} images) stay with their like.")
     places = allot(groups, samples, classes, np.array(list(shares.values())), settings.seed)
     names = list(shares)
     result = replace(
@@ -61,7 +61,7 @@ def make_splits(coverage: Coverage, settings: ExportSettings) -> Splitting:
 
 
 def _groups(
-    origins: Sequence[tuple[str, ...]], twins: list[tuple[int, ...]], splits: int, samples: Array, classes: Array
+    origins: Sequence[tuple[str, ...]], duplicates: list[tuple[int, ...]], splits: int, samples: Array, classes: Array
 ) -> tuple[list[list[int]], list[str]]:
     """By the outermost folders that can fill the splits, so that a patient's visits stay together too."""
     notes = []
@@ -73,7 +73,7 @@ def _groups(
         if _are_classes(list(folders.values()), samples, classes):
             notes = ["The subfolders each hold a class of their own, so every split gets a share of them."]
             continue
-        groups = _merged(len(origins), [*twins, *map(tuple, folders.values())])
+        groups = _merged(len(origins), [*duplicates, *map(tuple, folders.values())])
         if len(groups) >= splits:
             if any(len(folder) > 1 for folder in folders.values()):
                 notes.append(
@@ -85,7 +85,7 @@ def _groups(
                 f"{len(folders)} subfolders are too few or too alike to fill {splits} splits, so they are parted. "
                 "If each is one patient or video, scores will look better than they are."
             )
-    return _merged(len(origins), twins), notes
+    return _merged(len(origins), duplicates), notes
 
 
 def _are_classes(folders: list[list[int]], samples: Array, classes: Array) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from inspector.basics.values import Array
 from inspector.dataset.boxes.table import BoxTable, is_number, number_in
 from inspector.dataset.image import orientation_for, turned_size
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.scanning.duplicates import is_same_picture
 from inspector.scanning.facts import MaskFacts
 
@@ -25,18 +25,18 @@ _ABOUT_THE_FILE = re.compile(
 class Annotations:
     """Samples are given by their position in the whole scan."""
 
-    case: Case
+    context: Context
 
     def merit(self, at: int) -> tuple[float, ...]:
         """Higher for the copy to keep: one that can be exported, and then one with more labelled."""
-        scan = self.case.whole
+        scan = self.context.whole
         image, mask = scan.headers(at)
         fits = not (image and mask) or turned_size(image, orientation_for(image, mask, None)) == mask.size
         is_sound = fits and self._is_readable(at) and at not in scan.box_faults and at not in scan.odd_scales
         return (is_sound, *self._amount(at))
 
     def conflict(self, first: int, second: int) -> bool:
-        scan = self.case.whole
+        scan = self.context.whole
         if not (self._is_readable(first) and self._is_readable(second)):
             return False
         if scan.targets:
@@ -53,16 +53,16 @@ class Annotations:
         return not amount or (amount <= self._amount(kept)[0] and not self.conflict(kept, dropped))
 
     def _is_readable(self, at: int) -> bool:
-        return self.case.whole.errors.keys().isdisjoint(self.case.whole.dataset.samples[at].files)
+        return self.context.whole.errors.keys().isdisjoint(self.context.whole.dataset.samples[at].files)
 
     def _size(self, at: int) -> tuple[int, int]:
-        header = self.case.whole.images[at].header
+        header = self.context.whole.images[at].header
         assert header
         return header.size
 
     def _amount(self, at: int) -> tuple[int, float]:
         """How many boxes or classes there are, and the share of a mask that is neither ignored nor class 0."""
-        scan = self.case.whole
+        scan = self.context.whole
         if not self._is_readable(at):
             return (0, 0)
         if scan.targets:
@@ -71,12 +71,12 @@ class Annotations:
         if not (mask := scan.masks[at]):
             return (int(scan.dataset.samples[at].label is not None), 0)
         indices = self._indices(mask)
-        is_labelled = indices != self.case.choice.palette.ignore_index
+        is_labelled = indices != self.context.choice.palette.ignore_index
         share = mask.counts[is_labelled & (indices != 0)].sum() / mask.counts.sum()
         return (len(set(indices[is_labelled].tolist())), round(float(share), 2))
 
     def _indices(self, mask: MaskFacts) -> Array:
-        return self.case.coverage.match_entries(mask.entries).indices
+        return self.context.coverage.match_entries(mask.entries).indices
 
     def _masks_differ(self, first: MaskFacts | None, second: MaskFacts | None) -> bool:
         """By class, so that masks which only differ in how they are stored agree."""

@@ -11,7 +11,7 @@ from inspector.basics import values
 from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.reading import has_moving_colors
 from inspector.dataset.masks.reading_choice import indices_among_colors
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import Finding, excluding, found
 from inspector.palette import Census, Palette
 from inspector.palette.discovery import label_maps_by_folder
@@ -19,36 +19,36 @@ from inspector.palette.fitting import fit_label_map, foreground
 from inspector.storage import relative
 
 
-def contradictions(case: Case) -> Iterator[Finding]:
-    if case.dataset.has_masks:
+def contradictions(context: Context) -> Iterator[Finding]:
+    if context.dataset.has_masks:
         for check in (_indices_among_colors, _numbers_for_moving_colors, _conflicting_label_lists):
-            yield from check(case)
+            yield from check(context)
 
 
-def _indices_among_colors(case: Case) -> Iterator[Finding]:
+def _indices_among_colors(context: Context) -> Iterator[Finding]:
     """A palette or a label map says what each number means, or else leaves it without a class."""
-    scan, census = case.scan, case.scan.census
+    scan, census = context.scan, context.scan.census
     is_index = indices_among_colors(census.entries, census.reading) & ~census.noise
-    if is_index.any() and not (case.choice.given or case.choice.is_label_map):
+    if is_index.any() and not (context.choice.given or context.choice.is_label_map):
         files = scan.mask_files(scan.occurrences.holders(is_index))
         numbers = listed(values.distinct(values.numbers_of(census.entries[is_index])).tolist())
         message = f"The other masks hold colors, but the indices {numbers} stand in {counted(len(files), 'gray mask')}."
         yield found("index-among-colors", message, files, excluding(files, safe=False))
 
 
-def _numbers_for_moving_colors(case: Case) -> Iterator[Finding]:
-    scan, census = case.scan, case.scan.census
-    if not case.choice.is_label_map or case.dataset.source.read_by:
+def _numbers_for_moving_colors(context: Context) -> Iterator[Finding]:
+    scan, census = context.scan, context.scan.census
+    if not context.choice.is_label_map or context.dataset.source.read_by:
         return
-    is_wrong = census.matches_drifting_indices(case.coverage.match)
+    is_wrong = census.matches_drifting_indices(context.coverage.match)
     if is_wrong.any() and has_moving_colors(census.reading.plain(census.entries)):
         message = "The label map names classes by index, but the masks give one color different indices."
         fix = "Read the masks by color (--read-by color), and name the classes in the palette."
         yield found("palette-drift", message, scan.mask_files(scan.occurrences.holders(is_wrong)), fix=fix)
 
 
-def _conflicting_label_lists(case: Case) -> Iterator[Finding]:
-    dataset, scan, census = case.dataset, case.scan, case.scan.census
+def _conflicting_label_lists(context: Context) -> Iterator[Finding]:
+    dataset, scan, census = context.dataset, context.scan, context.scan.census
     lists = {} if dataset.source.label_map else label_maps_by_folder(dataset.texts)
     if len({palette for _, palette in lists.values()}) < 2:
         return
@@ -67,7 +67,7 @@ def _conflicting_label_lists(case: Case) -> Iterator[Finding]:
         assert usual is not None
         own, other = names[palette], names[usual]
         # The names of a given palette are the user's word, but not that one class has two numbers.
-        is_renamed = (other != "") & (not case.choice.given)
+        is_renamed = (other != "") & (not context.choice.given)
         differs = is_telling & (own != other) & (own != "") & (is_renamed | np.isin(own, other))
         chosen = differs[rows.entries] & np.isin(rows.samples, positions)
         wrong += values.distinct(rows.samples[chosen]).tolist()

@@ -8,7 +8,7 @@ from itertools import product
 from inspector.basics.wording import counted, listed
 from inspector.dataset.model import SPLITS
 from inspector.findings.checks.annotations import Annotations
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import Finding, Remedy, excluding, found
 
 Group = list[int]
@@ -17,85 +17,85 @@ Group = list[int]
 _BETWEEN_HELD_OUT = "Decide yourself which of val and test keeps each image. No fix takes a sample from either."
 
 
-def duplicate_images(case: Case) -> Iterator[Finding]:
-    copies = [own for group in _copies(case) for own in _by_split(case, group).values() if len(own) > 1]
+def duplicate_images(context: Context) -> Iterator[Finding]:
+    copies = [own for group in _copies(context) for own in _by_split(context, group).values() if len(own) > 1]
     if copies:
-        annotations = Annotations(case)
+        annotations = Annotations(context)
         is_safe = all(annotations.covers(best, other) for best, *others in copies for other in others)
-        remedy = excluding(_images(case, (group[1:] for group in copies)), "Exclude the copies", is_safe)
-        message = f"There are copies of {counted(len(copies), 'image')}, such as {_example(case, copies[0])}."
-        yield found("duplicate-image", message, _images(case, copies), remedy)
+        remedy = excluding(_images(context, (group[1:] for group in copies)), "Exclude the copies", is_safe)
+        message = f"There are copies of {counted(len(copies), 'image')}, such as {_example(context, copies[0])}."
+        yield found("duplicate-image", message, _images(context, copies), remedy)
 
 
-def conflicting_labels(case: Case) -> Iterator[Finding]:
-    annotations, samples = Annotations(case), case.whole.dataset.samples
-    if groups := [group for group in _copies(case) if any(annotations.conflict(group[0], at) for at in group[1:])]:
+def conflicting_labels(context: Context) -> Iterator[Finding]:
+    annotations, samples = Annotations(context), context.whole.dataset.samples
+    if groups := [group for group in _copies(context) if any(annotations.conflict(group[0], at) for at in group[1:])]:
         files = [path for group in groups for at in group for path in samples[at].files]
         images = counted(len(groups), "image")
-        message = f"The copies of {images} are labelled differently, such as {_example(case, groups[0])}."
+        message = f"The copies of {images} are labelled differently, such as {_example(context, groups[0])}."
         yield found("conflicting-labels", message, files, excluding(files, "Exclude all of them", safe=False))
 
 
-def leaked_copies(case: Case) -> Iterator[Finding]:
-    if not (groups := _crossing(case, _copies(case))):
+def leaked_copies(context: Context) -> Iterator[Finding]:
+    if not (groups := _crossing(context, _copies(context))):
         return
-    annotations = Annotations(case)
+    annotations = Annotations(context)
     is_safe = all(
-        any(annotations.covers(kept, dropped) for kept in group if not _is_training(case, kept))
+        any(annotations.covers(kept, dropped) for kept in group if not _is_training(context, kept))
         for group in groups
         for dropped in group
-        if _is_training(case, dropped)
+        if _is_training(context, dropped)
     )
-    message = f"More than one split has {counted(len(groups), 'image')}, such as {_example(case, groups[0])}."
-    remedies = _closing(case, groups, "Exclude the training copies", is_safe)
-    yield found("split-leak", message, _images(case, groups), *remedies, fix=None if remedies else _BETWEEN_HELD_OUT)
+    message = f"More than one split has {counted(len(groups), 'image')}, such as {_example(context, groups[0])}."
+    remedies = _closing(context, groups, "Exclude the training copies", is_safe)
+    yield found("split-leak", message, _images(context, groups), *remedies, fix=None if remedies else _BETWEEN_HELD_OUT)
 
 
-def listed_twice(case: Case) -> Iterator[Finding]:
+def listed_twice(context: Context) -> Iterator[Finding]:
     """There is no remedy, since excluding the one file would take it from val or test too."""
-    kept = {sample.image for sample in case.dataset.samples}
-    if twice := [path for path in case.dataset.listed_twice if path in kept]:
+    kept = {sample.image for sample in context.dataset.samples}
+    if twice := [path for path in context.dataset.listed_twice if path in kept]:
         example = os.path.basename(twice[0])
         message = f"The lists of two splits both name {counted(len(twice), 'image')}, such as {example}."
         fix = "Take each out of one list. An export puts it in the earlier split only."
         yield found("split-leak", message, twice, fix=fix)
 
 
-def leaked_neighbors(case: Case) -> Iterator[Finding]:
-    twins = case.whole.twins
-    copies = {at: group for group in twins.same for at in group}
+def leaked_neighbors(context: Context) -> Iterator[Finding]:
+    duplicates = context.whole.duplicates
+    copies = {at: group for group in duplicates.same for at in group}
     # A pair names one sample for each picture, whose copies may lie in other splits.
-    pairs = (own for pair in twins.near for own in product(*(copies.get(end, (end,)) for end in pair)))
-    if groups := _crossing(case, _remaining(case, pairs)):
-        example = _example(case, groups[0], " and ")
+    pairs = (own for pair in duplicates.near for own in product(*(copies.get(end, (end,)) for end in pair)))
+    if groups := _crossing(context, _remaining(context, pairs)):
+        example = _example(context, groups[0], " and ")
         message = f"Two splits share {counted(len(groups), 'pair')} of nearly equal pictures, such as {example}."
-        remedies = _closing(case, groups, "Exclude the training side", is_safe=False)
+        remedies = _closing(context, groups, "Exclude the training side", is_safe=False)
         fix = None if remedies else _BETWEEN_HELD_OUT
-        yield found("split-leak", message, _images(case, groups), *remedies, severity="warning", fix=fix)
+        yield found("split-leak", message, _images(context, groups), *remedies, severity="warning", fix=fix)
 
 
-def _copies(case: Case) -> list[Group]:
+def _copies(context: Context) -> list[Group]:
     """The best labelled of each group comes first."""
-    merit = Annotations(case).merit
-    return [sorted(group, key=merit, reverse=True) for group in _remaining(case, case.whole.twins.same)]
+    merit = Annotations(context).merit
+    return [sorted(group, key=merit, reverse=True) for group in _remaining(context, context.whole.duplicates.same)]
 
 
-def _remaining(case: Case, groups: Iterable[Sequence[int]]) -> list[Group]:
-    samples, excluded = case.whole.dataset.samples, case.corrections.excluded_files(case.dataset)
+def _remaining(context: Context, groups: Iterable[Sequence[int]]) -> list[Group]:
+    samples, excluded = context.whole.dataset.samples, context.corrections.excluded_files(context.dataset)
     kept = ([at for at in group if samples[at].image not in excluded] for group in groups)
     return [group for group in kept if len(group) > 1]
 
 
-def _by_split(case: Case, group: Group) -> dict[str | None, Group]:
+def _by_split(context: Context, group: Group) -> dict[str | None, Group]:
     members = defaultdict(list)
     for at in group:
-        members[case.whole.dataset.samples[at].split].append(at)
+        members[context.whole.dataset.samples[at].split].append(at)
     return members
 
 
-def _crossing(case: Case, groups: Iterable[Group]) -> list[Group]:
+def _crossing(context: Context, groups: Iterable[Group]) -> list[Group]:
     """The groups that lie in several splits, with the held-out samples first."""
-    parted = (_by_split(case, group) for group in groups)
+    parted = (_by_split(context, group) for group in groups)
     return [
         [at for split in reversed(SPLITS) for at in members.get(split, ())]
         for members in parted
@@ -103,24 +103,24 @@ def _crossing(case: Case, groups: Iterable[Group]) -> list[Group]:
     ]
 
 
-def _is_training(case: Case, at: int) -> bool:
-    return case.whole.dataset.samples[at].split == "train"
+def _is_training(context: Context, at: int) -> bool:
+    return context.whole.dataset.samples[at].split == "train"
 
 
-def _closing(case: Case, groups: list[Group], title: str, is_safe: bool) -> list[Remedy]:
+def _closing(context: Context, groups: list[Group], title: str, is_safe: bool) -> list[Remedy]:
     """Scores are only comparable while val and test stay whole, so a leak is closed on the training side alone."""
-    training = _images(case, ([at for at in group if _is_training(case, at)] for group in groups))
+    training = _images(context, ([at for at in group if _is_training(context, at)] for group in groups))
     return [excluding(training, title, is_safe)] if training else []
 
 
-def _example(case: Case, group: Group, separator: str = " = ") -> str:
-    samples = (case.whole.dataset.samples[at] for at in group)
+def _example(context: Context, group: Group, separator: str = " = ") -> str:
+    samples = (context.whole.dataset.samples[at] for at in group)
     names = (s.name if s.split is None or "/" in s.name else f"{s.name} ({s.split})" for s in samples)
     return listed(names, 3, separator)
 
 
-def _images(case: Case, groups: Iterable[Group]) -> list[str]:
-    return list(dict.fromkeys(case.whole.dataset.samples[at].image for group in groups for at in group))
+def _images(context: Context, groups: Iterable[Group]) -> list[str]:
+    return list(dict.fromkeys(context.whole.dataset.samples[at].image for group in groups for at in group))
 
 
 CHECKS = (duplicate_images, conflicting_labels, leaked_copies, listed_twice, leaked_neighbors)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from inspector.basics.wording import counted, listed
 from inspector.dataset.decoding import EXTENSIONS, MAX_PIXELS, Header
 from inspector.dataset.decoding.placeholders import placeholder_cause
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import Finding, excluding, found
 from inspector.findings.rules import Severity
 
@@ -15,25 +15,25 @@ _PILLOW_WARNS_ABOVE = 89_478_485
 _ALWAYS_STRAY = ("__MACOSX", ".ipynb_checkpoints")
 
 
-def _headers(case: Case) -> Iterator[tuple[str, Header]]:
+def _headers(context: Context) -> Iterator[tuple[str, Header]]:
     """Also of files whose pixels cannot be read."""
-    for sample, *both in case.scan:
+    for sample, *both in context.scan:
         for path, facts in zip(sample.files, both, strict=False):
             if facts and facts.header:
                 yield path, facts.header
 
 
-def unreadable_files(case: Case) -> Iterator[Finding]:
-    too_large = {path for path, header in _headers(case) if header.pixel_count > MAX_PIXELS}
-    if errors := {path: cause for path, cause in case.scan.errors.items() if path not in too_large}:
+def unreadable_files(context: Context) -> Iterator[Finding]:
+    too_large = {path for path, header in _headers(context) if header.pixel_count > MAX_PIXELS}
+    if errors := {path: cause for path, cause in context.scan.errors.items() if path not in too_large}:
         causes = listed((f"{os.path.basename(path)}: {cause}" for path, cause in errors.items()), 3, "; ")
         message = f"{counted(len(errors), 'file')} cannot be read. {causes}."
         can_be_fetched = any(map(placeholder_cause, errors))
         yield found("unreadable-file", message, errors, excluding(errors, safe=not can_be_fetched))
 
 
-def oversized_images(case: Case) -> Iterator[Finding]:
-    sizes = {path: header.pixel_count for path, header in _headers(case) if header.pixel_count > _PILLOW_WARNS_ABOVE}
+def oversized_images(context: Context) -> Iterator[Finding]:
+    sizes = {path: header.pixel_count for path, header in _headers(context) if header.pixel_count > _PILLOW_WARNS_ABOVE}
     if beyond := [path for path, pixels in sizes.items() if pixels > MAX_PIXELS]:
         message = f"Not decoded, being above the limit of one gigapixel: {counted(len(beyond), 'file')}."
         yield found("oversized-image", message, beyond, excluding(beyond), severity="error", fix="Cut them into tiles.")
@@ -42,16 +42,16 @@ def oversized_images(case: Case) -> Iterator[Finding]:
         yield found("oversized-image", message, large)
 
 
-def wrong_extensions(case: Case) -> Iterator[Finding]:
-    files = [*case.images(), *case.masks()]
+def wrong_extensions(context: Context) -> Iterator[Finding]:
+    files = [*context.images(), *context.masks()]
     if wrong := {path: h.format for path, h in files if EXTENSIONS[os.path.splitext(path)[1].lower()] != h.format}:
         kinds = listed((f"{os.path.basename(path)} is {kind}" for path, kind in wrong.items()), 3)
         yield found("wrong-extension", f"The extension is wrong on {counted(len(wrong), 'file')}: {kinds}.", wrong)
 
 
-def stray_files(case: Case) -> Iterator[Finding]:
+def stray_files(context: Context) -> Iterator[Finding]:
     """A `.git` folder beside the data harms nobody. One in a folder that a loader lists does."""
-    dataset = case.dataset
+    dataset = context.dataset
     listed_folders = {os.path.dirname(path) for sample in dataset.samples for path in sample.files}
     class_roots = {os.path.dirname(folder) for folder in listed_folders} if dataset.in_class_folders else set()
 
@@ -66,8 +66,8 @@ def stray_files(case: Case) -> Iterator[Finding]:
         yield found("stray-file", message, strays)
 
 
-def missing_masks(case: Case) -> Iterator[Finding]:
-    dataset = case.whole.dataset
+def missing_masks(context: Context) -> Iterator[Finding]:
+    dataset = context.whole.dataset
     by_split = defaultdict(list)
     for path in dataset.unpaired_images:
         split = dataset.unpaired_splits[path]
@@ -80,10 +80,10 @@ def missing_masks(case: Case) -> Iterator[Finding]:
             yield found("missing-mask", f"There is no {dataset.partner} for {counted(len(images), 'image')}.", images)
 
 
-def missing_labels(case: Case) -> Iterator[Finding]:
-    unlabelled = [sample for sample in case.dataset.samples if sample.label is None]
-    if case.dataset.class_indices and unlabelled:
-        labelled_splits = {sample.split for sample in case.whole.dataset.samples if sample.label is not None}
+def missing_labels(context: Context) -> Iterator[Finding]:
+    unlabelled = [sample for sample in context.dataset.samples if sample.label is None]
+    if context.dataset.class_indices and unlabelled:
+        labelled_splits = {sample.split for sample in context.whole.dataset.samples if sample.label is not None}
         is_partial = any(sample.split in labelled_splits for sample in unlabelled)
         files = [sample.image for sample in unlabelled]
         message, fix = f"There is no label for {counted(len(files), 'image')}.", "Label them, or exclude them."
@@ -91,24 +91,24 @@ def missing_labels(case: Case) -> Iterator[Finding]:
         yield found("missing-mask", message, files, excluding(files, safe=is_partial), severity=severity, fix=fix)
 
 
-def missing_images(case: Case) -> Iterator[Finding]:
-    if files := case.dataset.unpaired_masks:
-        noun = case.dataset.partner.split()[0]
+def missing_images(context: Context) -> Iterator[Finding]:
+    if files := context.dataset.unpaired_masks:
+        noun = context.dataset.partner.split()[0]
         yield found("missing-image", f"There is no image for {counted(len(files), noun)}.", files)
 
 
-def ambiguous_pairs(case: Case) -> Iterator[Finding]:
-    excluded = case.corrections.excluded_files(case.dataset)
-    if groups := [group for group in case.dataset.ambiguous if excluded.isdisjoint(group)]:
+def ambiguous_pairs(context: Context) -> Iterator[Finding]:
+    excluded = context.corrections.excluded_files(context.dataset)
+    if groups := [group for group in context.dataset.ambiguous if excluded.isdisjoint(group)]:
         files = [path for group in groups for path in group]
         example = listed(map(os.path.basename, groups[0]))
         message = f"Left out: {counted(len(groups), 'group')} of files, such as {example}."
         yield found("ambiguous-pair", message, files, excluding(files, "Export without them"))
 
 
-def listing_order(case: Case) -> Iterator[Finding]:
+def listing_order(context: Context) -> Iterator[Finding]:
     folders = defaultdict(list)
-    for sample in case.dataset.samples:
+    for sample in context.dataset.samples:
         if sample.mask and (key := (os.path.dirname(sample.image), os.path.dirname(sample.mask)))[0] != key[1]:
             folders[key].append((sample.image, sample.mask))
     mispaired = [

@@ -9,7 +9,7 @@ from inspector.basics.wording import counted, listed
 from inspector.dataset.accounting import NO_PARTNER, UNREAD_FORMAT
 from inspector.dataset.listing import UNREAD_PICTURES, extension_of
 from inspector.findings.checks.contradictions import contradictions
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import Finding, found
 from inspector.findings.rules import Severity
 from inspector.storage import relative
@@ -18,8 +18,8 @@ _FEWEST_NOTABLE = 3
 _NOTABLE_SHARE = 0.1
 
 
-def unsure_decisions(case: Case) -> Iterator[Finding]:
-    return map(warning_for, case.account.unsure)
+def unsure_decisions(context: Context) -> Iterator[Finding]:
+    return map(warning_for, context.account.unsure)
 
 
 def warning_for(decision: Decision) -> Finding:
@@ -28,14 +28,14 @@ def warning_for(decision: Decision) -> Finding:
     return found("unsure-decision", decision.summary, decision.files, fix=fix)
 
 
-def doubts_about(case: Case) -> tuple[Finding, ...]:
+def doubts_about(context: Context) -> tuple[Finding, ...]:
     """Returns what every command that uses the labels has to repeat."""
-    return (*contradictions(case), *unsure_decisions(case))
+    return (*contradictions(context), *unsure_decisions(context))
 
 
-def unused_pictures(case: Case) -> Iterator[Finding]:
+def unused_pictures(context: Context) -> Iterator[Finding]:
     """Files with a reason of their own, such as a missing mask or another mask set, are reported by that."""
-    dataset = case.whole.dataset
+    dataset = context.whole.dataset
     sample_folders = {os.path.dirname(path) for sample in dataset.samples for path in sample.files}
     groups = dict(dataset.unused)
     unread = [path for path in groups.get(UNREAD_FORMAT, ()) if extension_of(path) in UNREAD_PICTURES]

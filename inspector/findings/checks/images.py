@@ -8,22 +8,24 @@ from inspector.basics.wording import counted, differing_axes, listed, spelled_si
 from inspector.dataset.corrections import CHANNELS, DEPTHS
 from inspector.dataset.decoding import Header
 from inspector.dataset.image import mask_tells, orientation_for, turned_size
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import Finding, Remedy, excluding, found
 from inspector.scanning.facts import PixelFacts
 
 
-def non_finite_pixels(case: Case) -> Iterator[Finding]:
-    if files := [s.image for s, image, _ in case.scan if isinstance(image, PixelFacts) and image.has_non_finite]:
+def non_finite_pixels(context: Context) -> Iterator[Finding]:
+    if files := [s.image for s, image, _ in context.scan if isinstance(image, PixelFacts) and image.has_non_finite]:
         message = f"NaN or infinity is in {counted(len(files), 'image')}."
         yield found("non-finite-pixels", message, files, excluding(files))
 
 
-def exif_rotation(case: Case) -> Iterator[Finding]:
-    if case.corrections.orientation:
+def exif_rotation(context: Context) -> Iterator[Finding]:
+    if context.corrections.orientation:
         return
     tagged = [
-        (s.image, i.header, m.header if m else None) for s, i, m in case.scan if i.header and i.header.orientation > 1
+        (s.image, i.header, m.header if m else None)
+        for s, i, m in context.scan
+        if i.header and i.header.orientation > 1
     ]
     if not tagged:
         return
@@ -40,10 +42,10 @@ def exif_rotation(case: Case) -> Iterator[Finding]:
     yield found("exif-rotation", message, (path for path, _, _ in tagged), *remedies)
 
 
-def size_mismatches(case: Case) -> Iterator[Finding]:
+def size_mismatches(context: Context) -> Iterator[Finding]:
     kinds = defaultdict(list)
-    for position, sample in enumerate(case.dataset.samples):
-        image, mask = case.scan.headers(position)
+    for position, sample in enumerate(context.dataset.samples):
+        image, mask = context.scan.headers(position)
         if not (image and mask and sample.mask):
             continue
         if (size := turned_size(image, orientation_for(image, mask, None))) != mask.size:
@@ -66,38 +68,38 @@ def _relation(image: tuple[int, int], mask: tuple[int, int]) -> str:
     return "the size is scaled" if is_scaled else "the size is unrelated to the image's"
 
 
-def mixed_sizes(case: Case) -> Iterator[Finding]:
-    if len(sizes := case.scan.sizes) > 1:
+def mixed_sizes(context: Context) -> Iterator[Finding]:
+    if len(sizes := context.scan.sizes) > 1:
         usual = next(iter(sizes))
         message = f"There are {len(sizes):,} image sizes. The most common is {spelled_size(usual)} ({sizes[usual]:,})."
-        message += _odd_array(case, lambda header: header.size == usual)
-        yield found("mixed-sizes", message, (path for path, header in case.images() if header.size != usual))
+        message += _odd_array(context, lambda header: header.size == usual)
+        yield found("mixed-sizes", message, (path for path, header in context.images() if header.size != usual))
 
 
-def _odd_array(case: Case, is_usual: Callable[[Header], bool]) -> str:
+def _odd_array(context: Context, is_usual: Callable[[Header], bool]) -> str:
     """People who work with arrays think in axes."""
-    arrays = [(path, header) for path, header in case.images() if header.format == "NPY"]
+    arrays = [(path, header) for path, header in context.images() if header.format == "NPY"]
     usual = next((header for _, header in arrays if is_usual(header)), None)
     odd = (f" {differing_axes(path, h.shape, usual.shape)}" for path, h in arrays if usual and not is_usual(h))
     return next(odd, "")
 
 
-def mixed_channels(case: Case) -> Iterator[Finding]:
+def mixed_channels(context: Context) -> Iterator[Finding]:
     def channels(header: Header) -> str:
         return f"{header.channels} bands" if header.mode == "bands" else header.mode
 
-    return _mixed(case, "mixed-channels", "channels", channels, CHANNELS)
+    return _mixed(context, "mixed-channels", "channels", channels, CHANNELS)
 
 
-def mixed_depths(case: Case) -> Iterator[Finding]:
-    return _mixed(case, "mixed-depths", "depth", lambda header: header.dtype, DEPTHS)
+def mixed_depths(context: Context) -> Iterator[Finding]:
+    return _mixed(context, "mixed-depths", "depth", lambda header: header.dtype, DEPTHS)
 
 
 def _mixed(
-    case: Case, code: str, field: str, kind_of: Callable[[Header], str], convertible: tuple[str, ...]
+    context: Context, code: str, field: str, kind_of: Callable[[Header], str], convertible: tuple[str, ...]
 ) -> Iterator[Finding]:
-    kinds = {path: kind_of(header) for path, header in case.images()}
-    if target := getattr(case.corrections, field):
+    kinds = {path: kind_of(header) for path, header in context.images()}
+    if target := getattr(context.corrections, field):
         kinds = {path: target if kind in convertible else kind for path, kind in kinds.items()}
     counts = Counter(kinds.values())
     if len(counts) < 2:
@@ -110,8 +112,8 @@ def _mixed(
         target = usual if usual in convertible[:2] else convertible[0]
         remedies.insert(0, Remedy(f"Convert all to {target}", corrections={field: target}))
     message = f"Most images are {usual} ({counts[usual]:,}). The others: {others}."
-    message += _odd_array(case, lambda header: kind_of(header) == usual) if field == "channels" else ""
-    yield found(code, message, minority, *remedies, severity="note" if case.dataset.in_class_folders else None)
+    message += _odd_array(context, lambda header: kind_of(header) == usual) if field == "channels" else ""
+    yield found(code, message, minority, *remedies, severity="note" if context.dataset.in_class_folders else None)
 
 
 CHECKS = (non_finite_pixels, exif_rotation, size_mismatches, mixed_sizes, mixed_channels, mixed_depths)

@@ -6,7 +6,7 @@ from statistics import median
 from inspector.basics import values
 from inspector.basics.wording import listed
 from inspector.dataset.structure.words import hints
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import Finding, found
 from inspector.palette.white import WHITES
 
@@ -17,22 +17,24 @@ _CROWD = 30
 _MISSING_SHARE = 0.1
 
 
-def instance_evidence(case: Case) -> str | None:
-    dataset = case.dataset
-    if case.choice.given or not dataset.has_masks:
+def instance_evidence(context: Context) -> str | None:
+    dataset = context.dataset
+    if context.choice.given or not dataset.has_masks:
         return None
-    if case.choice.label_map and case.choice.label_map.fits and not _is_named_so(case):
+    if context.choice.label_map and context.choice.label_map.fits and not _is_named_so(context):
         return None
-    numbers = [value for value in case.scan.clean_census.pixels_by_value if isinstance(value, int) and value != 65535]
+    numbers = [
+        value for value in context.scan.clean_census.pixels_by_value if isinstance(value, int) and value != 65535
+    ]
     high = [number for number in numbers if number > 255]
     if _count_within_blocks(set(numbers)) and high[-1] > 10 * len(numbers):
         examples = listed(high[-4:])
         return f"The values count up within blocks, as class and instance packed into one number do: {examples}."
-    if _is_named_so(case):
+    if _is_named_so(context):
         return f"The mask set is called {dataset.mask_sets[0]}."
-    if numbers and _count_up(case):
+    if numbers and _count_up(context):
         return "Each mask numbers its regions from 1 up to a count of its own."
-    return "Nearly every value is in one mask only." if _never_recur(case) else None
+    return "Nearly every value is in one mask only." if _never_recur(context) else None
 
 
 def _count_within_blocks(numbers: set[int]) -> bool:
@@ -41,14 +43,14 @@ def _count_within_blocks(numbers: set[int]) -> bool:
     return any(start % 256 <= 1 or start % 1000 <= 1 for start in starts)
 
 
-def _is_named_so(case: Case) -> bool:
-    return "instance" in hints(case.dataset.mask_sets[0])
+def _is_named_so(context: Context) -> bool:
+    return "instance" in hints(context.dataset.mask_sets[0])
 
 
-def _count_up(case: Case) -> bool:
+def _count_up(context: Context) -> bool:
     """Where objects overlap or leave the frame, a few of many ids go missing."""
     counts = []
-    for mask in case.scan.masks:
+    for mask in context.scan.masks:
         if mask and not mask.error:
             numbers = [number for number in values.numbers_of(mask.entries).tolist() if number > 0]
             numbers = _unspread(numbers)
@@ -78,15 +80,15 @@ def _unspread(numbers: list[int]) -> list[int]:
     return list(range(1, count + 1)) if is_even else numbers
 
 
-def _never_recur(case: Case) -> bool:
-    files = [count.files for count in case.scan.values if count.value in case.scan.clean_census.pixels_by_value]
-    is_enough = len(files) >= max(_MANY_OBJECTS, 2 * len(case.dataset)) and len(case.dataset) >= _FEWEST_COUNTS
+def _never_recur(context: Context) -> bool:
+    files = [count.files for count in context.scan.values if count.value in context.scan.clean_census.pixels_by_value]
+    is_enough = len(files) >= max(_MANY_OBJECTS, 2 * len(context.dataset)) and len(context.dataset) >= _FEWEST_COUNTS
     return is_enough and files.count(1) >= (1 - _MISSING_SHARE) * len(files)
 
 
-def instance_masks(case: Case) -> Iterator[Finding]:
-    if evidence := instance_evidence(case):
-        yield found("instance-mask", evidence, (path for path, _ in case.masks()))
+def instance_masks(context: Context) -> Iterator[Finding]:
+    if evidence := instance_evidence(context):
+        yield found("instance-mask", evidence, (path for path, _ in context.masks()))
 
 
 CHECKS = (instance_masks,)

@@ -9,7 +9,7 @@ from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.one_hot import SEVERAL_CHANNELS
 from inspector.findings.checks.instances import instance_evidence
 from inspector.findings.checks.masks import is_binary_255, preset_remedies
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import Finding, Remedy, excluding, found
 from inspector.palette import UNMAPPED, PaletteChoice, edits
 from inspector.scanning import Coverage
@@ -41,14 +41,14 @@ def unmapped_values(coverage: Coverage, with_noise: bool = True) -> Iterator[Fin
     yield found("unmapped-value", message, files, *(remedies if 0 < len(stored) < 1000 else ()))
 
 
-def values_without_class(case: Case) -> Iterator[Finding]:
-    return unmapped_values(case.coverage, with_noise=False)
+def values_without_class(context: Context) -> Iterator[Finding]:
+    return unmapped_values(context.coverage, with_noise=False)
 
 
-def empty_masks(case: Case) -> Iterator[Finding]:
-    scan, rows = case.scan, case.scan.occurrences
+def empty_masks(context: Context) -> Iterator[Finding]:
+    scan, rows = context.scan, context.scan.occurrences
     count = len(scan.masks)
-    labelled = rows.samples[case.coverage.match.indices[rows.entries] != case.choice.palette.ignore_index]
+    labelled = rows.samples[context.coverage.match.indices[rows.entries] != context.choice.palette.ignore_index]
     kinds = np.bincount(rows.samples[~scan.census.noise[rows.entries]], minlength=count)
     all_ignored = (kinds > 0) & (np.bincount(labelled, minlength=count) == 0)
     if files := scan.mask_files(np.flatnonzero(all_ignored).tolist()):
@@ -60,24 +60,24 @@ def empty_masks(case: Case) -> Iterator[Finding]:
         yield found("empty-mask", message, files, excluding(files, safe=False))
 
 
-def index_gaps(case: Case) -> Iterator[Finding]:
-    choice, palette = case.choice, case.choice.palette
+def index_gaps(context: Context) -> Iterator[Finding]:
+    choice, palette = context.choice, context.choice.palette
     if choice.given:
         indices = list(palette.by_index)
-    elif is_binary_255(case) or instance_evidence(case):
+    elif is_binary_255(context) or instance_evidence(context):
         return
     else:
-        stored = case.scan.clean_census.pixels_by_value
+        stored = context.scan.clean_census.pixels_by_value
         indices = [value for value in stored if isinstance(value, int) and value >= 0 and value not in palette.ignore]
     if indices == list(range(len(indices))):
         return
     message = f"The indices are {listed(indices, 12)}, and not 0 to {len(indices) - 1}."
     misplaced = [index for index in indices if index >= len(indices)]
-    holders = case.coverage.holders(misplaced) if choice.given else case.coverage.holders(stored=misplaced)
-    files = case.scan.mask_files(holders)
+    holders = context.coverage.holders(misplaced) if choice.given else context.coverage.holders(stored=misplaced)
+    files = context.scan.mask_files(holders)
     if explanation := _explanation(choice):
         message += f" They are explained by {explanation}."
-        yield found("index-gap", message, files, *preset_remedies(case), severity="note")
+        yield found("index-gap", message, files, *preset_remedies(context), severity="note")
     else:
         yield found("index-gap", message, files, Remedy("Renumber without gaps", edits.renumber(palette), safe=False))
 
@@ -88,9 +88,9 @@ def _explanation(choice: PaletteChoice) -> str | None:
     return choice.suggestion.title if choice.suggestion else None
 
 
-def thin_classes(case: Case) -> Iterator[Finding]:
-    coverage, palette = case.coverage, case.choice.palette
-    if not coverage.total_pixels or instance_evidence(case):
+def thin_classes(context: Context) -> Iterator[Finding]:
+    coverage, palette = context.coverage, context.choice.palette
+    if not coverage.total_pixels or instance_evidence(context):
         return
     pixels = {index: tally.pixels for index, tally in coverage.by_index.items() if index in palette.by_index}
     if unused := [label for label in palette.classes if label.index not in pixels]:
@@ -102,25 +102,25 @@ def thin_classes(case: Case) -> Iterator[Finding]:
     if rare := [index for index, count in pixels.items() if count < least]:
         names = listed(f"{palette.by_index[index].name} ({counted(pixels[index], 'pixel')})" for index in rare)
         ignore = Remedy("Ignore and renumber", edits.renumber(edits.ignore(palette, rare)), safe=False)
-        yield found("rare-class", f"Very rare: {names}.", case.scan.mask_files(coverage.holders(rare)), ignore)
+        yield found("rare-class", f"Very rare: {names}.", context.scan.mask_files(coverage.holders(rare)), ignore)
 
 
-def label_map_faults(case: Case) -> Iterator[Finding]:
-    label_map = case.choice.label_map
+def label_map_faults(context: Context) -> Iterator[Finding]:
+    label_map = context.choice.label_map
     if label_map and label_map.warning:
         remedies = [Remedy("Use it with red and blue swapped", label_map.swapped)] if label_map.fits_swapped else []
         yield found("label-map-mismatch", label_map.warning, [label_map.path], *remedies)
-    if shared := case.choice.palette.shared_colors:
+    if shared := context.choice.palette.shared_colors:
         message = listed((f"{s.keeper} and {s.loser} share {spelled(s.color)}" for s in shared), 3, "; ")
-        holders = case.coverage.holders(stored=[one.color for one in shared])
-        files = [label_map.path] if label_map else case.scan.mask_files(holders)
+        holders = context.coverage.holders(stored=[one.color for one in shared])
+        files = [label_map.path] if label_map else context.scan.mask_files(holders)
         yield found("shared-color", f"In the label map, {message}. The first keeps the color.", files)
 
 
-def classes_missing_in_splits(case: Case) -> Iterator[Finding]:
-    dataset, statistics = case.dataset, case.statistics
+def classes_missing_in_splits(context: Context) -> Iterator[Finding]:
+    dataset, statistics = context.dataset, context.statistics
     spreads = {split: spread.files for split, spread in statistics.by_split.items() if split and spread.files.any()}
-    if len(spreads) < 2 or instance_evidence(case):
+    if len(spreads) < 2 or instance_evidence(context):
         return
     anywhere = sum(spreads.values())
     for split, files in spreads.items():
@@ -134,7 +134,7 @@ def classes_missing_in_splits(case: Case) -> Iterator[Finding]:
                 if index != dataset.classes[name]
             ]
             holders = [sample.image for sample in dataset.samples if sample.label in names]
-            holders += case.scan.mask_files(case.coverage.holders([index for index, _, _ in missing]))
+            holders += context.scan.mask_files(context.coverage.holders([index for index, _, _ in missing]))
             if shifted:
                 fix = "Give every split the same class folders, or reuse the training split's class_to_idx."
                 message += f" So {listed(shifted, 3)}."

@@ -7,7 +7,7 @@ from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
 from inspector.dataset.decoding import Header
 from inspector.dataset.image_folder import EmptyClasses, empty_classes
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import Finding, found
 from inspector.findings.rules import Severity
 
@@ -25,15 +25,15 @@ def refusal_finding(errors: Mapping[str, str], severity: Severity = "error", fix
     return found("pillow-refuses", message, errors, severity=severity, fix=fix)
 
 
-def empty_class_folders(case: Case) -> Iterator[Finding]:
-    if roots := empty_classes(case.whole.dataset):
-        yield empty_class_finding(case.dataset, roots)
+def empty_class_folders(context: Context) -> Iterator[Finding]:
+    if roots := empty_classes(context.whole.dataset):
+        yield empty_class_finding(context.dataset, roots)
 
 
-def refused_files(case: Case) -> Iterator[Finding]:
+def refused_files(context: Context) -> Iterator[Finding]:
     errors: dict[str, str] = {}
     expected: dict[str, str] = {}
-    for headers in _headers_by_role(case):
+    for headers in _headers_by_role(context):
         own = {path: header.pillow_error for path, header in headers.items() if header.pillow_error}
         # Whoever has a whole set of such TIFFs reads them with something else.
         is_usual = 2 * sum(headers[path].format == "TIFF" for path in own) > len(headers)
@@ -44,28 +44,28 @@ def refused_files(case: Case) -> Iterator[Finding]:
         yield refusal_finding(expected, "note", "Read them with tifffile or rasterio, or with an export's dataset.py.")
 
 
-def misread_files(case: Case) -> Iterator[Finding]:
-    if losses := {path: header.pillow_loss for path, header in _headers(case) if header.pillow_loss}:
+def misread_files(context: Context) -> Iterator[Finding]:
+    if losses := {path: header.pillow_loss for path, header in _headers(context) if header.pillow_loss}:
         examples = listed((f"{os.path.basename(path)}: it {loss}" for path, loss in losses.items()), 3, "; ")
         message = f"Pillow misreads {counted(len(losses), 'file')}. {examples}."
         yield found("pillow-misreads", message, losses)
 
 
-def unfinished_files(case: Case) -> Iterator[Finding]:
-    if files := [path for path, header in _headers(case) if header.is_unfinished]:
+def unfinished_files(context: Context) -> Iterator[Finding]:
+    if files := [path for path, header in _headers(context) if header.is_unfinished]:
         names = listed(map(os.path.basename, files), 3)
         message = f"The end is missing from {counted(len(files), 'PNG file')} whose pixels are all there: {names}."
         yield found("unfinished-file", message, files)
 
 
-def _headers_by_role(case: Case) -> list[dict[str, Header]]:
-    targets = zip(case.dataset.samples, case.scan.targets, strict=False)
+def _headers_by_role(context: Context) -> list[dict[str, Header]]:
+    targets = zip(context.dataset.samples, context.scan.targets, strict=False)
     pictures = {sample.target: facts.header for sample, facts in targets if sample.target and facts.header}
-    return [dict(case.images()), dict(case.masks()), pictures]
+    return [dict(context.images()), dict(context.masks()), pictures]
 
 
-def _headers(case: Case) -> Iterator[tuple[str, Header]]:
-    return (pair for headers in _headers_by_role(case) for pair in headers.items())
+def _headers(context: Context) -> Iterator[tuple[str, Header]]:
+    return (pair for headers in _headers_by_role(context) for pair in headers.items())
 
 
 CHECKS = (empty_class_folders, refused_files, misread_files, unfinished_files)

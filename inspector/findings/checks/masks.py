@@ -8,7 +8,7 @@ from inspector.basics import values
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.reading import drifting_indices, has_moving_colors, is_drifting
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import Finding, Remedy, found
 from inspector.palette import LabelClass, Palette, edits
 
@@ -21,64 +21,64 @@ _TWO_CLASSES = Palette.of(
 )
 
 
-def preset_remedies(case: Case) -> list[Remedy]:
-    if not (preset := case.choice.suggestion):
+def preset_remedies(context: Context) -> list[Remedy]:
+    if not (preset := context.choice.suggestion):
         return []
-    return [Remedy(f"Use the {preset.name} preset", preset.fitted(case.whole.clean_census)[0], safe=False)]
+    return [Remedy(f"Use the {preset.name} preset", preset.fitted(context.whole.clean_census)[0], safe=False)]
 
 
-def _through_palette(case: Case) -> list[Remedy]:
-    return [Remedy("Use the palette as shown", case.choice.palette), *preset_remedies(case)]
+def _through_palette(context: Context) -> list[Remedy]:
+    return [Remedy("Use the palette as shown", context.choice.palette), *preset_remedies(context)]
 
 
-def _holders(case: Case, chosen_entries: Array) -> list[str]:
-    return case.scan.mask_files(case.scan.occurrences.holders(chosen_entries))
+def _holders(context: Context, chosen_entries: Array) -> list[str]:
+    return context.scan.mask_files(context.scan.occurrences.holders(chosen_entries))
 
 
-def color_masks(case: Case) -> Iterator[Finding]:
-    headers = {path: header for path, header in case.masks() if header.channels > 1}
-    if case.choice.given or not headers:
+def color_masks(context: Context) -> Iterator[Finding]:
+    headers = {path: header for path, header in context.masks() if header.channels > 1}
+    if context.choice.given or not headers:
         return
     if one_hot := [path for path, header in headers.items() if header.mode == "one-hot"]:
         message = f"There is a channel per class in {counted(len(one_hot), 'one-hot mask')}, and no class index."
-    elif case.scan.census.reading.gray:
+    elif context.scan.census.reading.gray:
         message = f"The values are gray, but stored in several channels in {counted(len(headers), 'mask')}."
     else:
         message = f"Colors stand in place of class indices in {counted(len(headers), 'mask')}."
-    yield found("color-mask", message, headers, *_through_palette(case))
+    yield found("color-mask", message, headers, *_through_palette(context))
 
 
-def is_binary_255(case: Case) -> bool:
-    present = case.scan.clean_census.pixels_by_value
-    return 255 in present and [value for value in present if value not in case.whole.shapes.strays] == [0, 255]
+def is_binary_255(context: Context) -> bool:
+    present = context.scan.clean_census.pixels_by_value
+    return 255 in present and [value for value in present if value not in context.whole.shapes.strays] == [0, 255]
 
 
-def binary_255(case: Case) -> Iterator[Finding]:
-    if not is_binary_255(case):
+def binary_255(context: Context) -> Iterator[Finding]:
+    if not is_binary_255(context):
         return
-    census, palette = case.scan.census, case.choice.palette
+    census, palette = context.scan.census, context.choice.palette
     is_white = census.reading.values(census.entries) == values.encode(255)
-    is_class = np.isin(case.coverage.match.indices[is_white], list(palette.by_index)).all()
-    if not (case.choice.given and is_class and palette.ignore_index == 255):
-        strays = [value for value in case.scan.clean_census.pixels_by_value if value not in (0, 255)]
+    is_class = np.isin(context.coverage.match.indices[is_white], list(palette.by_index)).all()
+    if not (context.choice.given and is_class and palette.ignore_index == 255):
+        strays = [value for value in context.scan.clean_census.pixels_by_value if value not in (0, 255)]
         remedy = Remedy("Map 255 to 1", edits.split(_TWO_CLASSES, strays))
         besides = ", besides noise or stray pixels" if strays or census.noise.any() else ""
-        yield found("binary-255", f"The masks hold only 0 and 255{besides}.", _holders(case, is_white), remedy)
+        yield found("binary-255", f"The masks hold only 0 and 255{besides}.", _holders(context, is_white), remedy)
 
 
-def binary_in_part(case: Case) -> Iterator[Finding]:
+def binary_in_part(context: Context) -> Iterator[Finding]:
     """A loader that reads the masks as stored ignores the foreground of those that hold it as 255."""
-    merging = (one for one in case.choice.decisions if (one.code, one.chosen) == ("value-255", "merge"))
-    for decision in () if case.choice.given else merging:
-        remedy = Remedy("Map 255 to 1", case.choice.palette)
+    merging = (one for one in context.choice.decisions if (one.code, one.chosen) == ("value-255", "merge"))
+    for decision in () if context.choice.given else merging:
+        remedy = Remedy("Map 255 to 1", context.choice.palette)
         yield found("binary-255", decision.reason, decision.files, remedy, severity="warning")
 
 
-def noisy_masks(case: Case) -> Iterator[Finding]:
-    if case.repairs:
+def noisy_masks(context: Context) -> Iterator[Finding]:
+    if context.repairs:
         return
-    scan, coverage = case.scan, case.coverage
-    lossy = dict.fromkeys(path for path, header in case.masks() if header.lossy)
+    scan, coverage = context.scan, context.coverage
+    lossy = dict.fromkeys(path for path, header in context.masks() if header.lossy)
     classes = counted(sum(index in coverage.by_index for index in coverage.palette.by_index), "class")
     noise_values = counted(coverage.noise_values, "noise value")
     summary = f" They hold {classes}, and {noise_values}." if coverage.noise_values else ""
@@ -86,15 +86,15 @@ def noisy_masks(case: Case) -> Iterator[Finding]:
         message = f"JPEG or lossy WebP is the format of {counted(len(lossy), 'mask')}.{summary}"
         yield found("lossy-mask", message, lossy, REPAIR)
     # A value that the user's palette names is a class by the user's word.
-    noise = coverage.noise if case.choice.given else scan.census.noise
-    if blended := [path for path in _holders(case, noise) if path not in lossy]:
+    noise = coverage.noise if context.choice.given else scan.census.noise
+    if blended := [path for path in _holders(context, noise) if path not in lossy]:
         message = f"Values lie along the borders, between those of their neighbors, in {counted(len(blended), 'mask')}."
         yield found("blended-edges", message if lossy else message + summary, blended, REPAIR)
 
 
-def seam_classes(case: Case) -> Iterator[Finding]:
-    palette, pixels = case.choice.palette, case.whole.shapes.pixels
-    seams = [number for number in case.whole.shapes.seams if palette.mapping.get(number) in palette.by_index]
+def seam_classes(context: Context) -> Iterator[Finding]:
+    palette, pixels = context.choice.palette, context.whole.shapes.pixels
+    seams = [number for number in context.whole.shapes.seams if palette.mapping.get(number) in palette.by_index]
     # A seam that was merged into another class is no class of its own.
     if seams := [number for number in seams if len(palette.by_index[palette.mapping[number]].values) == 1]:
         names = listed(f"{number} ({counted(pixels[number], 'pixel')})" for number in seams)
@@ -102,35 +102,35 @@ def seam_classes(case: Case) -> Iterator[Finding]:
             f"These values are never more than two pixels thick, and lie between a lower and a higher one: {names}."
         )
         remedy = Remedy("Ignore them", edits.ignore(palette, values=seams), safe=False)
-        yield found("seam-class", message, case.scan.mask_files(case.coverage.holders(stored=seams)), remedy)
+        yield found("seam-class", message, context.scan.mask_files(context.coverage.holders(stored=seams)), remedy)
 
 
-def palette_drift(case: Case) -> Iterator[Finding]:
-    census, match = case.scan.census, case.coverage.match
+def palette_drift(context: Context) -> Iterator[Finding]:
+    census, match = context.scan.census, context.coverage.match
     entries = match.reading.plain(census.entries)
     drifting = is_drifting(entries)
-    if not drifting.any() or case.dataset.source.read_by == "index":
+    if not drifting.any() or context.dataset.source.read_by == "index":
         return
     by_index = bool(census.matches_drifting_indices(match)[drifting].all())
-    if by_index and case.choice.is_label_map and has_moving_colors(entries):
+    if by_index and context.choice.is_label_map and has_moving_colors(entries):
         return  # That is a contradiction, and reported as one.
-    if not case.choice.given or (by_index and census.reading.has_colors):
+    if not context.choice.given or (by_index and census.reading.has_colors):
         message = (
             f"These indices change their color from file to file: {listed(drifting_indices(entries).tolist(), 8)}."
         )
-        remedies = [] if case.choice.given else _through_palette(case)
-        yield found("palette-drift", message, _holders(case, drifting), *remedies)
+        remedies = [] if context.choice.given else _through_palette(context)
+        yield found("palette-drift", message, _holders(context, drifting), *remedies)
 
 
-def alpha_masks(case: Case) -> Iterator[Finding]:
-    census = case.scan.clean_census
-    if case.choice.given or not census.reading.alpha:
+def alpha_masks(context: Context) -> Iterator[Finding]:
+    census = context.scan.clean_census
+    if context.choice.given or not census.reading.alpha:
         return
     looks = np.unique(values.colors_of(census.entries), axis=0)
     if (colors := len(np.unique(looks[:, :3], axis=0))) < len(looks):
         message = f"Without alpha, {counted(len(looks), 'value')} shrink to {counted(colors, 'color')}."
-        files = [path for path, header in case.masks() if header.channels in (2, 4) or header.mode == "palette"]
-        yield found("alpha-mask", message, files, *_through_palette(case))
+        files = [path for path, header in context.masks() if header.channels in (2, 4) or header.mode == "palette"]
+        yield found("alpha-mask", message, files, *_through_palette(context))
 
 
 CHECKS = (color_masks, binary_255, binary_in_part, noisy_masks, seam_classes, palette_drift, alpha_masks)

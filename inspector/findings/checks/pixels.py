@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator
 
 from inspector.basics.wording import counted, listed, percent
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import Finding, excluding, found
 from inspector.scanning.blankness import Blankness
 from inspector.scanning.facts import PixelFacts, blank_images
 
 
-def blank(case: Case) -> Iterator[Finding]:
-    scan, excluded = case.whole, case.corrections.excluded_files(case.dataset)
+def blank(context: Context) -> Iterator[Finding]:
+    scan, excluded = context.whole, context.corrections.excluded_files(context.dataset)
     kinds = {scan.dataset.samples[at].image: kind for at, kind in blank_images(scan.images).items()}
     if files := [path for path in kinds if path not in excluded]:
         nearly = " or nearly so" if any(kinds[path] == Blankness.NEARLY for path in files) else ""
@@ -20,10 +20,13 @@ def blank(case: Case) -> Iterator[Finding]:
         yield found("blank-image", message, files, excluding(files, safe=False))
 
 
-def no_data(case: Case) -> Iterator[Finding]:
+def no_data(context: Context) -> Iterator[Finding]:
     numbers, shares = set(), {}
-    targets = zip(case.dataset.samples, case.scan.targets, strict=False)
-    pictures = [*((s.image, facts) for s, facts, _ in case.scan), *((s.target, facts.pixels) for s, facts in targets)]
+    targets = zip(context.dataset.samples, context.scan.targets, strict=False)
+    pictures = [
+        *((s.image, facts) for s, facts, _ in context.scan),
+        *((s.target, facts.pixels) for s, facts in targets),
+    ]
     for path, facts in pictures:
         header = None if facts is None or facts.error else facts.header
         if path and isinstance(facts, PixelFacts) and header and header.no_data is not None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from inspector.basics.wording import counted, differing_axes, listed
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.model import Finding, excluding, found
 from inspector.scanning import Scan
 
@@ -19,8 +19,8 @@ def bad_boxes(scan: Scan) -> Iterator[Finding]:
         yield found("bad-box", message, faults, excluding(faults, safe=False))
 
 
-def skipped_rows(case: Case) -> Iterator[Finding]:
-    both = zip(case.dataset.samples, case.scan.targets, strict=False)
+def skipped_rows(context: Context) -> Iterator[Finding]:
+    both = zip(context.dataset.samples, context.scan.targets, strict=False)
     remarks = {sample.target: own.table.remarks for sample, own in both if sample.target and own.table}
     if lines := [f"{os.path.basename(path)}, line {line}" for path, own in remarks.items() for line in own]:
         message = f"Taken for a comment or a total, and not for a box: {listed(lines, 3, '; ')}."
@@ -46,10 +46,10 @@ def odd_channels(scan: Scan) -> Iterator[Finding]:
         yield found("mixed-channels", message, files, excluding(files, safe=False), fix=fix)
 
 
-def _of_scan(case: Case) -> Iterator[Finding]:
-    yield from bad_boxes(case.scan)
-    yield from odd_scales(case.scan)
-    yield from odd_channels(case.scan)
+def _of_scan(context: Context) -> Iterator[Finding]:
+    yield from bad_boxes(context.scan)
+    yield from odd_scales(context.scan)
+    yield from odd_channels(context.scan)
 
 
 CHECKS = (

@@ -12,7 +12,7 @@ from inspector.dataset.decoding import Header
 from inspector.gui.canvas.pane import Pane
 from inspector.gui.canvas.viewport import Viewport
 from inspector.gui.kit.widgets import row
-from inspector.viewing.boxes import Boxes
+from inspector.viewing.boxes import BoxOverlay
 from inspector.viewing.sample import SampleView
 
 LAYOUTS = ("side", "stacked", "overlay", "outline")
@@ -50,7 +50,7 @@ class Canvas(QWidget):
     def show_sample(self, view: SampleView | None, coloring: Coloring | None) -> None:
         self._view, self._coloring = view, coloring
         header = view.image_header if view else None
-        self.image_pane.boxes = Boxes.of(view.boxes, view.size) if view and view.boxes and header else None
+        self.image_pane.boxes = BoxOverlay.of(view.boxes, view.size) if view and view.boxes and header else None
         self._arrange()
 
     def show_waiting(self, name: str) -> None:

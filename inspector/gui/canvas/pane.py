@@ -11,7 +11,7 @@ from inspector.gui.canvas.layers import HatchLayer, ImageLayer, MaskLayer, Outli
 from inspector.gui.canvas.viewport import Viewport
 from inspector.gui.kit import painting, theme
 from inspector.gui.kit.box_painting import paint_boxes
-from inspector.viewing.boxes import Boxes
+from inspector.viewing.boxes import BoxOverlay
 
 _CHECK = 6
 
@@ -27,7 +27,7 @@ class Pane(pg.GraphicsView):
         self._dragging = False
         self.caption = ""
         self.notice = ""
-        self.boxes: Boxes | None = None
+        self.boxes: BoxOverlay | None = None
         self.chosen_box: int | None = None
         self.image, self.labels, self.outline, self.hatch = self._layers = (
             ImageLayer(),

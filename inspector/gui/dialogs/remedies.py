@@ -11,7 +11,7 @@ from inspector.basics.wording import counted, percent
 from inspector.exporting.converting.comparison import compare
 from inspector.exporting.converting.recipe import Recipe
 from inspector.findings import Remedy
-from inspector.findings.context import Case
+from inspector.findings.context import Context
 from inspector.findings.effects import effect_of
 from inspector.gui.canvas.lineup import Lineup
 from inspector.gui.dialogs.base import Dialog
@@ -59,7 +59,9 @@ class RemedyDialog(Dialog):
             for sign, by, hint in (("‹", -1, "Previous"), ("›", 1, "Next"))
         ]
         fit = button("Fit", self.lineup.viewport.fit, hint="Show the whole mask. The wheel zooms, and a drag pans.")
-        effect = remedy.effect or effect_of(remedy, Case(scan, workspace.choice, workspace.project.corrections, False))
+        effect = remedy.effect or effect_of(
+            remedy, Context(scan, workspace.choice, workspace.project.corrections, False)
+        )
         note = label(f"{effect} It takes effect on export, and can be undone. The source is not touched.", wrap=True)
         choices = row(*steps, self._name, STRETCH, fit, button("Cancel", self.reject), apply)
         self.accepted.connect(partial(workspace.apply, remedy))

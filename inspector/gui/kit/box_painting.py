@@ -5,7 +5,7 @@ from PySide6.QtCore import QLine, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from inspector.basics.values import Array
-from inspector.viewing.boxes import Boxes
+from inspector.viewing.boxes import BoxOverlay
 
 GOOD, BAD, CHOSEN = QColor(255, 214, 10), QColor(255, 69, 88), QColor(64, 224, 255)
 _SHADOW = QColor("black")
@@ -13,7 +13,7 @@ _SHADOWED_FROM = 8
 _OVERHANG = 8
 
 
-def paint_boxes(painter: QPainter, boxes: Boxes, unit: QRectF, chosen: int | None = None) -> None:
+def paint_boxes(painter: QPainter, boxes: BoxOverlay, unit: QRectF, chosen: int | None = None) -> None:
     """`unit` is where the boxes' square from 0 to 1 lies on the screen. Bad boxes are crossed out."""
     room = painter.window().adjusted(-_OVERHANG, -_OVERHANG, _OVERHANG, _OVERHANG)
     low, high = (room.left(), room.top()), (room.right(), room.bottom())

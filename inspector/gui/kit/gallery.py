@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.gui.kit import painting, theme
 from inspector.gui.kit.box_painting import paint_boxes
-from inspector.viewing.boxes import Boxes
+from inspector.viewing.boxes import BoxOverlay
 
 _GAP = 10
 
@@ -22,7 +22,7 @@ class Tile:
     at_fault: bool = False
     notice: str = ""
     """Shown in place of a missing image."""
-    boxes: Boxes | None = None
+    boxes: BoxOverlay | None = None
     """In shares of the image's sides."""
 
 

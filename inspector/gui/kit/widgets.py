@@ -28,7 +28,7 @@ from PySide6.QtWidgets import (
 Box = TypeVar("Box", bound=QBoxLayout)
 STRETCH = None
 """In a row or a column, takes up the spare room."""
-Part = QWidget | QLayout | None
+Child = QWidget | QLayout | None
 
 
 def tip(text: str) -> str:
@@ -143,15 +143,15 @@ def show_number(box: QSpinBox, number: int) -> None:
             box.setValue(number)
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+def row(*parts: Child, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
+def column(*parts: Child, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
-def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box:
+def _filled(box: Box, parts: tuple[Child, ...], margin: int, spacing: int) -> Box:
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(spacing)
     for part in parts:
@@ -217,7 +217,7 @@ def show_text(widget: QLabel, text: str) -> None:
     widget.setVisible(bool(text))
 
 
-def refill(box: QBoxLayout, *parts: Part) -> None:
+def refill(box: QBoxLayout, *parts: Child) -> None:
     _clear(box)
     _filled(box, parts, box.contentsMargins().left(), box.spacing())
 

@@ -43,7 +43,7 @@ def _warp_calls(picture: Picture, arguments: Arguments) -> list[Call]:
 
 
 def _quarter_turns(picture: Picture) -> int:
-    return int(picture.luck * 4096) % 4
+    return int(picture.draw * 4096) % 4
 
 
 def _normalize(picture: Picture, arguments: Arguments) -> Picture:

@@ -27,12 +27,12 @@ BORDER = (
 
 
 def sometimes(step: StepType, default: float, changes_size: bool = False) -> StepType:
-    """Adds `p`. Where it decides the size, the sample's luck decides it."""
+    """Adds `p`. Where it decides the size, the sample's draw decides it."""
     calls = step.calls
     assert calls
 
     def applies(picture: Picture, arguments: Arguments) -> bool:
-        return arguments["p"] > 0 and (not changes_size or picture.luck <= arguments["p"])
+        return arguments["p"] > 0 and (not changes_size or picture.draw <= arguments["p"])
 
     def gated(picture: Picture, arguments: Arguments) -> list[Call]:
         inner = calls(picture, arguments) if applies(picture, arguments) else []

@@ -19,7 +19,7 @@ from inspector.gui.kit.painting import to_qimage
 from inspector.gui.kit.widgets import column, label
 from inspector.gui.pages.batches.epoch_strip import EpochStrip
 from inspector.gui.state.workspace import Workspace
-from inspector.viewing.boxes import Boxes, contact_sheet
+from inspector.viewing.boxes import BoxOverlay, contact_sheet
 from inspector.viewing.coloring import blended, index_colors
 from inspector.viewing.display import displayed
 
@@ -98,7 +98,7 @@ class BatchView(QWidget):
         self.gallery.in_pairs = training.task == "image" or training.loader.collate == "rois"
         for at in self._shown:
             picture, caption = pictures.get(at), samples[at].name + (f" · {list(shapes[at])}" if at in shapes else "")
-            boxes = Boxes(picture.boxes) if picture and picture.boxes is not None else None
+            boxes = BoxOverlay(picture.boxes) if picture and picture.boxes is not None else None
             image = self._image(picture) if picture else None
             tiles.append(Tile(caption, image, stop is not None and at in stop.samples, notice, boxes))
             if self.gallery.in_pairs:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from inspector.basics.wording import counted, listed
 from inspector.batches import Loader
-from inspector.batches.own_dataset import SourceSimulation, source_request
+from inspector.batches.own_dataset import OwnDatasetRun, own_dataset_request
 from inspector.batches.runner import Runner
 from inspector.gui.dialogs.base import Dialog
 from inspector.gui.kit.verdict import Verdict
@@ -18,7 +18,7 @@ from inspector.work import Work
 _JOB = "own dataset"
 
 
-class SourceDialog(Dialog):
+class OwnDatasetDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, "Run your own Dataset")
         self._workspace = workspace
@@ -55,7 +55,7 @@ class SourceDialog(Dialog):
             "Running",
         )
 
-    def _show(self, simulation: SourceSimulation) -> None:
+    def _show(self, simulation: OwnDatasetRun) -> None:
         shapes = (
             f"{list(s.image)} with {None if s.target is None else list(s.target)} ({counted(s.samples, 'sample')})"
             for s in simulation.shapes
@@ -73,7 +73,7 @@ class SourceDialog(Dialog):
         )
 
 
-def _simulated(source: str, loader: Loader, work: Work) -> SourceSimulation:
+def _simulated(source: str, loader: Loader, work: Work) -> OwnDatasetRun:
     """In a process of its own, which the user's code cannot spoil for later runs."""
     with closing(Runner()) as runner:
-        return runner.run_source(source_request(source, loader, "auto"), work)
+        return runner.run_own_dataset(own_dataset_request(source, loader, "auto"), work)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from inspector.batches import Setup, Simulation, predict
 from inspector.batches.fixes import Fix
 from inspector.batches.predicting.mask_effects import mask_effects
-from inspector.batches.predicting.tracing import Stage, trace
+from inspector.batches.predicting.tracing import StepResult, trace
 from inspector.batches.runner import Runner
 from inspector.findings import Finding
 from inspector.gui.dialogs.remedies import offer_remedy
@@ -17,7 +17,7 @@ from inspector.gui.kit.verdict import Verdict
 from inspector.gui.kit.widgets import STRETCH, button, column, framed, label, refill, row, scrolling
 from inspector.gui.pages.batches.batch_view import BatchView
 from inspector.gui.pages.batches.loader_form import LoaderForm
-from inspector.gui.pages.batches.own_dataset_dialog import SourceDialog
+from inspector.gui.pages.batches.own_dataset_dialog import OwnDatasetDialog
 from inspector.gui.pages.batches.shapes import shape_bars
 from inspector.gui.pages.batches.transforms_panel import TransformsPanel
 from inspector.gui.pages.finding_cards import finding_card
@@ -32,7 +32,7 @@ _MOST_FIXES = 3
 @dataclass(frozen=True)
 class Answer:
     simulation: Simulation
-    stages: list[Stage]
+    stages: list[StepResult]
 
     @classmethod
     def of(cls, simulation: Simulation) -> "Answer":
@@ -58,7 +58,7 @@ class BatchesPage(Page):
         self.batch = BatchView(workspace, self._runner)
         self._findings, self._details = column(), column()
         self._results = framed(column(self.batch, self._findings, self._details, spacing=14))
-        own = button("Run your own Dataset…", partial(SourceDialog, self, workspace), "link")
+        own = button("Run your own Dataset…", partial(OwnDatasetDialog, self, workspace), "link")
         settings = side_panel(column(self.transforms, self.loader, own, STRETCH, spacing=18), self.run_button)
         results = scrolling(column(self.verdict, self._results, STRETCH, margin=18, spacing=14), "page")
         self.setLayout(row(settings, results, spacing=0))

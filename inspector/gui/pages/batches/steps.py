@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from inspector.batches import Pipeline, Step, parse_pipeline
-from inspector.batches.predicting.tracing import Stage
+from inspector.batches.predicting.tracing import StepResult
 from inspector.batches.steps import STEP_TYPES, StepType
 from inspector.gui.kit.widgets import column, label, menu_button, refill, restyle, show_text, tip
 from inspector.gui.pages.batches.step_card import StepCard
@@ -42,7 +42,7 @@ class StepList(QWidget):
         for card, step in zip(self.cards, steps, strict=True):
             card.show_step(step)
 
-    def show_stages(self, stages: list[Stage]) -> None:
+    def show_stages(self, stages: list[StepResult]) -> None:
         """The first is the source, and the others follow the steps."""
         show_text(self._source, stages[0].summary)
         for card, stage in zip(self.cards, stages[1:], strict=False):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed, spelled_size
-from inspector.exporting.converting.conversion import Conversion, Part
+from inspector.exporting.converting.conversion import Conversion, Patch
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.converting.targets import at_scale, moved_corners
 from inspector.exporting.planning.plan import Plan
@@ -18,7 +18,7 @@ from inspector.gui.kit.painting import to_qimage
 from inspector.gui.kit.widgets import ElidedLabel, button, column, label, row, show_text
 from inspector.gui.pages.export.mosaic import Mosaic, small
 from inspector.gui.state.workspace import Workspace
-from inspector.viewing.boxes import Boxes
+from inspector.viewing.boxes import BoxOverlay
 from inspector.viewing.coloring import index_colors, stored_colors
 from inspector.viewing.display import displayed
 from inspector.viewing.sample import SampleView, view_sample
@@ -30,7 +30,7 @@ _MOST_TILES = 400
 class _Picture:
     caption: str
     rgb: Array
-    boxes: Boxes | None = None
+    boxes: BoxOverlay | None = None
 
 
 class BeforeAfter(QWidget):
@@ -94,16 +94,16 @@ def _pictures(item: Item, recipe: Recipe) -> tuple[list[_Picture], str]:
     """The stored ones first; and what this sample loses."""
     before = view_sample(item.sample, None, "exif" if item.orientation > 1 else None, recipe.box_reading)
     conversion = Conversion(item, recipe)
-    parts = list(islice(conversion.parts(), _MOST_TILES))
-    lost = conversion.lost({index for part in parts for index in part.shown})
+    patches = list(islice(conversion.patches(), _MOST_TILES))
+    lost = conversion.lost({index for patch in patches for index in patch.shown})
     loss = f"This mask loses {listed(recipe.palette.by_index[index].name for index in lost)}." * bool(lost)
-    return [*_stored(before), _exported_image(conversion, parts), *_exported_target(conversion, parts)], loss
+    return [*_stored(before), _exported_image(conversion, patches), *_exported_target(conversion, patches)], loss
 
 
 def _stored(view: SampleView) -> Iterator[_Picture]:
     if view.picture is not None:
         size = view.picture.shape[:2]
-        boxes = Boxes.of(view.boxes, size).in_shares_of(size) if view.boxes else None
+        boxes = BoxOverlay.of(view.boxes, size).in_shares_of(size) if view.boxes else None
         yield _Picture(f"Image · {spelled_size(size)}{_count(boxes)}", small(view.picture), boxes)
     if view.slots is not None and view.mask_header:
         yield _Picture(f"Mask as stored · {view.mask_header.kind}", stored_colors(view.entries)[small(view.slots), :3])
@@ -111,34 +111,34 @@ def _stored(view: SampleView) -> Iterator[_Picture]:
         yield _Picture(f"Target · {spelled_size(view.target_header.size)}", small(view.target_picture))
 
 
-def _exported_image(conversion: Conversion, parts: Sequence[Part]) -> _Picture:
+def _exported_image(conversion: Conversion, patches: Sequence[Patch]) -> _Picture:
     item, recipe = conversion.item, conversion.recipe
-    size, total = spelled_size(parts[0].fitting.size), len(recipe.fittings(item.size))
+    size, total = spelled_size(patches[0].geometry.size), len(recipe.geometries(item.size))
     if recipe.settings.tiles:
-        kept = counted(sum(not part.is_dropped for part in parts), "tile")
-        size = f"{kept}{f' of the first {len(parts)}' * (total > len(parts))}, {size}"
-    mosaic, boxes = Mosaic(parts, [conversion.fitted(part.fitting) for part in parts]), None
+        kept = counted(sum(not patch.is_dropped for patch in patches), "tile")
+        size = f"{kept}{f' of the first {len(patches)}' * (total > len(patches))}, {size}"
+    mosaic, boxes = Mosaic(patches, [conversion.fitted(patch.geometry) for patch in patches]), None
     if table := conversion.boxes:
-        moved = (moved_corners(table, item.size, part.fitting) for part in parts)
-        written = (Boxes(corners[(corners[:, 2:] > corners[:, :2]).all(axis=1)]) for corners in moved)
-        boxes = mosaic.boxes([own.in_shares_of(parts[0].fitting.size) for own in written])
+        moved = (moved_corners(table, item.size, patch.geometry) for patch in patches)
+        written = (BoxOverlay(corners[(corners[:, 2:] > corners[:, :2]).all(axis=1)]) for corners in moved)
+        boxes = mosaic.boxes([own.in_shares_of(patches[0].geometry.size) for own in written])
     caption = "Image, not written" if recipe.settings.masks_only else f"Exported image · {size}{_count(boxes)}"
     return _Picture(caption, displayed(mosaic.pixels, no_data=conversion.no_data), boxes)
 
 
-def _exported_target(conversion: Conversion, parts: Sequence[Part]) -> Iterator[_Picture]:
+def _exported_target(conversion: Conversion, patches: Sequence[Patch]) -> Iterator[_Picture]:
     recipe = conversion.recipe
     if conversion.labels:
-        colored = [index_colors(small(p.labels), recipe.palette)[..., :3] for p in parts if p.labels is not None]
+        colored = [index_colors(small(p.labels), recipe.palette)[..., :3] for p in patches if p.labels is not None]
         yield _Picture(
-            f"Exported mask · {recipe.palette.ignore_index} (ignored) is black", Mosaic(parts, colored).pixels
+            f"Exported mask · {recipe.palette.ignore_index} (ignored) is black", Mosaic(patches, colored).pixels
         )
     elif target := conversion.target:
-        fitted = [at_scale(part.fitting, recipe.target_scale).fit_image(target.picture) for part in parts]
+        fitted = [at_scale(patch.geometry, recipe.target_scale).fit_image(target.picture) for patch in patches]
         yield _Picture(
-            f"Exported target · {spelled_size(fitted[0].shape[:2])}", displayed(Mosaic(parts, fitted).pixels)
+            f"Exported target · {spelled_size(fitted[0].shape[:2])}", displayed(Mosaic(patches, fitted).pixels)
         )
 
 
-def _count(boxes: Boxes | None) -> str:
+def _count(boxes: BoxOverlay | None) -> str:
     return f" · {counted(len(boxes.corners), 'box')}" if boxes else ""

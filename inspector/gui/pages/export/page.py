@@ -130,8 +130,8 @@ class ExportPage(Page):
         if changes.keys() <= vars(project.source).keys():
             self.workspace.read_anew(**changes)
             return
-        part = "export" if changes.keys() <= vars(project.export).keys() else "corrections"
-        self.workspace.edit(text, **{part: replace(getattr(project, part), **changes)})
+        patch = "export" if changes.keys() <= vars(project.export).keys() else "corrections"
+        self.workspace.edit(text, **{patch: replace(getattr(project, patch), **changes)})
 
     def _agree_to_replace(self) -> None:
         self._replaceable = self.destination.path
@@ -224,7 +224,7 @@ class ExportPage(Page):
 
 def _amount(plan: Plan, export: Export | None) -> str:
     settings = plan.recipe.settings
-    count = export.samples if export else sum(n * len(plan.recipe.fittings(size)) for size, n in plan.sizes.items())
+    count = export.samples if export else sum(n * len(plan.recipe.geometries(size)) for size, n in plan.sizes.items())
     noun = "tile" if settings.tiles else "mask" if settings.masks_only else "sample"
     return f"{counted(count, noun)} at {spelled_size(settings.size) if settings.size else 'their own sizes'}"
 

@@ -55,8 +55,8 @@ class SettingsForm(QWidget):
         content.choice("depth", "Depth", {None: "keep the values", "uint8": "8 bits", "uint16": "16 bits"})
         content.switch("skip_broken", "Leave out broken samples")
         self.choices = files.choices | size.choices | content.choices
-        parts = (column(label(title, "heading"), fields, spacing=6) for title, fields in self._sections.items())
-        self.setLayout(column(*parts, spacing=14))
+        patches = (column(label(title, "heading"), fields, spacing=6) for title, fields in self._sections.items())
+        self.setLayout(column(*patches, spacing=14))
 
     def refresh(self) -> None:
         project, has_masks = self._workspace.project, self._workspace.dataset.has_masks
