@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.sizes import parse_size
-from inspector.dataset import Dataset, Source, open_dataset
+from inspector.dataset import Dataset, Kind, Source, open_dataset
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.guard import check_file
 from inspector.palette import Palette, palette_from
@@ -386,7 +386,7 @@ def _project_in(file: str | None) -> Project | None:
 def _opened(data: Data, target_format: str | None = None) -> Dataset:
     if not isinstance(data, Dataset):
         return open(data, target_format=target_format)
-    if target_format == "image" != data.target_kind:
+    if target_format == "image" and data.kind is not Kind.PICTURES:
         return replace(open_dataset(data.source.with_options(target_format="image")), project=data.project)
     return data
 

@@ -8,6 +8,7 @@ from inspector.batches.models import model_named
 from inspector.batches.outcome import Outcome
 from inspector.batches.picture import Shape
 from inspector.batches.setup import Setup
+from inspector.dataset import Kind
 
 _MEANINGS = {
     "valid": "valid is True for the rows that are boxes, and False for padding.",
@@ -36,7 +37,7 @@ def _on_loading(setup: Setup) -> Iterator[str]:
     yield f"Images are loaded as {mode}, and transformed by {training.pipeline.dialect}'s rules."
     if skipped := [sample.image for sample in dataset.samples if skipped_by_image_folder(dataset, sample)]:
         yield f"ImageFolder skips {listed(skipped)}, and so does this."
-    if dataset.target_kind or dataset.yuv:
+    if dataset.kind in (Kind.BOXES, Kind.PICTURES) or dataset.yuv:
         yield from dataset.notes
     if dataset.has_masks:
         as_stored = 'go through convert("L")' if setup.loader.target_format else "are taken as stored"

@@ -14,12 +14,13 @@ from inspector.batches.loader import Batch, Loader, plan_epoch, uses_image_folde
 from inspector.batches.mask2former import brightness
 from inspector.batches.picture import Picture
 from inspector.batches.pipeline import Pipeline
-from inspector.dataset.boxes.table import BoxReading
+from inspector.dataset import Kind
 from inspector.dataset.decoding import Header
 from inspector.dataset.masks.reading import Reading
 from inspector.palette import UNMAPPED, Match, Palette, PaletteChoice
 from inspector.scanning import Coverage, Scan
 
+_TASKS = {Kind.BOXES: "boxes", Kind.PICTURES: "image"}
 RAGGED_TASKS = ("boxes", "mask2former")
 """Their targets have a length of their own for each sample."""
 DRAWS = 101
@@ -41,7 +42,6 @@ class Training:
     reading: Reading
     task: str = "labels"
     """`labels` for masks and image classes; or `boxes`, `image` or `mask2former`. Each has its own `Collation`."""
-    box_reading: BoxReading | None = None
     box_texts: dict[int, dict[str, int]] = field(default_factory=dict, hash=False)
 
     @property
@@ -111,7 +111,7 @@ class Setup:
     @cached_property
     def training(self) -> Training:
         palette, loader, dataset = self.choice.palette, self.loader, self.scan.dataset
-        if loader.collate == "rois" and dataset.target_kind != "boxes":
+        if loader.collate == "rois" and dataset.kind is not Kind.BOXES:
             raise InspectorError(
                 f"Regions need boxes, and {dataset.source.path} has none. Name their folder with --boxes."
             )
@@ -130,8 +130,7 @@ class Setup:
             ignore_index=palette.ignore_index if loader.ignore_index is None else loader.ignore_index,
             palette=palette if self.choice.given and not loader.as_stored and dataset.has_masks else None,
             reading=self.coverage.match.reading,
-            task=loader.target_format or dataset.target_kind or "labels",
-            box_reading=dataset.box_reading,
+            task=loader.target_format or _TASKS.get(dataset.kind, "labels"),
             box_texts=self.scan.box_texts,
         )
 

@@ -12,6 +12,7 @@ from inspector.basics.shell import shell
 from inspector.basics.values import display_color, encode, spelled
 from inspector.basics.wording import counted, listed, percent, spelled_size
 from inspector.cli.output import say, swatch, table
+from inspector.dataset import Kind
 from inspector.dataset.unused import Unused
 from inspector.palette import UNMAPPED, PaletteChoice
 from inspector.scanning import Coverage, Scan
@@ -40,8 +41,8 @@ def print_scan(scan: Scan, choice: PaletteChoice) -> None:
     if dataset.mask_sets[1:]:
         say("Choose another with --mask-set NAME.")
     _print_left_out(scan)
-    if dataset.box_reading:
-        counts_of_boxes = [target.count for target in scan.targets]
+    if dataset.kind is Kind.BOXES:
+        counts_of_boxes = [table.count for table in scan.tables.values()] or [0]
         say(
             f"{counted(sum(counts_of_boxes), 'box')}, from {min(counts_of_boxes)} to {max(counts_of_boxes)} in an image"
         )

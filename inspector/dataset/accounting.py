@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Set
 from dataclasses import replace
 
 from inspector.dataset.listing import Listing
@@ -16,9 +17,9 @@ UNREAD_TEXT = "a text or annotation file that is not used"
 _PROSE = re.compile(r"readme|licen[sc]e|copying|citation|changelog|requirements", re.IGNORECASE)
 
 
-def accounted(dataset: Dataset, listing: Listing) -> Dataset:
-    """Completes `dataset.unused`. Whoever opens a kind of dataset only gives the reasons that it alone knows."""
-    uses = Counter(path for sample in dataset.samples for path in sample.files)
+def accounted(dataset: Dataset, listing: Listing, used: Set[str]) -> Dataset:
+    """Completes `dataset.unused`, given the files of the samples. A format only gives the reasons that it knows."""
+    uses = Counter(own for sample in dataset.samples for own in sample.ids)
     if doubled := [path for path, count in uses.items() if count > 1]:
         raise AssertionError(f"{doubled[0]} was put into several samples")
     partner = dataset.partner
@@ -34,4 +35,4 @@ def accounted(dataset: Dataset, listing: Listing) -> Dataset:
         .plus(UNREAD_TEXT, (path for path in listing.texts if not _PROSE.match(os.path.basename(path))))
         .plus(HIDDEN, listing.hidden_data())
     )
-    return replace(dataset, unused=unused.without([*uses, *dataset.tables]), strays=tuple(listing.strays))
+    return replace(dataset, unused=unused.without([*used, *dataset.tables]), strays=tuple(listing.strays))

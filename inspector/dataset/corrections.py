@@ -39,8 +39,8 @@ class Corrections:
     def with_exclusion(self, dataset: Dataset, files: Iterable[str], excluded: bool = True) -> "Corrections":
         """Excludes the samples, or the ambiguous groups, that these files belong to; or takes them back in."""
         wanted = set(files)
-        groups = (*(sample.files for sample in dataset.samples), *dataset.ambiguous)
-        chosen = (group[0] for group in groups if not wanted.isdisjoint(group))
+        chosen = [dataset.samples[position].image for position in dataset.positions(wanted)]
+        chosen += [group[0] for group in dataset.ambiguous if not wanted.isdisjoint(group)]
         images = {Path(os.path.relpath(image, dataset.source.path)).as_posix() for image in chosen}
         before = set(self.excluded)
         return replace(self, excluded=tuple(sorted(before | images if excluded else before - images)))

@@ -26,6 +26,8 @@ class Listing:
     texts: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     """Pictures and annotations in formats that are not read."""
+    others: list[str] = field(default_factory=list)
+    """These files have an extension that nothing here knows. A format may still recognize them."""
     strays: list[str] = field(default_factory=list)
     """Hidden files and folders."""
 
@@ -70,8 +72,9 @@ def walk(root: str, work: Work | None = None) -> Listing:
                 inside = os.path.join(real, "")
                 if not any((ancestor + os.sep).startswith(inside) for ancestor in ancestors):
                     waiting.append((entry.path, (*ancestors, real)))
-            elif (paths := listing.list_for(entry.name)) is not None:
-                paths.append(entry.path)
+            else:
+                paths = listing.list_for(entry.name)
+                (listing.others if paths is None else paths).append(entry.path)
     for paths in vars(listing).values():
         paths.sort()
     return listing

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +10,8 @@ from pathlib import Path
 from inspector.basics.decisions import QUESTIONS, Decision
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from, counted
-from inspector.dataset.boxes.table import BoxReading
 from inspector.dataset.decoding.yuv import Yuv
+from inspector.dataset.sample import Kind, Sample
 from inspector.dataset.unused import Unused
 from inspector.storage import PathLike, absolute, lies_in
 
@@ -76,24 +76,6 @@ class Source:
         return replace(self, **{name: absolute(text) if name in PATH_FIELDS else text for name, text in given.items()})
 
 
-@dataclass(frozen=True, slots=True)
-class Sample:
-    name: str
-    """Unique in its dataset."""
-    image: str
-    mask: str | None = None
-    split: str | None = None
-    label: str | None = None
-    """The class of the whole image."""
-    target: str | None = None
-    """A table of boxes or a picture, in place of a mask."""
-    yuv: Yuv | None = None
-
-    @property
-    def files(self) -> tuple[str, ...]:
-        return (self.image, partner) if (partner := self.mask or self.target) else (self.image,)
-
-
 @dataclass
 class SplitLists:
     """What the list files of one folder, or the tables of labels, say about the splits."""
@@ -113,7 +95,8 @@ class SplitLists:
 class Dataset:
     source: Source
     samples: tuple[Sample, ...]
-    """In sorted file order."""
+    """The samples are in sorted file order."""
+    kind: Kind = Kind.CLASSES
     mask_sets: tuple[str, ...] = ()
     """The one in use comes first."""
     unpaired_images: tuple[str, ...] = ()
@@ -141,9 +124,8 @@ class Dataset:
     table_splits: SplitLists | None = field(default=None, compare=False)
     project: str | None = field(default=None, compare=False)
     """The project file that it was opened from."""
-    target_kind: str | None = None
-    """`boxes` or `image`, for samples that have a `target`."""
-    box_reading: BoxReading | None = None
+    yuv: Yuv | None = None
+    """This is how the raw frames among the images are stored, if there are any."""
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -166,24 +148,35 @@ class Dataset:
 
     @property
     def has_masks(self) -> bool:
-        return bool(self.mask_sets)
+        return self.kind is Kind.MASKS
 
     @property
-    def yuv(self) -> Yuv | None:
-        """How the images are stored, if they are raw frames."""
-        return self.samples[0].yuv if self.samples else None
+    def has_annotations(self) -> bool:
+        """Returns whether each sample has an annotation of its own, which a class is not."""
+        return self.kind is not Kind.CLASSES
 
     @property
     def summary(self) -> str:
+        if self.kind in (Kind.MASKS, Kind.PICTURES):
+            return counted(len(self), "pair")
+        if self.kind is Kind.BOXES:
+            return f"{counted(len(self), 'image')} with boxes"
         classes = f" in {counted(len(self.classes), 'class')}" if self.class_indices else ""
-        noun = "pair" if self.has_masks or self.target_kind == "image" else "image"
-        return counted(len(self), noun) + classes + " with boxes" * (self.target_kind == "boxes")
+        return counted(len(self), "image") + classes
 
     @property
     def partner(self) -> str:
-        """What an image's target is called."""
-        kinds = {"boxes": "table of boxes", "image": "target"}
-        return "mask" if self.has_masks else kinds.get(self.target_kind or "", "label")
+        """Returns what an image's annotation is called."""
+        return self.kind.value
+
+    @cached_property
+    def position_of(self) -> dict[str, int]:
+        """Maps the id of each image and annotation to the position of its sample."""
+        return {own: position for position, sample in enumerate(self.samples) for own in sample.ids}
+
+    def positions(self, ids: Iterable[str]) -> list[int]:
+        """Returns the positions of the samples that these ids belong to, in order."""
+        return sorted({self.position_of[own] for own in ids if own in self.position_of})
 
     @cached_property
     def classes(self) -> dict[str, int]:
@@ -227,18 +220,3 @@ class Dataset:
         if split not in self.splits:
             next_step = choose_from(split, self.splits) if self.splits else "It has no splits; leave the option out."
             raise InspectorError(f"{self.source.path} has no split {split!r}. {next_step}")
-
-
-def sample_names(images: Sequence[str]) -> list[str]:
-    """Short, unique names: each path without its extension and without the folders that all of them are in."""
-    folders = {folder: folder.split(os.sep) for folder in map(os.path.dirname, images)}
-    shared = set.intersection(*map(set, folders.values())) if folders else set()
-    prefixes = {
-        folder: "".join(f"{part}/" for part in parts if part not in shared) for folder, parts in folders.items()
-    }
-    short = [prefixes[folder] + name.rpartition(".")[0] for folder, name in map(os.path.split, images)]
-    uses, top = Counter(short), os.path.commonpath(list(folders)) if folders else ""
-    return [
-        name if uses[name] == 1 else os.path.relpath(path, top).replace(os.sep, "/")
-        for name, path in zip(short, images, strict=True)
-    ]

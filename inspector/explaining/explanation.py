@@ -92,7 +92,7 @@ def _remedies(cause: Cause, suspects: Suspects, setup: Setup) -> tuple[Remedy, .
         if not remedy.exclude
     ]
     dispensable = set(suspects.dispensable)
-    count = sum(not dispensable.isdisjoint(sample.files) for sample in setup.scan.dataset.samples)
+    count = sum(not dispensable.isdisjoint(sample.ids) for sample in setup.scan.dataset.samples)
     if 0 < count <= max(1, _MOST_EXCLUDED * len(setup.scan.dataset)):
         remedies.append(excluding(suspects.dispensable, f"Exclude {counted(count, 'sample')}", safe=False))
     return tuple({remedy.title: remedy for remedy in remedies}.values())

@@ -17,7 +17,7 @@ from inspector.exporting.describing.summary import summary_of
 from inspector.exporting.output.checksums import file_checksum
 from inspector.exporting.output.contents import Contents
 from inspector.exporting.output.destination import check_destination
-from inspector.exporting.output.journal import Stamps, count_notes, finish, open_journal
+from inspector.exporting.output.journal import count_notes, finish, open_journal
 from inspector.exporting.output.pieces import Written
 from inspector.exporting.output.staging import StagingFolder, locked_staging
 from inspector.exporting.planning.obstacles import refuse_warnings
@@ -29,16 +29,13 @@ _WORTH_RESUMING = 100
 """A refusal leaves nothing behind unless so many samples are finished, by this attempt or earlier ones."""
 
 
-def export_plan(
-    plan: Plan, out: Path, work: Work, overwrite: bool = False, scanned: Stamps | None = None, strict: bool = False
-) -> Export:
-    """`scanned` has the masks' stamps from before the scan. With it, those that the scan kept are not read again."""
+def export_plan(plan: Plan, out: Path, work: Work, overwrite: bool = False, strict: bool = False) -> Export:
     if strict:
         refuse_warnings(plan.findings)
     try:
         check_destination(out, plan.dataset, overwrite)
         with locked_staging(out, overwrite) as staging:
-            contents, resumed = _write_samples(plan, out, staging, work, scanned or {})
+            contents, resumed = _write_samples(plan, out, staging, work)
             export, sizes = _write_the_rest(contents, staging, work)
             if strict and export.warnings:
                 staging.remove()
@@ -66,14 +63,14 @@ def _next_step(error: OSError) -> str:
     return "Put that right"
 
 
-def _write_samples(plan: Plan, out: Path, staging: StagingFolder, work: Work, scanned: Stamps) -> tuple[Contents, int]:
+def _write_samples(plan: Plan, out: Path, staging: StagingFolder, work: Work) -> tuple[Contents, int]:
     recipe, resumed = plan.recipe, 0
     results: list[Written] = []
     write = partial(finish, recipe=recipe, folder=staging.pieces if recipe.layout.in_arrays else staging.data)
     shared = [*plan.dataset.probe_files, str(staging.lock)]
     try:
         with open_journal(staging.journal, recipe) as journal:
-            tasks = [journal.task(item, scanned) for item in plan.items]
+            tasks = [journal.task(item) for item in plan.items]
             with closing(work.map("Exporting", write, tasks, shared)) as finished:
                 for task, (written, was_there) in zip(tasks, finished, strict=True):
                     results.append(written)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inspector.basics.errors import DataError
+from inspector.dataset import Kind
 from inspector.exporting.converting.conversion import Conversion
 from inspector.exporting.converting.geometry import Geometry, Size
 from inspector.exporting.converting.recipe import Item, Recipe
@@ -29,7 +30,7 @@ def forecast(plan: Plan, out: Path, work: Work) -> Export:
     """Exact, but for the bytes, which come from encoding a few samples."""
     recipe, items = plan.recipe, plan.items
     keeps_every_tile = recipe.settings.tiles and not recipe.settings.drop_empty
-    if recipe.settings.size and not keeps_every_tile and (plan.dataset.has_masks or recipe.box_reading):
+    if recipe.settings.size and not keeps_every_tile and plan.dataset.kind in (Kind.MASKS, Kind.BOXES):
         tallies = list(work.map("Previewing", partial(_tally, recipe=recipe), items))
     else:
         by_size = {size: _Tally.of(recipe.geometries(size)) for size in plan.sizes}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from inspector.dataset import Dataset
+from inspector.dataset import Dataset, Kind
 from inspector.palette import Palette
 
 VOC_ROOT = "VOCdevkit/VOC2012"
@@ -144,7 +144,7 @@ LAYOUTS = {
 
 
 def layouts_for(dataset: Dataset) -> list[Layout]:
-    if dataset.target_kind:
+    if dataset.kind in (Kind.BOXES, Kind.PICTURES):
         return [LAYOUTS["folders"]]
     if dataset.has_masks:
         return [layout for layout in LAYOUTS.values() if layout.masks]

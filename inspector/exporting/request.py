@@ -19,8 +19,6 @@ from inspector.exporting.settings import ExportSettings
 from inspector.exporting.sizing import SUGGESTIONS, suggested_size
 from inspector.palette import Palette
 from inspector.scanning import scan_dataset
-from inspector.scanning.scanner import MOST_KEPT_MASKS
-from inspector.storage import stamp_of
 from inspector.work import Work
 
 
@@ -45,8 +43,7 @@ class ExportRequest:
 
     def export(self, out: Path, overwrite: bool, work: Work) -> Export:
         self._check(out, overwrite)
-        stamps = {s.mask: stamp_of(s.mask) for s in self.dataset.samples[:MOST_KEPT_MASKS] if s.mask}
-        return export_plan(self._plan(work), out, work, overwrite, stamps, self.strict)
+        return export_plan(self._plan(work), out, work, overwrite, self.strict)
 
     def dry_run(self, out: Path, overwrite: bool, work: Work) -> Export:
         self._check(out, overwrite)

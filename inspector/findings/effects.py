@@ -55,7 +55,7 @@ def _sentences(remedy: Remedy, context: Context) -> Iterator[str]:
 
 def _exclusion(files: set[str], context: Context) -> str:
     dataset = context.dataset
-    splits = Counter(sample.split for sample in dataset.samples if not files.isdisjoint(sample.files))
+    splits = Counter(sample.split for sample in dataset.samples if not files.isdisjoint(sample.ids))
     if not splits:
         return f"Leaves out {counted(len(files), 'file')}, and none of the {counted(len(dataset), 'sample')}."
     parts = ", ".join(

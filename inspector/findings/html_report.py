@@ -36,7 +36,7 @@ def write_report(report: Report, path: PathLike, work: Work) -> None:
     """Paths are relative to the dataset, since the page is meant to be sent to others."""
     dataset, statistics = report.context.whole.dataset, report.statistics
     check_file(path, dataset)
-    owner = {file: sample for sample in dataset.samples for file in sample.files}
+    owner = {file: sample for sample in dataset.samples for file in sample.ids}
     shown = {
         finding: list(dict.fromkeys(owner[f] for f in finding.files if f in owner))[:_EXAMPLES] for finding in report
     }

@@ -82,7 +82,7 @@ def fix(
 
 def _image_named(dataset: Dataset, name: str) -> str:
     for sample in dataset.samples:
-        if name == sample.name or absolute(name) in sample.files:
+        if name == sample.name or absolute(name) in sample.ids:
             return sample.image
     raise InspectorError(f"{name} is no sample of {dataset.source.path}. Give the path of an image or a mask.")
 

@@ -2,6 +2,6 @@
 
 from inspector.scanning.coverage import Coverage, Tally
 from inspector.scanning.result import Scan, ValueCount
-from inspector.scanning.scanner import scan_dataset
+from inspector.scanning.scanner import scan_dataset, with_decoded_images
 
-__all__ = ["Coverage", "Scan", "Tally", "ValueCount", "scan_dataset"]
+__all__ = ["Coverage", "Scan", "Tally", "ValueCount", "scan_dataset", "with_decoded_images"]

@@ -49,7 +49,7 @@ def account_of(scan: "Scan", choice: PaletteChoice, corrections: Corrections) ->
     )
     decisions = (*dataset.decisions, *settled(on_pixels, dataset.source), *_on_orientation(scan, corrections))
     excluded = corrections.excluded_files(dataset)
-    left_out = (path for sample in dataset.samples if sample.image in excluded for path in sample.files)
+    left_out = (path for sample in dataset.samples if sample.image in excluded for path in sample.ids)
     label_maps = [choice.label_map.path] if choice.label_map and choice.label_map.fits else []
     return Account(decisions, dataset.unused.without(label_maps).plus("it is excluded", left_out))
 
@@ -124,7 +124,7 @@ def _on_orientation(scan: "Scan", corrections: Corrections) -> Iterator[Decision
         turned = sum(orientation_for(image, mask, None) > 1 for _, image, mask in tagged)
         reason += f" Their masks fit only one way: {turned:,} turned, and {len(tagged) - turned:,} as stored."
         yield decided("orientation", "exif" if turned else "stored", (), True, reason)
-    elif dataset.has_masks or dataset.target_kind:
+    elif dataset.has_annotations:
         reason += f" For {len(untold):,} of them, the {dataset.partner} could fit either way."
         is_sure = corrections.orientation is not None
         yield decided("orientation", corrections.orientation or "stored", ORIENTATIONS, is_sure, reason, untold)

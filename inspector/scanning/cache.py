@@ -9,21 +9,21 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from inspector.basics.errors import InspectorError, reason
+from inspector.dataset.boxes.table import BoxTable
 from inspector.dataset.decoding import Header
-from inspector.scanning.facts import ImageFacts, MaskFacts
+from inspector.scanning.facts import BoxFacts, Facts
 from inspector.storage import cache_folder
 
-Facts = TypeVar("Facts", bound=ImageFacts | MaskFacts)
-
 # A new name for every change to the facts or to how they are measured.
-_FILE_NAME = "facts-8.sqlite"
+_FILE_NAME = "facts-9.sqlite"
 _ANY_VERSION = "facts-*.sqlite*"
 _DEFAULT_MEGABYTES = 2048
 _ROWS_PER_WRITE = 2000
@@ -57,7 +57,7 @@ class Cache:
         start = f"{stamp}\n".encode()
         return _unpacked(kind, row[0][len(start) :]) if row and row[0].startswith(start) else None
 
-    def put(self, path: str, stamp: str | None, facts: ImageFacts | MaskFacts) -> None:
+    def put(self, path: str, stamp: str | None, facts: Facts) -> None:
         # An error may pass without the file changing, as when its disk comes back.
         if self._connection and stamp and not facts.error:
             content = f"{stamp}\n".encode() + _packed(facts)
@@ -166,8 +166,10 @@ def _checksum(path: str, content: bytes) -> int:
     return zlib.crc32(content, zlib.crc32(os.fsencode(path)))
 
 
-def _packed(facts: ImageFacts | MaskFacts) -> bytes:
+def _packed(facts: Facts) -> bytes:
     """Packs a line of JSON for the header and the arrays' shapes, one for any numbers, and the arrays' bytes."""
+    if isinstance(facts, BoxFacts):
+        return json.dumps([getattr(facts.table, field.name) for field in fields(BoxTable)]).encode()
     arrays = {name: value for name in facts.__match_args__ if isinstance(value := getattr(facts, name), np.ndarray)}
     header = [getattr(facts.header, name) for name in Header.__slots__]
     shapes = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
@@ -177,14 +179,20 @@ def _packed(facts: ImageFacts | MaskFacts) -> bytes:
 
 
 def _unpacked(kind: type[Facts], content: bytes) -> Facts:
+    if kind is BoxFacts:
+        return BoxFacts(table=BoxTable(*map(_as_tuples, json.loads(content))))
     line, numbers, data = content.split(b"\n", 2)
     header, shapes = _parsed(line)
-    fields: dict[str, Any] = json.loads(numbers) if numbers else {}
+    parts: dict[str, Any] = json.loads(numbers) if numbers else {}
     offset = 0
     for name, dtype, shape in shapes:
-        fields[name] = np.ndarray(shape, dtype, data, offset)
-        offset += fields[name].nbytes
-    return kind(header, None, **fields)
+        parts[name] = np.ndarray(shape, dtype, data, offset)
+        offset += parts[name].nbytes
+    return kind(header, None, **parts)  # type: ignore[arg-type]
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value
 
 
 @lru_cache(maxsize=4096)

@@ -7,11 +7,12 @@ import numpy as np
 
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array, Codes
-from inspector.dataset.decoding import Header, Raster, read_header, read_raster
-from inspector.dataset.decoding.yuv import Yuv
+from inspector.dataset.boxes.table import BoxTable
+from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.image import picture_of
-from inspector.dataset.masks.mask import Mask
+from inspector.dataset.masks.mask import Mask, PhotoAsMask
 from inspector.dataset.no_data import gaps_in, no_data_in
+from inspector.dataset.sources import BoxSource, ImageSource, MaskSource, SampleSource
 from inspector.noise import survey
 from inspector.scanning.blankness import Blankness, blankness
 from inspector.scanning.pixels import measure
@@ -58,8 +59,63 @@ class MaskFacts:
     """For each entry, what tells a class from noise."""
     sketch: Array = field(default_factory=_nothing)
     """The slots at a grid of points."""
-    mask: Mask | None = None
-    """Only kept for an export that follows at once, to spare it a second decode."""
+    is_photo: bool = False
+    kept: "KeptMask | None" = None
+    """The pixels are only kept for an export that follows at once, to spare it a second decode."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class BoxFacts:
+    header: None = None
+    error: str | None = None
+    table: BoxTable | None = None
+
+
+Facts = ImageFacts | MaskFacts | BoxFacts
+
+
+@dataclass(frozen=True, eq=False)
+class KeptMask(MaskSource):
+    """This stands in for a source whose mask is already decoded, for as long as the source has not changed."""
+
+    source: MaskSource
+    mask: Mask
+    stamp_then: str | None
+
+    @property
+    def id(self) -> str:
+        return self.source.id
+
+    @property
+    def container(self) -> str:
+        return self.source.container
+
+    def stamp(self) -> str | None:
+        return self.source.stamp()
+
+    def header(self) -> Header:
+        return self.read().header
+
+    def read(self) -> Mask:
+        return self.mask if self.stamp_then and self.stamp() == self.stamp_then else self.source.read()
+
+
+def facts_type(source: SampleSource, decode_images: bool) -> type[Facts]:
+    if isinstance(source, ImageSource):
+        return PixelFacts if decode_images else ImageFacts
+    return MaskFacts if isinstance(source, MaskSource) else BoxFacts
+
+
+def facts_of(source: SampleSource, decode_images: bool, keep_mask: bool) -> Facts:
+    if isinstance(source, ImageSource):
+        return pixel_facts(source) if decode_images else image_facts(source)
+    if isinstance(source, MaskSource):
+        return mask_facts(source, keep_mask)
+    assert isinstance(source, BoxSource)
+    try:
+        return BoxFacts(table=source.read())
+    except UnreadableFile as error:
+        return BoxFacts(error=error.cause)
 
 
 def blank_images(images: Sequence[ImageFacts]) -> dict[int, int]:
@@ -71,24 +127,24 @@ def blank_images(images: Sequence[ImageFacts]) -> dict[int, int]:
     return wholly if 2 * (len(kinds) - len(wholly)) > len(images) else kinds
 
 
-def image_facts(path: str, yuv: Yuv | None = None) -> ImageFacts:
+def image_facts(source: ImageSource) -> ImageFacts:
     try:
-        return ImageFacts(read_header(path, yuv))
+        return ImageFacts(source.header())
     except UnreadableFile as error:
         return ImageFacts(error=error.cause)
 
 
-def pixel_facts(path: str, yuv: Yuv | None = None) -> PixelFacts:
+def pixel_facts(source: ImageSource) -> PixelFacts:
     header = None
     try:
-        header = read_header(path, yuv)
+        header = source.header()
         with MEMORY.reserve(3 * header.decoded_bytes):
-            return _facts_of(read_raster(path, yuv))
+            return _measured(source.read())
     except UnreadableFile as error:
         return PixelFacts(header, error.cause)
 
 
-def _facts_of(raster: Raster) -> PixelFacts:
+def _measured(raster: Raster) -> PixelFacts:
     picture, header = picture_of(raster), raster.header
     if (no_data := no_data_in(picture, header.no_data)) != header.no_data:
         header = replace(header, no_data=no_data)
@@ -126,13 +182,14 @@ def _checksum(picture: Array) -> int:
     return int(deflate_crc32(np.ascontiguousarray(picture).reshape(-1).view(np.uint8)))  # type: ignore[arg-type]
 
 
-def mask_facts(path: str, keep_mask: bool) -> MaskFacts:
-    header = None
+def mask_facts(source: MaskSource, keep_mask: bool) -> MaskFacts:
+    header, stamp = None, source.stamp() if keep_mask else None
     try:
-        header = read_header(path)
+        header = source.header()
         with MEMORY.reserve(2 * header.decoded_bytes):
-            mask = Mask.read(path)
+            mask = source.read()
             evidence, sketch = survey(mask), mask.sketch(SKETCH_SIDE)
     except UnreadableFile as error:
-        return MaskFacts(header, error.cause)
-    return MaskFacts(mask.header, None, mask.entries, mask.counts, evidence, sketch, mask if keep_mask else None)
+        return MaskFacts(header, error.cause, is_photo=isinstance(error, PhotoAsMask))
+    kept = KeptMask(source, mask, stamp) if keep_mask else None
+    return MaskFacts(mask.header, None, mask.entries, mask.counts, evidence, sketch, kept=kept)

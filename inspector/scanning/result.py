@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from inspector.basics import values
 from inspector.basics.decisions import Decision
 from inspector.basics.values import Codes, Value
-from inspector.dataset import Dataset, Sample
+from inspector.dataset import Dataset, Kind, Sample
+from inspector.dataset.boxes.table import BoxTable
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
 from inspector.dataset.masks.one_hot import NO_CHANNEL
@@ -20,9 +21,9 @@ from inspector.palette.white import White
 from inspector.scanning.account import Account, account_of
 from inspector.scanning.counting import Counted, Occurrences, count_entries
 from inspector.scanning.duplicates import Duplicates, find_duplicates
-from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts
+from inspector.scanning.facts import BoxFacts, Facts, ImageFacts, MaskFacts, PixelFacts
 from inspector.scanning.shapes import Shapes
-from inspector.scanning.targets import TargetFacts, box_faults, box_texts, odd_scales, usual_scale
+from inspector.scanning.targets import PicturePairs, box_faults, box_texts, odd_scales, usual_scale
 from inspector.scanning.white import judge_white
 
 
@@ -35,15 +36,13 @@ class ValueCount:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scan:
-    """`images[i]` and `masks[i]` belong to `dataset.samples[i]`."""
+    """The facts `images[i]` and `annotations[i]` belong to `dataset.samples[i]`."""
 
     dataset: Dataset
     images: tuple[ImageFacts, ...]
-    masks: tuple[MaskFacts | None, ...]
+    annotations: tuple[Facts | None, ...]
     parent: Census | None = None
     """A part of a scan reads its masks as the whole does."""
-    targets: tuple[TargetFacts, ...] = ()
-    """Only where the samples have a `target`."""
     palette: Palette | None = None
     corrections: Corrections = field(default_factory=Corrections)
     """These two are the user's, for `account` alone."""
@@ -54,6 +53,34 @@ class Scan:
 
     def __iter__(self) -> Iterator[tuple[Sample, ImageFacts, MaskFacts | None]]:
         return zip(self.dataset.samples, self.images, self.masks, strict=True)
+
+    @cached_property
+    def masks(self) -> tuple[MaskFacts | None, ...]:
+        """Returns the annotations if they are masks, and else None for each sample."""
+        return cast(tuple[MaskFacts, ...], self.annotations) if self.dataset.has_masks else (None,) * len(self.images)
+
+    @cached_property
+    def tables(self) -> dict[int, BoxTable]:
+        """Returns the readable tables of boxes, by the position of their sample."""
+        boxes = ((at, facts.table) for at, facts in enumerate(self.annotations) if isinstance(facts, BoxFacts))
+        return {at: table for at, table in boxes if table}
+
+    @cached_property
+    def pictures(self) -> dict[int, ImageFacts]:
+        """Returns the facts of the readable target pictures, by the position of their sample."""
+        return {at: own for at, own in enumerate(self.annotations) if isinstance(own, ImageFacts) and not own.error}
+
+    def by_id(self) -> Iterator[tuple[str, Facts]]:
+        """Yields the id and the facts of every image and annotation."""
+        for sample, image, annotation in zip(self.dataset.samples, self.images, self.annotations, strict=True):
+            yield sample.image, image
+            if annotation:
+                yield sample.annotation_id, annotation
+
+    def annotation_headers(self) -> dict[str, Header]:
+        """Returns the header of each mask or target picture that has one, by id."""
+        both = zip(self.dataset.samples, self.annotations, strict=True)
+        return {sample.annotation_id: facts.header for sample, facts in both if facts and facts.header}
 
     def choose_palette(self, given: Palette | None = None) -> PaletteChoice:
         if given is None:
@@ -110,8 +137,8 @@ class Scan:
 
     def subset(self, positions: list[int]) -> "Scan":
         dataset = replace(self.dataset, samples=tuple(self.dataset.samples[position] for position in positions))
-        images, masks = tuple(self.images[at] for at in positions), tuple(self.masks[at] for at in positions)
-        return Scan(dataset, images, masks, self.census, tuple(self.targets[at] for at in positions if self.targets))
+        images = tuple(self.images[at] for at in positions)
+        return Scan(dataset, images, tuple(self.annotations[at] for at in positions), self.census)
 
     def mask_files(self, positions: Iterable[int]) -> list[str]:
         return [mask for position in positions if (mask := self.dataset.samples[position].mask)]
@@ -128,26 +155,28 @@ class Scan:
     @cached_property
     def errors(self) -> dict[str, str]:
         """Each unreadable file with its cause."""
-        files = ((path, facts) for sample, *both in self for path, facts in zip(sample.files, both, strict=False))
-        errors = {path: facts.error for path, facts in files if facts and facts.error}
-        targets = zip(self.dataset.samples, self.targets, strict=False)
-        return errors | {sample.target: facts.error for sample, facts in targets if sample.target and facts.error}
+        return {own: facts.error for own, facts in self.by_id() if facts.error}
 
     @cached_property
     def box_faults(self) -> dict[int, list[str]]:
-        return box_faults(self.images, self.targets)
+        return box_faults(self.images, self.tables)
 
     @cached_property
     def box_texts(self) -> dict[int, dict[str, int]]:
-        return box_texts(self.targets)
+        return box_texts(self.tables.values())
 
     @cached_property
     def target_scale(self) -> float:
-        return usual_scale(self.images, self.targets)
+        return usual_scale(self._picture_pairs)
 
     @cached_property
     def odd_scales(self) -> dict[int, str]:
-        return odd_scales(self.images, self.targets, self.target_scale)
+        return odd_scales(self._picture_pairs, self.target_scale)
+
+    @property
+    def _picture_pairs(self) -> PicturePairs:
+        headers = ((at, self.images[at].header, facts.header) for at, facts in self.pictures.items())
+        return {at: (image, target) for at, image, target in headers if image and target}
 
     @property
     def census(self) -> Census:
@@ -188,7 +217,7 @@ class Scan:
                 for count in self.values
             ],
             "classes": [{"index": i, "name": name, "samples": labels[name]} for name, i in dataset.classes.items()],
-            "boxes": sum(target.count for target in self.targets) if dataset.box_reading else None,
+            "boxes": sum(table.count for table in self.tables.values()) if dataset.kind is Kind.BOXES else None,
             "mask_set": dataset.mask_sets[0] if dataset.has_masks else None,
             "uncertain": bool(self.account.unsure),
             "notes": list(dataset.notes),

@@ -1,19 +1,18 @@
 """The one parallel pass over a dataset's files."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from typing import Any, NamedTuple, cast
 
 from inspector.basics.errors import DataError
-from inspector.dataset import Dataset, Sample
-from inspector.dataset.masks.mask import PHOTO
+from inspector.dataset import Dataset, Kind
+from inspector.dataset.sources import SampleSource
 from inspector.scanning.cache import Cache, open_cache
-from inspector.scanning.facts import ImageFacts, MaskFacts, PixelFacts, image_facts, mask_facts, pixel_facts
+from inspector.scanning.facts import Facts, ImageFacts, MaskFacts, facts_of, facts_type
 from inspector.scanning.result import Scan
-from inspector.scanning.targets import TargetFacts, target_facts
-from inspector.storage import stamp_of
 from inspector.work import Work
 from inspector.work.ordering import chunks
 
@@ -22,21 +21,15 @@ _RECALLED_AT_ONCE = 500
 _TELLING_MASKS = 12
 _MOST_KEPT_RUNS = 6_000_000  # About 100 MB.
 _OVERHEAD_RUNS = 100  # What a mask takes besides its runs.
-MOST_KEPT_MASKS = 1400
+_MOST_KEPT_MASKS = 1400
 
 
-@dataclass(frozen=True, slots=True)
-class _Record:
-    """A sample's facts as far as they are known, and its files' stamps from before they were read."""
+class _Entry(NamedTuple):
+    """This is what the cache knew about a source, with the source's stamp from before it was read."""
 
-    sample: Sample
-    stamps: tuple[str | None, ...]
-    image: ImageFacts | None
-    mask: MaskFacts | None
-
-    @property
-    def is_complete(self) -> bool:
-        return self.image is not None and (self.mask is not None or self.sample.mask is None)
+    source: SampleSource
+    stamp: str | None
+    facts: Facts | None
 
 
 def scan_dataset(
@@ -46,85 +39,80 @@ def scan_dataset(
     *,
     keep_masks: bool = False,
     decode_images: bool = False,
-    known_masks: Sequence[MaskFacts | None] = (),
 ) -> Scan:
-    """Decodes the masks and the images or else their headers. `on_update` gets scans of the samples so far.
+    """Reads all annotations, and the images or only their headers. `on_update` gets scans of the samples so far."""
+    keep_masks = keep_masks and not work.scheduler and len(dataset) <= _MOST_KEPT_MASKS
+    images: list[Any] = []
+    annotations: list[Any] = []
+    updates, runs_to_keep = _Updates(on_update), _MOST_KEPT_RUNS
+    sources = [sample.sources for sample in dataset.samples]
+    with closing(_facts(dataset, sources, work, decode_images, keep_masks)) as results:
+        for image, *rest in results:
+            annotation = rest[0] if rest else None
+            if isinstance(annotation, MaskFacts) and annotation.kept:
+                runs_to_keep -= len(annotation.kept.mask.run_slots) + _OVERHEAD_RUNS
+                annotation = annotation if runs_to_keep > 0 else replace(annotation, kept=None)
+            images.append(image)
+            annotations.append(annotation)
+            if dataset.has_masks and len(images) == min(len(dataset), _TELLING_MASKS):
+                _refuse_photos(dataset, annotations)
+            updates.offer(dataset, images, annotations)
+    return Scan(dataset, tuple(images), tuple(annotations))
 
-    `known_masks` are those of an earlier scan of this dataset, which are not read again.
-    """
-    keep_masks = keep_masks and not work.scheduler and len(dataset) <= MOST_KEPT_MASKS
-    runs_to_keep = _MOST_KEPT_RUNS
+
+def with_decoded_images(scan: Scan, work: Work) -> Scan:
+    """Adds what only the images' pixels show. Masks and boxes are not read again."""
+    dataset = scan.dataset
+    if scan.is_decoded:
+        return scan
+    if dataset.kind is Kind.PICTURES:
+        return scan_dataset(dataset, work, decode_images=True)
+    results = _facts(dataset, [(sample.image_source,) for sample in dataset.samples], work, decode_images=True)
+    return replace(scan, images=tuple(cast(ImageFacts, image) for (image,) in results))
+
+
+def _facts(
+    dataset: Dataset, groups: list[tuple[SampleSource, ...]], work: Work, decode_images: bool, keep_masks: bool = False
+) -> Generator[list[Facts], None, None]:
+    """Yields the facts of each group of sources, from the cache where it has them."""
     task = "Checking" if decode_images else "Scanning"
-    images: list[ImageFacts] = []
-    masks: list[MaskFacts | None] = []
-    updates = _Updates(on_update)
     with open_cache(work.cache) as cache:
-        records: list[_Record] = []
-        for samples in chunks(dataset.samples, _RECALLED_AT_ONCE):
-            work.report("Looking for changes", len(records), len(dataset))
-            wanted = [replace(sample, mask=None) for sample in samples] if known_masks else samples
-            records += [_recall(sample, cache, decode_images) for sample in wanted]
+        known: list[list[_Entry]] = []
+        for chunk in chunks(groups, _RECALLED_AT_ONCE):
+            work.report("Looking for changes", len(known), len(groups))
+            known += [[_recall(source, cache, decode_images) for source in group] for group in chunk]
             cache.flush()
-        complete = partial(_complete, decode_images=decode_images, keep_mask=keep_masks)
-        unread = [record for record in records if not record.is_complete]
-        with closing(work.map(task, complete, unread, dataset.probe_files)) as read:
-            for known in records:
-                record = known if known.is_complete else _remember(next(read), cache)
-                assert record.image
-                images.append(record.image)
-                if record.mask and record.mask.mask:
-                    runs_to_keep -= len(record.mask.mask.run_slots) + _OVERHEAD_RUNS
-                masks.append(record.mask if runs_to_keep > 0 else _without_pixels(record.mask))
-                if len(masks) == min(len(dataset), _TELLING_MASKS):
-                    _refuse_photos(dataset, masks)
-                updates.offer(dataset, images, masks)
-    work.report(task, len(dataset), len(dataset))
-    return Scan(
-        dataset, tuple(images), tuple(known_masks or masks), targets=_read_targets(dataset, work, decode_images)
-    )
+        unread = [[entry.source for entry in entries if not entry.facts] for entries in known]
+        read = partial(_read, decode_images=decode_images, keep_masks=keep_masks)
+        with closing(work.map(task, read, list(filter(None, unread)), dataset.probe_files)) as results:
+            for entries, sources in zip(known, unread, strict=True):
+                new = iter(next(results) if sources else ())
+                yield [entry.facts or _remember(entry, next(new), cache) for entry in entries]
+    work.report(task, len(groups), len(groups))
 
 
-def _read_targets(dataset: Dataset, work: Work, decode: bool) -> tuple[TargetFacts, ...]:
-    if not dataset.target_kind:
-        return ()
-    read = partial(target_facts, reading=dataset.box_reading, decode=decode)
-    return tuple(work.map("Reading targets", read, dataset.samples, dataset.probe_files))
+def _recall(source: SampleSource, cache: Cache, decode_images: bool) -> _Entry:
+    stamp = source.stamp()
+    return _Entry(source, stamp, cache.get(facts_type(source, decode_images), source.id, stamp))
 
 
-def _refuse_photos(dataset: Dataset, first_masks: list[MaskFacts | None]) -> None:
-    """One photo among the masks is a bad file. If most are, it is the wrong folder."""
-    photos = [s.mask for s, facts in zip(dataset.samples, first_masks, strict=False) if facts and facts.error == PHOTO]
+def _read(sources: list[SampleSource], decode_images: bool, keep_masks: bool) -> list[Facts]:
+    return [facts_of(source, decode_images, keep_masks) for source in sources]
+
+
+def _remember(entry: _Entry, facts: Facts, cache: Cache) -> Facts:
+    cache.put(entry.source.id, entry.stamp, facts)
+    return facts
+
+
+def _refuse_photos(dataset: Dataset, first_masks: list[MaskFacts]) -> None:
+    """Raises if most masks are photos, which means a wrong folder. A single photo is only a bad file."""
+    photos = [sample.mask for sample, facts in zip(dataset.samples, first_masks, strict=False) if facts.is_photo]
     if len(photos) > max(1, 0.7 * len(first_masks)):
         raise DataError(
             f"The masks are photos, not labels: see {photos[0]}. Choose another mask folder (--masks), or "
             "--target-format image if the targets are pictures."
         )
-
-
-def _without_pixels(facts: MaskFacts | None) -> MaskFacts | None:
-    return replace(facts, mask=None) if facts and facts.mask else facts
-
-
-def _recall(sample: Sample, cache: Cache, decode_images: bool) -> _Record:
-    stamps = tuple((stamp := stamp_of(path)) and stamp + repr(sample.yuv or "") for path in sample.files)
-    mask = cache.get(MaskFacts, sample.mask, stamps[1]) if sample.mask else None
-    image = cache.get(PixelFacts if decode_images else ImageFacts, sample.image, stamps[0])
-    return _Record(sample, stamps, image, mask)
-
-
-def _complete(record: _Record, decode_images: bool, keep_mask: bool) -> _Record:
-    sample = record.sample
-    image = record.image or (pixel_facts if decode_images else image_facts)(sample.image, sample.yuv)
-    mask = record.mask or (mask_facts(sample.mask, keep_mask) if sample.mask else None)
-    return _Record(sample, record.stamps, image, mask)
-
-
-def _remember(record: _Record, cache: Cache) -> _Record:
-    both = (record.image, _without_pixels(record.mask))
-    for path, stamp, facts in zip(record.sample.files, record.stamps, both, strict=False):
-        if facts:
-            cache.put(path, stamp, facts)
-    return record
 
 
 class _Updates:
@@ -135,7 +123,8 @@ class _Updates:
         self._started = time.monotonic()
         self._due = _FIRST_UPDATE_SECONDS
 
-    def offer(self, dataset: Dataset, images: list[ImageFacts], masks: list[MaskFacts | None]) -> None:
+    def offer(self, dataset: Dataset, images: list[ImageFacts], annotations: list[Facts | None]) -> None:
         if self._listener and time.monotonic() - self._started >= self._due:
-            self._listener(Scan(replace(dataset, samples=dataset.samples[: len(images)]), tuple(images), tuple(masks)))
+            so_far = replace(dataset, samples=dataset.samples[: len(images)])
+            self._listener(Scan(so_far, tuple(images), tuple(annotations)))
             self._due = 1.2 * (time.monotonic() - self._started) + _FIRST_UPDATE_SECONDS

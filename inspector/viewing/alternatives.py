@@ -55,7 +55,7 @@ def alternatives_of(decision: Decision, scan: Scan, palette: Palette | None, wor
 def _alternative(decision: Decision, answer: str, scan: Scan, palette: Palette | None, work: Work) -> Alternative:
     dataset, example = scan.dataset, _sample_with(scan.dataset, decision.files[:1])
     if decision.code == "orientation":
-        return _on_sample(view_sample(example, None, answer, dataset.box_reading), scan, palette)
+        return _on_sample(view_sample(example, None, answer), scan, palette)
     if decision.code == "value-255" and palette:
         palette = with_meaning(palette, answer)
     source = dataset.source.with_options(**{decision.question.keyword: answer})
@@ -64,12 +64,12 @@ def _alternative(decision: Decision, answer: str, scan: Scan, palette: Palette |
     other = dataset if answer == decision.chosen else open_dataset(source, work)
     if decision.code == "splits":
         return _split_bar(other)
-    sample = _sample_with(other, example.files)
+    sample = _sample_with(other, example.ids)
     few = replace(other, samples=tuple(dict.fromkeys([sample, *evenly_spaced(other.samples, _SCANNED_SAMPLES)])))
-    shown = _on_sample(view_sample(sample, box_reading=other.box_reading), scan_dataset(few, work), None)
+    shown = _on_sample(view_sample(sample), scan_dataset(few, work), None)
     if other.classes:
         return replace(shown, legend=listed((f"{name} → {index}" for name, index in other.classes.items()), 6, " · "))
-    files = " with ".join(relative(path, source.path) for path in sample.files)
+    files = " with ".join(relative(path, source.path) for path in sample.ids)
     return shown if decision.code == "box-columns" else replace(shown, legend=f"{other.summary}, such as {files}")
 
 
@@ -78,7 +78,7 @@ def _sample_with(dataset: Dataset, files: tuple[str, ...]) -> Sample:
     if not dataset.samples:
         raise InspectorError("This leaves no sample.")
     telling = set(files)
-    return next((sample for sample in dataset.samples if not telling.isdisjoint(sample.files)), dataset.samples[0])
+    return next((sample for sample in dataset.samples if not telling.isdisjoint(sample.ids)), dataset.samples[0])
 
 
 def _on_sample(view: SampleView, scan: Scan, palette: Palette | None) -> Alternative:

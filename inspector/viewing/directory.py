@@ -12,7 +12,7 @@ class Directory:
         self._further: defaultdict[str, list[int]] = defaultdict(list)
         """For the few files that several samples share."""
         for position, sample in enumerate(samples):
-            for path in sample.files:
+            for path in sample.ids:
                 if self._first.setdefault(path, position) != position:
                     self._further[path].append(position)
 

@@ -1,6 +1,5 @@
 """A sample, decoded for looking at."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -9,12 +8,11 @@ import numpy as np
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array, Codes
 from inspector.dataset import Sample
-from inspector.dataset.boxes.csv_files import read_boxes
-from inspector.dataset.boxes.table import BoxReading, BoxTable
-from inspector.dataset.decoding import EXTENSIONS, Header, read_raster
+from inspector.dataset.boxes.table import BoxTable
+from inspector.dataset.decoding import Header
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.image import orientation_for, picture_of, turned
-from inspector.dataset.masks.mask import Mask
+from inspector.dataset.sources import BoxSource, ImageSource, MaskSource, YuvFrame
 from inspector.viewing.display import Reduction, Tone, displayed, stride_for
 
 
@@ -67,33 +65,36 @@ class SampleView:
         return sum(array.nbytes for array in arrays.values()) + (self.reduction.picture.nbytes if self.reduction else 0)
 
 
-def view_sample(
-    sample: Sample, tone: Tone | None = None, orientation: str | None = None, box_reading: BoxReading | None = None
-) -> SampleView:
-    """A target is read as a table where there is a `box_reading`, and as a picture otherwise."""
-    view = SampleView(sample)
+def view_sample(sample: Sample, tone: Tone | None = None, orientation: str | None = None) -> SampleView:
     try:
-        if sample.mask:
-            mask = Mask.read(sample.mask)
-            view = replace(view, mask_header=mask.header, slots=mask.slots(), entries=mask.entries)
-        elif sample.target and box_reading:
-            view = replace(view, boxes=read_boxes(sample.target, box_reading))
-        elif sample.target and os.path.splitext(sample.target)[1].lower() in EXTENSIONS:
-            target = read_raster(sample.target, sample.yuv)
-            picture = displayed(picture_of(target), tone, target.header.no_data)
-            view = replace(view, target_header=target.header, target_picture=picture)
+        view = _with_annotation(SampleView(sample), tone)
     except UnreadableFile as error:
-        view = replace(view, errors=(error,))
+        view = SampleView(sample, errors=(error,))
+    source = sample.image_source
     try:
-        raster = read_raster(sample.image, sample.yuv)
+        raster = source.read()
     except UnreadableFile as error:
         return replace(view, errors=(error, *view.errors))
     pixels = turned(picture_of(raster), orientation_for(raster.header, view.mask_header, orientation))
-    if raster.header.format == "YUV":
-        with suppress(OSError, ValueError), open(sample.image, "rb") as file:
-            view = replace(view, yuv=(sample.yuv or Yuv()).settled(file))
+    if isinstance(source, YuvFrame):
+        with suppress(OSError, ValueError), source.blob.open() as file:
+            view = replace(view, yuv=source.yuv.settled(file))
     picture = displayed(pixels, tone, raster.header.no_data)
     return replace(view, image_header=raster.header, pixels=pixels, picture=picture)
+
+
+def _with_annotation(view: SampleView, tone: Tone | None) -> SampleView:
+    match view.sample.annotation:
+        case MaskSource() as masks:
+            mask = masks.read()
+            return replace(view, mask_header=mask.header, slots=mask.slots(), entries=mask.entries)
+        case BoxSource() as boxes:
+            return replace(view, boxes=boxes.read())
+        case ImageSource() as pictures:
+            target = pictures.read()
+            picture = displayed(picture_of(target), tone, target.header.no_data)
+            return replace(view, target_header=target.header, target_picture=picture)
+    return view
 
 
 def thumbnail(view: SampleView, longest_side: int) -> SampleView:

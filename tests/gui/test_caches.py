@@ -1,19 +1,19 @@
 """What the window keeps, and what it spares itself."""
 
-import random
 import weakref
 
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from inspector.dataset import Sample
+from inspector.dataset.sources import EncodedImage
 from inspector.demo import write_demo
 from inspector.gui.kit.painting import tinted
 from inspector.gui.pages.export import page as export_page
 from inspector.gui.pages.inspect.views import Views
 from inspector.scanning.cache import cache_bytes
+from inspector.storage.blobs import DiskFile
 from inspector.viewing.coloring import blended
-from inspector.viewing.directory import Directory
 from inspector.viewing.recent import RecentlyUsed
 from inspector.viewing.sample import SampleView
 
@@ -48,7 +48,7 @@ def test_decoded_samples_are_freed_beyond_the_limit(user):
 
     views = Views(user.window, load, most_bytes=8 * MEGABYTE, most_waiting=3)
     for number in range(30):
-        user.wait_for(lambda number=number: views.get(Sample(str(number), str(number))))
+        user.wait_for(lambda number=number: views.get(Sample(str(number), EncodedImage(DiskFile(str(number))))))
     views.jobs.close()
     assert 5 * MEGABYTE <= sum(array().nbytes for array in arrays if array() is not None) <= 8 * MEGABYTE
 
@@ -78,15 +78,6 @@ def test_the_forecast_is_made_anew_only_when_it_could_differ(user, tmp_path, mon
     user.keys("X")
     user.go_to("Export")
     assert [len(plans[0].items) - len(plan.items) for plan in plans] == [0, 1]
-
-
-def test_the_directory_finds_what_a_search_of_all_samples_does():
-    draw = random.Random(0)
-    samples = [Sample(str(at), f"i{at}", draw.choice([None, f"m{draw.randrange(30)}"])) for at in range(60)]
-    directory = Directory(samples)
-    for _ in range(100):
-        files = {draw.choice("im") + str(draw.randrange(70)) for _ in range(draw.randrange(6))}
-        assert directory.positions(files) == [at for at, sample in enumerate(samples) if files & set(sample.files)]
 
 
 def test_qt_tints_a_thumbnail_as_numpy_blends_it(qapp):

@@ -2,14 +2,14 @@ import os
 
 import pytest
 
-from inspector.scanning import scanner
+from inspector.scanning import facts
 
 
 @pytest.fixture
 def decoded(monkeypatch):
     """The names of the masks that get decoded."""
-    names, original = [], scanner.mask_facts
+    names, original = [], facts.mask_facts
     monkeypatch.setattr(
-        scanner, "mask_facts", lambda path, *rest: names.append(os.path.basename(path)) or original(path, *rest)
+        facts, "mask_facts", lambda mask, *rest: names.append(os.path.basename(mask.id)) or original(mask, *rest)
     )
     return names

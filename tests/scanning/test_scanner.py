@@ -2,7 +2,7 @@ import pytest
 
 import inspector
 from inspector.basics.errors import Cancelled
-from inspector.scanning import ValueCount, scan_dataset, scanner
+from inspector.scanning import ValueCount, scan_dataset, scanner, with_decoded_images
 from inspector.work import Work
 from tests.files import BLUE, GREEN, RED
 
@@ -52,5 +52,5 @@ def test_a_cancelled_scan_keeps_what_it_learned(colors, decoded):
 
 def test_a_second_scan_can_keep_the_masks_of_the_first(colors, decoded):
     first = inspector.scan(colors, cache=False)
-    second = scan_dataset(first.dataset, Work(cache=False), decode_images=True, known_masks=first.masks)
+    second = with_decoded_images(first, Work(cache=False))
     assert (second.is_decoded, second.values, len(decoded)) == (True, COUNTS, 3)

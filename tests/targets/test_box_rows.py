@@ -17,7 +17,7 @@ def scanned(root, *lines):
 @pytest.mark.parametrize("first", ["#1", "# 1", "#ff0000", "#DIV/0!", "#N/A", "#car"])
 def test_a_row_may_start_with_a_hash(tmp_path, first):
     scan = scanned(tmp_path, "id,x,y,w,h", *(first + row[1:] for row in BOXES))
-    assert scan.targets[0].table.corners(SIZE).tolist() == CORNERS
+    assert scan.tables[0].corners(SIZE).tolist() == CORNERS
 
 
 @pytest.mark.parametrize("at", range(4))
@@ -27,7 +27,7 @@ def test_a_row_may_start_with_a_hash(tmp_path, first):
 )
 def test_a_remark_is_no_box(tmp_path, remark, at):
     lines = ["id,x,y,w,h", *BOXES]
-    table = scanned(tmp_path, *lines[:at], remark, *lines[at:]).targets[0].table
+    table = scanned(tmp_path, *lines[:at], remark, *lines[at:]).tables[0]
     assert (table.header, table.corners(SIZE).tolist()) == (("id", "x", "y", "w", "h"), CORNERS)
 
 
@@ -49,7 +49,7 @@ def test_a_broken_first_row_is_no_title(tmp_path):
 
 @pytest.mark.parametrize("units", ["px,px,px,px", "[px],[px],[px],[px]", "int,int,float,float", "-,-,-,-"])
 def test_units_do_not_replace_the_header(tmp_path, units):
-    table = scanned(tmp_path, "h,w,y,x", units, "16,16,4,8", "12,8,8,24").targets[0].table
+    table = scanned(tmp_path, "h,w,y,x", units, "16,16,4,8", "12,8,8,24").tables[0]
     assert table.corners(SIZE).tolist() == CORNERS
 
 
@@ -57,19 +57,19 @@ def test_units_do_not_replace_the_header(tmp_path, units):
 def test_numpys_header(tmp_path, delimiter):
     root = write_tables(tmp_path, [""])
     np.savetxt(root / "s0.csv", [[16, 16, 4, 8], [12, 8, 8, 24]], delimiter=delimiter, header=delimiter.join("hwyx"))
-    assert inspector.scan(root).targets[0].table.corners(SIZE).tolist() == CORNERS
+    assert inspector.scan(root).tables[0].corners(SIZE).tolist() == CORNERS
 
 
 @pytest.mark.parametrize(("row", "count"), [("Total,32,12,24,28", 2), ("total,1,1,9,9", 3)])
 def test_a_total_is_told_from_a_class_of_that_name(tmp_path, row, count):
-    assert scanned(tmp_path, "id,x,y,w,h", *BOXES, row).targets[0].count == count
+    assert scanned(tmp_path, "id,x,y,w,h", *BOXES, row).tables[0].count == count
 
 
 @pytest.mark.parametrize(
     ("cell", "other", "is_clear"), [("1,100", "8", False), ("1.100", "8,5", False), ("1,100", "8,5", True)]
 )
 def test_thousands_are_not_taken_for_a_fraction(tmp_path, cell, other, is_clear):
-    (target, _) = scanned(tmp_path, "x;y;w;h", f"{cell};{other};4;4").targets
+    (target, _) = scanned(tmp_path, "x;y;w;h", f"{cell};{other};4;4").annotations
     if is_clear:
         assert target.table.numbers.tolist() == [[1.1, 8.5, 4, 4]]
     else:

@@ -22,7 +22,7 @@ SAVED = {
 
 
 def corners(root, size=SIZE, **options):
-    return [target.table.corners(size).tolist() for target in inspector.scan(inspector.open(root, **options)).targets]
+    return [table.corners(size).tolist() for table in inspector.scan(inspector.open(root, **options)).tables.values()]
 
 
 @pytest.mark.parametrize("kind", SAVED)

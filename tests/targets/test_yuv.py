@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import inspector
-from inspector.dataset.decoding import read_raster
 from inspector.dataset.decoding.yuv import Yuv
 from tests.files import cli
 from tests.targets.samples import SIZE, findings, planes_of, write_yuv
@@ -14,7 +13,7 @@ from tests.targets.samples import SIZE, findings, planes_of, write_yuv
 
 def pixels(root, at=0, **options):
     sample = inspector.open(root, **options).samples[at]
-    return read_raster(sample.image, sample.yuv).pixels
+    return sample.image_source.read().pixels
 
 
 def inferred(path):

@@ -32,7 +32,7 @@ def script_for(setup: Setup) -> str:
         aligns_crops="AlignedCrop" in classes,
         mirrors_with_boxes="WithBoxes" in classes,
         pads_in_crop="CenterCrop" in classes,
-        **listing_context(setup, sorted(order)),
         **reading_context(setup),
+        **listing_context(setup, sorted(order)),
     )
     return sealed(code)

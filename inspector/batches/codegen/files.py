@@ -32,9 +32,11 @@ def reading_context(setup: Setup) -> dict[str, Any]:
     scan, yuv = setup.scan, setup.scan.dataset.yuv
     headers = setup.image_headers
     formats = {header.format for header in headers if not opens_in_pillow(header)}
-    tables = [target.table for target in scan.targets if target.table]
+    tables = list(scan.tables.values())
     filled = [table for table in tables if table.count] or tables
+    sources = (source for sample in scan.dataset.samples for source in sample.sources)
     obstacles = {
+        "the samples are not files of their own": not all(source.file for source in sources),
         "the images are of several kinds": formats and formats != {header.format for header in headers},
         "it reads only the Y plane of frames in one format": yuv and not (yuv.chroma and yuv.planes == "y"),
         "the tables differ in their columns": len({(t.form, t.places, t.is_relative) for t in filled}) > 1,

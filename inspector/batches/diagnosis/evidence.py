@@ -39,7 +39,8 @@ class Evidence:
         return [stop for stop in self.outcome.stops.values() if stop.code == code]
 
     def files(self, samples: Iterable[int], masks: bool = True) -> list[str]:
-        return [self.setup.scan.dataset.samples[sample].files[-1 if masks else 0] for sample in sorted(samples)]
+        chosen = (self.setup.scan.dataset.samples[at] for at in sorted(samples))
+        return [sample.annotation_id if masks else sample.image for sample in chosen]
 
     def files_of(self, stops: Iterable[Stop]) -> list[str]:
         return [path for stop in stops for path in self.files(stop.samples, stop.in_mask)]

@@ -53,8 +53,7 @@ def stored_indices(evidence: Evidence) -> Iterator[Finding]:
     setup, wrong = evidence.setup, {}
     if setup.loader.collate != "rois":
         return
-    tables = {at: facts.table for at, facts in enumerate(setup.scan.targets) if facts.table}
-    for at, table in tables.items():
+    for at, table in setup.scan.tables.items():
         for place, title in enumerate(table.titles):
             if (
                 _INDEX_TITLE.fullmatch(title)

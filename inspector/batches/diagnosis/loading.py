@@ -45,9 +45,8 @@ class LoaderFaults:
         scan, refusals = self.setup.scan, {}
         is_converted = self.setup.training.image_mode != "stored"
         for at in (at for batch in self.setup.epoch for at in batch.samples):
-            partner = scan.targets[at] if scan.targets else scan.masks[at]
-            for side, facts in enumerate((scan.images[at], partner)):
+            for side, facts in enumerate((scan.images[at], scan.annotations[at])):
                 header = facts.header if facts else None
                 if header and header.pillow_error and (header.format != "TIFF" or (is_converted and side == 0)):
-                    refusals[at] = (scan.dataset.samples[at].files[side], header.pillow_error)
+                    refusals[at] = (scan.dataset.samples[at].ids[side], header.pillow_error)
         return refusals

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from inspector.batches.picture import Picture, Raises
 from inspector.batches.setup import Setup, Training
 from inspector.batches.steps.geometry import sides_of
 from inspector.batches.steps.spec import Call
-from inspector.dataset.masks.mask import Mask
 from inspector.dataset.masks.sampling import nearest_sources
+from inspector.dataset.sources import MaskSource
 from inspector.work import MEMORY, Work
 
 _MOST_FOLLOWED_PIXELS = 25_000_000
@@ -40,7 +40,7 @@ def mask_effects(setup: Setup, work: Work) -> MaskEffects:
                 if picture not in wanted:
                     wanted[picture] = _can_lose_labels(training, picture)
                 if wanted[picture]:
-                    samples.append((at, scan.dataset.samples[at].files[-1]))
+                    samples.append((at, cast(MaskSource, scan.dataset.samples[at].annotation)))
     followed = work.map("Reading masks", partial(_follow, training), samples)
     results = {at: result for (at, _), result in zip(samples, followed, strict=True)}
     return MaskEffects(
@@ -76,9 +76,9 @@ def _can_lose_labels(training: Training, picture: Picture) -> bool:
     return not names.isdisjoint(("Resize", "CenterCrop", "RandomCrop", "RandomResizedCrop"))
 
 
-def _follow(training: Training, sample: tuple[int, str]) -> tuple[list[int], bool]:
+def _follow(training: Training, sample: tuple[int, MaskSource]) -> tuple[list[int], bool]:
     try:
-        mask = Mask.read(sample[1])
+        mask = sample[1].read()
     except UnreadableFile:
         return [], False
     picture, lost = training.loaded_mask(mask.header, training.draw(sample[0])), set[int]()

@@ -42,7 +42,7 @@ class Predictor:
 
     def load(self, sample: int) -> Stop | None:
         scan, training = self._setup.scan, self._training
-        image, partner = scan.images[sample], scan.targets[sample] if scan.targets else scan.masks[sample]
+        image, partner = scan.images[sample], scan.annotations[sample]
         if error := image.error or (partner and partner.error):
             return Stop("load", "unreadable-file", f"OSError: {error}", (sample,), not image.error)
         if training.loader.collate == "rois" and sample in scan.box_faults:
@@ -57,7 +57,7 @@ class Predictor:
         return None
 
     def _ragged_shape(self, sample: int) -> Shape:
-        if self._setup.scan.targets and (table := self._setup.scan.targets[sample].table):
+        if table := self._setup.scan.tables.get(sample):
             return (table.count, table.width)
         classes = set(map(int, self.labels(sample))) - {self._training.loader.ignore_index}
         return (len(classes), *(self.samples[sample].shapes[1] or ()))

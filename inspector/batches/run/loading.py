@@ -7,16 +7,16 @@ import torch
 from torch import Tensor
 
 from inspector.basics.errors import UnreadableFile
-from inspector.basics.values import Array
+from inspector.basics.values import Array, colors_of
 from inspector.batches.outcome import Stop
 from inspector.batches.picture import Picture, opens_in_pillow
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.boxes import TensorBoxes
 from inspector.batches.setup import Training
-from inspector.dataset.boxes.csv_files import read_boxes
 from inspector.dataset.decoding import Raster, read_raster
 from inspector.dataset.image import converted, picture_of
 from inspector.dataset.masks.mask import Mask
+from inspector.dataset.sources import BoxSource, ImageSource, MaskSource
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +39,17 @@ def load(request: RunRequest, pinned: bool, position: int) -> Loaded | Stop:
     training, (sample, _) = request.training, request.samples[position]
     draw, boxes = training.draw(position), None
     try:
-        raster = read_raster(sample.image, sample.yuv)
+        raster = sample.image_source.read()
         loaded = [(_in_mode(raster, training.image_mode), training.loaded_image(raster.header, draw))]
-        if sample.mask:
-            mask = Mask.read(sample.mask)
-            loaded.append((_mask_pixels(sample.mask, mask, training), training.loaded_mask(mask.header, draw)))
-        elif sample.target and training.box_reading:
-            boxes = TensorBoxes.of(read_boxes(sample.target, training.box_reading), raster.header.size)
-        elif sample.target:
-            target = read_raster(sample.target, sample.yuv)
-            loaded.append((_in_mode(target, training.image_mode), training.loaded_mask(target.header, draw)))
+        match sample.annotation:
+            case MaskSource() as masks:
+                mask = masks.read()
+                loaded.append((_mask_pixels(masks, mask, training), training.loaded_mask(mask.header, draw)))
+            case BoxSource() as tables:
+                boxes = TensorBoxes.of(tables.read(), raster.header.size)
+            case ImageSource() as pictures:
+                target = pictures.read()
+                loaded.append((_in_mode(target, training.image_mode), training.loaded_mask(target.header, draw)))
     except UnreadableFile as error:
         return Stop("load", "unreadable-file", f"OSError: {error.cause}", (position,), error.path != sample.image)
     if boxes and training.loader.collate == "rois":
@@ -65,9 +66,11 @@ def _tensor(pixels: Array, pinned: bool) -> Tensor:
     return (tensor.pin_memory() if pinned else tensor).permute(2, 0, 1)
 
 
-def _mask_pixels(path: str, mask: Mask, training: Training) -> Array:
+def _mask_pixels(source: MaskSource, mask: Mask, training: Training) -> Array:
     if training.loaded_mask(mask.header).channels > 1:
-        return _in_mode(read_raster(path), "stored")
+        if source.file:
+            return _in_mode(read_raster(source.file), "stored")
+        return mask.paint(colors_of(mask.entries)[:, : mask.header.channels].astype(np.uint8))
     labels = training.labels(mask.entries, mask.header)
     is_narrow = training.loaded_mask(mask.header).dtype == "uint8"
     return mask.paint(labels.astype(np.uint8 if is_narrow else np.int32))

@@ -11,6 +11,7 @@ from inspector.basics.errors import UnreadableFile, reason
 from inspector.dataset.decoding.placeholders import placeholder_cause
 from inspector.dataset.decoding.raster import Header, Raster, Sparse
 from inspector.dataset.decoding.yuv import Yuv
+from inspector.storage.blobs import Blob, DiskFile
 
 __all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "Sparse", "read_flat", "read_header", "read_raster"]
 
@@ -40,21 +41,21 @@ _DECODERS = {
 }
 
 
-def read_header(path: str, yuv: Yuv | None = None) -> Header:
-    with _opened(path, yuv) as (file, decoder):
+def read_header(blob: Blob | str, yuv: Yuv | None = None) -> Header:
+    with _opened(blob, yuv) as (file, decoder):
         return _checked(decoder.read_header(file))
 
 
-def read_raster(path: str, yuv: Yuv | None = None) -> Raster:
-    with _opened(path, yuv) as (file, decoder):
+def read_raster(blob: Blob | str, yuv: Yuv | None = None) -> Raster:
+    with _opened(blob, yuv) as (file, decoder):
         return decoder.decode(file, _within_limits(decoder.read_header(file)))
 
 
-def read_flat(path: str) -> Raster | Sparse:
+def read_flat(blob: Blob | str) -> Raster | Sparse:
     """For a file that is expected to have large areas of one value. Where it has, most pixels are skipped."""
     from inspector.dataset.decoding.flat_png import read_sparse
 
-    with _opened(path, None) as (file, decoder):
+    with _opened(blob, None) as (file, decoder):
         header = _within_limits(decoder.read_header(file))
         return (read_sparse(file, header) if header.format == "PNG" else None) or decoder.decode(file, header)
 
@@ -74,14 +75,16 @@ def _checked(header: Header) -> Header:
 
 
 @contextmanager
-def _opened(path: str, yuv: Yuv | None) -> Iterator[tuple[BinaryIO, ModuleType | Yuv]]:
+def _opened(blob: Blob | str, yuv: Yuv | None) -> Iterator[tuple[BinaryIO, ModuleType | Yuv]]:
+    blob = DiskFile(blob) if isinstance(blob, str) else blob
     try:
-        with open(path, "rb") as file:
-            yield file, (yuv or Yuv()).settled(file) if path.lower().endswith(".yuv") else _decoder_for(file.read(8))
+        with blob.open() as file:
+            is_raw = blob.id.lower().endswith(".yuv")
+            yield file, (yuv or Yuv()).settled(file) if is_raw else _decoder_for(file.read(8))
     except ImportError:
         raise
     except Exception as error:  # Decoders raise all sorts of errors on damaged files.
-        raise UnreadableFile(path, placeholder_cause(path) or reason(error)) from error
+        raise UnreadableFile(blob.id, placeholder_cause(blob.container) or reason(error)) from error
 
 
 def _decoder_for(start: bytes) -> ModuleType:

@@ -1,1 +1,10 @@
-"""Each dataset format turns a listing of files into samples."""
+"""Each dataset format turns a listing of files into samples. To add one, add it to `FORMATS`."""
+
+from inspector.dataset.formats.base import DatasetFormat
+from inspector.dataset.formats.box_tables import BoxTables
+from inspector.dataset.formats.mask_folders import MaskFolders
+from inspector.dataset.formats.picture_pairs import PicturePairs
+from inspector.dataset.formats.whole_images import WholeImages
+
+FORMATS: list[DatasetFormat] = [WholeImages(), PicturePairs(), MaskFolders(), BoxTables()]
+"""Where several are equally likely, the earlier one is tried first."""

@@ -1,54 +1,71 @@
 """Opens images that each have a table of boxes."""
 
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 
-from inspector.basics.decisions import decided
+from inspector.basics.decisions import Decision, decided
 from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.basics.wording import listed
 from inspector.dataset.boxes.csv_files import read_table
 from inspector.dataset.boxes.table import FORMS, BoxColumns, BoxReading, BoxTable, recognized
 from inspector.dataset.decoding import read_header
+from inspector.dataset.formats.base import CERTAIN, POSSIBLE
 from inspector.dataset.formats.picture_pairs import paired_dataset
-from inspector.dataset.formats.yuv_frames import with_yuv
+from inspector.dataset.formats.yuv_frames import given_yuv
 from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
+from inspector.dataset.sample import Kind
+from inspector.dataset.sources import BoxFile
 from inspector.dataset.structure.files import evenly_spaced, files_below
-from inspector.dataset.structure.pairing import pair
+from inspector.dataset.structure.pairing import Pairing, pair
+from inspector.work import Work
 
 _PROBED_TABLES = 40
 _TELLING_ROWS = 6
 _BAD = 8
 _OFFERED = 3
+_GUESSED = "a guess from the numbers"
 
 Probe = tuple[BoxTable, tuple[int, int]]
 
 
-def open_boxes(source: Source, listing: Listing) -> Dataset | None:
-    """None if the images have no tables, and none were asked for."""
-    root, own = (source.boxes, walk(source.boxes)) if source.boxes else (source.path, listing)
-    paths = [path for path in own.texts if path.lower().endswith((".csv", ".tsv"))]
-    is_wanted = bool(source.boxes or source.box_columns)
-    if not is_wanted and 2 * len(paths) < len(listing.pictures):
-        return None
-    images, tables = files_below(source.path, listing.pictures), files_below(root, paths)
-    pairing = pair(images, tables, exact=not is_wanted) if tables else None
-    if not pairing or not pairing.pairs or (not is_wanted and 2 * len(pairing.pairs) < len(images)):
-        if is_wanted:
-            raise InspectorError(f"No image in {source.path} has a CSV file of its name in {root}. Check --boxes.")
-        return None
-    dataset = with_yuv(paired_dataset(source, images, tables, pairing, "boxes"))
-    probes = _probes(dataset)
-    if candidates := _columns(source, probes):
+class BoxTables:
+    name = "boxes"
+
+    def detect(self, source: Source, listing: Listing) -> float:
+        if not listing.pictures:
+            return 0
+        if source.boxes or source.box_columns:
+            return CERTAIN
+        return POSSIBLE if 2 * len(_tables_in(listing)) >= len(listing.pictures) else 0
+
+    def open(self, source: Source, listing: Listing, work: Work) -> Dataset | None:
+        root, own = (source.boxes, walk(source.boxes)) if source.boxes else (source.path, listing)
+        is_wanted = bool(source.boxes or source.box_columns)
+        images, tables = files_below(source.path, listing.pictures), files_below(root, _tables_in(own))
+        pairing = pair(images, tables, exact=not is_wanted) if tables else None
+        if not pairing or not pairing.pairs or (not is_wanted and 2 * len(pairing.pairs) < len(images)):
+            if is_wanted:
+                raise InspectorError(f"No image in {source.path} has a CSV file of its name in {root}. Check --boxes.")
+            return None
+        probes = _probes(source, pairing)
+        if not (candidates := _columns(source, probes)):
+            if is_wanted:
+                raise InspectorError(f"The tables in {root} have no four columns of numbers. See {tables[0].path}.")
+            return None
         listing.add(own)
-        return _with_columns(dataset, probes, root, *candidates)
-    if is_wanted:
-        raise InspectorError(f"The tables in {root} have no four columns of numbers. See {listed(paths, 1)}.")
-    return None
+        reading, decision = _reading(source, probes, root, *candidates)
+        dataset = paired_dataset(source, images, tables, pairing, Kind.BOXES, partial(BoxFile, reading=reading))
+        files = tuple(sample.annotation_id for sample in dataset.samples) if decision.others else ()
+        return dataset.with_decision(replace(decision, files=files))
+
+
+def _tables_in(listing: Listing) -> list[str]:
+    return [path for path in listing.texts if path.lower().endswith((".csv", ".tsv"))]
 
 
 def _columns(source: Source, probes: list[Probe]) -> tuple[list[BoxColumns], str] | None:
@@ -59,12 +76,14 @@ def _columns(source: Source, probes: list[Probe]) -> tuple[list[BoxColumns], str
         return [BoxColumns.parse(source.box_columns), *guessed], "as given"
     if named:
         return [named], "by their titles"
-    return (guessed, "a guess from the numbers") if guessed else None
+    return (guessed, _GUESSED) if guessed else None
 
 
-def _with_columns(dataset: Dataset, probes: list[Probe], root: str, choices: list[BoxColumns], how: str) -> Dataset:
+def _reading(
+    source: Source, probes: list[Probe], root: str, choices: list[BoxColumns], how: str
+) -> tuple[BoxReading, Decision]:
     columns = choices[0]
-    tables, is_given = [table for table, _ in probes], bool(dataset.source.box_columns)
+    tables, is_given = [table for table, _ in probes], bool(source.box_columns)
     widths = Counter(table.width for table in tables if table.width)
     places = next(filter(None, (columns.places(table.header, table.width) for table in tables)), None)
     if places is None and widths:
@@ -78,16 +97,18 @@ def _with_columns(dataset: Dataset, probes: list[Probe], root: str, choices: lis
     reading = BoxReading(by_number, is_given, widths.most_common(1)[0][0] if widths else 4, is_relative)
     unit = "shares of the image's sides" if is_relative else "pixels"
     note = f"Boxes are the columns {str(columns).replace(',', ', ')}, {how}, in {unit}."
-    files = [sample.target for sample in dataset.samples if sample.target] if len(choices) > 1 else []
-    decision = decided("box-columns", str(columns), map(str, choices), "guess" not in how, note, files)
-    return replace(dataset, box_reading=reading).with_decision(decision)
+    return reading, decided("box-columns", str(columns), map(str, choices), how != _GUESSED, note)
 
 
-def _probes(dataset: Dataset) -> list[Probe]:
-    probes = []
-    for sample in evenly_spaced(dataset.samples, _PROBED_TABLES):
-        with suppress(UnreadableFile):
-            probes.append((read_table(sample.target or ""), read_header(sample.image, sample.yuv).size))
+def _probes(source: Source, pairing: Pairing) -> list[Probe]:
+    probes, yuv, errors = [], given_yuv(source), []
+    for image, table in evenly_spaced(pairing.sorted_pairs(), _PROBED_TABLES):
+        try:
+            probes.append((read_table(table.path), read_header(image.path, yuv).size))
+        except UnreadableFile as error:
+            errors.append(error)
+    if not probes and errors[0].path.lower().endswith(".yuv"):  # Raw frames are unreadable until they are described.
+        raise InspectorError(str(errors[0]))
     return probes
 
 

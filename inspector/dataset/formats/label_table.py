@@ -10,7 +10,8 @@ from inspector.basics.spreadsheet import Rows, csv_rows, read_text
 from inspector.basics.wording import counted, listed
 from inspector.dataset.decoding import EXTENSIONS
 from inspector.dataset.formats.labels import cleaned, whole_number, with_classes
-from inspector.dataset.model import Dataset, Sample, SplitLists
+from inspector.dataset.model import Dataset, SplitLists
+from inspector.dataset.sample import Sample
 from inspector.dataset.splits.files import column_of_splits
 from inspector.dataset.structure.files import evenly_spaced
 from inspector.dataset.structure.lookup import Lookup

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import listed
+from inspector.dataset.formats.base import CERTAIN, LIKELY
 from inspector.dataset.formats.mask_pairs import dataset_of
 from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
@@ -17,17 +18,36 @@ from inspector.dataset.structure.probing import Prober
 from inspector.dataset.structure.roles import divisions
 from inspector.dataset.structure.series import Series
 from inspector.dataset.structure.words import hints, split_in
+from inspector.work import Work
 
 _WELL_PAIRED = 0.5
 
 
-def open_pairs(source: Source, listing: Listing) -> Dataset | None:
-    """None if the folder holds no masks."""
-    files = files_below(source.path, listing.pictures)
-    if (source.masks and source.masks != source.path) or source.image_pattern or source.mask_pattern:
-        return dataset_of(source, files, _given_structure(source, files, listing))
-    structure = _inferred_structure(source, files)
-    return dataset_of(source, files, structure) if structure else None
+class MaskFolders:
+    name = "masks"
+
+    def detect(self, source: Source, listing: Listing) -> float:
+        if not listing.pictures:
+            return 0
+        if source.mask_set or source.masks:
+            return CERTAIN
+        return 0 if source.boxes or source.box_columns else LIKELY
+
+    def open(self, source: Source, listing: Listing, work: Work) -> Dataset | None:
+        files = files_below(source.path, listing.pictures)
+        if source.boxes or source.box_columns:
+            structure = None
+        elif (source.masks and source.masks != source.path) or source.image_pattern or source.mask_pattern:
+            structure = _given_structure(source, files, listing)
+        else:
+            structure = _inferred_structure(source, files)
+        if structure:
+            return dataset_of(source, files, structure)
+        if source.mask_set or source.masks:
+            raise InspectorError(
+                f"No masks were found in {source.path}. Name their folder with --masks, and leave out any box options."
+            )
+        return None
 
 
 def _inferred_structure(source: Source, files: list[File]) -> Structure | None:

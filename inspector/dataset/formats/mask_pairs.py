@@ -8,7 +8,10 @@ from dataclasses import replace
 from inspector.basics.decisions import NONE, Decision, decided
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from, counted, listed
-from inspector.dataset.model import Dataset, Sample, Source, sample_names
+from inspector.dataset.formats.whole_images import samples_of
+from inspector.dataset.model import Dataset, Source
+from inspector.dataset.sample import Kind, Sample, sample_names
+from inspector.dataset.sources import EncodedImage, RasterMask
 from inspector.dataset.structure.doubts import pairing_decision
 from inspector.dataset.structure.files import File, evenly_spaced
 from inspector.dataset.structure.mask_sets import MaskSet, Structure
@@ -16,6 +19,7 @@ from inspector.dataset.structure.pairing import Pairing
 from inspector.dataset.structure.words import hints, tokens
 from inspector.dataset.unused import Unused
 from inspector.storage import folded
+from inspector.storage.blobs import DiskFile
 
 
 def dataset_of(source: Source, files: Sequence[File], structure: Structure) -> Dataset:
@@ -32,9 +36,14 @@ def dataset_of(source: Source, files: Sequence[File], structure: Structure) -> D
     are_named_so = any(_is_derived(image) for image, _ in evenly_spaced(pairs, 20))
     images = [file for file in _lone(structure.images, pairing, 0) if are_named_so or not _is_derived(file)]
     lone_images = {file.path: file.split for file in (*images, *unlabelled)}
+    samples = (
+        Sample(name, EncodedImage(DiskFile(image.path)), RasterMask(DiskFile(mask.path)), image.split or mask.split)
+        for name, (image, mask) in zip(names, pairs, strict=True)
+    )
     dataset = Dataset(
         source,
-        tuple(Sample(name, i.path, m.path, i.split or m.split) for name, (i, m) in zip(names, pairs, strict=True)),
+        tuple(samples),
+        Kind.MASKS,
         mask_sets=tuple(mask_set.name for mask_set in (chosen, *others)),
         unpaired_images=tuple(sorted(lone_images)),
         unpaired_masks=tuple(sorted(file.path for file in _lone(chosen.files, pairing, 1))),
@@ -51,10 +60,8 @@ def dataset_of(source: Source, files: Sequence[File], structure: Structure) -> D
 
 def _without_masks(source: Source, structure: Structure, pairing: Pairing) -> Dataset:
     images = sorted(structure.images, key=lambda file: file.path)
-    names = sample_names([file.path for file in images])
-    samples = tuple(Sample(name, file.path, split=file.split) for name, file in zip(names, images, strict=True))
     masks = (file.path for mask_set in structure.mask_sets for file in mask_set.files)
-    dataset = Dataset(source, samples, unused=Unused().plus("no masks are used", masks))
+    dataset = Dataset(source, samples_of(images), unused=Unused().plus("no masks are used", masks))
     return dataset.with_decision(replace(pairing_decision(source.path, pairing), chosen=NONE, others=(pairing.rule,)))
 
 

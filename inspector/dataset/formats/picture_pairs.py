@@ -3,27 +3,43 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.dataset.decoding import read_header
+from inspector.dataset.formats.base import CERTAIN
 from inspector.dataset.listing import Listing, walk
-from inspector.dataset.model import Dataset, Sample, Source, sample_names
+from inspector.dataset.model import Dataset, Source
+from inspector.dataset.sample import Annotation, Kind, Sample, sample_names
+from inspector.dataset.sources import EncodedImage
 from inspector.dataset.structure.doubts import pairing_decision
 from inspector.dataset.structure.files import File, by_place, evenly_spaced, files_below, without
 from inspector.dataset.structure.pairing import Pairing, pair
 from inspector.dataset.structure.patterns import matching
 from inspector.dataset.structure.words import tokens
 from inspector.storage import relative
+from inspector.storage.blobs import DiskFile
+from inspector.work import Work
 
 _TARGET_WORDS = frozenset("hr hq high highres gt target targets label labels sharp clean y b".split())  # noqa: SIM905
 _SCALE_SUFFIX = re.compile(r"(?<=.)[_-]?x[2-8][dmw]?$", re.IGNORECASE)  # As in DIV2K's 0001x2 and 0001x4m.
 _MOST_GROUPS = 8
 
 
-def open_picture_pairs(source: Source, listing: Listing) -> Dataset:
+class PicturePairs:
+    name = "picture pairs"
+
+    def detect(self, source: Source, listing: Listing) -> float:
+        """Only the user can tell target pictures from a second set of images."""
+        return CERTAIN if listing.pictures and source.target_format == "image" else 0
+
+    def open(self, source: Source, listing: Listing, work: Work) -> Dataset:
+        return _paired(source, listing)
+
+
+def _paired(source: Source, listing: Listing) -> Dataset:
     files = _unscaled(files_below(source.path, listing.pictures))
     if source.masks or source.mask_pattern:
         targets = files
@@ -46,16 +62,22 @@ def open_picture_pairs(source: Source, listing: Listing) -> Dataset:
         )
     image, target = (relative(file.path, source.path) for file in pairing.pairs[0])
     note = f"Targets are pictures, as {target} is for {image}. To choose others, give the inputs as PATH, and --masks."
-    return paired_dataset(source, images, targets, pairing, "image", note)
+    return paired_dataset(source, images, targets, pairing, Kind.PICTURES, EncodedImage, note)
 
 
 def paired_dataset(
-    source: Source, images: Sequence[File], targets: Sequence[File], pairing: Pairing, kind: str, *notes: str
+    source: Source,
+    images: Sequence[File],
+    targets: Sequence[File],
+    pairing: Pairing,
+    kind: Kind,
+    annotation: Callable[[DiskFile], Annotation],
+    *notes: str,
 ) -> Dataset:
     pairs = pairing.sorted_pairs()
     names = sample_names([image.path for image, _ in pairs])
     samples = (
-        Sample(name, image.path, split=image.split or target.split, target=target.path)
+        Sample(name, EncodedImage(DiskFile(image.path)), annotation(DiskFile(target.path)), image.split or target.split)
         for name, (image, target) in zip(names, pairs, strict=True)
     )
     folders = {os.path.dirname(target.path) for _, target in pairs}
@@ -63,12 +85,12 @@ def paired_dataset(
     dataset = Dataset(
         source,
         tuple(samples),
+        kind,
         unpaired_images=pairing.unpaired(images),
         unpaired_masks=pairing.unpaired(file for file in targets if os.path.dirname(file.path) in folders),
         unpaired_splits={file.path: file.split for file in images if file not in paired},
         ambiguous=pairing.ambiguous_paths(),
         notes=notes,
-        target_kind=kind,
     )
     decision = replace(pairing_decision(source.path, pairing), others=())
     return dataset.with_decision(decision, noted=not decision.sure)

@@ -6,23 +6,41 @@ from contextlib import suppress
 from dataclasses import replace
 
 from inspector.basics.wording import counted
-from inspector.dataset.formats.label_source import with_labels
-from inspector.dataset.formats.label_table import read_label_table
+from inspector.dataset.formats.base import CERTAIN, LAST_RESORT
 from inspector.dataset.listing import Listing, is_hidden
-from inspector.dataset.model import Dataset, Sample, Source, sample_names
-from inspector.dataset.structure.files import files_below
+from inspector.dataset.model import Dataset, Source
+from inspector.dataset.sample import Sample, sample_names
+from inspector.dataset.sources import EncodedImage
+from inspector.dataset.structure.files import File, files_below
 from inspector.dataset.structure.words import hints, split_in
 from inspector.dataset.unused import Unused
+from inspector.storage.blobs import DiskFile
+from inspector.work import Work
 
 
-def open_images(source: Source, listing: Listing) -> Dataset:
-    paths = listing.pictures
-    files = files_below(source.path, paths)
-    samples = [Sample(name, file.path, split=file.split) for name, file in zip(sample_names(paths), files, strict=True)]
-    flat = Dataset(source, tuple(samples), texts=tuple(listing.texts))
-    if source.labels:
-        return read_label_table(flat, source.labels)
-    return with_labels(replace(flat, notes=(_no_labels(source.path),)), _in_class_folders(flat))
+class WholeImages:
+    name = "images"
+
+    def detect(self, source: Source, listing: Listing) -> float:
+        if not listing.pictures:
+            return 0
+        return CERTAIN if source.labels else LAST_RESORT
+
+    def open(self, source: Source, listing: Listing, work: Work) -> Dataset:
+        # Reading tables takes long to import, and most datasets never get here.
+        from inspector.dataset.formats.label_source import with_labels
+        from inspector.dataset.formats.label_table import read_label_table
+
+        flat = Dataset(source, samples_of(files_below(source.path, listing.pictures)), texts=tuple(listing.texts))
+        if source.labels:
+            return read_label_table(flat, source.labels)
+        return with_labels(replace(flat, notes=(_no_labels(source.path),)), _in_class_folders(flat))
+
+
+def samples_of(images: Sequence[File]) -> tuple[Sample, ...]:
+    """Returns a sample without labels for each file."""
+    named = zip(sample_names([file.path for file in images]), images, strict=True)
+    return tuple(Sample(name, EncodedImage(DiskFile(file.path)), split=file.split) for name, file in named)
 
 
 def _no_labels(folder: str) -> str:
@@ -77,7 +95,8 @@ def _in_class_folders(flat: Dataset) -> Dataset | None:
     return replace(
         flat,
         samples=tuple(
-            Sample(name, path, None, split, label) for name, (path, split, label) in zip(names, samples, strict=True)
+            Sample(name, EncodedImage(DiskFile(path)), None, split, label)
+            for name, (path, split, label) in zip(names, samples, strict=True)
         ),
         class_indices={split: {name: index for index, name in enumerate(names)} for split, names in classes.items()},
         in_class_folders=True,

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 from inspector.basics.decisions import decided
 from inspector.basics.errors import InspectorError, reason
@@ -10,6 +11,8 @@ from inspector.basics.sizes import parse_size
 from inspector.basics.wording import choose_from, listed, spelled_size
 from inspector.dataset.decoding.yuv import PLANES, Yuv
 from inspector.dataset.model import Dataset, Source
+from inspector.dataset.sample import Sample
+from inspector.dataset.sources import EncodedImage, YuvFrame
 from inspector.dataset.structure.files import evenly_spaced
 
 _PROBED_FILES = 16
@@ -17,7 +20,7 @@ _READINGS = {"y": "its Y plane", "yuv": "its Y, U and V planes", "rgb": "RGB by 
 
 
 def with_yuv(dataset: Dataset) -> Dataset:
-    given = _given(dataset.source)
+    given = given_yuv(dataset.source)
     paths = [sample.image for sample in dataset.samples if sample.image.lower().endswith(".yuv")]
     if not paths:
         return dataset
@@ -40,8 +43,7 @@ def with_yuv(dataset: Dataset) -> Dataset:
         f"A sample is a file's {'first' if any(count > 1 for _, count in probes) else 'only'} frame, "
         f"as {_READINGS[given.planes]}."
     )
-    samples = tuple(replace(sample, yuv=yuv) for sample in dataset.samples)
-    dataset = replace(dataset, samples=samples)
+    dataset = replace(dataset, samples=tuple(_with_frames(sample, yuv) for sample in dataset.samples), yuv=yuv)
     if not probes:
         return dataset
     # Files that agree on one format vouch for each other.
@@ -49,7 +51,15 @@ def with_yuv(dataset: Dataset) -> Dataset:
     return dataset.with_decision(decided("yuv-format", chosen, formats, len(formats) == 1, note, paths))
 
 
-def _given(source: Source) -> Yuv:
+def _with_frames(sample: Sample, yuv: Yuv) -> Sample:
+    def as_frame(source: Any) -> Any:
+        is_raw = isinstance(source, EncodedImage) and source.id.lower().endswith(".yuv")
+        return YuvFrame(source.blob, yuv) if is_raw else source
+
+    return replace(sample, image_source=as_frame(sample.image_source), annotation=as_frame(sample.annotation))
+
+
+def given_yuv(source: Source) -> Yuv:
     planes = (source.yuv_planes or "y").lower()
     if planes not in PLANES:
         raise InspectorError(f"{planes!r} is no choice for the YUV planes. {choose_from(planes, PLANES)}")

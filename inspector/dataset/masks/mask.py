@@ -16,10 +16,18 @@ from inspector.dataset.decoding import Header, Raster, Sparse, read_flat
 from inspector.dataset.masks.one_hot import channel_numbers
 from inspector.dataset.masks.storage_forms import tag_for
 from inspector.dataset.masks.texture import Texture
+from inspector.storage.blobs import Blob
 
-PHOTO = "it is a photo, not a mask"
 _STRIP_PIXELS = 4_000_000
 _MOST_NUMBERS = 65536
+
+
+class PhotoAsMask(UnreadableFile):
+    """A file that should be a mask is a photo."""
+
+
+class _PhotoError(ValueError):
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +40,16 @@ class Mask:
     run_lengths: Array
 
     @classmethod
-    def read(cls, path: str) -> "Mask":
-        stored = read_flat(path)
+    def read(cls, blob: Blob | str) -> "Mask":
+        stored = read_flat(blob)
         try:
             if isinstance(stored, Raster):
                 return cls.of(stored)
             starts = run_starts(stored.pixels)
             return cls._of_runs(stored, stored.pixels[starts], stored.positions[starts])
         except ValueError as error:
-            raise UnreadableFile(path, str(error)) from error
+            kind = PhotoAsMask if isinstance(error, _PhotoError) else UnreadableFile
+            raise kind(blob if isinstance(blob, str) else blob.id, str(error)) from error
 
     @classmethod
     def of(cls, raster: Raster) -> "Mask":
@@ -53,7 +62,7 @@ class Mask:
             if raster.header.mode == "RGBA" and texture.is_cut_out:
                 raster = Raster(raster.header, raster.pixels * np.array([0, 0, 0, 1], raster.pixels.dtype))
             elif texture.is_photo:
-                raise ValueError(PHOTO)
+                raise _PhotoError("it is a photo, not a mask")
         pixels = raster.pixels.reshape(raster.header.pixel_count, -1)
         starts = run_starts(pixels)
         return cls._of_runs(raster, pixels[starts], starts)

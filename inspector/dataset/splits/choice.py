@@ -9,7 +9,8 @@ from functools import cache
 from inspector.basics.decisions import NONE, decided
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from, counted, listed
-from inspector.dataset.model import Dataset, Sample, SplitLists
+from inspector.dataset.model import Dataset, SplitLists
+from inspector.dataset.sample import Sample
 from inspector.dataset.splits.lists import are_for_masks, find_split_lists
 from inspector.dataset.structure.files import folder_names
 from inspector.dataset.structure.split_folders import innermost_split

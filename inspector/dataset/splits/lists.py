@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from inspector.basics.errors import InspectorError
 from inspector.dataset.decoding import EXTENSIONS
-from inspector.dataset.model import SPLITS, Dataset, Sample, SplitLists
+from inspector.dataset.model import SPLITS, Dataset, SplitLists
+from inspector.dataset.sample import Sample
 from inspector.dataset.splits.files import Entry, SplitFile, split_files
 from inspector.dataset.structure.lookup import Lookup
 from inspector.dataset.structure.words import hints

@@ -8,7 +8,7 @@ from inspector.basics.wording import counted, listed
 from inspector.batches import Setup
 from inspector.dataset.decoding import EXTENSIONS, Header
 from inspector.explaining.recognizing import Recognition
-from inspector.explaining.searches.suspects import Suspects, image_headers, target_headers
+from inspector.explaining.searches.suspects import Suspects, image_headers
 
 
 def unreadable(setup: Setup, recognition: Recognition) -> Suspects:
@@ -24,7 +24,7 @@ def unidentified(setup: Setup, recognition: Recognition) -> Suspects:
     hidden = (path for path in scan.dataset.strays if os.path.splitext(path)[1].lower() in EXTENSIONS)
     beyond_pillow = (
         path
-        for path, header in (image_headers(scan) | target_headers(scan)).items()
+        for path, header in (image_headers(scan) | scan.annotation_headers()).items()
         if header.format == "NPY" or header.mode == "bands" or header.dtype in ("int64", "float16", "float64")
     )
     others = dict.fromkeys(hidden, "a hidden file") | dict.fromkeys(beyond_pillow, "Pillow cannot open its kind")
@@ -39,7 +39,7 @@ def _broken(
 ) -> Suspects:
     """The files that the error names; or else those that are broken in its way; or else in any."""
     scan = setup.scan
-    headers, causes = image_headers(scan) | target_headers(scan), scan.errors | (others or {})
+    headers, causes = image_headers(scan) | scan.annotation_headers(), scan.errors | (others or {})
     fitting = [path for path in scan.errors if fits(headers.get(path))]
     files = _named(list(causes), recognition.error or "") or fitting or list(causes)
     if not files:

@@ -35,7 +35,7 @@ def with_lengths(setup: Setup, clues: Clues) -> Suspects | None:
 
 
 def bad_boxes(setup: Setup, recognition: Recognition) -> Suspects:
-    faults = {setup.scan.dataset.samples[at].files[-1]: own for at, own in setup.scan.box_faults.items()}
+    faults = {setup.scan.dataset.samples[at].annotation_id: own for at, own in setup.scan.box_faults.items()}
     if not faults:
         return Suspects("No table of this dataset holds a bad box, so it arises in your code.")
     first = listed(next(iter(faults.values())), 2)
@@ -44,8 +44,8 @@ def bad_boxes(setup: Setup, recognition: Recognition) -> Suspects:
 
 
 def _rows(setup: Setup) -> dict[str, int]:
-    both = zip(setup.scan.dataset.samples, setup.scan.targets, strict=False)
-    return {sample.target: facts.count for sample, facts in both if sample.target and facts.table}
+    samples = setup.scan.dataset.samples
+    return {samples[at].annotation_id: table.count for at, table in setup.scan.tables.items()}
 
 
 def _classes_per_mask(setup: Setup, named: set[int]) -> Suspects | None:

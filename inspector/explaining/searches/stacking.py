@@ -12,7 +12,7 @@ from inspector.dataset.decoding import Header
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches.lengths import uneven_tables, with_lengths
 from inspector.explaining.searches.resizes import Resizing, Size, resizings
-from inspector.explaining.searches.suspects import Headers, Suspects, image_headers, target_headers, usual_of
+from inspector.explaining.searches.suspects import Headers, Suspects, image_headers, usual_of
 from inspector.explaining.wordings import Clues
 
 _AS_STORED = Resizing(Pipeline())
@@ -77,7 +77,7 @@ def _without_batch_axis(shape: Shape) -> Shape:
 
 
 def _parts(setup: Setup, targets_first: bool = False) -> list[Headers]:
-    parts = [image_headers(setup.scan), target_headers(setup.scan)]
+    parts = [image_headers(setup.scan), setup.scan.annotation_headers()]
     return [part for part in (parts[::-1] if targets_first else parts) if part]
 
 

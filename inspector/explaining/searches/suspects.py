@@ -35,14 +35,6 @@ def mask_headers(scan: Scan) -> Headers:
     return {sample.mask: mask.header for sample, _, mask in scan if sample.mask and mask and mask.header}
 
 
-def target_headers(scan: Scan) -> Headers:
-    """Of the masks, or of the pictures that stand in their place."""
-    both = zip(scan.dataset.samples, scan.targets, strict=False)
-    return mask_headers(scan) | {
-        sample.target: facts.header for sample, facts in both if sample.target and facts.header
-    }
-
-
 def usual_of(counts: Counter[Kind]) -> Kind | None:
     """None in a tie, where neither side is the odd one."""
     (usual, most), *others = counts.most_common(2)

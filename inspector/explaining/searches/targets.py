@@ -25,7 +25,7 @@ def layered_masks(setup: Setup, recognition: Recognition) -> Suspects:
 
 def unequal_pairs(setup: Setup, recognition: Recognition) -> Suspects:
     if odd := setup.scan.odd_scales:
-        files = tuple(setup.scan.dataset.samples[position].files[-1] for position in odd)
+        files = tuple(setup.scan.dataset.samples[position].annotation_id for position in odd)
         return Suspects(f"Unlike the other pairs in scale or channels: {counted(len(files), 'target')}.", files, files)
     masks = mask_headers(setup.scan)
     sizes = {

@@ -7,12 +7,11 @@ from functools import cached_property
 from inspector.basics.errors import DataError, UnreadableFile
 from inspector.basics.values import Array, spelled
 from inspector.basics.wording import listed
-from inspector.dataset.boxes.csv_files import read_boxes
 from inspector.dataset.boxes.table import BoxTable
-from inspector.dataset.decoding import Raster, read_raster
+from inspector.dataset.decoding import Raster
 from inspector.dataset.image import turned
-from inspector.dataset.masks.mask import Mask
 from inspector.dataset.no_data import missing, no_data_in
+from inspector.dataset.sources import BoxSource, ImageSource, MaskSource
 from inspector.exporting.converting.geometry import Geometry
 from inspector.exporting.converting.masks import Counts, Labels, count_labels, labels_of
 from inspector.exporting.converting.recipe import Item, Recipe
@@ -39,7 +38,7 @@ class Conversion:
 
     @cached_property
     def raster(self) -> Raster:
-        raster = read_raster(self.item.sample.image, self.item.sample.yuv)
+        raster = self.item.sample.image_source.read()
         self._require_planned_size(self.item.sample.image, turned(raster.pixels, self.item.orientation))
         no_data = no_data_in(raster.pixels, raster.header.no_data)
         return raster if no_data is None else replace(raster, header=replace(raster.header, no_data=no_data))
@@ -58,9 +57,10 @@ class Conversion:
 
     @cached_property
     def labels(self) -> Labels | None:
-        if not (path := self.item.sample.mask):
+        source = self.item.sample.annotation
+        if not isinstance(source, MaskSource):
             return None
-        labels = labels_of(self.item.mask or Mask.read(path), self.recipe)
+        path, labels = source.id, labels_of(source.read(), self.recipe)
         self._require_planned_size(path, labels.indices)
         if labels.unresolved and self.recipe.settings.unmapped != "ignore":
             names = listed(map(spelled, labels.unresolved), separator="; ")
@@ -69,17 +69,17 @@ class Conversion:
 
     @cached_property
     def boxes(self) -> BoxTable | None:
-        target, reading = self.item.sample.target, self.recipe.box_reading
-        return read_boxes(target, reading) if target and reading else None
+        source = self.item.sample.annotation
+        return source.read() if isinstance(source, BoxSource) else None
 
     @cached_property
     def target(self) -> "Conversion | None":
         """A picture that is the target is converted as an image is, at its own scale."""
         sample, scale = self.item.sample, self.recipe.target_scale
-        if not sample.target or self.recipe.box_reading:
+        if not isinstance(sample.annotation, ImageSource):
             return None
         size = (round(self.item.size[0] * scale), round(self.item.size[1] * scale))
-        item = replace(self.item, sample=replace(sample, image=sample.target, target=None), size=size)
+        item = replace(self.item, sample=replace(sample, image_source=sample.annotation, annotation=None), size=size)
         return Conversion(item, replace(self.recipe, form=self.recipe.target_form))
 
     def fitted(self, geometry: Geometry) -> Array:

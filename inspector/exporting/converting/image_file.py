@@ -1,15 +1,15 @@
 """An exported image as a file: a copy of its source where that will do, or else encoded anew."""
 
+import io
+import os
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from inspector.basics.errors import UnreadableFile, reason
 from inspector.basics.values import Array
-from inspector.dataset.decoding import EXTENSIONS, Header
+from inspector.dataset.decoding import EXTENSIONS, Header, Raster
 from inspector.exporting.converting.conversion import Conversion
 from inspector.exporting.converting.encoding import SUFFIXES, encode_image
 from inspector.exporting.converting.geometry import Geometry
@@ -25,8 +25,8 @@ class ImageFile(NamedTuple):
 def image_file(conversion: Conversion, geometry: Geometry, pixels: Array) -> ImageFile:
     """`pixels` are the conversion's picture after the geometry."""
     form, layout, source = conversion.recipe.form, conversion.recipe.layout, conversion.raster.header
-    if geometry.keeps(source.size) and form.keeps(source, layout) and _pillow_agrees(conversion):
-        return _copy(conversion)
+    if geometry.keeps(source.size) and form.keeps(source, layout) and (copy := _copy(conversion)):
+        return copy
     format, result = form.format_for(source, layout), form.result(source)
     header = Header(
         format=format,
@@ -43,21 +43,22 @@ def image_file(conversion: Conversion, geometry: Geometry, pixels: Array) -> Ima
     return ImageFile(SUFFIXES[format], encode_image(pixels, header), header)
 
 
-def _copy(conversion: Conversion) -> ImageFile:
-    path, header = Path(conversion.item.sample.image), replace(conversion.raster.header, no_data=conversion.no_data)
-    keeps_suffix = EXTENSIONS.get(path.suffix.lower()) == header.format and not conversion.recipe.layout.formats
-    try:
-        return ImageFile(path.suffix if keeps_suffix else SUFFIXES[header.format], path.read_bytes(), header)
-    except OSError as error:
-        raise UnreadableFile(str(path), reason(error)) from error
+def _copy(conversion: Conversion) -> ImageFile | None:
+    source = conversion.item.sample.image_source
+    content = source.encoded()
+    if content is None or not _pillow_agrees(content, conversion.raster):
+        return None
+    header, suffix = replace(conversion.raster.header, no_data=conversion.no_data), os.path.splitext(source.id)[1]
+    keeps_suffix = EXTENSIONS.get(suffix.lower()) == header.format and not conversion.recipe.layout.formats
+    return ImageFile(suffix if keeps_suffix else SUFFIXES[header.format], content, header)
 
 
-def _pillow_agrees(conversion: Conversion) -> bool:
-    """TIFF has codecs that Pillow lacks, and flags that it acts on."""
-    if conversion.raster.header.format != "TIFF":
+def _pillow_agrees(content: bytes, raster: Raster) -> bool:
+    """Checks a TIFF, since that format has codecs that Pillow lacks and flags that it acts on."""
+    if raster.header.format != "TIFF":
         return True
     from PIL import Image
 
-    with suppress(Exception), Image.open(conversion.item.sample.image, formats=["TIFF"]) as image:
-        return np.array_equal(np.asarray(image), conversion.raster.pixels)
+    with suppress(Exception), Image.open(io.BytesIO(content), formats=["TIFF"]) as image:
+        return np.array_equal(np.asarray(image), raster.pixels)
     return False

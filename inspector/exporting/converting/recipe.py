@@ -5,9 +5,7 @@ from functools import cached_property
 
 from inspector.basics.values import Codes
 from inspector.dataset import Sample
-from inspector.dataset.boxes.table import BoxReading
 from inspector.dataset.corrections import Corrections
-from inspector.dataset.masks.mask import Mask
 from inspector.dataset.masks.reading import Reading
 from inspector.exporting.converting.geometry import Geometry, Size, geometries
 from inspector.exporting.converting.image_form import ImageForm
@@ -29,7 +27,6 @@ class Recipe:
     noise: Codes
     """The entries that are noise."""
     form: ImageForm
-    box_reading: BoxReading | None = None
     target_form: ImageForm = field(default_factory=ImageForm)
     target_scale: float = 1
     unsplit: str = "train"
@@ -44,7 +41,6 @@ class Recipe:
             settings=settings,
             noise=census.entries[census.noise],
             form=form,
-            box_reading=scan.dataset.box_reading,
             target_form=form,
             target_scale=scan.target_scale,
         )
@@ -90,8 +86,6 @@ class Item:
     orientation: int
     size: Size
     """Once it is upright."""
-    mask: Mask | None = None
-    """If the scan kept it."""
     class_folder: str | None = None
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from inspector.basics.spreadsheet import csv_text
+from inspector.dataset import Kind
 from inspector.exporting.output.contents import Contents
 
 
@@ -17,7 +18,7 @@ def _columns(contents: Contents) -> list[str]:
     dataset, recipe = contents.plan.dataset, contents.recipe
     wanted = {
         ("image", "mask", "split", "source_image", "source_mask"): True,
-        ("target", "source_target"): dataset.target_kind,
+        ("target", "source_target"): dataset.kind in (Kind.BOXES, Kind.PICTURES),
         ("top", "left"): recipe.settings.tiles,
         ("label", "label_index"): dataset.classes,
         ("repaired_pixels",): any(written.repaired for written in contents.written),

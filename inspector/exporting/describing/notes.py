@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from inspector.basics.wording import counted, listed, spelled_size
+from inspector.dataset import Kind
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.planning.plan import Plan
 from inspector.exporting.settings import spelled_shares
@@ -39,7 +40,7 @@ def notes_on(plan: Plan) -> Iterator[str]:
     yield from plan.notes
     if "{label}" in recipe.layout.images:
         yield from _renumbered_classes(plan)
-    if recipe.box_reading and settings.size:
+    if plan.dataset.kind is Kind.BOXES and settings.size:
         yield "Boxes follow their images, and end at the edge of a crop or a tile."
     yield from plan.dataset.notes
     yield from _dropped_tags(plan)

@@ -2,7 +2,7 @@
 
 import os
 
-from inspector.dataset import Dataset
+from inspector.dataset import Dataset, Kind
 from inspector.dataset.decoding import EXTENSIONS
 from inspector.exporting.converting.encoding import TIFF_SOFTWARE
 from inspector.exporting.output.contents import Contents
@@ -17,7 +17,7 @@ def script_for(contents: Contents) -> str:
     target_suffixes = {os.path.splitext(piece.target)[1] for _, piece in contents.pieces if piece.target}
     return render(
         f"export/{_template_for(dataset)}.py.jinja",
-        is_joint=dataset.has_masks or dataset.target_kind,
+        is_joint=dataset.has_annotations,
         box_texts=contents.plan.box_texts,
         box_format=contents.plan.box_format,
         mask_fill=recipe.mask_fill,
@@ -33,14 +33,12 @@ def script_for(contents: Contents) -> str:
         modes={header.mode if header.bits > 1 else "bilevel" for header in headers},
         one_kind=len({(kind.channels, kind.dtype) for kind in map(recipe.form.result, headers)}) == 1,
         channels_first=recipe.form.channels_first,
-        stacks=len({header.size for header in headers}) == 1 and not recipe.box_reading,
+        stacks=len({header.size for header in headers}) == 1 and dataset.kind is not Kind.BOXES,
         software=TIFF_SOFTWARE,
     )
 
 
 def _template_for(dataset: Dataset) -> str:
-    if dataset.has_masks:
-        return "masks"
-    if dataset.classes:
-        return "classes"
-    return {"boxes": "boxes", "image": "pictures", None: "unlabeled"}[dataset.target_kind]
+    if dataset.has_annotations:
+        return dataset.kind.name.lower()
+    return "classes" if dataset.classes else "unlabeled"

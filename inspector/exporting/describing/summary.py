@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from inspector.basics.wording import counted, listed
+from inspector.dataset import Kind
 from inspector.exporting.describing.notes import cut_notes, loss_findings, lost_classes, notes_on
 from inspector.exporting.output.contents import Contents
 from inspector.exporting.output.writing import stored_bytes
@@ -68,7 +69,7 @@ def _simulate(contents: Contents) -> tuple[bool, str]:
     simulation = Simulation(setup, predict(setup))
     if simulation.ok and len(simulation.shapes) == 1:
         shape = [setup.loader.batch_size, *simulation.shapes[0].image]
-        boxes = " dataset.py pads their boxes." if contents.recipe.box_reading else ""
+        boxes = " dataset.py pads their boxes." if contents.plan.dataset.kind is Kind.BOXES else ""
         return True, f"It batches: images stack to {shape}, in any order.{boxes}"
     if len({shape.image[1:] for shape in simulation.shapes}) > 1:
         cause = "its samples differ in size. Give them one with --size, or resize or pad them as they load."

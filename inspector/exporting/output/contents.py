@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from inspector.basics import values
-from inspector.dataset import Dataset, Source
+from inspector.dataset import Dataset, Kind, Source
 from inspector.dataset.decoding import Header
+from inspector.dataset.sources import EncodedImage, RasterMask
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.output.pieces import Piece, Written
 from inspector.exporting.planning.plan import Plan
@@ -17,6 +18,7 @@ from inspector.palette import Census
 from inspector.scanning import Coverage, Scan
 from inspector.scanning.facts import MaskFacts, PixelFacts
 from inspector.scanning.statistics import Statistics
+from inspector.storage.blobs import DiskFile
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,16 +76,16 @@ class Contents:
         samples = tuple(
             replace(
                 item.sample,
-                name=p.name,
-                image=top + (p.image or ""),
-                mask=p.mask and top + p.mask,
-                target=None,
-                yuv=None,
+                name=piece.name,
+                image_source=EncodedImage(DiskFile(top + (piece.image or ""))),
+                annotation=RasterMask(DiskFile(top + piece.mask)) if piece.mask else None,
             )
-            for item, p in self.pieces
+            for item, piece in self.pieces
         )
         indices = {sample.split: source.classes for sample in samples} if source.classes else {}
-        dataset = Dataset(Source(str(self.out)), samples, ("masks",) if self.has_masks else (), class_indices=indices)
+        dataset = Dataset(
+            Source(str(self.out)), samples, Kind.MASKS if self.has_masks else Kind.CLASSES, class_indices=indices
+        )
         images = tuple(PixelFacts(piece.header, None, piece.moments) for _, piece in self.pieces)
         masks = tuple(_mask_facts(piece, palette.dtype.__name__) for _, piece in self.pieces)
         entries = values.pack_integers(np.array(sorted({*palette.by_index, palette.ignore_index})))

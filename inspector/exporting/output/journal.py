@@ -6,7 +6,7 @@ cut short, stale or lost costs time and nothing else.
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
@@ -19,10 +19,7 @@ from inspector.dataset.decoding import Header
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.output.pieces import Piece, Written, checksum
 from inspector.exporting.output.writing import write_sample
-from inspector.storage import stamp_of
 from inspector.version import __version__
-
-Stamps = Mapping[str, str | None]
 
 _KEY_LENGTH = 32
 _shared_header = lru_cache(maxsize=1024)(Header)
@@ -45,12 +42,11 @@ class Journal:
         rest = vars(recipe) | {"palette": palette, "settings": settings, "noise": recipe.noise.tolist()}
         self._recipe = _digest(__version__, [rest[field.name] for field in fields(recipe)])
 
-    def task(self, item: Item, scanned: Stamps) -> Task:
-        """A mask that the scan kept is read again unless its file is known to be the same still."""
-        unread, stamps = replace(item, mask=None), [*map(stamp_of, item.sample.files)]
-        key = _digest(self._recipe, unread, stamps)
-        is_as_scanned = scanned.get(item.sample.files[-1]) == stamps[-1]
-        return Task(item if is_as_scanned else unread, key, self._notes.pop(key, None))
+    def task(self, item: Item) -> Task:
+        sample = item.sample
+        stamps = [(source.id, source.stamp()) for source in sample.sources]
+        key = _digest(self._recipe, stamps, sample.split, item.name, item.orientation, item.size, item.class_folder)
+        return Task(item, key, self._notes.pop(key, None))
 
     def add(self, task: Task, written: Written) -> None:
         if not written.fault:

@@ -76,7 +76,7 @@ def for_layout(palette: Palette, settings: ExportSettings) -> tuple[Palette, Exp
 
 def fault_of(scan: Scan, position: int) -> tuple[str, str] | None:
     """The file that breaks a sample, and how."""
-    files = scan.dataset.samples[position].files
+    files = scan.dataset.samples[position].ids
     for path in files:
         if path in scan.errors:
             return path, scan.errors[path]

@@ -29,7 +29,7 @@ from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding
 from inspector.findings.context import Context
 from inspector.palette import PaletteChoice
-from inspector.scanning import Coverage, Scan, scan_dataset
+from inspector.scanning import Coverage, Scan, with_decoded_images
 from inspector.scanning.account import Account
 from inspector.work import Work
 
@@ -52,8 +52,8 @@ class Plan:
         """Adds the samples that are left out to the unused files."""
         reasons: dict[str, str] = {}
         for sample in self.dataset.samples if skipped else ():
-            if causes := [skipped[path] for path in sample.files if path in skipped]:
-                reasons |= {path: skipped.get(path, f"its sample is left out: {causes[0]}") for path in sample.files}
+            if causes := [skipped[path] for path in sample.ids if path in skipped]:
+                reasons |= {path: skipped.get(path, f"its sample is left out: {causes[0]}") for path in sample.ids}
         return replace(self.account, unused=self.account.unused.joined(Unused(reasons)))
 
     @cached_property
@@ -66,8 +66,8 @@ def plan_export(
 ) -> Plan:
     dataset = scan.dataset
     check_settings(settings, dataset)
-    if settings.make_splits and not scan.is_decoded:
-        scan = scan_dataset(dataset, work, decode_images=True, known_masks=scan.masks)
+    if settings.make_splits:
+        scan = with_decoded_images(scan, work)
     context = Context(scan, choice, corrections, settings.unmapped == "repair")
     refuse_contradictions(context)
     recipe = Recipe.of(scan, choice.palette, settings, corrections)
@@ -81,7 +81,7 @@ def plan_export(
     if not settings.masks_only:
         headers = {sample.image: image.header for sample, image, _ in scan if image.header}
         recipe = replace(recipe, form=ImageForm.of(list(headers.values()), recipe.form, recipe.layout, is_uniform))
-        if targets := [target.header for target in scan.targets if target.header]:
+        if targets := [target.header for target in scan.pictures.values() if target.header]:
             recipe = replace(recipe, target_form=ImageForm.of(targets, recipe.target_form, recipe.layout, is_uniform))
         require_readable(headers, recipe.form, recipe.layout)
         notes += recipe.form.notes(list(headers.values()), recipe.layout)
@@ -96,7 +96,7 @@ def plan_export(
     elif dataset.splits:
         scan = replace(scan, dataset=with_unsplit_in_train(scan.dataset))
     items = _items(scan, recipe, class_folders(dataset), corrections)
-    box_format = common_format(target.table for target in scan.targets if target.table)
+    box_format = common_format(scan.tables.values())
     plan = Plan(
         dataset, choice, recipe, items, skipped, findings, tuple(notes), scan.box_texts, context.account, box_format
     )
@@ -118,7 +118,7 @@ def _usable(scan: Scan, recipe: Recipe, corrections: Corrections, is_uniform: bo
         refuse_faults(faults)
     if recipe.layout.masks is None:
         faults |= {sample.image: "it has no label" for sample in samples if sample.label is None}
-    kept = [position for position, sample in enumerate(samples) if faults.keys().isdisjoint(sample.files)]
+    kept = [position for position, sample in enumerate(samples) if faults.keys().isdisjoint(sample.ids)]
     if not kept:
         example = "".join(f" {path}: {cause}." for path, cause in list(faults.items())[:1])
         raise DataError(
@@ -138,5 +138,7 @@ def _items(scan: Scan, recipe: Recipe, folders: dict[str, str], corrections: Cor
         sample, facts = scan.dataset.samples[position], scan.masks[position]
         orientation = orientation_for(image, mask, corrections.orientation)
         size, folder = turned_size(image, orientation), folders.get(sample.label or "")
-        items.append(Item(sample, name, orientation, size, facts.mask if facts else None, folder))
+        if facts and facts.kept:
+            sample = replace(sample, annotation=facts.kept)
+        items.append(Item(sample, name, orientation, size, folder))
     return tuple(items)

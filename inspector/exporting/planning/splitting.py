@@ -33,11 +33,16 @@ def make_splits(coverage: Coverage, settings: ExportSettings) -> Splitting:
     scan, dataset = coverage.scan, coverage.scan.dataset
     shares = {split: share / 100 for split, share in zip(SPLITS, settings.make_splits, strict=False) if share}
     duplicates = [*scan.duplicates.same, *scan.duplicates.near]
+    groups_by_name = defaultdict(list)
+    for position, sample in enumerate(dataset.samples):
+        if sample.group is not None:
+            groups_by_name[sample.group].append(position)
+    related = [*duplicates, *map(tuple, groups_by_name.values())]
     notes = ["The dataset's own splits are replaced."] if dataset.splits else []
     statistics = Statistics(coverage)
     samples, classes, _ = statistics.class_pixels
     origins = _origins(dataset) if settings.groups == "folders" else [()] * len(dataset)
-    groups, folder_notes = _groups(origins, duplicates, len(shares), samples, classes)
+    groups, folder_notes = _groups(origins, related, len(shares), samples, classes)
     notes += folder_notes
     if duplicates:
         notes.append(f"Duplicates and near-duplicates ({len(set().union(*duplicates)):,} images) stay with their like.")
@@ -61,7 +66,7 @@ def make_splits(coverage: Coverage, settings: ExportSettings) -> Splitting:
 
 
 def _groups(
-    origins: Sequence[tuple[str, ...]], duplicates: list[tuple[int, ...]], splits: int, samples: Array, classes: Array
+    origins: Sequence[tuple[str, ...]], related: list[tuple[int, ...]], splits: int, samples: Array, classes: Array
 ) -> tuple[list[list[int]], list[str]]:
     """By the outermost folders that can fill the splits, so that a patient's visits stay together too."""
     notes = []
@@ -73,7 +78,7 @@ def _groups(
         if _are_classes(list(folders.values()), samples, classes):
             notes = ["The subfolders each hold a class of their own, so every split gets a share of them."]
             continue
-        groups = _merged(len(origins), [*duplicates, *map(tuple, folders.values())])
+        groups = _merged(len(origins), [*related, *map(tuple, folders.values())])
         if len(groups) >= splits:
             if any(len(folder) > 1 for folder in folders.values()):
                 notes.append(
@@ -85,7 +90,7 @@ def _groups(
                 f"{len(folders)} subfolders are too few or too alike to fill {splits} splits, so they are parted. "
                 "If each is one patient or video, scores will look better than they are."
             )
-    return _merged(len(origins), duplicates), notes
+    return _merged(len(origins), related), notes
 
 
 def _are_classes(folders: list[list[int]], samples: Array, classes: Array) -> bool:

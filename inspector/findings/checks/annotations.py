@@ -10,7 +10,7 @@ from inspector.dataset.boxes.table import BoxTable, is_number, number_in
 from inspector.dataset.image import orientation_for, turned_size
 from inspector.findings.context import Context
 from inspector.scanning.duplicates import is_same_picture
-from inspector.scanning.facts import MaskFacts
+from inspector.scanning.facts import MaskFacts, PixelFacts
 
 _MOST_RESAMPLING_DIFFERENCE = 0.06
 _LEAST_MOVED_POINTS = 3
@@ -39,11 +39,11 @@ class Annotations:
         scan = self.context.whole
         if not (self._is_readable(first) and self._is_readable(second)):
             return False
-        if scan.targets:
-            one, other = scan.targets[first], scan.targets[second]
-            if one.table and other.table:
-                return _boxes_differ(one.table, self._size(first), other.table, self._size(second))
-            return bool(one.pixels and other.pixels and not is_same_picture(one.pixels, other.pixels))
+        one, other = scan.annotations[first], scan.annotations[second]
+        if first in scan.tables:
+            return _boxes_differ(scan.tables[first], self._size(first), scan.tables[second], self._size(second))
+        if isinstance(one, PixelFacts) and isinstance(other, PixelFacts):
+            return not is_same_picture(one, other)
         labels = {scan.dataset.samples[at].label for at in (first, second)} - {None}
         return len(labels) > 1 or self._masks_differ(scan.masks[first], scan.masks[second])
 
@@ -53,7 +53,7 @@ class Annotations:
         return not amount or (amount <= self._amount(kept)[0] and not self.conflict(kept, dropped))
 
     def _is_readable(self, at: int) -> bool:
-        return self.context.whole.errors.keys().isdisjoint(self.context.whole.dataset.samples[at].files)
+        return self.context.whole.errors.keys().isdisjoint(self.context.whole.dataset.samples[at].ids)
 
     def _size(self, at: int) -> tuple[int, int]:
         header = self.context.whole.images[at].header
@@ -65,9 +65,10 @@ class Annotations:
         scan = self.context.whole
         if not self._is_readable(at):
             return (0, 0)
-        if scan.targets:
-            target = scan.targets[at]
-            return (target.count if target.table else 1, int(bool(target.pixels and not target.pixels.blankness)))
+        if at in scan.tables:
+            return (scan.tables[at].count, 0)
+        if picture := scan.pictures.get(at):
+            return (1, int(isinstance(picture, PixelFacts) and not picture.blankness))
         if not (mask := scan.masks[at]):
             return (int(scan.dataset.samples[at].label is not None), 0)
         indices = self._indices(mask)

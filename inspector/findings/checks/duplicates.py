@@ -30,7 +30,7 @@ def duplicate_images(context: Context) -> Iterator[Finding]:
 def conflicting_labels(context: Context) -> Iterator[Finding]:
     annotations, samples = Annotations(context), context.whole.dataset.samples
     if groups := [group for group in _copies(context) if any(annotations.conflict(group[0], at) for at in group[1:])]:
-        files = [path for group in groups for at in group for path in samples[at].files]
+        files = [path for group in groups for at in group for path in samples[at].ids]
         images = counted(len(groups), "image")
         message = f"The copies of {images} are labelled differently, such as {_example(context, groups[0])}."
         yield found("conflicting-labels", message, files, excluding(files, "Exclude all of them", safe=False))

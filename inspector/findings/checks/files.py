@@ -16,11 +16,8 @@ _ALWAYS_STRAY = ("__MACOSX", ".ipynb_checkpoints")
 
 
 def _headers(context: Context) -> Iterator[tuple[str, Header]]:
-    """Also of files whose pixels cannot be read."""
-    for sample, *both in context.scan:
-        for path, facts in zip(sample.files, both, strict=False):
-            if facts and facts.header:
-                yield path, facts.header
+    """Yields every header, also of the files whose pixels cannot be read."""
+    return ((path, facts.header) for path, facts in context.scan.by_id() if facts.header)
 
 
 def unreadable_files(context: Context) -> Iterator[Finding]:
@@ -43,8 +40,9 @@ def oversized_images(context: Context) -> Iterator[Finding]:
 
 
 def wrong_extensions(context: Context) -> Iterator[Finding]:
-    files = [*context.images(), *context.masks()]
-    if wrong := {path: h.format for path, h in files if EXTENSIONS[os.path.splitext(path)[1].lower()] != h.format}:
+    files = [(path, header) for path, header in _headers(context) if path not in context.scan.errors]
+    named = ((path, header, EXTENSIONS.get(os.path.splitext(path)[1].lower())) for path, header in files)
+    if wrong := {path: header.format for path, header, expected in named if expected not in (None, header.format)}:
         kinds = listed((f"{os.path.basename(path)} is {kind}" for path, kind in wrong.items()), 3)
         yield found("wrong-extension", f"The extension is wrong on {counted(len(wrong), 'file')}: {kinds}.", wrong)
 
@@ -109,7 +107,11 @@ def ambiguous_pairs(context: Context) -> Iterator[Finding]:
 def listing_order(context: Context) -> Iterator[Finding]:
     folders = defaultdict(list)
     for sample in context.dataset.samples:
-        if sample.mask and (key := (os.path.dirname(sample.image), os.path.dirname(sample.mask)))[0] != key[1]:
+        if (
+            sample.mask
+            and sample.ids == sample.files
+            and (key := (os.path.dirname(sample.image), os.path.dirname(sample.mask)))[0] != key[1]
+        ):
             folders[key].append((sample.image, sample.mask))
     mispaired = [
         (image, zipped)

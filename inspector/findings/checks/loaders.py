@@ -59,9 +59,9 @@ def unfinished_files(context: Context) -> Iterator[Finding]:
 
 
 def _headers_by_role(context: Context) -> list[dict[str, Header]]:
-    targets = zip(context.dataset.samples, context.scan.targets, strict=False)
-    pictures = {sample.target: facts.header for sample, facts in targets if sample.target and facts.header}
-    return [dict(context.images()), dict(context.masks()), pictures]
+    errors = context.scan.errors
+    annotations = {path: header for path, header in context.scan.annotation_headers().items() if path not in errors}
+    return [dict(context.images()), annotations]
 
 
 def _headers(context: Context) -> Iterator[tuple[str, Header]]:

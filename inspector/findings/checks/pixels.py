@@ -22,14 +22,9 @@ def blank(context: Context) -> Iterator[Finding]:
 
 def no_data(context: Context) -> Iterator[Finding]:
     numbers, shares = set(), {}
-    targets = zip(context.dataset.samples, context.scan.targets, strict=False)
-    pictures = [
-        *((s.image, facts) for s, facts, _ in context.scan),
-        *((s.target, facts.pixels) for s, facts in targets),
-    ]
-    for path, facts in pictures:
-        header = None if facts is None or facts.error else facts.header
-        if path and isinstance(facts, PixelFacts) and header and header.no_data is not None:
+    for path, facts in context.scan.by_id():
+        header = None if facts.error else facts.header
+        if isinstance(facts, PixelFacts) and header and header.no_data is not None:
             numbers.add(header.no_data)
             shares[path] = 1 - facts.moments[0].min() / header.pixel_count
     if shares:

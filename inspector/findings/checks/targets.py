@@ -11,7 +11,7 @@ from inspector.scanning import Scan
 
 
 def bad_boxes(scan: Scan) -> Iterator[Finding]:
-    faults = {scan.dataset.samples[position].target or "": rows for position, rows in scan.box_faults.items()}
+    faults = {scan.dataset.samples[position].annotation_id: rows for position, rows in scan.box_faults.items()}
     if faults:
         examples = (f"{os.path.basename(path)}, {fault}" for path, rows in faults.items() for fault in rows)
         count = sum(map(len, faults.values()))
@@ -20,8 +20,8 @@ def bad_boxes(scan: Scan) -> Iterator[Finding]:
 
 
 def skipped_rows(context: Context) -> Iterator[Finding]:
-    both = zip(context.dataset.samples, context.scan.targets, strict=False)
-    remarks = {sample.target: own.table.remarks for sample, own in both if sample.target and own.table}
+    samples = context.dataset.samples
+    remarks = {samples[at].annotation_id: table.remarks for at, table in context.scan.tables.items()}
     if lines := [f"{os.path.basename(path)}, line {line}" for path, own in remarks.items() for line in own]:
         message = f"Taken for a comment or a total, and not for a box: {listed(lines, 3, '; ')}."
         yield found("skipped-row", message, (path for path, own in remarks.items() if own))
@@ -30,14 +30,14 @@ def skipped_rows(context: Context) -> Iterator[Finding]:
 def odd_scales(scan: Scan) -> Iterator[Finding]:
     if odd := scan.odd_scales:
         position = next(iter(odd))
-        files = [scan.dataset.samples[at].target or "" for at in odd]
+        files = [scan.dataset.samples[at].annotation_id for at in odd]
         message = f"{counted(len(odd), 'target')} cannot fit the image: {os.path.basename(files[0])} {odd[position]}."
         yield found("size-mismatch", message, files, excluding(files), fix="Give every pair the same scale.")
 
 
 def odd_channels(scan: Scan) -> Iterator[Finding]:
-    both = zip(scan.dataset.samples, scan.targets, strict=False)
-    headers = {sample.target: facts.header for sample, facts in both if sample.target and facts.header}
+    samples = scan.dataset.samples
+    headers = {samples[at].annotation_id: facts.header for at, facts in scan.pictures.items() if facts.header}
     if len(counts := Counter(header.channels for header in headers.values())) > 1:
         usual = next(header for header in headers.values() if header.channels == counts.most_common(1)[0][0])
         files = [path for path, header in headers.items() if header.channels != usual.channels]

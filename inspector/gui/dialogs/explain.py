@@ -17,7 +17,7 @@ from inspector.gui.dialogs.remedies import offer_remedy
 from inspector.gui.kit.verdict import Verdict
 from inspector.gui.kit.widgets import STRETCH, button, column, label, refill, row, scrolling
 from inspector.gui.state.workspace import Workspace
-from inspector.scanning import scan_dataset
+from inspector.scanning import with_decoded_images
 from inspector.work import Work
 
 _JOB = "explain"
@@ -91,7 +91,7 @@ class ExplainDialog(Dialog):
 
     def _list_files(self, explanation: Explanation) -> None:
         dataset, files = self._workspace.dataset, explanation.files
-        sample_of = {path: sample for sample in dataset.samples for path in sample.files}
+        sample_of = {path: sample for sample in dataset.samples for path in sample.ids}
         rows = []
         for path in files[:_MOST_LINKS]:
             name = os.path.join(os.path.basename(os.path.dirname(path)), os.path.basename(path))
@@ -127,5 +127,5 @@ class ExplainDialog(Dialog):
 def _explained(text: str, setup: Setup | None, work: Work) -> Explanation:
     recognition = recognize(text)
     if setup and recognition.needs_pixels and not setup.scan.is_decoded:
-        setup = replace(setup, scan=scan_dataset(setup.scan.dataset, work, decode_images=True))
+        setup = replace(setup, scan=with_decoded_images(setup.scan, work))
     return explain(recognition, setup)

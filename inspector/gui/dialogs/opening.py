@@ -134,7 +134,7 @@ class OpenDialog(Dialog):
         self.open_button.setEnabled(bool(pairs))
 
     def _show_pairs(self, dataset: Dataset) -> None:
-        if any(sample.yuv for sample in dataset.samples[:1]):
+        if dataset.yuv:
             self._form.setRowVisible(self.yuv, True)
         unpaired = len(dataset.unpaired_images) + len(dataset.unpaired_masks)
         status = f"{dataset.summary}, {counted(unpaired, 'unpaired file')}, {len(dataset.ambiguous):,} ambiguous"
@@ -156,5 +156,5 @@ def _open_after_pause(source: Source, work: Work) -> Dataset:
 
 
 def _pair_line(sample: Sample, root: str) -> str:
-    paths = [path.removeprefix(os.path.join(os.path.dirname(root), "")) for path in sample.files]
+    paths = [path.removeprefix(os.path.join(os.path.dirname(root), "")) for path in sample.ids]
     return "   ↔   ".join(filter(None, [*paths, sample.label]))

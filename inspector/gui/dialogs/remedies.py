@@ -81,7 +81,7 @@ class RemedyDialog(Dialog):
             sample = self._samples[self._place]
             self._name.setText(f"{sample.name}, {self._place + 1:,} of {len(self._samples):,}")
             self.summary.setText("Working…")
-            preview = partial(_preview, sample.files[-1], self._before, self._after)
+            preview = partial(_preview, sample.annotation_id, self._before, self._after)
             self._workspace.jobs.start(
                 _JOB, lambda work: preview(), self._show, lambda error: self._show(_Preview(str(error), {}))
             )

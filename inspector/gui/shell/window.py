@@ -204,7 +204,7 @@ class Window(QMainWindow):
         notes = [note for note in dataset.notes if note not in answered]
         if notes and not dataset.uncertain:
             offers: dict[str, Callable[[], object]] = {}
-            if not (dataset.has_masks or dataset.classes or dataset.target_kind):
+            if not (dataset.has_annotations or dataset.classes):
                 offers["Find them…"] = self.commands["open_pairs"].trigger
             self.banner.inform(with_short_paths(" ".join(notes), dataset), offers)
         if dataset.source.path == str(demo_path()):

@@ -14,7 +14,7 @@ from inspector.gui.state.workspace import Workspace
 from inspector.palette import Palette
 from inspector.project import Project
 from inspector.project.fixing import report_on
-from inspector.scanning import Coverage, Scan, scan_dataset
+from inspector.scanning import Coverage, Scan, with_decoded_images
 from inspector.work import Work
 
 _Listed = list[tuple[Finding, frozenset[str]]]
@@ -38,7 +38,7 @@ class Review(QObject):
 
     def findings_of(self, sample: Sample) -> list[Finding]:
         """The most severe first."""
-        return [finding for finding, files in self._listed if not files.isdisjoint(sample.files)]
+        return [finding for finding, files in self._listed if not files.isdisjoint(sample.ids)]
 
     def badges_of(self, sample: Sample) -> list[Finding]:
         """Notes, and faults that every sample has, would single nothing out."""
@@ -97,7 +97,7 @@ class Review(QObject):
 
 
 def _decoded(scan: Scan, palette: Palette | None, work: Work) -> Coverage:
-    return prepared(scan_dataset(scan.dataset, work, decode_images=True, known_masks=scan.masks), palette)
+    return prepared(with_decoded_images(scan, work), palette)
 
 
 def _reviewed(scan: Scan, project: Project, work: Work) -> tuple[Report, _Listed]:

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from inspector.batches.models import models
+from inspector.dataset import Kind
 from inspector.gui.kit.fields import Fields
 from inspector.gui.kit.widgets import column, framed, label, row, show_number, spin_box
 from inspector.gui.state.workspace import Workspace
@@ -62,7 +63,7 @@ class LoaderForm(QWidget):
         other_modes = {"stored": "as stored"} if dataset.in_class_folders else {}
         options: dict[str, Mapping[Any, str]] = {
             "split": {None: "all", **{split: split for split in dataset.splits}},
-            "collate": _COLLATIONS | (_ROIS if dataset.target_kind == "boxes" or loader.collate == "rois" else {}),
+            "collate": _COLLATIONS | (_ROIS if dataset.kind is Kind.BOXES or loader.collate == "rois" else {}),
             "as_stored": {
                 False: "through the palette",
                 True: 'through convert("L")' if is_mask2former else "as stored",

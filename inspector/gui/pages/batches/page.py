@@ -11,6 +11,7 @@ from inspector.batches.fixes import Fix
 from inspector.batches.predicting.mask_effects import mask_effects
 from inspector.batches.predicting.tracing import StepResult, trace
 from inspector.batches.runner import Runner
+from inspector.dataset import Kind
 from inspector.findings import Finding
 from inspector.gui.dialogs.remedies import offer_remedy
 from inspector.gui.kit.verdict import Verdict
@@ -194,5 +195,5 @@ def _provenance(simulation: Simulation) -> str:
     if simulation.device:
         return f"Observed in a real run on {simulation.device}."
     dataset = simulation.setup.scan.dataset
-    also = " and mask values" if dataset.has_masks else " and the tables" if dataset.box_reading else ""
+    also = " and mask values" if dataset.has_masks else " and the tables" if dataset.kind is Kind.BOXES else ""
     return f"Predicted from file headers{also}."

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from inspector.basics.errors import InspectorError
 from inspector.batches import Pipeline
+from inspector.dataset import Kind
 from inspector.gui.dialogs.base import ask
 from inspector.gui.kit.widgets import STRETCH, Choice, button, column, form, framed, label, row
 from inspector.gui.pages.batches.paste_dialog import DIALECT_TITLES, PasteDialog
@@ -39,7 +40,7 @@ class TransformsPanel(QWidget):
         self.dialect.show_value(project.pipeline.dialect)
         self.apart.show_value(project.mask_pipeline is not None)
         dataset = self._workspace.dataset
-        self._form.setRowVisible(self.apart, dataset.has_masks or dataset.target_kind == "image")
+        self._form.setRowVisible(self.apart, dataset.has_masks or dataset.kind is Kind.PICTURES)
         cast(QLabel, self._form.labelForField(self.apart)).setText(dataset.partner.capitalize())
         self._own_title.setText(f"The {dataset.partner}'s own steps")
         self._mask_part.setVisible(project.mask_pipeline is not None)

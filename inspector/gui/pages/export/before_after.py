@@ -92,7 +92,7 @@ _STEPS = (("‹", -1, "Previous sample"), ("›", 1, "Next sample"))
 
 def _pictures(item: Item, recipe: Recipe) -> tuple[list[_Picture], str]:
     """The stored ones first; and what this sample loses."""
-    before = view_sample(item.sample, None, "exif" if item.orientation > 1 else None, recipe.box_reading)
+    before = view_sample(item.sample, None, "exif" if item.orientation > 1 else None)
     conversion = Conversion(item, recipe)
     patches = list(islice(conversion.patches(), _MOST_TILES))
     lost = conversion.lost({index for patch in patches for index in patch.shown})

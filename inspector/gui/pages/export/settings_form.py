@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from inspector.dataset import Kind
 from inspector.exporting.layouts import layouts_for
 from inspector.exporting.planning.plan import plan_export
 from inspector.exporting.settings import LONGEST_SIDE, ExportSettings, spelled_shares
@@ -70,7 +71,7 @@ class SettingsForm(QWidget):
             "sides": settings.size,
             "fit": settings.size,
             "overlap": settings.tiles,
-            "drop_empty": settings.tiles and (has_masks or self._workspace.dataset.target_kind == "boxes"),
+            "drop_empty": settings.tiles and (has_masks or self._workspace.dataset.kind is Kind.BOXES),
             "mask_sampling": has_masks and settings.size and not settings.tiles,
             "mask_fill": has_masks and settings.size and settings.fit in ("pad", "tile"),
             "unmapped": has_masks,

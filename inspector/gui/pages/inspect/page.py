@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
+from inspector.dataset import Kind
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import column, framed, row
 from inspector.gui.pages.inspect.boxes.panel import BoxPanel
@@ -60,7 +61,7 @@ class InspectPage(Page):
 
     def _show_dataset(self) -> None:
         dataset = self.workspace.dataset
-        has_boxes = dataset.target_kind == "boxes"
+        has_boxes = dataset.kind is Kind.BOXES
         self._right.setCurrentWidget(self.editor if dataset.has_masks else self.boxes if has_boxes else self.labels)
         self._right.setVisible(dataset.has_masks or has_boxes or bool(dataset.classes))
         self._show_boxes()

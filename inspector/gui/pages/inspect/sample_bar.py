@@ -32,7 +32,7 @@ class SampleBar(QWidget):
     def _toggle(self) -> None:
         workspace, exclude = self._workspace, self._switch.isChecked()
         if workspace.sample:
-            dataset, files = workspace.dataset, workspace.sample.files
+            dataset, files = workspace.dataset, workspace.sample.ids
             concerned = replace(
                 dataset, samples=tuple(dataset.samples[at] for at in workspace.directory.positions(files))
             )
@@ -45,5 +45,5 @@ class SampleBar(QWidget):
             self._switch.setChecked(is_excluded)
             self._switch.setIconText("Excluded" if is_excluded else "Exclude")
             self.text.setText(" · ".join([sample.name, *(RULES[finding.code].title for finding in findings)]))
-            self.text.setToolTip(tip("\n".join([*sample.files, *(finding.message for finding in findings)])))
+            self.text.setToolTip(tip("\n".join([*sample.ids, *(finding.message for finding in findings)])))
             restyle(self.text, "role", findings[0].severity if findings else "dim")

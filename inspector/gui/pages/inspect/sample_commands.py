@@ -34,22 +34,22 @@ class SampleCommands(QObject):
         sample = self._workspace.sample
         for name in _COMMANDS:
             self._actions[name].setEnabled(sample is not None)
-        self._actions["copy_target_path"].setVisible(sample is None or len(sample.files) > 1)
+        self._actions["copy_target_path"].setVisible(sample is None or len(sample.ids) > 1)
         if sample:
             self._actions["copy_target_path"].setText(f"Copy the path of the {self._workspace.dataset.partner}")
 
     def _copy(self, place: int) -> None:
         if sample := self._workspace.sample:
-            QApplication.clipboard().setText(sample.files[place])
-            self._workspace.hint.emit(f"Copied {sample.files[place]}")
+            QApplication.clipboard().setText(sample.ids[place])
+            self._workspace.hint.emit(f"Copied {sample.ids[place]}")
 
     def _reveal(self) -> None:
         """Only Windows and macOS have one way to select a file in its folder."""
         if sample := self._workspace.sample:
             command = {"win32": ("explorer", "/select,"), "darwin": ("open", "-R")}.get(sys.platform)
             if command:
-                QProcess.startDetached(command[0], [command[1], sample.image])
-            elif not QDesktopServices.openUrl(QUrl.fromLocalFile(os.path.dirname(sample.image))):
+                QProcess.startDetached(command[0], [command[1], sample.files[0]])
+            elif not QDesktopServices.openUrl(QUrl.fromLocalFile(os.path.dirname(sample.files[0]))):
                 self._workspace.problem.emit(f"No file manager answered. The file is {sample.image}")
 
     def _save_view(self) -> None:

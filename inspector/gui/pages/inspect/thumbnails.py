@@ -79,7 +79,7 @@ class SampleModel(QStringListModel):
         return None if role != Qt.ItemDataRole.ToolTipRole else self._tip(self.sample(index))
 
     def _tip(self, sample: Sample) -> str:
-        return tip("\n".join([*sample.files, *(f"{f.severity}: {f.code}" for f in self.review.findings_of(sample))]))
+        return tip("\n".join([*sample.ids, *(f"{f.severity}: {f.code}" for f in self.review.findings_of(sample))]))
 
     def picture(self, index: Index) -> QImage | None:
         """A null image for a sample that cannot be read, and None while it loads."""
@@ -90,7 +90,8 @@ class SampleModel(QStringListModel):
 
     def _load(self, sample: Sample) -> SampleView:
         orientation = self._workspace.project.corrections.orientation
-        return thumbnail(view_sample(replace(sample, target=None), self.tone, orientation), _LONGEST_SIDE)
+        shown = sample if sample.mask else replace(sample, annotation=None)
+        return thumbnail(view_sample(shown, self.tone, orientation), _LONGEST_SIDE)
 
     def _colored(self, view: SampleView) -> QImage:
         if view.picture is None:

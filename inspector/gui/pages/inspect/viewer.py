@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from inspector.basics import values
 from inspector.basics.values import Array
-from inspector.dataset import Sample
+from inspector.dataset import Kind, Sample
 from inspector.gui.canvas.canvas import LAYOUTS, Canvas, Coloring
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import STRETCH, action_button, column, framed, label, row, slider
@@ -111,7 +111,7 @@ class Viewer(QWidget):
         workspace.selection_changed.connect(self._recolor)
 
     def _decode(self, sample: Sample) -> SampleView:
-        view = view_sample(sample, self._samples.tone, self._orientation, self._workspace.dataset.box_reading)
+        view = view_sample(sample, self._samples.tone, self._orientation)
         step = self.canvas.image_pane.image.step
         if step > 1 and view.picture is not None and view.nbytes < _READ_AHEAD_UP_TO_BYTES:
             return replace(view, reduction=Reduction.of(view.picture, step))
@@ -135,17 +135,19 @@ class Viewer(QWidget):
 
     def _reset(self) -> None:
         dataset = self._workspace.dataset
-        self.canvas.has_picture_targets = dataset.target_kind == "image"
+        self.canvas.has_picture_targets = dataset.kind is Kind.PICTURES
         is_paired = dataset.has_masks or self.canvas.has_picture_targets
         self.image_controls.reset()
         self.yuv_bar.reset()
         self._samples.tone = self.image_controls.tone
         self._actions["side"].setIconText("Side by side" if is_paired else "Single")
         self._actions["stacked"].setEnabled(is_paired)
-        for name in ("overlay", "outline", "classes", "stored", "readers"):
+        for name in ("overlay", "outline", "classes", "stored"):
             self._actions[name].setEnabled(dataset.has_masks)
+        first = dataset.samples[0].annotation if dataset.has_masks else None
+        self._actions["readers"].setEnabled(bool(first and first.file))
         self._single_layout = self._single_layout if self._actions[self._single_layout].isEnabled() else LAYOUTS[0]
-        is_album = not (dataset.has_masks or dataset.target_kind) and self.yuv_bar.isHidden()
+        is_album = not dataset.has_annotations and self.yuv_bar.isHidden()
         self._actions["grid" if is_album else self._single_layout].trigger()
         self.views.forget()
         self.view = None

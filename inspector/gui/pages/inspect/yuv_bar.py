@@ -25,7 +25,7 @@ class YuvBar(QWidget):
         dataset = self._workspace.dataset
         self.fields.show_source(dataset.source)
         self.show_assumed(None)
-        self.setVisible(any(sample.yuv for sample in dataset.samples[:1]))
+        self.setVisible(dataset.yuv is not None)
 
     def show_assumed(self, yuv: Yuv | None) -> None:
         self._assumed = yuv

@@ -98,10 +98,10 @@ class Figures(QWidget):
 
 
 def _describe_targets(scan: Scan) -> str:
-    if counts := [target.count for target in scan.targets if target.table]:
+    if counts := [table.count for table in scan.tables.values()]:
         spread = f"from {min(counts):,} to {max(counts):,}" if len(set(counts)) > 1 else f"{counts[0]:,}"
         return f"{counted(sum(counts), 'box')} in {counted(len(counts), 'table')}, {spread} per image."
-    if pictures := sum(target.header is not None for target in scan.targets):
+    if pictures := len(scan.pictures):
         odd = f", except for {len(scan.odd_scales):,}" * bool(scan.odd_scales)
         return f"{counted(pictures, 'picture')} at {scan.target_scale:g} times the images' size{odd}."
     return ""

@@ -54,7 +54,7 @@ class ColumnsForm(QWidget):
 
     def _reopen(self, table: BoxTable, form: str, places: tuple[int, ...]) -> None:
         """By their titles where those can stand for them, since another table may order its columns otherwise."""
-        tables = (target.table for target in self._workspace.scan.targets if target.table and target.count)
+        tables = (own for own in self._workspace.scan.tables.values() if own.count)
         titled = BoxColumns(form, tuple(table.titles[place] for place in places))
         is_clear = titled.places(table.header, table.width) == places and not any("," in n for n in titled.names)
         numbered = BoxColumns(form, tuple(str(place + 1) for place in places))

@@ -40,7 +40,7 @@ class BoxPanel(QFrame):
         table, faults = view.boxes if view else None, self._pane.boxes.faults if self._pane.boxes else {}
         self.model.show_table(table, faults)
         self.table.resizeColumnsToContents()
-        others = (target.table for target in self._workspace.scan.targets if target.count)
+        others = (own for own in self._workspace.scan.tables.values() if own.count)
         self.columns.show_table(table if table and (table.header or table.count) else next(others, None))
         self._summary.setText(_summary(view, len(faults)) if view else "")
         self._next_bad.setVisible(bool(faults))

@@ -1,0 +1,18 @@
+"""A source reads one part of one sample: its image or its annotation.
+
+Sources are immutable, can be pickled, and hold no open file. Reading raises `UnreadableFile` for any fault in the data.
+"""
+
+from inspector.dataset.sources.base import BoxSource, ImageSource, MaskSource, SampleSource
+from inspector.dataset.sources.files import BoxFile, EncodedImage, RasterMask, YuvFrame
+
+__all__ = [
+    "BoxFile",
+    "BoxSource",
+    "EncodedImage",
+    "ImageSource",
+    "MaskSource",
+    "RasterMask",
+    "SampleSource",
+    "YuvFrame",
+]

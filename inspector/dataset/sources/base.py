@@ -1,0 +1,62 @@
+"""These interfaces are all that the rest of the program knows about where images and annotations are stored."""
+
+from abc import ABC, abstractmethod
+
+from inspector.dataset.boxes.table import BoxTable
+from inspector.dataset.decoding import Header, Raster
+from inspector.dataset.masks.mask import Mask
+from inspector.storage import stamp_of
+
+
+class SampleSource(ABC):
+    __slots__ = ()
+
+    @property
+    @abstractmethod
+    def id(self) -> str:
+        """Returns a name that no other source of the dataset has: a path, or a path and a place as in `a.json#42`."""
+
+    @property
+    @abstractmethod
+    def container(self) -> str:
+        """Returns the path of the real file that holds the data. Many sources may share one."""
+
+    @property
+    def file(self) -> str | None:
+        """Returns the path if the source is a whole file, which a user's own loader could open."""
+        return self.id if self.id == self.container else None
+
+    def stamp(self) -> str | None:
+        """Returns a text that changes whenever reading would give another result. None means "do not cache"."""
+        return stamp_of(self.container)
+
+
+class ImageSource(SampleSource):
+    __slots__ = ()
+
+    @abstractmethod
+    def header(self) -> Header: ...
+
+    @abstractmethod
+    def read(self) -> Raster: ...
+
+    def encoded(self) -> bytes | None:
+        """Returns the bytes of the image file, if there is one that an export could copy."""
+        return None
+
+
+class MaskSource(SampleSource):
+    __slots__ = ()
+
+    @abstractmethod
+    def header(self) -> Header: ...
+
+    @abstractmethod
+    def read(self) -> Mask: ...
+
+
+class BoxSource(SampleSource):
+    __slots__ = ()
+
+    @abstractmethod
+    def read(self) -> BoxTable: ...
