@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from inspector.explaining import Explanation
     from inspector.exporting import Export
     from inspector.findings.checking import Report
+    from inspector.inspection.fixing import AppliedFix
     from inspector.project import Project
-    from inspector.project.fixing import AppliedFix
 
 Data = Dataset | PathLike
 """An opened dataset, or what `open` takes."""
@@ -147,7 +147,7 @@ def check(
 ) -> Report:
     """Decodes everything and lists the findings. `html` names a file for a self-contained report."""
     from inspector.findings.checking import Report
-    from inspector.findings.context import Context
+    from inspector.labeling.context import Context
 
     dataset, work = _opened(data), Work(workers, cache, progress, scheduler)
     project, given = _project_in(dataset.project), given_palette(dataset, palette)
@@ -185,7 +185,8 @@ def fix(
     code. Given none of the three, it applies every fix that needs no judgment. Each text that it returns has the
     fix's `effect` in numbers, and with `dry_run` nothing is written.
     """
-    from inspector.project import Project, fixing, save_project
+    from inspector.inspection import fixing
+    from inspector.project import Project, save_project
 
     dataset = _opened(data)
     check_file(project, dataset, {"the palette": palette}, "project")
@@ -232,7 +233,7 @@ def simulate(
     from inspector.batches.predicting.mask_effects import mask_effects
     from inspector.batches.runner import Runner
     from inspector.findings.checks.guesses import doubts_about
-    from inspector.findings.context import Context
+    from inspector.labeling.context import Context
     from inspector.project import Project
 
     dataset, work = _opened(data, options.get("target_format")), Work(workers, cache, progress)

@@ -17,8 +17,9 @@ from inspector.batches.pipeline import Pipeline
 from inspector.dataset import Kind
 from inspector.dataset.decoding import Header
 from inspector.dataset.masks.reading import Reading
+from inspector.labeling.coverage import Coverage
 from inspector.palette import UNMAPPED, Match, Palette, PaletteChoice
-from inspector.scanning import Coverage, Scan
+from inspector.scanning import Scan
 
 _TASKS = {Kind.BOXES: "boxes", Kind.PICTURES: "image"}
 RAGGED_TASKS = ("boxes", "mask2former")

@@ -17,7 +17,7 @@ from inspector.batches.predicting.transforming import Transformed, transformed
 from inspector.batches.sentences import assumptions_of, first_batch_sentence
 from inspector.batches.setup import DRAWS, Setup
 from inspector.findings import Finding, by_severity, has_errors
-from inspector.scanning.account import Account
+from inspector.labeling.account import Account
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -14,9 +14,10 @@ from inspector.basics.wording import counted, listed, percent, spelled_size
 from inspector.cli.output import say, swatch, table
 from inspector.dataset import Kind
 from inspector.dataset.unused import Unused
+from inspector.labeling.account import Account
+from inspector.labeling.coverage import Coverage
 from inspector.palette import UNMAPPED, PaletteChoice
-from inspector.scanning import Coverage, Scan
-from inspector.scanning.account import Account
+from inspector.scanning import Scan
 
 if TYPE_CHECKING:
     from inspector.batches import Simulation

@@ -12,8 +12,8 @@ from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches import SEARCHES, Suspects
 from inspector.findings import Remedy
 from inspector.findings.checks import images, labels, masks
-from inspector.findings.context import Context
 from inspector.findings.model import excluding
+from inspector.labeling.context import Context
 
 _MOST_EXCLUDED = 0.25
 """Beyond this share of the samples, the files are the dataset's nature and no accident."""

@@ -7,7 +7,7 @@ from typing import Any
 from inspector.basics.decisions import Decision
 from inspector.basics.wording import counted, percent, spelled_bytes
 from inspector.findings import Finding
-from inspector.scanning.account import Account
+from inspector.labeling.account import Account
 
 
 @dataclass(frozen=True, repr=False)

@@ -22,11 +22,11 @@ from inspector.findings.checks import (
     pixels,
     targets,
 )
-from inspector.findings.context import Context
 from inspector.findings.effects import with_effects
 from inspector.findings.model import Finding, by_severity, has_errors
 from inspector.findings.rules import SEVERITIES
-from inspector.scanning.statistics import Statistics
+from inspector.labeling.context import Context
+from inspector.labeling.statistics import Statistics
 
 _CHECKS = [
     check

@@ -10,8 +10,8 @@ from inspector.basics import values
 from inspector.basics.values import Array
 from inspector.basics.wording import counted
 from inspector.dataset.image import orientation_for
-from inspector.findings.context import Context
 from inspector.findings.model import Finding, Remedy
+from inspector.labeling.context import Context
 from inspector.palette import Palette
 
 _ON_PIXELS = ("index-or-color", "value-255", "label-map", "numbering", "noise-or-class")

@@ -1,7 +1,6 @@
 """One parallel pass from files to facts, and its cache."""
 
-from inspector.scanning.coverage import Coverage, Tally
 from inspector.scanning.result import Scan, ValueCount
 from inspector.scanning.scanner import scan_dataset, with_decoded_images
 
-__all__ = ["Coverage", "Scan", "Tally", "ValueCount", "scan_dataset", "with_decoded_images"]
+__all__ = ["Scan", "ValueCount", "scan_dataset", "with_decoded_images"]

@@ -16,9 +16,9 @@ from inspector.dataset.boxes.table import BoxTable
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
 from inspector.dataset.masks.one_hot import NO_CHANNEL
+from inspector.labeling.account import Account, account_of
 from inspector.palette import Census, Palette, PaletteChoice, choose_palette
 from inspector.palette.white import White
-from inspector.scanning.account import Account, account_of
 from inspector.scanning.counting import Counted, Occurrences, count_entries
 from inspector.scanning.duplicates import Duplicates, find_duplicates
 from inspector.scanning.facts import BoxFacts, Facts, ImageFacts, MaskFacts, PixelFacts

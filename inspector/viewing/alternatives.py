@@ -11,9 +11,10 @@ from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset, Sample, open_dataset
 from inspector.dataset.structure.files import evenly_spaced
+from inspector.labeling.coverage import Coverage
 from inspector.palette import UNMAPPED, Palette
 from inspector.palette.white import with_meaning
-from inspector.scanning import Coverage, Scan, scan_dataset
+from inspector.scanning import Scan, scan_dataset
 from inspector.storage import relative
 from inspector.viewing.boxes import BoxOverlay
 from inspector.viewing.coloring import blended, class_colors

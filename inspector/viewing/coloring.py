@@ -8,8 +8,8 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.values import Array, Codes, Value
+from inspector.labeling.coverage import Coverage
 from inspector.palette import UNMAPPED, Match, Palette
-from inspector.scanning import Coverage
 
 _MOST_SHARED_ENTRIES = 10_000
 

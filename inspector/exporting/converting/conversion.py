@@ -13,9 +13,9 @@ from inspector.dataset.image import turned
 from inspector.dataset.no_data import missing, no_data_in
 from inspector.dataset.sources import BoxSource, ImageSource, MaskSource
 from inspector.exporting.converting.geometry import Geometry
-from inspector.exporting.converting.masks import Counts, Labels, count_labels, labels_of
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.converting.targets import count_cut
+from inspector.labeling.labeler import Counts, Labels, count_labels, labels_of
 
 
 @dataclass(frozen=True, eq=False)

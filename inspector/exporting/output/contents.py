@@ -14,10 +14,11 @@ from inspector.dataset.sources import EncodedImage, RasterMask
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.output.pieces import Piece, Written
 from inspector.exporting.planning.plan import Plan
+from inspector.labeling.coverage import Coverage
+from inspector.labeling.statistics import Statistics
 from inspector.palette import Census
-from inspector.scanning import Coverage, Scan
+from inspector.scanning import Scan
 from inspector.scanning.facts import MaskFacts, PixelFacts
-from inspector.scanning.statistics import Statistics
 from inspector.storage.blobs import DiskFile
 
 

@@ -20,11 +20,12 @@ from inspector.findings.checks.instances import instance_masks
 from inspector.findings.checks.labels import label_map_faults, unmapped_values
 from inspector.findings.checks.masks import seam_classes
 from inspector.findings.checks.targets import skipped_rows
-from inspector.findings.context import Context
 from inspector.findings.model import found
+from inspector.labeling.account import MOST_DOUBTFUL_NOISE
+from inspector.labeling.context import Context
+from inspector.labeling.coverage import Coverage
 from inspector.palette import Palette
-from inspector.scanning import Coverage, Scan
-from inspector.scanning.account import MOST_DOUBTFUL_NOISE
+from inspector.scanning import Scan
 
 _LEAST_SAFE_DISTANCE = 16
 _MOST_COMPARED = 1000

@@ -27,10 +27,11 @@ from inspector.exporting.planning.obstacles import (
 from inspector.exporting.planning.split_checks import unsplit_findings, with_unsplit_in_train
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding
-from inspector.findings.context import Context
+from inspector.labeling.account import Account
+from inspector.labeling.context import Context
+from inspector.labeling.coverage import Coverage
 from inspector.palette import PaletteChoice
-from inspector.scanning import Coverage, Scan, with_decoded_images
-from inspector.scanning.account import Account
+from inspector.scanning import Scan, with_decoded_images
 from inspector.work import Work
 
 

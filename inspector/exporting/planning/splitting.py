@@ -16,9 +16,9 @@ from inspector.dataset.structure.words import hints, split_in
 from inspector.exporting.planning.allotment import allot
 from inspector.exporting.planning.split_checks import misses_shares
 from inspector.exporting.settings import ExportSettings
-from inspector.scanning import Coverage
+from inspector.labeling.coverage import Coverage
+from inspector.labeling.statistics import Statistics
 from inspector.scanning.duplicates import connected
-from inspector.scanning.statistics import Statistics
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from inspector.basics.values import Array
 from inspector.dataset.boxes.table import BoxTable, is_number, number_in
 from inspector.dataset.image import orientation_for, turned_size
-from inspector.findings.context import Context
+from inspector.labeling.context import Context
 from inspector.scanning.duplicates import is_same_picture
 from inspector.scanning.facts import MaskFacts, PixelFacts
 

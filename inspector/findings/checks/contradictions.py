@@ -11,8 +11,8 @@ from inspector.basics import values
 from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.reading import has_moving_colors
 from inspector.dataset.masks.reading_choice import indices_among_colors
-from inspector.findings.context import Context
 from inspector.findings.model import Finding, excluding, found
+from inspector.labeling.context import Context
 from inspector.palette import Census, Palette
 from inspector.palette.discovery import label_maps_by_folder
 from inspector.palette.fitting import fit_label_map, foreground

@@ -8,8 +8,8 @@ from itertools import product
 from inspector.basics.wording import counted, listed
 from inspector.dataset.model import SPLITS
 from inspector.findings.checks.annotations import Annotations
-from inspector.findings.context import Context
 from inspector.findings.model import Finding, Remedy, excluding, found
+from inspector.labeling.context import Context
 
 Group = list[int]
 """Positions in the whole scan."""

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from inspector.basics.wording import counted, listed
 from inspector.dataset.decoding import EXTENSIONS, MAX_PIXELS, Header
 from inspector.dataset.decoding.placeholders import placeholder_cause
-from inspector.findings.context import Context
 from inspector.findings.model import Finding, excluding, found
 from inspector.findings.rules import Severity
+from inspector.labeling.context import Context
 
 _PILLOW_WARNS_ABOVE = 89_478_485
 _ALWAYS_STRAY = ("__MACOSX", ".ipynb_checkpoints")

@@ -8,8 +8,8 @@ from inspector.basics.wording import counted, differing_axes, listed, spelled_si
 from inspector.dataset.corrections import CHANNELS, DEPTHS
 from inspector.dataset.decoding import Header
 from inspector.dataset.image import mask_tells, orientation_for, turned_size
-from inspector.findings.context import Context
 from inspector.findings.model import Finding, Remedy, excluding, found
+from inspector.labeling.context import Context
 from inspector.scanning.facts import PixelFacts
 
 

@@ -6,8 +6,8 @@ from statistics import median
 from inspector.basics import values
 from inspector.basics.wording import listed
 from inspector.dataset.structure.words import hints
-from inspector.findings.context import Context
 from inspector.findings.model import Finding, found
+from inspector.labeling.context import Context
 from inspector.palette.white import WHITES
 
 _FEWEST_COUNTS = 4

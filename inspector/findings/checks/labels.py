@@ -9,11 +9,11 @@ from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.one_hot import SEVERAL_CHANNELS
 from inspector.findings.checks.instances import instance_evidence
 from inspector.findings.checks.masks import is_binary_255, preset_remedies
-from inspector.findings.context import Context
 from inspector.findings.model import Finding, Remedy, excluding, found
+from inspector.labeling.account import MOST_DOUBTFUL_NOISE
+from inspector.labeling.context import Context
+from inspector.labeling.coverage import Coverage
 from inspector.palette import UNMAPPED, PaletteChoice, edits
-from inspector.scanning import Coverage
-from inspector.scanning.account import MOST_DOUBTFUL_NOISE
 
 _RARE_SHARE = 0.0001
 

@@ -7,9 +7,9 @@ from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
 from inspector.dataset.decoding import Header
 from inspector.dataset.image_folder import EmptyClasses, empty_classes
-from inspector.findings.context import Context
 from inspector.findings.model import Finding, found
 from inspector.findings.rules import Severity
+from inspector.labeling.context import Context
 
 
 def empty_class_finding(dataset: Dataset, roots: list[EmptyClasses]) -> Finding:

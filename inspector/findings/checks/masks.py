@@ -8,8 +8,8 @@ from inspector.basics import values
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.reading import drifting_indices, has_moving_colors, is_drifting
-from inspector.findings.context import Context
 from inspector.findings.model import Finding, Remedy, found
+from inspector.labeling.context import Context
 from inspector.palette import LabelClass, Palette, edits
 
 REPAIR = Remedy("Repair the masks", repair=True)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 
 from inspector.basics.wording import counted, listed, percent
-from inspector.findings.context import Context
 from inspector.findings.model import Finding, excluding, found
+from inspector.labeling.context import Context
 from inspector.scanning.blankness import Blankness
 from inspector.scanning.facts import PixelFacts, blank_images
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from inspector.basics.wording import counted, differing_axes, listed
-from inspector.findings.context import Context
 from inspector.findings.model import Finding, excluding, found
+from inspector.labeling.context import Context
 from inspector.scanning import Scan
 
 

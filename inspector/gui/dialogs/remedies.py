@@ -8,17 +8,17 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, percent
-from inspector.exporting.converting.comparison import compare
 from inspector.exporting.converting.recipe import Recipe
 from inspector.findings import Remedy
-from inspector.findings.context import Context
 from inspector.findings.effects import effect_of
 from inspector.gui.canvas.lineup import Lineup
 from inspector.gui.dialogs.base import Dialog
 from inspector.gui.kit.widgets import STRETCH, ElidedLabel, button, column, label, row
 from inspector.gui.state.workspace import Workspace
+from inspector.inspection.fixing import with_remedy
+from inspector.labeling.context import Context
 from inspector.palette import Palette
-from inspector.project.fixing import with_remedy
+from inspector.viewing.comparison import compare
 from inspector.viewing.spotting import Region, marked, region_of
 
 _JOB = "compare"

@@ -11,7 +11,7 @@ from inspector.gui.dialogs.remedies import offer_remedy
 from inspector.gui.kit.messages import with_short_paths, without_flags
 from inspector.gui.kit.widgets import STRETCH, button, card, column, label, row, tip
 from inspector.gui.state.workspace import Workspace
-from inspector.project.fixing import entries_at_issue
+from inspector.inspection.fixing import entries_at_issue
 
 
 def finding_card(

@@ -1,7 +1,8 @@
 """Works out on a job's thread what the GUI thread would otherwise have to. Scans and coverages remember it."""
 
+from inspector.labeling.coverage import Coverage
 from inspector.palette import Palette
-from inspector.scanning import Coverage, Scan
+from inspector.scanning import Scan
 
 
 def prepared(scan: Scan, given: Palette | None) -> Coverage:

@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from inspector.basics.decisions import Decision
 from inspector.gui.shell.opener import Opener
 from inspector.gui.state.workspace import Workspace
+from inspector.labeling.account import Account, account_of
 from inspector.palette.white import with_meaning
-from inspector.scanning.account import Account, account_of
 
 _JOB = "decisions"
 

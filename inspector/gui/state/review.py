@@ -11,10 +11,11 @@ from inspector.findings import Finding
 from inspector.findings.checking import Report
 from inspector.gui.state.prepared import prepared
 from inspector.gui.state.workspace import Workspace
+from inspector.inspection.fixing import report_on
+from inspector.labeling.coverage import Coverage
 from inspector.palette import Palette
 from inspector.project import Project
-from inspector.project.fixing import report_on
-from inspector.scanning import Coverage, Scan, with_decoded_images
+from inspector.scanning import Scan, with_decoded_images
 from inspector.work import Work
 
 _Listed = list[tuple[Finding, frozenset[str]]]

@@ -17,14 +17,15 @@ from inspector.findings import Remedy
 from inspector.gui.state.jobs import Jobs
 from inspector.gui.state.prepared import prepared
 from inspector.gui.state.selection import SampleFilter, Selection, carried_over
+from inspector.inspection.fixing import with_guess_noted, with_remedy
+from inspector.labeling.coverage import Coverage
 from inspector.palette import UNMAPPED, Palette, PaletteChoice
 from inspector.palette.presets import fitted
 from inspector.project import Project
 from inspector.project.autosave import Document, note_recent
-from inspector.project.fixing import with_guess_noted, with_remedy
 from inspector.project.history import History
 from inspector.project.saving import take_step
-from inspector.scanning import Coverage, Scan, scan_dataset
+from inspector.scanning import Scan, scan_dataset
 from inspector.viewing.coloring import matching
 from inspector.viewing.directory import Directory
 from inspector.work import Work

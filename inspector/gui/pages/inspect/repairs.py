@@ -65,8 +65,8 @@ class Repairs(QObject):
 
 
 def _repaired(path: str, scan: Scan, palette: Palette, project: Project) -> Repaired:
-    from inspector.exporting.converting.masks import labels_of
     from inspector.exporting.converting.recipe import Recipe
+    from inspector.labeling.labeler import labels_of
 
     recipe = Recipe.of(scan, palette, project.export, project.corrections)
     labels = labels_of(Mask.read(path), recipe).indices

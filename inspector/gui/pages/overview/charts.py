@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QWheelEvent
 
 from inspector.gui.kit import theme
-from inspector.scanning.statistics import Statistics
+from inspector.labeling.statistics import Statistics
 
 MOST_BARS = 60
 _SPLIT_COLORS = {"train": "#4c8df6", "val": "#f2a23a", "test": "#47b584", None: "#7d8aa5"}

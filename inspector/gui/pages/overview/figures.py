@@ -7,8 +7,8 @@ from inspector.basics.wording import counted, spelled_size
 from inspector.gui.kit.widgets import STRETCH, Choice, button, card, column, framed, label, row
 from inspector.gui.pages.overview.charts import MOST_BARS, ClassChart, LocationChart, SizeChart, legend
 from inspector.gui.state.workspace import Workspace
+from inspector.labeling.statistics import Statistics
 from inspector.scanning import Scan
-from inspector.scanning.statistics import Statistics
 from inspector.viewing.coloring import heat
 
 

@@ -27,7 +27,7 @@ from inspector.gui.pages.page import Page
 from inspector.gui.state.questions import Questions
 from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
-from inspector.project.fixing import with_dismissal
+from inspector.inspection.fixing import with_dismissal
 
 
 class OverviewPage(Page):

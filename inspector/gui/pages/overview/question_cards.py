@@ -13,7 +13,7 @@ from inspector.gui.kit.messages import with_short_paths, without_flags
 from inspector.gui.kit.widgets import STRETCH, button, card, column, label, refill, row, show_text, tip
 from inspector.gui.state.questions import Questions
 from inspector.gui.state.workspace import Workspace
-from inspector.scanning.account import Account
+from inspector.labeling.account import Account
 from inspector.viewing.alternatives import Alternative, alternatives_of
 
 _TALLEST = 170

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from inspector.basics.values import Color, Value, display_color, spelled
 from inspector.basics.wording import counted
+from inspector.labeling.coverage import Coverage, Tally
 from inspector.palette import UNMAPPED, LabelClass
-from inspector.scanning import Coverage, Tally
 
 INDEX, COLOR, NAME, SHARE, FILES = range(5)
 """The columns."""

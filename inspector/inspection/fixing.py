@@ -9,10 +9,11 @@ from inspector.basics.wording import choose_from
 from inspector.dataset import Dataset
 from inspector.findings import RULES, Finding, Remedy
 from inspector.findings.checking import Report
-from inspector.findings.context import Context
+from inspector.labeling.context import Context
+from inspector.labeling.coverage import Coverage
 from inspector.palette import PaletteChoice
 from inspector.project.model import Project
-from inspector.scanning import Coverage, Scan
+from inspector.scanning import Scan
 from inspector.storage import absolute
 from inspector.viewing.coloring import matching
 

@@ -7,8 +7,8 @@ import numpy as np
 from inspector.basics import values
 from inspector.basics.values import Array
 from inspector.dataset.masks.mask import Mask
-from inspector.exporting.converting.masks import labels_of
 from inspector.exporting.converting.recipe import Recipe
+from inspector.labeling.labeler import labels_of
 from inspector.palette import UNMAPPED, Match, Palette
 from inspector.viewing.coloring import class_colors, index_colors, stored_colors
 

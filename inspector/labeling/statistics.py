@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from inspector.basics.values import Array, Color, distinct_color
-from inspector.scanning.coverage import Coverage
+from inspector.labeling.coverage import Coverage
 from inspector.scanning.facts import SKETCH_SIDE, PixelFacts
 
 

@@ -7,10 +7,11 @@ from functools import cached_property
 from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
+from inspector.labeling.account import Account, account_of
+from inspector.labeling.coverage import Coverage
+from inspector.labeling.statistics import Statistics
 from inspector.palette import PaletteChoice
-from inspector.scanning import Coverage, Scan
-from inspector.scanning.account import Account, account_of
-from inspector.scanning.statistics import Statistics
+from inspector.scanning import Scan
 
 
 @dataclass(frozen=True, eq=False)
