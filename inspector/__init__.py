@@ -9,17 +9,16 @@ from typing import TYPE_CHECKING, Any
 from inspector.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from inspector.api import check, explain, export, fix, open, scan, simulate, simulate_source
+    from inspector.api import Scan, check, explain, export, fix, open, scan, simulate, simulate_source
     from inspector.basics.errors import DataError, InspectorError
-    from inspector.batches import Simulation
+    from inspector.batches.simulation import Simulation
     from inspector.dataset import Dataset
     from inspector.explaining import Explanation
-    from inspector.exporting import Export
+    from inspector.exporting.result import Export
     from inspector.findings import Finding
     from inspector.findings.checking import Report
     from inspector.installation import Checkup, doctor
     from inspector.palette import LabelClass, Palette
-    from inspector.scanning import Scan
 
 
 __all__ = [
@@ -52,12 +51,11 @@ _HOMES = (
     "installation",
     "dataset",
     "palette",
-    "scanning",
     "api",
     "findings",
     "findings.checking",
-    "batches",
-    "exporting",
+    "batches.simulation",
+    "exporting.result",
     "explaining",
 )
 

@@ -10,33 +10,35 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.sizes import parse_size
 from inspector.dataset import Dataset, Kind, Source, open_dataset
-from inspector.dataset.corrections import Corrections
 from inspector.dataset.guard import check_file
+from inspector.inspection import Inspection
+from inspector.inspection.scan_report import ScanReport as Scan
 from inspector.palette import Palette, palette_from
 from inspector.palette.white import with_meaning
-from inspector.scanning import Scan, scan_dataset
+from inspector.project.model import Project
+from inspector.scanning import scan_dataset
 from inspector.storage import PathLike, absolute
 from inspector.work import Progress, Work
 
 if TYPE_CHECKING:
-    from inspector.batches import Loader, Pipeline, Simulation
+    from inspector.batches.loader import Loader
     from inspector.batches.own_dataset import OwnDatasetRun
+    from inspector.batches.pipeline import Pipeline
+    from inspector.batches.simulation import Simulation
     from inspector.explaining import Explanation
-    from inspector.exporting import Export
+    from inspector.exporting.result import Export
     from inspector.findings.checking import Report
     from inspector.inspection.fixing import AppliedFix
-    from inspector.project import Project
 
 Data = Dataset | PathLike
 """An opened dataset, or what `open` takes."""
 PaletteOption = Palette | PathLike | None
 """A palette, a palette file or a preset's name."""
-Settings = TypeVar("Settings", bound=Any)
 
 
 class LoaderOptions(TypedDict, total=False):
@@ -128,9 +130,9 @@ def scan(
 ) -> Scan:
     """Counts every mask value exactly, and reads the images' headers."""
     dataset = _opened(data)
-    given, corrections = given_palette(dataset, palette), _corrections(dataset, orientation=orientation)
+    project = _project(dataset, palette, {"corrections.orientation": orientation, "strict": strict})
     facts = scan_dataset(dataset, Work(workers, cache, progress, scheduler))
-    return replace(facts, palette=given, corrections=corrections, strict=_is_strict(dataset, strict))
+    return Scan(Inspection.of(facts, project).context, project.strict)
 
 
 def check(
@@ -146,17 +148,11 @@ def check(
     scheduler: str | None = None,
 ) -> Report:
     """Decodes everything and lists the findings. `html` names a file for a self-contained report."""
-    from inspector.findings.checking import Report
-    from inspector.labeling.context import Context
-
     dataset, work = _opened(data), Work(workers, cache, progress, scheduler)
-    project, given = _project_in(dataset.project), given_palette(dataset, palette)
+    project = _project(dataset, palette, {"corrections.orientation": orientation, "strict": strict})
     if html:
         check_file(html, dataset, {"the palette": palette})
-    facts = scan_dataset(dataset, work, decode_images=True)
-    repairs = project is not None and project.export.unmapped == "repair"
-    context = Context(facts, facts.choose_palette(given), _corrections(dataset, orientation=orientation), repairs)
-    report = Report(context, _is_strict(dataset, strict))
+    report = Inspection.of(scan_dataset(dataset, work, decode_images=True), project).report()
     if html:
         from inspector.findings.html_report import write_report
 
@@ -186,19 +182,15 @@ def fix(
     fix's `effect` in numbers, and with `dry_run` nothing is written.
     """
     from inspector.inspection import fixing
-    from inspector.project import Project, save_project
+    from inspector.project import save_project
 
     dataset = _opened(data)
     check_file(project, dataset, {"the palette": palette}, "project")
     if os.path.exists(project) and absolute(project) != dataset.project:
         raise InspectorError(f"{project} exists. To add to it, open it in place of the dataset; or choose a new name.")
-    given = given_palette(dataset, palette)
+    start = _project(dataset, palette, {"corrections.orientation": orientation, "strict": strict})
     facts = scan_dataset(dataset, Work(workers, cache, progress), decode_images=True)
-    start = _project_in(dataset.project) or Project(dataset.source)
-    start = replace(start, source=dataset.source, palette=given and facts.choose_palette(given).palette)
-    start = replace(
-        start, corrections=_corrections(dataset, orientation=orientation), strict=_is_strict(dataset, strict)
-    )
+    start = replace(start, palette=start.palette and facts.choose_palette(start.palette).palette)
     result, done = fixing.fix(facts, start, codes, [os.fspath(path) for path in exclude], dismiss)
     if not dry_run:
         save_project(result, project)
@@ -217,6 +209,7 @@ def simulate(
     values: Mapping[str, Any] | None = None,
     orientation: str | None = None,
     strict: bool | None = None,
+    as_stored: bool | None = None,
     run: bool = False,
     device: str = "auto",
     workers: int | None = None,
@@ -227,37 +220,33 @@ def simulate(
     """Predicts one epoch of batches or, with `run`, runs it with torch in a child process.
 
     Where the code holds several pipelines, `pipeline` and `mask_pipeline` choose by name or line. `values` gives the
-    names that the code does not settle.
+    names that the code does not settle. Masks are taken `as_stored` unless there is a palette.
     """
-    from inspector.batches import Setup, Simulation, pipeline_from, predict
-    from inspector.batches.predicting.mask_effects import mask_effects
+    from inspector.batches.parsing import pipeline_from
     from inspector.batches.runner import Runner
-    from inspector.findings.checks.guesses import doubts_about
-    from inspector.labeling.context import Context
-    from inspector.project import Project
 
     dataset, work = _opened(data, options.get("target_format")), Work(workers, cache, progress)
-    project, given = _project_in(dataset.project) or Project(dataset.source), given_palette(dataset, palette)
-    steps = pipeline_from(project.pipeline if transforms is None else transforms, dialect, pipeline, values)
     mask_code = transforms if mask_transforms is None and mask_pipeline else mask_transforms
-    mask_steps = (
-        project.mask_pipeline if mask_code is None else pipeline_from(mask_code, dialect, mask_pipeline, values)
-    )
-    loader = _loader(_changed(project.loader, as_stored=False if palette else None), device, options)
-    facts = scan_dataset(dataset, work)
-    context = Context(facts, facts.choose_palette(given), _corrections(dataset, orientation=orientation), repairs=False)
-    setup = Setup(context.scan, context.choice, steps, loader, mask_steps)
+    given = {
+        "pipeline": None if transforms is None else pipeline_from(transforms, dialect, pipeline, values),
+        "mask_pipeline": None if mask_code is None else pipeline_from(mask_code, dialect, mask_pipeline, values),
+        "loader.as_stored": False if palette and as_stored is None else as_stored,
+        "corrections.orientation": orientation,
+        "strict": strict,
+    }
+    project = _with_training(_project(dataset, palette, given), dialect, device, options)
+    inspection = Inspection.of(scan_dataset(dataset, work), project)
+    if as_stored is False and not project.palette:
+        inspection = inspection.changed({"palette": inspection.context.choice.palette})
     with closing(Runner()) as runner:
-        outcome = runner.run(setup, device, work) if run else predict(setup)
-    effects, is_strict = mask_effects(setup, work), _is_strict(dataset, strict)
-    return Simulation(setup, outcome, effects, context.account, doubts_about(context), is_strict)
+        return inspection.simulation(work, runner.run(inspection.setup(), device, work) if run else None)
 
 
 def simulate_source(
     source: str, *, device: str = "auto", progress: Progress | None = None, **options: Unpack[LoaderOptions]
 ) -> OwnDatasetRun:
     """Imports and runs your own Dataset, named as in `train.py:make_dataset`, in a child process."""
-    from inspector.batches import Loader
+    from inspector.batches.loader import Loader
     from inspector.batches.own_dataset import own_dataset_request
     from inspector.batches.runner import Runner
 
@@ -276,9 +265,10 @@ def _loader(loader: Loader, device: str, options: LoaderOptions) -> Loader:
     parsed = {
         "memory": None if memory is None else parse_memory(memory),
         "roi_size": parse_size(roi_size) if isinstance(roi_size, str) else roi_size and tuple(roi_size),
-        "target_format": None if form in ("mask", "image") else form,
+        "processor": None if form in ("mask", "image") else form,
     }
-    loader = _changed(loader, **{**options, **parsed})
+    given: dict[str, Any] = {**options, **parsed, "target_format": None}
+    loader = replace(loader, **{name: value for name, value in given.items() if value is not None})
     if memory and not loader.model:
         raise InspectorError("A memory estimate needs a model. Name one with --model.")
     return loader
@@ -306,18 +296,30 @@ def export(
 
     `size` is (height, width), or "auto" or "smallest" for one that suits the data. Raises DataError to refuse.
     """
-    from inspector.exporting import ExportSettings
-    from inspector.exporting.request import ExportRequest
+    from inspector.exporting.request import check_request
+    from inspector.exporting.sizing import SUGGESTIONS, suggested_size
 
-    dataset, work = _opened(data), Work(workers, cache, progress, scheduler)
-    project, given = _project_in(dataset.project), given_palette(dataset, palette)
-    settings = _changed(project.export if project else ExportSettings(), **options)
-    corrections = _corrections(dataset, orientation=orientation, channels=channels, depth=depth)
-    request = ExportRequest(
-        dataset, given, settings, corrections, palette_file=palette, strict=_is_strict(dataset, strict)
-    )
-    request = request.sized(size)
-    return (request.dry_run if dry_run else request.export)(Path(absolute(out)), overwrite, work)
+    dataset, work, folder = _opened(data), Work(workers, cache, progress, scheduler), Path(absolute(out))
+    suggestion = size if isinstance(size, str) and size in SUGGESTIONS else None
+    given = {f"export.{name}": value for name, value in options.items()} | {
+        "export.size": None if suggestion else parse_size(size) if isinstance(size, str) else size,
+        "corrections.orientation": orientation,
+        "corrections.channels": channels,
+        "corrections.depth": depth,
+        "strict": strict,
+    }
+    project = _project(dataset, palette, given)
+    check_request(dataset, project.export, bool(suggestion), folder, overwrite, palette)
+    # New splits need the duplicates, and a dry run can only leave out the damage that it has seen.
+    decodes = bool(project.export.make_splits) or (dry_run and project.export.skip_broken)
+    inspection = Inspection.of(scan_dataset(dataset, work, keep_masks=True, decode_images=decodes), project)
+    if suggestion:
+        inspection = inspection.changed({"export.size": inspection.suggested_size(suggestion, work)})
+    if not dry_run:
+        return inspection.export(folder, overwrite, work)
+    plan = inspection.plan(work)
+    sizes = {name: suggested_size(name, plan, work) for name in SUGGESTIONS}
+    return replace(inspection.forecast(plan, folder, work), suggested_sizes=sizes)
 
 
 def explain(
@@ -339,47 +341,41 @@ def explain(
     from traceback import format_exception
 
     from inspector import explaining
-    from inspector.batches import Setup, pipeline_from
-    from inspector.project import Project
+    from inspector.batches.parsing import pipeline_from
 
     recognition = explaining.recognize(text if isinstance(text, str) else "".join(format_exception(text)))
     if dataset is None:
         return explaining.explain(recognition)
     dataset = _opened(dataset)
-    project, given = _project_in(dataset.project) or Project(dataset.source), given_palette(dataset, palette)
-    steps = pipeline_from(project.pipeline if transforms is None else transforms, dialect)
-    loader = _loader(project.loader, "auto", options)
+    given = {"pipeline": None if transforms is None else pipeline_from(transforms, dialect)}
+    project = _with_training(_project(dataset, palette, given), dialect, "auto", options)
     facts = scan_dataset(dataset, Work(workers, cache, progress), decode_images=recognition.needs_pixels)
-    return explaining.explain(
-        recognition, Setup(facts, facts.choose_palette(given), steps, loader, project.mask_pipeline)
-    )
+    return explaining.explain(recognition, Inspection.of(facts, project).setup())
 
 
-def given_palette(dataset: Dataset, option: PaletteOption) -> Palette | None:
-    """Returns the palette that the option names, or else the project's. A new answer about 255 outranks both."""
-    project, answer = _project_in(dataset.project), dataset.source.value_255
-    stored = project.palette if project else None
-    palette = stored if option is None else palette_from(option)
-    is_new = project is None or answer != project.source.value_255
-    if palette and answer and is_new and not (palette.open_to or palette.preset_name):
-        return with_meaning(palette, answer)
-    return palette
+def _project(dataset: Dataset, palette: PaletteOption, options: Mapping[str, Any]) -> Project:
+    """Returns the dataset's project, or a new one, with the options that are not None."""
+    stored = _project_in(dataset.project) or Project(Source(""))
+    chosen = stored.palette if palette is None else palette_from(palette)
+    answer = dataset.source.value_255
+    # A new answer about 255 outranks a palette that was made before it.
+    if chosen and answer and answer != stored.source.value_255 and not (chosen.open_to or chosen.preset_name):
+        chosen = with_meaning(chosen, answer)
+    given = {name: value for name, value in options.items() if value is not None}
+    return stored.changed({"source": dataset.source, "palette": chosen, **given})
 
 
-def _corrections(dataset: Dataset, **options: str | None) -> Corrections:
-    project = _project_in(dataset.project)
-    return _changed(project.corrections if project else Corrections(), **options)
+def _with_training(project: Project, dialect: str | None, device: str, options: LoaderOptions) -> Project:
+    from inspector.batches.parsing import pipeline_from
 
-
-def _is_strict(dataset: Dataset, option: bool | None) -> bool:
-    project = _project_in(dataset.project) if option is None else None
-    return project.strict if project else bool(option)
+    pipeline = pipeline_from(project.pipeline, dialect)
+    return replace(project, pipeline=pipeline, loader=_loader(project.loader, device, options))
 
 
 def _project_in(file: str | None) -> Project | None:
     if file is None:
         return None
-    from inspector.project import load_project
+    from inspector.project.file import load_project
 
     return load_project(file)
 
@@ -390,8 +386,3 @@ def _opened(data: Data, target_format: str | None = None) -> Dataset:
     if target_format == "image" and data.kind is not Kind.PICTURES:
         return replace(open_dataset(data.source.with_options(target_format="image")), project=data.project)
     return data
-
-
-def _changed(settings: Settings, **options: Any) -> Settings:
-    """An option left at None keeps the project's setting, or the default."""
-    return replace(settings, **{name: value for name, value in options.items() if value is not None})

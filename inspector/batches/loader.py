@@ -9,6 +9,7 @@ from inspector.basics.wording import choose_from
 from inspector.batches.models import model_named
 from inspector.batches.picture import IMAGE_MODES
 from inspector.dataset import Dataset, Sample
+from inspector.palette import PaletteChoice
 from inspector.scanning import Scan
 
 COLLATIONS = ("stack", "pad", "list", "bucket", "rois")
@@ -40,8 +41,8 @@ class Loader:
     """The card's bytes."""
     roi_size: tuple[int, int] = (7, 7)
     """The height and width of each region's crop."""
-    target_format: str | None = None
-    """`mask2former` turns each mask into one binary mask per class."""
+    processor: str | None = None
+    """The only one is `mask2former`, which turns each mask into one binary mask per class."""
 
     def __post_init__(self) -> None:
         for name in ("batch_size", "classes", "stride", "memory"):
@@ -52,12 +53,16 @@ class Loader:
                 raise InspectorError(
                     f"{choice!r} is no choice for {name.replace('_', ' ')}. {choose_from(choice, choices)}"
                 )
-        if self.target_format not in (None, "mask2former"):
-            raise InspectorError(f"There is no target format {self.target_format!r}. Use mask2former, or none.")
+        if self.processor not in (None, "mask2former"):
+            raise InspectorError(f"There is no target format {self.processor!r}. Use mask2former, or none.")
         if len(self.roi_size) != 2 or not all(0 < side <= _LARGEST_ROI for side in self.roi_size):
             raise InspectorError(f"A region's height and width must be from 1 to {_LARGEST_ROI}, not {self.roi_size}.")
         if self.model:
             model_named(self.model)
+
+    def takes_as_stored(self, choice: PaletteChoice) -> bool:
+        """The default palette is only a proposal, so masks go through it once the user has chosen it."""
+        return self.as_stored or not choice.given
 
     @property
     def pads(self) -> bool:

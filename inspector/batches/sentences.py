@@ -40,8 +40,10 @@ def _on_loading(setup: Setup) -> Iterator[str]:
     if dataset.kind in (Kind.BOXES, Kind.PICTURES) or dataset.yuv:
         yield from dataset.notes
     if dataset.has_masks:
-        as_stored = 'go through convert("L")' if setup.loader.target_format else "are taken as stored"
+        as_stored = 'go through convert("L")' if setup.loader.processor else "are taken as stored"
         yield f"Masks {'go through the palette' if training.palette else as_stored}."
+    if training.image_fixes or (training.labeler and training.labeler.repairs):
+        yield "The project's repairs and image fixes are applied, so these are the batches of its export."
 
 
 def _on_training(setup: Setup) -> Iterator[str]:

@@ -9,16 +9,19 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.errors import InspectorError
-from inspector.basics.values import Codes
+from inspector.basics.values import Array
 from inspector.batches.loader import Batch, Loader, plan_epoch, uses_image_folder
 from inspector.batches.mask2former import brightness
 from inspector.batches.picture import Picture
 from inspector.batches.pipeline import Pipeline
 from inspector.dataset import Kind
+from inspector.dataset.corrections import ImageFixes
 from inspector.dataset.decoding import Header
-from inspector.dataset.masks.reading import Reading
+from inspector.dataset.masks.mask import Mask
+from inspector.labeling.context import Context
 from inspector.labeling.coverage import Coverage
-from inspector.palette import UNMAPPED, Match, Palette, PaletteChoice
+from inspector.labeling.labeler import Labeler
+from inspector.palette import Palette, PaletteChoice
 from inspector.scanning import Scan
 
 _TASKS = {Kind.BOXES: "boxes", Kind.PICTURES: "image"}
@@ -38,12 +41,16 @@ class Training:
     image_mode: str
     classes: int
     ignore_index: int
-    palette: Palette | None
-    """None for masks as stored."""
-    reading: Reading
+    labeler: Labeler | None
+    """Without a labeler, masks are taken as stored."""
+    image_fixes: ImageFixes
     task: str = "labels"
     """`labels` for masks and image classes; or `boxes`, `image` or `mask2former`. Each has its own `Collation`."""
     box_texts: dict[int, dict[str, int]] = field(default_factory=dict, hash=False)
+
+    @property
+    def palette(self) -> Palette | None:
+        return self.labeler.palette if self.labeler else None
 
     @property
     def has_ragged_targets(self) -> bool:
@@ -74,12 +81,13 @@ class Training:
             return replace(picture, role="mask", draw=draw)
         return replace(picture, role="lone mask", draw=(draw + 0.37) % 1)
 
-    def labels(self, entries: Codes, header: Header) -> Codes:
-        """The label of each entry of a single-channel or mapped mask. Unmapped values are ignored."""
-        if self.palette:
-            indices = Match.of(entries, self.reading, self.palette).indices
-            return np.where(indices == UNMAPPED, self.palette.ignore_index, indices)
-        return brightness(entries) if self.task == "mask2former" else values.numbers_of(entries) * pillow_scale(header)
+    def labels(self, mask: Mask) -> Array:
+        """Returns the labels of a mask that goes through the palette or has one channel."""
+        if self.labeler:
+            return self.labeler.labels_of(mask).indices
+        if self.task == "mask2former":
+            return mask.paint(brightness(mask.entries).astype(np.int32))
+        return mask.paint((values.numbers_of(mask.entries) * pillow_scale(mask.header)).astype(np.int32))
 
     def is_valid(self, label: float) -> bool:
         if self.loader.loss == "bce":
@@ -94,16 +102,23 @@ def pillow_scale(header: Header) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    scan: Scan
-    choice: PaletteChoice
+    context: Context
     pipeline: Pipeline = field(default_factory=Pipeline)
     loader: Loader = field(default_factory=Loader)
     mask_pipeline: Pipeline | None = None
     """For a loader that treats the mask as an image of its own."""
 
-    @cached_property
+    @property
+    def scan(self) -> Scan:
+        return self.context.corrected_scan
+
+    @property
+    def choice(self) -> PaletteChoice:
+        return self.context.choice
+
+    @property
     def coverage(self) -> Coverage:
-        return Coverage(self.scan, self.choice.palette)
+        return self.context.coverage
 
     @cached_property
     def epoch(self) -> tuple[Batch, ...]:
@@ -116,11 +131,11 @@ class Setup:
             raise InspectorError(
                 f"Regions need boxes, and {dataset.source.path} has none. Name their folder with --boxes."
             )
-        if loader.target_format and not dataset.has_masks:
+        if loader.processor and not dataset.has_masks:
             raise InspectorError(
                 f"Mask2Former needs masks, and {dataset.source.path} has none. Name them with --masks."
             )
-        if loader.target_format and loader.collate == "list":  # The processor pads the images, and lists the labels.
+        if loader.processor and loader.collate == "list":  # The processor pads the images, and lists the labels.
             loader = replace(loader, collate="pad")
         return Training(
             pipeline=self.pipeline,
@@ -129,9 +144,9 @@ class Setup:
             image_mode=loader.image_mode or ("rgb" if uses_image_folder(dataset) else "stored"),
             classes=loader.classes or max(1, palette.class_count, *(index + 1 for index in dataset.classes.values())),
             ignore_index=palette.ignore_index if loader.ignore_index is None else loader.ignore_index,
-            palette=palette if self.choice.given and not loader.as_stored and dataset.has_masks else None,
-            reading=self.coverage.match.reading,
-            task=loader.target_format or _TASKS.get(dataset.kind, "labels"),
+            labeler=self.context.labeler if dataset.has_masks and not loader.takes_as_stored(self.choice) else None,
+            image_fixes=self.context.corrections.image_fixes,
+            task=loader.processor or _TASKS.get(dataset.kind, "labels"),
             box_texts=self.scan.box_texts,
         )
 
@@ -160,10 +175,9 @@ class Setup:
     @cached_property
     def stored_labels(self) -> list[frozenset[int]]:
         """The labels in each mask as it is loaded. Meaningless for a color mask as stored."""
-        rows, palette = self.scan.occurrences, self.training.palette
-        if palette:
-            indices = self.coverage.match.indices
-            labels = np.where(indices == UNMAPPED, palette.ignore_index, indices)[rows.entries]
+        rows, labeler = self.scan.occurrences, self.training.labeler
+        if labeler:
+            labels = labeler.indices(self.coverage.match)[rows.entries]
         elif self.training.task == "mask2former":
             labels = brightness(self.scan.census.entries)[rows.entries]
         else:

@@ -8,7 +8,7 @@ from inspector.basics.decisions import Decision
 from inspector.basics.wording import percent, spelled_bytes
 from inspector.batches.diagnosis import Evidence, diagnose
 from inspector.batches.diagnosis.failures import chance_of_mixing
-from inspector.batches.fixes import Fix, fixes_for
+from inspector.batches.fixes import fixes_for, keywords_of
 from inspector.batches.outcome import BatchShapes, Failure, Outcome, ShapeCount, verdict_of
 from inspector.batches.picture import Shape
 from inspector.batches.predicting.costs import Memory, memory_of, padding_shares
@@ -16,7 +16,7 @@ from inspector.batches.predicting.mask_effects import MaskEffects
 from inspector.batches.predicting.transforming import Transformed, transformed
 from inspector.batches.sentences import assumptions_of, first_batch_sentence
 from inspector.batches.setup import DRAWS, Setup
-from inspector.findings import Finding, by_severity, has_errors
+from inspector.findings import Finding, Remedy, by_severity, has_errors
 from inspector.labeling.account import Account
 
 
@@ -101,7 +101,8 @@ class Simulation:
         return by_severity((*self._diagnosis, *self.doubts))
 
     @cached_property
-    def fixes(self) -> list[Fix]:
+    def fixes(self) -> list[tuple[str, Remedy]]:
+        """Returns the changes to the training that remove a finding, each with that finding's code."""
         return fixes_for(self._evidence, self._diagnosis)
 
     @property
@@ -160,13 +161,23 @@ class Simulation:
             "first_failure": self.first_failure.to_json() if self.first_failure else None,
             "failures": [failure.to_json() for failure in self.failures],
             "findings": [finding.to_json() for finding in self.findings],
-            "fixes": [fix.to_json(self.setup) for fix in self.fixes],
+            "fixes": [
+                {
+                    "code": code,
+                    "title": fix.title,
+                    "passes": fix.safe,
+                    "effect": fix.effect,
+                    "options": keywords_of(fix),
+                }
+                for code, fix in self.fixes
+            ],
             "shape_range": self.shape_range and dict(zip(("least", "most"), map(list, self.shape_range), strict=True)),
             "shuffled_failure_chance": self.shuffled_failure_chance,
             "padding": self.padding,
             "memory": self.memory and self.memory.to_json(),
             "samples_per_second": self.samples_per_second,
             "peak_bytes": self.outcome.peak_bytes,
+            "as_stored": self.setup.scan.dataset.has_masks and not self.setup.training.labeler,
             "assumptions": self.assumptions,
             **self.account.to_json(),
         }

@@ -73,8 +73,8 @@ def scan(request: Request, as_json: bool, **options: Any) -> int:
     if as_json:
         emit(facts.to_json())
     else:
-        reports.print_scan(facts, choice := facts.choose_palette(facts.palette))
-        next_steps.after_scan(request, choice)
+        reports.print_scan(facts.context)
+        next_steps.after_scan(request, facts.context.choice)
     return 0 if facts.ok else 1
 
 
@@ -138,19 +138,19 @@ def palette(request: Request, output: str, format: str | None, as_json: bool) ->
     dataset = request.open()
     check_file(output, dataset, kind="palette")
     facts = request.call(api.scan, dataset, palette=request.palette)
-    choice = facts.choose_palette(facts.palette)
+    choice, account = facts.context.choice, facts.context.account
     if os.path.isfile(output) and not _holds_already(output, choice.palette, format):
         check_file(output, dataset, {"the given palette": request.palette}, "palette")
     losses = choice.palette.save(output, format)
     if as_json:
         written = {"out": absolute(output), "classes": len(choice.palette.classes), "origin": choice.origin}
-        emit({**written, "notes": losses, "decisions": facts.account.to_json()["decisions"]})
+        emit({**written, "notes": losses, "decisions": account.to_json()["decisions"]})
     else:
         say(f"Wrote {len(choice.palette.classes):,} classes to {absolute(output)}")
         for loss in losses:
             say(loss, fg="yellow")
         reports.print_palette_origin(choice)
-        reports.print_questions(facts.account)
+        reports.print_questions(account)
         if not output.endswith(".py"):
             next_steps.suggest("check", *replace(request, palette=output).words)
     return 0

@@ -46,7 +46,7 @@ def explain(request: Request, text: str, as_json: bool, **options: Any) -> int:
         say("    " + listed(explanation.files, _MOST_FILES, "\n    "))
     say(f"\nFix: {explanation.fix}")
     for change in explanation.changes:
-        say(f"  Simulated: {change.title}" + ", and every batch passes." * change.passes, fg="green")
+        say(f"  Simulated: {change.title}" + ", and every batch passes." * change.safe, fg="green")
     if dataset is None and explanation.is_about_files:
         say("Add --dataset PATH to name the files.")
     return 0

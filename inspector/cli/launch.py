@@ -36,8 +36,8 @@ def open_window(request: Request) -> int:
 def _tour(request: Request) -> None:
     dataset = request.open()
     facts = request.call(api.scan, dataset, palette=request.palette)
-    choice = facts.choose_palette(facts.palette)
-    reports.print_scan(facts, choice)
+    choice = facts.context.choice
+    reports.print_scan(facts.context)
     palette = request.palette or (choice.suggestion.name if choice.suggestion else None)
     say()
     reports.print_simulation(

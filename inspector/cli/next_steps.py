@@ -11,8 +11,8 @@ from inspector.cli.output import command, say
 from inspector.palette import PaletteChoice
 
 if TYPE_CHECKING:
-    from inspector.batches import Simulation
-    from inspector.exporting import Export
+    from inspector.batches.simulation import Simulation
+    from inspector.exporting.result import Export
     from inspector.findings.checking import Report
 
 

@@ -15,14 +15,15 @@ from inspector.cli.output import say, swatch, table
 from inspector.dataset import Kind
 from inspector.dataset.unused import Unused
 from inspector.labeling.account import Account
+from inspector.labeling.context import Context
 from inspector.labeling.coverage import Coverage
 from inspector.palette import UNMAPPED, PaletteChoice
 from inspector.scanning import Scan
 
 if TYPE_CHECKING:
-    from inspector.batches import Simulation
     from inspector.batches.own_dataset import OwnDatasetRun
-    from inspector.exporting import Export
+    from inspector.batches.simulation import Simulation
+    from inspector.exporting.result import Export
     from inspector.findings import Finding
     from inspector.findings.checking import Report
 
@@ -30,18 +31,18 @@ _SEVERITY_COLORS = {"error": "red", "warning": "yellow", "note": "blue"}
 _MOST_VALUES = 100
 
 
-def print_scan(scan: Scan, choice: PaletteChoice) -> None:
-    dataset = scan.dataset
+def print_scan(context: Context) -> None:
+    scan, choice, dataset = context.whole, context.choice, context.whole.dataset
     say(f"{dataset.source.path}: {dataset.summary}", bold=True)
     if dataset.splits:
         say(f"Splits: {', '.join(f'{split} {count:,}' for split, count in dataset.splits.items())}")
     if dataset.has_masks:
         others = f" (others: {', '.join(dataset.mask_sets[1:])})" if dataset.mask_sets[1:] else ""
         say(f"Masks: {dataset.mask_sets[0]}{others}")
-    _print_notes(dataset.notes, scan.account)
+    _print_notes(dataset.notes, context.account)
     if dataset.mask_sets[1:]:
         say("Choose another with --mask-set NAME.")
-    _print_left_out(scan)
+    _print_left_out(scan, context.account)
     if dataset.kind is Kind.BOXES:
         counts_of_boxes = [table.count for table in scan.tables.values()] or [0]
         say(
@@ -58,7 +59,7 @@ def print_scan(scan: Scan, choice: PaletteChoice) -> None:
     if scan.values:
         _print_values(scan, choice)
         print_palette_origin(choice)
-    print_questions(scan.account)
+    print_questions(context.account)
 
 
 def print_questions(account: Account) -> None:
@@ -93,6 +94,8 @@ def print_check(report: Report) -> None:
 
 
 def print_simulation(simulation: Simulation) -> None:
+    from inspector.batches.fixes import keywords_of
+
     setup = simulation.setup
     how = f"run on {simulation.device}" if simulation.device else "predicted"
     say(str(setup.pipeline) or "No transforms", prefix=f"Batch size {setup.loader.batch_size}, {how}: ")
@@ -101,12 +104,9 @@ def print_simulation(simulation: Simulation) -> None:
         say(f"  {figure}")
     for finding in simulation.findings:
         print_findings([finding])
-        for fix in (fix for fix in simulation.fixes if fix.code == finding.code):
-            outcome = "every batch passes" if fix.passes else "this finding goes"
-            say(
-                f"  {fix.title}, and {outcome}: {_as_options(fix.options(setup)) or 'give it with --palette'}",
-                fg="green",
-            )
+        for fix in (fix for code, fix in simulation.fixes if code == finding.code):
+            outcome = "every batch passes" if fix.safe else "this finding goes"
+            say(f"  {fix.title}, and {outcome}: {_as_options(keywords_of(fix))}", fg="green")
     if setup.scan.dataset.has_masks:
         print_palette_origin(setup.choice)
     say(simulation.assumptions)
@@ -136,6 +136,8 @@ def _print_epoch(simulation: Simulation | OwnDatasetRun) -> None:
 
 
 def _as_options(keywords: dict[str, object]) -> str:
+    if keywords.pop("as_stored", None) is False:
+        keywords["through_palette"] = True
     flags = {
         f"--{name.replace('_', '-')}": value for name, value in keywords.items() if (name, value) != ("dialect", "v1")
     }
@@ -190,7 +192,7 @@ def _print_unused(unused: Unused) -> None:
         say(f"Unused, {counted(len(files), 'file')}: {reason}, such as {files[0]}", dim=True)
 
 
-def _print_left_out(scan: Scan) -> None:
+def _print_left_out(scan: Scan, account: Account) -> None:
     dataset = scan.dataset
     for title, files in (
         (f"Images without a {dataset.partner}", dataset.unpaired_images),
@@ -202,7 +204,7 @@ def _print_left_out(scan: Scan) -> None:
             say(f"{title}: {len(files):,}", fg="yellow")
             _print_files(files)
     listed_above = (*dataset.unpaired_images, *dataset.unpaired_masks, *chain.from_iterable(dataset.ambiguous))
-    _print_unused(scan.account.unused.without(listed_above))
+    _print_unused(account.unused.without(listed_above))
 
 
 def _print_values(scan: Scan, choice: PaletteChoice) -> None:

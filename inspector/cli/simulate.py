@@ -23,6 +23,7 @@ _CODE_OPTIONS = (
     "split",
     "memory",
     "orientation",
+    "as_stored",
 )
 
 
@@ -41,6 +42,11 @@ _CODE_OPTIONS = (
 @click.option("--mask-pipeline", metavar="NAME|LINE", help="Which of a script's pipelines is the mask's own.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A value that the code does not settle.")
 @click.option("--image-mode", metavar="stored|rgb|gray", help="Default: stored; rgb for class folders.")
+@click.option(
+    "--as-stored/--through-palette",
+    default=None,
+    help="How masks reach the loss. Default: as stored, unless a palette is given.",
+)
 @number("--batch-size", "Default: 8.")
 @switch("--drop-last", "Drop a last batch that is not full.")
 @switch("--shuffle", "Shuffle by --seed. Default: sorted file order.")

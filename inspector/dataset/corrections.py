@@ -5,14 +5,51 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from
+from inspector.dataset.decoding import Header, Raster
+from inspector.dataset.image import converted, orientation_for, picture_of, turned, turned_size
 from inspector.dataset.model import Dataset
 
 ORIENTATIONS = ("stored", "exif")
 # What can be converted. The first two of each can be converted to.
 CHANNELS = ("RGB", "gray", "RGBA", "gray+alpha", "palette", "CMYK")
 DEPTHS = ("uint8", "uint16")
+
+
+@dataclass(frozen=True)
+class ImageFixes:
+    """These are the turns and conversions that the user chose, as a simulation applies them."""
+
+    orientation: str | None
+    channels: str | None
+    depth: str | None
+
+    def __bool__(self) -> bool:
+        return bool(self.orientation or self.channels or self.depth)
+
+    def header(self, image: Header, mask: Header | None) -> Header:
+        """Returns the header of the fixed image, which is the same object if nothing changes."""
+        turn = self._turn(image, mask)
+        mode = self.channels if self.channels and image.mode != "bands" else image.mode
+        dtype = self.depth if self.depth and image.dtype in DEPTHS else image.dtype
+        if (turn, mode, dtype) == (1, image.mode, image.dtype):
+            return image
+        mode = "RGB" if mode in ("palette", "CMYK") else mode
+        channels = {"RGB": 3, "gray": 1}.get(mode, image.channels)
+        return Header(image.format, *turned_size(image, turn), mode, channels, dtype, 8 * np.dtype(dtype).itemsize)
+
+    def raster(self, image: Raster, mask: Header | None) -> Raster:
+        header = self.header(image.header, mask)
+        if header is image.header:
+            return image
+        pixels = converted(picture_of(image), image.header, self.channels, self.depth)
+        return Raster(header, turned(pixels, self._turn(image.header, mask)))
+
+    def _turn(self, image: Header, mask: Header | None) -> int:
+        return orientation_for(image, mask, self.orientation) if self.orientation else 1
 
 
 @dataclass(frozen=True)
@@ -32,6 +69,10 @@ class Corrections:
         for name, choices in (("orientation", ORIENTATIONS), ("channels", CHANNELS[:2]), ("depth", DEPTHS)):
             if (choice := getattr(self, name)) is not None and choice not in choices:
                 raise InspectorError(f"{choice!r} is no choice for {name}. {choose_from(choice, choices)}")
+
+    @property
+    def image_fixes(self) -> ImageFixes:
+        return ImageFixes(self.orientation, self.channels, self.depth)
 
     def excluded_files(self, dataset: Dataset) -> set[str]:
         return {os.path.normpath(os.path.join(dataset.source.path, path)) for path in self.excluded}

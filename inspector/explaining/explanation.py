@@ -1,19 +1,19 @@
 """Puts a recognized error and a dataset together."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from inspector.basics.wording import counted
-from inspector.batches import Setup, Simulation, predict
-from inspector.batches.fixes import Fix
-from inspector.dataset.corrections import Corrections
+from inspector.batches.fixes import change_between
+from inspector.batches.predicting.predictor import predict
+from inspector.batches.setup import Setup
+from inspector.batches.simulation import Simulation
 from inspector.explaining.causes import CAUSES, Cause
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches import SEARCHES, Suspects
 from inspector.findings import Remedy
 from inspector.findings.checks import images, labels, masks
 from inspector.findings.model import excluding
-from inspector.labeling.context import Context
 
 _MOST_EXCLUDED = 0.25
 """Beyond this share of the samples, the files are the dataset's nature and no accident."""
@@ -30,7 +30,7 @@ class Explanation:
     """The line of the text that was explained."""
     remedies: tuple[Remedy, ...] = field(default=(), compare=False)
     """Changes to the project."""
-    changes: tuple[Fix, ...] = field(default=(), compare=False)
+    changes: tuple[Remedy, ...] = field(default=(), compare=False)
     """Changes to the training, each of which was simulated."""
 
     def __repr__(self) -> str:
@@ -81,7 +81,7 @@ def explain(recognition: Recognition, setup: Setup | None = None) -> Explanation
 
 
 def _remedies(cause: Cause, suspects: Suspects, setup: Setup) -> tuple[Remedy, ...]:
-    context, files = Context(setup.scan, setup.choice, Corrections(), repairs=False), set(suspects.files)
+    context, files = setup.context, set(suspects.files)
     checks = (*masks.CHECKS, *images.CHECKS, *labels.CHECKS) if cause.findings and files else ()
     remedies = [
         remedy
@@ -98,11 +98,12 @@ def _remedies(cause: Cause, suspects: Suspects, setup: Setup) -> tuple[Remedy, .
     return tuple({remedy.title: remedy for remedy in remedies}.values())
 
 
-def _changes(cause: Cause, suspects: Suspects, setup: Setup) -> tuple[Fix, ...]:
-    """Only where a simulation meets the same fault in the same files."""
-    files, setup = set(suspects.files), suspects.setup or setup
+def _changes(cause: Cause, suspects: Suspects, given: Setup) -> tuple[Remedy, ...]:
+    """Returns changes only where a simulation meets the same fault in the same files."""
+    files, setup = set(suspects.files), suspects.setup or given
     if not cause.findings or (cause.search and not files):
         return ()
     simulation = Simulation(setup, predict(setup))
     met = {f.code for f in simulation.findings if f.code in cause.findings and (not files or files & set(f.files))}
-    return tuple({fix.title: fix for fix in simulation.fixes if fix.code in met}.values()) if met else ()
+    fixes = {fix.title: fix for code, fix in simulation.fixes if code in met} if met else {}
+    return tuple(replace(fix, change={**change_between(given, setup), **fix.change}) for fix in fixes.values())

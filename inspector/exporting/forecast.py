@@ -16,6 +16,7 @@ from inspector.exporting.converting.geometry import Geometry, Size
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.describing.notes import ALL_TILES_EMPTY, cut_notes, loss_findings, lost_classes, notes_on
 from inspector.exporting.output.writing import stored_bytes, write_sample
+from inspector.exporting.planning.obstacles import refuse_warnings
 from inspector.exporting.planning.plan import Plan
 from inspector.exporting.planning.split_checks import split_counts, split_findings
 from inspector.exporting.result import Export
@@ -26,12 +27,12 @@ _MOST_ENCODED_PIXELS = 60_000_000
 _MOST_ENCODED_TILES = 64
 
 
-def forecast(plan: Plan, out: Path, work: Work) -> Export:
+def forecast(plan: Plan, out: Path, work: Work, strict: bool = False) -> Export:
     """Exact, but for the bytes, which come from encoding a few samples."""
     recipe, items = plan.recipe, plan.items
     keeps_every_tile = recipe.settings.tiles and not recipe.settings.drop_empty
     if recipe.settings.size and not keeps_every_tile and plan.dataset.kind in (Kind.MASKS, Kind.BOXES):
-        tallies = list(work.map("Previewing", partial(_tally, recipe=recipe), items))
+        tallies = work.map_once("Previewing", partial(_tally, recipe=recipe), items, recipe.key, recipe.pixel_settings)
     else:
         by_size = {size: _Tally.of(recipe.geometries(size)) for size in plan.sizes}
         tallies = [by_size[item.size] for item in items]
@@ -42,7 +43,7 @@ def forecast(plan: Plan, out: Path, work: Work) -> Export:
     for item, count in zip(items, pieces, strict=True):
         splits[item.sample.split] += count
     losses, counts = lost_classes(items, lost), split_counts(splits)
-    return Export(
+    export = Export(
         out=out,
         samples=sum(pieces),
         splits=counts,
@@ -57,6 +58,9 @@ def forecast(plan: Plan, out: Path, work: Work) -> Export:
         account=plan.account_without(plan.skipped),
         dry_run=True,
     )
+    if strict:
+        refuse_warnings(export.findings)
+    return export
 
 
 class _Tally(NamedTuple):
@@ -103,6 +107,7 @@ def _bytes_per_pixel(items: Sequence[Item], recipe: Recipe, work: Work) -> float
     pixels = max(largest.pixel_count, prod(settings.size or ()))
     count = min(_ENCODED_SAMPLES, max(1, _MOST_ENCODED_PIXELS // pixels))
     chosen = items[:: max(1, len(items) // count)][:count]
-    results = work.map("Estimating the size", partial(write_sample, recipe=recipe, folder=None), chosen)
+    encode = partial(write_sample, recipe=recipe, folder=None)
+    results = work.map_once("Estimating the size", encode, chosen, recipe.key, recipe.pixel_settings)
     pieces = [piece for written in results for piece in written.pieces]
     return stored_bytes(pieces, recipe) / max(1, sum(piece.pixel_count for piece in pieces))

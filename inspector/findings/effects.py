@@ -43,14 +43,13 @@ def _sentences(remedy: Remedy, context: Context) -> Iterator[str]:
             if noise.any()
             else "Repairs the lossy masks' borders."
         )
-    for field, choice in remedy.corrections.items():
-        if field == "orientation":
-            pairs = (context.scan.headers(position) for position in range(len(context.dataset)))
-            turned = sum(orientation_for(image, mask, choice) > 1 for image, mask in pairs if image)
-            yield f"Turns {counted(turned, 'image')}."
-        else:
-            others = sum(choice not in (header.mode, header.dtype) for _, header in context.images())
-            yield f"Converts {counted(others, 'image')}."
+    if orientation := remedy.change.get("corrections.orientation"):
+        pairs = (context.scan.headers(position) for position in range(len(context.dataset)))
+        turned = sum(orientation_for(image, mask, orientation) > 1 for image, mask in pairs if image)
+        yield f"Turns {counted(turned, 'image')}."
+    if form := remedy.change.get("corrections.channels") or remedy.change.get("corrections.depth"):
+        others = sum(form not in (header.mode, header.dtype) for _, header in context.images())
+        yield f"Converts {counted(others, 'image')}."
 
 
 def _exclusion(files: set[str], context: Context) -> str:

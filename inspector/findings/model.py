@@ -1,6 +1,6 @@
 """A finding: one cause, with every file that shows it and the ways to put it right."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,23 +11,32 @@ from inspector.palette import Palette
 
 @dataclass(frozen=True)
 class Remedy:
-    """A one-click change to the project. The source is never touched."""
+    """A remedy is a one-click change to the project. Checks, simulations and refused exports all offer these."""
 
     title: str
-    palette: Palette | None = None
-    repair: bool = False
+    change: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """This gives new values for fields of the project, under names such as `palette` or `loader.collate`."""
     exclude: tuple[str, ...] = ()
-    """Files whose samples are left out."""
-    corrections: dict[str, str] = field(default_factory=dict, hash=False)
-    """Fields of `Corrections`."""
+    """The samples of these files are left out."""
     safe: bool = True
-    """False where only a person can tell whether it is right."""
+    """A safe remedy needs no person's judgment. For a change to the training, it means that every batch passes."""
     effect: str = ""
-    """What it would do, in numbers."""
+    """This says in numbers what the remedy would do."""
+
+    @property
+    def palette(self) -> Palette | None:
+        return self.change.get("palette")
+
+    @property
+    def repair(self) -> bool:
+        return self.change.get("export.unmapped") == "repair"
 
     @property
     def changes_labels(self) -> bool:
         return self.repair or self.palette is not None
+
+
+REPAIR = Remedy("Repair the masks", {"export.unmapped": "repair"})
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,6 +82,10 @@ def found(
     """A finding of a code in the table, by default with the table's severity and advice."""
     rule = RULES[code]
     return Finding(code, severity or rule.severity, message, fix or rule.fix, tuple(dict.fromkeys(files)), remedies)
+
+
+def using_palette(title: str, palette: Palette, safe: bool = True) -> Remedy:
+    return Remedy(title, {"palette": palette}, safe=safe)
 
 
 def excluding(files: Iterable[str], title: str = "Exclude these samples", safe: bool = True) -> Remedy:

@@ -1,1 +1,101 @@
-"""x"""
+"""An inspection is one project on one scan. The API, the commands and the window all get their results from it.
+
+Its methods import what they need, since start-up is a good share of a short command.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from inspector.labeling.context import Context
+from inspector.labeling.labeler import Labeler
+from inspector.project.model import Project
+from inspector.scanning import Scan
+from inspector.work import Work
+
+if TYPE_CHECKING:
+    from inspector.batches.outcome import Outcome
+    from inspector.batches.setup import Setup
+    from inspector.batches.simulation import Simulation
+    from inspector.exporting.planning.plan import Plan
+    from inspector.exporting.result import Export
+    from inspector.findings.checking import Report
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    project: Project
+    context: Context = field(repr=False)
+    """The context remembers what has been worked out, so it is kept for as long as the labels stay the same."""
+
+    @classmethod
+    def of(cls, scan: Scan, project: Project) -> Inspection:
+        choice, export = scan.choose_palette(project.palette), project.export
+        repairs = export.unmapped == "repair"
+        return cls(project, Context(scan, choice, project.corrections, repairs, export.ignore_doubtful))
+
+    @property
+    def scan(self) -> Scan:
+        return self.context.whole
+
+    def with_project(self, project: Project) -> Inspection:
+        def labeling(one: Project) -> tuple[object, ...]:
+            return (one.palette, one.corrections, one.export.unmapped == "repair", one.export.ignore_doubtful)
+
+        if labeling(project) == labeling(self.project):
+            return replace(self, project=project)
+        return Inspection.of(self.scan, project)
+
+    def changed(self, change: Mapping[str, Any]) -> Inspection:
+        return self.with_project(self.project.changed(change))
+
+    def labeler(self) -> Labeler:
+        return self.context.labeler
+
+    def report(self) -> Report:
+        """Lists the findings. Those about the images' pixels need a scan that decoded them."""
+        from inspector.findings.checking import Report
+
+        return Report(self.context, self.project.strict)
+
+    def setup(self) -> Setup:
+        from inspector.batches.setup import Setup
+
+        return Setup(self.context, self.project.pipeline, self.project.loader, self.project.mask_pipeline)
+
+    def simulation(self, work: Work | None, outcome: Outcome | None = None) -> Simulation:
+        """Explains the outcome of a real run, or else of the prediction. Without `work`, no mask is read."""
+        from inspector.batches.predicting.mask_effects import MaskEffects, mask_effects
+        from inspector.batches.predicting.predictor import predict
+        from inspector.batches.simulation import Simulation
+        from inspector.findings.checks.guesses import doubts_about
+
+        setup, context = self.setup(), self.context
+        effects = mask_effects(setup, work) if work else MaskEffects()
+        outcome = outcome or predict(setup)
+        return Simulation(setup, outcome, effects, context.account, doubts_about(context), self.project.strict)
+
+    def plan(self, work: Work) -> Plan:
+        from inspector.exporting.planning.plan import plan_export
+
+        return plan_export(self.context, self.project.export, work)
+
+    def suggested_size(self, suggestion: str, work: Work) -> tuple[int, int]:
+        from inspector.exporting.planning.plan import plan_export
+        from inspector.exporting.sizing import suggested_size
+
+        return suggested_size(suggestion, plan_export(self.context, self.project.export.unsized(), work), work)
+
+    def forecast(self, plan: Plan, out: Path, work: Work) -> Export:
+        """Says what exporting the plan would give, and writes nothing."""
+        from inspector.exporting.forecast import forecast
+
+        return forecast(plan, out, work, self.project.strict)
+
+    def export(self, out: Path, overwrite: bool, work: Work) -> Export:
+        from inspector.exporting.exporter import export_plan
+
+        return export_plan(self.plan(work), out, work, overwrite, self.project.strict)

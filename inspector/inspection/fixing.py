@@ -8,8 +8,7 @@ from inspector.basics.values import Codes
 from inspector.basics.wording import choose_from
 from inspector.dataset import Dataset
 from inspector.findings import RULES, Finding, Remedy
-from inspector.findings.checking import Report
-from inspector.labeling.context import Context
+from inspector.inspection import Inspection
 from inspector.labeling.coverage import Coverage
 from inspector.palette import PaletteChoice
 from inspector.project.model import Project
@@ -29,15 +28,11 @@ class AppliedFix(str):
         return step
 
 
-def report_on(scan: Scan, project: Project) -> Report:
-    repairs = project.export.unmapped == "repair"
-    return Report(Context(scan, scan.choose_palette(project.palette), project.corrections, repairs), project.strict)
-
-
 def with_remedy(project: Project, dataset: Dataset, remedy: Remedy) -> Project:
-    corrections = replace(project.corrections, **remedy.corrections).with_exclusion(dataset, remedy.exclude)  # type: ignore[arg-type]
-    export = replace(project.export, unmapped="repair") if remedy.repair else project.export
-    return replace(project, palette=remedy.palette or project.palette, corrections=corrections, export=export)
+    project = project.changed(remedy.change)
+    if not remedy.exclude:
+        return project
+    return replace(project, corrections=project.corrections.with_exclusion(dataset, remedy.exclude))
 
 
 def with_guess_noted(project: Project, before: PaletteChoice) -> Project:
@@ -75,7 +70,7 @@ def fix(
     files = [_image_named(scan.dataset, name) for name in exclude]
     project = with_remedy(project, scan.dataset, Remedy("Exclude", exclude=tuple(files)))
     project, done = _remedied(scan, project, codes) if codes or not (exclude or dismiss) else (project, [])
-    dismissed = [finding for finding in report_on(scan, project) if finding.code in dismiss]
+    dismissed = [finding for finding in Inspection.of(scan, project).report() if finding.code in dismiss]
     done += [AppliedFix(f"Exclude {file}", "Excludes 1 sample.") for file in files]
     done += [AppliedFix(f"{finding.code}: Dismiss", "Changes no file or label.") for finding in dismissed]
     return with_dismissal(project, dismissed), done
@@ -96,7 +91,9 @@ def _remedied(scan: Scan, project: Project, codes: Collection[str]) -> tuple[Pro
     done: dict[str, AppliedFix] = {}
     while True:
         wanted = (
-            f for f in report_on(scan, project) if f.remedies and (f.code in codes if codes else f.remedies[0].safe)
+            f
+            for f in Inspection.of(scan, project).report()
+            if f.remedies and (f.code in codes if codes else f.remedies[0].safe)
         )
         finding = next((finding for finding in wanted if finding.message not in done), None)
         if finding is None:

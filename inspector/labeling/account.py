@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,9 +17,7 @@ from inspector.dataset.unused import Unused
 from inspector.palette import UNMAPPED, PaletteChoice
 from inspector.palette.census import Match
 from inspector.palette.white import meaning_in
-
-if TYPE_CHECKING:
-    from inspector.scanning.result import Scan
+from inspector.scanning import Scan
 
 MOST_DOUBTFUL_NOISE = 5
 """Blending leaves many values. So few may be thin classes that happen to lie between their neighbors."""
@@ -38,7 +36,7 @@ class Account:
         return {"decisions": [decision.to_json() for decision in self.decisions], "unused": self.unused.to_json()}
 
 
-def account_of(scan: "Scan", choice: PaletteChoice, corrections: Corrections) -> Account:
+def account_of(scan: Scan, choice: PaletteChoice, corrections: Corrections) -> Account:
     """The scan is that of the whole dataset, with the excluded samples."""
     dataset, match = scan.dataset, scan.census.match(choice.palette)
     on_pixels = (
@@ -54,11 +52,11 @@ def account_of(scan: "Scan", choice: PaletteChoice, corrections: Corrections) ->
     return Account(decisions, dataset.unused.without(label_maps).plus("it is excluded", left_out))
 
 
-def _holders(scan: "Scan", chosen_entries: Array) -> list[str]:
+def _holders(scan: Scan, chosen_entries: Array) -> list[str]:
     return scan.mask_files(scan.occurrences.holders(chosen_entries))
 
 
-def _on_reading(scan: "Scan", choice: PaletteChoice, match: Match) -> Iterator[Decision]:
+def _on_reading(scan: Scan, choice: PaletteChoice, match: Match) -> Iterator[Decision]:
     census, decision = scan.census, scan.counted.reading.decision
     if decision is None:
         return
@@ -77,7 +75,7 @@ def _on_reading(scan: "Scan", choice: PaletteChoice, match: Match) -> Iterator[D
     yield decision
 
 
-def _on_noise(scan: "Scan", choice: PaletteChoice, match: Match) -> Iterator[Decision]:
+def _on_noise(scan: Scan, choice: PaletteChoice, match: Match) -> Iterator[Decision]:
     """A value that a given palette or a label map names is a class by its word."""
     census, answer = scan.census, scan.dataset.source.odd_values
     listed_values = census.reading.values(census.entries)
@@ -102,14 +100,14 @@ def _on_noise(scan: "Scan", choice: PaletteChoice, match: Match) -> Iterator[Dec
     yield decided("noise-or-class", answer or chosen, ("noise", "class"), is_sure, reason, scan.mask_files(holders))
 
 
-def _on_guessed_255(scan: "Scan", choice: PaletteChoice, corrections: Corrections) -> Iterator[Decision]:
+def _on_guessed_255(scan: Scan, choice: PaletteChoice, corrections: Corrections) -> Iterator[Decision]:
     """Renaming a class is no answer. The question stays for as long as the edited palette follows the guess."""
     white = scan.white if corrections.guessed_255 and choice.given and not choice.decisions else None
     if white and meaning_in(choice.palette, white.value) == white.decision.chosen:
         yield white.decision
 
 
-def _on_orientation(scan: "Scan", corrections: Corrections) -> Iterator[Decision]:
+def _on_orientation(scan: Scan, corrections: Corrections) -> Iterator[Decision]:
     dataset = scan.dataset
     tagged = [
         (sample.image, image.header, mask.header if mask else None)

@@ -1,7 +1,7 @@
-"""Everything that a check looks at."""
+"""A context is a scan with the user's palette and corrections. Checks, simulations and exports start from one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from inspector.dataset import Dataset
@@ -9,6 +9,7 @@ from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
 from inspector.labeling.account import Account, account_of
 from inspector.labeling.coverage import Coverage
+from inspector.labeling.labeler import Labeler
 from inspector.labeling.statistics import Statistics
 from inspector.palette import PaletteChoice
 from inspector.scanning import Scan
@@ -17,15 +18,34 @@ from inspector.scanning import Scan
 @dataclass(frozen=True, eq=False)
 class Context:
     whole: Scan
-    """With the excluded samples."""
+    """This scan still has the excluded samples."""
     choice: PaletteChoice
-    corrections: Corrections
-    repairs: bool
-    """Whether the export will repair noisy masks."""
+    corrections: Corrections = field(default_factory=Corrections)
+    repairs: bool = False
+    """Noisy masks are repaired."""
+    ignore_doubtful: bool = False
 
     @cached_property
     def scan(self) -> Scan:
+        """Returns the scan without the excluded samples."""
         return self.whole.without(self.corrections)
+
+    @cached_property
+    def corrected_scan(self) -> Scan:
+        """Returns the scan with the headers that the images have once they are turned and converted."""
+        fixes = self.corrections.image_fixes
+        if not fixes:
+            return self.scan
+        images = (
+            replace(image, header=fixes.header(image.header, mask.header if mask else None)) if image.header else image
+            for _, image, mask in self.scan
+        )
+        return replace(self.scan, images=tuple(images))
+
+    @cached_property
+    def labeler(self) -> Labeler:
+        census, reading = self.scan.census, self.coverage.match.reading
+        return Labeler(self.choice.palette, reading, census.entries[census.noise], self.repairs, self.ignore_doubtful)
 
     @property
     def dataset(self) -> Dataset:

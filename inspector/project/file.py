@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from inspector.basics.errors import InspectorError, reason
-from inspector.batches import Loader, Pipeline, parse_pipeline
+from inspector.batches.loader import Loader
+from inspector.batches.parsing import parse_pipeline
+from inspector.batches.pipeline import Pipeline
 from inspector.dataset import Source
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.model import PATH_FIELDS
-from inspector.exporting import ExportSettings
+from inspector.exporting.settings import ExportSettings
 from inspector.palette.formats import native
 from inspector.project.fields import typed
 from inspector.project.model import Project

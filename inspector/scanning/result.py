@@ -2,21 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
 from inspector.basics import values
-from inspector.basics.decisions import Decision
 from inspector.basics.values import Codes, Value
-from inspector.dataset import Dataset, Kind, Sample
+from inspector.dataset import Dataset, Sample
 from inspector.dataset.boxes.table import BoxTable
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
 from inspector.dataset.masks.one_hot import NO_CHANNEL
-from inspector.labeling.account import Account, account_of
 from inspector.palette import Census, Palette, PaletteChoice, choose_palette
 from inspector.palette.white import White
 from inspector.scanning.counting import Counted, Occurrences, count_entries
@@ -43,10 +41,6 @@ class Scan:
     annotations: tuple[Facts | None, ...]
     parent: Census | None = None
     """A part of a scan reads its masks as the whole does."""
-    palette: Palette | None = None
-    corrections: Corrections = field(default_factory=Corrections)
-    """These two are the user's, for `account` alone."""
-    strict: bool = False
 
     def __repr__(self) -> str:
         return f"<Scan: {self.dataset.summary}, {len(self.sizes)} sizes, {len(self.values)} values>"
@@ -86,19 +80,6 @@ class Scan:
         if given is None:
             return self.default_choice
         return choose_palette(self.clean_census, given, (), self.dataset.source, self.white if given.open_to else None)
-
-    @cached_property
-    def account(self) -> Account:
-        return account_of(self, self.choose_palette(self.palette), self.corrections)
-
-    @property
-    def decisions(self) -> tuple[Decision, ...]:
-        return self.account.decisions
-
-    @property
-    def ok(self) -> bool:
-        """A scan only fails if it is strict, and then on an open question or a file that cannot be used."""
-        return not (self.strict and (self.account.unsure or self.errors or self.dataset.ambiguous))
 
     @cached_property
     def shapes(self) -> Shapes:
@@ -204,29 +185,6 @@ class Scan:
         codes, places = np.unique(value_of_entry, return_inverse=True)
         pixels, files = self.occurrences.tally(places, len(codes))
         return tuple(map(ValueCount, map(values.decode, codes.tolist()), pixels.tolist(), files.tolist()))
-
-    def to_json(self) -> dict[str, Any]:
-        dataset, labels = self.dataset, self.dataset.label_counts
-        return {
-            "samples": len(dataset),
-            "splits": dataset.splits,
-            "mask_sets": list(dataset.mask_sets),
-            "sizes": [{"height": size[0], "width": size[1], "samples": count} for size, count in self.sizes.items()],
-            "values": [
-                {"value": values.as_json(count.value), "pixels": count.pixels, "files": count.files}
-                for count in self.values
-            ],
-            "classes": [{"index": i, "name": name, "samples": labels[name]} for name, i in dataset.classes.items()],
-            "boxes": sum(table.count for table in self.tables.values()) if dataset.kind is Kind.BOXES else None,
-            "mask_set": dataset.mask_sets[0] if dataset.has_masks else None,
-            "uncertain": bool(self.account.unsure),
-            "notes": list(dataset.notes),
-            "noise_values": len(self.values) - len(self.clean_census.pixels_by_value),
-            "unreadable": [{"file": path, "cause": cause} for path, cause in self.errors.items()],
-            "unpaired": [*dataset.unpaired_images, *dataset.unpaired_masks],
-            "ambiguous": [list(files) for files in dataset.ambiguous],
-            **self.account.to_json(),
-        }
 
     @cached_property
     def counted(self) -> Counted:

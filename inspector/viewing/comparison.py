@@ -6,9 +6,8 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.values import Array
-from inspector.dataset.masks.mask import Mask
-from inspector.exporting.converting.recipe import Recipe
-from inspector.labeling.labeler import labels_of
+from inspector.dataset.sources import MaskSource
+from inspector.labeling.labeler import Labeler
 from inspector.palette import UNMAPPED, Match, Palette
 from inspector.viewing.coloring import class_colors, index_colors, stored_colors
 
@@ -20,9 +19,9 @@ class Comparison:
     changed: Array
 
 
-def compare(path: str, before: Palette | None, after: Recipe) -> Comparison:
+def compare(source: MaskSource, before: Palette | None, after: Labeler) -> Comparison:
     """Without a palette, a mask's labels are its stored numbers, and colors are no labels at all."""
-    mask = Mask.read(path)
+    mask = source.read()
     if before is None:
         colors = stored_colors(mask.entries)
         is_color = values.kind_of(mask.entries) == values.RGBA
@@ -31,7 +30,7 @@ def compare(path: str, before: Palette | None, after: Recipe) -> Comparison:
         match = Match.of(mask.entries, after.reading, before)
         colors, indices = class_colors(match, before), match.indices
         colors[indices == UNMAPPED] = stored_colors(mask.entries)[indices == UNMAPPED]
-    labels = labels_of(mask, after).indices
+    labels = after.labels_of(mask).indices
     return Comparison(
         mask.paint(colors[:, :3]), index_colors(labels, after.palette)[..., :3], mask.paint(indices) != labels
     )

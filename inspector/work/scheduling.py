@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 from inspector.basics.errors import InspectorError
 from inspector.work.ordering import Item, Result, submitted
@@ -34,6 +35,8 @@ class Work:
     progress: Progress | None = None
     scheduler: str | None = None
     """The address of a Dask scheduler."""
+    memo: dict[str, tuple[object, dict[str, Any]]] | None = field(default=None, compare=False)
+    """Here `map_once` keeps each task's latest settings, and the results that it got with them."""
 
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:
@@ -61,6 +64,29 @@ class Work:
                 yield result
                 done += 1
                 report()
+
+    def map_once(
+        self,
+        task: str,
+        function: Callable[[Item], Result],
+        items: Sequence[Item],
+        key: Callable[[Item], str],
+        settings: object,
+    ) -> list[Result]:
+        """Works like `map`, but skips the items that the memo has a result for.
+
+        A result must depend on nothing but the item's key and the settings.
+        """
+        if self.memo is None:
+            return list(self.map(task, function, items))
+        earlier_settings, known = self.memo.get(task, (None, {}))
+        known = known if earlier_settings == settings else {}
+        keys = list(map(key, items))
+        known = known if not known.keys().isdisjoint(keys) else {}  # All keys change together, as with the palette.
+        self.memo[task] = (settings, known)
+        missing = {own: item for own, item in zip(keys, items, strict=True) if own not in known}
+        known.update(zip(missing, self.map(task, function, list(missing.values())), strict=True))
+        return [known[own] for own in keys]
 
     def _results(
         self, function: Callable[[Item], Result], items: Sequence[Item], shared: Sequence[str], wait: Callable[[], None]

@@ -1,8 +1,7 @@
 import pytest
 
 from inspector import InspectorError
-from inspector.batches import parse_pipeline
-from inspector.batches.parsing import NeedsValue, SeveralPipelines
+from inspector.batches.parsing import NeedsValue, SeveralPipelines, parse_pipeline
 from inspector.batches.steps import STEP_TYPES
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import torch
 
 import inspector
-from inspector.batches import predict
+from inspector.batches.predicting.predictor import predict
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.devices import device_named
 from inspector.batches.run.epoch import run_epoch

@@ -6,9 +6,10 @@ import pytest
 
 import inspector
 from inspector import InspectorError, LabelClass, Palette
-from inspector.batches import Loader, parse_pipeline
+from inspector.batches.loader import Loader
+from inspector.batches.parsing import parse_pipeline
 from inspector.dataset import Source
-from inspector.exporting import ExportSettings
+from inspector.exporting.settings import ExportSettings
 from inspector.project import Project, load_project, save_project
 from inspector.project.autosave import Document
 from inspector.project.history import History

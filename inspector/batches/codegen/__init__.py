@@ -12,6 +12,7 @@ def script_for(setup: Setup) -> str:
     """Always through the palette, and with masks padded with ignore, whatever faults the simulation has."""
     dataset, training, palette = setup.scan.dataset, setup.training, setup.choice.palette
     split, order = next(iter(loader_orders(dataset, setup.loader).items()), (None, []))
+    reading = setup.coverage.match.reading
     fill = 0 if setup.loader.loss == "bce" else palette.ignore_index
     pipelines = pipelines_of(setup, fill)
     classes = {step.partition("(")[0] for steps in pipelines.values() for step in steps}
@@ -24,8 +25,8 @@ def script_for(setup: Setup) -> str:
         palette=palette,
         dtype=palette.dtype.__name__,
         fill=fill,
-        by_look=training.reading.by_look and training.reading.gray,
-        mode={"rgb": "RGB", "gray": "L"}.get(training.image_mode),
+        by_look=reading.by_look and reading.gray,
+        mode={"rgb": "RGB", "gray": "L"}.get((training.image_fixes.channels or training.image_mode).lower()),
         albumentations=setup.pipeline.dialect == "albumentations",
         pipelines=pipelines,
         normalizes=setup.pipeline.normalizes,

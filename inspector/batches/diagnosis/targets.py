@@ -152,7 +152,8 @@ def lost_classes(evidence: Evidence) -> Iterator[Finding]:
 
 
 def values_without_class(evidence: Evidence) -> Iterator[Finding]:
-    return unmapped_values(evidence.setup.coverage) if evidence.setup.training.palette else iter(())
+    if labeler := evidence.setup.training.labeler:
+        yield from unmapped_values(evidence.setup.coverage, with_noise=not labeler.repairs)
 
 
 CHECKS = (

@@ -3,52 +3,57 @@
 from dataclasses import dataclass
 from typing import Any
 
+from inspector.basics.wording import counted
 from inspector.batches.diagnosis import Evidence, diagnose
 from inspector.batches.fixes import batching, targets
 from inspector.batches.predicting.mask_effects import MaskEffects
 from inspector.batches.predicting.predictor import predict
 from inspector.batches.setup import Setup
-from inspector.findings import Finding
+from inspector.findings import Finding, Remedy
 
 _PROPOSALS = batching.PROPOSALS | targets.PROPOSALS
 
 
-@dataclass(frozen=True, eq=False)
-class Fix:
-    code: str
-    title: str
-    setup: Setup
-    passes: bool
-    """No batch fails with it, and no error is left."""
-
-    def options(self, before: Setup) -> dict[str, Any]:
-        """The keywords of `simulate` that differ."""
-        after = self.setup
-        changed = {name: value for name, value in vars(after.loader).items() if value != getattr(before.loader, name)}
-        changed.pop("as_stored", None)
-        if after.pipeline != before.pipeline:
-            changed |= {"transforms": str(after.pipeline), "dialect": after.pipeline.dialect}
-        if after.mask_pipeline != before.mask_pipeline:
-            changed["mask_transforms"] = after.mask_pipeline and str(after.mask_pipeline)
-        return changed
-
-    def to_json(self, before: Setup) -> dict[str, Any]:
-        return {"code": self.code, "title": self.title, "passes": self.passes, "options": self.options(before)}
-
-
-def fixes_for(evidence: Evidence, findings: tuple[Finding, ...]) -> list[Fix]:
-    """Those that leave nothing wrong come first."""
+def fixes_for(evidence: Evidence, findings: tuple[Finding, ...]) -> list[tuple[str, Remedy]]:
+    """Returns each remedy with the code of the finding that it removes. Those that leave no error come first."""
     before, fixes = _errors(findings), []
     for code in dict.fromkeys(finding.code for finding in findings if finding.code in _PROPOSALS):
         for title, setup in _PROPOSALS[code](evidence):
             # Changes that leave the geometry alone leave its effects on the masks too.
             effects = evidence.effects if setup.pipeline == evidence.setup.pipeline else MaskEffects()
-            after = diagnose(Evidence(setup, outcome := predict(setup), effects))
+            outcome = predict(setup)
+            after = diagnose(Evidence(setup, outcome, effects))
             # A fix may uncover a later fault, but must not raise in the transforms or empty the epoch.
             harms = not setup.epoch or "transform-fails" in _errors(after) - before
             if not harms and all(finding.code != code for finding in after):
-                fixes.append(Fix(code, title, setup, passes=not _errors(after) and not outcome.stops))
-    return sorted(fixes, key=lambda fix: not fix.passes)
+                effect = f"{len(setup.epoch) - len(outcome.stops):,} of {counted(len(setup.epoch), 'batch')} pass."
+                passes = not _errors(after) and not outcome.stops
+                fixes.append((code, Remedy(title, change_between(evidence.setup, setup), safe=passes, effect=effect)))
+    return sorted(fixes, key=lambda fix: not fix[1].safe)
+
+
+def change_between(before: Setup, after: Setup) -> dict[str, Any]:
+    """Returns the change to a project that turns one setup into the other."""
+    change = {
+        f"loader.{name}": value for name, value in vars(after.loader).items() if value != getattr(before.loader, name)
+    }
+    for name in ("pipeline", "mask_pipeline"):
+        if getattr(after, name) != getattr(before, name):
+            change[name] = getattr(after, name)
+    if after.choice.given and not before.choice.given:
+        change |= {"palette": after.choice.palette, "loader.as_stored": False}
+    return change
+
+
+def keywords_of(remedy: Remedy) -> dict[str, Any]:
+    """Returns the keywords of `simulate` that make this change."""
+    change = remedy.change
+    keywords = {name.removeprefix("loader."): value for name, value in change.items() if name.startswith("loader.")}
+    if "pipeline" in change:
+        keywords |= {"transforms": str(change["pipeline"]), "dialect": change["pipeline"].dialect}
+    if "mask_pipeline" in change:
+        keywords["mask_transforms"] = change["mask_pipeline"] and str(change["mask_pipeline"])
+    return keywords
 
 
 def _errors(findings: tuple[Finding, ...]) -> set[str]:

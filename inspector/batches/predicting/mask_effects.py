@@ -1,17 +1,19 @@
 """The checks that need mask pixels: classes that shrinking erases, and crops that hold nothing to learn from."""
 
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, cast
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array
+from inspector.batches.loader import loader_orders
 from inspector.batches.picture import Picture, Raises
 from inspector.batches.setup import Setup, Training
 from inspector.batches.steps.geometry import sides_of
 from inspector.batches.steps.spec import Call
+from inspector.dataset import Sample
 from inspector.dataset.masks.sampling import nearest_sources
 from inspector.dataset.sources import MaskSource
 from inspector.work import MEMORY, Work
@@ -29,20 +31,23 @@ class MaskEffects:
 
 
 def mask_effects(setup: Setup, work: Work) -> MaskEffects:
-    """Follows each mask through the resizes, pads and crops, up to the first step whose outcome is random."""
+    """Follows each mask through the resizes, pads and crops, up to the first step whose outcome is random.
+
+    A random size is taken at its smallest, which some epoch will draw. So the seed and the batch size change nothing.
+    """
     training, scan = setup.training, setup.scan
-    wanted: dict[object, bool] = {}
-    samples = []
-    for batch in setup.epoch:
-        for at in batch.samples:
-            if (facts := scan.masks[at]) and facts.header and not facts.error:
-                picture = training.loaded_mask(facts.header, training.draw(at))
-                if picture not in wanted:
-                    wanted[picture] = _can_lose_labels(training, picture)
-                if wanted[picture]:
-                    samples.append((at, cast(MaskSource, scan.dataset.samples[at].annotation)))
-    followed = work.map("Reading masks", partial(_follow, training), samples)
-    results = {at: result for (at, _), result in zip(samples, followed, strict=True)}
+    can_lose = cache(lambda header: _can_lose_labels(training, training.loaded_mask(header)))
+    positions = [
+        at
+        for order in loader_orders(scan.dataset, setup.loader).values()
+        for at in order
+        if (facts := scan.masks[at]) and facts.header and not facts.error and can_lose(facts.header)
+    ]
+    samples = [scan.dataset.samples[at] for at in positions]
+    settings = (training.mask_pipeline or training.pipeline, training.task, training.ignore_index, not training.labeler)
+    followed = work.map_once("Reading masks", partial(_follow, training), samples, setup.context.labeler.key, settings)
+    in_epoch = {at for batch in setup.epoch for at in batch.samples}
+    results = {at: result for at, result in zip(positions, followed, strict=True) if at in in_epoch}
     return MaskEffects(
         {at: lost for at, (lost, _) in results.items() if lost},
         frozenset(at for at, (_, blank) in results.items() if blank),
@@ -76,14 +81,15 @@ def _can_lose_labels(training: Training, picture: Picture) -> bool:
     return not names.isdisjoint(("Resize", "CenterCrop", "RandomCrop", "RandomResizedCrop"))
 
 
-def _follow(training: Training, sample: tuple[int, MaskSource]) -> tuple[list[int], bool]:
+def _follow(training: Training, sample: Sample) -> tuple[list[int], bool]:
+    assert isinstance(sample.annotation, MaskSource)
     try:
-        mask = sample[1].read()
+        mask = sample.annotation.read()
     except UnreadableFile:
         return [], False
-    picture, lost = training.loaded_mask(mask.header, training.draw(sample[0])), set[int]()
+    picture, lost = training.loaded_mask(mask.header), set[int]()
     with MEMORY.reserve(12 * mask.header.pixel_count):
-        labels = mask.paint(training.labels(mask.entries, mask.header).astype(np.int32))
+        labels = training.labels(mask).astype(np.int32, copy=False)
         for name, arguments in _calls(training, picture):
             if name == "Resize":
                 before, labels = _present(labels), _resized(labels, arguments, training.pipeline.dialect)

@@ -40,10 +40,11 @@ def load(request: RunRequest, pinned: bool, position: int) -> Loaded | Stop:
     draw, boxes = training.draw(position), None
     try:
         raster = sample.image_source.read()
+        mask = sample.annotation.read() if isinstance(sample.annotation, MaskSource) else None
+        raster = training.image_fixes.raster(raster, mask.header if mask else None)
         loaded = [(_in_mode(raster, training.image_mode), training.loaded_image(raster.header, draw))]
         match sample.annotation:
-            case MaskSource() as masks:
-                mask = masks.read()
+            case MaskSource() as masks if mask:
                 loaded.append((_mask_pixels(masks, mask, training), training.loaded_mask(mask.header, draw)))
             case BoxSource() as tables:
                 boxes = TensorBoxes.of(tables.read(), raster.header.size)
@@ -71,9 +72,8 @@ def _mask_pixels(source: MaskSource, mask: Mask, training: Training) -> Array:
         if source.file:
             return _in_mode(read_raster(source.file), "stored")
         return mask.paint(colors_of(mask.entries)[:, : mask.header.channels].astype(np.uint8))
-    labels = training.labels(mask.entries, mask.header)
     is_narrow = training.loaded_mask(mask.header).dtype == "uint8"
-    return mask.paint(labels.astype(np.uint8 if is_narrow else np.int32))
+    return training.labels(mask).astype(np.uint8 if is_narrow else np.int32, copy=False)
 
 
 def _in_mode(raster: Raster, mode: str) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from inspector.batches import Setup
+from inspector.batches.setup import Setup
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches import files, images, lengths, stacking, targets
 from inspector.explaining.searches.suspects import Suspects

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from inspector.basics.wording import counted, listed
-from inspector.batches import Setup
+from inspector.batches.setup import Setup
 from inspector.dataset.decoding import EXTENSIONS, Header
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches.suspects import Suspects, image_headers

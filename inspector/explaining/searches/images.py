@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import replace
 
 from inspector.basics.wording import counted, listed, spelled_size
-from inspector.batches import Pipeline, Setup, Step
+from inspector.batches.pipeline import Pipeline, Step
+from inspector.batches.setup import Setup
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches.resizes import Resizing, resizings
 from inspector.explaining.searches.suspects import Suspects, image_headers, mask_headers

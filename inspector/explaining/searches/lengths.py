@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from inspector.basics.wording import counted, listed
-from inspector.batches import Setup
+from inspector.batches.setup import Setup
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches.suspects import Suspects, usual_of
 from inspector.explaining.searches.targets import VOID, labels_by_file

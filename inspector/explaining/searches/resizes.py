@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from inspector.basics.errors import InspectorError
-from inspector.batches import Pipeline, Setup, Step
 from inspector.batches.picture import Picture, Raises
+from inspector.batches.pipeline import Pipeline, Step
+from inspector.batches.setup import Setup
 
 Size = tuple[int, int]
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import product
 
 from inspector.basics.wording import counted, listed
-from inspector.batches import Pipeline, Setup
 from inspector.batches.picture import Shape
+from inspector.batches.pipeline import Pipeline
+from inspector.batches.setup import Setup
 from inspector.dataset.decoding import Header
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches.lengths import uneven_tables, with_lengths

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TypeVar
 
-from inspector.batches import Setup
+from inspector.batches.setup import Setup
 from inspector.dataset.decoding import Header
 from inspector.scanning import Scan
 

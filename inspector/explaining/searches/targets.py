@@ -2,8 +2,8 @@
 
 from inspector.basics import values
 from inspector.basics.wording import counted, listed, spelled_size
-from inspector.batches import Setup
 from inspector.batches.mask2former import brightness
+from inspector.batches.setup import Setup
 from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches.suspects import Suspects, mask_headers
 from inspector.scanning.facts import PixelFacts

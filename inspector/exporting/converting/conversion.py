@@ -11,11 +11,11 @@ from inspector.dataset.boxes.table import BoxTable
 from inspector.dataset.decoding import Raster
 from inspector.dataset.image import turned
 from inspector.dataset.no_data import missing, no_data_in
-from inspector.dataset.sources import BoxSource, ImageSource, MaskSource
+from inspector.dataset.sources import BoxSource, ImageSource
 from inspector.exporting.converting.geometry import Geometry
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.converting.targets import count_cut
-from inspector.labeling.labeler import Counts, Labels, count_labels, labels_of
+from inspector.labeling.labeler import Counts, Labels, count_labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +57,10 @@ class Conversion:
 
     @cached_property
     def labels(self) -> Labels | None:
-        source = self.item.sample.annotation
-        if not isinstance(source, MaskSource):
+        path = self.item.sample.mask
+        if path is None:
             return None
-        path, labels = source.id, labels_of(source.read(), self.recipe)
+        labels = self.recipe.labeler.labels(self.item.sample)
         self._require_planned_size(path, labels.indices)
         if labels.unresolved and self.recipe.settings.unmapped != "ignore":
             names = listed(map(spelled, labels.unresolved), separator="; ")

@@ -13,7 +13,8 @@ from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.image import converted, picture_of
 from inspector.dataset.no_data import missing
 from inspector.exporting.layouts import Layout
-from inspector.exporting.refusal import Refusal
+from inspector.exporting.refusal import PLAIN_FOLDERS, Refusal
+from inspector.findings import Remedy
 
 _COLORS = ("palette", "CMYK")
 
@@ -147,12 +148,13 @@ def require_readable(headers: dict[str, Header], form: ImageForm, layout: Layout
     if not unfit:
         return
     first = next(iter(unfit.values()))
-    ways_out: dict[str, dict[str, object]] = {"Use plain folders": {"layout": "folders"}}
+    remedies = [PLAIN_FOLDERS]
     advice = "Use --layout folders or npy, which keep every value"
     if first.mode != "bands" and first.dtype in DEPTHS:
-        conversion = {"channels": "gray" if first.mode.startswith("gray") else "RGB", "depth": "uint8"}
-        ways_out[f"Convert to 8-bit {conversion['channels']}"] = dict(conversion)
-        advice += f", or convert them with --channels {conversion['channels']} --depth uint8"
+        channels = "gray" if first.mode.startswith("gray") else "RGB"
+        change = {"corrections.channels": channels, "corrections.depth": "uint8"}
+        remedies.append(Remedy(f"Convert to 8-bit {channels}", change, safe=False))
+        advice += f", or convert them with --channels {channels} --depth uint8"
     raise Refusal(
-        f"{layout.title} cannot hold {first.kind} images, such as {listed(unfit, 3)}. {advice}.", unfit, ways_out
+        f"{layout.title} cannot hold {first.kind} images, such as {listed(unfit, 3)}. {advice}.", unfit, remedies
     )

@@ -3,16 +3,13 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from inspector.basics.values import Codes
 from inspector.dataset import Sample
-from inspector.dataset.corrections import Corrections
-from inspector.dataset.masks.reading import Reading
 from inspector.exporting.converting.geometry import Geometry, Size, geometries
 from inspector.exporting.converting.image_form import ImageForm
 from inspector.exporting.layouts import LAYOUTS, UNSPLIT, Layout
 from inspector.exporting.settings import ExportSettings
+from inspector.labeling.labeler import Labeler
 from inspector.palette import LabelClass, Palette
-from inspector.scanning import Scan
 
 _BACKGROUND_NAMES = ("background", "_background_", "__background__", "bg")
 _BLACKS = {0, (0, 0, 0)}
@@ -20,30 +17,18 @@ _BLACKS = {0, (0, 0, 0)}
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    palette: Palette
-    """With the layout's ignore index."""
-    reading: Reading
+    labeler: Labeler
+    """Its palette has the layout's ignore index."""
     settings: ExportSettings
-    noise: Codes
-    """The entries that are noise."""
     form: ImageForm
     target_form: ImageForm = field(default_factory=ImageForm)
     target_scale: float = 1
     unsplit: str = "train"
     """The split that samples without one count for."""
 
-    @classmethod
-    def of(cls, scan: Scan, palette: Palette, settings: ExportSettings, corrections: Corrections) -> "Recipe":
-        census, form = scan.census, ImageForm(corrections.channels, corrections.depth)
-        return cls(
-            palette=palette,
-            reading=census.match(palette).reading,
-            settings=settings,
-            noise=census.entries[census.noise],
-            form=form,
-            target_form=form,
-            target_scale=scan.target_scale,
-        )
+    @property
+    def palette(self) -> Palette:
+        return self.labeler.palette
 
     @cached_property
     def layout(self) -> Layout:
@@ -71,6 +56,15 @@ class Recipe:
         """Maps every index to itself, so that exporting an export changes nothing."""
         classes = tuple(replace(label, values=(label.index,)) for label in self.palette.classes)
         return Palette(classes, (self.palette.ignore_index,), self.palette.ignore_index)
+
+    @cached_property
+    def pixel_settings(self) -> tuple[object, ...]:
+        """Returns all that the written pixels depend on, apart from each item's `key`."""
+        settings = replace(self.settings, make_splits=None, seed=0, groups="folders")
+        return (settings, self.form, self.target_form, self.background and self.background.index)
+
+    def key(self, item: "Item") -> str:
+        return f"{item.orientation} {self.labeler.key(item.sample)}"
 
     def geometries(self, source: Size) -> list[Geometry]:
         return geometries(source, self.settings.size, self.settings.fit, self.settings.overlap)

@@ -10,6 +10,7 @@ from inspector.exporting.output.contents import Contents
 from inspector.exporting.output.writing import stored_bytes
 from inspector.exporting.planning.split_checks import split_counts, split_findings
 from inspector.exporting.result import Export
+from inspector.labeling.context import Context
 from inspector.palette import PaletteChoice
 
 
@@ -63,9 +64,11 @@ def _no_data_notes(contents: Contents) -> tuple[str, ...]:
 
 def _simulate(contents: Contents) -> tuple[bool, str]:
     """With a plain DataLoader and no transforms. Shuffling must not matter either."""
-    from inspector.batches import Setup, Simulation, predict
+    from inspector.batches.predicting.predictor import predict
+    from inspector.batches.setup import Setup
+    from inspector.batches.simulation import Simulation
 
-    setup = Setup(contents.scan, PaletteChoice(contents.recipe.exported_palette, "the export's"))
+    setup = Setup(Context(contents.scan, PaletteChoice(contents.recipe.exported_palette, "the export's")))
     simulation = Simulation(setup, predict(setup))
     if simulation.ok and len(simulation.shapes) == 1:
         shape = [setup.loader.batch_size, *simulation.shapes[0].image]

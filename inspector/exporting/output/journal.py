@@ -38,13 +38,14 @@ class Journal:
         self._notes = {line[:_KEY_LENGTH].decode("latin-1"): line[_KEY_LENGTH:] for line in file}
         self._file = file
         settings = replace(recipe.settings, skip_broken=False, make_splits=None, seed=0)
-        palette = (recipe.palette.classes, recipe.palette.ignore, recipe.palette.ignore_index)
-        rest = vars(recipe) | {"palette": palette, "settings": settings, "noise": recipe.noise.tolist()}
+        self._labeler = recipe.labeler
+        # Names and colors count too, since they decide which tiles are empty and how a palette PNG looks.
+        rest = vars(recipe) | {"labeler": recipe.palette.classes, "settings": settings}
         self._recipe = _digest(__version__, [rest[field.name] for field in fields(recipe)])
 
     def task(self, item: Item) -> Task:
         sample = item.sample
-        stamps = [(source.id, source.stamp()) for source in sample.sources]
+        stamps = (sample.image, sample.image_source.stamp(), self._labeler.key(sample))
         key = _digest(self._recipe, stamps, sample.split, item.name, item.orientation, item.size, item.class_folder)
         return Task(item, key, self._notes.pop(key, None))
 

@@ -11,16 +11,16 @@ from inspector.basics.wording import counted, listed, spelled_size
 from inspector.dataset import Dataset
 from inspector.dataset.image import orientation_for, turned_size
 from inspector.exporting.layouts import LAYOUTS, layouts_for
-from inspector.exporting.refusal import Refusal
+from inspector.exporting.refusal import PLAIN_FOLDERS, Refusal
 from inspector.exporting.settings import ExportSettings
-from inspector.findings import Finding
+from inspector.findings import Finding, Remedy
 from inspector.findings.checks.contradictions import contradictions
 from inspector.findings.checks.guesses import unsure_decisions, unused_pictures
 from inspector.findings.checks.instances import instance_masks
 from inspector.findings.checks.labels import label_map_faults, unmapped_values
 from inspector.findings.checks.masks import seam_classes
 from inspector.findings.checks.targets import skipped_rows
-from inspector.findings.model import found
+from inspector.findings.model import REPAIR, found
 from inspector.labeling.account import MOST_DOUBTFUL_NOISE
 from inspector.labeling.context import Context
 from inspector.labeling.coverage import Coverage
@@ -61,7 +61,7 @@ def for_layout(palette: Palette, settings: ExportSettings) -> tuple[Palette, Exp
         raise Refusal(
             f"{layout.title} keeps 255 for ignored pixels and holds nothing above, but {highest.name!r} has index "
             f"{highest.index}. Renumber the classes, or use --layout folders, which writes 16 bits.",
-            ways_out={"Use plain folders": {"layout": "folders"}},
+            remedies=[PLAIN_FOLDERS],
         )
     if fill not in (None, *palette.by_index, palette.ignore_index):
         raise InspectorError(
@@ -98,7 +98,11 @@ def refuse_faults(faults: dict[str, str]) -> None:
             f"{listed((f'{path}: {cause}' for path, cause in faults.items()), separator='; ')}. "
             "Fix the files, or skip broken samples (--skip-broken).",
             faults,
-            {"Leave them out": {"skip_broken": True}},
+            [
+                Remedy(
+                    "Leave them out", {"export.skip_broken": True}, effect=f"Leaves out {counted(len(faults), 'file')}."
+                )
+            ],
         )
 
 
@@ -111,7 +115,10 @@ def refuse_warnings(findings: Iterable[Finding]) -> None:
     """Refuses a strict export that has any warning."""
     if warnings := [finding for finding in findings if finding.severity != "note"]:
         texts = " ".join(f"{finding.code}: {finding.message} {finding.fix}" for finding in warnings)
-        raise Refusal(f"Nothing is exported with {counted(len(warnings), 'warning')} (--strict). {texts}")
+        raise Refusal(
+            f"Nothing is exported with {counted(len(warnings), 'warning')} (--strict). {texts}",
+            remedies=[Remedy("Allow warnings", {"strict": False}, safe=False)],
+        )
 
 
 def repeated_findings(context: Context) -> Iterator[Finding]:
@@ -132,15 +139,15 @@ def _unmapped(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ..
         if settings.unmapped == "ignore":
             fix = "They are written as ignored. Give them a class to keep them."
             return (Finding(finding.code, "warning", finding.message, fix, finding.files),)
-        ways_out = {"Write them as ignored": {"unmapped": "ignore"}}
+        remedies = [Remedy("Write them as ignored", {"export.unmapped": "ignore"}, safe=False)]
         advice = "Give each value a class, or write them as ignored (--unmapped ignore)."
         if coverage.noise_values and settings.unmapped == "error":
-            ways_out = {"Repair the masks": {"unmapped": "repair"}} | ways_out
+            remedies.insert(0, REPAIR)
             advice = "Repair the noise (--unmapped repair), or write it as ignored (--unmapped ignore)."
             if coverage.noise_values <= MOST_DOUBTFUL_NOISE:
-                ways_out["Keep them as classes"] = {"odd_values": "class"}
+                remedies.append(Remedy("Keep them as classes", {"source.odd_values": "class"}, safe=False))
                 advice += " If it is a thin class, keep it (--odd-values class)."
-        raise Refusal(f"{finding.message} See {listed(finding.files, 3)}. {advice}", finding.files, ways_out)
+        raise Refusal(f"{finding.message} See {listed(finding.files, 3)}. {advice}", finding.files, remedies)
     return ()
 
 
@@ -157,7 +164,7 @@ def _lossy(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
             f"{message}, whose classes have values so close that compression mixes them up. See {listed(files, 3)}. "
             "Repair them (--unmapped repair), or write them as they are (--unmapped ignore).",
             files,
-            {"Repair the masks": {"unmapped": "repair"}, "Write them as they are": {"unmapped": "ignore"}},
+            [REPAIR, Remedy("Write them as they are", {"export.unmapped": "ignore"}, safe=False)],
         )
     message += ". They are written without repair, so labels along their borders may be wrong."
     return (found("lossy-mask", message, files, severity="warning"),)

@@ -62,18 +62,15 @@ class Plan:
         return Counter(item.size for item in self.items)
 
 
-def plan_export(
-    scan: Scan, choice: PaletteChoice, settings: ExportSettings, corrections: Corrections, work: Work
-) -> Plan:
-    dataset = scan.dataset
+def plan_export(context: Context, settings: ExportSettings, work: Work) -> Plan:
+    scan, choice, corrections, dataset = context.whole, context.choice, context.corrections, context.whole.dataset
     check_settings(settings, dataset)
+    refuse_contradictions(context)
     if settings.make_splits:
         scan = with_decoded_images(scan, work)
-    context = Context(scan, choice, corrections, settings.unmapped == "repair")
-    refuse_contradictions(context)
-    recipe = Recipe.of(scan, choice.palette, settings, corrections)
     palette, settings = for_layout(choice.palette, settings)
-    recipe = replace(recipe, palette=palette, settings=settings)
+    form = ImageForm(corrections.channels, corrections.depth)
+    recipe = Recipe(replace(context.labeler, palette=palette), settings, form, form, scan.target_scale)
     is_uniform = not settings.masks_only and bool(settings.size or recipe.layout.formats)
     scan, skipped = _usable(scan, recipe, corrections, is_uniform)
     coverage = Coverage(scan, choice.palette)

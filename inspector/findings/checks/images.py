@@ -38,7 +38,7 @@ def exif_rotation(context: Context) -> Iterator[Finding]:
         else "The masks tell which way is right."
     )
     choices = {"exif": "Turn by the tag", "stored": "Keep as stored"} if undecided else {"stored": "Follow the masks"}
-    remedies = (Remedy(title, corrections={"orientation": way}, safe=not undecided) for way, title in choices.items())
+    remedies = (Remedy(title, {"corrections.orientation": way}, safe=not undecided) for way, title in choices.items())
     yield found("exif-rotation", message, (path for path, _, _ in tagged), *remedies)
 
 
@@ -110,7 +110,7 @@ def _mixed(
     remedies = [excluding(minority, safe=False)]
     if set(counts) <= set(convertible):
         target = usual if usual in convertible[:2] else convertible[0]
-        remedies.insert(0, Remedy(f"Convert all to {target}", corrections={field: target}))
+        remedies.insert(0, Remedy(f"Convert all to {target}", {f"corrections.{field}": target}))
     message = f"Most images are {usual} ({counts[usual]:,}). The others: {others}."
     message += _odd_array(context, lambda header: kind_of(header) == usual) if field == "channels" else ""
     yield found(code, message, minority, *remedies, severity="note" if context.dataset.in_class_folders else None)

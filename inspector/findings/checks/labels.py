@@ -9,7 +9,7 @@ from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.one_hot import SEVERAL_CHANNELS
 from inspector.findings.checks.instances import instance_evidence
 from inspector.findings.checks.masks import is_binary_255, preset_remedies
-from inspector.findings.model import Finding, Remedy, excluding, found
+from inspector.findings.model import Finding, excluding, found, using_palette
 from inspector.labeling.account import MOST_DOUBTFUL_NOISE
 from inspector.labeling.context import Context
 from inspector.labeling.coverage import Coverage
@@ -35,8 +35,8 @@ def unmapped_values(coverage: Coverage, with_noise: bool = True) -> Iterator[Fin
         message += f" {SEVERAL_CHANNELS} stands for pixels where one-hot channels overlap."
     files = coverage.scan.mask_files(coverage.holders([UNMAPPED] if with_noise else [], stored))
     remedies = (
-        Remedy("Ignore them", edits.ignore(coverage.palette, values=stored), safe=False),
-        Remedy("Make them classes", edits.split(coverage.palette, stored), safe=False),
+        using_palette("Ignore them", edits.ignore(coverage.palette, values=stored), safe=False),
+        using_palette("Make them classes", edits.split(coverage.palette, stored), safe=False),
     )
     yield found("unmapped-value", message, files, *(remedies if 0 < len(stored) < 1000 else ()))
 
@@ -79,7 +79,9 @@ def index_gaps(context: Context) -> Iterator[Finding]:
         message += f" They are explained by {explanation}."
         yield found("index-gap", message, files, *preset_remedies(context), severity="note")
     else:
-        yield found("index-gap", message, files, Remedy("Renumber without gaps", edits.renumber(palette), safe=False))
+        yield found(
+            "index-gap", message, files, using_palette("Renumber without gaps", edits.renumber(palette), safe=False)
+        )
 
 
 def _explanation(choice: PaletteChoice) -> str | None:
@@ -95,20 +97,22 @@ def thin_classes(context: Context) -> Iterator[Finding]:
     pixels = {index: tally.pixels for index, tally in coverage.by_index.items() if index in palette.by_index}
     if unused := [label for label in palette.classes if label.index not in pixels]:
         rest = edits.remove(palette, [label.index for label in unused])
-        remove = Remedy("Remove and renumber", edits.renumber(rest), safe=False)
+        remove = using_palette("Remove and renumber", edits.renumber(rest), safe=False)
         message = f"No mask holds {counted(len(unused), 'class')}: {listed((label.name for label in unused), 8)}."
         yield found("unused-class", message, (), remove)
     least = _RARE_SHARE * sum(pixels.values())
     if rare := [index for index, count in pixels.items() if count < least]:
         names = listed(f"{palette.by_index[index].name} ({counted(pixels[index], 'pixel')})" for index in rare)
-        ignore = Remedy("Ignore and renumber", edits.renumber(edits.ignore(palette, rare)), safe=False)
+        ignore = using_palette("Ignore and renumber", edits.renumber(edits.ignore(palette, rare)), safe=False)
         yield found("rare-class", f"Very rare: {names}.", context.scan.mask_files(coverage.holders(rare)), ignore)
 
 
 def label_map_faults(context: Context) -> Iterator[Finding]:
     label_map = context.choice.label_map
     if label_map and label_map.warning:
-        remedies = [Remedy("Use it with red and blue swapped", label_map.swapped)] if label_map.fits_swapped else []
+        remedies = (
+            [using_palette("Use it with red and blue swapped", label_map.swapped)] if label_map.fits_swapped else []
+        )
         yield found("label-map-mismatch", label_map.warning, [label_map.path], *remedies)
     if shared := context.choice.palette.shared_colors:
         message = listed((f"{s.keeper} and {s.loser} share {spelled(s.color)}" for s in shared), 3, "; ")

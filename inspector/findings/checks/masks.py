@@ -8,11 +8,10 @@ from inspector.basics import values
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.reading import drifting_indices, has_moving_colors, is_drifting
-from inspector.findings.model import Finding, Remedy, found
+from inspector.findings.model import REPAIR, Finding, Remedy, found, using_palette
 from inspector.labeling.context import Context
 from inspector.palette import LabelClass, Palette, edits
 
-REPAIR = Remedy("Repair the masks", repair=True)
 _TWO_CLASSES = Palette.of(
     [
         LabelClass(0, "background", values.distinct_color(0), (0,)),
@@ -24,11 +23,11 @@ _TWO_CLASSES = Palette.of(
 def preset_remedies(context: Context) -> list[Remedy]:
     if not (preset := context.choice.suggestion):
         return []
-    return [Remedy(f"Use the {preset.name} preset", preset.fitted(context.whole.clean_census)[0], safe=False)]
+    return [using_palette(f"Use the {preset.name} preset", preset.fitted(context.whole.clean_census)[0], safe=False)]
 
 
 def _through_palette(context: Context) -> list[Remedy]:
-    return [Remedy("Use the palette as shown", context.choice.palette), *preset_remedies(context)]
+    return [using_palette("Use the palette as shown", context.choice.palette), *preset_remedies(context)]
 
 
 def _holders(context: Context, chosen_entries: Array) -> list[str]:
@@ -61,7 +60,7 @@ def binary_255(context: Context) -> Iterator[Finding]:
     is_class = np.isin(context.coverage.match.indices[is_white], list(palette.by_index)).all()
     if not (context.choice.given and is_class and palette.ignore_index == 255):
         strays = [value for value in context.scan.clean_census.pixels_by_value if value not in (0, 255)]
-        remedy = Remedy("Map 255 to 1", edits.split(_TWO_CLASSES, strays))
+        remedy = using_palette("Map 255 to 1", edits.split(_TWO_CLASSES, strays))
         besides = ", besides noise or stray pixels" if strays or census.noise.any() else ""
         yield found("binary-255", f"The masks hold only 0 and 255{besides}.", _holders(context, is_white), remedy)
 
@@ -70,7 +69,7 @@ def binary_in_part(context: Context) -> Iterator[Finding]:
     """A loader that reads the masks as stored ignores the foreground of those that hold it as 255."""
     merging = (one for one in context.choice.decisions if (one.code, one.chosen) == ("value-255", "merge"))
     for decision in () if context.choice.given else merging:
-        remedy = Remedy("Map 255 to 1", context.choice.palette)
+        remedy = using_palette("Map 255 to 1", context.choice.palette)
         yield found("binary-255", decision.reason, decision.files, remedy, severity="warning")
 
 
@@ -101,7 +100,7 @@ def seam_classes(context: Context) -> Iterator[Finding]:
         message = (
             f"These values are never more than two pixels thick, and lie between a lower and a higher one: {names}."
         )
-        remedy = Remedy("Ignore them", edits.ignore(palette, values=seams), safe=False)
+        remedy = using_palette("Ignore them", edits.ignore(palette, values=seams), safe=False)
         yield found("seam-class", message, context.scan.mask_files(context.coverage.holders(stored=seams)), remedy)
 
 

@@ -8,8 +8,8 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from inspector.basics.wording import counted
-from inspector.batches import Setup
 from inspector.batches.fixes import Fix
+from inspector.batches.setup import Setup
 from inspector.explaining import Explanation, explain, recognize
 from inspector.findings import Remedy
 from inspector.gui.dialogs.base import Dialog

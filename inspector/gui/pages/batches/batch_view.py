@@ -9,11 +9,11 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from inspector.basics.values import Array
-from inspector.batches import Simulation
 from inspector.batches.outcome import Shapes
 from inspector.batches.protocol import BatchPictures, SamplePicture
 from inspector.batches.runner import Runner
 from inspector.batches.setup import Training
+from inspector.batches.simulation import Simulation
 from inspector.gui.kit.gallery import Gallery, Tile
 from inspector.gui.kit.painting import to_qimage
 from inspector.gui.kit.widgets import column, label

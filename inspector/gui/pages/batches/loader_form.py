@@ -1,7 +1,6 @@
 """The settings of the loader and of the training step."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -35,7 +34,7 @@ class LoaderForm(QWidget):
         loading.add("roi_size", "Crop size", framed(row(*self.roi_sides)), "What roi_align makes of each box")
         loading.choice("image_mode", "Images")
         loading.choice("as_stored", "Masks")
-        loading.choice("target_format", "Target form", _TARGET_FORMS, "Mask2Former takes one binary mask per class")
+        loading.choice("processor", "Target form", _TARGET_FORMS, "Mask2Former takes one binary mask per class")
         training.choice("model", "Model")
         training.choice("memory", "Card", _CARDS)
         training.number("stride", "Stride", 0, 4096, "Stands for a model whose input must divide by this")
@@ -55,7 +54,7 @@ class LoaderForm(QWidget):
         fitting = [
             name for name, model in models().items() if model.segments == dataset.has_masks or name == loader.model
         ]
-        is_mask2former = loader.target_format == "mask2former"
+        is_mask2former = loader.processor == "mask2former"
         ignoring = {None: f"{ignore_index}, as in the palette", -100: "-100, torch's default"}
         if is_mask2former:
             ignoring = {None: "nothing, by default", ignore_index: ignoring[None]}
@@ -75,7 +74,7 @@ class LoaderForm(QWidget):
         has_labels = (dataset.has_masks or bool(dataset.classes)) and not is_mask2former
         shown = {
             "roi_size": loader.collate == "rois",
-            "target_format": dataset.has_masks or is_mask2former,
+            "processor": dataset.has_masks or is_mask2former,
             "model": not is_mask2former or loader.model,
             "loss": has_labels,
             "classes": has_labels,
@@ -87,7 +86,7 @@ class LoaderForm(QWidget):
         classes = workspace.palette.class_count or len(dataset.classes)
         self._training.numbers["classes"].setSpecialValueText(f"{classes}, as in the data")
         for fields in (self._loading, self._training):
-            fields.show_values(vars(loader), options, shown)
+            fields.show_values(vars(loader) | {"as_stored": loader.takes_as_stored(workspace.choice)}, options, shown)
         for box, side in zip(self.roi_sides, loader.roi_size, strict=True):
             show_number(box, side)
 
@@ -95,5 +94,9 @@ class LoaderForm(QWidget):
         self._set("roi_size", tuple(box.value() for box in self.roi_sides))
 
     def _set(self, name: str, value: Any) -> None:
-        loader = replace(self._workspace.project.loader, **{name: value})
-        self._workspace.edit(f"Set {name.replace('_', ' ')}", typing=True, loader=loader)
+        change = {f"loader.{name}": value}
+        if (name, value) == ("as_stored", False):
+            change["palette"] = self._workspace.palette
+        self._workspace.edit(
+            f"Set {name.replace('_', ' ')}", typing=True, **vars(self._workspace.project.changed(change))
+        )

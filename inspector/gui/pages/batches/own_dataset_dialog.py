@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from inspector.basics.wording import counted, listed
-from inspector.batches import Loader
+from inspector.batches.loader import Loader
 from inspector.batches.own_dataset import OwnDatasetRun, own_dataset_request
 from inspector.batches.runner import Runner
 from inspector.gui.dialogs.base import Dialog

@@ -6,11 +6,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from inspector.batches import Setup, Simulation, predict
 from inspector.batches.fixes import Fix
 from inspector.batches.predicting.mask_effects import mask_effects
+from inspector.batches.predicting.predictor import predict
 from inspector.batches.predicting.tracing import StepResult, trace
 from inspector.batches.runner import Runner
+from inspector.batches.setup import Setup
+from inspector.batches.simulation import Simulation
 from inspector.dataset import Kind
 from inspector.findings import Finding
 from inspector.gui.dialogs.remedies import offer_remedy

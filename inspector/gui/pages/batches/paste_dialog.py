@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 
 from inspector.basics.errors import InspectorError
-from inspector.batches import Pipeline, parse_pipeline
-from inspector.batches.parsing import NeedsValue, SeveralPipelines
+from inspector.batches.parsing import NeedsValue, SeveralPipelines, parse_pipeline
+from inspector.batches.pipeline import Pipeline
 from inspector.gui.dialogs.base import Dialog
 from inspector.gui.kit.widgets import STRETCH, Choice, button, column, form, label, restyle, row
 from inspector.gui.state.workspace import Workspace

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QGridLayout, QProgressBar
 
 from inspector.basics.wording import counted
-from inspector.batches import Simulation
+from inspector.batches.simulation import Simulation
 from inspector.gui.kit.widgets import label
 
 _MOST_SHAPES = 8

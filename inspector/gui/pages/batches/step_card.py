@@ -8,9 +8,8 @@ from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPixmap
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 
-from inspector.batches import Step
 from inspector.batches.parsing import parse_value
-from inspector.batches.pipeline import InvalidStep
+from inspector.batches.pipeline import InvalidStep, Step
 from inspector.batches.steps import REQUIRED, Parameter
 from inspector.gui.kit.widgets import (
     STRETCH,

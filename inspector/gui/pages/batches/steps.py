@@ -6,7 +6,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from inspector.batches import Pipeline, Step, parse_pipeline
+from inspector.batches.parsing import parse_pipeline
+from inspector.batches.pipeline import Pipeline, Step
 from inspector.batches.predicting.tracing import StepResult
 from inspector.batches.steps import STEP_TYPES, StepType
 from inspector.gui.kit.widgets import column, label, menu_button, refill, restyle, show_text, tip

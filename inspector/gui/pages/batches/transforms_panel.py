@@ -6,7 +6,7 @@ from typing import cast
 from PySide6.QtWidgets import QLabel, QWidget
 
 from inspector.basics.errors import InspectorError
-from inspector.batches import Pipeline
+from inspector.batches.pipeline import Pipeline
 from inspector.dataset import Kind
 from inspector.gui.dialogs.base import ask
 from inspector.gui.kit.widgets import STRETCH, Choice, button, column, form, framed, label, row

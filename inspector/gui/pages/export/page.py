@@ -12,14 +12,14 @@ from PySide6.QtGui import QDesktopServices, QResizeEvent
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed, spelled_size
 from inspector.dataset import Dataset
-from inspector.exporting import Export
 from inspector.exporting.exporter import export_plan
 from inspector.exporting.forecast import forecast
 from inspector.exporting.output.destination import can_resume, check_destination
 from inspector.exporting.output.staging import EarlierExport
 from inspector.exporting.planning.plan import Plan, plan_export
 from inspector.exporting.refusal import Refusal
-from inspector.findings.checks.masks import REPAIR
+from inspector.exporting.result import Export
+from inspector.findings.model import REPAIR
 from inspector.gui.dialogs.remedies import offer_remedy
 from inspector.gui.kit.messages import with_short_paths, without_flags
 from inspector.gui.kit.verdict import Verdict

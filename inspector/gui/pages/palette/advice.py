@@ -59,7 +59,7 @@ class Advice(QWidget):
         self._noise.say(text, "good" if repairs else "warning")
 
     def _offer_repair(self) -> None:
-        from inspector.findings.checks.masks import REPAIR
+        from inspector.findings.model import REPAIR
         from inspector.gui.dialogs.remedies import offer_remedy
 
         offer_remedy(self, self._workspace, REPAIR)
