@@ -19,21 +19,31 @@ class FolderTaken(DataError):
     """An output folder already holds something."""
 
 
-def write_atomically(path: PathLike, text: str) -> None:
+def write_atomically(path: PathLike, text: str, sync: bool = True) -> None:
+    """Replaces a file and keeps its permissions. Without `sync`, it survives a kill, and a power cut after `flush`."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+                with suppress(OSError):  # The file is new, or its file system has no permissions.
+                    shutil.copymode(target, draft)
                 file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
+                if sync:
+                    file.flush()
+                    os.fsync(file.fileno())
             rename(draft, target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InspectorError(f"Cannot write {path}: {reason(error)}. Choose another place or name.") from error
+
+
+def flush(path: PathLike) -> None:
+    """Waits until a file is on the disk."""
+    with suppress(OSError), open(path, "rb+") as file:
+        os.fsync(file.fileno())
 
 
 def require_empty(folder: Path) -> None:
