@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from inspector.findings import Finding
     from inspector.findings.checking import Report
     from inspector.installation import Checkup, doctor
-    from inspector.palette import LabelClass, Palette
+    from inspector.palette import LabelClass
+    from inspector.palette.public import Palette
 
 
 __all__ = [
@@ -50,6 +51,7 @@ _HOMES = (
     "basics.errors",
     "installation",
     "dataset",
+    "palette.public",
     "palette",
     "api",
     "findings",

@@ -135,13 +135,15 @@ def fix(request: Request, output: str, as_json: bool, **options: Any) -> int:
 @shared
 def palette(request: Request, output: str, format: str | None, as_json: bool) -> int:
     """Write the palette in use."""
+    from inspector.palette.formats import write_palette
+
     dataset = request.open()
     check_file(output, dataset, kind="palette")
     facts = request.call(api.scan, dataset, palette=request.palette)
     choice, account = facts.context.choice, facts.context.account
     if os.path.isfile(output) and not _holds_already(output, choice.palette, format):
         check_file(output, dataset, {"the given palette": request.palette}, "palette")
-    losses = choice.palette.save(output, format)
+    losses = write_palette(choice.palette, output, format)
     if as_json:
         written = {"out": absolute(output), "classes": len(choice.palette.classes), "origin": choice.origin}
         emit({**written, "notes": losses, "decisions": account.to_json()["decisions"]})

@@ -71,10 +71,12 @@ def palette_from(option: Palette | PathLike) -> Palette:
         return option
     text = os.fspath(option)
     if os.path.isfile(text) or (os.path.exists(text) and text.lower() not in presets()):
-        return Palette.load(text)
+        from inspector.palette.formats import read_palette
+
+        return read_palette(text)
     if text.lower() not in presets():
         raise InspectorError(f"{text} is neither a file nor a preset. {choose_from(text, presets())}")
-    return Palette.preset(text)
+    return preset_named(text).palette()
 
 
 def _from_label_map(stated: Palette, census: Census, source: Source, white: White | None) -> PaletteChoice:

@@ -17,7 +17,7 @@ from inspector.palette.model import UNMAPPED, Palette
 from inspector.palette.presets import fitted
 
 
-def to_indices(palette: Palette, source: Any, unmapped: str) -> Array:
+def to_indices(palette: Palette, source: Any, unmapped: str = "error") -> Array:
     if unmapped not in ("error", "ignore"):
         raise InspectorError(f"Unknown choice unmapped={unmapped!r}. {choose_from(unmapped, ('error', 'ignore'))}")
     mask = _mask_of(source)

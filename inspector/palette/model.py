@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from inspector.basics import values
 from inspector.basics.errors import InspectorError
-from inspector.basics.values import Array, Codes, Color, Value
-from inspector.storage import PathLike
+from inspector.basics.values import Codes, Color, Value
 
 UNMAPPED = -1
 MAX_CLASSES = 65535
@@ -78,37 +77,11 @@ class Palette:
         self._check_values()
 
     @classmethod
-    def of(cls, classes: Iterable[LabelClass], ignore: Iterable[Value] = ()) -> "Palette":
+    def of(cls, classes: Iterable[LabelClass], ignore: Iterable[Value] = ()) -> Self:
         """A palette with the usual ignore index: 255, or 65535 where indices reach 255."""
         labels = _as_classes(classes)
         ignore_index = 65535 if any(label.index >= 255 for label in labels) else 255
         return cls(labels, _as_values(ignore, "The ignore list"), ignore_index)
-
-    @staticmethod
-    def preset(name: str) -> "Palette":
-        """A built-in palette, such as `cityscapes`."""
-        from inspector.palette.presets import preset_named
-
-        return preset_named(name).palette()
-
-    @staticmethod
-    def load(path: PathLike) -> "Palette":
-        """Reads a palette file, or a label map in any known format."""
-        from inspector.palette.formats import read_palette
-
-        return read_palette(path)
-
-    def save(self, path: PathLike, format: str | None = None) -> list[str]:
-        """Writes the palette, by default in the format that the name suggests. Returns what the format left out."""
-        from inspector.palette.formats import write_palette
-
-        return write_palette(self, path, format)
-
-    def to_indices(self, mask: Any, unmapped: Literal["error", "ignore"] = "error") -> Array:
-        """The `[H, W]` class indices of a mask: an array, a Pillow image or a path."""
-        from inspector.palette.conversion import to_indices
-
-        return to_indices(self, mask, unmapped)
 
     def __repr__(self) -> str:
         return f"<Palette: {len(self.classes)} classes, {len(self.ignore)} values ignored as {self.ignore_index}>"

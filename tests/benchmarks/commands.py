@@ -6,6 +6,7 @@ import statistics
 from pathlib import Path
 
 import inspector
+from inspector.palette.formats import write_palette
 from tests.benchmarks.timing import INSPECTOR, Row, medians, run, street_scenes
 
 ROUNDS, SLOW_ROUNDS = 9, 3
@@ -62,5 +63,5 @@ def _for_datumaro(folder, images, masks):
     for name, source in (("images", images), ("masks", masks)):
         shutil.copytree(source, folder / name, copy_function=shutil.copyfile)
         (folder / name).chmod(0o755)
-    inspector.scan(folder, cache=False).choose_palette().palette.save(folder / "dataset_meta.json")
+    write_palette(inspector.scan(folder, cache=False).facts.choose_palette().palette, folder / "dataset_meta.json")
     return folder

@@ -9,7 +9,7 @@ ROAD, CAR, SKY = (128, 64, 128), (0, 0, 142), (70, 130, 180)
 
 
 def default_for(root, mask):
-    return inspector.scan(write_pairs(root, {"a": mask})).choose_palette()
+    return inspector.scan(write_pairs(root, {"a": mask})).facts.choose_palette()
 
 
 def exported(root, masks, palette):

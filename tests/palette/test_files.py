@@ -1,10 +1,13 @@
 import csv
+import dataclasses
 import json
+import pickle
 import runpy
 
 import pytest
 
 from inspector import InspectorError, LabelClass, Palette
+from inspector.palette.formats import read_palette
 from tests.files import BLACK, BLUE, GREEN, RED, indexed, stripes
 
 NASTY = '=1+1, "q" <b>é</b>\n\'\'\'"""'
@@ -60,3 +63,13 @@ def test_a_bad_palette_names_the_file_and_the_cause(tmp_path, change, cause):
     (tmp_path / "bad.json").write_text(json.dumps(VERSION_1 | change))
     with pytest.raises(InspectorError, match=rf"bad\.json.*{cause}"):
         Palette.load(tmp_path / "bad.json")
+
+
+def test_the_public_palette_keeps_its_methods_and_equals_the_model(tmp_path):
+    PALETTE.save(tmp_path / "p.json")
+    made = [Palette.load(tmp_path / "p.json"), Palette.preset("voc"), Palette.of(PALETTE.classes)]
+    made += [pickle.loads(pickle.dumps(PALETTE)), dataclasses.replace(PALETTE, ignore=())]
+    assert {type(palette) for palette in made} == {Palette}
+    model = read_palette(tmp_path / "p.json")
+    assert model == PALETTE == model != Palette.preset("voc")
+    assert len({model, PALETTE}) == 1

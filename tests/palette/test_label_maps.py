@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import inspector
 from inspector import DataError, InspectorError, LabelClass, Palette
-from inspector.palette import choose_palette
+from inspector.palette import choose_palette, model
+from inspector.palette.conversion import to_indices
 from inspector.palette.formats import WRITABLE, format_for, parse_label_map
 from inspector.palette.model import SharedColor
 from tests.files import BLACK, BLUE, GREEN, RED, indexed, stripes, write_pairs
@@ -44,14 +45,14 @@ def labels(palette):
 
 
 def indices(palette, mask):
-    return list(dict.fromkeys(palette.to_indices(mask)[0].tolist()))
+    return list(dict.fromkeys(to_indices(palette, mask)[0].tolist()))
 
 
 def choice_for(root, mask, files):
     write_pairs(root, {"a": mask})
     for name, text in files.items():
         (root / name).write_text(text)
-    return inspector.scan(root).choose_palette()
+    return inspector.scan(root).facts.choose_palette()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -134,7 +135,7 @@ def test_damaged_text_gives_a_palette_or_a_message():
             at = rng.randrange(len(text) + 1)
             text = text[:at] + rng.choice(pieces) + text[at + rng.choice([0, 1, 1, 3, 9]) :]
         with contextlib.suppress(InspectorError):
-            assert isinstance(parse_label_map(text), Palette)
+            assert isinstance(parse_label_map(text), model.Palette)
 
 
 @pytest.mark.parametrize(
@@ -152,9 +153,9 @@ def test_a_color_map_fits_itself_to_the_masks(mask, expected):
 
 def test_nothing_is_mapped_by_accident():
     with pytest.raises(DataError, match="no class"):
-        parse_label_map(LABELMAP).to_indices(indexed(stripes([1, 2]), [BLACK, BLUE, GREEN]))
+        to_indices(parse_label_map(LABELMAP), indexed(stripes([1, 2]), [BLACK, BLUE, GREEN]))
     with pytest.raises(DataError, match="255"):
-        parse_label_map("background\npolyp").to_indices(stripes([0, 255]))
+        to_indices(parse_label_map("background\npolyp"), stripes([0, 255]))
     palette = parse_label_map("200 0 0 car\n0 0 0 void")
     assert (indices(palette, stripes([BLACK])), indices(palette, stripes([0]))) == ([1], [0])
 
@@ -252,5 +253,5 @@ def test_other_text_files_are_no_label_maps(tmp_path):
 def test_an_exports_palette_outranks_its_mapping(tmp_path):
     swap = Palette.of([LabelClass(0, "a", RED, (1,)), LabelClass(1, "b", BLUE, (0,))])
     inspector.export(write_pairs(tmp_path / "in", {"a": stripes([0, 1])}), tmp_path / "out", palette=swap)
-    scan = inspector.scan(tmp_path / "out")
+    scan = inspector.scan(tmp_path / "out").facts
     assert choose_palette(scan.census, None, scan.dataset.texts).palette.mapping.items() >= {(0, 0), (1, 1)}

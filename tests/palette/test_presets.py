@@ -13,7 +13,7 @@ ISPRS = [(255, 255, 255), (0, 0, 255), (0, 255, 255), (0, 255, 0), (255, 255, 0)
 
 
 def default_for(root, mask):
-    return choose_palette(inspector.scan(write_pairs(root, {"a": mask})).census, None)
+    return choose_palette(inspector.scan(write_pairs(root, {"a": mask})).facts.census, None)
 
 
 def test_class_counts():

@@ -8,6 +8,7 @@ import yaml
 
 import inspector
 from inspector import InspectorError, LabelClass, Palette
+from inspector.palette.conversion import to_indices
 from inspector.palette.formats import parse_label_map
 from tests.files import stripes, write_pairs
 
@@ -134,7 +135,7 @@ def test_superviselys_machine_colors_are_indices():
     palette = parse_label_map('{"lemon": [2, 2, 2], "kiwi": [1, 1, 1]}')
     assert names(palette) == {0: "background", 1: "kiwi", 2: "lemon"}
     mask = stripes([(2, 2, 2), (0, 0, 0), (1, 1, 1)])
-    assert (palette.to_indices(mask) == mask[..., 0]).all()
+    assert (to_indices(palette, mask) == mask[..., 0]).all()
 
 
 def test_nnunets_ignore_label_is_no_class():

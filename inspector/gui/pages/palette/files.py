@@ -8,13 +8,12 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from inspector.basics.errors import InspectorError
 from inspector.dataset.guard import check_file
 from inspector.gui.state.workspace import Workspace
-from inspector.palette import Palette
-from inspector.palette.formats import WRITABLE, Format, parse_label_map
+from inspector.palette.formats import WRITABLE, Format, parse_label_map, read_palette, write_palette
 
 
 def load_palette(parent: QWidget, workspace: Workspace) -> None:
     if path := QFileDialog.getOpenFileName(parent, "Load a palette", workspace.dataset.source.path)[0]:
-        workspace.edit_palette("Load palette", lambda _: Palette.load(path))
+        workspace.edit_palette("Load palette", lambda _: read_palette(path))
 
 
 def paste_palette(parent: QWidget, workspace: Workspace) -> None:
@@ -40,7 +39,7 @@ def save_palette(parent: QWidget, workspace: Workspace) -> None:
         check_file(target, workspace.dataset, kind="palette")
         if target != path and os.path.exists(target):  # The dialog only asked about the name as it was typed.
             raise InspectorError(f"{target} exists. To replace it, choose it by its full name.")
-        losses = workspace.palette.save(target, None if by_name else format.name)
+        losses = write_palette(workspace.palette, target, None if by_name else format.name)
     except InspectorError as error:
         losses = [str(error)]
     if losses:

@@ -25,8 +25,7 @@ from inspector.gui.pages.palette.rows import FILES, INDEX, NAME, Row, Sorting, r
 from inspector.gui.pages.palette.table import PaletteTable
 from inspector.gui.state.selection import Selection
 from inspector.gui.state.workspace import Workspace
-from inspector.palette import Palette
-from inspector.palette.presets import presets
+from inspector.palette.presets import preset_named, presets
 
 _CONTEXT_ACTIONS = ("rename", "set_index", "recolor", "merge", "split", "ignore", "remove", "solo", "holders")
 _FOOTER = ("new", "merge", "split", "ignore", "solo", "holders")
@@ -130,7 +129,7 @@ class PalettePanel(QFrame):
 
     def _use_preset(self, name: str) -> None:
         self._workspace.select(Selection())
-        self._workspace.edit_palette("Use preset", lambda _: Palette.preset(name))
+        self._workspace.edit_palette("Use preset", lambda _: preset_named(name).palette())
 
     def _rename(self, index: int, name: str) -> None:
         self.commands.rename(index, name)
