@@ -1,4 +1,4 @@
-"""Accounts for every picture and annotation file: it is in a sample, in use, or unused for a stated reason."""
+"""This module accounts for every picture and annotation file: it is either in use, or unused for a stated reason."""
 
 import os
 import re
@@ -18,7 +18,7 @@ _PROSE = re.compile(r"readme|licen[sc]e|copying|citation|changelog|requirements"
 
 
 def accounted(dataset: Dataset, listing: Listing, used: Set[str]) -> Dataset:
-    """Completes `dataset.unused`, given the files of the samples. A format only gives the reasons that it knows."""
+    """Completes `dataset.unused` with the reasons that the format did not give. `used` holds the samples' files."""
     uses = Counter(own for sample in dataset.samples for own in sample.ids)
     if doubled := [path for path, count in uses.items() if count > 1]:
         raise AssertionError(f"{doubled[0]} was put into several samples")

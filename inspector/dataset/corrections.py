@@ -1,4 +1,4 @@
-"""The user's corrections to a dataset. They live in the project and take effect on export."""
+"""This module holds the user's corrections to a dataset. They are saved in the project and applied on export."""
 
 import os
 from collections.abc import Iterable
@@ -14,14 +14,14 @@ from inspector.dataset.image import converted, orientation_for, picture_of, turn
 from inspector.dataset.model import Dataset
 
 ORIENTATIONS = ("stored", "exif")
-# What can be converted. The first two of each can be converted to.
+# These can be converted from. Only the first two of each can be converted to.
 CHANNELS = ("RGB", "gray", "RGBA", "gray+alpha", "palette", "CMYK")
 DEPTHS = ("uint8", "uint16")
 
 
 @dataclass(frozen=True)
 class ImageFixes:
-    """These are the turns and conversions that the user chose, as a simulation applies them."""
+    """These are the rotation and the conversions that the user chose, in the form that a simulation applies."""
 
     orientation: str | None
     channels: str | None
@@ -55,15 +55,15 @@ class ImageFixes:
 @dataclass(frozen=True)
 class Corrections:
     orientation: str | None = None
-    """For images with an EXIF orientation whose mask's size cannot tell. Undecided, they stay as stored."""
+    """This applies where a mask's size cannot tell whether to use the EXIF tag. None leaves images as stored."""
     channels: str | None = None
     depth: str | None = None
     excluded: tuple[str, ...] = ()
-    """Images, relative to the dataset's folder so that it can move."""
+    """These are the ids of the excluded images, relative to the dataset's folder so that it can move."""
     dismissed: tuple[str, ...] = ()
-    """Findings, as `code:severity`."""
+    """These are the dismissed findings, each as `code:severity`."""
     guessed_255: bool = False
-    """The palette grew from a default in which the meaning of 255 was a guess, so it is not the user's word on that."""
+    """True means that the palette was edited from a default which guessed what 255 means, so that is still open."""
 
     def __post_init__(self) -> None:
         for name, choices in (("orientation", ORIENTATIONS), ("channels", CHANNELS[:2]), ("depth", DEPTHS)):
@@ -78,7 +78,7 @@ class Corrections:
         return {os.path.normpath(os.path.join(dataset.source.path, path)) for path in self.excluded}
 
     def with_exclusion(self, dataset: Dataset, files: Iterable[str], excluded: bool = True) -> "Corrections":
-        """Excludes the samples, or the ambiguous groups, that these files belong to; or takes them back in."""
+        """Excludes the samples or ambiguous groups that these files belong to, or includes them again."""
         wanted = set(files)
         chosen = [dataset.samples[position].image for position in dataset.positions(wanted)]
         chosen += [group[0] for group in dataset.ambiguous if not wanted.isdisjoint(group)]

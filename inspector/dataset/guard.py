@@ -1,4 +1,4 @@
-"""Refuses an output that would replace an input or the user's own work, under whatever name it is reached."""
+"""This module refuses to write over an input or the user's own work, by whatever path or link it is reached."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -10,14 +10,14 @@ from inspector.dataset import Dataset
 from inspector.storage import PathLike, lies_in
 
 Inputs = Mapping[str, object]
-"""What a command was given, by role. Values that name no file, such as a preset or inline code, do not count."""
+"""This maps each role to what a command was given. Values that name no file, such as a preset, are ignored."""
 
 _OWN_FORMATS = {"project": b'"inspector-project"', "palette": b'"inspector-palette"'}
 _HEAD_BYTES = 200
 
 
 def check_file(path: PathLike, dataset: Dataset, inputs: Inputs | None = None, kind: str | None = None) -> None:
-    """Raises unless a file may be written there. A project or a palette file only gives way to its own `kind`."""
+    """Raises unless a file may be written there. A project or palette is only replaced by a file of its `kind`."""
     dataset.require_outside(path)
     dataset.require_outside(os.path.realpath(path))  # The two differ where ".." follows a link.
     if not os.path.isfile(path):
@@ -44,9 +44,9 @@ def check_folder(folder: Path, dataset: Dataset, inputs: Inputs | None = None) -
         return
     sample_files = {path for sample in dataset.samples for path in sample.files}
     for role, file in _read_files(dataset, inputs or {}):
-        # The samples' folders are settled above, which leaves only those that are links themselves.
-        is_open = os.path.islink(file) if file in sample_files else os.path.isfile(file)
-        if is_open and lies_in(Path(file).resolve(), target):
+        # The samples' folders were checked above, so a sample's file can only lie in the target through a link.
+        is_at_risk = os.path.islink(file) if file in sample_files else os.path.isfile(file)
+        if is_at_risk and lies_in(Path(file).resolve(), target):
             raise DataError(f"{folder} holds {role} ({file}), which would be replaced with it. Choose another folder.")
 
 
@@ -65,7 +65,7 @@ def _kind_of(path: PathLike) -> str | None:
 
 
 def _lineage(folder: Path) -> list[object]:
-    """The folder and those around it, by identity: where a disk ignores case, a folder has many paths."""
+    """Returns the identities of a folder and its parents. Paths would not do on a disk that ignores letter case."""
 
     def identity(path: Path) -> object:
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Images as pictures: palettes applied, low depths scaled, and turned upright where that fits the mask."""
+"""This module turns stored pixels into the picture that they show: it applies palettes, depths and orientations."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from inspector.dataset.decoding import Header, Raster
 
 
 def picture_of(raster: Raster) -> Array:
-    """The pixels as they are meant to look, in gray or RGB with any alpha, or as bands. Depth is kept."""
+    """Returns the pixels as they are meant to look: gray or RGB with any alpha, or bands. The dtype is kept."""
     header, pixels = raster.header, raster.pixels
     if raster.colors is not None:
         return raster.colors[:, :3][pixels]
@@ -26,7 +26,7 @@ def picture_of(raster: Raster) -> Array:
 
 
 def turned(pixels: Array, orientation: int) -> Array:
-    """A view of the pixels with an EXIF orientation applied."""
+    """Returns a view of the pixels with an EXIF orientation applied."""
     if orientation >= 5:
         pixels = pixels.swapaxes(0, 1)
     if orientation in (2, 3, 6, 7):
@@ -39,7 +39,7 @@ def turned_size(header: Header, orientation: int) -> tuple[int, int]:
 
 
 def mask_tells(image: Header, mask: Header | None) -> bool:
-    """Whether the mask fits only one of the image's two orientations: by its size, or by carrying the same tag."""
+    """Returns whether the mask settles the image's orientation, by its size or by carrying the same EXIF tag."""
     if mask is None:
         return False
     upright = turned_size(image, image.orientation)
@@ -47,14 +47,14 @@ def mask_tells(image: Header, mask: Header | None) -> bool:
 
 
 def orientation_for(image: Header, mask: Header | None, choice: str | None) -> int:
-    """The orientation to apply to the image: the one that fits the mask, or else the user's choice."""
+    """Returns the orientation to apply to the image: the one that fits the mask, or else the user's choice."""
     if mask is not None and mask_tells(image, mask):
         return 1 if mask.size == image.size else image.orientation
     return image.orientation if choice == "exif" else 1
 
 
 def converted(picture: Array, header: Header, channels: str | None, depth: str | None) -> Array:
-    """A picture as RGB or gray, in 8 or 16 bits. It is returned itself where nothing changes."""
+    """Converts a picture to RGB or gray, and to 8 or 16 bits. If nothing changes, it returns the same array."""
     if channels and header.mode != "bands":
         planes = np.atleast_3d(picture)
         colors = planes[..., :3] if planes.shape[2] >= 3 else planes[..., :1]

@@ -1,4 +1,4 @@
-"""Finds the class folders on which torchvision's ImageFolder raises, because it accepts no file in them."""
+"""This module finds the class folders on which torchvision's ImageFolder raises, as it accepts no file in them."""
 
 import os
 from collections import defaultdict
@@ -14,7 +14,7 @@ EXTENSIONS = (".jpg", ".jpeg", ".png", ".ppm", ".bmp", ".pgm", ".tif", ".tiff", 
 
 @dataclass(frozen=True)
 class EmptyClasses:
-    """The empty classes of one folder that would be given to ImageFolder."""
+    """These are the empty class folders below one root that would be given to ImageFolder."""
 
     splits: frozenset[str | None]
     folders: tuple[str, ...]
@@ -27,7 +27,7 @@ class EmptyClasses:
 
 
 def empty_classes(dataset: Dataset) -> list[EmptyClasses]:
-    """Looks at the disk, as ImageFolder does. To it, a hidden folder is a class too."""
+    """Lists the empty classes from the disk, since ImageFolder takes a hidden folder for a class too."""
     if not dataset.in_class_folders or all(s.image.lower().endswith((".npy", ".yuv")) for s in dataset.samples[:3]):
         return []
     examples = {(sample.split, sample.label): sample for sample in dataset.samples if sample.label is not None}
@@ -39,7 +39,7 @@ def empty_classes(dataset: Dataset) -> list[EmptyClasses]:
 
 
 def _root_of(sample: Sample, dataset: Dataset) -> str:
-    """A class folder may lie in a folder of its own name, or hold one. The root is where the most classes are."""
+    """Returns the folder that holds the most classes, since a class's name may repeat, as in `cat/cat/1.jpg`."""
     names = dataset.class_indices.get(sample.split) or dataset.classes
     top = Path(dataset.source.path)
     roots = [own.parent for own in Path(sample.image).parents if own.name == sample.label and top in own.parents]
@@ -55,7 +55,7 @@ def _empty_folders(root: str) -> tuple[str, ...]:
 
 
 def _has_image(folder: str) -> bool:
-    """Stops at the first one, where `os.walk` would list a large folder whole."""
+    """Stops at the first image, whereas `os.walk` would list all of a large folder."""
     below = []
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:

@@ -1,4 +1,4 @@
-"""Lists a folder tree: its pictures, its text and annotation files, and hidden strays."""
+"""This module lists the files below a folder, sorted into pictures, texts, hidden files and the rest."""
 
 import os
 import sys
@@ -25,11 +25,11 @@ class Listing:
     pictures: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
-    """Pictures and annotations in formats that are not read."""
+    """These are pictures and annotations in formats that the program cannot read."""
     others: list[str] = field(default_factory=list)
     """These files have an extension that nothing here knows. A format may still recognize them."""
     strays: list[str] = field(default_factory=list)
-    """Hidden files and folders."""
+    """These are hidden files and folders."""
 
     def add(self, other: "Listing") -> None:
         for name, paths in vars(other).items():
@@ -54,7 +54,7 @@ class Listing:
 
 
 def walk(root: str, work: Work | None = None) -> Listing:
-    """Follows linked folders, except into a folder that the walk is already inside or that holds the root."""
+    """Lists a folder tree. It follows links, except those that lead back to a folder above them."""
     if not os.path.isdir(root):
         cause = "is a file" if os.path.exists(root) else "does not exist"
         raise InspectorError(f"{root} {cause}. Give a dataset folder, an image folder or a project file.")

@@ -1,4 +1,4 @@
-"""A dataset: which files there are, and which belong together."""
+"""This module defines a dataset: its samples, and what was decided while opening it."""
 
 import os
 from collections import Counter
@@ -33,7 +33,7 @@ ANSWER_FIELDS = (
 
 @dataclass(frozen=True)
 class Source:
-    """What the user pointed at, with absolute paths. It is all that a project needs to find its files again."""
+    """This is what the user asked to open: absolute paths and options. A project stores it to find its files again."""
 
     path: str
     masks: str | None = None
@@ -44,7 +44,7 @@ class Source:
     boxes: str | None = None
     box_columns: str | None = None
     target_format: str | None = None
-    """`image` where the targets are pictures."""
+    """This is `image` if the targets are pictures."""
     yuv: str | None = None
     yuv_size: str | None = None
     yuv_planes: str | None = None
@@ -55,7 +55,7 @@ class Source:
     read_by: str | None = None
     value_255: str | None = None
     label_map: str | None = None
-    """Relative to `path`, so that the dataset can move."""
+    """This path is relative to `path`, so that the dataset can move."""
     labels_from: str | None = None
     numbering: str | None = None
     label_spelling: str | None = None
@@ -67,7 +67,7 @@ class Source:
                 question.check(answer)
 
     def with_options(self, **options: PathLike | tuple[int, int] | None) -> "Source":
-        """Options left at None change nothing."""
+        """Returns a copy with these options set. An option that is None changes nothing."""
         given = {
             name: "x".join(map(str, value)) if isinstance(value, tuple) else os.fspath(value)
             for name, value in options.items()
@@ -78,17 +78,17 @@ class Source:
 
 @dataclass
 class SplitLists:
-    """What the list files of one folder, or the tables of labels, say about the splits."""
+    """This is one way to split the samples, as given by the lists in one folder or by a table."""
 
     place: str
-    """That folder, or the one file that gives all splits."""
+    """This is the folder of the lists, or the one file that gives all splits."""
     paths: list[str] = field(default_factory=list)
     splits: dict[int, list[str]] = field(default_factory=dict)
-    """For the position of each listed sample, the splits that name it, `train` first."""
+    """This maps the position of each listed sample to the splits that name it, `train` first."""
     unknown: list[str] = field(default_factory=list)
-    """The lines that name no sample, as in `train.txt, line 3`."""
+    """These lines name no sample. Each is written as in `train.txt, line 3`."""
     ambiguous: list[str] = field(default_factory=list)
-    """The lines that could name several."""
+    """These lines could name several samples."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -98,32 +98,32 @@ class Dataset:
     """The samples are in sorted file order."""
     kind: Kind = Kind.CLASSES
     mask_sets: tuple[str, ...] = ()
-    """The one in use comes first."""
+    """These are the names of all mask sets. The one in use comes first."""
     unpaired_images: tuple[str, ...] = ()
     unpaired_masks: tuple[str, ...] = ()
     unpaired_splits: dict[str, str | None] = field(default_factory=dict, compare=False)
-    """The split of each unpaired image."""
+    """This maps each unpaired image to its split."""
     ambiguous: tuple[tuple[str, ...], ...] = ()
-    """Groups of files in which more than one could be the partner. None of them is a sample."""
+    """In each of these groups, a file has several possible partners. None of the files is in a sample."""
     strays: tuple[str, ...] = field(default=(), compare=False)
-    """Hidden files and folders that a plain loader would pick up."""
+    """These are the hidden files and folders that a simple loader would pick up."""
     texts: tuple[str, ...] = field(default=(), compare=False)
-    """Text files that lie with the dataset, among which may be its label map."""
+    """These text files lie with the dataset. One of them may be its label map."""
     class_indices: dict[str | None, dict[str, int]] = field(default_factory=dict, compare=False)
-    """For each split, the index of each label. ImageFolder numbers every split on its own."""
+    """This gives the index of each label, for each split. ImageFolder numbers every split on its own."""
     in_class_folders: bool = False
     listed_twice: tuple[str, ...] = ()
-    """Images that the lists of two splits name. They count for the earlier split."""
+    """These images are in the lists of two splits. They count for the earlier split."""
     notes: tuple[str, ...] = ()
-    """What was inferred, in sentences."""
+    """These sentences tell the user what was inferred."""
     decisions: tuple[Decision, ...] = ()
-    """The guesses that opening it took. Those about pixels come with the scan."""
+    """These are the guesses that were made while opening. The scan adds those about pixels."""
     unused: Unused = field(default_factory=Unused, compare=False)
     tables: tuple[str, ...] = ()
-    """The tables of labels and the lists of splits that are in use."""
+    """These are the tables of labels and the lists of splits that are in use."""
     table_splits: SplitLists | None = field(default=None, compare=False)
     project: str | None = field(default=None, compare=False)
-    """The project file that it was opened from."""
+    """This is the project file that the dataset was opened from."""
     yuv: Yuv | None = None
     """This is how the raw frames among the images are stored, if there are any."""
 
@@ -142,7 +142,7 @@ class Dataset:
         return not all(decision.sure for decision in self.decisions)
 
     def with_decision(self, decision: Decision, noted: bool = True) -> "Dataset":
-        """Its reason becomes a note too, unless it is too ordinary to mention."""
+        """Adds a decision. With `noted`, its reason is also shown as a note."""
         notes = (*self.notes, decision.reason) if noted else self.notes
         return replace(self, decisions=(*self.decisions, decision), notes=notes)
 
@@ -152,7 +152,7 @@ class Dataset:
 
     @property
     def has_annotations(self) -> bool:
-        """Returns whether each sample has an annotation of its own, which a class is not."""
+        """Returns whether each sample has a mask, a table of boxes or a target picture."""
         return self.kind is not Kind.CLASSES
 
     @property
@@ -180,7 +180,7 @@ class Dataset:
 
     @cached_property
     def classes(self) -> dict[str, int]:
-        """The index of each image label, as the first split has it. Labels that it lacks follow."""
+        """Maps each image label to its index in the first split. Labels that this split lacks are numbered after."""
         indices: dict[str, int] = {}
         for split in (*SPLITS, None):
             own = self.class_indices.get(split, {})
@@ -199,13 +199,13 @@ class Dataset:
 
     @property
     def folders(self) -> set[str]:
-        """Every folder that holds the user's data, and so must never be written to."""
+        """Returns every folder that holds the user's data, and so must never be written to."""
         given = {self.source.path, *filter(None, (self.source.masks, self.source.boxes))}
         return given | {os.path.dirname(path) for sample in self.samples for path in sample.files}
 
     @property
     def probe_files(self) -> list[str]:
-        """A few files that tell whether another machine sees this dataset."""
+        """Returns a few files with which to test whether another machine can see this dataset."""
         return [path for sample in (*self.samples[:1], *self.samples[-1:]) for path in sample.files]
 
     def require_outside(self, path: PathLike) -> None:

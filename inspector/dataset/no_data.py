@@ -1,4 +1,4 @@
-"""Finds the number that stands for "no data" in a raster, and the pixels that hold it."""
+"""This module finds the number that stands for "no data" in a raster, and the pixels that hold it."""
 
 import numpy as np
 
@@ -7,9 +7,9 @@ from inspector.basics.values import Array
 _USUAL_LOW = (-999, -9999, -99999, -999999, -32767, -32768, -(2**31) + 1, -(2**31))
 _USUAL_HIGH = (9999, 99999, 32767, 65535, 2**31 - 1, 2**32 - 1)
 _HUGE = 1e19
-"""Beyond this lie the limits of the float types, netCDF's 9.97e36 and the climate models' 1e20."""
+"""Larger numbers are fill values: the limits of the float types, netCDF's 9.97e36 and climate models' 1e20."""
 _LEAST_HIGH_SHARE = 0.005
-"""Fewer pixels at the top of an integer range are hot or saturated."""
+"""If a smaller share of the pixels is at the top of an integer range, they are hot or saturated pixels."""
 
 
 def no_data_in(pixels: Array, declared: float | None = None) -> float | None:
@@ -52,8 +52,8 @@ def _is_apart(pixels: Array, value: float) -> bool:
     rest = pixels[~holds & np.isfinite(pixels)]
     if value < 0 or value > _HUGE:
         return not rest.size or float(rest.min() if value < 0 else rest.max()) / value < 0.5
-    # A white picture, or one of two levels, has the highest value for what it is.
+    # In a white or two-level picture, the highest value is real data.
     varies = rest.size > 0 and rest.min() < rest.max()
-    # A saturated object lies anywhere. What a sensor did not cover comes in from the edge.
+    # An area that the sensor did not cover touches the edge. A saturated object need not.
     is_at_edge = holds[[0, -1]].any() or holds[:, [0, -1]].any()
     return bool(varies and is_at_edge and rest.max() < value / 4 and holds.mean() >= _LEAST_HIGH_SHARE)

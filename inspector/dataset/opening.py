@@ -1,4 +1,4 @@
-"""Opens what the user pointed at, in the first format that fits."""
+"""This module opens a dataset in the likeliest format that fits its files."""
 
 import os
 from dataclasses import replace
@@ -16,7 +16,7 @@ from inspector.storage import absolute
 from inspector.work import Work
 
 TARGET_FORMATS = ("mask", "image", "mask2former")
-"""The last is a way to batch masks, which only a simulation looks at."""
+"""`mask2former` is a way to batch masks, so it matters only to a simulation."""
 
 
 def open_dataset(source: Source, work: Work | None = None) -> Dataset:
@@ -46,9 +46,7 @@ def _in_first_format(source: Source, listing: Listing, work: Work) -> Dataset:
 
 def _require_label_map(source: Source, listing: Listing) -> None:
     answer = source.label_map
-    if (
-        answer
-        and answer != NONE
-        and not {absolute(answer), absolute(os.path.join(source.path, answer))} & {*listing.texts}
-    ):
+    if not answer or answer == NONE:
+        return
+    if {absolute(answer), absolute(os.path.join(source.path, answer))}.isdisjoint(listing.texts):
         raise InspectorError(f"{source.path} holds no label map {answer}. Give any other file with --palette.")

@@ -1,4 +1,4 @@
-"""The files of a dataset that are in no sample, grouped by the reason."""
+"""This module keeps the files of a dataset that are in no sample, with the reason for each."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ class Unused:
     """A file is listed once, under the first reason that was given for it."""
 
     reasons: dict[str, str] = field(default_factory=dict, repr=False)
-    """The reason for each path."""
+    """This maps each path to its reason."""
 
     def __len__(self) -> int:
         return len(self.reasons)

@@ -1,4 +1,4 @@
-"""A small generated dataset of street scenes, with color masks, a few sizes and a few faults."""
+"""This package generates a small dataset of street scenes, with color masks, several sizes and a few faults."""
 
 import io
 from pathlib import Path
@@ -6,11 +6,11 @@ from pathlib import Path
 from inspector.basics.errors import InspectorError, reason
 from inspector.storage import PathLike, absolute, data_folder, staged_folder
 
-# Height and width. One size is a hair off 4:3, which is enough to break `Resize(224)`.
+# Sizes are height and width. One is slightly off 4:3, which is enough to break `Resize(224)`.
 _SIZES = [(480, 640)] * 8 + [(600, 800)] * 4 + [(480, 640)] * 2 + [(476, 640)] * 2 + [(384, 512)] * 7 + [(480, 640)]
 _FIRST_SEED = 2
 _FIRST_VAL = 20
-# The planted faults: one picture is there three times, once in the other split, and a PNG is named .jpg.
+# These samples have faults: one picture occurs three times, once in the other split, and a PNG is named .jpg.
 _ORIGINAL, _COPY, _LEAK, _MISNAMED = 3, 12, 23, 17
 _VERSION = 1
 
@@ -33,7 +33,7 @@ def demo_path() -> Path:
 
 
 def ensure_demo() -> Path:
-    """The program's own copy, written on first use."""
+    """Returns the program's own copy of the demo, and writes it on first use."""
     return demo_path() if demo_path().is_dir() else write_demo(demo_path())
 
 

@@ -1,4 +1,4 @@
-"""What lies behind and under everything else: the sky, the skyline and the ground."""
+"""This module draws the background: the sky, the skyline and the ground."""
 
 from itertools import pairwise
 from random import Random

@@ -1,4 +1,4 @@
-"""A perspective canvas that paints each shape into the picture and its mask at once.
+"""The canvas paints each shape in perspective, into the picture and its mask at once.
 
 World units are meters: x runs right from the road's center line, y up, and z away from the camera.
 """
@@ -18,7 +18,7 @@ Span = tuple[float, float]
 
 
 class Label(Enum):
-    """The Cityscapes classes in a scene, with their mask colors."""
+    """These are the Cityscapes classes in a scene, with their mask colors."""
 
     ROAD = (128, 64, 128)
     SIDEWALK = (244, 35, 232)
@@ -68,11 +68,11 @@ class Canvas:
         return abs(self.project(x, 0, z)[0] - self.width / 2) < self.width / 2 + margin * self.scale(z)
 
     def lit(self, color: Color, z: float, glowing: bool = False) -> Color:
-        """Return the color as seen through z meters of haze."""
+        """Returns the color as seen through z meters of haze."""
         return mix(color if glowing else self.light.tint(color), self.light.haze, 1 - math.exp(-z / 210))
 
     def polygon(self, points: Sequence[Point], color: Color, label: Label | None = None, glowing: bool = False) -> None:
-        """Paint a face. Details that lie inside an already labeled shape need no label."""
+        """Paints a face. Details inside a shape that already has a label need none."""
         outline = [self.project(*point) for point in points]
         self.brush.polygon(outline, self.lit(color, points[0][2], glowing))
         if label:
@@ -113,12 +113,12 @@ class Canvas:
         steps = 4 if zs[0] < 20 else 1  # a soft edge shows only up close
         opacity = round(darkness * 5 / steps * math.exp(-zs[0] / 90))
         for step in range(steps):
-            spread = softness * (step + 0.5) / steps
-            left, right, near, far = min(xs) - spread, max(xs) + spread, max(zs[0] - spread, 0.5), zs[1] + spread
+            margin = softness * (step + 0.5) / steps
+            left, right, near, far = min(xs) - margin, max(xs) + margin, max(zs[0] - margin, 0.5), zs[1] + margin
             outline = [self.project(x, 0, z) for x, z in ((left, near), (right, near), (right, far), (left, far))]
             self._glaze.polygon(outline, (18, 20, 52, opacity))
 
     def finish(self) -> tuple[Image.Image, Image.Image]:
-        """Average the picture down, but sample the mask so that its colors never blend."""
+        """Returns the picture and the mask at their final size. The mask is sampled, so that its colors never blend."""
         picture = self._picture.reduce(OVERSAMPLING)
         return picture, self._mask.resize(picture.size, Image.Resampling.NEAREST).convert("RGB")

@@ -1,4 +1,4 @@
-"""Times of day and color arithmetic."""
+"""This module defines the light at each time of day, and mixes colors."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What stands beside the road: buildings, trees and street furniture."""
+"""This module draws what stands beside the road: buildings, trees and street furniture."""
 
 from random import Random
 

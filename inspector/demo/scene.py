@@ -1,4 +1,4 @@
-"""Lay out a random street and draw it with its mask."""
+"""This module plans a random street and draws it with its mask."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Street:
 
 
 def draw_scene(seed: int, height: int, width: int) -> tuple[Image.Image, Image.Image]:
-    """Return an RGB street picture and its RGB mask in Cityscapes colors. A seed always gives the same pair."""
+    """Returns an RGB street picture and its mask in Cityscapes colors. A seed always gives the same pair."""
     rng = Random(seed)
     street = _plan_street(rng)
     vanishing_point = (rng.uniform(0.28, 0.72), rng.uniform(0.42, 0.64))
@@ -70,7 +70,7 @@ def _place_vehicles(canvas: Canvas, rng: Random, street: Street) -> Iterator[Pro
 
 
 def _place_lots(canvas: Canvas, rng: Random, street: Street, side: int) -> Iterator[Prop]:
-    """Line one side with buildings and parks, shading the ground beside the buildings that block the sun."""
+    """Lines one side with buildings and parks, and shades the ground beside buildings that block the sun."""
     x, z = side * (street.curb + SIDEWALK_WIDTH), 3.0
     park_share, tallest = rng.choice((0, 0.1, 0.35, 1)), rng.randint(3, 7)
     while z < 100:
@@ -85,7 +85,7 @@ def _place_lots(canvas: Canvas, rng: Random, street: Street, side: int) -> Itera
         else:
             stories, sunlit = rng.randint(2, tallest), side != street.sun_side
             canvas.shadow((x, x - side * (0.1 if sunlit else 1.5 + stories)), (z + 0.2, end - 0.2), darkness=13)
-            # Sorted by its far end, so that whatever stands along its facade is drawn over it.
+            # A building is sorted by its far end, so that whatever stands along its facade is drawn over it.
             yield end, partial(roadside.draw_building, canvas, rng, x, (z, end), stories, sunlit)
         z = end
 

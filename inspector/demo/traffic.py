@@ -1,4 +1,4 @@
-"""What moves along the street: vehicles, pedestrians and the camera's own car."""
+"""This module draws vehicles, pedestrians and the hood of the camera's own car."""
 
 import math
 from random import Random
@@ -63,7 +63,7 @@ def draw_truck(canvas: Canvas, rng: Random, x: float, z: float) -> None:
 
 
 def _extrude(canvas: Canvas, outline: list[Span], x: float, zs: Span, paint: Color, label: Label) -> None:
-    """Sweep a convex, clockwise outline along the road; its near end covers the faces that look away."""
+    """Sweeps a convex, clockwise outline along the road. Its near end covers the faces that look away."""
     eye_x, eye_y = canvas.camera.x - x, canvas.camera.y
     for (x0, y0), (x1, y1) in zip(outline, outline[1:] + outline[:1], strict=True):
         if (x1 - x0) * (eye_y - y0) > (y1 - y0) * (eye_x - x0):

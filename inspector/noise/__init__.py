@@ -1,4 +1,7 @@
-"""Tells classes from the noise of lossy compression, anti-aliasing and smooth resizing."""
+"""This package tells classes from the noise of lossy compression, anti-aliasing and smooth resizing.
+
+`survey` collects evidence from one mask, and `find_noise` weighs the evidence of all masks.
+"""
 
 from inspector.noise.evidence import survey
 from inspector.noise.verdict import find_noise

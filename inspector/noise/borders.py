@@ -1,4 +1,4 @@
-"""Counts, for each entry of a mask, the runs that lie on a border between two other entries."""
+"""This module counts, for each entry of a mask, the runs that lie on a border between two other entries."""
 
 import numpy as np
 
@@ -10,12 +10,12 @@ _BETWEEN_SHARE = 0.5
 
 
 def border_runs(mask: Mask, runs: Array) -> tuple[Array, Array]:
-    """Returns the runs that divide two different entries, and those that are also thin and between them in value."""
+    """Counts the runs that divide two different entries, and the *seams*: thin runs between them in value."""
     count, slots = len(mask.entries), mask.run_slots
     own, before, after = slots[1:-1], slots[:-2], slots[2:]
     is_between = (before < own) == (own < after)
     dividing, between = (np.bincount(own, chosen, count) for chosen in (before != after, is_between))
-    # A seam that lies flat has few, long runs, whose neighbors in the row say nothing.
+    # A horizontal seam has few, long runs, and only the rows above and below reveal it.
     suspects = (between >= _BETWEEN_SHARE * runs) | (mask.counts <= _THIN * mask.header.width)
     if not suspects.any():
         return dividing, np.zeros(count)
@@ -25,7 +25,7 @@ def border_runs(mask: Mask, runs: Array) -> tuple[Array, Array]:
 
 
 def _lie_between_rows(mask: Mask, tested: Array) -> Array:
-    """Looks just above and below the middle of each run."""
+    """Returns whether each run's value lies between the values just above and below its middle."""
     ends, own = mask.run_lengths.cumsum(), mask.run_slots[tested]
     middles, step = ends[tested] - 1 - mask.run_lengths[tested] // 2, _THIN * mask.header.width
     above, below = (mask.run_slots[ends[:-1].searchsorted(middles + offset, "right")] for offset in (-step, step))

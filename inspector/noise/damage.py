@@ -1,4 +1,4 @@
-"""Whether a mask's borders were smoothed or compressed. One value cannot tell, but all borders together can."""
+"""This module detects whether a mask was smoothed or compressed, from the pixels along all of its borders."""
 
 from enum import IntEnum
 
@@ -38,7 +38,7 @@ class Damage(IntEnum):
 
 
 def damage_of(mask: Mask, runs: Array) -> Damage:
-    """`runs` counts the runs of each entry."""
+    """Classifies a mask's damage. `runs` holds the number of runs of each entry."""
     if mask.header.lossy:
         return Damage.COMPRESSED
     if not _is_suspicious(mask, runs):
@@ -52,11 +52,11 @@ def damage_of(mask: Mask, runs: Array) -> Damage:
 
 
 def _is_suspicious(mask: Mask, runs: Array) -> bool:
-    """All that most masks pay: noise has entries that mostly come in very short runs."""
+    """Returns whether some entries come mostly in very short runs. This cheap test clears most masks."""
     if len(mask.entries) < 3:
         return False
     if len(mask.run_slots) < mask.header.height:
-        return True  # The borders lie flat, and only the columns cross them.
+        return True  # The borders are horizontal, so only the columns cross them.
     thin = 2 * np.bincount(mask.run_slots[mask.run_lengths <= _THIN_RUN], minlength=len(runs)) > runs
     return bool(thin.sum() >= _MANY_VALUES or runs[thin].sum() >= _THIN_SHARE * len(mask.run_slots))
 
@@ -73,7 +73,7 @@ def _damage_along(lines: Lines, points: Array) -> Damage:
 
 
 def _ripples(gaps: Gaps) -> float:
-    """How many a gap has. Compression leaves solid regions by tiny steps up and down, on both sides of an edge."""
+    """Returns the ripples per gap: the tiny steps up and down that compression leaves on both sides of an edge."""
     exits = np.concatenate([gaps.before, gaps.after - 1])
     step = np.median(apart(gaps.points[exits], gaps.points[exits + 1]))
     thin = gaps.runs[gaps.thin]
@@ -91,7 +91,7 @@ def _ripples(gaps: Gaps) -> float:
 
 
 def _has_ramps(gaps: Gaps) -> bool:
-    """Smoothing leads from one solid region to another through mixes of the two."""
+    """Returns whether borders lead from one solid region to the next through mixes of the two."""
     start, end = gaps.points[gaps.before][gaps.gap], gaps.points[gaps.after][gaps.gap]
     along, off = on_line(gaps.points[gaps.runs], start, end)
     contrast = apart(start, end)
@@ -105,17 +105,17 @@ def _has_ramps(gaps: Gaps) -> bool:
     if are_indices and _are_outlines(gaps, chosen, along):
         return False
     variety = _variety(gaps, chosen)
-    # One gray level between two others is as likely an outline, as in a trimap. A color is there by no such chance.
+    # A gray level between two others may be an outline, as in a trimap. A color is hardly an exact mix by chance.
     is_exact_color = gaps.points.shape[1] > 1 and np.median(off[soft[gaps.gap]]) <= ROUNDING
     is_common = soft.sum() >= (_INDEX_SOFT_SHARE if are_indices else _SOFT_SHARE) * (len(soft) + gaps.hard)
     return variety >= _MANY_VALUES or bool(is_common and (variety > 1 or is_exact_color))
 
 
 def _are_outlines(gaps: Gaps, chosen: Array, along: Array) -> bool:
-    """Small numbers often lie between others by chance.
+    """Returns whether the chosen runs are drawn outlines, whose index lies between its neighbors' by chance.
 
-    But a drawn outline keeps its value along the border. A blend breaks into pieces where the border turns, and
-    mirrors itself where it is straight.
+    An outline keeps its value along the border. A blend breaks into pieces where the border turns, and is symmetric
+    where it is straight.
     """
     counts, gap = gaps.count(chosen), gaps.gap[chosen]
     is_mirrored = (counts > 1) & np.isclose(np.bincount(gap, along[chosen], len(counts)), counts / 2)
@@ -125,7 +125,7 @@ def _are_outlines(gaps: Gaps, chosen: Array, along: Array) -> bool:
 
 
 def _variety(gaps: Gaps, chosen: Array) -> int:
-    """The most values that the chosen runs have between any one pair of regions."""
+    """Returns the largest number of values that the chosen runs have between any one pair of regions."""
     slots, gap = gaps.lines.slots, gaps.gap[chosen]
     pairs = np.sort([slots[gaps.before[gap]], slots[gaps.after[gap]]], axis=0)
     pair = np.unique(pairs[0] * len(gaps.lines.bulky) + pairs[1], return_inverse=True)[1]
@@ -134,7 +134,7 @@ def _variety(gaps: Gaps, chosen: Array) -> int:
 
 
 def _has_humps(gaps: Gaps) -> bool:
-    """A smoothed line has no solid middle: it rises from its background through several values, and falls back."""
+    """Detects smoothed thin lines, which rise from the background through several values and fall back."""
     returns = gaps.lines.slots[gaps.before] == gaps.lines.slots[gaps.after]
     base = gaps.points[gaps.before][gaps.gap]
     off = on_line(gaps.points[gaps.runs], base, gaps.points[gaps.runs + 1])[1]

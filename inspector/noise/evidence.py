@@ -1,4 +1,4 @@
-"""What one mask says about each of its entries."""
+"""This module measures, for each entry of one mask, the signs that it is a class or noise."""
 
 import numpy as np
 
@@ -24,7 +24,7 @@ _CALM_SPREAD = 32
 
 
 def survey(mask: Mask) -> Array:
-    """One row for each entry, which `find_noise` weighs against those of the other masks."""
+    """Returns one row of evidence for each entry of the mask."""
     evidence = np.zeros((len(mask.entries), CROWDED + 1), np.int32)
     evidence[:, RUNS] = np.bincount(mask.run_slots, minlength=len(evidence))
     if len(evidence) > 2:

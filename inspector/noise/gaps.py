@@ -1,4 +1,4 @@
-"""What lies between one solid region and the next."""
+"""This module finds the *gaps*: stretches of a row or column between one solid region and the next."""
 
 from dataclasses import dataclass
 
@@ -16,17 +16,17 @@ _GENTLE_STEP = 1.6
 
 @dataclass(frozen=True, eq=False)
 class Gaps:
-    """The stretches between solid regions that hold other runs. `runs` lists those, and `gap` says whose they are."""
+    """Each gap lies between the runs `before` and `after`. `runs` lists the runs inside, and `gap` the gap of each."""
 
     lines: Lines
     points: Array
-    """Of every run of the lines."""
+    """This holds the point of every run of the lines."""
     before: Array
     after: Array
     runs: Array
     gap: Array
     hard: int
-    """The borders at which two solid regions of distant values touch."""
+    """This counts the borders at which two solid regions of distant values touch directly."""
 
     @classmethod
     def of(cls, lines: Lines, points: Array) -> "Gaps | None":
@@ -46,7 +46,7 @@ class Gaps:
 
     @property
     def steps(self) -> tuple[Array, Array]:
-        """The change into each run, and out of it."""
+        """Returns the change in value into each run, and out of it."""
         here = self.points[self.runs]
         return here - self.points[self.runs - 1], self.points[self.runs + 1] - here
 
@@ -58,7 +58,7 @@ class Gaps:
         return np.bincount(self.gap[chosen_runs], minlength=len(self.before))
 
     def could_blend(self) -> Array:
-        """Rings of consecutive indices seldom skip a value, and bands that were drawn are wider than a pixel."""
+        """Marks the gaps that skip values and have a one-pixel run, unlike rings of indices and drawn bands."""
         travelled = np.append(0, np.cumsum(apart(self.points[1:], self.points[:-1])))
         steps = self.after - self.before
         skips = travelled[self.after] - travelled[self.before] > steps * np.where(steps > _SHORT_RAMP, _GENTLE_STEP, 1)

@@ -1,4 +1,4 @@
-"""Finds the class colors of compressed masks, in which no color is exact and each class is a cloud."""
+"""This module finds the class colors of compressed masks, in which each class is a cluster of similar colors."""
 
 import numpy as np
 
@@ -6,13 +6,13 @@ from inspector.basics.values import Array
 from inspector.noise.space import apart, is_mix
 
 SHIFT = 8
-"""How far compression moves the color of a large region."""
+"""Compression moves the color of a large region by at most this many levels."""
 SMALL_SHIFT = 18
-"""The same for a small patch."""
+"""Compression moves the color of a small patch by at most this many levels."""
 _MINOR_SHARE = 0.05
 _FEWEST_DEEP = 48
-_CLOUD = 12
-_CLOUD_CLEARANCE = 40
+_CLUSTER = 12
+_CLUSTER_CLEARANCE = 40
 _FEWEST_CALM = 24
 _MOST_CANDIDATES = 2048
 _HIGHEST_INDEX = 40
@@ -22,25 +22,25 @@ _INDEX_SHARE = 0.2
 
 
 def find_levels(points: Array, deep: Array, calm: Array, pixels: Array, known: Array) -> list[int]:
-    """The positions of the points that are classes, besides the `known` points."""
+    """Returns the positions of the points that are classes, other than the `known` ones."""
     solid = _strongest(np.where(deep >= _FEWEST_DEEP, deep, 0))
     pure = solid[deep[solid] >= _INDEX_SHARE * pixels[solid]]
     if _are_indices(points[pure]):
         return _index_levels(points, pure, deep, known)
     found = _solid_levels(points, solid, deep, known)
-    found += _cloudy_levels(points, calm, np.concatenate([known, points[found]]))
+    found += _clustered_levels(points, calm, np.concatenate([known, points[found]]))
     # A tiny mask has no solid region, and still needs a class.
     return found if found or len(known) else [int(pixels.argmax())]
 
 
 def _are_indices(points: Array) -> bool:
-    """Among small numbers, neighbors are different classes. Beside white, 0 and 1 are more likely both black."""
+    """Returns whether the points are small class indices. Beside white, 0 and 1 are more likely both black."""
     small = int((points <= _HIGHEST_INDEX).sum())
     return points.shape[1] == 1 and (small == len(points) > 1 or small >= _FEWEST_INDICES)
 
 
 def _index_levels(points: Array, pure: Array, deep: Array, known: Array) -> list[int]:
-    """A number is only taken for a shifted class if that class has no close neighbor, and no region of its own."""
+    """Finds classes among indices. A number is a shifted class only if that class is isolated and absent."""
     numbers = np.sort(known[:, 0])
     is_wide = np.diff(numbers, prepend=-np.inf, append=np.inf) > _INDEX_SHIFT
     is_lone = is_wide[:-1] & is_wide[1:]
@@ -55,7 +55,7 @@ def _strongest(weights: Array) -> Array:
 
 
 def _solid_levels(points: Array, solid: Array, deep: Array, known: Array) -> list[int]:
-    """The largest of near-equal colors stands for all. A small patch may lie further from its class."""
+    """Keeps the most common of each group of near-equal colors. A small patch may lie further from its class."""
     found: list[int] = []
     for at in solid:
         reach = np.where(deep[at] < _MINOR_SHARE * deep[found], SMALL_SHIFT, SHIFT)
@@ -64,20 +64,20 @@ def _solid_levels(points: Array, solid: Array, deep: Array, known: Array) -> lis
     return [at for at in found if not (apart(known, points[at]) <= SHIFT).any()]
 
 
-def _cloudy_levels(points: Array, calm: Array, classes: Array) -> list[int]:
-    """A small region ripples throughout, so its color must stand well clear of the classes and their mixes."""
+def _clustered_levels(points: Array, calm: Array, classes: Array) -> list[int]:
+    """Finds small classes without a flat area, as clusters that lie far from all classes and their mixes."""
     candidates = np.flatnonzero(calm)
     for point in classes:
-        candidates = candidates[apart(points[candidates], point) > _CLOUD_CLEARANCE]
+        candidates = candidates[apart(points[candidates], point) > _CLUSTER_CLEARANCE]
     candidates = candidates[_strongest(calm[candidates])]
-    cloud, weights = points[candidates], calm[candidates]
-    density = np.array([weights[apart(cloud, point) <= _CLOUD].sum() for point in cloud])
+    colors, weights = points[candidates], calm[candidates]
+    density = np.array([weights[apart(colors, point) <= _CLUSTER].sum() for point in colors])
     found = []
     while len(density) and density.max() >= _FEWEST_CALM:
-        members = np.flatnonzero(apart(cloud, cloud[density.argmax()]) <= _CLOUD)
-        middle = np.average(cloud[members], axis=0, weights=weights[members])
-        best = members[apart(cloud[members], middle).argmin()]
-        density[apart(cloud, cloud[best]) <= _CLOUD_CLEARANCE] = 0
-        if points.shape[1] == 1 or not is_mix(cloud[best], classes, SHIFT):
+        members = np.flatnonzero(apart(colors, colors[density.argmax()]) <= _CLUSTER)
+        middle = np.average(colors[members], axis=0, weights=weights[members])
+        best = members[apart(colors[members], middle).argmin()]
+        density[apart(colors, colors[best]) <= _CLUSTER_CLEARANCE] = 0
+        if points.shape[1] == 1 or not is_mix(colors[best], classes, SHIFT):
             found.append(int(candidates[best]))
     return found

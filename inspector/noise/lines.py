@@ -1,4 +1,4 @@
-"""The runs along a sample of a mask's rows and columns."""
+"""This module collects the runs along a sample of a mask's rows and columns."""
 
 from dataclasses import dataclass
 
@@ -19,16 +19,16 @@ class Lines:
     slots: Array
     lengths: Array
     line: Array
-    """The number of the row or column that holds each run."""
+    """This is the number of the row or column that holds each run."""
     starts: Array
-    """The position of each run's first pixel in the mask."""
+    """This is the position of each run's first pixel in the mask."""
     bulky: Array
-    """For each entry, whether its runs are long both across and down."""
+    """This says for each entry whether its runs are long both across and down."""
 
     @classmethod
     def of(cls, pixels: Pixels) -> "Lines":
         height, width = pixels.mask.header.size
-        # Lines go where runs end, so that they hit a small object in a large mask.
+        # Lines are chosen where runs end, so that they hit even a small object in a large mask.
         rows, columns = np.divmod(_some(pixels.run_ends, _SAMPLED_PIXELS) - 1, width)
         across = _runs(pixels, _chosen(rows, height, width)[:, None] * width + np.arange(width))
         down = _runs(pixels, _chosen(columns, width, height)[:, None] + np.arange(height) * width)
@@ -39,7 +39,7 @@ class Lines:
         return cls(pixels, slots, lengths, line, starts, bulky)
 
     def gaps(self) -> tuple[Array, Array]:
-        """The runs at both ends of each stretch from one solid region to the next."""
+        """Returns the runs at both ends of each stretch from one solid region to the next."""
         anchors = np.flatnonzero(self.bulky[self.slots] & (self.lengths >= _ANCHOR_RUN))
         same_line = self.line[anchors[:-1]] == self.line[anchors[1:]]
         return anchors[:-1][same_line], anchors[1:][same_line]
@@ -55,7 +55,7 @@ def _chosen(busy: Array, count: int, length: int) -> Array:
 
 
 def _runs(pixels: Pixels, positions: Array) -> Array:
-    """`[4, runs]`: the slot, the length, the line and the start."""
+    """Returns `[4, runs]`: the slot, the length, the line and the start of each run."""
     lines = pixels.at(positions)
     is_start = np.ones(lines.shape, bool)
     is_start[:, 1:] = lines[:, 1:] != lines[:, :-1]

@@ -1,4 +1,4 @@
-"""Reads parts of a mask from its runs, so that a huge one is never painted whole."""
+"""This module reads pixels and tiles from a mask's runs, so that a huge mask is never expanded whole."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,11 +18,11 @@ Window = tuple[slice, slice]
 @dataclass(frozen=True, eq=False)
 class Tile:
     slots: Array
-    """With a margin, where the mask has one."""
+    """The slots include a margin around the tile, except at the mask's edge."""
     inner: Window
-    """The tile without its margin, in `slots`."""
+    """This selects the tile without its margin from `slots`."""
     place: Window
-    """The same pixels in the mask."""
+    """This selects the same pixels from the whole mask."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +34,11 @@ class Pixels:
         return np.cumsum(self.mask.run_lengths)
 
     def at(self, positions: Array) -> Array:
-        """The slots of these pixels, which are numbered row by row."""
+        """Returns the slots of these pixels, which are numbered row by row."""
         return self.mask.run_slots[np.searchsorted(self.run_ends, positions, "right")]
 
     def equal_neighbors(self, positions: Array) -> Array:
-        """How many of the eight neighbors of each pixel are like it."""
+        """Counts how many of each pixel's eight neighbors equal it."""
         height, width = self.mask.header.size
         rows, columns = np.divmod(positions[:, None], width)
         around = (rows + _STEPS[0]).clip(0, height - 1) * width + (columns + _STEPS[1]).clip(0, width - 1)
@@ -60,7 +60,7 @@ class Pixels:
 
 
 def over_squares(picture: Array, radius: int, combine: np.ufunc) -> Array:
-    """Combines the square around each pixel, such as by `np.minimum`. Squares end at the picture's edge."""
+    """Applies a square filter, such as a minimum filter for `np.minimum`. Squares end at the picture's edge."""
     for _ in range(2):
         source, picture = picture, picture.copy(order="K")
         for step in range(1, radius + 1):
@@ -71,7 +71,7 @@ def over_squares(picture: Array, radius: int, combine: np.ufunc) -> Array:
 
 
 def spread(picture: Array, radius: int) -> Array:
-    """The range of values in the square around each pixel."""
+    """Returns the maximum minus the minimum of the square around each pixel."""
     return over_squares(picture, radius, np.maximum) - over_squares(picture, radius, np.minimum)
 
 

@@ -1,4 +1,4 @@
-"""Values as points, so that they can lie near or between each other."""
+"""This module treats values as points in color space, so that they can lie near or between each other."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ _HULL_STEPS = 4
 
 
 def points_of(codes: Codes) -> Array:
-    """`[codes, channels]`: one channel where all are numbers or grays, and alpha only where it varies."""
+    """Returns `[codes, channels]`. Numbers and grays have one channel, and alpha is included only if it varies."""
     kinds = values.kind_of(codes)
     if (kinds == INTEGER).all():
         return values.numbers_of(codes)[:, None].astype(np.float64)
@@ -22,19 +22,19 @@ def points_of(codes: Codes) -> Array:
 
 
 def apart(first: Array, second: Array) -> Array:
-    """The largest difference in any channel."""
+    """Returns the largest difference in any channel, which is the Chebyshev distance."""
     return np.abs(first - second).max(axis=-1)
 
 
 def on_line(points: Array, start: Array, end: Array) -> tuple[Array, Array]:
-    """How far along the line each point lies, from 0 at `start` to 1 at `end`, and how far off it."""
+    """Returns how far along the line each point lies, from 0 at `start` to 1 at `end`, and how far off it."""
     direction, offset = end - start, points - start
     along = (offset * direction).sum(axis=-1) / np.maximum((direction**2).sum(axis=-1), 1e-9)
     return along, apart(offset, along[..., None] * direction)
 
 
 def is_mix(point: Array, ends: Array, tolerance: float = ROUNDING) -> bool:
-    """Whether the point lies strictly between two of the first `ends`."""
+    """Returns whether the point lies strictly between two of the first `MOST_ENDS` ends."""
     ends = ends[:MOST_ENDS]
     ends = ends[apart(ends, point) > 0]
     along, off = on_line(point, ends[:, None], ends[None])
@@ -42,7 +42,7 @@ def is_mix(point: Array, ends: Array, tolerance: float = ROUNDING) -> bool:
 
 
 def outside(points: Array, corners: Array) -> Array:
-    """How far each point lies, at least, from all mixes of the corners. Walks towards the nearest mix."""
+    """Returns a lower bound on each point's distance from the convex hull of the corners, by Frank-Wolfe steps."""
     mixes, bound = np.tile(corners.mean(axis=0), (len(points), 1)), np.zeros(len(points))
     for _ in range(_HULL_STEPS):
         away = points - mixes

@@ -1,4 +1,4 @@
-"""Weighs the evidence of all masks. A value is noise only if no mask shows it to be a class."""
+"""This module weighs the evidence of all masks. A value is noise only if no mask shows it to be a class."""
 
 from dataclasses import dataclass
 
@@ -29,10 +29,10 @@ _HALF_CONTRAST = 128
 
 @dataclass(frozen=True, eq=False)
 class _Rows:
-    """One row for each entry of each mask."""
+    """Each array but `points` has one row for each entry of each mask."""
 
     points: Array
-    """Of each value."""
+    """This holds the point of each distinct value."""
     value: Array
     samples: Array
     counts: Array
@@ -40,14 +40,14 @@ class _Rows:
     damage: Array
 
     def total(self, chosen: Array, weights: Array | None = None) -> Array:
-        """For each value, the sum of `weights` over the chosen rows, or else their number."""
+        """Sums `weights` over the chosen rows for each value. Without weights, it counts those rows."""
         return np.bincount(self.value[chosen], None if weights is None else weights[chosen], len(self.points))
 
 
 def find_noise(
     entries: Codes, places: Array, samples: Array, counts: Array, evidence: Array, lossy: Array, reading: Reading
 ) -> Array:
-    """Whether each of a dataset's sorted `entries` is noise.
+    """Returns whether each of a dataset's sorted `entries` is noise.
 
     The next five have a row for each entry of each mask: its position in `entries`, its sample, its pixels, its row
     of the `survey`, and whether the file is lossy.
@@ -67,7 +67,7 @@ def find_noise(
 
 
 def _in_clean_masks(rows: _Rows) -> Array:
-    """Where most masks are blended, one may have too little border to show it, so its thin values go to a vote."""
+    """Marks the values of clean masks. If most masks are blended, a thin value must win a vote of the masks."""
     clean, blended = rows.damage == Damage.NONE, rows.damage == Damage.BLENDED
     clean_files = rows.total(clean)
     has_borders = np.bincount(rows.samples)[rows.samples] > 1
@@ -78,7 +78,7 @@ def _in_clean_masks(rows: _Rows) -> Array:
 
 
 def _solid_in_blended_masks(rows: _Rows, is_class: Array) -> Array:
-    """A class's number is also a blend of other numbers, so a large region makes up for a low share."""
+    """Returns the values with solid regions. A large one suffices, as blends may hit a class's number too."""
     deep, share = rows.evidence[:, DEEP], rows.evidence[:, CORE] / rows.counts
     solid = ((deep >= _SOLID_DEEP) & (share >= _SOLID_SHARE)) | ((deep >= _LARGE_DEEP) & (share >= _LARGE_SHARE))
     found = np.flatnonzero(rows.total(solid & (rows.damage == Damage.BLENDED)))
@@ -86,7 +86,7 @@ def _solid_in_blended_masks(rows: _Rows, is_class: Array) -> Array:
 
 
 def _are_shades(rows: _Rows, tested: Array, classes: Array) -> Array:
-    """Overshoot leaves patches that are almost the color of a far larger class."""
+    """Marks the values that are almost the color of a far larger class, as overshoot leaves them."""
     if rows.points.shape[1] == 1:
         return np.zeros(len(tested), bool)
     pixels = np.bincount(rows.value, rows.counts, len(rows.points))
@@ -106,7 +106,7 @@ def _in_compressed_masks(rows: _Rows, is_class: Array) -> list[int]:
 
 
 def _small_in_blended_masks(rows: _Rows, is_class: Array) -> list[int]:
-    """Small patches, and pixels that keep apart from the blends, are classes unless two others mix to them."""
+    """Returns the small patches and isolated pixels that are not a mix of two other classes."""
     blended = rows.damage == Damage.BLENDED
     pixels = rows.total(blended, rows.counts)
     has_core = rows.total(blended & (rows.evidence[:, CORE] >= _SMALL_SHARE * rows.counts)) > 0
@@ -119,7 +119,7 @@ def _small_in_blended_masks(rows: _Rows, is_class: Array) -> list[int]:
 
 
 def _thin_in_blended_masks(rows: _Rows, is_class: Array) -> list[int]:
-    """A thin class has no pure patch. It shows as values that no mix of the classes reaches, even by overshoot."""
+    """Returns thin classes without a pure patch: values that no mix of classes reaches, even by overshoot."""
     pixels = rows.total(rows.damage == Damage.BLENDED, rows.counts) * ~is_class
     tested = np.argsort(-pixels, kind="stable")[: min(_MOST_TESTED, np.count_nonzero(pixels))]
     corners, found = rows.points[is_class], list[int]()
@@ -133,7 +133,7 @@ def _thin_in_blended_masks(rows: _Rows, is_class: Array) -> list[int]:
 
 
 def _thin_in_compressed_masks(rows: _Rows, is_class: Array) -> list[int]:
-    """If only the background is solid, the value furthest from it is the class of the lines."""
+    """Returns the value furthest from the background if nothing else is solid, as in a mask of thin lines."""
     if is_class.sum() != 1:
         return []
     distances = apart(rows.points, rows.points[is_class])

@@ -1,4 +1,4 @@
-"""Gives the noisy pixels of a mask the classes that their neighborhood suggests."""
+"""This package gives the noisy pixels of a mask the classes that their neighborhood suggests."""
 
 from inspector.repair.repairer import Repair, repair
 

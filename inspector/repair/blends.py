@@ -1,4 +1,4 @@
-"""Repairs a tile of a lossless mask with blended borders."""
+"""This module repairs a tile of a lossless mask with blended borders."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from inspector.repair.refining import Refiner
 from inspector.repair.scene import Scene
 from inspector.repair.unmixing import unmix
 
-# By the steps to a class's nearest seed. The last is for a class without any.
+# The index is the distance to a class's nearest seed. The last cost is for a class without seeds.
 _DISTANCE_COST = np.array([0, 0, 0, 0.5, 1, 1.5, 2, 2.5, 5, 60], np.float32)
 _UNIT = 16.0
 _ROUNDS = 24
@@ -17,7 +17,7 @@ _TRUE_BLUR = 0.25
 
 
 def repair_blends(colors: Array, points: Array, exact: Array) -> tuple[Array, Array]:
-    """The class of each pixel, and whether it is doubtful. `exact` is the class of the pixels that must stay."""
+    """Returns each pixel's class, and whether it is doubtful. `exact` has the class of pixels that must stay."""
     scene = Scene(colors, points, _seeds(exact, points), exact == NONE)
     labels, doubtful = exact.copy(), np.zeros(exact.shape, bool)
     distances = scene.distances()
@@ -36,7 +36,7 @@ def repair_blends(colors: Array, points: Array, exact: Array) -> tuple[Array, Ar
 
 
 def _seeds(exact: Array, points: Array) -> Array:
-    """A blend of two numbers is often a third class by chance, so there only solid patches count."""
+    """Returns the pixels whose class is certain. Blended numbers often hit a third class, so they must be solid."""
     if points.shape[1] > 1:
         return exact
     core = spread(exact, 1) == 0

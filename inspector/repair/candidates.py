@@ -1,4 +1,4 @@
-"""The values that a mask's pixels may have had before the damage."""
+"""This module lists the values that a mask's pixels may have had before the damage."""
 
 from dataclasses import dataclass
 
@@ -20,13 +20,13 @@ NONE = -1
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """The palette's values, and then the mask's own values that are neither mapped nor noise."""
+    """The palette's values come first, and then the mask's unresolved values, which are neither mapped nor noise."""
 
     points: Array
     indices: Array
     entry_points: Array
     exact: Array
-    """For each entry, the candidate that it is, or NONE."""
+    """This holds the candidate that each entry equals, or NONE."""
     unresolved: tuple[Value, ...]
     is_compressed: bool
 
@@ -58,7 +58,7 @@ class Candidates:
 
 
 def listed_values(palette: Palette, reading: Reading) -> tuple[Codes, Codes]:
-    """The palette's values that masks of this reading can hold, as the reading would list them, and their indices."""
+    """Returns the palette's values that masks can hold under this reading, and their class indices."""
     codes, indices = values.encode_all(palette.mapping), np.fromiter(palette.mapping.values(), np.int64)
     is_number, looks = values.kind_of(codes) == INTEGER, values.colors_of(codes)
     if reading.gray:

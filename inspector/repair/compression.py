@@ -1,4 +1,4 @@
-"""Repairs a tile of a mask that went through lossy compression."""
+"""This module repairs a tile of a mask that went through lossy compression."""
 
 import numpy as np
 
@@ -8,13 +8,13 @@ from inspector.repair.candidates import NONE
 from inspector.repair.refining import Refiner
 from inspector.repair.scene import Scene, squared_distances
 
-# Luma and chroma as in JPEG. Chroma is kept more coarsely, so it counts for less.
+# This converts to JPEG's luma and chroma. JPEG stores chroma more coarsely, so it counts for less.
 _LUMA_CHROMA = np.array([LUMA, [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
 _CHROMA_WEIGHT = 0.8
 _FIRST_CHROMA_WEIGHT = 0.4
 _SEED_DISTANCE = 10
 _FEWEST_SEEDS = 4
-# By the steps to a class's nearest seed. The last is for a class without any.
+# The index is the distance to a class's nearest seed. The last cost is for a class without seeds.
 _DISTANCE_COST = np.array([0, 0, 0.25, 0.6, 1.1, 1.7, 2.5, 3.2, 5, 22], np.float32)
 _FIRST_UNIT = 40
 _UNIT_PER_VARIANCE = 1.5
@@ -23,7 +23,7 @@ _ROUNDS = 10
 
 
 def repair_compression(entry_points: Array, slots: Array, points: Array, exact: Array | None) -> tuple[Array, Array]:
-    """The class of each pixel, and whether it is doubtful. `exact` is the class of the pixels that must stay."""
+    """Returns each pixel's class, and whether it is doubtful. `exact` has the class of pixels that must stay."""
     table, points = _as_stored(entry_points), _as_stored(points)
     nearest, is_close = _nearest(table, points)
     labels = nearest[slots]
@@ -52,7 +52,7 @@ def _as_stored(colors: Array) -> Array:
 
 
 def _scale(points: Array) -> float:
-    """Small indices ripple less than colors do, and lie closer together."""
+    """Returns a factor for the costs, since small indices lie closer together and ripple less than colors do."""
     return min(1.0, float(np.ptp(points, axis=0).max()) / 128) ** 2
 
 
@@ -62,7 +62,7 @@ def _nearest(colors: Array, points: Array) -> tuple[Array, Array]:
 
 
 def _seeds(close: Array) -> Array:
-    """Ripples hit a class's color here and there, but hardly in a whole patch."""
+    """Returns the pixels whose class is certain. Ripples may hit a class's color, but hardly in a whole patch."""
     core = (spread(close, 1) == 0) & (close != NONE)
     is_common = np.bincount(close[core], minlength=close.max() + 2) >= _FEWEST_SEEDS
     return np.where(over_squares(core & is_common[close], 1, np.logical_or), close, NONE)

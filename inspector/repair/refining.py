@@ -1,4 +1,4 @@
-"""Finds the labels that would look like the mask if they were damaged the same way.
+"""This module finds the labels that would look like the mask if they were damaged in the same way.
 
 The damage is a blur for each channel, fitted to the mask. Pixels change class one by one while that brings the
 blurred labels closer to the mask. This restores corners and thin lines, which hold no majority of any pixel.
@@ -23,15 +23,15 @@ _SCATTER = 2654435761
 
 
 class Refiner:
-    """Holds pictures flat and padded, so that a neighbor is a fixed offset away."""
+    """This improves a tile's labels. Its pictures are padded and flattened, so a neighbor is a fixed offset away."""
 
     def __init__(self, scene: Scene, labels: Array, costs: Array) -> None:
         """`costs` is `[open pixels, classes]`. Each neighbor of another class costs 1 more."""
         self._scene, self._costs = scene, costs
         self.unit = 1.0
-        """The squared error that costs 1."""
+        """A squared error of this size costs 1."""
         self.variance = 0.0
-        """The mean squared error along the borders, as of the last fit."""
+        """This is the mean squared error along the borders after the last fit."""
         self._shape = (labels.shape[0] + 2 * _MARGIN, labels.shape[1] + 2 * _MARGIN)
         self._labels = np.pad(labels, _MARGIN, "edge").ravel()
         self._inside = np.pad(np.ones(labels.shape, bool), _MARGIN).ravel()
@@ -41,11 +41,11 @@ class Refiner:
         self._kernels = np.tile(_CENTER, (len(self._colors), 1))
         self._residual = np.zeros_like(self._colors)
         self.margins = np.full(len(self._open), np.inf, np.float32)
-        """For each open pixel, how much more its second best class costs."""
+        """This says for each open pixel how much more its second best class costs."""
 
     @property
     def labels(self) -> Array:
-        """Of the open pixels."""
+        """Returns the classes of the open pixels."""
         return self._labels[self._open]
 
     def fit(self) -> float:
@@ -66,7 +66,7 @@ class Refiner:
         return float(np.median(left[blend > 0] / blend[blend > 0])) if blend.any() else 1.0
 
     def descend(self, rounds: int) -> None:
-        """Each round makes the changes that gain more than any other in their reach."""
+        """Lowers the cost in rounds. Each makes the changes that gain more than any other change nearby."""
         gains, choices = np.zeros(len(self._open), np.float32), self.labels
         stale = np.arange(len(self._open))
         for _ in range(rounds):
@@ -88,7 +88,7 @@ class Refiner:
             self._residual[channel] = (self._colors[channel] - expected) * self._inside
 
     def _weigh(self, chosen: Array) -> tuple[Array, Array]:
-        """What each of these open pixels gains by taking its best class, and that class."""
+        """Returns what each of these open pixels gains by taking its best class, and that class."""
         where, rows, points = self._open[chosen], np.arange(len(chosen)), self._scene.points
         around, own = where[:, None] + self._taps, self._labels[where]
         pull = np.stack([plane[around] @ kernel for plane, kernel in zip(self._residual, self._kernels, strict=True)])

@@ -1,4 +1,4 @@
-"""Repairs a mask tile by tile."""
+"""This module repairs a mask tile by tile."""
 
 from dataclasses import dataclass
 
@@ -21,19 +21,19 @@ _MOST_CLASSES = 64
 @dataclass(frozen=True, eq=False)
 class Repair:
     labels: Array
-    """`[H, W]` class indices."""
+    """This holds the class indices, as `[H, W]`."""
     changed: Array
-    """`[H, W]`: the pixels whose stored value was unmapped, or now has another index."""
+    """This marks, as `[H, W]`, the pixels whose stored value was unmapped or now has another index."""
     doubtful: int
-    """How many pixels another class fits almost as well, or none fits."""
+    """This counts the pixels that another class fits almost as well, or that no class fits."""
     unresolved: tuple[Value, ...]
-    """The values that are no noise and have no class. Their pixels have the ignore index."""
+    """These values are not noise and have no class. Their pixels get the ignore index."""
 
 
 def repair(
     mask: Mask, indices: Array, noise: Array, reading: Reading, palette: Palette, ignore_doubtful: bool = False
 ) -> Repair:
-    """`indices` is the palette's index for each entry of the mask, and `noise` the verdict on it."""
+    """Repairs a mask. For each of its entries, `indices` has the class index and `noise` says whether it is noise."""
     changed = np.zeros(mask.header.size, bool)
     if not mask.header.lossy and (indices != UNMAPPED).all():
         return Repair(mask.paint(indices.astype(palette.dtype)), changed, 0, ())
@@ -50,7 +50,7 @@ def repair(
 
 
 def _repair_tile(slots: Array, candidates: Candidates, lossy: bool) -> tuple[Array, Array]:
-    """The candidate of each pixel, and whether it is doubtful."""
+    """Returns each pixel's candidate, and whether it is doubtful."""
     counts = np.bincount(slots.ravel())
     present = np.flatnonzero(counts)
     if not lossy and (candidates.exact[present] != NONE).all():
@@ -69,7 +69,7 @@ def _repair_tile(slots: Array, candidates: Candidates, lossy: bool) -> tuple[Arr
 
 
 def _in_play(points: Array, colors: Array, counts: Array) -> Array:
-    """Of a large palette, the values that lie nearest to the most pixels."""
+    """Limits a large palette to the values that lie nearest to the most pixels."""
     if len(points) <= _MOST_CLASSES:
         return np.arange(len(points))
     parts = np.array_split(colors, len(colors) * len(points) // CHUNK_CELLS + 1)

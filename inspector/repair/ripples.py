@@ -1,4 +1,4 @@
-"""Recognizes a JPEG that was saved again as PNG by the way that its values crowd around the palette's.
+"""This module recognizes a JPEG that was saved again as PNG, by how its values cluster around the palette's.
 
 The survey misses such a mask if its borders are few and straight, or its contrast is low.
 """
@@ -16,7 +16,7 @@ _FEWEST_RIPPLES = 3
 
 
 def classes_in_reach(points: Array, known: Array) -> Array:
-    """Returns which `known` point each point lies very near, or -1. Consecutive indices reach only themselves."""
+    """Returns the `known` point that each point lies very near, or -1. Consecutive indices must match exactly."""
     owners = np.full(len(points), -1)
     if 1 < len(known) <= MOST_ENDS:
         gaps = np.sort(apart(known[:, None], known), axis=1)[:, 1]

@@ -1,4 +1,4 @@
-"""One tile as the repair sees it: its colors, the classes in play, and how near each of them is."""
+"""This module holds one tile during a repair: its colors, its candidate classes, and the distance to each class."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from inspector.noise.pixels import over_squares
 from inspector.repair.candidates import NONE
 
 REACH = 8
-"""Beyond this many pixels, a class is merely somewhere in the tile."""
+"""Distances to a class are measured up to this many pixels."""
 ABSENT = REACH + 1
 CHUNK_CELLS = 2_000_000
 
@@ -17,16 +17,16 @@ CHUNK_CELLS = 2_000_000
 @dataclass(frozen=True, eq=False)
 class Scene:
     colors: Array
-    """`[H, W, channels]`"""
+    """The colors have the shape `[H, W, channels]`."""
     points: Array
-    """`[classes, channels]`"""
+    """The classes' colors have the shape `[classes, channels]`."""
     seeds: Array
-    """`[H, W]`: the class of each pixel that proves its class to be there, or NONE."""
+    """This holds, as `[H, W]`, the class of each *seed*, a pixel whose class is certain. The rest are NONE."""
     open: Array
-    """`[H, W]`: the pixels to decide."""
+    """This marks, as `[H, W]`, the *open* pixels, whose class is still to be decided."""
 
     def distances(self) -> Array:
-        """`[open pixels, classes]`: the steps to the nearest seed, up to REACH, or ABSENT."""
+        """Returns `[open pixels, classes]`: the distance to the nearest seed, up to REACH, or ABSENT."""
         where = np.flatnonzero(self.open)
         distances = np.full((len(self.points), len(where)), ABSENT, np.uint8)
         for label in np.flatnonzero(np.bincount(self.seeds[self.seeds != NONE])):
@@ -39,13 +39,13 @@ class Scene:
         return np.ascontiguousarray(distances.T)
 
     def chunks(self, count: int) -> list[slice]:
-        """Parts of `count` pixels, small enough for a table of pixels by classes."""
+        """Divides `count` pixels into slices that are small enough for a table of pixels by classes."""
         step = max(1, CHUNK_CELLS // len(self.points))
         return [slice(start, start + step) for start in range(0, count, step)]
 
 
 def squared_distances(colors: Array, points: Array) -> Array:
-    """`[colors, points]`. Channel by channel, since the expanded product loses large numbers to rounding."""
+    """Returns `[colors, points]`. It sums by channel, since a matrix product loses large numbers to rounding."""
     total = np.zeros((len(colors), len(points)), np.float32)
     for color, point in zip(colors.T, points.T, strict=True):
         total += np.square(color[:, None] - point)

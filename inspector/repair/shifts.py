@@ -1,4 +1,4 @@
-"""Finds the values that compression has moved slightly off a palette's classes.
+"""This module finds the values that compression has moved slightly off a palette's classes.
 
 Without a palette, the most common color of a flat area passes for a class. Only the true palette shows it to be noise.
 """
@@ -15,7 +15,7 @@ from inspector.repair.candidates import listed_values
 from inspector.repair.ripples import classes_in_reach, find_ripples
 
 _FURTHEST = 40
-"""How far the color of a small region may ripple. A flat area must lie far closer."""
+"""The color of a small region may ripple this far from its class. A flat area must lie far closer."""
 
 
 def shifted_classes(

@@ -1,4 +1,4 @@
-"""The entries of a mask that have no class and are no noise, so that no repair may claim them."""
+"""This module finds a mask's *unresolved* entries. They have no class and are not noise, so no repair may map them."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _MOST_TESTED = 512
 
 
 def find_strangers(points: Array, counts: Array, evidence: Array, mapped: Array, noise: Array, known: Array) -> Array:
-    """The slots of those entries. `known` holds the points of the palette, and the rest has a row for each entry."""
+    """Returns their slots. `known` holds the palette's points, and the other arrays have a row for each entry."""
     if evidence[0, DAMAGE] == Damage.COMPRESSED:
         # A class's exact color says nothing here: it may be missing from its region, or be a ripple of another.
         levels = find_levels(points, evidence[:, DEEP], evidence[:, CALM], counts, known)
@@ -27,7 +27,7 @@ def find_strangers(points: Array, counts: Array, evidence: Array, mapped: Array,
 
 
 def _is_blend(point: Array, count: int, evidence: Array, known: Array) -> bool:
-    """A smoothed line passes for a class of its own until the palette shows its real color.
+    """Returns whether an entry is a mix of the palette's colors, as a smoothed thin line is.
 
     Nearly every number lies between two others, so a number must also lie among blends.
     """

@@ -1,4 +1,4 @@
-"""Splits each blended pixel into the classes that made it, and gives it to the one with the largest share."""
+"""This module splits each blended pixel into the classes that were mixed, and picks the one with the largest share."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _POOR_FIT = 16
 
 
 def unmix(scene: Scene, distances: Array) -> tuple[Array, Array]:
-    """The class of each open pixel, and whether it is doubtful."""
+    """Returns each open pixel's class, and whether it is doubtful."""
     colors = scene.colors[scene.open]
     parts = [_best_mix(colors[part], scene.points, distances[part]) for part in scene.chunks(len(colors))]
     cost, lead, *classes = np.concatenate(parts, axis=1)
@@ -29,7 +29,7 @@ def unmix(scene: Scene, distances: Array) -> tuple[Array, Array]:
 
 
 def _slopes(scene: Scene, chosen: Array) -> Array:
-    """How the color changes to the right and down. Ties all go that way, so that no region grows or shrinks."""
+    """Returns the color gradient to the right and down. All ties go that way, so no region grows or shrinks."""
     rows, columns = (axis[chosen] for axis in np.nonzero(scene.open))
     padded = np.pad(scene.colors, ((1, 1), (1, 1), (0, 0)), "edge")
     later = padded[rows + 2, columns + 1] + padded[rows + 1, columns + 2]
@@ -37,7 +37,7 @@ def _slopes(scene: Scene, chosen: Array) -> Array:
 
 
 def _best_mix(colors: Array, points: Array, distances: Array) -> Array:
-    """One of the two nearest classes mixes with any other, or both mix with a third. Rows are as in `_pair`."""
+    """Tries each of the two nearest classes with any other, and both with a third. Rows are as in `_pair`."""
     costs, squares = _DISTANCE_COST[distances], squared_distances(colors, points)
     nearest = np.argsort(distances + squares / (squares.max() + 1), axis=1, kind="stable")[:, :2].T
     mixes = [_pair(squares, points, costs, host) for host in nearest]
@@ -48,7 +48,7 @@ def _best_mix(colors: Array, points: Array, distances: Array) -> Array:
 
 
 def _pair(squares: Array, points: Array, costs: Array, host: Array) -> list[Array]:
-    """The cost of the best mix with the host, the lead of its largest part, and its two largest parts."""
+    """Returns the cost of the best mix of `host` and one guest class, the larger share's lead, and both classes."""
     rows = np.arange(len(host))
     span, to_host = squared_distances(points, points)[host], squares[rows, host][:, None]
     along = (to_host + span - squares) / 2
@@ -62,7 +62,7 @@ def _pair(squares: Array, points: Array, costs: Array, host: Array) -> list[Arra
 
 
 def _triple(colors: Array, points: Array, costs: Array, first: Array, second: Array) -> list[Array]:
-    """As `_pair`, for a junction: least squares in the plane of two hosts and each guest."""
+    """Works like `_pair` where three classes meet, by least squares in the plane of two hosts and each guest."""
     rows = np.arange(len(colors))
     origin = points[first]
     offset, edge = colors - origin, points[second] - origin

@@ -1,4 +1,4 @@
-"""Reads a table of boxes, as spreadsheets and scripts save it."""
+"""This module reads a table of boxes in the forms in which spreadsheets and scripts save it."""
 
 import re
 from dataclasses import replace
@@ -26,7 +26,7 @@ def read_boxes(path: str, reading: BoxReading) -> BoxTable:
 
 
 def read_table(path: str) -> BoxTable:
-    """Reads a table before it is known which columns are the box's.
+    """Reads a table, without yet knowing which of its columns make a box.
 
     Only titles, units and plain remarks are left out. Any other row stays, so that its fault can be reported.
     """
@@ -37,16 +37,16 @@ def read_table(path: str) -> BoxTable:
         raise UnreadableFile(path, "it holds no rows of four numbers")
     width = max((at for cells in (header, *body.values()) for at, cell in enumerate(cells, 1) if cell), default=0)
 
-    def fitted(cells: list[str]) -> tuple[str, ...]:
+    def padded(cells: list[str]) -> tuple[str, ...]:
         return (*cells, *[""] * width)[:width]
 
-    titles = fitted([header[0].lstrip("# ") or header[0], *header[1:]]) if header else None
+    titles = padded([header[0].lstrip("# ") or header[0], *header[1:]]) if header else None
     remarks = tuple(line for line, cells in below if line not in body and cells != header)
-    return BoxTable(titles, tuple(map(fitted, body.values())), tuple(body), width, remarks=remarks)
+    return BoxTable(titles, tuple(map(padded, body.values())), tuple(body), width, remarks=remarks)
 
 
 def _refuse_separators(path: str, table: BoxTable, places: tuple[int, ...]) -> None:
-    """`1,100` is a fraction only among decimal commas, and `1.100` only where there are none."""
+    """Raises on a number such as `1,100`, unless other cells show that its mark is a decimal mark."""
     cells = [(line, row[at]) for line, row in zip(table.lines, table.rows, strict=True) for at in places]
     with_commas = [cell for _, cell in cells if "," in cell]
     if not with_commas:
@@ -71,6 +71,6 @@ def _rows(path: str) -> Rows:
 
 
 def _numbers_the_columns(cells: list[str]) -> bool:
-    """How pandas saves unnamed columns. As a box, 0, 1, 2, 3 would be a speck at the image's edge."""
+    """Recognizes the header 0, 1, 2, 3 that pandas writes for unnamed columns. A real box is hardly that small."""
     titles = [cell for cell in cells if cell]
     return len(titles) >= 3 and titles == [str(at) for at in range(len(titles))]

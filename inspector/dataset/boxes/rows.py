@@ -1,4 +1,4 @@
-"""Tells the header, the units and the remarks of a table from the rows that are meant as boxes."""
+"""This module tells the header, the units and the remarks of a table from the rows that are meant as boxes."""
 
 import math
 import re
@@ -8,14 +8,14 @@ from inspector.dataset.boxes.table import is_number, number_in, recognized
 
 _UNIT = re.compile(r"[(\[]?(in )?(px|pix|pixels?|%|[cmµu]?m|(u?int|float)\d*)[)\]]?", re.IGNORECASE)
 _COMMENT = re.compile(r"#+(\s|$)|//|```")
-# Ids, colors, and what spreadsheets and scripts write for a missing value.
+# This matches ids, colors, and what spreadsheets and scripts write for a missing value.
 _VALUE = re.compile(r"#(\d+|[0-9a-f]{3}|[0-9a-f]{6,8}|n/a|[a-z/0]+[!?])|n/?a|null|none|\W+", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _SENTENCE = re.compile(r"#|.*:|(\S+\s+){2}")
 
 
 def holds_box(cells: list[str]) -> bool:
-    """Three numbers are enough, since a box that lacks one must be reported."""
+    """Returns whether a row is meant as a box. Three numbers suffice, so that a missing one gets reported."""
     return sum(map(is_number, cells)) >= 3
 
 
@@ -38,7 +38,7 @@ def header_and_body(rows: Rows) -> tuple[list[str], Rows]:
 
 def without_remarks(rows: Rows) -> Rows:
     boxes = [cells for _, cells in rows if holds_box(cells)]
-    # Where every box starts with `# `, that is how its id is written.
+    # If every box starts with `# `, the sign marks an id and not a comment.
     has_comments = not all(map(is_comment, boxes)) or not all(map(holds_box, (cells[1:] for cells in boxes)))
     rows = [row for row in rows if not is_comment(row[1]) or (not has_comments and holds_box(row[1]))]
     starts_with_numbers = all(is_number(cells[0]) for _, cells in rows if holds_box(cells))
@@ -52,7 +52,7 @@ def _could_be_header(cells: list[str]) -> bool:
 
 
 def _merit(cells: list[str]) -> tuple[bool, bool, int]:
-    """A title above the header and a broken row below it fill fewer cells, and name no box."""
+    """Scores a row as the header. A title above it or a broken row below fills fewer cells, and names no columns."""
     return recognized(tuple(cells)) is not None, not is_comment(cells), len(set(_filled(cells)))
 
 
@@ -63,7 +63,7 @@ def _are_units(cells: list[str]) -> bool:
 
 
 def _is_title(cells: list[str], rows_below: int) -> bool:
-    """Above a table without a header, a title is short text or the number of boxes."""
+    """Returns whether a row above a table without a header is a title: short text, or the number of boxes."""
     filled = _filled(cells)
     if is_comment(cells):
         return not holds_box(cells)
@@ -73,7 +73,7 @@ def _is_title(cells: list[str], rows_below: int) -> bool:
 
 
 def _is_remark(cells: list[str], starts_with_numbers: bool) -> bool:
-    """A word or two in a column of text could be a class whose box is missing."""
+    """Returns whether a row is a remark. If the first column is text, a word or two may be a class without a box."""
     if cells[0].startswith("#") and _is_words(cells[0]) and not any(map(is_number, cells)):
         return True
     if any(cells[1:]) or not _is_words(cells[0]):
@@ -82,12 +82,12 @@ def _is_remark(cells: list[str], starts_with_numbers: bool) -> bool:
 
 
 def _is_words(cell: str) -> bool:
-    """A row that uses another delimiter also arrives as one cell."""
+    """Returns whether a cell is plain text, and not a value or a whole row that uses another delimiter."""
     return not (is_number(cell) or _VALUE.fullmatch(cell) or holds_box(re.split(r"[\s,;|]+", cell)))
 
 
 def _is_total(cells: list[str], rows: Rows) -> bool:
-    """A spreadsheet's last row may add up the columns. A class can be named `total` too, so the sums must be right."""
+    """Recognizes a last row that adds up the columns. The sums must be right, as a class may be named `total`."""
     if not _TOTAL.fullmatch(_filled(cells)[0]):
         return False
     sums = {at: number_in(cell) for at, cell in enumerate(cells) if is_number(cell)}

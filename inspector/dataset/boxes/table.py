@@ -1,4 +1,4 @@
-"""One image's table of boxes, and which of its columns make a box."""
+"""This module holds one image's table of boxes, and finds the columns that make a box."""
 
 import math
 import re
@@ -29,14 +29,14 @@ Size = tuple[int, int]
 
 @dataclass(frozen=True)
 class BoxColumns:
-    """Which four columns make a box: names in the header, or numbers counted from 1."""
+    """These four columns make a box. Each is a title in the header, or a number counted from 1."""
 
     form: str
     names: tuple[str, ...]
 
     @classmethod
     def parse(cls, text: str) -> "BoxColumns":
-        """From `x=left,y=top,w=3,h=4`, or from four names in the order x, y, w, h or x1, y1, x2, y2."""
+        """Parses `x=left,y=top,w=3,h=4`, or four names in the order x, y, w, h or x1, y1, x2, y2."""
         parts = [tuple(map(str.strip, part.split("=", 1))) for part in text.split(",")]
         if len(parts) == 4 and all(len(part) == 1 for part in parts):
             names = tuple(part[0] for part in parts)
@@ -61,13 +61,13 @@ class BoxColumns:
 
 @dataclass(frozen=True)
 class BoxReading:
-    """How a dataset's tables are read."""
+    """These settings say how all tables of a dataset are read."""
 
     columns: BoxColumns
     is_given: bool = False
-    """Otherwise a table's own header has the last word."""
+    """True means that the user chose the columns. Otherwise a table's own header overrides them."""
     width: int = 4
-    """The number of columns that an empty table stands for."""
+    """An empty table is taken to have this many columns."""
     is_relative: bool = False
 
 
@@ -80,9 +80,9 @@ class BoxTable:
     form: str = "xywh"
     places: tuple[int, ...] = (0, 1, 2, 3)
     among_relative: bool = False
-    """Then 0, 0, 1, 1 is the whole image, and not its first pixel."""
+    """True means that the dataset's boxes are relative, so 0, 0, 1, 1 is the whole image and not one pixel."""
     remarks: tuple[int, ...] = ()
-    """The lines below the header that were passed over as comments or totals."""
+    """These lines below the header were skipped as comments or totals."""
 
     @property
     def count(self) -> int:
@@ -95,12 +95,12 @@ class BoxTable:
 
     @cached_property
     def numbers(self) -> Array:
-        """`[K, columns]`, with NaN for text."""
+        """Returns the cells as `[K, columns]`, with NaN for text."""
         return np.array([[number_in(cell) for cell in row] for row in self.rows], float).reshape(-1, self.width)
 
     @cached_property
     def texts(self) -> dict[int, set[str]]:
-        """The cells that are no numbers, by column."""
+        """Returns the cells that hold text, by column."""
         cells: dict[int, set[str]] = {}
         for row, place in np.argwhere(np.isnan(self.numbers)).tolist():
             if place not in self.places and self.rows[row][place]:
@@ -109,25 +109,25 @@ class BoxTable:
 
     @cached_property
     def is_relative(self) -> bool:
-        """In shares of the image's sides."""
+        """Returns whether the coordinates are fractions of the image's sides."""
         own = self.numbers[:, self.places]
         return bool(own.size and np.abs(own).max() < 1.5 and (self.among_relative or (own % 1).any()))
 
     def corners(self, size: Size) -> Array:
-        """`[K, 4]` as x1, y1, x2, y2 in pixels."""
+        """Returns `[K, 4]`: x1, y1, x2 and y2 in pixels."""
         start, end = np.hsplit(self.numbers[:, self.places] * self._unit(size), 2)
         with np.errstate(invalid="ignore"):
             start = start - end / 2 if self.form == "cxcywh" else start
             return np.hstack([start, end if self.form == "xyxy" else start + end])
 
     def in_own_form(self, corners: Array, size: Size) -> Array:
-        """The inverse of `corners`."""
+        """Converts corners back to the table's own form and unit."""
         start, end = np.hsplit(corners, 2)
         first = (start + end) / 2 if self.form == "cxcywh" else start
         return np.hstack([first, end if self.form == "xyxy" else end - start]) / self._unit(size)
 
     def faults(self, size: Size) -> dict[int, str]:
-        """What is wrong with each bad box, by row."""
+        """Returns what is wrong with each bad box, by row."""
         corners, limits = self.corners(size), np.array(size[::-1] * 2)
         with np.errstate(invalid="ignore"):
             sides, slack = corners[:, 2:] - corners[:, :2], _TOLERANCE * (limits if self.is_relative else 1)
@@ -145,7 +145,7 @@ class BoxTable:
 
 
 def recognized(header: tuple[str, ...]) -> BoxColumns | None:
-    """Corners come first, since a width and a height beside them are the image's."""
+    """Finds a box's columns by their titles. Corners come first, as a width and height beside them are the image's."""
     plain = {title: re.sub(r"\(.*\)|\[.*\]|bbox|box|block|[\W_]", "", title.lower()) for title in header}
     for form, roles in (("xyxy", ("x", "y", "x2", "y2")), ("cxcywh", FORMS["cxcywh"]), ("xywh", FORMS["xywh"])):
         names: list[str] = []
@@ -159,7 +159,7 @@ def recognized(header: tuple[str, ...]) -> BoxColumns | None:
 
 
 def number_in(cell: str) -> float:
-    """With a decimal point or comma. NaN for text."""
+    """Parses a number with a decimal point or comma. Returns NaN for text."""
     try:
         return float(cell.replace(",", ".").replace("\u2212", "-"))
     except ValueError:

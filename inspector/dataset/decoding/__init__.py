@@ -1,4 +1,4 @@
-"""Exact decoding. The content picks the decoder, from this list alone. Only raw YUV goes by its extension."""
+"""This package decodes files to their stored values. The content picks the decoder, except for raw YUV files."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,7 +32,7 @@ EXTENSIONS = {
     ".yuv": "YUV",
 }
 
-# By name, so that a dataset only pays for importing the libraries of its own formats.
+# Decoders are imported by name on first use, so that a dataset loads only the libraries that it needs.
 _DECODERS = {
     "png": (b"\x89PNG\r\n\x1a\n",),
     "pillow": (b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"BM", b"RIFF"),

@@ -1,4 +1,4 @@
-"""Asks Pillow, which most loaders use, what it makes of an unusual file that we can read.
+"""This module checks whether Pillow, which most loaders use, can read an unusual file correctly.
 
 The decoders only come here for files that are out of the ordinary, so other files pay nothing for it.
 """
@@ -25,7 +25,7 @@ def png_error(content: bytes) -> str | None:
 
 
 def with_tiff_opened(file: BinaryIO, header: Header) -> Header:
-    """Notes in the header what can be told without decoding: a refusal, lost bands or lost bits."""
+    """Notes in the header whether Pillow refuses the file, or loses bands or bits. It decodes no pixels."""
     try:
         image = _tiff(file)
     except Exception:  # `Image.open` turns these into one error.

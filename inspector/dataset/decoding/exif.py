@@ -1,4 +1,4 @@
-"""The EXIF orientation tag."""
+"""This module reads the EXIF orientation tag."""
 
 import struct
 
@@ -6,7 +6,7 @@ ORIENTATION_TAG = 0x0112
 
 
 def orientation_in(exif: bytes | None) -> int:
-    """1 (upright as stored) unless the block holds a valid other orientation. A damaged block harms no pixel."""
+    """Returns the orientation, or 1 (as stored) if the block is missing or damaged, which harms no pixel."""
     if not exif:
         return 1
     from PIL import Image

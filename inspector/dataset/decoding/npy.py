@@ -1,4 +1,4 @@
-"""NumPy `.npy` arrays of numbers. Nothing is ever unpickled."""
+"""This module decodes NumPy `.npy` arrays of numbers. Nothing is ever unpickled."""
 
 from dataclasses import replace
 from typing import BinaryIO
@@ -39,7 +39,7 @@ def _header(pixels: Array) -> Header:
 
 
 def _channels_last(array: Array) -> Array:
-    """The channels are the shorter of the first and last axis."""
+    """Moves the channels to the end. They are taken to be the shorter of the first and last axis."""
     if array.ndim == 4 and array.shape[0] == 1:
         array = array[0]
     if array.ndim not in (2, 3):

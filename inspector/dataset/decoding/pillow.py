@@ -1,4 +1,4 @@
-"""JPEG, GIF, BMP and WebP, through Pillow.
+"""This module decodes JPEG, GIF, BMP and WebP with Pillow.
 
 The format's own reader is called directly. `Image.open` would refuse large files by a process-wide limit, which is
 not ours to change, and could hand the file to any of some forty other readers.
@@ -69,7 +69,7 @@ def _quantization(image: Any) -> int:
 
 
 def _whole_jpeg(file: BinaryIO) -> Array | None:
-    """The same pixels in two thirds of the time. This decoder accepts cut files, so those are left to Pillow."""
+    """Decodes in two thirds of Pillow's time. Truncated files are left to Pillow, as this decoder accepts them."""
     file.seek(0)
     data = file.read()
     if data.endswith(b"\xff\xd9"):
@@ -96,7 +96,7 @@ def _bmp_depth(file: BinaryIO) -> int:
 
 
 def _two_color_bmp(file: BinaryIO) -> Array:
-    """Pillow takes any BMP with a black and white palette for 1-bit. With another second color it reads the indices."""
+    """Changes the second palette color before decoding, as Pillow takes any black and white BMP for 1-bit."""
     file.seek(0)
     data = bytearray(file.read())
     second_color = 14 + struct.unpack_from("<I", data, 14)[0] + 4

@@ -1,4 +1,4 @@
-"""Recognizes the small text files that a clone or a failed download leaves in place of the data."""
+"""This module recognizes the small text files that a clone or a failed download leaves in place of the data."""
 
 import os
 import re

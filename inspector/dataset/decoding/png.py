@@ -1,4 +1,4 @@
-"""PNG of every depth and type, with every checksum verified.
+"""This module decodes and encodes PNG of every depth and color type, and verifies every checksum.
 
 Decoders expand palettes, add alpha for tRNS and scale low depths. To get the stored values, the decoder is given only
 the pixel data, under a header that calls a palette file gray.
@@ -67,7 +67,7 @@ def decode(file: BinaryIO, header: Header) -> Raster:
 
 
 def completed(header: Header, chunks: Chunks) -> Header:
-    """Adds what only shows after the pixel data."""
+    """Adds to the header what is known only after the pixel data has been read."""
     error = header.pillow_error or _pillow_error([(name, body) for name in chunks for body in chunks[name]])
     is_unfinished = b"IEND" not in chunks
     return replace(header, pillow_error=error, is_unfinished=is_unfinished) if error or is_unfinished else header
@@ -97,7 +97,7 @@ def decode_data(layout: bytes, bodies: Sequence[bytes]) -> Array:
 
 
 def encode(pixels: Array, colors: Sequence[tuple[int, ...]] | None = None) -> bytes:
-    """8 or 16 bits, 1 to 4 channels; or with all 256 `colors`, a palette file."""
+    """Encodes 1 to 4 channels of 8 or 16 bits. Given all 256 `colors`, it writes a palette file."""
     # These settings are several times faster than the default, for a similar size.
     content = bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=2, filter=imagecodecs.PNG.FILTER.UP))
     if colors is None:
@@ -108,7 +108,7 @@ def encode(pixels: Array, colors: Sequence[tuple[int, ...]] | None = None) -> by
 
 
 def _decode_unfinished(layout: bytes, bodies: Sequence[bytes]) -> Array:
-    """The decoder insists on the data's last checksum, which may be lost, so the data is packed anew."""
+    """Compresses the data again before decoding, since the decoder needs a last checksum that may be lost."""
     width, height = struct.unpack(">II", layout[:8])
     most_bytes = height * (8 * width + 8)
     try:
@@ -118,7 +118,7 @@ def _decode_unfinished(layout: bytes, bodies: Sequence[bytes]) -> Array:
 
 
 def _pillow_error(chunks: Sequence[tuple[bytes, bytes]]) -> str | None:
-    """Pillow limits and parses metadata that we skip. It is shown any doubtful chunks, around a single pixel."""
+    """Returns what Pillow raises on metadata that we skip. It is tested on a one-pixel file with those chunks."""
     doubtful = [
         (name, body)
         for name, body in chunks
@@ -135,7 +135,7 @@ def _pillow_error(chunks: Sequence[tuple[bytes, bytes]]) -> str | None:
 
 
 def _chunks(file: BinaryIO, until: bytes | None = None) -> Iterator[tuple[bytes, bytes]]:
-    """As in Pillow, the file may end anywhere between its last pixel and its end chunk."""
+    """Yields each chunk's name and body. As in Pillow, the file may end anywhere after its last pixel."""
     file.seek(len(SIGNATURE))
     has_pixels = False
     while True:

@@ -1,4 +1,4 @@
-"""What a decoder returns."""
+"""This module defines what a decoder returns."""
 
 from dataclasses import dataclass, replace
 
@@ -9,41 +9,41 @@ from inspector.basics.values import Array
 
 @dataclass(frozen=True, slots=True)
 class Header:
-    """What a file says about itself, before its pixels are read."""
+    """A header holds what is known about a file before its pixels are read."""
 
     format: str
     height: int
     width: int
     mode: str
-    """`gray`, `gray+alpha`, `palette`, `RGB`, `RGBA`, `CMYK` or `bands`."""
+    """The mode is `gray`, `gray+alpha`, `palette`, `RGB`, `RGBA`, `CMYK` or `bands`."""
     channels: int
     dtype: str = "uint8"
     bits: int = 8
     orientation: int = 1
     lossy: bool = False
     channels_first: bool = False
-    """An array that is stored as `[C, H, W]`."""
+    """True means that the array is stored as `[C, H, W]`."""
     white_is_zero: bool = False
-    """A gray TIFF that Pillow and OpenCV invert, which they do up to 8 bits."""
+    """True marks a gray TIFF in which 0 is white. Pillow and OpenCV invert those of up to 8 bits."""
     no_data: float | None = None
-    """The number that stands for no data. A decoder gives the declared one, and a full scan the one that occurs."""
+    """This number stands for no data. A decoder gives the declared one, and a full scan the one that occurs."""
     quantization: int = 0
-    """A checksum of a JPEG's quality settings."""
+    """This is a checksum of a JPEG's quality settings."""
     pillow_error: str | None = None
-    """What Pillow raises on the file."""
+    """This is the error that Pillow raises on the file."""
     pillow_loss: str | None = None
-    """What Pillow silently gets wrong, as the end of a sentence that starts with its name."""
+    """This completes the sentence "Pillow ..." with what Pillow silently gets wrong."""
     is_unfinished: bool = False
-    """A PNG that has all its pixels, and lacks its end."""
+    """True marks a PNG that has all its pixels, but no end chunk."""
 
     @property
     def has_quirk(self) -> bool:
-        """Whether some usual reader fails on the file. Some quirks only show in the header of a decoded raster."""
+        """Returns whether a common reader fails on the file. Some quirks are only known after decoding."""
         return bool(self.pillow_error or self.pillow_loss or self.is_unfinished)
 
     @property
     def is_negative(self) -> bool:
-        """Whether Pillow inverts it, which it does not do with 16 bits."""
+        """Returns whether Pillow inverts the file, which it does not do at 16 bits."""
         return self.white_is_zero and self.dtype == "uint8"
 
     @property
@@ -52,7 +52,7 @@ class Header:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """Of the array as it is stored."""
+        """Returns the shape of the array as it is stored."""
         if self.channels_first:
             return (self.channels, *self.size)
         return self.size if self.channels == 1 else (*self.size, self.channels)
@@ -63,12 +63,12 @@ class Header:
 
     @property
     def stretch(self) -> int:
-        """The factor that brings values of fewer than 8 bits to 0 to 255."""
+        """Returns the factor that scales values of fewer than 8 bits to the range 0 to 255."""
         return 255 // (2**self.bits - 1)
 
     @property
     def full_scale(self) -> int:
-        """What stands for white. 1 for types without a usual range."""
+        """Returns the value of white, which is 1 for dtypes without a usual range."""
         return 2**self.bits - 1 if self.format == "YUV" else {"uint8": 255, "uint16": 65535}.get(self.dtype, 1)
 
     @property
@@ -77,19 +77,19 @@ class Header:
 
     @property
     def kind(self) -> str:
-        """The pixel format in words, such as `RGB` or `gray uint16`."""
+        """Returns the pixel format in words, such as `RGB` or `gray uint16`."""
         mode = f"{self.channels} bands" if self.mode == "bands" else self.mode
         return mode if self.dtype == "uint8" else f"{mode} {self.dtype}"
 
 
 @dataclass(frozen=True, eq=False)
 class Raster:
-    """A file's stored values, unscaled and unrotated: `[H, W]`, or `[H, W, C]` for several channels."""
+    """A raster holds a file's stored values, unscaled and unrotated, as `[H, W]` or `[H, W, C]`."""
 
     header: Header
     pixels: Array
     colors: Array | None = None
-    """For palette files, the RGBA color of every possible index."""
+    """For a palette file, this holds the RGBA color of every possible index."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ def with_color_depth(header: Header) -> Header:
 
 
 def color_table(rgb: Array, alpha: bytes = b"", length: int = 256) -> Array:
-    """A palette filled up with black, since files may hold indices past its end."""
+    """Returns an RGBA palette, padded with black since files may hold indices past its end."""
     table = np.zeros((length, 4), np.uint8)
     table[:, 3] = 255
     table[: len(rgb), :3] = rgb[:length]

@@ -1,4 +1,4 @@
-"""TIFF with any bands, pages and dtype, through tifffile. Pages of one size become bands."""
+"""This module decodes TIFF of any bands, pages and dtype with tifffile. Pages of one size become bands."""
 
 import logging
 import math
@@ -15,7 +15,7 @@ _LOSSY = (tifffile.COMPRESSION.JPEG, tifffile.COMPRESSION.OJPEG)
 _USUAL_CODECS = ("NONE", "LZW", "PACKBITS", "ADOBE_DEFLATE", "DEFLATE")
 _USUAL_KINDS = ("gray", "palette", "RGB", "RGBA", "gray uint16", "gray int16", "gray int32", "gray float32")
 NO_DATA_TAG = 42113
-"""GDAL_NODATA, which holds the number as text."""
+"""This is the tag GDAL_NODATA, which holds the number as text."""
 
 # tifffile logs what it finds odd. Faults that matter raise, and are reported with the file's name.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
@@ -69,7 +69,7 @@ def decode(file: BinaryIO, header: Header) -> Raster:
 
 
 def _is_usual(tiff: tifffile.TiffFile, page: Any, header: Header) -> bool:
-    """Pillow is known to read these, so it need not be asked."""
+    """Returns whether Pillow is known to read this kind of file, so that it need not be tested."""
     return (
         header.kind in _USUAL_KINDS
         and header.bits == 8 * np.dtype(header.dtype).itemsize
@@ -80,7 +80,7 @@ def _is_usual(tiff: tifffile.TiffFile, page: Any, header: Header) -> bool:
 
 
 def _no_data(page: Any, dtype: np.dtype) -> float | None:
-    """The declared number as the pixels would hold it. NaN needs no declaring, and is left out."""
+    """Returns the declared no-data number, rounded to the dtype. NaN is left out, as it always means no data."""
     if page.photometric == tifffile.PHOTOMETRIC.PALETTE:
         return None  # It would name an index, and images are read as colors.
     with suppress(TypeError, ValueError, OverflowError), np.errstate(over="ignore"):
@@ -91,7 +91,7 @@ def _no_data(page: Any, dtype: np.dtype) -> float | None:
 
 
 def _series(tiff: tifffile.TiffFile) -> list[Any]:
-    """The first image and those like it. Previews and pyramid levels have other sizes."""
+    """Returns the first image and those of its size and dtype. That leaves out previews and pyramid levels."""
     if not tiff.series:
         raise ValueError("it holds no image")
     first = tiff.series[0]

@@ -1,4 +1,4 @@
-"""Raw planar YUV. Such a file has no header, so its name, its size and its content have to tell what it is."""
+"""This module decodes raw planar YUV. It has no header, so the format is inferred from name, length and content."""
 
 import math
 import os
@@ -14,19 +14,19 @@ from inspector.basics.wording import spelled_size
 from inspector.dataset.decoding.raster import Header, Raster
 
 PLANES = ("y", "yuv", "rgb")
-# How many rows and columns share one chroma sample, the most usual first. The last two are never guessed.
+# These many rows and columns share one chroma sample. Common formats come first, and the last two are never guessed.
 _CHROMA = {"420": (2, 2), "422": (1, 2), "444": (1, 1), "400": None, "440": (2, 1), "411": (1, 4)}
 _FORMAT = r"(400|420|422|444|440|411|gray)p?(8|9|1[0-6])?(le|be)?"
 _NAMED_SIZES = {"qcif": (144, 176), "cif": (288, 352), "4cif": (576, 704), "720p": (720, 1280), "1080p": (1080, 1920)}
 _PROBED_BYTES = 2**22
 _PROBED_ROWS = 48
-_PROBED_LUMAS = 6  # As long as a whole number of frames of every format that is guessed.
+_PROBED_LUMAS = 6  # Six luma planes are as long as a whole number of frames in every guessed format.
 _TIE = 0.05
 
 
 @dataclass(frozen=True)
 class Yuv:
-    """What is None is inferred for each file."""
+    """This is the format of a raw file. Fields that are None are inferred for each file."""
 
     chroma: str | None = None
     bits: int | None = None
@@ -41,7 +41,7 @@ class Yuv:
         return cls(match[1].replace("gray", "400"), int(match[2] or 8), match[3] == "be")
 
     def __str__(self) -> str:
-        return f"{self.chroma}p{self.bits if self.bits != 8 else ''}{'be' * self.big_endian}"
+        return f"{self.chroma}p{self.bits if self.bits != 8 else ''}{'be' if self.big_endian else ''}"
 
     @property
     def dtype(self) -> str:
@@ -60,7 +60,7 @@ class Yuv:
         return sum(height * width for height, width in self.plane_sizes) * np.dtype(self.dtype).itemsize
 
     def settled(self, file: BinaryIO) -> "Yuv":
-        """With nothing left open. Raises ValueError if the file does not fit."""
+        """Returns the format with every field filled in. Raises ValueError if the file does not fit it."""
         name, length = os.path.basename(file.name).lower(), os.fstat(file.fileno()).st_size
         if not (size := self.size or size_in(name)):
             raise ValueError("its name holds no size such as 640x360; give height x width with --yuv-size")
@@ -81,7 +81,7 @@ class Yuv:
         return Header("YUV", *self.size, mode, channels, np.dtype(self.dtype).name, self.bits)
 
     def decode(self, file: BinaryIO, header: Header) -> Raster:
-        """The first frame."""
+        """Decodes the first frame."""
         file.seek(0)
         planes = [
             np.frombuffer(file.read(height * width * np.dtype(self.dtype).itemsize), self.dtype).reshape(height, width)
@@ -98,7 +98,7 @@ class Yuv:
 
 
 def size_in(name: str) -> tuple[int, int] | None:
-    """Names give width x height."""
+    """Returns the height and width in a file's name, which gives them as width x height."""
     if sizes := re.findall(r"(?<!\d)([1-9]\d{0,4})[x×]([1-9]\d{0,4})(?!\d)", name):
         return (int(sizes[-1][1]), int(sizes[-1][0]))
     words = re.findall(r"(?<![a-z\d])(q?cif|4cif|720p|1080p)(?![a-z])", name)
@@ -106,21 +106,22 @@ def size_in(name: str) -> tuple[int, int] | None:
 
 
 def _inferred(known: Yuv, file: BinaryIO, length: int) -> Yuv:
-    """One 10-bit 4:2:0 frame is as long as one 8-bit 4:4:4 frame, or two 8-bit 4:2:0 ones. Only the content tells."""
+    """Infers the format from the content, as lengths tie: a 10-bit 4:2:0 frame is as long as an 8-bit 4:4:4 one."""
     if length < 4:
         return replace(known, chroma="400", bits=8)
     content = np.memmap(file, "u1", "r")
     deep = replace(known, bits=_depth(content[: min(length, _PROBED_BYTES) // 2 * 2]))
-    fitting = [one for chroma in list(_CHROMA)[:4] if length % (one := replace(deep, chroma=chroma)).frame_bytes == 0]
-    if len(fitting) < 2:
-        return fitting[0] if fitting else replace(deep, chroma="420")
-    disorder = {one: _disorder(one, content) for one in fitting}
-    plausible = [one for one in fitting if disorder[one] <= min(disorder.values()) + _TIE]
+    guesses = [replace(deep, chroma=chroma) for chroma in list(_CHROMA)[:4]]
+    possible = [one for one in guesses if length % one.frame_bytes == 0]
+    if len(possible) < 2:
+        return possible[0] if possible else replace(deep, chroma="420")
+    disorder = {one: _disorder(one, content) for one in possible}
+    plausible = [one for one in possible if disorder[one] <= min(disorder.values()) + _TIE]
     return min(plausible, key=lambda one: one.frame_bytes != length)
 
 
 def _depth(content: Array) -> int:
-    """Past 8 bits, low and high bytes take turns, so a byte is unlike its neighbor but like the next high one."""
+    """Infers the bit depth. Above 8 bits, low and high bytes alternate, so neighboring bytes differ widely."""
     numbers = content.astype(np.int16)
     if np.abs(np.diff(numbers)).mean() <= 2 * np.abs(np.diff(numbers[1::2])).mean() + 1:
         return 8
@@ -129,7 +130,7 @@ def _depth(content: Array) -> int:
 
 
 def _disorder(yuv: Yuv, content: Array) -> float:
-    """About the bits that a sample would take to compress. Read rightly, rows and frames are like those before."""
+    """Estimates the entropy in bits per sample. It is lowest for the right format, where rows and frames align."""
     sizes = yuv.plane_sizes
     ends = np.cumsum([height * width for height, width in sizes])
     frames = content.view(yuv.dtype).reshape(-1, ends[-1])[: round(_PROBED_LUMAS * ends[0] / ends[-1])]
@@ -138,14 +139,14 @@ def _disorder(yuv: Yuv, content: Array) -> float:
         rows = np.arange(0, size[0], max(1, size[0] // _PROBED_ROWS))
         stack, unit = planes.reshape(-1, *size), 2 ** ((yuv.bits or 8) - 8)
         own, above = stack[:, rows] / unit, stack[:, abs(rows - 1) % size[0]] / unit
-        spreads = np.abs(own - own.mean()).mean(axis=(1, 2))
-        spreads[1:] = np.minimum(spreads[1:], np.abs(np.diff(own, axis=0)).mean(axis=(1, 2)))
-        total += size[0] * size[1] * (np.log2(1 + np.abs(own - above).mean()) + np.log2(1 + spreads).mean())
+        deviations = np.abs(own - own.mean()).mean(axis=(1, 2))
+        deviations[1:] = np.minimum(deviations[1:], np.abs(np.diff(own, axis=0)).mean(axis=(1, 2)))
+        total += size[0] * size[1] * (np.log2(1 + np.abs(own - above).mean()) + np.log2(1 + deviations).mean())
     return float(total / ends[-1])
 
 
 def _rgb(pixels: Array, bits: int) -> Array:
-    """BT.601 in the limited range, which is what raw video holds unless something says otherwise."""
+    """Converts by BT.601 in the limited range, which is the usual convention for raw video."""
     centered = pixels.astype(np.float32) / 2 ** (bits - 8) - (16, 128, 128)
     matrix = np.array([[1.164, 1.164, 1.164], [0, -0.392, 2.017], [1.596, -0.813, 0]], np.float32)
     return np.rint((centered @ matrix / 255).clip(0, 1) * (2**bits - 1))

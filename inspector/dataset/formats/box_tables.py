@@ -1,4 +1,4 @@
-"""Opens images that each have a table of boxes."""
+"""This format pairs each image with a table of boxes."""
 
 from collections import Counter
 from dataclasses import replace
@@ -90,7 +90,7 @@ def _reading(
         titles = next((table.header for table in tables if table.header), None)
         known = f"the titles {listed(titles, 20)}" if titles else f"numbers from 1 to {max(widths)}"
         raise InspectorError(f"The tables in {root} lack the columns {columns}. Choose from {known}.")
-    # Tables without a header follow those that have one.
+    # Tables without a header use the same column numbers as those that have one.
     by_number = columns if is_given or not places else replace(columns, names=tuple(str(at + 1) for at in places))
     filled = [replace(t, places=own) for t in tables if t.count and (own := by_number.places(t.header, t.width))]
     is_relative = 2 * sum(table.is_relative for table in filled) >= max(1, len(filled))
@@ -113,7 +113,7 @@ def _probes(source: Source, pairing: Pairing) -> list[Probe]:
 
 
 def _guessed(probes: list[Probe]) -> list[BoxColumns]:
-    """Returns the sets of four neighboring columns, with their reading, that look most like boxes."""
+    """Returns the runs of four neighboring columns that look most like boxes, each with its form."""
     probes = [(table, size) for table, size in probes if table.count and table.width >= 4]
     firsts = range(min((table.width for table, _ in probes), default=0) - 3)
     numeric = [at for at in firsts if any(np.isfinite(table.numbers[:, at : at + 4]).all() for table, _ in probes)]
@@ -122,14 +122,14 @@ def _guessed(probes: list[Probe]) -> list[BoxColumns]:
 
 
 def _merit(probes: list[Probe], form: str, first: int) -> float:
-    """Boxes lie inside their images, have larger numbers than flags and classes have, and mostly come first."""
+    """Scores four columns as boxes. Those lie inside their images, are larger than flags, and tend to come first."""
     tables = [(replace(table, form=form, places=tuple(range(first, first + 4))), size) for table, size in probes]
     pixels = np.vstack([t.numbers[:, t.places] * (size[::-1] * 2 if t.is_relative else 1) for t, size in tables])
     magnitude = np.log1p(np.nan_to_num(np.abs(pixels), posinf=0).clip(max=max(probes[0][1])).mean(axis=0)).sum()
     bad = sum(len(table.faults(size)) for table, size in tables) / len(pixels)
     steps = np.concatenate([np.diff(table.numbers[:, first]) for table, _ in tables])
     is_id = len(steps) > 1 and ((steps == 1).all() or (len(steps) >= _TELLING_ROWS and not steps.any()))
-    # That x2 is always above x1 is no chance, given enough rows. A class before shares of the sides is YOLO's form.
+    # If x2 exceeds x1 in many rows, they are corners. A class followed by relative coordinates is YOLO's form.
     is_yolo = first == 1 and tables[0][0].is_relative
     lean = {"xywh": 0, "xyxy": 0.2 if len(pixels) >= _TELLING_ROWS else -0.1, "cxcywh": 0.1 if is_yolo else -_BAD}
     return float(magnitude - _BAD * (bad + is_id) - first + lean[form])

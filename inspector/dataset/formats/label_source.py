@@ -1,4 +1,4 @@
-"""Settles whether whole images take their labels from their folders or from a table."""
+"""This module decides whether whole images take their labels from their folders or from a table."""
 
 from collections import defaultdict
 
@@ -33,7 +33,7 @@ def with_labels(unlabelled: Dataset, by_folders: Dataset | None) -> Dataset:
     reason = f"{tables} groups the images as their folders do."
     if disputed:
         reason = f"{tables} groups {counted(len(disputed), 'image')} otherwise than their folders do."
-    # Folders such as `part1` and `part2` are more often batches than classes.
+    # Folders such as `part1` and `part2` more often divide a download than name classes.
     are_numbered = len({pattern_of(tokens(name)) for name in by_folders.classes}) == 1
     chosen = wanted or ("table" if disputed and are_numbered else "folders")
     decision = decided("label-source", chosen, ("folders", "table"), not disputed, reason, disputed)
@@ -41,7 +41,7 @@ def with_labels(unlabelled: Dataset, by_folders: Dataset | None) -> Dataset:
 
 
 def _disputed(by_folders: Dataset, by_table: Dataset) -> list[str]:
-    """Returns the images outside the largest groups in which one folder meets one label of the table."""
+    """Matches each folder with its most common label in the table, and returns the images that do not fit."""
     folder_of = {sample.image: sample.label for sample in by_folders.samples}
     groups: dict[tuple[str, str], list[str]] = defaultdict(list)
     for sample in by_table.samples:

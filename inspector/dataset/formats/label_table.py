@@ -1,4 +1,4 @@
-"""Tables of file names and labels."""
+"""This module reads tables of file names and labels."""
 
 import os
 import re
@@ -26,27 +26,27 @@ _MOST_TRIED = 6
 
 
 class _NoLabelsError(ValueError):
-    """The table is about something else."""
+    """The table does not label the dataset's images."""
 
 
 @dataclass(frozen=True)
 class _Table:
     path: str
     samples: dict[int, Sample]
-    """Those that it names, by their position, with their label."""
+    """These are the samples that the table names, by position, with their labels set."""
     scope: set[int]
-    """The samples that it is about."""
+    """These are the positions of the samples that the table is expected to label."""
     missing: list[str]
     names_labels: bool
-    """False where its titles show only that there is one more column, which may hold anything."""
+    """This is False if nothing in the titles or the file's name suggests that the column holds labels."""
     splits: dict[int, tuple[int, str]]
-    """For each sample's position, the line and the text of its cell in a column of splits."""
+    """This maps a sample's position to the line and the text of its cell in the column of splits."""
     skipped: list[int]
-    """The lines besides the header that give no image a label."""
+    """These lines, other than the header, give no image a label."""
 
 
 def find_label_table(dataset: Dataset) -> Dataset | None:
-    """Uses the tables that lie with the images, if they label most of theirs and no two label the same.
+    """Applies the tables that lie with the images, if they label most images and none twice.
 
     Raises where a file is named as a table of labels, lists the images, and cannot be used.
     """
@@ -90,7 +90,7 @@ def read_label_table(dataset: Dataset, path: str) -> Dataset:
 def _read(dataset: Dataset, path: str) -> _Table:
     try:
         rows = csv_rows(read_text(path))
-        # As in ImageNet's lists: a name, a space and a label.
+        # ImageNet's lists have a name, a space and a label on each line.
         if all(len(cells) == 1 and " " in cells[0] for _, cells in rows):
             rows = [(line, cells[0].rsplit(maxsplit=1)) for line, cells in rows]
         return _table(dataset.samples, rows, path)
@@ -99,7 +99,7 @@ def _read(dataset: Dataset, path: str) -> _Table:
 
 
 def _scope(samples: Sequence[Sample], path: str) -> set[int]:
-    """A table is first of all about the images below its folder, and in the split that its name gives."""
+    """Returns the samples below the table's folder, narrowed to the split in the table's name if it has one."""
     folder, split = os.path.join(os.path.dirname(path), ""), split_in(os.path.basename(path))
     below = {at for at, sample in enumerate(samples) if sample.image.startswith(folder)} or set(range(len(samples)))
     return {at for at in below if split and samples[at].split == split} or below
@@ -149,7 +149,7 @@ def _table(samples: Sequence[Sample], rows: Rows, path: str) -> _Table:
 
 
 def _name_column(rows: Rows, lookup: Lookup, width: int) -> int:
-    """The column that names the most different files. Row numbers may look like names, so longer cells win a tie."""
+    """Returns the column that names the most files. Row numbers may look like names, so longer cells win a tie."""
 
     def fit(column: int) -> tuple[int, bool, int]:
         named = {cells[column] for _, cells in evenly_spaced(rows, 500) if cells[column] and lookup.find(cells[column])}
@@ -169,7 +169,7 @@ def _split_column(titles: list[str], rows: Rows) -> int | None:
 
 
 def _header(rows: Rows, name_column: int, lookup: Lookup) -> tuple[list[str], Rows]:
-    """The titles, blank if there are none, and the rows below them. A heading may stand above."""
+    """Returns the titles, which are blank if there are none, and the rows below. Rows above are skipped."""
 
     def fit(at: int) -> tuple[int, bool]:
         cells = rows[at][1]
@@ -179,9 +179,9 @@ def _header(rows: Rows, name_column: int, lookup: Lookup) -> tuple[list[str], Ro
     below = {(column, cell) for _, cells in rows[first:] for column, cell in enumerate(cells) if cell}
 
     def is_data(at: int) -> bool:
-        """A row whose image is lost names no file either, but its label recurs below."""
+        """Recognizes a row whose image is missing: its name has the usual pattern, and its label recurs below."""
         cells = rows[at][1]
-        numbers_the_columns = cells == [str(column) for column in range(len(cells))]  # As pandas does.
+        numbers_the_columns = cells == [str(column) for column in range(len(cells))]  # Pandas writes this header.
         is_named_alike = pattern_of(tokens(cells[name_column])) == pattern_of(tokens(rows[first][1][name_column]))
         return is_named_alike and not (below.isdisjoint(enumerate(cells)) or numbers_the_columns)
 
@@ -196,7 +196,7 @@ def _names_a_file(name: str, lookup: Lookup) -> bool:
 
 
 def _is_summary(cells: list[str], name_column: int, lookup: Lookup) -> bool:
-    """A row that a spreadsheet adds, such as `Total`."""
+    """Recognizes a row that a spreadsheet adds, such as `Total`."""
     first = next(filter(None, cells)).rstrip(": ")
     return bool(_SUMMARY.fullmatch(first)) and not _names_a_file(cells[name_column], lookup)
 
@@ -206,7 +206,7 @@ def _hints_at_labels(title: str) -> bool:
 
 
 def _one_hot_labels(header: list[str], rows: Rows, columns: list[int]) -> list[str] | None:
-    """With a column of 0 and 1 for each class, the title of the one that is set."""
+    """Returns the title of the column that is set in each row, if each class has a column of 0 and 1."""
     if len(columns) < 2 or not all(header[column] for column in columns):
         return None
     if any(whole_number(cells[column]) not in (0, 1) for _, cells in rows for column in columns):
@@ -226,7 +226,7 @@ def _label_column(titles: list[str], rows: Rows, candidates: list[int]) -> list[
     for is_label in (lambda title: title in _LABEL_TITLES[:2], _hints_at_labels, lambda title: True):
         found = [[cells[column] for _, cells in rows] for column in candidates if is_label(titles[column])]
         if len(found) == 2 and len(set(zip(*found, strict=True))) == len(set(found[0])) == len(set(found[1])):
-            # A class's number and its name say the same, and the number is the index.
+            # One column has each class's number and the other its name. The number is the index.
             found = [cells for cells in found if all(whole_number(cell) is not None for cell in cells)]
         if len(found) == 1:
             return found[0]

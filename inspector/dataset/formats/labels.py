@@ -1,4 +1,4 @@
-"""The labels of whole images: one spelling and one index for each."""
+"""This module gives each label of a table one spelling and one class index."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ _HIGHEST_INDEX = 65534
 
 
 def whole_number(text: str) -> int | None:
-    """Also as pandas and spreadsheets write one: 2.0 or 1.0E+01."""
+    """Parses a whole number, also as pandas and spreadsheets write it: 2.0 or 1.0E+01."""
     with suppress(ValueError):
         if text.isdecimal():
             return int(text)
@@ -26,7 +26,7 @@ def whole_number(text: str) -> int | None:
 
 
 def cleaned(labels: list[str]) -> list[str | None]:
-    """One spelling for each label. Among numbers, NaN and the like stand for none."""
+    """Normalizes the spelling of labels. Among numbers, NaN and the like become None."""
     numbers = {label: whole_number(label) for label in set(labels) if label and not _NO_NUMBER.fullmatch(label)}
     if not numbers or None in numbers.values():
         return [unicodedata.normalize("NFC", label) or None for label in labels]
@@ -76,7 +76,7 @@ def _numbered(dataset: Dataset) -> Dataset:
 
 
 def _indices(labels: set[str]) -> dict[str, int]:
-    """Whole numbers are their own indices, if all can be. Anything else is numbered in sorted order."""
+    """Uses whole numbers as their own indices if all of them can be. Otherwise it numbers the sorted labels."""
     if all(map(_is_index, labels)):
         return {label: int(label) for label in sorted(labels, key=int)}
     are_numbers = all(whole_number(label) is not None for label in labels)

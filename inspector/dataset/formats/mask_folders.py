@@ -1,4 +1,4 @@
-"""Opens a dataset of images and masks."""
+"""This format pairs each image with a mask file."""
 
 import os
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ class MaskFolders:
 
 
 def _inferred_structure(source: Source, files: list[File]) -> Structure | None:
-    """The first division of the files that explains most images. Failing that, the one that follows the names."""
+    """Returns the first division into images and masks that pairs most images, or else the one by names."""
     prober = Prober()
     fallback = unpaired = None
     for attempt, (images, masks) in enumerate(divisions(files, prober)):
@@ -63,7 +63,7 @@ def _inferred_structure(source: Source, files: list[File]) -> Structure | None:
         if structure and looks_right and pairs >= _WELL_PAIRED * len(structure.images):
             return structure
         if attempt == 0:
-            # Where files are named as masks, a wrong content is for the scan to report.
+            # Files that are named as masks are accepted. If their content is wrong, the scan reports it.
             is_named = _are_named_masks(best)
             fallback = structure if is_named or (looks_right and pairs >= _WELL_PAIRED * len(best)) else None
             unpaired = (images, masks) if is_named and looks_right and images else None
@@ -77,7 +77,7 @@ def _are_named_masks(files: Sequence[File]) -> bool:
 
 
 def _are_plain_colors(files: Sequence[File], prober: Prober) -> bool:
-    """A class folder of one-colored pictures has as few values as masks do, and nothing to label."""
+    """Recognizes one-colored pictures. They have as few values as masks do, but are a class of images."""
     if _are_named_masks(files):
         return False
     probes = prober.probe([file.path for file in evenly_spaced(files, 3)])
@@ -85,13 +85,13 @@ def _are_plain_colors(files: Sequence[File], prober: Prober) -> bool:
 
 
 def _split_of(folder: str, files: list[File], others: list[File]) -> str | None:
-    """The split of a folder such as `images/val`, where the other side was given with all its splits."""
+    """Returns the split of a folder such as `images/val`, if the other side was given with all its splits."""
     split = next(filter(None, map(split_in, folder.split(os.sep)[:-3:-1])), None)
     return split if not any(file.split for file in files) and any(file.split == split for file in others) else None
 
 
 def _given_masks(root: str, folder: str, files: list[File], listing: Listing) -> list[File]:
-    """`files` are those below `root`. A folder that lies elsewhere is added to the listing."""
+    """Returns the masks in `folder`, and adds them to the listing if they are not among the `files` of `root`."""
     inside = os.path.join(folder, "")
     masks = [file for file in files if file.path.startswith(inside)]
     if masks and not root.startswith(inside):

@@ -1,4 +1,4 @@
-"""Turns a structure into a dataset, with a decision for each choice and a reason for each file that is left over."""
+"""This module turns paired images and masks into a dataset, with its decisions and its unused files."""
 
 import os
 from collections import defaultdict
@@ -23,7 +23,7 @@ from inspector.storage.blobs import DiskFile
 
 
 def dataset_of(source: Source, files: Sequence[File], structure: Structure) -> Dataset:
-    """`files` are all pictures below the root."""
+    """Builds the dataset from the chosen mask set. `files` holds all pictures below the root."""
     chosen = _mask_set(source, structure.mask_sets)
     others = [mask_set for mask_set in structure.mask_sets if mask_set is not chosen]
     if source.pairing == NONE:
@@ -91,7 +91,7 @@ def _lone(files: Sequence[File], pairing: Pairing, side: int) -> list[File]:
 
 
 def _in_unlabelled_splits(files: Sequence[File], pairing: Pairing, unused: Unused) -> Iterable[File]:
-    """A test split without masks often has other folders and names than the rest."""
+    """Yields the images of splits without masks. Their folders and names often differ from the rest."""
     labelled = {None, *(file.split for side in (0, 1) for file in pairing.files(side))}
     for file in files:
         if file.split in labelled or file.path in unused.reasons:

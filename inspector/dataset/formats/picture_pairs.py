@@ -1,4 +1,4 @@
-"""Opens pairs whose targets are not masks, among them pictures, as in super-resolution and denoising."""
+"""This format pairs each image with a target picture, as in super-resolution and denoising."""
 
 import os
 import re
@@ -97,12 +97,12 @@ def paired_dataset(
 
 
 def _unscaled(files: list[File]) -> list[File]:
-    """So that babyx2 pairs with baby."""
+    """Drops the scale from each name, so that `babyx2` pairs with `baby`."""
     return [replace(file, tokens=tokens(_SCALE_SUFFIX.sub("", file.stem))) for file in files]
 
 
 def _groups(files: list[File]) -> list[list[File]]:
-    """By folder and scale or, where all lie together, by the words that recur in their names. Targets come first."""
+    """Groups files by folder and scale, or else by the words that recur in their names. Likely targets come first."""
     groups: dict[object, list[File]] = defaultdict(list)
     for place, own in by_place(files).items():
         for file in own:
@@ -117,14 +117,14 @@ def _groups(files: list[File]) -> list[list[File]]:
 
 
 def _likeness_to_targets(files: list[File]) -> tuple[int, bool]:
-    """The larger pictures are the targets. At equal sizes, the names tell."""
+    """Scores a group as the targets. Larger pictures win, and at equal sizes a name such as `hr` does."""
     areas = [height * width for height, width in filter(None, map(_size, evenly_spaced(files, 5)))]
     words = {*tokens(" ".join(files[0].folders)), *files[0].tokens}
     return (round(sum(areas) / max(1, len(areas))).bit_length(), not _TARGET_WORDS.isdisjoint(words))
 
 
 def _merit(pairing: Pairing) -> tuple[int, bool, bool, bool]:
-    """Among several scales and versions of one set, the targets that are a whole multiple of their inputs."""
+    """Scores a pairing. Among equally large ones, it prefers targets whose size is a whole multiple of the input's."""
     probes = evenly_spaced(pairing.pairs, 5)
     sizes = [(small, large) for image, target in probes if (small := _size(image)) and (large := _size(target))]
     scales = [large[1] // small[1] for small, large in sizes]

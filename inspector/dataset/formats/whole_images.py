@@ -1,4 +1,4 @@
-"""Opens images without masks: class folders, a flat folder, or a table of labels."""
+"""This format has one class or none for each image: class folders, a table of labels, or a flat folder."""
 
 import os
 from collections.abc import Sequence
@@ -59,7 +59,7 @@ def _in_class_folders(flat: Dataset) -> Dataset | None:
     split_of = {sample.image: sample.split for sample in flat.samples}
     splits = {name: split_of[members[0]] for name, members in groups.items() if name}
     is_inside_split = top != flat.source.path and len(set(split_of.values())) == 1
-    # As in `cat/train` beside `cat/val`.
+    # The splits may lie inside the classes, as `cat/train` and `cat/val` do.
     classes_hold_splits = any(
         len({split_of[path] for path in groups[name]}) > 1 and not split_in(name) for name in splits
     )
@@ -81,7 +81,7 @@ def _in_class_folders(flat: Dataset) -> Dataset | None:
             samples += [(path, split, None) for path in members]
             continue
         classes[split] = tuple(sorted({*classes.get(split, ()), *_subfolders(root)}))
-        # In ImageFolder's own order.
+        # This is the order in which ImageFolder lists them.
         samples += [
             (path, split, name) for name in sorted(by_class) for path in sorted(by_class[name], key=os.path.split)
         ]
@@ -110,14 +110,14 @@ def _innermost_common(paths: Sequence[str]) -> str:
 
 
 def _class_root(folder: str, paths: Sequence[str]) -> str:
-    """Steps through folders that only wrap the classes, as archives leave them."""
+    """Returns the folder that holds the classes, skipping a wrapper such as the second `train` in `train/train`."""
     inner = _innermost_common(paths)
     has_subfolders = any(os.path.dirname(path) != inner for path in paths)
     return inner if has_subfolders and split_in(os.path.basename(inner)) else folder
 
 
 def _by_subfolder(folder: str, paths: Sequence[str]) -> dict[str, list[str]]:
-    """Files in the folder itself come under an empty name."""
+    """Groups paths by their first folder below `folder`. Files directly in it have the empty name."""
     groups: dict[str, list[str]] = {}
     start = len(os.path.join(folder, ""))
     for path in paths:
@@ -127,5 +127,5 @@ def _by_subfolder(folder: str, paths: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _subfolders(folder: str) -> list[str]:
-    """ImageFolder gives a number to empty ones too."""
+    """Lists empty folders too, since ImageFolder gives them an index."""
     return [entry.name for entry in os.scandir(folder) if entry.is_dir() and not is_hidden(entry.name)]

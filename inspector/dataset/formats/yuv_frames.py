@@ -1,4 +1,4 @@
-"""Settles how a dataset's raw YUV files are read, and says what was assumed."""
+"""This module decides how a dataset's raw YUV files are read, and reports what was assumed."""
 
 import os
 from collections import Counter
@@ -35,10 +35,10 @@ def with_yuv(dataset: Dataset) -> Dataset:
         raise InspectorError(errors[0])
     yuv = _shared(given, [own for own, _ in probes])
     formats = dict.fromkeys(str(yuv if yuv.chroma else own) for own, _ in probes)
-    source = "as given" if given.chroma else "inferred from the files' sizes and content (--yuv settles it)"
+    basis = "as given" if given.chroma else "inferred from the files' sizes and content (--yuv settles it)"
     sizes = listed(dict.fromkeys(spelled_size(own.size) for own, _ in probes if own.size), 2)
     note = (
-        f"YUV is read as {listed(formats)}, {source}. Frames are {sizes}, "
+        f"YUV is read as {listed(formats)}, {basis}. Frames are {sizes}, "
         f"{'as given' if given.size else 'from the names, which give width x height (--yuv-size settles it)'}. "
         f"A sample is a file's {'first' if any(count > 1 for _, count in probes) else 'only'} frame, "
         f"as {_READINGS[given.planes]}."
@@ -46,7 +46,7 @@ def with_yuv(dataset: Dataset) -> Dataset:
     dataset = replace(dataset, samples=tuple(_with_frames(sample, yuv) for sample in dataset.samples), yuv=yuv)
     if not probes:
         return dataset
-    # Files that agree on one format vouch for each other.
+    # The inferred format is sure if all probed files agree on it.
     chosen = next(iter(formats))
     return dataset.with_decision(decided("yuv-format", chosen, formats, len(formats) == 1, note, paths))
 
@@ -68,7 +68,7 @@ def given_yuv(source: Source) -> Yuv:
 
 
 def _shared(given: Yuv, probes: list[Yuv]) -> Yuv:
-    """One format for all where nearly all agree, so that a blank or cut frame is not taken for another."""
+    """Returns one format for all files if most agree on it, so that a blank or truncated frame is not misread."""
     kinds = Counter((own.chroma, own.dtype) for own in probes)
     if given.chroma or not kinds or kinds.most_common(1)[0][1] < 0.75 * len(probes):
         return given

@@ -1,4 +1,4 @@
-"""Decides for each storage form whether its files mean the numbers that they store or the levels that they show.
+"""This module decides for each storage form whether the label is the stored number or the gray level shown.
 
 The reading that leaves the dataset with the fewest values wins, since a wrong one splits a class in two.
 """
@@ -17,7 +17,7 @@ from inspector.dataset.masks.storage_forms import Form, forms_in, has_form, is_w
 Forms = frozenset[Form]
 
 HIGHEST_DARK = 31
-"""Nobody picks so dark a gray to look at. Such a level is a class index."""
+"""Gray levels up to this are taken for class indices, since nobody would pick so dark a gray for display."""
 _INVERTED_INDICES = range(255 - HIGHEST_DARK, 255)
 _DOMINANT_SHARE = 0.65
 
@@ -29,14 +29,14 @@ class FormChoice:
 
 
 def choose_forms(entries: Codes, pixels: Codes) -> FormChoice:
-    """The entries are those of a whole mask set that is not in color."""
+    """Chooses the forms to read as shown. `entries` are those of a whole mask set without colors."""
     weighing = _Weighing(entries, pixels)
     forms = forms_in(entries)
     ways = product(*(weighing.options(form) for form in forms))
     shown = min((frozenset(compress(forms, way)) for way in ways), key=weighing.cost)
     stored, inverted = shown - {Form.INVERTED}, shown | {Form.INVERTED}
     if weighing.is_alone(Form.INVERTED) and weighing.cost(stored) == weighing.cost(inverted):
-        # No other file tells. Writers set this flag unasked, as tifffile does for booleans.
+        # There is no other file to compare with, and writers set this flag unasked, as tifffile does for booleans.
         return FormChoice(inverted if weighing.is_mostly_zero(inverted) else stored, frozenset([Form.INVERTED]))
     return FormChoice(shown, frozenset(form for form in forms if weighing.is_doubtful(form, shown)))
 
@@ -51,7 +51,7 @@ class _Weighing:
         return np.where(values.kind_of(plain) == RGBA, values.colors_of(plain)[:, 0], values.numbers_of(plain))
 
     def cost(self, shown: Forms) -> tuple[int, int]:
-        """Values just below white are inverted indices."""
+        """Counts the values, and then those just below white, which are probably inverted indices."""
         present = set(self.numbers(shown).tolist())
         return len(present), len(present.intersection(_INVERTED_INDICES))
 
@@ -67,7 +67,7 @@ class _Weighing:
             return (forced,)
         if form == Form.DEEP and not self._may_be_scaled:
             return (False,)
-        # An optimizer keeps what is shown. But where all files are alike, the stored numbers serve as well.
+        # A PNG optimizer preserves what is shown. But if all files have one form, the stored numbers serve as well.
         return (False, True) if self.is_alone(form) and form != Form.INVERTED else (True, False)
 
     def is_doubtful(self, form: Form, shown: Forms) -> bool:
@@ -82,11 +82,11 @@ class _Weighing:
             return form in shown and len(self._deep_steps) == 1 and not self._deep_steps <= {255, *rest}
         if self.cost(other) == self.cost(shown):
             return bool(rest)
-        # Among several classes, a black and white file is as likely one in which nothing but void is marked.
+        # If other masks have several classes, a black and white file may just as well mark only void pixels.
         return form not in shown and set(other_numbers[own].tolist()) <= {0, 255} and len(rest) > 1
 
     def _looks_like_negative(self, shown: Forms) -> bool:
-        """Whether the inverted files would have the background of the others if they were read the other way."""
+        """Returns whether the inverted files would share the others' background if they were read the other way."""
         own, other = has_form(self.entries, Form.INVERTED), shown ^ {Form.INVERTED}
         background = None if own.all() else self._dominant(shown, ~own)
         return (
@@ -102,7 +102,7 @@ class _Weighing:
 
     @cached_property
     def _gray_palette_way(self) -> bool | None:
-        """Returns True or False where the palettes themselves rule one way out."""
+        """Returns whether gray palettes must be read as shown, or None if the palettes allow both ways."""
         own = self.entries[has_form(self.entries, Form.GRAY_PALETTE)]
         pairs = set(zip(values.numbers_of(own).tolist(), values.colors_of(own)[:, 0].tolist(), strict=True))
         indices, levels = {index for index, _ in pairs}, {level for _, level in pairs}
@@ -124,7 +124,7 @@ class _Weighing:
 
     @cached_property
     def _may_be_scaled(self) -> bool:
-        """Where classes count up to 255 and beyond, 257 is not 1 and 65535 is not 255."""
+        """Returns whether the 16-bit numbers may be scaled 8-bit ones. They are not if classes count past 255."""
         if not is_widened(np.array([number for number in self._deep_numbers if number > 255], int)).all():
             return False
         if self.is_alone(Form.DEEP):

@@ -1,4 +1,4 @@
-"""A decoded mask, held as runs of equal pixels.
+"""This module holds a decoded mask in run-length encoding.
 
 An *entry* is one distinct stored pixel, as a code: an integer, a color with its alpha, or a palette index with its
 color. Masks have few runs, so counting and recoloring runs is far cheaper than doing so for pixels.
@@ -34,7 +34,7 @@ class _PhotoError(ValueError):
 class Mask:
     header: Header
     entries: Codes
-    """Sorted. A *slot* is a position in this array."""
+    """The entries are sorted. A *slot* is a position in this array."""
     counts: Codes
     run_slots: Array
     run_lengths: Array
@@ -83,16 +83,16 @@ class Mask:
         return cls(stored.header, entries, np.bincount(slots, lengths, len(entries)).astype(np.int64), slots, lengths)
 
     def paint(self, table: Array) -> Array:
-        """The picture in which each pixel is its slot's row of `table`."""
+        """Returns a picture in which each pixel is the row of `table` for its slot."""
         return np.repeat(table[self.run_slots], self.run_lengths, axis=0).reshape(*self.header.size, *table.shape[1:])
 
     def sketch(self, side: int) -> Array:
-        """The slots at the centers of a square grid."""
+        """Returns the slots at the cell centers of a grid of `side` x `side` cells."""
         runs = self.run_lengths.cumsum().searchsorted(_grid(self.header.size, side), "right")
         return self.run_slots[runs].astype(np.min_scalar_type(len(self.entries) - 1))
 
     def slots(self) -> Array:
-        """The slot of each pixel, in the smallest type that holds it."""
+        """Returns the slot of each pixel, in the smallest dtype that holds it."""
         return self.paint(np.arange(len(self.entries), dtype=np.min_scalar_type(len(self.entries) - 1)))
 
 
@@ -103,7 +103,7 @@ def _grid(size: tuple[int, int], side: int) -> Array:
 
 
 def run_starts(pixels: Array) -> Array:
-    """Compares flat memory with itself one pixel on, in strips so that a huge mask needs no second copy."""
+    """Returns where each run of `[pixels, channels]` starts. It works in strips, to save memory on huge masks."""
     channels = pixels.shape[1]
     starts = [np.zeros(1, np.intp)]
     for first in range(0, len(pixels), _STRIP_PIXELS):

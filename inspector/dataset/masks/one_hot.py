@@ -1,4 +1,4 @@
-"""One-hot masks: a channel per class, read as the number of the channel that is set."""
+"""This module reads one-hot masks, which have a channel for each class, as the number of the channel that is set."""
 
 import numpy as np
 
@@ -10,12 +10,12 @@ SEVERAL_CHANNELS = -2
 
 
 def channel_numbers(raster: Raster) -> tuple[Array, int] | None:
-    """Each pixel's channel and the number of channels, or None if the mask is not one-hot."""
+    """Returns each pixel's channel and the number of channels, or None if the mask is not one-hot."""
     if not _is_one_hot(raster):
         return None
     is_set = raster.pixels != 0
     if raster.header.format == "NPY":
-        # With more classes than rows or columns, the shorter axis is not the channels. The labels tell.
+        # With more classes than rows or columns, the channels are not the shorter axis, so every axis is tried.
         is_set = max((is_set, np.moveaxis(is_set, 0, 2), np.moveaxis(is_set, 2, 0)), key=_is_exactly_one_hot)
     set_channels = is_set.sum(axis=2, dtype=np.int32)
     numbers = is_set.argmax(axis=2).astype(np.int32)

@@ -1,7 +1,7 @@
-"""How the entries of a whole mask set become values.
+"""A reading says how the stored pixels of a whole mask set become label values.
 
-One file cannot tell. A palette index is only a value while all files agree on its color, a color is only a gray level
-while all colors are gray, and alpha only counts where it varies. `reading_choice` weighs that.
+One file is not enough to choose it. A palette index is a value only if all files agree on its color, a color is a gray
+level only if all colors are gray, and alpha counts only if it varies. `reading_choice` makes the choice.
 """
 
 from dataclasses import dataclass, replace
@@ -16,16 +16,16 @@ from inspector.dataset.masks.storage_forms import Form, forms_in, untagged
 @dataclass(frozen=True)
 class Reading:
     by_look: bool = False
-    """Palette files are read by their colors and not by their indices."""
+    """True means that palette files are read by their colors, and not by their indices."""
     gray: bool = True
-    """Every color is gray, and stands for its level."""
+    """True means that every color is gray, and stands for its level."""
     alpha: bool = False
     shown: frozenset[Form] = frozenset()
-    """The storage forms that are read by the level that they show."""
+    """These storage forms are read by the level that they show."""
     aliases: tuple[tuple[int, int], ...] = ()
-    """For gray files among color files, the code of each level with that of the color which it stands for."""
+    """For gray files among color files, each pair has the code of a level and of the color that it stands for."""
     is_given: bool = False
-    """The user chose it, so no palette overrules it."""
+    """True means that the user chose this reading, so no palette overrules it."""
 
     @property
     def has_colors(self) -> bool:
@@ -57,7 +57,7 @@ class Reading:
         return np.stack([listed, rgba, rgb, number])
 
     def alternatives(self, entries: Codes) -> tuple["Reading", ...]:
-        """A palette may have been written for the stored numbers or for the levels shown. Its fit decides."""
+        """Returns this reading and the others that a palette may have been written for. The caller picks by fit."""
         forms = [] if self.is_given else forms_in(entries)
         ways = (self.shown ^ {form} for form in forms)
         others = (*ways, frozenset[Form](), frozenset(forms)) if forms else ()
@@ -77,7 +77,7 @@ def is_drifting(entries: Codes) -> Array:
 
 
 def has_moving_colors(entries: Codes) -> bool:
-    """Whether files number the same colors in different ways, which proves that their indices mean nothing."""
+    """Returns whether files give one color different indices, which proves that the indices mean nothing."""
     indexed = _opaque_indexed(entries)
     looks = values.pack_colors(values.colors_of(indexed))
     codes, counts = np.unique(looks, return_counts=True)

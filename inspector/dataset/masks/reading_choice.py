@@ -1,4 +1,4 @@
-"""Chooses the reading under which one class has one value, however each of its files was stored."""
+"""This module chooses the reading that gives each class one value, however each file was stored."""
 
 from dataclasses import dataclass, field, replace
 
@@ -21,13 +21,13 @@ _MOST_COLORS = 4096
 class ReadingChoice:
     reading: Reading
     decision: Decision | None = None
-    """None where the files leave no choice."""
+    """This is None if the files leave no choice."""
     affected: Codes = field(default_factory=lambda: np.zeros(0, np.int64))
-    """The entries that the decision is about."""
+    """These are the entries that the decision is about."""
 
 
 def choose_reading(entries: Codes, pixels: Codes, answer: str | None = None) -> ReadingChoice:
-    """`answer` is the user's. It settles what is in doubt or, if nothing is, every choice."""
+    """Chooses the reading. The user's `answer` settles the doubtful choices or, if there are none, all of them."""
     answer = None if answer == "each" else answer
     colorful = ~is_gray(values.colors_of(entries))
     has_color_files = bool(colorful[values.kind_of(entries) == RGBA].any())
@@ -94,7 +94,7 @@ def _by_palette(entries: Codes, reading: Reading, has_color_files: bool, answer:
     kinds, looks = values.kind_of(plain), values.colors_of(plain)
     drifting, is_indexed = drifting_indices(plain), kinds == INDEXED
     is_sure = has_color_files or not len(drifting) or has_moving_colors(plain)
-    # Gray files with the same small numbers show that the indices are meant, and the colors only for the eye.
+    # Gray files that hold small numbers suggest that the indices are the labels, and the colors only for display.
     numbers = set(values.numbers_of(plain[kinds == INTEGER]).tolist()) - {0, 255}
     has_index_files = bool(numbers) and max(numbers) <= HIGHEST_DARK
     goes_by_color = bool(len(drifting)) and (is_sure or not has_index_files)
@@ -118,7 +118,7 @@ def _by_palette(entries: Codes, reading: Reading, has_color_files: bool, answer:
 
 
 def _gray_among_colors(entries: Codes, reading: Reading, answer: str | None) -> ReadingChoice:
-    """A gray file may hold the brightness of the other files' colors, or the indices that palette files give them."""
+    """Links the levels of gray files to the colors of other files, by palette index or by brightness."""
     plain = reading.plain(entries)
     colored = values.distinct(plain[values.kind_of(plain) != INTEGER])
     if reading.alpha and (levels := _unshared_levels(plain, reading)):

@@ -1,4 +1,4 @@
-"""Nearest-neighbor sampling of masks."""
+"""This module resizes masks by nearest-neighbor sampling."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from inspector.basics.values import Array
 
 
 def nearest_sources(length: int, new_length: int) -> Array:
-    """The source pixel under each new pixel's center. Summing the steps rounds ties as Pillow and OpenCV do."""
+    """Returns the old pixel under each new pixel's center. Summing steps rounds ties as Pillow and OpenCV do."""
     steps = np.full(new_length, length / new_length)
     steps[0] /= 2
     return np.minimum(np.cumsum(steps).astype(np.intp), length - 1)

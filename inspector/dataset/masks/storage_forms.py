@@ -1,4 +1,4 @@
-"""The ways of saving a gray mask in which the stored number is not the level that a viewer shows.
+"""A storage form is a way to save a gray mask in which the stored number is not the level that a viewer shows.
 
 A 1-bit file stores 1 and shows 255. Which of the two is the label depends on the dataset's other files, so each entry
 carries its file's form as a tag, and is only read once all files are known.
@@ -17,7 +17,7 @@ _LOWEST_SHIFTED = 32 << 8
 
 
 class Form(IntEnum):
-    """An inverted file may have one of the other forms too."""
+    """These are the storage forms. INVERTED is a flag, which may be combined with one of the others."""
 
     GRAY_PALETTE = 1
     ONE_BIT = 2
@@ -39,7 +39,7 @@ _BITS = {Form.ONE_BIT: 1, Form.TWO_BITS: 2, Form.FOUR_BITS: 4}
 
 
 def tag_for(header: Header, colors: Array | None) -> int:
-    """Returns 0 for a file that shows what it stores. `colors` is its palette."""
+    """Returns a file's form, or 0 if it shows what it stores. `colors` is its palette."""
     if colors is not None:
         return Form.GRAY_PALETTE if (colors[:, :3] == colors[:, :1]).all() else 0
     depth = next((form for form, bits in _BITS.items() if (header.bits, header.mode) == (bits, "gray")), 0)

@@ -1,4 +1,4 @@
-"""Tells photos from masks by a sample of their rows."""
+"""This module tells photos from masks by a sample of their rows."""
 
 from dataclasses import dataclass
 
@@ -14,9 +14,9 @@ _MAIN_VALUES = 32
 @dataclass(frozen=True, eq=False)
 class Texture:
     rows: Array
-    """`[rows, width, channels]`"""
+    """The sampled rows have the shape `[rows, width, channels]`."""
     busy: float
-    """The share of pixels that differ from their left neighbor."""
+    """This is the share of values that differ from their left neighbor."""
 
     @classmethod
     def of(cls, pixels: Array) -> "Texture":
@@ -28,12 +28,12 @@ class Texture:
 
     @property
     def is_photo(self) -> bool:
-        """Sure enough to refuse the file. A JPEG mask has many colors too, but a few of them cover most of it."""
+        """Returns whether it is surely a photo. A JPEG mask has many colors too, but a few cover most of it."""
         return self._is_varied(2048)
 
     @property
     def is_cut_out(self) -> bool:
-        """A photo whose last channel is a mask. What is transparent may have been blacked out."""
+        """Returns whether it is a photo whose last channel is a mask. Transparent pixels may have been blacked out."""
         alpha = self.rows[..., -1]
         if alpha.min() == alpha.max() or not Texture.of(alpha).is_mask_like:
             return False
@@ -42,7 +42,7 @@ class Texture:
 
     @property
     def is_mask_like(self) -> bool:
-        """The better guess, where one has to be made."""
+        """Returns whether it is more likely a mask than a photo."""
         counts = self._counts()
         return len(counts) <= _MAIN_VALUES or self.busy < 0.08 or (self.busy < 0.4 and _main_share(counts) > 0.7)
 

@@ -1,4 +1,4 @@
-"""A source reads one part of one sample: its image or its annotation.
+"""A sample source reads the image or the annotation of one sample.
 
 Sources are immutable, can be pickled, and hold no open file. Reading raises `UnreadableFile` for any fault in the data.
 """

@@ -1,4 +1,4 @@
-"""Settles whether the splits come from folders, lists or a table, and says which samples that moves."""
+"""This module decides whether the splits come from folders, lists or a table, and reports the samples that move."""
 
 import os
 from collections import Counter
@@ -21,7 +21,7 @@ _MOST_MISNAMED_SHARE = 0.45
 
 
 def with_splits(dataset: Dataset) -> Dataset:
-    """The samples come with the splits of their folders."""
+    """Returns the dataset with its final splits. The given samples have the splits of their folders."""
     wanted = dataset.source.splits
     offers = _offers(dataset)
     if wanted not in (None, NONE, *_FROM_FOLDERS, *offers):
@@ -65,7 +65,7 @@ def _from_folders(dataset: Dataset, answers: list[str]) -> Dataset:
     outside = [sample for sample in dataset.samples if sample.split is None] if dataset.splits else []
     if outside:
         reason += f" That leaves {counted(len(outside), 'sample')} in no split, such as {outside[0].name}."
-    # One folder called `train` beside one called `bus` may be either.
+    # A folder called `train` beside just one called `bus` may be a split or a class.
     is_sure = not outside or len(dataset.splits) > 1
     if misnamed and not dataset.splits:
         is_sure = len(misnamed) <= _MOST_MISNAMED_SHARE * len(dataset)
@@ -79,7 +79,7 @@ def _from_folders(dataset: Dataset, answers: list[str]) -> Dataset:
 
 
 def _from_lists(dataset: Dataset, name: str, offers: dict[str, SplitLists], answers: list[str]) -> Dataset:
-    """A sample that no list names keeps the split of its folder."""
+    """Applies the lists called `name`. A sample that no list names keeps the split of its folder."""
     lists, before = offers[name], dataset.samples
     result = _resplit(dataset, [lists.splits.get(at, [sample.split])[0] for at, sample in enumerate(before)])
     moved = [(old, new) for old, new in zip(before, result.samples, strict=True) if old.split not in (None, new.split)]
@@ -97,7 +97,7 @@ def _from_lists(dataset: Dataset, name: str, offers: dict[str, SplitLists], answ
         sentences.append(f"The lists in {listed(rivals)} split the samples differently.")
     if twice := tuple(before[at].image for at, splits in lists.splits.items() if len(splits) > 1):
         sentences.append(f"Several splits name {counted(len(twice), 'sample')}, which will count for the earliest.")
-    # Lists often divide a training folder. That they take from a held-out one is less usual.
+    # Lists often divide a training folder, but seldom take samples from val or test.
     takes_held_out = any(old.split != "train" for old, _ in moved)
     is_sure = not (takes_held_out or twice or lists.ambiguous or (rivals and not are_for_masks(lists)))
     result = replace(result, listed_twice=twice, tables=tuple(dict.fromkeys([*dataset.tables, *lists.paths])))

@@ -1,4 +1,4 @@
-"""Finds and reads the files that give splits: a list for each split, or one table or mapping for all."""
+"""This module finds and reads the files that give splits: a list for each split, or one file for all."""
 
 import json
 import os
@@ -23,9 +23,9 @@ _MOST_LISTS = 3 * len(SPLITS)
 @dataclass(frozen=True)
 class Entry:
     split: str | None
-    """None for a word that is no split, such as the column's title."""
+    """This is None if the word in the column of splits is no split, such as the column's title."""
     place: str
-    """As in `train.txt, line 3`."""
+    """This says where the entry is, as in `train.txt, line 3`."""
     text: str
 
 
@@ -33,7 +33,7 @@ class Entry:
 class SplitFile:
     path: str
     split: str | None = None
-    """The split that its name gives to all of its lines."""
+    """The file's name gives this split to all of its lines."""
 
     def entries(self) -> list[Entry]:
         text, name = read_text(self.path), os.path.basename(self.path)
@@ -43,7 +43,7 @@ class SplitFile:
 
 
 def split_files(texts: Sequence[str]) -> dict[str, list[SplitFile]]:
-    """Returns the files that may give splits, under the folder or the file that stands for each way to split."""
+    """Returns the files that may give splits, grouped by their folder. A file for all splits is its own group."""
     by_folder = defaultdict(list)
     for path in texts:
         if path.lower().endswith(_LISTS):
@@ -55,7 +55,7 @@ def split_files(texts: Sequence[str]) -> dict[str, list[SplitFile]]:
 
 
 def column_of_splits(rows: Rows) -> int | None:
-    """Returns the column that names several splits, and one in a good part of the rows."""
+    """Returns the first column that names several splits, and does so in a good share of its rows."""
     for column in range(max((len(cells) for _, cells in rows), default=0)):
         words = [cells[column] for _, cells in rows if column < len(cells) and cells[column]]
         splits = _splits_of(set(filter(str.isalpha, words)))
@@ -65,7 +65,7 @@ def column_of_splits(rows: Rows) -> int | None:
 
 
 def _lists(paths: list[str]) -> list[SplitFile]:
-    """Names such as `crack_train.txt` count only where there is no `train.txt`, and for several splits."""
+    """Picks the split lists. Names such as `crack_train.txt` count only without a `train.txt`, for several splits."""
     stems = {path: tokens(os.path.splitext(os.path.basename(path))[0]) for path in paths}
     words = {path: [w for w in stem if not (_FILLER.fullmatch(w) or w.isdigit())] for path, stem in stems.items()}
     plain = {path: "".join(own) for path, own in words.items() if len(own) == 1 or "".join(own) == "trainval"}
@@ -76,7 +76,7 @@ def _lists(paths: list[str]) -> list[SplitFile]:
 
 
 def _splits_of(words: set[str]) -> dict[str, str]:
-    """`trainval` stands for training, unless it is divided by words of its own."""
+    """Maps words to splits. `trainval` means train if the only other split is test."""
     splits = {word: split for word in words if (split := split_in(word))}
     if set(splits.values()) == {"test"} and "trainval" in words:
         splits["trainval"] = "train"

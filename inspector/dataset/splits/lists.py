@@ -1,4 +1,4 @@
-"""Works out which samples the files of splits name."""
+"""This module works out which samples the lines of a split list name."""
 
 import os
 import re
@@ -28,12 +28,12 @@ def find_split_lists(dataset: Dataset) -> list[SplitLists]:
 
 
 def are_for_masks(lists: SplitLists) -> bool:
-    """Pascal VOC has lists for each task, and those for segmentation are the ones that apply."""
+    """Returns whether the lists are named for segmentation. Pascal VOC has other lists for its other tasks."""
     return "mask" in hints(os.path.basename(lists.place))
 
 
 class _Names:
-    """A line may name a sample by either file, by what their names share, or with all of its video."""
+    """This finds the samples of a line, which may name either file, the start of both names, or a video's folder."""
 
     def __init__(self, samples: Sequence[Sample]) -> None:
         self._splits = [sample.split for sample in samples]
@@ -48,7 +48,7 @@ class _Names:
         return [self._samples_in(entry.text, entry.split, folders_count) for entry in entries]
 
     def _samples_in(self, line: str, split: str | None, folders_count: bool) -> set[int]:
-        """The whole line may be a name with spaces, or a column may be."""
+        """Tries the whole line as a name first, since names may hold spaces, and then one of its columns."""
         cells = [cell.strip(' "') for cell in re.split(r"[,;\t]", line)]
         pictures = [cell for cell in cells if cell.lower().endswith(tuple(EXTENSIONS))]
         for name in (line.strip(' "'), *(pictures[:1] or cells[:1]), *line.split()[:1]):

@@ -1,1 +1,4 @@
-"""Infers from the files which are images, which are masks, and which belong together."""
+"""This package infers which files are images, which are masks, and which belong together.
+
+The images and the masks are the two *sides*. A word such as `image` or `mask` names a side's *role*.
+"""

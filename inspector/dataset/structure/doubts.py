@@ -1,4 +1,4 @@
-"""Turns a pairing into a decision, and says what speaks against it."""
+"""This module reports a pairing as a decision, with any reason to doubt it."""
 
 import os
 from itertools import chain
@@ -45,7 +45,7 @@ def _named_oddly(pairs: list[tuple[File, File]]) -> list[tuple[File, File]]:
 
 
 def _named_apart(image: File, partner: File) -> str | None:
-    """Where other folders name the roles, `p1` against `p2` could be two patients as well as two versions."""
+    """Returns a question if two files differ in a name such as `p1` and `p2`, which may be two patients."""
     if not all(any(map(hints, file.folders)) for file in (image, partner)):
         return None
     own, other = _own_names(image, partner), _own_names(partner, image)

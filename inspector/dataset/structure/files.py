@@ -1,4 +1,4 @@
-"""A picture file, with its path taken apart."""
+"""This module takes the paths of picture files apart, into folders, words and a split."""
 
 import os
 import re
@@ -25,7 +25,7 @@ _DIGITS = re.compile(r"\d+")
 class File:
     path: str
     folders: tuple[str, ...]
-    """Below the root, less the words that name a split."""
+    """These are the folders below the root, without the words that name a split."""
     stem: str
     tokens: Tokens
     split: str | None
@@ -52,7 +52,7 @@ def folder_names(root: str, folder: str) -> tuple[str, ...]:
 
 
 def common_folders(files: Sequence[File]) -> set[str]:
-    """The folder names that could name a role. One of very many, such as a patient's, cannot."""
+    """Returns the folder names that could name a role. One of very many, such as a patient's, cannot."""
     counts = Counter(name for file in files for name in file.folders)
     if len(counts) <= _FEW_FOLDERS:
         return set(counts)
@@ -64,7 +64,7 @@ def _is_role(name: str) -> bool:
 
 
 def by_place(files: Sequence[File]) -> dict[tuple[str, ...], list[File]]:
-    """Files by their folders, where all uncommon names count as one."""
+    """Groups files by their folders. All uncommon folder names count as the same name."""
     common = common_folders(files)
     shape = cache(lambda folders: tuple(name if name in common else "*" for name in folders))
     places = defaultdict(list)
@@ -74,7 +74,7 @@ def by_place(files: Sequence[File]) -> dict[tuple[str, ...], list[File]]:
 
 
 def markers(files: Sequence[File]) -> set[str]:
-    """The words in these files' names that could name a role: those that recur, and the usual ones."""
+    """Returns the words in these files' names that could name a role: those that recur, and the well-known ones."""
     counts: Counter[str] = Counter()
     for kind, count in Counter(tuple(filterfalse(str.isdigit, file.tokens)) for file in files).items():
         counts.update(dict.fromkeys(kind, count))
@@ -86,12 +86,12 @@ def markers(files: Sequence[File]) -> set[str]:
 
 
 def _without_numbers(files: Sequence[File]) -> set[str]:
-    """The kinds of names. Most of a large dataset's differ only in their numbers."""
+    """Returns the distinct names with all numbers set to 0, which leaves few even of a large dataset."""
     return {_DIGITS.sub("0", file.stem) for file in files}
 
 
 def evenly_spaced(items: Sequence[Item], count: int) -> list[Item]:
-    """At most `count` items, evenly from the first to the last."""
+    """Returns at most `count` items, evenly spaced from the first to the last."""
     if len(items) <= count:
         return list(items)
     return [items[place * (len(items) - 1) // max(1, count - 1)] for place in range(count)]

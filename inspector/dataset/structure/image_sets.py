@@ -1,4 +1,4 @@
-"""Chooses the series of images that the masks belong to."""
+"""This module chooses the series of images that the masks belong to."""
 
 import os
 from dataclasses import dataclass
@@ -8,21 +8,21 @@ from inspector.dataset.structure.probing import Prober
 from inspector.dataset.structure.series import Series
 
 _CHANCE_SHARE = 0.05
-"""A figure called `Dataset 1` pairs with the mask `001`, and is no set of images for that."""
+"""A series that pairs with fewer masks does so by chance, as a figure `Dataset 1` does with the mask `001`."""
 
 
 @dataclass(frozen=True)
 class ImageChoice:
     series: list[Series]
-    """The best series, and those that add samples to it."""
+    """These are the best series and those that add samples to it."""
     sets: dict[str, list[File]]
-    """The best series and all that pair with the same masks, by name."""
+    """This holds the best series and all that pair with the same masks, by name."""
     has_rivals: bool
-    """Whether one of the others is as plausible."""
+    """True means that another series is as plausible as the best."""
 
 
 def choose_images(reach: dict[Series, set[File]], prober: Prober, wanted: str | None) -> ImageChoice:
-    """`reach` has the masks that each series pairs with, and `wanted` is the user's answer."""
+    """Chooses the images. `reach` maps each series to the masks that it pairs with. `wanted` is the user's answer."""
     paired = [series for series in reach if reach[series]]
     names = _names(paired)
     most = max(map(len, reach.values()))

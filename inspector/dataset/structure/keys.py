@@ -1,4 +1,4 @@
-"""The rules by which an image's name may match a mask's, from the strictest to the loosest."""
+"""This module defines the rules for matching names. Each reduces a file to a key, and equal keys pair."""
 
 import re
 from collections import Counter
@@ -14,14 +14,14 @@ from inspector.dataset.structure.words import Tokens, folder_tokens, hints, spli
 
 Key = Callable[[File], Tokens]
 Keys = tuple[Key, Key]
-"""One key for the images and one for the masks."""
+"""The first key is for the images, and the second for the masks."""
 Positions = dict[int, str]
-"""The numbers that stand at fixed places among a name's numbers. Negative places count from the end."""
+"""This maps a place among a name's numbers to the number there. Negative places count from the end."""
 
 RULES = ("name", "path", "numbers", "one-number")
 _CONSTANT_SHARE = 0.8
 _LOOSE_SHARE = 0.6
-_ALL = 9  # More often than a name repeats a word.
+_ALL = 9  # As a count, this drops every repeat of a word.
 
 
 def _always(image: File, mask: File) -> bool:
@@ -33,15 +33,16 @@ class Rule:
     name: str
     keys: Keys
     least_share: float = 0
-    """The share of the files that it must pair to be believed."""
+    """The rule is accepted only if it pairs this share of the files."""
     allows: Callable[[File, File], bool] = _always
-    """Whether the parts of two names that the keys leave out can belong to one sample."""
+    """This checks that what the keys leave out of two names does not contradict the pair."""
     doubt: str | None = None
     rival: Keys | None = None
-    """The same parts in another order, which must not pair as many."""
+    """These keys join folder and name in the other order. If they pair as many files, the rule is in doubt."""
 
 
 def rules_for(images: Sequence[File], masks: Sequence[File], places: Keys) -> Iterator[Rule]:
+    """Yields the rules for these files, from the strictest to the loosest."""
     yield Rule("name", (_whole, _whole))
     names = [[file.tokens for file in evenly_spaced(files, 2000)] for files in (images, masks)]
     used = [{token for file in files for token in file.tokens} for files in (images, masks)]
@@ -85,7 +86,7 @@ def _trimming(names: list[list[Tokens]], words: list[Counter[str]], share: float
 
 
 def place_keys(images: Sequence[File], masks: Sequence[File]) -> Keys:
-    """Keys for a file's folders, without what all files of its side have. The rest tells groups of samples apart."""
+    """Returns keys for a file's folders. They drop what a whole side shares, and keep what tells groups apart."""
     flat = cache(_flat)
     places = [[flat(folders) for folders in dict.fromkeys(file.folders for file in files)] for files in (images, masks)]
     constant = [_in_all(side) for side in places]
@@ -93,7 +94,7 @@ def place_keys(images: Sequence[File], masks: Sequence[File]) -> Keys:
     are_numbered_alike = not set(map(_digits, places[0])).isdisjoint(filter(None, map(_digits, places[1])))
 
     def key(side: int) -> Key:
-        # With one folder alone, a word is only this side's if the other side never uses it.
+        # If this side has only one folder, a word is dropped only if the other side never uses it.
         foreign = {token for place in places[1 - side] for token in place} if len(places[side]) == 1 else set()
         surplus = constant[side] - constant[1 - side]
         words = Counter({token: count for token, count in surplus.items() if token not in foreign})
@@ -156,7 +157,7 @@ def _one_number(pick: Callable[[list[str]], str], file: File) -> Tokens:
 
 
 def _number_the_same_things(image: File, mask: File) -> bool:
-    """`row1_col2` is not `col1_row2`, and `video1_5` is not `video2_5`."""
+    """Returns False if a word has different numbers, as in `row1_col2` and `col1_row2`."""
     if len(_digits(image.tokens)) != len(_digits(mask.tokens)):
         return True
     first, second = _labels(image.tokens), _labels(mask.tokens)
@@ -179,7 +180,7 @@ def _folder_labels(folders: tuple[str, ...]) -> dict[str, str]:
 
 
 def _share_words(words: set[str], image: File, mask: File) -> bool:
-    """`anna_7` is not `bob_7`, where both sides have files of Anna and of Bob."""
+    """Returns whether both names have the same of these words, so that `anna_7` does not pair with `bob_7`."""
     return words.intersection(image.tokens) == words.intersection(mask.tokens)
 
 
@@ -203,7 +204,7 @@ def _constant_words(names: Sequence[Tokens]) -> Counter[str]:
 
 
 def _constant_numbers(names: Sequence[Tokens], share: float) -> Positions:
-    """A number is known by its place. Dropping any 1 from `cam1_2_1` could turn sample 2_1 into sample 1_2."""
+    """Returns the numbers that most names share, by place. Dropping any 1 of `cam1_2_1` could confuse 2_1 with 1_2."""
     numbers = [_digits(name) for name in names]
 
     def run(places: range) -> Positions:

@@ -1,4 +1,4 @@
-"""Finds files by the names that split lists and label tables give them."""
+"""This module finds files by the names that split lists and label tables give them."""
 
 import os
 from collections import Counter, defaultdict
@@ -44,12 +44,12 @@ class Lookup:
         }
         best = max(scores)[:3] if scores else None
         found = {score[3] for score in scores if score[:3] == best}
-        # Among namesakes the folder is the name, so one that does not exist names none of them.
+        # If only the folder tells files apart, a folder that does not exist matches none of them.
         is_lost = any(name not in self._folders and not _is_role_or_split(name) for name in parts[-2:-1])
         return set() if is_lost and (folders_count or len(found) > 1) else found
 
     def _origins_in(self, folders: list[str]) -> list[str]:
-        """Returns the folders that a file must lie in. `video2/005` is not `video1/005`, even if its file is lost."""
+        """Returns the folders that a file must lie in, so that a missing `video2/005` does not match `video1/005`."""
         named = folders[-_TELLING_FOLDERS:]
         return [name for name in named if name in self._folders or self._patterns[pattern_of(tokens(name))] > 1]
 
@@ -59,7 +59,7 @@ class Lookup:
         return Counter(pattern for name in self._folders if "#" in (pattern := pattern_of(tokens(name))))
 
     def _candidates(self, stem: str, folders: set[str]) -> list[_Known]:
-        """With a folder for each sample, all files share a name. The rarest of the folders narrows them down."""
+        """Returns the files with this stem. If there are many, it keeps those in the rarest of the folders."""
         files = self._by_stem.get(stem, [])
         if len(files) <= _FEW_NAMESAKES:
             return files
@@ -82,5 +82,5 @@ def _is_role_or_split(folder: str) -> bool:
 
 
 def _plain(stem: str) -> str:
-    """Spreadsheets drop the zeros in front of a number."""
+    """Drops the leading zeros of a number, as spreadsheets do."""
     return (stem.lstrip("0") or "0") if stem.isdigit() else stem

@@ -1,4 +1,4 @@
-"""From series of images and masks to the mask sets on offer, best first."""
+"""This module pairs series of images with series of masks, and ranks the resulting mask sets."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -29,12 +29,12 @@ class MaskSet:
     pairing: Pairing
     name: str = ""
     drawback: str | None = None
-    """Why it probably does not hold the class labels."""
+    """This says why the set probably does not hold the class labels."""
     colored: bool = False
     is_picture_of: "MaskSet | None" = None
-    """The set of indices whose labels this one shows in color."""
+    """This is the set of indices whose labels this set shows in color."""
     parts: list["MaskSet"] = field(default_factory=list)
-    """Series of different names that were joined into this set, although they label one folder of images."""
+    """These differently named series were joined into this set, although they label one folder of images."""
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Structure:
     images: list[File]
     mask_sets: list[MaskSet]
     image_sets: dict[str, list[File]] = field(default_factory=dict)
-    """Where several series of images pair with the same masks, each by name. The one in use comes first."""
+    """This holds each series of images that pairs with the same masks, by name. The one in use comes first."""
     has_rival_images: bool = False
 
 
@@ -67,7 +67,7 @@ def structure_of(images: Sequence[File], masks: Sequence[File], prober: Prober, 
 
 
 def _merged(sets: list[MaskSet]) -> list[MaskSet]:
-    """Series that label different images are parts of one set. One that labels none joins the set it lies in."""
+    """Joins series that label different images into one set. A series that labels none joins the set beside it."""
     merged: list[MaskSet] = []
     for part in sorted(sets, key=lambda part: -len(part.pairing)):
         images = part.pairing.files(0)
@@ -96,7 +96,7 @@ def _join(whole: MaskSet, part: MaskSet, is_beside: bool) -> None:
 
 
 def _without_second_masks(sets: list[MaskSet]) -> list[MaskSet]:
-    """A few files such as `7_mask.png` beside `7.png` are no set of their own, but rivals for those images."""
+    """Drops a small set of extra masks, such as `7_mask.png` beside `7.png`, and marks their images as ambiguous."""
     main, *others = sets
     kept = [main]
     for other in others:
@@ -113,7 +113,7 @@ def _without_second_masks(sets: list[MaskSet]) -> list[MaskSet]:
 
 
 def _name(sets: list[MaskSet]) -> None:
-    """By its folder where that is enough, and else by the words in its file names."""
+    """Names each set by its folder if that is enough, and otherwise by the words in its file names."""
     for mask_set in sets:
         series = mask_set.series
         in_folders = {folded(word) for name in series.folders for word in words(name)}
@@ -139,7 +139,7 @@ def _ranked(sets: list[MaskSet], prober: Prober) -> list[MaskSet]:
             severity,
             len(mask_set.pairing) < most / 2,
             any(probe.lossy for probe in probes),
-            # Folders inside another set's folder take it apart, a class to each.
+            # Folders inside another set's folder usually hold one class each.
             any(_lies_inside(mask_set.series, other.series) for other in sets),
             mask_set.colored,
             "mask" not in mask_set.series.hints,
@@ -162,7 +162,7 @@ def _lies_inside(inner: Series, outer: Series) -> bool:
 
 
 def _shows_in_color(indexed: MaskSet, colored: MaskSet, prober: Prober) -> bool:
-    """Whether the colored set only pictures the other, so that an index tells its color."""
+    """Returns whether both sets hold the same labels, so that each index has one color."""
     partners = dict(colored.pairing.pairs)
     shared = [(mask.path, partners[image].path) for image, mask in indexed.pairing.pairs if image in partners]
     cells: Counter[tuple[float, float]] = Counter()

@@ -1,4 +1,4 @@
-"""Works out which folders stand for a video, a patient or a source. Files never pair across those."""
+"""This module finds the *origins*: folders that stand for a video or a patient. Files never pair across them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -33,13 +33,13 @@ class Origins:
         self._subjects = self._shared_subjects()
         self._subjects |= self._numbered_alike() | self._siblings()
         self.are_meaningless = self._are_meaningless(images, masks)
-        """The two sides sort the same unique names into folders in different ways, so the folders mean nothing."""
+        """True means that the sides sort the same unique names into different folders, so folders are ignored."""
 
     def of(self, file: File) -> Origin:
         return () if self.are_meaningless else self._origin(file.folders)
 
     def agree(self, image: File, mask: File) -> bool:
-        """One side may be flatter than the other, as with a folder for each video and one for all masks."""
+        """Returns whether two files may have one origin. One side may lack folders that the other has."""
         return _agree(self.of(image), self.of(mask))
 
     def _subject_of(self, name: str) -> Tokens:
@@ -70,7 +70,7 @@ class Origins:
         return shared
 
     def _numbered_alike(self) -> set[Tokens]:
-        """`video3` on one side and `video4` on the other are origins, where a side has several of that pattern."""
+        """Returns names such as `video3` and `video4`, if both sides use their pattern and one has several."""
         patterns: list[dict[Tokens, set[Tokens]]] = [defaultdict(set), defaultdict(set)]
         for side, places in zip(patterns, self._places, strict=True):
             for subject in {self._subject(name) for folders in places for name in folders}:
@@ -103,6 +103,7 @@ class Origins:
 
 
 def _side_words(own: Counter[Folders], other: Counter[Folders]) -> set[str]:
+    """These words name a side without being well-known role words, as `Bilder` does."""
     carriers: Counter[str] = Counter()
     for folders, count in own.items() if len(own) > 1 else ():
         carriers.update(dict.fromkeys({token for name in folders for token in folder_tokens(name)}, count))
@@ -123,7 +124,7 @@ def is_subsequence(part: Iterable[object], whole: Iterable[object]) -> bool:
 
 
 def _agree(first: Origin, second: Origin) -> bool:
-    """Named folders may nest in either order. Bare numbers may not, or patient 1's visit 2 would be patient 2's."""
+    """Compares origins. Names may nest in either order, but bare numbers may not: `1/2` is not `2/1`."""
     if first == second:
         return True
     fewer, more = sorted((first, second), key=len)

@@ -1,4 +1,4 @@
-"""Pairs one series of images with one of masks, by name and never by position."""
+"""This module pairs one series of images with one series of masks, by name and never by position."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ class Pairing:
     pairs: list[tuple[File, File]] = field(default_factory=list)
     ambiguous: list[Bucket] = field(default_factory=list)
     rule: str = RULES[0]
-    """The loosest rule that any pair needed."""
+    """This is the loosest rule that any pair needed."""
     doubt: str | None = None
 
     def __len__(self) -> int:
@@ -33,7 +33,7 @@ class Pairing:
         return Pairing(self.pairs + other.pairs, self.ambiguous + other.ambiguous, rule, self.doubt or other.doubt)
 
     def without_guesses(self) -> "Pairing":
-        """Where most masks carry their image's whole name, `dog_7` is not the mask of `cat_7`."""
+        """Drops pairs such as `cat_7` with `dog_7`, if most masks carry their image's whole name."""
         partial_names = [(image, mask) for image, mask in self.pairs if not set(image.tokens) <= set(mask.tokens)]
         if not 0 < len(partial_names) < len(self.pairs) / 2:
             return self
@@ -52,12 +52,12 @@ class Pairing:
         return tuple(tuple(file.path for side in bucket for file in side) for bucket in self.ambiguous)
 
     def unpaired(self, files: Iterable[File]) -> tuple[str, ...]:
-        """The sorted paths of those that have no partner."""
+        """Returns the sorted paths of the files that have no partner."""
         taken = self.files(0) | self.files(1)
         return tuple(sorted(file.path for file in files if file not in taken))
 
     def files(self, side: int) -> set[File]:
-        """The images (0) or the masks (1) that have a partner, or several."""
+        """Returns the images (0) or the masks (1) that have one or more partners."""
         return {pair[side] for pair in self.pairs} | {file for bucket in self.ambiguous for file in bucket[side]}
 
 
@@ -68,7 +68,7 @@ def pair(
     loosest: str = RULES[-1],
     exact: bool = False,
 ) -> Pairing:
-    """Tries ever looser rules, and takes a looser one only if it pairs more.
+    """Tries the rules from strict to loose, and takes a looser one only if it pairs more files.
 
     Where these files are a part of a dataset, `origins` must be those of the whole.
     """
@@ -76,7 +76,7 @@ def pair(
     most = min(len(images), len(masks))
     best = Pairing()
     for rule in rules_for(images, masks, places):
-        # Once the names have shown how they pair, those left over only share a number by chance.
+        # If half of the files pair by name, the rest would share a number only by chance.
         is_needless = "number" in rule.name and "number" not in best.rule and len(best.pairs) >= most / 2
         if is_needless or RULES.index(rule.name) > RULES.index(loosest):
             break
@@ -98,7 +98,7 @@ def pair(
 
 
 def _is_shifted(pairing: Pairing, images: Sequence[File], masks: Sequence[File]) -> bool:
-    """All that one side has left are its zeros, and the other has the number after the last."""
+    """Returns whether one side has only number 0 left over, and the other the number after the last pair."""
 
     def last_numbers(files: Iterable[File]) -> set[str]:
         return {next(filter(str.isdigit, reversed(file.tokens)), "") for file in files}
@@ -123,8 +123,8 @@ def _pair_by(images: Sequence[File], masks: Sequence[File], rule: Rule, places: 
             _pair_namesakes(bucket, bool(name), places, origins, pairing)
 
     def may_pair(image: File, mask: File) -> bool:
-        is_one_source = _may_share_split(image, mask) and origins.agree(image, mask)
-        return is_one_source and rule.allows(image, mask) and not cross_numbers(image, mask)
+        is_one_origin = _may_share_split(image, mask) and origins.agree(image, mask)
+        return is_one_origin and rule.allows(image, mask) and not cross_numbers(image, mask)
 
     pairing.pairs = [both for both in pairing.pairs if may_pair(*both)]
     pairing.ambiguous = [bucket for bucket in pairing.ambiguous if any(starmap(may_pair, product(*bucket)))]
@@ -132,7 +132,7 @@ def _pair_by(images: Sequence[File], masks: Sequence[File], rule: Rule, places: 
 
 
 def _pair_namesakes(bucket: Bucket, has_name: bool, places: Keys, origins: Origins, pairing: Pairing) -> None:
-    """Splits and folders settle a name that repeats, unless one side has none to compare."""
+    """Pairs files with the same key by their splits and folders, as far as both sides have those."""
     by_split = all(any(file.split for file in side) for side in bucket)
     depths = [{len(origins.of(file)) for file in side} for side in bucket]
     by_origin = max(depths[0]) == max(depths[1]) > 0
@@ -140,17 +140,17 @@ def _pair_namesakes(bucket: Bucket, has_name: bool, places: Keys, origins: Origi
     def origin(file: File) -> Hashable:
         return (by_split and file.split, by_origin and frozenset(origins.of(file)))
 
-    for part in filter(all, _buckets(bucket, (origin, origin)).values()):
-        is_settled = by_origin and len(part[0]) == len(part[1]) == 1
-        by_place = not has_name or all(any(map(place, side)) for place, side in zip(places, part, strict=True))
-        parts = _buckets(part, places).values() if by_place and not is_settled else [part]
-        for images, masks in filter(all, parts):
+    for group in filter(all, _buckets(bucket, (origin, origin)).values()):
+        is_settled = by_origin and len(group[0]) == len(group[1]) == 1
+        by_place = not has_name or all(any(map(place, side)) for place, side in zip(places, group, strict=True))
+        subgroups = _buckets(group, places).values() if by_place and not is_settled else [group]
+        for images, masks in filter(all, subgroups):
             if has_name or places[0](images[0]) or all(map(hints, images[0].tokens + masks[0].tokens)):
                 _pair_in_place((images, masks), pairing)
 
 
 def _pair_in_place(bucket: Bucket, pairing: Pairing) -> None:
-    """Names such as `a`, `A` and `a-`, or `1` and `01`, only look alike, and their exact spelling tells them apart."""
+    """Pairs files with the same key and folder by their exact spelling, as with `a` and `A`, or `1` and `01`."""
     images, masks = bucket
     if len(images) == len(masks) == 1:
         pairing.pairs.append((images[0], masks[0]))

@@ -1,4 +1,4 @@
-"""Pairs by name patterns that the user gives, such as `*_img.jpg` and `*_gt.png`."""
+"""This module selects files by name patterns that the user gives, such as `*_img.jpg` and `*_gt.png`."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from inspector.storage import folded
 
 
 def matching(files: Sequence[File], pattern: str) -> list[File]:
-    """The files that match, each renamed to what the stars stand for. `?` is any one character.
+    """Returns the files that match, each renamed to the text that the stars stand for. `?` is any one character.
 
     A pattern may start with folders, with either kind of slash, and may leave the extension out.
     """

@@ -1,4 +1,4 @@
-"""Looks into a few files, where names do not tell enough."""
+"""This module decodes a few files to see whether they are masks, for when their names do not tell."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class Probe:
     lossy: bool
     colored: bool
     sketch: Array
-    """A small grid of the values, with each color as one number."""
+    """This is a small grid of the values, with each color packed into one number."""
 
     @property
     def is_blank(self) -> bool:
@@ -27,20 +27,20 @@ class Probe:
 
 
 class Prober:
-    """Reads no file twice."""
+    """This probes files and keeps the results, so that no file is read twice."""
 
     def __init__(self) -> None:
         self._probes: dict[str, Probe | None] = {}
 
     def probe(self, paths: list[str]) -> list[Probe]:
-        """Unreadable files give no probe."""
+        """Returns a probe for each file that can be read."""
         for path in paths:
             if path not in self._probes:
                 self._probes[path] = _probe(path)
         return [probe for path in paths if (probe := self._probes[path])]
 
     def mask_share(self, paths: list[str]) -> float:
-        """One half if none can be read."""
+        """Returns the share of the files that look like masks, or 0.5 if none can be read."""
         probes = self.probe(paths)
         return sum(probe.mask_like for probe in probes) / len(probes) if probes else 0.5
 
@@ -48,7 +48,7 @@ class Prober:
 def _probe(path: str) -> Probe | None:
     try:
         header = read_header(path)
-        if header.pixel_count > _MOST_PIXELS:  # Too slow for a look. The header has to do.
+        if header.pixel_count > _MOST_PIXELS:  # Decoding would be too slow, so the header decides.
             return Probe(header.channels == 1, header.lossy, header.channels > 1, np.zeros((_SKETCH_SIDE,) * 2))
         pixels = read_raster(path).pixels
     except UnreadableFile:

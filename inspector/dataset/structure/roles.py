@@ -1,4 +1,4 @@
-"""Divides files into images and masks."""
+"""This module divides files into images and masks."""
 
 import os
 from collections import Counter, defaultdict
@@ -10,14 +10,14 @@ from inspector.dataset.structure.probing import Prober
 from inspector.dataset.structure.words import Tokens, hints, tokens
 
 Sides = tuple[list[File], list[File]]
-"""Images and masks."""
+"""The images come first, and then the masks."""
 
 _MOST_PROBED_ONE_BY_ONE = 3000
 _MOST_PROBED_GROUPS = 12
 
 
 class Group(NamedTuple):
-    """What files have in common that very likely share a role."""
+    """Files that agree in these fields very likely have the same role."""
 
     folders: Tokens
     marks: Tokens
@@ -25,7 +25,7 @@ class Group(NamedTuple):
 
 
 def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
-    """Ever less trusting of the names. The caller takes the first that pairs well."""
+    """Yields ways to divide the files: by their names, by their content, and then by weaker signs."""
     groups = _groups(files)
     # Words that every file carries, such as a top folder called `segmentation`, tell nothing.
     shared = set.intersection(*({*key.folders, *key.marks} for key in groups))
@@ -46,11 +46,11 @@ def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
     yield by_group(by_name_first)
     yield _divided({file: is_mask for group in groups.values() for file, is_mask in _by_content(group, prober)})
     yield by_group(lambda key: named[key] == "mask")
-    # Drawings look like masks. Then a role word for the images, or else JPEG, is all that is left to go by.
+    # Images that are drawings look like masks. They may still be named as images, or be the JPEG files.
     if "image" in named.values():
         yield by_group(lambda key: named[key] != "image")
     yield by_group(lambda key: key.extension not in (".jpg", ".jpeg"))
-    # Or that the drawings have colors, and the masks one channel.
+    # Or the drawings may have colors, while the masks have one channel.
     if len(groups) == 2:
         yield by_group(lambda key: _holds_indices(groups[key], prober))
 
@@ -88,7 +88,7 @@ def _holding_both(groups: dict[Group, list[File]], prober: Prober) -> set[str]:
 def _images_named_like_masks(
     groups: dict[Group, list[File]], named: dict[Group, str | None], shared: set[str]
 ) -> Iterator[Group]:
-    """`images/label_1.png` is an image if there is a `masks/label_1.png`."""
+    """Yields groups such as `images/label_1.png`, which is an image if there is a `masks/label_1.png`."""
     by_folder = {key: _named_role(key.folders, (), shared) for key in groups}
     doubtful = [key for key in groups if (by_folder[key], named[key]) == ("image", "mask")]
     stems = {file.stem for key in groups if doubtful and by_folder[key] == "mask" for file in groups[key]}
@@ -112,7 +112,7 @@ def _groups(files: Sequence[File]) -> dict[Group, list[File]]:
 
 
 def _named_role(place: Tokens, marks: Tokens, shared: set[str]) -> str | None:
-    """The innermost folder that hints at a role counts. Masks often keep the word `image` in their names."""
+    """Returns the role that the file's words or its innermost telling folder name. `mask` outranks `image`."""
     folders = (hints(name) & {"mask", "image"} for name in reversed(place) if name not in shared)
     found = set(next(filter(None, folders), ())).union(*(hints(word) for word in marks if word not in shared))
     return "mask" if "mask" in found else "image" if "image" in found else None

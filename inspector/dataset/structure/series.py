@@ -1,6 +1,7 @@
-"""Divides one side into series, such as `semantic` and `instance`.
+"""This module divides the images or the masks into series, such as `semantic` and `instance`.
 
-A word that both sides use tells samples apart. A word that only one side uses names a series.
+A word that only the masks have, such as `semantic`, names a series of masks. A word that both images and masks have,
+such as a city, belongs to the sample's name and starts no series. The same holds for series of images.
 """
 
 import re
@@ -18,7 +19,7 @@ from inspector.storage import folded
 class Series:
     folders: tuple[str, ...]
     marks: tuple[str, ...]
-    """The words that its file names carry."""
+    """These words are in all of its file names."""
     files: list[File]
 
     @property
@@ -66,7 +67,7 @@ class _OtherSide:
     def __init__(self, files: Sequence[File], own: Sequence[File]) -> None:
         self.tokens = {token for file in files for token in file.tokens}
         self._has_more_numbers = _most_numbers(files) > _most_numbers(own)
-        """Then a numbered folder on the one side may be a number in the names on the other."""
+        """If True, a numbered folder on this side may be a number in the other side's file names."""
         places = Counter(file.folders for file in files)
         self._folders = {folded(name) for folders in places for name in folders}
         self._depth = max(map(len, places), default=0)
@@ -75,7 +76,7 @@ class _OtherSide:
             carriers.update(dict.fromkeys({folded(word) for name in folders for word in words(name)}, count))
         self._varying = {word for word, count in carriers.items() if count < len(files)}
         self.sample_words = self.tokens | {word for word in self._varying if word.isalpha() and not hints(word)}
-        """The words that tell its samples apart, in their names or their folders."""
+        """These words tell the other side's samples apart, in their names or their folders."""
         self._words = set(carriers)
         own_places = {file.folders for file in own}
         self._group_parents = {
@@ -83,10 +84,10 @@ class _OtherSide:
         }
 
     def own_folders(self, folders: tuple[str, ...], common: set[str]) -> tuple[str, ...]:
-        # Above the folder that names the role lie the groups of samples, also those that the other side lacks.
+        # Folders above the one that names the role are groups of samples, even if the other side lacks them.
         first_role = next((depth for depth, name in enumerate(folders) if hints(name)), 0)
         start = first_role if len(folders) <= self._depth else 0
-        # So do folders beside one that both sides have.
+        # So are the folders beside one that both sides have.
         named = (
             name
             for depth, name in enumerate(folders)

@@ -1,4 +1,4 @@
-"""Tells the folders that are splits from those that are only named like one, such as a class of trains."""
+"""This module tells split folders from those that are only named like one, such as a class of trains."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -9,11 +9,11 @@ from inspector.dataset.structure.words import Tokens, held_out_splits, hints, sp
 Names = tuple[str, ...]
 
 _PEER_SHARE = 0.2
-"""A folder with fewer files than this share of another's is not one of its kind."""
+"""A folder counts as a peer of another only if it has at least this share of its files."""
 
 
 class SplitFolders:
-    """The outermost folder that is named like a split counts, unless it stands among ordinary folders."""
+    """This finds each folder's split. The outermost split name counts, unless it stands among ordinary folders."""
 
     def __init__(self, files_by_folder: Mapping[Names, int]) -> None:
         names = {name for folders in files_by_folder for name in folders}
@@ -26,12 +26,12 @@ class SplitFolders:
             for depth, name in enumerate(folders):
                 self._children[folders[:depth]][name] += count
         self._partnered: set[Names] = set()
-        """The folders beside which lies the same kind of folder for another split."""
+        """Each of these folders has a sibling of the same kind for another split."""
         self._divided: set[Names] = set()
-        """The folders that hold splits and nothing else."""
+        """These folders hold splits and nothing else."""
         self._outnumbered: set[str] = set()
         self._groups: set[str] = set()
-        """The names that stand for a class or a video somewhere inside a split."""
+        """These names stand for a class or a video somewhere inside a split."""
         for parent, children in self._children.items():
             self._survey(parent, children)
         self._outnumbered -= {folders[-1] for folders in self._partnered}
@@ -59,13 +59,13 @@ class SplitFolders:
         return level
 
     def _gives_way(self, outer: Names, inner: Names) -> bool:
-        """Training data may be divided once more, and a folder such as `my_test` may wrap the real splits."""
+        """Returns whether the inner split counts: `train` may be divided again, and `my_test` may be a wrapper."""
         is_lone = outer not in self._partnered
         if inner[:-1] in self._divided:
             return is_lone or self._splits[outer[-1]] == "train"
         if inner[:-1] != outer:
             return False
-        # As in `train/val/images` beside `train/images`.
+        # An example is `train/val/images` beside `train/images`.
         repeats_roles = any(hints(name) and name in self._children[outer] for name in self._children[inner])
         return (is_lone and bool(_subject(outer[-1]))) or (repeats_roles and self._splits[outer[-1]] == "train")
 
@@ -93,7 +93,7 @@ class SplitFolders:
 
 
 def innermost_split(folders: Names) -> str | None:
-    """Takes every name at its word."""
+    """Returns the split of the innermost folder that is named like one."""
     return next(filter(None, map(split_in, reversed(folders))), None)
 
 

@@ -1,4 +1,4 @@
-"""Cuts names into words, and knows what the usual words hint at. Hints are never required."""
+"""This module cuts names into words, and knows which roles and splits the usual words suggest."""
 
 import re
 from collections.abc import Iterable, Set
@@ -35,7 +35,7 @@ _GLUED = re.compile(rf"(?:({_ROLE})(.+)|(.+?)({_ROLE}))")
 
 
 def tokens(text: str) -> Tokens:
-    """Runs of letters and of digits, without case or leading zeros. `Cat_007mask` gives cat, 7, mask."""
+    """Returns the runs of letters and of digits, without case or leading zeros. `Cat_007mask` gives cat, 7, mask."""
     parts: list[str] = []
     for token in _TOKEN.findall(folded(text)):
         parts += (token.lstrip("0") or "0",) if token.isdigit() else _parts(token)
@@ -43,7 +43,7 @@ def tokens(text: str) -> Tokens:
 
 
 folder_tokens = lru_cache(maxsize=1 << 17)(tokens)
-"""The same for the names of folders, which are asked for again and again."""
+"""This is `tokens` with a cache, since the same folder names come up again and again."""
 
 
 @lru_cache(maxsize=4096)
@@ -53,13 +53,13 @@ def _parts(token: str) -> Tokens:
 
 
 def words(text: str) -> list[str]:
-    """The parts between separators, as they are written."""
+    """Returns the words between separators, as they are written."""
     return re.findall(r"[^\W_]+", text)
 
 
 @lru_cache(maxsize=4096)
 def hints(text: str) -> frozenset[str]:
-    """Which of `mask`, `image`, `instance`, `derived` (a prediction, a preview, ...) and `variant` it suggests."""
+    """Returns which of `mask`, `image`, `instance`, `derived` (as a prediction is) and `variant` a name suggests."""
     kinds = {"mask": _MASK, "image": _IMAGE, "instance": _INSTANCE, "derived": _DERIVED, "variant": _VARIANT}
     parts = {*_TOKEN.findall(folded(text)), *tokens(_CAMEL_HUMP.sub(" ", text))}
     return frozenset(kind for kind, pattern in kinds.items() if any(map(pattern.search, parts)))
@@ -67,7 +67,7 @@ def hints(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def split_in(text: str) -> str | None:
-    """`train`, `val` or `test`, from names such as training, val2017, test_masks, trainannot or imagesTr."""
+    """Returns `train`, `val` or `test` for names such as training, val2017, test_masks, trainannot or imagesTr."""
     if short := re.fullmatch(r"(?i:images|labels|masks)(Tr|Ts|Vl)", text):
         return {"Tr": "train", "Ts": "test", "Vl": "val"}[short[1]]
     parts = tokens(_CAMEL_HUMP.sub(" ", text))
@@ -76,7 +76,7 @@ def split_in(text: str) -> str | None:
 
 
 def held_out_splits(names: Iterable[str], taken: Set[str]) -> dict[str, str]:
-    """Beside a training split, `dev` and `eval` take the first free one of val and test, and `holdout` the last."""
+    """Maps `dev` and `eval` to the first free one of val and test, and `holdout` to the last, if train exists."""
     free = [split for split in ("val", "test") if split not in taken] if "train" in taken else []
     unnamed = [name for name in names if not split_in(name)] if free else []
     splits: dict[str, str] = {}
