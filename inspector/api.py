@@ -237,7 +237,7 @@ def simulate(
     project = _with_training(_project(dataset, palette, given), dialect, device, options)
     inspection = Inspection.of(scan_dataset(dataset, work), project)
     if as_stored is False and not project.palette:
-        inspection = inspection.changed({"palette": inspection.context.choice.palette})
+        inspection = replace(inspection, context=inspection.setup().through_palette().context)
     with closing(Runner()) as runner:
         return inspection.simulation(work, runner.run(inspection.setup(), device, work) if run else None)
 

@@ -120,6 +120,12 @@ class Setup:
     def coverage(self) -> Coverage:
         return self.context.coverage
 
+    @property
+    def as_stored(self) -> bool:
+        """Says whether masks reach the loss without the palette. Choosing a repair also accepts the default palette."""
+        is_chosen = self.choice.given or self.context.repairs
+        return self.scan.dataset.has_masks and (self.loader.as_stored or not is_chosen)
+
     @cached_property
     def epoch(self) -> tuple[Batch, ...]:
         return plan_epoch(self.scan, self.loader)
@@ -144,7 +150,7 @@ class Setup:
             image_mode=loader.image_mode or ("rgb" if uses_image_folder(dataset) else "stored"),
             classes=loader.classes or max(1, palette.class_count, *(index + 1 for index in dataset.classes.values())),
             ignore_index=palette.ignore_index if loader.ignore_index is None else loader.ignore_index,
-            labeler=self.context.labeler if dataset.has_masks and not loader.takes_as_stored(self.choice) else None,
+            labeler=self.context.labeler if dataset.has_masks and not self.as_stored else None,
             image_fixes=self.context.corrections.image_fixes,
             task=loader.processor or _TASKS.get(dataset.kind, "labels"),
             box_texts=self.scan.box_texts,
@@ -163,6 +169,11 @@ class Setup:
         """Those that are a training batch by themselves."""
         return [batch.samples[0] for batch in self.training_batches if len(batch.samples) == 1]
 
+    def through_palette(self) -> "Setup":
+        """Sends the masks through the palette, also the default one, whose guesses then remain open questions."""
+        context = self.context if self.choice.given else replace(self.context, choice=replace(self.choice, given=True))
+        return replace(self.with_loader(as_stored=False), context=context)
+
     def with_loader(self, **changes: Any) -> "Setup":
         return replace(self, loader=replace(self.loader, **changes))
 
@@ -176,12 +187,16 @@ class Setup:
     def stored_labels(self) -> list[frozenset[int]]:
         """The labels in each mask as it is loaded. Meaningless for a color mask as stored."""
         rows, labeler = self.scan.occurrences, self.training.labeler
+        samples = rows.samples
         if labeler:
             labels = labeler.indices(self.coverage.match)[rows.entries]
+            if labeler.repairs and not labeler.ignore_doubtful:  # Repair gives noise the classes around it.
+                is_clean = ~self.coverage.noise[rows.entries]
+                labels, samples = labels[is_clean], samples[is_clean]
         elif self.training.task == "mask2former":
             labels = brightness(self.scan.census.entries)[rows.entries]
         else:
             scales = np.array([pillow_scale(m.header) if m and m.header else 1 for m in self.scan.masks], np.int64)
             labels = values.numbers_of(self.scan.census.entries)[rows.entries] * scales[rows.samples]
-        flat, ends = labels.tolist(), np.cumsum(np.bincount(rows.samples, minlength=len(self.scan.masks))).tolist()
+        flat, ends = labels.tolist(), np.cumsum(np.bincount(samples, minlength=len(self.scan.masks))).tolist()
         return [frozenset(flat[start:end]) for start, end in zip([0, *ends], ends, strict=False)]

@@ -17,6 +17,7 @@ from inspector.batches.predicting.transforming import Transformed, transformed
 from inspector.batches.sentences import assumptions_of, first_batch_sentence
 from inspector.batches.setup import DRAWS, Setup
 from inspector.findings import Finding, Remedy, by_severity, has_errors
+from inspector.findings.effects import with_effects
 from inspector.labeling.account import Account
 
 
@@ -46,6 +47,10 @@ class Simulation:
     def device(self) -> str | None:
         """Where it ran; None for a prediction."""
         return self.outcome.device
+
+    @property
+    def as_stored(self) -> bool:
+        return self.setup.as_stored
 
     @property
     def first_batch(self) -> BatchShapes:
@@ -98,7 +103,7 @@ class Simulation:
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        return by_severity((*self._diagnosis, *self.doubts))
+        return by_severity(with_effects(one, self.setup.context) for one in (*self._diagnosis, *self.doubts))
 
     @cached_property
     def fixes(self) -> list[tuple[str, Remedy]]:
@@ -177,7 +182,7 @@ class Simulation:
             "memory": self.memory and self.memory.to_json(),
             "samples_per_second": self.samples_per_second,
             "peak_bytes": self.outcome.peak_bytes,
-            "as_stored": self.setup.scan.dataset.has_masks and not self.setup.training.labeler,
+            "as_stored": self.as_stored,
             "assumptions": self.assumptions,
             **self.account.to_json(),
         }

@@ -107,9 +107,12 @@ def print_simulation(simulation: Simulation) -> None:
         for fix in (fix for code, fix in simulation.fixes if code == finding.code):
             outcome = "every batch passes" if fix.safe else "this finding goes"
             say(f"  {fix.title}, and {outcome}: {_as_options(keywords_of(fix))}", fg="green")
+            say(f"    {fix.effect}", dim=True)
     if setup.scan.dataset.has_masks:
         print_palette_origin(setup.choice)
     say(simulation.assumptions)
+    if simulation.as_stored:
+        say("If your loader maps the masks to class indices, add --through-palette.")
 
 
 def print_own_dataset_run(simulation: OwnDatasetRun) -> None:

@@ -112,7 +112,7 @@ def simulate(
 def _simulate_source(request: Request, source: str, as_json: bool, options: dict[str, Any]) -> int:
     from inspector.findings import has_errors
 
-    if request.path or request.options or any(options[name] for name in _CODE_OPTIONS):
+    if request.path or request.options or any(options[name] is not None for name in _CODE_OPTIONS):
         raise click.UsageError(
             "With --source your code loads and transforms the data, so leave out PATH and such options."
         )

@@ -13,7 +13,9 @@ from inspector.explaining.recognizing import Recognition
 from inspector.explaining.searches import SEARCHES, Suspects
 from inspector.findings import Remedy
 from inspector.findings.checks import images, labels, masks
+from inspector.findings.effects import effect_of
 from inspector.findings.model import excluding
+from inspector.labeling.context import Context
 
 _MOST_EXCLUDED = 0.25
 """Beyond this share of the samples, the files are the dataset's nature and no accident."""
@@ -67,6 +69,8 @@ def explain(recognition: Recognition, setup: Setup | None = None) -> Explanation
         )
     if setup is None:
         return Explanation(cause.name, cause.describe(clues), cause.fix, error=error)
+    # The error came from the files as they are stored, whatever the project would fix on export.
+    setup = replace(setup, context=Context(setup.context.whole, setup.choice))
     suspects = SEARCHES[cause.search](setup, recognition) if cause.search else Suspects("")
     cause = CAUSES[suspects.cause or cause.name]
     return Explanation(
@@ -95,7 +99,7 @@ def _remedies(cause: Cause, suspects: Suspects, setup: Setup) -> tuple[Remedy, .
     count = sum(not dispensable.isdisjoint(sample.ids) for sample in setup.scan.dataset.samples)
     if 0 < count <= max(1, _MOST_EXCLUDED * len(setup.scan.dataset)):
         remedies.append(excluding(suspects.dispensable, f"Exclude {counted(count, 'sample')}", safe=False))
-    return tuple({remedy.title: remedy for remedy in remedies}.values())
+    return tuple({remedy.title: replace(remedy, effect=effect_of(remedy, context)) for remedy in remedies}.values())
 
 
 def _changes(cause: Cause, suspects: Suspects, given: Setup) -> tuple[Remedy, ...]:

@@ -1,10 +1,13 @@
 """Each finding of `simulate` with its case, a near miss, and fixes that pass a real run."""
 
+import re
+
 import numpy as np
 import pytest
 import torch
 
 import inspector
+from inspector.batches.fixes import keywords_of
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.epoch import run_epoch
 from inspector.findings import RULES
@@ -90,11 +93,15 @@ def test_the_case_its_near_miss_and_its_fixes(tmp_path, code):
     simulation = simulate(tmp_path, masks, **options)
     assert severities(simulation)[code] == RULES[code].severity
     assert code not in severities(simulate(tmp_path, masks, **options | near_miss))
-    fixes = [fix for fix in simulation.fixes if fix.code == code]
-    assert any(fix.passes for fix in fixes) or code == "unmapped-value"
+    fixes = [fix for own, fix in simulation.fixes if own == code and fix.safe]
+    assert fixes or code == "unmapped-value"
+    remedies = [fix for _, fix in simulation.fixes] + [one for found in simulation.findings for one in found.remedies]
+    assert remedies
+    assert [remedy.title for remedy in remedies if not re.search(r"\d", remedy.effect)] == []
     if code != "out-of-memory":
         assert run(simulation.setup).stops == simulation.outcome.stops
-        assert [fix.title for fix in fixes if fix.passes and run(fix.setup).stops] == []
+        for fix in fixes:
+            assert run(simulate(tmp_path, masks, **options | keywords_of(fix)).setup).stops == {}, fix.title
 
 
 def test_the_right_values(tmp_path):
@@ -122,7 +129,10 @@ def test_pillow_resamples_palette_masks_by_nearest(tmp_path):
 def test_a_gray_image_among_rgb_is_named_and_a_broken_one_too(tmp_path):
     root = write_pairs(tmp_path, dict.fromkeys("abc", SQUARE), {"a": photo((16, 16), channels=1)})
     simulation = inspector.simulate(root)
-    assert (simulation.first_failure.files, simulation.fixes[0].title) == ((str(root / "images/a.png"),), "Load as RGB")
+    assert (simulation.first_failure.files, simulation.fixes[0][1].title) == (
+        (str(root / "images/a.png"),),
+        "Load as RGB",
+    )
     (root / "images/a.png").write_bytes(b"")
     assert inspector.simulate(root).first_failure.code == "unreadable-file"
 

@@ -9,6 +9,7 @@ import torch
 from torchvision.transforms import v2
 
 import inspector
+from inspector.batches.fixes import keywords_of
 from inspector.batches.loader import loader_orders
 from inspector.batches.predicting.odds import epoch_mixes
 from inspector.batches.protocol import RunRequest
@@ -82,7 +83,8 @@ def test_prediction_and_run_equal_a_real_dataloader(tmp_path, seed):
     mode, collate = draw.choice([None, None, "RGB"]), draw.choice(["stack", "stack", "pad"])
 
     options = {"shuffle": draw.random() < 0.5, "seed": seed, "image_mode": mode and mode.lower(), "collate": collate}
-    simulation = inspector.simulate(data, code, dialect=dialect, classes=3, cache=False, **loader, **options)
+    options |= {"transforms": code, "dialect": dialect, "classes": 3, "cache": False, **loader}
+    simulation = inspector.simulate(data, **options)
     setup, predicted = simulation.setup, simulation.outcome
     torch.manual_seed(seed)
     truth = Pairs([sample.files for sample in data.samples], code, dialect=dialect, mode=mode)
@@ -96,8 +98,9 @@ def test_prediction_and_run_equal_a_real_dataloader(tmp_path, seed):
     assert {place: stop.error for place, stop in predicted.stops.items()} == errors, code
     assert truth.shapes.items() <= predicted.shapes.items(), code
     assert (observed.stops, observed.shapes) == (predicted.stops, predicted.shapes), code
-    for fix in [fix for fix in simulation.fixes if fix.passes][:1]:
-        assert run_epoch(RunRequest.of(fix.setup, fix.setup.epoch, "cpu"), lambda *_: None).stops == {}, fix.title
+    for fix in [fix for _, fix in simulation.fixes if fix.safe][:1]:
+        fixed = inspector.simulate(data, **options | keywords_of(fix)).setup
+        assert run_epoch(RunRequest.of(fixed, fixed.epoch, "cpu"), lambda *_: None).stops == {}, fix.title
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_one_message_names_each_datasets_own_files(tmp_path):
     explanation = inspector.explain(error, other)
     assert "Resize(32)" in explanation.message
     assert "Resize(32)" in explanation.fix
-    assert any(change.passes for change in explanation.changes)
+    assert any(change.safe for change in explanation.changes)
     assert named(error, images(tmp_path / "innocent", c=photo((40, 41)))) == []
 
 

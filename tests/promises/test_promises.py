@@ -12,7 +12,7 @@ import inspector
 from inspector import LabelClass, Palette
 from inspector.cli.commands import program
 from inspector.project import load_project, save_project
-from tests.files import BLACK, BLUE, GREEN, RED, cli, read
+from tests.files import BLACK, BLUE, GREEN, RED, cli, read, stripes, write_pairs
 
 HERE = Path(__file__).parent
 PROMISED = json.loads((HERE / "interface.json").read_text())
@@ -58,7 +58,8 @@ def answers(data, folder):
 
 
 def options(command):
-    return sorted(name for option in command.params for name in option.opts if name.startswith("-"))
+    names = (name for option in command.params for name in (*option.opts, *option.secondary_opts))
+    return sorted(name for name in names if name.startswith("-"))
 
 
 def test_the_public_names():
@@ -79,6 +80,42 @@ def test_results_keep_their_attributes_and_have_short_reprs(colors, tmp_path):
         assert [one for one in PROMISED["attributes"][name] if not hasattr(result, one)] == []
         assert name in repr(result)
         assert len(repr(result)) < 300
+
+
+def test_the_parts_of_results_keep_their_attributes_and_keys(colors, tmp_path):
+    (tmp_path / "train.py").write_text("import torch\nsamples = [(torch.ones(3, 4, 4), 0)] * 2")
+    simulation, checkup = inspector.simulate(colors), inspector.doctor()
+    parts = {
+        "sample": inspector.open(colors).samples[0],
+        "value": inspector.scan(colors).values[0],
+        "failure": simulation.first_failure,
+        "shape": simulation.shapes[0],
+        "decision": inspector.scan(write_pairs(tmp_path / "binary", {"a": stripes([0, 255])})).decisions[0],
+        "applied fix": inspector.fix(colors, tmp_path / "fixed.inspector")[0],
+        "own Dataset": inspector.simulate_source(f"{tmp_path / 'train.py'}:samples"),
+        "finding": inspector.check(colors)[0],
+        "checkup": checkup,
+        "check": checkup.checks[0],
+    }
+    for name, promised in PROMISED["inner_attributes"].items():
+        assert [one for one in promised if not hasattr(parts[name], one)] == [], name
+    documents = {"fix": simulation.to_json()["fixes"][0], "remedy": parts["finding"].to_json()["remedies"][0]}
+    for name, promised in PROMISED["inner_keys"].items():
+        assert set(promised) <= set(documents.get(name) or parts[name].to_json()), name
+    assert isinstance(parts["applied fix"], str)
+
+
+def test_a_report_is_a_sequence_of_findings(colors):
+    report = inspector.check(colors)
+    assert list(report) == [report[at] for at in range(len(report))] == list(report.findings) != []
+
+
+def test_a_refused_export_is_a_data_error(colors, tmp_path):
+    (colors / "masks/a.png").write_bytes(b"")
+    with pytest.raises(inspector.DataError, match=r"a\.png") as refusal:
+        inspector.export(colors, tmp_path / "out")
+    assert isinstance(refusal.value, inspector.InspectorError)
+    assert list(inspector.scan(colors).errors) == [str(colors / "masks/a.png")]
 
 
 def test_commands_keep_their_options_and_keys(colors, tmp_path):

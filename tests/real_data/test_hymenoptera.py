@@ -3,12 +3,14 @@ from torchvision import transforms
 from torchvision.datasets import ImageFolder
 
 import inspector
+from inspector.batches.fixes import keywords_of
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.epoch import run_epoch
 
 
 def test_resize_fails_as_imagefolder_does_and_each_fix_passes_a_real_run(real_data):
-    simulation = inspector.simulate(real_data / "hymenoptera", "Resize(224), ToTensor()", batch_size=4, split="train")
+    options = {"transforms": "Resize(224), ToTensor()", "batch_size": 4, "split": "train"}
+    simulation = inspector.simulate(real_data / "hymenoptera", **options)
     truth = ImageFolder(
         real_data / "hymenoptera/train", transforms.Compose([transforms.Resize(224), transforms.ToTensor()])
     )
@@ -25,7 +27,8 @@ def test_resize_fails_as_imagefolder_does_and_each_fix_passes_a_real_run(real_da
     )
     assert "imageNotFound.gif" in simulation.assumptions
     assert len(simulation.fixes) == 3
-    for fix in simulation.fixes:
-        assert run_epoch(RunRequest.of(fix.setup, fix.setup.epoch, "cpu"), lambda *_: None).stops == {}
-        exec(inspector.Simulation(fix.setup, simulation.outcome).code(), script := {})
+    for _, fix in simulation.fixes:
+        fixed = inspector.simulate(real_data / "hymenoptera", **options | keywords_of(fix))
+        assert run_epoch(RunRequest.of(fixed.setup, fixed.setup.epoch, "cpu"), lambda *_: None).stops == {}
+        exec(fixed.code(), script := {})
         assert sum(len(batch[1]) for batch in script["loader"]) == len(truth)

@@ -8,6 +8,7 @@ import pytest
 import torch
 
 import inspector
+from inspector.batches.fixes import keywords_of
 from tests.files import cli, photo, read, save
 from tests.targets.samples import assert_the_run_agrees, findings, script
 
@@ -64,9 +65,9 @@ def test_the_targets_folder_can_be_given(tmp_path, inputs):
 def test_pairs_of_many_sizes_from_the_error_to_aligned_crops(tmp_path):
     root = write_scales(tmp_path / "data", DIV2K)
     simulation = inspector.simulate(root, target_format="image")
-    assert (simulation.first_failure.code, [fix.passes for fix in simulation.fixes]) == ("shape-mismatch", [True] * 3)
-    for fix in simulation.fixes:
-        fixed = inspector.simulate(root, target_format="image", **fix.options(simulation.setup))
+    assert (simulation.first_failure.code, [fix.safe for _, fix in simulation.fixes]) == ("shape-mismatch", [True] * 3)
+    for _, fix in simulation.fixes:
+        fixed = inspector.simulate(root, target_format="image", **keywords_of(fix))
         assert fixed.first_batch["targets"][2:] == tuple(2 * side for side in fixed.first_batch["images"][2:])
         assert_the_run_agrees(fixed)
     ((images, targets),) = script(root, *FORM, "--transforms", "RandomCrop(9), RandomHorizontalFlip()")["loader"]
@@ -88,7 +89,7 @@ def test_the_prediction_equals_the_run_and_the_code(tmp_path, collate):
 def test_one_crop_for_both_sides_loses_the_scale_and_no_fix_misaligns_them(tmp_path, steps, fixes):
     simulation = inspector.simulate(write_scales(tmp_path, DIV2K), steps, target_format="image")
     assert [finding.code for finding in simulation.findings] == ["target-shape"]
-    assert [fix.passes for fix in simulation.fixes] == fixes
+    assert [fix.safe for _, fix in simulation.fixes] == fixes
 
 
 def test_padding_to_a_stride_keeps_the_scale(tmp_path):

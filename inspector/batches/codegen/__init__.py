@@ -26,7 +26,6 @@ def script_for(setup: Setup) -> str:
         dtype=palette.dtype.__name__,
         fill=fill,
         by_look=reading.by_look and reading.gray,
-        mode={"rgb": "RGB", "gray": "L"}.get((training.image_fixes.channels or training.image_mode).lower()),
         albumentations=setup.pipeline.dialect == "albumentations",
         pipelines=pipelines,
         normalizes=setup.pipeline.normalizes,

@@ -9,6 +9,9 @@ from inspector.basics.errors import InspectorError
 from inspector.batches.picture import opens_in_pillow
 from inspector.batches.setup import Setup
 from inspector.dataset import Sample
+from inspector.dataset.image import orientation_for
+
+_PILLOW_MODES: dict[str | None, str] = {"RGB": "RGB", "rgb": "RGB", "gray": "L"}
 
 
 def listing_context(setup: Setup, positions: list[int]) -> dict[str, Any]:
@@ -23,6 +26,7 @@ def listing_context(setup: Setup, positions: list[int]) -> dict[str, Any]:
         "root": root,
         "samples": rows,
         "folders": _plain_folders(samples, root),
+        **_turning(setup, positions, root),
         "array_masks": any(sample.mask.endswith(".npy") for sample in samples[:1] if sample.mask),
     }
 
@@ -30,12 +34,21 @@ def listing_context(setup: Setup, positions: list[int]) -> dict[str, Any]:
 def reading_context(setup: Setup) -> dict[str, Any]:
     """What the script's own readers need to know. They are short, so they take one kind of file."""
     scan, yuv = setup.scan, setup.scan.dataset.yuv
-    headers = setup.image_headers
+    headers = {image.header for image in setup.context.scan.images if image.header}
     formats = {header.format for header in headers if not opens_in_pillow(header)}
     tables = list(scan.tables.values())
     filled = [table for table in tables if table.count] or tables
     sources = (source for sample in scan.dataset.samples for source in sample.sources)
+    fixes, labeler = setup.training.image_fixes, setup.context.labeler
+    narrows = fixes.depth == "uint8" and any(header.dtype == "uint16" for header in headers)
+    channels = fixes.channels if any(header.mode != fixes.channels for header in headers) else None
+    # Pillow's `convert` would clip deep values.
+    stays_deep = any(header.dtype != "uint8" for header in setup.image_headers)
+    is_noisy = setup.coverage.noise_values or any(header.lossy for _, header in setup.context.masks())
     obstacles = {
+        "it cannot repair masks": labeler.repairs and is_noisy,
+        "it only turns and converts what Pillow opens": formats and headers != setup.image_headers,
+        "it only converts the channels of 8-bit images": channels and stays_deep and not formats,
         "the samples are not files of their own": not all(source.file for source in sources),
         "the images are of several kinds": formats and formats != {header.format for header in headers},
         "it reads only the Y plane of frames in one format": yuv and not (yuv.chroma and yuv.planes == "y"),
@@ -46,13 +59,27 @@ def reading_context(setup: Setup) -> dict[str, Any]:
     if yuv and not yuv.size and len(scan.sizes) == 1:
         yuv = replace(yuv, size=next(iter(scan.sizes)))
     table = next(iter(filled), None)
+    modes = (_PILLOW_MODES.get(name) for name in (channels, setup.training.image_mode))
     return {
         "formats": formats,
+        "narrows": narrows,
+        "modes": list(dict.fromkeys(filter(None, modes))),
         "yuv": yuv,
         "table": table,
         "texts": scan.box_texts,
         "relative": table and table.is_relative,
     }
+
+
+def _turning(setup: Setup, positions: list[int], root: str) -> dict[str, Any]:
+    """Says whether the script follows EXIF tags, and for which tagged images it must not."""
+    scan, choice = setup.context.scan, setup.training.image_fixes.orientation
+    is_turned = {}
+    for position in positions if choice else ():
+        image, mask = scan.headers(position)
+        if image and image.orientation > 1:
+            is_turned[_below(root, scan.dataset.samples[position].image)] = orientation_for(image, mask, choice) > 1
+    return {"turns": any(is_turned.values()), "unturned": [path for path in is_turned if not is_turned[path]]}
 
 
 def _root_of(folders: set[str]) -> str:

@@ -1,6 +1,5 @@
 """One-click changes for a simulation's findings. Each is predicted, and only offered if it removes its finding."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from inspector.basics.wording import counted
@@ -26,7 +25,7 @@ def fixes_for(evidence: Evidence, findings: tuple[Finding, ...]) -> list[tuple[s
             # A fix may uncover a later fault, but must not raise in the transforms or empty the epoch.
             harms = not setup.epoch or "transform-fails" in _errors(after) - before
             if not harms and all(finding.code != code for finding in after):
-                effect = f"{len(setup.epoch) - len(outcome.stops):,} of {counted(len(setup.epoch), 'batch')} pass."
+                effect = f"Lets {len(setup.epoch) - len(outcome.stops):,} of {counted(len(setup.epoch), 'batch')} pass."
                 passes = not _errors(after) and not outcome.stops
                 fixes.append((code, Remedy(title, change_between(evidence.setup, setup), safe=passes, effect=effect)))
     return sorted(fixes, key=lambda fix: not fix[1].safe)

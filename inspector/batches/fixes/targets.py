@@ -9,9 +9,8 @@ from inspector.batches.pipeline import Step
 
 def _through_palette(evidence: Evidence) -> Changes:
     setup = evidence.setup
-    if not setup.training.palette and setup.scan.dataset.has_masks:
-        chosen = replace(setup.context, choice=replace(setup.choice, given=True))
-        yield "Use the palette", replace(setup.with_loader(as_stored=False), context=chosen)
+    if setup.as_stored:
+        yield "Use the palette", setup.through_palette()
     # Steps of the target's own would draw their random geometry apart from the image's.
     if setup.training.task == "image" and not any(s.type.geometric and s.type.random for s in setup.pipeline.active):
         yield "Scale the target's steps", at_own_scale(setup)
