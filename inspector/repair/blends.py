@@ -6,7 +6,7 @@ from inspector.basics.values import Array
 from inspector.noise.pixels import over_squares, spread
 from inspector.repair.candidates import NONE
 from inspector.repair.refining import Refiner
-from inspector.repair.scene import Scene
+from inspector.repair.tile import Scene
 from inspector.repair.unmixing import unmix
 
 # The index is the distance to a class's nearest seed. The last cost is for a class without seeds.

@@ -13,7 +13,7 @@ from inspector.noise.evidence import DAMAGE
 from inspector.noise.space import points_of
 from inspector.palette import UNMAPPED, Palette
 from inspector.repair.ripples import find_ripples
-from inspector.repair.strangers import find_strangers
+from inspector.repair.unresolved import find_strangers
 
 NONE = -1
 

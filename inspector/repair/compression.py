@@ -6,7 +6,7 @@ from inspector.basics.values import LUMA, Array
 from inspector.noise.pixels import over_squares, spread
 from inspector.repair.candidates import NONE
 from inspector.repair.refining import Refiner
-from inspector.repair.scene import Scene, squared_distances
+from inspector.repair.tile import Scene, squared_distances
 
 # This converts to JPEG's luma and chroma. JPEG stores chroma more coarsely, so it counts for less.
 _LUMA_CHROMA = np.array([LUMA, [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 
 from inspector.basics.values import Array
 from inspector.noise.pixels import spread
-from inspector.repair.scene import Scene, squared_distances
+from inspector.repair.tile import Scene, squared_distances
 
 _RADIUS = 2
 _ROWS, _COLUMNS = np.mgrid[-_RADIUS : _RADIUS + 1, -_RADIUS : _RADIUS + 1].reshape(2, -1)

@@ -13,7 +13,7 @@ from inspector.palette import UNMAPPED, Palette
 from inspector.repair.blends import repair_blends
 from inspector.repair.candidates import NONE, Candidates
 from inspector.repair.compression import repair_compression
-from inspector.repair.scene import CHUNK_CELLS, REACH, squared_distances
+from inspector.repair.tile import CHUNK_CELLS, REACH, squared_distances
 
 _MOST_CLASSES = 64
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.repair.scene import Scene, squared_distances
+from inspector.repair.tile import Scene, squared_distances
 
 # Costs are in levels of color that a mix leaves unexplained.
 _DISTANCE_COST = np.array([0, 0, 0.3, 0.8, 1.4, 2, 2.5, 3, 3.5, 14], np.float32)

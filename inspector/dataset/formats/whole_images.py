@@ -28,7 +28,7 @@ class WholeImages:
 
     def open(self, source: Source, listing: Listing, work: Work) -> Dataset:
         # Reading tables takes long to import, and most datasets never get here.
-        from inspector.dataset.formats.label_source import with_labels
+        from inspector.dataset.formats.label_choice import with_labels
         from inspector.dataset.formats.label_table import read_label_table
 
         flat = Dataset(source, samples_of(files_below(source.path, listing.pictures)), texts=tuple(listing.texts))
