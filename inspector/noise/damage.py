@@ -10,7 +10,7 @@ from inspector.dataset.masks.mask import Mask
 from inspector.noise.gaps import FEWEST_BORDERS, Gaps
 from inspector.noise.lines import Lines
 from inspector.noise.pixels import Pixels
-from inspector.noise.space import ROUNDING, apart, on_line, points_of
+from inspector.noise.space import ROUNDING, distance, on_line, points_of
 
 _THIN_RUN = 2
 _THIN_SHARE = 0.05
@@ -75,7 +75,7 @@ def _damage_along(lines: Lines, points: Array) -> Damage:
 def _ripples(gaps: Gaps) -> float:
     """Returns the ripples per gap: the tiny steps up and down that compression leaves on both sides of an edge."""
     exits = np.concatenate([gaps.before, gaps.after - 1])
-    step = np.median(apart(gaps.points[exits], gaps.points[exits + 1]))
+    step = np.median(distance(gaps.points[exits], gaps.points[exits + 1]))
     thin = gaps.runs[gaps.thin]
     distinct = gaps.points[thin[np.unique(gaps.lines.slots[thin], return_index=True)[1]]]
     if step > _RIPPLE or len(distinct) < _MANY_VALUES:
@@ -94,7 +94,7 @@ def _has_ramps(gaps: Gaps) -> bool:
     """Returns whether borders lead from one solid region to the next through mixes of the two."""
     start, end = gaps.points[gaps.before][gaps.gap], gaps.points[gaps.after][gaps.gap]
     along, off = on_line(gaps.points[gaps.runs], start, end)
-    contrast = apart(start, end)
+    contrast = distance(start, end)
     strays = (np.abs(along - 0.5) > 0.5 + _OVERSHOOT) | (off > ROUNDING + _OFF_LINE * contrast) | (contrast == 0)
     mixes = (along > 0) & (along < 1) & gaps.thin
     soft = (gaps.count(strays) == 0) & (gaps.count(mixes) > 0) & gaps.could_blend()
@@ -139,7 +139,7 @@ def _has_humps(gaps: Gaps) -> bool:
     base = gaps.points[gaps.before][gaps.gap]
     off = on_line(gaps.points[gaps.runs], base, gaps.points[gaps.runs + 1])[1]
     is_last = gaps.runs + 1 == gaps.after[gaps.gap]
-    strays = ~is_last & (off > ROUNDING + _OFF_LINE * apart(gaps.points[gaps.runs], base))
+    strays = ~is_last & (off > ROUNDING + _OFF_LINE * distance(gaps.points[gaps.runs], base))
     single_peak = (gaps.count(gaps.turns) == 1) & (gaps.count(strays) == 0)
     humps = returns & single_peak & (gaps.after - gaps.before > 2) & gaps.could_blend()
     if humps.sum() < max(FEWEST_BORDERS, _HUMP_SHARE * (len(humps) + gaps.hard)):

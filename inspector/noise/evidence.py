@@ -6,7 +6,7 @@ from inspector.basics.values import Array
 from inspector.dataset.masks.mask import Mask
 from inspector.noise.borders import border_runs
 from inspector.noise.damage import Damage, damage_of
-from inspector.noise.pixels import Pixels, Tile, over_squares, spread
+from inspector.noise.pixels import Pixels, Tile, local_range, over_squares
 from inspector.noise.space import points_of
 
 DAMAGE, RUNS, DIVIDING, SEAM, CORE, DEEP, CALM, CROWDED = range(8)
@@ -20,7 +20,7 @@ The last four count pixels, and only in a damaged mask:
     CROWDED   beside a pixel of another entry that has no core, in a blended mask
 """
 
-_CALM_SPREAD = 32
+_CALM_RANGE = 32
 
 
 def survey(mask: Mask) -> Array:
@@ -35,11 +35,11 @@ def survey(mask: Mask) -> Array:
     pixels = Pixels(mask)
     channels = points_of(mask.entries).T.astype(np.float32)
     for tile in pixels.tiles(margin=2):
-        core = spread(tile.slots, 1) == 0
+        core = local_range(tile.slots, 1) == 0
         _tally(evidence[:, CORE], tile, core)
         _tally(evidence[:, DEEP], tile, over_squares(core, 1, np.logical_and))
         if damage == Damage.COMPRESSED:
-            calm = [spread(channel[tile.slots], 2) <= _CALM_SPREAD for channel in channels]
+            calm = [local_range(channel[tile.slots], 2) <= _CALM_RANGE for channel in channels]
             _tally(evidence[:, CALM], tile, np.logical_and.reduce(calm))
     if damage == Damage.BLENDED:
         for tile in pixels.tiles(margin=1):

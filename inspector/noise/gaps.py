@@ -6,7 +6,7 @@ import numpy as np
 
 from inspector.basics.values import Array
 from inspector.noise.lines import Lines
-from inspector.noise.space import apart
+from inspector.noise.space import distance
 
 FEWEST_BORDERS = 6
 _SHORT_RAMP = 4
@@ -32,7 +32,7 @@ class Gaps:
     def of(cls, lines: Lines, points: Array) -> "Gaps | None":
         before, after = lines.gaps()
         points, sizes = points[lines.slots], after - before - 1
-        hard = int(((sizes == 0) & (apart(points[before], points[after]) > 1)).sum())
+        hard = int(((sizes == 0) & (distance(points[before], points[after]) > 1)).sum())
         before, after, sizes = before[sizes > 0], after[sizes > 0], sizes[sizes > 0]
         if len(sizes) < FEWEST_BORDERS:
             return None
@@ -59,7 +59,7 @@ class Gaps:
 
     def could_blend(self) -> Array:
         """Marks the gaps that skip values and have a one-pixel run, unlike rings of indices and drawn bands."""
-        travelled = np.append(0, np.cumsum(apart(self.points[1:], self.points[:-1])))
+        travelled = np.append(0, np.cumsum(distance(self.points[1:], self.points[:-1])))
         steps = self.after - self.before
         skips = travelled[self.after] - travelled[self.before] > steps * np.where(steps > _SHORT_RAMP, _GENTLE_STEP, 1)
         narrow = self.thin & (self.lines.lengths[self.runs] == 1)

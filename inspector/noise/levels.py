@@ -3,7 +3,7 @@
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.noise.space import apart, is_mix
+from inspector.noise.space import distance, is_mix
 
 SHIFT = 8
 """Compression moves the color of a large region by at most this many levels."""
@@ -59,25 +59,25 @@ def _solid_levels(points: Array, solid: Array, deep: Array, known: Array) -> lis
     found: list[int] = []
     for at in solid:
         reach = np.where(deep[at] < _MINOR_SHARE * deep[found], SMALL_SHIFT, SHIFT)
-        if (apart(points[found], points[at]) > reach).all():
+        if (distance(points[found], points[at]) > reach).all():
             found.append(int(at))
-    return [at for at in found if not (apart(known, points[at]) <= SHIFT).any()]
+    return [at for at in found if not (distance(known, points[at]) <= SHIFT).any()]
 
 
 def _clustered_levels(points: Array, calm: Array, classes: Array) -> list[int]:
     """Finds small classes without a flat area, as clusters that lie far from all classes and their mixes."""
     candidates = np.flatnonzero(calm)
     for point in classes:
-        candidates = candidates[apart(points[candidates], point) > _CLUSTER_CLEARANCE]
+        candidates = candidates[distance(points[candidates], point) > _CLUSTER_CLEARANCE]
     candidates = candidates[_strongest(calm[candidates])]
     colors, weights = points[candidates], calm[candidates]
-    density = np.array([weights[apart(colors, point) <= _CLUSTER].sum() for point in colors])
+    density = np.array([weights[distance(colors, point) <= _CLUSTER].sum() for point in colors])
     found = []
     while len(density) and density.max() >= _FEWEST_CALM:
-        members = np.flatnonzero(apart(colors, colors[density.argmax()]) <= _CLUSTER)
+        members = np.flatnonzero(distance(colors, colors[density.argmax()]) <= _CLUSTER)
         middle = np.average(colors[members], axis=0, weights=weights[members])
-        best = members[apart(colors[members], middle).argmin()]
-        density[apart(colors, colors[best]) <= _CLUSTER_CLEARANCE] = 0
+        best = members[distance(colors[members], middle).argmin()]
+        density[distance(colors, colors[best]) <= _CLUSTER_CLEARANCE] = 0
         if points.shape[1] == 1 or not is_mix(colors[best], classes, SHIFT):
             found.append(int(candidates[best]))
     return found

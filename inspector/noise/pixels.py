@@ -70,7 +70,7 @@ def over_squares(picture: Array, radius: int, combine: np.ufunc) -> Array:
     return picture
 
 
-def spread(picture: Array, radius: int) -> Array:
+def local_range(picture: Array, radius: int) -> Array:
     """Returns the maximum minus the minimum of the square around each pixel."""
     return over_squares(picture, radius, np.maximum) - over_squares(picture, radius, np.minimum)
 

@@ -21,7 +21,7 @@ def points_of(codes: Codes) -> Array:
     return looks[:, :1] if (looks[:, :3] == looks[:, :1]).all() else looks[:, :3]
 
 
-def apart(first: Array, second: Array) -> Array:
+def distance(first: Array, second: Array) -> Array:
     """Returns the largest difference in any channel, which is the Chebyshev distance."""
     return np.abs(first - second).max(axis=-1)
 
@@ -30,18 +30,18 @@ def on_line(points: Array, start: Array, end: Array) -> tuple[Array, Array]:
     """Returns how far along the line each point lies, from 0 at `start` to 1 at `end`, and how far off it."""
     direction, offset = end - start, points - start
     along = (offset * direction).sum(axis=-1) / np.maximum((direction**2).sum(axis=-1), 1e-9)
-    return along, apart(offset, along[..., None] * direction)
+    return along, distance(offset, along[..., None] * direction)
 
 
 def is_mix(point: Array, ends: Array, tolerance: float = ROUNDING) -> bool:
     """Returns whether the point lies strictly between two of the first `MOST_ENDS` ends."""
     ends = ends[:MOST_ENDS]
-    ends = ends[apart(ends, point) > 0]
+    ends = ends[distance(ends, point) > 0]
     along, off = on_line(point, ends[:, None], ends[None])
     return bool(((along > 0) & (along < 1) & (off <= tolerance)).any())
 
 
-def outside(points: Array, corners: Array) -> Array:
+def hull_distance(points: Array, corners: Array) -> Array:
     """Returns a lower bound on each point's distance from the convex hull of the corners, by Frank-Wolfe steps."""
     mixes, bound = np.tile(corners.mean(axis=0), (len(points), 1)), np.zeros(len(points))
     for _ in range(_HULL_STEPS):

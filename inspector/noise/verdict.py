@@ -9,7 +9,7 @@ from inspector.dataset.masks.reading import Reading
 from inspector.noise.damage import Damage
 from inspector.noise.evidence import CALM, CORE, CROWDED, DAMAGE, DEEP, RUNS
 from inspector.noise.levels import SHIFT, find_levels
-from inspector.noise.space import MOST_ENDS, apart, is_mix, outside, points_of
+from inspector.noise.space import MOST_ENDS, distance, hull_distance, is_mix, points_of
 
 _BULKY_PIXELS = 32
 _BULKY_RUN = 3
@@ -92,7 +92,7 @@ def _are_shades(rows: _Rows, tested: Array, classes: Array) -> Array:
     pixels = np.bincount(rows.value, rows.counts, len(rows.points))
     shades = np.zeros(len(tested), bool)
     for major in classes[np.argsort(-pixels[classes], kind="stable")[:MOST_ENDS]]:
-        is_near = apart(rows.points[tested], rows.points[major]) <= SHIFT
+        is_near = distance(rows.points[tested], rows.points[major]) <= SHIFT
         shades |= is_near & (pixels[tested] < _MINOR_SHARE * pixels[major])
     return shades
 
@@ -124,7 +124,7 @@ def _thin_in_blended_masks(rows: _Rows, is_class: Array) -> list[int]:
     tested = np.argsort(-pixels, kind="stable")[: min(_MOST_TESTED, np.count_nonzero(pixels))]
     corners, found = rows.points[is_class], list[int]()
     while len(tested) and 0 < len(corners) <= MOST_ENDS and len(found) < _MOST_THIN:
-        distances = outside(rows.points[tested], corners)
+        distances = hull_distance(rows.points[tested], corners)
         beyond = distances > _OVERSHOOT * np.linalg.norm(np.ptp(corners, axis=0))
         if beyond.any():
             found.append(int(tested[distances.argmax()]))
@@ -136,5 +136,5 @@ def _thin_in_compressed_masks(rows: _Rows, is_class: Array) -> list[int]:
     """Returns the value furthest from the background if nothing else is solid, as in a mask of thin lines."""
     if is_class.sum() != 1:
         return []
-    distances = apart(rows.points, rows.points[is_class])
+    distances = distance(rows.points, rows.points[is_class])
     return [int(distances.argmax())] if distances.max() >= _HALF_CONTRAST else []

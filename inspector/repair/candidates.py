@@ -13,7 +13,7 @@ from inspector.noise.evidence import DAMAGE
 from inspector.noise.space import points_of
 from inspector.palette import UNMAPPED, Palette
 from inspector.repair.ripples import find_ripples
-from inspector.repair.unresolved import find_strangers
+from inspector.repair.unresolved import find_unresolved
 
 NONE = -1
 
@@ -40,19 +40,19 @@ class Candidates:
         codes, first = np.unique(np.concatenate([stored[mapped], listed]), return_index=True)
         known_indices = np.concatenate([indices[mapped], listed_indices])[first]
         entry_points, points = np.split(points_of(np.concatenate([stored, codes])), [len(stored)])
-        strangers = find_strangers(entry_points, mask.counts, evidence, mapped, noise, points)
+        unresolved = find_unresolved(entry_points, mask.counts, evidence, mapped, noise, points)
         is_compressed = bool(evidence[0, DAMAGE] == Damage.COMPRESSED)
-        if len(strangers) and not is_compressed:
-            is_ripple = find_ripples(entry_points, mask.counts, evidence, points)[strangers]
-            strangers, is_compressed = strangers[~is_ripple], bool(is_ripple.any())
+        if len(unresolved) and not is_compressed:
+            is_ripple = find_ripples(entry_points, mask.counts, evidence, points)[unresolved]
+            unresolved, is_compressed = unresolved[~is_ripple], bool(is_ripple.any())
         exact = np.where(mapped, np.searchsorted(codes, stored), NONE)
-        exact[strangers] = len(codes) + np.arange(len(strangers))
+        exact[unresolved] = len(codes) + np.arange(len(unresolved))
         return cls(
-            np.concatenate([points, entry_points[strangers]]),
-            np.concatenate([known_indices, np.full(len(strangers), palette.ignore_index)]),
+            np.concatenate([points, entry_points[unresolved]]),
+            np.concatenate([known_indices, np.full(len(unresolved), palette.ignore_index)]),
             entry_points,
             exact,
-            tuple(map(values.decode, np.unique(stored[strangers]).tolist())),
+            tuple(map(values.decode, np.unique(stored[unresolved]).tolist())),
             is_compressed,
         )
 

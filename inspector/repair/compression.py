@@ -3,10 +3,10 @@
 import numpy as np
 
 from inspector.basics.values import LUMA, Array
-from inspector.noise.pixels import over_squares, spread
+from inspector.noise.pixels import local_range, over_squares
 from inspector.repair.candidates import NONE
 from inspector.repair.refining import Refiner
-from inspector.repair.tile import Scene, squared_distances
+from inspector.repair.tile import RepairTile, squared_distances
 
 # This converts to JPEG's luma and chroma. JPEG stores chroma more coarsely, so it counts for less.
 _LUMA_CHROMA = np.array([LUMA, [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
@@ -28,15 +28,15 @@ def repair_compression(entry_points: Array, slots: Array, points: Array, exact: 
     nearest, is_close = _nearest(table, points)
     labels = nearest[slots]
     seeds = _seeds(np.where(is_close, nearest, NONE)[slots])
-    is_open = over_squares(seeds == NONE, 1, np.logical_or) | (spread(labels, 1) > 0)
+    is_open = over_squares(seeds == NONE, 1, np.logical_or) | (local_range(labels, 1) > 0)
     if exact is not None:
         labels, is_open = np.where(exact == NONE, labels, exact), is_open & (exact == NONE)
-    scene = Scene(table[slots], points, seeds, is_open)
-    costs = _DISTANCE_COST[scene.distances()]
+    tile = RepairTile(table[slots], points, seeds, is_open)
+    costs = _DISTANCE_COST[tile.distances()]
     doubtful = np.zeros(labels.shape, bool)
     if is_open.any():
-        labels[is_open] = _first_guess(scene, costs * _FIRST_UNIT * _scale(points))
-        refiner = Refiner(scene, labels, costs)
+        labels[is_open] = _first_guess(tile, costs * _FIRST_UNIT * _scale(points))
+        refiner = Refiner(tile, labels, costs)
         refiner.fit()
         refiner.unit = max(_LEAST_UNIT, _UNIT_PER_VARIANCE * refiner.variance)
         refiner.descend(_ROUNDS)
@@ -63,13 +63,13 @@ def _nearest(colors: Array, points: Array) -> tuple[Array, Array]:
 
 def _seeds(close: Array) -> Array:
     """Returns the pixels whose class is certain. Ripples may hit a class's color, but hardly in a whole patch."""
-    core = (spread(close, 1) == 0) & (close != NONE)
+    core = (local_range(close, 1) == 0) & (close != NONE)
     is_common = np.bincount(close[core], minlength=close.max() + 2) >= _FEWEST_SEEDS
     return np.where(over_squares(core & is_common[close], 1, np.logical_or), close, NONE)
 
 
-def _first_guess(scene: Scene, costs: Array) -> Array:
-    weights = np.array([1, _FIRST_CHROMA_WEIGHT, _FIRST_CHROMA_WEIGHT, 1], np.float32)[: scene.points.shape[1]]
-    colors, points = scene.colors[scene.open] * weights, scene.points * weights
-    parts = scene.chunks(len(colors))
+def _first_guess(tile: RepairTile, costs: Array) -> Array:
+    weights = np.array([1, _FIRST_CHROMA_WEIGHT, _FIRST_CHROMA_WEIGHT, 1], np.float32)[: tile.points.shape[1]]
+    colors, points = tile.colors[tile.open] * weights, tile.points * weights
+    parts = tile.chunks(len(colors))
     return np.concatenate([(squared_distances(colors[part], points) + costs[part]).argmin(axis=1) for part in parts])

@@ -7,8 +7,8 @@ blurred labels closer to the mask. This restores corners and thin lines, which h
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.noise.pixels import spread
-from inspector.repair.tile import Scene, squared_distances
+from inspector.noise.pixels import local_range
+from inspector.repair.tile import RepairTile, squared_distances
 
 _RADIUS = 2
 _ROWS, _COLUMNS = np.mgrid[-_RADIUS : _RADIUS + 1, -_RADIUS : _RADIUS + 1].reshape(2, -1)
@@ -25,9 +25,9 @@ _SCATTER = 2654435761
 class Refiner:
     """This improves a tile's labels. Its pictures are padded and flattened, so a neighbor is a fixed offset away."""
 
-    def __init__(self, scene: Scene, labels: Array, costs: Array) -> None:
+    def __init__(self, tile: RepairTile, labels: Array, costs: Array) -> None:
         """`costs` is `[open pixels, classes]`. Each neighbor of another class costs 1 more."""
-        self._scene, self._costs = scene, costs
+        self._tile, self._costs = tile, costs
         self.unit = 1.0
         """A squared error of this size costs 1."""
         self.variance = 0.0
@@ -35,8 +35,8 @@ class Refiner:
         self._shape = (labels.shape[0] + 2 * _MARGIN, labels.shape[1] + 2 * _MARGIN)
         self._labels = np.pad(labels, _MARGIN, "edge").ravel()
         self._inside = np.pad(np.ones(labels.shape, bool), _MARGIN).ravel()
-        self._colors = np.stack([np.pad(plane, _MARGIN).ravel() for plane in np.moveaxis(scene.colors, 2, 0)])
-        self._open = np.flatnonzero(np.pad(scene.open, _MARGIN))
+        self._colors = np.stack([np.pad(plane, _MARGIN).ravel() for plane in np.moveaxis(tile.colors, 2, 0)])
+        self._open = np.flatnonzero(np.pad(tile.open, _MARGIN))
         self._taps = _ROWS * self._shape[1] + _COLUMNS
         self._kernels = np.tile(_CENTER, (len(self._colors), 1))
         self._residual = np.zeros_like(self._colors)
@@ -50,17 +50,17 @@ class Refiner:
 
     def fit(self) -> float:
         """Fits the blur to the present labels. Returns the median share of a border's blend that stays unexplained."""
-        border = np.flatnonzero((spread(self._labels.reshape(self._shape), _RADIUS) > 0).ravel() & self._inside)
+        border = np.flatnonzero((local_range(self._labels.reshape(self._shape), _RADIUS) > 0).ravel() & self._inside)
         sample = border[:: len(border) // _FITTED_PIXELS + 1]
         around = self._labels[sample[:, None] + self._taps]
-        for kernel, colors, points in zip(self._kernels, self._colors, self._scene.points.T, strict=True):
+        for kernel, colors, points in zip(self._kernels, self._colors, self._tile.points.T, strict=True):
             own = points[self._labels[sample]]
             rings = ((points[around] - own[:, None]) @ _RINGS[:, 1:]).astype(np.float64)
             weights = np.linalg.lstsq(rings, colors[sample] - own, rcond=None)[0]
             kernel[:] = _RINGS[:, 1:] @ weights
             kernel += _CENTER * (1 - kernel.sum())
         self._measure(border)
-        blend = np.abs(self._colors[:, sample] - self._scene.points[self._labels[sample]].T).sum(axis=0)
+        blend = np.abs(self._colors[:, sample] - self._tile.points[self._labels[sample]].T).sum(axis=0)
         left = np.abs(self._residual[:, sample]).sum(axis=0)
         self.variance = float(np.square(self._residual[:, sample]).sum() / max(1, len(sample)))
         return float(np.median(left[blend > 0] / blend[blend > 0])) if blend.any() else 1.0
@@ -70,7 +70,7 @@ class Refiner:
         gains, choices = np.zeros(len(self._open), np.float32), self.labels
         stale = np.arange(len(self._open))
         for _ in range(rounds):
-            for part in self._scene.chunks(len(stale)):
+            for part in self._tile.chunks(len(stale)):
                 gains[stale[part]], choices[stale[part]] = self._weigh(stale[part])
             winners = self._winners(gains)
             if not len(winners):
@@ -82,14 +82,14 @@ class Refiner:
 
     def _measure(self, border: Array) -> None:
         around = self._labels[border[:, None] + self._taps]
-        for channel, points in enumerate(self._scene.points.T):
+        for channel, points in enumerate(self._tile.points.T):
             expected = points[self._labels]
             expected[border] = points[around] @ self._kernels[channel]
             self._residual[channel] = (self._colors[channel] - expected) * self._inside
 
     def _weigh(self, chosen: Array) -> tuple[Array, Array]:
         """Returns what each of these open pixels gains by taking its best class, and that class."""
-        where, rows, points = self._open[chosen], np.arange(len(chosen)), self._scene.points
+        where, rows, points = self._open[chosen], np.arange(len(chosen)), self._tile.points
         around, own = where[:, None] + self._taps, self._labels[where]
         pull = np.stack([plane[around] @ kernel for plane, kernel in zip(self._residual, self._kernels, strict=True)])
         norms = np.linalg.norm(self._kernels, axis=1)
@@ -113,7 +113,7 @@ class Refiner:
         return hopeful[ranks[where[:, None] + self._taps].max(axis=1) == ranks[where]]
 
     def _change(self, where: Array, labels: Array) -> None:
-        steps = self._scene.points[labels] - self._scene.points[self._labels[where]]
+        steps = self._tile.points[labels] - self._tile.points[self._labels[where]]
         around = where[:, None] + self._taps
         for plane, kernel, step in zip(self._residual, self._kernels, steps.T, strict=True):
             np.subtract.at(plane, around.ravel(), (step[:, None] * kernel * self._inside[around]).ravel())

@@ -57,18 +57,18 @@ def _repair_tile(slots: Array, candidates: Candidates, lossy: bool) -> tuple[Arr
         return candidates.exact[slots], np.zeros(slots.shape, bool)
     colors, slots = candidates.entry_points[present].astype(np.float32), (np.cumsum(counts > 0) - 1)[slots]
     exact = candidates.exact[present]
-    in_play = _in_play(candidates.points, colors, counts[present])
-    points = candidates.points[in_play].astype(np.float32)
-    local = np.where(np.isin(exact, in_play), np.searchsorted(in_play, exact), NONE).astype(np.int32)
+    shortlist = _shortlist(candidates.points, colors, counts[present])
+    points = candidates.points[shortlist].astype(np.float32)
+    local = np.where(np.isin(exact, shortlist), np.searchsorted(shortlist, exact), NONE).astype(np.int32)
     if candidates.is_compressed:
         labels, doubtful = repair_compression(colors, slots, points, None if lossy else local[slots])
     else:
         labels, doubtful = repair_blends(colors[slots], points, local[slots])
     stays = (exact[slots] != NONE) & (not lossy)
-    return np.where(stays, exact[slots], in_play[labels]), doubtful & ~stays
+    return np.where(stays, exact[slots], shortlist[labels]), doubtful & ~stays
 
 
-def _in_play(points: Array, colors: Array, counts: Array) -> Array:
+def _shortlist(points: Array, colors: Array, counts: Array) -> Array:
     """Limits a large palette to the values that lie nearest to the most pixels."""
     if len(points) <= _MOST_CLASSES:
         return np.arange(len(points))

@@ -9,7 +9,7 @@ from inspector.basics.values import Array, Codes, distinct
 from inspector.noise.damage import Damage
 from inspector.noise.evidence import CALM, DAMAGE, DEEP
 from inspector.noise.levels import find_levels
-from inspector.noise.space import apart, points_of
+from inspector.noise.space import distance, points_of
 from inspector.palette import UNMAPPED, Census, Match, Palette
 from inspector.repair.candidates import listed_values
 from inspector.repair.ripples import classes_in_reach, find_ripples
@@ -48,7 +48,7 @@ def shifted_classes(
     # A value that even one mask holds on purpose is no noise.
     suspects[places[~explained]] = False
     for entry in np.flatnonzero(suspects):
-        distances = apart(known, points[value_of_entry[entry]])
+        distances = distance(known, points[value_of_entry[entry]])
         if distances.min() <= _FURTHEST:
             indices[entry] = known_indices[distances.argmin()]
     return indices

@@ -15,7 +15,7 @@ CHUNK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class RepairTile:
     colors: Array
     """The colors have the shape `[H, W, channels]`."""
     points: Array

@@ -3,7 +3,7 @@
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.repair.tile import Scene, squared_distances
+from inspector.repair.tile import RepairTile, squared_distances
 
 # Costs are in levels of color that a mix leaves unexplained.
 _DISTANCE_COST = np.array([0, 0, 0.3, 0.8, 1.4, 2, 2.5, 3, 3.5, 14], np.float32)
@@ -15,23 +15,23 @@ _CLOSE_CALL = 0.1
 _POOR_FIT = 16
 
 
-def unmix(scene: Scene, distances: Array) -> tuple[Array, Array]:
+def unmix(tile: RepairTile, distances: Array) -> tuple[Array, Array]:
     """Returns each open pixel's class, and whether it is doubtful."""
-    colors = scene.colors[scene.open]
-    parts = [_best_mix(colors[part], scene.points, distances[part]) for part in scene.chunks(len(colors))]
+    colors = tile.colors[tile.open]
+    parts = [_best_mix(colors[part], tile.points, distances[part]) for part in tile.chunks(len(colors))]
     cost, lead, *classes = np.concatenate(parts, axis=1)
     labels, rivals = np.array(classes, np.int32)
-    contrast = scene.points[rivals] - scene.points[labels]
+    contrast = tile.points[rivals] - tile.points[labels]
     ties = np.flatnonzero(lead * np.abs(contrast).max(axis=1) <= _TIE)
-    towards_rival = (_slopes(scene, ties) * contrast[ties]).sum(axis=1) > 0
+    towards_rival = (_slopes(tile, ties) * contrast[ties]).sum(axis=1) > 0
     labels[ties] = np.where(towards_rival, rivals[ties], labels[ties])
     return labels, (lead < _CLOSE_CALL) | (cost > _POOR_FIT)
 
 
-def _slopes(scene: Scene, chosen: Array) -> Array:
+def _slopes(tile: RepairTile, chosen: Array) -> Array:
     """Returns the color gradient to the right and down. All ties go that way, so no region grows or shrinks."""
-    rows, columns = (axis[chosen] for axis in np.nonzero(scene.open))
-    padded = np.pad(scene.colors, ((1, 1), (1, 1), (0, 0)), "edge")
+    rows, columns = (axis[chosen] for axis in np.nonzero(tile.open))
+    padded = np.pad(tile.colors, ((1, 1), (1, 1), (0, 0)), "edge")
     later = padded[rows + 2, columns + 1] + padded[rows + 1, columns + 2]
     return later - padded[rows, columns + 1] - padded[rows + 1, columns]
 

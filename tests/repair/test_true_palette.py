@@ -41,12 +41,12 @@ def test_they_repair_onto_it(tmp_path, table, ending, quality):
 @pytest.mark.parametrize("ending", ["jpg", "webp", "png"])
 @pytest.mark.parametrize("off", [14, 60])
 def test_a_solid_color_without_a_class_is_refused_and_named(tmp_path, ending, off):
-    stranger = (180, 165 - off, 180)
-    root = write(tmp_path / "in", [COLORS[3], *COLORS[:2], stranger], [BANDS], ending, 85)
+    unknown = (180, 165 - off, 180)
+    root = write(tmp_path / "in", [COLORS[3], *COLORS[:2], unknown], [BANDS], ending, 85)
     with pytest.raises(inspector.InspectorError, match="no class for 1 value") as refusal:
         inspector.export(root, tmp_path / "out", palette=palette_of(COLORS), unmapped="repair")
     named = str(refusal.value).split(": ")[1].split()[0].split(",")
-    assert np.abs(np.array(named, int) - stranger).max() <= 3
+    assert np.abs(np.array(named, int) - unknown).max() <= 3
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from inspector.batches.setup import Setup, Training
 from inspector.batches.steps.geometry import sides_of
 from inspector.batches.steps.spec import Call
 from inspector.dataset import Sample
-from inspector.dataset.masks.sampling import nearest_sources
+from inspector.dataset.masks.sampling import nearest_positions
 from inspector.dataset.sources import MaskSource
 from inspector.work import MEMORY, Work
 
@@ -115,7 +115,7 @@ def _resized(labels: Array, arguments: dict[str, object], dialect: str) -> Array
     assert isinstance(size, tuple)
     centered = dialect == "v1" or arguments["interpolation"] == "nearest-exact"
     rows, columns = (
-        nearest_sources(old, new) if centered else np.arange(new) * old // new
+        nearest_positions(old, new) if centered else np.arange(new) * old // new
         for old, new in zip(labels.shape, size, strict=True)
     )
     return labels[rows][:, columns]

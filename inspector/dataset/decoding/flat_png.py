@@ -96,6 +96,6 @@ def _unfiltered(strip: Array, above: Array, columns: Array) -> Array:
     taken = np.zeros(1 + len(columns) * step, np.intp)
     taken[1:] = (columns[:, None] * step + np.arange(1, step + 1)).ravel()
     data = b"\0" + above[columns].tobytes() + strip.take(taken, axis=1).tobytes()
-    layout = png.layout_of(len(columns), len(strip) + 1, _COLOR_TYPES[step])
-    pixels = png.decode_data(layout, [bytes(imagecodecs.deflate_encode(data, level=0))])
+    ihdr = png.ihdr_of(len(columns), len(strip) + 1, _COLOR_TYPES[step])
+    pixels = png.decode_data(ihdr, [bytes(imagecodecs.deflate_encode(data, level=0))])
     return pixels.reshape(-1, len(columns), step)[1:]

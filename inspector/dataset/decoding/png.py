@@ -56,11 +56,11 @@ def read_header(file: BinaryIO) -> Header:
 
 def decode(file: BinaryIO, header: Header) -> Raster:
     chunks = read_chunks(file)
-    layout, colors = chunks[b"IHDR"][0], None
+    ihdr, colors = chunks[b"IHDR"][0], None
     if header.mode == "palette":
-        layout, colors = layout[:9] + b"\0" + layout[10:], colors_in(chunks)
+        ihdr, colors = ihdr[:9] + b"\0" + ihdr[10:], colors_in(chunks)
     header = completed(header, chunks)
-    pixels = (_decode_unfinished if header.is_unfinished else decode_data)(layout, chunks[b"IDAT"])
+    pixels = (_decode_unfinished if header.is_unfinished else decode_data)(ihdr, chunks[b"IDAT"])
     if header.bits < 8:
         pixels //= header.stretch
     return Raster(header, pixels, colors)
@@ -86,14 +86,14 @@ def colors_in(chunks: Chunks) -> Array:
     return color_table(np.frombuffer(chunks[b"PLTE"][0], np.uint8).reshape(-1, 3), chunks.get(b"tRNS", [b""])[0])
 
 
-def layout_of(width: int, height: int, color_type: int) -> bytes:
+def ihdr_of(width: int, height: int, color_type: int) -> bytes:
     """The header chunk of an 8-bit file."""
     return struct.pack(">IIBBBBB", width, height, 8, color_type, 0, 0, 0)
 
 
-def decode_data(layout: bytes, bodies: Sequence[bytes]) -> Array:
+def decode_data(ihdr: bytes, bodies: Sequence[bytes]) -> Array:
     data = [part for body in bodies for part in _chunk(b"IDAT", body)]
-    return imagecodecs.png_decode(b"".join([SIGNATURE, *_chunk(b"IHDR", layout), *data, *_chunk(b"IEND", b"")]))
+    return imagecodecs.png_decode(b"".join([SIGNATURE, *_chunk(b"IHDR", ihdr), *data, *_chunk(b"IEND", b"")]))
 
 
 def encode(pixels: Array, colors: Sequence[tuple[int, ...]] | None = None) -> bytes:
@@ -102,17 +102,17 @@ def encode(pixels: Array, colors: Sequence[tuple[int, ...]] | None = None) -> by
     content = bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=2, filter=imagecodecs.PNG.FILTER.UP))
     if colors is None:
         return content
-    layout = content[16:25] + bytes([_PALETTE_TYPE]) + content[26:29]
+    ihdr = content[16:25] + bytes([_PALETTE_TYPE]) + content[26:29]
     table = np.array(colors, np.uint8).tobytes()
-    return b"".join([SIGNATURE, *_chunk(b"IHDR", layout), *_chunk(b"PLTE", table), content[33:]])
+    return b"".join([SIGNATURE, *_chunk(b"IHDR", ihdr), *_chunk(b"PLTE", table), content[33:]])
 
 
-def _decode_unfinished(layout: bytes, bodies: Sequence[bytes]) -> Array:
+def _decode_unfinished(ihdr: bytes, bodies: Sequence[bytes]) -> Array:
     """Compresses the data again before decoding, since the decoder needs a last checksum that may be lost."""
-    width, height = struct.unpack(">II", layout[:8])
+    width, height = struct.unpack(">II", ihdr[:8])
     most_bytes = height * (8 * width + 8)
     try:
-        return decode_data(layout, [zlib.compress(zlib.decompressobj().decompress(b"".join(bodies), most_bytes), 0)])
+        return decode_data(ihdr, [zlib.compress(zlib.decompressobj().decompress(b"".join(bodies), most_bytes), 0)])
     except (zlib.error, imagecodecs.PngError) as error:
         raise ValueError(_CUT_SHORT) from error
 

@@ -10,14 +10,14 @@ from inspector.dataset.formats.base import CERTAIN, LIKELY
 from inspector.dataset.formats.mask_pairs import dataset_of
 from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
-from inspector.dataset.structure.files import File, evenly_spaced, files_below, without
+from inspector.dataset.structure.files import File, files_below, without
 from inspector.dataset.structure.mask_sets import MaskSet, Structure, structure_of
 from inspector.dataset.structure.pairing import pair
 from inspector.dataset.structure.patterns import matching
 from inspector.dataset.structure.probing import Prober
 from inspector.dataset.structure.roles import divisions
 from inspector.dataset.structure.series import Series
-from inspector.dataset.structure.words import hints, split_in
+from inspector.dataset.structure.words import split_in
 from inspector.work import Work
 
 _WELL_PAIRED = 0.5
@@ -58,7 +58,7 @@ def _inferred_structure(source: Source, files: list[File]) -> Structure | None:
         structure = structure_of(images, masks, prober, source)
         best = structure.mask_sets[0].files if structure else masks
         pairs = len(structure.mask_sets[0].pairing) if structure else 0
-        looks_right = bool(best) and prober.mask_share([file.path for file in evenly_spaced(best, 2)]) >= 0.5
+        looks_right = bool(best) and prober.mask_share(best, 2) >= 0.5
         looks_right = looks_right and not _are_plain_colors(best, prober)
         if structure and looks_right and pairs >= _WELL_PAIRED * len(structure.images):
             return structure
@@ -73,14 +73,14 @@ def _inferred_structure(source: Source, files: list[File]) -> Structure | None:
 
 
 def _are_named_masks(files: Sequence[File]) -> bool:
-    return any("mask" in hints(text) for file in files[:1] for text in (*file.folders, file.stem))
+    return bool(files) and files[0].suggests("mask")
 
 
 def _are_plain_colors(files: Sequence[File], prober: Prober) -> bool:
     """Recognizes one-colored pictures. They have as few values as masks do, but are a class of images."""
     if _are_named_masks(files):
         return False
-    probes = prober.probe([file.path for file in evenly_spaced(files, 3)])
+    probes = prober.probe(files, 3)
     return bool(probes) and all(probe.colored and probe.is_blank and probe.sketch.any() for probe in probes)
 
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from inspector.basics.decisions import NONE, Decision, decided
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from, counted, listed
-from inspector.dataset.formats.whole_images import samples_of
+from inspector.dataset.formats.base import paired_samples, samples_of
 from inspector.dataset.model import Dataset, Source
-from inspector.dataset.sample import Kind, Sample, sample_names
-from inspector.dataset.sources import EncodedImage, RasterMask
+from inspector.dataset.sample import Kind
+from inspector.dataset.sources import RasterMask
 from inspector.dataset.structure.doubts import pairing_decision
 from inspector.dataset.structure.files import File, evenly_spaced
 from inspector.dataset.structure.mask_sets import MaskSet, Structure
@@ -19,7 +19,6 @@ from inspector.dataset.structure.pairing import Pairing
 from inspector.dataset.structure.words import hints, tokens
 from inspector.dataset.unused import Unused
 from inspector.storage import folded
-from inspector.storage.blobs import DiskFile
 
 
 def dataset_of(source: Source, files: Sequence[File], structure: Structure) -> Dataset:
@@ -29,20 +28,15 @@ def dataset_of(source: Source, files: Sequence[File], structure: Structure) -> D
     if source.pairing == NONE:
         return _without_masks(source, structure, chosen.pairing)
     pairing, pairs = chosen.pairing, chosen.pairing.sorted_pairs()
-    names = sample_names([image.path for image, _ in pairs])
     paired = pairing.files(0) | pairing.files(1)
     unused = _left_over([file for file in files if file not in paired], structure, others)
     unlabelled = _in_unlabelled_splits(files, pairing, unused)
-    are_named_so = any(_is_derived(image) for image, _ in evenly_spaced(pairs, 20))
-    images = [file for file in _lone(structure.images, pairing, 0) if are_named_so or not _is_derived(file)]
+    are_named_so = any(image.suggests("derived") for image, _ in evenly_spaced(pairs, 20))
+    images = [file for file in _lone(structure.images, pairing, 0) if are_named_so or not file.suggests("derived")]
     lone_images = {file.path: file.split for file in (*images, *unlabelled)}
-    samples = (
-        Sample(name, EncodedImage(DiskFile(image.path)), RasterMask(DiskFile(mask.path)), image.split or mask.split)
-        for name, (image, mask) in zip(names, pairs, strict=True)
-    )
     dataset = Dataset(
         source,
-        tuple(samples),
+        paired_samples(pairs, RasterMask),
         Kind.MASKS,
         mask_sets=tuple(mask_set.name for mask_set in (chosen, *others)),
         unpaired_images=tuple(sorted(lone_images)),
@@ -71,12 +65,8 @@ def _left_over(files: Sequence[File], structure: Structure, other_sets: list[Mas
         Unused()
         .plus("another mask set", (file.path for mask_set in other_sets for file in mask_set.files))
         .plus("another image set", (file.path for series in other_images for file in series))
-        .plus("named like predictions or previews", (file.path for file in files if _is_derived(file)))
+        .plus("named like predictions or previews", (file.path for file in files if file.suggests("derived")))
     )
-
-
-def _is_derived(file: File) -> bool:
-    return any("derived" in hints(name) for name in (*file.folders, file.stem))
 
 
 def _lone(files: Sequence[File], pairing: Pairing, side: int) -> list[File]:
@@ -94,9 +84,7 @@ def _in_unlabelled_splits(files: Sequence[File], pairing: Pairing, unused: Unuse
     """Yields the images of splits without masks. Their folders and names often differ from the rest."""
     labelled = {None, *(file.split for side in (0, 1) for file in pairing.files(side))}
     for file in files:
-        if file.split in labelled or file.path in unused.reasons:
-            continue
-        if not any("mask" in hints(name) for name in (*file.folders, file.stem)):
+        if file.split not in labelled and file.path not in unused.reasons and not file.suggests("mask"):
             yield file
 
 

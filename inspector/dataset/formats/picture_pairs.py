@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.dataset.decoding import read_header
-from inspector.dataset.formats.base import CERTAIN
+from inspector.dataset.formats.base import CERTAIN, paired_samples
 from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
-from inspector.dataset.sample import Annotation, Kind, Sample, sample_names
+from inspector.dataset.sample import Annotation, Kind
 from inspector.dataset.sources import EncodedImage
 from inspector.dataset.structure.doubts import pairing_decision
 from inspector.dataset.structure.files import File, by_place, evenly_spaced, files_below, without
@@ -75,16 +75,11 @@ def paired_dataset(
     *notes: str,
 ) -> Dataset:
     pairs = pairing.sorted_pairs()
-    names = sample_names([image.path for image, _ in pairs])
-    samples = (
-        Sample(name, EncodedImage(DiskFile(image.path)), annotation(DiskFile(target.path)), image.split or target.split)
-        for name, (image, target) in zip(names, pairs, strict=True)
-    )
     folders = {os.path.dirname(target.path) for _, target in pairs}
     paired = pairing.files(0)
     dataset = Dataset(
         source,
-        tuple(samples),
+        paired_samples(pairs, annotation),
         kind,
         unpaired_images=pairing.unpaired(images),
         unpaired_masks=pairing.unpaired(file for file in targets if os.path.dirname(file.path) in folders),

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from inspector.basics.wording import counted
-from inspector.dataset.formats.base import CERTAIN, LAST_RESORT
+from inspector.dataset.formats.base import CERTAIN, LAST_RESORT, samples_of
 from inspector.dataset.listing import Listing, is_hidden
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.sample import Sample, sample_names
 from inspector.dataset.sources import EncodedImage
-from inspector.dataset.structure.files import File, files_below
+from inspector.dataset.structure.files import files_below
 from inspector.dataset.structure.words import hints, split_in
 from inspector.dataset.unused import Unused
 from inspector.storage.blobs import DiskFile
@@ -35,12 +35,6 @@ class WholeImages:
         if source.labels:
             return read_label_table(flat, source.labels)
         return with_labels(replace(flat, notes=(_no_labels(source.path),)), _in_class_folders(flat))
-
-
-def samples_of(images: Sequence[File]) -> tuple[Sample, ...]:
-    """Returns a sample without labels for each file."""
-    named = zip(sample_names([file.path for file in images]), images, strict=True)
-    return tuple(Sample(name, EncodedImage(DiskFile(file.path)), split=file.split) for name, file in named)
 
 
 def _no_labels(folder: str) -> str:

@@ -37,7 +37,7 @@ class _Names:
 
     def __init__(self, samples: Sequence[Sample]) -> None:
         self._splits = [sample.split for sample in samples]
-        self._lookup = Lookup((name, at) for at, s in enumerate(samples) for name in (*s.files, s.name, *_shared(s)))
+        self._lookup = Lookup((name, at) for at, s in enumerate(samples) for name in (*s.ids, s.name, *_shared(s)))
         self._groups: dict[str, set[int]] = defaultdict(set)
         for at, sample in enumerate(samples):
             if sample.label is None and "/" in sample.name:
@@ -62,7 +62,7 @@ class _Names:
 
 def _shared(sample: Sample) -> list[str]:
     """Returns `12` for `12_sat.jpg` and `12_mask.png`."""
-    starts = [re.sub(r"[_-][^_-]*$", "", os.path.basename(path)) for path in sample.files]
+    starts = [re.sub(r"[_-][^_-]*$", "", os.path.basename(own)) for own in sample.ids]
     return starts[:1] if starts[:1] == starts[1:] else []
 
 

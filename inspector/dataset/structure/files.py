@@ -30,6 +30,10 @@ class File:
     tokens: Tokens
     split: str | None
 
+    def suggests(self, kind: str) -> bool:
+        """Returns whether its name or one of its folders hints at this kind, such as `mask`."""
+        return any(kind in hints(name) for name in (*self.folders, self.stem))
+
 
 def files_below(root: str, paths: Iterable[str]) -> list[File]:
     parts = [(path, *os.path.split(path)) for path in paths]

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from inspector.dataset.structure.files import File, evenly_spaced
+from inspector.dataset.structure.files import File
 from inspector.dataset.structure.probing import Prober
 from inspector.dataset.structure.series import Series
 
@@ -28,7 +28,7 @@ def choose_images(reach: dict[Series, set[File]], prober: Prober, wanted: str | 
     most = max(map(len, reach.values()))
 
     def flaws(series: Series) -> tuple[bool, ...]:
-        is_drawn = len(paired) > 1 and prober.mask_share([file.path for file in evenly_spaced(series.files, 2)]) > 0.5
+        is_drawn = len(paired) > 1 and prober.mask_share(series.files, 2) > 0.5
         is_partial = len(reach[series]) < most / 2
         return (bool(series.hints & {"derived", "mask"}), is_drawn, is_partial, "image" not in series.hints)
 

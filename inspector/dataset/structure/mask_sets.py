@@ -130,7 +130,7 @@ def _ranked(sets: list[MaskSet], prober: Prober) -> list[MaskSet]:
     most = max(len(mask_set.pairing) for mask_set in sets)
     ranks = {}
     for mask_set in sets:
-        probes = prober.probe([file.path for file in evenly_spaced(mask_set.files, _PROBES)])
+        probes = prober.probe(mask_set.files, _PROBES)
         severity, mask_set.drawback = _drawback(mask_set.series, probes)
         mask_set.colored = any(probe.colored for probe in probes)
         values = [distinct(probe.sketch[probe.sketch != 255]) for probe in probes]
@@ -164,10 +164,10 @@ def _lies_inside(inner: Series, outer: Series) -> bool:
 def _shows_in_color(indexed: MaskSet, colored: MaskSet, prober: Prober) -> bool:
     """Returns whether both sets hold the same labels, so that each index has one color."""
     partners = dict(colored.pairing.pairs)
-    shared = [(mask.path, partners[image].path) for image, mask in indexed.pairing.pairs if image in partners]
+    shared = [(mask, partners[image]) for image, mask in indexed.pairing.pairs if image in partners]
     cells: Counter[tuple[float, float]] = Counter()
-    for paths in evenly_spaced(shared, _PROBES):
-        if len(probes := prober.probe(list(paths))) == 2:
+    for both in evenly_spaced(shared, _PROBES):
+        if len(probes := prober.probe(both, 2)) == 2:
             cells.update(zip(*(probe.sketch.ravel().tolist() for probe in probes), strict=True))
     likeliest: dict[float, int] = {}
     for (index, _), count in cells.most_common():

@@ -1,6 +1,8 @@
 """This module decodes a few files to see whether they are masks, for when their names do not tell."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array
 from inspector.dataset.decoding import read_header, read_raster
 from inspector.dataset.masks.texture import Texture
+from inspector.dataset.structure.files import File, evenly_spaced
 
 _MOST_PIXELS = 40_000_000
 _SKETCH_SIDE = 48
@@ -30,18 +33,16 @@ class Prober:
     """This probes files and keeps the results, so that no file is read twice."""
 
     def __init__(self) -> None:
-        self._probes: dict[str, Probe | None] = {}
+        self._probe = cache(_probe)
 
-    def probe(self, paths: list[str]) -> list[Probe]:
-        """Returns a probe for each file that can be read."""
-        for path in paths:
-            if path not in self._probes:
-                self._probes[path] = _probe(path)
-        return [probe for path in paths if (probe := self._probes[path])]
+    def probe(self, files: Sequence[File], most: int) -> list[Probe]:
+        """Probes at most `most` evenly spaced files. Those that cannot be read give no probe."""
+        paths = [file.path for file in evenly_spaced(files, most)]
+        return list(filter(None, map(self._probe, paths)))
 
-    def mask_share(self, paths: list[str]) -> float:
-        """Returns the share of the files that look like masks, or 0.5 if none can be read."""
-        probes = self.probe(paths)
+    def mask_share(self, files: Sequence[File], most: int) -> float:
+        """Returns the share of the probed files that look like masks, or 0.5 if none can be read."""
+        probes = self.probe(files, most)
         return sum(probe.mask_like for probe in probes) / len(probes) if probes else 0.5
 
 

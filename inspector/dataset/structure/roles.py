@@ -37,7 +37,7 @@ def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
     def by_name_first(key: Group) -> bool:
         if named[key] or key.folders in places_with_masks:
             return named[key] == "mask"
-        return prober.mask_share(_paths(evenly_spaced(groups[key], 3))) > 0.5
+        return prober.mask_share(groups[key], 3) > 0.5
 
     def by_group(holds_masks: Callable[[Group], bool]) -> Sides:
         verdicts = {key: holds_masks(key) for key in groups}
@@ -76,10 +76,10 @@ def _holding_both(groups: dict[Group, list[File]], prober: Prober) -> set[str]:
     def holds_both(members: list[tuple[Group, list[File]]]) -> bool:
         plain = [group for key, group in members if not any("derived" in hints(w) for w in (*key.folders, *key.marks))]
         kinds = Counter[bool]()
-        # Images and masks may alternate, so evenly spread groups could all be of one kind.
+        # Images and masks may alternate, so evenly spaced groups could all be of one kind.
         half = _MOST_PROBED_GROUPS // 2
         for group in plain[:half] + plain[half:][-half:] if len(plain) > 1 else ():
-            kinds[prober.mask_share(_paths(group[:1])) > 0.5] += len(group)
+            kinds[prober.mask_share(group, 1) > 0.5] += len(group)
         return len(kinds) == 2 and 4 * min(kinds.values()) >= max(kinds.values())
 
     return {name for name, members in evenly_spaced(list(inside.items()), _MOST_PROBED_GROUPS) if holds_both(members)}
@@ -96,7 +96,7 @@ def _images_named_like_masks(
 
 
 def _holds_indices(group: list[File], prober: Prober) -> bool:
-    probes = prober.probe(_paths(evenly_spaced(group, 3)))
+    probes = prober.probe(group, 3)
     return all(probe.mask_like and not probe.colored for probe in probes) and not all(p.is_blank for p in probes)
 
 
@@ -119,16 +119,12 @@ def _named_role(place: Tokens, marks: Tokens, shared: set[str]) -> str | None:
 
 
 def _by_content(group: list[File], prober: Prober) -> Iterator[tuple[File, bool]]:
-    share = prober.mask_share(_paths([*group[:2], *evenly_spaced(group, 3)]))
+    share = prober.mask_share([*group[:2], *evenly_spaced(group, 3)], 5)
     one_by_one = 0 < share < 1 and len(group) <= _MOST_PROBED_ONE_BY_ONE
     for file in group:
-        yield file, (prober.mask_share([file.path]) if one_by_one else share) > 0.5
+        yield file, (prober.mask_share([file], 1) if one_by_one else share) > 0.5
 
 
 def _divided(is_mask: dict[File, bool]) -> Sides:
     files = sorted(is_mask, key=lambda file: file.path)
     return [file for file in files if not is_mask[file]], [file for file in files if is_mask[file]]
-
-
-def _paths(files: list[File]) -> list[str]:
-    return [file.path for file in files]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.dataset.masks.sampling import nearest_sources
+from inspector.dataset.masks.sampling import nearest_positions
 from inspector.dataset.no_data import gaps_in, no_data_in
 from inspector.exporting.converting.majority import resize_by_majority
 
@@ -48,7 +48,7 @@ class Geometry:
             return self._padded(labels[self._window], fill)
         if sampling == "majority":
             return self._padded(resize_by_majority(labels, self.scaled)[self._window], fill)
-        rows, columns = map(nearest_sources, labels.shape, self.scaled)
+        rows, columns = map(nearest_positions, labels.shape, self.scaled)
         return self._padded(labels[rows[self._window[0]]].take(columns[self._window[1]], axis=1), fill)
 
     def fit_image(self, pixels: Array, no_data: float | None = None) -> Array:
@@ -81,7 +81,7 @@ def _resize_around(pixels: Array, gaps: Array, size: Size) -> Array:
     """Gaps move by nearest, as the mask does, and keep their value. Other pixels are averages of real data only."""
     sums = resize_smoothly(np.where(gaps, 0, pixels).astype(np.float32), size)
     weights = resize_smoothly((~gaps).astype(np.float32), size)
-    nearest = np.ix_(*map(nearest_sources, pixels.shape[:2], size))
+    nearest = np.ix_(*map(nearest_positions, pixels.shape[:2], size))
     return np.where(gaps[nearest], pixels[nearest], _as_type(sums / weights.clip(1e-12), pixels.dtype))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.dataset.masks.sampling import nearest_sources
+from inspector.dataset.masks.sampling import nearest_positions
 
 _STRIP_PIXELS = 4_000_000
 
@@ -12,8 +12,10 @@ def resize_by_majority(labels: Array, size: tuple[int, int]) -> Array:
     """A source pixel votes in the new pixel that holds its center. In a tie, nearest's label wins, else the lowest."""
     for axis, side in enumerate(size):
         if side > labels.shape[axis]:
-            labels = labels.take(nearest_sources(labels.shape[axis], side), axis)
-    result = labels[nearest_sources(labels.shape[0], size[0])].take(nearest_sources(labels.shape[1], size[1]), axis=1)
+            labels = labels.take(nearest_positions(labels.shape[axis], side), axis)
+    result = labels[nearest_positions(labels.shape[0], size[0])].take(
+        nearest_positions(labels.shape[1], size[1]), axis=1
+    )
     rows, columns = ((2 * np.arange(old) + 1) * new // (2 * old) for old, new in zip(labels.shape, size, strict=True))
     step = max(1, _STRIP_PIXELS * size[0] // labels.size)
     for top in range(0, size[0], step):
