@@ -173,3 +173,11 @@ def test_white_is_zero_inverts_images_and_not_masks(tmp_path):
     inspector.export(tmp_path / "data", tmp_path / "out", size=(24, 48))
     assert read(next((tmp_path / "out/images").rglob("a.*"))).mean() == pytest.approx(look.mean(), abs=1)
     assert np.array_equal(read(next((tmp_path / "out/masks").rglob("a.*"))), stripes([0, 1, 2], (24, 48)))
+
+
+@pytest.mark.parametrize("rows", [[bytes(500)] * 398, [b"\x09" * 501] * 400], ids=["too few rows", "unknown filter"])
+def test_damage_behind_a_right_checksum_is_refused(tmp_path, rows):
+    """A row that is one byte too long puts a 9 where the next row names its filter."""
+    (tmp_path / "mask.png").write_bytes(png(500, 400, 8, 0, rows))
+    with pytest.raises(UnreadableFile):
+        read_raster(str(tmp_path / "mask.png"))

@@ -9,11 +9,11 @@ from typing import BinaryIO
 
 from inspector.basics.errors import UnreadableFile, reason
 from inspector.dataset.decoding.placeholders import placeholder_cause
-from inspector.dataset.decoding.raster import Header, Raster, Sparse
+from inspector.dataset.decoding.raster import Header, Raster
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.storage.blobs import Blob, DiskFile
 
-__all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "Sparse", "read_flat", "read_header", "read_raster"]
+__all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "read_header", "read_raster"]
 
 MAX_PIXELS = 1_000_000_000
 _MAX_BYTES = 16 * 2**30
@@ -49,15 +49,6 @@ def read_header(blob: Blob | str, yuv: Yuv | None = None) -> Header:
 def read_raster(blob: Blob | str, yuv: Yuv | None = None) -> Raster:
     with _opened(blob, yuv) as (file, decoder):
         return decoder.decode(file, _within_limits(decoder.read_header(file)))
-
-
-def read_flat(blob: Blob | str) -> Raster | Sparse:
-    """For a file that is expected to have large areas of one value. Where it has, most pixels are skipped."""
-    from inspector.dataset.decoding.flat_png import read_sparse
-
-    with _opened(blob, None) as (file, decoder):
-        header = _within_limits(decoder.read_header(file))
-        return (read_sparse(file, header) if header.format == "PNG" else None) or decoder.decode(file, header)
 
 
 def _within_limits(header: Header) -> Header:

@@ -55,43 +55,38 @@ def read_header(file: BinaryIO) -> Header:
 
 
 def decode(file: BinaryIO, header: Header) -> Raster:
-    chunks = read_chunks(file)
+    chunks = _read_chunks(file)
     ihdr, colors = chunks[b"IHDR"][0], None
     if header.mode == "palette":
-        ihdr, colors = ihdr[:9] + b"\0" + ihdr[10:], colors_in(chunks)
-    header = completed(header, chunks)
-    pixels = (_decode_unfinished if header.is_unfinished else decode_data)(ihdr, chunks[b"IDAT"])
+        ihdr, colors = ihdr[:9] + b"\0" + ihdr[10:], _colors_in(chunks)
+    header = _completed(header, chunks)
+    pixels = (_decode_unfinished if header.is_unfinished else _decode_data)(ihdr, chunks[b"IDAT"])
     if header.bits < 8:
         pixels //= header.stretch
     return Raster(header, pixels, colors)
 
 
-def completed(header: Header, chunks: Chunks) -> Header:
+def _completed(header: Header, chunks: Chunks) -> Header:
     """Adds to the header what is known only after the pixel data has been read."""
     error = header.pillow_error or _pillow_error([(name, body) for name in chunks for body in chunks[name]])
     is_unfinished = b"IEND" not in chunks
     return replace(header, pillow_error=error, is_unfinished=is_unfinished) if error or is_unfinished else header
 
 
-def read_chunks(file: BinaryIO) -> Chunks:
+def _read_chunks(file: BinaryIO) -> Chunks:
     chunks: Chunks = {}
     for name, body in _chunks(file):
         chunks.setdefault(name, []).append(body)
     return chunks
 
 
-def colors_in(chunks: Chunks) -> Array:
+def _colors_in(chunks: Chunks) -> Array:
     if b"PLTE" not in chunks:
         raise ValueError("its palette is missing")
     return color_table(np.frombuffer(chunks[b"PLTE"][0], np.uint8).reshape(-1, 3), chunks.get(b"tRNS", [b""])[0])
 
 
-def ihdr_of(width: int, height: int, color_type: int) -> bytes:
-    """The header chunk of an 8-bit file."""
-    return struct.pack(">IIBBBBB", width, height, 8, color_type, 0, 0, 0)
-
-
-def decode_data(ihdr: bytes, bodies: Sequence[bytes]) -> Array:
+def _decode_data(ihdr: bytes, bodies: Sequence[bytes]) -> Array:
     data = [part for body in bodies for part in _chunk(b"IDAT", body)]
     return imagecodecs.png_decode(b"".join([SIGNATURE, *_chunk(b"IHDR", ihdr), *data, *_chunk(b"IEND", b"")]))
 
@@ -112,7 +107,7 @@ def _decode_unfinished(ihdr: bytes, bodies: Sequence[bytes]) -> Array:
     width, height = struct.unpack(">II", ihdr[:8])
     most_bytes = height * (8 * width + 8)
     try:
-        return decode_data(ihdr, [zlib.compress(zlib.decompressobj().decompress(b"".join(bodies), most_bytes), 0)])
+        return _decode_data(ihdr, [zlib.compress(zlib.decompressobj().decompress(b"".join(bodies), most_bytes), 0)])
     except (zlib.error, imagecodecs.PngError) as error:
         raise ValueError(_CUT_SHORT) from error
 

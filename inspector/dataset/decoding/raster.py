@@ -92,17 +92,6 @@ class Raster:
     """For a palette file, this holds the RGBA color of every possible index."""
 
 
-@dataclass(frozen=True, eq=False)
-class Sparse:
-    """Some of a file's pixels, row by row. Each of the others equals the one before it."""
-
-    header: Header
-    pixels: Array
-    """`[count, channels]`"""
-    positions: Array
-    colors: Array | None
-
-
 def mode_for(channels: int) -> str:
     return {1: "gray", 3: "RGB", 4: "RGBA"}.get(channels, "bands")
 

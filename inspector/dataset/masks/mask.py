@@ -12,7 +12,7 @@ import numpy as np
 from inspector.basics import values
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array, Codes
-from inspector.dataset.decoding import Header, Raster, Sparse, read_flat
+from inspector.dataset.decoding import Header, Raster, read_raster
 from inspector.dataset.masks.one_hot import channel_numbers
 from inspector.dataset.masks.storage_forms import tag_for
 from inspector.dataset.masks.texture import Texture
@@ -41,12 +41,9 @@ class Mask:
 
     @classmethod
     def read(cls, blob: Blob | str) -> "Mask":
-        stored = read_flat(blob)
+        raster = read_raster(blob)
         try:
-            if isinstance(stored, Raster):
-                return cls.of(stored)
-            starts = run_starts(stored.pixels)
-            return cls._of_runs(stored, stored.pixels[starts], stored.positions[starts])
+            return cls.of(raster)
         except ValueError as error:
             kind = PhotoAsMask if isinstance(error, _PhotoError) else UnreadableFile
             raise kind(blob if isinstance(blob, str) else blob.id, str(error)) from error
@@ -65,22 +62,18 @@ class Mask:
                 raise _PhotoError("it is a photo, not a mask")
         pixels = raster.pixels.reshape(raster.header.pixel_count, -1)
         starts = run_starts(pixels)
-        return cls._of_runs(raster, pixels[starts], starts)
-
-    @classmethod
-    def _of_runs(cls, stored: Raster | Sparse, pixels: Array, starts: Array) -> "Mask":
-        lengths = np.concatenate([starts[1:], [stored.header.pixel_count]]) - starts
-        codes = _entries(pixels, stored)
+        lengths = np.concatenate([starts[1:], [len(pixels)]]) - starts
+        codes = _entries(pixels[starts], raster)
         entries = values.distinct(codes)
-        if len(entries) > _MOST_NUMBERS and stored.header.channels == 1:
+        if len(entries) > _MOST_NUMBERS and raster.header.channels == 1:
             raise ValueError(
                 f"it holds {len(entries):,} different values, and the limit is 65,535 classes; check that it is a "
                 "class mask, and not a photo or a map of instance ids"
             )
         slots = entries.searchsorted(codes)
-        if tag := tag_for(stored.header, stored.colors):
+        if tag := tag_for(raster.header, raster.colors):
             entries = values.tagged(entries, tag)
-        return cls(stored.header, entries, np.bincount(slots, lengths, len(entries)).astype(np.int64), slots, lengths)
+        return cls(raster.header, entries, np.bincount(slots, lengths, len(entries)).astype(np.int64), slots, lengths)
 
     def paint(self, table: Array) -> Array:
         """Returns a picture in which each pixel is the row of `table` for its slot."""
@@ -113,7 +106,7 @@ def run_starts(pixels: Array) -> Array:
     return np.concatenate(starts)
 
 
-def _entries(pixels: Array, raster: Raster | Sparse) -> Codes:
+def _entries(pixels: Array, raster: Raster) -> Codes:
     pixels = _whole_numbers(pixels)
     if raster.colors is not None:
         return values.pack_indexed(pixels[:, 0], raster.colors[pixels[:, 0]])
