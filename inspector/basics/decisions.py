@@ -1,4 +1,4 @@
-"""Every guess about a dataset is a `Decision`, and answers one of the `QUESTIONS`."""
+"""This module defines `Decision`, which records a guess about a dataset and answers one of the `QUESTIONS`."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -13,12 +13,12 @@ NONE = "none"
 @dataclass(frozen=True)
 class Question:
     keyword: str
-    """The name under which the API and the project take the answer."""
+    """The API and the project take the answer under this name."""
     text: str
     titles: Mapping[str, str] = field(default_factory=dict)
-    """The fixed answers, in words."""
+    """Maps each fixed answer to the words that users see."""
     takes_names: bool = False
-    """Whether the name of a folder, a file or a column is an answer too."""
+    """The name of a folder, a file or a column is an answer too."""
 
     @property
     def option(self) -> str:
@@ -101,16 +101,16 @@ QUESTIONS = {
 
 @dataclass(frozen=True)
 class Decision:
-    """One guess: what was chosen, what else could be, the evidence, and whether that settles it."""
+    """A decision records what was chosen, the alternatives, the evidence, and whether the evidence is conclusive."""
 
     code: str
     chosen: str
     others: tuple[str, ...]
     sure: bool
     reason: str
-    """The evidence, in sentences that stay true whichever answer is given."""
+    """States the evidence, in sentences that stay true whichever answer is given."""
     files: tuple[str, ...] = field(default=(), repr=False)
-    """The files that another answer would affect, the most telling first."""
+    """Another answer would affect these files. The clearest example comes first."""
 
     @property
     def question(self) -> Question:
@@ -151,7 +151,7 @@ def decided(
 
 
 def settled(decisions: Iterable[Decision], given: object) -> tuple[Decision, ...]:
-    """Applies the answers that are attributes of `given`."""
+    """Marks as sure the decisions that the user has answered. The answers are attributes of `given`."""
     return tuple(_answered(decision, getattr(given, decision.question.keyword, None)) for decision in decisions)
 
 

@@ -1,4 +1,4 @@
-"""Commands for the user to type."""
+"""This module quotes commands for the user to type."""
 
 import re
 import shlex
@@ -6,7 +6,7 @@ import sys
 
 
 def shell(*words: str) -> str:
-    """For this system's shell. Those of Windows know only double quotes, which no path there can hold."""
+    """Quotes a command for this system's shell. Windows knows only double quotes, which its paths cannot hold."""
     if sys.platform == "win32":
         return " ".join(word if re.fullmatch(r"[\w./\\:=*+-]+", word) else f'"{word}"' for word in words)
     return shlex.join(words)

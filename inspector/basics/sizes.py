@@ -1,4 +1,4 @@
-"""Sizes as users type them."""
+"""This module parses sizes as users type them."""
 
 import re
 

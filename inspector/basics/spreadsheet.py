@@ -1,4 +1,4 @@
-"""Text files as people save them, and CSV in which users' text stays text."""
+"""This module reads text and CSV files as people save them, and writes CSV that a spreadsheet will not run."""
 
 import csv
 import io
@@ -14,7 +14,7 @@ from pathlib import Path
 from inspector.basics.errors import InspectorError, reason
 
 Rows = list[tuple[int, list[str]]]
-"""Each row's line number and cells."""
+"""Holds each row's line number and cells."""
 
 # Spreadsheets run a cell that starts with one of these. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -50,7 +50,7 @@ def read_with_encoding(path: str | PathLike[str]) -> tuple[str, str]:
 
 
 def csv_rows(text: str) -> Rows:
-    """The rows that are not blank, with their cells stripped."""
+    """Returns the rows that are not blank, with their cells stripped."""
     declared = _DECLARED_DELIMITER.match(text)
     if declared:
         text = text[declared.end() :]
@@ -75,7 +75,7 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
 
 
 def _evenness(text: str, delimiter: str) -> tuple[int, int]:
-    """How many of the first rows this delimiter splits alike, and into how many cells."""
+    """Returns how many of the first rows this delimiter splits into equally many cells, and that number."""
     reader = csv.reader(io.StringIO(text[:50_000], newline=""), delimiter=delimiter, skipinitialspace=True)
     widths = Counter(len(row) for row in islice(reader, 200) if len(row) > 1)
     return max(((rows, width) for width, rows in widths.items()), default=(0, 0))

@@ -1,4 +1,4 @@
-"""Stored values, and their packing into sortable 64-bit codes so that NumPy can handle them in bulk.
+"""This module packs the values that masks store into sortable 64-bit codes, so that NumPy handles them in bulk.
 
 A code is a 2-bit kind above a payload:
 
@@ -27,7 +27,7 @@ NO_CODE = -1
 LARGEST_INTEGER = 2**56 - 1
 LARGEST_CHANNEL = 65535
 LUMA = (0.299, 0.587, 0.114)
-"""The shares of red, green and blue in brightness. JPEG keeps this mix far better than any other."""
+"""Brightness has these shares of red, green and blue. JPEG keeps this mix far better than any other."""
 _KIND_SHIFT = 58
 _LOW_TAG_SHIFT, _HIGH_TAG_SHIFT = 60, 57
 _INTEGER_OFFSET = 2**56
@@ -64,12 +64,12 @@ def pack_indexed(indices: Array, rgba: Array) -> Codes:
 
 
 def numbers_of(codes: Codes) -> Codes:
-    """The integer, or the palette index, in each code. Meaningless for colors."""
+    """Returns the integer or the palette index in each code. The result is meaningless for colors."""
     return np.where(kind_of(codes) == INDEXED, codes >> 32 & 0xFFFF, without_tags(codes) - _INTEGER_OFFSET)
 
 
 def colors_of(codes: Codes) -> Codes:
-    """The red, green, blue and alpha of each code. An integer is its own gray level."""
+    """Returns the red, green, blue and alpha of each code. An integer is its own gray level."""
     kinds = kind_of(codes)[:, None]
     direct = codes[:, None] >> np.array([40, 24, 8, 0]) & np.array([0xFFFF, 0xFFFF, 0xFFFF, 0xFF])
     indexed = codes[:, None] >> np.array([24, 16, 8, 0]) & 0xFF
@@ -101,7 +101,7 @@ def is_whole(number: object) -> bool:
 
 
 def as_value(raw: Any) -> Value:
-    """A value from its JSON or Python spelling."""
+    """Checks and converts a value as JSON or Python spells it."""
     if is_whole(raw) and abs(int(raw)) <= LARGEST_INTEGER:
         return int(raw)
     if isinstance(raw, list | tuple) and len(raw) in (3, 4):
@@ -120,7 +120,7 @@ def spelled(value: Value) -> str:
 
 
 def distinct_color(number: int) -> Color:
-    """A display color for a bare number. Golden-ratio steps keep neighboring numbers far apart in hue."""
+    """Returns a display color for a number. Golden-ratio steps keep neighboring numbers far apart in hue."""
     if number == 0:
         return (40, 44, 52)
     hue = number * 0.618034 % 1
@@ -129,7 +129,7 @@ def distinct_color(number: int) -> Color:
 
 
 def display_color(value: Value) -> Color:
-    """A color stands for itself; integers and colors that only differ in alpha or low bits get a distinct one."""
+    """Returns an opaque 8-bit color as it is. Integers, translucent colors and 16-bit colors get a distinct one."""
     if isinstance(value, int):
         return distinct_color(value)
     if max(value) > 255 or (len(value) == 4 and value[3] < 255):
@@ -138,7 +138,7 @@ def display_color(value: Value) -> Color:
 
 
 def distinct(numbers: Array) -> Array:
-    """Like `np.unique`, which is slower and imports all of `numpy.ma` on its first call."""
+    """Returns the sorted distinct numbers. `np.unique` is slower, and imports all of `numpy.ma` on its first call."""
     return without_repeats(np.sort(numbers, axis=None))
 
 

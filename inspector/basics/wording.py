@@ -1,11 +1,11 @@
-"""Phrases that the window, the command line and the findings share."""
+"""This module holds the phrases that the window, the command line and the findings share."""
 
 import os
 from collections.abc import Iterable
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
-    """`1 file`, `1,200 files`."""
+    """Returns a count with its noun, as in `1 file` or `1,200 files`."""
     if number == 1:
         return f"1 {noun}"
     ending = "es" if noun.endswith(("s", "ch", "x")) else "s"
@@ -13,7 +13,7 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def listed(items: Iterable[object], limit: int = 5, separator: str = ", ") -> str:
-    """The first few items, and how many more there are."""
+    """Lists the first few items, and says how many more there are."""
     words = [str(item) for item in items]
     shown = separator.join(words[:limit])
     return shown if len(words) <= limit else f"{shown} and {len(words) - limit:,} more"
@@ -28,7 +28,7 @@ def percent(share: float) -> str:
 
 
 def choose_from(word: str, choices: Iterable[str]) -> str:
-    """The next step after a word that is not one of the choices."""
+    """Returns the advice for a word that is not among the choices: the closest one, and then all of them."""
     from difflib import get_close_matches
 
     names = list(choices)

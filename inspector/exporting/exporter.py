@@ -1,4 +1,4 @@
-"""Writes a plan into its staging, adds the files that describe it, and publishes it."""
+"""This module writes a plan into a staging folder, adds the files that describe it, and publishes it."""
 
 import errno
 import sys
@@ -26,7 +26,7 @@ from inspector.exporting.result import Export
 from inspector.work import Work
 
 _WORTH_RESUMING = 100
-"""A refusal leaves nothing behind unless so many samples are finished, by this attempt or earlier ones."""
+"""A failed export keeps its staging folder only if this many samples are finished, in any attempt."""
 
 
 def export_plan(plan: Plan, out: Path, work: Work, overwrite: bool = False, strict: bool = False) -> Export:
@@ -90,7 +90,7 @@ def _write_samples(plan: Plan, out: Path, staging: StagingFolder, work: Work) ->
 def _write_the_rest(
     contents: Contents, staging: StagingFolder, work: Work
 ) -> tuple[Export, dict[tuple[str, ...], int]]:
-    """Also returns the bytes of all that is to be published, by sample or by file."""
+    """Writes the arrays and the text files. Returns the result, and the size of each sample or file to publish."""
     arrays, sizes = {}, {piece.files: piece.bytes for _, piece in contents.pieces}
     if contents.recipe.layout.in_arrays:
         from inspector.exporting.output.arrays import write_arrays

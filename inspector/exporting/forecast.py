@@ -1,4 +1,4 @@
-"""What an export would give and cost, without writing anything."""
+"""This module predicts the result of an export without writing anything."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ _MOST_ENCODED_TILES = 64
 
 
 def forecast(plan: Plan, out: Path, work: Work, strict: bool = False) -> Export:
-    """Exact, but for the bytes, which come from encoding a few samples."""
+    """Returns the result of a dry run. It is exact except for the bytes, which come from encoding a few samples."""
     recipe, items = plan.recipe, plan.items
     keeps_every_tile = recipe.settings.tiles and not recipe.settings.drop_empty
     if recipe.settings.size and not keeps_every_tile and plan.dataset.kind in (Kind.MASKS, Kind.BOXES):
@@ -64,7 +64,7 @@ def forecast(plan: Plan, out: Path, work: Work, strict: bool = False) -> Export:
 
 
 class _Tally(NamedTuple):
-    """What one source sample would give."""
+    """Counts what exporting one sample would give."""
 
     pieces: int
     pixels: int

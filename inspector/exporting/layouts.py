@@ -1,4 +1,4 @@
-"""Where each framework looks for its files, and what it can read."""
+"""This module describes where each framework looks for its files, and what it can read."""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -9,9 +9,9 @@ from inspector.palette import Palette
 VOC_ROOT = "VOCdevkit/VOC2012"
 BOXES = "boxes/{split}/{name}"
 PICTURES = "targets/{split}/{name}"
-"""For targets other than masks, which only plain folders hold."""
+"""Only the plain folders layout holds targets other than masks, and it puts them here."""
 UNSPLIT = "unsplit"
-"""Where samples without a split go, if the dataset has a training split of its own."""
+"""Samples without a split go here if the dataset has a training split of its own."""
 _TRAIN_BY_DEFAULT: dict[str | None, str] = {None: "train"}
 _PHOTOS = ("gray", "RGB")
 
@@ -21,20 +21,20 @@ class Layout:
     name: str
     title: str
     images: str
-    """The path of an image without its extension. Parts that stay empty are dropped."""
+    """This pattern gives an image's path without its extension. Parts that stay empty are dropped."""
     masks: str | None
-    """None where the layout is for classification alone."""
+    """The pattern for masks is None where the layout is for classification alone."""
     split_names: dict[str | None, str] = field(default_factory=_TRAIN_BY_DEFAULT.copy)
     classifies: bool = False
     ignore: Literal["own", "255", "next"] = "255"
-    """The ignore index: the palette's, 255, or one above the highest class."""
+    """The ignore index is the palette's own, 255, or the next above the highest class."""
     formats: tuple[str, ...] | None = None
-    """The image formats that it reads. The first takes any image that cannot keep its own."""
+    """The framework reads these image formats. An image that cannot keep its own format gets the first."""
     kinds: tuple[str, ...] | None = None
-    """The pixel formats that it reads, as `Header.kind` spells them."""
+    """The framework reads these pixel formats, as `Header.kind` spells them."""
     one_extension: bool = False
     banned: str | None = None
-    """A pattern for what its names cannot hold."""
+    """A file name cannot contain anything that this pattern matches."""
     palette_masks: bool = False
     in_arrays: bool = False
 

@@ -1,4 +1,4 @@
-"""Refuses an export that the API or the command line asks for wrongly, before the dataset is scanned."""
+"""This module refuses wrong export options from the API or the command line, before the dataset is scanned."""
 
 import os
 from pathlib import Path
@@ -14,7 +14,10 @@ from inspector.exporting.settings import ExportSettings
 def check_request(
     dataset: Dataset, settings: ExportSettings, size_is_open: bool, out: Path, overwrite: bool, palette: object
 ) -> None:
-    """`palette` is the option as it was given, since the export must not replace a file that it names."""
+    """Checks the settings and the destination.
+
+    `palette` is the option as it was given, since the export must not replace a file that it names.
+    """
     if not size_is_open:
         check_settings(settings, dataset)
         if settings.fit == "tile" and not settings.size:

@@ -14,31 +14,31 @@ from inspector.labeling.account import Account
 class Export:
     out: Path
     samples: int
-    """Tiles count one by one."""
+    """Each tile counts as one sample."""
     splits: dict[str, int]
     size: tuple[int, int] | None
     bytes: int
-    """Of the images and masks. A dry run estimates it."""
+    """The images and masks take this many bytes. A dry run estimates the number."""
     padding: float
-    """The share of all pixels."""
+    """This share of all pixels is padding."""
     lost_classes: dict[int, list[str]]
-    """For each class index that vanishes from some masks, those source masks."""
+    """Maps each class index that vanishes from some masks to those masks of the dataset."""
     dropped_tiles: int
     skipped: dict[str, str]
-    """Each file that was left out, and why."""
+    """Maps each file that was left out to the reason."""
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
     account: Account
     repaired: dict[str, int] = field(default_factory=dict)
-    """For each source mask that was repaired, the number of changed pixels."""
+    """Maps each repaired mask of the dataset to its number of changed pixels."""
     batches: bool | None = None
-    """Whether a plain DataLoader gets through the output. None for a dry run, and for masks alone."""
+    """Tells whether a plain DataLoader can batch the output. It is None for a dry run and for masks alone."""
     verdict: str = ""
     resumed: int = 0
-    """How many source samples an earlier attempt had finished."""
+    """An earlier attempt had finished this many of the dataset's samples."""
     dry_run: bool = False
     suggested_sizes: dict[str, tuple[int, int]] = field(default_factory=dict)
-    """In a dry run: `auto`, with little padding, and the `smallest` that keeps every class in every mask."""
+    """A dry run suggests `auto`, which needs little padding, and the `smallest` size that loses no class."""
 
     def __repr__(self) -> str:
         return f"<Export{' (dry run)' if self.dry_run else ''}: {counted(self.samples, 'sample')} in {self.out}>"

@@ -1,4 +1,4 @@
-"""What the user asks of an export."""
+"""This module holds and checks the settings of an export."""
 
 import re
 from dataclasses import dataclass, replace
@@ -22,25 +22,25 @@ CHOICES = {
 class ExportSettings:
     masks_only: bool = False
     size: tuple[int, int] | None = None
-    """Height and width; None keeps each sample's own."""
+    """The size is a height and a width. With None, each sample keeps its own."""
     fit: str = "pad"
     overlap: int = 0
-    """The pixels that neighboring tiles share."""
+    """Neighboring tiles share this many pixels."""
     drop_empty: bool = False
     """Leaves out tiles with nothing but background and ignored pixels."""
     mask_sampling: str = "nearest"
     mask_fill: int | None = None
-    """By default, the ignore index."""
+    """Masks are padded with this label, or by default with the ignore index."""
     unmapped: str = "error"
     ignore_doubtful: bool = False
     """In a repair, pixels that could belong to several classes get the ignore index."""
     skip_broken: bool = False
     layout: str = "folders"
     make_splits: tuple[float, ...] | None = None
-    """The shares of train, val and perhaps test. None keeps the dataset's own splits."""
+    """New splits get these percentages for train, val and perhaps test. None keeps the dataset's own splits."""
     seed: int = 0
     groups: str = "folders"
-    """What new splits keep together, besides duplicates and the tiles of one image."""
+    """Says what new splits keep together, besides duplicates and the tiles of one image."""
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -56,7 +56,7 @@ class ExportSettings:
             object.__setattr__(self, "make_splits", _checked_shares(self.make_splits))
 
     def unsized(self) -> "ExportSettings":
-        """For a plan that only serves to choose a size."""
+        """Returns the settings for a plan that only serves to choose a size."""
         return replace(self, size=None, layout="folders", make_splits=None)
 
     @property

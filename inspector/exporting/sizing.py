@@ -1,4 +1,4 @@
-"""Suggests a fixed size from the data."""
+"""This module suggests a fixed size from the data."""
 
 from collections import Counter
 
@@ -27,7 +27,7 @@ def suggested_size(suggestion: str, plan: Plan, work: Work) -> Size:
 
 
 def snug_size(sizes: Counter[Size], tiles: bool = False) -> Size:
-    """Near the images' usual area, the multiple of 32 that needs the least padding."""
+    """Returns the size that needs the least padding, among multiples of 32 near the images' median area."""
     if tiles:
         return _snug_tile(sizes)
     area = float(np.median(np.repeat([height * width for height, width in sizes], list(sizes.values()))))
@@ -35,7 +35,7 @@ def snug_size(sizes: Counter[Size], tiles: bool = False) -> Size:
 
 
 def _smallest_size(plan: Plan, work: Work) -> Size:
-    """The first of a ladder of sizes at which no mask loses a class. The last rung shrinks nothing."""
+    """Tries growing sizes and returns the first at which no mask loses a class. The last one shrinks nothing."""
     sizes, recipe, items = plan.sizes, plan.recipe, plan.items
     whole = (_rounded_up(max(height for height, _ in sizes)), _rounded_up(max(width for _, width in sizes)))
     areas = np.linspace(0, 1, _RUNGS + 1)[1:-1] ** 2 * whole[0] * whole[1]
@@ -78,7 +78,7 @@ def _snug(sizes: Counter[Size], area: float) -> Size:
 
 
 def _snug_tile(sizes: Counter[Size]) -> Size:
-    """The largest tile that is at most a third padding, or else the one with the least."""
+    """Returns the largest tile that is at most a third padding, or else the one with the least."""
 
     def padding(side: int) -> float:
         tiled = sum(count * -(-h // side) * -(-w // side) * side**2 for (h, w), count in sizes.items())

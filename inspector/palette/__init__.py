@@ -1,4 +1,4 @@
-"""The immutable palette, its edits, presets and file formats."""
+"""This package holds the immutable palette, its edits, its presets and its file formats."""
 
 from inspector.palette.census import Census, Match
 from inspector.palette.choice import PaletteChoice, choose_palette, palette_from

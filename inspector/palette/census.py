@@ -1,4 +1,4 @@
-"""The entries of a mask set with their pixel counts, and how a palette fits them."""
+"""This module counts the pixels of each distinct value (entry) in a set of masks, and matches them to a palette."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +14,7 @@ from inspector.palette.model import UNMAPPED, Palette
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """For each entry, the palette value that matched it (or else its listed value) and that value's index."""
+    """Holds for each entry the palette value that matched it (or else its own value), and that value's index."""
 
     reading: Reading
     values: Codes
@@ -34,7 +34,7 @@ class Census:
     pixels: Codes
     reading: Reading
     noise: Array
-    """Whether each entry comes from lossy saving or a blended border, and so is no class."""
+    """Marks the entries that come from lossy saving or a blended border, and so are not classes."""
 
     @classmethod
     def of(cls, entries: Codes, pixels: Codes, reading: Reading | None = None) -> "Census":
@@ -47,7 +47,7 @@ class Census:
 
     @cached_property
     def pixels_by_value(self) -> dict[Value, int]:
-        """In sorted order."""
+        """Returns the pixel count of each value, sorted by value."""
         codes, places = np.unique(self.reading.values(self.entries), return_inverse=True)
         pixels = np.bincount(places, self.pixels, len(codes)).astype(np.int64)
         return dict(zip(map(values.decode, codes.tolist()), pixels.tolist(), strict=True))

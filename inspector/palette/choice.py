@@ -1,4 +1,4 @@
-"""Decides which palette is in use, and says where it came from."""
+"""This module decides which palette is in use, and says where it came from."""
 
 import os
 from collections.abc import Sequence
@@ -24,17 +24,17 @@ class PaletteChoice:
     palette: Palette
     origin: str
     given: bool = False
-    """The user chose it. Only then does it count as applied to the data."""
+    """The user chose the palette. Only then does it count as applied to the data."""
     renumbered: bool = False
-    """Its indices depend on which values are present, so another folder may get others."""
+    """The indices depend on which values are present, so another folder may get others."""
     suggestion: Preset | None = None
     warnings: tuple[str, ...] = ()
     label_map: FoundLabelMap | None = None
-    """The one that lies with the dataset, whether or not it fits. None where a palette is given."""
+    """This label map was found in the dataset, and need not cover the masks. It is None if a palette is given."""
     is_label_map: bool = False
     """The palette was made from a label map, found or given."""
     notes: tuple[str, ...] = ()
-    """What was skipped, renumbered or ignored in that label map."""
+    """These sentences say what was skipped, renumbered or ignored in that label map."""
     decisions: tuple[Decision, ...] = ()
 
 
@@ -45,7 +45,10 @@ def choose_palette(
     source: Source | None = None,
     white: White | None = None,
 ) -> PaletteChoice:
-    """`texts` are the files that lie with the dataset, and `source` has the user's answers."""
+    """Picks the given palette, or else the dataset's label map, or else one inferred from the masks.
+
+    `texts` are the paths of the dataset's text files, and `source` has the user's answers.
+    """
     source = source or Source("")
     if given and given.preset_name:
         palette, kind = preset_named(given.preset_name).fitted(census)

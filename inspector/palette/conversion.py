@@ -1,4 +1,4 @@
-"""Applies a palette to a single mask, for use in the user's own code."""
+"""This module applies a palette to a single mask, for use in the user's own code."""
 
 import os
 from dataclasses import replace

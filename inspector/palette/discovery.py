@@ -1,4 +1,4 @@
-"""Finds the label map that lies with a dataset."""
+"""This module finds the label map among a dataset's text files."""
 
 import heapq
 import os
@@ -36,13 +36,13 @@ _FITTING_SHARE = 0.5
 class FoundLabelMap:
     path: str
     stated: Palette
-    """The label map before it is fitted to the masks."""
+    """This is the label map as the file states it."""
     palette: Palette
-    """Fitted to the masks."""
+    """This is the label map once it is adapted to the masks."""
     share: float
-    """Of the masks' pixels that it covers, or of those besides the background if that is less."""
+    """The map covers this share of all pixels, or of the foreground pixels if that share is smaller."""
     swapped: Palette | None = None
-    """The map with red and blue swapped, if that fits, and better."""
+    """This is the map with red and blue swapped, if it then covers more than before and more than half."""
 
     @property
     def fits(self) -> bool:
@@ -66,7 +66,7 @@ class FoundLabelMap:
 def choose_label_map(
     census: Census, texts: Sequence[str], source: Source
 ) -> tuple[FoundLabelMap | None, tuple[Decision, ...]]:
-    """Returns the one that fits best, even if it does not fit, and the decision if there was one to make."""
+    """Returns the label map that covers the masks best, however poorly, and the decision if there was one."""
     if not len(census.entries):
         return None, ()
     judged = [_judged(path, palette, census) for path in _candidates(texts) if (palette := _read(path))]
@@ -123,7 +123,7 @@ def _wanted(found: dict[str, FoundLabelMap], source: Source) -> str:
 
 
 def _disagree(first: FoundLabelMap, second: FoundLabelMap, census: Census) -> bool:
-    """Tools such as CVAT and our own exports write one label map in several formats."""
+    """Tells whether two maps label the masks differently. CVAT and our exports write one map in several formats."""
     if first.path == second.path or os.path.basename(first.path) == "palette.json":
         return False
 
@@ -135,7 +135,7 @@ def _disagree(first: FoundLabelMap, second: FoundLabelMap, census: Census) -> bo
 
 
 def _candidates(texts: Sequence[str], most: int = _MOST_TRIED) -> list[str]:
-    """By name alone, since a dataset may have an annotation file for every image."""
+    """Picks likely label maps by file name alone, since a dataset may have an annotation file for every image."""
     names = ((path, path.rpartition(os.sep)[2].lower()) for path in texts)
     likely = {path: name for path, name in names if _is_likely(name)}
     # An export's mapping.json describes the masks that it was made from.
@@ -162,7 +162,7 @@ def _read(path: str) -> Palette | None:
 
 @lru_cache(_MOST_COMPARED)
 def _read_once(path: str, *_version: int) -> Palette | None:
-    """The window asks again with every step of a scan."""
+    """Parses each version of a file once, since the window asks again at every step of a scan."""
     from inspector.palette.formats import read_label_map
 
     try:

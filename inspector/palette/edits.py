@@ -1,4 +1,4 @@
-"""Every edit of a palette, as a function from one palette to the next."""
+"""This module holds every edit of a palette, each as a function that returns a new palette."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from inspector.palette.model import InvalidPalette, LabelClass, Palette
 
 
 class IndexTaken(InvalidPalette):
-    """The caller can offer to merge or to swap."""
+    """Another class has the wanted index. The caller can offer to merge the two or to swap their indices."""
 
     def __init__(self, holder: LabelClass) -> None:
         super().__init__(f"Index {holder.index} belongs to {holder.name!r}. Merge the classes or swap their indices.")
@@ -35,7 +35,7 @@ def swap(palette: Palette, first: int, second: int) -> Palette:
 
 
 def add_class(palette: Palette, values: Sequence[Value] = ()) -> Palette:
-    """A new class at `next_index`, which takes the values from wherever they were."""
+    """Adds a class at `next_index`, and moves the values into it."""
     index = next_index(palette)
     color = display_color(values[0]) if values and not isinstance(values[0], int) else distinct_color(index)
     return _with_class(unassign(palette, values), LabelClass(index, f"class {index}", color, tuple(values)))
@@ -107,7 +107,7 @@ def renumber(palette: Palette, order: Sequence[int] | None = None) -> Palette:
 
 
 def ignore_zero(palette: Palette) -> Palette:
-    """Class 0 is ignored and the rest shift down by one, as `reduce_zero_label` does."""
+    """Ignores class 0 and shifts the other indices down by one, as `reduce_zero_label` does."""
     rest = ignore(palette, [0] if 0 in palette.by_index else [])
     return _reindexed(rest, {index: index - 1 for index in rest.by_index})
 

@@ -1,4 +1,4 @@
-"""Fits a label map to masks, which may hold its colors or its numbers."""
+"""This module adapts a label map to masks, which may hold its colors or its numbers."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ VOC_VOID = (224, 224, 192)
 
 
 def fit_label_map(palette: Palette, census: Census) -> Palette:
-    """The variant for these masks, with 255 and VOC's void color ignored unless the map names them."""
+    """Returns the variant for these masks. It ignores 255 and VOC's void color, unless the map names them."""
     if palette.open_to is None or not len(census.entries):
         return palette
     if palette.open_to == "either":
@@ -28,7 +28,7 @@ def maps_numbers(palette: Palette) -> bool:
 
 
 def foreground(census: Census) -> Array:
-    """Which entries are neither 0 nor black. Nearly every label map covers those, so they prove nothing."""
+    """Marks the entries that are neither 0 nor black. Nearly every label map covers those two."""
     listed = census.reading.values(census.entries)
     return np.count_nonzero(values.colors_of(listed)[:, :3], axis=1) > 0
 
@@ -49,7 +49,7 @@ def _by_color(palette: Palette) -> Palette:
 
 
 def _with_stray_indices(colors: Palette, census: Census) -> Palette:
-    """Where some masks hold indices and the rest colors, the map says which go together."""
+    """Adds each class's index to its values, for datasets in which some masks hold indices and the rest colors."""
     stray = set(values.numbers_of(census.entries[indices_among_colors(census.entries, census.reading)]).tolist())
     classes = (replace(c, values=(*c.values, c.index)) if c.index in stray else c for c in colors.classes)
     return replace(colors, classes=tuple(classes)) if stray else colors
@@ -74,7 +74,7 @@ def _holds_numbers(census: Census, colors: Palette, numbers: Palette) -> bool:
 
 
 def _colors_contradict_indices(census: Census, numbers: Palette, by_color: Array, by_number: Array) -> bool:
-    """A palette file that shows one class's color under another's index is numbered in its own way."""
+    """Tells whether an indexed image shows one class's color under another's index, and so has its own numbering."""
     differing = (values.kind_of(census.entries) == INDEXED) & (by_color != UNMAPPED) & (by_color != by_number)
     looks = values.colors_of(census.entries)[:, :3]
     if all(map(_is_gray, looks.tolist())):

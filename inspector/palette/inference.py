@@ -1,4 +1,4 @@
-"""The palette that a mask set gets when nothing says what its values mean."""
+"""This module infers a palette from the masks' values, for datasets that have no label map."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,11 +18,11 @@ class Inference:
     palette: Palette
     origin: str
     renumbered: bool = True
-    """Whether the indices depend on which values are present."""
+    """The indices depend on which values are present."""
 
 
 def infer(present: Sequence[Value], names: Names, white: White | None) -> Inference:
-    """`present` is sorted."""
+    """Makes a palette for the values that are `present`, which must be sorted."""
     if len(present) > MAX_CLASSES + 1:
         raise DataError(
             f"The masks hold {len(present):,} different values, and the limit is {MAX_CLASSES:,} classes. "

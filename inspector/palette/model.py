@@ -1,4 +1,4 @@
-"""The palette: which class each stored value belongs to."""
+"""This module defines the palette, which says which class each stored value belongs to."""
 
 import reprlib
 from collections import Counter
@@ -24,7 +24,7 @@ class InvalidPalette(InspectorError):
 
 @dataclass(frozen=True)
 class LabelClass:
-    """One class: the index that training sees, a name, a display color, and the stored values that mean it."""
+    """A class has the index that training sees, a name, a display color, and the stored values that mean it."""
 
     index: int
     name: str
@@ -53,19 +53,19 @@ class SharedColor:
 
 @dataclass(frozen=True, repr=False)
 class Palette:
-    """An immutable mapping from stored values to classes."""
+    """A palette maps stored values to classes, and is immutable. `public.Palette` adds the methods that users call."""
 
     classes: tuple[LabelClass, ...] = ()
-    """Sorted by index."""
+    """The classes are sorted by index."""
     ignore: tuple[Value, ...] = ()
     ignore_index: int = 255
     preset_name: str | None = field(default=None, compare=False)
-    """Set on a preset that is yet to be fitted to a dataset's kind of values."""
+    """Only a preset that is not yet adapted to a dataset's kind of values has this name."""
     open_to: Literal["colors", "numbers", "either"] | None = field(default=None, compare=False)
-    """Set on a label map that is yet to be fitted to a dataset: what its masks may hold."""
+    """Says what the masks of a label map may hold, until the map is adapted to a dataset."""
     shared_colors: tuple[SharedColor, ...] = field(default=(), compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
-    """Sentences on what was skipped, renumbered or ignored when the label map was read."""
+    """These sentences say what was skipped, renumbered or ignored when the label map was read."""
     numbered_by_order: bool = field(default=False, compare=False)
     """The label map states no indices, so they come from the order of its lines."""
 
@@ -78,7 +78,7 @@ class Palette:
 
     @classmethod
     def of(cls, classes: Iterable[LabelClass], ignore: Iterable[Value] = ()) -> Self:
-        """A palette with the usual ignore index: 255, or 65535 where indices reach 255."""
+        """Makes a palette with the usual ignore index: 255, or 65535 where indices reach 255."""
         labels = _as_classes(classes)
         ignore_index = 65535 if any(label.index >= 255 for label in labels) else 255
         return cls(labels, _as_values(ignore, "The ignore list"), ignore_index)
@@ -88,12 +88,12 @@ class Palette:
 
     @property
     def class_count(self) -> int:
-        """The number of outputs that a model needs, gaps included."""
+        """Returns the number of outputs that a model needs, gaps included."""
         return self.classes[-1].index + 1 if self.classes else 0
 
     @property
     def dtype(self) -> type[np.uint8] | type[np.uint16]:
-        """The smallest type for index masks."""
+        """Returns the smallest type for index masks."""
         return np.uint8 if max(self.class_count - 1, self.ignore_index) <= 255 else np.uint16
 
     @cached_property
@@ -102,12 +102,12 @@ class Palette:
 
     @cached_property
     def mapping(self) -> dict[Value, int]:
-        """Each value's class index, or the ignore index."""
+        """Maps each value to its class index, or to the ignore index."""
         indices = {value: label.index for label in self.classes for value in label.values}
         return indices | dict.fromkeys(self.ignore, self.ignore_index)
 
     def look_up(self, codes: Codes) -> Codes:
-        """`mapping` for value codes in bulk, with UNMAPPED for the rest."""
+        """Applies `mapping` to an array of value codes. Values that the palette lacks become UNMAPPED."""
         known, indices = self._table
         positions = np.searchsorted(known, codes)
         return np.where(known[positions] == codes, indices[positions], UNMAPPED)

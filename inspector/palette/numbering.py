@@ -1,4 +1,4 @@
-"""Decides whether a bare list of class names starts at 0, or at 1 with a background that it leaves out."""
+"""This module decides whether a bare list of class names starts at 0, or at 1 with a background that it leaves out."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,7 @@
-"""Built-in palettes. Each file in `resources/presets` holds one dataset's label table and the presets made from it."""
+"""This module provides the built-in palettes.
+
+Each file in `resources/presets` holds one dataset's label table and the presets made from it.
+"""
 
 import tomllib
 from collections.abc import Callable
@@ -35,18 +38,18 @@ class Preset:
     title: str
     labels: tuple[Label, ...]
     classes: tuple[tuple[str, tuple[Label, ...]], ...]
-    """In index order, each class's name and labels. All other labels are ignored."""
+    """Lists each class's name and labels, in index order. All other labels are ignored."""
     least_colors: int
-    """How many of the table's colors a dataset must hold to be recognized."""
+    """A dataset must hold this many of the table's colors to be recognized."""
     hallmarks: tuple[Color, ...] = ()
-    """If given, one of these must be among them."""
+    """If there are any, the dataset must also hold one of these colors."""
     telling_ids: tuple[int, ...] = ()
     """Integer masks are recognized if they hold all of these, and the first one widely."""
     void_index: int | None = None
-    """What stands for void, besides 255, in the converted masks that are in circulation."""
+    """Converted copies of the dataset commonly use this index for void, besides 255."""
 
     def palette(self) -> Palette:
-        """Maps colors and label ids alike, until it is fitted to a dataset."""
+        """Returns a palette that maps both colors and label ids, until it is adapted to a dataset."""
         return replace(self._palette(lambda label: (label.color, label.id), (255,)), preset_name=self.name)
 
     def for_colors(self) -> Palette:
@@ -56,12 +59,12 @@ class Preset:
         return self._palette(lambda label: (label.id,), (255,))
 
     def for_indices(self) -> Palette:
-        """For masks that were converted already."""
+        """Returns the palette for masks that already hold class indices."""
         void = (255,) if self.void_index is None else (self.void_index, 255)
         return Palette.of((replace(label, values=(label.index,)) for label in self.for_ids().classes), void)
 
     def fitted(self, census: Census) -> tuple[Palette, str]:
-        """The variant for this dataset, and the kind of values that it maps."""
+        """Returns the variant for this dataset, and the kind of values that it maps."""
         if census.reading.has_colors or self._known_colors(census) or self._is_plain_color(census):
             return self.for_colors(), "colors"
         if self._holds_indices(census):
@@ -69,7 +72,10 @@ class Preset:
         return self.for_ids(), "label ids"
 
     def names_and_colors(self, census: Census) -> dict[Value, tuple[str, Color]]:
-        """For the values that the masks list. A palette file is named by its colors, whatever its indices."""
+        """Returns a name and a color for the masks' values.
+
+        Indexed images are named by color, whatever their indices.
+        """
         if not self._known_colors(census):
             return {label.id: (label.name, label.color) for label in self.labels}
         by_color = {label.color: (label.name, label.color) for label in reversed(self.labels)}
@@ -80,7 +86,7 @@ class Preset:
         }
 
     def evidence(self, census: Census) -> int:
-        """How many values speak for this preset; 0 if the dataset is not recognized."""
+        """Counts the values that point to this preset. Returns 0 if the dataset is not recognized."""
         colors = self._known_colors(census)
         if len(colors) >= self.least_colors and (not self.hallmarks or colors.intersection(self.hallmarks)):
             return len(colors)
@@ -90,7 +96,7 @@ class Preset:
         return 0
 
     def _known_colors(self, census: Census) -> set[Value]:
-        """The telling colors that the masks hold, if the table explains nearly all of their pixels."""
+        """Returns the table's colors in the masks, apart from black and white, if they cover nearly all such pixels."""
         looks = values.pack_colors(values.colors_of(census.entries), values.RGB)
         known = self.for_colors().look_up(looks) != UNMAPPED
         known &= values.kind_of(census.entries) != values.INTEGER
@@ -140,13 +146,13 @@ def preset_named(name: str) -> Preset:
 
 
 def recognize(census: Census) -> Preset | None:
-    """The preset with the most evidence. Among those of one table, the first."""
+    """Returns the preset with the most evidence. Among presets made from one table, the first wins."""
     best = max(presets().values(), key=lambda preset: preset.evidence(census))
     return best if best.evidence(census) else None
 
 
 def fitted(palette: Palette, census: Census) -> Palette:
-    """A preset or a label map, for the kind of values that these masks hold. Any other palette stays as it is."""
+    """Adapts a preset or a label map to the kind of values in these masks. Other palettes stay as they are."""
     if palette.preset_name:
         return preset_named(palette.preset_name).fitted(census)[0]
     return fit_label_map(palette, census)

@@ -1,4 +1,4 @@
-"""Reads and sets what a palette does with 255, or with 65535 in 16-bit masks."""
+"""This module reads and sets what a palette does with 255, or with 65535 in 16-bit masks."""
 
 from dataclasses import dataclass
 
@@ -11,12 +11,12 @@ WHITES = (255, 65535)
 
 @dataclass(frozen=True)
 class White:
-    """What the masks say about their highest value, where that is 255 or 65535."""
+    """Holds the decision on the masks' highest value, where that is 255 or 65535."""
 
     value: int
     decision: Decision
     strays: tuple[int, ...] = ()
-    """The values of a few stray pixels, which must not shift the index of any class."""
+    """These values occur in only a few stray pixels, so they must not shift the index of any class."""
 
 
 def meaning_in(palette: Palette, white: int) -> str | None:
@@ -29,7 +29,10 @@ def meaning_in(palette: Palette, white: int) -> str | None:
 
 
 def with_meaning(palette: Palette, answer: str) -> Palette:
-    """Changes no other value's class. A palette that mentions neither 255 nor 65535 stays as it is."""
+    """Gives 255 or 65535 this meaning, and changes no other value's class.
+
+    A palette that mentions neither stays as it is.
+    """
     white = max((value for value in WHITES if value in palette.mapping), default=None)
     if white is None or meaning_in(palette, white) == answer:
         return palette

@@ -1,4 +1,4 @@
-"""Paths, the program's own folders, and safe writing."""
+"""This package handles paths, locates the program's own folders, and writes files safely."""
 
 from inspector.storage.paths import PathLike, absolute, common_folder, folded, lies_in, relative, stamp_of, unused_name
 from inspector.storage.places import cache_folder, data_folder, resource

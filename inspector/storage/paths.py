@@ -1,4 +1,4 @@
-"""The user's paths, with care for drives and for file systems that ignore case."""
+"""This module handles the user's paths, also across drives and on file systems that ignore case."""
 
 import itertools
 import os
@@ -9,12 +9,12 @@ PathLike = str | os.PathLike[str]
 
 
 def absolute(path: PathLike) -> str:
-    """Without resolving links, so that messages show paths as the user knows them."""
+    """Makes a path absolute without resolving links, so that messages show it as the user knows it."""
     return os.path.abspath(os.path.expanduser(path))
 
 
 def relative(path: str, folder: str) -> str:
-    """The whole path if it is on another drive."""
+    """Returns the path relative to the folder, or the whole path if it is on another drive."""
     try:
         return os.path.relpath(path, folder)
     except ValueError:
@@ -22,7 +22,7 @@ def relative(path: str, folder: str) -> str:
 
 
 def common_folder(*folders: str) -> str | None:
-    """None for folders on different drives."""
+    """Returns the deepest folder that holds them all, or None if they are on different drives."""
     try:
         return os.path.commonpath(folders)
     except ValueError:
@@ -30,7 +30,11 @@ def common_folder(*folders: str) -> str | None:
 
 
 def lies_in(path: Path, folder: Path) -> bool:
-    """For resolved paths. On macOS those keep the case and the accents that they were typed with."""
+    """Tells whether a resolved path is in a resolved folder.
+
+    On macOS, resolved paths keep the case and the accents that they were typed with, so two spellings may be one
+    folder.
+    """
     if path.is_relative_to(folder):
         return True
     start = Path(*path.parts[: len(folder.parts)])
@@ -41,18 +45,21 @@ def lies_in(path: Path, folder: Path) -> bool:
 
 
 def folded(text: str) -> str:
-    """One spelling for the names that a file system may take for the same."""
+    """Normalizes case and accents, so that names which a file system may treat as the same compare equal."""
     return unicodedata.normalize("NFC", text).casefold()
 
 
 def unused_name(folder: Path) -> Path:
-    """`folder`, or the first of `folder-2`, `folder-3`, ... that does not exist."""
+    """Returns `folder`, or the first of `folder-2`, `folder-3`, ... that does not exist."""
     numbered = (folder.with_name(f"{folder.name}-{number}") for number in itertools.count(2))
     return next(path for path in itertools.chain([folder], numbered) if not os.path.lexists(path))
 
 
 def stamp_of(path: str) -> str | None:
-    """Changes whenever the file does. Except on Windows, also where a copy has kept the modification time."""
+    """Returns a text that changes whenever the file does, or None if the file cannot be reached.
+
+    Except on Windows, it also changes when a copy has kept the modification time.
+    """
     try:
         status = os.stat(path)
     except OSError:

@@ -1,4 +1,4 @@
-"""Where the program keeps its own files."""
+"""This module locates the program's resources, its cache and its data."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,7 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def resource(name: str) -> Path:
-    """A bundled file. A wheel holds `resources/` inside the package; a checkout holds it beside."""
+    """Returns the path of a bundled file. A wheel has `resources/` inside the package, and a checkout beside it."""
     inside = _PACKAGE / "resources"
     return (inside if inside.is_dir() else _PACKAGE.parent / "resources") / name
 

@@ -1,10 +1,10 @@
-"""Fills the templates in `resources/templates`."""
+"""This module fills the templates in `resources/templates`."""
 
 from inspector.storage import resource
 
 
 def render(name: str, **context: object) -> str:
-    """HTML templates escape everything. Code templates pass users' text through the `repr` filter."""
+    """Fills a template. HTML templates escape everything, and code templates quote text with the `repr` filter."""
     import jinja2
 
     environment = jinja2.Environment(

@@ -1,4 +1,4 @@
-"""Writes files and folders so that a crash cannot leave half of one."""
+"""This module writes files and folders so that a crash cannot leave half of one."""
 
 import os
 import shutil
@@ -54,7 +54,7 @@ def require_empty(folder: Path) -> None:
 
 @contextmanager
 def staged_folder(target: Path) -> Iterator[Path]:
-    """A hidden folder beside `target`, which takes its name when the block ends and is removed if it fails."""
+    """Yields a hidden folder that is renamed to `target` when the block ends, or removed if the block fails."""
     require_empty(target)
     target = target.resolve()
     stage = target.with_name(f".{target.name}.{os.urandom(4).hex()}.partial")
@@ -70,7 +70,7 @@ def staged_folder(target: Path) -> Iterator[Path]:
 
 
 def rename(source: Path, target: Path) -> None:
-    """Replaces a file that has the name."""
+    """Renames a file or a folder, and replaces any file that has the new name."""
     for pause in _RENAME_PAUSES:
         with suppress(PermissionError):
             return os.replace(source, target)

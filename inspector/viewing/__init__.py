@@ -1,1 +1,1 @@
-"""Turns samples into pictures for people, without Qt."""
+"""This package turns samples into pictures for people, without Qt."""

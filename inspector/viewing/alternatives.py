@@ -1,4 +1,4 @@
-"""Pictures what each answer to a question would do, on one sample where the answers differ."""
+"""This module previews each answer to a question, on one sample where the answers differ."""
 
 from dataclasses import dataclass, replace
 
@@ -36,13 +36,13 @@ _SPLIT_COLORS = {"train": (78, 140, 255), "val": (242, 182, 74), "test": (95, 20
 class Alternative:
     legend: str
     picture: Array | None = None
-    """8-bit RGB. None where the answer cannot be used, which the legend then explains."""
+    """The picture is 8-bit RGB. It is None where the answer cannot be used, and the legend then says why."""
     boxes: BoxOverlay | None = None
-    """In shares of the picture's sides."""
+    """The coordinates are fractions of the picture's width and height."""
 
 
 def alternatives_of(decision: Decision, scan: Scan, palette: Palette | None, work: Work) -> list[Alternative]:
-    """Returns one for each of the decision's answers."""
+    """Returns a preview for each of the decision's answers."""
     alternatives = []
     for answer in decision.answers:
         try:
@@ -75,7 +75,7 @@ def _alternative(decision: Decision, answer: str, scan: Scan, palette: Palette |
 
 
 def _sample_with(dataset: Dataset, files: tuple[str, ...]) -> Sample:
-    """Returns the first sample if none has any of these files."""
+    """Returns the first sample that has one of these files, or else the first of all."""
     if not dataset.samples:
         raise InspectorError("This leaves no sample.")
     telling = set(files)
@@ -117,7 +117,7 @@ def _split_bar(dataset: Dataset) -> Alternative:
 
 
 def _differing_part(alternatives: list[Alternative]) -> tuple[slice, slice]:
-    """A few odd pixels would vanish in a picture of the whole mask."""
+    """Returns a crop in which the previews differ, since a few odd pixels would vanish in the whole mask."""
     pictures = [one.picture for one in alternatives if one.picture is not None]
     if len(pictures) < 2 or np.array_equal(pictures[0], pictures[1]):
         return slice(None), slice(None)

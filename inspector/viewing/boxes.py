@@ -1,4 +1,4 @@
-"""Boxes as they are drawn and picked."""
+"""This module prepares boxes for drawing, and finds the box under the pointer."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -16,9 +16,9 @@ _SEAM = 40
 @dataclass(frozen=True, eq=False)
 class BoxOverlay:
     corners: Array
-    """`[K, 4]` as x1, y1, x2, y2."""
+    """The array is `[K, 4]`, with the columns x1, y1, x2 and y2."""
     faults: Mapping[int, str] = field(default_factory=dict)
-    """What is wrong with each bad box, by row."""
+    """Maps the row of each bad box to what is wrong with it."""
 
     @classmethod
     def of(cls, table: BoxTable, size: tuple[int, int]) -> "BoxOverlay":
@@ -26,7 +26,7 @@ class BoxOverlay:
 
     @property
     def upright(self) -> Array:
-        """The corners with the top left one first, which an inverted box does not have."""
+        """Returns the corners with the top left one first, also for an inverted box."""
         start, end = np.hsplit(self.corners, 2)
         return np.hstack([np.minimum(start, end), np.maximum(start, end)])
 
@@ -34,7 +34,10 @@ class BoxOverlay:
         return replace(self, corners=self.corners / (size[1::-1] * 2))
 
     def rows_at(self, x: float, y: float, reach: float = 0) -> list[int]:
-        """The smallest first, or a block inside another could not be picked. Failing any, those within reach."""
+        """Returns the boxes that hold the point, or else those within reach of it.
+
+        The smallest comes first, so that a box inside another can be picked.
+        """
         start, end = np.hsplit(self.upright, 2)
         rows = np.flatnonzero(((start <= (x, y)) & (end >= (x, y))).all(axis=1))
         if not len(rows):
@@ -49,7 +52,7 @@ class BoxOverlay:
 
 
 def contact_sheet(crops: Sequence[Array]) -> Array:
-    """RGB pictures of one size in a grid, with seams between them."""
+    """Arranges RGB pictures of one size in a grid, with seams between them."""
     columns = math.ceil(math.sqrt(len(crops)))
     height, width = (side + 1 for side in crops[0].shape[:2])
     sheet = np.full((math.ceil(len(crops) / columns) * height + 1, columns * width + 1, 3), _SEAM, np.uint8)

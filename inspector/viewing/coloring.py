@@ -1,4 +1,4 @@
-"""Colors masks. A mask is shown through a table with a row per entry, so an edit only changes the table."""
+"""This module colors masks through a table with a row per entry, so that a palette edit only changes the table."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -15,12 +15,15 @@ _MOST_SHARED_ENTRIES = 10_000
 
 
 def matching(match: Match, indices: Collection[int] = (), stored: Collection[Value] = ()) -> Array:
-    """Whether each entry has one of these class indices or values."""
+    """Marks the entries that have one of these class indices or values."""
     return np.isin(match.indices, list(indices)) | np.isin(match.values, values.encode_all(stored))
 
 
 def stored_colors(entries: Codes) -> Array:
-    """RGBA rows that look as an image viewer would show the file. Small integers are spread out to be seen."""
+    """Returns an RGBA row per entry, as an image viewer would show it.
+
+    Values that are all below 64, or pass 8 bits, are stretched to be visible.
+    """
     looks = values.colors_of(entries)
     rgb = looks[:, :3].astype(np.float64)
     if rgb.min(initial=0) < 0 or rgb.max(initial=0) > 255 or rgb.max(initial=0) < 64:
@@ -30,7 +33,7 @@ def stored_colors(entries: Codes) -> Array:
 
 
 def class_colors(match: Match, palette: Palette) -> Array:
-    """RGBA rows. Ignored entries are clear, and unmapped ones keep a color of their own."""
+    """Returns an RGBA row per entry. Ignored entries are transparent, and unmapped ones get a color of their own."""
     table = index_colors(match.indices, palette)
     unmapped = np.flatnonzero(match.indices == UNMAPPED)
     colors = [values.display_color(values.decode(code)) for code in match.values[unmapped].tolist()]
@@ -45,7 +48,7 @@ class MaskColors:
         self._coverage = coverage
 
     def of(self, entries: Codes) -> Array:
-        """As `class_colors`, for a mask that the scan need not have reached yet."""
+        """Returns the `class_colors` of one mask, which the scan need not have reached yet."""
         known = self._coverage.scan.census.entries
         if 0 < len(known) <= _MOST_SHARED_ENTRIES:
             places = np.searchsorted(known, entries)
@@ -59,7 +62,7 @@ class MaskColors:
 
 
 def index_colors(indices: Array, palette: Palette) -> Array:
-    """The RGBA color of each class index in an array of any shape."""
+    """Returns the RGBA color of each class index in an array of any shape."""
     known, colors = _class_table(_Identity(palette))
     places = np.searchsorted(known, indices).clip(max=len(known) - 1)
     table, is_stray = colors.take(places, axis=0), known[places] != indices
@@ -69,7 +72,7 @@ def index_colors(indices: Array, palette: Palette) -> Array:
 
 
 def blended(image: Array, colors: Array, opacity: float = 0.5) -> Array:
-    """An RGB image under RGBA colors. Colors of another size are shown stretched to the image."""
+    """Lays RGBA colors over an RGB image. Colors of another size are stretched to the image."""
     rows, columns = (np.arange(new) * old // new for new, old in zip(image.shape[:2], colors.shape[:2], strict=True))
     colors = colors[rows][:, columns]
     weight = colors[..., 3:] * np.float32(opacity / 255)
@@ -77,7 +80,7 @@ def blended(image: Array, colors: Array, opacity: float = 0.5) -> Array:
 
 
 def outline(labels: Array) -> Array:
-    """True on both sides of every border between labels."""
+    """Marks the pixels on both sides of every border between labels."""
     edges = np.zeros(labels.shape, bool)
     across, down = labels[:, 1:] != labels[:, :-1], labels[1:] != labels[:-1]
     edges[:, 1:] |= across
@@ -89,7 +92,7 @@ def outline(labels: Array) -> Array:
 
 @dataclass(frozen=True)
 class _Identity:
-    """As a key, it spares hashing thousands of classes."""
+    """Hashes a palette by identity, which saves hashing thousands of classes for each cache lookup."""
 
     palette: Palette
 
@@ -99,7 +102,7 @@ class _Identity:
 
 @lru_cache(maxsize=2)
 def _class_table(key: _Identity) -> tuple[Array, Array]:
-    """The sorted indices of the classes and of ignored pixels, and their RGBA colors."""
+    """Returns the sorted indices of the classes and of ignored pixels, and their RGBA colors."""
     classes = key.palette.classes
     known = np.array([*(label.index for label in classes), key.palette.ignore_index])
     colors = np.zeros((len(known), 4), np.uint8)
@@ -109,7 +112,7 @@ def _class_table(key: _Identity) -> tuple[Array, Array]:
 
 
 def heat(shares: Array, color: tuple[int, int, int]) -> Array:
-    """An RGB map from dark, through the class's color, to white where the share is highest."""
+    """Returns an RGB heat map that runs from dark through the class's color to nearly white at the highest share."""
     level = np.sqrt(shares / max(float(shares.max()), 1e-9))
     ramps = [
         np.interp(level, (0, 0.7, 1), (dark, max(part, 70), (part + 510) / 3))

@@ -1,4 +1,4 @@
-"""What a fix does to one mask: before, after, and the pixels that change."""
+"""This module shows one mask before and after a fix, and marks the pixels that change."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Comparison:
 
 
 def compare(source: MaskSource, before: Palette | None, after: Labeler) -> Comparison:
-    """Without a palette, a mask's labels are its stored numbers, and colors are no labels at all."""
+    """Compares the labels of a mask. Without a palette `before`, stored numbers are labels and colors are not."""
     mask = source.read()
     if before is None:
         colors = stored_colors(mask.entries)

@@ -1,4 +1,4 @@
-"""Brings an image of any depth and bands to 8-bit RGB for display."""
+"""This module converts an image of any depth and any number of bands to 8-bit RGB for display."""
 
 import math
 from dataclasses import dataclass
@@ -15,14 +15,14 @@ _STRIP_ROWS = 512
 @dataclass(frozen=True)
 class Tone:
     bands: tuple[int, ...] | None = None
-    """One band for gray, or three for red, green and blue. By default the first ones."""
+    """Picks one band for gray, or three for red, green and blue. The default is the first ones."""
     clip: float | None = None
-    """The percentage of pixels cut off at each end. By default 8-bit images are left alone, and others lose 0.5."""
+    """This percentage of pixels is clipped at each end. The default is 0.5, but 8-bit images are left alone."""
 
 
 @dataclass(frozen=True, eq=False)
 class Reduction:
-    """A picture with each block of `step` by `step` pixels averaged."""
+    """Holds a smaller copy of a picture, in which each block of `step` by `step` pixels is averaged."""
 
     step: int
     picture: Array
@@ -35,7 +35,7 @@ class Reduction:
 
 
 def displayed(pixels: Array, tone: Tone | None = None, no_data: float | None = None) -> Array:
-    """No-data, declared or recognized, takes no part in the range that is shown."""
+    """Returns 8-bit RGB. No-data values, declared or recognized, do not count toward the displayed range."""
     tone = tone or Tone()
     bands = np.atleast_3d(pixels)
     count = bands.shape[2]

@@ -1,4 +1,4 @@
-"""One mask as the usual libraries would read it."""
+"""This module shows what Pillow and OpenCV would return for a mask."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ class Reader:
     problem: str = ""
 
     def distinct(self) -> tuple[Array, Array]:
-        """The different pixels, a row each, and the picture of their row numbers."""
+        """Returns the distinct pixel values, one per row, and an image of each pixel's row number."""
         assert self.pixels is not None
         pixels = self.pixels.reshape(self.pixels.shape[0] * self.pixels.shape[1], -1)
         starts = run_starts(pixels)
@@ -43,7 +43,7 @@ def _pillow(path: str, mode: str | None) -> Reader:
 
 
 def _opencv(raster: Raster) -> Reader:
-    """By its rules, since its Qt plugins clash with ours: always 8-bit BGR, turned by EXIF, without alpha."""
+    """Imitates OpenCV, whose Qt plugins clash with ours. It returns 8-bit BGR, turned by EXIF, without alpha."""
     call, header = "cv2.imread(f)", raster.header
     if header.format == "NPY" or header.dtype not in ("uint8", "uint16") or header.channels > 4:
         return Reader(call, None, "It returns None.")

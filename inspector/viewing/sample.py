@@ -1,4 +1,4 @@
-"""A sample, decoded for looking at."""
+"""This module decodes a sample for display."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -18,38 +18,38 @@ from inspector.viewing.display import Reduction, Tone, displayed, stride_for
 
 @dataclass(frozen=True, eq=False)
 class SampleView:
-    """Either half may be missing, with the reason among the errors."""
+    """Holds a decoded sample. The image or the annotation may be missing, and `errors` then says why."""
 
     sample: Sample
     image_header: Header | None = None
     pixels: Array | None = None
-    """The image's own values, turned to fit the mask."""
+    """These are the image's own values, turned to match the mask."""
     picture: Array | None = None
-    """8-bit RGB."""
+    """This is the image as 8-bit RGB."""
     mask_header: Header | None = None
     slots: Array | None = None
-    """For each pixel of the mask, its place in `entries`."""
+    """Holds for each pixel of the mask its position in `entries`."""
     entries: Codes = field(default_factory=lambda: np.zeros(0, np.int64))
     errors: tuple[UnreadableFile, ...] = ()
     boxes: BoxTable | None = None
     target_header: Header | None = None
     target_picture: Array | None = None
-    """8-bit RGB, where the target is a picture."""
+    """This is the target as 8-bit RGB, where the target is a picture."""
     yuv: Yuv | None = None
-    """How a raw frame was read, with nothing left open."""
+    """A raw frame was read with these parameters, including those that were guessed."""
     reduction: Reduction | None = None
-    """Of the picture, for the zoom at which it is likely to be shown."""
+    """This is the picture reduced for the zoom at which it is likely to be shown."""
 
     @property
     def target_density(self) -> float:
-        """How many of the target's pixels lie along one of the image's."""
+        """Returns the target's width divided by the image's."""
         if self.picture is None or self.target_picture is None:
             return 1
         return float(self.target_picture.shape[1] / self.picture.shape[1])
 
     @property
     def size(self) -> tuple[int, int]:
-        """Of the larger half, in the image's pixels."""
+        """Returns the height and width that hold both the image and its annotation, in the image's pixels."""
         shapes = [array.shape for array in (self.picture, self.slots) if array is not None]
         if self.target_picture is not None:
             shapes.append(tuple(round(side / self.target_density) for side in self.target_picture.shape[:2]))

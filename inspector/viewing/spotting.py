@@ -1,4 +1,4 @@
-"""Makes a few pixels of a large mask easy to find."""
+"""This module makes a few pixels of a large mask easy to find."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from inspector.basics.values import Array
 from inspector.viewing.display import stride_for
 
 Region = tuple[int, int, int, int]
-"""Left, top, width and height."""
+"""A region is given by its left, top, width and height."""
 
 _FEW = 0.005
 _CELLS = 8
@@ -16,7 +16,7 @@ _CHANGED, _NEAR_CHANGED = (255, 60, 90), (130, 30, 50)
 
 
 def flags_of(slots: Array, chosen: Array) -> Array:
-    """Whether each pixel's slot is chosen. Comparing is much faster than indexing, which widens slots to 8 bytes."""
+    """Marks the pixels whose slot is chosen. Comparing is much faster than indexing, which widens slots to 8 bytes."""
     wanted, flags = np.flatnonzero(chosen).tolist(), np.zeros(slots.shape, bool)
     for top in range(0, len(slots), _STRIP_ROWS):
         strip = slice(top, top + _STRIP_ROWS)
@@ -29,7 +29,7 @@ def flags_of(slots: Array, chosen: Array) -> Array:
 
 
 def region_of(flags: Array) -> Region | None:
-    """Where to look if the pixels are few: at all of them, or if they are scattered, where most are."""
+    """Returns the region to zoom to if few pixels are flagged: all of them, or the densest part if they scatter."""
     if not 0 < np.count_nonzero(flags) <= _FEW * flags.size:
         return None
     region = _bounds(flags)
@@ -44,7 +44,7 @@ def region_of(flags: Array) -> Region | None:
 
 
 def marked(picture: Array, flags: Array) -> Array:
-    """The picture dimmed, with the flagged pixels in red. A halo keeps single ones in sight when zoomed out."""
+    """Dims the picture and paints the flagged pixels red. A halo keeps single pixels visible when zoomed out."""
     (height, width), step = flags.shape, stride_for(flags.shape, 300)
     rows = np.logical_or.reduceat(flags, np.arange(0, height, step), axis=0)
     blocks = np.logical_or.reduceat(rows, np.arange(0, width, step), axis=1)

@@ -1,4 +1,4 @@
-"""Converts one sample, in memory: into one patch, or one for each tile."""
+"""This module converts one sample in memory, into one patch or into a patch for each tile."""
 
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
@@ -24,14 +24,14 @@ class Patch:
     labels: Array | None
     counts: Counts
     shown: frozenset[int]
-    """The labels outside the padding, which may be filled with a class."""
+    """These labels occur outside the padding, which may itself be filled with a class."""
     is_dropped: bool
     cut_boxes: int = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Conversion:
-    """The files are read when they are first needed."""
+    """Converts one sample, and reads each of its files when it is first needed."""
 
     item: Item
     recipe: Recipe
@@ -45,7 +45,7 @@ class Conversion:
 
     @cached_property
     def no_data(self) -> float | None:
-        """The number that stands for no data in `picture`, if it occurs. The header may only declare one."""
+        """Returns the no-data value of `picture`, if any pixel has it. A header may declare one that never occurs."""
         header = self.raster.header
         if header.no_data is None or not missing(self.raster.pixels, header.no_data).any():
             return None
@@ -74,7 +74,7 @@ class Conversion:
 
     @cached_property
     def target(self) -> "Conversion | None":
-        """A picture that is the target is converted as an image is, at its own scale."""
+        """Returns the conversion of a target that is a picture. It is converted like an image, at its own scale."""
         sample, scale = self.item.sample, self.recipe.target_scale
         if not isinstance(sample.annotation, ImageSource):
             return None
@@ -102,7 +102,7 @@ class Conversion:
         return Patch(geometry, labels, counts, shown, is_dropped=drops_empty and shown <= empty)
 
     def lost(self, shown: Set[int]) -> tuple[int, ...]:
-        """The classes of the source mask that are not among those shown. Tiles keep every pixel."""
+        """Returns the classes of the original mask that are not among those shown. Tiles lose none."""
         if self.labels is None or self.recipe.settings.tiles:
             return ()
         return tuple(sorted(self.labels.counts.keys() - shown - {self.recipe.palette.ignore_index}))

@@ -1,4 +1,4 @@
-"""Pixels to the bytes of a file."""
+"""This module encodes pixels as the bytes of a file."""
 
 import io
 
@@ -50,7 +50,7 @@ def encode_image(pixels: Array, header: Header) -> bytes:
 
 
 def mask_colors(palette: Palette) -> list[tuple[int, ...]]:
-    """All 256 colors of a palette PNG. Each is unique, since some readers look the index up by its color."""
+    """Returns all 256 colors of a palette PNG. Each is unique, since some readers look the index up by its color."""
     wanted = {255: _VOC_IGNORE_COLOR} | {label.index: label.color for label in palette.classes}
     owners: dict[tuple[int, ...], int] = {}
     for index, color in wanted.items():

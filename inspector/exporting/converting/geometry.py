@@ -1,4 +1,4 @@
-"""Brings an image and its mask to a fixed size, with one geometry for both."""
+"""This module brings an image and its mask to a fixed size, with one geometry for both."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ Size = tuple[int, int]
 
 @dataclass(frozen=True)
 class Geometry:
-    """Scale to `scaled`, then take the window of `size` at `top` and `left`, padding below and to the right."""
+    """A geometry scales to `scaled`, cuts out `size` at `top` and `left`, and pads below and to the right."""
 
     scaled: Size
     size: Size
@@ -31,7 +31,7 @@ class Geometry:
 
     @property
     def covered(self) -> Size:
-        """The part that is not padding."""
+        """Returns the size of the part that is not padding."""
         return (min(self.size[0], self.scaled[0] - self.top), min(self.size[1], self.scaled[1] - self.left))
 
     @property
@@ -70,7 +70,7 @@ class Geometry:
 
 
 def geometries(source: Size, size: Size | None, fit: str, overlap: int = 0) -> list[Geometry]:
-    """One, or one for each tile, row by row. A tile that would add no new pixel is not made."""
+    """Returns one geometry, or one for each tile, row by row. A tile that would add no new pixel is left out."""
     if size is None or fit != "tile":
         return [Geometry.of(source, size, fit)]
     tops, lefts = (range(0, max(1, side - overlap), tile - overlap) for side, tile in zip(source, size, strict=True))
@@ -78,7 +78,7 @@ def geometries(source: Size, size: Size | None, fit: str, overlap: int = 0) -> l
 
 
 def _resize_around(pixels: Array, gaps: Array, size: Size) -> Array:
-    """Gaps move by nearest, as the mask does, and keep their value. Other pixels are averages of real data only."""
+    """Resizes no-data pixels by nearest neighbor, as the mask is. Other pixels average real data only."""
     sums = resize_smoothly(np.where(gaps, 0, pixels).astype(np.float32), size)
     weights = resize_smoothly((~gaps).astype(np.float32), size)
     nearest = np.ix_(*map(nearest_positions, pixels.shape[:2], size))
@@ -86,7 +86,7 @@ def _resize_around(pixels: Array, gaps: Array, size: Size) -> Array:
 
 
 def resize_smoothly(pixels: Array, size: Size) -> Array:
-    """Antialiased, for any bands and type. Bands are resized apart, so alpha never darkens the colors."""
+    """Resizes any bands and type with antialiasing. Each band is resized alone, so alpha never darkens the colors."""
     from PIL import Image
 
     def resized(band: Array) -> Array:

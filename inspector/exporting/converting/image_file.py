@@ -1,4 +1,4 @@
-"""An exported image as a file: a copy of its source where that will do, or else encoded anew."""
+"""This module makes the file of an exported image: a copy of the original where possible, or else a new one."""
 
 import io
 import os
@@ -19,11 +19,11 @@ class ImageFile(NamedTuple):
     suffix: str
     content: bytes
     header: Header
-    """As a reader will find it."""
+    """A reader will find this header in the file."""
 
 
 def image_file(conversion: Conversion, geometry: Geometry, pixels: Array) -> ImageFile:
-    """`pixels` are the conversion's picture after the geometry."""
+    """Copies or encodes the image. `pixels` are the conversion's picture with the geometry applied."""
     form, layout, source = conversion.recipe.form, conversion.recipe.layout, conversion.raster.header
     if geometry.keeps(source.size) and form.keeps(source, layout) and (copy := _copy(conversion)):
         return copy
@@ -54,7 +54,7 @@ def _copy(conversion: Conversion) -> ImageFile | None:
 
 
 def _pillow_agrees(content: bytes, raster: Raster) -> bool:
-    """Checks a TIFF, since that format has codecs that Pillow lacks and flags that it acts on."""
+    """Tells whether Pillow reads the same pixels. A TIFF may use codecs that Pillow lacks, or flags that it obeys."""
     if raster.header.format != "TIFF":
         return True
     from PIL import Image

@@ -1,4 +1,4 @@
-"""Decides the one channel count, depth and file format that exported images get."""
+"""This module decides the channel count, the depth and the file format of exported images."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,15 +21,15 @@ _COLORS = ("palette", "CMYK")
 
 @dataclass(frozen=True)
 class ImageForm:
-    """What is None stays as each image has it."""
+    """Says how images are written. Where a field is None, each image keeps what it has."""
 
     channels: str | None = None
     depth: str | None = None
     format: str | None = None
     channels_first: bool = False
-    """For `.npy` files."""
+    """This only applies to `.npy` files."""
     is_uniform: bool = False
-    """All images load alike, so palette indices, CMYK and packed bits have to go."""
+    """All images must load alike, so palette, CMYK and packed-bit images are converted."""
 
     @classmethod
     def of(cls, headers: Sequence[Header], chosen: "ImageForm", layout: Layout, is_uniform: bool) -> "ImageForm":
@@ -49,7 +49,7 @@ class ImageForm:
         return form
 
     def result(self, header: Header) -> Header:
-        """The mode and depth that an image is written with."""
+        """Returns the header with the mode and the depth that the image is written with."""
         mode = "RGB" if header.mode in _COLORS else header.mode
         mode = self.channels if self.channels and mode != "bands" else mode
         channels = {"RGB": 3, "gray": 1}.get(mode, header.channels)
@@ -68,7 +68,7 @@ class ImageForm:
         return pixels
 
     def format_for(self, header: Header, layout: Layout) -> str:
-        """For an image that is encoded anew. JPEG stays JPEG; everything else stays lossless.
+        """Returns the format of an image that is encoded anew. JPEG stays JPEG, and everything else stays lossless.
 
         Only TIFF can declare a no-data number.
         """
@@ -82,7 +82,7 @@ class ImageForm:
         return self.format or (layout.formats[0] if layout.formats and own not in layout.formats else own)
 
     def keeps(self, header: Header, layout: Layout) -> bool:
-        """Whether the file can be copied. An orientation tag never stays, so that every reader sees the same."""
+        """Tells whether the file can be copied. One with an orientation tag cannot, since readers differ on it."""
         is_plain = header.mode not in _COLORS and header.bits >= 8
         is_wanted = self.result(header) == header if is_plain else not (self.is_uniform or self.channels or self.depth)
         fits = header.format in ((self.format,) if self.format else layout.formats or (header.format,))
@@ -117,12 +117,12 @@ class ImageForm:
 
 
 def pillow_reads(header: Header) -> bool:
-    """Exactly, that is. It cuts 16-bit colors to 8 bits without a word."""
+    """Tells whether Pillow reads such an image exactly. It silently cuts 16-bit colors to 8 bits."""
     return header.mode != "bands" and (header.dtype == "uint8" or header.kind == "gray uint16")
 
 
 def odd_bands(headers: dict[str, Header]) -> dict[str, str]:
-    """Bands cannot be converted, so images that differ from the most in them are faults."""
+    """Returns a fault for each image with an unusual number of bands, since bands cannot be converted."""
     if not any(header.mode == "bands" for header in headers.values()):
         return {}
     channels = {path: ImageForm().result(header).channels for path, header in headers.items()}

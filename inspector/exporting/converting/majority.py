@@ -1,4 +1,4 @@
-"""Shrinks a mask by giving each new pixel the label that covers most of it."""
+"""This module shrinks a mask by giving each new pixel the label that covers most of it."""
 
 import numpy as np
 
@@ -9,7 +9,10 @@ _STRIP_PIXELS = 4_000_000
 
 
 def resize_by_majority(labels: Array, size: tuple[int, int]) -> Array:
-    """A source pixel votes in the new pixel that holds its center. In a tie, nearest's label wins, else the lowest."""
+    """Lets each old pixel vote in the new pixel that holds its center.
+
+    In a tie, the nearest neighbor's label wins, or else the lowest.
+    """
     for axis, side in enumerate(size):
         if side > labels.shape[axis]:
             labels = labels.take(nearest_positions(labels.shape[axis], side), axis)
@@ -26,7 +29,7 @@ def resize_by_majority(labels: Array, size: tuple[int, int]) -> Array:
 
 
 def _vote(result: Array, cells: Array, labels: Array) -> None:
-    """Only cells in which some pixel differs from nearest's label need counting."""
+    """Counts votes only in the cells where some pixel differs from the nearest neighbor's label."""
     nearest = result.reshape(-1)
     is_mixed = np.zeros(nearest.size, bool)
     is_mixed[cells[nearest[cells] != labels]] = True

@@ -1,4 +1,4 @@
-"""What is needed to convert any one sample, apart from all others."""
+"""This module holds what is needed to convert any one sample independently of the others."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,13 +18,13 @@ _BLACKS = {0, (0, 0, 0)}
 @dataclass(frozen=True, eq=False)
 class Recipe:
     labeler: Labeler
-    """Its palette has the layout's ignore index."""
+    """The labeler's palette has the layout's ignore index."""
     settings: ExportSettings
     form: ImageForm
     target_form: ImageForm = field(default_factory=ImageForm)
     target_scale: float = 1
     unsplit: str = "train"
-    """The split that samples without one count for."""
+    """Samples without a split count toward this one."""
 
     @property
     def palette(self) -> Palette:
@@ -41,7 +41,10 @@ class Recipe:
 
     @cached_property
     def background(self) -> LabelClass | None:
-        """The class of that name. Otherwise that of 0 or black, unless it has a name among several others."""
+        """Returns the class that is named background, or else the class of 0 or black.
+
+        The latter does not count if it has another name and the palette is not binary.
+        """
         classes = self.palette.classes
         named = (label for label in classes if label.name.lower() in _BACKGROUND_NAMES)
         black = (
@@ -53,7 +56,7 @@ class Recipe:
 
     @cached_property
     def exported_palette(self) -> Palette:
-        """Maps every index to itself, so that exporting an export changes nothing."""
+        """Returns a palette that maps every index to itself, so that exporting an export changes nothing."""
         classes = tuple(replace(label, values=(label.index,)) for label in self.palette.classes)
         return Palette(classes, (self.palette.ignore_index,), self.palette.ignore_index)
 
@@ -72,14 +75,14 @@ class Recipe:
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """One source sample's part in an export."""
+    """An item is one sample of the dataset, as the export plans to write it."""
 
     sample: Sample
-    """With the split that it is exported to."""
+    """The sample has the split that it is exported to."""
     name: str
     orientation: int
     size: Size
-    """Once it is upright."""
+    """The image has this size once the orientation is applied."""
     class_folder: str | None = None
 
     @property

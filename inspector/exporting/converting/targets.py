@@ -1,4 +1,4 @@
-"""Brings a table of boxes, or a picture that is a target, along with its image."""
+"""This module applies an image's geometry to its boxes, or to a target that is a picture."""
 
 import math
 from collections.abc import Iterable
@@ -25,18 +25,18 @@ def common_format(tables: Iterable[BoxTable]) -> BoxFormat | None:
 
 
 def moved_corners(table: BoxTable, source: Size, geometry: Geometry) -> np.ndarray:
-    """`[K, 4]` in the fitted image, cut to the part that is not padding."""
+    """Returns the `[K, 4]` corners in the fitted image, clipped to the part that is not padding."""
     scale = np.array(geometry.scaled[::-1] * 2) / (source[::-1] * 2)
     return (table.corners(source) * scale - (geometry.left, geometry.top) * 2).clip(0, geometry.covered[::-1] * 2)
 
 
 def count_cut(table: BoxTable, source: Size, geometry: Geometry) -> int:
-    """How many boxes lie outside the window, and so are left out."""
+    """Counts the boxes that lie outside the crop or the tile, and so are left out."""
     return table.count - len(_with_area(moved_corners(table, source, geometry)))
 
 
 def moved_table(table: BoxTable, source: Size, geometry: Geometry) -> str:
-    """As CSV. The table keeps its columns and their form, and always gets a header."""
+    """Returns the moved boxes as CSV. The table keeps its columns and their form, and always gets a header."""
     corners = moved_corners(table, source, geometry)
     kept = _with_area(corners)
     rows = []
@@ -60,7 +60,7 @@ def _with_area(corners: np.ndarray) -> list[int]:
 
 
 def _cell(text: str) -> str | float:
-    """Numbers get a decimal point. An id such as 007 stays as it is."""
+    """Converts a number, so that it is written with a decimal point. An id such as 007 stays as it is."""
     return text if text.isdecimal() or not math.isfinite(number := number_in(text)) else _plain(number)
 
 

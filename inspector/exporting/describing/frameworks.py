@@ -1,4 +1,4 @@
-"""The files by which each framework recognizes a dataset, and what a user of that framework has to know."""
+"""This module writes the files by which each framework recognizes a dataset, with notes for its users."""
 
 import json
 import os
@@ -102,7 +102,7 @@ def _nnunet(contents: Contents) -> Extras:
 
 
 def _ultralytics(contents: Contents) -> Extras:
-    """Without `path`, Ultralytics looks beside data.yaml, so a copy of the export reads its own files."""
+    """Leaves `path` out of data.yaml, so that Ultralytics looks beside that file and a copied export works."""
     folders = {split: f"images/{split}" for split in SPLITS if split in contents.by_split}
     stand_in = next(iter(folders.values()), None)
     # Both keys must be there. Held-out samples never stand in for train.
@@ -122,7 +122,7 @@ def _names_by_split(contents: Contents) -> dict[str, list[str]]:
 
 
 def _unique(names: list[str]) -> tuple[list[str], tuple[str, ...]]:
-    """For formats in which the name is the key."""
+    """Makes the names unique, for formats that use them as keys. Also returns a note on those that changed."""
     result: dict[str, str] = {}
     for name in names:
         free = name

@@ -34,7 +34,7 @@ def steps_taken(recipe: Recipe) -> Iterator[str]:
 
 
 def notes_on(plan: Plan) -> Iterator[str]:
-    """What is known before anything is written."""
+    """Yields the notes that are known before anything is written."""
     recipe, choice = plan.recipe, plan.choice
     settings, palette = recipe.settings, recipe.palette
     yield from plan.notes
@@ -68,12 +68,12 @@ def _dropped_tags(plan: Plan) -> Iterator[str]:
 
 
 def cut_notes(recipe: Recipe, boxes: int) -> tuple[str, ...]:
-    """A box that one tile lacks is in another."""
+    """Returns a note on the boxes that cropping removes. Tiles need none: what one lacks is in another."""
     return (f"Cropping cuts away {counted(boxes, 'box')}.",) if boxes and not recipe.settings.tiles else ()
 
 
 def lost_classes(items: Sequence[Item], lost: Sequence[tuple[int, ...]]) -> dict[int, list[str]]:
-    """For each class that vanishes from some masks, those masks. The worst hit comes first."""
+    """Maps each class that vanishes from some masks to those masks. The class with the most comes first."""
     masks = defaultdict(list)
     for item, indices in zip(items, lost, strict=True):
         for index in indices:
@@ -92,7 +92,7 @@ def loss_findings(recipe: Recipe, lost: dict[int, list[str]]) -> tuple[Finding, 
 
 
 def _renumbered_classes(plan: Plan) -> Iterator[str]:
-    """Class folders cannot keep a gap in the indices, nor the place of a class that a split lacks."""
+    """Yields a note where ImageFolder will renumber classes, because of a gap or a class that a split lacks."""
     splits: dict[str | None, dict[str, str]] = defaultdict(dict)
     for item in plan.items:
         if item.class_folder and item.sample.label:

@@ -1,4 +1,4 @@
-"""An export's README. It has no template, since an export of masks alone would import Jinja just for that."""
+"""This module writes an export's README. It uses no template, so that exporting only masks needs no Jinja."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""An export's `dataset.py`, from the template for its kind of target."""
+"""This module writes an export's `dataset.py`, from the template for its kind of target."""
 
 import os
 

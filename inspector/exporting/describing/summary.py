@@ -63,7 +63,7 @@ def _no_data_notes(contents: Contents) -> tuple[str, ...]:
 
 
 def _simulate(contents: Contents) -> tuple[bool, str]:
-    """With a plain DataLoader and no transforms. Shuffling must not matter either."""
+    """Tells whether a plain DataLoader without transforms batches the export in any order, and says why."""
     from inspector.batches.predicting.predictor import predict
     from inspector.batches.setup import Setup
     from inspector.batches.simulation import Simulation

@@ -1,4 +1,4 @@
-"""Joins the written samples of each split into arrays that can be memory-mapped."""
+"""This module joins the written samples of each split into arrays that can be memory-mapped."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ from inspector.work import Work
 
 
 def write_arrays(contents: Contents, pieces: Path, out: Path, work: Work) -> list[str]:
-    """Returns the arrays' paths."""
+    """Writes the arrays, and returns their paths."""
     paths = []
     for split, rows in contents.by_split.items():
         (out / split).mkdir(exist_ok=True)
@@ -33,7 +33,7 @@ def write_arrays(contents: Contents, pieces: Path, out: Path, work: Work) -> lis
 
 
 def _join(files: Sequence[Path], read: Callable[[Path], Array], target: Path, work: Work) -> None:
-    """Through plain writes: a full disk would end a process that writes to a memory map."""
+    """Stacks the files with plain writes, since a full disk kills a process that writes to a memory map."""
     first = read(files[0])
     header = {"descr": first.dtype.str, "fortran_order": False, "shape": (len(files), *first.shape)}
     with target.open("w+b") as file:

@@ -1,4 +1,4 @@
-"""The checksums of an export's images, masks and arrays, as an SFV file: a path and a CRC-32 to a line."""
+"""This module computes an export's checksums. Those of the data go in an SFV file: a path and a CRC-32 per line."""
 
 import zlib
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ def checksums_text(checksums: Mapping[str, str]) -> str:
 
 
 def read_checksums(out: Path) -> dict[str, str]:
-    """Returns none for an export that has no such file."""
+    """Returns the checksums by path, or an empty dict for an export without an SFV file."""
     if not (out / CHECKSUMS).is_file():
         return {}
     lines = (out / CHECKSUMS).read_text("utf-8", errors="replace").split("\n")

@@ -1,4 +1,4 @@
-"""What an export has written. It is seen as a scan, so that statistics and simulation read no file again."""
+"""This module presents what an export wrote as a scan, so that statistics and simulation read no file again."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ class Contents:
     out: Path
     plan: Plan
     written: tuple[Written, ...]
-    """One for each of the plan's items."""
+    """There is one result for each of the plan's items."""
 
     @property
     def recipe(self) -> Recipe:
@@ -62,12 +62,12 @@ class Contents:
 
     @property
     def basis(self) -> str:
-        """What the statistics are taken from."""
+        """Names the samples that the statistics are taken from."""
         return "the training split" if self.statistics.basis else "all samples"
 
     @property
     def class_names(self) -> list[str]:
-        """By index. Placeholders fill the gaps, so that no class changes its index."""
+        """Returns the names in index order. Placeholders fill the gaps, so that no class changes its index."""
         names = {index: name for index, name, _ in self.statistics.classes}
         return [names.get(index, f"unused_{index}") for index in range(max(names, default=-1) + 1)]
 

@@ -1,4 +1,4 @@
-"""Whether an export may go to a folder, as far as that can be told before any work."""
+"""This module checks, before any work is done, whether an export may be written to a folder."""
 
 import os
 from pathlib import Path

@@ -24,17 +24,17 @@ _LITTER = frozenset({"__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"})
 
 @dataclass(frozen=True)
 class Record:
-    """What an export says that it wrote, besides the samples in its manifest."""
+    """A record lists the files that an earlier export wrote, besides the samples in its manifest."""
 
     out: Path
     files: frozenset[str]
     checksums: Mapping[str, str]
-    """The checksums of the text files, by path."""
+    """Maps the path of each text file to its checksum."""
     layout: str | None
 
     @classmethod
     def read(cls, out: Path) -> "Record | None":
-        """None unless the folder is an export of ours."""
+        """Returns None unless the folder is an export of ours."""
         with suppress(OSError, ValueError, KeyError, TypeError):
             document = json.loads((out / RECORD).read_bytes())
             if document["format"] == FORMAT and (out / MANIFEST).is_file():
@@ -43,7 +43,10 @@ class Record:
         return None
 
     def require_untouched(self, thorough: bool = False) -> None:
-        """Unless `thorough`, only those data files are read that have changed on the disk since the record did."""
+        """Refuses a folder in which files were edited or added.
+
+        Unless `thorough`, it reads only the data files that changed on disk after the record was written.
+        """
         present = set(files_in(self.out))
         self._refuse_edits([path for path in present.intersection(self.checksums) if self._is_edited(path)])
         own = self.files | self._sample_files()
@@ -84,7 +87,7 @@ class Record:
             )
 
     def _is_litter(self, path: str) -> bool:
-        """On a foreign disk, macOS puts a `._` file beside each file. Ultralytics caches its index beside the data."""
+        """Tells whether a tool left the file: macOS adds `._` files on foreign disks, and Ultralytics a cache."""
         is_cache = self.layout == "ultralytics" and bool(_ULTRALYTICS_CACHE.fullmatch(path))
         return is_cache or any(part in _LITTER or part.startswith("._") for part in path.split("/"))
 
@@ -98,12 +101,12 @@ class Record:
 
 
 def text_checksum(content: bytes) -> str:
-    """Line endings do not count, since Git changes them on Windows."""
+    """Returns a checksum that ignores line endings, since Git changes them on Windows."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
 def files_in(folder: Path) -> Iterator[str]:
-    """With forward slashes. Links to folders count as files."""
+    """Yields the relative path of each file, with forward slashes. Links to folders count as files."""
     for parent, folders, names in os.walk(folder):
         names += [name for name in folders if Path(parent, name).is_symlink()]
         prefix = Path(parent).relative_to(folder).as_posix()
@@ -111,6 +114,6 @@ def files_in(folder: Path) -> Iterator[str]:
 
 
 def respellings(present: Set[str], written: Set[str]) -> dict[str, str]:
-    """The files that a disk lists in another case or Unicode form, each with the path that it was written to."""
+    """Maps each file that the disk lists in another case or Unicode form to the path that it was written to."""
     unlisted = {folded(path): path for path in written - present}
     return {path: unlisted[folded(path)] for path in present - written if folded(path) in unlisted}

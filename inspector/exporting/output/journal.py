@@ -1,4 +1,4 @@
-"""Notes each finished sample, so that an export that was stopped goes on where it was.
+"""This module notes each finished sample, so that an interrupted export can resume.
 
 A note only counts while the source files, the recipe and the written files are all as they were. So a journal that is
 cut short, stale or lost costs time and nothing else.
@@ -66,7 +66,7 @@ def count_notes(path: Path) -> int:
 
 
 def finish(task: Task, recipe: Recipe, folder: Path) -> tuple[Written, bool]:
-    """The sample's result, and whether it was there already."""
+    """Writes a sample unless its files are already there and intact. Returns its result, and whether they were."""
     with suppress(OSError, ValueError, TypeError):
         pieces, dropped, lost, repaired = json.loads(task.note or b"")
         written = Written(tuple(map(_unpacked, pieces)), dropped, tuple(lost), repaired)

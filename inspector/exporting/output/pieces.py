@@ -1,4 +1,4 @@
-"""What is remembered of a written sample. There may be a million, so these stay small."""
+"""This module defines what is kept in memory of each written sample. It is small, as there may be a million."""
 
 import zlib
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from inspector.dataset.decoding import Header
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Piece:
-    """One sample of the export: a source sample, or one of its tiles. Paths are relative to the export."""
+    """A piece is one exported sample: a whole sample of the dataset, or a tile. Paths are relative to the export."""
 
     name: str
     top: int
@@ -21,13 +21,13 @@ class Piece:
     mask: str | None
     header: Header | None
     moments: Array
-    """Of the image without its padding. See `Measures`."""
+    """These are the image's moments without its padding. See `Measures`."""
     counts: Array
-    """`[2, labels]`: each label of the mask, and its pixels."""
+    """The array is `[2, labels]`: each label of the mask, and its pixel count."""
     padding: int
     bytes: int
     checksum: str
-    """The CRC-32 of each of its files, with spaces between."""
+    """Holds the CRC-32 of each of its files, with spaces between."""
     target: str | None = None
     cut_boxes: int = 0
 
@@ -44,11 +44,11 @@ class Piece:
 class Written:
     pieces: tuple[Piece, ...] = ()
     dropped: int = 0
-    """Empty tiles."""
+    """This many empty tiles were left out."""
     lost: tuple[int, ...] = ()
-    """The classes that the source mask holds and the pieces do not."""
+    """These classes are in the original mask and in none of the pieces."""
     repaired: int = 0
-    """How many of the stored mask's pixels repair changed."""
+    """Repair changed this many pixels of the original mask."""
     fault: UnreadableFile | None = None
 
 

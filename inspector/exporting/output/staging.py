@@ -1,4 +1,4 @@
-"""The hidden folder beside OUT in which an export is built, and the step that makes it OUT."""
+"""This module manages the hidden staging folder in which an export is built, and renames it to OUT at the end."""
 
 import os
 import shutil
@@ -28,12 +28,12 @@ class StagingFolder:
 
     @property
     def data(self) -> Path:
-        """Becomes OUT."""
+        """Returns the folder that becomes OUT."""
         return self.root / "data"
 
     @property
     def pieces(self) -> Path:
-        """For files that only serve to build others."""
+        """Returns the folder for files that only serve to build others."""
         return self.root / "pieces"
 
     @property
@@ -46,11 +46,11 @@ class StagingFolder:
 
     @property
     def was_publishing(self) -> bool:
-        """Then OUT is the work of the export that was stopped, and the same command may replace it."""
+        """Tells whether an interrupted export had already published OUT, so that the same command may replace it."""
         return self._published.exists() and not self._has_displaced
 
     def keep_only(self, files: set[str]) -> None:
-        """An earlier attempt may have written samples that are no longer wanted."""
+        """Deletes all other files, since an earlier attempt may have written samples that are no longer wanted."""
         present = set(files_in(self.data))
         respelled = respellings(present, files)
         for path in present - files - respelled.keys():
@@ -62,7 +62,7 @@ class StagingFolder:
                 os.rmdir(folder)
 
     def require_whole(self, folder: Path, sizes: Mapping[tuple[str, ...], int]) -> None:
-        """`sizes` has the bytes that each group of files in `folder` was written with."""
+        """Refuses to go on unless each group of files in `folder` still has the size that it was written with."""
         lost = [paths for paths, size in sizes.items() if _bytes_of(folder, paths) != size]
         if lost:
             raise DataError(
@@ -84,7 +84,7 @@ class StagingFolder:
         self.remove()
 
     def recover(self) -> None:
-        """Puts back an earlier export that had made room for one that never arrived, or else finishes deleting it."""
+        """Restores an earlier export that was moved aside for one that never arrived, or else finishes deleting it."""
         if not self._has_displaced:
             shutil.rmtree(self._previous, ignore_errors=True)
             return
@@ -95,7 +95,7 @@ class StagingFolder:
         rename(self._previous, self.out)
 
     def remove(self) -> None:
-        """By name and with the lock last, as the next export may begin here once that has gone."""
+        """Deletes each known file, and the lock last, since the next export may start here once the lock is gone."""
         for folder in (self._previous, self.pieces, self.data):
             shutil.rmtree(folder, ignore_errors=True)
         with suppress(OSError):
@@ -118,7 +118,7 @@ class StagingFolder:
 
 @contextmanager
 def locked_staging(out: Path, overwrite: bool) -> Iterator[StagingFolder]:
-    """Holds the staging against other exports. The system lets go of the lock however the process ends."""
+    """Locks the staging folder against other exports. The system releases the lock however the process ends."""
     staging = StagingFolder(out.resolve())
     staging.root.mkdir(parents=True, exist_ok=True)
     try:
@@ -163,7 +163,7 @@ def _bytes_of(folder: Path, paths: tuple[str, ...]) -> int | None:
 
 
 def _respell(folder: Path, path: str, wanted: str) -> None:
-    """A disk that ignores case keeps the name that a file or a folder had first."""
+    """Renames a path to the wanted spelling, since a disk that ignores case keeps the first one that it saw."""
     for old, new in zip(path.split("/"), wanted.split("/"), strict=True):
         if old != new and (folder / old).exists():
             (folder / old).rename(folder / new)

@@ -1,4 +1,4 @@
-"""Writes one sample's files, and reads them back."""
+"""This module writes one sample's files, and reads them back."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,7 +21,7 @@ from inspector.work import MEMORY
 
 
 def write_sample(item: Item, recipe: Recipe, folder: Path | None) -> Written:
-    """Without a folder, everything is done but the writing."""
+    """Converts, encodes and writes a sample. Without a folder, it does everything but the writing."""
     conversion = Conversion(item, recipe)
     pieces: list[Piece | None] = []
     try:
@@ -42,7 +42,7 @@ def write_sample(item: Item, recipe: Recipe, folder: Path | None) -> Written:
 
 
 def stored_bytes(pieces: Sequence[Piece], recipe: Recipe) -> int:
-    """Pieces that are joined into arrays lose their compression."""
+    """Returns the bytes on disk. Pieces that are joined into arrays count uncompressed."""
     if recipe.layout.in_arrays and pieces and (image := pieces[0].header):
         label_bytes = recipe.palette.dtype().itemsize if pieces[0].mask else 0
         return len(pieces) * (image.decoded_bytes + image.pixel_count * label_bytes)
@@ -63,7 +63,7 @@ def _write_patch(conversion: Conversion, patch: Patch, folder: Path | None) -> P
 
 
 def _encoded(conversion: Conversion, patch: Patch) -> tuple[Piece, dict[str, bytes]]:
-    """The piece, and the content of its files by path."""
+    """Returns the piece, and the content of its files by path."""
     item, recipe, geometry = conversion.item, conversion.recipe, patch.geometry
     layout, split, files = recipe.layout, item.sample.split, {}
     name = tile_name(item.name, geometry.top, geometry.left) if recipe.settings.tiles else item.name

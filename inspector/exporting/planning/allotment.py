@@ -1,4 +1,4 @@
-"""Shares groups of samples out among the splits, so that each gets its share of every class."""
+"""This module assigns groups of samples to the splits, so that each split gets its share of every class."""
 
 import random
 from collections.abc import Iterator
@@ -11,7 +11,10 @@ from inspector.exporting.planning.split_checks import misses_shares
 
 
 def allot(groups: list[list[int]], samples: Array, classes: Array, shares: Array, seed: int) -> Array:
-    """Large groups and those with rare classes go first, each to the split that lacks most of what it brings."""
+    """Returns each sample's split, as a position in `shares`.
+
+    Large groups and those with rare classes are placed first, each in the split that most lacks its classes.
+    """
     count = sum(map(len, groups))
     group_of = np.empty(count, np.intp)
     for number, group in enumerate(groups):
@@ -78,7 +81,7 @@ def _helpful_trades(places: Array, lengths: Array, sizes: Array, wanted: Array) 
     """Yields moves and swaps, the best first, each as the new places of its groups."""
 
     def cost(place: int, change: int) -> float:
-        """Relative to the share, so that a tiny test split weighs more than a large train split."""
+        """Returns the squared miss relative to the share, so that a tiny test split weighs more than train."""
         size = sizes[place] + change
         return float((size - wanted[place]) ** 2 / min(wanted[place], size + 1e-9))
 

@@ -1,4 +1,4 @@
-"""Refuses sizes and tile counts that would take all memory or never end, by arithmetic alone."""
+"""This module refuses sizes and tile counts that would exhaust memory or never finish. It reads no file."""
 
 from collections import Counter
 from math import prod
@@ -14,7 +14,7 @@ MOST_TILES = 10_000_000
 
 
 def check_limits(sizes: Counter[Size], settings: ExportSettings) -> None:
-    """`sizes` counts the source images. Those that are above the limit themselves may keep about their size."""
+    """Checks the settings against the images' `sizes`. Images above the limit may keep about their own size."""
     if settings.size is None:
         return
     largest = settings.size

@@ -1,4 +1,4 @@
-"""Output names that never collide, also on a file system that ignores case, and never leave their folder."""
+"""This module picks file names that never leave their folder or collide, even on disks that ignore case."""
 
 import os
 import re
@@ -15,7 +15,7 @@ _UNFIT_ON_WINDOWS = r'(?i)[%/\\:*?"<>|\x00-\x1f]|^\.|[. ]$|^(?=(con|aux|nul|prn|
 
 
 def output_names(samples: Sequence[Sample], layout: Layout, class_folders: dict[str, str]) -> list[str]:
-    """Each image's own name. Those that would collide get their folders as a prefix."""
+    """Returns each image's own name. Names that would collide get their folders as a prefix."""
 
     def fit(name: str) -> str:
         return _shortened(_UNFIT.sub("_", re.sub(layout.banned, "_", name) if layout.banned else name))
@@ -45,7 +45,7 @@ def tile_name(name: str, top: int, left: int) -> str:
 
 
 def class_folders(dataset: Dataset) -> dict[str, str]:
-    """ImageFolder sorts names as text, so a table's numbers get leading zeros that keep 10 after 2."""
+    """Returns a folder for each class. A table's numbers get leading zeros, since ImageFolder sorts names as text."""
     labels = dataset.classes
     are_numbers = not dataset.in_class_folders and all(label.isdecimal() for label in labels)
     width = max(map(len, labels), default=0) if are_numbers else 0
@@ -63,11 +63,11 @@ def class_folders(dataset: Dataset) -> dict[str, str]:
 
 
 def _escaped(label: str) -> str:
-    """A label from a table may hold anything. Escaping keeps it one folder, and different labels apart."""
+    """Escapes a label from a table, so that it names one folder and differs from every other label's."""
     return re.sub(_UNFIT_ON_WINDOWS, lambda match: f"%{ord(match[0]):02X}", label)
 
 
 def _shortened(name: str) -> str:
-    """A cut must not leave a dot or a space at the end, where Windows drops it."""
+    """Shortens a long name without leaving a dot or a space at its end, where Windows would drop it."""
     cut = name.encode()[:_LONGEST_NAME].decode(errors="ignore")
     return name if cut == name else re.sub(r"[. ]$", "_", cut)

@@ -1,4 +1,4 @@
-"""The reasons to refuse an export, and the warnings that stand in for them where the user said to go on."""
+"""This module finds the reasons to refuse an export, which become warnings where the user chose to go on."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -32,7 +32,7 @@ _MOST_COMPARED = 1000
 
 
 def check_settings(settings: ExportSettings, dataset: Dataset) -> None:
-    """Whether the settings go with each other and with this kind of dataset."""
+    """Refuses settings that conflict with each other or with this kind of dataset."""
     layout, path = LAYOUTS[settings.layout], dataset.source.path
     fitting = [other.name for other in layouts_for(dataset)]
     conflicts = {
@@ -54,7 +54,7 @@ def check_settings(settings: ExportSettings, dataset: Dataset) -> None:
 
 
 def for_layout(palette: Palette, settings: ExportSettings) -> tuple[Palette, ExportSettings]:
-    """Translates the ignore index. Class indices never change."""
+    """Switches to the layout's ignore index. Class indices never change."""
     layout, fill = LAYOUTS[settings.layout], settings.mask_fill
     if layout.ignore == "255" and palette.class_count > 255:
         highest = palette.classes[-1]
@@ -76,7 +76,7 @@ def for_layout(palette: Palette, settings: ExportSettings) -> tuple[Palette, Exp
 
 
 def fault_of(scan: Scan, position: int) -> tuple[str, str] | None:
-    """The file that breaks a sample, and how."""
+    """Returns the file that breaks a sample, and how."""
     files = scan.dataset.samples[position].ids
     for path in files:
         if path in scan.errors:
@@ -152,7 +152,10 @@ def _unmapped(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ..
 
 
 def _lossy(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
-    """Where classes have nearly equal values, compression turns one into another and leaves no noise to show for it."""
+    """Warns of lossy masks, or refuses them if their classes have nearly equal values.
+
+    Compression then turns one class into another, and leaves no noise that would show it.
+    """
     scan = coverage.scan
     lossy = [at for at, mask in enumerate(scan.masks) if mask and mask.header and mask.header.lossy]
     if not lossy or settings.unmapped == "repair":

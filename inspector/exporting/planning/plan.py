@@ -1,4 +1,4 @@
-"""Decides what an export writes, or refuses it, before any file is touched."""
+"""This module decides what an export writes, or refuses it, before any file is touched."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ class Plan:
     recipe: Recipe
     items: tuple[Item, ...]
     skipped: dict[str, str]
-    """Each file that is left out, and why."""
+    """Maps each file that is left out to the reason."""
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
     box_texts: dict[int, dict[str, int]]
@@ -103,7 +103,7 @@ def plan_export(context: Context, settings: ExportSettings, work: Work) -> Plan:
 
 
 def _usable(scan: Scan, recipe: Recipe, corrections: Corrections, is_uniform: bool) -> tuple[Scan, dict[str, str]]:
-    """The samples that can be written, and the reason for each file that is left out."""
+    """Returns the samples that can be written, and the reason for each file that is left out."""
     dataset, excluded = scan.dataset, corrections.excluded_files(scan.dataset)
     scan = scan.without(corrections)
     samples = scan.dataset.samples

@@ -1,4 +1,4 @@
-"""Says where an export's splits are not what the user would expect."""
+"""This module warns where an export's splits are not what the user would expect."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +18,7 @@ _NEED_A_TRAINING_SPLIT = ("nnunet", "ultralytics")
 
 
 def misses_shares(counts: Sequence[int], shares: Sequence[float]) -> bool:
-    """A split misses if it is empty, five points off, or under half its share. One sample off is only rounding."""
+    """Tells whether a split is empty, five points off, or under half its share. One sample off is only rounding."""
     total = sum(counts)
     for count, share in zip(counts, shares, strict=True):
         wanted = share * total
@@ -29,7 +29,7 @@ def misses_shares(counts: Sequence[int], shares: Sequence[float]) -> bool:
 
 
 def with_unsplit_in_train(dataset: Dataset) -> Dataset:
-    """Beside val or test alone, the other samples are all that there is to train on."""
+    """Puts the samples without a split in train, for datasets that only have val or test."""
     samples = tuple(sample if sample.split else replace(sample, split="train") for sample in dataset.samples)
     return replace(dataset, samples=samples)
 
@@ -53,7 +53,7 @@ def split_counts(counts: Counter[str | None]) -> dict[str, int]:
 
 
 def split_findings(counts: Mapping[str, int], recipe: Recipe) -> Iterator[Finding]:
-    """`counts` are those of the written samples, since tiles can upset the shares too."""
+    """Yields the warnings on the splits. `counts` are of written samples, since tiles can upset the shares too."""
     layout = recipe.layout
     if asked := recipe.settings.make_splits:
         shares = {split: share / 100 for split, share in zip(SPLITS, asked, strict=False) if share}

@@ -1,4 +1,4 @@
-"""Makes splits that are seeded, stratified by class, and keep related samples together."""
+"""This module makes splits that are seeded, stratified by class, and keep related samples together."""
 
 import os
 from collections import Counter, defaultdict
@@ -28,7 +28,7 @@ class Splitting:
 
 
 def make_splits(coverage: Coverage, settings: ExportSettings) -> Splitting:
-    """Needs a scan that decoded the images, to know the duplicates."""
+    """Makes new splits. The scan must have decoded the images, so that it knows the duplicates."""
     assert settings.make_splits
     scan, dataset = coverage.scan, coverage.scan.dataset
     shares = {split: share / 100 for split, share in zip(SPLITS, settings.make_splits, strict=False) if share}
@@ -68,7 +68,7 @@ def make_splits(coverage: Coverage, settings: ExportSettings) -> Splitting:
 def _groups(
     origins: Sequence[tuple[str, ...]], related: list[tuple[int, ...]], splits: int, samples: Array, classes: Array
 ) -> tuple[list[list[int]], list[str]]:
-    """By the outermost folders that can fill the splits, so that a patient's visits stay together too."""
+    """Groups samples by the outermost folders that can fill the splits, so that a patient's visits stay together."""
     notes = []
     for depth in range(1, max(map(len, origins), default=0) + 1):
         folders = defaultdict(list)
@@ -94,7 +94,7 @@ def _groups(
 
 
 def _are_classes(folders: list[list[int]], samples: Array, classes: Array) -> bool:
-    """Whether each folder has a class that no other has. One may lack it, as a folder of healthy cases does."""
+    """Tells whether each folder has a class that no other has. One may lack it, as a folder of healthy cases does."""
     folder_of = {sample: number for number, folder in enumerate(folders) for sample in folder}
     holders = defaultdict(set)
     for sample, kind in zip(samples.tolist(), classes.tolist(), strict=True):
@@ -104,7 +104,7 @@ def _are_classes(folders: list[list[int]], samples: Array, classes: Array) -> bo
 
 
 def _origins(dataset: Dataset) -> list[tuple[str, ...]]:
-    """Each sample's folders, without those for a class, a split or the images as such."""
+    """Returns each sample's folders, without those that only name a class, a split or the images."""
     folders = {folder: Path(folder).parts for folder in {os.path.dirname(sample.image) for sample in dataset.samples}}
     top = len(Path(os.path.commonpath(list(folders))).parts)
     steps = {parts[: end + 1] for parts in folders.values() for end in range(top, len(parts))}

@@ -1,4 +1,4 @@
-"""Reads and writes palettes, and the label maps of other tools."""
+"""This package reads and writes palettes, and the label maps of other tools."""
 
 import os
 import re
@@ -48,7 +48,7 @@ def read_label_map(path: PathLike) -> tuple[Format, Palette]:
 
 
 def write_palette(palette: Palette, path: PathLike, format: str | None = None) -> list[str]:
-    """Returns sentences on what the format cannot hold."""
+    """Writes the palette, and returns sentences on what the format cannot hold."""
     chosen = WRITABLE.get(format.lower()) if format else format_for(os.fspath(path))
     if chosen is None or chosen.write is None:
         known = any(other.name == format for other in FORMATS)
@@ -68,7 +68,7 @@ def _parse(text: str) -> tuple[Format, Palette]:
 
 
 def _with_code_page(palette: Palette, encoding: str) -> Palette:
-    """A code page is a guess, so this names the classes that depend on it."""
+    """Adds a note that lists the names which depend on the guessed code page, or refuses names that are garbled."""
     names = [label.name for label in palette.classes if not label.name.isascii()]
     if encoding == "cp1252" and any(_NOT_WESTERN.search(name) for name in names):
         raise InvalidPalette("Its names are not text in a known encoding. Save it as UTF-8 text.")
@@ -79,7 +79,7 @@ def _with_code_page(palette: Palette, encoding: str) -> Palette:
 
 
 def _misreadings(palette: Palette, text: str, names_may_differ: bool) -> list[str]:
-    """Formats without quoting can be fooled by a name that looks like data. Reading back catches all such cases."""
+    """Reads the written text back and reports what changed, since an unquoted name can look like data."""
     try:
         found = _parse(text)[1].by_index
     except InspectorError:

@@ -1,4 +1,4 @@
-"""The table of formats."""
+"""This module lists the formats of palettes and label maps, each with its reader and its writer."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ class Format:
     write: Writer | None = None
     """Returns the text, and sentences on what it leaves out."""
     file_names: tuple[str, ...] = ()
-    """The endings of file names that pick it for writing. The first is the usual one."""
+    """A file name with one of these endings is written in this format. The first is the usual one."""
 
 
 def _whole(write: Callable[[Palette], str]) -> Writer:
@@ -102,7 +102,7 @@ WRITABLE = {format.name: format for format in FORMATS if format.write}
 
 
 def format_for(path: str) -> Format:
-    """The longest ending that matches picks. `my_classes.csv` is just a CSV file, though."""
+    """Returns the format with the longest matching ending. Roboflow's `_classes.csv` must be the whole name."""
     name = os.path.basename(path).lower()
     endings = {ending: format for format in WRITABLE.values() for ending in format.file_names}
     matches = [ending for ending in endings if (name == ending if ending[0] == "_" else name.endswith(ending))]

@@ -1,4 +1,4 @@
-"""What every reader makes of a label map's rows, and how those become a palette."""
+"""This module builds a palette from the class definitions that a reader has found in a label map."""
 
 import re
 import reprlib
@@ -13,7 +13,7 @@ from inspector.palette.fitting import VOC_VOID
 from inspector.palette.model import HIGHEST_INDEX, MAX_CLASSES, InvalidPalette, LabelClass, Palette, SharedColor
 
 Lines = list[tuple[int, str]]
-"""Each line's number and text."""
+"""Holds each line's number and text."""
 
 HEX_COLOR = re.compile(r"(?:#|0x)([0-9a-f]{6})(?:[0-9a-f]{2})?|#([0-9a-f]{3})", re.IGNORECASE)
 WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,17})(?:[.,]0{1,2})?")
@@ -22,16 +22,16 @@ _VOID_NAME = re.compile(r"ignore|void|unlabel|border|boundary|no.?data|unknown",
 
 @dataclass(frozen=True)
 class Definition:
-    """What a label map says of one class, or of one of its values."""
+    """A definition is what a label map says about one class, or about one of its values."""
 
     place: str
-    """For messages: `Line 3`."""
+    """Messages name the definition by this, as in `Line 3`."""
     name: str = ""
     color: Color | None = None
     index: int | None = None
-    """None where the order gives it."""
+    """The index is None where it follows from the order."""
     value: Value | None = None
-    """The stored value, where the file spells it out."""
+    """This is the stored value, where the file states one."""
     ignored: bool = False
     """The format itself says that this is no class."""
 
@@ -47,7 +47,7 @@ def number_of(raw: Any, place: str) -> int:
 
 
 def color_of(raw: Any, place: str) -> Color:
-    """From hex, from three numbers, or from text that holds them. An alpha is dropped."""
+    """Parses a color from hex digits, from three numbers, or from text that holds them. Alpha is dropped."""
     parts = raw
     if isinstance(raw, str):
         if match := HEX_COLOR.fullmatch(raw.strip()) or (len(raw) == 6 and HEX_COLOR.fullmatch(f"#{raw}")):
@@ -62,7 +62,7 @@ def color_of(raw: Any, place: str) -> Color:
 
 
 def refuse_repeats(pairs: Sequence[tuple[Any, Any]]) -> dict[Any, Any]:
-    """A plain dict would keep the last of two equal keys, and lose a class without a word."""
+    """Builds a dict and refuses repeated keys, of which a plain dict would silently keep only the last."""
     mapping = dict(pairs)
     if len(mapping) < len(pairs):
         key = Counter(key for key, _ in pairs).most_common(1)[0][0]
@@ -76,7 +76,7 @@ def check_count(count: int) -> None:
 
 
 def label_map(definitions: Sequence[Definition], numbers_first: bool = False) -> Palette:
-    """Maps the colors if there are any, and otherwise the numbers, until it is fitted to masks."""
+    """Builds a palette that maps the colors, or else the numbers, and is yet to be adapted to the masks."""
     if not definitions:
         raise InvalidPalette("It lists no classes. Give a label map with at least one.")
     by_order = all(definition.index is None for definition in definitions)
@@ -110,7 +110,10 @@ def with_skipped(palette: Palette, skipped: Lines) -> Palette:
 
 
 def exact(definitions: Sequence[Definition], ignored: set[int]) -> Palette:
-    """Definitions with one index are one class. Where two classes have one color, the first keeps it."""
+    """Builds a palette from the stated values.
+
+    Definitions with the same index form one class. Where two classes have the same color, the first keeps it.
+    """
     owners: dict[Value, Definition] = {}
     firsts: dict[int, Definition] = {}
     shared = []
@@ -174,7 +177,7 @@ def _ignored_indices(definitions: Sequence[Definition], by_color: bool) -> set[i
 
 
 def _gray_levels_numbered(palette: Palette) -> Palette:
-    """0 and 255 mean two classes, not 256."""
+    """Renumbers a few gray levels from 0, since 0 and 255 mean two classes and not 256."""
     if palette.class_count != 256 or len(palette.classes) > 64:
         return palette
     moves = (

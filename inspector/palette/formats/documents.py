@@ -1,4 +1,4 @@
-"""Label maps in JSON, in YAML or as Python literals: lists and dicts of names, colors and numbers."""
+"""This module reads and writes label maps that are lists or dicts, in JSON, YAML or Python literals."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -105,7 +105,7 @@ def read_ultralytics(source: MapText) -> Palette | None:
 
 
 def reader_of(*keys: str) -> Callable[[MapText], Palette | None]:
-    """For a label map that a larger document holds under one of these keys."""
+    """Returns a reader for a label map that a larger document holds under one of these keys."""
 
     def read(source: MapText) -> Palette | None:
         for key in keys:
@@ -174,7 +174,7 @@ def _entries(document: dict[Any, Any], key_kind: str, kind: str) -> list[Definit
 
 
 def _remapping(document: dict[Any, Any]) -> Palette:
-    """Stored integers to class indices."""
+    """Reads a dict that maps stored integers to class indices."""
     definitions = [
         Definition(f"Entry {at}", index=number_of(index, f"Entry {at}"), value=number_of(value, f"Entry {at}"))
         for at, (value, index) in enumerate(document.items(), 1)
@@ -197,7 +197,7 @@ def _definitions(items: Sequence[Any]) -> list[Definition]:
 
 
 def _kind(items: Sequence[Any]) -> str:
-    """One kind for all, so that a class named `7` among other names stays a name."""
+    """Returns one kind for all items, so that a class named `7` among other names stays a name."""
     if all(is_whole(item) or (isinstance(item, str) and WHOLE_NUMBER.fullmatch(item)) for item in items):
         return "number"
     if all(map(_is_color, items)):

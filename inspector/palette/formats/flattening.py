@@ -1,4 +1,4 @@
-"""Reduces a palette to what a simpler format holds, and says what was left out."""
+"""This module reduces a palette to what a simpler format holds, and says what was left out."""
 
 import re
 from collections import Counter
@@ -20,15 +20,15 @@ class Row:
 
 @dataclass(frozen=True)
 class Room:
-    """What a format can hold besides a name for each class."""
+    """Says what a format can hold besides a name for each class."""
 
     colors: bool = False
     gaps: bool = False
     banned: str = ""
-    """A pattern for what a name cannot contain."""
+    """A name cannot contain anything that this pattern matches."""
 
     def rows(self, palette: Palette) -> list[Row]:
-        """Placeholders fill the gaps where order is the index, so that no class changes its index."""
+        """Returns a row per class. Where order gives the index, placeholders fill the gaps so that no index changes."""
         rows = {label.index: Row(label.index, self._name(label), _color(label)) for label in palette.classes}
         if self.gaps:
             return list(rows.values())
@@ -51,7 +51,7 @@ class Room:
 
 
 def _color(label: LabelClass) -> Color:
-    """The color that masks hold outranks the display color."""
+    """Returns the color that masks store for the class, or else its display color."""
     stored = (value for value in label.values if isinstance(value, tuple) and max(value) <= 255)
     red, green, blue = next(stored, label.color)[:3]
     return (red, green, blue)

@@ -1,4 +1,4 @@
-"""Tells the heading of a list of names from its first class. A mistake either way would shift every index."""
+"""This module tells a list's heading from its first class, since a mistake either way shifts every index."""
 
 import re
 
@@ -13,7 +13,7 @@ _UNDERLINE = re.compile(r"[-=_*~]{3,}")
 
 
 def below_heading(lines: Lines) -> Lines:
-    """Refuses a first line that could be either."""
+    """Returns the lines below the heading. Refuses a first line that could be a heading or a class."""
     if len(lines) < 2:
         return lines
     (number, first), (next_number, second) = lines[:2]

@@ -1,4 +1,4 @@
-"""Label maps with a class to a line."""
+"""This module reads and writes label maps that have one class per line."""
 
 import re
 from collections.abc import Sequence
@@ -47,20 +47,20 @@ _MOST_TITLE_LINES = 5
 @dataclass(frozen=True)
 class LineForm:
     form: str
-    """For messages."""
+    """Error messages describe the expected line with this text."""
     pattern: str
     sign: str = r"-?\d"
     """A line that starts like this is meant as a class, so it is never skipped as a title."""
     numbers_first: bool = False
     space: str = " "
-    """What stands for a space in a name."""
+    """The format writes this character for a space in a name."""
     quotes: bool = False
     """Quotes around a name are not part of it."""
     fewest: int = 1
-    """How many lines must have this form. One `2 wheeler` among names is a name."""
+    """At least this many lines must have the form, so that a single `2 wheeler` among names stays a name."""
 
     def read(self, source: MapText) -> Palette | None:
-        """None unless at least half of the lines have this form."""
+        """Returns None unless at least half of the lines have this form."""
         pattern = re.compile(self.pattern)
         lines = self._below_title(source.lines)
         matches = [pattern.fullmatch(line) if len(line) < _LONGEST_LINE else None for _, line in lines[:200]]
@@ -155,7 +155,7 @@ def read_keyed(source: MapText) -> Palette | None:
 
 
 def read_names(source: MapText) -> Palette:
-    """Any text passes for names, so this refuses whatever looks like another format gone wrong."""
+    """Reads one name per line. Any text would pass for that, so lines that look like another format are refused."""
     lines = [(number, line) for number, line in below_heading(source.lines) if line != "__ignore__"]
     is_table = all(len(cells) > 1 for _, cells in source.rows)
     is_markup = all(line.startswith("<") and line.endswith(">") for _, line in lines)

@@ -1,4 +1,4 @@
-"""The palette file: our own format, and the only one that holds everything."""
+"""This module reads and writes our own palette file, the only format that holds everything."""
 
 import json
 from typing import Any
@@ -45,7 +45,7 @@ def from_document(document: Any) -> Palette:
 
 
 def write(palette: Palette) -> str:
-    """A class to a line, so that people can read the file and version control can compare it."""
+    """Writes one class per line, so that people can read the file and version control can compare it."""
     document = to_document(palette)
     classes = ",\n".join(f"  {json.dumps(label, ensure_ascii=False)}" for label in document.pop("classes"))
     ignore = json.dumps(document.pop("ignore"))

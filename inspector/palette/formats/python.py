@@ -1,4 +1,4 @@
-"""Python: literals are parsed and never run, and the palette is written as a module that needs only NumPy."""
+"""This module parses Python literals without running them, and writes a palette as a module for NumPy."""
 
 import ast
 import textwrap
@@ -19,7 +19,7 @@ def write(palette: Palette) -> str:
 
 
 def literal(text: str) -> Any:
-    """The one literal in the text, or a list of names and a list of colors as `classes` and `palette`."""
+    """Returns the text's only literal. A list of names and a list of colors become `classes` and `palette`."""
     statements = [node for node in _parsed(text).body if not isinstance(node, ast.Import | ast.ImportFrom)]
     found = [_value(getattr(node, "value", None) or node) for node in statements]
     if len(found) == 1 and found[0] is not None:

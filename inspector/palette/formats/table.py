@@ -1,4 +1,4 @@
-"""Label maps as CSV. Ours has a row per value."""
+"""This module reads and writes label maps as CSV. Our own CSV has one row per stored value."""
 
 import re
 from collections.abc import Sequence
@@ -71,7 +71,7 @@ def read_headless(source: MapText) -> Palette | None:
 
 
 def write(palette: Palette) -> str:
-    """Colors fill `r, g, b`. Integers fill `value`, and `r, g, b` is then the display color."""
+    """Writes colors to `r, g, b`. An integer goes to `value`, and `r, g, b` is then the display color."""
     rows = [row for label in palette.classes for row in _class_rows(label)]
     rows += [_row("ignore", palette.ignore_index, value, (0, 0, 0)) for value in palette.ignore]
     if palette.ignore_index != 255:
@@ -106,7 +106,7 @@ def _shape(cell: str) -> str:
 
 
 def _columns(cells: list[str]) -> dict[str, int]:
-    """Each role's column, if this row is a header."""
+    """Returns the column of each role if this row is a header, and otherwise nothing."""
     words = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
     found = {role: [word for word in headings.split() if word in words] for role, headings in _HEADINGS.items()}
     columns = {role: words.index(matches[0]) for role, matches in found.items() if matches}
@@ -168,7 +168,7 @@ def _definition(place: str, cells: Cells) -> Definition:
 
 
 def _exact_palette(records: list[tuple[str, Cells]]) -> Palette:
-    """Our extra columns spell everything out, so nothing is left to fit."""
+    """Reads our own CSV, whose extra columns state everything, so that nothing is left to adapt."""
     if not records:
         return label_map([])
     place, first = records[0]

@@ -1,4 +1,4 @@
-"""A label map's text, in the shapes that the readers look at. Each is parsed at most once."""
+"""This module parses a label map's text as a document, as lines or as CSV rows, each at most once."""
 
 import csv
 import json
@@ -27,12 +27,12 @@ class MapText:
 
     @classmethod
     def of(cls, text: str) -> "MapText":
-        """Without the code fences and `//` comments that come along with pasted text."""
+        """Drops the code fences and `//` comments that come along with pasted text."""
         return cls(_WRAPPING.sub("", text.removeprefix("\ufeff")))
 
     @cached_property
     def document(self) -> Any:
-        """The JSON, the Python literal or the YAML. None for other text."""
+        """Returns the parsed JSON, Python literal or YAML, and None for other text."""
         start = [line.rstrip()[:200] for line in self.text[:20_000].splitlines()]
         first = next((line for line in map(str.strip, start) if line and line[0] != "#"), "")
         if not _CODE.match(first):
@@ -45,7 +45,7 @@ class MapText:
 
     @cached_property
     def lines(self) -> Lines:
-        """With their numbers, without blank lines, comments and a spreadsheet's quotes."""
+        """Returns the numbered lines, without blank lines, comments and the quotes that a spreadsheet adds."""
         numbered = enumerate((_unquoted(line.strip()) for line in self._all_lines), 1)
         return [(number, line) for number, line in numbered if line.strip(",;") and not _COMMENT.match(line)]
 
@@ -83,7 +83,7 @@ class MapText:
 
 
 def _unquoted(line: str) -> str:
-    """A spreadsheet saves each line as a row of cells, and may quote them."""
+    """Removes the quotes that a spreadsheet adds when it saves a line as a row of cells."""
     if not line.startswith('"'):
         return line
     try:

@@ -1,4 +1,4 @@
-"""Parses label maps that are written in YAML, such as Ultralytics' `data.yaml`."""
+"""This module parses label maps that are written in YAML, such as Ultralytics' `data.yaml`."""
 
 import re
 from itertools import pairwise
@@ -16,7 +16,7 @@ _NUMBERED = re.compile(r"\d+\W*\s.*|.*[\s=:]\d+")
 
 
 def is_yaml(lines: list[str]) -> bool:
-    """Whether these lines hold a list or a nested mapping. Flat lines such as `0: road` have their own reader."""
+    """Tells whether these lines hold a list or a nested mapping. Flat lines such as `0: road` have their own reader."""
     if not lines or not _START.match(lines[0].lstrip()):
         return False
     is_nested = any(_PARENT.fullmatch(parent) and _CHILD.match(child) for parent, child in pairwise(lines))
