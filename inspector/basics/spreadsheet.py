@@ -19,7 +19,8 @@ Rows = list[tuple[int, list[str]]]
 # Spreadsheets run a cell that starts with one of these. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-# These are what Windows saves in, besides its own code page. Among all encodings, a short file would pass for many.
+# Windows saves in these and in its own code page. Left to choose among all encodings, the library misreads most short
+# Windows-1252 files, and some that are valid UTF-8.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _UNMARKED = ["utf_16_le", "utf_16_be"]
 _MOST_CHAOS = 0.5

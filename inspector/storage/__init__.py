@@ -2,7 +2,7 @@
 
 from inspector.storage.paths import PathLike, absolute, common_folder, folded, lies_in, relative, stamp_of, unused_name
 from inspector.storage.places import cache_folder, data_folder, resource
-from inspector.storage.writing import FolderTaken, locked, rename, require_empty, staged_folder, write_atomically
+from inspector.storage.writing import FolderTaken, rename, require_empty, staged_folder, write_atomically
 
 __all__ = [
     "FolderTaken",
@@ -13,7 +13,6 @@ __all__ = [
     "data_folder",
     "folded",
     "lies_in",
-    "locked",
     "relative",
     "rename",
     "require_empty",

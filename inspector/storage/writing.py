@@ -57,16 +57,16 @@ def staged_folder(target: Path) -> Iterator[Path]:
     """Yields a hidden folder that is renamed to `target` when the block ends, or removed if the block fails."""
     require_empty(target)
     target = target.resolve()
-    stage = target.with_name(f".{target.name}.{os.urandom(4).hex()}.partial")
-    stage.mkdir(parents=True)
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.partial")
+    draft.mkdir(parents=True)
     try:
-        yield stage
+        yield draft
         require_empty(target)
         if target.exists():
             target.rmdir()
-        rename(stage, target)
+        rename(draft, target)
     finally:
-        shutil.rmtree(stage, ignore_errors=True)
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def rename(source: Path, target: Path) -> None:
@@ -76,24 +76,3 @@ def rename(source: Path, target: Path) -> None:
             return os.replace(source, target)
         time.sleep(pause)
     return os.replace(source, target)
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Raises BlockingIOError while another holds the lock. The `filelock` package would add 0.1 s to every export."""
-    with path.open("ab") as file:
-        if sys.platform == "win32":
-            import msvcrt
-
-            file.seek(0)  # The lock is on a byte, which must be the same for all.
-            try:
-                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-            except PermissionError as error:
-                raise BlockingIOError from error
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if not os.fstat(file.fileno()).st_nlink:  # Its last holder has just deleted it.
-                raise BlockingIOError
-        yield

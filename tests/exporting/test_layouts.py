@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import inspector
-from inspector import DataError
+from inspector import DataError, Palette
 from tests.exporting.samples import (
     LABEL_LAYOUTS,
     MASK_LAYOUTS,
@@ -171,6 +171,12 @@ def test_the_ultralytics_file_names_its_folders(exported):
     for name, labels in MASKS.items():
         assert (out / f"images/{name}.png").is_file()
         assert np.array_equal(read(out / f"masks/{name}.png"), expected_mask(labels))
+
+
+@pytest.mark.parametrize("name", ["no", "010", "forêt: 道路", "next\x85line", "long " * 30])
+def test_the_ultralytics_file_keeps_any_name(exported, name):
+    out = exported("ultralytics", palette=palette_of(dict(enumerate([name, *NAMES[1:]]))))
+    assert Palette.load(out / "data.yaml").by_index[0].name == name
 
 
 @pytest.mark.parametrize("highest", [254, 255, 256, 300])

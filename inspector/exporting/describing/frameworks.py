@@ -103,18 +103,21 @@ def _nnunet(contents: Contents) -> Extras:
 
 def _ultralytics(contents: Contents) -> Extras:
     """Leaves `path` out of data.yaml, so that Ultralytics looks beside that file and a copied export works."""
+    import yaml
+
     folders = {split: f"images/{split}" for split in SPLITS if split in contents.by_split}
     stand_in = next(iter(folders.values()), None)
     # Both keys must be there. Held-out samples never stand in for train.
-    entries = {"train": None, "val": stand_in} | folders | {"masks_dir": "masks"}
-    names = (f"  {index}: {_yaml(name)}" for index, name in enumerate(contents.class_names))
-    lines = [*(f"{key}: {_yaml(value)}" for key, value in entries.items()), "names:", *names]
+    document: dict[str, object] = {"train": None, "val": stand_in, **folders, "masks_dir": "masks"}
+    document["names"] = dict(enumerate(contents.class_names))
+    # PyYAML only keeps some control characters if it may escape them.
+    text = yaml.safe_dump(document, allow_unicode="".join(contents.class_names).isprintable(), sort_keys=False)
     notes = ["Only Ultralytics' semantic task reads this layout. Its segment task wants polygons."]
     if stand_in and "val" not in folders:
         notes.append(
             f"Ultralytics needs a val split, so data.yaml names {stand_in} for it. Make one with --make-splits."
         )
-    return Extras({"data.yaml": _lines(lines)}, tuple(notes))
+    return Extras({"data.yaml": text}, tuple(notes))
 
 
 def _names_by_split(contents: Contents) -> dict[str, list[str]]:
@@ -139,12 +142,6 @@ def _lines(lines: Iterable[str]) -> str:
 
 def json_text(document: object) -> str:
     return json.dumps(document, indent=2) + "\n"
-
-
-def _yaml(text: str | None) -> str:
-    """JSON's strings are YAML's too, but for the characters that YAML wants escaped."""
-    quoted = json.dumps(text, ensure_ascii=False)
-    return re.sub(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", quoted)
 
 
 _WRITERS: dict[str, Callable[[Contents], Extras]] = {

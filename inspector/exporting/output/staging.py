@@ -11,7 +11,7 @@ from pathlib import Path
 from inspector.basics.errors import DataError
 from inspector.basics.wording import listed
 from inspector.exporting.output.earlier import Record, files_in, respellings
-from inspector.storage import FolderTaken, locked, rename, require_empty
+from inspector.storage import FolderTaken, rename, require_empty
 
 
 class EarlierExport(FolderTaken):
@@ -119,10 +119,12 @@ class StagingFolder:
 @contextmanager
 def locked_staging(out: Path, overwrite: bool) -> Iterator[StagingFolder]:
     """Locks the staging folder against other exports. The system releases the lock however the process ends."""
+    from filelock import FileLock, Timeout
+
     staging = StagingFolder(out.resolve())
     staging.root.mkdir(parents=True, exist_ok=True)
     try:
-        with locked(staging.lock):
+        with FileLock(staging.lock, timeout=0):
             staging.recover()
             try:
                 require_free(out, overwrite)
@@ -132,12 +134,12 @@ def locked_staging(out: Path, overwrite: bool) -> Iterator[StagingFolder]:
                 raise
             staging.data.mkdir(exist_ok=True)
             yield staging
-    except BlockingIOError as error:
+    except Timeout as error:
         raise DataError(f"Another export is writing {out}. Wait for it, or choose another folder.") from error
     finally:
         if sys.platform == "win32":  # It cannot delete the lock while anyone holds it.
             with suppress(OSError):
-                staging.lock.unlink()
+                staging.lock.unlink(missing_ok=True)
                 staging.root.rmdir()
 
 
