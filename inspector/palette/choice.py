@@ -8,9 +8,9 @@ from inspector.basics.decisions import Decision
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from
 from inspector.dataset import Source
+from inspector.palette.adapting import fit_label_map, maps_numbers
 from inspector.palette.census import Census
 from inspector.palette.discovery import FoundLabelMap, choose_label_map
-from inspector.palette.fitting import fit_label_map, maps_numbers
 from inspector.palette.inference import infer
 from inspector.palette.model import Palette
 from inspector.palette.numbering import numbered

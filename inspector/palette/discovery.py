@@ -13,8 +13,8 @@ from inspector.basics.values import Value, encode_all
 from inspector.basics.wording import choose_from, listed, percent
 from inspector.dataset.decoding import EXTENSIONS
 from inspector.dataset.model import Source
+from inspector.palette.adapting import fit_label_map, foreground
 from inspector.palette.census import Census
-from inspector.palette.fitting import fit_label_map, foreground
 from inspector.palette.model import UNMAPPED, Palette
 from inspector.palette.numbering import numbered
 from inspector.storage import absolute, relative

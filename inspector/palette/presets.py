@@ -15,8 +15,8 @@ from inspector.basics import values
 from inspector.basics.errors import InspectorError
 from inspector.basics.values import Color, Value
 from inspector.basics.wording import choose_from
+from inspector.palette.adapting import fit_label_map
 from inspector.palette.census import Census
-from inspector.palette.fitting import fit_label_map
 from inspector.palette.model import UNMAPPED, LabelClass, Palette
 from inspector.storage import resource
 

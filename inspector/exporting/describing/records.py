@@ -8,7 +8,7 @@ from inspector.exporting.describing.readme import readme_of
 from inspector.exporting.describing.script import script_for
 from inspector.exporting.output.checksums import CHECKSUMS, checksums_text
 from inspector.exporting.output.contents import Contents
-from inspector.exporting.output.earlier import FORMAT, MANIFEST, RECORD, VERSION, text_checksum
+from inspector.exporting.output.record import FORMAT, MANIFEST, RECORD, VERSION, text_checksum
 from inspector.exporting.result import Export
 from inspector.palette.formats import native
 

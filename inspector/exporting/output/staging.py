@@ -10,7 +10,7 @@ from pathlib import Path
 
 from inspector.basics.errors import DataError
 from inspector.basics.wording import listed
-from inspector.exporting.output.earlier import Record, files_in, respellings
+from inspector.exporting.output.record import Record, files_in, respellings
 from inspector.storage import FolderTaken, rename, require_empty
 
 

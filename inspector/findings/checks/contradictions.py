@@ -14,8 +14,8 @@ from inspector.dataset.masks.reading_choice import indices_among_colors
 from inspector.findings.model import Finding, excluding, found
 from inspector.labeling.context import Context
 from inspector.palette import Census, Palette
+from inspector.palette.adapting import fit_label_map, foreground
 from inspector.palette.discovery import label_maps_by_folder
-from inspector.palette.fitting import fit_label_map, foreground
 from inspector.storage import relative
 
 

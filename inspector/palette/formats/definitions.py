@@ -9,7 +9,7 @@ from typing import Any
 
 from inspector.basics.values import LARGEST_INTEGER, Color, Value, display_color, distinct_color, is_whole, spelled
 from inspector.basics.wording import listed
-from inspector.palette.fitting import VOC_VOID
+from inspector.palette.adapting import VOC_VOID
 from inspector.palette.model import HIGHEST_INDEX, MAX_CLASSES, InvalidPalette, LabelClass, Palette, SharedColor
 
 Lines = list[tuple[int, str]]
