@@ -10,19 +10,20 @@ from pathlib import Path
 from inspector.basics.errors import DataError, reason
 from inspector.basics.shell import shell
 from inspector.basics.wording import counted
-from inspector.exporting.describing.frameworks import extras_for
-from inspector.exporting.describing.notes import ALL_TILES_EMPTY
-from inspector.exporting.describing.records import MAPPING, records_of
-from inspector.exporting.describing.summary import summary_of
+from inspector.exporting.describing.frameworks import extras_for, json_text
+from inspector.exporting.describing.readme import readme_of
+from inspector.exporting.describing.script import script_for
 from inspector.exporting.output.checksums import file_checksum
 from inspector.exporting.output.contents import Contents
 from inspector.exporting.output.destination import check_destination
 from inspector.exporting.output.journal import count_notes, finish, open_journal
 from inspector.exporting.output.pieces import Written
+from inspector.exporting.output.record import MAPPING, recorded
 from inspector.exporting.output.staging import StagingFolder, locked_staging
 from inspector.exporting.planning.obstacles import refuse_warnings
 from inspector.exporting.planning.plan import Plan
-from inspector.exporting.result import Export
+from inspector.exporting.result import ALL_TILES_EMPTY, Export, summary_of
+from inspector.palette.formats import native
 from inspector.work import Work
 
 _WORTH_RESUMING = 100
@@ -104,8 +105,19 @@ def _write_the_rest(
         staging.keep_only({path for _, piece in contents.pieces for path in piece.files})
     extras = extras_for(contents)
     export = summary_of(contents, extras.notes)
-    for path, content in records_of(contents, export, extras.files, arrays).items():
+    texts = extras.files | _descriptions(contents, export)
+    for path, content in recorded(texts, contents, export.account, arrays).items():
         (staging.data / path).parent.mkdir(parents=True, exist_ok=True)
         (staging.data / path).write_bytes(content)
         sizes[path,] = len(content)
     return export, sizes
+
+
+def _descriptions(contents: Contents, export: Export) -> dict[str, str]:
+    recipe = contents.recipe
+    texts = {"README.md": readme_of(contents, export), "statistics.json": json_text(contents.statistics.to_json())}
+    if contents.has_masks:
+        texts |= {MAPPING: native.write(recipe.palette), "palette.json": native.write(recipe.exported_palette)}
+    if not recipe.settings.masks_only:
+        texts["dataset.py"] = script_for(contents)
+    return texts

@@ -1,13 +1,27 @@
-"""What an export gave, or would give."""
+"""This module reports what an export gave, or would give, in figures, warnings and notes."""
 
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from inspector.basics.decisions import Decision
-from inspector.basics.wording import counted, percent, spelled_bytes
+from inspector.basics.wording import counted, listed, percent, spelled_bytes
+from inspector.dataset import Kind
+from inspector.exporting.converting.recipe import Item, Recipe
+from inspector.exporting.output.contents import Contents
+from inspector.exporting.output.pieces import Tally
+from inspector.exporting.output.writing import stored_bytes
+from inspector.exporting.planning.plan import Plan
+from inspector.exporting.planning.split_checks import split_counts, split_findings
 from inspector.findings import Finding
+from inspector.findings.model import found
 from inspector.labeling.account import Account
+from inspector.labeling.context import Context
+from inspector.palette import PaletteChoice
+
+ALL_TILES_EMPTY = "Every tile is empty. Keep empty tiles."
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,3 +98,147 @@ class Export:
             "suggested_sizes": {name: list(size) for name, size in self.suggested_sizes.items()},
             **self.account.to_json(),
         }
+
+
+def result_of(plan: Plan, out: Path, tallies: Sequence[Tally], stored: int, skipped: dict[str, str]) -> Export:
+    """Adds up one tally for each of the plan's items. `stored` is the number of bytes on disk."""
+    recipe = plan.recipe
+    pieces, pixels, padding, dropped, lost, cut_boxes = zip(*tallies, strict=True)
+    by_split: Counter[str | None] = Counter()
+    for item, count in zip(plan.items, pieces, strict=True):
+        by_split[item.sample.split] += count
+    splits, losses = split_counts(by_split), _lost_classes(plan.items, lost)
+    return Export(
+        out=out,
+        samples=sum(pieces),
+        splits=splits,
+        size=recipe.settings.size,
+        bytes=stored,
+        padding=sum(padding) / sum(pixels),
+        lost_classes=losses,
+        dropped_tiles=sum(dropped),
+        skipped=skipped,
+        findings=(*plan.findings, *split_findings(splits, recipe), *_loss_findings(recipe, losses)),
+        notes=(*_cut_notes(recipe, sum(cut_boxes)), *_notes_on(plan)),
+        account=plan.account_without(skipped),
+    )
+
+
+def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
+    """Returns the result of an export that has been written."""
+    plan, recipe, written = contents.plan, contents.recipe, contents.written
+    stored = stored_bytes([piece for _, piece in contents.pieces], recipe)
+    skipped = plan.skipped | {result.fault.path: result.fault.cause for result in written if result.fault}
+    export = result_of(plan, contents.out, [result.tally for result in written], stored, skipped)
+    repaired = {item.sample.mask or "": w.repaired for item, w in zip(plan.items, written, strict=True) if w.repaired}
+    notes = (*_repair_notes(repaired), *_no_data_notes(contents), *export.notes, *layout_notes)
+    batches, verdict = (None, "") if recipe.settings.masks_only else _simulate(contents)
+    return replace(export, notes=notes, repaired=repaired, batches=batches, verdict=verdict)
+
+
+def _notes_on(plan: Plan) -> Iterator[str]:
+    """Yields the notes that are known before anything is written."""
+    recipe, choice = plan.recipe, plan.choice
+    settings, palette = recipe.settings, recipe.palette
+    yield from plan.notes
+    if "{label}" in recipe.layout.images:
+        yield from _renumbered_classes(plan)
+    if plan.dataset.kind is Kind.BOXES and settings.size:
+        yield "Boxes follow their images, and end at the edge of a crop or a tile."
+    yield from plan.dataset.notes
+    yield from _dropped_tags(plan)
+    if not plan.dataset.has_masks:
+        return
+    yield f"Palette: {choice.origin}."
+    yield from choice.notes
+    yield from choice.warnings
+    if palette.ignore_index != choice.palette.ignore_index:
+        yield f"Ignored pixels are {palette.ignore_index} here, as {recipe.layout.title} expects."
+    if settings.tiles and settings.drop_empty:
+        background = f" and {recipe.background.name!r}" if recipe.background else ", as no class is named background"
+        yield f"A tile counts as empty if it holds nothing but ignored pixels{background}."
+    if len(palette.classes) == 2 and settings.size and settings.fit in ("pad", "tile") and settings.mask_fill is None:
+        yield (
+            f"Masks are padded with the ignore index, {palette.ignore_index}, which binary cross-entropy cannot "
+            "ignore. For that loss, pad with 0 (--mask-fill 0)."
+        )
+
+
+def _dropped_tags(plan: Plan) -> Iterator[str]:
+    if not plan.recipe.settings.masks_only and any(one.code == "orientation" for one in plan.account.decisions):
+        turned = sum(item.orientation > 1 for item in plan.items)
+        yield f"EXIF orientation tags are removed. They turn {counted(turned, 'image')}, and the others stay as stored."
+
+
+def _cut_notes(recipe: Recipe, boxes: int) -> tuple[str, ...]:
+    """Returns a note on the boxes that cropping removes. Tiles need none: what one lacks is in another."""
+    return (f"Cropping cuts away {counted(boxes, 'box')}.",) if boxes and not recipe.settings.tiles else ()
+
+
+def _lost_classes(items: Sequence[Item], lost: Sequence[tuple[int, ...]]) -> dict[int, list[str]]:
+    """Maps each class that vanishes from some masks to those masks. The class with the most comes first."""
+    masks = defaultdict(list)
+    for item, indices in zip(items, lost, strict=True):
+        for index in indices:
+            masks[index].append(item.sample.mask or "")
+    return dict(sorted(masks.items(), key=lambda entry: (-len(entry[1]), entry[0])))
+
+
+def _loss_findings(recipe: Recipe, lost: dict[int, list[str]]) -> tuple[Finding, ...]:
+    if not lost:
+        return ()
+    classes = (f"{recipe.palette.by_index[index].name} from {counted(len(f), 'mask')}" for index, f in lost.items())
+    cause = "Shrinking and cropping erase" if recipe.settings.fit == "crop" else "This size erases"
+    files = sorted({path for paths in lost.values() for path in paths})
+    fix = "Use tiles, or the smallest size that keeps every class (--size smallest)."
+    return (found("class-lost", f"{cause} {listed(classes)}.", files, fix=fix),)
+
+
+def _renumbered_classes(plan: Plan) -> Iterator[str]:
+    """Yields a note where ImageFolder will renumber classes, because of a gap or a class that a split lacks."""
+    splits: dict[str | None, dict[str, str]] = defaultdict(dict)
+    for item in plan.items:
+        if item.class_folder and item.sample.label:
+            splits[item.sample.split][item.class_folder] = item.sample.label
+    classes = plan.dataset.classes
+    for split, labels in splits.items():
+        indices = {labels[folder]: index for index, folder in enumerate(sorted(labels))}
+        if moved := [f"{label} as {i}, not {classes[label]}" for label, i in indices.items() if i != classes[label]]:
+            yield (
+                f"ImageFolder will number {listed(moved, 3, '; ')}{f', in {split}' if split else ''}. "
+                "To keep the indices, take the labels from manifest.csv, as dataset.py does."
+            )
+
+
+def _repair_notes(repaired: dict[str, int]) -> tuple[str, ...]:
+    changes = f"{counted(sum(repaired.values()), 'pixel')} in {counted(len(repaired), 'mask')}"
+    return (f"Repair changed {changes}. manifest.csv has the number for each.",) if repaired else ()
+
+
+def _no_data_notes(contents: Contents) -> tuple[str, ...]:
+    normalization = None if contents.recipe.settings.masks_only else contents.statistics.normalization
+    if not (normalization and normalization.no_data):
+        return ()
+    numbers = listed(f"{number:g}" for number in normalization.no_data)
+    return (f"{numbers} is taken for no-data. The images keep it, and dataset.py puts the mean in its place.",)
+
+
+def _simulate(contents: Contents) -> tuple[bool, str]:
+    """Tells whether a plain DataLoader without transforms batches the export in any order, and says why."""
+    from inspector.batches.predicting.predictor import predict
+    from inspector.batches.setup import Setup
+    from inspector.batches.simulation import Simulation
+
+    setup = Setup(Context(contents.scan, PaletteChoice(contents.recipe.exported_palette, "the export's")))
+    simulation = Simulation(setup, predict(setup))
+    if simulation.ok and len(simulation.shapes) == 1:
+        shape = [setup.loader.batch_size, *simulation.shapes[0].image]
+        boxes = " dataset.py pads their boxes." if contents.plan.dataset.kind is Kind.BOXES else ""
+        return True, f"It batches: images stack to {shape}, in any order.{boxes}"
+    if len({shape.image[1:] for shape in simulation.shapes}) > 1:
+        cause = "its samples differ in size. Give them one with --size, or resize or pad them as they load."
+    elif len(simulation.shapes) > 1:
+        cause = "its images differ in channels. Give them one kind with --channels."
+    else:
+        cause = " ".join(finding.message for finding in simulation.findings if finding.severity == "error")
+    return False, f"It does not batch as it is: {cause}"

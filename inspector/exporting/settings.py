@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from inspector.basics.errors import InspectorError
 from inspector.basics.values import is_whole
 from inspector.basics.wording import choose_from
+from inspector.dataset.model import SPLITS
 from inspector.exporting.layouts import LAYOUTS
 
 LONGEST_SIDE = 32768
@@ -58,6 +59,11 @@ class ExportSettings:
     def unsized(self) -> "ExportSettings":
         """Returns the settings for a plan that only serves to choose a size."""
         return replace(self, size=None, layout="folders", make_splits=None)
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Returns the fraction that each new split is to get. Empty splits are left out."""
+        return {split: share / 100 for split, share in zip(SPLITS, self.make_splits or (), strict=False) if share}
 
     @property
     def tiles(self) -> bool:

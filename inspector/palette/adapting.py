@@ -13,7 +13,7 @@ from inspector.palette.model import UNMAPPED, Palette, SharedColor
 VOC_VOID = (224, 224, 192)
 
 
-def fit_label_map(palette: Palette, census: Census) -> Palette:
+def adapt_label_map(palette: Palette, census: Census) -> Palette:
     """Returns the variant for these masks. It ignores 255 and VOC's void color, unless the map names them."""
     if palette.open_to is None or not len(census.entries):
         return palette

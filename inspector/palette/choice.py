@@ -8,7 +8,7 @@ from inspector.basics.decisions import Decision
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from
 from inspector.dataset import Source
-from inspector.palette.adapting import fit_label_map, maps_numbers
+from inspector.palette.adapting import adapt_label_map, maps_numbers
 from inspector.palette.census import Census
 from inspector.palette.discovery import FoundLabelMap, choose_label_map
 from inspector.palette.inference import infer
@@ -51,7 +51,7 @@ def choose_palette(
     """
     source = source or Source("")
     if given and given.preset_name:
-        palette, kind = preset_named(given.preset_name).fitted(census)
+        palette, kind = preset_named(given.preset_name).adapted(census)
         return PaletteChoice(palette, f"the {given.preset_name} preset, for masks that hold {kind}", given=True)
     if given and given.open_to:
         choice = _from_label_map(given, census, source, white)
@@ -84,7 +84,7 @@ def palette_from(option: Palette | PathLike) -> Palette:
 
 def _from_label_map(stated: Palette, census: Census, source: Source, white: White | None) -> PaletteChoice:
     stated, decisions = numbered(stated, census, source.numbering)
-    palette = fit_label_map(stated, census)
+    palette = adapt_label_map(stated, census)
     # Geometry ignores a white that the map does not mention.
     if white and white.value in palette.ignore and white.value not in stated.ignore:
         decisions += (white.decision,)

@@ -13,7 +13,7 @@ from inspector.basics.values import Value, encode_all
 from inspector.basics.wording import choose_from, listed, percent
 from inspector.dataset.decoding import EXTENSIONS
 from inspector.dataset.model import Source
-from inspector.palette.adapting import fit_label_map, foreground
+from inspector.palette.adapting import adapt_label_map, foreground
 from inspector.palette.census import Census
 from inspector.palette.model import UNMAPPED, Palette
 from inspector.palette.numbering import numbered
@@ -29,7 +29,7 @@ _DESCRIPTIONS = re.compile(r"data(set)?\.(ya?ml|json)", re.IGNORECASE)
 _MOST_TRIED = 12
 _MOST_COMPARED = 20_000
 _MOST_BYTES = 2 * 2**20
-_FITTING_SHARE = 0.5
+_ENOUGH_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class FoundLabelMap:
 
     @property
     def fits(self) -> bool:
-        return self.share > _FITTING_SHARE
+        return self.share > _ENOUGH_SHARE
 
     @property
     def fits_swapped(self) -> bool:
@@ -73,19 +73,19 @@ def choose_label_map(
     judged = [one for one in judged if one.share == 1 or not _DESCRIPTIONS.fullmatch(os.path.basename(one.path))]
     judged.sort(key=lambda one: (not one.fits, not one.fits_swapped, -round(one.share, 2)))
     found = {relative(one.path, source.path).replace(os.sep, "/"): one for one in judged}
-    fitting = [name for name, one in found.items() if one.fits]
+    usable = [name for name, one in found.items() if one.fits]
     if source.label_map == NONE:
-        return None, (decided("label-map", NONE, fitting, True, "The classes come from the masks' values alone."),)
+        return None, (decided("label-map", NONE, usable, True, "The classes come from the masks' values alone."),)
     if not found and not source.label_map:
         error = _why_unused(path for path in _candidates(texts) if _CLASS_LISTS.fullmatch(os.path.basename(path)))
         return None, (decided("label-map", NONE, (), False, error),) if error else ()
     name = _wanted(found, source) if source.label_map else next(iter(found))
     best = found[name]
     reason = f"{name} covers {percent(best.share)} of the labeled pixels."
-    rivals = [other for other in fitting if found[other].share >= best.share and _disagree(best, found[other], census)]
+    rivals = [other for other in usable if found[other].share >= best.share and _disagree(best, found[other], census)]
     if rivals:
         reason += f" So does {listed(rivals, 3)}, with other names or indices."
-    answers = [*(rivals or fitting[:1]), NONE]
+    answers = [*(rivals or usable[:1]), NONE]
     return best, (decided("label-map", name if best.fits else NONE, answers, not rivals, reason),)
 
 
@@ -191,22 +191,22 @@ def _lists_samples(palette: Palette) -> bool:
 
 
 def _judged(path: str, palette: Palette, census: Census) -> FoundLabelMap:
-    fitted, share = _fit(numbered(palette, census, None)[0], census)
-    swapped, swapped_share = _fit(_swapped(palette), census) if share < 1 else (None, 0)
-    return FoundLabelMap(path, palette, fitted, share, swapped if swapped_share > max(share, _FITTING_SHARE) else None)
+    adapted, share = _covering(numbered(palette, census, None)[0], census)
+    swapped, swapped_share = _covering(_swapped(palette), census) if share < 1 else (None, 0)
+    return FoundLabelMap(path, palette, adapted, share, swapped if swapped_share > max(share, _ENOUGH_SHARE) else None)
 
 
-def _fit(palette: Palette, census: Census) -> tuple[Palette, float]:
-    fitted = fit_label_map(palette, census)
-    match = census.match(fitted)
+def _covering(palette: Palette, census: Census) -> tuple[Palette, float]:
+    adapted = adapt_label_map(palette, census)
+    match = census.match(adapted)
     covered, telling = match.indices != UNMAPPED, foreground(census)
     if not telling.any():
-        return fitted, census.share_mapped(fitted)
-    # What fitting chose to ignore speaks neither for the map nor against it.
-    for code in encode_all(value for value in fitted.ignore if value not in palette.ignore):
+        return adapted, census.share_mapped(adapted)
+    # What adapting chose to ignore speaks neither for the map nor against it.
+    for code in encode_all(value for value in adapted.ignore if value not in palette.ignore):
         telling &= match.values != code
     share = int(census.pixels[covered & telling].sum()) / max(1, int(census.pixels[telling].sum()))
-    return fitted, min(share, census.share_mapped(fitted))
+    return adapted, min(share, census.share_mapped(adapted))
 
 
 def _swapped(palette: Palette) -> Palette:

@@ -31,15 +31,12 @@ def _verdict(stated: Palette, pixels: dict[int, int]) -> tuple[str, bool, str]:
     highest = max((number for number in pixels if number not in WHITES), default=0)
     if _BACKGROUND.search(first):
         return "from-0", True, f"The label map has no numbers, and starts with {first!r}."
+    counts = f"The label map has {count:,} names and no numbers, and the masks count up to {highest}."
     if highest == count:
-        return (
-            "from-1",
-            False,
-            f"The label map has {count:,} names and no numbers, and the masks count up to {highest}.",
-        )
+        return "from-1", False, counts
     if highest < count - 1 and pixels.get(0, 0) > _BACKGROUND_SHARE * sum(pixels.values()):
         return "from-0", False, f"The label map has no numbers. Many pixels are 0, which would make them {first!r}."
-    return "from-0", True, f"The label map has {count:,} names and no numbers, and the masks count up to {highest}."
+    return "from-0", True, counts
 
 
 def _from_one(stated: Palette, has_zero: bool) -> Palette:

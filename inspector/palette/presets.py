@@ -15,7 +15,7 @@ from inspector.basics import values
 from inspector.basics.errors import InspectorError
 from inspector.basics.values import Color, Value
 from inspector.basics.wording import choose_from
-from inspector.palette.adapting import fit_label_map
+from inspector.palette.adapting import adapt_label_map
 from inspector.palette.census import Census
 from inspector.palette.model import UNMAPPED, LabelClass, Palette
 from inspector.storage import resource
@@ -63,7 +63,7 @@ class Preset:
         void = (255,) if self.void_index is None else (self.void_index, 255)
         return Palette.of((replace(label, values=(label.index,)) for label in self.for_ids().classes), void)
 
-    def fitted(self, census: Census) -> tuple[Palette, str]:
+    def adapted(self, census: Census) -> tuple[Palette, str]:
         """Returns the variant for this dataset, and the kind of values that it maps."""
         if census.reading.has_colors or self._known_colors(census) or self._is_plain_color(census):
             return self.for_colors(), "colors"
@@ -154,8 +154,8 @@ def recognize(census: Census) -> Preset | None:
 def fitted(palette: Palette, census: Census) -> Palette:
     """Adapts a preset or a label map to the kind of values in these masks. Other palettes stay as they are."""
     if palette.preset_name:
-        return preset_named(palette.preset_name).fitted(census)[0]
-    return fit_label_map(palette, census)
+        return preset_named(palette.preset_name).adapted(census)[0]
+    return adapt_label_map(palette, census)
 
 
 def _preset(name: str, table: dict[str, Any]) -> Preset:

@@ -3,6 +3,7 @@
 import itertools
 import os
 import unicodedata
+from collections.abc import Iterator, Set
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
@@ -65,3 +66,17 @@ def stamp_of(path: str) -> str | None:
     except OSError:
         return None
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def files_in(folder: Path) -> Iterator[str]:
+    """Yields the relative path of each file, with forward slashes. Links to folders count as files."""
+    for parent, folders, names in os.walk(folder):
+        names += [name for name in folders if Path(parent, name).is_symlink()]
+        prefix = Path(parent).relative_to(folder).as_posix()
+        yield from (name if prefix == "." else f"{prefix}/{name}" for name in names)
+
+
+def respellings(present: Set[str], written: Set[str]) -> dict[str, str]:
+    """Maps each file that the disk lists in another case or Unicode form to the path that it was written to."""
+    unlisted = {folded(path): path for path in written - present}
+    return {path: unlisted[folded(path)] for path in present - written if folded(path) in unlisted}

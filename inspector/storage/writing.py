@@ -69,10 +69,10 @@ def staged_folder(target: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def rename(source: Path, target: Path) -> None:
+def rename(old: Path, new: Path) -> None:
     """Renames a file or a folder, and replaces any file that has the new name."""
     for pause in _RENAME_PAUSES:
         with suppress(PermissionError):
-            return os.replace(source, target)
+            return os.replace(old, new)
         time.sleep(pause)
-    return os.replace(source, target)
+    return os.replace(old, new)

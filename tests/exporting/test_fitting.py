@@ -26,11 +26,11 @@ def test_masks_are_sampled_as_pillow_does(source, size):
 @given(sizes, sizes, st.sampled_from(CHOICES["fit"][:3]), st.integers(0, 1))
 def test_image_and_mask_stay_aligned_and_no_label_is_invented(source, size, fit, axis):
     ramp = np.indices(source)[axis] * 2
-    fitting = Geometry.of(source, size, fit)
-    image, mask = fitting.fit_image(ramp.astype(np.float32)), fitting.fit_mask(ramp.astype(np.uint8), 255)
+    geometry = Geometry.of(source, size, fit)
+    image, mask = geometry.fit_image(ramp.astype(np.float32)), geometry.fit_mask(ramp.astype(np.uint8), 255)
     assert image.shape == mask.shape == size
     assert set(np.unique(mask)) <= {*np.unique(ramp), 255}
-    tolerance = 1.01 + source[axis] / fitting.scaled[axis] / 3
+    tolerance = 1.01 + source[axis] / geometry.scaled[axis] / 3
     assert np.abs(image - mask)[mask != 255].max() <= tolerance
     assert not image[mask == 255].any()
 
@@ -48,10 +48,10 @@ def noise(size, labels=(3, 40, 300)):
 @given(sizes, sizes, st.sampled_from(CHOICES["fit"]), st.sampled_from(CHOICES["mask_sampling"]))
 def test_no_sampling_invents_a_label(source, size, fit, sampling):
     labels = noise(source)
-    for fitting in geometries(source, size, fit):
-        mask = fitting.fit_mask(labels, 999, sampling)
+    for geometry in geometries(source, size, fit):
+        mask = geometry.fit_mask(labels, 999, sampling)
         assert mask.shape == size
-        assert np.count_nonzero(mask == 999) == fitting.padding
+        assert np.count_nonzero(mask == 999) == geometry.padding
         assert np.isin(mask[mask != 999], labels).all()
 
 

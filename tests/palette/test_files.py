@@ -56,6 +56,9 @@ def test_python_runs_and_refuses_unknown_colors(tmp_path):
         ({"classes": [{"index": 0, "values": [[1, 2]]}]}, "not an integer"),
         ({"classes": [{"index": 0, "values": [1]}, {"index": 0, "values": [2]}]}, "share index 0"),
         ({"ignore": [[200, 0, 0]]}, "200,0,0 is listed more than once"),
+        ({"classes": [{"index": 0, "name": 7, "values": []}]}, "Give it as text"),
+        ({"classes": [{"index": 0, "color": [0, 0, 256], "values": []}]}, "from 0 to 255"),
+        ({"ignore_index": "255"}, "whole number"),
         ({"ignore_index": 3}, "also a class index"),
     ],
 )

@@ -7,11 +7,11 @@ import numpy as np
 from inspector.basics.values import Array
 from inspector.dataset.decoding import Header, png
 from inspector.palette import Palette
+from inspector.palette.adapting import VOC_VOID
 
 SUFFIXES = {"PNG": ".png", "JPEG": ".jpg", "TIFF": ".tif", "NPY": ".npy", "BMP": ".bmp", "GIF": ".gif", "WEBP": ".webp"}
 TIFF_SOFTWARE = "mask-inspector"
 """Marks the plain TIFF files that an export's `dataset.py` reads by itself."""
-_VOC_IGNORE_COLOR = (224, 224, 192)
 
 
 def encode_image(pixels: Array, header: Header) -> bytes:
@@ -51,7 +51,7 @@ def encode_image(pixels: Array, header: Header) -> bytes:
 
 def mask_colors(palette: Palette) -> list[tuple[int, ...]]:
     """Returns all 256 colors of a palette PNG. Each is unique, since some readers look the index up by its color."""
-    wanted = {255: _VOC_IGNORE_COLOR} | {label.index: label.color for label in palette.classes}
+    wanted = {255: VOC_VOID} | {label.index: label.color for label in palette.classes}
     owners: dict[tuple[int, ...], int] = {}
     for index, color in wanted.items():
         owners.setdefault(color, index)

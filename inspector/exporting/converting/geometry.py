@@ -22,11 +22,11 @@ class Geometry:
     left: int = 0
 
     @classmethod
-    def of(cls, source: Size, size: Size | None, fit: str) -> "Geometry":
+    def of(cls, original: Size, size: Size | None, fit: str) -> "Geometry":
         if size is None or fit == "stretch":
-            return cls(size or source, size or source)
-        scale = (min if fit == "pad" else max)(size[0] / source[0], size[1] / source[1])
-        scaled = (max(1, round(source[0] * scale)), max(1, round(source[1] * scale)))
+            return cls(size or original, size or original)
+        scale = (min if fit == "pad" else max)(size[0] / original[0], size[1] / original[1])
+        scaled = (max(1, round(original[0] * scale)), max(1, round(original[1] * scale)))
         return cls(scaled, size, max(0, scaled[0] - size[0]) // 2, max(0, scaled[1] - size[1]) // 2)
 
     @property
@@ -38,8 +38,8 @@ class Geometry:
     def padding(self) -> int:
         return self.size[0] * self.size[1] - self.covered[0] * self.covered[1]
 
-    def keeps(self, source: Size) -> bool:
-        return source == self.scaled == self.size
+    def keeps(self, original: Size) -> bool:
+        return original == self.scaled == self.size
 
     def fit_mask(self, labels: Array, fill: int, sampling: str = "nearest") -> Array:
         if self.keeps(labels.shape[:2]):
@@ -69,12 +69,12 @@ class Geometry:
         return canvas
 
 
-def geometries(source: Size, size: Size | None, fit: str, overlap: int = 0) -> list[Geometry]:
+def geometries(original: Size, size: Size | None, fit: str, overlap: int = 0) -> list[Geometry]:
     """Returns one geometry, or one for each tile, row by row. A tile that would add no new pixel is left out."""
     if size is None or fit != "tile":
-        return [Geometry.of(source, size, fit)]
-    tops, lefts = (range(0, max(1, side - overlap), tile - overlap) for side, tile in zip(source, size, strict=True))
-    return [Geometry(source, size, top, left) for top in tops for left in lefts]
+        return [Geometry.of(original, size, fit)]
+    tops, lefts = (range(0, max(1, side - overlap), tile - overlap) for side, tile in zip(original, size, strict=True))
+    return [Geometry(original, size, top, left) for top in tops for left in lefts]
 
 
 def _resize_around(pixels: Array, gaps: Array, size: Size) -> Array:

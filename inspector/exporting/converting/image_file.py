@@ -24,10 +24,10 @@ class ImageFile(NamedTuple):
 
 def image_file(conversion: Conversion, geometry: Geometry, pixels: Array) -> ImageFile:
     """Copies or encodes the image. `pixels` are the conversion's picture with the geometry applied."""
-    form, layout, source = conversion.recipe.form, conversion.recipe.layout, conversion.raster.header
-    if geometry.keeps(source.size) and form.keeps(source, layout) and (copy := _copy(conversion)):
+    form, layout, original = conversion.recipe.form, conversion.recipe.layout, conversion.raster.header
+    if geometry.keeps(original.size) and form.keeps(original, layout) and (copy := _copy(conversion)):
         return copy
-    format, result = form.format_for(source, layout), form.result(source)
+    format, result = form.format_for(original, layout), form.result(original)
     header = Header(
         format=format,
         height=pixels.shape[0],

@@ -59,12 +59,12 @@ class ImageForm:
         return replace(header, mode=mode, channels=channels, dtype=dtype, no_data=no_data)
 
     def picture(self, raster: Raster) -> Array:
-        header, source = raster.header, picture_of(raster)
-        pixels = converted(source, header, self.channels, self.depth).astype(self._depth_for(header.dtype), copy=False)
-        if header.no_data is not None and pixels.ndim < source.ndim:
+        header, stored = raster.header, picture_of(raster)
+        pixels = converted(stored, header, self.channels, self.depth).astype(self._depth_for(header.dtype), copy=False)
+        if header.no_data is not None and pixels.ndim < stored.ndim:
             # Graying has mixed the number with the other channels.
             pixels = pixels.copy()
-            pixels[missing(source, header.no_data).any(axis=2)] = self.result(header).no_data
+            pixels[missing(stored, header.no_data).any(axis=2)] = self.result(header).no_data
         return pixels
 
     def format_for(self, header: Header, layout: Layout) -> str:

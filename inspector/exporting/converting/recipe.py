@@ -69,8 +69,8 @@ class Recipe:
     def key(self, item: "Item") -> str:
         return f"{item.orientation} {self.labeler.key(item.sample)}"
 
-    def geometries(self, source: Size) -> list[Geometry]:
-        return geometries(source, self.settings.size, self.settings.fit, self.settings.overlap)
+    def geometries(self, original: Size) -> list[Geometry]:
+        return geometries(original, self.settings.size, self.settings.fit, self.settings.overlap)
 
 
 @dataclass(frozen=True, slots=True)

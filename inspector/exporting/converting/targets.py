@@ -24,20 +24,20 @@ def common_format(tables: Iterable[BoxTable]) -> BoxFormat | None:
     return telling[0] if len(telling) == 1 else None
 
 
-def moved_corners(table: BoxTable, source: Size, geometry: Geometry) -> np.ndarray:
+def moved_corners(table: BoxTable, original: Size, geometry: Geometry) -> np.ndarray:
     """Returns the `[K, 4]` corners in the fitted image, clipped to the part that is not padding."""
-    scale = np.array(geometry.scaled[::-1] * 2) / (source[::-1] * 2)
-    return (table.corners(source) * scale - (geometry.left, geometry.top) * 2).clip(0, geometry.covered[::-1] * 2)
+    scale = np.array(geometry.scaled[::-1] * 2) / (original[::-1] * 2)
+    return (table.corners(original) * scale - (geometry.left, geometry.top) * 2).clip(0, geometry.covered[::-1] * 2)
 
 
-def count_cut(table: BoxTable, source: Size, geometry: Geometry) -> int:
+def count_cut(table: BoxTable, original: Size, geometry: Geometry) -> int:
     """Counts the boxes that lie outside the crop or the tile, and so are left out."""
-    return table.count - len(_with_area(moved_corners(table, source, geometry)))
+    return table.count - len(_with_area(moved_corners(table, original, geometry)))
 
 
-def moved_table(table: BoxTable, source: Size, geometry: Geometry) -> str:
+def moved_table(table: BoxTable, original: Size, geometry: Geometry) -> str:
     """Returns the moved boxes as CSV. The table keeps its columns and their form, and always gets a header."""
-    corners = moved_corners(table, source, geometry)
+    corners = moved_corners(table, original, geometry)
     kept = _with_area(corners)
     rows = []
     for row, box in zip(kept, table.in_own_form(corners[kept], geometry.size).tolist(), strict=True):

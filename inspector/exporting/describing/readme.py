@@ -3,13 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from inspector.basics.wording import listed
+from inspector.basics.wording import listed, spelled_size
 from inspector.dataset import Dataset
-from inspector.exporting.describing.notes import steps_taken
+from inspector.exporting.converting.recipe import Recipe
 from inspector.exporting.output.contents import Contents
 from inspector.exporting.result import Export
+from inspector.exporting.settings import spelled_shares
 from inspector.storage import relative
 from inspector.version import __version__
+
+_FITS = {
+    "pad": "Scaled to fit {size}, then padded below and to the right.",
+    "stretch": "Stretched to {size}.",
+    "crop": "Scaled to cover {size}, then cut to the center.",
+    "tile": "Cut into tiles of {size} that overlap by {overlap} pixels. Those at the edges are padded.",
+}
 
 
 def readme_of(contents: Contents, export: Export) -> str:
@@ -37,13 +45,26 @@ def _what_was_done(contents: Contents, export: Export) -> Iterator[str]:
     if contents.has_masks:
         ignored = contents.recipe.palette.ignore_index
         yield f"Masks hold class indices, and {ignored} where pixels are ignored. Each was read back and compared."
-    yield from steps_taken(contents.recipe)
+    yield from _steps_taken(contents.recipe)
     reasons = {decision.reason for decision in export.decisions}
     yield from (note for note in export.notes if note not in reasons)
     yield from (f"Warning: {finding.message}" for finding in export.findings)
     yield from (f"Left out {path}: {cause}." for path, cause in export.skipped.items())
     if not export.skipped:
         yield "No sample was left out."
+
+
+def _steps_taken(recipe: Recipe) -> Iterator[str]:
+    settings = recipe.settings
+    if settings.size:
+        yield _FITS[settings.fit].format(size=spelled_size(settings.size), overlap=settings.overlap)
+    if settings.size and recipe.palette.classes:
+        if not settings.tiles:
+            yield f"Masks were resampled by {settings.mask_sampling}."
+        if settings.fit in ("pad", "tile"):
+            yield f"Padding has the label {recipe.mask_fill}."
+    if settings.make_splits:
+        yield f"Split {spelled_shares(settings.make_splits)} with seed {settings.seed}, stratified by class."
 
 
 def _decisions(export: Export) -> list[tuple[str, ...]]:

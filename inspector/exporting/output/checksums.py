@@ -1,7 +1,8 @@
 """This module computes an export's checksums. Those of the data go in an SFV file: a path and a CRC-32 per line."""
 
+import hashlib
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 CHECKSUMS = "checksums.sfv"
@@ -13,6 +14,15 @@ def file_checksum(path: Path) -> str:
         while chunk := file.read(2**16):
             total = zlib.crc32(chunk, total)
     return f"{total:08x}"
+
+
+def piece_checksum(contents: Iterable[bytes]) -> str:
+    return " ".join(f"{zlib.crc32(content):08x}" for content in contents)
+
+
+def text_checksum(content: bytes) -> str:
+    """Returns a checksum that ignores line endings, since Git changes them on Windows."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
 def checksums_text(checksums: Mapping[str, str]) -> str:

@@ -73,7 +73,7 @@ class Contents:
 
     @cached_property
     def scan(self) -> Scan:
-        source, palette, top = self.plan.dataset, self.recipe.exported_palette, f"{self.out}/"
+        original, palette, top = self.plan.dataset, self.recipe.exported_palette, f"{self.out}/"
         samples = tuple(
             replace(
                 item.sample,
@@ -83,7 +83,7 @@ class Contents:
             )
             for item, piece in self.pieces
         )
-        indices = {sample.split: source.classes for sample in samples} if source.classes else {}
+        indices = {sample.split: original.classes for sample in samples} if original.classes else {}
         dataset = Dataset(
             Source(str(self.out)), samples, Kind.MASKS if self.has_masks else Kind.CLASSES, class_indices=indices
         )

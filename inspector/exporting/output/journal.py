@@ -17,7 +17,8 @@ import numpy as np
 
 from inspector.dataset.decoding import Header
 from inspector.exporting.converting.recipe import Item, Recipe
-from inspector.exporting.output.pieces import Piece, Written, checksum
+from inspector.exporting.output.checksums import piece_checksum
+from inspector.exporting.output.pieces import Piece, Written
 from inspector.exporting.output.writing import write_sample
 from inspector.version import __version__
 
@@ -70,7 +71,8 @@ def finish(task: Task, recipe: Recipe, folder: Path) -> tuple[Written, bool]:
     with suppress(OSError, ValueError, TypeError):
         pieces, dropped, lost, repaired = json.loads(task.note or b"")
         written = Written(tuple(map(_unpacked, pieces)), dropped, tuple(lost), repaired)
-        if all(checksum((folder / path).read_bytes() for path in p.files) == p.checksum for p in written.pieces):
+        found = (piece_checksum((folder / path).read_bytes() for path in piece.files) for piece in written.pieces)
+        if list(found) == [piece.checksum for piece in written.pieces]:
             return written, True
     return write_sample(task.item, recipe, folder), False
 

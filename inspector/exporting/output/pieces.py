@@ -1,8 +1,7 @@
 """This module defines what is kept in memory of each written sample. It is small, as there may be a million."""
 
-import zlib
-from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array
@@ -40,6 +39,17 @@ class Piece:
         return tuple(filter(None, (self.image, self.mask, self.target)))
 
 
+class Tally(NamedTuple):
+    """Counts what exporting one sample gives, or would give."""
+
+    pieces: int
+    pixels: int
+    padding: int
+    dropped: int = 0
+    lost: tuple[int, ...] = ()
+    cut_boxes: int = 0
+
+
 @dataclass(frozen=True, slots=True)
 class Written:
     pieces: tuple[Piece, ...] = ()
@@ -51,6 +61,9 @@ class Written:
     """Repair changed this many pixels of the original mask."""
     fault: UnreadableFile | None = None
 
-
-def checksum(contents: Iterable[bytes]) -> str:
-    return " ".join(f"{zlib.crc32(content):08x}" for content in contents)
+    @property
+    def tally(self) -> Tally:
+        pixels = sum(piece.pixel_count for piece in self.pieces)
+        padding = sum(piece.padding for piece in self.pieces)
+        cut_boxes = sum(piece.cut_boxes for piece in self.pieces)
+        return Tally(len(self.pieces), pixels, padding, self.dropped, self.lost, cut_boxes)

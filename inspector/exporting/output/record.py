@@ -1,23 +1,33 @@
-"""Tells an export's own files from the user's, so that overwriting it loses no work."""
+"""This module writes and reads an export's list of its own files: `export.json` and `manifest.csv`.
+
+The list tells the export's files from the user's, so that overwriting an export loses no work.
+"""
 
 import csv
-import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
 
+from inspector.basics.spreadsheet import csv_text
 from inspector.basics.wording import listed
-from inspector.exporting.output.checksums import CHECKSUMS, file_checksum, read_checksums
-from inspector.storage import FolderTaken, folded
+from inspector.dataset import Kind
+from inspector.exporting.output.checksums import CHECKSUMS, checksums_text, file_checksum, read_checksums, text_checksum
+from inspector.exporting.output.contents import Contents
+from inspector.labeling.account import Account
+from inspector.storage import FolderTaken
+from inspector.storage.paths import files_in, respellings
 
 FORMAT = "inspector-export"
 VERSION = 1
 RECORD = "export.json"
 MANIFEST = "manifest.csv"
+MAPPING = "mapping.json"
 _ULTRALYTICS_CACHE = re.compile(r"((images|masks|labels)/)?(train|val|test|images|masks|labels)\.cache")
 _LITTER = frozenset({"__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"})
 
@@ -100,20 +110,67 @@ class Record:
         return set()
 
 
-def text_checksum(content: bytes) -> str:
-    """Returns a checksum that ignores line endings, since Git changes them on Windows."""
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+def recorded(texts: dict[str, str], contents: Contents, account: Account, arrays: dict[str, str]) -> dict[str, bytes]:
+    """Encodes an export's text files, and adds the manifest, the checksums and the record that lists them all.
+
+    `arrays` has the checksum of each array that was written. No file depends on the time, so the same input gives the
+    same bytes.
+    """
+    texts = texts | {MANIFEST: _manifest(contents), CHECKSUMS: checksums_text(arrays or _sample_checksums(contents))}
+    files = {path: text.encode(errors="backslashreplace") for path, text in texts.items()}
+    record = {
+        "format": FORMAT,
+        "version": VERSION,
+        "settings": asdict(contents.recipe.settings),
+        **account.to_json(),
+        "files": sorted([*files, *arrays, RECORD]),
+        "checksums": {path: text_checksum(files[path]) for path in sorted(files)},
+    }
+    return files | {RECORD: f"{json.dumps(record, indent=2)}\n".encode()}
 
 
-def files_in(folder: Path) -> Iterator[str]:
-    """Yields the relative path of each file, with forward slashes. Links to folders count as files."""
-    for parent, folders, names in os.walk(folder):
-        names += [name for name in folders if Path(parent, name).is_symlink()]
-        prefix = Path(parent).relative_to(folder).as_posix()
-        yield from (name if prefix == "." else f"{prefix}/{name}" for name in names)
+def _sample_checksums(contents: Contents) -> dict[str, str]:
+    pairs = (zip(piece.files, piece.checksum.split(), strict=True) for _, piece in contents.pieces)
+    return {path: checksum for own in pairs for path, checksum in own}
 
 
-def respellings(present: Set[str], written: Set[str]) -> dict[str, str]:
-    """Maps each file that the disk lists in another case or Unicode form to the path that it was written to."""
-    unlisted = {folded(path): path for path in written - present}
-    return {path: unlisted[folded(path)] for path in present - written if folded(path) in unlisted}
+def _manifest(contents: Contents) -> str:
+    columns = _columns(contents)
+    return csv_text(chain([columns], ([row[column] for column in columns] for row in _rows(contents))))
+
+
+def _columns(contents: Contents) -> list[str]:
+    dataset, recipe = contents.plan.dataset, contents.recipe
+    wanted = {
+        ("image", "mask", "split", "source_image", "source_mask"): True,
+        ("target", "source_target"): dataset.kind in (Kind.BOXES, Kind.PICTURES),
+        ("top", "left"): recipe.settings.tiles,
+        ("label", "label_index"): dataset.classes,
+        ("repaired_pixels",): any(written.repaired for written in contents.written),
+        ("row",): recipe.layout.in_arrays,
+    }
+    return [column for columns, applies in wanted.items() if applies for column in columns]
+
+
+def _rows(contents: Contents) -> Iterator[dict[str, object]]:
+    layout, classes = contents.recipe.layout, contents.plan.dataset.classes
+    filled: Counter[str] = Counter()
+    for item, written in zip(contents.plan.items, contents.written, strict=True):
+        sample, folder = item.sample, layout.split_name(item.sample.split)
+        for piece in written.pieces:
+            yield {
+                "image": f"{folder}/images.npy" if layout.in_arrays else piece.image,
+                "mask": f"{folder}/masks.npy" if layout.in_arrays and piece.mask else piece.mask,
+                "split": sample.split,
+                "source_image": sample.image,
+                "source_mask": sample.mask,
+                "target": piece.target,
+                "source_target": sample.target,
+                "top": piece.top,
+                "left": piece.left,
+                "label": sample.label,
+                "label_index": classes.get(sample.label or ""),
+                "repaired_pixels": written.repaired,
+                "row": filled[folder],
+            }
+            filled[folder] += 1

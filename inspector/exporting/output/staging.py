@@ -10,8 +10,9 @@ from pathlib import Path
 
 from inspector.basics.errors import DataError
 from inspector.basics.wording import listed
-from inspector.exporting.output.record import Record, files_in, respellings
+from inspector.exporting.output.record import Record
 from inspector.storage import FolderTaken, rename, require_empty
+from inspector.storage.paths import files_in, respellings
 
 
 class EarlierExport(FolderTaken):

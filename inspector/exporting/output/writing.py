@@ -14,7 +14,8 @@ from inspector.exporting.converting.image_file import image_file
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.converting.targets import at_scale, moved_table
 from inspector.exporting.layouts import BOXES, PICTURES
-from inspector.exporting.output.pieces import Piece, Written, checksum
+from inspector.exporting.output.checksums import piece_checksum
+from inspector.exporting.output.pieces import Piece, Written
 from inspector.exporting.planning.naming import tile_name
 from inspector.scanning.pixels import measure
 from inspector.work import MEMORY
@@ -100,7 +101,7 @@ def _encoded(conversion: Conversion, patch: Patch) -> tuple[Piece, dict[str, byt
         padding=geometry.padding,
         cut_boxes=patch.cut_boxes,
         bytes=sum(map(len, files.values())),
-        checksum=checksum(files.values()),
+        checksum=piece_checksum(files.values()),
     )
     return piece, files
 
@@ -112,5 +113,5 @@ def _holds(path: Path, labels: Array | None) -> bool:
         return False
 
 
-def _misread(source: str | None) -> DataError:
-    return DataError(f"The file for {source} did not read back as written. Check the disk and try again.")
+def _misread(path: str | None) -> DataError:
+    return DataError(f"The file for {path} did not read back as written. Check the disk and try again.")

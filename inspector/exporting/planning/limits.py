@@ -19,7 +19,7 @@ def check_limits(sizes: Counter[Size], settings: ExportSettings) -> None:
         return
     largest = settings.size
     if settings.fit == "crop":
-        largest = max((Geometry.of(source, settings.size, "crop").scaled for source in sizes), key=prod)
+        largest = max((Geometry.of(original, settings.size, "crop").scaled for original in sizes), key=prod)
     if prod(largest) > max(MOST_PIXELS, 2 * max(map(prod, sizes))):
         raise InspectorError(
             f"This size would enlarge an image to {spelled_size(largest)}, and the limit is "
@@ -27,10 +27,10 @@ def check_limits(sizes: Counter[Size], settings: ExportSettings) -> None:
         )
     if not settings.tiles:
         return
-    tiles = {source: tile_count(source, settings.size, settings.overlap) for source in sizes}
+    tiles = {original: tile_count(original, settings.size, settings.overlap) for original in sizes}
     for count, limit, holder in (
         (max(tiles.values()), MOST_TILES_PER_IMAGE, "one image"),
-        (sum(tiles[source] * images for source, images in sizes.items()), MOST_TILES, "the dataset"),
+        (sum(tiles[original] * images for original, images in sizes.items()), MOST_TILES, "the dataset"),
     ):
         if count > limit:
             raise InspectorError(
@@ -39,5 +39,5 @@ def check_limits(sizes: Counter[Size], settings: ExportSettings) -> None:
             )
 
 
-def tile_count(source: Size, tile: Size, overlap: int) -> int:
-    return prod(-(-max(1, side - overlap) // (length - overlap)) for side, length in zip(source, tile, strict=True))
+def tile_count(original: Size, tile: Size, overlap: int) -> int:
+    return prod(-(-max(1, side - overlap) // (length - overlap)) for side, length in zip(original, tile, strict=True))

@@ -34,14 +34,14 @@ _MOST_COMPARED = 1000
 def check_settings(settings: ExportSettings, dataset: Dataset) -> None:
     """Refuses settings that conflict with each other or with this kind of dataset."""
     layout, path = LAYOUTS[settings.layout], dataset.source.path
-    fitting = [other.name for other in layouts_for(dataset)]
+    suitable = [other.name for other in layouts_for(dataset)]
     conflicts = {
         f"{path} has no masks to export. Export its images instead.": settings.masks_only and not dataset.has_masks,
         f"{layout.title} needs the images too. Export them as well, or use the layout folders.": (
             settings.masks_only and layout.name != "folders"
         ),
-        f"{layout.title} is not for the targets of {path}. Choose from: {', '.join(fitting)}.": (
-            layout.name not in fitting
+        f"{layout.title} is not for the targets of {path}. Choose from: {', '.join(suitable)}.": (
+            layout.name not in suitable
         ),
         "Arrays need one size for all samples. Give it with --size.": layout.in_arrays and not settings.size,
         f"The overlap of {settings.overlap} must be less than a tile's sides. Lower it, or use larger tiles.": (
@@ -93,16 +93,13 @@ def fault_of(scan: Scan, position: int) -> tuple[str, str] | None:
 
 def refuse_faults(faults: dict[str, str]) -> None:
     if faults:
+        files = counted(len(faults), "file")
         raise Refusal(
-            f"{counted(len(faults), 'file')} cannot be exported. "
+            f"{files} cannot be exported. "
             f"{listed((f'{path}: {cause}' for path, cause in faults.items()), separator='; ')}. "
             "Fix the files, or skip broken samples (--skip-broken).",
             faults,
-            [
-                Remedy(
-                    "Leave them out", {"export.skip_broken": True}, effect=f"Leaves out {counted(len(faults), 'file')}."
-                )
-            ],
+            [Remedy("Leave them out", {"export.skip_broken": True}, effect=f"Leaves out {files}.")],
         )
 
 

@@ -86,8 +86,8 @@ def plan_export(context: Context, settings: ExportSettings, work: Work) -> Plan:
     if settings.make_splits:
         from inspector.exporting.planning.splitting import make_splits
 
-        splitting = make_splits(coverage, settings)
-        scan, notes = replace(scan, dataset=splitting.dataset), [*notes, *splitting.notes]
+        resplit, split_notes = make_splits(coverage, settings)
+        scan, notes = replace(scan, dataset=resplit), [*notes, *split_notes]
     findings += unsplit_findings(scan.dataset, dataset)
     if "train" in dataset.splits and not settings.make_splits:
         recipe = replace(recipe, unsplit=UNSPLIT)

@@ -56,7 +56,7 @@ def split_findings(counts: Mapping[str, int], recipe: Recipe) -> Iterator[Findin
     """Yields the warnings on the splits. `counts` are of written samples, since tiles can upset the shares too."""
     layout = recipe.layout
     if asked := recipe.settings.make_splits:
-        shares = {split: share / 100 for split, share in zip(SPLITS, asked, strict=False) if share}
+        shares = recipe.settings.shares
         reached = [counts.get(split, 0) for split in shares]
         if misses_shares(reached, list(shares.values())):
             sizes = ", ".join(f"{split} {count:,}" for split, count in zip(shares, reached, strict=True))

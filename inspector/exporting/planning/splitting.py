@@ -3,7 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,6 @@ import numpy as np
 from inspector.basics.values import Array
 from inspector.basics.wording import listed
 from inspector.dataset import Dataset
-from inspector.dataset.model import SPLITS
 from inspector.dataset.structure.words import hints, split_in
 from inspector.exporting.planning.allotment import allot
 from inspector.exporting.planning.split_checks import misses_shares
@@ -21,17 +20,10 @@ from inspector.labeling.statistics import Statistics
 from inspector.scanning.duplicates import connected
 
 
-@dataclass(frozen=True)
-class Splitting:
-    dataset: Dataset
-    notes: tuple[str, ...]
-
-
-def make_splits(coverage: Coverage, settings: ExportSettings) -> Splitting:
-    """Makes new splits. The scan must have decoded the images, so that it knows the duplicates."""
-    assert settings.make_splits
+def make_splits(coverage: Coverage, settings: ExportSettings) -> tuple[Dataset, list[str]]:
+    """Returns the dataset with new splits, and notes. The scan must have decoded the images, to know duplicates."""
     scan, dataset = coverage.scan, coverage.scan.dataset
-    shares = {split: share / 100 for split, share in zip(SPLITS, settings.make_splits, strict=False) if share}
+    shares = settings.shares
     duplicates = [*scan.duplicates.same, *scan.duplicates.near]
     groups_by_name = defaultdict(list)
     for position, sample in enumerate(dataset.samples):
@@ -62,7 +54,7 @@ def make_splits(coverage: Coverage, settings: ExportSettings) -> Splitting:
             notes.append(f"There are too few independent samples to fill {split}.")
         elif len(absent := np.setdiff1d(classes, classes[places[samples] == place])):
             notes.append(f"Too rare to be in {split} too: {listed(statistics.classes[at][1] for at in absent)}.")
-    return Splitting(result, tuple(notes))
+    return result, notes
 
 
 def _groups(

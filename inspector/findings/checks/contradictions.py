@@ -14,7 +14,7 @@ from inspector.dataset.masks.reading_choice import indices_among_colors
 from inspector.findings.model import Finding, excluding, found
 from inspector.labeling.context import Context
 from inspector.palette import Census, Palette
-from inspector.palette.adapting import fit_label_map, foreground
+from inspector.palette.adapting import adapt_label_map, foreground
 from inspector.palette.discovery import label_maps_by_folder
 from inspector.storage import relative
 
@@ -84,7 +84,7 @@ def _conflicting_label_lists(context: Context) -> Iterator[Finding]:
 
 def _names(palette: Palette, census: Census) -> values.Array:
     """Returns the name of each entry's class in one spelling, or an empty text."""
-    fitted = fit_label_map(palette, census)
+    fitted = adapt_label_map(palette, census)
     names = {label.index: _spelled_plainly(label.name) for label in fitted.classes}
     return np.array([names.get(index, "") for index in census.match(fitted).indices.tolist()], str)
 

@@ -23,7 +23,7 @@ _TWO_CLASSES = Palette.of(
 def preset_remedies(context: Context) -> list[Remedy]:
     if not (preset := context.choice.suggestion):
         return []
-    return [using_palette(f"Use the {preset.name} preset", preset.fitted(context.whole.clean_census)[0], safe=False)]
+    return [using_palette(f"Use the {preset.name} preset", preset.adapted(context.whole.clean_census)[0], safe=False)]
 
 
 def _through_palette(context: Context) -> list[Remedy]:

@@ -62,8 +62,8 @@ def write_palette(palette: Palette, path: PathLike, format: str | None = None) -
 def _parse(text: str) -> tuple[Format, Palette]:
     if len(text) > MOST_BYTES:
         raise InvalidPalette(_TOO_LARGE)
-    source = MapText.of(text)
-    readings = ((format, format.read(source)) for format in FORMATS if format.read)
+    parsed = MapText.of(text)
+    readings = ((format, format.read(parsed)) for format in FORMATS if format.read)
     return next((format, palette) for format, palette in readings if palette is not None)
 
 

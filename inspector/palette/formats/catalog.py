@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from inspector.palette.formats import documents, lines, native, python, table
-from inspector.palette.formats.flattening import Room, Row
+from inspector.palette.formats.flattening import Capacity
 from inspector.palette.formats.text import MapText
-from inspector.palette.model import Palette
+from inspector.palette.model import LabelClass, Palette
 
 Reader = Callable[[MapText], Palette | None]
 Writer = Callable[[Palette], tuple[str, list[str]]]
@@ -32,8 +32,8 @@ def _whole(write: Callable[[Palette], str]) -> Writer:
     return lambda palette: (write(palette), [])
 
 
-def _flat(write: Callable[[Sequence[Row]], str], room: Room) -> Writer:
-    return lambda palette: (write(room.rows(palette)), room.losses(palette))
+def _flat(write: Callable[[Sequence[LabelClass]], str], capacity: Capacity) -> Writer:
+    return lambda palette: (write(capacity.rows(palette)), capacity.losses(palette))
 
 
 # Readers are asked in this order: documents, then tables and lines from the most distinct to the least.
@@ -43,7 +43,7 @@ FORMATS = (
         "datumaro",
         "Datumaro",
         documents.read_datumaro,
-        _flat(documents.write_datumaro, Room(colors=True)),
+        _flat(documents.write_datumaro, Capacity(colors=True)),
         ("dataset_meta.json",),
     ),
     Format("supervisely", "Supervisely", documents.read_supervisely),
@@ -56,7 +56,7 @@ FORMATS = (
         "id2label",
         "Hugging Face",
         documents.reader_of("id2label", "label2id"),
-        _flat(documents.write_id2label, Room(gaps=True)),
+        _flat(documents.write_id2label, Capacity(gaps=True)),
         ("id2label.json",),
     ),
     Format("classes", "Names with colors", documents.reader_of("classes", "names")),
@@ -66,7 +66,7 @@ FORMATS = (
         "roboflow",
         "Roboflow",
         table.read,
-        _flat(table.write_roboflow, Room(gaps=True, banned=_LINE_BREAK)),
+        _flat(table.write_roboflow, Capacity(gaps=True, banned=_LINE_BREAK)),
         ("_classes.csv",),
     ),
     Format("itk-snap", "ITK-SNAP", lines.ITK_SNAP.read),
@@ -75,14 +75,14 @@ FORMATS = (
         "labelmap",
         "CVAT",
         lines.LABELMAP.read,
-        _flat(lines.write_labelmap, Room(colors=True, banned=f"{_UNFIT_FOR_A_LINE}|:")),
+        _flat(lines.write_labelmap, Capacity(colors=True, banned=f"{_UNFIT_FOR_A_LINE}|:")),
         ("labelmap.txt", ".txt"),
     ),
     Format(
         "label-colors",
         "CamVid",
         lines.LABEL_COLORS.read,
-        _flat(lines.write_label_colors, Room(colors=True, banned=_LINE_BREAK)),
+        _flat(lines.write_label_colors, Capacity(colors=True, banned=_LINE_BREAK)),
         ("label_colors.txt",),
     ),
     Format("headless", "CSV without a header", table.read_headless),
@@ -93,7 +93,7 @@ FORMATS = (
         "names",
         "Class names",
         lines.read_names,
-        _flat(lines.write_names, Room(banned=_UNFIT_FOR_A_LINE)),
+        _flat(lines.write_names, Capacity(banned=_UNFIT_FOR_A_LINE)),
         ("codes.txt", "labels.txt", "names.txt", "classes.txt", ".names"),
     ),
     Format("python", "Python", None, _whole(python.write), (".py",)),

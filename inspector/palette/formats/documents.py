@@ -20,15 +20,14 @@ from inspector.palette.formats.definitions import (
     unknown_format,
     with_notes,
 )
-from inspector.palette.formats.flattening import Row
 from inspector.palette.formats.text import MapText
-from inspector.palette.model import InvalidPalette, Palette
+from inspector.palette.model import InvalidPalette, LabelClass, Palette
 
 _ADVICE = 'Give a list of colors or names, or a dict such as {"road": [128, 64, 128]}.'
 
 
-def read_native(source: MapText) -> Palette | None:
-    document = source.document
+def read_native(parsed: MapText) -> Palette | None:
+    document = parsed.document
     if not isinstance(document, dict):
         return None
     if document.get("format") == native.FORMAT or document.keys() >= {"format", "version", "classes"}:
@@ -36,8 +35,8 @@ def read_native(source: MapText) -> Palette | None:
     return None
 
 
-def read_datumaro(source: MapText) -> Palette | None:
-    names, colors = _member(source.document, "label_map"), _member(source.document, "segmentation_colors")
+def read_datumaro(parsed: MapText) -> Palette | None:
+    names, colors = _member(parsed.document, "label_map"), _member(parsed.document, "segmentation_colors")
     if not isinstance(names, dict):
         return None
     if not colors:
@@ -49,8 +48,8 @@ def read_datumaro(source: MapText) -> Palette | None:
     return _paired(definitions, colors)
 
 
-def read_supervisely(source: MapText) -> Palette | None:
-    classes = _member(source.document, "classes")
+def read_supervisely(parsed: MapText) -> Palette | None:
+    classes = _member(parsed.document, "classes")
     if not (isinstance(classes, list) and classes and _member(classes[0], "title") is not None):
         return None
     # Its ids are database keys, and its order is not what any mask holds.
@@ -59,9 +58,9 @@ def read_supervisely(source: MapText) -> Palette | None:
     return with_notes(replace(label_map(definitions), open_to="colors"), note)
 
 
-def read_machine_colors(source: MapText) -> Palette | None:
+def read_machine_colors(parsed: MapText) -> Palette | None:
     """Reads Supervisely's `obj_class_to_machine_color.json`, in which class 2 has the color 2, 2, 2."""
-    document = source.document
+    document = parsed.document
     if not (isinstance(document, dict) and document and all(isinstance(name, str) for name in document)):
         return None
     if not all(isinstance(color, list) and len(color) == 3 and color == color[:1] * 3 for color in document.values()):
@@ -77,22 +76,22 @@ def read_machine_colors(source: MapText) -> Palette | None:
     return with_notes(label_map([Definition("The background", name, index=0), *definitions]), note)
 
 
-def read_nnunet(source: MapText) -> Palette | None:
+def read_nnunet(parsed: MapText) -> Palette | None:
     """Reads the `labels` of a `dataset.json`, among which `ignore` is no class."""
-    labels = _member(source.document, "labels")
+    labels = _member(parsed.document, "labels")
     if not isinstance(labels, dict) or _kind(list(labels)) != "name":
         return None
-    if _member(source.document, "regions_class_order"):
+    if _member(parsed.document, "regions_class_order"):
         raise InvalidPalette("Its labels are regions that may overlap. Give each number that the masks hold one name.")
     if _kind(list(labels.values())) != "number":
         return None
     return label_map([replace(one, ignored=one.name == "ignore") for one in _entries(labels, "name", "number")])
 
 
-def read_ultralytics(source: MapText) -> Palette | None:
+def read_ultralytics(parsed: MapText) -> Palette | None:
     """Reads the `names` of a `data.yaml`. They are names even where they look like numbers."""
-    names, count = _member(source.document, "names"), _member(source.document, "nc")
-    if not isinstance(names, list | dict) or _member(source.document, "palette", "colors") is not None:
+    names, count = _member(parsed.document, "names"), _member(parsed.document, "nc")
+    if not isinstance(names, list | dict) or _member(parsed.document, "palette", "colors") is not None:
         return None
     numbered = names if isinstance(names, dict) else dict(enumerate(names))
     if _kind(list(numbered)) != "number" or not all(isinstance(name, str | int) for name in numbered.values()):
@@ -107,11 +106,11 @@ def read_ultralytics(source: MapText) -> Palette | None:
 def reader_of(*keys: str) -> Callable[[MapText], Palette | None]:
     """Returns a reader for a label map that a larger document holds under one of these keys."""
 
-    def read(source: MapText) -> Palette | None:
+    def read(parsed: MapText) -> Palette | None:
         for key in keys:
-            inner = _member(source.document, key)
+            inner = _member(parsed.document, key)
             if isinstance(inner, list | tuple | dict) and _kind([inner]) != "color":
-                colors = _member(source.document, "palette") or _member(source.document, "colors")
+                colors = _member(parsed.document, "palette") or _member(parsed.document, "colors")
                 if colors and not isinstance(inner, dict):
                     return _paired(_definitions(inner), colors)
                 return _collection(inner)
@@ -120,15 +119,15 @@ def reader_of(*keys: str) -> Callable[[MapText], Palette | None]:
     return read
 
 
-def read_collection(source: MapText) -> Palette | None:
-    return None if source.document is None else _collection(source.document)
+def read_collection(parsed: MapText) -> Palette | None:
+    return None if parsed.document is None else _collection(parsed.document)
 
 
-def write_id2label(rows: Sequence[Row]) -> str:
+def write_id2label(rows: Sequence[LabelClass]) -> str:
     return json.dumps({str(row.index): row.name for row in rows}, ensure_ascii=False, indent=2) + "\n"
 
 
-def write_datumaro(rows: Sequence[Row]) -> str:
+def write_datumaro(rows: Sequence[LabelClass]) -> str:
     document = {
         "label_map": {str(row.index): row.name for row in rows},
         "segmentation_colors": [list(row.color) for row in rows],

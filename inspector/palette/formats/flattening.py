@@ -12,14 +12,7 @@ from inspector.palette.model import LabelClass, Palette
 
 
 @dataclass(frozen=True)
-class Row:
-    index: int
-    name: str
-    color: Color
-
-
-@dataclass(frozen=True)
-class Room:
+class Capacity:
     """Says what a format can hold besides a name for each class."""
 
     colors: bool = False
@@ -27,13 +20,13 @@ class Room:
     banned: str = ""
     """A name cannot contain anything that this pattern matches."""
 
-    def rows(self, palette: Palette) -> list[Row]:
+    def rows(self, palette: Palette) -> list[LabelClass]:
         """Returns a row per class. Where order gives the index, placeholders fill the gaps so that no index changes."""
-        rows = {label.index: Row(label.index, self._name(label), _color(label)) for label in palette.classes}
+        rows = {label.index: LabelClass(label.index, self._name(label), _color(label)) for label in palette.classes}
         if self.gaps:
             return list(rows.values())
         spare = _spare_colors(palette)
-        return [rows.get(index) or Row(index, f"unused_{index}", next(spare)) for index in range(palette.class_count)]
+        return [rows.get(at) or LabelClass(at, f"unused_{at}", next(spare)) for at in range(palette.class_count)]
 
     def losses(self, palette: Palette) -> list[str]:
         gaps = [] if self.gaps else [str(at) for at in range(palette.class_count) if at not in palette.by_index]

@@ -16,10 +16,9 @@ from inspector.palette.formats.definitions import (
     with_notes,
     with_skipped,
 )
-from inspector.palette.formats.flattening import Row
 from inspector.palette.formats.heading import below_heading
 from inspector.palette.formats.text import MapText
-from inspector.palette.model import InvalidPalette, Palette
+from inspector.palette.model import InvalidPalette, LabelClass, Palette
 
 _RGB = r"(?P<color>\d+\s+\d+\s+\d+)"
 _HEX = r"#[0-9a-fA-F]{6}"
@@ -59,19 +58,19 @@ class LineForm:
     fewest: int = 1
     """At least this many lines must have the form, so that a single `2 wheeler` among names stays a name."""
 
-    def read(self, source: MapText) -> Palette | None:
+    def read(self, parsed: MapText) -> Palette | None:
         """Returns None unless at least half of the lines have this form."""
         pattern = re.compile(self.pattern)
-        lines = self._below_title(source.lines)
+        lines = self._below_title(parsed.lines)
         matches = [pattern.fullmatch(line) if len(line) < _LONGEST_LINE else None for _, line in lines[:200]]
         if not lines or 2 * sum(map(bool, matches)) < len(matches):
             return None
-        if sum(map(bool, matches)) < min(self.fewest, len(source.lines)):
+        if sum(map(bool, matches)) < min(self.fewest, len(parsed.lines)):
             return None
         check_count(len(lines))
         definitions = [self._definition(pattern, f"Line {number}", line) for number, line in lines]
         palette = label_map(definitions, self.numbers_first)
-        return with_skipped(palette, source.skipped(lines, palette.numbered_by_order))
+        return with_skipped(palette, parsed.skipped(lines, palette.numbered_by_order))
 
     def _below_title(self, lines: Lines) -> Lines:
         signs = (at for at, (_, line) in enumerate(lines[: _MOST_TITLE_LINES + 1]) if re.match(self.sign, line[:200]))
@@ -131,22 +130,22 @@ KEYED = LineForm(
 SPACED = LineForm("name index", rf"(?P<name>.*?\S)\s+(?P<index>-?\d+){_COMMENT}", sign=r".*\s-?\d", quotes=True)
 
 
-def read_numbered(source: MapText) -> Palette | None:
+def read_numbered(parsed: MapText) -> Palette | None:
     """Reads lines that start with their index. As names, `1 road` would get the index 0."""
-    return None if _has_colors(source) else NUMBERED.read(source)
+    return None if _has_colors(parsed) else NUMBERED.read(parsed)
 
 
-def read_keyed(source: MapText) -> Palette | None:
+def read_keyed(parsed: MapText) -> Palette | None:
     """Reads lines that end in their index, as `road: 1` and `road 1` do."""
-    if _has_colors(source):
+    if _has_colors(parsed):
         return None
-    if palette := KEYED.read(source):
+    if palette := KEYED.read(parsed):
         return palette
     # In `grade 1` and `grade 2`, the number is part of the name.
-    stems = [match[1] for _, line in source.lines if (match := _ENDS_IN_NUMBER.fullmatch(line[:_LONGEST_LINE]))]
-    palette = SPACED.read(source) if len(set(stems)) == len(stems) > 1 else None
+    stems = [match[1] for _, line in parsed.lines if (match := _ENDS_IN_NUMBER.fullmatch(line[:_LONGEST_LINE]))]
+    palette = SPACED.read(parsed) if len(set(stems)) == len(stems) > 1 else None
     if palette and palette.class_count > len(palette.classes) + 1:
-        if len(stems) < len(source.lines):
+        if len(stems) < len(parsed.lines):
             return None  # In `background` and `zone 30`, the first line is no title.
         return with_notes(
             palette, "The number that ends each line is taken for its index, and not for part of its name."
@@ -154,10 +153,10 @@ def read_keyed(source: MapText) -> Palette | None:
     return palette
 
 
-def read_names(source: MapText) -> Palette:
+def read_names(parsed: MapText) -> Palette:
     """Reads one name per line. Any text would pass for that, so lines that look like another format are refused."""
-    lines = [(number, line) for number, line in below_heading(source.lines) if line != "__ignore__"]
-    is_table = all(len(cells) > 1 for _, cells in source.rows)
+    lines = [(number, line) for number, line in below_heading(parsed.lines) if line != "__ignore__"]
+    is_table = all(len(cells) > 1 for _, cells in parsed.rows)
     is_markup = all(line.startswith("<") and line.endswith(">") for _, line in lines)
     for number, line in lines:
         is_plain = len(line) < _LONGEST_LINE and not _NOT_A_NAME.search(line) and not _NUMBERS.search(line)
@@ -169,20 +168,20 @@ def read_names(source: MapText) -> Palette:
             )
     check_count(len(lines))
     palette = label_map([Definition(f"Line {number}", line) for number, line in lines])
-    return with_skipped(palette, source.skipped(lines, by_order=True))
+    return with_skipped(palette, parsed.skipped(lines, by_order=True))
 
 
-def _has_colors(source: MapText) -> bool:
-    return any(_NUMBERS.search(line[:200]) for _, line in source.lines)
+def _has_colors(parsed: MapText) -> bool:
+    return any(_NUMBERS.search(line[:200]) for _, line in parsed.lines)
 
 
-def write_labelmap(rows: Sequence[Row]) -> str:
+def write_labelmap(rows: Sequence[LabelClass]) -> str:
     return "# label:color_rgb:parts:actions\n" + "".join(f"{row.name}:{spelled(row.color)}::\n" for row in rows)
 
 
-def write_label_colors(rows: Sequence[Row]) -> str:
+def write_label_colors(rows: Sequence[LabelClass]) -> str:
     return "".join(f"{' '.join(map(str, row.color))}\t{row.name}\n" for row in rows)
 
 
-def write_names(rows: Sequence[Row]) -> str:
+def write_names(rows: Sequence[LabelClass]) -> str:
     return "".join(f"{row.name}\n" for row in rows)

@@ -39,8 +39,6 @@ def from_document(document: Any) -> Palette:
     ignore = _values(_list(document, "ignore", "The file", []), "The ignore list")
     if "ignore_index" not in document:
         return Palette.of(classes, ignore)
-    if not values.is_whole(document["ignore_index"]):
-        raise InvalidPalette('Its "ignore_index" must be a whole number.')
     return Palette(tuple(classes), ignore, document["ignore_index"])
 
 
@@ -57,15 +55,11 @@ def _class(entry: Any, number: int) -> LabelClass:
     if not isinstance(entry, dict) or not values.is_whole(entry.get("index")):
         raise InvalidPalette(f'{place} needs an "index" that is a whole number.')
     name = entry.get("name", f"class {entry['index']}")
-    if not isinstance(name, str):
-        raise InvalidPalette(f'{place} needs a "name" that is text.')
     stored = _values(_list(entry, "values", place), place)
     color = entry.get("color")
     if color is None:
         color = values.display_color(stored[0] if stored and not isinstance(stored[0], int) else entry["index"])
-    elif not (isinstance(color, list) and len(color) == 3 and all(part in range(256) for part in color)):
-        raise InvalidPalette(f'{place} needs a "color" of three numbers from 0 to 255.')
-    return LabelClass(entry["index"], name, (int(color[0]), int(color[1]), int(color[2])), stored)
+    return LabelClass(entry["index"], name, color, stored)
 
 
 def _list(holder: dict[str, Any], key: str, place: str, default: list[Any] | None = None) -> list[Any]:

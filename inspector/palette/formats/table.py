@@ -18,7 +18,6 @@ from inspector.palette.formats.definitions import (
     number_of,
     with_skipped,
 )
-from inspector.palette.formats.flattening import Row
 from inspector.palette.formats.text import MapText
 from inspector.palette.model import InvalidPalette, LabelClass, Palette
 
@@ -52,22 +51,22 @@ _SHAPES = {
 }
 
 
-def read(source: MapText) -> Palette | None:
-    for at, (line, cells) in enumerate(source.rows[:20]):
+def read(parsed: MapText) -> Palette | None:
+    for at, (line, cells) in enumerate(parsed.rows[:20]):
         if columns := _columns(cells):
-            body = [row for row in source.rows[at + 1 :] if not _is_comment(row[1])]
-            return _with_skipped(_palette(_checked(columns, line), body, len(cells)), source, body, header=line)
+            body = [row for row in parsed.rows[at + 1 :] if not _is_comment(row[1])]
+            return _with_skipped(_palette(_checked(columns, line), body, len(cells)), parsed, body, header=line)
     return None
 
 
-def read_headless(source: MapText) -> Palette | None:
-    rows = [row for row in source.rows if not row[1][0].startswith("# ") and not _is_comment(row[1])]
+def read_headless(parsed: MapText) -> Palette | None:
+    rows = [row for row in parsed.rows if not row[1][0].startswith("# ") and not _is_comment(row[1])]
     rows = list(dropwhile(lambda row: _is_title(row[1]), rows))
     shape = "".join(map(_shape, rows[0][1][:6])) if rows else ""
     if shape not in _SHAPES or 2 * sum(len(cells) == len(shape) for _, cells in rows) <= len(rows):
         return None
     columns = {role: at for at, role in enumerate(_SHAPES[shape].split())}
-    return _with_skipped(_palette(columns, rows, len(shape)), source, rows)
+    return _with_skipped(_palette(columns, rows, len(shape)), parsed, rows)
 
 
 def write(palette: Palette) -> str:
@@ -80,7 +79,7 @@ def write(palette: Palette) -> str:
     return csv_text([columns, *([row.get(column, "") for column in columns] for row in rows)])
 
 
-def write_roboflow(rows: Sequence[Row]) -> str:
+def write_roboflow(rows: Sequence[LabelClass]) -> str:
     return "Pixel Value, Class\n" + "".join(f"{row.index}, {csv_text([[row.name]]).rstrip()}\n" for row in rows)
 
 
@@ -134,10 +133,10 @@ def _palette(columns: dict[str, int], rows: Rows, width: int) -> Palette:
     return label_map([_definition(place, cells) for place, cells in records], numbers_first="value" in columns)
 
 
-def _with_skipped(palette: Palette, source: MapText, body: Rows, header: int = 0) -> Palette:
+def _with_skipped(palette: Palette, parsed: MapText, body: Rows, header: int = 0) -> Palette:
     """Notes the titles, and the comments among the rows. A comment above them is plainly no class."""
     used = {header, *(line for line, _ in body)}
-    others = ((line, ",".join(filter(None, cells))) for line, cells in source.rows if line not in used)
+    others = ((line, ",".join(filter(None, cells))) for line, cells in parsed.rows if line not in used)
     top = header or body[0][0]
     return with_skipped(palette, [(line, text) for line, text in others if line > top or not text.startswith("#")])
 
