@@ -36,7 +36,7 @@ class Listing:
             setattr(self, name, sorted({*getattr(self, name), *paths}))
 
     def hidden_data(self) -> list[str]:
-        """Lists the pictures and annotations among the strays and inside them."""
+        """Lists the pictures and annotations that are hidden, or lie in a hidden folder."""
         paths = []
         for stray in self.strays:
             if os.path.basename(stray) not in _TOOL_FOLDERS:

@@ -10,7 +10,7 @@ from inspector.noise.pixels import Pixels, Tile, local_range, over_squares
 from inspector.noise.space import points_of
 
 DAMAGE, RUNS, DIVIDING, SEAM, CORE, DEEP, CALM, CROWDED = range(8)
-"""These are the columns. DIVIDING and SEAM count runs, as `border_runs` describes.
+"""These are the columns of the evidence. DIVIDING and SEAM count runs, as `border_runs` describes.
 
 The last four count pixels, and only in a damaged mask:
 

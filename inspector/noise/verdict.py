@@ -73,6 +73,7 @@ def _in_clean_masks(rows: _Rows) -> Array:
     has_borders = np.bincount(rows.samples)[rows.samples] > 1
     if len(np.unique(rows.samples[blended])) <= len(np.unique(rows.samples[clean & has_borders])):
         return clean_files > 0
+    # A blended mask with few borders can pass for a clean one.
     bulky = rows.counts >= np.maximum(_BULKY_PIXELS, _BULKY_RUN * rows.evidence[:, RUNS])
     return (rows.total(clean & bulky) > 0) | (clean_files >= rows.total(blended).clip(min=1))
 

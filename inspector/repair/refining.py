@@ -26,7 +26,7 @@ class Refiner:
     """This improves a tile's labels. Its pictures are padded and flattened, so a neighbor is a fixed offset away."""
 
     def __init__(self, tile: RepairTile, labels: Array, costs: Array) -> None:
-        """`costs` is `[open pixels, classes]`. Each neighbor of another class costs 1 more."""
+        """Takes `costs` as `[open pixels, classes]`. Each neighbor of another class adds 1 to a pixel's cost."""
         self._tile, self._costs = tile, costs
         self.unit = 1.0
         """A squared error of this size costs 1."""

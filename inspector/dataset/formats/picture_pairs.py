@@ -36,33 +36,30 @@ class PicturePairs:
         return CERTAIN if listing.pictures and source.target_format == "image" else 0
 
     def open(self, source: Source, listing: Listing, work: Work) -> Dataset:
-        return _paired(source, listing)
-
-
-def _paired(source: Source, listing: Listing) -> Dataset:
-    files = _unscaled(files_below(source.path, listing.pictures))
-    if source.masks or source.mask_pattern:
-        targets = files
-        if source.masks:
-            given = walk(source.masks)
-            listing.add(given)
-            targets = _unscaled(files_below(source.masks, given.pictures))
-        targets = matching(targets, source.mask_pattern) if source.mask_pattern else targets
-        images = without(files, targets)
-        images = matching(images, source.image_pattern) if source.image_pattern else images
-        candidates = [(inputs, targets) for inputs in (images, *_groups(images))]
-    else:
-        groups = _groups(files)
-        candidates = [(images, targets) for at, targets in enumerate(groups) for images in groups[at + 1 :]]
-    pairings = [(pair(images, targets), images, targets) for images, targets in candidates if images and targets]
-    pairing, images, targets = max(pairings, key=lambda found: _merit(found[0]), default=(Pairing(), [], []))
-    if not pairing.pairs:
-        raise InspectorError(
-            f"No pictures in {source.path} pair up. Give the inputs' folder as PATH, and the targets' with --masks."
-        )
-    image, target = (relative(file.path, source.path) for file in pairing.pairs[0])
-    note = f"Targets are pictures, as {target} is for {image}. To choose others, give the inputs as PATH, and --masks."
-    return paired_dataset(source, images, targets, pairing, Kind.PICTURES, EncodedImage, note)
+        files = _unscaled(files_below(source.path, listing.pictures))
+        if source.masks or source.mask_pattern:
+            targets = files
+            if source.masks:
+                given = walk(source.masks)
+                listing.add(given)
+                targets = _unscaled(files_below(source.masks, given.pictures))
+            targets = matching(targets, source.mask_pattern) if source.mask_pattern else targets
+            images = without(files, targets)
+            images = matching(images, source.image_pattern) if source.image_pattern else images
+            candidates = [(inputs, targets) for inputs in (images, *_groups(images))]
+        else:
+            groups = _groups(files)
+            candidates = [(images, targets) for at, targets in enumerate(groups) for images in groups[at + 1 :]]
+        pairings = [(pair(images, targets), images, targets) for images, targets in candidates if images and targets]
+        pairing, images, targets = max(pairings, key=lambda found: _merit(found[0]), default=(Pairing(), [], []))
+        if not pairing.pairs:
+            raise InspectorError(
+                f"No pictures in {source.path} pair up. Give the inputs' folder as PATH, and the targets' with --masks."
+            )
+        image, target = (relative(file.path, source.path) for file in pairing.pairs[0])
+        note = f"Targets are pictures, as {target} is for {image}."
+        note += " To choose others, give the inputs as PATH, and --masks."
+        return paired_dataset(source, images, targets, pairing, Kind.PICTURES, EncodedImage, note)
 
 
 def paired_dataset(

@@ -165,7 +165,7 @@ def _number_the_same_things(image: File, mask: File) -> bool:
 
 
 def cross_numbers(image: File, mask: File) -> bool:
-    """Tells whether one's folder and the other's name disagree on a number, as `video1/cam2` and `cam1/video2` do."""
+    """Returns whether one's folder and the other's name disagree on a number, as in `video1/cam2`, `cam1/video2`."""
     for own, other in ((image, mask), (mask, image)):
         for word, number in _folder_labels(own.folders).items():
             is_moved = word in other.tokens and word not in own.tokens and word not in _folder_labels(other.folders)

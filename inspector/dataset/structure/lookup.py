@@ -16,7 +16,7 @@ _TELLING_FOLDERS = 3
 
 
 class Lookup:
-    """A name may come with or without its extension and folders, in any case and with either kind of slash."""
+    """This finds files by a name with or without extension and folders, in any case and with either slash."""
 
     def __init__(self, files: Iterable[tuple[str, int]]) -> None:
         self._by_stem: dict[str, list[_Known]] = defaultdict(list)
@@ -28,7 +28,7 @@ class Lookup:
             self._by_stem[_plain(parts[-1])].append((parts, extension, number))
 
     def knows_folders(self, names: Iterable[str]) -> bool:
-        """Tells whether most of these names have a folder that exists here, and not one of another machine."""
+        """Returns whether most of these names have a folder that exists here, and not one of another machine."""
         known = [not self._folders.isdisjoint(_taken_apart(name)[0][-2:-1]) for name in names]
         return sum(known) > len(known) / 2
 

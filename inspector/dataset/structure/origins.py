@@ -27,7 +27,7 @@ class Origins:
         names = [{folder_tokens(name) for folders in side for name in folders} for side in self._places]
         self._mirrored = names[0] & names[1]
         self._side_words = _side_words(*self._places) | _side_words(*reversed(self._places))
-        """The words that name a side without being one of the usual ones, such as `Bilder`."""
+        """These words name a side without being well-known role words, as `Bilder` does."""
         self._subject = cache(self._subject_of)
         self._origin = cache(self._origin_of)
         self._subjects = self._shared_subjects()
@@ -103,7 +103,7 @@ class Origins:
 
 
 def _side_words(own: Counter[Folders], other: Counter[Folders]) -> set[str]:
-    """These words name a side without being well-known role words, as `Bilder` does."""
+    """Returns the words that most of one side's folders have, and none of the other's."""
     carriers: Counter[str] = Counter()
     for folders, count in own.items() if len(own) > 1 else ():
         carriers.update(dict.fromkeys({token for name in folders for token in folder_tokens(name)}, count))

@@ -112,7 +112,7 @@ def _groups(files: Sequence[File]) -> dict[Group, list[File]]:
 
 
 def _named_role(place: Tokens, marks: Tokens, shared: set[str]) -> str | None:
-    """Returns the role that the file's words or its innermost telling folder name. `mask` outranks `image`."""
+    """Returns the role named by the words or the innermost role folder. `mask` wins, as masks often say `image`."""
     folders = (hints(name) & {"mask", "image"} for name in reversed(place) if name not in shared)
     found = set(next(filter(None, folders), ())).union(*(hints(word) for word in marks if word not in shared))
     return "mask" if "mask" in found else "image" if "image" in found else None
