@@ -1,4 +1,4 @@
-"""Tries things out in the environment that `doctor` examines: `python probe.py FOLDER STEP...`.
+"""This script runs checks in the environment that `doctor` examines: `python probe.py FOLDER STEP...`.
 
 It needs Python 3.8 and the standard library only. Each step leaves its standard error in FOLDER/STEP.log and its result
 in FOLDER/STEP.json, so neither noise nor a crash costs an answer. It stops at the first step that fails.

@@ -1,4 +1,4 @@
-"""The settings of the loader and the training step, and the order of an epoch."""
+"""This module holds the settings of the DataLoader and the training step, and splits an epoch into batches."""
 
 import random
 import re
@@ -26,21 +26,21 @@ class Loader:
     seed: int = 0
     split: str | None = None
     image_mode: str | None = None
-    """By default `rgb` for class folders, and else `stored`."""
+    """The default is `rgb` for class folders, and `stored` for other datasets."""
     as_stored: bool = False
-    """Leaves the masks unmapped even though there is a palette."""
+    """Masks skip the palette even if the user has chosen one. Without a chosen palette they skip it anyway."""
     collate: str = "stack"
     loss: str = "cross-entropy"
     classes: int | None = None
-    """By default, the palette's."""
+    """The default is the palette's number of classes."""
     ignore_index: int | None = None
     model: str | None = None
     stride: int | None = None
-    """Stands for a model that needs its sides to divide by this. Padding rounds up to it."""
+    """This stands for a model whose input sides must divide by it. Padding rounds up to it."""
     memory: int | None = None
-    """The card's bytes."""
+    """The GPU has this many bytes of memory."""
     roi_size: tuple[int, int] = (7, 7)
-    """The height and width of each region's crop."""
+    """Each region of interest is cropped to this height and width."""
     processor: str | None = None
     """The only one is `mask2former`, which turns each mask into one binary mask per class."""
 
@@ -72,7 +72,7 @@ class Loader:
         return tuple(side + -side % (self.stride or 1) for side in map(max, zip(*sizes, strict=True)))
 
     def padded_picture_size(self, images: list[tuple[int, ...]], targets: list[tuple[int, ...]]) -> tuple[int, ...]:
-        """Targets that are pictures keep their scale to the padded images."""
+        """Returns the padded size of targets that are pictures. They keep their scale to the padded images."""
         own, largest = (map(max, zip(*sizes, strict=True)) for sizes in (images, targets))
         return tuple(t * grown // i for i, t, grown in zip(own, largest, self.padded_size(images), strict=True))
 
@@ -81,13 +81,13 @@ class Loader:
 class Batch:
     split: str | None
     number: int
-    """Counted from 0 in its split's loader."""
+    """Each split counts its batches from 0."""
     samples: tuple[int, ...]
-    """Positions in the dataset."""
+    """These are positions in the dataset."""
 
 
 def parse_memory(size: str | int) -> int:
-    """Cards are sold in binary units, so 24GB is 24 × 2^30 bytes."""
+    """Returns the size in bytes. GPU memory is sold in binary units, so 24GB is 24 × 2^30 bytes."""
     if isinstance(size, int):
         return size
     if not (match := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*(?:([MGT])i?B?)?\s*", size, re.IGNORECASE)):
@@ -100,12 +100,12 @@ def skipped_by_image_folder(dataset: Dataset, sample: Sample) -> bool:
 
 
 def uses_image_folder(dataset: Dataset) -> bool:
-    """Arrays and raw frames need a loader of the user's own in any case."""
+    """Says whether training would use ImageFolder, which cannot read arrays or raw frames."""
     return dataset.in_class_folders and not all(s.image.lower().endswith((".npy", ".yuv")) for s in dataset.samples[:3])
 
 
 def loader_orders(dataset: Dataset, loader: Loader) -> dict[str | None, list[int]]:
-    """Each split is a loader of its own. Prediction and the real run share this order."""
+    """Returns the order of the samples in each split. The prediction and the real run both use it."""
     orders: dict[str | None, list[int]] = {split: [] for split in (*dataset.splits, None)}
     for position, sample in enumerate(dataset.samples):
         lacks_label = sample.label is None and sample.split in dataset.class_indices

@@ -1,4 +1,4 @@
-"""What Hugging Face's Mask2Former processor, with its default settings, makes of a sample."""
+"""This module predicts what Hugging Face's Mask2Former processor, with its defaults, does to a sample."""
 
 import numpy as np
 
@@ -20,7 +20,7 @@ def processed_size(size: tuple[int, ...]) -> tuple[int, int]:
 
 
 def processed_shape(image: Picture) -> tuple[int, ...]:
-    """Gray comes out with three channels."""
+    """Returns the shape of the processed image. A gray image comes out with three channels."""
     if image.channels not in (1, 3):
         raise Raises(
             f"RuntimeError: The size of tensor a ({image.channels}) must match the size of tensor b (3) "
@@ -30,6 +30,6 @@ def processed_shape(image: Picture) -> tuple[int, ...]:
 
 
 def brightness(entries: Codes) -> Codes:
-    """What Pillow's `convert("L")` makes of each entry. It clips deep numbers."""
+    """Returns the gray value that Pillow's `convert("L")` gives each mask entry. Values above 255 are clipped."""
     luma = (values.colors_of(entries)[:, :3] @ np.array([19595, 38470, 7471]) + 0x8000) >> 16
     return np.where(values.kind_of(entries) == values.INTEGER, values.numbers_of(entries), luma).clip(0, 255)

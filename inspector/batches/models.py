@@ -1,4 +1,4 @@
-"""What prediction knows of torchvision's models. `run/model_survey.py` measures it into `resources/models.json`."""
+"""This module holds facts about torchvision's models. `run/model_survey.py` writes them to `resources/models.json`."""
 
 import json
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from inspector.basics.errors import InspectorError
 from inspector.batches.picture import Shape
 from inspector.storage import resource
 
-# Weights, gradients and AdamW's two moments, of four bytes each.
+# The weight, its gradient and AdamW's two moments take four bytes each.
 _BYTES_PER_PARAMETER = 16
 _SCALARS = {"uint8": "Byte", "int16": "Short", "int32": "Int", "float16": "Half", "float64": "Double"}
 
@@ -21,14 +21,14 @@ class Model:
     parameters: int
     first_weight: list[int]
     norms: list[list[int]]
-    """Channels and stride of the first BatchNorm at each stride, in order. Stride 0 follows global pooling."""
+    """This lists [channels, stride] for the first BatchNorm at each stride. Stride 0 means after global pooling."""
     bytes_per_pixel: float
-    """Of the activations that are kept for the backward pass."""
+    """The activations kept for the backward pass take this many bytes per input pixel."""
     least_side: int
     fixed_side: int | None
 
     def input_error(self, batch: Shape, dtype: str) -> tuple[str, str] | None:
-        """The finding's code and torch's error for a training step on this batch."""
+        """Returns the finding's code and torch's error if a training step would fail on this batch."""
         count, channels, height, width = batch
         if self.fixed_side and (height, width) != (self.fixed_side,) * 2:
             name, side = ("height", height) if height != self.fixed_side else ("width", width)
@@ -55,8 +55,8 @@ class Model:
         return None
 
     def training_bytes(self, count: int, pixels: int, classes: int) -> int:
-        """Tensors only, in float32 with AdamW. A segmentation loss keeps its logits about three times."""
-        per_pixel = self.bytes_per_pixel + 12 * classes * self.segments
+        """Estimates the tensors' bytes in float32 with AdamW. A segmentation loss keeps about 3 copies of logits."""
+        per_pixel = self.bytes_per_pixel + (12 * classes if self.segments else 0)
         return round(self.parameters * _BYTES_PER_PARAMETER + count * pixels * per_pixel)
 
 
@@ -75,7 +75,7 @@ def model_named(name: str) -> Model:
 
 
 def stride_error(batch: Shape, stride: int) -> tuple[str, str] | None:
-    """As a U-Net fails, where it joins an upsampled map to the one it skipped."""
+    """Returns the code and error of a U-Net whose upsampled feature map does not match its skip connection."""
     for side in batch[2:]:
         if side % stride:
             return "stride-mismatch", (

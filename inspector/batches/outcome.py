@@ -1,4 +1,4 @@
-"""What happens in an epoch. Prediction and the real run both answer in these terms."""
+"""These types record what happens in an epoch. The prediction and the real run both return them."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,20 +10,20 @@ from inspector.batches.loader import Batch
 from inspector.batches.picture import Raises, Shape
 
 Shapes = tuple[Shape, Shape | None]
-"""A sample's image and target, after the transforms."""
+"""These are the shapes of a sample's image and target after the transforms."""
 BatchShapes = dict[str, Shape | list[Shape]]
-"""The tensors of a batch by name. Those that stay apart are lists."""
+"""This gives the shape of each tensor in a batch, by name. Tensors that are not stacked give a list of shapes."""
 
 
 @dataclass(frozen=True)
 class Stop:
-    """An exception that ends a batch."""
+    """A stop is an exception that ends a batch. Its stage is `load`, `transform`, `collate`, `model` or `loss`."""
 
     stage: str
     code: str
     error: str
     samples: tuple[int, ...]
-    """The samples at fault."""
+    """These samples cause the exception."""
     in_mask: bool = False
 
 
@@ -44,14 +44,14 @@ class ShapeCount:
 @dataclass(frozen=True)
 class Outcome:
     shapes: dict[int, Shapes]
-    """For each sample that got through the transforms."""
+    """Only the samples that got through the transforms have shapes."""
     stops: dict[int, Stop]
-    """For each failing batch, by its place in the epoch."""
+    """The key is the failing batch's position in the epoch."""
     device: str | None = None
     first_batch: BatchShapes = field(default_factory=dict)
-    """Of the first batch that is collated."""
+    """These are the shapes of the first batch that collates without an error."""
     placement: dict[str, str] = field(default_factory=dict)
-    """Where a real run's tensors were seen after each stage."""
+    """A real run notes here on which device it saw each tensor, from the transforms to the loss."""
     seconds: float | None = None
     peak_bytes: int | None = None
     card_bytes: int | None = None
@@ -59,7 +59,7 @@ class Outcome:
 
     @property
     def shape_counts(self) -> tuple[ShapeCount, ...]:
-        """The most common first."""
+        """Counts the samples of each shape, starting with the most common."""
         return tuple(ShapeCount(*both, count) for both, count in Counter(self.shapes.values()).most_common())
 
 
@@ -72,7 +72,7 @@ class Failure:
     files: tuple[str, ...]
     exception: str
     error: str
-    """Torch's message."""
+    """This is torch's message, without the exception's name."""
 
     @classmethod
     def of(cls, batch: Batch, stop: Stop, files: Iterable[str]) -> "Failure":
@@ -99,8 +99,8 @@ def verdict_of(batches: int, failures: Sequence[Failure], observed: bool, flaw: 
 
 
 def with_odd_ones_out(outcome: Outcome) -> Outcome:
-    """Narrows each batch that does not stack to the samples whose shape is rarer in the whole epoch."""
-    counts = [Counter(both[part] for both in outcome.shapes.values()) for part in (0, 1)]
+    """Blames each batch that cannot be stacked on those of its samples whose shape is rarer in the whole epoch."""
+    counts = [Counter(both[side] for both in outcome.shapes.values()) for side in (0, 1)]
 
     def narrowed(stop: Stop) -> Stop:
         if stop.stage != "collate" or stop.code == "bad-box":

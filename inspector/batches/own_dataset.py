@@ -1,4 +1,4 @@
-"""The report on a user's own Dataset, which the child process imports and runs."""
+"""This module reports on a user's own Dataset, which the child process imports and runs."""
 
 import os
 from collections import Counter
@@ -17,13 +17,13 @@ from inspector.storage import absolute
 
 @dataclass
 class Field:
-    """What one part of the samples, such as the image, was seen to hold."""
+    """A field records the types and values seen in the samples' images, or in their targets."""
 
     dtypes: Counter[str] = field(default_factory=Counter)
     lowest: float | None = None
     highest: float | None = None
     values: set[int] | None = field(default_factory=set)
-    """None once there are fractions, or too many to be labels."""
+    """This becomes None once there are fractions, or too many values to be labels."""
 
     def __str__(self) -> str:
         span = "" if self.lowest is None else f", from {self.lowest:g} to {self.highest:g}"
@@ -40,12 +40,12 @@ class Field:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class OwnDatasetRun:
-    source: str
+    location: str
     epoch: tuple[Batch, ...]
     outcome: Outcome
     fields: dict[str, Field]
     errors: dict[int, str]
-    """For each index at which the Dataset raises."""
+    """This gives the error for each index at which the Dataset raises."""
     assumptions: str
 
     def __repr__(self) -> str:
@@ -88,7 +88,7 @@ class OwnDatasetRun:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "source": self.source,
+            "source": self.location,
             "batches": len(self.epoch),
             "failing_batches": len(self.failures),
             "device": self.outcome.device,
@@ -102,10 +102,10 @@ class OwnDatasetRun:
         }
 
 
-def own_dataset_request(source: str, loader: Loader, device: str) -> OwnDatasetRequest:
-    path, _, name = source.rpartition(":")
+def own_dataset_request(location: str, loader: Loader, device: str) -> OwnDatasetRequest:
+    path, _, name = location.rpartition(":")
     if not name.isidentifier() or not os.path.isfile(absolute(path)):
         raise InspectorError(
-            f"{source} does not name a Python file and something in it. Write it as train.py:make_dataset."
+            f"{location} does not name a Python file and something in it. Write it as train.py:make_dataset."
         )
     return OwnDatasetRequest(absolute(path), name, loader, device)

@@ -1,4 +1,4 @@
-"""What prediction knows of an image or a mask on its way through a pipeline."""
+"""A picture describes an image or a mask, without its pixels, as it passes through the transforms."""
 
 from dataclasses import dataclass, replace
 
@@ -25,17 +25,20 @@ class Picture:
     width: int
     dtype: str
     form: str
-    """`pillow`, `tensor`, or `array`: what Albumentations takes, and what Pillow cannot open."""
+    """The form is `pillow`, `tensor` or `array`. Albumentations and files that Pillow cannot open give arrays."""
     dialect: str = "v1"
     role: str = "image"
-    """`image`; `mask`, which only gets the image's geometry; `lone mask`, which is treated as an image; or `target`, a
-    picture that gets the image's geometry and conversions."""
+    """The role decides which steps apply.
+
+    An `image` gets all steps, and so does a `lone mask`, which has a pipeline of its own. A `mask` gets only the
+    image's geometry. A `target` is a picture that gets the image's geometry and type conversions.
+    """
     indexed: bool = False
-    """In Pillow's mode P or 1, which it only ever resamples by nearest."""
+    """The image has Pillow's mode P or 1, which Pillow always resamples by nearest neighbor."""
     draw: float = 0
-    """The sample's draw from 0 to 1, for steps whose size is random."""
+    """Steps that give a random size use this random number from 0 to 1, which is fixed for each sample."""
     fills: frozenset[float] = frozenset()
-    """The values that padding has added to a mask."""
+    """Padding has added these values to the mask."""
     filled_pixels: int = 0
     blended: bool = False
     scaled: bool = False
@@ -43,7 +46,7 @@ class Picture:
 
     @classmethod
     def loaded(cls, header: Header, mode: str = "stored") -> "Picture":
-        """What `Image.open` gives, or else `np.load` or tifffile."""
+        """Describes what `Image.open` returns or, for a file that Pillow cannot open, `np.load` or tifffile."""
         channels, dtype = header.channels, header.dtype
         if mode != "stored":
             return cls(3 if mode == "rgb" else 1, *header.size, "uint8", "pillow")

@@ -1,4 +1,4 @@
-"""A pipeline: transforms in order, as plain values."""
+"""A pipeline is a list of transforms, held as plain values."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ class InvalidStep(InspectorError):
 class Step:
     name: str
     given: tuple[tuple[str, Any], ...] = ()
-    """The arguments that differ from their defaults, in the signature's order."""
+    """Only the arguments that differ from their defaults are kept, in the signature's order."""
     dialect: str = "v1"
     enabled: bool = True
 
@@ -47,7 +47,7 @@ class Step:
 
     @classmethod
     def sized(cls, name: str, size: tuple[int, ...], dialect: str) -> "Step":
-        """A resize or a crop, with its size as the dialect spells it."""
+        """Makes a resize or a crop, with the size arguments that the dialect uses."""
         sides = {"height": size[0], "width": size[1]} if dialect == "albumentations" else {"size": tuple(size)}
         return cls.of(name, sides, dialect)
 
@@ -79,7 +79,7 @@ class Step:
         return after
 
     def calls(self, picture: Picture) -> list[Call]:
-        """What does this step to a tensor that stands for the picture."""
+        """Returns the torchvision calls that apply this step to the picture's tensor."""
         if not self.applies_to(picture):
             return []
         if self.type.calls:
@@ -110,7 +110,7 @@ class Pipeline:
 
     @property
     def sizing_places(self) -> list[int]:
-        """Where the steps are that may change the size: all geometry but the flips."""
+        """Returns the positions of the steps that may change the size, which are all geometric steps but flips."""
         return [at for at, step in enumerate(self.steps) if step.enabled and step.type.geometry not in (None, "flip")]
 
     @property
@@ -121,16 +121,16 @@ class Pipeline:
         return replace(self, steps=tuple(step for step in self.steps if wanted(step.type)))
 
     def with_arguments(self, **changes: Any) -> "Pipeline":
-        """Sets them on every step that has them all."""
+        """Sets the arguments on every step that takes all of them."""
         steps = (s.with_arguments(**changes) if changes.keys() <= s.arguments.keys() else s for s in self.steps)
         return replace(self, steps=tuple(steps))
 
     def spliced(self, start: int, stop: int, *steps: Step) -> "Pipeline":
-        """With `steps` in place of those from `start` up to `stop`."""
+        """Replaces the steps from `start` up to `stop` with `steps`."""
         return replace(self, steps=(*self.steps[:start], *steps, *self.steps[stop:]))
 
     def for_target(self, scale: float) -> "Pipeline":
-        """The geometry and the conversions alone, for a picture that is `scale` times as large."""
+        """Keeps only the geometry and the type conversions, scaled for a target that is `scale` times as large."""
 
         def scaled(length: Any) -> Any:
             return tuple(map(scaled, length)) if isinstance(length, tuple) else length and round(length * scale)

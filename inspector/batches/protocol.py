@@ -1,4 +1,4 @@
-"""What the program and the child process of the real run say to each other."""
+"""These are the messages between the program and the child process that runs torch."""
 
 from dataclasses import dataclass
 
@@ -21,13 +21,13 @@ def check_device(name: str) -> None:
 @dataclass(frozen=True)
 class RunRequest:
     samples: dict[int, tuple[Sample, int | None]]
-    """Each with its class, if it has one as a whole."""
+    """Each sample comes with its class index if the dataset is for classification."""
     batches: tuple[Batch, ...]
     training: Training
     device: str
     workers: int | None = None
     pictures_only: bool = False
-    """Asks for the first batch's pictures in place of an outcome."""
+    """The child returns previews of the first batch in place of an outcome."""
 
     @classmethod
     def of(cls, setup: Setup, batches: tuple[Batch, ...], device: str) -> "RunRequest":
@@ -39,7 +39,7 @@ class RunRequest:
 
 @dataclass(frozen=True)
 class OwnDatasetRequest:
-    """Runs the user's own Dataset."""
+    """This request runs the user's own Dataset."""
 
     path: str
     name: str
@@ -49,24 +49,24 @@ class OwnDatasetRequest:
 
 @dataclass(frozen=True, eq=False)
 class SamplePicture:
-    """A transformed sample, made small and viewable."""
+    """This is a small preview of a transformed sample."""
 
     shape: Shape
     image: Array
-    """`[H, W, 3]` of uint8."""
+    """The image is `[H, W, 3]` of uint8."""
     target: Array | None
-    """`[H, W]` labels, or `[H, W, C]` as stored."""
+    """The target is `[H, W]` labels, or `[H, W, C]` for a color mask as stored."""
     boxes: Array | None = None
-    """`[K, 4]` as x1, y1, x2, y2 in shares of the image's sides."""
+    """The boxes are `[K, 4]`, with x1, y1, x2, y2 as fractions of the image's sides."""
     extras: tuple[Array, ...] = ()
-    """Like `image`: the picture that is the target, or the crops of the first regions."""
+    """These previews show a target that is a picture, or the crops of the first regions."""
 
 
 @dataclass(frozen=True)
 class BatchPictures:
     samples: dict[int, SamplePicture]
     stages: list[SamplePicture]
-    """The batch's first sample after each step, as far as it gets."""
+    """These previews show the batch's first sample after each step, up to a step that fails."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Runs batches for real in a child process, which stays warm between runs.
+"""This module runs batches in a child process, which stays alive between runs.
 
 Torch takes seconds to import, a CUDA assertion poisons its process, and some bad inputs crash it outright.
 """
@@ -26,7 +26,7 @@ _POLL_SECONDS = 0.1
 class Runner:
     def __init__(self) -> None:
         self._child: _Child | None = None
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def run(self, setup: Setup, device: str, work: Work) -> Outcome:
         return self._ask(replace(RunRequest.of(setup, setup.epoch, device), workers=work.workers), work)
@@ -43,7 +43,7 @@ class Runner:
             child.stop()
 
     def _ask(self, request: RunRequest | OwnDatasetRequest, work: Work) -> Any:
-        with self._turn:
+        with self._lock:
             self._child = self._child or _Child()
             try:
                 answer = self._child.ask(request, work)
@@ -65,7 +65,7 @@ class _Child:
 
     def ask(self, request: RunRequest | OwnDatasetRequest, work: Work) -> Any:
         assert self._process.stdin
-        with suppress(OSError):  # A child that has died says so through its output.
+        with suppress(OSError):  # If the child has died, its output ends, which is reported below.
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
         task, tick = "Starting torch", Tick(0, 0)
@@ -98,12 +98,12 @@ class _Child:
 
     def _crash_message(self, tick: Tick) -> str:
         status = self._process.wait()
-        last_words = ""
+        last_line = ""
         with suppress(ValueError, IndexError):
             self._log.seek(0)
-            last_words = f" It said: {self._log.read().decode(errors='replace').strip().splitlines()[-1]}"
+            last_line = f" It said: {self._log.read().decode(errors='replace').strip().splitlines()[-1]}"
         when = f"after {tick.done} of {tick.total} batches" if tick.total else "while starting"
         return (
-            f"The torch process ended {when}, with status {status}.{last_words} "
+            f"The torch process ended {when}, with status {status}.{last_line} "
             "Check that torch and torchvision import, or try a smaller batch or the CPU."
         )

@@ -1,4 +1,4 @@
-"""What a simulation assumes, and what its first batch holds, in words."""
+"""This module words what a simulation assumes, and what its first batch holds."""
 
 from collections.abc import Iterator
 

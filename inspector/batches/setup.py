@@ -1,4 +1,4 @@
-"""Everything that a simulation depends on."""
+"""A setup holds everything that a simulation depends on: the data, the transforms and the loader's settings."""
 
 import random
 from dataclasses import dataclass, field, replace
@@ -26,14 +26,14 @@ from inspector.scanning import Scan
 
 _TASKS = {Kind.BOXES: "boxes", Kind.PICTURES: "image"}
 RAGGED_TASKS = ("boxes", "mask2former")
-"""Their targets have a length of their own for each sample."""
+"""In these tasks, the length of the target differs from sample to sample."""
 DRAWS = 101
-"""How many different draws a random size gets, which bounds the distinct inputs of a prediction."""
+"""A random size is drawn from this many values, which limits the distinct inputs that must be predicted."""
 
 
 @dataclass(frozen=True)
 class Training:
-    """The user's training code, with every default filled in. It is all that the real run needs besides the files."""
+    """This describes the user's training, with every default filled in. The real run needs only this and the files."""
 
     pipeline: Pipeline
     mask_pipeline: Pipeline | None
@@ -45,7 +45,7 @@ class Training:
     """Without a labeler, masks are taken as stored."""
     image_fixes: ImageFixes
     task: str = "labels"
-    """`labels` for masks and image classes; or `boxes`, `image` or `mask2former`. Each has its own `Collation`."""
+    """The task is `labels` (masks or image classes), `boxes`, `image` or `mask2former`. Each has a `Collation`."""
     box_texts: dict[int, dict[str, int]] = field(default_factory=dict, hash=False)
 
     @property
@@ -61,7 +61,7 @@ class Training:
         return any(pipeline and pipeline.has_random_size for pipeline in (self.pipeline, self.mask_pipeline))
 
     def draw(self, sample: int) -> float:
-        """Prediction and the real run share these draws."""
+        """Returns the sample's random number from 0 to 1. The prediction and the real run use the same one."""
         if not self.has_random_size:
             return 0
         return random.Random(f"{self.loader.seed} {sample}").randrange(DRAWS) / (DRAWS - 1)
@@ -79,6 +79,7 @@ class Training:
             picture = replace(picture, channels=1, form="pillow", indexed=False, dtype=dtype)
         if self.mask_pipeline is None:
             return replace(picture, role="mask", draw=draw)
+        # A separate pipeline draws its own random sizes, so the mask's draw is shifted away from the image's.
         return replace(picture, role="lone mask", draw=(draw + 0.37) % 1)
 
     def labels(self, mask: Mask) -> Array:
@@ -96,7 +97,7 @@ class Training:
 
 
 def pillow_scale(header: Header) -> int:
-    """Pillow stretches 2-bit and 4-bit gray to 8 bits."""
+    """Returns the factor by which Pillow stretches 2-bit and 4-bit gray to 8 bits."""
     return header.stretch if header.mode == "gray" and header.bits in (2, 4) else 1
 
 
@@ -106,7 +107,7 @@ class Setup:
     pipeline: Pipeline = field(default_factory=Pipeline)
     loader: Loader = field(default_factory=Loader)
     mask_pipeline: Pipeline | None = None
-    """For a loader that treats the mask as an image of its own."""
+    """This is set if the loader transforms the mask separately, as if it were an image."""
 
     @property
     def scan(self) -> Scan:
@@ -166,7 +167,7 @@ class Setup:
 
     @property
     def lone_samples(self) -> list[int]:
-        """Those that are a training batch by themselves."""
+        """Returns the samples that are alone in a training batch."""
         return [batch.samples[0] for batch in self.training_batches if len(batch.samples) == 1]
 
     def through_palette(self) -> "Setup":
@@ -178,14 +179,14 @@ class Setup:
         return replace(self, loader=replace(self.loader, **changes))
 
     def label_of(self, position: int) -> int | None:
-        """Of an image that has a class as a whole."""
+        """Returns the class index of a classification sample, and None for any other."""
         dataset = self.scan.dataset
         sample = dataset.samples[position]
         return None if sample.label is None else dataset.class_indices[sample.split][sample.label]
 
     @cached_property
     def stored_labels(self) -> list[frozenset[int]]:
-        """The labels in each mask as it is loaded. Meaningless for a color mask as stored."""
+        """Returns each mask's labels before the transforms. They mean nothing for a color mask as stored."""
         rows, labeler = self.scan.occurrences, self.training.labeler
         samples = rows.samples
         if labeler:

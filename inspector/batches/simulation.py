@@ -1,4 +1,4 @@
-"""The result of simulating an epoch."""
+"""A simulation explains the outcome of one epoch with failures, findings and fixes."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -28,9 +28,9 @@ class Simulation:
     effects: MaskEffects = field(default_factory=MaskEffects)
     account: Account = field(default_factory=Account)
     doubts: tuple[Finding, ...] = ()
-    """The dataset's open questions and contradictions, which no transform can mend."""
+    """These are the dataset's open questions and contradictions, which no transform can fix."""
     strict: bool = False
-    """Whether a warning fails it too."""
+    """In strict mode a warning also makes `ok` false."""
 
     def __repr__(self) -> str:
         return f"<Simulation: {self.verdict}>"
@@ -45,7 +45,7 @@ class Simulation:
 
     @property
     def device(self) -> str | None:
-        """Where it ran; None for a prediction."""
+        """Returns the device of a real run, and None for a prediction."""
         return self.outcome.device
 
     @property
@@ -80,7 +80,7 @@ class Simulation:
 
     @cached_property
     def shape_range(self) -> tuple[Shape, Shape] | None:
-        """For random sizes, the least and the most that each axis of an image can be."""
+        """Returns the smallest and largest length of each image axis, if the sizes are random."""
         training = self.setup.training
         if not training.has_random_size:
             return None
@@ -131,7 +131,7 @@ class Simulation:
 
     @property
     def figures(self) -> list[str]:
-        """Sizes, padding, speed and memory in sentences, where there is something to say."""
+        """Describes the sizes, padding, speed and memory in sentences, where they are known."""
         figures = [first_batch_sentence(self.outcome)] if self.first_batch else []
         if self.shape_range:
             least, most = map(list, self.shape_range)
@@ -151,7 +151,7 @@ class Simulation:
         return assumptions_of(self.setup)
 
     def code(self) -> str:
-        """A script with this pipeline, for image and mask together, and its DataLoader."""
+        """Returns a script with a DataLoader that applies this pipeline to image and mask together."""
         from inspector.batches.codegen import script_for
 
         return script_for(self.setup)

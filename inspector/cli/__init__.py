@@ -1,4 +1,4 @@
-"""The command line: parse, call, print."""
+"""The command line parses the arguments, calls the API and prints the result."""
 
 import gc
 import os
@@ -17,7 +17,7 @@ _TOP_OPTIONS = ("--help", "-h", "--version")
 def main() -> None:
     # Nothing here needs a pool of BLAS threads, and starting one takes a good part of a short command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Modules live as long as the process, so looking for garbage among them is wasted, at the start and at the end.
+    # Modules live as long as the process, so the garbage collector need not search them during imports or at exit.
     gc.disable()
     try:
         _program(sys.argv[1:])
@@ -46,7 +46,7 @@ def run(arguments: Sequence[str]) -> int:
     except click.ClickException as error:
         return output.fail(f"{error.format_message()} See `{output.command(arguments[0], '--help')}`.", as_json, 2)
     except click.Abort:
-        resumes = " The same command goes on from here." * (arguments[0] in ("scan", "check", "export"))
+        resumes = " The same command goes on from here." if arguments[0] in ("scan", "check", "export") else ""
         return output.fail(f"Stopped.{resumes}", as_json, 130)
     except Exception as error:
         if os.environ.get("INSPECTOR_DEBUG"):
@@ -56,7 +56,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _program(arguments: Sequence[str]) -> click.Group:
-    """`doctor` starts alone, since the other commands import what it is there to examine."""
+    """Returns the commands. `doctor` is loaded alone, since the others import the packages that it examines."""
     if arguments and arguments[0] == "doctor":
         from inspector.cli.doctor import doctor
 

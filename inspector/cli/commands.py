@@ -1,4 +1,4 @@
-"""One function per command. Each returns its exit status."""
+"""Each command is one function, which returns its exit status."""
 
 import os
 from contextlib import suppress
@@ -74,7 +74,7 @@ def scan(request: Request, as_json: bool, **options: Any) -> int:
         emit(facts.to_json())
     else:
         reports.print_scan(facts.context)
-        next_steps.after_scan(request, facts.context.choice)
+        next_steps.suggest("check", *request.with_preset(facts.context.choice).words)
     return 0 if facts.ok else 1
 
 
@@ -159,7 +159,7 @@ def palette(request: Request, output: str, format: str | None, as_json: bool) ->
 
 
 def _holds_already(path: str, palette: Palette, format: str | None) -> bool:
-    """Whether saving would change nothing. Only then may a palette file be written from itself."""
+    """Says whether saving would change nothing. Only then may the given palette's own file be the output."""
     from inspector.palette.formats import WRITABLE, format_for
 
     chosen = WRITABLE.get(format.lower()) if format else format_for(path)

@@ -1,4 +1,4 @@
-"""The `doctor` command. It does without the API and the shared options, which import NumPy."""
+"""This is the `doctor` command. It avoids the API and the shared options, which import NumPy."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""The `explain` command."""
+"""This is the `explain` command."""
 
 import os
 import sys
@@ -38,7 +38,7 @@ def explain(request: Request, text: str, as_json: bool, **options: Any) -> int:
     if as_json:
         emit(explanation.to_json())
         return 0
-    say(explanation.title + f" ({explanation.cause})" * bool(explanation.cause), bold=True)
+    say(f"{explanation.title} ({explanation.cause})" if explanation.cause else explanation.title, bold=True)
     if explanation.error:
         say(f"  {explanation.error}", dim=True)
     say(f"\n{explanation.message}")
@@ -46,7 +46,7 @@ def explain(request: Request, text: str, as_json: bool, **options: Any) -> int:
         say("    " + listed(explanation.files, _MOST_FILES, "\n    "))
     say(f"\nFix: {explanation.fix}")
     for change in explanation.changes:
-        say(f"  Simulated: {change.title}" + ", and every batch passes." * change.safe, fg="green")
+        say(f"  Simulated: {change.title}{', and every batch passes' if change.safe else ''}.", fg="green")
     if dataset is None and explanation.is_about_files:
         say("Add --dataset PATH to name the files.")
     return 0
@@ -65,5 +65,5 @@ def _read(text: str) -> str:
 
 
 def _decoded(log: bytes) -> str:
-    """PowerShell redirects into UTF-16."""
+    """Decodes a log, which is UTF-16 if PowerShell redirected it."""
     return log.decode("utf-16" if log.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")

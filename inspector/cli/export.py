@@ -1,4 +1,4 @@
-"""The `export` command."""
+"""This is the `export` command."""
 
 from typing import Any
 

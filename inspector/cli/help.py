@@ -1,4 +1,4 @@
-"""How `--help` looks: a command's own options, then those about the dataset, then examples."""
+"""This module lays out `--help`: a command's own options, then those about the dataset, then examples."""
 
 import click
 
@@ -34,11 +34,11 @@ EXAMPLES = {
 
 
 class SharedOption(click.Option):
-    """One that most commands have."""
+    """Most commands have this option."""
 
 
 class AnswerOption(click.Option):
-    """One that settles a guess."""
+    """This option answers a question that the program would otherwise guess at."""
 
 
 _SECTIONS = {click.Option: "Options", SharedOption: "Options for any dataset", AnswerOption: "Answers to guesses"}
@@ -61,7 +61,7 @@ class Program(click.Group):
     command_class = Command
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        """In the order in which they are used."""
+        """Lists the commands in the order in which they are used."""
         return sorted(self.commands, key=list(EXAMPLES).index)
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -69,6 +69,6 @@ class Program(click.Group):
 
 
 def _write_examples(name: str, formatter: click.HelpFormatter) -> None:
-    """Never wrapped, so that they can be copied."""
+    """Writes the examples without wrapping, so that they can be copied."""
     with formatter.section("Examples"):
         formatter.write("".join(f"  {program()} {example}\n" for example in EXAMPLES[name]))

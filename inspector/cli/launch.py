@@ -1,4 +1,4 @@
-"""Opens the window or, where there can be none, shows what the command line can do."""
+"""This module opens the window. If it cannot, it shows what the command line can do."""
 
 import gc
 import os
@@ -27,7 +27,7 @@ def open_window(request: Request) -> int:
         say(f"Here is what the command line shows for {path or 'the demo dataset'}.\n")
         _tour(replace(request, path=request.path or str(ensure_demo())))
         return 0
-    gc.disable()  # There is no garbage among modules, and the window collects for itself.
+    gc.disable()  # The imports make no garbage, and the window runs the collector itself.
     from inspector.gui.app import Start, run_window
 
     return run_window(Start(path, request.source, palette_from(request.palette) if request.palette else None), work)
@@ -35,18 +35,15 @@ def open_window(request: Request) -> int:
 
 def _tour(request: Request) -> None:
     dataset = request.open()
-    facts = request.call(api.scan, dataset, palette=request.palette)
-    choice = facts.context.choice
-    reports.print_scan(facts.context)
-    palette = request.palette or (choice.suggestion.name if choice.suggestion else None)
+    context = request.call(api.scan, dataset, palette=request.palette).context
+    reports.print_scan(context)
     say()
-    reports.print_simulation(
-        request.call(api.simulate, dataset, "Resize(224), ToTensor()", batch_size=4, palette=palette)
-    )
-    options = replace(request, palette=palette).options
+    suggested = request.with_preset(context.choice)
+    simulation = request.call(api.simulate, dataset, "Resize(224), ToTensor()", batch_size=4, palette=suggested.palette)
+    reports.print_simulation(simulation)
     say("\nGo on with", bold=True)
     say(f"  {command('scan', 'YOUR_DATASET')}")
     say(f"  {command('check', *request.words, '--html', 'report.html')}")
-    say(f"  {command('simulate', request.path, *options, '--transforms', 'Resize((224, 224)), ToTensor()', '--run')}")
-    say(f"  {command('export', request.path, 'exported', *options, '--size', '384x512')}")
+    say(f"  {command('simulate', *suggested.words, '--transforms', 'Resize((224, 224)), ToTensor()', '--run')}")
+    say(f"  {command('export', request.path, 'exported', *suggested.options, '--size', '384x512')}")
     say(f"  {command('--help')}")

@@ -1,14 +1,12 @@
-"""The command that most likely comes next."""
+"""After each command, this module suggests the one that most likely comes next."""
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from inspector.basics.shell import shell
 from inspector.cli.options import Request
 from inspector.cli.output import command, say
-from inspector.palette import PaletteChoice
 
 if TYPE_CHECKING:
     from inspector.batches.simulation import Simulation
@@ -18,11 +16,6 @@ if TYPE_CHECKING:
 
 def suggest(*words: str) -> None:
     say(f"Next: {command(*words)}")
-
-
-def after_scan(request: Request, choice: PaletteChoice) -> None:
-    palette = request.palette or (choice.suggestion.name if choice.suggestion else None)
-    suggest("check", *replace(request, palette=palette).words)
 
 
 def after_check(request: Request, report: Report) -> None:
@@ -35,7 +28,7 @@ def after_check(request: Request, report: Report) -> None:
 
 
 def after_simulation(request: Request, simulation: Simulation) -> None:
-    """After a failure the findings have their own fixes, and a fixed size is the one that is always there."""
+    """Suggests exporting at one size if mixed sizes fail. Other findings have printed their own fixes."""
     if len({shape.image[1:] for shape in simulation.shapes}) > 1 and not simulation.ok:
         suggest("export", *request.words, "exported", "--size", "auto")
     elif simulation.ok and not simulation.device:

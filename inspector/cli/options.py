@@ -1,7 +1,7 @@
-"""The arguments and options that commands share."""
+"""This module defines the arguments and options that commands share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, wraps
 from typing import Any
 
@@ -9,10 +9,11 @@ import click
 
 from inspector import api
 from inspector.cli.help import AnswerOption, SharedOption
-from inspector.cli.output import progress_bar
+from inspector.cli.output import flag, progress_bar
 from inspector.dataset import Dataset
+from inspector.palette import PaletteChoice
 
-Command = Callable[..., Any]
+Function = Callable[..., Any]
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
 strict = click.option("--strict", is_flag=True, default=None, help="Fail on a warning too, as in CI.")
@@ -53,14 +54,11 @@ _ANSWERS = {
 }
 _shared_option = partial(click.option, cls=SharedOption)
 _SHARED = (
-    *(_shared_option(f"--{name.replace('_', '-')}", metavar=meta, help=text) for name, (meta, text) in _SOURCE.items()),
+    *(_shared_option(flag(name), metavar=meta, help=text) for name, (meta, text) in _SOURCE.items()),
     _shared_option(
         "--palette", metavar="FILE|PRESET", help="A palette file, a label map, or a preset such as cityscapes."
     ),
-    *(
-        click.option(f"--{name.replace('_', '-')}", cls=AnswerOption, metavar=meta, help=text)
-        for name, (meta, text) in _ANSWERS.items()
-    ),
+    *(click.option(flag(name), cls=AnswerOption, metavar=meta, help=text) for name, (meta, text) in _ANSWERS.items()),
     _shared_option("--workers", type=int, metavar="N", help="Parallel workers. Default: one for each core."),
     _shared_option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
 )
@@ -68,7 +66,7 @@ _SHARED = (
 
 @dataclass(frozen=True)
 class Request:
-    """The shared options, as the API takes them."""
+    """A request holds the shared options in the form that the API takes."""
 
     path: str
     source: dict[str, str | None]
@@ -78,14 +76,18 @@ class Request:
 
     @property
     def options(self) -> list[str]:
-        """Those that say what the data is."""
+        """Returns the given options that describe the data, as words of a command line."""
         given = self.source | {"palette": self.palette}
-        return [word for name, value in given.items() if value for word in (f"--{name.replace('_', '-')}", value)]
+        return [word for name, value in given.items() if value for word in (flag(name), value)]
 
     @property
     def words(self) -> list[str]:
-        """For a suggested command on the same data."""
+        """Returns the path and the options, for suggesting another command on the same data."""
         return [self.path, *self.options]
+
+    def with_preset(self, choice: PaletteChoice) -> "Request":
+        """Adds the preset that matches the masks, unless a palette was given."""
+        return replace(self, palette=choice.suggestion.name) if choice.suggestion and not self.palette else self
 
     def open(self) -> Dataset:
         with progress_bar() as progress:
@@ -96,7 +98,7 @@ class Request:
             return function(*arguments, **options, workers=self.workers, cache=self.cache, progress=progress)
 
 
-def shared(command: Command) -> Command:
+def shared(command: Function) -> Function:
     """Adds the shared options, and hands them and PATH to the command as one `Request`."""
 
     @wraps(command)
@@ -109,10 +111,10 @@ def shared(command: Command) -> Command:
     return gathered
 
 
-def switch(name: str, help: str) -> Callable[[Command], Command]:
-    """A flag that leaves a project's setting alone unless it is given."""
+def switch(name: str, help: str) -> Callable[[Function], Function]:
+    """Makes a flag that leaves a project's setting alone unless it is given."""
     return click.option(name, is_flag=True, default=None, help=help)
 
 
-def number(name: str, help: str) -> Callable[[Command], Command]:
+def number(name: str, help: str) -> Callable[[Function], Function]:
     return click.option(name, type=int, metavar="N", help=help)

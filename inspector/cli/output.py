@@ -1,4 +1,4 @@
-"""Writes to the terminal. Results go to standard output; errors and progress go to standard error."""
+"""This module writes to the terminal. Results go to standard output; errors and progress go to standard error."""
 
 import json
 import os
@@ -17,7 +17,7 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def program() -> str:
-    """The program as the user started it."""
+    """Returns the program's name as the user typed it."""
     script = os.path.basename(sys.argv[0])
     return {"main.py": "python main.py", "__main__.py": "python -m inspector"}.get(script, "inspector")
 
@@ -26,8 +26,12 @@ def command(*words: str) -> str:
     return f"{program()} {shell(*words)}"
 
 
+def flag(keyword: str) -> str:
+    return f"--{keyword.replace('_', '-')}"
+
+
 def say(text: str = "", prefix: str = "", err: bool = False, **style: Any) -> None:
-    """`text` may hold users' names, so it can neither steer the terminal nor fail to encode."""
+    """Prints a line. File names may hold control or unencodable characters, which are replaced."""
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
     text = _CONTROL.sub("?", text).encode(encoding, "replace").decode(encoding)
     click.echo(prefix + (click.style(text, **style) if style else text), err=err)
@@ -60,7 +64,7 @@ def fail(message: str, as_json: bool, status: int) -> int:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress | None]:
-    """A bar on a terminal, and nothing in a pipe."""
+    """Shows a progress bar on a terminal, and nothing in a pipe."""
     if not sys.stderr.isatty():
         yield None
         return

@@ -1,4 +1,4 @@
-"""Results as text for people."""
+"""This module prints results as text for people."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import click
 from inspector.basics.shell import shell
 from inspector.basics.values import display_color, encode, spelled
 from inspector.basics.wording import counted, listed, percent, spelled_size
-from inspector.cli.output import say, swatch, table
+from inspector.cli.output import flag, say, swatch, table
 from inspector.dataset import Kind
 from inspector.dataset.unused import Unused
 from inspector.labeling.account import Account
@@ -44,10 +44,8 @@ def print_scan(context: Context) -> None:
         say("Choose another with --mask-set NAME.")
     _print_left_out(scan, context.account)
     if dataset.kind is Kind.BOXES:
-        counts_of_boxes = [table.count for table in scan.tables.values()] or [0]
-        say(
-            f"{counted(sum(counts_of_boxes), 'box')}, from {min(counts_of_boxes)} to {max(counts_of_boxes)} in an image"
-        )
+        boxes = [table.count for table in scan.tables.values()] or [0]
+        say(f"{counted(sum(boxes), 'box')}, from {min(boxes)} to {max(boxes)} in an image")
     if dataset.classes:
         say(f"\n{counted(len(dataset.classes), 'class')}", bold=True)
         counts = dataset.label_counts
@@ -141,13 +139,12 @@ def _print_epoch(simulation: Simulation | OwnDatasetRun) -> None:
 def _as_options(keywords: dict[str, object]) -> str:
     if keywords.pop("as_stored", None) is False:
         keywords["through_palette"] = True
-    flags = {
-        f"--{name.replace('_', '-')}": value for name, value in keywords.items() if (name, value) != ("dialect", "v1")
-    }
-    words = (
-        flag if v is True else f"without {flag}" if v is None else f"{flag} {shell(str(v))}"
-        for flag, v in flags.items()
-    )
+    words = []
+    for name, value in keywords.items():
+        if value is None:
+            words.append(f"without {flag(name)}")
+        elif (name, value) != ("dialect", "v1"):
+            words.append(flag(name) if value is True else shell(flag(name), str(value)))
     return " ".join(words)
 
 
@@ -183,7 +180,7 @@ def print_findings(findings: Iterable[Finding]) -> None:
 
 
 def _print_notes(notes: Iterable[str], account: Account) -> None:
-    """The reason for an unsure decision is left to its warning."""
+    """Prints the notes, except those that the warning about an unsure decision repeats."""
     in_warnings = {decision.reason for decision in account.unsure}
     for note in notes:
         if note not in in_warnings:
@@ -230,7 +227,7 @@ def _print_values(scan: Scan, choice: PaletteChoice) -> None:
     rows = [[*row, names[index_of[encode(count.value)]]] for row, count in zip(rows, counts, strict=True)]
     say(f"\n{counted(len(scan.values), 'color' if scan.census.reading.has_colors else 'value')}", bold=True)
     head, *lines = table([["value", "pixels", "share", "files", "class"], *rows], right=(1, 2, 3))
-    say(head, prefix="  " + " " * 3 * bool(swatch((0, 0, 0))), dim=True)
+    say(head, prefix="     " if swatch((0, 0, 0)) else "  ", dim=True)
     for count, line in zip(counts, lines, strict=True):
         say(line, prefix=f"  {swatch(display_color(count.value))}")
     if len(scan.values) > len(counts):

@@ -1,4 +1,4 @@
-"""The `simulate` command, which has most of the options."""
+"""This is the `simulate` command."""
 
 from typing import Any
 
@@ -63,20 +63,25 @@ _CODE_OPTIONS = (
 @click.option("--run", is_flag=True, help="Run the batches for real, with torch.")
 @click.option("--device", default="auto", metavar="auto|cpu|cuda|mps", help="Where --run runs.")
 @click.option("--code", metavar="FILE", help="Also write the pipeline and its DataLoader as a script.")
-@click.option("--source", metavar="FILE:NAME", help="In place of PATH, import and run your own Dataset.")
+@click.option("--source", "own_dataset", metavar="FILE:NAME", help="In place of PATH, import and run your own Dataset.")
 @orientation
 @strict
 @as_json
 @shared
 def simulate(
-    request: Request, source: str | None, code: str | None, settings: tuple[str, ...], as_json: bool, **options: Any
+    request: Request,
+    own_dataset: str | None,
+    code: str | None,
+    settings: tuple[str, ...],
+    as_json: bool,
+    **options: Any,
 ) -> int:
     """Predict one epoch of batches.
 
     It gives their shapes, those that fail, torch's error and the files behind it.
     """
-    if source:
-        return _simulate_source(request, source, as_json, options)
+    if own_dataset:
+        return _simulate_own_dataset(request, own_dataset, as_json, options)
     if not request.path:
         raise click.UsageError("Give a dataset as PATH, or your own code with --source.")
     if malformed := [setting for setting in settings if "=" not in setting]:
@@ -109,17 +114,17 @@ def simulate(
     return 0 if simulation.ok else 1
 
 
-def _simulate_source(request: Request, source: str, as_json: bool, options: dict[str, Any]) -> int:
+def _simulate_own_dataset(request: Request, location: str, as_json: bool, options: dict[str, Any]) -> int:
     from inspector.findings import has_errors
 
     if request.path or request.options or any(options[name] is not None for name in _CODE_OPTIONS):
         raise click.UsageError(
             "With --source your code loads and transforms the data, so leave out PATH and such options."
         )
-    say(f"Importing and running {source} in a child process.", err=True)
+    say(f"Importing and running {location} in a child process.", err=True)
     loader = {name: value for name, value in options.items() if name not in (*_CODE_OPTIONS, "run", "strict")}
     with progress_bar() as progress:
-        simulation = api.simulate_source(source, progress=progress, **loader)
+        simulation = api.simulate_source(location, progress=progress, **loader)
     if as_json:
         emit(simulation.to_json())
     else:

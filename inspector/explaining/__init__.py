@@ -1,4 +1,4 @@
-"""From a pasted error to its cause, and to the files behind it."""
+"""This package finds the cause of a pasted error, and the files behind it."""
 
 from inspector.explaining.explanation import Explanation, explain
 from inspector.explaining.recognizing import Recognition, recognize

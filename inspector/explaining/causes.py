@@ -1,4 +1,4 @@
-"""The one table of causes. It lives in `causes.toml`."""
+"""This module loads the table of known causes from `causes.toml`."""
 
 import tomllib
 from collections.abc import Sequence
@@ -17,19 +17,19 @@ class Cause:
     meaning: str
     fix: str
     details: Sequence[str] = ()
-    """Sentences about the message's shapes and numbers. The first that the wording can fill is used."""
+    """These sentences quote the message's shapes and numbers. The first whose fields are all known is used."""
     when: str = "always"
-    """One of `CONDITIONS`. Of the rows that share a wording, the first whose condition holds is the cause."""
+    """This is a key of `CONDITIONS`. Of the causes that share a wording, the first whose condition holds wins."""
     search: str | None = None
-    """One of `SEARCHES`, for a cause that files can be behind."""
+    """This is a key of `SEARCHES`, if files of the dataset can be the cause."""
     decodes: bool = False
     """The search needs the images' pixels."""
     findings: Sequence[str] = ()
-    """The findings of `check` and `simulate` whose fixes apply."""
+    """The remedies of these findings of `check` and `simulate` apply."""
     in_frames_of: str | None = None
-    """An exception whose message tells nothing. The wordings are then the source lines that raise it."""
+    """This names an exception with an uninformative message. The wordings are then the lines of code that raise it."""
     symptom: bool = False
-    """It follows from another error, so any other cause in the text comes first."""
+    """A symptom follows from another error, so any other cause in the text is preferred."""
 
     def describe(self, clues: Clues) -> str:
         for sentence in self.details:

@@ -1,11 +1,11 @@
-"""Tells causes apart that share a wording, by the shapes in the message."""
+"""These conditions tell causes with the same wording apart, by the shapes in the message."""
 
 from collections.abc import Callable
 
 from inspector.explaining.wordings import Clues
 
 _MOST_COLUMNS = 7
-"""A last axis up to this long is taken for a table's. With a dataset, the files decide."""
+"""A last axis up to this length is taken for the columns of a table. With a dataset, the files decide."""
 
 
 def _tables(clues: Clues) -> bool:
@@ -16,7 +16,7 @@ def _tables(clues: Clues) -> bool:
 
 def _logits_end_in_classes(clues: Clues) -> bool:
     target = clues.shapes.get("target", ())
-    if wanted := clues.shapes.get("wanted"):  # The logits without their second axis.
+    if wanted := clues.shapes.get("wanted"):  # This is the logits' shape without its second axis.
         return len(wanted) == len(target) == 3 and wanted[1] == target[2] != wanted[2]
     logits = clues.shapes.get("input", ())
     if len(logits) != 4 or logits[2:] == target[1:]:

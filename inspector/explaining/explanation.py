@@ -1,4 +1,4 @@
-"""Puts a recognized error and a dataset together."""
+"""An explanation combines a recognized error with what the dataset shows."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -18,22 +18,22 @@ from inspector.findings.model import excluding
 from inspector.labeling.context import Context
 
 _MOST_EXCLUDED = 0.25
-"""Beyond this share of the samples, the files are the dataset's nature and no accident."""
+"""Excluding is not offered for more than this fraction of the samples, since so many are no accident."""
 
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
     cause: str | None
-    """A stable name, or None for an error that is not known."""
+    """This is the cause's stable name, or None for an unknown error."""
     message: str
     fix: str
     files: tuple[str, ...] = ()
     error: str | None = None
-    """The line of the text that was explained."""
+    """This is the line of the text that was explained."""
     remedies: tuple[Remedy, ...] = field(default=(), compare=False)
-    """Changes to the project."""
+    """These remedies change the data: the palette, the conversions or the exclusions."""
     changes: tuple[Remedy, ...] = field(default=(), compare=False)
-    """Changes to the training, each of which was simulated."""
+    """These remedies change the transforms or the loader. Each was simulated."""
 
     def __repr__(self) -> str:
         return f"<Explanation {self.cause or 'unknown'}, {counted(len(self.files), 'file')}: {self.message}>"
@@ -57,7 +57,7 @@ class Explanation:
 
 
 def explain(recognition: Recognition, setup: Setup | None = None) -> Explanation:
-    """`setup` holds the dataset, decoded if the cause asks for that, and what is known of the training."""
+    """Explains the error. The scan in `setup` must have decoded the images if the recognition `needs_pixels`."""
     cause, clues, error = recognition.cause, recognition.clues, recognition.error
     if cause is None:
         return Explanation(
@@ -95,10 +95,10 @@ def _remedies(cause: Cause, suspects: Suspects, setup: Setup) -> tuple[Remedy, .
         for remedy in finding.remedies
         if not remedy.exclude
     ]
-    dispensable = set(suspects.dispensable)
-    count = sum(not dispensable.isdisjoint(sample.ids) for sample in setup.scan.dataset.samples)
+    excludable = set(suspects.excludable)
+    count = sum(not excludable.isdisjoint(sample.ids) for sample in setup.scan.dataset.samples)
     if 0 < count <= max(1, _MOST_EXCLUDED * len(setup.scan.dataset)):
-        remedies.append(excluding(suspects.dispensable, f"Exclude {counted(count, 'sample')}", safe=False))
+        remedies.append(excluding(suspects.excludable, f"Exclude {counted(count, 'sample')}", safe=False))
     return tuple({remedy.title: replace(remedy, effect=effect_of(remedy, context)) for remedy in remedies}.values())
 
 

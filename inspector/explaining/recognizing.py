@@ -1,4 +1,4 @@
-"""Finds the root cause in the text of an error. It needs no dataset."""
+"""This module finds the root cause in the text of an error. It needs no dataset."""
 
 from dataclasses import dataclass, field
 
@@ -14,7 +14,7 @@ class Recognition:
     transcript: Transcript
     cause: Cause | None
     error: str | None
-    """The line that shows the cause, or else the root exception."""
+    """This is the line that shows the cause, or else the root exception."""
     clues: Clues = field(default_factory=Clues)
 
     @property
@@ -29,15 +29,15 @@ def recognize(text: str) -> Recognition:
     found = _first_cause(transcript, transcript.raised)
     if found and found.cause and found.cause.symptom:
         found = _first_cause(transcript, transcript.said)
-    if not found and not transcript.root:  # A lone warning, or a traceback that has lost its line breaks.
+    if not found and not transcript.root:  # It may be a warning, or a traceback without line breaks.
         found = _first_cause(transcript, transcript.whole)
     return found or Recognition(transcript, _cause_by_frames(transcript), transcript.root)
 
 
 def _cause_by_frames(transcript: Transcript) -> Cause | None:
-    exception, source = (transcript.root or "").partition(":")[0], squeezed(transcript.whole)
+    exception, text = (transcript.root or "").partition(":")[0], squeezed(transcript.whole)
     raising = (cause for cause in CAUSES.values() if cause.in_frames_of == exception)
-    return next((cause for cause in raising if any(squeezed(line) in source for line in cause.wordings)), None)
+    return next((cause for cause in raising if any(squeezed(line) in text for line in cause.wordings)), None)
 
 
 def _first_cause(transcript: Transcript, text: str) -> Recognition | None:
@@ -45,8 +45,8 @@ def _first_cause(transcript: Transcript, text: str) -> Recognition | None:
     candidates = []
     for cause in CAUSES.values():
         for wording in () if cause.in_frames_of else cause.wordings:
-            fitting = (found for found in matches(wording, text, squeezed_text) if CONDITIONS[cause.when](found[1]))
-            if found := next(fitting, None):
+            matching = (found for found in matches(wording, text, squeezed_text) if CONDITIONS[cause.when](found[1]))
+            if found := next(matching, None):
                 candidates.append((cause, *found))
     if not candidates:
         return None

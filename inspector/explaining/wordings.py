@@ -1,4 +1,4 @@
-"""Finds a library's wording in text that may be wrapped anywhere, and reads its shapes and numbers.
+"""This module finds a library's message in text that may be wrapped anywhere, and reads its shapes and numbers.
 
 A wording is the message as the library writes it. `[name]` stands for a shape in any spelling, `{name}` for a number,
 and `...` for a stretch that does not matter.
@@ -16,19 +16,19 @@ _MOST_DIGITS = 18
 
 @dataclass(frozen=True)
 class Clues:
-    """What a message tells."""
+    """Clues are the shapes and numbers in a message, under the names that its wording gives them."""
 
     shapes: dict[str, Shape] = field(default_factory=dict)
     numbers: dict[str, int] = field(default_factory=dict)
 
     @property
     def pair(self) -> tuple[Shape, Shape] | None:
-        """The two shapes that would not stack."""
+        """Returns the two shapes that could not be stacked."""
         return (self.shapes["first"], self.shapes["second"]) if "second" in self.shapes else None
 
     @property
     def spelled(self) -> dict[str, str]:
-        """For the sentences of the table of causes."""
+        """Returns the clues as text, to fill in a cause's `details`."""
         words = {name: str(list(shape)) for name, shape in self.shapes.items()}
         words |= {name: str(number) for name, number in self.numbers.items()}
         return words | ({"difference": _difference(*self.pair)} if self.pair else {})

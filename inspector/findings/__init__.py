@@ -1,4 +1,4 @@
-"""From facts and a palette to findings, with one table of rules."""
+"""This package checks a scan and its palette for faults, and reports them as findings."""
 
 from inspector.findings.model import Finding, Remedy, by_severity, found, has_errors
 from inspector.findings.rules import RULES, Rule, Severity

@@ -1,4 +1,4 @@
-"""Prints the manual's page of findings."""
+"""This script prints the manual's page of findings."""
 
 from inspector.findings.rules import RULES
 from inspector.storage.templates import render

@@ -1,4 +1,4 @@
-"""Runs every check."""
+"""A report runs every check."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -37,11 +37,11 @@ _CHECKS = [
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
-    """What `check` found. Iterating over it gives the open findings, errors first."""
+    """A report holds what `check` found. Iterating over it gives the open findings, errors first."""
 
     context: Context
     strict: bool = False
-    """Whether a warning fails it too."""
+    """In strict mode a warning also makes `ok` false."""
 
     def __iter__(self) -> Iterator[Finding]:
         return iter(self.findings)
@@ -65,7 +65,7 @@ class Report:
 
     @cached_property
     def fixed(self) -> tuple[Finding, ...]:
-        """Faults of the data as stored, which the palette and the project put right on export."""
+        """Returns the faults of the stored data that the palette and the project fix on export."""
         context = self.context
         if not (
             context.choice.given

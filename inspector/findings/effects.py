@@ -1,4 +1,4 @@
-"""Says in numbers what a remedy would do, from the scan's facts and before anything is changed."""
+"""This module says in numbers what a remedy would do. It uses the scan's facts, and changes nothing."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,12 +14,12 @@ from inspector.findings.model import Finding, Remedy
 from inspector.labeling.context import Context
 from inspector.palette import Palette
 
-_ON_PIXELS = ("index-or-color", "value-255", "label-map", "numbering", "noise-or-class")
+_GUESSES_ABOUT_LABELS = ("index-or-color", "value-255", "label-map", "numbering", "noise-or-class")
 
 
 def with_effects(finding: Finding, context: Context) -> Finding:
-    """A remedy that would fix a guess about the labels in place is never safe while that guess is open."""
-    is_open = any(decision.code in _ON_PIXELS for decision in context.account.unsure)
+    """Fills in the remedies' effects. One that changes labels is not safe while a guess about them is unconfirmed."""
+    is_open = any(decision.code in _GUESSES_ABOUT_LABELS for decision in context.account.unsure)
     remedies = (
         replace(remedy, effect=effect_of(remedy, context), safe=remedy.safe and not (is_open and remedy.changes_labels))
         for remedy in finding.remedies
@@ -57,14 +57,14 @@ def _exclusion(files: set[str], context: Context) -> str:
     splits = Counter(sample.split for sample in dataset.samples if not files.isdisjoint(sample.ids))
     if not splits:
         return f"Leaves out {counted(len(files), 'file')}, and none of the {counted(len(dataset), 'sample')}."
-    parts = ", ".join(
+    per_split = ", ".join(
         f"{splits[split]:,} of {count:,} in {split}" for split, count in dataset.splits.items() if splits[split]
     )
-    return f"Excludes {splits.total():,} of {counted(len(dataset), 'sample')}{f': {parts}' if parts else ''}."
+    return f"Excludes {splits.total():,} of {counted(len(dataset), 'sample')}{f': {per_split}' if per_split else ''}."
 
 
 def _relabelling(palette: Palette, context: Context) -> str:
-    """Without a given palette, a loader takes the stored numbers for labels, and colors for none."""
+    """Counts the pixels whose label changes. Without a given palette, labels are now the stored numbers."""
     entries = context.scan.census.entries
     stored = np.where(values.kind_of(entries) == values.RGBA, -1, values.numbers_of(entries))
     before = context.coverage.match.indices if context.choice.given else stored

@@ -1,4 +1,4 @@
-"""The findings as one self-contained HTML page."""
+"""This module writes the findings as one self-contained HTML page."""
 
 import base64
 import io
@@ -33,7 +33,7 @@ class _Example:
 
 
 def write_report(report: Report, path: PathLike, work: Work) -> None:
-    """Paths are relative to the dataset, since the page is meant to be sent to others."""
+    """Writes the page. Its paths are relative to the dataset, since it is meant to be sent to others."""
     dataset, statistics = report.context.whole.dataset, report.statistics
     check_file(path, dataset)
     owner = {file: sample for sample in dataset.samples for file in sample.ids}
@@ -55,8 +55,8 @@ def write_report(report: Report, path: PathLike, work: Work) -> None:
         relative=partial(_without_roots, _roots(dataset.source)),
         examples_of=examples_of,
         classes=classes,
-        spreads=statistics.by_split,
-        most_pixels=max([1, *(spread.pixels.max(initial=0) for spread in statistics.by_split.values())]),
+        by_split=statistics.by_split,
+        most_pixels=max([1, *(counts.pixels.max(initial=0) for counts in statistics.by_split.values())]),
         locations=[
             _inline(heat(statistics.location(index), color), "PNG") for index, _, color in classes if dataset.has_masks
         ],
@@ -69,7 +69,7 @@ def write_report(report: Report, path: PathLike, work: Work) -> None:
 
 
 def _roots(source: Source) -> list[str]:
-    """The folder that holds all the data, or one for each drive."""
+    """Returns the folder that holds all the data or, if the data is on several drives, each of its folders."""
     folders = [folder for folder in (source.path, source.masks, source.boxes) if folder]
     common = common_folder(*folders)
     return [common] if common else sorted(folders, reverse=True)

@@ -1,4 +1,4 @@
-"""A finding: one cause, with every file that shows it and the ways to put it right."""
+"""A finding is one fault, with every file that shows it and the remedies for it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -53,11 +53,11 @@ class Finding:
 
     @property
     def dismissal_key(self) -> str:
-        """Includes the severity, so that dismissing a note never hides an error of the same code."""
+        """The key includes the severity, so that dismissing a note never hides an error of the same code."""
         return f"{self.code}:{self.severity}"
 
     def is_dismissed(self, corrections: Corrections) -> bool:
-        """A question ends only with its answer. Dismissing one would hide all later ones too."""
+        """A question can only be answered. All share one code, so dismissing one would also hide later ones."""
         return self.code != "unsure-decision" and self.dismissal_key in corrections.dismissed
 
     def to_json(self) -> dict[str, Any]:
@@ -79,7 +79,7 @@ def found(
     severity: Severity | None = None,
     fix: str | None = None,
 ) -> Finding:
-    """A finding of a code in the table, by default with the table's severity and advice."""
+    """Makes a finding. Its severity and advice default to those of the code's rule."""
     rule = RULES[code]
     return Finding(code, severity or rule.severity, message, fix or rule.fix, tuple(dict.fromkeys(files)), remedies)
 

@@ -1,4 +1,4 @@
-"""The one table of everything that can be found. It lives in `resources/findings.toml`."""
+"""This module loads the rule for every finding code from `resources/findings.toml`."""
 
 import tomllib
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Rule:
     severity: Severity
     title: str
     explanation: str
-    """What is wrong, and what it does to training."""
+    """This says what is wrong, and what it does to training."""
     fix: str
 
 

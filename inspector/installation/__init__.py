@@ -1,4 +1,4 @@
-"""Checks a Python environment by using it. Nothing here imports NumPy, which may be what is broken."""
+"""This package checks a Python environment by using it. Nothing here imports NumPy, which may be what is broken."""
 
 from inspector.installation.model import Check, Checkup
 from inspector.storage import PathLike

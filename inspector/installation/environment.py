@@ -1,4 +1,4 @@
-"""An environment: its interpreter, and how packages get into it."""
+"""This module finds an environment's interpreter, and the commands that install packages into it."""
 
 import os
 import re
@@ -31,7 +31,7 @@ class Environment:
         return any(Path(self.prefix, "conda-meta").glob("pytorch-[0-9]*.json"))
 
     def pip(self, *words: str) -> str:
-        """The command that installs into this environment, whichever one the user's shell has active."""
+        """Returns the command that installs into this environment, whichever one is active in the user's shell."""
         install = shell(self.python, "-m", "pip", "install", *words)
         if self.has_pip:
             return install
@@ -53,7 +53,7 @@ def find_environment(python: PathLike | None, work: Work) -> Environment:
 
 
 def _interpreter(given: str) -> str:
-    """Links stay as they are: a venv's interpreter is a link to one outside it."""
+    """Finds the interpreter without resolving links, since a venv's interpreter links to one outside the venv."""
     path = absolute(given)
     if given and os.path.isdir(path):
         for folder in (path, os.path.join(path, ".venv"), os.path.join(path, "venv")):
@@ -69,6 +69,6 @@ def _interpreter(given: str) -> str:
 
 
 def release(version: str) -> tuple[int, ...]:
-    """(2, 2, 1) of `2.2.1+cpu`, and () of what is no version."""
+    """Returns (2, 2, 1) for `2.2.1+cpu`, and () for text that is no version."""
     match = re.match(r"\d+(\.\d+)*", version)
     return tuple(map(int, match[0].split("."))) if match else ()

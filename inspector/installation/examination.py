@@ -1,4 +1,4 @@
-"""Plans the probe's steps for an environment, and gathers the checks."""
+"""This module probes an environment, and turns the answers into checks."""
 
 from inspector.installation import gpu, matching, packages, window
 from inspector.installation.environment import find_environment

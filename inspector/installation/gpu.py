@@ -1,4 +1,4 @@
-"""Compares the GPU that the driver shows with the one that torch can use."""
+"""This check compares the GPU that the driver shows with the one that torch can use."""
 
 import os
 import platform
@@ -15,8 +15,8 @@ from inspector.installation.probing import Answers, Steps, passed, quoted
 from inspector.work.children import NO_CONSOLE
 
 STEPS: Steps = {"build": ("load-torch",)}
-_SMI_PATIENCE = 15
-# By the driver's CUDA generation, releases whose default build runs on it.
+_SMI_TIMEOUT = 15
+# For a driver's major CUDA version, these are the releases whose default build runs on it.
 _TORCH_FOR_DRIVER = {11: ("torch<2.1", "numpy<2"), 12: ("torch<2.10",)}
 
 
@@ -24,7 +24,7 @@ _TORCH_FOR_DRIVER = {11: ("torch<2.1", "numpy<2"), 12: ("torch<2.10",)}
 class Driver:
     gpu: str = ""
     cuda: str = ""
-    """The newest CUDA that it supports."""
+    """This is the newest CUDA version that the driver supports."""
     error: str = ""
 
 
@@ -38,7 +38,7 @@ def ask_driver() -> Driver:
             return Driver() if "No devices were found" in said else Driver(error=said)
         cuda = re.search(r"CUDA (?:UMD )?Version\s*:\s*(\d+\.\d+)", _run(smi).stdout)
     except subprocess.TimeoutExpired:
-        return Driver(error=f"it gave no answer within {_SMI_PATIENCE} seconds")
+        return Driver(error=f"it gave no answer within {_SMI_TIMEOUT} seconds")
     except OSError as error:
         return Driver(error=reason(error))
     return Driver(quoted(names.stdout.strip().partition("\n")[0]), cuda[1] if cuda else "")
@@ -51,7 +51,7 @@ def _run(*command: str) -> subprocess.CompletedProcess[str]:
         capture_output=True,
         text=True,
         errors="replace",
-        timeout=_SMI_PATIENCE,
+        timeout=_SMI_TIMEOUT,
         creationflags=NO_CONSOLE,
     )
 

@@ -1,4 +1,4 @@
-"""Checks that NumPy and torchvision match torch. Using them decides; versions only choose the advice."""
+"""These checks test whether NumPy and torchvision work with torch. Version numbers only choose the advice."""
 
 import sys
 

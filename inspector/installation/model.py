@@ -1,4 +1,4 @@
-"""What `doctor` returns."""
+"""These are the types that `doctor` returns."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -15,7 +15,7 @@ class Check:
     message: str
     advice: str = ""
     command: str = ""
-    """What to type in a shell to follow the advice."""
+    """This shell command follows the advice."""
 
     @property
     def fix(self) -> str | None:

@@ -1,4 +1,4 @@
-"""Checks that packages are there and load."""
+"""These checks test whether packages are installed and can be imported."""
 
 import re
 from collections.abc import Mapping
@@ -8,13 +8,16 @@ from inspector.installation.environment import Environment
 from inspector.installation.model import Check, Status
 from inspector.installation.probing import Answer, Answers, Steps
 
-# Each module with the name that it is installed by.
+# These map each module to the name of the package that installs it.
 TRAINING = {"PIL.Image": "pillow"}
 OURS = TRAINING | {
+    "cachetools": "cachetools",
     "charset_normalizer": "charset-normalizer",
     "click": "click",
+    "filelock": "filelock",
     "imagecodecs": "imagecodecs",
     "jinja2": "jinja2",
+    "msgspec": "msgspec",
     "platformdirs": "platformdirs",
     "rich": "rich",
     "tifffile": "tifffile",
@@ -45,7 +48,7 @@ def check_packages(environment: Environment, answers: Answers) -> Check:
 
 
 def check_import(environment: Environment, name: str, answer: Answer) -> Check:
-    """For a package that has a check of its own, and the same name as its module."""
+    """Checks the import of one package whose module has the same name."""
     if not answer.error:
         return Check(name, "ok", f"{name} {answer.facts['version']} loads.")
     message = _failure(name, name, answer)

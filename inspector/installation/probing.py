@@ -1,4 +1,4 @@
-"""Runs `resources/probe.py` in another interpreter, and outlives its crashes and hangs."""
+"""This module runs `resources/probe.py` in another interpreter, and survives its crashes and hangs."""
 
 import json
 import os
@@ -18,8 +18,8 @@ from inspector.storage import resource
 from inspector.work import Work
 from inspector.work.children import NO_CONSOLE
 
-PATIENCE = 120.0
-"""Seconds for one step. A first import of torch from a network disk takes a good part of them."""
+TIMEOUT = 120.0
+"""One step may take this many seconds. A first import of torch from a network disk needs many of them."""
 _POLL = 0.02
 _WINDOWS_CRASHES = 0xC0000000
 _FLOOD_BYTES = 32 * 2**20
@@ -27,7 +27,7 @@ _LOG_BYTES = 2**16
 _QUOTED_CHARACTERS = 400
 
 Steps = Mapping[str, Sequence[str]]
-"""Each step of the probe, with the earlier steps that it needs."""
+"""This maps each step of the probe to the earlier steps that it needs."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Answer:
     facts: Mapping[str, Any] = field(default_factory=dict)
     error: str = ""
     missing: str | None = None
-    """The module that was not found."""
+    """This names the module that was not found."""
     log: str = ""
 
 
@@ -48,7 +48,7 @@ def passed(answers: Answers, step: str) -> bool:
 
 
 def probe(python: str, steps: Steps, work: Work) -> Answers:
-    """After a failure, the remaining steps get a fresh process: a half-imported package would spoil them."""
+    """Runs the steps. After a failure the rest get a new process, since a half-imported package would spoil them."""
     answers: dict[str, Answer] = {}
     waiting = list(steps)
     with tempfile.TemporaryDirectory(prefix="inspector-doctor-", ignore_cleanup_errors=True) as name:
@@ -96,18 +96,18 @@ def not_python(path: str, cause: str) -> InspectorError:
 
 def _await(step: str, child: subprocess.Popen[bytes], folder: Path, work: Work, place: tuple[int, int]) -> Answer:
     written, log = folder / f"{step}.json", folder / f"{step}.log"
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while True:
         work.report("Checking the installation", *place)
-        status = child.poll()  # Before looking for the answer, which may be its last act.
+        status = child.poll()  # This comes first, since the child may write its answer just before it ends.
         if written.exists():
             result = json.loads(written.read_bytes())
             return Answer(result.get("facts", {}), quoted(result.get("error", "")), result.get("missing"), _tail(log))
         if status is not None:
-            last_words = quoted(_tail(log).strip().rpartition("\n")[2])
-            return Answer(error=_ending(status) + (f", after: {last_words}" if last_words else ""), log=_tail(log))
+            last_line = quoted(_tail(log).strip().rpartition("\n")[2])
+            return Answer(error=_ending(status) + (f", after: {last_line}" if last_line else ""), log=_tail(log))
         if time.monotonic() > deadline:
-            return Answer(error=f"it gave no answer within {PATIENCE:g} seconds", log=_tail(log))
+            return Answer(error=f"it gave no answer within {TIMEOUT:g} seconds", log=_tail(log))
         if log.exists() and log.stat().st_size > _FLOOD_BYTES:
             return Answer(error="it printed without end")
         time.sleep(_POLL)
@@ -129,6 +129,6 @@ def _tail(log: Path) -> str:
 
 
 def quoted(text: str) -> str:
-    """Another program's message, fit to stand inside a sentence. A long one keeps both ends, where causes are."""
+    """Makes another program's message fit into a sentence. A long one keeps both ends, where the cause usually is."""
     line, half = " ".join(text.split()).rstrip("."), _QUOTED_CHARACTERS // 2
     return line if len(line) <= _QUOTED_CHARACTERS else f"{line[:half]} … {line[-half:]}"

@@ -1,11 +1,11 @@
-"""What Qt needs from the system."""
+"""This module knows which system libraries and display Qt needs."""
 
 import ctypes
 import os
 import shutil
 import sys
 
-# Each library with its Debian and its Fedora package.
+# These map each library to its Debian and its Fedora package.
 _BASE_LIBRARIES = {
     "libEGL.so.1": ("libegl1", "libglvnd-egl"),
     "libGL.so.1": ("libgl1", "libglvnd-glx"),

@@ -1,4 +1,4 @@
-"""Checks that our own window can open."""
+"""This check tests whether the program's own window can open."""
 
 from inspector.installation import qt
 from inspector.installation.environment import Environment

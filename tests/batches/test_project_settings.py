@@ -142,7 +142,7 @@ def test_masks_as_stored_or_through_the_palette(colors, capsys, has_palette, sto
 
 
 def test_going_through_the_default_palette_answers_no_question(tmp_path):
-    masks = {name: stripes([0, 1, 255], (24, 48)) for name in "abc"}
+    masks = {name: stripes([0, 60, 255], (24, 48)) for name in "abc"}
     root = write_pairs(tmp_path, masks)
     stored, mapped = (inspector.simulate(root, as_stored=way) for way in (True, False))
     assert "value-255" in [decision.code for decision in stored.decisions if not decision.sure]

@@ -9,7 +9,7 @@ import inspector
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.devices import available_devices
 from inspector.batches.run.epoch import run_epoch
-from inspector.batches.run.memory import largest_fitting
+from inspector.batches.run.memory import largest_batch_that_fits
 from inspector.batches.run.samples import loaded_batches, transform
 from inspector.batches.run.training import Trainer
 from inspector.batches.runner import Runner
@@ -99,7 +99,7 @@ def test_the_run_goes_on_after_running_out_of_memory(labels, device, monkeypatch
 
 @pytest.mark.parametrize("largest", [0, 1, 2, 37, 64])
 def test_the_search_for_the_largest_batch(largest):
-    assert largest_fitting(lambda count: count <= largest) == largest
+    assert largest_batch_that_fits(lambda count: count <= largest) == largest
 
 
 def test_the_child_process_reports_its_death_and_starts_anew(labels):

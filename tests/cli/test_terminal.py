@@ -19,7 +19,7 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-termi
 INTERRUPTED = """
 import os, signal
 from inspector.cli import main
-from inspector.exporting import journal
+from inspector.exporting.output import journal
 add = journal.Journal.add
 journal.Journal.add = lambda *arguments: (add(*arguments), os.kill(os.getpid(), signal.SIGINT))
 main()

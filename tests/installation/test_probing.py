@@ -27,7 +27,7 @@ def statuses(checkup):
     ],
 )
 def test_the_other_checks_outlive_a_package(env, monkeypatch, fault, said):
-    monkeypatch.setattr(probing, "PATIENCE", 3 if "sleep" in fault else 60)
+    monkeypatch.setattr(probing, "TIMEOUT", 3 if "sleep" in fault else 60)
     env.add("torch", fault)
     checkup = inspector.doctor(env.python)
     assert statuses(checkup) == {"python": "ok", "numpy": "ok", "torch": "error", "packages": "ok"}

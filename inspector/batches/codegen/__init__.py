@@ -1,4 +1,4 @@
-"""Writes a simulation as a script that runs as pasted: a joint pipeline, a Dataset and a DataLoader."""
+"""This package writes a simulation as a standalone script, with its transforms, a Dataset and a DataLoader."""
 
 from inspector.batches.codegen.files import listing_context, reading_context
 from inspector.batches.codegen.seal import sealed
@@ -9,7 +9,7 @@ from inspector.storage.templates import render
 
 
 def script_for(setup: Setup) -> str:
-    """Always through the palette, and with masks padded with ignore, whatever faults the simulation has."""
+    """Returns the script. It always maps masks through the palette, and pads them with the ignore index."""
     dataset, training, palette = setup.scan.dataset, setup.training, setup.choice.palette
     split, order = next(iter(loader_orders(dataset, setup.loader).items()), (None, []))
     reading = setup.coverage.match.reading

@@ -1,4 +1,4 @@
-"""How the script finds and reads the files."""
+"""This module works out how the generated script finds and reads the files."""
 
 import os
 from dataclasses import replace
@@ -32,7 +32,7 @@ def listing_context(setup: Setup, positions: list[int]) -> dict[str, Any]:
 
 
 def reading_context(setup: Setup) -> dict[str, Any]:
-    """What the script's own readers need to know. They are short, so they take one kind of file."""
+    """Returns the template variables for the script's readers, which are short and so take one kind of file."""
     scan, yuv = setup.scan, setup.scan.dataset.yuv
     headers = {image.header for image in setup.context.scan.images if image.header}
     formats = {header.format for header in headers if not opens_in_pillow(header)}
@@ -90,13 +90,13 @@ def _root_of(folders: set[str]) -> str:
 
 
 def _below(root: str, path: str) -> str:
-    """With forward slashes, which every system reads. A path on another drive stays whole."""
+    """Returns the relative path with forward slashes, which work everywhere. A path on another drive stays whole."""
     own = Path(path)
     return (own.relative_to(root) if own.is_relative_to(root) else own).as_posix()
 
 
 def _plain_folders(samples: list[Sample], root: str) -> tuple[str, str, str, str] | None:
-    """Both folders and extensions, if listing the images as the script does gives exactly these samples."""
+    """Returns the folders and extensions of images and targets, if a glob of the images gives exactly these samples."""
     if not samples or not samples[0].files[1:]:
         return None
     image, target = map(Path, samples[0].files)

@@ -1,4 +1,4 @@
-"""Ends a generated script with its checksum, so that it is only replaced while nobody has edited it."""
+"""A generated script ends with its checksum, so that it is only replaced while nobody has edited it."""
 
 import os
 import zlib

@@ -1,4 +1,4 @@
-"""Spells a pipeline's steps as the script's code."""
+"""This module writes a pipeline's steps as Python code."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,12 +12,12 @@ from inspector.batches.steps.tensors import as_sequence
 
 _OPENCV = {"bilinear": "INTER_LINEAR", "bicubic": "INTER_CUBIC", "box": "INTER_AREA", "lanczos": "INTER_LANCZOS4"}
 _STAY_AFTER_NORMALIZE = ("RandomErasing", "Grayscale", "RGB")
-"""The first is made for normalized pixels. The others change the channels that the mean was given for."""
+"""RandomErasing expects normalized pixels. The others change the channels that the mean was given for."""
 _TO_FLOAT = "v2.ToDtype(torch.float32, scale=True)"
 
 
 def pipelines_of(setup: Setup, fill: int) -> dict[str, list[str]]:
-    """By their names in the script."""
+    """Returns the code of each pipeline's steps, under the pipeline's variable name in the script."""
     pipeline = setup.pipeline
     if setup.training.task != "image":
         return {"transform": (_albumentations if pipeline.dialect == "albumentations" else _torchvision)(setup, fill)}
@@ -63,7 +63,7 @@ def _normalizing_last(pipeline: Pipeline) -> list[Step]:
 
 
 def _torchvision(setup: Setup, fill: int) -> list[str]:
-    """Conversions are written anew: everything runs on tensors, which become floats where they must."""
+    """Writes the steps for v2. The user's type conversions are replaced, since every step runs on tensors."""
     lines, has_masks = ["v2.ToImage()"], setup.scan.dataset.has_masks
     for step in _normalizing_last(setup.pipeline):
         spelled = _torchvision_arguments(step)
@@ -84,7 +84,7 @@ def _torchvision_arguments(step: Step) -> dict[str, str]:
 
 def _torchvision_value(step: Step, name: str, value: Any) -> str:
     if name == "interpolation":
-        mode = value if value.startswith(("near", "bi")) else "bicubic"  # Tensors have no other.
+        mode = value if value.startswith(("near", "bi")) else "bicubic"  # Tensors support no other mode.
         return f"v2.InterpolationMode.{_constant(mode)}"
     return repr(as_sequence(value) if step.type.normalizes and name != "inplace" else value)
 

@@ -1,4 +1,4 @@
-"""Turns an epoch's outcome into findings."""
+"""This package turns the outcome of an epoch into findings."""
 
 from inspector.batches.diagnosis import failures, forms, targets
 from inspector.batches.diagnosis.evidence import Evidence
@@ -8,7 +8,7 @@ __all__ = ["Evidence", "diagnose"]
 
 
 def diagnose(evidence: Evidence) -> tuple[Finding, ...]:
-    """By severity, and what stops training first comes first."""
+    """Returns the findings by severity. Within one severity, the fault that stops training first comes first."""
     findings = [finding for check in (*failures.CHECKS, *targets.CHECKS, *forms.CHECKS) for finding in check(evidence)]
     first = next((stop.code for stop in evidence.outcome.stops.values()), None)
     findings.sort(key=lambda finding: finding.code != first)

@@ -1,4 +1,4 @@
-"""What the findings of a simulation are drawn from."""
+"""The evidence gathers all that the checks of a simulation look at."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Evidence:
 
     @cached_property
     def predictor(self) -> Predictor:
-        """Silent damage leaves no trace in an outcome, so it is predicted also after a real run."""
+        """Returns a predictor with every sample loaded. A real run needs it too, as silent damage raises no error."""
         predictor = Predictor(self.setup)
         for batch in self.setup.epoch:
             for sample in batch.samples:

@@ -1,4 +1,4 @@
-"""Findings about batches that do not get through the transforms, the collation or the model."""
+"""These checks report batches that fail in the transforms, the collation or the model."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -28,13 +28,13 @@ def stopped(evidence: Evidence) -> Iterator[Finding]:
 
 
 def _hidden_stops(evidence: Evidence) -> Iterator[Stop]:
-    """A batch stops at its first bad sample, and hides the rest."""
+    """Yields the stops of all bad samples, since a batch reports only its first."""
     samples = (at for batch in evidence.setup.epoch for at in batch.samples if at not in evidence.outcome.shapes)
     return filter(None, map(evidence.predictor.load, samples))
 
 
 def shape_groups(evidence: Evidence) -> list[dict[int, object]]:
-    """For each loader whose samples cannot all be batched together, what each sample would have to share."""
+    """Returns, for each split whose samples cannot all be stacked, the shape of each sample that has to match."""
     setup, shapes = evidence.setup, evidence.outcome.shapes
     if setup.loader.collate == "list":
         return []
@@ -44,7 +44,7 @@ def shape_groups(evidence: Evidence) -> list[dict[int, object]]:
 
 
 def chance_of_mixing(evidence: Evidence) -> float:
-    """That one shuffled epoch has a batch that does not stack."""
+    """Returns the probability that a shuffled epoch has a batch that cannot be stacked."""
     loader, passing = evidence.setup.loader, 1.0
     for keys in shape_groups(evidence):
         passing *= 1 - epoch_mixes(Counter(keys.values()).values(), loader.batch_size, loader.drop_last)
@@ -61,9 +61,9 @@ def shape_mismatch(evidence: Evidence) -> Iterator[Finding]:
     counts = Counter(str(list(shapes[at][in_masks] or ())) for at in members)
     usual = [Counter(keys.values()).most_common(1)[0][0] for keys in groups]
     odd = [at for keys, most in zip(groups, usual, strict=True) for at, key in keys.items() if key != most]
-    spread = listed((f"{shape} ({count:,})" for shape, count in counts.most_common()), 3)
+    examples = listed((f"{shape} ({count:,})" for shape, count in counts.most_common()), 3)
     effect = _effect(evidence, groups, len(failing))
-    message = f"{_why_shapes_differ(evidence)} There are {len(counts):,} shapes: {spread}. {effect}"
+    message = f"{_why_shapes_differ(evidence)} There are {len(counts):,} shapes: {examples}. {effect}"
     files = list(dict.fromkeys([*evidence.files(odd, in_masks), *evidence.files_of(failing)]))
     remedies = []
     are_arrays = bool(files) and files[0].lower().endswith(".npy")  # Photos are better resized or converted.

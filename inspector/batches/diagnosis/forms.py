@@ -1,4 +1,4 @@
-"""Findings about targets in other forms than one label per pixel: boxes, pictures and Mask2Former's binary masks."""
+"""These checks cover targets that are boxes, pictures or Mask2Former's binary masks."""
 
 import re
 from collections import Counter, defaultdict
@@ -49,7 +49,7 @@ def stored_faults(evidence: Evidence) -> Iterator[Finding]:
 
 
 def stored_indices(evidence: Evidence) -> Iterator[Finding]:
-    """A table cannot know its image's place in a batch, so an index column in it is a trap."""
+    """Warns of a batch index column in a table of boxes. The index depends on the batch, so it cannot be stored."""
     setup, wrong = evidence.setup, {}
     if setup.loader.collate != "rois":
         return

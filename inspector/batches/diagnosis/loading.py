@@ -1,4 +1,4 @@
-"""Failures of the user's loader that neither prediction nor the real run meets, as both use our own decoders."""
+"""This module finds what ImageFolder or Pillow would refuse. Our own decoders do not fail there, even in a real run."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class LoaderFaults:
             yield refusal_finding(dict(self._refusals.values()))
 
     def failure_of(self, batch: Batch) -> Failure | None:
-        """Where ImageFolder cannot be made, every batch of its split fails."""
+        """Returns the batch's failure in loading. If ImageFolder refuses a split, all of its batches fail."""
         for root in self._empty_classes:
             if batch.split in root.splits:
                 stop = Stop("load", "empty-class", f"FileNotFoundError: {root.error}", ())
@@ -41,7 +41,7 @@ class LoaderFaults:
 
     @cached_property
     def _refusals(self) -> dict[int, tuple[str, str]]:
-        """The file and the error, by sample. A TIFF that is loaded as stored is taken to go through tifffile."""
+        """Returns the file and Pillow's error by sample. A TIFF loaded as stored is assumed to go through tifffile."""
         scan, refusals = self.setup.scan, {}
         is_converted = self.setup.training.image_mode != "stored"
         for at in (at for batch in self.setup.epoch for at in batch.samples):

@@ -1,4 +1,4 @@
-"""Findings about the labels that reach the loss. Most of these raise no error."""
+"""These checks look at the labels that reach the loss. Most of these faults raise no error in training."""
 
 from collections.abc import Iterator
 
@@ -23,10 +23,10 @@ def target_shapes(evidence: Evidence) -> Iterator[Finding]:
     if evidence.setup.loader.loss == "none" or evidence.setup.training.task != "labels":
         return
     pairs = {sample: (image, target) for sample, (image, target) in evidence.outcome.shapes.items() if target}
-    if layered := [sample for sample, (_, target) in pairs.items() if len(target) == 3]:
-        masks, shape = counted(len(layered), "mask"), list(pairs[layered[0]][1])
+    if multichannel := [sample for sample, (_, target) in pairs.items() if len(target) == 3]:
+        masks, shape = counted(len(multichannel), "mask"), list(pairs[multichannel[0]][1])
         message = f"The loss wants one label per pixel, and {masks} would reach it with channels, as {shape}."
-        yield found("target-shape", message, evidence.files(layered))
+        yield found("target-shape", message, evidence.files(multichannel))
     if unequal := [sample for sample, (image, target) in pairs.items() if len(target) == 2 and image[1:] != target]:
         image, target = pairs[unequal[0]]
         message = f"{counted(len(unequal), 'mask')} would not fit the image, such as {list(target)} for {list(image)}."
@@ -36,7 +36,7 @@ def target_shapes(evidence: Evidence) -> Iterator[Finding]:
 
 
 def out_of_range(evidence: Evidence) -> Iterator[Finding]:
-    """Also of batches that stop earlier, and so hide their labels."""
+    """Reports labels that the loss does not take, even in batches that fail before they reach it."""
     training, predictor, stops = evidence.setup.training, evidence.predictor, evidence.stops("target-out-of-range")
     invalid = {sample: labels for sample in predictor.samples if (labels := predictor.invalid_labels(sample))}
     if invalid or stops:

@@ -1,4 +1,4 @@
-"""One-click changes for a simulation's findings. Each is predicted, and only offered if it removes its finding."""
+"""This package offers remedies for a simulation's findings. It predicts each, and keeps those that work."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ def fixes_for(evidence: Evidence, findings: tuple[Finding, ...]) -> list[tuple[s
     before, fixes = _errors(findings), []
     for code in dict.fromkeys(finding.code for finding in findings if finding.code in _PROPOSALS):
         for title, setup in _PROPOSALS[code](evidence):
-            # Changes that leave the geometry alone leave its effects on the masks too.
+            # The effects on the masks still hold if the transforms are the same.
             effects = evidence.effects if setup.pipeline == evidence.setup.pipeline else MaskEffects()
             outcome = predict(setup)
             after = diagnose(Evidence(setup, outcome, effects))

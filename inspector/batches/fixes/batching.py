@@ -1,4 +1,4 @@
-"""Proposals that get batches through the transforms, the collation and the model."""
+"""These proposals get batches through the transforms, the collation and the model."""
 
 from dataclasses import replace
 
@@ -74,12 +74,12 @@ def _fuller_batches(evidence: Evidence) -> Changes:
     yield f"Use full batches of {size}", setup.with_loader(batch_size=size, drop_last=True)
 
 
-def _fitting_batches(evidence: Evidence) -> Changes:
+def _smaller_batches(evidence: Evidence) -> Changes:
     if (memory := memory_of(evidence.setup, evidence.outcome)) and memory.largest_batch:
         yield f"Use batches of {memory.largest_batch}", evidence.setup.with_loader(batch_size=memory.largest_batch)
 
 
-def _apart_or_padded(evidence: Evidence) -> Changes:
+def _padded_or_listed(evidence: Evidence) -> Changes:
     if evidence.setup.training.task == "boxes":
         yield "Pad the targets, with a mask of the valid ones", evidence.setup.with_loader(collate="pad")
     yield "Keep the targets as a list", evidence.setup.with_loader(collate="list")
@@ -92,6 +92,6 @@ PROPOSALS: Proposals = {
     "all-ignored": _fuller_batches,
     "stride-mismatch": _divisible,
     "batch-of-one": _fuller_batches,
-    "out-of-memory": _fitting_batches,
-    "ragged-target": _apart_or_padded,
+    "out-of-memory": _smaller_batches,
+    "ragged-target": _padded_or_listed,
 }

@@ -1,4 +1,4 @@
-"""What the proposals for fixes share."""
+"""This module holds the types and pipeline edits that the proposals share."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -9,18 +9,18 @@ from inspector.batches.pipeline import Pipeline, Step
 from inspector.batches.setup import Setup
 
 Changes = Iterator[tuple[str, Setup]]
-"""Each with its title."""
+"""A proposal yields changed setups, each with a title."""
 Proposals = dict[str, Callable[[Evidence], Changes]]
-"""By the code of the finding that they may remove."""
+"""The key is the code of the finding that the proposal may remove."""
 
 
 def common_sizes(evidence: Evidence) -> list[tuple[int, ...]]:
-    """Of the transformed images, the most common first."""
+    """Returns the sizes of the transformed images, starting with the most common."""
     return [size for size, _ in Counter(image[1:] for image, _ in evidence.outcome.shapes.values()).most_common()]
 
 
 def with_size(setup: Setup, name: str, size: tuple[int, ...]) -> Setup:
-    """With a resize or a crop, for the image and for its target."""
+    """Adds a resize or a crop for both the image and its target."""
     setup = replace(setup, pipeline=_sized(setup.pipeline, name, size))
     if setup.training.task == "image":
         return at_own_scale(setup)
@@ -35,7 +35,7 @@ def at_own_scale(setup: Setup) -> Setup:
 
 
 def _sized(pipeline: Pipeline, name: str, size: tuple[int, ...]) -> Pipeline:
-    """A resize takes the place of one that comes last among the geometry. Anything else follows it."""
+    """Inserts the step after the last one that changes the size. If both are resizes, it replaces that one."""
     step, end = Step.sized(name, size, pipeline.dialect), max(pipeline.sizing_places, default=-1) + 1
     if end and step.type.geometry == (last := pipeline.steps[end - 1]).type.geometry == "resize":
         return pipeline.spliced(end - 1, end, step.with_arguments(interpolation=last.arguments["interpolation"]))

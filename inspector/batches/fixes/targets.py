@@ -1,4 +1,4 @@
-"""Proposals that bring the right labels to the loss."""
+"""These proposals bring the right labels to the loss."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ def _through_palette(evidence: Evidence) -> Changes:
     setup = evidence.setup
     if setup.as_stored:
         yield "Use the palette", setup.through_palette()
-    # Steps of the target's own would draw their random geometry apart from the image's.
+    # A separate pipeline for the target would not share the image's random geometry.
     if setup.training.task == "image" and not any(s.type.geometric and s.type.random for s in setup.pipeline.active):
         yield "Scale the target's steps", at_own_scale(setup)
     yield from _together(evidence)
@@ -53,8 +53,8 @@ def _padded_with_ignore(evidence: Evidence) -> Changes:
     yield f"Pad masks with {ignore}", replace(setup, pipeline=joint, mask_pipeline=masks)
 
 
-def _unshrunk(evidence: Evidence) -> Changes:
-    """Without a resize no class can be lost, so this needs no look at the pixels."""
+def _cropped_at_full_scale(evidence: Evidence) -> Changes:
+    """Proposes a crop in place of the resize. No class can then be lost, so no pixels have to be read."""
     setup = evidence.setup
     if setup.mask_pipeline is None and (sizes := common_sizes(evidence)):
         kept = setup.pipeline.only(lambda kind: kind.geometry not in ("resize", "crop"))
@@ -63,7 +63,7 @@ def _unshrunk(evidence: Evidence) -> Changes:
         yield f"Crop {sizes[0][0]} × {sizes[0][1]} at full scale", replace(setup, pipeline=kept.spliced(0, 0, crop))
 
 
-def _told_to_ignore(evidence: Evidence) -> Changes:
+def _with_ignore_index(evidence: Evidence) -> Changes:
     ignored = evidence.setup.choice.palette.ignore_index
     yield f"Ignore {ignored}", evidence.setup.with_loader(ignore_index=ignored)
 
@@ -76,7 +76,7 @@ PROPOSALS: Proposals = {
     "mask-scaled": _unscaled,
     "unshared-randomness": _together,
     "mask-padded-with-class": _padded_with_ignore,
-    "class-lost": _unshrunk,
+    "class-lost": _cropped_at_full_scale,
     "colors-merged": _through_palette,
-    "ignore-as-class": _told_to_ignore,
+    "ignore-as-class": _with_ignore_index,
 }

@@ -1,4 +1,4 @@
-"""Reads transforms as Python writes them, also out of a whole script. The text is parsed and never run."""
+"""This package reads transforms from Python code, even from a whole script. The code is parsed and never run."""
 
 import ast
 import os
@@ -19,7 +19,7 @@ MOST_CHARACTERS = 500_000
 
 
 class SeveralPipelines(InvalidStep):
-    """The caller can let the user choose, and parse again."""
+    """The code holds several pipelines. The caller can let the user choose one, and parse again."""
 
     def __init__(self, candidates: list[Candidate]) -> None:
         super().__init__(
@@ -34,7 +34,7 @@ def pipeline_from(
     choice: str | int | None = None,
     values: Mapping[str, Any] | None = None,
 ) -> Pipeline:
-    """A pipeline, its code, or a file that holds its code."""
+    """Takes a pipeline, its code, or a file that holds its code."""
     if isinstance(option, Pipeline):
         return option.in_dialect(dialect) if dialect else option
     text = os.fspath(option)
@@ -50,28 +50,24 @@ def pipeline_from(
 def parse_pipeline(
     text: str, dialect: str | None = None, choice: str | int | None = None, values: Mapping[str, Any] | None = None
 ) -> Pipeline:
-    """`choice` is a pipeline's name or line. `values` answers for names that the code does not settle."""
+    """Parses code. `choice` is a pipeline's name or line, and `values` gives the names that the code leaves open."""
     require_dialect(dialect or "v1")
     if len(text) > MOST_CHARACTERS:
         raise InvalidStep(
             f"The code is longer than {MOST_CHARACTERS:,} characters, which is the limit. Give the transforms alone."
         )
-    try:
-        return _parsed(text, dialect, choice, values)
-    except RecursionError as error:
-        raise InvalidStep("The code is nested too deeply to be read. Give the transforms alone.") from error
-
-
-def _parsed(text: str, dialect: str | None, choice: str | int | None, values: Mapping[str, Any] | None) -> Pipeline:
     answers = {
         name: parse_value(value if isinstance(value, str) else repr(value)) for name, value in (values or {}).items()
     }
-    reader = Reader(_tree(text), answers)
-    candidates = reader.candidates()
-    chosen = [one for one in candidates if choice is None or str(choice) in (one.name, str(one.line))]
-    if len(chosen) != 1:
-        raise SeveralPipelines(chosen or candidates)
-    return reader.pipeline(chosen[0], dialect)
+    try:
+        reader = Reader(_tree(text), answers)
+        candidates = reader.candidates()
+        chosen = [one for one in candidates if choice is None or str(choice) in (one.name, str(one.line))]
+        if len(chosen) != 1:
+            raise SeveralPipelines(chosen or candidates)
+        return reader.pipeline(chosen[0], dialect)
+    except RecursionError as error:
+        raise InvalidStep("The code is nested too deeply to be read. Give the transforms alone.") from error
 
 
 def parse_value(text: str) -> Any:
@@ -87,7 +83,7 @@ def _tree(text: str) -> ast.Module:
     try:
         try:
             return ast.parse(code)
-        except IndentationError:  # Steps that were copied from the middle of a list.
+        except IndentationError:  # The steps may have been copied from the middle of a list.
             return ast.parse(f"[{code}\n]")
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise InvalidStep(f"The transforms are not Python: {error}. Write them as Resize(224), ToTensor().") from error

@@ -1,4 +1,4 @@
-"""Works out the value of an argument: literals, the script's constants, and plain arithmetic on them."""
+"""This module evaluates arguments that are literals, the script's constants, or plain arithmetic on them."""
 
 import ast
 import operator
@@ -32,7 +32,7 @@ _MOST_LOOKUPS = 20_000
 
 
 class NeedsValue(InvalidStep):
-    """The caller can ask the user, and parse again with the answer."""
+    """The code does not give a name's value. The caller can ask the user, and parse again."""
 
     def __init__(self, name: str, line: int, cause: str = "is not known") -> None:
         super().__init__(
@@ -49,7 +49,7 @@ class Constants:
         self._lookups = 0
 
     def value(self, node: ast.expr, depth: int = 0) -> Any:
-        """Lists come out as tuples, and the libraries' enums as lower-case words."""
+        """Evaluates the expression. Lists become tuples, and the libraries' enums become lower-case words."""
         self._lookups += 1
         if self._lookups > _MOST_LOOKUPS:  # Names that each use the last one twice would take for ever.
             raise InvalidStep(
@@ -86,13 +86,13 @@ class Constants:
         raise ValueError
 
     def _key(self, node: ast.expr | None) -> Any:
-        """A class, such as `tv_tensors.Mask`, goes by its name."""
+        """Returns a dict's key. For a class such as `tv_tensors.Mask`, that is its short name."""
         if node is None:
             raise ValueError
         return node.value if isinstance(node, ast.Constant) else ast.unparse(node).rpartition(".")[2]
 
     def _item(self, node: ast.Subscript, value: Callable[[ast.expr], Any]) -> Any:
-        """Only the wanted entry of a dict has to be known."""
+        """Evaluates a subscript. The other entries of a dict may be unknown."""
         key, holder = value(node.slice), node.value
         meanings = self._script.meanings(holder) if isinstance(holder, ast.Name | ast.Attribute) else []
         if len(meanings) == 1 and isinstance(table := meanings[0], ast.Dict):

@@ -1,4 +1,4 @@
-"""Finds the pipelines in a script, and reads their steps."""
+"""This module finds the pipelines in a script, and reads their steps."""
 
 import ast
 from collections.abc import Iterator, Mapping
@@ -11,7 +11,7 @@ from inspector.batches.parsing.script import Function, Script
 from inspector.batches.pipeline import InvalidStep, Pipeline, Step, type_named
 from inspector.batches.steps import DIALECTS, STEP_TYPES
 
-# Pillow's and OpenCV's numbers for their enums.
+# Code may give Pillow's and OpenCV's enums as these numbers.
 _PILLOW_FILTERS = {0: "nearest", 1: "lanczos", 2: "bilinear", 3: "bicubic", 4: "box", 5: "hamming"}
 _OPENCV_FILTERS = {0: "nearest", 1: "bilinear", 2: "bicubic", 3: "box", 4: "lanczos", 6: "nearest-exact"}
 _OPENCV_BORDERS = {0: "constant", 1: "replicate", 2: "reflect", 4: "reflect-101"}
@@ -22,7 +22,7 @@ _MOST_STEPS = 1000
 
 @dataclass(frozen=True)
 class Candidate:
-    """A pipeline in a script."""
+    """A candidate is one of the pipelines in a script."""
 
     name: str
     line: int
@@ -39,7 +39,7 @@ class Reader:
         self._constants = Constants(self._script, answers)
 
     def candidates(self) -> list[Candidate]:
-        """Each outermost `Compose`. Without one, the bare steps."""
+        """Returns each outermost `Compose`. If there is none, the code is taken for a list of steps."""
         composes = [node for node in self._script.nodes if isinstance(node, ast.Call) and self._is_compose(node)]
         inner = {part for node in composes for part in ast.walk(node) if part is not node}
         if outer := sorted((node for node in composes if node not in inner), key=lambda node: node.lineno):
@@ -116,7 +116,7 @@ class Reader:
         return [*call.args, *(word.value for word in call.keywords if word.arg == "transforms")]
 
     def _dialect(self, nodes: list[ast.expr]) -> str:
-        """By the imports and prefixes; for bare names, the first dialect that has them all."""
+        """Infers the dialect from imports and prefixes, or else picks the first that has all the steps."""
         calls = [node for node in nodes if isinstance(node, ast.Call)]
         owners = {part for call in calls for part in self._script.full_name(call.func).split(".")[:-1]}
         if owners & {"albumentations", "A", "albu", "alb"}:
@@ -137,14 +137,14 @@ class Reader:
             for word in call.keywords:
                 value = self._constants.value(word.value)
                 arguments |= value if word.arg is None and isinstance(value, dict) else {str(word.arg): value}
-            return Step.of(name, _in_our_words(name, arguments, dialect), dialect)
+            return Step.of(name, _normalized(name, arguments, dialect), dialect)
         except NeedsValue:
             raise
         except InvalidStep as error:
             raise InvalidStep(f"Line {call.lineno}: {error}") from error
 
 
-def _in_our_words(name: str, arguments: dict[str, Any], dialect: str) -> dict[str, Any]:
+def _normalized(name: str, arguments: dict[str, Any], dialect: str) -> dict[str, Any]:
     filters = _OPENCV_FILTERS if dialect == "albumentations" else _PILLOW_FILTERS
     for key, numbers in (("interpolation", filters), ("mask_interpolation", filters), ("border_mode", _OPENCV_BORDERS)):
         if isinstance(number := arguments.get(key), int):

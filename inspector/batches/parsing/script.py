@@ -1,4 +1,4 @@
-"""Looks up what names stand for in a script, by reading it. Nothing is ever run."""
+"""This module looks up what the names in a script stand for, without running it."""
 
 import ast
 from collections import defaultdict
@@ -19,12 +19,12 @@ class Script:
                 self._assignments[self._scope_of(target), ast.unparse(target)].append(value)
 
     def full_name(self, node: ast.expr) -> str:
-        """`T.Resize` as `torchvision.transforms.Resize`, where the imports say so."""
+        """Expands a name by the script's imports, as from `T.Resize` to `torchvision.transforms.Resize`."""
         head, dot, rest = ast.unparse(node).partition(".")
         return self._imports.get(head, head) + dot + rest
 
     def meanings(self, node: ast.Name | ast.Attribute) -> list[ast.expr | None]:
-        """Every expression that the name may stand for. None is one that cannot be read."""
+        """Returns every expression that the name may stand for, with None for one that cannot be read."""
         text = ast.unparse(node)
         for scope in self._scopes_around(node):
             parameter = self._arguments_for(scope, text) if isinstance(scope, Function) else []
@@ -52,7 +52,7 @@ class Script:
         return next((scope for scope in scopes if is_member and isinstance(scope, ast.ClassDef)), scopes[0])
 
     def _arguments_for(self, function: Function, name: str) -> list[ast.expr | None]:
-        """What the function's callers pass for a parameter, or else its default."""
+        """Returns what the function's callers pass for a parameter, or else its default."""
         signature, owner = function.args, self.parent[function]
         positional = [argument.arg for argument in (*signature.posonlyargs, *signature.args)]
         defaults: dict[str, ast.expr | None] = dict(
@@ -73,7 +73,7 @@ class Script:
         return passed or [defaults.get(name)]
 
     def _attribute_meanings(self, node: ast.Attribute) -> list[ast.expr | None]:
-        """A class's constant, also through an instance, or the default of an argparse option."""
+        """Looks up a class's constant, also through an instance, or else the default of an argparse option."""
         owners = [node.value, *(self.meanings(node.value) if isinstance(node.value, ast.Name) else ())]
         for owner in filter(None, owners):
             if isinstance(owner, ast.Call) and (
@@ -89,7 +89,7 @@ class Script:
 
 
 def _bindings(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr | None]]:
-    """Loops, `+=` and `append` make a name's value unknown."""
+    """Yields each name that the node assigns, with its value. After a loop, `+=` or `append`, that is unknown."""
     if isinstance(node, ast.Assign):
         for target in node.targets:
             yield from _unpacked(target, node.value)

@@ -1,4 +1,4 @@
-"""The tensors that a batch becomes, by arithmetic on its samples' shapes. Each task collates in its own way."""
+"""This module predicts a batch's shapes from those of its samples. Each task has a collation of its own."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from inspector.batches.setup import Training
 
 
 class Collation:
-    """For masks and image classes. The other tasks say where they differ."""
+    """This collation is for masks and image classes. Subclasses override what differs for the other tasks."""
 
     targets_name = "targets"
 
@@ -24,7 +24,7 @@ class Collation:
         return [((image[0], *size), target) for image, target in zip(images, targets, strict=True)]
 
     def what_must_match(self, shapes: Shapes) -> object:
-        """What the samples of a batch have to share, apart from the length of a ragged target."""
+        """Returns what the samples of a batch must have in common. A ragged target's length is left out."""
         image, target = shapes[0], shapes[1] or ()
         target = target[1:] if self._is_ragged else target
         return (image[0], self._never_padded(target)) if self._loader.pads else (image, target)
@@ -43,7 +43,7 @@ class Collation:
         return None
 
     def batch_shapes(self, own: Sequence[Shapes], alike: Shapes) -> BatchShapes:
-        """`own` are the samples' shapes, and `alike` is what they are stacked as."""
+        """Returns the batch's shapes. `own` has each sample's shapes, and `alike` their common shapes once padded."""
         named = zip(("images", self.targets_name), alike, strict=True)
         return {name: (len(own), *shape) for name, shape in named if shape is not None}
 
@@ -98,7 +98,7 @@ class _BoxCollation(Collation):
         return [(most, *self._never_padded(table[1:])) for table in _targets(results)]
 
     def _never_padded(self, target: Shape) -> Shape:
-        """The columns, of which regions take only the box's."""
+        """Returns the table's columns, which must match unless only the corners are used, as for regions."""
         return () if self._loader.collate == "rois" else target
 
 
@@ -113,7 +113,7 @@ class _Mask2FormerCollation(Collation):
         }
 
     def _padded_targets(self, results: Sequence[Transformed], size: Shape) -> list[Shape]:
-        """They stay a list, so their lengths may differ."""
+        """Returns only the size. The binary masks stay a list, so their number may differ."""
         return [size] * len(results)
 
 

@@ -1,4 +1,4 @@
-"""What an epoch costs in padding and in memory."""
+"""This module estimates the padding and the memory that an epoch needs."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -32,7 +32,7 @@ class Memory:
 
 
 def padding_shares(setup: Setup, outcome: Outcome) -> dict[str, float]:
-    """For each collation that pads, the share of an epoch's pixels that would be padding."""
+    """Returns, for each collation that pads, the fraction of an epoch's pixels that would be padding."""
     shares = {}
     for collate in ("pad", "bucket"):
         real = padded = 0
@@ -46,7 +46,7 @@ def padding_shares(setup: Setup, outcome: Outcome) -> dict[str, float]:
 
 
 def memory_of(setup: Setup, outcome: Outcome) -> Memory | None:
-    """As measured on CUDA. Elsewhere an estimate, for the largest sample."""
+    """Returns the memory measured on CUDA, or else an estimate for batches of the largest sample."""
     loader = setup.loader
     if outcome.card_bytes and outcome.peak_bytes and not loader.memory:
         return Memory(outcome.peak_bytes, False, outcome.card_bytes, outcome.largest_batch)

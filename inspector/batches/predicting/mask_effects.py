@@ -1,4 +1,4 @@
-"""The checks that need mask pixels: classes that shrinking erases, and crops that hold nothing to learn from."""
+"""This module reads the masks to find classes that a resize erases, and crops in which every pixel is ignored."""
 
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -25,9 +25,9 @@ _MOST_FOLLOWED_PIXELS = 25_000_000
 @dataclass(frozen=True)
 class MaskEffects:
     lost: dict[int, list[int]] = field(default_factory=dict)
-    """For each sample, the classes that a resize erases."""
+    """This lists, for each sample, the classes that a resize erases."""
     blank: frozenset[int] = frozenset()
-    """The samples whose crop can be ignored entirely."""
+    """In these samples, a crop can consist of ignored pixels only."""
 
 
 def mask_effects(setup: Setup, work: Work) -> MaskEffects:
@@ -59,7 +59,7 @@ def _calls(training: Training, picture: Picture) -> list[Call]:
     try:
         for step in (training.mask_pipeline or training.pipeline).active:
             after = step.predict(picture)
-            if after.blended or after.scaled or after.channels > 1:  # Other findings say that the labels are gone.
+            if after.blended or after.scaled or after.channels > 1:  # Other findings report this damage.
                 break
             own = step.calls(picture)
             if max([after.height * after.width, *(_padded_pixels(picture, call) for call in own)]) > most:
@@ -134,7 +134,7 @@ def _center(labels: Array, height: int, width: int) -> Array:
 
 
 def _window(name: str, arguments: dict[str, Any], labels: Array) -> tuple[int, int]:
-    """The smallest crop."""
+    """Returns the size of the smallest crop that the step can make."""
     if name == "RandomCrop":
         return arguments["size"]
     side = max(1, round((arguments["scale"][0] * labels.size) ** 0.5))

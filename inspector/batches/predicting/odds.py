@@ -1,11 +1,11 @@
-"""The chance that a shuffled loader mixes shapes."""
+"""This module computes the probability that a shuffled loader puts different shapes into one batch."""
 
 import math
 from collections.abc import Collection
 
 
 def batch_mixes(counts: Collection[int], batch_size: int) -> float:
-    """For one random batch from groups of these sizes."""
+    """Returns the probability that one random batch mixes groups of these sizes."""
     total = sum(counts)
     size = min(batch_size, total)
     return 1 - sum(
@@ -14,7 +14,7 @@ def batch_mixes(counts: Collection[int], batch_size: int) -> float:
 
 
 def epoch_mixes(counts: Collection[int], batch_size: int, drop_last: bool) -> float:
-    """One minus the share of orders in which every batch is of one group."""
+    """Returns the probability that some batch of a shuffled epoch mixes groups of these sizes."""
     rests = [count % batch_size for count in counts]
     if sum(rests) >= batch_size or (not drop_last and sum(map(bool, rests)) > 1):
         return 1.0

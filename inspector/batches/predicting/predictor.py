@@ -1,4 +1,4 @@
-"""Predicts an epoch by arithmetic on scanned facts, once per distinct input, without torch or pixels."""
+"""This module predicts an epoch from the scan's facts, once per distinct input, without torch or pixels."""
 
 from dataclasses import replace
 from functools import cache

@@ -1,4 +1,4 @@
-"""What the images look like after each step."""
+"""This module predicts the images' shapes and types after each step, for the window's list of steps."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from inspector.batches.setup import Setup
 class StepResult:
     pictures: frozenset[Picture]
     raises: bool = False
-    """For some image, the step does."""
+    """The step raises an error for at least one image."""
     must_stack: bool = False
     """No later step changes the size."""
     is_random: bool = False
@@ -32,19 +32,19 @@ class StepResult:
 
 
 def trace(setup: Setup) -> list[StepResult]:
-    """The images as loaded, and then after each step, switched on or not."""
+    """Returns one result for the images as loaded, and one after each step, even a disabled one."""
     training, steps = setup.training, setup.pipeline.steps
     draws = (0, 0.33, 0.67, 1) if training.has_random_size else (0,)
-    stages = [
+    results = [
         StepResult(frozenset(training.loaded_image(header, draw) for header in setup.image_headers for draw in draws))
     ]
     sizing = setup.pipeline.sizing_places
     for place, step in enumerate(steps):
-        results = []
-        for picture in stages[-1].pictures:
+        before, after = results[-1], []
+        for picture in before.pictures:
             with suppress(Raises):
-                results.append(step.predict(picture))
+                after.append(step.predict(picture))
         must_stack = sizing[-1:] == [place] and setup.loader.collate == "stack"
-        is_random = stages[-1].is_random or (step.enabled and step.type.random_size(step.arguments))
-        stages.append(StepResult(frozenset(results), len(results) < len(stages[-1].pictures), must_stack, is_random))
-    return stages
+        is_random = before.is_random or (step.enabled and step.type.random_size(step.arguments))
+        results.append(StepResult(frozenset(after), len(after) < len(before.pictures), must_stack, is_random))
+    return results

@@ -1,4 +1,4 @@
-"""Predicts one sample's way through the transforms."""
+"""This module predicts what the transforms make of one sample."""
 
 from dataclasses import dataclass
 
@@ -39,14 +39,14 @@ def transformed(
 
 
 def target_shape(mask: Picture) -> Shape:
-    """Channels are last, as `np.array(mask)` has them, unless a step made a tensor."""
+    """Returns the mask's shape. Channels come last, as in `np.array(mask)`, unless a step made a tensor."""
     if mask.channels == 1:
         return mask.size
     return mask.shape if mask.form == "tensor" else (*mask.size, mask.channels)
 
 
 def final_labels(stored: frozenset[int], mask: Picture) -> frozenset[float]:
-    """The values that reach the loss. Cropping may remove some, and blending adds unknown ones between."""
+    """Returns the values that reach the loss. Cropping may remove some, and blending adds unknown ones in between."""
     if mask.normalized:
         return frozenset()
     labels = stored | mask.fills

@@ -1,1 +1,1 @@
-"""The real run. Only this package imports torch, and only the child process imports this package."""
+"""This package does the real run. Only it imports torch, and only the child process imports it."""

@@ -1,4 +1,4 @@
-"""TensorBoxes on their way through the transforms, and the crops of their regions."""
+"""This module holds boxes as tensors during the transforms, and crops their regions."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ class TensorBoxes:
         return cls(table, tv_tensors.BoundingBoxes(corners, format="XYXY", canvas_size=size))
 
     def rows(self, training: Training) -> Tensor:
-        """`[K, columns]` in the table's own form. Text becomes its place among its column's sorted texts."""
+        """Returns `[K, columns]` in the table's own box format. A text becomes its rank in its column."""
         table, numbers = self.table, self.table.numbers.copy()
         for place in table.texts:
             codes = training.box_texts[place]
@@ -35,12 +35,12 @@ class TensorBoxes:
 
 
 def has_area(corners: Tensor) -> Tensor:
-    """A box that a crop has cut away keeps its row."""
+    """Says which boxes still have an area. A box that a crop has cut away keeps its row."""
     return (corners[:, 2:] > corners[:, :2]).all(dim=1)
 
 
 def regions(images: Tensor, corners: list[Tensor], size: tuple[int, int]) -> dict[str, Tensor]:
-    """In TensorFlow's form and in torchvision's, with the crops."""
+    """Returns the boxes in the formats of TensorFlow and torchvision, and their crops."""
     indices = torch.cat([torch.full((len(own),), at, device=images.device) for at, own in enumerate(corners)])
     rois = torch.cat([indices[:, None].float(), torch.cat(corners)], dim=1)
     # roi_align checks nothing, and reads wherever a bad index points.

@@ -1,4 +1,4 @@
-"""Makes one batch of its samples' tensors."""
+"""This module collates the samples' tensors into one batch."""
 
 from typing import Any
 
@@ -26,11 +26,11 @@ class Collator:
         self._task = task
 
     def __call__(self, batch: dict[int, Tensors]) -> dict[str, Any]:
-        """The images come first. Names that start with an underscore are for the training step alone."""
+        """Returns the tensors by name, images first. Names with a leading underscore are only for the training step."""
         samples, group, loader = tuple(batch), list(batch.values()), self._loader
         size = loader.padded_size([tuple(one.image.shape[-2:]) for one in group]) if loader.pads else None
-        images = self._stacked([_grown(one.image, size) for one in group], samples, in_mask=False)
-        covered = torch.stack([_grown(torch.ones_like(one.image[0], dtype=torch.bool), size) for one in group])
+        images = self._stacked([_padded(one.image, size) for one in group], samples, in_mask=False)
+        covered = torch.stack([_padded(torch.ones_like(one.image[0], dtype=torch.bool), size) for one in group])
         targets = [one.target for one in group if one.target is not None]
         if not targets:
             return {"images": images}
@@ -40,14 +40,14 @@ class Collator:
             return {"images": images} | self._boxes(images, group, targets, samples)
         if size and self._task == "image":
             largest = loader.padded_picture_size([one.image.shape[1:] for one in group], [t.shape[1:] for t in targets])
-            targets = [_grown(target, largest) for target in targets]
+            targets = [_padded(target, largest) for target in targets]
         elif size:
             targets = [self._padded_labels(one, target, size) for one, target in zip(group, targets, strict=True)]
         stacked = self._stacked(targets, samples, in_mask=True)
         return {"images": images, "targets": stacked, "_covered": covered if size else None}
 
     def listed(self, group: list[Tensors]) -> dict[str, list[Tensor]]:
-        """For a loader that stacks nothing."""
+        """Returns the batch of a loader that keeps lists and stacks nothing."""
         lists = {"images": [one.image for one in group]}
         if targets := [one.target for one in group if one.target is not None]:
             lists["boxes" if self._task == "boxes" else "targets"] = targets
@@ -56,7 +56,7 @@ class Collator:
     def _binary_masks(
         self, group: list[Tensors], targets: list[Tensor], samples: tuple[int, ...], size: tuple[int, ...] | None
     ) -> dict[str, Any]:
-        masks = [_grown(target, size) for target in targets]
+        masks = [_padded(target, size) for target in targets]
         if size is None:  # The default collation stacks them, or fails to.
             self._stacked(masks, samples, in_mask=True)
         return {"mask_labels": masks, "class_labels": [one.classes for one in group]}
@@ -79,7 +79,8 @@ class Collator:
     def _padded_labels(self, one: Tensors, target: Tensor, size: tuple[int, ...]) -> Tensor:
         """A mask gets as much padding as its image."""
         sides = (0, size[1] - one.image.shape[-1], 0, size[0] - one.image.shape[-2])
-        return pad(target, (0, 0) * one.channels_last + sides, value=self._ignore_index) if target.ndim > 1 else target
+        sides_by_axis = (0, 0, *sides) if one.channels_last else sides
+        return pad(target, sides_by_axis, value=self._ignore_index) if target.ndim > 1 else target
 
     def _stacked(self, tensors: list[Tensor], samples: tuple[int, ...], in_mask: bool) -> Tensor:
         try:
@@ -101,5 +102,5 @@ def shapes_of(batch: dict[str, Any]) -> BatchShapes:
     }
 
 
-def _grown(tensor: Tensor, size: tuple[int, ...] | None) -> Tensor:
+def _padded(tensor: Tensor, size: tuple[int, ...] | None) -> Tensor:
     return pad(tensor, (0, size[1] - tensor.shape[-1], 0, size[0] - tensor.shape[-2])) if size else tensor

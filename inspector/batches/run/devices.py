@@ -1,4 +1,4 @@
-"""Chooses the device."""
+"""This module chooses the device."""
 
 import torch
 
@@ -6,7 +6,7 @@ from inspector.basics.errors import InspectorError
 
 
 def available_devices() -> list[str]:
-    """The best first."""
+    """Returns the devices that torch can use, starting with the fastest."""
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     return [name for name, is_present in present.items() if is_present]
 

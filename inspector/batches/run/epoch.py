@@ -1,4 +1,4 @@
-"""Runs an epoch. One code path serves every device."""
+"""This module runs an epoch, with the same code on every device."""
 
 import time
 from collections.abc import Callable
@@ -57,10 +57,10 @@ class Epoch:
             seconds=time.perf_counter() - self._started,
             peak_bytes=peak,
         )
-        is_trainable = len(self._stops) == 0 or any(stop.code == "out-of-memory" for stop in self._stops.values())
+        is_trainable = not self._stops or any(stop.code == "out-of-memory" for stop in self._stops.values())
         if finds_largest_batch and device.type == "cuda" and self._largest and is_trainable:
             card = torch.cuda.get_device_properties(device).total_memory
-            outcome = replace(outcome, card_bytes=card, largest_batch=memory.largest_fitting(self._fits))
+            outcome = replace(outcome, card_bytes=card, largest_batch=memory.largest_batch_that_fits(self._fits))
         return with_odd_ones_out(outcome)
 
     def _fits(self, count: int) -> bool:
@@ -71,7 +71,7 @@ class Epoch:
             fits = False
         else:
             fits = True
-        self._trainer.release()  # Only here has the exception let go of the step's tensors.
+        self._trainer.release()  # The exception held on to the step's tensors until here.
         return fits
 
 

@@ -1,4 +1,4 @@
-"""Reads a sample as a user's loader would, on the CPU."""
+"""This module reads a sample on the CPU, as a user's loader would."""
 
 from dataclasses import dataclass, replace
 
@@ -21,7 +21,7 @@ from inspector.dataset.sources import BoxSource, ImageSource, MaskSource
 
 @dataclass(frozen=True, eq=False)
 class LoadedPicture:
-    """An image or a mask as `[C, H, W]`, with the picture that it would be in the user's own code."""
+    """This holds an image or a mask as a `[C, H, W]` tensor. `picture` says what it would be in the user's code."""
 
     tensor: Tensor
     picture: Picture
@@ -29,13 +29,13 @@ class LoadedPicture:
 
 @dataclass(frozen=True, eq=False)
 class Loaded:
-    parts: list[LoadedPicture]
-    """The image, and the mask or the picture that is its target."""
+    pictures: list[LoadedPicture]
+    """The image comes first, and then the mask or target picture if there is one."""
     boxes: TensorBoxes | None = None
 
 
 def load(request: RunRequest, pinned: bool, position: int) -> Loaded | Stop:
-    """Pinned memory lets the copy to a GPU overlap with its work."""
+    """Reads one sample. Pinned memory lets the copy to a GPU overlap with the GPU's work."""
     training, (sample, _) = request.training, request.samples[position]
     draw, boxes = training.draw(position), None
     try:
@@ -68,12 +68,12 @@ def _tensor(pixels: Array, pinned: bool) -> Tensor:
 
 
 def _mask_pixels(source: MaskSource, mask: Mask, training: Training) -> Array:
-    if training.loaded_mask(mask.header).channels > 1:
+    picture = training.loaded_mask(mask.header)
+    if picture.channels > 1:
         if source.file:
             return _in_mode(read_raster(source.file), "stored")
         return mask.paint(colors_of(mask.entries)[:, : mask.header.channels].astype(np.uint8))
-    is_narrow = training.loaded_mask(mask.header).dtype == "uint8"
-    return training.labels(mask).astype(np.uint8 if is_narrow else np.int32, copy=False)
+    return training.labels(mask).astype(np.uint8 if picture.dtype == "uint8" else np.int32, copy=False)
 
 
 def _in_mode(raster: Raster, mode: str) -> Array:

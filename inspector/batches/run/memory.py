@@ -1,4 +1,4 @@
-"""Measures peak memory, and finds the largest batch that fits."""
+"""This module measures peak memory, and finds the largest batch that fits."""
 
 import sys
 from collections.abc import Callable
@@ -14,7 +14,7 @@ def reset_peak(device: torch.device) -> None:
 
 
 def peak_bytes(device: torch.device) -> int | None:
-    """On CUDA, of the tensors. On the CPU, of the whole process since it started."""
+    """Returns the peak memory of the tensors on CUDA, and of the whole process since its start on the CPU."""
     if device.type == "cuda":
         torch.cuda.synchronize(device)
         return torch.cuda.max_memory_allocated(device)
@@ -27,8 +27,8 @@ def peak_bytes(device: torch.device) -> int | None:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
-def largest_fitting(fits: Callable[[int], bool]) -> int:
-    """Doubles until a size fails, then halves the gap. It starts at 2, since one sample may fail for other reasons."""
+def largest_batch_that_fits(fits: Callable[[int], bool]) -> int:
+    """Doubles the size until it fails, then bisects. It starts at 2, since a batch of 1 may fail for other reasons."""
     low, high = 0, 2
     while high <= _MOST_TRIED and fits(high):
         low, high = high, 2 * high

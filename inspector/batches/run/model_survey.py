@@ -1,4 +1,4 @@
-"""Measures torchvision's models on the meta device, and prints `resources/models.json`."""
+"""This script measures torchvision's models on the meta device, and prints `resources/models.json`."""
 
 import json
 import warnings
@@ -49,7 +49,7 @@ def _runs(model: nn.Module, side: int) -> bool:
 
 
 def _saved_bytes(model: nn.Module, side: int) -> int:
-    """Each storage counts once, and is kept alive so that no other takes its identity."""
+    """Sums the activations saved for backward. Each storage is kept alive so that no other reuses its address."""
     weights = {parameter.untyped_storage()._cdata for parameter in model.parameters()}
     storages = {}
 

@@ -1,4 +1,4 @@
-"""Imports the user's Dataset, and watches what it really returns."""
+"""This module imports the user's Dataset, and records what it returns."""
 
 import importlib.util
 import os
@@ -42,15 +42,15 @@ def run_own_dataset(request: OwnDatasetRequest, report: Callable[[int, int], Non
     for batch in batches:
         report(batch.number, len(batches))
         epoch.run(batch.number, batch.samples, partial(watcher.results, batch.samples))
-    source = f"{request.path}:{request.name}"
-    assumptions = f"{source} was imported and run in a child process."
+    location = f"{request.path}:{request.name}"
+    assumptions = f"{location} was imported and run in a child process."
     if loader.loss == "cross-entropy":
         assumptions += f" Cross-entropy has {classes} classes and ignore_index={ignore_index}."
-    return OwnDatasetRun(source, batches, epoch.outcome(False), watcher.fields, watcher.errors, assumptions)
+    return OwnDatasetRun(location, batches, epoch.outcome(False), watcher.fields, watcher.errors, assumptions)
 
 
 def _imported(request: OwnDatasetRequest) -> Any:
-    """A Dataset, a DataLoader, or a function or class that makes one without arguments."""
+    """Returns the Dataset. The name may be one, a DataLoader, or a callable that makes either without arguments."""
     sys.argv = [request.path]
     sys.path.insert(0, os.path.dirname(request.path))
     try:
@@ -85,7 +85,7 @@ class _Watcher:
         self.errors: dict[int, str] = {}
 
     def count_classes(self, order: list[int], ignore_index: int, report: Callable[[int, int], None]) -> int:
-        """One more than the highest label, which takes a pass of its own."""
+        """Returns the highest label plus one. This takes an extra pass over the Dataset."""
         for done, index in enumerate(order):
             report(done, len(order))
             self._result(index)
@@ -103,7 +103,7 @@ class _Watcher:
             self.errors[index] = _located(error, self._path)
             return Stop("load", "dataset-raises", self.errors[index], (index,))
         try:
-            tensors = [default_collate([part])[0] for part in (image, target) if part is not None]
+            tensors = [default_collate([value])[0] for value in (image, target) if value is not None]
             for name, tensor in zip(("image", "target"), tensors, strict=False):
                 _record(self.fields.setdefault(name, Field()), tensor, has_labels=name == "target")
         except (TypeError, ValueError, KeyError, AttributeError) as error:

@@ -1,4 +1,4 @@
-"""Shows a batch as the model would get it."""
+"""This module makes previews of a batch as the model would get it."""
 
 import math
 from dataclasses import replace
@@ -14,22 +14,21 @@ from inspector.batches.run.loading import LoadedPicture
 from inspector.batches.run.samples import Tensors, loaded_batches, transform
 from inspector.batches.setup import Training
 
-_BATCH_SIDE, _STAGE_SIDE = 800, 240
+_BATCH_SIDE, _STEP_SIDE = 800, 240
 _MOST_CROPS = 16
 
 
 def pictures_of(request: RunRequest) -> BatchPictures:
-    device, stages = device_named(request.device), []
+    device, after_steps = device_named(request.device), []
     ((batch, loaded),) = loaded_batches(request, device)
 
     def watch(live: dict[int, list[LoadedPicture]]) -> None:
-        if parts := live.get(batch.samples[0]):
-            stages.append(_picture(Tensors(parts[0].tensor, None), _STAGE_SIDE))
+        if pictures := live.get(batch.samples[0]):
+            after_steps.append(_picture(Tensors(pictures[0].tensor, None), _STEP_SIDE))
 
     results = transform(loaded, request, device, watch)
-    return BatchPictures(
-        {at: _with_target(one, request.training) for at, one in results.items() if isinstance(one, Tensors)}, stages
-    )
+    samples = {at: _with_target(one, request.training) for at, one in results.items() if isinstance(one, Tensors)}
+    return BatchPictures(samples, after_steps)
 
 
 def _with_target(one: Tensors, training: Training) -> SamplePicture:

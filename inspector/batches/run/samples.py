@@ -1,4 +1,4 @@
-"""From files to each sample's tensors on the device."""
+"""This module loads and transforms samples, and leaves their tensors on the device."""
 
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -29,9 +29,9 @@ class Tensors:
     channels_last: bool = False
     """The target is a color mask as `np.array` gives it."""
     corners: Tensor | None = None
-    """Where the target is a table, its boxes as x1, y1, x2, y2."""
+    """If the target is a table, these are its boxes as x1, y1, x2, y2."""
     classes: Tensor | None = None
-    """Where the target is binary masks, the class of each."""
+    """If the target is a stack of binary masks, these are their classes."""
 
 
 Results = dict[int, Tensors | Stop]
@@ -41,7 +41,7 @@ Watcher = Callable[[dict[int, list[LoadedPicture]]], None]
 def loaded_batches(
     request: RunRequest, device: torch.device
 ) -> Generator[tuple[Batch, dict[int, Loaded | Stop]], None, None]:
-    """Threads decode ahead while the device works."""
+    """Yields each batch with its loaded samples. Threads decode ahead while the device works."""
     positions = [sample for batch in request.batches for sample in batch.samples]
     reading = partial(load, request, device.type == "cuda")
     with closing(Work(request.workers).map("Loading", reading, positions)) as loaded:
@@ -50,23 +50,20 @@ def loaded_batches(
 
 
 def transform(
-    loaded: dict[int, Loaded | Stop],
-    request: RunRequest,
-    device: torch.device,
-    watch: Watcher | None = None,
+    loaded: dict[int, Loaded | Stop], request: RunRequest, device: torch.device, watch: Watcher | None = None
 ) -> Results:
-    """`watch` sees the samples that are left after each of the image's steps."""
+    """Transforms one batch. After each of the image's steps, `watch` gets the samples that have not failed."""
     training = request.training
     stops = {sample: one for sample, one in loaded.items() if isinstance(one, Stop)}
     ready = {sample: one for sample, one in loaded.items() if isinstance(one, Loaded)}
     live = {
-        at: [LoadedPicture(_on_device(part.tensor, device), part.picture) for part in one.parts]
+        at: [LoadedPicture(_on_device(own.tensor, device), own.picture) for own in one.pictures]
         for at, one in ready.items()
     }
     boxes = {sample: one.boxes for sample, one in ready.items() if one.boxes}
 
     def advance(step: Step, side: int, draw: int) -> None:
-        samples = [sample for sample, parts in live.items() if side < len(parts)]
+        samples = [sample for sample, pictures in live.items() if side < len(pictures)]
         seeds = [hash((training.loader.seed, sample, draw)) % 2**63 for sample in samples]
         results = apply_step(step, [live[sample][side] for sample in samples], seeds)
         for sample, seed, result in zip(samples, seeds, results, strict=True):
@@ -98,28 +95,28 @@ def _on_device(tensor: Tensor, device: torch.device) -> Tensor:
 
 
 def _tensors(
-    parts: list[LoadedPicture], boxes: TensorBoxes | None, request: RunRequest, sample: int, device: torch.device
+    pictures: list[LoadedPicture], boxes: TensorBoxes | None, request: RunRequest, sample: int, device: torch.device
 ) -> Tensors | Stop:
     training = request.training
     if boxes:
         corners = boxes.corners.as_subclass(Tensor).to(device)
-        return Tensors(parts[0].tensor, boxes.rows(training).to(device), corners=corners)
+        return Tensors(pictures[0].tensor, boxes.rows(training).to(device), corners=corners)
     if training.task == "image":
-        return Tensors(parts[0].tensor, parts[1].tensor.float())
+        return Tensors(pictures[0].tensor, pictures[1].tensor.float())
     if training.task == "mask2former":
-        return _for_mask2former(parts, training.loader.ignore_index, sample)
+        return _for_mask2former(pictures, training.loader.ignore_index, sample)
     dtype, label = torch.float32 if training.loader.loss == "bce" else torch.int64, request.samples[sample][1]
-    if len(parts) == 1:
-        return Tensors(parts[0].tensor, None if label is None else torch.tensor(label, dtype=dtype, device=device))
-    mask = parts[1].tensor.to(dtype)
-    if len(mask) > 1 and parts[1].picture.form != "tensor":
-        return Tensors(parts[0].tensor, mask.permute(1, 2, 0), channels_last=True)
-    return Tensors(parts[0].tensor, mask[0] if len(mask) == 1 else mask)
+    if len(pictures) == 1:
+        return Tensors(pictures[0].tensor, None if label is None else torch.tensor(label, dtype=dtype, device=device))
+    mask = pictures[1].tensor.to(dtype)
+    if len(mask) > 1 and pictures[1].picture.form != "tensor":
+        return Tensors(pictures[0].tensor, mask.permute(1, 2, 0), channels_last=True)
+    return Tensors(pictures[0].tensor, mask[0] if len(mask) == 1 else mask)
 
 
-def _for_mask2former(parts: list[LoadedPicture], ignore_index: int | None, sample: int) -> Tensors | Stop:
-    """Does what its processor does, which is not among this program's dependencies."""
-    image, mask = (part.tensor[None].float() for part in parts)
+def _for_mask2former(pictures: list[LoadedPicture], ignore_index: int | None, sample: int) -> Tensors | Stop:
+    """Imitates Mask2Former's processor, since transformers is not a dependency of this program."""
+    image, mask = (own.tensor[None].float() for own in pictures)
     try:
         image = interpolate(image, processed_size(image.shape[2:]), mode="bilinear", antialias=True)
         image = (image - image.new_zeros(3, 1, 1))[0]

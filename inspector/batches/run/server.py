@@ -1,4 +1,4 @@
-"""The child process: answers requests until its input closes."""
+"""This is the child process. It answers requests until its input closes."""
 
 import os
 import pickle
@@ -13,7 +13,7 @@ from inspector.batches.protocol import OwnDatasetRequest, RunRequest, Tick
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # Whatever libraries and the user's code read or print must not touch the conversation.
+    # Whatever libraries and the user's code read or print must not mix with these messages.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(sys.stderr.fileno(), 1)
 
@@ -33,7 +33,7 @@ def serve() -> None:
 
 
 def _answer(request: RunRequest | OwnDatasetRequest, report: Callable[[int, int], None]) -> object:
-    # Imported after the first request is read, so that the parent never waits on a full pipe.
+    # Torch is imported after the first request is read, so that the parent never waits on a full pipe.
     from inspector.batches.run import epoch, own_dataset, pictures
 
     if isinstance(request, OwnDatasetRequest):

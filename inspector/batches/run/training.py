@@ -1,4 +1,4 @@
-"""One training step on the device: collation, the model, the loss and the backward pass."""
+"""This module does one training step on the device: collation, the model, the loss and the backward pass."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from inspector.batches.run.samples import Tensors
 
 
 def build_model(name: str, classes: int) -> nn.Module:
-    """With random weights, so that nothing is downloaded."""
+    """Builds the model with random weights, so that nothing is downloaded."""
     options: dict[str, Any] = {"weights": None, "num_classes": classes}
     if name in torchvision.models.list_models(torchvision.models.segmentation):
         options["weights_backbone"] = None
@@ -34,7 +34,7 @@ class Trainer:
         self._classes = classes
         self._ignore_index = ignore_index
         self.placement: dict[str, str] = {}
-        """Where the tensors were seen at each stage."""
+        """This records on which device each tensor was seen."""
         outputs = 1 if loader.loss == "bce" else classes
         self._model = build_model(loader.model, outputs).to(device) if loader.model else None
         self._optimizer = torch.optim.AdamW(self._model.parameters()) if self._model else None
@@ -54,7 +54,7 @@ class Trainer:
         return None
 
     def release(self) -> None:
-        """After running out of memory."""
+        """Frees the gradients and CUDA's cache after running out of memory."""
         if self._optimizer:
             self._optimizer.zero_grad()
         torch.cuda.empty_cache()
@@ -69,7 +69,7 @@ class Trainer:
     def _forward(self, samples: tuple[int, ...], images: Tensor) -> Tensor | None:
         code = "stride-mismatch"
         try:
-            if stride := self._loader.stride:  # The skip connection of a U-Net.
+            if stride := self._loader.stride:  # This imitates a U-Net's skip connection.
                 coarse = functional.max_pool2d(images.float(), stride, ceil_mode=True)
                 torch.cat([functional.interpolate(coarse, scale_factor=stride), images.float()], dim=1)
             code = "model-input"
@@ -91,9 +91,10 @@ class Trainer:
         targets: Tensor | None,
         valid: Tensor | None,
     ) -> Tensor | None:
-        apart = None if output is None else output.mean()
+        # A model that is not made for these targets still needs something to train on.
+        fallback = None if output is None else output.mean()
         if targets is None or self._loader.loss == "none":
-            return apart
+            return fallback
         is_binary, size = self._loader.loss == "bce", images.shape[2:] if targets.ndim > 1 else ()
         shape = (len(images), 1 if is_binary else self._classes, *size)
         logits = output if output is not None and output.shape == shape else torch.zeros(shape, device=images.device)
@@ -109,10 +110,10 @@ class Trainer:
         except (RuntimeError, ValueError) as error:
             raise Stopped(Stop("loss", "target-shape", error_text(error), samples, in_mask=True)) from error
         self.placement["loss"] = loss.device.type
-        return loss if logits is output else apart
+        return loss if logits is output else fallback
 
     def _check_labels(self, samples: tuple[int, ...], targets: Tensor, size: tuple[int, ...]) -> None:
-        """A bad label on a GPU is an assertion that names nothing and poisons the process, so the CPU is asked."""
+        """Raises the CPU's error for a bad label. On a GPU it would be an assertion that makes the process unusable."""
         if targets.shape[1:] != size or targets.dtype not in (torch.int64, torch.uint8):
             return
         invalid = ((targets.long() < 0) | (targets.long() >= self._classes)) & (targets.long() != self._ignore_index)
@@ -131,7 +132,7 @@ class Trainer:
             self._optimizer.step()
             self._optimizer.zero_grad()
 
-    def _note(self, stage: str, **tensors: Tensor | None) -> None:
+    def _note(self, point: str, **tensors: Tensor | None) -> None:
         self.placement |= {
-            f"{stage} {name}": tensor.device.type for name, tensor in tensors.items() if tensor is not None
+            f"{point} {name}": tensor.device.type for name, tensor in tensors.items() if tensor is not None
         }

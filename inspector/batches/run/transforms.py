@@ -1,6 +1,6 @@
-"""Applies steps with torchvision's own transforms, to tensors on the device.
+"""This module applies steps to tensors on the device, with torchvision's own transforms.
 
-A user's pipeline starts on Pillow images. The predicted `Picture` travels along to tell where it still would be one.
+A user's pipeline starts on Pillow images. Each tensor's `Picture` says whether it would still be one at this step.
 """
 
 from collections.abc import Callable
@@ -21,29 +21,29 @@ from inspector.batches.steps.geometry import sides_of
 from inspector.batches.steps.spec import Call
 
 
-def apply_step(step: Step, parts: list[LoadedPicture], seeds: list[int]) -> list[LoadedPicture | Exception]:
-    """Parts that are alike go through a step without randomness as one batch."""
+def apply_step(step: Step, pictures: list[LoadedPicture], seeds: list[int]) -> list[LoadedPicture | Exception]:
+    """Applies one step to each picture. Without randomness, pictures of one shape and type go through as one batch."""
     results: dict[int, LoadedPicture | Exception] = {}
     groups: dict[object, list[int]] = {}
     is_random = step.type.random or step.arguments.get("p", 1) < 1
-    for place, part in enumerate(parts):
-        likeness = place if is_random else (part.picture, part.tensor.shape, part.tensor.dtype)
+    for place, own in enumerate(pictures):
+        likeness = place if is_random else (own.picture, own.tensor.shape, own.tensor.dtype)
         groups.setdefault(likeness, []).append(place)
     for places in groups.values():
-        picture = parts[places[0]].picture
+        picture = pictures[places[0]].picture
         torch.default_generator.manual_seed(seeds[places[0]])
         try:
-            tensors, after = _applied(step, [parts[place].tensor for place in places], picture)
+            tensors, after = _applied(step, [pictures[place].tensor for place in places], picture)
             results |= {place: LoadedPicture(tensor, after) for place, tensor in zip(places, tensors, strict=True)}
         except torch.OutOfMemoryError:
             raise
         except Exception as error:
             results |= dict.fromkeys(places, error)
-    return [results[place] for place in range(len(parts))]
+    return [results[place] for place in range(len(pictures))]
 
 
 def move_boxes(step: Step, boxes: TensorBoxes, picture: Picture, seed: int) -> TensorBoxes:
-    """`picture` is the image before the step. With the image's seed, the boxes get its random geometry."""
+    """Moves the boxes as the step moves `picture`. The image's seed gives them the same random geometry."""
     torch.default_generator.manual_seed(seed)
     corners = boxes.corners
     for name, arguments in step.calls(picture) if step.type.geometric else ():
@@ -60,7 +60,7 @@ def _applied(step: Step, tensors: list[Tensor], picture: Picture) -> tuple[list[
     except Raises as error:
         if step.dialect == "albumentations" or isinstance(error, TooLarge):
             raise
-        # Torchvision has the last word, on the very type that the user's code would hand it.
+        # The prediction may be wrong, so torchvision gets the same type as in the user's code, and decides.
         module = transforms if step.dialect == "v1" else v2
         operation = _build(module, (step.name, {k: v for k, v in step.arguments.items() if k != "fill_mask"}), None)
         if picture.dtype in ("uint16", "uint32"):  # They were widened when loaded.
@@ -92,7 +92,7 @@ def _build(module: Any, call: Call, picture: Picture | None) -> Callable[[Any], 
 
 
 def _sampling(name: str, wanted: str, picture: Picture) -> str:
-    """The filter for tensors that does what the user's library would."""
+    """Returns the interpolation mode that does to a tensor what the user's library would do."""
     resizes, on_pillow = "Resize" in name, picture.form == "pillow"
     if picture.role == "mask":
         is_centered = resizes and (picture.dialect == "v1" or (wanted == "nearest-exact" and name == "Resize"))
@@ -103,13 +103,13 @@ def _sampling(name: str, wanted: str, picture: Picture) -> str:
 
 
 def _widened(batch: Tensor, call: Call) -> Tensor:
-    """So that a mask can be filled with an ignore index such as -100."""
+    """Widens uint8 to int32 where a mask is filled with an ignore index such as -100."""
     fill = call[1].get("fill", 0)
     return batch.int() if batch.dtype == torch.uint8 and isinstance(fill, int) and not 0 <= fill <= 255 else batch
 
 
 def _needs_pillow(step: Step, call: Call, picture: Picture) -> bool:
-    """Pillow images can be mirrored past their size, and have their colors changed in modes that tensors lack."""
+    """Says whether only Pillow can do this: mirror past the image's size, or change colors in an unusual mode."""
     if picture.form == "tensor" or step.type.converts or picture.channels > 4:
         return False
     if call[1].get("padding_mode") in ("reflect", "symmetric"):

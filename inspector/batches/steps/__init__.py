@@ -1,4 +1,4 @@
-"""The table of transforms, by dialect and name."""
+"""This package describes every transform that can be simulated, by dialect and name."""
 
 from inspector.batches.steps import albumentations, color, geometry, resizing, tensors, warping
 from inspector.batches.steps.spec import DIALECTS, REQUIRED, Parameter, StepType

@@ -1,24 +1,11 @@
-"""Torchvision's steps that change the image's colors."""
+"""This module describes torchvision's steps that change the image's colors."""
 
 from dataclasses import replace
 
 from inspector.batches.picture import Picture, Raises
 from inspector.batches.steps.geometry import check_reflection
-from inspector.batches.steps.spec import (
-    FLAG,
-    NUMBER,
-    NUMBERS,
-    RANGE,
-    SIZE,
-    SPAN,
-    Arguments,
-    Parameter,
-    StepType,
-    chance,
-    one_of,
-    optional,
-    pair,
-)
+from inspector.batches.steps.kinds import FLAG, NUMBER, NUMBERS, RANGE, SIZE, SPAN, one_of, optional
+from inspector.batches.steps.spec import Arguments, Parameter, StepType, chance, pair
 
 
 def _require_color(picture: Picture, arguments: Arguments) -> Picture:
@@ -46,8 +33,8 @@ def _grayscale(picture: Picture, arguments: Arguments) -> Picture:
     if picture.dialect == "v1":
         _require_color(picture, arguments)
     elif picture.form != "pillow" and picture.channels not in (1, 3):
-        cause = "not enough" if picture.channels == 2 else "too many"
-        raise Raises(f"ValueError: {cause} values to unpack (expected 3{', got 2' * (picture.channels == 2)})")
+        cause, got = ("not enough", ", got 2") if picture.channels == 2 else ("too many", "")
+        raise Raises(f"ValueError: {cause} values to unpack (expected 3{got})")
     return _in_channels(picture, arguments["num_output_channels"])
 
 

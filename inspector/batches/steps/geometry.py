@@ -1,27 +1,14 @@
-"""Torchvision's crops and padding."""
+"""This module describes torchvision's crops and padding."""
 
 from typing import Any
 
 from inspector.batches.picture import Picture, Raises
-from inspector.batches.steps.spec import (
-    FILL,
-    FLAG,
-    MASK_FILL,
-    PADDING,
-    PADDING_MODE,
-    SIZE,
-    Arguments,
-    Call,
-    Parameter,
-    StepType,
-    fill_for,
-    optional,
-    pair,
-)
+from inspector.batches.steps.kinds import FLAG, PADDING, PADDING_MODE, SIZE, optional
+from inspector.batches.steps.spec import FILL, MASK_FILL, Arguments, Call, Parameter, StepType, fill_for, pair
 
 
 def sides_of(padding: Any) -> tuple[int, ...]:
-    """Left, top, right, bottom."""
+    """Expands torchvision's padding argument to left, top, right and bottom."""
     return (((padding,) if isinstance(padding, int) else padding) * 4)[:4]
 
 
@@ -65,7 +52,7 @@ def _pad(picture: Picture, arguments: Arguments) -> Picture:
 
 
 def centering(picture: Picture, size: tuple[int, int]) -> tuple[int, ...]:
-    """The padding up to a size, with an odd pixel after."""
+    """Returns the padding that centers the picture in `size`. An odd pixel goes to the right or the bottom."""
     down, across = max(0, size[0] - picture.height), max(0, size[1] - picture.width)
     return (across // 2, down // 2, (across + 1) // 2, (down + 1) // 2)
 
@@ -84,7 +71,7 @@ def _center_crop_calls(picture: Picture, arguments: Arguments) -> list[Call]:
 
 
 def _crop_paddings(picture: Picture, arguments: Arguments) -> list[Any]:
-    """`pad_if_needed` pads the whole shortfall on both sides."""
+    """Returns the paddings that RandomCrop applies. `pad_if_needed` adds the whole shortfall on both sides."""
     (height, width), given = pair(arguments["size"]), arguments["padding"]
     left, top, right, bottom = sides_of(given or 0)
     shortfall = (max(0, width - picture.width - left - right), max(0, height - picture.height - top - bottom))
@@ -96,22 +83,23 @@ def _crop_paddings(picture: Picture, arguments: Arguments) -> list[Any]:
 def _random_crop(picture: Picture, arguments: Arguments) -> Picture:
     size, paddings = pair(arguments["size"]), _crop_paddings(picture, arguments)
     result = picture
-    if picture.dialect == "v2":  # It looks at the size before it pads.
+    if picture.dialect == "v2":  # v2 checks the size before it pads, so that error comes first.
         left, top, right, bottom = paddings[0] if paddings else (0, 0, 0, 0)
-        _require_room(picture.resized(picture.height + top + bottom, picture.width + left + right), size, arguments)
+        _require_crop_size(
+            picture.resized(picture.height + top + bottom, picture.width + left + right), size, arguments
+        )
     for padding in paddings:
         result = padded(result, padding, arguments["padding_mode"], fill_for(picture, arguments))
-    _require_room(result, size, arguments)
+    _require_crop_size(result, size, arguments)
     return result.resized(*size)
 
 
-def _require_room(picture: Picture, size: tuple[int, int], arguments: Arguments) -> None:
+def _require_crop_size(picture: Picture, size: tuple[int, int], arguments: Arguments) -> None:
     if picture.height < size[0] or picture.width < size[1]:
         is_v2 = picture.dialect == "v2"
         what = "padded input" if is_v2 and arguments["padding"] is not None else "input"
-        raise Raises(
-            f"ValueError: Required crop size {size} is larger than {what} image size {picture.size}{'.' * is_v2}"
-        )
+        end = "." if is_v2 else ""
+        raise Raises(f"ValueError: Required crop size {size} is larger than {what} image size {picture.size}{end}")
 
 
 def _random_crop_calls(picture: Picture, arguments: Arguments) -> list[Call]:

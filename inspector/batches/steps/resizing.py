@@ -1,24 +1,11 @@
-"""Torchvision's resizes, with its own arithmetic."""
+"""This module describes torchvision's resizes, and rounds sizes as they do."""
 
 from collections.abc import Callable
 from typing import Any
 
 from inspector.batches.picture import Picture, Raises
-from inspector.batches.steps.spec import (
-    COUNT,
-    COUNTS,
-    FLAG,
-    INTERPOLATION,
-    RANGE,
-    SIZE,
-    Arguments,
-    Call,
-    Parameter,
-    StepType,
-    always,
-    optional,
-    pair,
-)
+from inspector.batches.steps.kinds import COUNT, COUNTS, FLAG, INTERPOLATION, RANGE, SIZE, optional
+from inspector.batches.steps.spec import Arguments, Call, Parameter, StepType, always, pair
 
 Size = tuple[int, int]
 Sizer = Callable[[Picture, Arguments], Size]
@@ -34,7 +21,7 @@ def _fixes_short_side(size: Any) -> bool:
 def resizer(
     name: str, summary: str, parameters: tuple[Parameter, ...], sizer: Sizer, example: str, **more: Any
 ) -> StepType:
-    """A step that only differs from the others in how it arrives at its size."""
+    """Describes a resize step. Such steps differ only in `sizer`, which computes the new size."""
 
     def predict(picture: Picture, arguments: Arguments) -> Picture:
         size = sizer(picture, arguments)

@@ -1,10 +1,11 @@
-"""Torchvision's steps that change the image's type or range."""
+"""This module describes torchvision's steps that change the image's type or range."""
 
 from dataclasses import replace
 from typing import Any
 
 from inspector.batches.picture import Picture, Raises
-from inspector.batches.steps.spec import DTYPE, FLAG, NUMBERS, Arguments, Call, Parameter, StepType, unchanged
+from inspector.batches.steps.kinds import DTYPE, FLAG, NUMBERS
+from inspector.batches.steps.spec import Arguments, Call, Parameter, StepType, unchanged
 
 
 def to_tensor(picture: Picture, arguments: Arguments) -> Picture:
@@ -25,7 +26,7 @@ def to_tensor_calls(picture: Picture, arguments: Arguments) -> list[Call]:
 
 
 def _in_v2_only(picture: Picture, error: str) -> Picture:
-    """v2 hands on what a step is not meant for."""
+    """Raises the error in v1. In v2, a step passes on an input that it is not meant for."""
     if picture.dialect == "v1":
         raise Raises(error)
     return picture
@@ -42,7 +43,7 @@ def to_image(picture: Picture, arguments: Arguments) -> Picture:
 
 
 def _to_pillow(picture: Picture, arguments: Arguments) -> Picture:
-    """First in a pipeline, it stands for a loader that gives arrays."""
+    """Converts to Pillow. As the first step it is accepted too, since the user's loader may return arrays."""
     return replace(picture, form="pillow", dtype="uint8" if picture.dtype.startswith("float") else picture.dtype)
 
 
@@ -128,14 +129,7 @@ STEP_TYPES = (
         converts=True,
         calls=_to_dtype_calls,
     ),
-    StepType(
-        "ToPILImage",
-        "Makes a Pillow image.",
-        (),
-        _to_pillow,
-        converts=True,
-        calls=_to_pillow_calls,
-    ),
+    StepType("ToPILImage", "Makes a Pillow image.", (), _to_pillow, converts=True, calls=_to_pillow_calls),
     StepType(
         "Normalize",
         "Subtracts the mean and divides by the deviation.",

@@ -1,26 +1,19 @@
-"""Torchvision's flips, turns and warps."""
+"""This module describes torchvision's flips, rotations and warps."""
 
 import math
 from typing import Any
 
 from inspector.batches.picture import Picture
+from inspector.batches.steps.kinds import FLAG, INTERPOLATION, NUMBERS, PROBABILITY, RANGE, SPAN, one_of, optional
 from inspector.batches.steps.spec import (
     FILL,
-    FLAG,
-    INTERPOLATION,
     MASK_FILL,
-    NUMBERS,
-    PROBABILITY,
-    RANGE,
-    SPAN,
     Arguments,
     Call,
     Parameter,
     StepType,
     chance,
     fill_for,
-    one_of,
-    optional,
     pair,
     unchanged,
 )

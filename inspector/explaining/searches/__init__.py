@@ -15,7 +15,7 @@ SEARCHES: dict[str, Callable[[Setup, Recognition], Suspects]] = {
     "tables": lengths.uneven_tables,
     "boxes": lengths.bad_boxes,
     "labels": targets.labels_out_of_range,
-    "layered masks": targets.layered_masks,
+    "multichannel masks": targets.multichannel_masks,
     "unequal pairs": targets.unequal_pairs,
     "nothing to learn": targets.nothing_to_learn,
     "channels": images.other_channels,

@@ -1,4 +1,4 @@
-"""Finds the files that cannot be read."""
+"""These searches find the files that cannot be read."""
 
 import os
 import re
@@ -32,16 +32,13 @@ def unidentified(setup: Setup, recognition: Recognition) -> Suspects:
 
 
 def _broken(
-    setup: Setup,
-    recognition: Recognition,
-    fits: Callable[[Header | None], bool],
-    others: dict[str, str] | None = None,
+    setup: Setup, recognition: Recognition, fits: Callable[[Header | None], bool], others: dict[str, str] | None = None
 ) -> Suspects:
-    """The files that the error names; or else those that are broken in its way; or else in any."""
+    """Blames the files that the error names, or else those that are broken in this way, or else all broken ones."""
     scan = setup.scan
     headers, causes = image_headers(scan) | scan.annotation_headers(), scan.errors | (others or {})
-    fitting = [path for path in scan.errors if fits(headers.get(path))]
-    files = _named(list(causes), recognition.error or "") or fitting or list(causes)
+    matching = [path for path in scan.errors if fits(headers.get(path))]
+    files = _named(list(causes), recognition.error or "") or matching or list(causes)
     if not files:
         return Suspects("Every file in this dataset can be read.")
     note = listed((f"{os.path.basename(path)}: {causes[path]}" for path in files), 3, "; ") + "."
@@ -51,7 +48,7 @@ def _broken(
 
 
 def _named(paths: list[str], error: str) -> list[str]:
-    """The error may come from another machine, so the longest shared ending decides."""
+    """Returns the paths whose longest ending is in the error, which may come from another machine."""
     text = re.sub(r"[\\/]+", "/", error)
 
     def shared_parts(path: str) -> int:

@@ -1,4 +1,4 @@
-"""Finds the images that a transform or a layer refuses."""
+"""These searches find the images that a transform or a layer refuses."""
 
 from collections import Counter
 from dataclasses import replace
@@ -12,7 +12,7 @@ from inspector.explaining.searches.suspects import Suspects, image_headers, mask
 
 _USUAL_STRIDES = (16, 32)
 _FAR_LARGER = 2
-"""Times the pixels of the median image."""
+"""An image is unusually large if it has more than this many times the pixels of the median image."""
 
 
 def other_channels(setup: Setup, recognition: Recognition) -> Suspects:
@@ -30,8 +30,8 @@ def other_depths(setup: Setup, recognition: Recognition) -> Suspects:
     for headers in (image_headers(setup.scan), mask_headers(setup.scan)):
         if len(ranking := Counter(header.dtype for header in headers.values()).most_common()) > 1:
             files = tuple(path for path, header in headers.items() if header.dtype != ranking[0][0])
-            spread = listed(f"{dtype} in {counted(count, 'file')}" for dtype, count in ranking)
-            return Suspects(f"The dataset has {spread}.", files, files)
+            tally = listed(f"{dtype} in {counted(count, 'file')}" for dtype, count in ranking)
+            return Suspects(f"The dataset has {tally}.", files, files)
     return Suspects("The files share one type, so the difference arises in your code.")
 
 

@@ -1,4 +1,4 @@
-"""Finds the targets whose length varies: tables of boxes, and the classes of a mask."""
+"""These searches find targets whose length varies: tables of boxes, and the classes of a mask."""
 
 from collections import Counter
 from dataclasses import replace
@@ -10,7 +10,7 @@ from inspector.explaining.searches.suspects import Suspects, usual_of
 from inspector.explaining.searches.targets import VOID, labels_by_file
 from inspector.explaining.wordings import Clues
 
-_HEADER_SLIPS = (0, -1, 1)
+_HEADER_OFFSETS = (0, -1, 1)
 """A loader may take a table's first box for a header, or its header for a box."""
 
 
@@ -20,7 +20,7 @@ def uneven_tables(setup: Setup, recognition: Recognition) -> Suspects:
 
 
 def with_lengths(setup: Setup, clues: Clues) -> Suspects | None:
-    """The targets behind two shapes that differ in their first axis alone."""
+    """Finds the targets behind two shapes that differ only in their first axis."""
     if clues.pair:
         first, second = clues.pair
         if not (first and second) or first[1:] != second[1:]:
@@ -28,8 +28,8 @@ def with_lengths(setup: Setup, clues: Clues) -> Suspects | None:
         named, axes = {first[0], second[0]}, len(first)
     else:
         named, axes = {clues.numbers[name] for name in ("one", "other") if name in clues.numbers}, 1
-    for slip in _HEADER_SLIPS if axes < 3 else ():
-        if found := _uneven(_rows(setup), {length - slip for length in named}, "box"):
+    for offset in _HEADER_OFFSETS if axes < 3 else ():
+        if found := _uneven(_rows(setup), {length - offset for length in named}, "box"):
             return found
     return _classes_per_mask(setup, named) if named and axes != 2 else None
 
@@ -62,7 +62,7 @@ def _classes_per_mask(setup: Setup, named: set[int]) -> Suspects | None:
 
 
 def _uneven(lengths: dict[str, int], named: set[int], noun: str) -> Suspects | None:
-    """Of the lengths that the message names, or else of all, those that are not the usual one."""
+    """Blames the files with an unusual length. If the message names lengths, only those count."""
     counts = Counter(lengths.values())
     if len(counts) < 2 or not named <= counts.keys():
         return None

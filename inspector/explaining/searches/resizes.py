@@ -1,4 +1,4 @@
-"""The resizes that could lie between the stored sizes and those in a message."""
+"""This module guesses which resize could have turned the stored sizes into those in a message."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ class Resizing:
     scale: float = 1
 
     def __call__(self, size: Size) -> Size | None:
-        """None where a step raises."""
+        """Returns the new size, or None if a step would raise."""
         picture = Picture(3, int(size[0] * self.scale), int(size[1] * self.scale), "uint8", "pillow")
         try:
             for place in self.pipeline.sizing_places:
@@ -30,17 +30,17 @@ class Resizing:
 
     @property
     def phrase(self) -> str:
-        """To end a clause about sizes with."""
+        """Returns words such as " after Resize(224)", to end a sentence about sizes."""
         steps = ", ".join(str(self.pipeline.steps[place]) for place in self.pipeline.sizing_places)
         return f" after {steps}" if steps else f" after scaling by {self.scale}" if self.scale != 1 else ""
 
     def put_into(self, setup: Setup) -> Setup:
-        """The user's own steps are never replaced by a guess."""
+        """Puts the guessed steps into a setup that has none. The user's own steps are never replaced."""
         return setup if setup.pipeline.active else replace(setup, pipeline=self.pipeline)
 
 
 def resizings(given: Pipeline, sizes: Sequence[Size] = (), sides: Sequence[int] = ()) -> Iterator[Resizing]:
-    """The likeliest first. A message gives whole `sizes`, or in old wordings only some `sides`."""
+    """Yields the guesses, likeliest first. A message gives whole `sizes` or, in old wordings, only some `sides`."""
     if given.sizing_places:
         yield Resizing(given)
     yield Resizing(Pipeline())
@@ -57,7 +57,7 @@ def resizings(given: Pipeline, sizes: Sequence[Size] = (), sides: Sequence[int] 
 
 
 def _step(name: str, dialect: str, **arguments: int | None) -> list[Resizing]:
-    """Nothing, where the message's numbers make no valid step."""
+    """Returns the resize as a list, which is empty if the message's numbers make no valid step."""
     try:
         return [Resizing(Pipeline((Step.of(name, arguments, dialect),), dialect))]
     except InspectorError:

@@ -1,4 +1,4 @@
-"""Finds the files behind two shapes that would not stack, by trying the ways in which a loader may have shaped them."""
+"""These searches find the files behind two shapes that cannot be stacked, by trying how a loader may have read them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -34,15 +34,15 @@ def _as_array(channels: int, size: Size) -> Shape:
 
 @dataclass(frozen=True)
 class _View:
-    """One way from a file to a sample."""
+    """A view is one way in which a loader may turn a file into an array."""
 
     axes: _Axes | None
-    """None for the axes that the file has."""
+    """This orders the axes. None keeps the file's own order."""
     resizing: Resizing = _AS_STORED
     size: Size | None = None
-    """In place of the resizing, for a step that gives every sample this size."""
+    """A step gives every sample this size, so `resizing` is not used."""
     channels: int | None = None
-    """For a loader that converts every file."""
+    """The loader converts every file to this many channels."""
 
     def shapes(self, headers: Headers) -> dict[str, Shape]:
         shapes = {header: self._shape(header) for header in set(headers.values())}
@@ -77,9 +77,9 @@ def _without_batch_axis(shape: Shape) -> Shape:
     return shape[1:] if len(shape) == 4 and shape[0] == 1 else shape
 
 
-def _parts(setup: Setup, targets_first: bool = False) -> list[Headers]:
-    parts = [image_headers(setup.scan), setup.scan.annotation_headers()]
-    return [part for part in (parts[::-1] if targets_first else parts) if part]
+def _images_and_targets(setup: Setup, targets_first: bool = False) -> list[Headers]:
+    images, targets = image_headers(setup.scan), setup.scan.annotation_headers()
+    return [headers for headers in ((targets, images) if targets_first else (images, targets)) if headers]
 
 
 def _with_shapes(setup: Setup, first: Shape, second: Shape) -> Suspects | None:
@@ -88,7 +88,7 @@ def _with_shapes(setup: Setup, first: Shape, second: Shape) -> Suspects | None:
     # The images are stacked before the targets, so one channel only points to the masks if the images have more.
     has_gray = any(header.channels == 1 for header in image_headers(setup.scan).values())
     is_target = len(first) == 2 or (first[0] == second[0] == 1 and not has_gray)
-    for view, headers in product(_views(setup, first, second), _parts(setup, is_target)):
+    for view, headers in product(_views(setup, first, second), _images_and_targets(setup, is_target)):
         shapes = view.shapes(headers)
         if {first, second} <= set(shapes.values()):
             return _odd_ones(setup, view, shapes, {first, second})
@@ -116,11 +116,11 @@ def _split(shape: Shape, axes: _Axes) -> tuple[int, Size]:
 
 
 def _with_sides(setup: Setup, clues: Clues) -> Suspects | None:
-    """Old wordings only give the two lengths of one axis."""
+    """Finds the files behind an old wording, which gives only the two lengths of one axis."""
     axis, sides = clues.numbers["batch_axis"] - 1, {clues.numbers["one"], clues.numbers["other"]}
     wanted: set[Shape] = {(side,) for side in sides}
     for resizing, axes, headers in product(
-        resizings(setup.pipeline, sides=list(sides)), (_first, _as_array), _parts(setup)
+        resizings(setup.pipeline, sides=list(sides)), (_first, _as_array), _images_and_targets(setup)
     ):
         view = _View(axes, resizing)
         shapes = {path: shape[axis : axis + 1] for path, shape in view.shapes(headers).items()}
@@ -131,7 +131,7 @@ def _with_sides(setup: Setup, clues: Clues) -> Suspects | None:
 
 def _any_odd(setup: Setup) -> Suspects | None:
     channels = {"rgb": 3, "gray": 1}.get(setup.training.image_mode)
-    for headers in _parts(setup):
+    for headers in _images_and_targets(setup):
         are_images = setup.scan.dataset.samples[0].image in headers
         view = _View(_first, Resizing(setup.pipeline), channels=channels if are_images else None)
         if len(set((shapes := view.shapes(headers)).values())) > 1:
@@ -146,13 +146,13 @@ def _odd_ones(
     named: set[Shape],
     spelled: Callable[[Shape], str] = lambda shape: str(list(shape)),
 ) -> Suspects:
-    """Of the shapes that the message names, all but the dataset's usual one."""
+    """Blames the files with the shapes that the message names, except the dataset's most common shape."""
     counts = Counter(shapes.values())
     ranking, usual = counts.most_common(), usual_of(counts)
     files = [path for path, shape in shapes.items() if shape in named - {usual}]
     files.sort(key=lambda path: counts[shapes[path]])
-    spread = listed((f"{spelled(shape)} in {counted(n, 'file')}" for shape, n in ranking if shape in named), 4)
-    note = f"The dataset has {spread}{view.resizing.phrase}."
+    tally = listed((f"{spelled(shape)} in {counted(n, 'file')}" for shape, n in ranking if shape in named), 4)
+    note = f"The dataset has {tally}{view.resizing.phrase}."
     if others := sum(count for shape, count in ranking if shape not in named):
         note += f" Other shapes are in {counted(others, 'more file')}."
     if view.axes in (_last, _as_array) and any(len(shape) == 3 for shape in named):
@@ -161,7 +161,7 @@ def _odd_ones(
     trained = view.resizing.put_into(setup)
     if view.channels == 3 or (view.channels is None and setup.loader.image_mode is None):
         trained = trained.with_loader(image_mode="rgb" if view.channels else "stored")
-    return Suspects(note, tuple(files), dispensable=odd, setup=trained, cause="shape-mismatch", fix=_fix(view, named))
+    return Suspects(note, tuple(files), excludable=odd, setup=trained, cause="shape-mismatch", fix=_fix(view, named))
 
 
 def _fix(view: _View, named: set[Shape]) -> str | None:

@@ -1,4 +1,4 @@
-"""What a search finds."""
+"""A search returns its suspects: the files that may have caused the error."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -9,22 +9,22 @@ from inspector.dataset.decoding import Header
 from inspector.scanning import Scan
 
 Headers = dict[str, Header]
-Kind = TypeVar("Kind")
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class Suspects:
     note: str
-    """What the dataset shows, in sentences."""
+    """This says in sentences what the dataset shows."""
     files: tuple[str, ...] = ()
-    dispensable: tuple[str, ...] = ()
-    """Files whose exclusion would end the error."""
+    excludable: tuple[str, ...] = ()
+    """Excluding these files would end the error."""
     setup: Setup | None = None
-    """The training that the message suggests, where that differs from the given one."""
+    """This is the training that the message suggests, if it differs from the given one."""
     cause: str | None = None
-    """Where the files show another cause than the message alone."""
+    """This is set if the files show another cause than the message alone."""
     fix: str | None = None
-    """Where they allow a more exact one than the cause's."""
+    """This is set if the files allow more exact advice than the cause's own."""
 
 
 def image_headers(scan: Scan) -> Headers:
@@ -35,7 +35,7 @@ def mask_headers(scan: Scan) -> Headers:
     return {sample.mask: mask.header for sample, _, mask in scan if sample.mask and mask and mask.header}
 
 
-def usual_of(counts: Counter[Kind]) -> Kind | None:
-    """None in a tie, where neither side is the odd one."""
+def usual_of(counts: Counter[Item]) -> Item | None:
+    """Returns the most common item, or None in a tie."""
     (usual, most), *others = counts.most_common(2)
     return None if others and others[0][1] == most else usual

@@ -1,4 +1,4 @@
-"""Finds the targets that a loss refuses."""
+"""These searches find the targets that a loss refuses."""
 
 from inspector.basics import values
 from inspector.basics.wording import counted, listed, spelled_size
@@ -9,17 +9,18 @@ from inspector.explaining.searches.suspects import Suspects, mask_headers
 from inspector.scanning.facts import PixelFacts
 
 VOID = frozenset({255, 65535})
-"""Labels that training code often ignores, which a message does not tell."""
+"""Training code often ignores these labels, and an error message does not say whether it does."""
 _Labels = dict[str, frozenset[int]]
 
 
-def layered_masks(setup: Setup, recognition: Recognition) -> Suspects:
+def multichannel_masks(setup: Setup, recognition: Recognition) -> Suspects:
     masks, target = mask_headers(setup.scan), recognition.clues.shapes.get("target", ())
-    layered = {path: header for path, header in masks.items() if header.channels > 1}
-    files = tuple(path for path, header in layered.items() if header.channels in target[1::2]) or tuple(layered)
+    multichannel = {path: header for path, header in masks.items() if header.channels > 1}
+    matching = [path for path, header in multichannel.items() if header.channels in target[1::2]]
+    files = tuple(matching or multichannel)
     if not files:
         return Suspects("No mask has several channels, so the axis comes from your code: ToTensor or convert('RGB').")
-    kinds = listed(dict.fromkeys(layered[path].kind for path in files))
+    kinds = listed(dict.fromkeys(multichannel[path].kind for path in files))
     return Suspects(f"Stored with channels ({kinds}): {len(files):,} of {counted(len(masks), 'mask')}.", files, files)
 
 
@@ -45,13 +46,13 @@ def unequal_pairs(setup: Setup, recognition: Recognition) -> Suspects:
 def labels_out_of_range(setup: Setup, recognition: Recognition) -> Suspects:
     label = recognition.clues.numbers.get("label")
     stored = setup.with_loader(as_stored=True)
-    for reading in (setup, stored) if setup.training.palette else (stored,):
-        labels = labels_by_file(reading)
-        invalid = _invalid(reading, frozenset[int]().union(*labels.values()), label)
+    for tried in (setup, stored) if setup.training.palette else (stored,):
+        labels = labels_by_file(tried)
+        invalid = _invalid(tried, frozenset[int]().union(*labels.values()), label)
         if files := tuple(path for path, own in labels.items() if not invalid.isdisjoint(own)):
-            return Suspects(_about(reading, invalid, files, label), files, files, reading)
-    if label is None and (layered := layered_masks(setup, recognition)).files and not setup.training.palette:
-        return Suspects(f"{layered.note} Their colors are no class indices.", layered.files)
+            return Suspects(_about(tried, invalid, files, label), files, files, tried)
+    if label is None and not setup.training.palette and (colored := multichannel_masks(setup, recognition)).files:
+        return Suspects(f"{colored.note} Their colors are no class indices.", colored.files)
     if label is None:
         return Suspects("The labels look in range. Give the model's number of classes to be sure.")
     return _colors_read_as(setup, label) or Suspects(
@@ -89,7 +90,7 @@ def _about(setup: Setup, invalid: frozenset[int], files: tuple[str, ...], named:
 
 
 def _colors_read_as(setup: Setup, label: int) -> Suspects | None:
-    """A color mask reaches the loss as brightness through convert("L"), or as one of its channels."""
+    """Finds color masks that give this label as their brightness under convert("L"), or in one of their channels."""
     scan = setup.scan
     codes = scan.census.reading.values(scan.census.entries)
     colors = values.colors_of(scan.census.entries)[:, :3]
@@ -105,9 +106,7 @@ def _colors_read_as(setup: Setup, label: int) -> Suspects | None:
 
 
 def nothing_to_learn(setup: Setup, recognition: Recognition) -> Suspects:
-    spoilt = [s.image for s, image, _ in setup.scan if isinstance(image, PixelFacts) and image.has_non_finite]
+    non_finite = [s.image for s, image, _ in setup.scan if isinstance(image, PixelFacts) and image.has_non_finite]
     blank = [path for path, labels in labels_by_file(setup).items() if labels == {setup.training.ignore_index}]
-    note = (
-        f"NaN or infinity is in {counted(len(spoilt), 'image')}, and all is ignored in {counted(len(blank), 'mask')}."
-    )
-    return Suspects(note, (*spoilt, *blank), (*spoilt, *blank))
+    images, masks, files = counted(len(non_finite), "image"), counted(len(blank), "mask"), (*non_finite, *blank)
+    return Suspects(f"NaN or infinity is in {images}, and all is ignored in {masks}.", files, files)

@@ -1,4 +1,4 @@
-"""Compares what the copies of one image are labelled with: classes, masks, boxes or pictures."""
+"""This module compares the annotations of duplicate images: their classes, masks, boxes or target pictures."""
 
 import re
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _ABOUT_THE_FILE = re.compile(
     r"|id|index|path|width|height|unnamed.*|(image|img|frame|file)[\W_]*(name|path|id|index|width|height)?",
     re.IGNORECASE,
 )
-"""Titles of the columns that differ between copies without saying anything about a box."""
+"""Columns with these titles describe the file and not a box, so duplicates may differ in them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +27,8 @@ class Annotations:
 
     context: Context
 
-    def merit(self, at: int) -> tuple[float, ...]:
-        """Higher for the copy to keep: one that can be exported, and then one with more labelled."""
+    def rank(self, at: int) -> tuple[float, ...]:
+        """Ranks a duplicate. One that can be exported ranks highest, and then the one with the most labels."""
         scan = self.context.whole
         image, mask = scan.headers(at)
         fits = not (image and mask) or turned_size(image, orientation_for(image, mask, None)) == mask.size
@@ -48,7 +48,7 @@ class Annotations:
         return len(labels) > 1 or self._masks_differ(scan.masks[first], scan.masks[second])
 
     def covers(self, kept: int, dropped: int) -> bool:
-        """Whether nothing labelled is lost with the dropped copy."""
+        """Says whether the dropped duplicate can go without losing any label."""
         amount = self._amount(dropped)[0]
         return not amount or (amount <= self._amount(kept)[0] and not self.conflict(kept, dropped))
 
@@ -61,7 +61,7 @@ class Annotations:
         return header.size
 
     def _amount(self, at: int) -> tuple[int, float]:
-        """How many boxes or classes there are, and the share of a mask that is neither ignored nor class 0."""
+        """Returns the number of boxes or classes, and the fraction of a mask that is neither ignored nor class 0."""
         scan = self.context.whole
         if not self._is_readable(at):
             return (0, 0)
@@ -80,7 +80,7 @@ class Annotations:
         return self.context.coverage.match_entries(mask.entries).indices
 
     def _masks_differ(self, first: MaskFacts | None, second: MaskFacts | None) -> bool:
-        """By class, so that masks which only differ in how they are stored agree."""
+        """Compares by class index, so that masks which only differ in how they are stored agree."""
         if not (first and second and first.header and second.header):
             return False
         if all(np.array_equal(getattr(first, name), getattr(second, name)) for name in ("entries", "counts", "sketch")):
@@ -102,10 +102,10 @@ def _boxes_differ(first: BoxTable, first_size: tuple[int, int], second: BoxTable
     if first.count != second.count:
         return True
     scales = [np.array(size[::-1] * 2) for size in (first_size, second_size)]
-    slack = (0.5 if first_size == second_size else 1.5) / np.minimum(*scales)
+    tolerance = (0.5 if first_size == second_size else 1.5) / np.minimum(*scales)
     unmatched, details = second.corners(second_size) / scales[1], _details(second)
     for box, own in zip(first.corners(first_size) / scales[0], _details(first), strict=True):
-        close = np.flatnonzero((np.abs(unmatched - box) <= slack).all(axis=1))
+        close = np.flatnonzero((np.abs(unmatched - box) <= tolerance).all(axis=1))
         if (match := next((row for row in close if details[row] == own), None)) is None:
             return True
         unmatched[match] = np.nan
@@ -113,7 +113,7 @@ def _boxes_differ(first: BoxTable, first_size: tuple[int, int], second: BoxTable
 
 
 def _details(table: BoxTable) -> list[set[object]]:
-    """For each box, its class and whatever else its row says of it."""
+    """Returns for each box its class and the other cells of its row, without the coordinates."""
     titles = {at: title.casefold() for at, title in enumerate(table.titles) if at not in table.places}
     titles = {at: title for at, title in titles.items() if not _ABOUT_THE_FILE.fullmatch(title)}
     return [

@@ -1,9 +1,10 @@
-"""Findings about files that contradict each other, so that any export would have wrong labels."""
+"""These checks find files that contradict each other, so that any export would have wrong labels."""
 
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def contradictions(context: Context) -> Iterator[Finding]:
 
 
 def _indices_among_colors(context: Context) -> Iterator[Finding]:
-    """A palette or a label map says what each number means, or else leaves it without a class."""
+    """Reports index masks among color masks, unless a palette or a label map says what the indices mean."""
     scan, census = context.scan, context.scan.census
     is_index = indices_among_colors(census.entries, census.reading) & ~census.noise
     if is_index.any() and not (context.choice.given or context.choice.is_label_map):
@@ -52,23 +53,23 @@ def _conflicting_label_lists(context: Context) -> Iterator[Finding]:
     lists = {} if dataset.source.label_map else label_maps_by_folder(dataset.texts)
     if len({palette for _, palette in lists.values()}) < 2:
         return
-    governed: dict[Palette, list[int]] = defaultdict(list)
+    masks_by_list: dict[Palette, list[int]] = defaultdict(list)
     paths: dict[Palette, str] = {}
     for position, folder in enumerate(_nearest(scan.mask_files(range(len(dataset))), list(lists))):
         if folder is not None:
             path, palette = lists[folder]
-            governed[palette].append(position)
+            masks_by_list[palette].append(position)
             paths.setdefault(palette, relative(path, dataset.source.path))
-    names = {palette: _names(palette, census) for palette in governed}
-    is_telling = foreground(census) & ~census.noise
-    usual = max(governed, key=lambda palette: (len(palette.classes), len(governed[palette])), default=None)
+    names = {palette: _names(palette, census) for palette in masks_by_list}
+    is_foreground = foreground(census) & ~census.noise
+    usual = max(masks_by_list, key=lambda palette: (len(palette.classes), len(masks_by_list[palette])), default=None)
     rows, wrong, examples = scan.occurrences, list[int](), []
-    for palette, positions in governed.items():
+    for palette, positions in masks_by_list.items():
         assert usual is not None
         own, other = names[palette], names[usual]
-        # The names of a given palette are the user's word, but not that one class has two numbers.
+        # A given palette settles what a number is called, but a class with two numbers is still a conflict.
         is_renamed = (other != "") & (not context.choice.given)
-        differs = is_telling & (own != other) & (own != "") & (is_renamed | np.isin(own, other))
+        differs = is_foreground & (own != other) & (own != "") & (is_renamed | np.isin(own, other))
         chosen = differs[rows.entries] & np.isin(rows.samples, positions)
         wrong += values.distinct(rows.samples[chosen]).tolist()
         for at in rows.entries[chosen][:1].tolist():
@@ -83,18 +84,18 @@ def _conflicting_label_lists(context: Context) -> Iterator[Finding]:
 
 
 def _names(palette: Palette, census: Census) -> values.Array:
-    """Returns the name of each entry's class in one spelling, or an empty text."""
-    fitted = adapt_label_map(palette, census)
-    names = {label.index: _spelled_plainly(label.name) for label in fitted.classes}
-    return np.array([names.get(index, "") for index in census.match(fitted).indices.tolist()], str)
+    """Returns the normalized name of each entry's class, or an empty string."""
+    adapted = adapt_label_map(palette, census)
+    names = {label.index: _normalized(label.name) for label in adapted.classes}
+    return np.array([names.get(index, "") for index in census.match(adapted).indices.tolist()], str)
 
 
-def _spelled_plainly(name: str) -> str:
+def _normalized(name: str) -> str:
     return re.sub(r"(?<=[^s])s$", "", " ".join(re.split(r"[\s_-]+", name.casefold().strip())))
 
 
 def _nearest(files: Sequence[str], folders: Sequence[str]) -> Iterator[str | None]:
-    """Yields for each file the folder whose list applies: the only one below the file's closest ancestor."""
+    """Yields for each file the folder whose label list applies: the only one under the file's nearest ancestor."""
     below: dict[str, set[str]] = defaultdict(set)
     for folder in folders:
         for ancestor in _ancestors(folder):
@@ -105,10 +106,8 @@ def _nearest(files: Sequence[str], folders: Sequence[str]) -> Iterator[str | Non
         yield next(iter(owners)) if len(owners) == 1 else None
 
 
-def _ancestors(folder: str) -> Iterator[str]:
-    yield folder
-    while folder != (folder := os.path.dirname(folder)):
-        yield folder
+def _ancestors(folder: str) -> list[str]:
+    return [folder, *map(str, PurePath(folder).parents)]
 
 
 CHECKS = (contradictions,)

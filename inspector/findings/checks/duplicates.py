@@ -1,4 +1,4 @@
-"""Findings about images that are there more than once."""
+"""These checks find duplicate images, within a split and across splits."""
 
 import os
 from collections import defaultdict
@@ -12,13 +12,13 @@ from inspector.findings.model import Finding, Remedy, excluding, found
 from inspector.labeling.context import Context
 
 Group = list[int]
-"""Positions in the whole scan."""
+"""A group holds positions in the whole scan."""
 
 _BETWEEN_HELD_OUT = "Decide yourself which of val and test keeps each image. No fix takes a sample from either."
 
 
 def duplicate_images(context: Context) -> Iterator[Finding]:
-    copies = [own for group in _copies(context) for own in _by_split(context, group).values() if len(own) > 1]
+    copies = [own for group in _duplicates(context) for own in _by_split(context, group).values() if len(own) > 1]
     if copies:
         annotations = Annotations(context)
         is_safe = all(annotations.covers(best, other) for best, *others in copies for other in others)
@@ -29,15 +29,17 @@ def duplicate_images(context: Context) -> Iterator[Finding]:
 
 def conflicting_labels(context: Context) -> Iterator[Finding]:
     annotations, samples = Annotations(context), context.whole.dataset.samples
-    if groups := [group for group in _copies(context) if any(annotations.conflict(group[0], at) for at in group[1:])]:
+    if groups := [
+        group for group in _duplicates(context) if any(annotations.conflict(group[0], at) for at in group[1:])
+    ]:
         files = [path for group in groups for at in group for path in samples[at].ids]
         images = counted(len(groups), "image")
         message = f"The copies of {images} are labelled differently, such as {_example(context, groups[0])}."
         yield found("conflicting-labels", message, files, excluding(files, "Exclude all of them", safe=False))
 
 
-def leaked_copies(context: Context) -> Iterator[Finding]:
-    if not (groups := _crossing(context, _copies(context))):
+def leaked_duplicates(context: Context) -> Iterator[Finding]:
+    if not (groups := _across_splits(context, _duplicates(context))):
         return
     annotations = Annotations(context)
     is_safe = all(
@@ -47,12 +49,12 @@ def leaked_copies(context: Context) -> Iterator[Finding]:
         if _is_training(context, dropped)
     )
     message = f"More than one split has {counted(len(groups), 'image')}, such as {_example(context, groups[0])}."
-    remedies = _closing(context, groups, "Exclude the training copies", is_safe)
+    remedies = _training_exclusion(context, groups, "Exclude the training copies", is_safe)
     yield found("split-leak", message, _images(context, groups), *remedies, fix=None if remedies else _BETWEEN_HELD_OUT)
 
 
 def listed_twice(context: Context) -> Iterator[Finding]:
-    """There is no remedy, since excluding the one file would take it from val or test too."""
+    """Reports images in two split lists. There is no remedy, since an exclusion would also shrink val or test."""
     kept = {sample.image for sample in context.dataset.samples}
     if twice := [path for path in context.dataset.listed_twice if path in kept]:
         example = os.path.basename(twice[0])
@@ -61,23 +63,23 @@ def listed_twice(context: Context) -> Iterator[Finding]:
         yield found("split-leak", message, twice, fix=fix)
 
 
-def leaked_neighbors(context: Context) -> Iterator[Finding]:
+def leaked_near_duplicates(context: Context) -> Iterator[Finding]:
     duplicates = context.whole.duplicates
     copies = {at: group for group in duplicates.same for at in group}
     # A pair names one sample for each picture, whose copies may lie in other splits.
     pairs = (own for pair in duplicates.near for own in product(*(copies.get(end, (end,)) for end in pair)))
-    if groups := _crossing(context, _remaining(context, pairs)):
+    if groups := _across_splits(context, _remaining(context, pairs)):
         example = _example(context, groups[0], " and ")
         message = f"Two splits share {counted(len(groups), 'pair')} of nearly equal pictures, such as {example}."
-        remedies = _closing(context, groups, "Exclude the training side", is_safe=False)
+        remedies = _training_exclusion(context, groups, "Exclude the training side", is_safe=False)
         fix = None if remedies else _BETWEEN_HELD_OUT
         yield found("split-leak", message, _images(context, groups), *remedies, severity="warning", fix=fix)
 
 
-def _copies(context: Context) -> list[Group]:
-    """The best labelled of each group comes first."""
-    merit = Annotations(context).merit
-    return [sorted(group, key=merit, reverse=True) for group in _remaining(context, context.whole.duplicates.same)]
+def _duplicates(context: Context) -> list[Group]:
+    """Returns the groups of duplicates, each starting with the best one to keep."""
+    rank = Annotations(context).rank
+    return [sorted(group, key=rank, reverse=True) for group in _remaining(context, context.whole.duplicates.same)]
 
 
 def _remaining(context: Context, groups: Iterable[Sequence[int]]) -> list[Group]:
@@ -93,12 +95,12 @@ def _by_split(context: Context, group: Group) -> dict[str | None, Group]:
     return members
 
 
-def _crossing(context: Context, groups: Iterable[Group]) -> list[Group]:
-    """The groups that lie in several splits, with the held-out samples first."""
-    parted = (_by_split(context, group) for group in groups)
+def _across_splits(context: Context, groups: Iterable[Group]) -> list[Group]:
+    """Returns the groups that lie in several splits, each starting with its held-out samples."""
+    divided = (_by_split(context, group) for group in groups)
     return [
         [at for split in reversed(SPLITS) for at in members.get(split, ())]
-        for members in parted
+        for members in divided
         if len(members.keys() - {None}) > 1
     ]
 
@@ -107,8 +109,8 @@ def _is_training(context: Context, at: int) -> bool:
     return context.whole.dataset.samples[at].split == "train"
 
 
-def _closing(context: Context, groups: list[Group], title: str, is_safe: bool) -> list[Remedy]:
-    """Scores are only comparable while val and test stay whole, so a leak is closed on the training side alone."""
+def _training_exclusion(context: Context, groups: list[Group], title: str, is_safe: bool) -> list[Remedy]:
+    """Offers to exclude only the training samples, since scores are only comparable while val and test stay whole."""
     training = _images(context, ([at for at in group if _is_training(context, at)] for group in groups))
     return [excluding(training, title, is_safe)] if training else []
 
@@ -123,4 +125,4 @@ def _images(context: Context, groups: Iterable[Group]) -> list[str]:
     return list(dict.fromkeys(context.whole.dataset.samples[at].image for group in groups for at in group))
 
 
-CHECKS = (duplicate_images, conflicting_labels, leaked_copies, listed_twice, leaked_neighbors)
+CHECKS = (duplicate_images, conflicting_labels, leaked_duplicates, listed_twice, leaked_near_duplicates)

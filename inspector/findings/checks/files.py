@@ -1,4 +1,4 @@
-"""Findings about single files, and about how files pair."""
+"""These checks look at single files, and at how images and masks pair up."""
 
 import os
 from collections import defaultdict
@@ -48,7 +48,7 @@ def wrong_extensions(context: Context) -> Iterator[Finding]:
 
 
 def stray_files(context: Context) -> Iterator[Finding]:
-    """A `.git` folder beside the data harms nobody. One in a folder that a loader lists does."""
+    """Reports the hidden items that a plain loader would pick up. A `.git` folder beside the data is harmless."""
     dataset = context.dataset
     listed_folders = {os.path.dirname(path) for sample in dataset.samples for path in sample.files}
     class_roots = {os.path.dirname(folder) for folder in listed_folders} if dataset.in_class_folders else set()
@@ -107,15 +107,12 @@ def ambiguous_pairs(context: Context) -> Iterator[Finding]:
 def listing_order(context: Context) -> Iterator[Finding]:
     folders = defaultdict(list)
     for sample in context.dataset.samples:
-        if (
-            sample.mask
-            and sample.ids == sample.files
-            and (key := (os.path.dirname(sample.image), os.path.dirname(sample.mask)))[0] != key[1]
-        ):
-            folders[key].append((sample.image, sample.mask))
+        if sample.mask and sample.ids == sample.files:
+            folders[os.path.dirname(sample.image), os.path.dirname(sample.mask)].append((sample.image, sample.mask))
     mispaired = [
         (image, zipped)
-        for pairs in folders.values()
+        for (image_folder, mask_folder), pairs in folders.items()
+        if image_folder != mask_folder
         for (image, mask), zipped in zip(sorted(pairs), sorted(mask for _, mask in pairs), strict=True)
         if mask != zipped
     ]

@@ -1,4 +1,4 @@
-"""Findings about what was guessed, and about the pictures that no sample uses."""
+"""These checks report unconfirmed guesses, and pictures that no sample uses."""
 
 import os
 from collections.abc import Iterator
@@ -29,12 +29,12 @@ def warning_for(decision: Decision) -> Finding:
 
 
 def doubts_about(context: Context) -> tuple[Finding, ...]:
-    """Returns what every command that uses the labels has to repeat."""
+    """Returns the contradictions and open questions, which every command that uses the labels repeats."""
     return (*contradictions(context), *unsure_decisions(context))
 
 
 def unused_pictures(context: Context) -> Iterator[Finding]:
-    """Files with a reason of their own, such as a missing mask or another mask set, are reported by that."""
+    """Reports unused pictures, except those that are reported elsewhere, such as an image without a mask."""
     dataset = context.whole.dataset
     sample_folders = {os.path.dirname(path) for sample in dataset.samples for path in sample.files}
     groups = dict(dataset.unused)

@@ -1,4 +1,4 @@
-"""Findings about the images' sizes, channels and pixels."""
+"""These checks look at the images' sizes, channels, depths and orientation."""
 
 import os
 from collections import Counter, defaultdict
@@ -50,10 +50,10 @@ def size_mismatches(context: Context) -> Iterator[Finding]:
             continue
         if (size := turned_size(image, orientation_for(image, mask, None))) != mask.size:
             kinds[_relation(size, mask.size)].append((sample.mask, size, mask.size))
-    for relation, cases in kinds.items():
-        (path, image_size, mask_size), files = cases[0], [path for path, _, _ in cases]
+    for relation, pairs in kinds.items():
+        (path, image_size, mask_size), files = pairs[0], [path for path, _, _ in pairs]
         message = (
-            f"For {counted(len(cases), 'mask')}, {relation}: {os.path.basename(path)} is {spelled_size(mask_size)}, "
+            f"For {counted(len(pairs), 'mask')}, {relation}: {os.path.basename(path)} is {spelled_size(mask_size)}, "
             f"and its image {spelled_size(image_size)}."
         )
         yield found("size-mismatch", message, files, excluding(files))
@@ -77,7 +77,7 @@ def mixed_sizes(context: Context) -> Iterator[Finding]:
 
 
 def _odd_array(context: Context, is_usual: Callable[[Header], bool]) -> str:
-    """People who work with arrays think in axes."""
+    """Names the axis in which a NumPy array differs from the others, since arrays are known by their shape."""
     arrays = [(path, header) for path, header in context.images() if header.format == "NPY"]
     usual = next((header for _, header in arrays if is_usual(header)), None)
     odd = (f" {differing_axes(path, h.shape, usual.shape)}" for path, h in arrays if usual and not is_usual(h))

@@ -1,4 +1,4 @@
-"""Whether the masks number objects, and not classes."""
+"""This check finds instance masks, whose values number objects and not classes."""
 
 from collections.abc import Iterator
 from statistics import median
@@ -21,7 +21,7 @@ def instance_evidence(context: Context) -> str | None:
     dataset = context.dataset
     if context.choice.given or not dataset.has_masks:
         return None
-    if context.choice.label_map and context.choice.label_map.fits and not _is_named_so(context):
+    if context.choice.label_map and context.choice.label_map.fits and not _is_named_instances(context):
         return None
     numbers = [
         value for value in context.scan.clean_census.pixels_by_value if isinstance(value, int) and value != 65535
@@ -30,7 +30,7 @@ def instance_evidence(context: Context) -> str | None:
     if _count_within_blocks(set(numbers)) and high[-1] > 10 * len(numbers):
         examples = listed(high[-4:])
         return f"The values count up within blocks, as class and instance packed into one number do: {examples}."
-    if _is_named_so(context):
+    if _is_named_instances(context):
         return f"The mask set is called {dataset.mask_sets[0]}."
     if numbers and _count_up(context):
         return "Each mask numbers its regions from 1 up to a count of its own."
@@ -38,22 +38,22 @@ def instance_evidence(context: Context) -> str | None:
 
 
 def _count_within_blocks(numbers: set[int]) -> bool:
-    """Packed ids count on from a multiple of 256 or of 1000. Large class indices lie anywhere."""
+    """Says whether the numbers count up from a multiple of 256 or 1000, as packed class and instance ids do."""
     starts = (n for n in numbers if n > 255 and n + 1 in numbers and n - 1 not in numbers)
     return any(start % 256 <= 1 or start % 1000 <= 1 for start in starts)
 
 
-def _is_named_so(context: Context) -> bool:
+def _is_named_instances(context: Context) -> bool:
     return "instance" in hints(context.dataset.mask_sets[0])
 
 
 def _count_up(context: Context) -> bool:
-    """Where objects overlap or leave the frame, a few of many ids go missing."""
+    """Says whether each mask counts up from 1. A few of many ids may be missing, as objects overlap or are cut off."""
     counts = []
     for mask in context.scan.masks:
         if mask and not mask.error:
             numbers = [number for number in values.numbers_of(mask.entries).tolist() if number > 0]
-            numbers = _unspread(numbers)
+            numbers = _unstretched(numbers)
             if numbers and numbers[-1] in WHITES and len(numbers) < numbers[-1] / 2:
                 numbers.pop()
             missing = max(numbers, default=0) - len(numbers)
@@ -71,8 +71,8 @@ def _count_up(context: Context) -> bool:
     return is_varied or (median(counting) >= _CROWD and kinds > 1)
 
 
-def _unspread(numbers: list[int]) -> list[int]:
-    """Returns 1, 2, 3 for ids that were spread over the gray levels to be seen, as 85, 170, 255."""
+def _unstretched(numbers: list[int]) -> list[int]:
+    """Returns 1, 2, 3 for ids that were stretched over the gray levels to be visible, such as 85, 170, 255."""
     count = len(numbers)
     if count < 2 or not 255 - count < numbers[-1] <= 255:
         return numbers

@@ -1,4 +1,4 @@
-"""Findings about how the palette fits the masks, and about the classes."""
+"""These checks look at how the palette matches the masks, and at the classes."""
 
 from collections.abc import Iterator
 
@@ -24,12 +24,12 @@ def unmapped_values(coverage: Coverage, with_noise: bool = True) -> Iterator[Fin
     if not unmapped and not noise:
         return
     names = [f"{spelled(c.value)} ({counted(c.pixels, 'pixel')} in {counted(c.files, 'file')})" for c in unmapped]
-    parts = [f"{counted(len(unmapped), 'value')}: {listed(names, separator='; ')}"] if unmapped else []
+    subjects = [f"{counted(len(unmapped), 'value')}: {listed(names, separator='; ')}"] if unmapped else []
     if noise:
         few = np.unique(coverage.match.values[coverage.noise]).tolist() if noise <= MOST_DOUBTFUL_NOISE else []
         named = f" ({'; '.join(spelled(decode(code)) for code in few)})" if few else ""
-        parts.append(f"{counted(noise, 'noise value')}{named} from lossy saving or blended borders")
-    message = f"The palette has no class for {', nor for '.join(parts)}."
+        subjects.append(f"{counted(noise, 'noise value')}{named} from lossy saving or blended borders")
+    message = f"The palette has no class for {', nor for '.join(subjects)}."
     stored = [count.value for count in unmapped]
     if SEVERAL_CHANNELS in stored and coverage.scan.has_one_hot_masks:
         message += f" {SEVERAL_CHANNELS} stands for pixels where one-hot channels overlap."
@@ -110,9 +110,7 @@ def thin_classes(context: Context) -> Iterator[Finding]:
 def label_map_faults(context: Context) -> Iterator[Finding]:
     label_map = context.choice.label_map
     if label_map and label_map.warning:
-        remedies = (
-            [using_palette("Use it with red and blue swapped", label_map.swapped)] if label_map.fits_swapped else []
-        )
+        remedies = [using_palette("Use it with red and blue swapped", label_map.swapped)] if label_map.swapped else []
         yield found("label-map-mismatch", label_map.warning, [label_map.path], *remedies)
     if shared := context.choice.palette.shared_colors:
         message = listed((f"{s.keeper} and {s.loser} share {spelled(s.color)}" for s in shared), 3, "; ")
@@ -123,11 +121,11 @@ def label_map_faults(context: Context) -> Iterator[Finding]:
 
 def classes_missing_in_splits(context: Context) -> Iterator[Finding]:
     dataset, statistics = context.dataset, context.statistics
-    spreads = {split: spread.files for split, spread in statistics.by_split.items() if split and spread.files.any()}
-    if len(spreads) < 2 or instance_evidence(context):
+    by_split = {split: counts.files for split, counts in statistics.by_split.items() if split and counts.files.any()}
+    if len(by_split) < 2 or instance_evidence(context):
         return
-    anywhere = sum(spreads.values())
-    for split, files in spreads.items():
+    anywhere = sum(by_split.values())
+    for split, files in by_split.items():
         if missing := [statistics.classes[at] for at in np.flatnonzero((files == 0) & (anywhere > 0))]:
             names = [name for _, name, _ in missing]
             message = f"The {split} split has no {listed(names)}."

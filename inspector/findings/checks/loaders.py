@@ -1,4 +1,4 @@
-"""Findings about files and folders that we can read, and the usual loaders cannot."""
+"""These checks find files and folders that this program can read, but Pillow or ImageFolder cannot."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -35,7 +35,7 @@ def refused_files(context: Context) -> Iterator[Finding]:
     expected: dict[str, str] = {}
     for headers in _headers_by_role(context):
         own = {path: header.pillow_error for path, header in headers.items() if header.pillow_error}
-        # Whoever has a whole set of such TIFFs reads them with something else.
+        # If most files are such TIFFs, the user must already read them without Pillow.
         is_usual = 2 * sum(headers[path].format == "TIFF" for path in own) > len(headers)
         (expected if is_usual else errors).update(own)
     if errors:

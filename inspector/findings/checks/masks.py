@@ -1,4 +1,4 @@
-"""Findings about how the masks store their labels. A given palette solves most of them."""
+"""These checks look at how the masks store their labels. A given palette solves most of these faults."""
 
 from collections.abc import Iterator
 
@@ -66,7 +66,7 @@ def binary_255(context: Context) -> Iterator[Finding]:
 
 
 def binary_in_part(context: Context) -> Iterator[Finding]:
-    """A loader that reads the masks as stored ignores the foreground of those that hold it as 255."""
+    """Warns of a foreground that is 1 in some masks and 255 in others, where a plain loader would ignore it."""
     merging = (one for one in context.choice.decisions if (one.code, one.chosen) == ("value-255", "merge"))
     for decision in () if context.choice.given else merging:
         remedy = using_palette("Map 255 to 1", context.choice.palette)
@@ -84,7 +84,7 @@ def noisy_masks(context: Context) -> Iterator[Finding]:
     if lossy:
         message = f"JPEG or lossy WebP is the format of {counted(len(lossy), 'mask')}.{summary}"
         yield found("lossy-mask", message, lossy, REPAIR)
-    # A value that the user's palette names is a class by the user's word.
+    # A value that a given palette names is a class, even if it looks like noise.
     noise = coverage.noise if context.choice.given else scan.census.noise
     if blended := [path for path in _holders(context, noise) if path not in lossy]:
         message = f"Values lie along the borders, between those of their neighbors, in {counted(len(blended), 'mask')}."

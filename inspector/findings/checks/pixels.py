@@ -1,4 +1,4 @@
-"""Findings about images that hold no picture, in whole or in part."""
+"""These checks find blank images and no-data pixels."""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Findings about targets that are boxes or pictures."""
+"""These checks cover targets that are boxes or pictures."""
 
 import os
 from collections import Counter
@@ -52,7 +52,4 @@ def _of_scan(context: Context) -> Iterator[Finding]:
     yield from odd_channels(context.scan)
 
 
-CHECKS = (
-    skipped_rows,
-    _of_scan,
-)
+CHECKS = (skipped_rows, _of_scan)

@@ -1,4 +1,4 @@
-"""The common Albumentations steps, with its own rounding. A run does the same with torchvision, on the device."""
+"""This package describes the common Albumentations steps. A real run imitates them with torchvision."""
 
 from inspector.batches.steps.albumentations import augmenting, sizing
 

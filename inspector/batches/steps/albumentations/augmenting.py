@@ -1,4 +1,4 @@
-"""Albumentations' flips, warps, colors and conversions."""
+"""This module describes Albumentations' flips, warps, color changes and type conversions."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,20 +7,8 @@ from typing import Any
 from inspector.batches.picture import Picture, Raises
 from inspector.batches.steps.albumentations.common import BORDER, SAMPLING, sometimes
 from inspector.batches.steps.color import JITTER
-from inspector.batches.steps.spec import (
-    NUMBER,
-    NUMBERS,
-    SPAN,
-    Arguments,
-    Call,
-    Parameter,
-    StepType,
-    always,
-    fill_for,
-    one_of,
-    pair,
-    unchanged,
-)
+from inspector.batches.steps.kinds import NUMBER, NUMBERS, SPAN, one_of
+from inspector.batches.steps.spec import Arguments, Call, Parameter, StepType, always, fill_for, pair, unchanged
 from inspector.batches.steps.tensors import IMAGENET, as_sequence, check_normalize, no_calls, to_image
 from inspector.batches.steps.warping import angles
 

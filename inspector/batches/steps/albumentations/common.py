@@ -1,33 +1,21 @@
-"""The parameters that Albumentations' steps share."""
+"""This module holds the parameters that Albumentations' steps share."""
 
 from dataclasses import replace
 
 from inspector.batches.picture import Picture
-from inspector.batches.steps.spec import (
-    FILL,
-    MASK_FILL,
-    Arguments,
-    Call,
-    Parameter,
-    StepType,
-    chance,
-    one_of,
-)
+from inspector.batches.steps.kinds import one_of
+from inspector.batches.steps.spec import FILL, MASK_FILL, Arguments, Call, Parameter, StepType, chance
 
 BORDERS = {"constant": "constant", "replicate": "edge", "reflect": "symmetric", "reflect-101": "reflect"}
 SAMPLING = (
     Parameter("interpolation", one_of("nearest", "nearest-exact", "bilinear", "bicubic", "box", "lanczos"), "bilinear"),
     Parameter("mask_interpolation", one_of("nearest"), "nearest"),
 )
-BORDER = (
-    Parameter("border_mode", one_of(*BORDERS), "constant"),
-    FILL,
-    replace(MASK_FILL, default=0),
-)
+BORDER = (Parameter("border_mode", one_of(*BORDERS), "constant"), FILL, replace(MASK_FILL, default=0))
 
 
 def sometimes(step: StepType, default: float, changes_size: bool = False) -> StepType:
-    """Adds `p`. Where it decides the size, the sample's draw decides it."""
+    """Adds the probability `p`. If the step changes the size, the sample's draw decides whether it applies."""
     calls = step.calls
     assert calls
 

@@ -1,25 +1,13 @@
-"""Albumentations' resizes, crops and padding."""
+"""This module describes Albumentations' resizes, crops and padding, and rounds sizes as they do."""
 
 from collections.abc import Callable
 
 from inspector.batches.picture import Picture, Raises
 from inspector.batches.steps.albumentations.common import BORDER, BORDERS, SAMPLING, sometimes
 from inspector.batches.steps.geometry import centering, padded
+from inspector.batches.steps.kinds import COUNT, COUNTS, FLAG, SIZE, one_of, optional
 from inspector.batches.steps.resizing import CROP_RANGES, Size, picked, resized_crop, resizer
-from inspector.batches.steps.spec import (
-    COUNT,
-    COUNTS,
-    FLAG,
-    SIZE,
-    Arguments,
-    Call,
-    Parameter,
-    StepType,
-    always,
-    fill_for,
-    one_of,
-    optional,
-)
+from inspector.batches.steps.spec import Arguments, Call, Parameter, StepType, always, fill_for
 
 _SIDES = (Parameter("height", COUNT), Parameter("width", COUNT))
 
