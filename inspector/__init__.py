@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from inspector.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from inspector.api import Scan, check, explain, export, fix, open, scan, simulate, simulate_source
+    from inspector.api import check, explain, export, fix, open, scan, simulate, simulate_source
     from inspector.basics.errors import DataError, InspectorError
     from inspector.batches.simulation import Simulation
     from inspector.dataset import Dataset
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from inspector.exporting.result import Export
     from inspector.findings import Finding
     from inspector.findings.checking import Report
+    from inspector.inspection.scan_report import ScanReport as Scan
     from inspector.installation import Checkup, doctor
     from inspector.palette import LabelClass
     from inspector.palette.public import Palette

@@ -182,7 +182,7 @@ def fix(
     fix's `effect` in numbers, and with `dry_run` nothing is written.
     """
     from inspector.inspection import fixing
-    from inspector.project import save_project
+    from inspector.project.file import save_project
 
     dataset = _opened(data)
     check_file(project, dataset, {"the palette": palette}, "project")

@@ -169,14 +169,22 @@ class Dataset:
         """Returns what an image's annotation is called."""
         return self.kind.value
 
-    @cached_property
-    def position_of(self) -> dict[str, int]:
-        """Maps the id of each image and annotation to the position of its sample."""
-        return {own: position for position, sample in enumerate(self.samples) for own in sample.ids}
-
     def positions(self, ids: Iterable[str]) -> list[int]:
         """Returns the positions of the samples that these ids belong to, in order."""
-        return sorted({self.position_of[own] for own in ids if own in self.position_of})
+        first, further = self._positions
+        known = [own for own in ids if own in first]
+        return sorted({*map(first.__getitem__, known), *(at for own in known for at in further.get(own, ()))})
+
+    @cached_property
+    def _positions(self) -> tuple[dict[str, int], dict[str, list[int]]]:
+        """Returns each id's first position, and the further ones of the few ids that several samples share."""
+        first: dict[str, int] = {}
+        further: dict[str, list[int]] = {}
+        for position, sample in enumerate(self.samples):
+            for own in sample.ids:
+                if first.setdefault(own, position) != position:
+                    further.setdefault(own, []).append(position)
+        return first, further
 
     @cached_property
     def classes(self) -> dict[str, int]:

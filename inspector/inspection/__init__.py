@@ -41,11 +41,19 @@ class Inspection:
     def scan(self) -> Scan:
         return self.context.whole
 
+    @property
+    def labeling(self) -> tuple[object, ...]:
+        """Returns all that decides which samples are in use and what their labels are. Class names do not."""
+        context, palette = self.context, self.context.choice.palette
+        corrections = replace(context.corrections, dismissed=(), guessed_255=False)
+        labels = (palette.mapping, palette.ignore_index, palette.class_count, context.choice.given)
+        return (*labels, corrections, context.repairs, context.ignore_doubtful)
+
     def with_project(self, project: Project) -> Inspection:
-        def labeling(one: Project) -> tuple[object, ...]:
+        def inputs(one: Project) -> tuple[object, ...]:
             return (one.palette, one.corrections, one.export.unmapped == "repair", one.export.ignore_doubtful)
 
-        if labeling(project) == labeling(self.project):
+        if inputs(project) == inputs(self.project):
             return replace(self, project=project)
         return Inspection.of(self.scan, project)
 

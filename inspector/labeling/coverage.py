@@ -25,6 +25,13 @@ class Coverage:
     scan: Scan
     palette: Palette
 
+    def through(self, palette: Palette) -> "Coverage":
+        """Returns the same scan through another palette. If only names or colors differ, nothing is counted again."""
+        coverage = Coverage(self.scan, palette)
+        if (palette.mapping, palette.ignore_index) == (self.palette.mapping, self.palette.ignore_index):
+            vars(coverage).update(vars(self), palette=palette)
+        return coverage
+
     @cached_property
     def match(self) -> Match:
         return self.scan.census.match(self.palette)

@@ -1,6 +1,1 @@
-"""The user's saved work."""
-
-from inspector.project.file import load_project, save_project
-from inspector.project.model import Project
-
-__all__ = ["Project", "load_project", "save_project"]
+"""This package holds the user's work on a dataset: the project, its file, undo and autosaves."""

@@ -1,12 +1,14 @@
-"""The project file. Its paths are relative to it, so that project and dataset can move together."""
+"""Reads and writes the project file. Its paths are relative to it, so project and dataset can move together."""
 
 import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import is_dataclass, replace
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from inspector.basics.errors import InspectorError, reason
 from inspector.batches.loader import Loader
@@ -17,7 +19,6 @@ from inspector.dataset.corrections import Corrections
 from inspector.dataset.model import PATH_FIELDS
 from inspector.exporting.settings import ExportSettings
 from inspector.palette.formats import native
-from inspector.project.fields import typed
 from inspector.project.model import Project
 from inspector.storage import PathLike, absolute, write_atomically
 
@@ -26,67 +27,86 @@ VERSION = 1
 SUFFIX = ".inspector"
 
 
-@dataclass(frozen=True)
-class _StoredStep:
+class _StoredStep(msgspec.Struct, forbid_unknown_fields=True):
     code: str
     enabled: bool
 
 
-@dataclass(frozen=True)
-class _StoredPipeline:
+class _StoredPipeline(msgspec.Struct, forbid_unknown_fields=True):
     dialect: str = "v1"
     steps: tuple[_StoredStep, ...] = ()
 
 
-def save_project(project: Project, path: PathLike) -> None:
+def save_project(project: Project, path: PathLike, sync: bool = True) -> None:
     folder = os.path.dirname(os.path.realpath(path))
     document = {
         "format": FORMAT,
         "version": VERSION,
-        "dataset": _with_paths(asdict(project.source), lambda target: _relative(target, folder)),
+        "dataset": _with_paths(vars(project.source), lambda target: _relative(target, folder)),
         "palette": native.to_document(project.palette) if project.palette else None,
         "pipeline": _pipeline_document(project.pipeline),
         "mask_pipeline": project.mask_pipeline and _pipeline_document(project.mask_pipeline),
-        "loader": asdict(project.loader),
-        "export": asdict(project.export),
-        "corrections": asdict(project.corrections),
+        "loader": _renamed(vars(project.loader), "processor", "target_format"),
+        "export": vars(project.export),
+        "corrections": vars(project.corrections),
         "out": _relative(project.out, folder) if project.out else None,
         "strict": project.strict,
         "other_mask_set": project.other_mask_set,
+        "landmarks": project.landmarks,
+        **project.unknown,
     }
     lines = ",\n ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
-    write_atomically(path, f"{{{lines}}}\n")
+    write_atomically(path, f"{{{lines}}}\n", sync)
 
 
 def load_project(path: PathLike) -> Project:
-    document = _document(path)
+    unread = _document(path)
     folder = os.path.dirname(os.path.realpath(path))
 
     def located(target: str) -> str:
         return absolute(os.path.join(folder, target))
 
-    def part(name: str, kind: Any, default: Any = None) -> Any:
-        return typed(document.get(name, default), kind, name)
+    def take(name: str, kind: Any, default: Any = None) -> Any:
+        return _typed(unread.pop(name, default), kind, name)
 
     try:
-        source, out = part("dataset", Source), part("out", str | None)
-        palette, mask_pipeline = part("palette", dict[str, Any] | None), part("mask_pipeline", _StoredPipeline | None)
+        source, out = take("dataset", Source), take("out", str | None)
+        palette, mask_pipeline = take("palette", dict[str, Any] | None), take("mask_pipeline", _StoredPipeline | None)
+        loader = _renamed(take("loader", dict[str, Any], {}), "target_format", "processor")
         return Project(
             source=replace(source, **_with_paths(vars(source), located)),
             palette=native.from_document(palette) if palette else None,
-            pipeline=_pipeline(part("pipeline", _StoredPipeline, {})),
-            loader=part("loader", Loader, {}),
-            export=part("export", ExportSettings, {}),
-            corrections=part("corrections", Corrections, {}),
+            pipeline=_pipeline(take("pipeline", _StoredPipeline, {})),
+            loader=_typed(loader, Loader, "loader"),
+            export=take("export", ExportSettings, {}),
+            corrections=take("corrections", Corrections, {}),
             mask_pipeline=mask_pipeline and _pipeline(mask_pipeline),
             out=located(out) if out else None,
-            strict=part("strict", bool, False),
-            other_mask_set=part("other_mask_set", str | None),
+            strict=take("strict", bool, False),
+            other_mask_set=take("other_mask_set", str | None),
+            landmarks=take("landmarks", dict[str, int], {}),
+            unknown={key: value for key, value in unread.items() if key not in ("format", "version")},
         )
     except (InspectorError, TypeError, ValueError) as error:
         raise InspectorError(
             f"The project {path} is damaged: {reason(error)}. Repair it, or open its dataset anew."
         ) from error
+
+
+def _typed(value: Any, kind: Any, name: str) -> Any:
+    """Returns a JSON value as the given type. An unknown field is refused, since the next save would drop it."""
+    try:
+        result = msgspec.convert(value, kind)
+    except (msgspec.ValidationError, InspectorError) as error:
+        cause, _, inner = str(error).replace("processor", "target_format").partition(" - at `$")
+        raise InspectorError(f"{name}{inner.rstrip('`')} is wrong: {cause}") from error
+    if is_dataclass(kind) and (unknown := value.keys() - vars(result).keys()):
+        raise InspectorError(f"{name}.{min(unknown)} is not a known field")
+    return result
+
+
+def _renamed(section: dict[str, Any], old: str, new: str) -> dict[str, Any]:
+    return {new if name == old else name: value for name, value in section.items()}
 
 
 def _document(path: PathLike) -> dict[str, Any]:
@@ -111,7 +131,7 @@ def _with_paths(source: dict[str, Any], convert: Callable[[str], str]) -> dict[s
 
 
 def _relative(target: str, folder: str) -> str:
-    """`folder` is a real path. A target may reach it through a link, as /tmp is on macOS, or a mapped drive."""
+    """Returns the most direct way from a real folder to a target, which may be spelled through a link."""
     ways = []
     for spelling in (target, os.path.realpath(target)):
         with suppress(ValueError):  # Another drive.

@@ -1,4 +1,4 @@
-"""The user's work on a dataset, as one immutable value."""
+"""A project is the user's work on a dataset, as one immutable value."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -11,23 +11,29 @@ from inspector.dataset.corrections import Corrections
 from inspector.exporting.settings import ExportSettings
 from inspector.palette import Palette
 
+_SECTIONS = ("source", "loader", "export", "corrections")
+
 
 @dataclass(frozen=True)
 class Project:
     source: Source
     palette: Palette | None = None
-    """None while the default palette is in use."""
+    """The palette is None while the default one is in use."""
     pipeline: Pipeline = field(default_factory=Pipeline)
     loader: Loader = field(default_factory=Loader)
     export: ExportSettings = field(default_factory=ExportSettings)
     corrections: Corrections = field(default_factory=Corrections)
     mask_pipeline: Pipeline | None = None
     out: str | None = None
-    """The folder that the window exports to."""
+    """The window exports to this folder."""
     strict: bool = False
-    """Whether a warning fails a command."""
+    """In a strict project, a warning fails a command."""
     other_mask_set: str | None = None
-    """In a folder's autosave, the user's answer where it is a mask set with an autosave of its own."""
+    """A folder's autosave names the mask set that the user chose here, if that set has an autosave of its own."""
+    landmarks: Mapping[str, int] = field(default_factory=dict, hash=False)
+    """An autosave knows its dataset after a move by the checksums of a few files, listed by their relative paths."""
+    unknown: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Another program added these keys to the file. They are written back as they are."""
 
     def changed(self, change: Mapping[str, Any]) -> "Project":
         """Returns the project with new values for fields, which have names such as `palette` or `loader.collate`."""
@@ -38,3 +44,14 @@ class Project:
             nested.setdefault(section, {})[inner] = change[name]
         sections = {section: replace(getattr(self, section), **values) for section, values in nested.items()}
         return replace(self, **own, **sections)
+
+    def change_to(self, other: "Project") -> dict[str, Any]:
+        """Returns the change that turns this project into the other."""
+        own = self._by_name()
+        return {name: value for name, value in other._by_name().items() if value != own[name]}
+
+    def _by_name(self) -> dict[str, Any]:
+        inner = {
+            f"{section}.{name}": value for section in _SECTIONS for name, value in vars(getattr(self, section)).items()
+        }
+        return inner | {name: value for name, value in vars(self).items() if name not in _SECTIONS}

@@ -24,6 +24,10 @@ _OVERHEAD_RUNS = 100  # What a mask takes besides its runs.
 _MOST_KEPT_MASKS = 1400
 
 
+class PhotosAsMasks(DataError):
+    """The folder that was taken for masks holds photos."""
+
+
 class _Entry(NamedTuple):
     """This is what the cache knew about a source, with the source's stamp from before it was read."""
 
@@ -109,7 +113,7 @@ def _refuse_photos(dataset: Dataset, first_masks: list[MaskFacts]) -> None:
     """Raises if most masks are photos, which means a wrong folder. A single photo is only a bad file."""
     photos = [sample.mask for sample, facts in zip(dataset.samples, first_masks, strict=False) if facts.is_photo]
     if len(photos) > max(1, 0.7 * len(first_masks)):
-        raise DataError(
+        raise PhotosAsMasks(
             f"The masks are photos, not labels: see {photos[0]}. Choose another mask folder (--masks), or "
             "--target-format image if the targets are pictures."
         )

@@ -104,8 +104,8 @@ def memory(window):
     yield from settled(window)
     workspace, viewer, megabytes = window.workspace, window.page("Inspect").viewer, {}
     for change in range(1, 5001):
-        workspace.show_sample(change % len(workspace.dataset))
-        while viewer.view.sample != workspace.sample:
+        workspace.focus.show_sample(change % len(workspace.dataset))
+        while viewer.view.sample != workspace.focus.sample:
             yield
         QApplication.processEvents()
         if change % 1000 == 0:

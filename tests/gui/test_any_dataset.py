@@ -36,7 +36,7 @@ def test_class_folders_show_as_a_grid(user, tmp_path):
     table = user.inspect.labels.table
     assert user.inspect.viewer.grid.isVisible()
     user.click(table.viewport(), table.visualItemRect(table.topLevelItem(1)).center())
-    assert (user.inspect.samples.count.text(), user.workspace.sample.name) == ("1 of 3", "bees/1")
+    assert (user.inspect.samples.count.text(), user.workspace.focus.sample.name) == ("1 of 3", "bees/1")
 
 
 def test_bands_can_be_chosen(user, tmp_path):

@@ -11,6 +11,7 @@ from inspector.demo import write_demo
 from inspector.gui.kit.painting import tinted
 from inspector.gui.pages.export import page as export_page
 from inspector.gui.pages.inspect.views import Views
+from inspector.project.file import load_project
 from inspector.scanning.cache import cache_bytes
 from inspector.storage.blobs import DiskFile
 from inspector.viewing.coloring import blended
@@ -60,7 +61,7 @@ def test_clearing_the_cache_keeps_the_work(user, tmp_path):
     user.choose(next(menu for menu in user.window.findChildren(QMenu) if menu.title() == "&File"), "Clear the cache")
     assert cache_bytes() == 0
     assert "Cleared the cache" in user.text()
-    assert user.workspace.document.for_file(str(user.workspace.document.path)).project.corrections.excluded
+    assert load_project(user.workspace.document.path).corrections.excluded
 
 
 def test_the_forecast_is_made_anew_only_when_it_could_differ(user, tmp_path, monkeypatch):

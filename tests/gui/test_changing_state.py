@@ -13,8 +13,9 @@ from inspector.gui.dialogs import opening as open_dialog
 from inspector.gui.pages.palette.rows import COLOR, INDEX, NAME
 from inspector.gui.shell.opener import Start
 from inspector.palette import edits
-from inspector.project import Project, load_project, save_project
-from inspector.project.autosave import Document
+from inspector.project.file import load_project, save_project
+from inspector.project.model import Project
+from inspector.project.reopening import autosave_of, moved_to
 from tests.files import GREEN, RED, save, stripes, write_pairs
 from tests.gui.user import LEFT, PLAIN
 
@@ -73,8 +74,8 @@ def test_work_without_a_palette_moves_along_and_is_not_overwritten(user, colors,
     user.type(str(moved), user.front.images)
     user.press("Open")
     assert user.workspace.project.corrections.excluded == ("images/a.png",)
-    other = Document.for_source(Source(str(tmp_path / "other")))
-    assert other.moved_to(Source(str(moved))).project == user.workspace.project
+    other = autosave_of(Source(str(tmp_path / "other"))).document
+    assert moved_to(other, Source(str(moved))).document.project == user.workspace.project
 
 
 @pytest.mark.parametrize("column", [NAME, INDEX])
@@ -126,9 +127,9 @@ def test_outdated_findings_offer_no_remedy(user, colors):
 
 
 def test_a_selection_follows_its_class_while_the_scan_renumbers(user, colors, monkeypatch):
-    from inspector.gui.state import workspace
+    from inspector.gui.state import loading
 
-    go_on, scan_dataset = threading.Event(), workspace.scan_dataset
+    go_on, scan_dataset = threading.Event(), loading.scan_dataset
 
     def in_two_halves(dataset, work, stream):
         scan = scan_dataset(dataset, work)
@@ -136,13 +137,13 @@ def test_a_selection_follows_its_class_while_the_scan_renumbers(user, colors, mo
         go_on.wait(20)
         return scan
 
-    monkeypatch.setattr(workspace, "scan_dataset", in_two_halves)
+    monkeypatch.setattr(loading, "scan_dataset", in_two_halves)
     user.window.opener.start(Start(str(colors)))
     user.wait_for(lambda: len(user.classes()) == 2)
     QTest.mouseClick(user.table.viewport(), LEFT, PLAIN, user.cell("class 1"))
     go_on.set()
     user.settle()
-    assert user.workspace.selection.indices == {user.workspace.palette.mapping[RED]} == {2}
+    assert user.workspace.focus.selection.indices == {user.workspace.palette.mapping[RED]} == {2}
 
 
 @pytest.mark.parametrize("page", ["Overview", "Export"])

@@ -21,7 +21,7 @@ def test_a_link_opens_the_sample_and_a_button_fixes_the_batches(user, colors):
     paste(user, STACKING)
     assert "Samples differ in shape" in user.text()
     user.press("images/c.png")
-    assert (user.front, user.workspace.sample.name) == (user.window, "c")
+    assert (user.front, user.workspace.focus.sample.name) == (user.window, "c")
     user.keys("Ctrl+E")
     assert user.front.text.toPlainText() == STACKING
     user.press(user.front.explanation.changes[0].title + " ✓" * user.front.explanation.changes[0].passes)

@@ -145,7 +145,7 @@ def test_masks_that_are_photos_open_as_targets(user, tmp_path):
     user.drop(write_pairs(tmp_path / "d", dict(zip("abc", noise, strict=True))))
     assert "masks are photos" in user.text()
     user.press("Open as picture pairs")
-    assert user.workspace.sample.target == str(tmp_path / "d/masks/a.png")
+    assert user.workspace.focus.sample.target == str(tmp_path / "d/masks/a.png")
 
 
 def test_exported_boxes_are_previewed_in_their_tiles(user, frames):

@@ -78,7 +78,7 @@ def test_solo_and_holders(user):
     assert (user.color_at(5, 6), user.color_at(20, 6) == BLUE) == (RED, False)
     user.click_row("class 1")
     user.press("Samples")
-    assert (list(user.inspect.samples.model.positions), user.workspace.sample.name) == ([2], "c")
+    assert (list(user.inspect.samples.model.positions), user.workspace.focus.sample.name) == ([2], "c")
 
 
 def test_an_unmapped_value_heads_the_list_is_hatched_and_can_be_assigned(user):

@@ -129,9 +129,9 @@ class Monkey:
 
     def export(self):
         workspace, window = self.user.workspace, self.user.window
-        workspace.edit("Set export folder", out=str(self.outs / str(self.random.randrange(99))))
+        workspace.set(None, {"out": str(self.outs / str(self.random.randrange(99)))})
         window.show_page("Export")
-        self.user.wait_for(lambda: workspace.jobs.active.keys().isdisjoint(("scan", "plan export")))
+        self.user.wait_for(lambda: workspace.jobs.active.keys().isdisjoint(("scan", "plan export", "check folder")))
         window.page("Export").export_button.click()
 
 

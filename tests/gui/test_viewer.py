@@ -50,7 +50,7 @@ def test_the_readout_names_position_value_and_class(user, gray):
 def test_the_filter(user, gray):
     user.keys("Ctrl+F")
     user.type("SEC")
-    assert (user.inspect.samples.count.text(), user.workspace.sample.name) == ("1 of 2", "second")
+    assert (user.inspect.samples.count.text(), user.workspace.focus.sample.name) == ("1 of 2", "second")
 
 
 def test_more_than_256_values_keep_their_colors(user, tmp_path):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from inspector.project.fields import typed
 
 from inspector import InspectorError
-from inspector.project import load_project
-from inspector.project.fields import typed
+from inspector.project.file import load_project
 
 STORED = (Path(__file__).parents[1] / "promises/project-1.inspector").read_text()
 PARTS = ("dataset", "pipeline", "loader", "export", "corrections")

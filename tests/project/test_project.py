@@ -3,6 +3,7 @@ import os
 from dataclasses import replace
 
 import pytest
+from inspector.project.history import History
 
 import inspector
 from inspector import InspectorError, LabelClass, Palette
@@ -10,9 +11,9 @@ from inspector.batches.loader import Loader
 from inspector.batches.parsing import parse_pipeline
 from inspector.dataset import Source
 from inspector.exporting.settings import ExportSettings
-from inspector.project import Project, load_project, save_project
 from inspector.project.autosave import Document
-from inspector.project.history import History
+from inspector.project.file import load_project, save_project
+from inspector.project.model import Project
 from tests.files import BLUE, GREEN, RED, read
 
 PALETTE = Palette.of([LabelClass(0, "warm", RED, (RED, GREEN)), LabelClass(1, "cold", BLUE, (BLUE,))])

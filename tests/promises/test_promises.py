@@ -11,7 +11,7 @@ import pytest
 import inspector
 from inspector import LabelClass, Palette
 from inspector.cli.commands import program
-from inspector.project import load_project, save_project
+from inspector.project.file import load_project, save_project
 from tests.files import BLACK, BLUE, GREEN, RED, cli, read, stripes, write_pairs
 
 HERE = Path(__file__).parent

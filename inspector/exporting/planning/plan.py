@@ -35,7 +35,7 @@ from inspector.scanning import Scan, with_decoded_images
 from inspector.work import Work
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plan:
     dataset: Dataset
     choice: PaletteChoice

@@ -2,21 +2,19 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from inspector.basics.wording import counted
-from inspector.batches.fixes import Fix
-from inspector.batches.setup import Setup
 from inspector.explaining import Explanation, explain, recognize
 from inspector.findings import Remedy
 from inspector.gui.dialogs.base import Dialog
-from inspector.gui.dialogs.remedies import offer_remedy
+from inspector.gui.dialogs.remedies import button_text, offer_remedy
 from inspector.gui.kit.verdict import Verdict
 from inspector.gui.kit.widgets import STRETCH, button, column, label, refill, row, scrolling
 from inspector.gui.state.workspace import Workspace
+from inspector.inspection import Inspection
 from inspector.scanning import with_decoded_images
 from inspector.work import Work
 
@@ -61,7 +59,7 @@ class ExplainDialog(Dialog):
         self._window.setProperty(_KEPT_TEXT, self.text.toPlainText())
 
     def _start(self) -> None:
-        workspace, project, text = self._workspace, self._workspace.project, self.text.toPlainText()
+        workspace, text = self._workspace, self.text.toPlainText()
         self.explanation = None
         refill(self._files)
         if not text.strip():
@@ -69,17 +67,17 @@ class ExplainDialog(Dialog):
             workspace.jobs.drop(_JOB)
             return
         self.verdict.say("plain", "Working…")
-        setup = Setup(workspace.scan, workspace.choice, project.pipeline, project.loader, project.mask_pipeline)
-        job = partial(_explained, text, setup if workspace.scan_complete else None)
+        job = partial(_explained, text, workspace.inspection if workspace.scan_complete else None)
         workspace.jobs.start(_JOB, job, self._show, lambda error: self.verdict.say("error", str(error)))
 
     def _show(self, explanation: Explanation) -> None:
         self.explanation, workspace = explanation, self._workspace
         fixes: dict[str, Callable[[], object]] = {
-            remedy.title + "…" * remedy.changes_labels: partial(self._offer, remedy, explanation.files)
-            for remedy in explanation.remedies
+            button_text(remedy): partial(self._offer, remedy, explanation.files) for remedy in explanation.remedies
         }
-        changes = {fix.title + " ✓" * fix.passes: partial(self._simulate, fix) for fix in explanation.changes}
+        changes = {
+            f"{fix.title} ✓" if fix.safe else fix.title: partial(self._simulate, fix) for fix in explanation.changes
+        }
         shown = list(changes.items())[: max(1, _MOST_FIXES - len(fixes))] + list(fixes.items())
         detail = f"{explanation.message}\n\n{explanation.fix}"
         kind = "error" if explanation.cause else "plain"
@@ -91,14 +89,14 @@ class ExplainDialog(Dialog):
 
     def _list_files(self, explanation: Explanation) -> None:
         dataset, files = self._workspace.dataset, explanation.files
-        sample_of = {path: sample for sample in dataset.samples for path in sample.ids}
+        sample_of = {path: dataset.samples[at] for path in files[:_MOST_LINKS] for at in dataset.positions([path])}
         rows = []
         for path in files[:_MOST_LINKS]:
             name = os.path.join(os.path.basename(os.path.dirname(path)), os.path.basename(path))
             if sample := sample_of.get(path):
-                rows.append(button(name, self._closing(self._workspace.inspect, sample), "link", path))
-        if count := len({sample_of[path] for path in files if path in sample_of}):
-            show_all = self._closing(self._workspace.show_files, explanation.title, files)
+                rows.append(button(name, self._closing(self._workspace.focus.inspect, sample), "link", path))
+        if count := len(dataset.positions(files)):
+            show_all = self._closing(self._workspace.focus.show_files, explanation.title, files)
             rows.append(button(f"Show {counted(count, 'sample')}", show_all))
         strays = [label(path, "code", wrap=True) for path in files[:_MOST_LINKS] if path not in sample_of]
         refill(self._files, *strays, *(row(link, STRETCH) for link in rows))
@@ -116,16 +114,15 @@ class ExplainDialog(Dialog):
         if not remedy.changes_labels:
             self._workspace.news.emit(f"{remedy.title}: done. It takes effect on export.")
 
-    def _simulate(self, fix: Fix) -> None:
+    def _simulate(self, fix: Remedy) -> None:
         """The Batches page shows the training with this change, and has it as code."""
         self.accept()
-        setup = fix.setup
-        self._workspace.edit(fix.title, pipeline=setup.pipeline, mask_pipeline=setup.mask_pipeline, loader=setup.loader)
+        self._workspace.apply(fix)
         self._workspace.page_wanted.emit("Batches")
 
 
-def _explained(text: str, setup: Setup | None, work: Work) -> Explanation:
+def _explained(text: str, inspection: Inspection | None, work: Work) -> Explanation:
     recognition = recognize(text)
-    if setup and recognition.needs_pixels and not setup.scan.is_decoded:
-        setup = replace(setup, scan=with_decoded_images(setup.scan, work))
-    return explain(recognition, setup)
+    if inspection and recognition.needs_pixels:
+        inspection = Inspection.of(with_decoded_images(inspection.scan, work), inspection.project)
+    return explain(recognition, inspection.setup() if inspection else None)

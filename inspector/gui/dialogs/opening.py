@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QLayout, QLineEdit, QPlainTex
 from inspector.basics.wording import counted
 from inspector.dataset import Dataset, Sample, Source, open_dataset
 from inspector.gui.dialogs.base import Dialog
-from inspector.gui.kit.messages import without_flags
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import STRETCH, Choice, button, column, form, label, restyle, row
 from inspector.gui.kit.yuv_fields import YuvFields
 from inspector.gui.state.jobs import Jobs
@@ -128,7 +128,7 @@ class OpenDialog(Dialog):
             self._form.setRowVisible(self.yuv, True)
 
     def _show(self, status: str, role: str, pairs: str = "") -> None:
-        self._status.setText(without_flags(status))
+        self._status.setText(for_window(status))
         restyle(self._status, "role", role)
         self._pairs.setPlainText(pairs)
         self.open_button.setEnabled(bool(pairs))

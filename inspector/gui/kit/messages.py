@@ -30,6 +30,7 @@ def without_flags(message: str) -> str:
     return message
 
 
-def with_short_paths(message: str, dataset: Dataset) -> str:
-    """The window's title says which dataset it is."""
-    return message.replace(os.path.join(dataset.source.path, ""), "")
+def for_window(message: object, dataset: Dataset | None = None) -> str:
+    """Words a message for the window. Paths lose the dataset's folder, which the window's title names."""
+    text = without_flags(str(message))
+    return text.replace(os.path.join(dataset.source.path, ""), "") if dataset else text

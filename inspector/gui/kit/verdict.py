@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QFrame
 
-from inspector.gui.kit.messages import without_flags
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import STRETCH, button, column, label, refill, restyle, row, show_text
 
 
 class Verdict(QFrame):
-    def __init__(self, reword: Callable[[str], str] = without_flags) -> None:
+    def __init__(self, reword: Callable[[object], str] = for_window) -> None:
         super().__init__()
         self._reword = reword
         self.title = label(role="title", wrap=True)
@@ -21,8 +21,8 @@ class Verdict(QFrame):
     def say(
         self,
         kind: str,
-        title: str,
-        detail: str = "",
+        title: object,
+        detail: object = "",
         error: str = "",
         fixes: Mapping[str, Callable[[], object]] | None = None,
     ) -> None:

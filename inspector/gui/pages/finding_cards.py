@@ -1,4 +1,4 @@
-"""A finding as a card."""
+"""Shows a finding as a card."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout
 
 from inspector.basics.wording import counted, listed
 from inspector.findings import RULES, Finding, Remedy
-from inspector.gui.dialogs.remedies import offer_remedy
-from inspector.gui.kit.messages import with_short_paths, without_flags
+from inspector.gui.dialogs.remedies import button_text, offer_remedy
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import STRETCH, button, card, column, label, row, tip
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection.fixing import entries_at_issue
@@ -17,13 +17,13 @@ from inspector.inspection.fixing import entries_at_issue
 def finding_card(
     finding: Finding, workspace: Workspace, dismiss: Callable[[], object] | None = None, with_message: bool = True
 ) -> QFrame:
-    """With `dismiss`, it also offers the finding's remedies."""
-    rule, samples = RULES[finding.code], len(workspace.directory.positions(finding.files))
+    """Returns a finding's card. With `dismiss`, it also offers the finding's remedies."""
+    rule, samples = RULES[finding.code], len(workspace.dataset.positions(finding.files))
     head = row(label(finding.severity.capitalize(), finding.severity), label(rule.title, "strong", wrap=True))
     head.setStretch(1, 1)
     body = column(head, margin=12, spacing=5)
     if with_message:
-        body.addWidget(label(without_flags(with_short_paths(finding.message, workspace.dataset)), wrap=True))
+        body.addWidget(label(for_window(finding.message, workspace.dataset), wrap=True))
     frame = card(body)
     frame.setToolTip(tip(f"{finding.code}\n{rule.explanation}"))
     if samples:
@@ -33,9 +33,7 @@ def finding_card(
     if finding.code == "unsure-decision":
         body.addLayout(row(button("Answer…", partial(workspace.page_wanted.emit, "Overview"), "primary"), STRETCH))
         return frame
-    body.addWidget(
-        label(without_flags(f"{rule.explanation} {finding.fix}" if dismiss else finding.fix), "dim", wrap=True)
-    )
+    body.addWidget(label(for_window(f"{rule.explanation} {finding.fix}" if dismiss else finding.fix), "dim", wrap=True))
     if dismiss:
         lines = [_remedy_line(remedy, finding, frame, workspace) for remedy in finding.remedies] or [row(STRETCH)]
         lines[-1].addWidget(button("Dismiss", dismiss, "flat", "Stop reporting this"))
@@ -44,13 +42,12 @@ def finding_card(
 
 
 def _remedy_line(remedy: Remedy, finding: Finding, parent: QFrame, workspace: Workspace) -> QHBoxLayout:
-    title = f"{remedy.title}…" if remedy.changes_labels else remedy.title
     role = "primary" if remedy.safe and remedy is finding.remedies[0] else None
-    take = button(title, partial(offer_remedy, parent, workspace, remedy, finding.files), role)
+    take = button(button_text(remedy), partial(offer_remedy, parent, workspace, remedy, finding.files), role)
     line = row(take, label(remedy.effect, "dim", wrap=True), spacing=10)
     line.setStretch(1, 1)
     return line
 
 
 def _show_samples(finding: Finding, workspace: Workspace) -> None:
-    workspace.show_files(RULES[finding.code].title, finding.files, entries_at_issue(finding, workspace.coverage))
+    workspace.focus.show_files(RULES[finding.code].title, finding.files, entries_at_issue(finding, workspace.coverage))

@@ -1,10 +1,13 @@
-"""What the pages have in common."""
+"""Holds what the pages have in common."""
+
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from inspector.gui.kit.widgets import column, framed, scrolling
+from inspector.gui.state.derived import Derived
 from inspector.gui.state.workspace import Workspace
 
 
@@ -18,6 +21,10 @@ class Page(QFrame):
         self.setObjectName("page")
         self.workspace = workspace
         workspace.changed.connect(self._refresh_if_visible)
+
+    def follow(self, *results: Derived[Any]) -> None:
+        for result in results:
+            result.changed.connect(self._refresh_if_visible)
 
     def refresh(self) -> None:
         """Shows the workspace's present state."""
@@ -34,7 +41,7 @@ class Page(QFrame):
 
 
 def side_panel(settings: QLayout, main_button: QWidget) -> QFrame:
-    """Settings that scroll, above a button that stays in sight."""
+    """Returns a panel of settings that scroll, above a button that stays in sight."""
     settings.setContentsMargins(12, 12, 12, 0)
     panel = framed(column(scrolling(settings, "panel"), column(main_button, margin=12), spacing=0), "panel")
     panel.setFixedWidth(340)

@@ -1,25 +1,30 @@
-"""All the ways to open and save work: the File menu, dropped folders, and the start."""
+"""Holds all the ways to open and save work: the File menu, dropped folders, and the start."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import spelled_bytes
-from inspector.dataset import Source, open_dataset
+from inspector.dataset import Source
 from inspector.dataset.model import ANSWER_FIELDS
 from inspector.demo import demo_path, ensure_demo
+from inspector.gui.dialogs.base import ask
 from inspector.gui.dialogs.opening import OpenDialog
 from inspector.gui.kit.actions import Actions
-from inspector.gui.shell.recent import list_recent
+from inspector.gui.kit.widgets import literal
+from inspector.gui.state.loading import Loading
 from inspector.gui.state.workspace import Workspace
 from inspector.palette import Palette
-from inspector.project.autosave import Document, recent_files
+from inspector.project.autosave import is_autosave, recent_files
+from inspector.project.document import Document
 from inspector.project.file import SUFFIX
+from inspector.project.reopening import Request, autosave_of, moved_to, work_on, work_on_mask_set
 from inspector.scanning.cache import clear_cache
 from inspector.storage import absolute
 
@@ -29,56 +34,77 @@ _WORK_IS_KEPT = "Your work on this dataset is kept. If the dataset has moved, gi
 
 @dataclass(frozen=True)
 class Start:
-    """What the command line asked the window to open."""
+    """This is what the command line asked the window to open."""
 
     path: str | None = None
     options: Mapping[str, str | None] = field(default_factory=dict)
-    """Fields of `Source`."""
+    """The options are fields of `Source`."""
     palette: Palette | None = None
 
 
 class Opener:
-    def __init__(self, window: QWidget, workspace: Workspace, actions: Actions) -> None:
-        self._window = window
-        self._workspace = workspace
+    def __init__(self, window: QWidget, workspace: Workspace, loading: Loading, actions: Actions) -> None:
+        self._window, self._workspace, self._loading = window, workspace, loading
         self._project_files: dict[tuple[Source, str], str] = {}
-        """The project files that were left for another mask set."""
-        workspace.open_failed.connect(self._ask_where)
+        """These project files were left for another mask set."""
+        loading.failed.connect(self._ask_where)
         recent = QMenu(window)
-        recent.aboutToShow.connect(partial(list_recent, recent, lambda path: self.start(Start(path))))
+        recent.aboutToShow.connect(partial(self._list_recent, recent))
         actions["recent"].setMenu(recent)
         actions.on(
             open=self._choose_folder,
             open_pairs=self._choose_pairs,
             open_project=self._choose_project,
-            open_demo=partial(workspace.open, _demo),
-            rescan=workspace.rescan,
+            open_demo=partial(self.open, _demo),
+            rescan=workspace.read_anew,
             clear_cache=self._clear_cache,
             save_project=self._save_project,
         )
 
     def start(self, start: Start) -> None:
-        find = partial(_document_at, start.path, start.options) if start.path else _last_work
-        self._workspace.open(find, start.palette)
+        self.open(partial(_work_at, start.path, start.options) if start.path else _last_work, start.palette)
+
+    def open(self, find: Callable[[], Request], palette: Palette | None = None) -> None:
+        go_on = partial(self._loading.open, find, palette)
+        if self.is_saved(otherwise=go_on):
+            go_on()
+
+    def is_saved(self, otherwise: Callable[[], object]) -> bool:
+        """Returns whether the work can be left. If not, the user is asked, and may give it up and go on."""
+        self._workspace.catch_up()
+        document = self._workspace.document
+        if document is None or document.failure is None or not (document.has_work or document.done):
+            return True
+        answers = {"Save project as…": self._save_project, "Discard my edits": otherwise}
+        ask(self._window, "Your latest edits are not saved", str(document.failure), answers)
+        return False
 
     def switch_mask_set(self, name: str) -> None:
-        """Each set has its own work, since its values differ."""
+        """Opens another mask set. Each set has its own work, since its values differ."""
         dataset, document = self._workspace.dataset, self._workspace.document
         if document is None or name == dataset.mask_sets[0]:
             return
         root = replace(dataset.source, mask_set=None)
-        if not document.is_autosave:
+        if not is_autosave(document):
             self._project_files[root, dataset.mask_sets[0]] = str(document.path)
-        path = self._project_files.pop((root, name), None)
-        self._workspace.open(partial(Document.for_file, path) if path else partial(_document_for_set, root, name))
+        path = self._project_files.get((root, name))
+        self.open(partial(_work_at, path, {}) if path else partial(work_on_mask_set, root, name))
 
     def answer_mask_set(self, name: str) -> None:
-        """Unlike a look at another set, this holds when the folder is opened again."""
+        """Chooses a mask set. Unlike a look at another set, this holds when the folder is opened again."""
         dataset, document = self._workspace.dataset, self._workspace.document
-        if document and document.is_autosave:
-            self._workspace.open(partial(_document_for_set, replace(dataset.source, mask_set=None), name, True))
+        if document and is_autosave(document):
+            self.open(partial(work_on_mask_set, replace(dataset.source, mask_set=None), name, True))
         else:
             self._workspace.read_anew(mask_set=name)
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in recent_files():
+            with suppress(InspectorError):
+                menu.addAction(literal(_long_title(Document.load(Path(path)))), partial(self.start, Start(path)))
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
 
     def _folder(self) -> str:
         path = self._workspace.dataset.source.path
@@ -94,33 +120,26 @@ class Opener:
 
     def _choose_pairs(self) -> None:
         source = self._workspace.dataset.source
-        OpenDialog(
-            self._window, self._workspace.jobs, Source("") if source.path == str(demo_path()) else source, self._open
-        )
+        shown = Source("") if source.path == str(demo_path()) else source
+        OpenDialog(self._window, self._workspace.jobs, shown, lambda chosen: self.open(partial(work_on, chosen)))
 
-    def _open(self, source: Source) -> None:
-        self._workspace.open(lambda: _answered_set(Document.for_source(source)))
-
-    def _ask_where(self, document: Document, error: str) -> None:
-        """Work whose dataset has moved goes along to the new place."""
-        has_work = document.has_work or not document.is_autosave
+    def _ask_where(self, request: Request, error: InspectorError) -> None:
+        """Asks for the folders of a dataset that did not open. If it has moved, its work goes along."""
+        has_work = request.document.has_work or not is_autosave(request.document)
 
         def reopen(source: Source) -> None:
-            if not has_work:
-                self._open(source)
-            else:
-                answers = {name: getattr(document.project.source, name) for name in ("mask_set", *ANSWER_FIELDS)}
-                source = replace(source, **answers)
-                self._workspace.open(partial(document.moved_to, source))
+            answers = {name: getattr(request.source, name) for name in ("mask_set", *ANSWER_FIELDS)}
+            keep_work = partial(moved_to, request.document, replace(source, **answers))
+            self.open(keep_work if has_work else partial(work_on, source))
 
         self._workspace.problem.emit(error)
-        OpenDialog(self._window, self._workspace.jobs, document.project.source, reopen, _WORK_IS_KEPT * has_work)
+        OpenDialog(self._window, self._workspace.jobs, request.source, reopen, _WORK_IS_KEPT if has_work else "")
 
     def _clear_cache(self) -> None:
         def tell(freed: int) -> None:
             self._workspace.news.emit(f"Cleared the cache, which held {spelled_bytes(freed)}. Your work stays.")
 
-        self._workspace.jobs.start("clear cache", lambda work: clear_cache(), tell)
+        self._workspace.jobs.start("clear cache", lambda work: clear_cache(), tell, lasting=True)
 
     def _save_project(self) -> None:
         suggestion = os.path.join(self._folder(), self._workspace.dataset.name + SUFFIX)
@@ -128,45 +147,31 @@ class Opener:
             self._workspace.save_as(absolute(path))
 
 
-def _document_at(path: str, options: Mapping[str, str | None]) -> Document:
+def _work_at(path: str, options: Mapping[str, str | None]) -> Request:
     if not os.path.isfile(path):
-        return _answered_set(Document.for_source(Source(path).with_options(**options)))
-    document = Document.for_file(path)
-    return document.moved_to(document.project.source.with_options(**options)) if any(options.values()) else document
+        return work_on(Source(path).with_options(**options))
+    request = Request.of(Document.load(Path(path)), **options)
+    return moved_to(request.document, request.source) if any(options.values()) else request
 
 
-def _answered_set(own: Document) -> Document:
-    """Goes on from a folder's autosave to that of the mask set which the user chose, if that set is still there."""
-    if name := own.project.other_mask_set:
-        with suppress(InspectorError):
-            return Document.for_source(open_dataset(replace(own.project.source, mask_set=name)).source)
-    return own
-
-
-def _document_for_set(root: Source, name: str, is_answer: bool = False) -> Document:
-    """The folder's own autosave holds the work on the inferred set. Each other set has one of its own."""
-    own = Document.for_source(root)
-    is_own = open_dataset(own.project.source).mask_sets[:1] == (name,)
-    other = None if is_own else name
-    if is_answer and own.project.other_mask_set != other:
-        own = replace(own, project=replace(own.project, other_mask_set=other)).save()
-    if not is_own:
-        return Document.for_source(replace(root, mask_set=name))
-    return (
-        replace(own, project=replace(own.project, source=replace(own.project.source, mask_set=name)))
-        if is_answer
-        else own
-    )
-
-
-def _last_work() -> Document:
+def _last_work() -> Request:
     for path in recent_files()[:1]:
         with suppress(InspectorError):
-            document = Document.for_file(path)
-            if document.project.source.path != str(demo_path()):
-                return document
+            request = _work_at(path, {})
+            if request.source.path != str(demo_path()):
+                return request
     return _demo()
 
 
-def _demo() -> Document:
-    return Document.for_source(Source(str(ensure_demo())))
+def _demo() -> Request:
+    return autosave_of(Source(str(ensure_demo())))
+
+
+def _long_title(document: Document) -> str:
+    source = document.project.source
+    if not is_autosave(document):
+        return str(document.path)
+    if source.path == str(demo_path()):
+        return "The demo"
+    masks = source.mask_set or source.masks
+    return f"{source.path} · masks: {masks}" if masks else source.path

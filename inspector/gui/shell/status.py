@@ -1,14 +1,15 @@
-"""The window's strips for messages: the banner on top, and the status bar."""
+"""The window shows messages in two strips: the banner on top, and the status bar."""
 
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
-from inspector.gui.kit.messages import without_flags
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import ElidedLabel, button, framed, label, refill, restyle, row, tip
 from inspector.gui.state.jobs import Job
 from inspector.gui.state.workspace import Workspace
+from inspector.project.autosave import is_autosave
 
 
 class Banner(QFrame):
@@ -24,14 +25,14 @@ class Banner(QFrame):
         self.hide()
 
     def inform(
-        self, text: str, offers: Mapping[str, Callable[[], object]] | None = None, problem: bool = False
+        self, text: object, offers: Mapping[str, Callable[[], object]] | None = None, problem: bool = False
     ) -> None:
-        self.message.setText(without_flags(text))
+        self.message.setText(for_window(text))
         refill(self._buttons, *(button(name, offer) for name, offer in (offers or {}).items()))
         restyle(self, "problem", problem)
         self.show()
 
-    def warn(self, text: str) -> None:
+    def warn(self, text: object) -> None:
         self.inform(text, problem=True)
 
 
@@ -87,11 +88,9 @@ class StatusBar(QStatusBar):
             self._bar.setValue(done)
             self._progress.show()
 
-    def _show_saved(self, saved: bool) -> None:
-        document = self._workspace.document
-        if document:
-            self._saved.setText(
-                ("Saved" if document.is_autosave else f"Saved to {document.path.name}") if saved else "Not saved"
-            )
+    def _show_saved(self) -> None:
+        if document := self._workspace.document:
+            where = "Saved" if is_autosave(document) else f"Saved to {document.path.name}"
+            self._saved.setText("Not saved" if document.failure else where)
             self._saved.setToolTip(tip(f"Every edit is written to {document.path}"))
-            restyle(self._saved, "role", "dim" if saved else "error")
+            restyle(self._saved, "role", "error" if document.failure else "dim")

@@ -1,6 +1,5 @@
-"""The main window: a top bar, the pages, and a status bar."""
+"""The main window has a top bar, the pages and a status bar."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import cast
 
@@ -8,11 +7,9 @@ from PySide6.QtCore import QEvent, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QTabBar, QWidget
 
-from inspector.basics.wording import counted
-from inspector.demo import demo_path
 from inspector.gui.dialogs.base import show_keys, withdraw_questions
 from inspector.gui.kit.actions import PAGES, Actions
-from inspector.gui.kit.messages import with_short_paths, without_flags
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import (
     STRETCH,
     ElidedLabel,
@@ -29,15 +26,18 @@ from inspector.gui.kit.widgets import (
 )
 from inspector.gui.pages.inspect.page import InspectPage
 from inspector.gui.pages.page import Page
+from inspector.gui.shell.announcements import Announcements
 from inspector.gui.shell.arrangement import restore_arrangement, save_arrangement
 from inspector.gui.shell.opener import Opener, Start
-from inspector.gui.shell.picture_pairs import PairsOffer
 from inspector.gui.shell.status import Banner, StatusBar
 from inspector.gui.shell.welcome import Welcome
+from inspector.gui.state.jobs import Jobs
+from inspector.gui.state.loading import Loading
 from inspector.gui.state.questions import Questions
 from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
 from inspector.storage import absolute, resource
+from inspector.storage.writing import flush
 from inspector.work import Work
 
 TITLE = "Dataset Inspector"
@@ -49,10 +49,15 @@ class Window(QMainWindow):
         super().__init__()
         self.workspace = workspace = Workspace(self, work)
         self.commands = Actions(self)
+        self.loading = Loading(workspace)
         self.review = Review(workspace)
-        self.opener = Opener(self, workspace, self.commands)
-        self.questions = Questions(workspace, self.opener)
+        self.questions = Questions(workspace)
+        self.opener = Opener(self, workspace, self.loading, self.commands)
         self.banner = Banner()
+        self._announcements = Announcements(
+            workspace, self.loading, self.questions, self.opener, self.commands, self.banner
+        )
+        self._discards_edits = False
         self.status = StatusBar(workspace)
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.badge = label(role="badge")
@@ -83,7 +88,7 @@ class Window(QMainWindow):
         return cast(InspectPage, self.page("Inspect")).panels
 
     def page(self, name: str) -> Page:
-        """Imported and built on first use, so that the start is quick."""
+        """Returns a page, which is imported and built on first use so that the start is quick."""
         if name not in self._pages:
             self._pages[name] = page = self._build(name)
             page.status.connect(self.status.readout.setText)
@@ -107,11 +112,21 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not (self._discards_edits or self.opener.is_saved(otherwise=self._discard_and_close)):
+            event.ignore()
+            return
         save_arrangement(self, self._panels, self.commands)
         self.hide()  # A job may take a moment to stop.
-        self.workspace.jobs.close()
+        for jobs in self.findChildren(Jobs):
+            jobs.close()
         for page in self._pages.values():
             page.shut_down()
+        if self.workspace.document:
+            flush(self.workspace.document.path)
+
+    def _discard_and_close(self) -> None:
+        self._discards_edits = True
+        self.close()
 
     def _build(self, name: str) -> Page:
         if name == "Overview":
@@ -153,17 +168,25 @@ class Window(QMainWindow):
         self.commands.on(doctor=self._check_installation, about=self._about)
         self.commands.on(**{name: partial(self.show_page, name) for name in PAGES})
         self.tabs.currentChanged.connect(self._show_current_page)
-        self.commands.on(save_report=partial(self.review.save_report, self))
+        self.commands.on(save_report=self._save_report)
         self.review.changed.connect(self._show_findings_count)
         self.questions.first_asked.connect(self._announce_questions)
         workspace.page_wanted.connect(self.show_page)
+        self.loading.failed.connect(lambda: cast(InspectPage, self.page("Inspect")).viewer.yuv_bar.take_back())
         workspace.problem.connect(self.banner.warn)
         workspace.news.connect(self.banner.inform)
         workspace.opened.connect(partial(withdraw_questions, self))
         workspace.opened.connect(self._show_current_page)
         workspace.opened.connect(self._show_dataset)
         workspace.changed.connect(self._show_history)
-        PairsOffer(workspace, self.banner)
+        workspace.focus.wanted_in_sight.connect(partial(self.show_page, "Inspect"))
+        self.questions.mask_set_chosen.connect(self.opener.answer_mask_set)
+
+    def _save_report(self) -> None:
+        from inspector.gui.pages.overview.page import save_report
+
+        if self.review.report is not None:
+            save_report(self, self.workspace, self.review.report)
 
     def _about(self) -> None:
         from inspector.gui.dialogs.about import show_about
@@ -196,34 +219,12 @@ class Window(QMainWindow):
         sets = dataset.mask_sets
         only_set = f" · masks: {sets[0]}" if len(sets) == 1 and sets[0].casefold() != "masks" else ""
         self._summary.setText(dataset.summary + only_set)
-        self._summary.setToolTip(tip(without_flags("\n".join([dataset.summary, *dataset.notes]))))
+        self._summary.setToolTip(tip("\n".join(map(for_window, [dataset.summary, *dataset.notes]))))
         self._list_mask_sets()
-        self.banner.hide()
-        # An open question gets a banner of its own, and an answered one is no news.
-        answered = {one.reason for one in dataset.decisions if getattr(dataset.source, one.question.keyword)}
-        notes = [note for note in dataset.notes if note not in answered]
-        if notes and not dataset.uncertain:
-            offers: dict[str, Callable[[], object]] = {}
-            if not (dataset.has_annotations or dataset.classes):
-                offers["Find them…"] = self.commands["open_pairs"].trigger
-            self.banner.inform(with_short_paths(" ".join(notes), dataset), offers)
-        if dataset.source.path == str(demo_path()):
-            text = "This is a generated demo. Open your own dataset, or drop its folder on this window."
-            self.banner.inform(text, {"Open folder": self.commands["open"].trigger})
 
     def _announce_questions(self) -> None:
-        if not self.questions.account or PAGES[self.tabs.currentIndex()] == "Overview":
-            return
-        first, *others = self.questions.account.unsure
-        more = (
-            f" There {'is' if len(others) == 1 else 'are'} {counted(len(others), 'more question')}." if others else ""
-        )
-        text = f"{first.question.text} Our guess: {first.title(first.chosen)}.{more}"
-        self.banner.inform(text, {"Answer…": self._show_questions})
-
-    def _show_questions(self) -> None:
-        self.banner.hide()
-        self.show_page("Overview")
+        if PAGES[self.tabs.currentIndex()] != "Overview":
+            self._announcements.announce_questions()
 
     def _list_mask_sets(self) -> None:
         names, menu = self.workspace.dataset.mask_sets, self.mask_sets.menu()
@@ -245,9 +246,10 @@ class Window(QMainWindow):
         self.commands["save_report"].setEnabled(report is not None)
 
     def _show_history(self) -> None:
-        history = self.workspace.history
-        for name, edit in (("undo", history.undo_label), ("redo", history.redo_label)):
+        document = self.workspace.document
+        for name, steps in (("undo", document and document.done), ("redo", document and document.undone)):
+            edit = steps[-1].label if steps else None
             self.commands[name].setEnabled(edit is not None)
             self.commands[name].setToolTip(tip(f"{name.capitalize()}: {edit or 'nothing yet'}"))
         for name in ("save_project", "rescan"):
-            self.commands[name].setEnabled(self.workspace.document is not None)
+            self.commands[name].setEnabled(document is not None)

@@ -22,6 +22,8 @@ class Job:
     title: str | None
     """Jobs with a title are shown in the status bar, and can be cancelled there."""
     on_cancel: Callable[[], None] | None = None
+    lasting: bool = False
+    """A lasting job goes on when another dataset is opened. All others are dropped then."""
     cancelled: bool = False
     progress: tuple[str, int, int] = ("", 0, 0)
     task_started: float = field(default_factory=time.monotonic)
@@ -43,7 +45,7 @@ class Job:
 class Jobs(QObject):
     """Workers hand plain data to this one long-lived object, over a queued connection."""
 
-    failed = Signal(str)
+    failed = Signal(object)
     changed = Signal()
     _delivery = Signal(object, object)
     _message = Signal(object)
@@ -65,15 +67,14 @@ class Jobs(QObject):
         on_fail: Callable[[InspectorError], object] | None = None,
         title: str | None = None,
         on_cancel: Callable[[], None] | None = None,
+        lasting: bool = False,
     ) -> None:
-        """Takes the place of any job with the same key, whose result is dropped."""
+        """Starts a job in place of any with the same key, whose result is dropped."""
         if self._closed:
             return
         self.drop(key)
-        job = self.active[key] = Job(key, title, on_cancel)
-        self._executor.submit(
-            self._run, job, function, on_done, on_fail or (lambda error: self.failed.emit(str(error)))
-        )
+        job = self.active[key] = Job(key, title, on_cancel, lasting)
+        self._executor.submit(self._run, job, function, on_done, on_fail or self.failed.emit)
         self.changed.emit()
 
     def post(self, call: Callable[[], object]) -> None:
@@ -85,6 +86,11 @@ class Jobs(QObject):
             job.cancelled = True
             self.changed.emit()
         return job
+
+    def drop_all(self) -> None:
+        for job in list(self.active.values()):
+            if not job.lasting:
+                self.drop(job.key)
 
     def cancel(self, key: Hashable) -> None:
         if (job := self.drop(key)) and job.on_cancel:

@@ -1,24 +1,23 @@
 """Keeps the findings up to date in the background."""
 
-import os
-from functools import partial
+from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
 
-from inspector.dataset import Dataset, Sample
+from inspector.dataset import Sample
 from inspector.findings import Finding
 from inspector.findings.checking import Report
-from inspector.gui.state.prepared import prepared
+from inspector.gui.state.derived import Derived
 from inspector.gui.state.workspace import Workspace
-from inspector.inspection.fixing import report_on
-from inspector.labeling.coverage import Coverage
-from inspector.palette import Palette
-from inspector.project import Project
-from inspector.scanning import Scan, with_decoded_images
+from inspector.inspection import Inspection
 from inspector.work import Work
 
-_Listed = list[tuple[Finding, frozenset[str]]]
+
+@dataclass(frozen=True, eq=False)
+class _Reviewed:
+    report: Report
+    files: list[frozenset[str]]
+    """These are the files of each finding."""
 
 
 class Review(QObject):
@@ -27,83 +26,50 @@ class Review(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
-        self.report: Report | None = None
-        self.excluded: set[str] = set()
-        self._listed: _Listed = []
-        """Each finding with its files."""
-        self._decoding: Dataset | None = None
-        self._inputs: tuple[object, ...] = ()
-        self._reported: tuple[object, ...] = ()
-        workspace.opened.connect(self._forget)
+        self._derived = Derived(workspace, "review", lambda now: (now.context, now.project.strict), _reviewed)
+        self._latest: _Reviewed | None = None
+        workspace.closing.connect(self._forget)
         workspace.changed.connect(self._update)
+        self._derived.changed.connect(self._show)
 
-    def findings_of(self, sample: Sample) -> list[Finding]:
-        """The most severe first."""
-        return [finding for finding, files in self._listed if not files.isdisjoint(sample.ids)]
-
-    def badges_of(self, sample: Sample) -> list[Finding]:
-        """Notes, and faults that every sample has, would single nothing out."""
-        count = max(2, len(self._workspace.dataset))
-        return [f for f in self.findings_of(sample) if f.severity != "note" and len(f.files) < count]
+    @property
+    def report(self) -> Report | None:
+        """Returns the latest report, which stays in sight while the next is worked out."""
+        return self._latest.report if self._latest else None
 
     @property
     def is_current(self) -> bool:
-        """If not, the report's remedies were made from an earlier palette, and would undo the edits since."""
-        return self.report is not None and self._reported == self._inputs_now()
+        """Returns whether the report fits the project. If not, its remedies would undo the edits since."""
+        return self._derived.value is not None
 
-    def save_report(self, parent: QWidget) -> None:
-        from inspector.findings.html_report import write_report
+    def findings_of(self, sample: Sample) -> list[Finding]:
+        """Returns the sample's findings, the most severe first."""
+        listed = zip(self._latest.report, self._latest.files, strict=True) if self._latest else ()
+        return [finding for finding, files in listed if not files.isdisjoint(sample.ids)]
 
-        workspace, report = self._workspace, self.report
-        suggestion = os.path.expanduser(f"~/{workspace.dataset.name}-report.html")
-        if report is not None and (path := QFileDialog.getSaveFileName(parent, "Save the report", suggestion)[0]):
-            write, done = partial(write_report, report, path), f"Wrote {path}"
-            workspace.jobs.start("report", write, lambda _: workspace.news.emit(done), title="Writing the report")
-
-    def _inputs_now(self) -> tuple[object, ...]:
-        project = self._workspace.project
-        return (self._workspace.scan, project.palette, project.corrections, project.export.unmapped)
+    def badges_of(self, sample: Sample) -> list[Finding]:
+        """Returns the findings that single a sample out: no notes, and no fault that every sample has."""
+        count = max(2, len(self._workspace.dataset))
+        return [f for f in self.findings_of(sample) if f.severity != "note" and len(f.files) < count]
 
     def _forget(self) -> None:
-        for job in ("decode", "review"):
-            self._workspace.jobs.drop(job)
-        self.report, self._listed, self.excluded = None, [], set()
+        self._latest = None
         self.changed.emit()
 
     def _update(self) -> None:
-        workspace = self._workspace
-        dataset, project = workspace.dataset, workspace.project
-        if self.excluded != (excluded := project.corrections.excluded_files(dataset)):
-            self.excluded = excluded
-            self.changed.emit()
-        if workspace.scan_complete and self._decoding is not dataset:
-            self._decoding = dataset
-            stopped = partial(workspace.report_stop, "The check was stopped, so there are no findings. F5 goes on.")
-            workspace.jobs.start(
-                "decode",
-                partial(_decoded, workspace.scan, project.palette),
-                workspace.adopt_decoded,
-                workspace.report_stop,
-                "Checking",
-                stopped,
-            )
-        if workspace.is_decoded and (inputs := self._inputs_now()) != self._inputs:
-            self._inputs = inputs
-            workspace.jobs.start("review", partial(_reviewed, workspace.scan, project), self._show)
+        if self._workspace.scan.is_decoded:
+            self._derived.get()
 
-    def _show(self, result: tuple[Report, _Listed]) -> None:
-        self.report, self._listed = result
-        self._reported = self._inputs
+    def _show(self) -> None:
+        self._latest = self._derived.value
+        if error := self._derived.error:
+            self._workspace.problem.emit(error)
         self.changed.emit()
 
 
-def _decoded(scan: Scan, palette: Palette | None, work: Work) -> Coverage:
-    return prepared(with_decoded_images(scan, work), palette)
-
-
-def _reviewed(scan: Scan, project: Project, work: Work) -> tuple[Report, _Listed]:
-    report = report_on(scan, project)
-    report.to_json()  # Worked out here, and remembered, to spare the GUI thread.
-    if scan.dataset.has_masks:
+def _reviewed(inspection: Inspection, work: Work) -> _Reviewed:
+    report = inspection.report()
+    report.to_json()  # The report keeps what this works out, which spares the GUI thread.
+    if inspection.scan.dataset.has_masks:
         _ = report.statistics.by_split, report.statistics.location(0)
-    return report, [(finding, frozenset(finding.files)) for finding in report]
+    return _Reviewed(report, [frozenset(finding.files) for finding in report])

@@ -87,7 +87,7 @@ class BatchView(QWidget):
 
     def _failed(self, error: Exception) -> None:
         self._show_tiles({}, "No picture")
-        self._workspace.problem.emit(str(error))
+        self._workspace.problem.emit(error)
 
     def _show_tiles(self, pictures: dict[int, SamplePicture], notice: str) -> None:
         assert self._simulation
@@ -122,7 +122,7 @@ class BatchView(QWidget):
         sample = self._simulation.setup.scan.dataset.samples[
             self._shown[number // 2 if self.gallery.in_pairs else number]
         ]
-        self._workspace.inspect(sample)
+        self._workspace.focus.inspect(sample)
 
 
 def _companion(training: Training, shapes: Shapes | None, picture: SamplePicture | None, notice: str) -> Tile:

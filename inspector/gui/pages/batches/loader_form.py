@@ -97,6 +97,4 @@ class LoaderForm(QWidget):
         change = {f"loader.{name}": value}
         if (name, value) == ("as_stored", False):
             change["palette"] = self._workspace.palette
-        self._workspace.edit(
-            f"Set {name.replace('_', ' ')}", typing=True, **vars(self._workspace.project.changed(change))
-        )
+        self._workspace.set(f"Set {name.replace('_', ' ')}", change, typing=True)

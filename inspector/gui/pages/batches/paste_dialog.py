@@ -35,7 +35,7 @@ class PasteDialog(Dialog):
         choices = row(label("The code is read, never run.", "dim"), STRETCH, button("Cancel", self.reject), self._use)
         self.code.setMinimumHeight(240)
         self.present(column(self.code, self._form, self.status, choices, margin=18), 760)
-        self.accepted.connect(lambda: workspace.edit("Paste code", False, **{self._field: self._pipeline}))
+        self.accepted.connect(lambda: workspace.set("Paste code", {self._field: self._pipeline}))
         self.code.textChanged.connect(self._start_over)
         copied = QApplication.clipboard().text()
         self.code.setPlainText(copied if "(" in copied else "")

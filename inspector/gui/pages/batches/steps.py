@@ -67,7 +67,7 @@ class StepList(QWidget):
         return card
 
     def _splice(self, name: str, start: int, count: int, *steps: Step, typing: bool = False) -> None:
-        self._workspace.edit(name, typing, **{self._field: self._pipeline.spliced(start, start + count, *steps)})
+        self._workspace.set(name, {self._field: self._pipeline.spliced(start, start + count, *steps)}, typing)
 
     def _add(self, step_type: StepType) -> None:
         """Geometry goes first, then color, then the steps that change the type."""

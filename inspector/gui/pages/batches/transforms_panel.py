@@ -48,20 +48,19 @@ class TransformsPanel(QWidget):
         self.mask_steps.refresh()
 
     def _set_dialect(self, dialect: str) -> None:
-        change = partial(self._workspace.edit, "Change the library")
+        change = partial(self._workspace.set, "Change the library")
         try:
-            change(pipeline=self._workspace.project.pipeline.in_dialect(dialect))
+            change({"pipeline": self._workspace.project.pipeline.in_dialect(dialect)})
         except InspectorError as error:
             self.refresh()
             ask(
                 self,
                 "These steps do not carry over",
                 str(error),
-                {"Start with no steps": partial(change, pipeline=Pipeline((), dialect))},
+                {"Start with no steps": partial(change, {"pipeline": Pipeline((), dialect)})},
             )
 
     def _set_apart(self, apart: bool) -> None:
         """The mask starts with the image's steps, as in code that uses one transform for both."""
-        self._workspace.edit(
-            "Change the mask's steps", mask_pipeline=self._workspace.project.pipeline if apart else None
-        )
+        steps = self._workspace.project.pipeline if apart else None
+        self._workspace.set("Change the mask's steps", {"mask_pipeline": steps})

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed, spelled_size
+from inspector.dataset import Sample
 from inspector.exporting.converting.conversion import Conversion, Patch
-from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.converting.targets import at_scale, moved_corners
 from inspector.exporting.planning.plan import Plan
 from inspector.gui.kit.gallery import Gallery, Tile
@@ -47,7 +47,7 @@ class BeforeAfter(QWidget):
         head = row(self.title, *steps)
         head.setStretch(0, 1)
         self.setLayout(column(head, self.gallery, self.loss))
-        workspace.sample_changed.connect(self._draw)
+        workspace.focus.sample_changed.connect(self._draw)
         self.hide()
 
     def show_plan(self, plan: Plan | None) -> None:
@@ -63,20 +63,18 @@ class BeforeAfter(QWidget):
     def _step(self, by: int) -> None:
         if self._plan:
             image = self._plan.items[(self._place + by) % len(self._plan.items)].sample.image
-            self._workspace.show_sample(min(self._workspace.directory.positions([image]), default=0))
+            self._workspace.focus.show_sample(min(self._workspace.dataset.positions([image]), default=0))
 
     def _draw(self) -> None:
-        plan, sample, jobs = self._plan, self._workspace.sample, self._workspace.jobs
+        plan, sample, jobs = self._plan, self._workspace.focus.sample, self._workspace.jobs
         if plan is None or sample is None or not self.isVisible():
             jobs.drop("preview export")
             return
-        self._place = next((at for at, item in enumerate(plan.items) if item.sample.image == sample.image), 0)
-        item = plan.items[self._place]
-        self.title.setText(" · ".join(filter(None, [item.sample.name, item.sample.split, "before and after"])))
-        jobs.start("preview export", lambda work: _pictures(item, plan.recipe), self._show, self._show_failure)
+        jobs.start("preview export", lambda work: _preview(plan, sample), self._show, self._show_failure)
 
-    def _show(self, preview: tuple[list[_Picture], str]) -> None:
-        pictures, loss = preview
+    def _show(self, preview: tuple[int, Sample, list[_Picture], str]) -> None:
+        self._place, sample, pictures, loss = preview
+        self.title.setText(" · ".join(filter(None, [sample.name, sample.split, "before and after"])))
         tiles = [Tile(picture.caption, to_qimage(picture.rgb), boxes=picture.boxes) for picture in pictures]
         self.gallery.show_tiles(tiles, pictures[0].rgb.shape[:2])
         self.set_room(self._room)
@@ -90,14 +88,17 @@ class BeforeAfter(QWidget):
 _STEPS = (("‹", -1, "Previous sample"), ("›", 1, "Next sample"))
 
 
-def _pictures(item: Item, recipe: Recipe) -> tuple[list[_Picture], str]:
-    """The stored ones first; and what this sample loses."""
+def _preview(plan: Plan, sample: Sample) -> tuple[int, Sample, list[_Picture], str]:
+    """Returns the sample's place in the plan, or else the first, with its pictures and what it loses."""
+    place = next((at for at, item in enumerate(plan.items) if item.sample.image == sample.image), 0)
+    item, recipe = plan.items[place], plan.recipe
     before = view_sample(item.sample, None, "exif" if item.orientation > 1 else None)
     conversion = Conversion(item, recipe)
     patches = list(islice(conversion.patches(), _MOST_TILES))
     lost = conversion.lost({index for patch in patches for index in patch.shown})
-    loss = f"This mask loses {listed(recipe.palette.by_index[index].name for index in lost)}." * bool(lost)
-    return [*_stored(before), _exported_image(conversion, patches), *_exported_target(conversion, patches)], loss
+    loss = f"This mask loses {listed(recipe.palette.by_index[index].name for index in lost)}." if lost else ""
+    pictures = [*_stored(before), _exported_image(conversion, patches), *_exported_target(conversion, patches)]
+    return place, item.sample, pictures, loss
 
 
 def _stored(view: SampleView) -> Iterator[_Picture]:

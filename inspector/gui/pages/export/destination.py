@@ -1,4 +1,4 @@
-"""The folder that the window exports to."""
+"""Shows and edits the folder that the window exports to."""
 
 from pathlib import Path
 
@@ -29,13 +29,14 @@ class Destination(QWidget):
             self.field.setText(str(self.path))
 
     def move_on(self, taken: Path) -> None:
-        self._workspace.edit("Set export folder", out=str(unused_name(taken)))
+        self._set(str(unused_name(taken)))
 
     def _new_folder_in(self, parent: Path) -> Path:
         return unused_name(parent / f"{self._workspace.dataset.name}-export")
 
     def _set(self, text: str) -> None:
-        self._workspace.edit("Set export folder", typing=True, out=_folder(text))
+        """Stores the folder. That is no undo step, so undoing a setting never sends an export elsewhere."""
+        self._workspace.set(None, {"out": _folder(text)})
 
     def _browse(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, "Export to", str(self.path.parent)):

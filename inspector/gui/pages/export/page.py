@@ -1,27 +1,22 @@
-"""Settings on the left; what will be written, and what that costs, on the right."""
+"""The Export page has the settings on the left, and what will be written and what that costs on the right."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices, QResizeEvent
+from PySide6.QtGui import QDesktopServices, QResizeEvent, QShowEvent
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed, spelled_size
 from inspector.dataset import Dataset
-from inspector.exporting.exporter import export_plan
-from inspector.exporting.forecast import forecast
 from inspector.exporting.output.destination import can_resume, check_destination
 from inspector.exporting.output.staging import EarlierExport
-from inspector.exporting.planning.plan import Plan, plan_export
+from inspector.exporting.planning.plan import Plan
 from inspector.exporting.refusal import Refusal
 from inspector.exporting.result import Export
-from inspector.findings.model import REPAIR
-from inspector.gui.dialogs.remedies import offer_remedy
-from inspector.gui.kit.messages import with_short_paths, without_flags
+from inspector.gui.dialogs.remedies import offers_of
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.verdict import Verdict
 from inspector.gui.kit.widgets import STRETCH, button, column, framed, label, refill, row, scrolling, show_text
 from inspector.gui.pages.export.before_after import BeforeAfter
@@ -29,7 +24,9 @@ from inspector.gui.pages.export.destination import Destination
 from inspector.gui.pages.export.settings_form import SettingsForm
 from inspector.gui.pages.finding_cards import finding_card
 from inspector.gui.pages.page import Page, side_panel
+from inspector.gui.state.derived import Derived
 from inspector.gui.state.workspace import Workspace
+from inspector.inspection import Inspection
 from inspector.storage import FolderTaken
 from inspector.work import Work
 
@@ -46,36 +43,41 @@ class ExportPage(Page):
         self.export_button = button("Export", self._export, "primary")
         self.verdict = Verdict()
         self.preview = BeforeAfter(workspace)
+        self._plan = Derived[Plan](workspace, "plan export", _settings, Inspection.plan)
+        self._forecast = Derived(workspace, "forecast", _settings, _forecast)
+        self._resumable = Derived(workspace, "check folder", lambda now: None, _check_folder)
+        self._shown: tuple[object, ...] = ()
         self._ended: tuple[tuple[object, ...], Export | InspectorError] | None = None
-        """What the last export was made from, and how it ended. That stays in sight until something changes."""
+        """The last export was made from these inputs and ended so. That stays in sight until something changes."""
         self._replaceable: Path | None = None
-        """The earlier export that the user has agreed to replace."""
-        self._forecast: tuple[tuple[object, ...], Export | None] = ((), None)
-        """The latest, with what it is made from. It may read every mask, so it is only made anew if that changes."""
+        """The user has agreed to replace the earlier export in this folder."""
         self._findings = column()
         self._notes = label(role="dim", wrap=True)
         results = column(self.verdict, self._findings, self.preview, self._notes, STRETCH, margin=18, spacing=12)
         panel = side_panel(column(self.settings, STRETCH), framed(column(self.destination, self.export_button)))
         self.setLayout(row(panel, scrolling(results, "page"), spacing=0))
+        self.follow(self._plan, self._forecast, self._resumable)
 
     def refresh(self) -> None:
-        workspace = self.workspace
         self.settings.refresh()
         self.destination.refresh()
-        if "export" in workspace.jobs.active:
+        if "export" in self.workspace.jobs.active:
             return
         if self._ended and self._ended[0] == self._inputs():
             self._show_outcome(self._ended[1])
-            return
-        self._ended = None
-        if workspace.scan_complete:
-            basis = (workspace.scan, workspace.choice, workspace.project.export, workspace.project.corrections)
-            if basis != self._forecast[0]:
-                workspace.jobs.drop("forecast")
-                self._forecast = (basis, None)
-            workspace.jobs.start("plan export", self._planner(), self._show_plan, self._refuse)
+        elif self.workspace.scan_complete:
+            self._ended = None
+            self._show_prospect()
         else:
-            self._withhold("plain", workspace.reason_to_wait("Waiting for the scan…"))
+            self._withhold("plain", self.workspace.reason_to_wait("Waiting for the scan…"))
+
+    @property
+    def forecast(self) -> Export | None:
+        return self._forecast.value
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._resumable.forget()  # The folder may have changed in the meantime.
+        super().showEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.preview.set_room(max(300, self.height() - _AROUND_PICTURES))
@@ -83,37 +85,34 @@ class ExportPage(Page):
     def _inputs(self) -> tuple[object, ...]:
         return (self.workspace.dataset, self.workspace.project)
 
-    def _planner(self) -> Callable[[Work], Plan]:
-        workspace, out = self.workspace, self.destination.path
-        scan, choice, project = workspace.scan, workspace.choice, workspace.project
-        overwrite = out == self._replaceable
-
-        def plan(work: Work) -> Plan:
-            check_destination(out, scan.dataset, overwrite)
-            return plan_export(scan, choice, project.export, project.corrections, work)
-
-        return plan
+    def _show_prospect(self) -> None:
+        out = self.destination.path
+        plan, is_resumable = self._plan.get(), self._resumable.get(out, out == self._replaceable)
+        export = self._forecast.get(plan) if plan else None
+        error = self._resumable.error or self._plan.error or self._forecast.error
+        self.export_button.setEnabled(plan is not None and is_resumable is not None and error is None)
+        verb = "Replace the earlier export" if out == self._replaceable else "Export"
+        self.export_button.setText("Resume the export" if is_resumable else verb)
+        shown = (plan, export, error)
+        if error and shown != self._shown:
+            self._refuse(error)
+        elif plan and not error and shown != self._shown:
+            self.preview.show_plan(plan)
+            self._show_forecast(plan, export)
+        self._shown = shown
 
     def _withhold(self, kind: str, title: str, detail: str = "", fixes: Fixes | None = None) -> None:
-        self._stop_planning()
+        self._shown = ()
+        self.export_button.setEnabled(False)
         self.verdict.say(kind, title, detail, fixes=fixes)
         self._show_costs(None)
         self.preview.show_plan(None)
 
-    def _stop_planning(self) -> None:
-        for job in ("plan export", "forecast"):
-            self.workspace.jobs.drop(job)
-        self.export_button.setEnabled(False)
-
     def _refuse(self, error: Exception, last_resort: Fixes | None = None) -> None:
         workspace = self.workspace
-        fixes: Fixes = {}
-        for text, changes in error.ways_out.items() if isinstance(error, Refusal) else ():
-            fixes[text] = partial(self._take_way_out, text, changes)
-        if REPAIR.title in fixes:
-            fixes[REPAIR.title] = partial(offer_remedy, self, workspace, REPAIR)
+        fixes = offers_of(error.remedies if isinstance(error, Refusal) else (), self, workspace)
         if isinstance(error, Refusal) and error.files:
-            fixes["Show the samples"] = partial(workspace.show_files, "Refused", error.files)
+            fixes["Show the samples"] = partial(workspace.focus.show_files, "Refused", error.files)
         if isinstance(error, FolderTaken):
             fixes["Use a new folder"] = partial(self._export_again, self.destination.path)
         if isinstance(error, EarlierExport):
@@ -121,39 +120,20 @@ class ExportPage(Page):
         self._withhold(
             "error",
             "This cannot be exported yet.",
-            with_short_paths(str(error), workspace.dataset),
+            for_window(error, workspace.dataset),
             fixes | (last_resort or {}),
         )
-
-    def _take_way_out(self, text: str, changes: dict[str, Any]) -> None:
-        project = self.workspace.project
-        if changes.keys() <= vars(project.source).keys():
-            self.workspace.read_anew(**changes)
-            return
-        patch = "export" if changes.keys() <= vars(project.export).keys() else "corrections"
-        self.workspace.edit(text, **{patch: replace(getattr(project, patch), **changes)})
 
     def _agree_to_replace(self) -> None:
         self._replaceable = self.destination.path
         self._try_again()
 
-    def _show_plan(self, plan: Plan) -> None:
-        out = self.destination.path
-        self.verdict.say("plain", f"Checking {_amount(plan, None)}…", "Working out the size and the cost…")
-        verb = "Replace the earlier export" if out == self._replaceable else "Export"
-        self.export_button.setText("Resume the export" if can_resume(out) else verb)
-        self.export_button.setEnabled(True)
-        self.preview.show_plan(plan)
-        if known := self._forecast[1]:
-            self._show_forecast(plan, known)
-        elif "forecast" not in self.workspace.jobs.active:
-            show = partial(self._show_forecast, plan)
-            self.workspace.jobs.start("forecast", partial(forecast, plan, out), show, self._refuse)
-
-    def _show_forecast(self, plan: Plan, export: Export) -> None:
-        self._forecast = (self._forecast[0], export)
+    def _show_forecast(self, plan: Plan, export: Export | None) -> None:
+        if export is None:
+            self.verdict.say("plain", f"Checking {_amount(plan, None)}…", "Working out the size and the cost…")
+            return
         keeps_all = plan.dataset.has_masks and export.size and not export.lost_classes
-        figures = [*export.figures, *["every class stays in every mask"] * bool(keeps_all)]
+        figures = [*export.figures, "every class stays in every mask"] if keeps_all else export.figures
         detail, fixes = " · ".join(figures) + _left_out(export, self.workspace.dataset), {}
         if len(plan.sizes) > 1 and not (plan.recipe.settings.size or plan.recipe.settings.masks_only):
             detail += "\nTheir sizes differ, so they will only batch if your transforms resize or crop them."
@@ -169,17 +149,18 @@ class ExportPage(Page):
         refill(
             self._findings, *(finding_card(finding, self.workspace) for finding in export.findings) if export else ()
         )
-        show_text(self._notes, without_flags("\n".join(export.notes)) if export else "")
+        show_text(self._notes, "\n".join(map(for_window, export.notes)) if export else "")
 
     def _export(self) -> None:
-        out, plan = self.destination.path, self._planner()
-        overwrite = out == self._replaceable
-        self._stop_planning()
+        out, jobs = self.destination.path, self.workspace.jobs
+        export = partial(self.workspace.inspection.export, out, out == self._replaceable)
+        self._shown = ()
+        self._forecast.forget()
+        self._resumable.forget()
+        self.export_button.setEnabled(False)
         self.verdict.say("plain", "Exporting…", f"{out} appears once it is complete. If you stop, you can resume.")
         end = partial(self._end, self._inputs())
-        self.workspace.jobs.start(
-            "export", lambda work: export_plan(plan(work), out, work, overwrite), end, end, "Exporting", self.refresh
-        )
+        jobs.start("export", export, end, end, "Exporting", self.refresh, lasting=True)
 
     def _end(self, inputs: tuple[object, ...], outcome: Export | InspectorError) -> None:
         self._ended = (inputs, outcome)
@@ -200,6 +181,7 @@ class ExportPage(Page):
 
     def _try_again(self) -> None:
         self._ended = None
+        self._resumable.forget()
         self.refresh()
 
     def _show_result(self, export: Export) -> None:
@@ -222,6 +204,20 @@ class ExportPage(Page):
         self._try_again()
 
 
+def _settings(inspection: Inspection) -> object:
+    return (inspection.context, inspection.project.export, inspection.project.strict)
+
+
+def _forecast(inspection: Inspection, work: Work, plan: Plan) -> Export:
+    return inspection.forecast(plan, Path(), work)
+
+
+def _check_folder(inspection: Inspection, work: Work, out: Path, overwrite: bool) -> bool:
+    """Raises if the export may not go there. Returns whether a stopped export lies there, which would be resumed."""
+    check_destination(out, inspection.scan.dataset, overwrite)
+    return can_resume(out)
+
+
 def _amount(plan: Plan, export: Export | None) -> str:
     settings = plan.recipe.settings
     count = export.samples if export else sum(n * len(plan.recipe.geometries(size)) for size, n in plan.sizes.items())
@@ -230,6 +226,6 @@ def _amount(plan: Plan, export: Export | None) -> str:
 
 
 def _left_out(export: Export, dataset: Dataset) -> str:
-    """With their folders, since a file of the same name may be exported from another."""
-    reasons = (f"{with_short_paths(path, dataset)} ({cause})" for path, cause in export.skipped.items())
+    """Lists the skipped files with their folders, since a file of the same name may be exported from another."""
+    reasons = (f"{for_window(path, dataset)} ({cause})" for path, cause in export.skipped.items())
     return f"\nLeft out: {listed(reasons)}." if export.skipped else ""

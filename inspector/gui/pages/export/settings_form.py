@@ -1,21 +1,19 @@
-"""The export's settings."""
+"""Shows and edits the export's settings."""
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from inspector.dataset import Kind
 from inspector.exporting.layouts import layouts_for
-from inspector.exporting.planning.plan import plan_export
 from inspector.exporting.settings import LONGEST_SIDE, ExportSettings, spelled_shares
-from inspector.exporting.sizing import snug_size, suggested_size
+from inspector.exporting.sizing import snug_size
 from inspector.gui.kit.fields import Fields
 from inspector.gui.kit.widgets import column, framed, label, row, show_number, spin_box
+from inspector.gui.state.derived import Derived
 from inspector.gui.state.workspace import Workspace
-from inspector.work import Work
 
 _FITS = {
     "pad": "scale to fit, then pad",
@@ -56,8 +54,16 @@ class SettingsForm(QWidget):
         content.choice("depth", "Depth", {None: "keep the values", "uint8": "8 bits", "uint16": "16 bits"})
         content.switch("skip_broken", "Leave out broken samples")
         self.choices = files.choices | size.choices | content.choices
-        patches = (column(label(title, "heading"), fields, spacing=6) for title, fields in self._sections.items())
-        self.setLayout(column(*patches, spacing=14))
+        sections = (column(label(title, "heading"), fields, spacing=6) for title, fields in self._sections.items())
+        self.setLayout(column(*sections, spacing=14))
+        self._smallest = Derived(
+            workspace,
+            "smallest size",
+            lambda now: (now.labeling, now.project.export),
+            lambda now, work: now.suggested_size("smallest", work),
+            "Trying sizes",
+        )
+        self._smallest.changed.connect(self._take_smallest)
 
     def refresh(self) -> None:
         project, has_masks = self._workspace.project, self._workspace.dataset.has_masks
@@ -105,17 +111,15 @@ class SettingsForm(QWidget):
         return snug_size(Counter(self._workspace.scan.sizes or {(512, 512): 1}), fit == "tile")
 
     def _set(self, name: str, value: Any) -> None:
-        workspace, settings = self._workspace, self._workspace.project.export
-        if name in _CORRECTIONS:
-            workspace.edit(f"Set export {name}", corrections=replace(workspace.project.corrections, **{name: value}))
-        elif name == "sizing":
+        if name == "sizing":
             self.set_sizing(value)
-        else:
-            changes = {name: value} | self._consequences(name, value)
-            workspace.edit(f"Set export {name.replace('_', ' ')}", typing=True, export=replace(settings, **changes))
+            return
+        section = "corrections" if name in _CORRECTIONS else "export"
+        change = {f"{section}.{own}": new for own, new in ({name: value} | self._consequences(name, value)).items()}
+        self._workspace.set(f"Set export {name.replace('_', ' ')}", change, typing=section == "export")
 
     def _consequences(self, name: str, value: Any) -> dict[str, Any]:
-        """What a change would otherwise make the user do next."""
+        """Returns the further changes that this one would otherwise make the user do next."""
         settings = self._workspace.project.export
         if name == "fit" and settings.size == self._snug_size(settings.fit):
             return {"size": self._snug_size(value)}
@@ -124,19 +128,21 @@ class SettingsForm(QWidget):
         return {"layout": "folders"} if (name, value) == ("masks_only", True) else {}
 
     def set_sizing(self, sizing: str | None) -> None:
-        workspace, project = self._workspace, self._workspace.project
-        workspace.jobs.drop("smallest size")
-        if sizing == "smallest" and workspace.scan_complete:
-            inputs = (workspace.scan, workspace.choice, project.export.unsized(), project.corrections)
-
-            def find(work: Work) -> tuple[int, int]:
-                return suggested_size("smallest", plan_export(*inputs, work), work)
-
-            workspace.jobs.start("smallest size", find, lambda size: self._set("size", size), title="Trying sizes")
+        project = self._workspace.project
+        self._smallest.forget()
+        if sizing == "smallest":
+            self._smallest.get()
         elif sizing == "own" and project.export.size:
             self.height_box.setFocus()
         else:
             self._set("size", self._snug_size(project.export.fit) if sizing else None)
+
+    def _take_smallest(self) -> None:
+        if size := self._smallest.value:
+            self._set("size", size)
+        else:
+            self._workspace.problem.emit(self._smallest.error)
+            self.refresh()
 
     def _set_sides(self, _: int) -> None:
         self._set("size", (self.height_box.value(), self.width_box.value()))

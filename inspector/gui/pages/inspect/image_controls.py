@@ -70,5 +70,4 @@ class ImageControls(QWidget):
         self._settled.start()
 
     def _orient(self, orientation: str) -> None:
-        corrections = replace(self._workspace.project.corrections, orientation=orientation)
-        self._workspace.edit("Choose orientation", corrections=corrections)
+        self._workspace.set("Choose orientation", {"corrections.orientation": orientation})

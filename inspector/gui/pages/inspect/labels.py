@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from inspector.gui.kit.widgets import column, label
-from inspector.gui.state.selection import SampleFilter
 from inspector.gui.state.workspace import Workspace
 
 
@@ -39,6 +38,4 @@ class LabelPanel(QFrame):
         self._origin.setText(f"{origin} Click a class to see its images.")
 
     def _show_class(self, item: QTreeWidgetItem) -> None:
-        name = item.text(1)
-        positions = (at for at, sample in enumerate(self._workspace.dataset.samples) if sample.label == name)
-        self._workspace.filter_samples(SampleFilter(name, tuple(positions)))
+        self._workspace.focus.show_label(item.text(1), item.text(1))

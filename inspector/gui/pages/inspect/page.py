@@ -40,7 +40,7 @@ class InspectPage(Page):
         self.setLayout(row(splitter))
         actions.on(previous=partial(self.samples.step, -1), next=partial(self.samples.step, 1), find=self._find)
         SampleCommands(workspace, actions, (self.viewer.canvas, self.viewer.grid, self.samples.view))
-        self.viewer.readout.connect(self.status)
+        self.viewer.display.readout.connect(self.status)
         self.viewer.shown.connect(self._read_ahead)
         self.viewer.shown.connect(self._show_boxes)
         workspace.opened.connect(self._show_dataset)
@@ -53,11 +53,6 @@ class InspectPage(Page):
         """Keys must not edit a palette that is out of sight."""
         self.editor.commands.set_active(False)
         self.sample_bar.set_active(False)
-
-    def shut_down(self) -> None:
-        self.viewer.views.jobs.close()
-        self.viewer.repairs.jobs.close()
-        self.samples.model.views.jobs.close()
 
     def _show_dataset(self) -> None:
         dataset = self.workspace.dataset

@@ -17,8 +17,8 @@ _Seen = tuple[str, Array | None, str]
 
 
 def show_readers(parent: QWidget, workspace: Workspace) -> None:
-    if workspace.sample and (path := workspace.sample.mask):
-        name = workspace.sample.name
+    if workspace.focus.sample and (path := workspace.focus.sample.mask):
+        name = workspace.focus.sample.name
         workspace.jobs.start(
             "readers", lambda work: _seen(path), lambda seen: _present(parent, name, seen), title="Reading"
         )

@@ -9,6 +9,7 @@ from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import ElidedLabel, action_button, restyle, row, tip
 from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
+from inspector.project.model import Project
 
 
 class SampleBar(QWidget):
@@ -23,25 +24,25 @@ class SampleBar(QWidget):
         layout.setStretch(0, 1)
         self.setLayout(layout)
         actions.on(exclude=self._toggle)
-        workspace.sample_changed.connect(self._refresh)
+        workspace.focus.sample_changed.connect(self._refresh)
+        workspace.changed.connect(self._refresh)
         review.changed.connect(self._refresh)
 
     def set_active(self, active: bool) -> None:
-        self._switch.setEnabled(active and self._workspace.sample is not None)
+        self._switch.setEnabled(active and self._workspace.focus.sample is not None)
 
     def _toggle(self) -> None:
         workspace, exclude = self._workspace, self._switch.isChecked()
-        if workspace.sample:
-            dataset, files = workspace.dataset, workspace.sample.ids
-            concerned = replace(
-                dataset, samples=tuple(dataset.samples[at] for at in workspace.directory.positions(files))
-            )
-            corrections = workspace.project.corrections.with_exclusion(concerned, files, exclude)
-            workspace.edit("Exclude sample" if exclude else "Include sample", corrections=corrections)
+
+        def edit(project: Project) -> Project:
+            return replace(project, corrections=project.corrections.with_exclusion(workspace.dataset, ids, exclude))
+
+        if ids := workspace.focus.sample.ids if workspace.focus.sample else ():
+            workspace.edit("Exclude sample" if exclude else "Include sample", edit)
 
     def _refresh(self) -> None:
-        if sample := self._workspace.sample:
-            findings, is_excluded = self._review.badges_of(sample), sample.image in self._review.excluded
+        if sample := self._workspace.focus.sample:
+            findings, is_excluded = self._review.badges_of(sample), sample.image in self._workspace.excluded
             self._switch.setChecked(is_excluded)
             self._switch.setIconText("Excluded" if is_excluded else "Exclude")
             self.text.setText(" · ".join([sample.name, *(RULES[finding.code].title for finding in findings)]))

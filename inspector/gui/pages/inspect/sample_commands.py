@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, QProcess, Qt, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from inspector.basics.errors import InspectorError
+from inspector.dataset import Dataset
 from inspector.dataset.guard import check_file
 from inspector.gui.kit.actions import Actions
 from inspector.gui.state.workspace import Workspace
@@ -31,7 +32,7 @@ class SampleCommands(QObject):
         self._follow_dataset()
 
     def _follow_dataset(self) -> None:
-        sample = self._workspace.sample
+        sample = self._workspace.focus.sample
         for name in _COMMANDS:
             self._actions[name].setEnabled(sample is not None)
         self._actions["copy_target_path"].setVisible(sample is None or len(sample.ids) > 1)
@@ -39,13 +40,13 @@ class SampleCommands(QObject):
             self._actions["copy_target_path"].setText(f"Copy the path of the {self._workspace.dataset.partner}")
 
     def _copy(self, place: int) -> None:
-        if sample := self._workspace.sample:
+        if sample := self._workspace.focus.sample:
             QApplication.clipboard().setText(sample.ids[place])
             self._workspace.hint.emit(f"Copied {sample.ids[place]}")
 
     def _reveal(self) -> None:
         """Only Windows and macOS have one way to select a file in its folder."""
-        if sample := self._workspace.sample:
+        if sample := self._workspace.focus.sample:
             command = {"win32": ("explorer", "/select,"), "darwin": ("open", "-R")}.get(sys.platform)
             if command:
                 QProcess.startDetached(command[0], [command[1], sample.files[0]])
@@ -56,15 +57,19 @@ class SampleCommands(QObject):
         workspace = self._workspace
         workspace.page_wanted.emit("Inspect")
         view = next(view for view in self._views if view.isVisible())
-        picture, name = view.grab(), os.path.basename(workspace.sample.name if workspace.sample else "")
+        picture, name = (
+            view.grab().toImage(),
+            os.path.basename(workspace.focus.sample.name if workspace.focus.sample else ""),
+        )
         suggestion = os.path.join(os.path.expanduser("~"), f"{name}-view.png")
         if path := QFileDialog.getSaveFileName(view, "Save the view", suggestion, "Pictures (*.png *.jpg)")[0]:
-            path += ".png" * (not os.path.splitext(path)[1])
-            try:
-                check_file(path, workspace.dataset)
-                if not picture.save(path):
-                    raise InspectorError(f"Cannot write {path}. Choose another folder, and end the name in .png.")
-            except InspectorError as error:
-                workspace.problem.emit(str(error))
-            else:
-                workspace.hint.emit(f"Wrote {path}")
+            target = path if os.path.splitext(path)[1] else f"{path}.png"
+            save = partial(_save, picture, target, workspace.dataset)
+            workspace.jobs.start("save view", lambda work: save(), workspace.hint.emit, lasting=True)
+
+
+def _save(picture: QImage, path: str, dataset: Dataset) -> str:
+    check_file(path, dataset)
+    if not picture.save(path):
+        raise InspectorError(f"Cannot write {path}. Choose another folder, and end the name in .png.")
+    return f"Wrote {path}"

@@ -1,18 +1,24 @@
 """The list of samples, with its filter."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QListView
 
+from inspector.dataset import Dataset
+from inspector.findings.checking import Report
 from inspector.gui.kit import theme
 from inspector.gui.kit.widgets import Choice, ElidedLabel, button, card, column, label, row
 from inspector.gui.pages.inspect.thumbnails import SampleModel, ThumbnailDelegate
 from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
+from inspector.labeling.coverage import Coverage
 
+_JOB = "search"
 _MOST_SORT_CHOICES = 300
 
 
@@ -38,7 +44,7 @@ class ThumbnailView(QListView):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         model.pictures_changed.connect(self.viewport().update)
         model.modelReset.connect(self._follow_workspace)
-        workspace.sample_changed.connect(self._follow_workspace)
+        workspace.focus.sample_changed.connect(self._follow_workspace)
         workspace.changed.connect(self._size_tiles)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -55,7 +61,7 @@ class ThumbnailView(QListView):
     def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
         super().currentChanged(current, previous)
         if current.isValid():
-            self._workspace.show_sample(self._samples.positions[current.row()])
+            self._workspace.focus.show_sample(self._samples.positions[current.row()])
 
     def _size_tiles(self) -> None:
         height, width = next(iter(self._workspace.scan.sizes), (3, 5))
@@ -67,7 +73,7 @@ class ThumbnailView(QListView):
             self.setGridSize(size)
 
     def _follow_workspace(self) -> None:
-        positions, position = self._samples.positions, self._workspace.position
+        positions, position = self._samples.positions, self._workspace.focus.position
         current = self.currentIndex()
         if (not current.isValid() or positions[current.row()] != position) and position in positions:
             self.setCurrentIndex(self._samples.index(positions.index(position)))
@@ -86,7 +92,7 @@ class SamplePanel(QFrame):
         self._sorted_by: int | None = None
         self.order = Choice("Sort samples", {None: "by name"}, self._sort)
         self._filter_title = ElidedLabel()
-        clear = button("✕", lambda: workspace.filter_samples(None), "flat", "Show all samples")
+        clear = button("✕", lambda: workspace.focus.filter_samples(None), "flat", "Show all samples")
         chip = row(self._filter_title, clear)
         chip.setContentsMargins(8, 2, 2, 2)
         chip.setStretch(0, 1)
@@ -97,8 +103,8 @@ class SamplePanel(QFrame):
         layout.setContentsMargins(8, 10, 0, 0)
         self.setLayout(layout)
         self.setMinimumWidth(150)
-        self.search.textChanged.connect(self._filter)
-        workspace.filter_changed.connect(self._filter)
+        self.search.textChanged.connect(lambda: self._filter())
+        workspace.focus.filter_changed.connect(self._filter)
         workspace.opened.connect(self._reset)
         workspace.recolored.connect(self._refilter_by_class)
         review.changed.connect(self._refilter_by_class)
@@ -129,35 +135,51 @@ class SamplePanel(QFrame):
 
     def _sort(self, index: int | None) -> None:
         self._sorted_by = index
-        self._filter()
-        if self.model.positions:
-            self._workspace.show_sample(self.model.positions[0])
+        self._filter(from_the_top=True)
 
-    def _filter(self) -> None:
-        workspace = self._workspace
-        chosen = workspace.sample_filter
-        positions = self._matching(chosen.positions if chosen else range(len(workspace.dataset)))
-        if self._sorted_by is not None and workspace.scan_complete:
-            listed = np.array(positions, np.intp)
-            positions = listed[np.argsort(-workspace.coverage.shares(self._sorted_by)[listed], kind="stable")].tolist()
+    def _filter(self, *, from_the_top: bool = False) -> None:
+        workspace, text = self._workspace, self.search.text().strip().casefold()
+        chosen, order = workspace.focus.sample_filter, self._sorted_by if workspace.scan_complete else None
+        positions = chosen.positions if chosen else range(len(workspace.dataset))
         self._chip.setVisible(chosen is not None)
         self._filter_title.setText(chosen.title if chosen else "")
-        self.count.setText(f"{len(positions):,} of {len(workspace.dataset):,}")
-        if positions != self.model.positions:
-            self.model.show_positions(positions)
-            if positions and workspace.position not in positions:
-                workspace.show_sample(positions[0])
+        if not text and order is None:
+            workspace.jobs.drop(_JOB)
+            self._list(from_the_top, positions)
+            return
+        search = _Search(workspace.dataset, workspace.coverage, self.model.review.report, workspace.excluded)
+        workspace.jobs.start(_JOB, lambda work: search.run(positions, text, order), partial(self._list, from_the_top))
 
-    def _matching(self, positions: Sequence[int]) -> Sequence[int]:
-        workspace, text = self._workspace, self.search.text().strip().casefold()
-        if not text:
-            return positions
-        classes = [label.index for label in workspace.palette.classes if label.name.casefold().startswith(text)]
-        review, samples = self.model.review, workspace.dataset.samples
-        files = [path for finding in review.report or () if text in finding.code for path in finding.files]
-        files += review.excluded if text in "excluded" else ()
-        found = {*workspace.coverage.holders(classes).tolist(), *workspace.directory.positions(files)}
-        labels = {name for name in workspace.dataset.classes if text in name.casefold()}
+    def _list(self, from_the_top: bool, positions: Sequence[int]) -> None:
+        focus = self._workspace.focus
+        self.count.setText(f"{len(positions):,} of {len(self._workspace.dataset):,}")
+        if is_new := positions != self.model.positions:
+            self.model.show_positions(positions)
+        if positions and (from_the_top or (is_new and focus.position not in positions)):
+            focus.show_sample(positions[0])
+
+
+@dataclass(frozen=True)
+class _Search:
+    """A search visits every sample, so it takes what it needs along to a job."""
+
+    dataset: Dataset
+    coverage: Coverage
+    report: Report | None
+    excluded: set[str]
+
+    def run(self, positions: Sequence[int], text: str, most_of: int | None) -> list[int]:
+        listed = np.array(self._matching(positions, text) if text else positions, np.intp)
+        if most_of is not None:
+            listed = listed[np.argsort(-self.coverage.shares(most_of)[listed], kind="stable")]
+        return listed.tolist()
+
+    def _matching(self, positions: Sequence[int], text: str) -> list[int]:
+        classes = [label.index for label in self.coverage.palette.classes if label.name.casefold().startswith(text)]
+        files = [path for finding in self.report or () if text in finding.code for path in finding.files]
+        files += self.excluded if text in "excluded" else ()
+        found = {*self.coverage.holders(classes).tolist(), *self.dataset.positions(files)}
+        labels, samples = {name for name in self.dataset.classes if text in name.casefold()}, self.dataset.samples
         return [
             at for at in positions if at in found or text in samples[at].name.casefold() or samples[at].label in labels
         ]

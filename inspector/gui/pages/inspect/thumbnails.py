@@ -55,7 +55,7 @@ class SampleModel(QStringListModel):
         # The mask in sight shows an edit first, and the thumbnails a moment later.
         self._later = QTimer(self, singleShot=True, interval=_RECOLOR_DELAY_MS)
         self._later.timeout.connect(self._recolor)
-        for signal in (review.changed, workspace.recolored):
+        for signal in (review.changed, workspace.changed):
             signal.connect(self._later.start)
         workspace.opened.connect(self.forget)
 
@@ -69,6 +69,9 @@ class SampleModel(QStringListModel):
 
     def sample(self, index: Index) -> Sample:
         return self._workspace.dataset.samples[self.positions[index.row()]]
+
+    def is_excluded(self, sample: Sample) -> bool:
+        return sample.image in self._workspace.excluded
 
     def label_color(self, label: str) -> QColor:
         return QColor(*distinct_color(self._workspace.dataset.classes[label] + 1)).darker(170)
@@ -133,11 +136,10 @@ class ThumbnailDelegate(QStyledItemDelegate):
         painter.restore()
 
     def _paint_badge(self, painter: QPainter, area: QRectF, sample: Sample) -> None:
-        review = self._model.review
-        if sample.image in review.excluded:
+        if self._model.is_excluded(sample):
             painting.rounded(painter, area, QColor(0, 0, 0, 150), radius=5)
             painting.caption(painter, area.topRight() - QPointF(76, -3), "excluded", 80)
-        elif findings := review.badges_of(sample):
+        elif findings := self._model.review.badges_of(sample):
             badge = QRectF(area.right() - 35, area.top() + 3, 32, 18)
             painting.rounded(painter, badge, theme.color(findings[0].severity), radius=9)
             sign = "✕" if findings[0].severity == "error" else "!"

@@ -36,8 +36,7 @@ class Views(QObject):
         return None
 
     def forget(self) -> None:
-        for key in list(self.jobs.active):
-            self.jobs.drop(key)
+        self.jobs.drop_all()
         self._kept.clear()
 
     def _keep(self, sample: Sample, view: SampleView) -> None:

@@ -18,7 +18,6 @@ class YuvBar(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.fields.settled.connect(self._reopen)
-        workspace.open_failed.connect(self._take_back)
         self.reset()
 
     def reset(self) -> None:
@@ -31,8 +30,8 @@ class YuvBar(QWidget):
         self._assumed = yuv
         self.fields.show_assumed(yuv)
 
-    def _take_back(self) -> None:
-        """The frame in sight is still read as it was."""
+    def take_back(self) -> None:
+        """Shows the earlier format again, after the files failed to open with a new one."""
         self.fields.show_source(self._workspace.dataset.source)
         self.fields.show_assumed(self._assumed)
 

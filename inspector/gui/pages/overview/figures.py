@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from inspector.basics.wording import counted, spelled_size
 from inspector.gui.kit.widgets import STRETCH, Choice, button, card, column, framed, label, row
 from inspector.gui.pages.overview.charts import MOST_BARS, ClassChart, LocationChart, SizeChart, legend
+from inspector.gui.state.focus import Selection
 from inspector.gui.state.workspace import Workspace
 from inspector.labeling.statistics import Statistics
 from inspector.scanning import Scan
@@ -85,16 +86,15 @@ class Figures(QWidget):
     def _show_class(self, place: int) -> None:
         assert self._statistics
         workspace, (index, name, _) = self._workspace, self._statistics.classes[place]
-        if labelled := [at for at, sample in enumerate(workspace.dataset.samples) if sample.label == name]:
-            workspace.show_positions(f"With {name}", labelled)
+        if workspace.dataset.has_masks:
+            workspace.focus.show_holders(f"With {name}", workspace.coverage, Selection(frozenset([index])))
         else:
-            workspace.show_holders(f"With {name}", [index])
+            workspace.focus.show_label(f"With {name}", name)
 
     def _show_size(self, size: tuple[int, int]) -> None:
         images = enumerate(self._workspace.scan.images)
-        self._workspace.show_positions(
-            spelled_size(size), [at for at, i in images if i.header and i.header.size == tuple(size)]
-        )
+        sized = (at for at, image in images if image.header and image.header.size == tuple(size))
+        self._workspace.focus.show_found(spelled_size(size), lambda: sized)
 
 
 def _describe_targets(scan: Scan) -> str:

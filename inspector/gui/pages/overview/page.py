@@ -1,8 +1,9 @@
-"""Findings on the left, figures on the right."""
+"""The Overview page has the findings on the left and the figures on the right."""
 
+import os
 from functools import partial
 
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QPushButton, QWidget
 
 from inspector.basics.wording import counted
 from inspector.findings import RULES, Finding
@@ -77,8 +78,8 @@ class OverviewPage(Page):
 
     def _settled(self, report: Report) -> list[QWidget]:
         lines = [row(label(f"✓ {RULES[finding.code].title}", wrap=True)) for finding in report.fixed]
-        if excluded := tuple(self._review.excluded):
-            show = button("Show", partial(self.workspace.show_files, "Excluded", excluded), "link")
+        if excluded := tuple(self.workspace.excluded):
+            show = button("Show", partial(self.workspace.focus.show_files, "Excluded", excluded), "link")
             lines.append(row(label(f"✓ {counted(len(excluded), 'sample')} excluded"), STRETCH, show))
         dismissed = [
             row(
@@ -96,5 +97,14 @@ class OverviewPage(Page):
         ]
 
     def _dismiss(self, finding: Finding, dismissed: bool = True) -> None:
-        corrections = with_dismissal(self.workspace.project, [finding], dismissed).corrections
-        self.workspace.edit("Dismiss" if dismissed else "Restore", corrections=corrections)
+        edit = partial(with_dismissal, findings=[finding], dismissed=dismissed)
+        self.workspace.edit("Dismiss" if dismissed else "Restore", edit)
+
+
+def save_report(parent: QWidget, workspace: Workspace, report: Report) -> None:
+    from inspector.findings.html_report import write_report
+
+    suggestion = os.path.expanduser(f"~/{workspace.dataset.name}-report.html")
+    if path := QFileDialog.getSaveFileName(parent, "Save the report", suggestion)[0]:
+        write, tell = partial(write_report, report, path), partial(workspace.news.emit, f"Wrote {path}")
+        workspace.jobs.start("report", write, lambda _: tell(), title="Writing the report", lasting=True)

@@ -9,7 +9,7 @@ from inspector.basics.decisions import Decision
 from inspector.basics.wording import counted, listed
 from inspector.gui.kit import painting
 from inspector.gui.kit.gallery import Gallery, Tile
-from inspector.gui.kit.messages import with_short_paths, without_flags
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import STRETCH, button, card, column, label, refill, row, show_text, tip
 from inspector.gui.state.questions import Questions
 from inspector.gui.state.workspace import Workspace
@@ -36,7 +36,7 @@ class _Answer(QWidget):
         self.setLayout(column(self.gallery, self.button, self._legend, STRETCH, spacing=4))
 
     def show_alternative(self, alternative: Alternative, workspace: Workspace) -> None:
-        show_text(self._legend, without_flags(with_short_paths(alternative.legend, workspace.dataset)))
+        show_text(self._legend, for_window(alternative.legend, workspace.dataset))
         if (picture := alternative.picture) is None:
             self.gallery.show_tiles([Tile(self._caption, notice="No picture")], (2, 3))
         else:
@@ -55,7 +55,7 @@ class QuestionCard(QFrame):
             grid.addWidget(answer, *divmod(place, 2))
         for place in (0, 1):
             grid.setColumnStretch(place, 1)
-        reason = label(without_flags(with_short_paths(decision.reason, workspace.dataset)), wrap=True)
+        reason = label(for_window(decision.reason, workspace.dataset), wrap=True)
         self.setLayout(column(label(decision.question.text, "heading", wrap=True), reason, grid, margin=12))
 
 
@@ -118,5 +118,5 @@ class QuestionCards(QWidget):
         return column(line, *([self._card(decision)] if decision == self._reopened else []))
 
     def _unused(self, reason: str, files: list[str]) -> QWidget:
-        examples = listed((with_short_paths(path, self._workspace.dataset) for path in files), 2)
+        examples = listed((for_window(path, self._workspace.dataset) for path in files), 2)
         return label(f"{counted(len(files), 'file')}, {reason}: {examples}", "dim", wrap=True)

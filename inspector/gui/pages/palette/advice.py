@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from inspector.basics.wording import counted
-from inspector.gui.kit.messages import with_short_paths
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import button, column, label, restyle, row, show_text
-from inspector.gui.state.selection import Selection
+from inspector.gui.state.focus import Selection
 from inspector.gui.state.workspace import Workspace
 from inspector.palette import edits
 
@@ -41,7 +41,7 @@ class Advice(QWidget):
     def refresh(self) -> None:
         workspace, choice, palette = self._workspace, self._workspace.choice, self._workspace.palette
         show_text(self._origin, "" if choice.given or not palette.classes else f"Default: {choice.origin}.")
-        show_text(self._warning, with_short_paths(" ".join(choice.warnings), workspace.dataset))
+        show_text(self._warning, for_window(" ".join(choice.warnings), workspace.dataset))
         self._preset.say(f"Recognized: {choice.suggestion.title}." if choice.suggestion else "", "note")
         has_gaps = palette.class_count > len(palette.classes) and not choice.suggestion and workspace.scan_complete
         outputs = f"A model would need {palette.class_count:,} outputs for {counted(len(palette.classes), 'class')}."
@@ -69,5 +69,5 @@ class Advice(QWidget):
             self._use_preset(suggestion.name)
 
     def _close_gaps(self) -> None:
-        self._workspace.select(Selection())
+        self._workspace.focus.select(Selection())
         self._workspace.edit_palette("Renumber", lambda palette: edits.renumber(palette, list(palette.by_index)))

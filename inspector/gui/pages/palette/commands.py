@@ -10,7 +10,7 @@ from inspector.basics.values import Value, spelled
 from inspector.basics.wording import listed
 from inspector.gui.dialogs.base import ask
 from inspector.gui.kit.actions import Actions
-from inspector.gui.state.selection import Selection
+from inspector.gui.state.focus import Selection
 from inspector.gui.state.workspace import Workspace
 from inspector.palette import UNMAPPED, LabelClass, Palette, edits
 
@@ -36,22 +36,22 @@ class PaletteCommands:
             ignore_zero=partial(self._edit, "Ignore 0", edits.ignore_zero),
             holders=self._show_holders,
         )
-        workspace.selection_changed.connect(self._follow_selection)
+        workspace.focus.selection_changed.connect(self._follow_selection)
         workspace.recolored.connect(self._follow_selection)
         self._follow_selection()
 
     @property
     def _indices(self) -> list[int]:
-        return sorted(self._workspace.selection.indices & self._workspace.palette.by_index.keys())
+        return sorted(self._workspace.focus.selection.indices & self._workspace.palette.by_index.keys())
 
     @property
     def _values(self) -> list[Value]:
         """Those selected one by one, and those of a selected group that is no class."""
         workspace = self._workspace
-        values = sorted(workspace.selection.values, key=spelled)
-        if UNMAPPED in workspace.selection.indices:
+        values = sorted(workspace.focus.selection.values, key=spelled)
+        if UNMAPPED in workspace.focus.selection.indices:
             values += [count.value for count in workspace.coverage.unmapped]
-        if workspace.palette.ignore_index in workspace.selection.indices:
+        if workspace.palette.ignore_index in workspace.focus.selection.indices:
             values += workspace.palette.ignore
         return list(dict.fromkeys(values))
 
@@ -113,11 +113,11 @@ class PaletteCommands:
         self._edit("Reorder", partial(edits.move, indices=self._indices, before=target))
         identities = {(label.name, label.values) for label in moved}
         now = (label.index for label in self._workspace.palette.classes if (label.name, label.values) in identities)
-        self._workspace.select(Selection(frozenset(now)))
+        self._workspace.focus.select(Selection(frozenset(now)))
 
     def _edit(self, name: str, edit: Callable[[Palette], Palette], select: int | None = None) -> None:
         self._workspace.edit_palette(name, edit)
-        self._workspace.select(Selection(frozenset([] if select is None else [select])))
+        self._workspace.focus.select(Selection(frozenset([] if select is None else [select])))
 
     def _merge(self) -> None:
         indices = self._indices
@@ -131,7 +131,8 @@ class PaletteCommands:
     def _earlier_classes(self) -> dict[Value, LabelClass]:
         """The class that each value last had to itself."""
         workspace = self._workspace
-        palettes = [workspace.default_choice.palette, *(project.palette for project in workspace.history.earlier)]
+        steps = workspace.document.done if workspace.document else []
+        palettes = [workspace.scan.default_choice.palette, *(step.project.palette for step in steps)]
         return {label.values[0]: label for p in palettes if p for label in p.classes if len(label.values) == 1}
 
     def _shift(self, offset: int) -> None:
@@ -143,7 +144,8 @@ class PaletteCommands:
     def _show_holders(self) -> None:
         workspace = self._workspace
         names = [workspace.palette.by_index[index].name for index in self._indices] + list(map(spelled, self._values))
-        workspace.show_holders(f"With {listed(names, 2)}", self._indices, self._values)
+        held = Selection(frozenset(self._indices), frozenset(self._values))
+        workspace.focus.show_holders(f"With {listed(names, 2)}", workspace.coverage, held)
 
     def _follow_selection(self) -> None:
         palette, indices, values = self._workspace.palette, self._indices, self._values
@@ -151,7 +153,7 @@ class PaletteCommands:
             self._first_selected = indices[0] if indices else None
         enabled = {
             ("new", "load_palette", "paste_palette"): self._workspace.dataset.has_masks,
-            ("renumber", "ignore_zero", "save_palette"): bool(palette.classes),
+            ("renumber", "ignore_zero", "save_palette"): bool(palette.classes) and self._workspace.has_all_classes,
             ("rename", "set_index", "recolor"): len(indices) == 1 and not values,
             ("move_up", "move_down"): bool(indices),
             ("ignore", "remove", "holders"): bool(indices or values),

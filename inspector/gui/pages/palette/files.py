@@ -1,6 +1,7 @@
 """Loads and saves the palette through file dialogs and the clipboard."""
 
 import os
+from functools import partial
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -9,16 +10,21 @@ from inspector.basics.errors import InspectorError
 from inspector.dataset.guard import check_file
 from inspector.gui.state.workspace import Workspace
 from inspector.palette.formats import WRITABLE, Format, parse_label_map, read_palette, write_palette
+from inspector.work import Work
 
 
 def load_palette(parent: QWidget, workspace: Workspace) -> None:
     if path := QFileDialog.getOpenFileName(parent, "Load a palette", workspace.dataset.source.path)[0]:
-        workspace.edit_palette("Load palette", lambda _: read_palette(path))
+        workspace.jobs.start(
+            "load palette", lambda work: read_palette(path), partial(workspace.use_palette, "Load palette")
+        )
 
 
 def paste_palette(parent: QWidget, workspace: Workspace) -> None:
     if text := QGuiApplication.clipboard().text().strip("\r\n"):
-        workspace.edit_palette("Paste palette", lambda _: parse_label_map(text))
+        workspace.jobs.start(
+            "load palette", lambda work: parse_label_map(text), partial(workspace.use_palette, "Paste palette")
+        )
     else:
         workspace.problem.emit("The clipboard holds no text. Copy a label map, or a Python dict or list of colors.")
 
@@ -35,15 +41,19 @@ def save_palette(parent: QWidget, workspace: Workspace) -> None:
     # A name that the user typed outranks the list's first entry, and an entry with another suffix.
     by_name = typed_suffix and (format.name == "json" or typed_suffix != _suffix(format))
     target = path if typed_suffix else path + _suffix(format)
-    try:
-        check_file(target, workspace.dataset, kind="palette")
+    dataset, palette = workspace.dataset, workspace.palette
+
+    def write(work: Work) -> list[str]:
+        check_file(target, dataset, kind="palette")
         if target != path and os.path.exists(target):  # The dialog only asked about the name as it was typed.
             raise InspectorError(f"{target} exists. To replace it, choose it by its full name.")
-        losses = write_palette(workspace.palette, target, None if by_name else format.name)
-    except InspectorError as error:
-        losses = [str(error)]
-    if losses:
-        workspace.problem.emit(" ".join(losses))
+        return write_palette(palette, target, None if by_name else format.name)
+
+    def tell(losses: list[str]) -> None:
+        if losses:
+            workspace.problem.emit(" ".join(losses))
+
+    workspace.jobs.start(("save palette", target), write, tell, lasting=True)
 
 
 def _is_foreign(format: Format) -> bool:

@@ -23,7 +23,7 @@ from inspector.gui.pages.palette.files import load_palette, paste_palette, save_
 from inspector.gui.pages.palette.model import PaletteModel
 from inspector.gui.pages.palette.rows import FILES, INDEX, NAME, Row, Sorting, rows_of
 from inspector.gui.pages.palette.table import PaletteTable
-from inspector.gui.state.selection import Selection
+from inspector.gui.state.focus import Selection
 from inspector.gui.state.workspace import Workspace
 from inspector.palette.presets import preset_named, presets
 
@@ -92,7 +92,7 @@ class PalettePanel(QFrame):
         workspace.opened.connect(table.abandon)
         workspace.recolored.connect(self._refresh)
         workspace.changed.connect(self._show_origin)
-        workspace.selection_changed.connect(partial(self._follow_selection, reveal=True))
+        workspace.focus.selection_changed.connect(partial(self._follow_selection, reveal=True))
 
     def _shown_order(self) -> list[int]:
         return [shown.index for shown in self.model.rows if shown.kind == "class"]
@@ -118,7 +118,7 @@ class PalettePanel(QFrame):
 
     def _known_names(self) -> list[str]:
         """A label map whose colors are wrong may still have the right names."""
-        found = self._workspace.default_choice.label_map
+        found = self._workspace.scan.default_choice.label_map
         taken = {entry.name for entry in self._workspace.palette.classes}
         return [entry.name for entry in found.palette.classes if entry.name not in taken] if found else []
 
@@ -128,8 +128,8 @@ class PalettePanel(QFrame):
             menu.addAction(preset.title, partial(self._use_preset, preset.name))
 
     def _use_preset(self, name: str) -> None:
-        self._workspace.select(Selection())
-        self._workspace.edit_palette("Use preset", lambda _: preset_named(name).palette())
+        self._workspace.focus.select(Selection())
+        self._workspace.use_palette("Use preset", preset_named(name).palette())
 
     def _rename(self, index: int, name: str) -> None:
         self.commands.rename(index, name)
@@ -153,7 +153,7 @@ class PalettePanel(QFrame):
 
     def _publish_selection(self) -> None:
         if not self._following:
-            self._workspace.select(self._table_selection())
+            self._workspace.focus.select(self._table_selection())
 
     def _table_selection(self) -> Selection:
         rows = self.table.selected_rows()
@@ -161,7 +161,7 @@ class PalettePanel(QFrame):
         return Selection(frozenset(shown.index for shown in rows if shown.value is None), values)
 
     def _follow_selection(self, reveal: bool = False) -> None:
-        wanted = self._workspace.selection
+        wanted = self._workspace.focus.selection
         if wanted == self._table_selection():
             return
         selection = QItemSelection()
@@ -182,7 +182,7 @@ class PalettePanel(QFrame):
         menu.popup(position)
 
     def _show_context_menu(self, position: QPoint) -> None:
-        if self._workspace.selection:
+        if self._workspace.focus.selection:
             menu = QMenu(self)
             menu.addActions([self._actions[name] for name in _CONTEXT_ACTIONS])
             self._add_classes(menu.addMenu("Merge into"))

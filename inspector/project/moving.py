@@ -1,0 +1,69 @@
+"""Recognizes a dataset whose folder has moved, and brings its autosaves along."""
+
+import os
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from inspector.dataset import Dataset
+from inspector.dataset.model import PATH_FIELDS
+from inspector.project.autosave import autosave_path, is_autosave, saved_work, set_aside
+from inspector.project.file import save_project
+from inspector.project.model import Project
+from inspector.storage import absolute
+
+_CHECKED_BYTES = 2**16
+
+
+def landmarks_of(dataset: Dataset) -> dict[str, int]:
+    with suppress(ValueError):  # The masks lie on another drive.
+        files = (Path(os.path.relpath(path, dataset.source.path)).as_posix() for path in dataset.probe_files)
+        return _checksums(dataset.source.path, files)
+    return {}
+
+
+def bring_along(folder: str) -> str | None:
+    """Copies the work on a dataset that is gone to this folder, if the files are now here. Returns the old place."""
+    origin = None
+    for document in saved_work():
+        old = document.project
+        if not is_autosave(document) or not old.landmarks or os.path.exists(old.source.path):
+            continue
+        # The user may have opened the root then and the image folder now, or the other way round.
+        places = (folder, os.path.join(folder, os.path.basename(old.source.path)), os.path.dirname(folder))
+        place = next((place for place in places if _checksums(place, old.landmarks) == old.landmarks), None)
+        if place is None or not (document.has_work or old.other_mask_set or _has_answers(old)):
+            continue
+        moved = _moved(old, place)
+        target = autosave_path(moved.source)
+        if target.exists():
+            if target.stat().st_mtime_ns >= document.path.stat().st_mtime_ns:
+                continue
+            set_aside(target, "replaced")
+        save_project(moved, target)
+        # The copy keeps the time of the last edit, by which the work that opens is chosen.
+        os.utime(target, ns=(document.path.stat().st_mtime_ns,) * 2)
+        origin = origin or old.source.path
+    return origin
+
+
+def _has_answers(project: Project) -> bool:
+    return any(value for name, value in vars(project.source).items() if name != "path")
+
+
+def _moved(project: Project, place: str) -> Project:
+    """Returns the project with each path that is gone at the same position relative to the new place."""
+    source = project.source
+    gone = {name: path for name in PATH_FIELDS if (path := getattr(source, name)) and not os.path.exists(path)}
+    paths = {name: absolute(os.path.join(place, os.path.relpath(path, source.path))) for name, path in gone.items()}
+    return replace(project, source=replace(source, **paths))
+
+
+def _checksums(folder: str, files: Iterable[str]) -> dict[str, int]:
+    checksums = {}
+    for name in files:
+        with suppress(OSError), open(os.path.join(folder, name), "rb") as file:
+            checksums[name] = zlib.crc32(file.read(_CHECKED_BYTES))
+    return checksums
