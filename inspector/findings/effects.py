@@ -12,7 +12,7 @@ from inspector.basics.wording import counted
 from inspector.dataset.image import orientation_for
 from inspector.findings.model import Finding, Remedy
 from inspector.labeling.context import Context
-from inspector.palette import Palette
+from inspector.palette import UNMAPPED, Palette
 
 _GUESSES_ABOUT_LABELS = ("index-or-color", "value-255", "label-map", "numbering", "noise-or-class")
 
@@ -28,7 +28,7 @@ def with_effects(finding: Finding, context: Context) -> Finding:
 
 
 def effect_of(remedy: Remedy, context: Context) -> str:
-    return " ".join(_sentences(remedy, context))
+    return remedy.effect or " ".join(_sentences(remedy, context))
 
 
 def _sentences(remedy: Remedy, context: Context) -> Iterator[str]:
@@ -38,18 +38,27 @@ def _sentences(remedy: Remedy, context: Context) -> Iterator[str]:
         yield _relabelling(remedy.palette, context)
     if remedy.repair:
         noise = context.coverage.noise
-        yield (
-            f"Repairs {_pixels(noise, context)} that have no class."
-            if noise.any()
-            else "Repairs the lossy masks' borders."
-        )
+        what = f"{_pixels(noise, context)} that have no class" if noise.any() else f"the borders in {_lossy(context)}"
+        yield f"Repairs {what}."
     if orientation := remedy.change.get("corrections.orientation"):
         pairs = (context.scan.headers(position) for position in range(len(context.dataset)))
         turned = sum(orientation_for(image, mask, orientation) > 1 for image, mask in pairs if image)
         yield f"Turns {counted(turned, 'image')}."
-    if form := remedy.change.get("corrections.channels") or remedy.change.get("corrections.depth"):
-        others = sum(form not in (header.mode, header.dtype) for _, header in context.images())
+    if wanted := {remedy.change.get("corrections.channels"), remedy.change.get("corrections.depth")} - {None}:
+        others = sum(not wanted <= {header.mode, header.dtype} for _, header in context.images())
         yield f"Converts {counted(others, 'image')}."
+    if remedy.change.get("export.unmapped") == "ignore":
+        unmapped = context.coverage.match.indices == UNMAPPED
+        what = f"{_pixels(unmapped, context)} as ignored" if unmapped.any() else f"{_lossy(context)} without repair"
+        yield f"Writes {what}."
+    if remedy.change.get("source.odd_values") == "class":
+        yield f"Keeps {_pixels(context.coverage.noise, context)} with the values that they have."
+    if remedy.change.keys() & {"export.layout", "strict"}:
+        yield f"Lets the export of {counted(len(context.dataset), 'sample')} go on, and changes no pixel."
+
+
+def _lossy(context: Context) -> str:
+    return counted(sum(header.lossy for _, header in context.masks()), "lossy mask")
 
 
 def _exclusion(files: set[str], context: Context) -> str:
@@ -79,8 +88,6 @@ def _relabelling(palette: Palette, context: Context) -> str:
 
 
 def _pixels(chosen_entries: Array, context: Context) -> str:
-    pixels, masks = (
-        int(context.scan.census.pixels[chosen_entries].sum()),
-        context.scan.occurrences.holders(chosen_entries),
-    )
+    pixels = int(context.scan.census.pixels[chosen_entries].sum())
+    masks = context.scan.occurrences.holders(chosen_entries)
     return f"{counted(pixels, 'pixel')} in {counted(len(masks), 'mask')}"
