@@ -9,7 +9,6 @@ from inspector.basics.wording import choose_from
 from inspector.batches.models import model_named
 from inspector.batches.picture import IMAGE_MODES
 from inspector.dataset import Dataset, Sample
-from inspector.palette import PaletteChoice
 from inspector.scanning import Scan
 
 COLLATIONS = ("stack", "pad", "list", "bucket", "rois")
@@ -59,10 +58,6 @@ class Loader:
             raise InspectorError(f"A region's height and width must be from 1 to {_LARGEST_ROI}, not {self.roi_size}.")
         if self.model:
             model_named(self.model)
-
-    def takes_as_stored(self, choice: PaletteChoice) -> bool:
-        """The default palette is only a proposal, so masks go through it once the user has chosen it."""
-        return self.as_stored or not choice.given
 
     @property
     def pads(self) -> bool:

@@ -65,7 +65,7 @@ class SamplePicture:
 @dataclass(frozen=True)
 class BatchPictures:
     samples: dict[int, SamplePicture]
-    stages: list[SamplePicture]
+    after_steps: list[SamplePicture]
     """These previews show the batch's first sample after each step, up to a step that fails."""
 
 

@@ -125,7 +125,7 @@ class Setup:
     def as_stored(self) -> bool:
         """Says whether masks reach the loss without the palette. Choosing a repair also accepts the default palette."""
         is_chosen = self.choice.given or self.context.repairs
-        return self.scan.dataset.has_masks and (self.loader.as_stored or not is_chosen)
+        return self.context.whole.dataset.has_masks and (self.loader.as_stored or not is_chosen)
 
     @cached_property
     def epoch(self) -> tuple[Batch, ...]:

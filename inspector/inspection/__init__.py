@@ -5,7 +5,8 @@ Its methods import what they need, since start-up is a good share of a short com
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -89,21 +90,34 @@ class Inspection:
     def plan(self, work: Work) -> Plan:
         from inspector.exporting.planning.plan import plan_export
 
-        return plan_export(self.context, self.project.export, work)
+        with self._remedies_with_effects():
+            return plan_export(self.context, self.project.export, work)
 
     def suggested_size(self, suggestion: str, work: Work) -> tuple[int, int]:
-        from inspector.exporting.planning.plan import plan_export
         from inspector.exporting.sizing import suggested_size
 
-        return suggested_size(suggestion, plan_export(self.context, self.project.export.unsized(), work), work)
+        return suggested_size(suggestion, self.changed({"export": self.project.export.unsized()}).plan(work), work)
 
     def forecast(self, plan: Plan, out: Path, work: Work) -> Export:
         """Says what exporting the plan would give, and writes nothing."""
         from inspector.exporting.forecast import forecast
 
-        return forecast(plan, out, work, self.project.strict)
+        with self._remedies_with_effects():
+            return forecast(plan, out, work, self.project.strict)
 
     def export(self, out: Path, overwrite: bool, work: Work) -> Export:
         from inspector.exporting.exporter import export_plan
 
-        return export_plan(self.plan(work), out, work, overwrite, self.project.strict)
+        with self._remedies_with_effects():
+            return export_plan(self.plan(work), out, work, overwrite, self.project.strict)
+
+    @contextmanager
+    def _remedies_with_effects(self) -> Iterator[None]:
+        from inspector.exporting.refusal import Refusal
+        from inspector.findings.effects import effect_of
+
+        try:
+            yield
+        except Refusal as refusal:
+            refusal.remedies = tuple(replace(one, effect=effect_of(one, self.context)) for one in refusal.remedies)
+            raise

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import inspector
-from inspector.findings.effects import effect_of
 from tests.files import BLUE, RED, photo, save, stripes, write_pairs
 
 PLAIN = stripes([0, 1])
@@ -13,8 +12,7 @@ PLAIN = stripes([0, 1])
 def effects(root, **options):
     with pytest.raises(inspector.DataError) as refusal:
         inspector.export(root, root.parent / "out", **options)
-    context = inspector.scan(root, palette=options.get("palette")).context
-    return {remedy.title: effect_of(remedy, context) for remedy in refusal.value.remedies}
+    return {remedy.title: remedy.effect for remedy in refusal.value.remedies}
 
 
 def palette_of(*values):

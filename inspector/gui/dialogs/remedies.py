@@ -101,7 +101,7 @@ class RemedyDialog(Dialog):
 def _preview(inspection: Inspection, remedy: Remedy, files: tuple[str, ...], place: int) -> _Preview:
     """Compares one of the masks that the remedy is for, which `place` counts through."""
     scan, context = inspection.scan, inspection.context
-    effect = remedy.effect or effect_of(remedy, context)
+    effect = effect_of(remedy, context)
     wanted = set(files) or set(context.scan.mask_files(context.scan.occurrences.holders(context.coverage.noise)))
     readable = [sample for sample, _, mask in scan if mask and not mask.error]
     samples = [sample for sample in readable if sample.mask in wanted] or readable

@@ -80,7 +80,7 @@ class BatchView(QWidget):
 
     def _drawn(self, shown: list[int], pictures: BatchPictures) -> None:
         if shown is self._shown:
-            self.staged.emit([to_qimage(stage.image) for stage in pictures.stages])
+            self.staged.emit([to_qimage(picture.image) for picture in pictures.after_steps])
             self._show_tiles(pictures.samples, "Does not get through the transforms")
         elif self._simulation and self._simulation.batches:
             self._draw()

@@ -86,7 +86,7 @@ class LoaderForm(QWidget):
         classes = workspace.palette.class_count or len(dataset.classes)
         self._training.numbers["classes"].setSpecialValueText(f"{classes}, as in the data")
         for fields in (self._loading, self._training):
-            fields.show_values(vars(loader) | {"as_stored": loader.takes_as_stored(workspace.choice)}, options, shown)
+            fields.show_values(vars(loader) | {"as_stored": workspace.inspection.setup().as_stored}, options, shown)
         for box, side in zip(self.roi_sides, loader.roi_size, strict=True):
             show_number(box, side)
 
