@@ -41,7 +41,7 @@ class Loader:
     roi_size: tuple[int, int] = (7, 7)
     """Each region of interest is cropped to this height and width."""
     processor: str | None = None
-    """The only one is `mask2former`, which turns each mask into one binary mask per class."""
+    """This names a Hugging Face processor. The only one is `mask2former`, which makes a binary mask per class."""
 
     def __post_init__(self) -> None:
         for name in ("batch_size", "classes", "stride", "memory"):

@@ -10,7 +10,7 @@ _SHORT_SIDE, _LONG_SIDE, _DIVISOR = 800, 1333, 32
 
 
 def processed_size(size: tuple[int, ...]) -> tuple[int, int]:
-    """The short side becomes 800 unless the long one would pass 1333. Both then go up to a multiple of 32."""
+    """Scales the short side to 800, or the long one to 1333 if that is less, then rounds up to multiples of 32."""
     short, long = sorted(size)
     exact = _LONG_SIDE * short / long if long / short * _SHORT_SIDE > _LONG_SIDE else _SHORT_SIDE
     if round(exact) != short:

@@ -11,7 +11,7 @@ _PILLOW_DTYPES = ("uint8", "uint16", "int16", "int32", "float32")
 
 
 class Raises(Exception):
-    """The library would raise here. The message is its own, with the exception's type in front."""
+    """The simulated library would raise an error here. The message is the library's, after the exception's type."""
 
 
 class TooLarge(Raises):
