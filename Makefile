@@ -1,27 +1,29 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+# Datumaro caps the versions of NumPy, Pillow and pandas, so it has a venv of its own.
+DATUMARO := .venv-datumaro
 
 .PHONY: run test lint bench docs setup
 
 run: setup
 	$(BIN)/python main.py $(ARGS)
 
-test: setup
+test: setup $(INSTALLED)-test $(DATUMARO)/installed
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-lint: setup
+lint: $(INSTALLED)-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: setup
+bench: setup $(INSTALLED)-test $(DATUMARO)/installed
 	$(BIN)/python -m tests.benchmarks
 	$(BIN)/python -m tests.benchmarks.batches
 	$(BIN)/python -m tests.benchmarks.repair
 
-docs: setup
+docs: setup $(INSTALLED)-test
 	$(BIN)/python -m inspector.findings > docs/findings.md
 	$(BIN)/python -m tests.screenshots
 
@@ -35,6 +37,15 @@ setup: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -e '.[cluster,dev,peers]'
+	$(BIN)/python -m pip install -e .
 	$(BIN)/python -m compileall -q inspector
+	touch $@
+
+$(INSTALLED)-test $(INSTALLED)-lint: $(INSTALLED)-%: $(INSTALLED)
+	$(BIN)/python -m pip install -e '.[$*]'
+	touch $@
+
+$(DATUMARO)/installed:
+	$(PYTHON) -m venv $(DATUMARO)
+	$(DATUMARO)/bin/python -m pip install datumaro
 	touch $@

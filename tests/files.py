@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import zlib
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -11,6 +12,7 @@ from PIL import Image
 from inspector.cli import run
 
 BLACK, RED, GREEN, BLUE = (0, 0, 0), (200, 0, 0), (0, 200, 0), (0, 0, 200)
+DATUMARO_PYTHON = Path(__file__).parents[1] / ".venv-datumaro/bin/python"
 
 
 def stripes(values, size=(12, 24), dtype=np.uint8):

@@ -1,6 +1,5 @@
 """The commands against Datumaro and against a script that only decodes."""
 
-import importlib.util
 import shutil
 import statistics
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import inspector
 from inspector.palette.formats import write_palette
 from tests.benchmarks.timing import INSPECTOR, Row, medians, run, street_scenes
+from tests.files import DATUMARO_PYTHON
 
 ROUNDS, SLOW_ROUNDS = 9, 3
 DATUMARO = Path(__file__).with_name("datumaro_tasks.py")
@@ -38,10 +38,10 @@ def rows(scratch):
     yield Row("Cold `export --masks-only`", convert, "Decoding the masks with Pillow", bare, most=2.5)
     yield Row("Cold `check`", check, "Decoding all files with Pillow", bare_pairs, most=1.5)
     yield _warm_scan(scratch, images, masks)
-    if importlib.util.find_spec("datumaro"):
+    if DATUMARO_PYTHON.exists():
         folder = _for_datumaro(scratch / "datumaro", images, masks)
         tasks = ([DATUMARO, "count", folder], [DATUMARO, "convert", folder, out], [DATUMARO, "resize", folder, out])
-        counting, converting, resizing = medians(tasks, scratch, SLOW_ROUNDS)
+        counting, converting, resizing = medians(tasks, scratch, SLOW_ROUNDS, DATUMARO_PYTHON)
         yield Row("Cold `scan`", scan, "Datumaro's class statistics", counting, faster=15)
         yield Row("Cold `export --masks-only`", convert, "Datumaro's conversion", converting, faster=12)
         yield Row("Cold `export --size 128x128`", resize, "Datumaro's resize", resizing, faster=5)

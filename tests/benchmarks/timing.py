@@ -86,14 +86,14 @@ def small_pairs(root, count):
     return root
 
 
-def run(arguments, scratch, warm=False, watch_memory=False):
+def run(arguments, scratch, warm=False, watch_memory=False, python=sys.executable):
     """Cold means without our cache, though the files are in the system's."""
     for leftover in ("out",) if warm else ("out", "home"):
         shutil.rmtree(scratch / leftover, ignore_errors=True)
     environment = os.environ | {"INSPECTOR_HOME": str(scratch / "home")}
     with (scratch / "errors").open("w+") as errors:
         started, peak = time.perf_counter(), 0
-        command = [sys.executable, *map(str, arguments)]
+        command = [python, *map(str, arguments)]
         process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=errors)
         while watch_memory and process.poll() is None:
             peak = max(peak, _resident_bytes(process.pid))
@@ -105,9 +105,9 @@ def run(arguments, scratch, warm=False, watch_memory=False):
     return Run(seconds, peak / 2**20)
 
 
-def medians(commands, scratch, rounds):
+def medians(commands, scratch, rounds, python=sys.executable):
     """In turns, so that a slow minute hits all alike."""
-    times = [[run(command, scratch).seconds for command in commands] for _ in range(rounds)]
+    times = [[run(command, scratch, python=python).seconds for command in commands] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 

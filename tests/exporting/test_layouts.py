@@ -1,6 +1,7 @@
 """Each layout is read by its own tool, or else held against that tool's documented format."""
 
 import json
+import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -23,12 +24,22 @@ from tests.exporting.samples import (
     write_images,
     write_masked,
 )
-from tests.files import read
+from tests.files import DATUMARO_PYTHON, read
 
 NAMES = ["road", "background", "unused_2", "car"]
 TRAIN = [labels for name, labels in MASKS.items() if name.startswith("train")]
 # `datasets` takes some of these words for splits, and skips folders like the first.
 PETS = ["train/__none__/a", "train/cat/test_1", "train/test tube/val", "val/cat/a", "val/test tube/train_2"]
+READ_VOC = """
+import json, sys, datumaro, numpy
+dataset, masks = datumaro.Dataset.import_from(sys.argv[1], "voc_segmentation"), {}
+for item in dataset:
+    painted = numpy.full(item.annotations[0].image.shape, -1)
+    for mask in item.annotations:
+        painted[mask.image.astype(bool)] = mask.label
+    masks[f"{item.subset}/{item.id}"] = painted.tolist()
+print(json.dumps([[label.name for label in dataset.categories()[datumaro.AnnotationType.label]], masks]))
+"""
 
 
 @pytest.fixture
@@ -68,17 +79,13 @@ def test_torchvision_reads_voc(exported):
 
 
 @pytest.mark.parametrize("names", [NAMES, ["road", "sky: blue", "ignored", "# çar"], ["background", "a", "a", "b"]])
+@pytest.mark.skipif(not DATUMARO_PYTHON.exists(), reason="needs Datumaro's venv, which `make test` makes")
 def test_datumaro_reads_voc_with_the_same_indices(exported, names):
-    datumaro = pytest.importorskip("datumaro")
     out = exported("voc", palette=palette_of(dict(enumerate(names))))
-    dataset = datumaro.Dataset.import_from(str(out / "VOCdevkit/VOC2012"), "voc_segmentation")
-    found = [label.name for label in dataset.categories()[datumaro.AnnotationType.label]]
+    found, masks = json.loads(subprocess.check_output([DATUMARO_PYTHON, "-c", READ_VOC, out / "VOCdevkit/VOC2012"]))
     assert [name.rstrip("_") for name in found] == [*names, "ignored"]
     for name, labels in MASKS.items():
-        item, painted = dataset.get(*name.split("/")[::-1]), np.full(SIZE, -1)
-        for mask in item.annotations:
-            painted[mask.image.astype(bool)] = mask.label
-        assert np.array_equal(painted, expected_mask(labels, len(names)))
+        assert np.array_equal(masks[name], expected_mask(labels, len(names)))
 
 
 @pytest.mark.parametrize("has_splits", [True, False])
