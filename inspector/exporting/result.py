@@ -223,13 +223,19 @@ def _no_data_notes(contents: Contents) -> tuple[str, ...]:
     return (f"{numbers} is taken for no-data. The images keep it, and dataset.py puts the mean in its place.",)
 
 
+class _ExportedContext(Context):
+    """Exported labels rest on no guess, and their scan lacks the evidence that guessing would need."""
+
+    account = Account()
+
+
 def _simulate(contents: Contents) -> tuple[bool, str]:
     """Tells whether a plain DataLoader without transforms batches the export in any order, and says why."""
     from inspector.batches.predicting.predictor import predict
     from inspector.batches.setup import Setup
     from inspector.batches.simulation import Simulation
 
-    setup = Setup(Context(contents.scan, PaletteChoice(contents.recipe.exported_palette, "the export's")))
+    setup = Setup(_ExportedContext(contents.scan, PaletteChoice(contents.recipe.exported_palette, "the export's")))
     simulation = Simulation(setup, predict(setup))
     if simulation.ok and len(simulation.shapes) == 1:
         shape = [setup.loader.batch_size, *simulation.shapes[0].image]
