@@ -14,7 +14,7 @@ from inspector.dataset.decoding import Raster, npy
 from inspector.dataset.masks.mask import Mask
 from inspector.palette.census import Census
 from inspector.palette.model import UNMAPPED, Palette
-from inspector.palette.presets import fitted
+from inspector.palette.presets import adapted
 
 
 def to_indices(palette: Palette, mask: Any, unmapped: str = "error") -> Array:
@@ -22,7 +22,7 @@ def to_indices(palette: Palette, mask: Any, unmapped: str = "error") -> Array:
         raise InspectorError(f"Unknown choice unmapped={unmapped!r}. {choose_from(unmapped, ('error', 'ignore'))}")
     decoded = _mask_of(mask)
     census = Census.of(decoded.entries, decoded.counts)
-    match = census.match(fitted(palette, census))
+    match = census.match(adapted(palette, census))
     missing = match.indices == UNMAPPED
     if missing.any() and unmapped == "error":
         names = listed((values.spelled(values.decode(code)) for code in match.values[missing]), separator="; ")

@@ -151,7 +151,7 @@ def recognize(census: Census) -> Preset | None:
     return best if best.evidence(census) else None
 
 
-def fitted(palette: Palette, census: Census) -> Palette:
+def adapted(palette: Palette, census: Census) -> Palette:
     """Adapts a preset or a label map to the kind of values in these masks. Other palettes stay as they are."""
     if palette.preset_name:
         return preset_named(palette.preset_name).adapted(census)[0]

@@ -18,7 +18,7 @@ from inspector.inspection import Inspection
 from inspector.inspection.fixing import with_guess_noted, with_remedy
 from inspector.labeling.coverage import Coverage
 from inspector.palette import Palette, PaletteChoice
-from inspector.palette.presets import fitted
+from inspector.palette.presets import adapted
 from inspector.project.autosave import note_recent
 from inspector.project.document import Document, Edit
 from inspector.project.model import Project
@@ -142,7 +142,7 @@ class Workspace(QObject):
         """Replaces the palette. It is fitted to the values that the masks hold, so it waits for the end of the scan."""
         self._awaited_palette = None if self.scan_complete else (label, palette)
         if self.scan_complete:
-            self.edit_palette(label, lambda _: fitted(palette, self.scan.clean_census))
+            self.edit_palette(label, lambda _: adapted(palette, self.scan.clean_census))
         else:
             self.hint.emit("The palette will be used as soon as the scan has counted every mask.")
 
