@@ -128,6 +128,9 @@ def blank_images(images: Sequence[ImageFacts]) -> dict[int, int]:
 
 
 def image_facts(source: ImageSource) -> ImageFacts:
+    if source.may_be_cut_off():
+        decoded = pixel_facts(source)
+        return ImageFacts(decoded.header, decoded.error)
     try:
         return ImageFacts(source.header())
     except UnreadableFile as error:

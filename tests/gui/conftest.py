@@ -11,12 +11,20 @@ os.environ.setdefault("PYTEST_QT_API", "pyside6")
 
 
 @pytest.fixture
-def user(qapp, qtbot):
-    """Someone at a fresh window. The test fails if a widget or a thread outlives the window."""
+def held(monkeypatch):
+    """Holds the jobs of the `user` fixture's window back."""
+    from tests.gui.held import HeldJobs
+
+    return HeldJobs(monkeypatch)
+
+
+@pytest.fixture
+def user(qapp, qtbot, request):
+    """Returns someone at a fresh window. The test fails if a widget or a thread outlives the window."""
     from tests.gui.user import User
 
     gc.disable()  # As in the application: Qt objects must not be collected on a worker thread.
-    person = User(qapp)
+    person = User(qapp, held=request.getfixturevalue("held") if "held" in request.fixturenames else None)
     yield person
     person.leave()
     gc.collect()

@@ -12,6 +12,7 @@ val = T.Compose([T.Resize(6)])
 def test_paste_choose_answer_fix_and_copy(user, colors):
     user.drop(colors)
     page = user.go_to("Batches")
+    user.pick(page.loader.choices["as_stored"], "through the palette")
     QApplication.clipboard().setText(SCRIPT)
     user.press("Paste code")
     assert [user.front.pipelines.itemText(row) for row in range(2)] == ["train (line 3)", "val (line 4)"]
@@ -28,6 +29,7 @@ def test_paste_choose_answer_fix_and_copy(user, colors):
 def test_findings_that_need_pixels_follow(user, colors):
     user.drop(colors)
     page = user.go_to("Batches")
+    user.pick(page.loader.choices["as_stored"], "through the palette")
     user.choose(page.steps.add_button.menu(), "Resize")
     user.type("2, 2", page.steps.cards[0].fields["size"])
     assert "Shrinking erases a class from 1 mask" in user.text()
@@ -51,6 +53,7 @@ def test_your_own_dataset(user, colors, tmp_path):
 def test_the_prediction_follows_typing_and_a_fix_passes_a_real_run(user, colors):
     user.drop(colors)
     page = user.go_to("Batches")
+    user.pick(page.loader.choices["as_stored"], "through the palette")
     user.choose(page.steps.add_button.menu(), "Resize")
     size = page.steps.cards[0].fields["size"]
     user.type("6", size)

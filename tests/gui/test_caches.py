@@ -9,8 +9,8 @@ from inspector.dataset import Sample
 from inspector.dataset.sources import EncodedImage
 from inspector.demo import write_demo
 from inspector.gui.kit.painting import tinted
-from inspector.gui.pages.export import page as export_page
 from inspector.gui.pages.inspect.views import Views
+from inspector.inspection import Inspection
 from inspector.project.file import load_project
 from inspector.scanning.cache import cache_bytes
 from inspector.storage.blobs import DiskFile
@@ -65,11 +65,13 @@ def test_clearing_the_cache_keeps_the_work(user, tmp_path):
 
 
 def test_the_forecast_is_made_anew_only_when_it_could_differ(user, tmp_path, monkeypatch):
-    plans, forecast = [], export_page.forecast
-    monkeypatch.setattr(export_page, "forecast", lambda plan, *rest: plans.append(plan) or forecast(plan, *rest))
+    plans, forecast = [], Inspection.forecast
+    monkeypatch.setattr(
+        Inspection, "forecast", lambda now, plan, *rest: plans.append(plan) or forecast(now, plan, *rest)
+    )
     user.drop(write_demo(tmp_path / "demo"))
     page = user.go_to("Export")
-    user.workspace.edit("Set export folder", out=str(tmp_path / "out"))
+    user.workspace.set(None, {"out": str(tmp_path / "out")})
     user.go_to("Inspect")
     user.go_to("Export")
     assert len(plans) == 1

@@ -55,6 +55,7 @@ def test_a_damaged_project_file_is_not_overwritten(user, project_file):
     user.keys("I")
     assert (project_file.read_text(), user.workspace.palette.ignore) == ("{half an edit", (GREEN,))
     assert "not saved" in user.text()
+    project_file.unlink()
 
 
 def test_a_project_is_back_with_its_mask_set(user, colors, project_file):
@@ -167,12 +168,14 @@ def test_an_export_that_ends_out_of_sight_says_so(user, colors, tmp_path):
     assert page.export_button.isEnabled()
 
 
-def test_the_export_folder_shown_is_the_one_used(user, colors, tmp_path):
+def test_undo_leaves_the_typed_export_folder(user, colors, tmp_path):
     user.drop(colors)
-    destination = user.go_to("Export").destination
-    user.type(str(tmp_path / "out"), destination.field)
+    page = user.go_to("Export")
+    user.pick(page.settings.choices["masks_only"], "masks only")
+    user.type(str(tmp_path / "out"), page.destination.field)
     user.press("Undo")
-    assert destination.field.text() == str(destination.path)
+    assert not user.workspace.project.export.masks_only
+    assert page.destination.field.text() == str(page.destination.path) == str(tmp_path / "out")
 
 
 def test_typing_a_path_does_not_search_the_folders_above_it(user, colors, monkeypatch):

@@ -24,7 +24,8 @@ def test_a_link_opens_the_sample_and_a_button_fixes_the_batches(user, colors):
     assert (user.front, user.workspace.focus.sample.name) == (user.window, "c")
     user.keys("Ctrl+E")
     assert user.front.text.toPlainText() == STACKING
-    user.press(user.front.explanation.changes[0].title + " ✓" * user.front.explanation.changes[0].passes)
+    user.press("Resize to 6 × 12")
+    user.press("Use the palette ✓")
     assert user.window.page("Batches").simulation.failing_batches == 0
     assert str(user.workspace.project.pipeline) == "Resize((6, 12))"
 

@@ -164,7 +164,7 @@ def test_batches_show_moved_boxes_crops_and_targets(user, frames, enlargements):
     user.drop(frames)
     page = user.go_to("Batches")
     gallery, choices = page.batch.gallery, page.loader.choices
-    assert not any(choices[name].isVisible() for name in ("target_format", "loss", "as_stored"))
+    assert not any(choices[name].isVisible() for name in ("processor", "loss", "as_stored"))
     user.choose(page.steps.add_button.menu(), "CenterCrop")
     user.type("48", page.steps.cards[0].fields["size"])
     user.pick(choices["collate"], "rois")
@@ -205,7 +205,7 @@ def test_excluding_the_odd_array_fixes_the_batch(user, tmp_path):
 def test_mask2former_is_a_form_of_masks(user, tmp_path):
     user.drop(write_pairs(tmp_path / "d", {"a": stripes([0, 1, 255]), "b": stripes([1])}))
     page = user.go_to("Batches")
-    user.pick(page.loader.choices["target_format"], "Mask2Former")
+    user.pick(page.loader.choices["processor"], "Mask2Former")
     user.pick(page.loader.choices["collate"], "pad")
     user.press("Ignore 255 ✓")
     assert "class_labels as a list of [2], [1]" in user.text()

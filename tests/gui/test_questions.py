@@ -80,7 +80,7 @@ def test_editing_another_class_is_no_answer_about_255(user, tmp_path):
     user.keys("I")
     project = user.workspace.document.path
     assert [one.code for one in inspector.check(project).decisions if not one.sure] == ["value-255"]
-    assert 255 in inspector.scan(inspector.open(project, value_255="ignore")).palette.ignore
+    assert 255 in inspector.scan(inspector.open(project, value_255="ignore")).context.choice.palette.ignore
     user.go_to("Overview")
     user.press("Pixels to ignore")
     assert (cards(user), set(user.workspace.palette.ignore)) == ([], {100, 255})

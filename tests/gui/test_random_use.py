@@ -1,12 +1,14 @@
-"""Seeded random use of the window, without waiting for its jobs. The `user` fixture checks for leaks at the end."""
+"""Uses the window at random, without waiting for its jobs. It must then show what the API says of the saved project."""
 
 import logging
 import os
 import random
 import time
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
@@ -24,7 +26,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+import inspector
+from inspector import InspectorError
+from inspector.gui.kit.messages import for_window
 from inspector.gui.shell.opener import Start
+from inspector.project.file import load_project
 from tests.files import BLACK, BLUE, GREEN, RED, photo, save, snapshot, stripes, write_pairs
 from tests.gui.user import CONTROL, LEFT, PLAIN
 
@@ -39,6 +45,7 @@ def datasets(root):
     colors = [BLACK, RED, GREEN, BLUE]
     masks = write_pairs(root / "masks", {f"s{at}": stripes(colors[at % 3 :], (24, 32 + at % 2)) for at in range(40)})
     save(masks / "masks/s1.png", stripes([RED], (5, 5)))
+    (cut_off := masks / "images/s2.png").write_bytes(cut_off.read_bytes()[:-40])
     for at in range(8):
         save(root / f"noisy/images/{at}.png", photo((32, 48), at))
         save(root / f"noisy/masks/{at}.jpg", np.tril(np.full((32, 48), 255, np.uint8), at))
@@ -50,9 +57,9 @@ def datasets(root):
 
 
 class Monkey:
-    def __init__(self, user, folders, outs):
+    def __init__(self, user, folders, outs, seed):
         self.user, self.folders, self.outs = user, folders, outs
-        self.random = random.Random(SEED)
+        self.random = random.Random(seed)
         self.busy = Counter()
 
     def act(self):
@@ -62,6 +69,8 @@ class Monkey:
         if self.user.front is not self.user.window:
             moves = {self.press: 2, self.point: 1, self.pick: 1, self.type: 1, self.escape: 3}
         self.random.choices(list(moves), list(moves.values()))[0]()
+        for _ in range(self.random.choice([0, 0, 1, 4]) if self.user.held else 0):
+            self.user.held.release_one(self.random.choice)
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         time.sleep(0.001)
@@ -125,7 +134,8 @@ class Monkey:
 
     def open(self):
         self.user.window.opener.start(Start(str(self.random.choice(self.folders))))
-        self.user.wait_for(lambda: "open" not in self.user.workspace.jobs.active)
+        if self.user.workspace.document is None or not self.user.held:
+            self.user.wait_for(lambda: "open" not in self.user.workspace.jobs.active)
 
     def export(self):
         workspace, window = self.user.workspace, self.user.window
@@ -134,18 +144,89 @@ class Monkey:
         self.user.wait_for(lambda: workspace.jobs.active.keys().isdisjoint(("scan", "plan export", "check folder")))
         window.page("Export").export_button.click()
 
+    def calm_down(self):
+        while self.user.front is not self.user.window:
+            self.user.front.close()
+        self.finish_jobs()
+        if not self.user.workspace.scan.is_decoded:  # It pressed Cancel.
+            self.user.workspace.read_anew()
+            self.finish_jobs()
 
-def test_random_actions_raise_nothing_and_leak_nothing(user, tmp_path, monkeypatch, caplog):
+    def finish_jobs(self):
+        if self.user.held:
+            self.user.held.release_all(self.random.choice)
+        self.user.settle()
+
+    def look_at(self, name):
+        self.user.window.show_page(name)
+        self.finish_jobs()
+        return self.user.window.page(name)
+
+
+def outcome(function, *arguments, **options):
+    try:
+        return function(*arguments, **options)
+    except InspectorError as error:
+        return error
+
+
+def assert_window_equals_api(monkey):
+    monkey.calm_down()
+    user, project, out = monkey.user, monkey.user.workspace.document.path, monkey.outs / "new"
+    user.workspace.set(None, {"out": str(out)})
+    assert load_project(project) == user.workspace.project
+    overview, report = monkey.look_at("Overview"), inspector.check(project)
+    assert user.window.review.report.to_json() == report.to_json()
+    assert overview.title.text() == (report.summary if report.findings else "Nothing is wrong.")
+
+    batches, simulation = monkey.look_at("Batches"), outcome(inspector.simulate, project)
+    if isinstance(simulation, InspectorError):
+        assert batches.simulation is None
+    elif batches.simulation or report.context.dataset.samples:
+        assert batches.simulation.to_json() == simulation.to_json()
+        assert batches.verdict.title.text() == simulation.verdict
+
+    page, export = monkey.look_at("Export"), outcome(inspector.export, project, out, dry_run=True)
+    if isinstance(export, InspectorError):
+        assert page.verdict.detail.text() == for_window(export, user.workspace.dataset)
+    else:
+        assert replace(page.forecast, out=out).to_json() == replace(export, suggested_sizes={}).to_json()
+    assert page.export_button.isEnabled() != isinstance(export, InspectorError)
+
+
+@pytest.fixture
+def start_monkey(user, tmp_path, monkeypatch, caplog):
+    """Returns a function that starts a monkey. The test fails if a job raised or a dataset was written to."""
     folders = datasets(tmp_path / "data")
     before = snapshot(tmp_path / "data")
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: True)
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: "")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: ("", ""))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda _, title, *__: (str(tmp_path / title), ""))
-    monkey = Monkey(user, folders, tmp_path / "exports")
-    monkey.open()
+
+    def start(seed):
+        monkey = Monkey(user, folders, tmp_path / "exports", seed)
+        monkey.open()
+        return monkey
+
+    yield start
+    errors = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
+    assert [record.exc_text or record.message for record in errors] == []
+    assert snapshot(tmp_path / "data") == before
+
+
+def test_random_actions_raise_nothing_and_leak_nothing(start_monkey):
+    monkey = start_monkey(SEED)
     for _ in range(ACTIONS):
         monkey.act()
-    assert [record.exc_text or record.message for record in caplog.records if record.levelno >= logging.ERROR] == []
     assert min(monkey.busy["scan"], monkey.busy["export"]) > 0
-    assert snapshot(tmp_path / "data") == before
+    assert_window_equals_api(monkey)
+
+
+@pytest.mark.parametrize("seed", range(3 * SEED, 3 * SEED + 3))
+def test_the_order_of_jobs_changes_no_result(held, start_monkey, seed):
+    monkey = start_monkey(seed)
+    for _ in range(6):
+        for _ in range(80):
+            monkey.act()
+        assert_window_equals_api(monkey)

@@ -31,5 +31,6 @@ def test_a_palette_replaces_neither_a_project_nor_a_file_that_the_dialog_did_not
         before = victim.read_bytes()
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, chosen=chosen: (str(chosen), ""))
         save_palette(user.window, user.workspace)
+        user.settle()
         assert victim.read_bytes() == before
         assert victim.name in user.text()

@@ -19,10 +19,12 @@ PLAIN, CONTROL = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModi
 
 
 class User:
-    def __init__(self, application, size=(1280, 720), dark=True):
+    def __init__(self, application, size=(1280, 720), dark=True, held=None):
         if application.property("inspectorIsDark") != dark:
             apply_theme(application, dark)
         self.clicks = 0
+        self.held = held
+        """Where jobs are held back, no action waits for them."""
         self.window = Window(Work())
         self.window.resize(*size)
         self.window.show()
@@ -42,14 +44,17 @@ class User:
         while not condition():
             assert time.monotonic() < deadline, "the window never got there"
             QApplication.processEvents()
-            time.sleep(0.005)
+            if not (self.held and self.held.release_one()):
+                time.sleep(0.005)
 
     def settle(self):
         """Waits for all jobs but the batch's pictures, which need torch."""
         for _ in range(3):
             QApplication.processEvents()
             self.wait_for(
-                lambda: all(set(jobs.active) <= {"batch pictures"} for jobs in self.window.findChildren(Jobs))
+                lambda: (
+                    self.held or all(set(jobs.active) <= {"batch pictures"} for jobs in self.window.findChildren(Jobs))
+                )
             )
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         if QApplication.focusWindow() is not self.front.windowHandle():

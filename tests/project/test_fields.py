@@ -1,11 +1,9 @@
 """A project's field of the wrong type is named, with its file."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from inspector.project.fields import typed
 
 from inspector import InspectorError
 from inspector.project.file import load_project
@@ -23,24 +21,18 @@ def test_each_field_refuses_other_types(tmp_path, part, name):
     for wrong in (1.5, [[]], {"a": 1}, *others):
         document[part][name] = wrong
         path.write_text(json.dumps(document))
-        with pytest.raises(InspectorError, match=rf"work\.inspector is damaged: {part}\.{name}\S* must be"):
+        with pytest.raises(InspectorError, match=rf"work\.inspector is damaged: {part}\.{name}\S* is wrong: Expected"):
             load_project(path)
 
 
 @pytest.mark.parametrize("name", [*PARTS, "palette", "mask_pipeline", "out"])
 def test_each_part_refuses_other_types(tmp_path, name):
     (tmp_path / "work.inspector").write_text(json.dumps(json.loads(STORED) | {name: [1]}))
-    with pytest.raises(InspectorError, match=f"{name} must be"):
+    with pytest.raises(InspectorError, match=f"{name} is wrong: Expected"):
         load_project(tmp_path / "work.inspector")
 
 
-@dataclass(frozen=True)
-class Pairs:
-    pairs: tuple[tuple[str, float], ...] = ()
-
-
-def test_nested_lists_become_tuples():
-    assert typed({"pairs": [["a", 1]]}, Pairs, "top") == Pairs((("a", 1),))
-    for document, message in (({"pairs": None}, "must be a list, not null"), ({"pairs": [["a"]]}, "a list of 2")):
-        with pytest.raises(InspectorError, match=message):
-            typed(document, Pairs, "top")
+def test_an_unknown_field_is_named(tmp_path):
+    (tmp_path / "work.inspector").write_text(STORED.replace('"batch_size"', '"batchsize"'))
+    with pytest.raises(InspectorError, match=r"loader\.batchsize is not a known field"):
+        load_project(tmp_path / "work.inspector")

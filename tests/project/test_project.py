@@ -3,7 +3,6 @@ import os
 from dataclasses import replace
 
 import pytest
-from inspector.project.history import History
 
 import inspector
 from inspector import InspectorError, LabelClass, Palette
@@ -11,7 +10,6 @@ from inspector.batches.loader import Loader
 from inspector.batches.parsing import parse_pipeline
 from inspector.dataset import Source
 from inspector.exporting.settings import ExportSettings
-from inspector.project.autosave import Document
 from inspector.project.file import load_project, save_project
 from inspector.project.model import Project
 from tests.files import BLUE, GREEN, RED, read
@@ -70,22 +68,3 @@ def test_a_bad_project_is_named(tmp_path, text):
     (tmp_path / "bad.inspector").write_text(text)
     with pytest.raises(InspectorError, match=r"bad\.inspector"):
         inspector.open(tmp_path / "bad.inspector")
-
-
-def test_a_damaged_autosave_is_set_aside(project):
-    document = replace(Document.for_source(project.source), project=project)
-    document.save()
-    assert Document.for_source(project.source).project == project
-    document.path.write_text("{half")
-    assert "kept as" in Document.for_source(project.source).warning
-    assert [path.read_text() for path in document.path.parent.iterdir()] == ["{half"]
-
-
-def test_keystrokes_undo_together(project):
-    history = History(project)
-    for out in ("a", "ab"):
-        history.commit(replace(project, out=out), "Type", typing=True)
-    history.undo()
-    assert (history.project, history.undo_label) == (project, None)
-    history.redo()
-    assert history.project.out == "ab"

@@ -1,7 +1,8 @@
 """This package decodes files to their stored values. The content picks the decoder, except for raw YUV files."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -13,7 +14,7 @@ from inspector.dataset.decoding.raster import Header, Raster
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.storage.blobs import Blob, DiskFile
 
-__all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "read_header", "read_raster"]
+__all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "lacks_end_marker", "read_header", "read_raster"]
 
 MAX_PIXELS = 1_000_000_000
 _MAX_BYTES = 16 * 2**30
@@ -39,6 +40,7 @@ _DECODERS = {
     "tiff": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
     "npy": (b"\x93NUMPY",),
 }
+_END_MARKERS = {b"\x89P": b"IEND\xaeB`\x82", b"\xff\xd8": b"\xff\xd9"}
 
 
 def read_header(blob: Blob | str, yuv: Yuv | None = None) -> Header:
@@ -49,6 +51,15 @@ def read_header(blob: Blob | str, yuv: Yuv | None = None) -> Header:
 def read_raster(blob: Blob | str, yuv: Yuv | None = None) -> Raster:
     with _opened(blob, yuv) as (file, decoder):
         return decoder.decode(file, _within_limits(decoder.read_header(file)))
+
+
+def lacks_end_marker(blob: Blob) -> bool:
+    """Returns whether a PNG or JPEG file ends without its closing bytes, as after an interrupted copy."""
+    with suppress(OSError), blob.open() as file:
+        if marker := _END_MARKERS.get(file.read(2)):
+            file.seek(-len(marker), os.SEEK_END)
+            return file.read() != marker
+    return False
 
 
 def _within_limits(header: Header) -> Header:

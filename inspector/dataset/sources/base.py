@@ -40,6 +40,10 @@ class ImageSource(SampleSource):
     @abstractmethod
     def read(self) -> Raster: ...
 
+    def may_be_cut_off(self) -> bool:
+        """Returns whether a quick look suggests a truncated file. A scan of headers then decodes the image."""
+        return False
+
     def encoded(self) -> bytes | None:
         """Returns the bytes of the image file, if there is one that an export could copy."""
         return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from inspector.basics.errors import UnreadableFile, reason
 from inspector.dataset.boxes.csv_files import read_boxes
 from inspector.dataset.boxes.table import BoxReading, BoxTable
-from inspector.dataset.decoding import Header, Raster, read_header, read_raster
+from inspector.dataset.decoding import Header, Raster, lacks_end_marker, read_header, read_raster
 from inspector.dataset.decoding.placeholders import placeholder_cause
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.masks.mask import Mask
@@ -37,6 +37,9 @@ class EncodedImage(_WholeBlob, ImageSource):
 
     def read(self) -> Raster:
         return read_raster(self.blob)
+
+    def may_be_cut_off(self) -> bool:
+        return lacks_end_marker(self.blob)
 
     def encoded(self) -> bytes:
         try:
