@@ -10,7 +10,7 @@ NEED_TORCH = ("batch pictures", "run")
 
 
 class HeldJobs:
-    """This stands in for the thread pools. A job takes two steps, its work and its delivery, in any order with others."""
+    """This stands in for the thread pools. A job's work and its delivery are two steps, released separately."""
 
     def __init__(self, monkeypatch):
         self.steps = []

@@ -6,6 +6,7 @@ import random
 import time
 from collections import Counter
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
@@ -61,6 +62,7 @@ class Monkey:
         self.user, self.folders, self.outs = user, folders, outs
         self.random = random.Random(seed)
         self.busy = Counter()
+        self.unused_outs = (outs / f"new-{number}" for number in count())
 
     def act(self):
         self.busy.update(key for key in self.user.workspace.jobs.active if key in ("scan", "export"))
@@ -172,7 +174,7 @@ def outcome(function, *arguments, **options):
 
 def assert_window_equals_api(monkey):
     monkey.calm_down()
-    user, project, out = monkey.user, monkey.user.workspace.document.path, monkey.outs / "new"
+    user, project, out = monkey.user, monkey.user.workspace.document.path, next(monkey.unused_outs)
     user.workspace.set(None, {"out": str(out)})
     assert load_project(project) == user.workspace.project
     overview, report = monkey.look_at("Overview"), inspector.check(project)
