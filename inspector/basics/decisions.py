@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from
 
@@ -26,7 +27,10 @@ class Question:
 
     def check(self, answer: str) -> None:
         if not self.takes_names and answer not in self.titles:
-            raise InspectorError(f"{answer!r} is no choice for {self.option}. {choose_from(answer, self.titles)}")
+            option = Advice(self.option, self.keyword)
+            raise InspectorError(
+                joined(f"{answer!r} is no choice for ", option, ". ", choose_from(answer, self.titles))
+            )
 
 
 QUESTIONS = {
@@ -129,7 +133,8 @@ class Decision:
 
     @property
     def summary(self) -> str:
-        return f"{self.question.text} {'Taken' if self.sure else 'Guessed'}: {self.title(self.chosen)}. {self.reason}"
+        status = "Taken" if self.sure else "Guessed"
+        return joined(f"{self.question.text} {status}: {self.title(self.chosen)}. ", self.reason)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -162,4 +167,5 @@ def _answered(decision: Decision, answer: str | None) -> Decision:
     is_loose = decision.question.takes_names or decision.code == "pairing"
     if answer == decision.chosen or (is_loose and NONE not in (answer, decision.chosen)):
         return replace(decision, sure=True)
-    return replace(decision, sure=False, reason=f"{decision.reason} The answer {answer} does not fit these files.")
+    reason = joined(decision.reason, f" The answer {answer} does not fit these files.")
+    return replace(decision, sure=False, reason=reason)

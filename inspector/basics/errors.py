@@ -1,5 +1,7 @@
 """The errors that users are meant to read. Each names the file, the cause and the next step."""
 
+from inspector.basics.advice import Message, joined
+
 
 class InspectorError(Exception):
     """The request could not be carried out: a bad option, a missing folder, an unreadable palette."""
@@ -18,7 +20,7 @@ class UnreadableFile(DataError):
         self.cause = cause
 
     def __str__(self) -> str:
-        return f"Cannot read {self.path}: {self.cause}. Replace the file or leave the sample out."
+        return joined(f"Cannot read {self.path}: ", self.cause, ". Replace the file or leave the sample out.")
 
 
 class Cancelled(Exception):
@@ -28,4 +30,6 @@ class Cancelled(Exception):
 def reason(error: BaseException) -> str:
     """The cause of a library's error, fit to stand inside a sentence."""
     text = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+    if isinstance(text, Message):
+        return text
     return text.rstrip(". ") or type(error).__name__

@@ -1,7 +1,9 @@
 """This module holds the phrases that the window, the command line and the findings share."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+
+from inspector.basics.advice import joined
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -14,9 +16,14 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 def listed(items: Iterable[object], limit: int = 5, separator: str = ", ") -> str:
     """Lists the first few items, and says how many more there are."""
-    words = [str(item) for item in items]
-    shown = separator.join(words[:limit])
-    return shown if len(words) <= limit else f"{shown} and {len(words) - limit:,} more"
+    words = list(items)
+    shown = joined(*words[:limit], separator=separator)
+    return shown if len(words) <= limit else joined(shown, f" and {len(words) - limit:,} more")
+
+
+def listed_causes(causes: Mapping[str, str], limit: int = 3, name: Callable[[str], str] = os.path.basename) -> str:
+    """Lists the first few files, each with what is wrong with it."""
+    return listed((joined(name(path), ": ", cause) for path, cause in causes.items()), limit, "; ")
 
 
 def spelled_size(size: tuple[int, int]) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError
 from inspector.batches.picture import Shape
 from inspector.storage import resource
@@ -68,9 +69,8 @@ def models() -> dict[str, Model]:
 def model_named(name: str) -> Model:
     if name not in models():
         close = get_close_matches(name, models(), 3) or ["resnet50", "deeplabv3_resnet50"]
-        raise InspectorError(
-            f"{name!r} is not one of torchvision's models. Try {' or '.join(close)}, or use --stride N."
-        )
+        message = f"{name!r} is not one of torchvision's models. Try {' or '.join(close)}"
+        raise InspectorError(joined(message, Advice(", or use --stride N"), "."))
     return models()[name]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from inspector.basics.advice import joined, parts_of
 from inspector.basics.wording import counted
 from inspector.batches.loader import Batch
 from inspector.batches.picture import Raises, Shape
@@ -76,7 +77,9 @@ class Failure:
 
     @classmethod
     def of(cls, batch: Batch, stop: Stop, files: Iterable[str]) -> "Failure":
-        exception, _, error = stop.error.partition(": ")
+        start, *rest = parts_of(stop.error)
+        exception, _, text = str(start).partition(": ")
+        error = joined(text, *rest)
         return cls(batch.number, batch.split, stop.stage, stop.code, tuple(files), exception, error)
 
     def to_json(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from inspector.basics.advice import joined
 from inspector.basics.wording import counted, listed
 from inspector.batches.loader import skipped_by_image_folder
 from inspector.batches.models import model_named
@@ -28,7 +29,7 @@ def first_batch_sentence(outcome: Outcome) -> str:
 
 
 def assumptions_of(setup: Setup) -> str:
-    return " ".join([*_on_loading(setup), *_on_training(setup)])
+    return joined(*_on_loading(setup), *_on_training(setup), separator=" ")
 
 
 def _on_loading(setup: Setup) -> Iterator[str]:

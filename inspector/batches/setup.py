@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from inspector.basics import values
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError
 from inspector.basics.values import Array
 from inspector.batches.loader import Batch, Loader, plan_epoch, uses_image_folder
@@ -135,13 +136,11 @@ class Setup:
     def training(self) -> Training:
         palette, loader, dataset = self.choice.palette, self.loader, self.scan.dataset
         if loader.collate == "rois" and dataset.kind is not Kind.BOXES:
-            raise InspectorError(
-                f"Regions need boxes, and {dataset.source.path} has none. Name their folder with --boxes."
-            )
+            advice = joined("Name their folder", Advice(" with --boxes", option="boxes"), ".")
+            raise InspectorError(joined(f"Regions need boxes, and {dataset.source.path} has none. ", advice))
         if loader.processor and not dataset.has_masks:
-            raise InspectorError(
-                f"Mask2Former needs masks, and {dataset.source.path} has none. Name them with --masks."
-            )
+            advice = joined("Name them", Advice(" with --masks", option="masks"), ".")
+            raise InspectorError(joined(f"Mask2Former needs masks, and {dataset.source.path} has none. ", advice))
         if loader.processor and loader.collate == "list":  # The processor pads the images, and lists the labels.
             loader = replace(loader, collate="pad")
         return Training(

@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import NONE, settled
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from
@@ -49,4 +50,5 @@ def _require_label_map(source: Source, listing: Listing) -> None:
     if not answer or answer == NONE:
         return
     if {absolute(answer), absolute(os.path.join(source.path, answer))}.isdisjoint(listing.texts):
-        raise InspectorError(f"{source.path} holds no label map {answer}. Give any other file with --palette.")
+        advice = Advice(" Give any other file with --palette.")
+        raise InspectorError(joined(f"{source.path} holds no label map {answer}.", advice))

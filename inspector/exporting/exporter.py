@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import DataError, reason
 from inspector.basics.shell import shell
 from inspector.basics.wording import counted
@@ -49,8 +50,8 @@ def export_plan(plan: Plan, out: Path, work: Work, overwrite: bool = False, stri
         ) from error
     notes = export.notes
     if plan.dataset.has_masks and plan.choice.renumbered:
-        option = shell("--palette", str(out / MAPPING))
-        notes += (f"These indices depend on the values present. To number other folders alike, use {option}",)
+        advice = Advice(f"use {shell('--palette', str(out / MAPPING))}", f"load {out / MAPPING} as their palette.")
+        notes += (joined("These indices depend on the values present. To number other folders alike, ", advice),)
     if resumed:
         notes += (f"An earlier attempt had finished {counted(resumed, 'sample')}.",)
     return replace(export, notes=notes, resumed=resumed)
@@ -80,7 +81,7 @@ def _write_samples(plan: Plan, out: Path, staging: StagingFolder, work: Work) ->
                         journal.add(task, written)
         if not any(written.pieces for written in results):
             fault = next((written.fault for written in results if written.fault), None)
-            raise DataError(f"No sample could be read. {fault}" if fault else ALL_TILES_EMPTY)
+            raise DataError(joined("No sample could be read. ", fault) if fault else ALL_TILES_EMPTY)
     except DataError:
         if not staging.journal.exists() or count_notes(staging.journal) < _WORTH_RESUMING:
             staging.remove()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import Decision
 from inspector.basics.wording import counted, listed, percent, spelled_bytes
 from inspector.dataset import Kind
@@ -158,9 +159,11 @@ def _notes_on(plan: Plan) -> Iterator[str]:
         background = f" and {recipe.background.name!r}" if recipe.background else ", as no class is named background"
         yield f"A tile counts as empty if it holds nothing but ignored pixels{background}."
     if len(palette.classes) == 2 and settings.size and settings.fit in ("pad", "tile") and settings.mask_fill is None:
-        yield (
+        yield joined(
             f"Masks are padded with the ignore index, {palette.ignore_index}, which binary cross-entropy cannot "
-            "ignore. For that loss, pad with 0 (--mask-fill 0)."
+            "ignore. For that loss, pad with 0",
+            Advice(" (--mask-fill 0)"),
+            ".",
         )
 
 
@@ -190,7 +193,7 @@ def _loss_findings(recipe: Recipe, lost: dict[int, list[str]]) -> tuple[Finding,
     classes = (f"{recipe.palette.by_index[index].name} from {counted(len(f), 'mask')}" for index, f in lost.items())
     cause = "Shrinking and cropping erase" if recipe.settings.fit == "crop" else "This size erases"
     files = sorted({path for paths in lost.values() for path in paths})
-    fix = "Use tiles, or the smallest size that keeps every class (--size smallest)."
+    fix = joined("Use tiles, or the smallest size that keeps every class", Advice(" (--size smallest)"), ".")
     return (found("class-lost", f"{cause} {listed(classes)}.", files, fix=fix),)
 
 
@@ -242,9 +245,11 @@ def _simulate(contents: Contents) -> tuple[bool, str]:
         boxes = " dataset.py pads their boxes." if contents.plan.dataset.kind is Kind.BOXES else ""
         return True, f"It batches: images stack to {shape}, in any order.{boxes}"
     if len({shape.image[1:] for shape in simulation.shapes}) > 1:
-        cause = "its samples differ in size. Give them one with --size, or resize or pad them as they load."
+        size = Advice(" with --size", option="size")
+        cause = joined("its samples differ in size. Give them one", size, ", or resize or pad them as they load.")
     elif len(simulation.shapes) > 1:
-        cause = "its images differ in channels. Give them one kind with --channels."
+        channels = Advice(" with --channels", option="channels")
+        cause = joined("its images differ in channels. Give them one kind", channels, ".")
     else:
         cause = " ".join(finding.message for finding in simulation.findings if finding.severity == "error")
-    return False, f"It does not batch as it is: {cause}"
+    return False, joined("It does not batch as it is: ", cause)

@@ -2,8 +2,9 @@
 
 import tomllib
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
+from inspector.basics.advice import Advice, joined
 from inspector.storage import resource
 
 Severity = Literal["error", "warning", "note"]
@@ -21,4 +22,11 @@ class Rule:
     fix: str
 
 
-RULES = {code: Rule(code, **row) for code, row in tomllib.loads(resource("findings.toml").read_text("utf-8")).items()}
+def _rule(code: str, row: dict[str, Any]) -> Rule:
+    for key in ("explanation", "fix"):
+        if isinstance(row[key], list):
+            row[key] = joined(*(Advice(**part) if isinstance(part, dict) else part for part in row[key]))
+    return Rule(code, **row)
+
+
+RULES = {code: _rule(code, row) for code, row in tomllib.loads(resource("findings.toml").read_text("utf-8")).items()}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import NONE, Decision, decided
 from inspector.basics.errors import InspectorError
 from inspector.basics.values import Value, encode_all
@@ -117,8 +118,10 @@ def _wanted(found: dict[str, FoundLabelMap], source: Source) -> str:
         if answer == name or absolute(answer) == one.path:
             return name
     raise InspectorError(
-        f"{answer} is not among the label maps in {source.path}. {choose_from(answer, [*found, NONE])} "
-        "Give any other file with --palette."
+        joined(
+            f"{answer} is not among the label maps in {source.path}. {choose_from(answer, [*found, NONE])}",
+            Advice(" Give any other file with --palette."),
+        )
     )
 
 

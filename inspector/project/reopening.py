@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from inspector.basics.advice import joined
 from inspector.basics.errors import InspectorError
 from inspector.dataset import Dataset, Source, open_dataset
 from inspector.dataset.model import ANSWER_FIELDS
@@ -46,7 +47,7 @@ class Request:
             for name in (name for name in answers if getattr(self.source, name)):
                 with suppress(InspectorError):
                     source = replace(self.source, **{name: None})  # type: ignore[arg-type]
-                    warning = f"An earlier answer no longer fits the files, and is dropped. {error}"
+                    warning = joined("An earlier answer no longer fits the files, and is dropped. ", error)
                     return replace(self, source=source, warning=warning), open_dataset(source, work)
             raise
 
@@ -74,7 +75,8 @@ def autosave_of(source: Source) -> Request:
         try:
             return Request.of(Document.load(path), **vars(source))
         except InspectorError as error:
-            warning = f"The autosave could not be opened and was kept as {set_aside(path, 'unreadable')}. {error}"
+            kept = set_aside(path, "unreadable")
+            warning = joined(f"The autosave could not be opened and was kept as {kept}. ", error)
     return Request(Document(Project(source), path), source, warning=warning)
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, cast
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import DataError
 from inspector.dataset import Dataset, Kind
 from inspector.dataset.sources import SampleSource
@@ -113,10 +114,9 @@ def _refuse_photos(dataset: Dataset, first_masks: list[MaskFacts]) -> None:
     """Raises if most masks are photos, which means a wrong folder. A single photo is only a bad file."""
     photos = [sample.mask for sample, facts in zip(dataset.samples, first_masks, strict=False) if facts.is_photo]
     if len(photos) > max(1, 0.7 * len(first_masks)):
-        raise PhotosAsMasks(
-            f"The masks are photos, not labels: see {photos[0]}. Choose another mask folder (--masks), or "
-            "--target-format image if the targets are pictures."
-        )
+        advice = Advice(" (--masks), or --target-format image if the targets are pictures", option="masks")
+        cause = f"The masks are photos, not labels: see {photos[0]}."
+        raise PhotosAsMasks(joined(cause, " Choose another mask folder", advice, "."))
 
 
 class _Updates:

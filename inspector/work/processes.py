@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError
 from inspector.work.children import start_child
 from inspector.work.ordering import Item, Result, chunks, submitted
@@ -77,6 +78,7 @@ def _ask(
         child.stdin.flush()
         return pickle.load(child.stdout)
     except (EOFError, OSError, pickle.UnpicklingError):
-        return [], InspectorError("A worker process ended early, perhaps for lack of memory. Try with --workers 1.")
+        advice = Advice("Try with --workers 1.", "Close other programs, and try again.")
+        return [], InspectorError(joined("A worker process ended early, perhaps for lack of memory. ", advice))
     finally:
         idle.put(child)

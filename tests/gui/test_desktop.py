@@ -6,7 +6,6 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
 import inspector
-from inspector.gui.kit.messages import without_flags
 from tests.files import RED, read, stripes, write_pairs
 from tests.gui.user import User
 
@@ -81,22 +80,6 @@ def test_steps_are_dragged_into_order(user, colors):
     first, last = steps.cards[0], steps.cards[-1]
     user.drag(first, QPoint(4, 4), first.mapFromGlobal(last.mapToGlobal(QPoint(4, 9))))
     assert [step.name for step in user.workspace.project.pipeline.steps] == ["Pad", "CenterCrop", "Resize"]
-
-
-@pytest.mark.parametrize(
-    ("message", "shown"),
-    [
-        ("Fix them, or skip them (--skip-broken).", "Fix them, or skip them."),
-        ("Each stays whole. To part them, use --groups none.\nNext line.", "Each stays whole.\nNext line."),
-        ("See a.png. Use --layout npy, or not. Then go on.", "See a.png. Then go on."),
-        ("They differ. Give them one with --size, or pad.", "They differ. Give them one under Size, or pad."),
-        ("Odd; say what it is with --yuv and --yuv-size", "Odd; say what it is under YUV"),
-        ("It holds NaN; for such targets, add --target-format image. Go on.", "It holds NaN. Go on."),
-        ("Cannot read a --copy.png. Replace it.", "Cannot read a --copy.png. Replace it."),
-    ],
-)
-def test_advice_on_flags_is_left_out(message, shown):
-    assert without_flags(message) == shown
 
 
 def test_tab_leads_from_pasted_code_to_the_buttons(user, colors):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from inspector.basics.advice import joined
 from inspector.basics.wording import counted, differing_axes, listed, percent
 from inspector.batches.diagnosis.evidence import Evidence
 from inspector.batches.loader import loader_orders
@@ -24,7 +25,7 @@ def stopped(evidence: Evidence) -> Iterator[Finding]:
             files = evidence.files_of(stops)
             if stops[0].stage in ("load", "transform"):
                 files += evidence.files_of(stop for stop in _hidden_stops(evidence) if stop.code == code)
-            yield found(code, f"It stops {counted(len(stops), 'batch')}: {stops[0].error}", files)
+            yield found(code, joined(f"It stops {counted(len(stops), 'batch')}: ", stops[0].error), files)
 
 
 def _hidden_stops(evidence: Evidence) -> Iterator[Stop]:

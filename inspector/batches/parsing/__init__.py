@@ -7,6 +7,7 @@ import tokenize
 from collections.abc import Mapping
 from typing import Any
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import reason
 from inspector.batches.parsing.constants import Constants, NeedsValue
 from inspector.batches.parsing.reader import Candidate, Reader
@@ -22,9 +23,8 @@ class SeveralPipelines(InvalidStep):
     """The code holds several pipelines. The caller can let the user choose one, and parse again."""
 
     def __init__(self, candidates: list[Candidate]) -> None:
-        super().__init__(
-            f"The code has these pipelines: {', '.join(map(str, candidates))}. Choose one with --pipeline NAME|LINE."
-        )
+        cause = f"The code has these pipelines: {', '.join(map(str, candidates))}."
+        super().__init__(joined(cause, Advice(" Choose one with --pipeline NAME|LINE.")))
         self.candidates = candidates
 
 

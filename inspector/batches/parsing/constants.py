@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from inspector.basics.advice import Advice, joined
 from inspector.batches.parsing.script import Script
 from inspector.batches.pipeline import InvalidStep
 
@@ -35,9 +36,8 @@ class NeedsValue(InvalidStep):
     """The code does not give a name's value. The caller can ask the user, and parse again."""
 
     def __init__(self, name: str, line: int, cause: str = "is not known") -> None:
-        super().__init__(
-            f"Line {line}: the value of {name} {cause}. Give it with --set '{name}=VALUE', or write it out."
-        )
+        advice = Advice(f"Give it with --set '{name}=VALUE', or write it out.", "Write it out.")
+        super().__init__(joined(f"Line {line}: the value of {name} {cause}. ", advice))
         self.name = name
         self.line = line
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
+from inspector.basics.advice import joined
 from inspector.batches.loader import Batch
 from inspector.batches.models import model_named, stride_error
 from inspector.batches.outcome import BatchShapes, Outcome, Stop, with_odd_ones_out
@@ -44,7 +45,7 @@ class Predictor:
         scan, training = self._setup.scan, self._training
         image, partner = scan.images[sample], scan.annotations[sample]
         if error := image.error or (partner and partner.error):
-            return Stop("load", "unreadable-file", f"OSError: {error}", (sample,), not image.error)
+            return Stop("load", "unreadable-file", joined("OSError: ", error), (sample,), not image.error)
         if training.loader.collate == "rois" and sample in scan.box_faults:
             return Stop("load", "bad-box", f"ValueError: The box on {scan.box_faults[sample][0]}.", (sample,), True)
         labelled = scan.dataset.samples[sample].label is not None

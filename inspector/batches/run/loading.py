@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from inspector.basics.advice import joined
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array, colors_of
 from inspector.batches.outcome import Stop
@@ -52,7 +53,8 @@ def load(request: RunRequest, pinned: bool, position: int) -> Loaded | Stop:
                 target = pictures.read()
                 loaded.append((_in_mode(target, training.image_mode), training.loaded_mask(target.header, draw)))
     except UnreadableFile as error:
-        return Stop("load", "unreadable-file", f"OSError: {error.cause}", (position,), error.path != sample.image)
+        message = joined("OSError: ", error.cause)
+        return Stop("load", "unreadable-file", message, (position,), error.path != sample.image)
     if boxes and training.loader.collate == "rois":
         for row, fault in boxes.table.faults(raster.header.size).items():
             message = f"ValueError: The box on line {boxes.table.lines[row]} {fault}."

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.basics.spreadsheet import Rows, csv_rows, read_text
 from inspector.dataset.boxes.rows import header_and_body, holds_box, is_comment, without_remarks
@@ -20,7 +21,8 @@ def read_boxes(path: str, reading: BoxReading) -> BoxTable:
     if not (table.header or table.rows):
         return replace(table, width=reading.width)
     if (places := columns.places(table.header, table.width)) is None:
-        raise UnreadableFile(path, f"it lacks the columns {columns}; name the right ones with --box-columns")
+        advice = Advice(" with --box-columns", option="box_columns")
+        raise UnreadableFile(path, joined(f"it lacks the columns {columns}; name the right ones", advice))
     _refuse_separators(path, table, places)
     return replace(table, places=places)
 

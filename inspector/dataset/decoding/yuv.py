@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError
 from inspector.basics.values import Array
 from inspector.basics.wording import spelled_size
@@ -63,15 +64,17 @@ class Yuv:
         """Returns the format with every field filled in. Raises ValueError if the file does not fit it."""
         name, length = os.path.basename(file.name).lower(), os.fstat(file.fileno()).st_size
         if not (size := self.size or size_in(name)):
-            raise ValueError("its name holds no size such as 640x360; give height x width with --yuv-size")
+            advice = Advice(" with --yuv-size", option="yuv")
+            raise ValueError(joined("its name holds no size such as 640x360; give height x width", advice))
         named = None if self.chroma else re.search(f"yuv{_FORMAT}", name)
         known = replace(Yuv.parse(named[0]) if named else self, size=size, planes=self.planes)
         result = known if known.chroma else _inferred(known, file, length)
         if not length or length % result.frame_bytes:
-            raise ValueError(
+            cause = (
                 f"its {length:,} bytes are no whole number of {result} frames of {spelled_size(size)}, which take "
-                f"{result.frame_bytes:,} each; if it is not cut short, say what it is with --yuv and --yuv-size"
+                f"{result.frame_bytes:,} each; if it is not cut short, say what it is"
             )
+            raise ValueError(joined(cause, Advice(" with --yuv and --yuv-size", option="yuv")))
         return result
 
     def read_header(self, file: BinaryIO) -> Header:
@@ -88,7 +91,8 @@ class Yuv:
             for height, width in self.plane_sizes[: header.channels]
         ]
         if (highest := int(planes[0].max())) >> header.bits:
-            raise ValueError(f"it holds {highest}, which {header.bits} bits cannot; say what it is with --yuv")
+            advice = Advice(" with --yuv", option="yuv")
+            raise ValueError(joined(f"it holds {highest}, which {header.bits} bits cannot; say what it is", advice))
         if self.planes == "y":
             return Raster(header, planes[0].astype(header.dtype))
         rows, columns = _CHROMA[self.chroma or ""] or (1, 1)

@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import Decision, decided
 from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.basics.wording import listed
@@ -50,7 +51,8 @@ class BoxTables:
         pairing = pair(images, tables, exact=not is_wanted) if tables else None
         if not pairing or not pairing.pairs or (not is_wanted and 2 * len(pairing.pairs) < len(images)):
             if is_wanted:
-                raise InspectorError(f"No image in {source.path} has a CSV file of its name in {root}. Check --boxes.")
+                cause = f"No image in {source.path} has a CSV file of its name in {root}."
+                raise InspectorError(joined(cause, Advice(" Check --boxes.", " Check the folder of the boxes.")))
             return None
         probes = _probes(source, pairing)
         if not (candidates := _columns(source, probes)):

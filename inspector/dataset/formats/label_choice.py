@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import NONE, decided
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed
@@ -25,7 +26,8 @@ def with_labels(unlabelled: Dataset, by_folders: Dataset | None) -> Dataset:
         return (by_folders or unlabelled).with_decision(decision)
     if wanted and not (by_table if wanted == "table" else by_folders):
         missing = "table of labels" if wanted == "table" else "class folders"
-        raise InspectorError(f"{unlabelled.source.path} has no {missing}. Leave out --labels-from, or give --labels.")
+        advice = Advice(" Leave out --labels-from, or give --labels.")
+        raise InspectorError(joined(f"{unlabelled.source.path} has no {missing}.", advice))
     if not (by_table and by_folders):
         return by_folders or by_table or unlabelled
     tables = listed(relative(path, unlabelled.source.path) for path in by_table.tables)

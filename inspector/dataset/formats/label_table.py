@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError, reason
 from inspector.basics.spreadsheet import Rows, csv_rows, read_text
 from inspector.basics.wording import counted, listed
@@ -70,7 +71,8 @@ def find_label_table(dataset: Dataset) -> Dataset | None:
     named = [at for table in tables for at in table.samples]
     if len(named) > len(set(named)):
         files = listed(table.path for table in tables)
-        raise InspectorError(f"Several tables label the same images: {files}. Choose one with --labels.")
+        advice = Advice(" with --labels", option="labels")
+        raise InspectorError(joined(f"Several tables label the same images: {files}. Choose one", advice, "."))
     return _labelled(dataset, tables)
 
 

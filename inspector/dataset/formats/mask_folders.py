@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import listed
 from inspector.dataset.formats.base import CERTAIN, LIKELY
@@ -44,9 +45,8 @@ class MaskFolders:
         if structure:
             return dataset_of(source, files, structure)
         if source.mask_set or source.masks:
-            raise InspectorError(
-                f"No masks were found in {source.path}. Name their folder with --masks, and leave out any box options."
-            )
+            advice = Advice(" with --masks, and leave out any box options", option="masks")
+            raise InspectorError(joined(f"No masks were found in {source.path}. Name their folder", advice, "."))
         return None
 
 
@@ -132,8 +132,12 @@ def _no_pairs(source: Source, images: Sequence[File], masks: Sequence[File]) -> 
     def examples(files: Sequence[File]) -> str:
         return listed((os.path.basename(file.path) for file in files), 2) or "none"
 
-    return InspectorError(
+    message = joined(
         f"No image in {source.path} pairs with a mask{f' in {source.masks}' if source.masks else ''}. "
-        f"Images: {examples(images)}. Masks: {examples(masks)}. "
-        "Check the folders (--masks), or give name patterns (--image-pattern, --mask-pattern)."
+        f"Images: {examples(images)}. Masks: {examples(masks)}. Check the folders",
+        Advice(" (--masks)"),
+        ", or give name patterns",
+        Advice(" (--image-pattern, --mask-pattern)"),
+        ".",
     )
+    return InspectorError(message)

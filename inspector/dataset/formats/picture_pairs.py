@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.dataset.decoding import read_header
 from inspector.dataset.formats.base import CERTAIN, paired_samples
@@ -53,12 +54,11 @@ class PicturePairs:
         pairings = [(pair(images, targets), images, targets) for images, targets in candidates if images and targets]
         pairing, images, targets = max(pairings, key=lambda found: _merit(found[0]), default=(Pairing(), [], []))
         if not pairing.pairs:
-            raise InspectorError(
-                f"No pictures in {source.path} pair up. Give the inputs' folder as PATH, and the targets' with --masks."
-            )
+            advice = Advice("as PATH, and the targets' with --masks.", "and the targets'.")
+            raise InspectorError(joined(f"No pictures in {source.path} pair up. Give the inputs' folder ", advice))
         image, target = (relative(file.path, source.path) for file in pairing.pairs[0])
-        note = f"Targets are pictures, as {target} is for {image}."
-        note += " To choose others, give the inputs as PATH, and --masks."
+        advice = Advice(" To choose others, give the inputs as PATH, and --masks.")
+        note = joined(f"Targets are pictures, as {target} is for {image}.", advice)
         return paired_dataset(source, images, targets, pairing, Kind.PICTURES, EncodedImage, note)
 
 

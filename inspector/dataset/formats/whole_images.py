@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.wording import counted
 from inspector.dataset.formats.base import CERTAIN, LAST_RESORT, samples_of
 from inspector.dataset.listing import Listing, is_hidden
@@ -42,7 +43,8 @@ def _no_labels(folder: str) -> str:
     if "image" in hints(os.path.basename(folder)):
         with suppress(OSError):
             if beside := sorted(name for name in _subfolders(parent) if "mask" in hints(name)):
-                return f"{note} For those beside it, open {parent} or add --masks {os.path.join(parent, beside[0])}"
+                advice = Advice(f" or add --masks {os.path.join(parent, beside[0])}", ".")
+                return joined(f"{note} For those beside it, open {parent}", advice)
     return note
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import decided
 from inspector.basics.errors import InspectorError, reason
 from inspector.basics.sizes import parse_size
@@ -30,18 +31,21 @@ def with_yuv(dataset: Dataset) -> Dataset:
             with open(path, "rb") as file:
                 probes.append((own := given.settled(file), os.path.getsize(path) // own.frame_bytes))
         except (OSError, ValueError) as error:
-            errors.append(f"Cannot read {path}: {reason(error)}.")
+            errors.append(joined(f"Cannot read {path}: ", reason(error), "."))
     if not probes and len(paths) == len(dataset):
         raise InspectorError(errors[0])
     yuv = _shared(given, [own for own, _ in probes])
     formats = dict.fromkeys(str(yuv if yuv.chroma else own) for own, _ in probes)
-    basis = "as given" if given.chroma else "inferred from the files' sizes and content (--yuv settles it)"
+    inferred = joined("inferred from the files' sizes and content", Advice(" (--yuv settles it)"))
+    named = joined("from the names, which give width x height", Advice(" (--yuv-size settles it)"))
     sizes = listed(dict.fromkeys(spelled_size(own.size) for own, _ in probes if own.size), 2)
-    note = (
-        f"YUV is read as {listed(formats)}, {basis}. Frames are {sizes}, "
-        f"{'as given' if given.size else 'from the names, which give width x height (--yuv-size settles it)'}. "
-        f"A sample is a file's {'first' if any(count > 1 for _, count in probes) else 'only'} frame, "
-        f"as {_READINGS[given.planes]}."
+    note = joined(
+        f"YUV is read as {listed(formats)}, ",
+        "as given" if given.chroma else inferred,
+        f". Frames are {sizes}, ",
+        "as given" if given.size else named,
+        f". A sample is a file's {'first' if any(count > 1 for _, count in probes) else 'only'} frame, "
+        f"as {_READINGS[given.planes]}.",
     )
     dataset = replace(dataset, samples=tuple(_with_frames(sample, yuv) for sample in dataset.samples), yuv=yuv)
     if not probes:

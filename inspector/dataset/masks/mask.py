@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from inspector.basics import values
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array, Codes
 from inspector.dataset.decoding import Header, Raster, read_raster
@@ -117,9 +118,8 @@ def _entries(pixels: Array, raster: Raster) -> Codes:
 
 def _whole_numbers(pixels: Array) -> Array:
     if pixels.dtype.kind == "f" and not (np.isfinite(pixels).all() and (pixels == np.round(pixels)).all()):
-        raise ValueError(
-            "it holds fractions or NaN, and labels are whole numbers; for such targets, add --target-format image"
-        )
+        advice = Advice("; for such targets, add --target-format image", "; open such targets as pictures")
+        raise ValueError(joined("it holds fractions or NaN, and labels are whole numbers", advice))
     if pixels.dtype.itemsize >= 4 and np.abs(pixels.astype(np.float64)).max() > values.LARGEST_INTEGER:
         raise ValueError("it holds numbers too large to be labels")
     return pixels

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed
 from inspector.dataset.corrections import DEPTHS
@@ -139,22 +140,19 @@ def require_readable(headers: dict[str, Header], form: ImageForm, layout: Layout
     results = {header: form.result(header) for header in set(headers.values())}
     if form.is_uniform and len({result.channels for result in results.values()}) > 1:
         bands = [path for path, header in headers.items() if header.mode == "bands"]
-        raise Refusal(
-            f"{listed(bands, 3)}: bands cannot be converted to {form.channels} like the other images. "
-            "Leave out --channels, or exclude these files.",
-            bands,
-        )
+        cause = f"{listed(bands, 3)}: bands cannot be converted to {form.channels} like the other images. "
+        keep = Advice("Leave out --channels", "Keep the channels as they are")
+        raise Refusal(joined(cause, keep, ", or exclude these files."), bands)
     unfit = {path: results[h] for path, h in headers.items() if layout.kinds and results[h].kind not in layout.kinds}
     if not unfit:
         return
     first = next(iter(unfit.values()))
     remedies = [PLAIN_FOLDERS]
-    advice = "Use --layout folders or npy, which keep every value"
+    advice = [Advice(" Use --layout folders or npy, which keep every value")]
     if first.mode != "bands" and first.dtype in DEPTHS:
         channels = "gray" if first.mode.startswith("gray") else "RGB"
         change = {"corrections.channels": channels, "corrections.depth": "uint8"}
         remedies.append(Remedy(f"Convert to 8-bit {channels}", change, safe=False))
-        advice += f", or convert them with --channels {channels} --depth uint8"
-    raise Refusal(
-        f"{layout.title} cannot hold {first.kind} images, such as {listed(unfit, 3)}. {advice}.", unfit, remedies
-    )
+        advice.append(Advice(f", or convert them with --channels {channels} --depth uint8"))
+    cause = f"{layout.title} cannot hold {first.kind} images, such as {listed(unfit, 3)}."
+    raise Refusal(joined(cause, *advice, Advice(".")), unfit, remedies)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.wording import listed
 from inspector.dataset.model import SPLITS
 from inspector.exporting.converting.encoding import mask_colors
@@ -114,9 +115,8 @@ def _ultralytics(contents: Contents) -> Extras:
     text = yaml.safe_dump(document, allow_unicode="".join(contents.class_names).isprintable(), sort_keys=False)
     notes = ["Only Ultralytics' semantic task reads this layout. Its segment task wants polygons."]
     if stand_in and "val" not in folders:
-        notes.append(
-            f"Ultralytics needs a val split, so data.yaml names {stand_in} for it. Make one with --make-splits."
-        )
+        note = f"Ultralytics needs a val split, so data.yaml names {stand_in} for it. Make one"
+        notes.append(joined(note, Advice(" with --make-splits", option="make_splits"), "."))
     return Extras({"data.yaml": text}, tuple(notes))
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import DataError
 from inspector.basics.wording import listed
 from inspector.exporting.output.record import Record
@@ -151,9 +152,8 @@ def require_free(out: Path, overwrite: bool, thorough: bool = False) -> None:
         except FolderTaken as error:
             raise FolderTaken(f"{error} Only an earlier export can be overwritten.") if overwrite else error from None
     elif not overwrite and not StagingFolder(out.resolve()).was_publishing:
-        raise EarlierExport(
-            f"{out} is not empty: it holds an earlier export. Replace it (--overwrite), or choose another folder."
-        )
+        advice = joined("Replace it", Advice(" (--overwrite)"), ", or choose another folder.")
+        raise EarlierExport(joined(f"{out} is not empty: it holds an earlier export. ", advice))
     else:
         record.require_untouched(thorough)
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from inspector.basics import values
+from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError
-from inspector.basics.wording import counted, listed, spelled_size
+from inspector.basics.wording import counted, listed, listed_causes, spelled_size
 from inspector.dataset import Dataset
 from inspector.dataset.image import orientation_for, turned_size
 from inspector.exporting.layouts import LAYOUTS, layouts_for
@@ -29,6 +30,7 @@ from inspector.scanning import Scan
 
 _LEAST_SAFE_DISTANCE = 16
 _MOST_COMPARED = 1000
+_REPAIR, _IGNORE = Advice(" (--unmapped repair)"), Advice(" (--unmapped ignore)")
 
 
 def check_settings(settings: ExportSettings, dataset: Dataset) -> None:
@@ -43,7 +45,9 @@ def check_settings(settings: ExportSettings, dataset: Dataset) -> None:
         f"{layout.title} is not for the targets of {path}. Choose from: {', '.join(suitable)}.": (
             layout.name not in suitable
         ),
-        "Arrays need one size for all samples. Give it with --size.": layout.in_arrays and not settings.size,
+        joined(
+            "Arrays need one size for all samples. Give it", Advice(" with --size", option="size"), "."
+        ): layout.in_arrays and not settings.size,
         f"The overlap of {settings.overlap} must be less than a tile's sides. Lower it, or use larger tiles.": (
             settings.tiles and settings.overlap >= min(settings.size or ())
         ),
@@ -58,11 +62,13 @@ def for_layout(palette: Palette, settings: ExportSettings) -> tuple[Palette, Exp
     layout, fill = LAYOUTS[settings.layout], settings.mask_fill
     if layout.ignore == "255" and palette.class_count > 255:
         highest = palette.classes[-1]
-        raise Refusal(
+        message = joined(
             f"{layout.title} keeps 255 for ignored pixels and holds nothing above, but {highest.name!r} has index "
-            f"{highest.index}. Renumber the classes, or use --layout folders, which writes 16 bits.",
-            remedies=[PLAIN_FOLDERS],
+            f"{highest.index}. Renumber the classes",
+            Advice(", or use --layout folders, which writes 16 bits"),
+            ".",
         )
+        raise Refusal(message, remedies=[PLAIN_FOLDERS])
     if fill not in (None, *palette.by_index, palette.ignore_index):
         raise InspectorError(
             f"The mask fill {fill} would be a label that the palette does not have. "
@@ -94,28 +100,25 @@ def fault_of(scan: Scan, position: int) -> tuple[str, str] | None:
 def refuse_faults(faults: dict[str, str]) -> None:
     if faults:
         files = counted(len(faults), "file")
-        raise Refusal(
-            f"{files} cannot be exported. "
-            f"{listed((f'{path}: {cause}' for path, cause in faults.items()), separator='; ')}. "
-            "Fix the files, or skip broken samples (--skip-broken).",
-            faults,
-            [Remedy("Leave them out", {"export.skip_broken": True}, effect=f"Leaves out {files}.")],
-        )
+        causes = listed_causes(faults, 5, name=str)
+        advice = joined("Fix the files, or skip broken samples", Advice(" (--skip-broken)"), ".")
+        leave_out = Remedy("Leave them out", {"export.skip_broken": True}, effect=f"Leaves out {files}.")
+        raise Refusal(joined(f"{files} cannot be exported. ", causes, ". ", advice), faults, [leave_out])
 
 
 def refuse_contradictions(context: Context) -> None:
     for finding in contradictions(context):
-        raise Refusal(f"{finding.message} See {listed(finding.files, 3)}. {finding.fix}", finding.files)
+        raise Refusal(joined(finding.message, f" See {listed(finding.files, 3)}. ", finding.fix), finding.files)
 
 
 def refuse_warnings(findings: Iterable[Finding]) -> None:
     """Refuses a strict export that has any warning."""
     if warnings := [finding for finding in findings if finding.severity != "note"]:
-        texts = " ".join(f"{finding.code}: {finding.message} {finding.fix}" for finding in warnings)
-        raise Refusal(
-            f"Nothing is exported with {counted(len(warnings), 'warning')} (--strict). {texts}",
-            remedies=[Remedy("Allow warnings", {"strict": False}, safe=False)],
+        texts = (joined(f" {finding.code}: ", finding.message, " ", finding.fix) for finding in warnings)
+        message = joined(
+            f"Nothing is exported with {counted(len(warnings), 'warning')}", Advice(" (--strict)"), ".", *texts
         )
+        raise Refusal(message, remedies=[Remedy("Allow warnings", {"strict": False}, safe=False)])
 
 
 def repeated_findings(context: Context) -> Iterator[Finding]:
@@ -137,14 +140,14 @@ def _unmapped(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ..
             fix = "They are written as ignored. Give them a class to keep them."
             return (Finding(finding.code, "warning", finding.message, fix, finding.files),)
         remedies = [Remedy("Write them as ignored", {"export.unmapped": "ignore"}, safe=False)]
-        advice = "Give each value a class, or write them as ignored (--unmapped ignore)."
+        advice = ["Give each value a class, or write them as ignored", _IGNORE, "."]
         if coverage.noise_values and settings.unmapped == "error":
             remedies.insert(0, REPAIR)
-            advice = "Repair the noise (--unmapped repair), or write it as ignored (--unmapped ignore)."
+            advice = ["Repair the noise", _REPAIR, ", or write it as ignored", _IGNORE, "."]
             if coverage.noise_values <= MOST_DOUBTFUL_NOISE:
                 remedies.append(Remedy("Keep them as classes", {"source.odd_values": "class"}, safe=False))
-                advice += " If it is a thin class, keep it (--odd-values class)."
-        raise Refusal(f"{finding.message} See {listed(finding.files, 3)}. {advice}", finding.files, remedies)
+                advice += [" If it is a thin class, keep it", Advice(" (--odd-values class)"), "."]
+        raise Refusal(joined(finding.message, f" See {listed(finding.files, 3)}. ", *advice), finding.files, remedies)
     return ()
 
 
@@ -160,11 +163,10 @@ def _lossy(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
     files = scan.mask_files(lossy)
     message = f"JPEG or lossy WebP is the format of {counted(len(files), 'mask')}"
     if settings.unmapped == "error" and _has_close_classes(coverage):
+        message += f", whose classes have values so close that compression mixes them up. See {listed(files, 3)}. "
+        remedies = [REPAIR, Remedy("Write them as they are", {"export.unmapped": "ignore"}, safe=False)]
         raise Refusal(
-            f"{message}, whose classes have values so close that compression mixes them up. See {listed(files, 3)}. "
-            "Repair them (--unmapped repair), or write them as they are (--unmapped ignore).",
-            files,
-            [REPAIR, Remedy("Write them as they are", {"export.unmapped": "ignore"}, safe=False)],
+            joined(message, "Repair them", _REPAIR, ", or write them as they are", _IGNORE, "."), files, remedies
         )
     message += ". They are written without repair, so labels along their borders may be wrong."
     return (found("lossy-mask", message, files, severity="warning"),)

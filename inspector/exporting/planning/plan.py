@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from inspector.basics.advice import joined
 from inspector.basics.errors import DataError
 from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
@@ -118,10 +119,9 @@ def _usable(scan: Scan, recipe: Recipe, corrections: Corrections, is_uniform: bo
         faults |= {sample.image: "it has no label" for sample in samples if sample.label is None}
     kept = [position for position, sample in enumerate(samples) if faults.keys().isdisjoint(sample.ids)]
     if not kept:
-        example = "".join(f" {path}: {cause}." for path, cause in list(faults.items())[:1])
-        raise DataError(
-            f"No sample of {dataset.source.path} is left to export.{example} Fix the broken files, or exclude fewer."
-        )
+        example = [joined(f" {path}: ", cause, ".") for path, cause in list(faults.items())[:1]]
+        advice = " Fix the broken files, or exclude fewer."
+        raise DataError(joined(f"No sample of {dataset.source.path} is left to export.", *example, advice))
     unpaired = dict.fromkeys(dataset.unpaired_images, f"it has no {dataset.partner}")
     unpaired |= dict.fromkeys(dataset.unpaired_masks, "it has no image")
     skipped = faults | dict.fromkeys(sorted(excluded), "it is excluded") | unpaired

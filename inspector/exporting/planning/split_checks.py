@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
 from inspector.dataset.model import SPLITS
@@ -70,4 +71,5 @@ def split_findings(counts: Mapping[str, int], recipe: Recipe) -> Iterator[Findin
         message = (
             f"{layout.title} has no folder for val, so imagesTr also holds its {counted(counts['val'], 'sample')}."
         )
-        yield found("val-with-train", message, fix=None if "train" in counts else "Make new splits (--make-splits).")
+        fix = None if "train" in counts else joined("Make new splits", Advice(" (--make-splits)"), ".")
+        yield found("val-with-train", message, fix=fix)

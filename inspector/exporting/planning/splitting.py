@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.values import Array
 from inspector.basics.wording import listed
 from inspector.dataset import Dataset
@@ -73,9 +74,8 @@ def _groups(
         groups = _merged(len(origins), [*related, *map(tuple, folders.values())])
         if len(groups) >= splits:
             if any(len(folder) > 1 for folder in folders.values()):
-                notes.append(
-                    f"Each subfolder ({len(folders):,} in all) stays in one split. To part them, use --groups none."
-                )
+                advice = Advice(" To part them, use --groups none.")
+                notes.append(joined(f"Each subfolder ({len(folders):,} in all) stays in one split.", advice))
             return groups, notes
         if len(folders) > 1 and not notes:
             notes.append(

@@ -9,6 +9,7 @@ from pathlib import PurePath
 import numpy as np
 
 from inspector.basics import values
+from inspector.basics.advice import Advice, joined
 from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.reading import has_moving_colors
 from inspector.dataset.masks.reading_choice import indices_among_colors
@@ -44,7 +45,7 @@ def _numbers_for_moving_colors(context: Context) -> Iterator[Finding]:
     is_wrong = census.matches_drifting_indices(context.coverage.match)
     if is_wrong.any() and has_moving_colors(census.reading.plain(census.entries)):
         message = "The label map names classes by index, but the masks give one color different indices."
-        fix = "Read the masks by color (--read-by color), and name the classes in the palette."
+        fix = joined("Read the masks by color", Advice(" (--read-by color)"), ", and name the classes in the palette.")
         yield found("palette-drift", message, scan.mask_files(scan.occurrences.holders(is_wrong)), fix=fix)
 
 

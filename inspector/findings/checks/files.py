@@ -4,7 +4,8 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from inspector.basics.wording import counted, listed
+from inspector.basics.advice import joined
+from inspector.basics.wording import counted, listed, listed_causes
 from inspector.dataset.decoding import EXTENSIONS, MAX_PIXELS, Header
 from inspector.dataset.decoding.placeholders import placeholder_cause
 from inspector.findings.model import Finding, excluding, found
@@ -23,8 +24,7 @@ def _headers(context: Context) -> Iterator[tuple[str, Header]]:
 def unreadable_files(context: Context) -> Iterator[Finding]:
     too_large = {path for path, header in _headers(context) if header.pixel_count > MAX_PIXELS}
     if errors := {path: cause for path, cause in context.scan.errors.items() if path not in too_large}:
-        causes = listed((f"{os.path.basename(path)}: {cause}" for path, cause in errors.items()), 3, "; ")
-        message = f"{counted(len(errors), 'file')} cannot be read. {causes}."
+        message = joined(f"{counted(len(errors), 'file')} cannot be read. ", listed_causes(errors), ".")
         can_be_fetched = any(map(placeholder_cause, errors))
         yield found("unreadable-file", message, errors, excluding(errors, safe=not can_be_fetched))
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import Decision
 from inspector.basics.shell import shell
 from inspector.basics.wording import counted, listed
@@ -25,7 +26,7 @@ def unsure_decisions(context: Context) -> Iterator[Finding]:
 def warning_for(decision: Decision) -> Finding:
     confirm, *others = (shell(decision.option, answer) for answer in decision.answers)
     fix = f"Confirm it with {confirm}" + (f", or choose {' or '.join(others)}." if others else ".")
-    return found("unsure-decision", decision.summary, decision.files, fix=fix)
+    return found("unsure-decision", decision.summary, decision.files, fix=joined(Advice(fix, "Answer the question.")))
 
 
 def doubts_about(context: Context) -> tuple[Finding, ...]:

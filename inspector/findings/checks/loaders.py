@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 
-from inspector.basics.wording import counted, listed
+from inspector.basics.wording import counted, listed, listed_causes
 from inspector.dataset import Dataset
 from inspector.dataset.decoding import Header
 from inspector.dataset.image_folder import EmptyClasses, empty_classes
@@ -20,8 +20,7 @@ def empty_class_finding(dataset: Dataset, roots: list[EmptyClasses]) -> Finding:
 
 
 def refusal_finding(errors: Mapping[str, str], severity: Severity = "error", fix: str | None = None) -> Finding:
-    causes = listed((f"{os.path.basename(path)}: {error}" for path, error in errors.items()), 3, "; ")
-    message = f"Image.open fails on {counted(len(errors), 'file')}. {causes}."
+    message = f"Image.open fails on {counted(len(errors), 'file')}. {listed_causes(errors)}."
     return found("pillow-refuses", message, errors, severity=severity, fix=fix)
 
 

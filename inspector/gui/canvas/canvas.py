@@ -11,6 +11,7 @@ from inspector.basics.wording import spelled_size
 from inspector.dataset.decoding import Header
 from inspector.gui.canvas.pane import Pane
 from inspector.gui.canvas.viewport import Viewport
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import row
 from inspector.viewing.boxes import BoxOverlay
 from inspector.viewing.sample import SampleView
@@ -108,7 +109,7 @@ class Canvas(QWidget):
     def _caption(self) -> None:
         view, panes = self._view, (self.image_pane, self.mask_pane)
         before = [(pane.caption, pane.notice) for pane in panes]
-        errors = {error.path: str(error) for error in view.errors} if view else {}
+        errors = {error.path: for_window(error) for error in view.errors} if view else {}
         self.image_pane.notice = errors.get(view.sample.image, "") if view else ""
         self.mask_pane.notice = errors.get(view.sample.mask or view.sample.target or "", "") if view else ""
         mask = f"Mask · {self._coloring.name}" if self._coloring else "Mask"

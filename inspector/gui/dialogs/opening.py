@@ -8,6 +8,7 @@ from typing import cast
 
 from PySide6.QtWidgets import QFileDialog, QLabel, QLayout, QLineEdit, QPlainTextEdit, QWidget
 
+from inspector.basics.advice import Advice, joined, parts_of
 from inspector.basics.wording import counted
 from inspector.dataset import Dataset, Sample, Source, open_dataset
 from inspector.gui.dialogs.base import Dialog
@@ -124,7 +125,7 @@ class OpenDialog(Dialog):
 
     def _show_failure(self, error: Exception) -> None:
         self._show(str(error), "error")
-        if "--yuv" in str(error):
+        if any(isinstance(part, Advice) and part.option == "yuv" for part in parts_of(error)):
             self._form.setRowVisible(self.yuv, True)
 
     def _show(self, status: str, role: str, pairs: str = "") -> None:
@@ -139,7 +140,8 @@ class OpenDialog(Dialog):
         unpaired = len(dataset.unpaired_images) + len(dataset.unpaired_masks)
         status = f"{dataset.summary}, {counted(unpaired, 'unpaired file')}, {len(dataset.ambiguous):,} ambiguous"
         lines = (_pair_line(sample, dataset.source.path) for sample in dataset.samples[:_PREVIEWED_PAIRS])
-        self._show("\n".join([status, *dataset.notes]), "warning" if dataset.uncertain else "plain", "\n".join(lines))
+        status = joined(status, *dataset.notes, separator="\n")
+        self._show(status, "warning" if dataset.uncertain else "plain", "\n".join(lines))
 
 
 def _kind_of(source: Source) -> str:

@@ -14,6 +14,7 @@ from inspector.findings import Remedy
 from inspector.findings.effects import effect_of
 from inspector.gui.canvas.lineup import Lineup
 from inspector.gui.dialogs.base import Dialog
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import STRETCH, ElidedLabel, button, column, label, row
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection import Inspection
@@ -83,7 +84,7 @@ class RemedyDialog(Dialog):
         self.summary.setText("Working…")
         preview = partial(self._preview, self._place)
         self._workspace.jobs.start(
-            _JOB, lambda work: preview(), self._show, lambda error: self._show(_Preview(str(error)))
+            _JOB, lambda work: preview(), self._show, lambda error: self._show(_Preview(for_window(error)))
         )
 
     def _show(self, preview: _Preview) -> None:

@@ -25,7 +25,7 @@ def finding_card(
     if with_message:
         body.addWidget(label(for_window(finding.message, workspace.dataset), wrap=True))
     frame = card(body)
-    frame.setToolTip(tip(f"{finding.code}\n{rule.explanation}"))
+    frame.setToolTip(tip(f"{finding.code}\n{for_window(rule.explanation)}"))
     if samples:
         head.addWidget(button(f"Show {counted(samples, 'sample')}", partial(_show_samples, finding, workspace), "link"))
     elif finding.files:
@@ -33,7 +33,8 @@ def finding_card(
     if finding.code == "unsure-decision":
         body.addLayout(row(button("Answer…", partial(workspace.page_wanted.emit, "Overview"), "primary"), STRETCH))
         return frame
-    body.addWidget(label(for_window(f"{rule.explanation} {finding.fix}" if dismiss else finding.fix), "dim", wrap=True))
+    texts = (rule.explanation, finding.fix) if dismiss else (finding.fix,)
+    body.addWidget(label(" ".join(map(for_window, texts)), "dim", wrap=True))
     if dismiss:
         lines = [_remedy_line(remedy, finding, frame, workspace) for remedy in finding.remedies] or [row(STRETCH)]
         lines[-1].addWidget(button("Dismiss", dismiss, "flat", "Stop reporting this"))

@@ -13,6 +13,7 @@ from inspector.batches.simulation import Simulation
 from inspector.dataset import Kind
 from inspector.findings import Finding, Remedy
 from inspector.gui.dialogs.remedies import offers_of
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.verdict import Verdict
 from inspector.gui.kit.widgets import STRETCH, button, column, framed, label, refill, row, scrolling
 from inspector.gui.pages.batches.batch_view import BatchView
@@ -129,12 +130,12 @@ class BatchesPage(Page):
             "error" if not simulation.ok else "warning" if any(f.severity == "warning" for f in findings) else "good",
             simulation.verdict,
             main.message if main else " ".join([_provenance(simulation), *simulation.figures]) + below,
-            f"{failure.exception}: {failure.error}" if failure else "",
+            f"{failure.exception}: {for_window(failure.error)}" if failure else "",
             self._fixes(simulation, main) if main else None,
         )
         self.steps.show_stages(answer.step_results)
         refill(self._findings, *(self._card(simulation, finding, finding is main) for finding in findings))
-        notes = label(" ".join([*simulation.figures, simulation.assumptions]), "dim", wrap=True)
+        notes = label(" ".join([*simulation.figures, for_window(simulation.assumptions)]), "dim", wrap=True)
         refill(self._details, label("Shapes after the last step", "heading"), shape_bars(simulation), notes)
 
     def _card(self, simulation: Simulation, finding: Finding, is_main: bool) -> QWidget:

@@ -14,6 +14,7 @@ from inspector.exporting.converting.conversion import Conversion, Patch
 from inspector.exporting.converting.targets import at_scale, moved_corners
 from inspector.exporting.planning.plan import Plan
 from inspector.gui.kit.gallery import Gallery, Tile
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.painting import to_qimage
 from inspector.gui.kit.widgets import ElidedLabel, button, column, label, row, show_text
 from inspector.gui.pages.export.mosaic import Mosaic, small
@@ -82,7 +83,7 @@ class BeforeAfter(QWidget):
 
     def _show_failure(self, error: Exception) -> None:
         self.gallery.show_tiles((), (1, 1))
-        show_text(self.loss, str(error))
+        show_text(self.loss, for_window(error))
 
 
 _STEPS = (("‹", -1, "Previous sample"), ("›", 1, "Next sample"))

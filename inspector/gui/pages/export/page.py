@@ -192,7 +192,7 @@ class ExportPage(Page):
             "Show folder": partial(QDesktopServices.openUrl, QUrl.fromLocalFile(export.out)),
             "Export again": partial(self._export_again, export.out),
         }
-        lines = [export.verdict, " · ".join([f"In {export.out}", *export.figures])]
+        lines = [for_window(export.verdict), " · ".join([f"In {export.out}", *export.figures])]
         warnings = f", with {counted(len(export.warnings), 'warning')}" if export.warnings else ""
         title = f"Exported {counted(export.samples, 'sample')}{warnings}."
         detail = "\n".join(filter(None, lines)) + _left_out(export, self.workspace.dataset)
@@ -227,5 +227,5 @@ def _amount(plan: Plan, export: Export | None) -> str:
 
 def _left_out(export: Export, dataset: Dataset) -> str:
     """Lists the skipped files with their folders, since a file of the same name may be exported from another."""
-    reasons = (f"{for_window(path, dataset)} ({cause})" for path, cause in export.skipped.items())
+    reasons = (f"{for_window(path, dataset)} ({for_window(cause)})" for path, cause in export.skipped.items())
     return f"\nLeft out: {listed(reasons)}." if export.skipped else ""

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.findings import RULES
 from inspector.gui.kit.actions import Actions
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import ElidedLabel, action_button, restyle, row, tip
 from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
@@ -46,5 +47,5 @@ class SampleBar(QWidget):
             self._switch.setChecked(is_excluded)
             self._switch.setIconText("Excluded" if is_excluded else "Exclude")
             self.text.setText(" · ".join([sample.name, *(RULES[finding.code].title for finding in findings)]))
-            self.text.setToolTip(tip("\n".join([*sample.ids, *(finding.message for finding in findings)])))
+            self.text.setToolTip(tip("\n".join([*sample.ids, *(for_window(finding.message) for finding in findings)])))
             restyle(self.text, "role", findings[0].severity if findings else "dim")

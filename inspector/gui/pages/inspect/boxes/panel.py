@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from inspector.basics.wording import counted
 from inspector.gui.canvas.canvas import Canvas
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import STRETCH, button, column, label, row, show_text
 from inspector.gui.pages.inspect.boxes.columns import ColumnsForm
 from inspector.gui.pages.inspect.boxes.model import BoxModel
@@ -98,6 +99,6 @@ class BoxPanel(QFrame):
 
 def _summary(view: SampleView, bad: int) -> str:
     if view.boxes is None:
-        return " ".join(str(error) for error in view.errors if error.path == view.sample.target)
+        return " ".join(for_window(error) for error in view.errors if error.path == view.sample.target)
     text = f"{counted(view.boxes.count, 'box')} in {os.path.basename(view.sample.target or '')}"
     return text + f", {bad:,} of them bad (✕)" * bool(bad)
