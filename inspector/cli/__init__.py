@@ -26,6 +26,7 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     gc.freeze()
+    gc.set_threshold(50_000)  # By default it would search a large dataset's samples again and again.
     gc.enable()
     sys.exit(run(sys.argv[1:]))
 

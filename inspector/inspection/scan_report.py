@@ -7,7 +7,7 @@ from inspector.basics import values
 from inspector.basics.decisions import Decision
 from inspector.dataset import Kind
 from inspector.labeling.context import Context
-from inspector.scanning import Scan, ValueCount
+from inspector.scanning import Scan
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,17 +24,11 @@ class ScanReport:
     def facts(self) -> Scan:
         return self.context.whole
 
-    @property
-    def sizes(self) -> dict[tuple[int, int], int]:
-        return self.facts.sizes
-
-    @property
-    def values(self) -> tuple[ValueCount, ...]:
-        return self.facts.values
-
-    @property
-    def errors(self) -> dict[str, str]:
-        return self.facts.errors
+    def __getattr__(self, name: str) -> Any:
+        """Gives `sizes`, `values`, `errors` and the other attributes of the facts."""
+        if name.startswith("_") or name in ("context", "facts"):  # Copying asks before the fields are set.
+            raise AttributeError(name)
+        return getattr(self.facts, name)
 
     @property
     def decisions(self) -> tuple[Decision, ...]:

@@ -7,12 +7,12 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import fields
+from dataclasses import astuple, fields
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from inspector.scanning.facts import BoxFacts, Facts
 from inspector.storage import cache_folder
 
 # A new name for every change to the facts or to how they are measured.
-_FILE_NAME = "facts-9.sqlite"
+_FILE_NAME = "facts-10.sqlite"
 _ANY_VERSION = "facts-*.sqlite*"
 _DEFAULT_MEGABYTES = 2048
 _ROWS_PER_WRITE = 2000
@@ -32,44 +32,38 @@ _SCHEMA = """PRAGMA synchronous = OFF; PRAGMA auto_vacuum = FULL;
     CREATE TABLE IF NOT EXISTS facts (path BLOB, kind TEXT, content BLOB, checksum INTEGER, PRIMARY KEY (path, kind))"""
 
 
+class Key(NamedTuple):
+    kind: type[Facts]
+    id: str
+    stamp: str | None
+
+
 class Cache:
-    """For one thread. Without a connection it remembers nothing."""
+    """A cache belongs to one thread. Without a connection it remembers nothing."""
 
     def __init__(self, connection: sqlite3.Connection | None) -> None:
         self._connection = connection
         self._unwritten: list[tuple[bytes, str, bytes, int]] = []
         self.is_damaged = False
 
-    def get(self, kind: type[Facts], path: str, stamp: str | None) -> Facts | None:
-        if not self._connection or not stamp:
-            return None
-        try:
-            if not self._connection.in_transaction:
-                self._connection.execute("BEGIN")  # Or each row would lock and unlock the file.
-            query = "SELECT content, checksum FROM facts WHERE path = ? AND kind = ?"
-            row = self._connection.execute(query, (os.fsencode(path), kind.__name__)).fetchone()
-        except sqlite3.Error as error:
-            self._give_up(error)
-            return None
-        if row and not (isinstance(row[0], bytes) and row[1] == _checksum(path, row[0])):
-            self._connection, self.is_damaged = None, True
-            return None
-        start = f"{stamp}\n".encode()
-        return _unpacked(kind, row[0][len(start) :]) if row and row[0].startswith(start) else None
+    def get(self, keys: Sequence[Key]) -> list[Facts | None]:
+        """Returns the facts for each key, or None where the source is new or has changed."""
+        rows = self._rows([os.fsencode(key.id) for key in keys])
+        found: list[Facts | None] = []
+        for key in keys:
+            content, start = rows.get((os.fsencode(key.id), key.kind.__name__), b""), f"{key.stamp}\n".encode()
+            found.append(unpacked(key.kind, content[len(start) :]) if content.startswith(start) else None)
+        return found
 
-    def put(self, path: str, stamp: str | None, facts: Facts) -> None:
-        # An error may pass without the file changing, as when its disk comes back.
-        if self._connection and stamp and not facts.error:
-            content = f"{stamp}\n".encode() + _packed(facts)
-            self._unwritten.append((os.fsencode(path), type(facts).__name__, content, _checksum(path, content)))
+    def put(self, key: Key, packed_facts: bytes) -> None:
+        if self._connection and key.stamp:
+            path, content = os.fsencode(key.id), f"{key.stamp}\n".encode() + packed_facts
+            self._unwritten.append((path, key.kind.__name__, content, _checksum(path, content)))
             if len(self._unwritten) >= _ROWS_PER_WRITE:
                 self.flush()
 
     def flush(self) -> None:
-        """Writes what is new, and lets other programs write."""
         try:
-            if self._connection:
-                self._connection.commit()
             if self._connection and self._unwritten:
                 with self._connection:
                     self._connection.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?)", self._unwritten)
@@ -78,8 +72,20 @@ class Cache:
             self._give_up(error)
         self._unwritten.clear()
 
+    def _rows(self, paths: list[bytes]) -> dict[tuple[bytes, str], bytes]:
+        query = f"SELECT * FROM facts WHERE path IN ({','.join('?' * len(paths))})"
+        try:
+            rows = self._connection.execute(query, paths).fetchall() if self._connection else []
+        except sqlite3.Error as error:
+            self._give_up(error)
+            return {}
+        if all(isinstance(content, bytes) and _checksum(path, content) == own for path, _, content, own in rows):
+            return {(path, kind): content for path, kind, content, _ in rows}
+        self._connection, self.is_damaged = None, True
+        return {}
+
     def _give_up(self, error: sqlite3.Error) -> None:
-        """Waiting again and again for a busy or full disk would cost more than the cache saves."""
+        """Stops using the cache, since waiting again for a busy or full disk would cost more than it saves."""
         self._connection, self.is_damaged = None, _is_damage(error)
 
 
@@ -136,7 +142,7 @@ def _connect() -> sqlite3.Connection | None:
 
 
 def _opened(path: Path) -> sqlite3.Connection:
-    """It never waits for the disk. That would only guard against a power cut, and a damaged cache is rebuilt."""
+    """Opens the cache without disk syncs. They only guard against a power cut, and a damaged cache is rebuilt."""
     connection = sqlite3.connect(path, timeout=_BUSY_SECONDS)
     try:
         connection.executescript(_SCHEMA)
@@ -161,24 +167,24 @@ def _trim(connection: sqlite3.Connection) -> None:
                 return
 
 
-def _checksum(path: str, content: bytes) -> int:
+def _checksum(path: bytes, content: bytes) -> int:
     """SQLite does not notice a changed byte within a row."""
-    return zlib.crc32(content, zlib.crc32(os.fsencode(path)))
+    return zlib.crc32(content, zlib.crc32(path))
 
 
-def _packed(facts: Facts) -> bytes:
+def packed(facts: Facts) -> bytes:
     """Packs a line of JSON for the header and the arrays' shapes, one for any numbers, and the arrays' bytes."""
     if isinstance(facts, BoxFacts):
         return json.dumps([getattr(facts.table, field.name) for field in fields(BoxTable)]).encode()
-    arrays = {name: value for name in facts.__match_args__ if isinstance(value := getattr(facts, name), np.ndarray)}
-    header = [getattr(facts.header, name) for name in Header.__slots__]
-    shapes = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
-    numbers = {name: value for name in facts.__match_args__ if isinstance(value := getattr(facts, name), int)}
-    lines = f"{json.dumps([header, shapes])}\n{json.dumps(numbers) if numbers else ''}\n"
+    parts = [(name, getattr(facts, name)) for name in facts.__match_args__]
+    arrays = {name: part for name, part in parts if isinstance(part, np.ndarray)}
+    numbers = {name: part for name, part in parts if isinstance(part, int) and part}
+    line = _line(facts.header, tuple([(name, array.dtype.str, array.shape) for name, array in arrays.items()]))
+    lines = f"{line}\n{json.dumps(numbers) if numbers else ''}\n"
     return b"".join([lines.encode(), *(array.tobytes() for array in arrays.values())])
 
 
-def _unpacked(kind: type[Facts], content: bytes) -> Facts:
+def unpacked(kind: type[Facts], content: bytes) -> Facts:
     if kind is BoxFacts:
         return BoxFacts(table=BoxTable(*map(_as_tuples, json.loads(content))))
     line, numbers, data = content.split(b"\n", 2)
@@ -193,6 +199,11 @@ def _unpacked(kind: type[Facts], content: bytes) -> Facts:
 
 def _as_tuples(value: Any) -> Any:
     return tuple(map(_as_tuples, value)) if isinstance(value, list) else value
+
+
+@lru_cache(maxsize=4096)
+def _line(header: Header, shapes: tuple[object, ...]) -> str:
+    return json.dumps([astuple(header), shapes])
 
 
 @lru_cache(maxsize=4096)

@@ -1,4 +1,4 @@
-"""What the scan learns from one file. These functions are pure and picklable, and never raise on a bad file."""
+"""Facts are what the scan learns from one file. These functions are pure, and never raise on a bad file."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -29,7 +29,7 @@ def _nothing() -> Array:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ImageFacts:
-    """From the header alone."""
+    """These facts come from the header alone."""
 
     header: Header | None = None
     error: str | None = None
@@ -37,12 +37,12 @@ class ImageFacts:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class PixelFacts(ImageFacts):
-    """From a full decode. See `Measures`."""
+    """These facts come from the decoded image. `Measures` describes the first two."""
 
     moments: Array = field(default_factory=_nothing)
     signature: Array = field(default_factory=_nothing)
     grain: Array = field(default_factory=_nothing)
-    """Single pixels of a lossy file at a grid of points. They show the sensor's noise, which the signature hides."""
+    """A grid of single pixels of a lossy file shows the sensor's noise, which the signature hides."""
     checksum: int = 0
     """The checksum is that of the decoded pixels."""
     blankness: int = Blankness.NONE
@@ -56,9 +56,9 @@ class MaskFacts:
     entries: Codes = field(default_factory=_nothing)
     counts: Codes = field(default_factory=_nothing)
     evidence: Array = field(default_factory=_nothing)
-    """For each entry, what tells a class from noise."""
+    """Each entry has a row of the numbers that tell a class from noise."""
     sketch: Array = field(default_factory=_nothing)
-    """The slots at a grid of points."""
+    """The sketch is a small copy of the mask, as slots."""
     is_photo: bool = False
     kept: "KeptMask | None" = None
     """The pixels are only kept for an export that follows at once, to spare it a second decode."""
@@ -119,7 +119,7 @@ def facts_of(source: SampleSource, decode_images: bool, keep_mask: bool) -> Fact
 
 
 def blank_images(images: Sequence[ImageFacts]) -> dict[int, int]:
-    """How blank each blank image is, by position. If most are nearly blank, as sparse dots are, those are the data."""
+    """Returns how blank each blank image is, by position. Nearly blank ones are fine if most are, as with stars."""
     kinds = {
         at: image.blankness for at, image in enumerate(images) if isinstance(image, PixelFacts) and image.blankness
     }
@@ -128,13 +128,13 @@ def blank_images(images: Sequence[ImageFacts]) -> dict[int, int]:
 
 
 def image_facts(source: ImageSource) -> ImageFacts:
-    if source.may_be_cut_off():
-        decoded = pixel_facts(source)
-        return ImageFacts(decoded.header, decoded.error)
     try:
-        return ImageFacts(source.header())
+        if header := source.header_if_whole():
+            return ImageFacts(header)
     except UnreadableFile as error:
         return ImageFacts(error=error.cause)
+    decoded = pixel_facts(source)
+    return ImageFacts(decoded.header, decoded.error)
 
 
 def pixel_facts(source: ImageSource) -> PixelFacts:
@@ -168,7 +168,7 @@ def _measured(raster: Raster) -> PixelFacts:
 
 
 def _first_data(picture: Array, gaps: Array) -> Array:
-    """For each band, its first value that is no gap, or else 0."""
+    """Returns for each band its first value that is no gap, or else 0."""
     bands = zip(np.moveaxis(np.atleast_3d(picture), 2, 0), np.moveaxis(np.atleast_3d(gaps), 2, 0), strict=True)
     return np.array([0 if own.all() else band.flat[own.argmin()] for band, own in bands], picture.dtype)
 

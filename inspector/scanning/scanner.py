@@ -1,24 +1,25 @@
-"""The one parallel pass over a dataset's files."""
+"""Scans a dataset's files in one parallel pass."""
 
 import time
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, cast
+from itertools import chain, islice
+from typing import Any, cast
 
 from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import DataError
 from inspector.dataset import Dataset, Kind
 from inspector.dataset.sources import SampleSource
-from inspector.scanning.cache import Cache, open_cache
+from inspector.scanning.cache import Cache, Key, open_cache, packed, unpacked
 from inspector.scanning.facts import Facts, ImageFacts, MaskFacts, facts_of, facts_type
 from inspector.scanning.result import Scan
 from inspector.work import Work
 from inspector.work.ordering import chunks
 
 _FIRST_UPDATE_SECONDS = 0.15
-_RECALLED_AT_ONCE = 500
+_RECALLED_AT_ONCE = 400  # Two ids each must stay below the 999 parameters that older SQLite allows.
 _TELLING_MASKS = 12
 _MOST_KEPT_RUNS = 6_000_000  # About 100 MB.
 _OVERHEAD_RUNS = 100  # What a mask takes besides its runs.
@@ -27,14 +28,6 @@ _MOST_KEPT_MASKS = 1400
 
 class PhotosAsMasks(DataError):
     """The folder that was taken for masks holds photos."""
-
-
-class _Entry(NamedTuple):
-    """This is what the cache knew about a source, with the source's stamp from before it was read."""
-
-    source: SampleSource
-    stamp: str | None
-    facts: Facts | None
 
 
 def scan_dataset(
@@ -82,31 +75,35 @@ def _facts(
     """Yields the facts of each group of sources, from the cache where it has them."""
     task = "Checking" if decode_images else "Scanning"
     with open_cache(work.cache) as cache:
-        known: list[list[_Entry]] = []
-        for chunk in chunks(groups, _RECALLED_AT_ONCE):
-            work.report("Looking for changes", len(known), len(groups))
-            known += [[_recall(source, cache, decode_images) for source in group] for group in chunk]
-            cache.flush()
-        unread = [[entry.source for entry in entries if not entry.facts] for entries in known]
+        keys: list[Key] = []  # The stamps are taken before the files are read.
+        known: list[Facts | None] = []
+        for number, chunk in enumerate(chunks(groups, _RECALLED_AT_ONCE)):
+            work.report("Looking for changes", number * _RECALLED_AT_ONCE, len(groups))
+            keys += [Key(facts_type(one, decode_images), one.id, one.stamp()) for group in chunk for one in group]
+            known += cache.get(keys[len(known) :])
+        facts = iter(known)
+        unread = [[source for source in group if not next(facts)] for group in groups]
         read = partial(_read, decode_images=decode_images, keep_masks=keep_masks)
         with closing(work.map(task, read, list(filter(None, unread)), dataset.probe_files)) as results:
-            for entries, sources in zip(known, unread, strict=True):
-                new = iter(next(results) if sources else ())
-                yield [entry.facts or _remember(entry, next(new), cache) for entry in entries]
+            new = chain.from_iterable(results)
+            every = (facts or _remember(key, next(new), cache) for key, facts in zip(keys, known, strict=True))
+            for group in groups:
+                yield list(islice(every, len(group)))
     work.report(task, len(groups), len(groups))
 
 
-def _recall(source: SampleSource, cache: Cache, decode_images: bool) -> _Entry:
-    stamp = source.stamp()
-    return _Entry(source, stamp, cache.get(facts_type(source, decode_images), source.id, stamp))
+def _read(sources: list[SampleSource], decode_images: bool, keep_masks: bool) -> list[Facts | bytes]:
+    """Returns packed facts where it can, since bytes leave a worker process many times faster than objects."""
+    found = (facts_of(source, decode_images, keep_masks) for source in sources)
+    return [facts if facts.error or keep_masks else packed(facts) for facts in found]
 
 
-def _read(sources: list[SampleSource], decode_images: bool, keep_masks: bool) -> list[Facts]:
-    return [facts_of(source, decode_images, keep_masks) for source in sources]
-
-
-def _remember(entry: _Entry, facts: Facts, cache: Cache) -> Facts:
-    cache.put(entry.source.id, entry.stamp, facts)
+def _remember(key: Key, facts: Facts | bytes, cache: Cache) -> Facts:
+    if isinstance(facts, bytes):
+        cache.put(key, facts)
+        return unpacked(key.kind, facts)
+    if not facts.error:  # An error may pass without the file changing, as when its disk comes back.
+        cache.put(key, packed(facts))
     return facts
 
 
@@ -120,7 +117,7 @@ def _refuse_photos(dataset: Dataset, first_masks: list[MaskFacts]) -> None:
 
 
 class _Updates:
-    """Each update costs time in proportion to the samples so far, so they come ever more rarely."""
+    """Reports the scan so far. Each report takes longer as the scan grows, so the intervals grow too."""
 
     def __init__(self, listener: Callable[[Scan], None] | None) -> None:
         self._listener = listener

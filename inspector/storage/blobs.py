@@ -25,6 +25,9 @@ class Blob(Protocol):
 class DiskFile:
     id: str
 
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return DiskFile, (self.id,)
+
     @property
     def container(self) -> str:
         return self.id

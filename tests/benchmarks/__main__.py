@@ -6,10 +6,16 @@ import tempfile
 from pathlib import Path
 
 import inspector
-from tests.benchmarks import commands, scale, window
+from tests.benchmarks import commands, scale, small_files, window
 from tests.benchmarks.timing import HEAD, street_scenes
 
-SECTIONS = {"commands": commands.rows, "scale": scale.rows, "window": window.rows, "window-scale": window.scale_rows}
+SECTIONS = {
+    "commands": commands.rows,
+    "small-files": small_files.rows,
+    "scale": scale.rows,
+    "window": window.rows,
+    "window-scale": window.scale_rows,
+}
 ON_REQUEST = {"million": scale.million}
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def rows(scratch):
     )
     scan, convert, resize, check, bare, bare_pairs = medians(commands, scratch, ROUNDS)
     yield Row("Cold `scan`", scan, "Decoding the masks with Pillow", bare, most=1.1)
-    yield Row("Cold `export --masks-only`", convert, "Decoding the masks with Pillow", bare, most=2.5)
+    yield Row("Cold `export --masks-only`", convert, "Decoding the masks with Pillow", bare, most=1.8)
     yield Row("Cold `check`", check, "Decoding all files with Pillow", bare_pairs, most=1.5)
     yield _warm_scan(scratch, images, masks)
     if DATUMARO_PYTHON.exists():

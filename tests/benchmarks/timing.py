@@ -72,8 +72,8 @@ def street_scenes(scratch):
     return "generated street scenes", *folders
 
 
-def small_pairs(root, count):
-    """Different 32 x 32 pairs with five classes."""
+def small_pairs(root, count, side=32):
+    """Writes different square pairs with five classes."""
     if root.exists():
         return root
     random = np.random.default_rng(0)
@@ -81,7 +81,7 @@ def small_pairs(root, count):
         (root / folder).mkdir(parents=True)
         for number in range(count):
             blocks = random.integers(0, top, shape, np.uint8)
-            pixels = blocks.repeat(32 // shape[0], 0).repeat(32 // shape[0], 1)
+            pixels = blocks.repeat(side // shape[0], 0).repeat(side // shape[0], 1)
             (root / folder / f"s{number:07}.png").write_bytes(png.encode(pixels))
     return root
 

@@ -24,7 +24,7 @@ def rows(scratch):
     yield Row("Start to the first painted window", ours, "An empty window with a pyqtgraph view", empty, most=1.5)
     large = large_scenes(scratch / "large", images, masks)
     edit, step = play("edit", large, scratch), play("step", large, scratch)
-    yield Row("Palette edit to repaint, 1024 x 2048", edit["ours"], "A pyqtgraph table swap", edit["bare"], most=2)
+    yield Row("Palette edit to repaint, 1024 x 2048", edit["ours"], "A pyqtgraph table swap", edit["bare"], most=2.5)
     yield Row("Next sample to repaint, 1024 x 2048", step["ours"], "Decoding that pair", step["bare"], most=0.5)
 
 

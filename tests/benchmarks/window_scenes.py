@@ -8,7 +8,6 @@ import os
 import sys
 import time
 import traceback
-from dataclasses import replace
 from functools import partial
 from statistics import median
 
@@ -73,7 +72,7 @@ def pauses(window):
         yield from settled(window)
 
     def set_export_size():
-        workspace.edit("Set export size", export=replace(workspace.project.export, size=(16, 16)))
+        workspace.set("Set export size", {"export.size": (16, 16)})
 
     def sort(row):
         samples.order.setCurrentIndex(row)

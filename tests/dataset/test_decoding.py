@@ -77,6 +77,16 @@ def test_webp_knows_whether_it_is_lossy(tmp_path, lossless):
     assert read_raster(str(save(tmp_path / "a.webp", photo(), lossless=lossless))).header.lossy != lossless
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_large_png_equals_pillow(tmp_path, seed):
+    """Large files are inflated ahead of the decoder."""
+    random = np.random.default_rng(seed)
+    blocks = random.integers(0, 256, (*random.integers(40, 60, 2), 4), np.uint8).repeat(7, 0).repeat(7, 1)
+    picture = Image.fromarray(blocks).convert("RGB").convert(["L", "P", "LA", "RGB", "RGBA", "1"][seed % 6])
+    picture.save(tmp_path / "a.png", compress_level=int(random.integers(10)))
+    assert np.array_equal(pixels_of(tmp_path / "a.png"), picture)
+
+
 def test_every_flipped_byte_of_a_png_is_noticed(tmp_path):
     content = save(tmp_path / "a.png", stripes([0, 1, 2])).read_bytes()
     for position in range(len(content) - 12):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -14,7 +14,7 @@ from inspector.dataset.decoding.raster import Header, Raster
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.storage.blobs import Blob, DiskFile
 
-__all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "lacks_end_marker", "read_header", "read_raster"]
+__all__ = ["EXTENSIONS", "MAX_PIXELS", "Header", "Raster", "read_header", "read_header_if_whole", "read_raster"]
 
 MAX_PIXELS = 1_000_000_000
 _MAX_BYTES = 16 * 2**30
@@ -40,7 +40,7 @@ _DECODERS = {
     "tiff": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
     "npy": (b"\x93NUMPY",),
 }
-_END_MARKERS = {b"\x89P": b"IEND\xaeB`\x82", b"\xff\xd8": b"\xff\xd9"}
+_END_MARKERS = {"PNG": b"IEND\xaeB`\x82", "JPEG": b"\xff\xd9"}
 
 
 def read_header(blob: Blob | str, yuv: Yuv | None = None) -> Header:
@@ -53,13 +53,13 @@ def read_raster(blob: Blob | str, yuv: Yuv | None = None) -> Raster:
         return decoder.decode(file, _within_limits(decoder.read_header(file)))
 
 
-def lacks_end_marker(blob: Blob) -> bool:
-    """Returns whether a PNG or JPEG file ends without its closing bytes, as after an interrupted copy."""
-    with suppress(OSError), blob.open() as file:
-        if marker := _END_MARKERS.get(file.read(2)):
-            file.seek(-len(marker), os.SEEK_END)
-            return file.read() != marker
-    return False
+def read_header_if_whole(blob: Blob) -> Header | None:
+    """Returns None for a PNG or JPEG file that ends without its closing bytes, as after an interrupted copy."""
+    with _opened(blob, None) as (file, decoder):
+        header = _checked(decoder.read_header(file))
+        marker = _END_MARKERS.get(header.format, b"")
+        file.seek(-len(marker), os.SEEK_END)
+        return header if file.read(len(marker)) == marker else None
 
 
 def _within_limits(header: Header) -> Header:

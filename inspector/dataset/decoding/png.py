@@ -8,7 +8,9 @@ import logging
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import BinaryIO
 
 import imagecodecs
@@ -32,6 +34,7 @@ _FIXED_LENGTHS = {b"gAMA": 4, b"cHRM": 32, b"sRGB": 1, b"pHYs": 9, b"acTL": 8}
 _LONG_CHUNK = 2**20
 _CHECKSUMS_LENGTH = 8
 """The pixel data ends with a checksum of its own, and then that of its chunk."""
+_INFLATED_AHEAD = range(2**16, 2**25)  # Smaller images gain nothing, and larger ones have no memory for the copies.
 _CUT_SHORT = "it is cut short"
 
 Chunks = dict[bytes, list[bytes]]
@@ -41,7 +44,11 @@ logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
 
 
 def read_header(file: BinaryIO) -> Header:
-    found = list(_chunks(file, until=b"IDAT"))
+    found = tuple(_chunks(file, until=b"IDAT"))
+    return (_plain_header_of if len(found) == 1 else _header_of)(found)
+
+
+def _header_of(found: tuple[tuple[bytes, bytes], ...]) -> Header:
     chunks = dict(found)
     if len(chunks.get(b"IHDR", b"")) != 13:
         raise ValueError("its PNG header is missing")
@@ -54,13 +61,19 @@ def read_header(file: BinaryIO) -> Header:
     return with_color_depth(Header("PNG", height, width, mode, channels, dtype, bits, orientation, pillow_error=error))
 
 
+_plain_header_of = lru_cache(maxsize=64)(_header_of)  # Files without metadata mostly share their header.
+
+
 def decode(file: BinaryIO, header: Header) -> Raster:
     chunks = _read_chunks(file)
     ihdr, colors = chunks[b"IHDR"][0], None
     if header.mode == "palette":
         ihdr, colors = ihdr[:9] + b"\0" + ihdr[10:], _colors_in(chunks)
     header = _completed(header, chunks)
-    pixels = (_decode_unfinished if header.is_unfinished else _decode_data)(ihdr, chunks[b"IDAT"])
+    if header.is_unfinished:
+        pixels = _decode_unfinished(ihdr, chunks[b"IDAT"])
+    else:
+        pixels = _decode_data(ihdr, _inflated(chunks[b"IDAT"], header))
     if header.bits < 8:
         pixels //= header.stretch
     return Raster(header, pixels, colors)
@@ -84,6 +97,15 @@ def _colors_in(chunks: Chunks) -> Array:
     if b"PLTE" not in chunks:
         raise ValueError("its palette is missing")
     return color_table(np.frombuffer(chunks[b"PLTE"][0], np.uint8).reshape(-1, 3), chunks.get(b"tRNS", [b""])[0])
+
+
+def _inflated(bodies: Sequence[bytes], header: Header) -> Sequence[bytes]:
+    """Returns the pixel data without compression, since libdeflate inflates several times faster than libpng does."""
+    if header.decoded_bytes in _INFLATED_AHEAD:
+        with suppress(imagecodecs.DeflateError):  # libpng then names the fault.
+            rows = imagecodecs.deflate_decode(b"".join(bodies), out=header.decoded_bytes + 2 * header.height + 8)
+            return [bytes(imagecodecs.deflate_encode(rows, level=0))]
+    return bodies
 
 
 def _decode_data(ihdr: bytes, bodies: Sequence[bytes]) -> Array:
@@ -163,4 +185,4 @@ def _chunk(name: bytes, body: bytes) -> tuple[bytes, ...]:
 
 
 def _checksum(name: bytes, body: bytes) -> bytes:
-    return struct.pack(">I", imagecodecs.deflate_crc32(name + body))
+    return struct.pack(">I", imagecodecs.deflate_crc32(body, imagecodecs.deflate_crc32(name)))

@@ -90,7 +90,7 @@ def paired_dataset(
 
 def _unscaled(files: list[File]) -> list[File]:
     """Drops the scale from each name, so that `babyx2` pairs with `baby`."""
-    return [replace(file, tokens=tokens(_SCALE_SUFFIX.sub("", file.stem))) for file in files]
+    return [replace(file.named(_SCALE_SUFFIX.sub("", file.stem)), stem=file.stem) for file in files]
 
 
 def _groups(files: list[File]) -> list[list[File]]:

@@ -40,9 +40,9 @@ class ImageSource(SampleSource):
     @abstractmethod
     def read(self) -> Raster: ...
 
-    def may_be_cut_off(self) -> bool:
-        """Returns whether a quick look suggests a truncated file. A scan of headers then decodes the image."""
-        return False
+    def header_if_whole(self) -> Header | None:
+        """Returns None if a quick look suggests a truncated file. A scan of headers then decodes the image."""
+        return self.header()
 
     def encoded(self) -> bytes | None:
         """Returns the bytes of the image file, if there is one that an export could copy."""

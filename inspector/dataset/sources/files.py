@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from inspector.basics.errors import UnreadableFile, reason
 from inspector.dataset.boxes.csv_files import read_boxes
 from inspector.dataset.boxes.table import BoxReading, BoxTable
-from inspector.dataset.decoding import Header, Raster, lacks_end_marker, read_header, read_raster
+from inspector.dataset.decoding import Header, Raster, read_header, read_header_if_whole, read_raster
 from inspector.dataset.decoding.placeholders import placeholder_cause
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.masks.mask import Mask
@@ -16,6 +16,10 @@ from inspector.storage.blobs import Blob
 @dataclass(frozen=True, slots=True)
 class _WholeBlob(SampleSource):
     blob: Blob
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Pickles several times faster than a frozen dataclass does, which counts when workers get many files."""
+        return type(self), tuple([getattr(self, name) for name in self.__match_args__])
 
     @property
     def id(self) -> str:
@@ -38,8 +42,8 @@ class EncodedImage(_WholeBlob, ImageSource):
     def read(self) -> Raster:
         return read_raster(self.blob)
 
-    def may_be_cut_off(self) -> bool:
-        return lacks_end_marker(self.blob)
+    def header_if_whole(self) -> Header | None:
+        return read_header_if_whole(self.blob)
 
     def encoded(self) -> bytes:
         try:

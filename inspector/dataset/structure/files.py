@@ -28,7 +28,13 @@ class File:
     """These are the folders below the root, without the words that name a split."""
     stem: str
     tokens: Tokens
+    letters: Tokens
+    """These are the tokens that are not numbers."""
     split: str | None
+
+    def named(self, stem: str) -> "File":
+        """Returns the same file, to be paired as if it had this name."""
+        return File(self.path, self.folders, stem, *_tokens_and_letters(stem), self.split)
 
     def suggests(self, kind: str) -> bool:
         """Returns whether its name or one of its folders hints at this kind, such as `mask`."""
@@ -41,12 +47,17 @@ def files_below(root: str, paths: Iterable[str]) -> list[File]:
     names = {folder: folder_names(root, folder) for folder in counts}
     place = SplitFolders({names[folder]: count for folder, count in counts.items()}).place
     places = {folder: place(names[folder]) for folder in counts}
-    files = []
+    files, tokens_of = [], cache(_tokens_and_letters)  # An image and its mask often have the same stem.
     for path, folder, name in parts:
         stem = name.rpartition(".")[0]
         folders, split = places[folder]
-        files.append(File(path, folders, stem, tokens(stem), split))
+        files.append(File(path, folders, stem, *tokens_of(stem), split))
     return files
+
+
+def _tokens_and_letters(stem: str) -> tuple[Tokens, Tokens]:
+    found = tokens(stem)
+    return found, tuple(filterfalse(str.isdigit, found))
 
 
 def folder_names(root: str, folder: str) -> tuple[str, ...]:
@@ -80,7 +91,7 @@ def by_place(files: Sequence[File]) -> dict[tuple[str, ...], list[File]]:
 def markers(files: Sequence[File]) -> set[str]:
     """Returns the words in these files' names that could name a role: those that recur, and the well-known ones."""
     counts: Counter[str] = Counter()
-    for kind, count in Counter(tuple(filterfalse(str.isdigit, file.tokens)) for file in files).items():
+    for kind, count in Counter([file.letters for file in files]).items():
         counts.update(dict.fromkeys(kind, count))
     least = max(2, _MARKER_SHARE * len(files))
     stems = _without_numbers(files) if len(counts) < _FEW_WORDS else ()
@@ -91,7 +102,7 @@ def markers(files: Sequence[File]) -> set[str]:
 
 def _without_numbers(files: Sequence[File]) -> set[str]:
     """Returns the distinct names with all numbers set to 0, which leaves few even of a large dataset."""
-    return {_DIGITS.sub("0", file.stem) for file in files}
+    return set(_DIGITS.sub("0", "/".join({file.stem for file in files})).split("/"))
 
 
 def evenly_spaced(items: Sequence[Item], count: int) -> list[Item]:

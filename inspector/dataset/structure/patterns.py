@@ -3,10 +3,8 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from inspector.dataset.structure.files import File
-from inspector.dataset.structure.words import tokens
 from inspector.storage import folded
 
 
@@ -24,5 +22,5 @@ def matching(files: Sequence[File], pattern: str) -> list[File]:
         path = folded(file.path).replace(os.sep, "/")
         if match := expression.search(os.path.splitext(path)[0]) or expression.search(path):
             stem = " ".join(match.groups())
-            matched.append(replace(file, stem=stem, tokens=tokens(stem)))
+            matched.append(file.named(stem))
     return matched

@@ -1,6 +1,5 @@
 """This module divides files into images and masks."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -106,9 +105,9 @@ def _groups(files: Sequence[File]) -> dict[Group, list[File]]:
     for place, members in by_place(files).items():
         marking = markers(members) | everywhere
         for file in members:
-            words = tuple(token for token in file.tokens if token in marking)
-            groups[Group(place, words, os.path.splitext(file.path)[1].lower())].append(file)
-    return groups
+            words = tuple(filter(marking.__contains__, file.letters))
+            groups[place, words, file.path.rpartition(".")[2].lower()].append(file)
+    return {Group(place, words, f".{extension}"): group for (place, words, extension), group in groups.items()}
 
 
 def _named_role(place: Tokens, marks: Tokens, shared: set[str]) -> str | None:

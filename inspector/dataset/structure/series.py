@@ -48,7 +48,7 @@ def series_of(files: Sequence[File], others: Sequence[File]) -> list[Series]:
 
 
 def _marks(file: File, marking: set[str]) -> tuple[str, ...]:
-    marks = tuple(token for token in file.tokens if token in marking)
+    marks = tuple(filter(marking.__contains__, file.letters))
     # As in 01_manual1 and 01_manual2. In mask1 or mask001 the number is the sample's.
     is_numbered = marks and file.tokens[-2:-1] == marks[-1:] and re.search(r"\d.*[\W_][^\W\d_]+\d$", file.stem)
     return (*marks, file.tokens[-1]) if is_numbered else marks
