@@ -5,9 +5,9 @@ from typing import Any
 
 from inspector.basics import values
 from inspector.basics.decisions import Decision
-from inspector.dataset import Kind
+from inspector.dataset import Dataset, Kind
 from inspector.labeling.context import Context
-from inspector.scanning import Scan
+from inspector.scanning import Scan, ValueCount
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,11 +24,21 @@ class ScanReport:
     def facts(self) -> Scan:
         return self.context.whole
 
-    def __getattr__(self, name: str) -> Any:
-        """Gives `sizes`, `values`, `errors` and the other attributes of the facts."""
-        if name.startswith("_") or name in ("context", "facts"):  # Copying asks before the fields are set.
-            raise AttributeError(name)
-        return getattr(self.facts, name)
+    @property
+    def dataset(self) -> Dataset:
+        return self.facts.dataset
+
+    @property
+    def sizes(self) -> dict[tuple[int, int], int]:
+        return self.facts.sizes
+
+    @property
+    def values(self) -> tuple[ValueCount, ...]:
+        return self.facts.values
+
+    @property
+    def errors(self) -> dict[str, str]:
+        return self.facts.errors
 
     @property
     def decisions(self) -> tuple[Decision, ...]:
@@ -37,7 +47,7 @@ class ScanReport:
     @property
     def ok(self) -> bool:
         """A scan only fails if it is strict, and then on an open question or a file that cannot be used."""
-        return not (self.strict and (self.context.account.unsure or self.errors or self.facts.dataset.ambiguous))
+        return not (self.strict and (self.context.account.unsure or self.errors or self.dataset.ambiguous))
 
     def to_json(self) -> dict[str, Any]:
         scan, account = self.facts, self.context.account
