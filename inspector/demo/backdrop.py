@@ -5,8 +5,7 @@ from random import Random
 
 import numpy as np
 
-from inspector.demo.canvas import Canvas, Label
-from inspector.demo.light import mix
+from inspector.demo.canvas import Canvas, Label, mix
 
 SIDEWALK_WIDTH = 3.2
 LANE_WIDTH = 3.3

@@ -2,8 +2,7 @@
 
 from random import Random
 
-from inspector.demo.canvas import Canvas, Label, Span
-from inspector.demo.light import Color, lighten, mix, shade
+from inspector.demo.canvas import Canvas, Color, Label, Span, lighten, mix, shade
 
 FACADES = ((214, 122, 96), (240, 208, 156), (236, 226, 210), (132, 168, 184), (182, 100, 88), (228, 172, 110))
 AWNINGS = ((204, 68, 66), (38, 126, 124), (238, 178, 62), (58, 86, 146))

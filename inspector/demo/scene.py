@@ -10,8 +10,7 @@ from PIL import Image, ImageChops
 
 from inspector.demo import backdrop, roadside, traffic
 from inspector.demo.backdrop import LANE_WIDTH, SIDEWALK_WIDTH
-from inspector.demo.canvas import Camera, Canvas
-from inspector.demo.light import TIMES_OF_DAY
+from inspector.demo.canvas import TIMES_OF_DAY, Camera, Canvas
 
 Prop = tuple[float, Callable[[], None]]  # distance, and how to draw it
 

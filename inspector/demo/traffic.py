@@ -3,8 +3,7 @@
 import math
 from random import Random
 
-from inspector.demo.canvas import Canvas, Label, Span
-from inspector.demo.light import Color, lighten, mix, shade
+from inspector.demo.canvas import Canvas, Color, Label, Span, lighten, mix, shade
 
 PAINTS = ((212, 58, 54), (44, 104, 192), (236, 238, 240), (244, 190, 52), (44, 152, 146), (160, 170, 184))
 SKINS = ((244, 204, 172), (210, 156, 116), (138, 92, 66))

@@ -48,7 +48,7 @@ class Labeler:
         match = Match.of(mask.entries, self.reading, self.palette)
         unmapped = match.indices == UNMAPPED
         if self.repairs and (mask.header.lossy or unmapped.any()):
-            from inspector.repair import repair
+            from inspector.repair.repairer import repair
 
             noise = np.isin(mask.entries, self.noise)
             result = repair(mask, match.indices, noise, self.reading, self.palette, self.ignore_doubtful)

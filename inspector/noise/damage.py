@@ -7,8 +7,7 @@ import numpy as np
 from inspector.basics import values
 from inspector.basics.values import INDEXED, Array
 from inspector.dataset.masks.mask import Mask
-from inspector.noise.gaps import FEWEST_BORDERS, Gaps
-from inspector.noise.lines import Lines
+from inspector.noise.gaps import FEWEST_BORDERS, Gaps, Lines
 from inspector.noise.pixels import Pixels
 from inspector.noise.space import ROUNDING, distance, on_line, points_of
 

@@ -1,5 +1,1 @@
 """This package gives the noisy pixels of a mask the classes that their neighborhood suggests."""
-
-from inspector.repair.repairer import Repair, repair
-
-__all__ = ["Repair", "repair"]

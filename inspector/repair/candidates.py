@@ -9,13 +9,14 @@ from inspector.basics.values import INTEGER, Array, Codes, Value
 from inspector.dataset.masks.mask import Mask
 from inspector.dataset.masks.reading import Reading
 from inspector.noise.damage import Damage
-from inspector.noise.evidence import DAMAGE
-from inspector.noise.space import points_of
+from inspector.noise.evidence import CALM, CROWDED, DAMAGE, DEEP
+from inspector.noise.levels import SMALL_SHIFT, find_levels
+from inspector.noise.space import ROUNDING, distance, hull_distance, is_mix, points_of
 from inspector.palette import UNMAPPED, Palette
 from inspector.repair.ripples import find_ripples
-from inspector.repair.unresolved import find_unresolved
 
 NONE = -1
+_MOST_TESTED = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class Candidates:
         codes, first = np.unique(np.concatenate([stored[mapped], listed]), return_index=True)
         known_indices = np.concatenate([indices[mapped], listed_indices])[first]
         entry_points, points = np.split(points_of(np.concatenate([stored, codes])), [len(stored)])
-        unresolved = find_unresolved(entry_points, mask.counts, evidence, mapped, noise, points)
+        unresolved = _find_unresolved(entry_points, mask.counts, evidence, mapped, noise, points)
         is_compressed = bool(evidence[0, DAMAGE] == Damage.COMPRESSED)
         if len(unresolved) and not is_compressed:
             is_ripple = find_ripples(entry_points, mask.counts, evidence, points)[unresolved]
@@ -66,3 +67,33 @@ def listed_values(palette: Palette, reading: Reading) -> tuple[Codes, Codes]:
     else:
         usable = ~is_number | (is_number.all() & (looks[:, 0] >= 0) & (looks[:, 0] <= 255))
     return reading.values(codes[usable]), indices[usable]
+
+
+def _find_unresolved(points: Array, counts: Array, evidence: Array, mapped: Array, noise: Array, known: Array) -> Array:
+    """Returns the slots of the entries that have no class and are not noise, so that no repair may map them.
+
+    `known` holds the palette's points, and the other arrays have a row for each entry.
+    """
+    if evidence[0, DAMAGE] == Damage.COMPRESSED:
+        # A class's exact color says nothing here: it may be missing from its region, or be a ripple of another.
+        levels = find_levels(points, evidence[:, DEEP], evidence[:, CALM], counts, known)
+        shifted = [at for at in levels if noise[at] and (distance(known, points[at]) <= SMALL_SHIFT).any()]
+        return np.array([at for at in levels if not mapped[at] and at not in shifted], np.intp)
+    if not len(known):
+        return np.flatnonzero(~noise if not noise.all() else counts == counts.max())
+    unresolved = np.flatnonzero(~mapped & ~noise)
+    if evidence[0, DAMAGE] == Damage.NONE or len(unresolved) > _MOST_TESTED:
+        return unresolved
+    return unresolved[[not _is_blend(points[at], counts[at], evidence[at], known) for at in unresolved]]
+
+
+def _is_blend(point: Array, count: int, evidence: Array, known: Array) -> bool:
+    """Returns whether an entry is a mix of the palette's colors, as a smoothed thin line is.
+
+    Nearly every number lies between two others, so a number must also lie among blends.
+    """
+    if evidence[DEEP]:
+        return False
+    if 2 * evidence[CROWDED] > count:
+        return bool(hull_distance(point[None], known)[0] <= ROUNDING)
+    return len(point) > 1 and is_mix(point, known)

@@ -9,9 +9,9 @@ import torch
 from torchvision.transforms import v2
 
 import inspector
+from inspector.batches.diagnosis.failures import epoch_mixes
 from inspector.batches.fixes import keywords_of
 from inspector.batches.loader import loader_orders
-from inspector.batches.predicting.odds import epoch_mixes
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.epoch import run_epoch
 from inspector.batches.steps import STEP_TYPES

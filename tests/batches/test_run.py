@@ -7,9 +7,8 @@ import torch
 
 import inspector
 from inspector.batches.protocol import RunRequest
-from inspector.batches.run.devices import available_devices
+from inspector.batches.run.devices import available_devices, largest_batch_that_fits
 from inspector.batches.run.epoch import run_epoch
-from inspector.batches.run.memory import largest_batch_that_fits
 from inspector.batches.run.samples import loaded_batches, transform
 from inspector.batches.run.training import Trainer
 from inspector.batches.runner import Runner

@@ -12,7 +12,7 @@ from inspector.dataset.masks.mask import Mask
 from inspector.dataset.masks.reading_choice import choose_reading
 from inspector.noise import find_noise, survey
 from inspector.palette import LabelClass, Match, Palette
-from inspector.repair import repair
+from inspector.repair.repairer import repair
 
 COLORS = [(0, 0, 0), (128, 64, 128), (220, 20, 60), (70, 130, 180), (107, 142, 35)]
 

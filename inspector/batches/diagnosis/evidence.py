@@ -1,15 +1,60 @@
 """The evidence gathers all that the checks of a simulation look at."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from inspector.batches.diagnosis.loading import LoaderFaults
-from inspector.batches.outcome import Outcome, Stop
+from inspector.batches.loader import Batch
+from inspector.batches.outcome import Failure, Outcome, Stop
 from inspector.batches.picture import Picture
 from inspector.batches.predicting.mask_effects import MaskEffects
 from inspector.batches.predicting.predictor import Predictor
 from inspector.batches.setup import Setup
+from inspector.dataset.image_folder import EmptyClasses, empty_classes
+from inspector.findings import Finding
+from inspector.findings.checks.loaders import empty_class_finding, refusal_finding
+
+
+@dataclass(frozen=True, eq=False)
+class LoaderFaults:
+    """Finds what ImageFolder or Pillow would refuse. Our own decoders do not fail there, even in a real run."""
+
+    setup: Setup
+
+    def findings(self) -> Iterator[Finding]:
+        if self._empty_classes:
+            yield empty_class_finding(self.setup.scan.dataset, self._empty_classes)
+        if self._refusals:
+            yield refusal_finding(dict(self._refusals.values()))
+
+    def failure_of(self, batch: Batch) -> Failure | None:
+        """Returns the batch's failure in loading. If ImageFolder refuses a split, all of its batches fail."""
+        for root in self._empty_classes:
+            if batch.split in root.splits:
+                stop = Stop("load", "empty-class", f"FileNotFoundError: {root.error}", ())
+                return Failure.of(batch, stop, root.folders)
+        for sample in batch.samples if self._refusals else ():
+            if sample in self._refusals:
+                path, error = self._refusals[sample]
+                return Failure.of(batch, Stop("load", "pillow-refuses", error, (sample,)), [path])
+        return None
+
+    @cached_property
+    def _empty_classes(self) -> list[EmptyClasses]:
+        wanted = self.setup.loader.split
+        return [root for root in empty_classes(self.setup.scan.dataset) if wanted is None or wanted in root.splits]
+
+    @cached_property
+    def _refusals(self) -> dict[int, tuple[str, str]]:
+        """Returns the file and Pillow's error by sample. A TIFF loaded as stored is assumed to go through tifffile."""
+        scan, refusals = self.setup.scan, {}
+        is_converted = self.setup.training.image_mode != "stored"
+        for at in (at for batch in self.setup.epoch for at in batch.samples):
+            for side, facts in enumerate((scan.images[at], scan.annotations[at])):
+                header = facts.header if facts else None
+                if header and header.pillow_error and (header.format != "TIFF" or (is_converted and side == 0)):
+                    refusals[at] = (scan.dataset.samples[at].ids[side], header.pillow_error)
+        return refusals
 
 
 @dataclass(frozen=True, eq=False)

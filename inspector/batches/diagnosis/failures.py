@@ -1,7 +1,8 @@
 """These checks report batches that fail in the transforms, the collation or the model."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from inspector.basics.advice import joined
@@ -11,7 +12,6 @@ from inspector.batches.loader import loader_orders
 from inspector.batches.outcome import Stop
 from inspector.batches.predicting.collation import collation_for
 from inspector.batches.predicting.costs import memory_of
-from inspector.batches.predicting.odds import batch_mixes, epoch_mixes
 from inspector.findings import Finding, found
 from inspector.findings.model import excluding
 
@@ -116,6 +116,28 @@ def too_large(evidence: Evidence) -> Iterator[Finding]:
         return
     if memory.largest_batch < size:
         yield found("out-of-memory", f"A batch of {size} does not fit. {memory}")
+
+
+def batch_mixes(counts: Collection[int], batch_size: int) -> float:
+    """Returns the probability that one random batch mixes groups of these sizes."""
+    total = sum(counts)
+    size = min(batch_size, total)
+    return 1 - sum(
+        math.prod((count - drawn) / (total - drawn) for drawn in range(size)) for count in counts if count >= size
+    )
+
+
+def epoch_mixes(counts: Collection[int], batch_size: int, drop_last: bool) -> float:
+    """Returns the probability that some batch of a shuffled epoch mixes groups of these sizes."""
+    rests = [count % batch_size for count in counts]
+    if sum(rests) >= batch_size or (not drop_last and sum(map(bool, rests)) > 1):
+        return 1.0
+    pure = _log_orders([count // batch_size for count in counts]) + _log_orders(rests)
+    return max(0.0, 1 - math.exp(pure - _log_orders(counts)))
+
+
+def _log_orders(counts: Collection[int]) -> float:
+    return math.lgamma(sum(counts) + 1) - sum(math.lgamma(count + 1) for count in counts)
 
 
 CHECKS = (stopped, shape_mismatch, lone_samples, too_large)

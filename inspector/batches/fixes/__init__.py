@@ -4,20 +4,18 @@ from typing import Any
 
 from inspector.basics.wording import counted
 from inspector.batches.diagnosis import Evidence, diagnose
-from inspector.batches.fixes import batching, targets
+from inspector.batches.fixes.proposals import PROPOSALS
 from inspector.batches.predicting.mask_effects import MaskEffects
 from inspector.batches.predicting.predictor import predict
 from inspector.batches.setup import Setup
 from inspector.findings import Finding, Remedy
 
-_PROPOSALS = batching.PROPOSALS | targets.PROPOSALS
-
 
 def fixes_for(evidence: Evidence, findings: tuple[Finding, ...]) -> list[tuple[str, Remedy]]:
     """Returns each remedy with the code of the finding that it removes. Those that leave no error come first."""
     before, fixes = _errors(findings), []
-    for code in dict.fromkeys(finding.code for finding in findings if finding.code in _PROPOSALS):
-        for title, setup in _PROPOSALS[code](evidence):
+    for code in dict.fromkeys(finding.code for finding in findings if finding.code in PROPOSALS):
+        for title, setup in PROPOSALS[code](evidence):
             # The effects on the masks still hold if the transforms are the same.
             effects = evidence.effects if setup.pipeline == evidence.setup.pipeline else MaskEffects()
             outcome = predict(setup)

@@ -10,8 +10,7 @@ import torch
 
 from inspector.batches.outcome import Outcome, Shapes, Stop, error_text, with_odd_ones_out
 from inspector.batches.protocol import RunRequest
-from inspector.batches.run import memory
-from inspector.batches.run.devices import device_named
+from inspector.batches.run.devices import device_named, largest_batch_that_fits, peak_bytes, reset_peak
 from inspector.batches.run.samples import Results, Tensors, loaded_batches, transform
 from inspector.batches.run.training import Trainer
 
@@ -25,7 +24,7 @@ class Epoch:
         self._shapes: dict[int, Shapes] = {}
         self._stops: dict[int, Stop] = {}
         self._largest: Tensors | None = None
-        memory.reset_peak(device)
+        reset_peak(device)
         self._started = time.perf_counter()
 
     def run(self, place: int, samples: tuple[int, ...], produce: Callable[[], Results]) -> None:
@@ -47,7 +46,7 @@ class Epoch:
             self._trainer.release()
 
     def outcome(self, finds_largest_batch: bool) -> Outcome:
-        device, peak = self._device, memory.peak_bytes(self._device)
+        device, peak = self._device, peak_bytes(self._device)
         outcome = Outcome(
             shapes=self._shapes,
             stops=self._stops,
@@ -60,7 +59,7 @@ class Epoch:
         is_trainable = not self._stops or any(stop.code == "out-of-memory" for stop in self._stops.values())
         if finds_largest_batch and device.type == "cuda" and self._largest and is_trainable:
             card = torch.cuda.get_device_properties(device).total_memory
-            outcome = replace(outcome, card_bytes=card, largest_batch=memory.largest_batch_that_fits(self._fits))
+            outcome = replace(outcome, card_bytes=card, largest_batch=largest_batch_that_fits(self._fits))
         return with_odd_ones_out(outcome)
 
     def _fits(self, count: int) -> bool:

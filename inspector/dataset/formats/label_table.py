@@ -13,7 +13,7 @@ from inspector.dataset.decoding import EXTENSIONS
 from inspector.dataset.formats.labels import cleaned, whole_number, with_classes
 from inspector.dataset.model import Dataset, SplitLists
 from inspector.dataset.sample import Sample
-from inspector.dataset.splits.files import column_of_splits
+from inspector.dataset.splits.lists import column_of_splits
 from inspector.dataset.structure.files import evenly_spaced
 from inspector.dataset.structure.lookup import Lookup
 from inspector.dataset.structure.origins import pattern_of

@@ -9,12 +9,11 @@ import numpy as np
 from inspector.basics.values import distinct
 from inspector.dataset.model import Source
 from inspector.dataset.structure.files import File, evenly_spaced
-from inspector.dataset.structure.image_sets import choose_images
 from inspector.dataset.structure.keys import RULES
 from inspector.dataset.structure.origins import Origins
 from inspector.dataset.structure.pairing import Pairing, pair
 from inspector.dataset.structure.probing import Probe, Prober
-from inspector.dataset.structure.series import Series, series_of
+from inspector.dataset.structure.series import Series, choose_images, series_of
 from inspector.dataset.structure.words import words
 from inspector.storage import folded
 
