@@ -32,7 +32,7 @@ DATASETS = {
 @pytest.mark.parametrize("name", DATASETS)
 def test_each_dataset_opens_from_its_root(real_data, name):
     pairs, mask, values = DATASETS[name]
-    scan = inspector.scan(real_data / name)
+    scan = inspector.scan(real_data / name).facts
     found = [count.value for count in scan.values]
     assert (len(scan.dataset), scan.errors, scan.dataset.ambiguous) == (pairs, {}, ())
     assert mask in Path(scan.dataset.samples[0].mask).as_posix()
@@ -58,12 +58,12 @@ def test_they_still_pair_with_their_folders_renamed(real_data, tmp_path, name):
 
 
 def test_what_the_readme_of_each_says(real_data):
-    assert inspector.scan(real_data / "dubai").census.reading.has_colors
+    assert inspector.scan(real_data / "dubai").facts.census.reading.has_colors
     assert [inspector.open(real_data / name).uncertain for name in ("drive", "kitti", "voc")] == [True, False, False]
     assert inspector.open(real_data / "drive").splits == {"train": 2, "test": 2}
     assert len(inspector.open(real_data / "voc").unpaired_images) == 1
     for name in ("drive", "lgg-mri"):
-        assert inspector.scan(real_data / name).choose_palette().palette.mapping == {0: 0, 255: 1}
+        assert inspector.scan(real_data / name).facts.choose_palette().palette.mapping == {0: 0, 255: 1}
 
 
 def test_hymenoptera(real_data):

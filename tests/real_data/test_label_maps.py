@@ -23,7 +23,7 @@ EXPECTED = {
 
 
 def default_for(root):
-    scan = inspector.scan(root)
+    scan = inspector.scan(root).facts
     return scan.choose_palette(), choose_palette(scan.census, None)
 
 

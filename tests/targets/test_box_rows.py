@@ -11,7 +11,7 @@ BOXES = ["a,8,4,16,16", "b,24,8,8,12"]
 
 
 def scanned(root, *lines):
-    return inspector.scan(write_tables(root, ["\n".join(lines), "id,x,y,w,h\nc,1,1,2,2"]))
+    return inspector.scan(write_tables(root, ["\n".join(lines), "id,x,y,w,h\nc,1,1,2,2"])).facts
 
 
 @pytest.mark.parametrize("first", ["#1", "# 1", "#ff0000", "#DIV/0!", "#N/A", "#car"])
@@ -57,7 +57,7 @@ def test_units_do_not_replace_the_header(tmp_path, units):
 def test_numpys_header(tmp_path, delimiter):
     root = write_tables(tmp_path, [""])
     np.savetxt(root / "s0.csv", [[16, 16, 4, 8], [12, 8, 8, 24]], delimiter=delimiter, header=delimiter.join("hwyx"))
-    assert inspector.scan(root).tables[0].corners(SIZE).tolist() == CORNERS
+    assert inspector.scan(root).facts.tables[0].corners(SIZE).tolist() == CORNERS
 
 
 @pytest.mark.parametrize(("row", "count"), [("Total,32,12,24,28", 2), ("total,1,1,9,9", 3)])

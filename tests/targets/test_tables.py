@@ -22,7 +22,9 @@ SAVED = {
 
 
 def corners(root, size=SIZE, **options):
-    return [table.corners(size).tolist() for table in inspector.scan(inspector.open(root, **options)).tables.values()]
+    return [
+        table.corners(size).tolist() for table in inspector.scan(inspector.open(root, **options)).facts.tables.values()
+    ]
 
 
 @pytest.mark.parametrize("kind", SAVED)

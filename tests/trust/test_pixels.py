@@ -197,7 +197,7 @@ def test_a_list_of_names_with_one_to_spare(tmp_path):
 )
 def test_a_description_names_the_classes_only_if_it_fits(tmp_path, name, text, first):
     (dataset(tmp_path, [stripes([0, 1, 2], SIZE)]) / name).write_text(text)
-    choice = inspector.scan(tmp_path / "in").choose_palette()
+    choice = inspector.scan(tmp_path / "in").facts.choose_palette()
     assert (choice.palette.by_index[1].name, choice.warnings) == (first, ())
 
 
@@ -213,7 +213,7 @@ def test_a_class_list_that_cannot_be_read_is_not_passed_over(tmp_path):
     (tmp_path / "in/classes.txt").write_text("background\n2 wheeler\n4 wheeler\n")
     assert exported(tmp_path)[1] == ["label-map"]
     (tmp_path / "in/classes.txt").write_bytes("background\nzone 30\nlimit 50\n".encode("utf-16-le"))
-    assert inspector.scan(tmp_path / "in").choose_palette().palette.by_index[1].name == "zone 30"
+    assert inspector.scan(tmp_path / "in").facts.choose_palette().palette.by_index[1].name == "zone 30"
 
 
 def test_a_thin_class_of_a_color_between_two_others_can_be_kept(tmp_path):
