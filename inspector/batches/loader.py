@@ -8,13 +8,13 @@ from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from
 from inspector.batches.models import model_named
 from inspector.batches.picture import IMAGE_MODES
-from inspector.dataset import Dataset, Sample
+from inspector.dataset import Dataset
+from inspector.dataset.image_folder import skipped_by_image_folder
 from inspector.scanning import Scan
 
 COLLATIONS = ("stack", "pad", "list", "bucket", "rois")
 LOSSES = ("cross-entropy", "bce", "none")
 _LARGEST_ROI = 1024
-_IMAGE_FOLDER_EXTENSIONS = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 
 
 @dataclass(frozen=True)
@@ -88,15 +88,6 @@ def parse_memory(size: str | int) -> int:
     if not (match := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*(?:([MGT])i?B?)?\s*", size, re.IGNORECASE)):
         raise InspectorError(f"{size!r} is not a memory size. Write it as in 24GB.")
     return int(float(match[1]) * 2 ** {"M": 20, "G": 30, "T": 40}[(match[2] or "G").upper()])
-
-
-def skipped_by_image_folder(dataset: Dataset, sample: Sample) -> bool:
-    return uses_image_folder(dataset) and not sample.image.lower().endswith(_IMAGE_FOLDER_EXTENSIONS)
-
-
-def uses_image_folder(dataset: Dataset) -> bool:
-    """Says whether training would use ImageFolder, which cannot read arrays or raw frames."""
-    return dataset.in_class_folders and not all(s.image.lower().endswith((".npy", ".yuv")) for s in dataset.samples[:3])
 
 
 def loader_orders(dataset: Dataset, loader: Loader) -> dict[str | None, list[int]]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from inspector.basics.advice import joined
 from inspector.basics.wording import counted, listed
-from inspector.batches.loader import skipped_by_image_folder
 from inspector.batches.models import model_named
 from inspector.batches.outcome import Outcome
 from inspector.batches.picture import Shape
 from inspector.batches.setup import Setup
 from inspector.dataset import Kind
+from inspector.dataset.image_folder import skipped_by_image_folder
 
 _MEANINGS = {
     "valid": "valid is True for the rows that are boxes, and False for padding.",

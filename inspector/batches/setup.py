@@ -11,13 +11,14 @@ from inspector.basics import values
 from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError
 from inspector.basics.values import Array
-from inspector.batches.loader import Batch, Loader, plan_epoch, uses_image_folder
+from inspector.batches.loader import Batch, Loader, plan_epoch
 from inspector.batches.mask2former import brightness
 from inspector.batches.picture import Picture
 from inspector.batches.pipeline import Pipeline
 from inspector.dataset import Kind
 from inspector.dataset.corrections import ImageFixes
 from inspector.dataset.decoding import Header
+from inspector.dataset.image_folder import uses_image_folder
 from inspector.dataset.masks.mask import Mask
 from inspector.labeling.context import Context
 from inspector.labeling.coverage import Coverage

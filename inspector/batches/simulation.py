@@ -64,7 +64,7 @@ class Simulation:
     def failures_by_place(self) -> dict[int, Failure]:
         failures = {}
         for place, batch in enumerate(self.setup.epoch):
-            if failure := self._evidence.loader_faults.failure_of(batch):
+            if failure := self._evidence.loader_failure(batch):
                 failures[place] = failure
             elif stop := self.outcome.stops.get(place):
                 failures[place] = Failure.of(batch, stop, self._evidence.files_of([stop]))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from inspector.basics.errors import DataError, InspectorError
 from inspector.dataset import Dataset
-from inspector.storage import PathLike, lies_in
+from inspector.storage import PathLike, absolute, lies_in
 
 Inputs = Mapping[str, object]
 """This maps each role to what a command was given. Values that name no file, such as a preset, are ignored."""
@@ -18,8 +18,12 @@ _HEAD_BYTES = 200
 
 def check_file(path: PathLike, dataset: Dataset, inputs: Inputs | None = None, kind: str | None = None) -> None:
     """Raises unless a file may be written there. A project or palette is only replaced by a file of its `kind`."""
-    dataset.require_outside(path)
-    dataset.require_outside(os.path.realpath(path))  # The two differ where ".." follows a link.
+    targets = (Path(absolute(path)).resolve(), Path(os.path.realpath(path)))  # They differ where ".." follows a link.
+    for folder in sorted(dataset.folders):
+        if any(lies_in(target, Path(folder).resolve()) for target in targets):
+            raise InspectorError(
+                f"{path} lies in the dataset's folder {folder}, which is read-only here. Choose a place outside."
+            )
     if not os.path.isfile(path):
         return
     status = os.stat(path)

@@ -1,4 +1,4 @@
-"""This module finds the class folders on which torchvision's ImageFolder raises, as it accepts no file in them."""
+"""This module knows which files torchvision's ImageFolder skips, and on which class folders it raises."""
 
 import os
 from collections import defaultdict
@@ -26,9 +26,18 @@ class EmptyClasses:
         return f"Found no valid file for the classes {names}. Supported extensions are: {', '.join(EXTENSIONS)}"
 
 
+def uses_image_folder(dataset: Dataset) -> bool:
+    """Returns whether training would use ImageFolder, which cannot read arrays or raw frames."""
+    return dataset.in_class_folders and not all(s.image.lower().endswith((".npy", ".yuv")) for s in dataset.samples[:3])
+
+
+def skipped_by_image_folder(dataset: Dataset, sample: Sample) -> bool:
+    return uses_image_folder(dataset) and not sample.image.lower().endswith(EXTENSIONS)
+
+
 def empty_classes(dataset: Dataset) -> list[EmptyClasses]:
     """Lists the empty classes from the disk, since ImageFolder takes a hidden folder for a class too."""
-    if not dataset.in_class_folders or all(s.image.lower().endswith((".npy", ".yuv")) for s in dataset.samples[:3]):
+    if not uses_image_folder(dataset):
         return []
     examples = {(sample.split, sample.label): sample for sample in dataset.samples if sample.label is not None}
     splits: dict[str, set[str | None]] = defaultdict(set)

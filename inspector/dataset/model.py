@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 from inspector.basics.decisions import QUESTIONS, Decision
 from inspector.basics.errors import InspectorError
@@ -13,7 +12,7 @@ from inspector.basics.wording import choose_from, counted
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.sample import Kind, Sample
 from inspector.dataset.unused import Unused
-from inspector.storage import PathLike, absolute, lies_in
+from inspector.storage import PathLike, absolute
 
 SPLITS = ("train", "val", "test")
 PATH_FIELDS = ("path", "masks", "labels", "boxes")
@@ -171,20 +170,12 @@ class Dataset:
 
     def positions(self, ids: Iterable[str]) -> list[int]:
         """Returns the positions of the samples that these ids belong to, in order."""
-        first, further = self._positions
-        known = [own for own in ids if own in first]
-        return sorted({*map(first.__getitem__, known), *(at for own in known for at in further.get(own, ()))})
+        return sorted({self._positions[own] for own in ids if own in self._positions})
 
     @cached_property
-    def _positions(self) -> tuple[dict[str, int], dict[str, list[int]]]:
-        """Returns each id's first position, and the further ones of the few ids that several samples share."""
-        first: dict[str, int] = {}
-        further: dict[str, list[int]] = {}
-        for position, sample in enumerate(self.samples):
-            for own in sample.ids:
-                if first.setdefault(own, position) != position:
-                    further.setdefault(own, []).append(position)
-        return first, further
+    def _positions(self) -> dict[str, int]:
+        """Maps each id to its sample's position. Opening makes sure that no id is in two samples."""
+        return {own: position for position, sample in enumerate(self.samples) for own in sample.ids}
 
     @cached_property
     def classes(self) -> dict[str, int]:
@@ -215,14 +206,6 @@ class Dataset:
     def probe_files(self) -> list[str]:
         """Returns a few files with which to test whether another machine can see this dataset."""
         return [path for sample in (*self.samples[:1], *self.samples[-1:]) for path in sample.files]
-
-    def require_outside(self, path: PathLike) -> None:
-        target = Path(absolute(path)).resolve()
-        for folder in sorted(self.folders):
-            if lies_in(target, Path(folder).resolve()):
-                raise InspectorError(
-                    f"{path} lies in the dataset's folder {folder}, which is read-only here. Choose a place outside."
-                )
 
     def require_split(self, split: str) -> None:
         if split not in self.splits:

@@ -18,7 +18,7 @@ class Kind(Enum):
     BOXES = "table of boxes"
     PICTURES = "target"
     CLASSES = "label"
-    """A class is the sample's `label` and has no source. Datasets without any labels are of this kind too."""
+    """A class is the sample's `label` and has no sample source. Datasets without any labels are of this kind too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ class Sample:
     @property
     def files(self) -> tuple[str, ...]:
         """Returns the real files that hold the sample, which other samples may share."""
-        return tuple([source.container for source in self.sources])
+        return tuple([own.container for own in self.sources])
 
 
 def sample_names(images: Sequence[str]) -> list[str]:

@@ -19,10 +19,10 @@ def write_demo(out: PathLike) -> Path:
     """Writes `images/`, `masks/` and two split lists into a new or empty folder."""
     target = Path(absolute(out))
     try:
-        with staged_folder(target) as stage:
+        with staged_folder(target) as folder:
             for name, content in _files().items():
-                (stage / name).parent.mkdir(parents=True, exist_ok=True)
-                (stage / name).write_bytes(content)
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(content)
     except OSError as error:
         raise InspectorError(f"Cannot write the demo to {target}: {reason(error)}. Choose another folder.") from error
     return target

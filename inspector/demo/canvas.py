@@ -21,7 +21,7 @@ def mix(a: Color, b: Color, amount: float) -> Color:
 
 
 def shade(color: Color, amount: float) -> Color:
-    return mix(color, (22, 24, 52), amount)  # toward blue, as the sky lights what the sun does not
+    return mix(color, (22, 24, 52), amount)  # Shade is blue, as only the sky lights it.
 
 
 def lighten(color: Color, amount: float) -> Color:
@@ -34,7 +34,7 @@ class Light:
     haze: Color
     cloud: Color
     ambient: Color
-    sun_elevation: float  # height over distance
+    sun_elevation: float  # This is the sun's height divided by its distance.
     lamps_on: bool = False
 
     def tint(self, color: Color) -> Color:
@@ -74,8 +74,8 @@ class Label(Enum):
 class Camera:
     x: float
     y: float
-    vanishing_point: tuple[float, float]  # fractions of the width and height
-    focal_length: float  # in picture widths
+    vanishing_point: tuple[float, float]  # These are fractions of the width and the height.
+    focal_length: float  # The unit is the picture's width.
 
 
 class Canvas:
@@ -85,7 +85,7 @@ class Canvas:
         self._focal_length = camera.focal_length * self.width
         self._center, self.horizon = camera.vanishing_point[0] * self.width, camera.vanishing_point[1] * self.height
         self._picture = Image.new("RGB", (self.width, self.height))
-        self._mask = Image.new("P", self._picture.size, Label.SKY.value)  # a byte per pixel fills fastest
+        self._mask = Image.new("P", self._picture.size, Label.SKY.value)  # A byte per pixel fills fastest.
         self.brush = ImageDraw.Draw(self._picture)
         self._glaze = ImageDraw.Draw(self._picture, "RGBA")
         self.mask_brush = ImageDraw.Draw(self._mask)
@@ -143,7 +143,7 @@ class Canvas:
             self._glaze.circle(self.project(*center), pixels, (*color, 110 // rings))
 
     def shadow(self, xs: Span, zs: Span, softness: float = 0.3, darkness: int = 16) -> None:
-        steps = 4 if zs[0] < 20 else 1  # a soft edge shows only up close
+        steps = 4 if zs[0] < 20 else 1  # A soft edge shows only up close.
         opacity = round(darkness * 5 / steps * math.exp(-zs[0] / 90))
         for step in range(steps):
             margin = softness * (step + 0.5) / steps

@@ -44,7 +44,7 @@ def _draw_facade_windows(canvas: Canvas, rng: Random, x: float, ys: Span, zs: Sp
         z = zs[0] + 0.9 + bay * 2.3
         if not canvas.sees(x, z + 1.5):
             continue
-        if z < 32:  # farther frames are thinner than a pixel
+        if z < 32:  # Farther frames are thinner than a pixel.
             canvas.wall(x, (ys[0] - 0.18, ys[1] + 0.1), (z - 0.12, z + 1.42), frame)
         glass, glowing = _pick_glass(canvas, rng)
         canvas.wall(x, ys, (z, z + 1.3), glass, glowing=glowing)

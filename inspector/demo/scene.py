@@ -12,15 +12,15 @@ from inspector.demo import backdrop, roadside, traffic
 from inspector.demo.backdrop import LANE_WIDTH, SIDEWALK_WIDTH
 from inspector.demo.canvas import TIMES_OF_DAY, Camera, Canvas
 
-Prop = tuple[float, Callable[[], None]]  # distance, and how to draw it
+Prop = tuple[float, Callable[[], None]]  # A prop is a distance, and a function that draws it.
 
 
 @dataclass(frozen=True)
 class Street:
-    lanes: list[float]  # the x of each lane's center
-    curb: float  # distance from the center line to either curb
-    crossing: float  # distance to the zebra crossing
-    parking_side: int  # -1 is left, 1 is right, 0 is neither
+    lanes: list[float]  # This is the x of each lane's center.
+    curb: float  # Both curbs are this far from the center line.
+    crossing: float  # The zebra crossing is this far away.
+    parking_side: int  # Left is -1, right is 1, and neither is 0.
     sun_side: int
 
 
@@ -106,5 +106,5 @@ def _furnish_sidewalk(canvas: Canvas, rng: Random, street: Street, side: int) ->
 
 def _add_grain(picture: Image.Image, rng: Random) -> Image.Image:
     noise = np.random.default_rng(rng.getrandbits(64))
-    grain = noise.integers(0, 256, (picture.height, picture.width, 3), dtype=np.uint8) >> 5  # 0 to 7
+    grain = noise.integers(0, 256, (picture.height, picture.width, 3), dtype=np.uint8) >> 5  # It runs from 0 to 7.
     return ImageChops.add(picture, Image.fromarray(grain), offset=-4)

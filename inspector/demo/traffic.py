@@ -118,6 +118,6 @@ def draw_hood(canvas: Canvas, rng: Random) -> None:
     paint, top = shade(rng.choice(PAINTS), 0.8), canvas.height * rng.uniform(0.92, 0.945)
     left, right, bottom = -0.12 * canvas.width, 1.12 * canvas.width, canvas.height * 1.12
     canvas.mask_brush.ellipse((left, top, right, bottom), Label.EGO_VEHICLE.value)
-    for step in range(4):  # the rim mirrors the sky
+    for step in range(4):  # The rim mirrors the sky.
         color = mix(paint, canvas.light.haze, 0.34 * 0.5**step)
         canvas.brush.ellipse((left, top + step * canvas.height * 0.005, right, bottom), color)

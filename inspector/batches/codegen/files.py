@@ -38,7 +38,7 @@ def reading_context(setup: Setup) -> dict[str, Any]:
     formats = {header.format for header in headers if not opens_in_pillow(header)}
     tables = list(scan.tables.values())
     filled = [table for table in tables if table.count] or tables
-    sources = (source for sample in scan.dataset.samples for source in sample.sources)
+    are_files = all(own.file for sample in scan.dataset.samples for own in sample.sources)
     fixes, labeler = setup.training.image_fixes, setup.context.labeler
     narrows = fixes.depth == "uint8" and any(header.dtype == "uint16" for header in headers)
     channels = fixes.channels if any(header.mode != fixes.channels for header in headers) else None
@@ -49,7 +49,7 @@ def reading_context(setup: Setup) -> dict[str, Any]:
         "it cannot repair masks": labeler.repairs and is_noisy,
         "it only turns and converts what Pillow opens": formats and headers != setup.image_headers,
         "it only converts the channels of 8-bit images": channels and stays_deep and not formats,
-        "the samples are not files of their own": not all(source.file for source in sources),
+        "the samples are not files of their own": not are_files,
         "the images are of several kinds": formats and formats != {header.format for header in headers},
         "it reads only the Y plane of frames in one format": yuv and not (yuv.chroma and yuv.planes == "y"),
         "the tables differ in their columns": len({(t.form, t.places, t.is_relative) for t in filled}) > 1,

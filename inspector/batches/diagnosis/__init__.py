@@ -12,4 +12,4 @@ def diagnose(evidence: Evidence) -> tuple[Finding, ...]:
     findings = [finding for check in (*failures.CHECKS, *targets.CHECKS, *forms.CHECKS) for finding in check(evidence)]
     first = next((stop.code for stop in evidence.outcome.stops.values()), None)
     findings.sort(key=lambda finding: finding.code != first)
-    return by_severity([*evidence.loader_faults.findings(), *findings])
+    return by_severity([*evidence.loader_findings(), *findings])

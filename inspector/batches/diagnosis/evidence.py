@@ -16,18 +16,42 @@ from inspector.findings.checks.loaders import empty_class_finding, refusal_findi
 
 
 @dataclass(frozen=True, eq=False)
-class LoaderFaults:
-    """Finds what ImageFolder or Pillow would refuse. Our own decoders do not fail there, even in a real run."""
-
+class Evidence:
     setup: Setup
+    outcome: Outcome
+    effects: MaskEffects
 
-    def findings(self) -> Iterator[Finding]:
+    @cached_property
+    def predictor(self) -> Predictor:
+        """Returns a predictor with every sample loaded. A real run needs it too, as silent damage raises no error."""
+        predictor = Predictor(self.setup)
+        for batch in self.setup.epoch:
+            for sample in batch.samples:
+                predictor.load(sample)
+        return predictor
+
+    @cached_property
+    def masks(self) -> dict[int, Picture]:
+        return {sample: result.mask for sample, result in self.predictor.samples.items() if result.mask}
+
+    def stops(self, code: str) -> list[Stop]:
+        return [stop for stop in self.outcome.stops.values() if stop.code == code]
+
+    def files(self, samples: Iterable[int], masks: bool = True) -> list[str]:
+        chosen = (self.setup.scan.dataset.samples[at] for at in sorted(samples))
+        return [sample.annotation_id if masks else sample.image for sample in chosen]
+
+    def files_of(self, stops: Iterable[Stop]) -> list[str]:
+        return [path for stop in stops for path in self.files(stop.samples, stop.in_mask)]
+
+    def loader_findings(self) -> Iterator[Finding]:
+        """Reports what ImageFolder or Pillow would refuse. Our own decoders do not fail there, even in a real run."""
         if self._empty_classes:
             yield empty_class_finding(self.setup.scan.dataset, self._empty_classes)
         if self._refusals:
             yield refusal_finding(dict(self._refusals.values()))
 
-    def failure_of(self, batch: Batch) -> Failure | None:
+    def loader_failure(self, batch: Batch) -> Failure | None:
         """Returns the batch's failure in loading. If ImageFolder refuses a split, all of its batches fail."""
         for root in self._empty_classes:
             if batch.split in root.splits:
@@ -55,37 +79,3 @@ class LoaderFaults:
                 if header and header.pillow_error and (header.format != "TIFF" or (is_converted and side == 0)):
                     refusals[at] = (scan.dataset.samples[at].ids[side], header.pillow_error)
         return refusals
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    setup: Setup
-    outcome: Outcome
-    effects: MaskEffects
-
-    @cached_property
-    def predictor(self) -> Predictor:
-        """Returns a predictor with every sample loaded. A real run needs it too, as silent damage raises no error."""
-        predictor = Predictor(self.setup)
-        for batch in self.setup.epoch:
-            for sample in batch.samples:
-                predictor.load(sample)
-        return predictor
-
-    @cached_property
-    def loader_faults(self) -> LoaderFaults:
-        return LoaderFaults(self.setup)
-
-    @cached_property
-    def masks(self) -> dict[int, Picture]:
-        return {sample: result.mask for sample, result in self.predictor.samples.items() if result.mask}
-
-    def stops(self, code: str) -> list[Stop]:
-        return [stop for stop in self.outcome.stops.values() if stop.code == code]
-
-    def files(self, samples: Iterable[int], masks: bool = True) -> list[str]:
-        chosen = (self.setup.scan.dataset.samples[at] for at in sorted(samples))
-        return [sample.annotation_id if masks else sample.image for sample in chosen]
-
-    def files_of(self, stops: Iterable[Stop]) -> list[str]:
-        return [path for stop in stops for path in self.files(stop.samples, stop.in_mask)]

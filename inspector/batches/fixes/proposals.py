@@ -14,18 +14,18 @@ Changes = Iterator[tuple[str, Setup]]
 """Each setup comes with a title."""
 
 
-def _has_colors(setup: Setup) -> bool:
+def _can_convert_to_rgb(setup: Setup) -> bool:
     return all(map(opens_in_pillow, setup.image_headers))
 
 
 def _as_rgb(evidence: Evidence) -> Changes:
-    if evidence.setup.training.image_mode != "rgb" and _has_colors(evidence.setup):
+    if evidence.setup.training.image_mode != "rgb" and _can_convert_to_rgb(evidence.setup):
         yield "Load as RGB", evidence.setup.with_loader(image_mode="rgb")
 
 
 def _one_shape(evidence: Evidence) -> Changes:
     setup, sizes = evidence.setup, _common_sizes(evidence)
-    if len({image[0] for image, _ in evidence.outcome.shapes.values()}) > 1 and _has_colors(setup):
+    if len({image[0] for image, _ in evidence.outcome.shapes.values()}) > 1 and _can_convert_to_rgb(setup):
         yield from _as_rgb(evidence)
         setup = setup.with_loader(image_mode="rgb")
     if len(sizes) > 1:

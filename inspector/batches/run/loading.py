@@ -45,12 +45,12 @@ def load(request: RunRequest, pinned: bool, position: int) -> Loaded | Stop:
         raster = training.image_fixes.raster(raster, mask.header if mask else None)
         loaded = [(_in_mode(raster, training.image_mode), training.loaded_image(raster.header, draw))]
         match sample.annotation:
-            case MaskSource() as masks if mask:
-                loaded.append((_mask_pixels(masks, mask, training), training.loaded_mask(mask.header, draw)))
-            case BoxSource() as tables:
-                boxes = TensorBoxes.of(tables.read(), raster.header.size)
-            case ImageSource() as pictures:
-                target = pictures.read()
+            case MaskSource() as mask_source if mask:
+                loaded.append((_mask_pixels(mask_source, mask, training), training.loaded_mask(mask.header, draw)))
+            case BoxSource() as box_source:
+                boxes = TensorBoxes.of(box_source.read(), raster.header.size)
+            case ImageSource() as image_source:
+                target = image_source.read()
                 loaded.append((_in_mode(target, training.image_mode), training.loaded_mask(target.header, draw)))
     except UnreadableFile as error:
         message = joined("OSError: ", error.cause)
@@ -69,11 +69,11 @@ def _tensor(pixels: Array, pinned: bool) -> Tensor:
     return (tensor.pin_memory() if pinned else tensor).permute(2, 0, 1)
 
 
-def _mask_pixels(source: MaskSource, mask: Mask, training: Training) -> Array:
+def _mask_pixels(mask_source: MaskSource, mask: Mask, training: Training) -> Array:
     picture = training.loaded_mask(mask.header)
     if picture.channels > 1:
-        if source.file:
-            return _in_mode(read_raster(source.file), "stored")
+        if mask_source.file:
+            return _in_mode(read_raster(mask_source.file), "stored")
         return mask.paint(colors_of(mask.entries)[:, : mask.header.channels].astype(np.uint8))
     return training.labels(mask).astype(np.uint8 if picture.dtype == "uint8" else np.int32, copy=False)
 

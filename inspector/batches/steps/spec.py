@@ -32,7 +32,7 @@ class StepType:
     summary: str
     parameters: tuple[Parameter, ...]
     """They are in the order of the library's own signature."""
-    predict: Callable[[Picture, Arguments], Picture]
+    predict: Callable[[Picture, Arguments], Picture] = lambda picture, arguments: picture
     example: str = ""
     """A newly added step starts with these arguments."""
     _: KW_ONLY
@@ -56,10 +56,6 @@ class StepType:
     def geometric(self) -> bool:
         """A geometric step applies to the mask too."""
         return self.geometry is not None
-
-
-def unchanged(picture: Picture, arguments: Arguments) -> Picture:
-    return picture
 
 
 def always(arguments: Arguments) -> bool:

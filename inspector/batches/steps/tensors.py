@@ -5,7 +5,7 @@ from typing import Any
 
 from inspector.batches.picture import Picture, Raises
 from inspector.batches.steps.kinds import DTYPE, FLAG, NUMBERS
-from inspector.batches.steps.spec import Arguments, Call, Parameter, StepType, unchanged
+from inspector.batches.steps.spec import Arguments, Call, Parameter, StepType
 
 
 def to_tensor(picture: Picture, arguments: Arguments) -> Picture:
@@ -111,7 +111,7 @@ STEP_TYPES = (
     StepType("ToTensor", "Makes a float tensor from 0 to 1.", (), to_tensor, converts=True, calls=to_tensor_calls),
     StepType("PILToTensor", "Makes a tensor, without scaling.", (), _pil_to_tensor, converts=True, calls=no_calls),
     StepType("ToImage", "Makes a tensor, without scaling.", (), to_image, calls=no_calls, **_V2),
-    StepType("ToPureTensor", "Drops the tensor's v2 subclass.", (), unchanged, calls=no_calls, **_V2),
+    StepType("ToPureTensor", "Drops the tensor's v2 subclass.", (), calls=no_calls, **_V2),
     StepType(
         "ToDtype",
         "Changes a tensor's type.",

@@ -5,18 +5,7 @@ from typing import Any
 
 from inspector.batches.picture import Picture
 from inspector.batches.steps.kinds import FLAG, INTERPOLATION, NUMBERS, PROBABILITY, RANGE, SPAN, one_of, optional
-from inspector.batches.steps.spec import (
-    FILL,
-    MASK_FILL,
-    Arguments,
-    Call,
-    Parameter,
-    StepType,
-    chance,
-    fill_for,
-    pair,
-    unchanged,
-)
+from inspector.batches.steps.spec import FILL, MASK_FILL, Arguments, Call, Parameter, StepType, chance, fill_for, pair
 
 
 def angles(degrees: Any) -> tuple[float, float]:
@@ -66,10 +55,8 @@ _SAMPLING = Parameter("interpolation", one_of("nearest", "bilinear", "bicubic"),
 _CENTER = Parameter("center", optional(NUMBERS), None)
 
 STEP_TYPES = (
-    StepType(
-        "RandomHorizontalFlip", "Mirrors left and right.", (chance(0.5),), unchanged, geometry="flip", random=True
-    ),
-    StepType("RandomVerticalFlip", "Mirrors top and bottom.", (chance(0.5),), unchanged, geometry="flip", random=True),
+    StepType("RandomHorizontalFlip", "Mirrors left and right.", (chance(0.5),), geometry="flip", random=True),
+    StepType("RandomVerticalFlip", "Mirrors top and bottom.", (chance(0.5),), geometry="flip", random=True),
     StepType(
         "RandomRotation",
         "Turns by a random angle, and fills the corners.",

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache, partial, reduce
 from itertools import pairwise
-from operator import itemgetter
+from operator import and_, itemgetter
 
 from inspector.dataset.structure.files import File, evenly_spaced
 from inspector.dataset.structure.origins import is_subsequence
@@ -24,17 +24,13 @@ _LOOSE_SHARE = 0.6
 _ALL = 9  # As a count, this drops every repeat of a word.
 
 
-def _always(image: File, mask: File) -> bool:
-    return True
-
-
 @dataclass(frozen=True)
 class Rule:
     name: str
     keys: Keys
     least_share: float = 0
     """The rule is accepted only if it pairs this share of the files."""
-    allows: Callable[[File, File], bool] = _always
+    allows: Callable[[File, File], bool] = lambda image, mask: True
     """This checks that what the keys leave out of two names does not contradict the pair."""
     doubt: str | None = None
     rival: Keys | None = None
@@ -89,7 +85,7 @@ def place_keys(images: Sequence[File], masks: Sequence[File]) -> Keys:
     """Returns keys for a file's folders. They drop what a whole side shares, and keep what tells groups apart."""
     flat = cache(_flat)
     places = [[flat(folders) for folders in dict.fromkeys(file.folders for file in files)] for files in (images, masks)]
-    constant = [_in_all(side) for side in places]
+    constant = [reduce(and_, map(Counter, side)) for side in places]
     # Lost files can leave a number constant on one side only.
     are_numbered_alike = not set(map(_digits, places[0])).isdisjoint(filter(None, map(_digits, places[1])))
 
@@ -185,7 +181,7 @@ def _share_words(words: set[str], image: File, mask: File) -> bool:
 
 
 def _may_match_loosely(words: set[str], names: Keys, places: Keys, image: File, mask: File) -> bool:
-    """One file may have numbers that the other lacks, but the two may not disagree on any."""
+    """Returns whether the numbers agree. One file may have numbers that the other lacks."""
     numbers = (_digits(places[side](file) + names[side](file)) for side, file in enumerate((image, mask)))
     in_names = (_digits(names[side](file)) for side, file in enumerate((image, mask)))
     is_part = is_subsequence(*sorted(in_names, key=len)) and is_subsequence(*sorted(numbers, key=len))
@@ -249,10 +245,3 @@ def _dropped(name: Tokens, words: Counter[str], numbers: Positions) -> Tokens:
             left[name[at]] -= 1
             gone.add(at)
     return tuple(token for at, token in enumerate(name) if at not in gone)
-
-
-def _in_all(places: list[Tokens]) -> Counter[str]:
-    common = Counter(places[0])
-    for place in places[1:]:
-        common &= Counter(place)
-    return common

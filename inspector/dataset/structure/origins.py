@@ -62,7 +62,7 @@ class Origins:
         for subject in holders[0].keys() & holders[1].keys() - {()}:
             own = [holders[side][subject] for side in (0, 1)]
             fewer, more = sorted(sum(self._places[side][folders] for folders in own[side]) for side in (0, 1))
-            # A blank image among photos passes for a mask, and the 2 of `image_2` is a camera's.
+            # A folder is shared by accident if a blank photo passes for a mask. A suffix is like the 2 of `image_2`.
             is_accident = own[0] == own[1] and len(own[0]) == 1 and more > _LOPSIDED * fewer
             is_suffix = subject not in self._mirrored and subject[0].isdigit() and own[0] == set(self._places[0])
             if not is_accident and not is_suffix:

@@ -49,7 +49,7 @@ def divisions(files: Sequence[File], prober: Prober) -> Iterator[Sides]:
     if "image" in named.values():
         yield by_group(lambda key: named[key] != "image")
     yield by_group(lambda key: key.extension not in (".jpg", ".jpeg"))
-    # Or the drawings may have colors, while the masks have one channel.
+    # Drawings may also have colors, while the masks have one channel.
     if len(groups) == 2:
         yield by_group(lambda key: _holds_indices(groups[key], prober))
 

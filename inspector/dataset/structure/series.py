@@ -1,4 +1,4 @@
-"""This module divides the images or the masks into series, such as `semantic` and `instance`.
+"""This module divides the images or the masks into series, such as `semantic`, and chooses the series of images.
 
 A word that only the masks have, such as `semantic`, names a series of masks. A word that both images and masks have,
 such as a city, belongs to the sample's name and starts no series. The same holds for series of images.
@@ -54,7 +54,7 @@ def series_of(files: Sequence[File], others: Sequence[File]) -> list[Series]:
 
 def _marks(file: File, marking: set[str]) -> tuple[str, ...]:
     marks = tuple(filter(marking.__contains__, file.letters))
-    # As in 01_manual1 and 01_manual2. In mask1 or mask001 the number is the sample's.
+    # A last number names the series in 01_manual1 and 01_manual2. In mask1 or mask001 the number is the sample's.
     is_numbered = marks and file.tokens[-2:-1] == marks[-1:] and re.search(r"\d.*[\W_][^\W\d_]+\d$", file.stem)
     return (*marks, file.tokens[-1]) if is_numbered else marks
 
@@ -69,10 +69,12 @@ def _most_numbers(files: Sequence[File]) -> int:
 
 
 class _OtherSide:
+    """This knows the names on the other side, and so which parts of a folder's name belong to this side alone."""
+
     def __init__(self, files: Sequence[File], own: Sequence[File]) -> None:
         self.tokens = {token for file in files for token in file.tokens}
         self._has_more_numbers = _most_numbers(files) > _most_numbers(own)
-        """If True, a numbered folder on this side may be a number in the other side's file names."""
+        """True means that a numbered folder on this side may be a number in the other side's file names."""
         places = Counter(file.folders for file in files)
         self._folders = {folded(name) for folders in places for name in folders}
         self._depth = max(map(len, places), default=0)
@@ -92,7 +94,7 @@ class _OtherSide:
         # Folders above the one that names the role are groups of samples, even if the other side lacks them.
         first_role = next((depth for depth, name in enumerate(folders) if hints(name)), 0)
         start = first_role if len(folders) <= self._depth else 0
-        # So are the folders beside one that both sides have.
+        # A folder is also a group of samples if it stands beside one that both sides have.
         named = (
             name
             for depth, name in enumerate(folders)
@@ -107,7 +109,7 @@ class _OtherSide:
             return ""
         parts = words(name)
         shared = (word for word in parts if folded(word) in self._words and not hints(word) and not word.isdigit())
-        if any(shared) and any(word.isdigit() for word in parts):  # A numbered group, as in `patient_3_masks`.
+        if any(shared) and any(word.isdigit() for word in parts):  # It is a group, like `patient_3_masks`.
             return "_".join(word for word in parts if hints(word))
         own = [word for word in parts if hints(word) or folded(word) not in self._varying]
         return name if own == parts else "_".join(own)

@@ -8,7 +8,7 @@ from inspector.batches.picture import Picture, Raises
 from inspector.batches.steps.albumentations.common import BORDER, SAMPLING, sometimes
 from inspector.batches.steps.color import JITTER
 from inspector.batches.steps.kinds import NUMBER, NUMBERS, SPAN, one_of
-from inspector.batches.steps.spec import Arguments, Call, Parameter, StepType, always, fill_for, pair, unchanged
+from inspector.batches.steps.spec import Arguments, Call, Parameter, StepType, always, fill_for, pair
 from inspector.batches.steps.tensors import IMAGENET, as_sequence, check_normalize, no_calls, to_image
 from inspector.batches.steps.warping import angles
 
@@ -55,61 +55,42 @@ def _normalize_calls(picture: Picture, arguments: Arguments) -> list[Call]:
 def _simple(
     name: str, summary: str, parameters: tuple[Parameter, ...], call: Callable[[Arguments], Call], **more: Any
 ) -> StepType:
-    return sometimes(
-        StepType(name, summary, parameters, unchanged, calls=lambda _, arguments: [call(arguments)], **more), 0.5
-    )
+    return StepType(name, summary, parameters, calls=lambda _, arguments: [call(arguments)], **more)
 
 
 def _factor(limit: Any) -> tuple[float, float]:
     return (max(0, 1 + angles(limit)[0]), 1 + angles(limit)[1])
 
 
-_WARPS = {
-    "Rotate": (Parameter("limit", SPAN, (-90, 90), True),),
-    "ShiftScaleRotate": tuple(
-        Parameter(f"{name}_limit", SPAN, limit, True)
-        for name, limit in (("shift", 0.0625), ("scale", 0.1), ("rotate", 45))
-    ),
-}
+def _warping(name: str, **limits: Any) -> StepType:
+    parameters = (*(Parameter(key, SPAN, limit, True) for key, limit in limits.items()), *SAMPLING, *BORDER)
+    return StepType(name, "Warps at random.", parameters, _warp, geometry="warp", calls=_warp_calls)
 
-STEP_TYPES = (
+
+_FLIPS = (
     _simple(
         "HorizontalFlip", "Mirrors left and right.", (), lambda _: ("RandomHorizontalFlip", {"p": 1}), geometry="flip"
     ),
     _simple("VerticalFlip", "Mirrors top and bottom.", (), lambda _: ("RandomVerticalFlip", {"p": 1}), geometry="flip"),
-    sometimes(
-        StepType(
-            "RandomRotate90",
-            "Turns by quarters, which swaps height and width.",
-            (),
-            lambda picture, _: picture.resized(*picture.size[::-1]) if _quarter_turns(picture) % 2 else picture,
-            geometry="warp",
-            random=True,
-            random_size=always,
-            calls=lambda picture, _: [
-                ("RandomRotation", {"degrees": (90 * _quarter_turns(picture),) * 2, "expand": True})
-            ],
-        ),
-        1.0,
-        changes_size=True,
-    ),
-    *(
-        sometimes(
-            StepType(
-                name, "Warps at random.", (*limits, *SAMPLING, *BORDER), _warp, geometry="warp", calls=_warp_calls
-            ),
-            0.5,
-        )
-        for name, limits in _WARPS.items()
-    ),
+)
+_ROTATE_90 = StepType(
+    "RandomRotate90",
+    "Turns by quarters, which swaps height and width.",
+    (),
+    lambda picture, _: picture.resized(*picture.size[::-1]) if _quarter_turns(picture) % 2 else picture,
+    geometry="warp",
+    random=True,
+    random_size=always,
+    calls=lambda picture, _: [("RandomRotation", {"degrees": (90 * _quarter_turns(picture),) * 2, "expand": True})],
+)
+_DISTORTIONS = (
+    _warping("Rotate", limit=(-90, 90)),
+    _warping("ShiftScaleRotate", shift_limit=0.0625, scale_limit=0.1, rotate_limit=45),
     _simple(
         "RandomBrightnessContrast",
         "Changes brightness and contrast at random.",
         (Parameter("brightness_limit", SPAN, 0.2, True), Parameter("contrast_limit", SPAN, 0.2, True)),
-        lambda a: (
-            "ColorJitter",
-            {"brightness": _factor(a["brightness_limit"]), "contrast": _factor(a["contrast_limit"])},
-        ),
+        lambda a: ("ColorJitter", {name: _factor(a[f"{name}_limit"]) for name in ("brightness", "contrast")}),
     ),
     _simple(
         "ColorJitter",
@@ -123,31 +104,34 @@ STEP_TYPES = (
         (Parameter("blur_limit", SPAN, 0), Parameter("sigma_limit", SPAN, (0.5, 3.0))),
         lambda _: ("GaussianBlur", {"kernel_size": 3}),
     ),
-    sometimes(
-        StepType(
-            "Normalize",
-            "Scales to 0 to 1, subtracts the mean and divides by the deviation.",
-            (
-                Parameter("mean", NUMBERS, IMAGENET[0], True),
-                Parameter("std", NUMBERS, IMAGENET[1], True),
-                Parameter("max_pixel_value", NUMBER, 255.0),
-            ),
-            _normalize,
-            calls=_normalize_calls,
-            normalizes=True,
-            check=check_normalize,
+)
+_CONVERSIONS = (
+    StepType(
+        "Normalize",
+        "Scales to 0 to 1, subtracts the mean and divides by the deviation.",
+        (
+            Parameter("mean", NUMBERS, IMAGENET[0], True),
+            Parameter("std", NUMBERS, IMAGENET[1], True),
+            Parameter("max_pixel_value", NUMBER, 255.0),
         ),
-        1.0,
+        _normalize,
+        calls=_normalize_calls,
+        normalizes=True,
+        check=check_normalize,
     ),
-    sometimes(
-        StepType(
-            "ToTensorV2",
-            "Makes a tensor, without scaling.",
-            (Parameter("transpose_mask", one_of(False), False),),
-            to_image,
-            converts=True,
-            calls=no_calls,
-        ),
-        1.0,
+    StepType(
+        "ToTensorV2",
+        "Makes a tensor, without scaling.",
+        (Parameter("transpose_mask", one_of(False), False),),
+        to_image,
+        converts=True,
+        calls=no_calls,
     ),
+)
+
+STEP_TYPES = (
+    *(sometimes(step, 0.5) for step in _FLIPS),
+    sometimes(_ROTATE_90, 1.0, changes_size=True),
+    *(sometimes(step, 0.5) for step in _DISTORTIONS),
+    *(sometimes(step, 1.0) for step in _CONVERSIONS),
 )
