@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 import inspector
 from inspector.batches.fixes import keywords_of
@@ -201,3 +202,16 @@ def test_your_own_dataset(tmp_path):
     ]
     assert result["first_failure"]["error"] == "'gone' (line 9)"
     assert "imported and run" in result["assumptions"]
+
+
+@pytest.mark.parametrize("extension", ["png", "jpg"])
+def test_a_truncated_image_stops_its_batch(tmp_path, extension):
+    for seed, name in enumerate("abcd"):
+        save(tmp_path / f"images/{name}.{extension}", photo((48, 64), seed))
+        save(tmp_path / f"masks/{name}.png", stripes([0, 1], (48, 64)))
+    cut = tmp_path / f"images/c.{extension}"
+    cut.write_bytes(cut.read_bytes()[:-200])
+    with pytest.raises(OSError, match="truncated"), Image.open(cut) as image:
+        image.load()
+    (failure,) = inspector.simulate(tmp_path, batch_size=2).failures
+    assert (failure.batch, failure.code, failure.files) == (1, "unreadable-file", (str(cut),))

@@ -84,6 +84,12 @@ def test_a_chosen_orientation(tmp_path, orientation):
     assert_all_load_the_export(project(root, change), tmp_path / "out")
 
 
+def test_an_excluded_sample(tmp_path):
+    root = write_pairs(tmp_path / "data", {"a": SQUARE, "b": WIDE, "c": SQUARE})
+    assert inspector.simulate(root).first_failure.code == "shape-mismatch"
+    assert_all_load_the_export(project(root, {"corrections.excluded": ("images/b.png",)}), tmp_path / "out")
+
+
 def test_the_script_refuses_to_clip_deep_images(tmp_path):
     root = write_pairs(tmp_path / "data", dict.fromkeys("ab", SQUARE), {"a": DEEP})
     with pytest.raises(inspector.InspectorError, match=r"8-bit images\. Export"):

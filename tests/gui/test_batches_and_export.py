@@ -1,6 +1,6 @@
 from PySide6.QtWidgets import QApplication
 
-from tests.files import read
+from tests.files import photo, read, stripes, write_pairs
 
 SCRIPT = """
 import torchvision.transforms as T
@@ -36,6 +36,16 @@ def test_findings_that_need_pixels_follow(user, colors):
     user.pick(page.transforms.apart, "has steps")
     user.press("Resample the mask by nearest ✓")
     assert "interpolation='nearest'" in str(user.workspace.project.mask_pipeline)
+
+
+def test_batches_follow_a_conversion_taken_on_overview(user, tmp_path):
+    user.drop(write_pairs(tmp_path / "data", dict.fromkeys("abc", stripes([0, 1])), {"a": photo(channels=1)}))
+    page = user.go_to("Batches")
+    assert page.simulation.first_failure.code == "shape-mismatch"
+    user.go_to("Overview")
+    user.press("Convert all to RGB")
+    user.go_to("Batches")
+    assert page.verdict.title.text() == "The only batch passes."
 
 
 def test_your_own_dataset(user, colors, tmp_path):
