@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from inspector.basics.advice import joined
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
+def counted(number: int, noun: str) -> str:
     """Returns a count with its noun, as in `1 file` or `1,200 files`."""
     if number == 1:
         return f"1 {noun}"
     ending = "es" if noun.endswith(("s", "ch", "x")) else "s"
-    return f"{number:,} {plural or noun + ending}"
+    return f"{number:,} {noun}{ending}"
 
 
 def listed(items: Iterable[object], limit: int = 5, separator: str = ", ") -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from inspector import __version__, api
-from inspector.basics.wording import spelled_bytes
+from inspector.basics.wording import counted, spelled_bytes
 from inspector.cli import next_steps, reports
 from inspector.cli.doctor import doctor
 from inspector.cli.explain import explain
@@ -148,7 +148,7 @@ def palette(request: Request, output: str, format: str | None, as_json: bool) ->
         written = {"out": absolute(output), "classes": len(choice.palette.classes), "origin": choice.origin}
         emit({**written, "notes": losses, "decisions": account.to_json()["decisions"]})
     else:
-        say(f"Wrote {len(choice.palette.classes):,} classes to {absolute(output)}")
+        say(f"Wrote {counted(len(choice.palette.classes), 'class')} to {absolute(output)}")
         for loss in losses:
             say(loss, fg="yellow")
         reports.print_palette_origin(choice)

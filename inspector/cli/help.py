@@ -4,7 +4,7 @@ import click
 
 from inspector.cli.output import program
 
-# Those on the demo are run by the tests.
+# The tests run the examples that use the demo.
 EXAMPLES = {
     "": (
         "demo demo",

@@ -21,7 +21,7 @@ _LONGEST_QUOTE = 400
 
 @dataclass(frozen=True)
 class Transcript:
-    """Python prints a chain of exceptions from its root, so the order of the text is the order of cause and effect."""
+    """A transcript is the cleaned text of an error. Python prints the root cause of chained exceptions first."""
 
     whole: str
     said: str

@@ -17,7 +17,7 @@ from inspector.exporting.describing.script import script_for
 from inspector.exporting.output.checksums import file_checksum
 from inspector.exporting.output.contents import Contents
 from inspector.exporting.output.destination import check_destination
-from inspector.exporting.output.journal import count_notes, finish, open_journal
+from inspector.exporting.output.journal import Journal, count_notes, finish
 from inspector.exporting.output.pieces import Written
 from inspector.exporting.output.record import MAPPING, recorded
 from inspector.exporting.output.staging import StagingFolder, locked_staging
@@ -71,7 +71,8 @@ def _write_samples(plan: Plan, out: Path, staging: StagingFolder, work: Work) ->
     write = partial(finish, recipe=recipe, folder=staging.pieces if recipe.layout.in_arrays else staging.data)
     shared = [*plan.dataset.probe_files, str(staging.lock)]
     try:
-        with open_journal(staging.journal, recipe) as journal:
+        with staging.journal.open("a+b", buffering=0) as file:
+            journal = Journal(file, recipe)
             tasks = [journal.task(item) for item in plan.items]
             with closing(work.map("Exporting", write, tasks, shared)) as finished:
                 for task, (written, was_there) in zip(tasks, finished, strict=True):

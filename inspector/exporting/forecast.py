@@ -58,7 +58,7 @@ def _tally(item: Item, recipe: Recipe) -> Tally:
 
 
 class _FewTiles(Recipe):
-    """Takes evenly spaced tiles of an image, where encoding all of them would be the export itself."""
+    """This recipe takes a few evenly spaced tiles, since encoding them all would take as long as the export."""
 
     def geometries(self, original: Size) -> list[Geometry]:
         tiles = super().geometries(original)

@@ -91,7 +91,7 @@ LAYOUTS = {
         Layout(
             "huggingface",
             "Hugging Face",
-            # No class folders: `datasets` takes one named "test tube" for a split, and skips "__none__".
+            # Class folders would fail: `datasets` takes one named "test tube" for a split, and skips "__none__".
             "data/{split}/images/{name}",
             "data/{split}/labels/{name}",
             split_names={None: "train", "val": "validation"},

@@ -24,6 +24,6 @@ def check_request(
             raise InspectorError("Tiles need a size. Give it as in --size 512x512, or --size auto.")
     if settings.fit != "tile" and (settings.overlap or settings.drop_empty) and not dataset.project:
         raise InspectorError("--overlap and --drop-empty are for tiles. Add --fit tile, or leave them out.")
-    # An export writes the palette that it applies as its mapping, so that file comes back.
+    # The earlier export's mapping may be the given palette, since the new export writes the same file again.
     is_mapping = isinstance(palette, str | os.PathLike) and Path(palette).resolve() == out.resolve() / MAPPING
     check_destination(out, dataset, overwrite, {"the palette": None if is_mapping else palette})

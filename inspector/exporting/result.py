@@ -120,7 +120,7 @@ def result_of(plan: Plan, out: Path, tallies: Sequence[Tally], stored: int, skip
         dropped_tiles=sum(dropped),
         skipped=skipped,
         findings=(*plan.findings, *split_findings(splits, recipe), *_loss_findings(recipe, losses)),
-        notes=(*_cut_notes(recipe, sum(cut_boxes)), *_notes_on(plan)),
+        notes=tuple(_notes_on(plan, sum(cut_boxes))),
         account=plan.account_without(skipped),
     )
 
@@ -132,22 +132,26 @@ def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
     skipped = plan.skipped | {result.fault.path: result.fault.cause for result in written if result.fault}
     export = result_of(plan, contents.out, [result.tally for result in written], stored, skipped)
     repaired = {item.sample.mask or "": w.repaired for item, w in zip(plan.items, written, strict=True) if w.repaired}
-    notes = (*_repair_notes(repaired), *_no_data_notes(contents), *export.notes, *layout_notes)
+    notes = (*_notes_on_pixels(contents, repaired), *export.notes, *layout_notes)
     batches, verdict = (None, "") if recipe.settings.masks_only else _simulate(contents)
     return replace(export, notes=notes, repaired=repaired, batches=batches, verdict=verdict)
 
 
-def _notes_on(plan: Plan) -> Iterator[str]:
+def _notes_on(plan: Plan, cut_boxes: int) -> Iterator[str]:
     """Yields the notes that are known before anything is written."""
     recipe, choice = plan.recipe, plan.choice
     settings, palette = recipe.settings, recipe.palette
+    if cut_boxes and not settings.tiles:  # A box that one tile lacks is in another.
+        yield f"Cropping cuts away {counted(cut_boxes, 'box')}."
     yield from plan.notes
     if "{label}" in recipe.layout.images:
         yield from _renumbered_classes(plan)
     if plan.dataset.kind is Kind.BOXES and settings.size:
         yield "Boxes follow their images, and end at the edge of a crop or a tile."
     yield from plan.dataset.notes
-    yield from _dropped_tags(plan)
+    if not settings.masks_only and any(one.code == "orientation" for one in plan.account.decisions):
+        turned = sum(item.orientation > 1 for item in plan.items)
+        yield f"EXIF orientation tags are removed. They turn {counted(turned, 'image')}, and the others stay as stored."
     if not plan.dataset.has_masks:
         return
     yield f"Palette: {choice.origin}."
@@ -165,17 +169,6 @@ def _notes_on(plan: Plan) -> Iterator[str]:
             Advice(" (--mask-fill 0)"),
             ".",
         )
-
-
-def _dropped_tags(plan: Plan) -> Iterator[str]:
-    if not plan.recipe.settings.masks_only and any(one.code == "orientation" for one in plan.account.decisions):
-        turned = sum(item.orientation > 1 for item in plan.items)
-        yield f"EXIF orientation tags are removed. They turn {counted(turned, 'image')}, and the others stay as stored."
-
-
-def _cut_notes(recipe: Recipe, boxes: int) -> tuple[str, ...]:
-    """Returns a note on the boxes that cropping removes. Tiles need none: what one lacks is in another."""
-    return (f"Cropping cuts away {counted(boxes, 'box')}.",) if boxes and not recipe.settings.tiles else ()
 
 
 def _lost_classes(items: Sequence[Item], lost: Sequence[tuple[int, ...]]) -> dict[int, list[str]]:
@@ -213,17 +206,14 @@ def _renumbered_classes(plan: Plan) -> Iterator[str]:
             )
 
 
-def _repair_notes(repaired: dict[str, int]) -> tuple[str, ...]:
-    changes = f"{counted(sum(repaired.values()), 'pixel')} in {counted(len(repaired), 'mask')}"
-    return (f"Repair changed {changes}. manifest.csv has the number for each.",) if repaired else ()
-
-
-def _no_data_notes(contents: Contents) -> tuple[str, ...]:
+def _notes_on_pixels(contents: Contents, repaired: dict[str, int]) -> Iterator[str]:
+    if repaired:
+        changes = f"{counted(sum(repaired.values()), 'pixel')} in {counted(len(repaired), 'mask')}"
+        yield f"Repair changed {changes}. manifest.csv has the number for each."
     normalization = None if contents.recipe.settings.masks_only else contents.statistics.normalization
-    if not (normalization and normalization.no_data):
-        return ()
-    numbers = listed(f"{number:g}" for number in normalization.no_data)
-    return (f"{numbers} is taken for no-data. The images keep it, and dataset.py puts the mean in its place.",)
+    if normalization and normalization.no_data:
+        numbers = listed(f"{number:g}" for number in normalization.no_data)
+        yield f"{numbers} is taken for no-data. The images keep it, and dataset.py puts the mean in its place."
 
 
 class _ExportedContext(Context):
@@ -251,5 +241,5 @@ def _simulate(contents: Contents) -> tuple[bool, str]:
         channels = Advice(" with --channels", option="channels")
         cause = joined("its images differ in channels. Give them one kind", channels, ".")
     else:
-        cause = " ".join(finding.message for finding in simulation.findings if finding.severity == "error")
+        cause = joined(*(one.message for one in simulation.findings if one.severity == "error"), separator=" ")
     return False, joined("It does not batch as it is: ", cause)

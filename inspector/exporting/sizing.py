@@ -35,12 +35,12 @@ def snug_size(sizes: Counter[Size], tiles: bool = False) -> Size:
 
 
 def _smallest_size(plan: Plan, work: Work) -> Size:
-    """Tries growing sizes and returns the first at which no mask loses a class. The last one shrinks nothing."""
+    """Tries growing sizes and returns the first at which no mask loses a class. The largest shrinks no image."""
     sizes, recipe, items = plan.sizes, plan.recipe, plan.items
     whole = (_rounded_up(max(height for height, _ in sizes)), _rounded_up(max(width for _, width in sizes)))
     areas = np.linspace(0, 1, _RUNGS + 1)[1:-1] ** 2 * whole[0] * whole[1]
     ladder = sorted({_snug(sizes, area) for area in areas}, key=lambda size: (size[0] * size[1], size))
-    # Workers see the ladder shrink, which only spares them sizes that are out already.
+    # The list shrinks while the workers read it. That only saves them from trying sizes that have already failed.
     for failing in work.map("Trying sizes", lambda item: _losing(item, recipe, tuple(ladder)), items):
         ladder[:] = [size for size in ladder if size not in failing]
         if not ladder:

@@ -1,4 +1,4 @@
-"""A report runs every check."""
+"""This module runs every check, and collects the findings in a report."""
 
 from collections import Counter
 from collections.abc import Iterator

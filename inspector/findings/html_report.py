@@ -91,5 +91,6 @@ def _example(sample: Sample, report: Report) -> _Example:
 
 
 def _inline(rgb: Array, format: str) -> str:
-    Image.fromarray(np.ascontiguousarray(rgb)).save(content := io.BytesIO(), format)
+    content = io.BytesIO()
+    Image.fromarray(np.ascontiguousarray(rgb)).save(content, format)
     return f"data:image/{format.lower()};base64,{base64.b64encode(content.getvalue()).decode()}"

@@ -53,11 +53,11 @@ class Finding:
 
     @property
     def dismissal_key(self) -> str:
-        """The key includes the severity, so that dismissing a note never hides an error of the same code."""
+        """Returns the code with the severity, so that dismissing a note never hides an error of the same code."""
         return f"{self.code}:{self.severity}"
 
     def is_dismissed(self, corrections: Corrections) -> bool:
-        """A question can only be answered. All share one code, so dismissing one would also hide later ones."""
+        """Tells whether the user dismissed this. Questions cannot be, since their shared code would hide later ones."""
         return self.code != "unsure-decision" and self.dismissal_key in corrections.dismissed
 
     def to_json(self) -> dict[str, Any]:
@@ -97,5 +97,5 @@ def by_severity(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 
 def has_errors(findings: Iterable[Finding], strict: bool = False) -> bool:
-    """With `strict`, warnings count too."""
+    """Tells whether any finding is an error. With `strict`, warnings count too."""
     return any(finding.severity == "error" or (strict and finding.severity == "warning") for finding in findings)

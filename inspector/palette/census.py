@@ -14,7 +14,7 @@ from inspector.palette.model import UNMAPPED, Palette
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """Holds for each entry the palette value that matched it (or else its own value), and that value's index."""
+    """A match holds for each entry the palette value that matched it, or else its own, and that value's index."""
 
     reading: Reading
     values: Codes

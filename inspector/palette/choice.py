@@ -85,7 +85,7 @@ def palette_from(option: Palette | PathLike) -> Palette:
 def _from_label_map(stated: Palette, census: Census, source: Source, white: White | None) -> PaletteChoice:
     stated, decisions = numbered(stated, census, source.numbering)
     palette = adapt_label_map(stated, census)
-    # Geometry ignores a white that the map does not mention.
+    # Adapting ignores a 255 that the map does not mention, so the decision about 255 applies instead.
     if white and white.value in palette.ignore and white.value not in stated.ignore:
         decisions += (white.decision,)
         palette = with_meaning(palette, white.decision.chosen)

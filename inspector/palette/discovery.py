@@ -22,10 +22,10 @@ from inspector.storage import absolute, relative
 
 _LIKELY = re.compile(r"label|class|palette|colou?r|codes|categor|legend|lut|meta|mapping|config|names|\.ctbl")
 _UNLIKELY = re.compile(r"\d{3}|readme|licen[sc]e|manifest|(?<![a-z])(train|val|valid|trainval|test|split)(?![a-z])")
-# Any text passes for a list of names, so only its file's name can vouch for it.
+# Any text can be read as a list of names, so only files with these names are.
 _NAME_LISTS = re.compile(r"_?(codes|labels|classes|names|categories|(class|label)[-_ ]?(names|list)|label_?map)\.\w+")
 _CLASS_LISTS = re.compile(r"(codes|classes|(class|label)[-_ ]?names|label_?map)\.(txt|names)", re.IGNORECASE)
-# Ultralytics and nnU-Net keep their classes in these, but the name alone promises nothing.
+# Ultralytics and nnU-Net keep their classes in these files, but other tools use the same names for other things.
 _DESCRIPTIONS = re.compile(r"data(set)?\.(ya?ml|json)", re.IGNORECASE)
 _MOST_TRIED = 12
 _MOST_COMPARED = 20_000
@@ -117,12 +117,8 @@ def _wanted(found: dict[str, FoundLabelMap], source: Source) -> str:
     for name, one in found.items():
         if answer == name or absolute(answer) == one.path:
             return name
-    raise InspectorError(
-        joined(
-            f"{answer} is not among the label maps in {source.path}. {choose_from(answer, [*found, NONE])}",
-            Advice(" Give any other file with --palette."),
-        )
-    )
+    message = f"{answer} is not among the label maps in {source.path}. {choose_from(answer, [*found, NONE])}"
+    raise InspectorError(joined(message, Advice(" Give any other file with --palette.")))
 
 
 def _disagree(first: FoundLabelMap, second: FoundLabelMap, census: Census) -> bool:
@@ -205,7 +201,7 @@ def _covering(palette: Palette, census: Census) -> tuple[Palette, float]:
     covered, telling = match.indices != UNMAPPED, foreground(census)
     if not telling.any():
         return adapted, census.share_mapped(adapted)
-    # What adapting chose to ignore speaks neither for the map nor against it.
+    # Values that adapting added to the ignore list count as neither covered nor missed.
     for code in encode_all(value for value in adapted.ignore if value not in palette.ignore):
         telling &= match.values != code
     share = int(census.pixels[covered & telling].sum()) / max(1, int(census.pixels[telling].sum()))

@@ -138,7 +138,7 @@ def _reindexed(palette: Palette, new_indices: Mapping[int, int]) -> Palette:
 
 
 def _rebuilt(old: Palette, classes: Iterable[LabelClass], ignored: Iterable[Value]) -> Palette:
-    """The ignore index follows the classes, unless a palette file set an unusual one that is still free."""
+    """Builds the edited palette. An unusual ignore index from a palette file is kept while no class has it."""
     palette = Palette.of(classes, ignored)
     if old.ignore_index in (255, 65535) or old.ignore_index in palette.by_index:
         return palette

@@ -39,7 +39,7 @@ class LabelClass:
         object.__setattr__(self, "name", str(self.name))
         object.__setattr__(self, "index", _as_index(self.index, f"{owner} has the index"))
         object.__setattr__(self, "color", _as_color(self.color, owner))
-        object.__setattr__(self, "values", _as_values(self.values, owner))
+        object.__setattr__(self, "values", as_values(self.values, owner))
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Palette:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "classes", tuple(sorted(_as_classes(self.classes), key=lambda label: label.index)))
-        object.__setattr__(self, "ignore", _as_values(self.ignore, "The ignore list"))
+        object.__setattr__(self, "ignore", as_values(self.ignore, "The ignore list"))
         object.__setattr__(self, "ignore_index", _as_index(self.ignore_index, "The ignore index is"))
         self._check_indices()
         self._check_values()
@@ -81,7 +81,7 @@ class Palette:
         """Makes a palette with the usual ignore index: 255, or 65535 where indices reach 255."""
         labels = _as_classes(classes)
         ignore_index = 65535 if any(label.index >= 255 for label in labels) else 255
-        return cls(labels, _as_values(ignore, "The ignore list"), ignore_index)
+        return cls(labels, as_values(ignore, "The ignore list"), ignore_index)
 
     def __repr__(self) -> str:
         return f"<Palette: {len(self.classes)} classes, {len(self.ignore)} values ignored as {self.ignore_index}>"
@@ -161,7 +161,7 @@ def _as_color(raw: Any, owner: str) -> Color:
     raise InvalidPalette(f"{owner} has the color {reprlib.repr(color)}. Use three whole numbers from 0 to 255.")
 
 
-def _as_values(raw: Any, owner: str) -> tuple[Value, ...]:
+def as_values(raw: Any, owner: str) -> tuple[Value, ...]:
     stored = _plain(raw)
     if not isinstance(stored, Iterable) or isinstance(stored, str | bytes):
         raise InvalidPalette(

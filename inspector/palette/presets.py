@@ -106,7 +106,7 @@ class Preset:
         return {values.decode(code) for code in looks[known & telling]}
 
     def _is_plain_color(self, census: Census) -> bool:
-        """A color mask that is all black or all white reads as gray, but its level is no id."""
+        """Tells whether these are color masks with only black and white, whose gray levels are not label ids."""
         plain = {color[0] for color in _TRIVIAL_COLORS if color in self.for_colors().mapping}
         return bool((values.kind_of(census.entries) == values.RGBA).all()) and census.pixels_by_value.keys() <= plain
 

@@ -11,7 +11,7 @@ WHITES = (255, 65535)
 
 @dataclass(frozen=True)
 class White:
-    """Holds the decision on the masks' highest value, where that is 255 or 65535."""
+    """This holds the decision on the masks' highest value, where that is 255 or 65535."""
 
     value: int
     decision: Decision

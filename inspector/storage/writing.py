@@ -20,7 +20,7 @@ class FolderTaken(DataError):
 
 
 def write_atomically(path: PathLike, text: str, sync: bool = True) -> None:
-    """Replaces a file and keeps its permissions. Without `sync`, it survives a kill, and a power cut after `flush`."""
+    """Replaces a file and keeps its permissions. Without `sync`, it only survives a power cut after `flush`."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
     try:

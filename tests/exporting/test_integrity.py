@@ -86,7 +86,7 @@ def test_the_caches_of_ultralytics_are_not_the_users_work(data, out):
 @pytest.mark.parametrize("moment", ["after the samples", "before the records"])
 @pytest.mark.parametrize("loss", ["stage", "file", "tail"])
 def test_an_export_that_lost_files_fails_and_can_be_repeated(data, out, monkeypatch, layout, moment, loss):
-    stage, records_of = out.with_name(".out.partial"), exporter.records_of
+    stage, recorded = out.with_name(".out.partial"), exporter.recorded
 
     def lose():
         if loss == "stage":
@@ -102,7 +102,7 @@ def test_an_export_that_lost_files_fails_and_can_be_repeated(data, out, monkeypa
 
     with monkeypatch.context() as patch:
         if moment == "before the records":
-            patch.setattr(exporter, "records_of", lambda *arguments: lose() or records_of(*arguments))
+            patch.setattr(exporter, "recorded", lambda *arguments: lose() or recorded(*arguments))
         with pytest.raises(DataError, match=r"(?i)export again"):
             inspector.export(data, out, layout=layout, size=SIZE, progress=progress)
     assert not out.exists()

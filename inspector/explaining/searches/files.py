@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
-from inspector.basics.wording import counted, listed
+from inspector.basics.wording import counted, listed_causes
 from inspector.batches.setup import Setup
 from inspector.dataset.decoding import EXTENSIONS, Header
 from inspector.explaining.recognizing import Recognition
@@ -41,7 +41,7 @@ def _broken(
     files = _named(list(causes), recognition.error or "") or matching or list(causes)
     if not files:
         return Suspects("Every file in this dataset can be read.")
-    note = listed((f"{os.path.basename(path)}: {causes[path]}" for path in files), 3, "; ") + "."
+    note = listed_causes({path: causes[path] for path in files}) + "."
     if more := len(scan.errors.keys() - files):
         note += f" Besides, {counted(more, 'file')} cannot be read; `check` lists all."
     return Suspects(note, tuple(files), tuple(scan.errors))

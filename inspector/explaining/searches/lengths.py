@@ -49,7 +49,7 @@ def _rows(setup: Setup) -> dict[str, int]:
 
 
 def _classes_per_mask(setup: Setup, named: set[int]) -> Suspects | None:
-    """Mask2Former's processor gives a binary mask and a label for each class in a mask."""
+    """Compares the masks' numbers of classes, since Mask2Former's processor gives one target for each class."""
     held = {sample.mask: mask.entries for sample, _, mask in setup.scan if sample.mask and mask and len(mask.entries)}
     labels = labels_by_file(setup)
     for counts in (

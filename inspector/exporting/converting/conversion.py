@@ -31,7 +31,7 @@ class Patch:
 
 @dataclass(frozen=True, eq=False)
 class Conversion:
-    """Converts one sample, and reads each of its files when it is first needed."""
+    """A conversion converts one sample, and reads each of its files when it is first needed."""
 
     item: Item
     recipe: Recipe

@@ -22,7 +22,7 @@ _COLORS = ("palette", "CMYK")
 
 @dataclass(frozen=True)
 class ImageForm:
-    """Says how images are written. Where a field is None, each image keeps what it has."""
+    """A form says how images are written. Where a field is None, each image keeps what it has."""
 
     channels: str | None = None
     depth: str | None = None
@@ -63,7 +63,7 @@ class ImageForm:
         header, stored = raster.header, picture_of(raster)
         pixels = converted(stored, header, self.channels, self.depth).astype(self._depth_for(header.dtype), copy=False)
         if header.no_data is not None and pixels.ndim < stored.ndim:
-            # Graying has mixed the number with the other channels.
+            # Converting to gray has mixed the no-data value with the other channels, so it is put back.
             pixels = pixels.copy()
             pixels[missing(stored, header.no_data).any(axis=2)] = self.result(header).no_data
         return pixels
@@ -111,7 +111,7 @@ class ImageForm:
             yield f"{layout.title} takes only JPEG, so {counted(lossy, 'image')} get slightly lossy, at quality 95."
 
     def _depth_for(self, dtype: str) -> str:
-        """8 and 16 bits are scaled into each other. Other types only ever widen, which keeps their values."""
+        """Returns the type to write. Only 8 and 16 bits are scaled; other types may only widen, which keeps values."""
         if self.depth and ((dtype in DEPTHS and self.depth in DEPTHS) or np.can_cast(dtype, self.depth)):
             return self.depth
         return dtype

@@ -76,12 +76,14 @@ def _huggingface(contents: Contents) -> Extras:
 
 
 def _nnunet(contents: Contents) -> Extras:
-    assert contents.image
+    image = contents.pieces[0][1].header
+    assert image
     first, *others = contents.class_names
     (background, ignore, *others), notes = _unique(["background", "ignore", *others])
-    labels = [background, *others, ignore] if contents.has_ignored_pixels else [background, *others]
+    has_ignored = contents.recipe.palette.ignore_index in contents.statistics.coverage.by_index
+    labels = [background, *others, ignore] if has_ignored else [background, *others]
     ids = _names_by_split(contents)
-    channels = ["gray"] if contents.image.channels == 1 else list(contents.image.mode)
+    channels = ["gray"] if image.channels == 1 else list(image.mode)
     document = {
         "channel_names": dict(enumerate(channels)),
         "labels": {name: index for index, name in enumerate(labels)},
@@ -108,7 +110,7 @@ def _ultralytics(contents: Contents) -> Extras:
 
     folders = {split: f"images/{split}" for split in SPLITS if split in contents.by_split}
     stand_in = next(iter(folders.values()), None)
-    # Both keys must be there. Held-out samples never stand in for train.
+    # Ultralytics requires both train and val. Validation or test samples are never named as train.
     document: dict[str, object] = {"train": None, "val": stand_in, **folders, "masks_dir": "masks"}
     document["names"] = dict(enumerate(contents.class_names))
     # PyYAML only keeps some control characters if it may escape them.

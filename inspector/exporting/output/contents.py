@@ -48,14 +48,6 @@ class Contents:
     def has_masks(self) -> bool:
         return self.plan.dataset.has_masks
 
-    @property
-    def image(self) -> Header | None:
-        return self.pieces[0][1].header
-
-    @cached_property
-    def has_ignored_pixels(self) -> bool:
-        return self.recipe.palette.ignore_index in self.statistics.coverage.by_index
-
     @cached_property
     def statistics(self) -> Statistics:
         return Statistics(Coverage(self.scan, self.recipe.exported_palette))

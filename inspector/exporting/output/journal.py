@@ -6,8 +6,7 @@ cut short, stale or lost costs time and nothing else.
 
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from pathlib import Path
@@ -54,12 +53,6 @@ class Journal:
         if not written.fault:
             note = [list(map(_packed, written.pieces)), written.dropped, written.lost, written.repaired]
             self._file.write(f"\n{task.key}{json.dumps(note)}".encode())
-
-
-@contextmanager
-def open_journal(path: Path, recipe: Recipe) -> Iterator[Journal]:
-    with path.open("a+b", buffering=0) as file:
-        yield Journal(file, recipe)
 
 
 def count_notes(path: Path) -> int:

@@ -40,7 +40,7 @@ class Piece:
 
 
 class Tally(NamedTuple):
-    """Counts what exporting one sample gives, or would give."""
+    """A tally counts what exporting one sample gives, or would give."""
 
     pieces: int
     pixels: int

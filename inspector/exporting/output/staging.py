@@ -5,7 +5,6 @@ import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from inspector.basics.advice import Advice, joined
@@ -20,31 +19,18 @@ class EarlierExport(FolderTaken):
     """An output folder holds an export of ours, which may be overwritten."""
 
 
-@dataclass(frozen=True)
 class StagingFolder:
-    out: Path
-
-    @property
-    def root(self) -> Path:
-        return self.out.with_name(f".{self.out.name}.partial")
-
-    @property
-    def data(self) -> Path:
-        """Returns the folder that becomes OUT."""
-        return self.root / "data"
-
-    @property
-    def pieces(self) -> Path:
-        """Returns the folder for files that only serve to build others."""
-        return self.root / "pieces"
-
-    @property
-    def journal(self) -> Path:
-        return self.root / "journal"
-
-    @property
-    def lock(self) -> Path:
-        return self.root / "lock"
+    def __init__(self, out: Path) -> None:
+        self.out = out
+        self.root = out.with_name(f".{out.name}.partial")
+        self.data = self.root / "data"
+        """This folder becomes OUT."""
+        self.pieces = self.root / "pieces"
+        """The files in this folder only serve to build others."""
+        self.journal = self.root / "journal"
+        self.lock = self.root / "lock"
+        self._published = self.root / "published"
+        self._previous = self.root / "previous"
 
     @property
     def was_publishing(self) -> bool:
@@ -109,14 +95,6 @@ class StagingFolder:
     def _has_displaced(self) -> bool:
         return self._previous.exists() and self.data.exists()
 
-    @property
-    def _published(self) -> Path:
-        return self.root / "published"
-
-    @property
-    def _previous(self) -> Path:
-        return self.root / "previous"
-
 
 @contextmanager
 def locked_staging(out: Path, overwrite: bool) -> Iterator[StagingFolder]:
@@ -139,7 +117,7 @@ def locked_staging(out: Path, overwrite: bool) -> Iterator[StagingFolder]:
     except Timeout as error:
         raise DataError(f"Another export is writing {out}. Wait for it, or choose another folder.") from error
     finally:
-        if sys.platform == "win32":  # It cannot delete the lock while anyone holds it.
+        if sys.platform == "win32":  # Windows cannot delete the lock while anyone holds it.
             with suppress(OSError):
                 staging.lock.unlink(missing_ok=True)
                 staging.root.rmdir()

@@ -27,7 +27,8 @@ def allot(groups: list[list[int]], samples: Array, classes: Array, shares: Array
     weight = np.array([len(group) / count for group in groups])
     is_large = weight > shares.min()
     np.maximum.at(weight, keys // len(totals), brought * ~is_large[keys // len(totals)])
-    draw = random.Random(seed)  # It blurs the order, or groups that all differ in size would leave it no say.
+    # Random factors let the seed change the order, even where all groups differ in size.
+    draw = random.Random(seed)
     order = np.argsort(-(weight * [draw.uniform(0.25, 1) for _ in groups] + is_large), kind="stable").tolist()
 
     waiting = np.bincount(kinds, minlength=len(totals))
@@ -35,7 +36,7 @@ def allot(groups: list[list[int]], samples: Array, classes: Array, shares: Array
     places = np.empty(len(groups), np.intp)
     for done, number in enumerate(order):
         own, size = slice(bounds[number], bounds[number + 1]), len(groups[number]) / count
-        # How full each split would be halfway through taking the group, as Sainte-Laguë allots seats.
+        # As in the Sainte-Laguë method, a split counts as full as it would be with half of this group.
         fullness = (sizes + size / 2) / shares
         if own.stop > own.start:
             by_class = (held[:, kinds[own]] + brought[own] / 2) / shares[:, None]
@@ -85,7 +86,7 @@ def _helpful_trades(places: Array, lengths: Array, sizes: Array, wanted: Array) 
         size = sizes[place] + change
         return float((size - wanted[place]) ** 2 / min(wanted[place], size + 1e-9))
 
-    # One group of each length will do. The length 0 stands for giving nothing.
+    # Each split offers one group of each size. The size 0 stands for giving nothing, which makes a move.
     offers = [
         {0: None} | {int(lengths[group]): int(group) for group in np.flatnonzero(places == place)}
         for place in range(len(sizes))

@@ -9,7 +9,7 @@ from inspector.dataset import Dataset, Sample
 from inspector.exporting.layouts import Layout
 from inspector.storage import folded
 
-_LONGEST_NAME = 200  # In bytes. That leaves room for a tile's place and the extension in the usual 255.
+_LONGEST_NAME = 200  # Of the usual 255 bytes, this leaves room for a tile's position and the extension.
 _UNFIT = re.compile(r"[/\\\x00-\x1f\x7f\ud800-\udfff]|^\.")
 _UNFIT_ON_WINDOWS = r'(?i)[%/\\:*?"<>|\x00-\x1f]|^\.|[. ]$|^(?=(con|aux|nul|prn|com\d|lpt\d)(\.|$)).'
 

@@ -37,24 +37,19 @@ def check_settings(settings: ExportSettings, dataset: Dataset) -> None:
     """Refuses settings that conflict with each other or with this kind of dataset."""
     layout, path = LAYOUTS[settings.layout], dataset.source.path
     suitable = [other.name for other in layouts_for(dataset)]
-    conflicts = {
-        f"{path} has no masks to export. Export its images instead.": settings.masks_only and not dataset.has_masks,
-        f"{layout.title} needs the images too. Export them as well, or use the layout folders.": (
-            settings.masks_only and layout.name != "folders"
-        ),
-        f"{layout.title} is not for the targets of {path}. Choose from: {', '.join(suitable)}.": (
-            layout.name not in suitable
-        ),
-        joined(
-            "Arrays need one size for all samples. Give it", Advice(" with --size", option="size"), "."
-        ): layout.in_arrays and not settings.size,
-        f"The overlap of {settings.overlap} must be less than a tile's sides. Lower it, or use larger tiles.": (
-            settings.tiles and settings.overlap >= min(settings.size or ())
-        ),
-    }
-    for message, applies in conflicts.items():
-        if applies:
-            raise InspectorError(message)
+    if settings.masks_only and not dataset.has_masks:
+        raise InspectorError(f"{path} has no masks to export. Export its images instead.")
+    if settings.masks_only and layout.name != "folders":
+        raise InspectorError(f"{layout.title} needs the images too. Export them as well, or use the layout folders.")
+    if layout.name not in suitable:
+        raise InspectorError(f"{layout.title} is not for the targets of {path}. Choose from: {', '.join(suitable)}.")
+    if layout.in_arrays and not settings.size:
+        advice = Advice(" with --size", option="size")
+        raise InspectorError(joined("Arrays need one size for all samples. Give it", advice, "."))
+    if settings.tiles and settings.overlap >= min(settings.size or ()):
+        raise InspectorError(
+            f"The overlap of {settings.overlap} must be less than a tile's sides. Lower it, or use larger tiles."
+        )
 
 
 def for_layout(palette: Palette, settings: ExportSettings) -> tuple[Palette, ExportSettings]:
@@ -114,11 +109,9 @@ def refuse_contradictions(context: Context) -> None:
 def refuse_warnings(findings: Iterable[Finding]) -> None:
     """Refuses a strict export that has any warning."""
     if warnings := [finding for finding in findings if finding.severity != "note"]:
+        cause = joined(f"Nothing is exported with {counted(len(warnings), 'warning')}", Advice(" (--strict)"), ".")
         texts = (joined(f" {finding.code}: ", finding.message, " ", finding.fix) for finding in warnings)
-        message = joined(
-            f"Nothing is exported with {counted(len(warnings), 'warning')}", Advice(" (--strict)"), ".", *texts
-        )
-        raise Refusal(message, remedies=[Remedy("Allow warnings", {"strict": False}, safe=False)])
+        raise Refusal(joined(cause, *texts), remedies=[Remedy("Allow warnings", {"strict": False}, safe=False)])
 
 
 def repeated_findings(context: Context) -> Iterator[Finding]:
@@ -165,9 +158,8 @@ def _lossy(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:
     if settings.unmapped == "error" and _has_close_classes(coverage):
         message += f", whose classes have values so close that compression mixes them up. See {listed(files, 3)}. "
         remedies = [REPAIR, Remedy("Write them as they are", {"export.unmapped": "ignore"}, safe=False)]
-        raise Refusal(
-            joined(message, "Repair them", _REPAIR, ", or write them as they are", _IGNORE, "."), files, remedies
-        )
+        advice = joined("Repair them", _REPAIR, ", or write them as they are", _IGNORE, ".")
+        raise Refusal(joined(message, advice), files, remedies)
     message += ". They are written without repair, so labels along their borders may be wrong."
     return (found("lossy-mask", message, files, severity="warning"),)
 

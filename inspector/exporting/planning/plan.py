@@ -52,8 +52,10 @@ class Plan:
 
     def account_without(self, skipped: dict[str, str]) -> Account:
         """Adds the samples that are left out to the unused files."""
+        if not skipped:
+            return self.account
         reasons: dict[str, str] = {}
-        for sample in self.dataset.samples if skipped else ():
+        for sample in self.dataset.samples:
             if causes := [skipped[path] for path in sample.ids if path in skipped]:
                 reasons |= {path: skipped.get(path, f"its sample is left out: {causes[0]}") for path in sample.ids}
         return replace(self.account, unused=self.account.unused.joined(Unused(reasons)))

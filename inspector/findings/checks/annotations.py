@@ -23,7 +23,7 @@ _ABOUT_THE_FILE = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Annotations:
-    """Samples are given by their position in the whole scan."""
+    """This compares the annotations of samples, which are given by their position in the whole scan."""
 
     context: Context
 
@@ -98,7 +98,7 @@ class Annotations:
 
 
 def _boxes_differ(first: BoxTable, first_size: tuple[int, int], second: BoxTable, second_size: tuple[int, int]) -> bool:
-    """Ignores the boxes' order and form. Corners may have been rounded to the pixels of the smaller copy."""
+    """Compares boxes in any order and form. Corners may have been rounded to the pixels of the smaller copy."""
     if first.count != second.count:
         return True
     scales = [np.array(size[::-1] * 2) for size in (first_size, second_size)]

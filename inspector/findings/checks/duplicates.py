@@ -29,9 +29,8 @@ def duplicate_images(context: Context) -> Iterator[Finding]:
 
 def conflicting_labels(context: Context) -> Iterator[Finding]:
     annotations, samples = Annotations(context), context.whole.dataset.samples
-    if groups := [
-        group for group in _duplicates(context) if any(annotations.conflict(group[0], at) for at in group[1:])
-    ]:
+    groups = [group for group in _duplicates(context) if any(annotations.conflict(group[0], at) for at in group[1:])]
+    if groups:
         files = [path for group in groups for at in group for path in samples[at].ids]
         images = counted(len(groups), "image")
         message = f"The copies of {images} are labelled differently, such as {_example(context, groups[0])}."
@@ -66,7 +65,7 @@ def listed_twice(context: Context) -> Iterator[Finding]:
 def leaked_near_duplicates(context: Context) -> Iterator[Finding]:
     duplicates = context.whole.duplicates
     copies = {at: group for group in duplicates.same for at in group}
-    # A pair names one sample for each picture, whose copies may lie in other splits.
+    # A near pair names only one sample of each image, but exact copies of it may lie in other splits.
     pairs = (own for pair in duplicates.near for own in product(*(copies.get(end, (end,)) for end in pair)))
     if groups := _across_splits(context, _remaining(context, pairs)):
         example = _example(context, groups[0], " and ")

@@ -112,7 +112,8 @@ def _mixed(
         target = usual if usual in convertible[:2] else convertible[0]
         remedies.insert(0, Remedy(f"Convert all to {target}", {f"corrections.{field}": target}))
     message = f"Most images are {usual} ({counts[usual]:,}). The others: {others}."
-    message += _odd_array(context, lambda header: kind_of(header) == usual) if field == "channels" else ""
+    if field == "channels":
+        message += _odd_array(context, lambda header: kind_of(header) == usual)
     yield found(code, message, minority, *remedies, severity="note" if context.dataset.in_class_folders else None)
 
 

@@ -79,9 +79,8 @@ def index_gaps(context: Context) -> Iterator[Finding]:
         message += f" They are explained by {explanation}."
         yield found("index-gap", message, files, *preset_remedies(context), severity="note")
     else:
-        yield found(
-            "index-gap", message, files, using_palette("Renumber without gaps", edits.renumber(palette), safe=False)
-        )
+        renumber = using_palette("Renumber without gaps", edits.renumber(palette), safe=False)
+        yield found("index-gap", message, files, renumber)
 
 
 def _explanation(choice: PaletteChoice) -> str | None:

@@ -45,7 +45,7 @@ def refused_files(context: Context) -> Iterator[Finding]:
 
 def misread_files(context: Context) -> Iterator[Finding]:
     if losses := {path: header.pillow_loss for path, header in _headers(context) if header.pillow_loss}:
-        examples = listed((f"{os.path.basename(path)}: it {loss}" for path, loss in losses.items()), 3, "; ")
+        examples = listed_causes({path: f"it {loss}" for path, loss in losses.items()})
         message = f"Pillow misreads {counted(len(losses), 'file')}. {examples}."
         yield found("pillow-misreads", message, losses)
 

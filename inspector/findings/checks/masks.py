@@ -67,10 +67,10 @@ def binary_255(context: Context) -> Iterator[Finding]:
 
 def binary_in_part(context: Context) -> Iterator[Finding]:
     """Warns of a foreground that is 1 in some masks and 255 in others, where a plain loader would ignore it."""
-    merging = (one for one in context.choice.decisions if (one.code, one.chosen) == ("value-255", "merge"))
-    for decision in () if context.choice.given else merging:
-        remedy = using_palette("Map 255 to 1", context.choice.palette)
-        yield found("binary-255", decision.reason, decision.files, remedy, severity="warning")
+    for decision in context.choice.decisions:
+        if (decision.code, decision.chosen) == ("value-255", "merge") and not context.choice.given:
+            remedy = using_palette("Map 255 to 1", context.choice.palette)
+            yield found("binary-255", decision.reason, decision.files, remedy, severity="warning")
 
 
 def noisy_masks(context: Context) -> Iterator[Finding]:

@@ -52,7 +52,7 @@ def read_supervisely(parsed: MapText) -> Palette | None:
     classes = _member(parsed.document, "classes")
     if not (isinstance(classes, list) and classes and _member(classes[0], "title") is not None):
         return None
-    # Its ids are database keys, and its order is not what any mask holds.
+    # Supervisely's ids are database keys, and its masks hold colors and never a class's position in this list.
     definitions = [replace(definition, index=None) for definition in _definitions(classes)]
     note = "Supervisely's list gives colors and no indices, so its classes are numbered from 0 in their order."
     return with_notes(replace(label_map(definitions), open_to="colors"), note)

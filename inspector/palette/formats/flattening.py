@@ -13,7 +13,7 @@ from inspector.palette.model import LabelClass, Palette
 
 @dataclass(frozen=True)
 class Capacity:
-    """Says what a format can hold besides a name for each class."""
+    """A capacity says what a format can hold besides a name for each class."""
 
     colors: bool = False
     gaps: bool = False

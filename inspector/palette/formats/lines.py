@@ -26,7 +26,7 @@ _SPELLED_COLOR = rf"\d+\s+\d+\s+\d+|\(?\d+,\s*\d+,\s*\d+\)?|{_HEX}"
 _SIGN = r"\s*(?:[-=]>|[:=])\s*|\s+[-–]\s+"
 _COMMENT = r"(?:\s+#(?:\s.*|\D.*)?)?"
 _NUMBERS = re.compile(rf"\b\d+[\s,;]+\d+[\s,;]+\d+\b|{_HEX}")
-_BGR = re.compile(r"\bb(lue)?\W*g(reen)?\W*r(ed)?\b", re.IGNORECASE)  # Such a title must not be passed over.
+_BGR = re.compile(r"\bb(lue)?\W*g(reen)?\W*r(ed)?\b", re.IGNORECASE)  # A title that says BGR must not be skipped.
 _QUOTED = re.compile(r"""(["'])(.*)\1""")
 _NOT_A_NAME = re.compile(
     r"""
@@ -107,7 +107,7 @@ LABELMAP = LineForm(
 LABEL_COLORS = LineForm(
     "r g b name", rf"(?P<color>\d+\s+\d+\s+\d+|{_HEX})(\s+(?P<name>[^\t]*)(\t.*)?)?", sign=r"-?\d|#"
 )
-# A name's last word is no number, or `road 128 64 128 255` would pass.
+# A name must not end in a number, or `road 128 64 128 255` would be read as the class `road 128`.
 NAMED_COLORS = LineForm(
     "name r g b",
     rf"(?P<name>(?!\d+\s)(.*\s)?(?!\d+[\s,]|[=:])\S+?)(\s*[:=])?\s+(?P<color>{_SPELLED_COLOR}){_COMMENT}",

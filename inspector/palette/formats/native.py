@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from inspector.basics import values
-from inspector.palette.model import InvalidPalette, LabelClass, Palette
+from inspector.palette.model import InvalidPalette, LabelClass, Palette, as_values
 
 FORMAT = "inspector-palette"
 VERSION = 1
@@ -70,7 +70,4 @@ def _list(holder: dict[str, Any], key: str, place: str, default: list[Any] | Non
 
 
 def _values(raw: list[Any], place: str) -> tuple[values.Value, ...]:
-    try:
-        return tuple(dict.fromkeys(map(values.as_value, raw)))
-    except ValueError as error:
-        raise InvalidPalette(f"{place}: {error}. Correct that value.") from error
+    return tuple(dict.fromkeys(as_values(raw, place)))

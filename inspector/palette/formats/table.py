@@ -24,7 +24,7 @@ from inspector.palette.model import InvalidPalette, LabelClass, Palette
 Cells = dict[str, str]
 
 _EXTRA_COLUMNS = ("a", "value", "display", "ignore_index")
-# Each role's headings in lower case and without punctuation, the best first.
+# These are the headings for each kind of column, in lower case and without punctuation. Earlier ones win.
 _HEADINGS = {
     "name": "name classname labelname classnames names title class label category classes labels description",
     "index": "index id classindex classid labelid labelindex idx categoryid",
@@ -37,7 +37,7 @@ _HEADINGS = {
     "display": "display",
     "ignore_index": "ignoreindex",
 }
-# Tables without a header, by their cells: n for a number, c for a color, t for other text.
+# A table without a header is recognized by its cells: n is a number, c a color, and t other text.
 _SHAPES = {
     "tnnn": "name r g b",
     "nnnt": "r g b name",

@@ -46,5 +46,5 @@ def parse(text: str) -> Any:
 
 
 def _is_numbered(item: Any) -> bool:
-    """In a plain list, `- 1 road` would become the name of class 0."""
+    """Tells whether an item has a number of its own. In a plain list, `1 road` would be the name of class 0."""
     return isinstance(item, str) and bool(_NUMBERED.fullmatch(item[:200]))
