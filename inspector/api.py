@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from inspector.basics.errors import InspectorError
-from inspector.basics.sizes import parse_size
+from inspector.basics.wording import parse_size
 from inspector.dataset import Dataset, Kind, Source, open_dataset
 from inspector.dataset.guard import check_file
 from inspector.inspection import Inspection

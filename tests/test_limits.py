@@ -5,7 +5,7 @@ import pytest
 import inspector
 from inspector import InspectorError
 from inspector.exporting.converting.geometry import geometries
-from inspector.exporting.planning.limits import tile_count
+from inspector.exporting.planning.obstacles import tile_count
 from tests.files import read, stripes, write_pairs
 
 

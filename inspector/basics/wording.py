@@ -1,9 +1,11 @@
-"""This module holds the phrases that the window, the command line and the findings share."""
+"""This module holds the phrases that all front ends share, and parses sizes as users type them."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 
 from inspector.basics.advice import joined
+from inspector.basics.errors import InspectorError
 
 
 def counted(number: int, noun: str) -> str:
@@ -54,3 +56,9 @@ def differing_axes(path: str, shape: tuple[int, ...], usual: tuple[int, ...]) ->
     axes = " and ".join(f"axis {axis} is {own}, not {other}" for axis, (own, other) in pairs if own != other)
     shapes = f"{os.path.basename(path)} is {list(shape)} among {list(usual)}"
     return f"{shapes}: {axes}." if axes else f"{shapes}."
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"\s*([1-9]\d*)\s*[x×X]\s*([1-9]\d*)\s*", text)):
+        raise InspectorError(f"{text!r} is not a size. Write height x width, as in 192x640.")
+    return (int(match[1]), int(match[2]))

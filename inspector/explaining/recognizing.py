@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 
 from inspector.basics.errors import InspectorError
-from inspector.explaining.causes import CAUSES, Cause
-from inspector.explaining.conditions import CONDITIONS
+from inspector.explaining.causes import CAUSES, CONDITIONS, Cause
 from inspector.explaining.tracebacks import Transcript, quote
 from inspector.explaining.wordings import Clues, matches, squeezed
 

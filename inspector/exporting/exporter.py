@@ -14,13 +14,11 @@ from inspector.basics.wording import counted
 from inspector.exporting.describing.frameworks import extras_for, json_text
 from inspector.exporting.describing.readme import readme_of
 from inspector.exporting.describing.script import script_for
-from inspector.exporting.output.checksums import file_checksum
 from inspector.exporting.output.contents import Contents
-from inspector.exporting.output.destination import check_destination
 from inspector.exporting.output.journal import Journal, count_notes, finish
 from inspector.exporting.output.pieces import Written
-from inspector.exporting.output.record import MAPPING, recorded
-from inspector.exporting.output.staging import StagingFolder, locked_staging
+from inspector.exporting.output.record import MAPPING, file_checksum, recorded
+from inspector.exporting.output.staging import StagingFolder, check_destination, locked_staging
 from inspector.exporting.planning.obstacles import refuse_warnings
 from inspector.exporting.planning.plan import Plan
 from inspector.exporting.result import ALL_TILES_EMPTY, Export, summary_of

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from inspector.basics.errors import InspectorError
 from inspector.dataset import Dataset
-from inspector.exporting.output.destination import check_destination
 from inspector.exporting.output.record import MAPPING
+from inspector.exporting.output.staging import check_destination
 from inspector.exporting.planning.obstacles import check_settings
 from inspector.exporting.settings import ExportSettings
 

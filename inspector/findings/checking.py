@@ -19,18 +19,16 @@ from inspector.findings.checks import (
     labels,
     loaders,
     masks,
-    pixels,
     targets,
 )
 from inspector.findings.effects import with_effects
-from inspector.findings.model import Finding, by_severity, has_errors
-from inspector.findings.rules import SEVERITIES
+from inspector.findings.model import SEVERITIES, Finding, by_severity, has_errors
 from inspector.labeling.context import Context
 from inspector.labeling.statistics import Statistics
 
 _CHECKS = [
     check
-    for own in (guesses, contradictions, files, loaders, masks, instances, images, pixels, labels, targets, duplicates)
+    for own in (guesses, contradictions, files, loaders, masks, instances, images, labels, targets, duplicates)
     for check in own.CHECKS
 ]
 

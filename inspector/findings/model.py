@@ -1,12 +1,38 @@
-"""A finding is one fault, with every file that shows it and the remedies for it."""
+"""A finding is one fault, with its files and remedies. Its code names a rule in `resources/findings.toml`."""
 
+import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
+from inspector.basics.advice import Advice, joined
 from inspector.dataset.corrections import Corrections
-from inspector.findings.rules import RULES, SEVERITIES, Severity
 from inspector.palette import Palette
+from inspector.storage import resource
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+
+@dataclass(frozen=True)
+class Rule:
+    code: str
+    commands: list[str]
+    severity: Severity
+    title: str
+    explanation: str
+    """This says what is wrong, and what it does to training."""
+    fix: str
+
+
+def _rule(code: str, row: dict[str, Any]) -> Rule:
+    for key in ("explanation", "fix"):
+        if isinstance(row[key], list):
+            row[key] = joined(*(Advice(**part) if isinstance(part, dict) else part for part in row[key]))
+    return Rule(code, **row)
+
+
+RULES = {code: _rule(code, row) for code, row in tomllib.loads(resource("findings.toml").read_text("utf-8")).items()}
 
 
 @dataclass(frozen=True)

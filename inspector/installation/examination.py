@@ -1,6 +1,6 @@
 """This module probes an environment, and turns the answers into checks."""
 
-from inspector.installation import gpu, matching, packages, window
+from inspector.installation import gpu, matching, packages
 from inspector.installation.environment import find_environment
 from inspector.installation.model import Check, Checkup
 from inspector.installation.probing import probe
@@ -24,5 +24,5 @@ def examine(python: PathLike | None, work: Work) -> Checkup:
         packages.check_packages(environment, answers),
     ]
     if environment.is_ours:
-        checks.append(window.check_window(environment, probe(environment.python, window.STEPS, work)))
+        checks.append(packages.check_window(environment, probe(environment.python, packages.WINDOW_STEPS, work)))
     return Checkup(environment.python, tuple(filter(None, checks)))

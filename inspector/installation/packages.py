@@ -1,9 +1,10 @@
-"""These checks test whether packages are installed and can be imported."""
+"""These checks test whether packages are installed and can be imported, and whether our own window can open."""
 
 import re
 from collections.abc import Mapping
 
 from inspector.basics.shell import shell
+from inspector.installation import qt
 from inspector.installation.environment import Environment
 from inspector.installation.model import Check, Status
 from inspector.installation.probing import Answer, Answers, Steps
@@ -28,6 +29,8 @@ BUILT_FOR_OTHER_NUMPY = re.compile(
     r"compiled using NumPy 1\.x|_ARRAY_API not found|numpy\.dtype size changed|multiarray failed to import"
     r"|compiled against (API|ABI) version|Failed to initialize NumPy"
 )
+WINDOW_PACKAGES = {"PySide6": "PySide6-Essentials", "pyqtgraph": "pyqtgraph"}
+WINDOW_STEPS: Steps = {"find-pyqtgraph": (), "find-PySide6": (), "load-PySide6.QtWidgets": ("find-PySide6",)}
 
 
 def steps(environment: Environment) -> Steps:
@@ -75,3 +78,21 @@ def _failure(name: str, module: str, answer: Answer) -> str:
 
 def _of(environment: Environment) -> Mapping[str, str]:
     return OURS if environment.is_ours else TRAINING
+
+
+def check_window(environment: Environment, answers: Answers) -> Check:
+    # Without a display only the commands can be used, and they need no Qt.
+    status: Status = "warning" if qt.lacks_display() else "error"
+    if absent := [name for module, name in WINDOW_PACKAGES.items() if is_absent(module, answers[f"find-{module}"])]:
+        message = f"The window needs {' and '.join(absent)}."
+        return Check("qt", status, message, "Install what is missing.", environment.pip(*absent))
+    x11 = qt.platform_plugin() == "xcb"
+    if libraries := qt.missing_libraries(x11):
+        message = f"The window needs system libraries that are missing: {', '.join(libraries)}."
+        return Check("qt", status, message, "Install them.", f"sudo sh -c '{qt.install_command(x11)}'")
+    if error := answers.get("load-PySide6.QtWidgets", answers["find-PySide6"]).error:
+        command = environment.pip("--force-reinstall", WINDOW_PACKAGES["PySide6"])
+        return Check("qt", status, f"Qt does not load: {error}.", "Install it again.", command)
+    if qt.lacks_display():
+        return Check("qt", "ok", "Qt loads. There is no display, which only the window needs.")
+    return Check("qt", "ok", "Qt loads.")

@@ -18,8 +18,7 @@ from torchvision.ops import roi_align
 from torchvision.transforms import v2
 
 import inspector
-from inspector.explaining.causes import CAUSES
-from inspector.explaining.conditions import CONDITIONS
+from inspector.explaining.causes import CAUSES, CONDITIONS
 from inspector.explaining.searches import SEARCHES
 from inspector.findings import RULES
 from tests.explaining.raising import epoch_error, traceback_of

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import inspector
-from inspector.exporting.converting import majority
+from inspector.exporting.converting import geometry as geometry_module
 from inspector.exporting.converting.geometry import Geometry, geometries
 from inspector.exporting.settings import CHOICES
 from tests.files import read, write_pairs
@@ -63,8 +63,8 @@ def test_majority_is_a_vote(one, other, strip):
         votes[(row + 0.5) * size[0] // source[0], (column + 0.5) * size[1] // source[1]][label] += 1
     nearest = np.array(Image.fromarray(labels.astype(np.int32)).resize(size[::-1], Image.Resampling.NEAREST))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(majority, "_STRIP_PIXELS", strip)
-        result = majority.resize_by_majority(labels, size)
+        patch.setattr(geometry_module, "_STRIP_PIXELS", strip)
+        result = geometry_module.resize_by_majority(labels, size)
     for cell in np.ndindex(size):
         winners = [label for label, count in votes[cell].items() if count == max(votes[cell].values())]
         assert result[cell] == (nearest[cell] if nearest[cell] in winners else min(winners))

@@ -11,7 +11,7 @@ import pytest
 
 import inspector
 from inspector.cli import run
-from inspector.installation import packages, qt, window
+from inspector.installation import packages, qt
 
 ROOT = Path(__file__).parents[2]
 
@@ -82,5 +82,5 @@ def test_a_missing_qt_library(broken, tools, monkeypatch, display, status):
 
 def test_every_dependency_is_checked():
     needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    checked = {"numpy", "torch", "torchvision", *packages.OURS.values(), *window.PACKAGES.values()}
+    checked = {"numpy", "torch", "torchvision", *packages.OURS.values(), *packages.WINDOW_PACKAGES.values()}
     assert {re.match(r"[\w-]+", requirement)[0] for requirement in needed} == checked

@@ -8,8 +8,7 @@ from typing import Any
 from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import decided
 from inspector.basics.errors import InspectorError, reason
-from inspector.basics.sizes import parse_size
-from inspector.basics.wording import choose_from, listed, spelled_size
+from inspector.basics.wording import choose_from, listed, parse_size, spelled_size
 from inspector.dataset.decoding.yuv import PLANES, Yuv
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.sample import Sample

@@ -16,8 +16,7 @@ import numpy as np
 
 from inspector.dataset.decoding import Header
 from inspector.exporting.converting.recipe import Item, Recipe
-from inspector.exporting.output.checksums import piece_checksum
-from inspector.exporting.output.pieces import Piece, Written
+from inspector.exporting.output.pieces import Piece, Written, piece_checksum
 from inspector.exporting.output.writing import write_sample
 from inspector.version import __version__
 

@@ -1,5 +1,7 @@
 """This module defines what is kept in memory of each written sample. It is small, as there may be a million."""
 
+import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -67,3 +69,7 @@ class Written:
         padding = sum(piece.padding for piece in self.pieces)
         cut_boxes = sum(piece.cut_boxes for piece in self.pieces)
         return Tally(len(self.pieces), pixels, padding, self.dropped, self.lost, cut_boxes)
+
+
+def piece_checksum(contents: Iterable[bytes]) -> str:
+    return " ".join(f"{zlib.crc32(content):08x}" for content in contents)

@@ -1,12 +1,15 @@
-"""This module writes and reads an export's list of its own files: `export.json` and `manifest.csv`.
+"""This module writes and reads an export's list of its own files: `export.json`, `manifest.csv` and the checksums.
 
-The list tells the export's files from the user's, so that overwriting an export loses no work.
+The list tells the export's files from the user's, so that overwriting an export loses no work. The checksums of the
+data go in an SFV file, which has a path and a CRC-32 on each line.
 """
 
 import csv
+import hashlib
 import json
 import os
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -17,7 +20,6 @@ from pathlib import Path
 from inspector.basics.spreadsheet import csv_text
 from inspector.basics.wording import listed
 from inspector.dataset import Kind
-from inspector.exporting.output.checksums import CHECKSUMS, checksums_text, file_checksum, read_checksums, text_checksum
 from inspector.exporting.output.contents import Contents
 from inspector.labeling.account import Account
 from inspector.storage import FolderTaken
@@ -30,6 +32,7 @@ MANIFEST = "manifest.csv"
 MAPPING = "mapping.json"
 _ULTRALYTICS_CACHE = re.compile(r"((images|masks|labels)/)?(train|val|test|images|masks|labels)\.cache")
 _LITTER = frozenset({"__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"})
+CHECKSUMS = "checksums.sfv"
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ class Record:
         self._require_same_data({path: name for path, name in written_as.items() if name not in texts}, thorough)
 
     def _require_same_data(self, written_as: Mapping[str, str], thorough: bool) -> None:
-        checksums, finished = read_checksums(self.out), (self.out / RECORD).stat().st_mtime_ns
+        checksums, finished = _read_checksums(self.out), (self.out / RECORD).stat().st_mtime_ns
         edited, newer = [], []
         for path, name in written_as.items():
             status = os.stat(f"{self.out}/{path}")
@@ -102,7 +105,7 @@ class Record:
         return is_cache or any(part in _LITTER or part.startswith("._") for part in path.split("/"))
 
     def _is_edited(self, path: str) -> bool:
-        return text_checksum((self.out / path).read_bytes()) != self.checksums[path]
+        return _text_checksum((self.out / path).read_bytes()) != self.checksums[path]
 
     def _sample_files(self) -> set[str]:
         with suppress(ValueError, csv.Error), (self.out / MANIFEST).open(encoding="utf-8", newline="") as file:
@@ -116,7 +119,8 @@ def recorded(texts: dict[str, str], contents: Contents, account: Account, arrays
     `arrays` has the checksum of each array that was written. No file depends on the time, so the same input gives the
     same bytes.
     """
-    texts = texts | {MANIFEST: _manifest(contents), CHECKSUMS: checksums_text(arrays or _sample_checksums(contents))}
+    lines = (f"{path} {checksum}\n" for path, checksum in (arrays or _sample_checksums(contents)).items())
+    texts = texts | {MANIFEST: _manifest(contents), CHECKSUMS: "".join(lines)}
     files = {path: text.encode(errors="backslashreplace") for path, text in texts.items()}
     record = {
         "format": FORMAT,
@@ -124,7 +128,7 @@ def recorded(texts: dict[str, str], contents: Contents, account: Account, arrays
         "settings": asdict(contents.recipe.settings),
         **account.to_json(),
         "files": sorted([*files, *arrays, RECORD]),
-        "checksums": {path: text_checksum(files[path]) for path in sorted(files)},
+        "checksums": {path: _text_checksum(files[path]) for path in sorted(files)},
     }
     return files | {RECORD: f"{json.dumps(record, indent=2)}\n".encode()}
 
@@ -174,3 +178,24 @@ def _rows(contents: Contents) -> Iterator[dict[str, object]]:
                 "row": filled[folder],
             }
             filled[folder] += 1
+
+
+def file_checksum(path: Path) -> str:
+    total = 0
+    with path.open("rb", buffering=0) as file:
+        while chunk := file.read(2**16):
+            total = zlib.crc32(chunk, total)
+    return f"{total:08x}"
+
+
+def _text_checksum(content: bytes) -> str:
+    """Returns a checksum that ignores line endings, since Git changes them on Windows."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def _read_checksums(out: Path) -> dict[str, str]:
+    """Returns the checksums by path, or an empty dict for an export without an SFV file."""
+    if not (out / CHECKSUMS).is_file():
+        return {}
+    lines = (out / CHECKSUMS).read_text("utf-8", errors="replace").split("\n")
+    return {path: checksum for path, _, checksum in (line.rpartition(" ") for line in lines)}

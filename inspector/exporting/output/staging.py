@@ -1,4 +1,4 @@
-"""This module manages the hidden staging folder in which an export is built, and renames it to OUT at the end."""
+"""This module checks the folder OUT, and manages the hidden staging folder that is renamed to it at the end."""
 
 import os
 import shutil
@@ -8,8 +8,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from inspector.basics.advice import Advice, joined
-from inspector.basics.errors import DataError
+from inspector.basics.errors import DataError, reason
 from inspector.basics.wording import listed
+from inspector.dataset import Dataset
+from inspector.dataset.guard import Inputs, check_folder
 from inspector.exporting.output.record import Record
 from inspector.storage import FolderTaken, rename, require_empty
 from inspector.storage.paths import files_in, respellings
@@ -149,3 +151,18 @@ def _respell(folder: Path, path: str, wanted: str) -> None:
         if old != new and (folder / old).exists():
             (folder / old).rename(folder / new)
         folder /= new
+
+
+def check_destination(out: Path, dataset: Dataset, overwrite: bool, inputs: Inputs | None = None) -> None:
+    check_folder(out, dataset, inputs)
+    target = out.resolve()
+    if os.path.ismount(target):
+        raise DataError(f"{out} is the top of a drive, so an export cannot take its place. Choose a folder inside it.")
+    try:
+        require_free(out, overwrite)
+    except OSError as error:
+        raise DataError(f"Cannot use {out}: {reason(error)}. Put that right, or choose another folder.") from error
+
+
+def can_resume(out: Path) -> bool:
+    return bool(out.name) and StagingFolder(out.resolve()).journal.exists()

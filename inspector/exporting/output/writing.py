@@ -9,13 +9,11 @@ from inspector.basics.errors import DataError, UnreadableFile
 from inspector.basics.values import Array
 from inspector.dataset.decoding import png, read_raster
 from inspector.exporting.converting.conversion import Conversion, Patch
-from inspector.exporting.converting.encoding import mask_colors
-from inspector.exporting.converting.image_file import image_file
+from inspector.exporting.converting.encoding import image_file, mask_colors
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.converting.targets import at_scale, moved_table
 from inspector.exporting.layouts import BOXES, PICTURES
-from inspector.exporting.output.checksums import piece_checksum
-from inspector.exporting.output.pieces import Piece, Written
+from inspector.exporting.output.pieces import Piece, Written, piece_checksum
 from inspector.exporting.planning.naming import tile_name
 from inspector.scanning.pixels import measure
 from inspector.work import MEMORY

@@ -1,7 +1,9 @@
 """This module finds the reasons to refuse an export, which become warnings where the user chose to go on."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from math import prod
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed, listed_causes, spelled_size
 from inspector.dataset import Dataset
 from inspector.dataset.image import orientation_for, turned_size
+from inspector.exporting.converting.geometry import Geometry, Size
 from inspector.exporting.layouts import LAYOUTS, layouts_for
 from inspector.exporting.refusal import PLAIN_FOLDERS, Refusal
 from inspector.exporting.settings import ExportSettings
@@ -31,6 +34,9 @@ from inspector.scanning import Scan
 _LEAST_SAFE_DISTANCE = 16
 _MOST_COMPARED = 1000
 _REPAIR, _IGNORE = Advice(" (--unmapped repair)"), Advice(" (--unmapped ignore)")
+MOST_PIXELS = 100_000_000
+MOST_TILES_PER_IMAGE = 100_000
+MOST_TILES = 10_000_000
 
 
 def check_settings(settings: ExportSettings, dataset: Dataset) -> None:
@@ -171,3 +177,36 @@ def _has_close_classes(coverage: Coverage) -> bool:
     looks = values.colors_of(coverage.scan.census.entries)[:, :3]
     apart = np.abs(looks[:, None] - looks).max(axis=2)
     return bool(((apart < _LEAST_SAFE_DISTANCE) & (indices[:, None] != indices)).any())
+
+
+def check_limits(sizes: Counter[Size], settings: ExportSettings) -> None:
+    """Refuses sizes and tile counts that would exhaust memory or never finish.
+
+    `sizes` are those of the images. One that is already above the limit may keep about its own size.
+    """
+    if settings.size is None:
+        return
+    largest = settings.size
+    if settings.fit == "crop":
+        largest = max((Geometry.of(original, settings.size, "crop").scaled for original in sizes), key=prod)
+    if prod(largest) > max(MOST_PIXELS, 2 * max(map(prod, sizes))):
+        raise InspectorError(
+            f"This size would enlarge an image to {spelled_size(largest)}, and the limit is "
+            f"{MOST_PIXELS // 10**6} megapixels. Choose a smaller size."
+        )
+    if not settings.tiles:
+        return
+    tiles = {original: tile_count(original, settings.size, settings.overlap) for original in sizes}
+    for count, limit, holder in (
+        (max(tiles.values()), MOST_TILES_PER_IMAGE, "one image"),
+        (sum(tiles[original] * images for original, images in sizes.items()), MOST_TILES, "the dataset"),
+    ):
+        if count > limit:
+            raise InspectorError(
+                f"This would cut {holder} into {count:,} tiles, and the limit is {limit:,}. "
+                "Use larger tiles, or less overlap."
+            )
+
+
+def tile_count(original: Size, tile: Size, overlap: int) -> int:
+    return prod(-(-max(1, side - overlap) // (length - overlap)) for side, length in zip(original, tile, strict=True))

@@ -14,9 +14,9 @@ from inspector.exporting.converting.image_form import ImageForm, odd_bands, requ
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.converting.targets import BoxFormat, common_format
 from inspector.exporting.layouts import UNSPLIT
-from inspector.exporting.planning.limits import check_limits
 from inspector.exporting.planning.naming import class_folders, output_names
 from inspector.exporting.planning.obstacles import (
+    check_limits,
     check_settings,
     fault_of,
     for_layout,

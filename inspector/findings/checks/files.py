@@ -8,8 +8,7 @@ from inspector.basics.advice import joined
 from inspector.basics.wording import counted, listed, listed_causes
 from inspector.dataset.decoding import EXTENSIONS, MAX_PIXELS, Header
 from inspector.dataset.decoding.placeholders import placeholder_cause
-from inspector.findings.model import Finding, excluding, found
-from inspector.findings.rules import Severity
+from inspector.findings.model import Finding, Severity, excluding, found
 from inspector.labeling.context import Context
 
 _PILLOW_WARNS_ABOVE = 89_478_485

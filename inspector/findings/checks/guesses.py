@@ -10,8 +10,7 @@ from inspector.basics.wording import counted, listed
 from inspector.dataset.accounting import NO_PARTNER, UNREAD_FORMAT
 from inspector.dataset.listing import UNREAD_PICTURES, extension_of
 from inspector.findings.checks.contradictions import contradictions
-from inspector.findings.model import Finding, found
-from inspector.findings.rules import Severity
+from inspector.findings.model import Finding, Severity, found
 from inspector.labeling.context import Context
 from inspector.storage import relative
 

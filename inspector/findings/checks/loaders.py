@@ -7,8 +7,7 @@ from inspector.basics.wording import counted, listed, listed_causes
 from inspector.dataset import Dataset
 from inspector.dataset.decoding import Header
 from inspector.dataset.image_folder import EmptyClasses, empty_classes
-from inspector.findings.model import Finding, found
-from inspector.findings.rules import Severity
+from inspector.findings.model import Finding, Severity, found
 from inspector.labeling.context import Context
 
 

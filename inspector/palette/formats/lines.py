@@ -16,7 +16,6 @@ from inspector.palette.formats.definitions import (
     with_notes,
     with_skipped,
 )
-from inspector.palette.formats.heading import below_heading
 from inspector.palette.formats.text import MapText
 from inspector.palette.model import InvalidPalette, LabelClass, Palette
 
@@ -41,6 +40,11 @@ _NOT_A_NAME = re.compile(
 _ENDS_IN_NUMBER = re.compile(r"(.*\S)\s+-?\d+(\s+#.*)?")
 _LONGEST_LINE = 1000
 _MOST_TITLE_LINES = 5
+_PLURALS = {"classes", "labels", "categories", "names"}
+_NOUNS = _PLURALS | {"class", "label", "category", "name"}
+_FILLERS = {"list", "map", "of", "the", "my", "our", "dataset", "segmentation"}
+_ALSO_CLASSES = (["label"], ["name"])
+_UNDERLINE = re.compile(r"[-=_*~]{3,}")
 
 
 @dataclass(frozen=True)
@@ -155,7 +159,7 @@ def read_keyed(parsed: MapText) -> Palette | None:
 
 def read_names(parsed: MapText) -> Palette:
     """Reads one name per line. Any text would pass for that, so lines that look like another format are refused."""
-    lines = [(number, line) for number, line in below_heading(parsed.lines) if line != "__ignore__"]
+    lines = [(number, line) for number, line in _below_heading(parsed.lines) if line != "__ignore__"]
     is_table = all(len(cells) > 1 for _, cells in parsed.rows)
     is_markup = all(line.startswith("<") and line.endswith(">") for _, line in lines)
     for number, line in lines:
@@ -185,3 +189,26 @@ def write_label_colors(rows: Sequence[LabelClass]) -> str:
 
 def write_names(rows: Sequence[LabelClass]) -> str:
     return "".join(f"{row.name}\n" for row in rows)
+
+
+def _below_heading(lines: Lines) -> Lines:
+    """Returns the lines below the heading. Refuses a doubtful first line, since a mistake shifts every index."""
+    if len(lines) < 2:
+        return lines
+    (number, first), (next_number, second) = lines[:2]
+    if _UNDERLINE.fullmatch(second):
+        return lines[2:]
+    if first.endswith(":") and not second.endswith(":"):
+        return lines[1:]
+    words = re.findall(r"[^\W_]+", first.lower())
+    is_generic = not _NOUNS.isdisjoint(words) and (_NOUNS | _FILLERS).issuperset(words)
+    is_likely = is_generic or not _PLURALS.isdisjoint(words)
+    is_set_off = next_number > number + 1 and len(lines) > 2 and lines[2][0] == next_number + 1
+    if (is_generic and words not in _ALSO_CLASSES) or (is_likely and is_set_off):
+        return lines[1:]
+    if is_likely or (is_set_off and " " in first):
+        raise InvalidPalette(
+            f"Line {number}, {first[:60]!r}, could be a title or a class. Put # in front of a title, "
+            "or number the classes, as in `0 road`."
+        )
+    return lines

@@ -10,8 +10,7 @@ from PySide6.QtGui import QDesktopServices, QResizeEvent, QShowEvent
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed, spelled_size
 from inspector.dataset import Dataset
-from inspector.exporting.output.destination import can_resume, check_destination
-from inspector.exporting.output.staging import EarlierExport
+from inspector.exporting.output.staging import EarlierExport, can_resume, check_destination
 from inspector.exporting.planning.plan import Plan
 from inspector.exporting.refusal import Refusal
 from inspector.exporting.result import Export
