@@ -199,6 +199,11 @@ def scrolling(layout: QLayout, name: str = "") -> QScrollArea:
     content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     area.setWidgetResizable(True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    # A bar that comes and goes changes the width, and so the pictures' height. Qt then resizes until it crashes.
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    bar = area.verticalScrollBar()
+    bar.setEnabled(False)
+    bar.rangeChanged.connect(lambda _, highest: bar.setEnabled(highest > 0))
     area.setWidget(content)
     return area
 
