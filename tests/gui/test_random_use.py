@@ -1,5 +1,6 @@
 """Uses the window at random, without waiting for its jobs. It must then show what the API says of the saved project."""
 
+import gc
 import logging
 import os
 import random
@@ -75,6 +76,7 @@ class Monkey:
             self.user.held.release_one(self.random.choice)
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect(self.random.choices([0, 1, 2], [90, 9, 1])[0])  # The application does so between events.
         time.sleep(0.001)
 
     def some(self, kind, fits=lambda widget: True):
