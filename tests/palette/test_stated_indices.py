@@ -178,6 +178,11 @@ def test_an_ordinary_map_has_no_notes(text):
     assert parse_label_map(text).notes == ()
 
 
+def test_a_missing_first_name_is_reported_as_a_name():
+    with pytest.raises(InspectorError, match="Entry 1 needs a name"):
+        parse_label_map('{"0": null, "1": "road", "2": "sky"}')
+
+
 WORDS = {
     "gbk": "背景 道路 建筑 植被 狗 人 汽车 水体 天空 裂缝 农田",
     "euc_kr": "배경 도로 자동차 하늘",

@@ -201,9 +201,10 @@ def _kind(items: Sequence[Any]) -> str:
         return "number"
     if all(map(_is_color, items)):
         return "color"
-    if isinstance(items[0], list | tuple):
-        return "color" if _is_color(items[0]) else "record"
-    return "record" if isinstance(items[0], dict) else "name" if isinstance(items[0], str) else "number"
+    first = next((item for item in items if item is not None), None)
+    if isinstance(first, list | tuple):
+        return "color" if _is_color(first) else "record"
+    return "record" if isinstance(first, dict) else "name" if isinstance(first, str) else "number"
 
 
 def _is_color(item: Any) -> bool:
