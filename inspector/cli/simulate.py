@@ -88,7 +88,7 @@ def simulate(
         raise InspectorError(f"{malformed[0]!r} gives no value. Write it as in --set img_size=224.")
     dataset, values = request.open(), {name.strip(): value for name, value in (s.split("=", 1) for s in settings)}
     if code:
-        from inspector.batches.codegen.seal import require_unedited
+        from inspector.batches.codegen import require_unedited
 
         scripts = {"the transforms' script": options["transforms"], "the mask's script": options["mask_transforms"]}
         check_file(code, dataset, scripts | {"the palette": request.palette})

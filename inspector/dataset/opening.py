@@ -1,23 +1,31 @@
-"""This module opens a dataset in the likeliest format that fits its files."""
+"""This module opens a dataset in the likeliest format, and accounts for every file as either used or unused."""
 
 import os
+import re
+from collections import Counter
+from collections.abc import Set
 from dataclasses import replace
 
 from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import NONE, settled
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from
-from inspector.dataset.accounting import accounted
 from inspector.dataset.formats import FORMATS
 from inspector.dataset.formats.yuv_frames import with_yuv
 from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.splits.choice import with_splits
+from inspector.dataset.unused import Unused
 from inspector.storage import absolute
 from inspector.work import Work
 
 TARGET_FORMATS = ("mask", "image", "mask2former")
 """`mask2former` is a way to batch masks, so it matters only to a simulation."""
+HIDDEN = "hidden"
+UNREAD_FORMAT = "in a format that is not read"
+NO_PARTNER = "outside the folders and names of the samples"
+UNREAD_TEXT = "a text or annotation file that is not used"
+_PROSE = re.compile(r"readme|licen[sc]e|copying|citation|changelog|requirements", re.IGNORECASE)
 
 
 def open_dataset(source: Source, work: Work | None = None) -> Dataset:
@@ -29,7 +37,7 @@ def open_dataset(source: Source, work: Work | None = None) -> Dataset:
     _require_label_map(source, listing)
     used = {path for sample in dataset.samples for path in sample.files}
     dataset = replace(dataset, texts=tuple(path for path in listing.texts if path not in used))
-    dataset = accounted(with_splits(dataset), listing, used)
+    dataset = _accounted(with_splits(dataset), listing, used)
     return replace(dataset, decisions=settled(dataset.decisions, source))
 
 
@@ -52,3 +60,24 @@ def _require_label_map(source: Source, listing: Listing) -> None:
     if {absolute(answer), absolute(os.path.join(source.path, answer))}.isdisjoint(listing.texts):
         advice = Advice(" Give any other file with --palette.")
         raise InspectorError(joined(f"{source.path} holds no label map {answer}.", advice))
+
+
+def _accounted(dataset: Dataset, listing: Listing, used: Set[str]) -> Dataset:
+    """Completes `dataset.unused` with the reasons that the format did not give. `used` holds the samples' files."""
+    uses = Counter(own for sample in dataset.samples for own in sample.ids)
+    if doubled := [path for path, count in uses.items() if count > 1]:
+        raise AssertionError(f"{doubled[0]} was put into several samples")
+    partner = dataset.partner
+    unused = (
+        Unused()
+        .plus("it has more than one possible partner", (path for group in dataset.ambiguous for path in group))
+        .plus(f"it has no {partner}", dataset.unpaired_images)
+        # A table of labels may name images that do not exist.
+        .plus("it has no image", () if dataset.class_indices else dataset.unpaired_masks)
+        .joined(dataset.unused)
+        .plus(NO_PARTNER, listing.pictures)
+        .plus(UNREAD_FORMAT, listing.unread)
+        .plus(UNREAD_TEXT, (path for path in listing.texts if not _PROSE.match(os.path.basename(path))))
+        .plus(HIDDEN, listing.hidden_data())
+    )
+    return replace(dataset, unused=unused.without([*used, *dataset.tables]), strays=tuple(listing.strays))

@@ -1,6 +1,6 @@
 """This package tells classes from the noise of lossy compression, anti-aliasing and smooth resizing.
 
-`survey` collects evidence from one mask, and `find_noise` weighs the evidence of all masks.
+`evidence.survey` collects evidence from one mask, and `verdict.find_noise` weighs the evidence of all masks.
 """
 
 from inspector.noise.evidence import survey

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from inspector.basics.errors import DataError
 from inspector.basics.values import Color, Value, display_color, distinct_color
-from inspector.dataset.masks.one_hot import SEVERAL_CHANNELS
+from inspector.dataset.masks.mask import SEVERAL_CHANNELS
 from inspector.palette import edits
 from inspector.palette.model import HIGHEST_INDEX, MAX_CLASSES, LabelClass, Palette
 from inspector.palette.white import White

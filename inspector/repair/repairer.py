@@ -7,7 +7,7 @@ import numpy as np
 from inspector.basics.values import Array, Value
 from inspector.dataset.masks.mask import Mask
 from inspector.dataset.masks.reading import Reading
-from inspector.noise import survey
+from inspector.noise.evidence import survey
 from inspector.noise.pixels import Pixels
 from inspector.palette import UNMAPPED, Palette
 from inspector.repair.blends import repair_blends

@@ -9,7 +9,7 @@ from inspector.basics import values
 from inspector.basics.values import Array, Codes
 from inspector.dataset import Source
 from inspector.dataset.masks.reading_choice import ReadingChoice, choose_reading
-from inspector.noise import find_noise
+from inspector.noise.verdict import find_noise
 from inspector.palette import Census
 from inspector.scanning.facts import MaskFacts
 

@@ -13,7 +13,7 @@ from inspector.dataset.image import picture_of
 from inspector.dataset.masks.mask import Mask, PhotoAsMask
 from inspector.dataset.no_data import gaps_in, no_data_in
 from inspector.dataset.sources import BoxSource, ImageSource, MaskSource, SampleSource
-from inspector.noise import survey
+from inspector.noise.evidence import survey
 from inspector.scanning.blankness import Blankness, blankness
 from inspector.scanning.pixels import measure
 from inspector.work import MEMORY

@@ -14,7 +14,7 @@ from inspector.dataset import Dataset, Sample
 from inspector.dataset.boxes.table import BoxTable
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
-from inspector.dataset.masks.one_hot import NO_CHANNEL
+from inspector.dataset.masks.mask import NO_CHANNEL
 from inspector.palette import Census, Palette, PaletteChoice, choose_palette
 from inspector.palette.white import White
 from inspector.scanning.counting import Counted, Occurrences, count_entries

@@ -10,7 +10,8 @@ from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.decoding.raster import mode_for
 from inspector.dataset.masks.mask import Mask
 from inspector.dataset.masks.reading_choice import choose_reading
-from inspector.noise import find_noise, survey
+from inspector.noise.evidence import survey
+from inspector.noise.verdict import find_noise
 from inspector.palette import LabelClass, Match, Palette
 from inspector.repair.repairer import repair
 

@@ -8,7 +8,8 @@ from inspector.basics.values import pack_integers
 from inspector.dataset.decoding import Header
 from inspector.dataset.masks.mask import Mask
 from inspector.dataset.masks.reading import Reading
-from inspector.noise import find_noise, survey
+from inspector.noise.evidence import survey
+from inspector.noise.verdict import find_noise
 from tests.files import BLACK, BLUE, GREEN, RED, indexed, save, stripes
 from tests.noise.damage import COLORS, blurred, classes_and_noise, compressed, mask_of, resized, shapes
 

@@ -1,11 +1,18 @@
 """This package writes a simulation as a standalone script, with its transforms, a Dataset and a DataLoader."""
 
+import os
+import zlib
+from pathlib import Path
+
+from inspector.basics.errors import InspectorError, reason
 from inspector.batches.codegen.files import listing_context, reading_context
-from inspector.batches.codegen.seal import sealed
 from inspector.batches.codegen.steps import pipelines_of
 from inspector.batches.loader import loader_orders
 from inspector.batches.setup import Setup
+from inspector.storage import PathLike
 from inspector.storage.templates import render
+
+_MARK = "\n# `simulate --code` only replaces this file while it is unedited. Checksum: "
 
 
 def script_for(setup: Setup) -> str:
@@ -35,4 +42,23 @@ def script_for(setup: Setup) -> str:
         **reading_context(setup),
         **listing_context(setup, sorted(order)),
     )
-    return sealed(code)
+    return _sealed(code)
+
+
+def _sealed(code: str) -> str:
+    """Appends the checksum, so that the script is only replaced while nobody has edited it."""
+    return f"{code}{_MARK}{zlib.crc32(code.encode(errors='backslashreplace')):08x}\n"
+
+
+def require_unedited(path: PathLike) -> None:
+    """Raises if the file holds anything but a script as it was generated."""
+    if not os.path.isfile(path):
+        return
+    try:
+        text = Path(path).read_text("utf-8", errors="replace")
+    except OSError as error:
+        raise InspectorError(f"Cannot replace {path}: {reason(error)}. Choose another name.") from error
+    if text and text != _sealed(text.rpartition(_MARK)[0]):
+        raise InspectorError(
+            f"{path} may hold your own work, which writing would replace. Delete it, or choose another name."
+        )

@@ -14,7 +14,7 @@ from inspector.batches.setup import Setup, Training
 from inspector.batches.steps.geometry import sides_of
 from inspector.batches.steps.spec import Call
 from inspector.dataset import Sample
-from inspector.dataset.masks.sampling import nearest_positions
+from inspector.dataset.masks.mask import nearest_positions
 from inspector.dataset.sources import MaskSource
 from inspector.work import MEMORY, Work
 

@@ -11,10 +11,9 @@ from inspector.dataset.formats.base import CERTAIN, LIKELY
 from inspector.dataset.formats.mask_pairs import dataset_of
 from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
-from inspector.dataset.structure.files import File, files_below, without
+from inspector.dataset.structure.files import File, files_below, matching, without
 from inspector.dataset.structure.mask_sets import MaskSet, Structure, structure_of
 from inspector.dataset.structure.pairing import pair
-from inspector.dataset.structure.patterns import matching
 from inspector.dataset.structure.probing import Prober
 from inspector.dataset.structure.roles import divisions
 from inspector.dataset.structure.series import Series

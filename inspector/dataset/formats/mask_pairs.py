@@ -12,10 +12,9 @@ from inspector.dataset.formats.base import paired_samples, samples_of
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.sample import Kind
 from inspector.dataset.sources import RasterMask
-from inspector.dataset.structure.doubts import pairing_decision
 from inspector.dataset.structure.files import File, evenly_spaced
 from inspector.dataset.structure.mask_sets import MaskSet, Structure
-from inspector.dataset.structure.pairing import Pairing
+from inspector.dataset.structure.pairing import Pairing, pairing_decision
 from inspector.dataset.structure.words import hints, tokens
 from inspector.dataset.unused import Unused
 from inspector.storage import folded

@@ -15,17 +15,15 @@ from inspector.dataset.listing import Listing, walk
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.sample import Annotation, Kind
 from inspector.dataset.sources import EncodedImage
-from inspector.dataset.structure.doubts import pairing_decision
-from inspector.dataset.structure.files import File, by_place, evenly_spaced, files_below, without
-from inspector.dataset.structure.pairing import Pairing, pair
-from inspector.dataset.structure.patterns import matching
+from inspector.dataset.structure.files import File, by_place, evenly_spaced, files_below, matching, without
+from inspector.dataset.structure.pairing import Pairing, pair, pairing_decision
 from inspector.dataset.structure.words import tokens
 from inspector.storage import relative
 from inspector.storage.blobs import DiskFile
 from inspector.work import Work
 
 _TARGET_WORDS = frozenset("hr hq high highres gt target targets label labels sharp clean y b".split())  # noqa: SIM905
-_SCALE_SUFFIX = re.compile(r"(?<=.)[_-]?x[2-8][dmw]?$", re.IGNORECASE)  # As in DIV2K's 0001x2 and 0001x4m.
+_SCALE_SUFFIX = re.compile(r"(?<=.)[_-]?x[2-8][dmw]?$", re.IGNORECASE)  # DIV2K has 0001x2 and 0001x4m.
 _MOST_GROUPS = 8
 
 

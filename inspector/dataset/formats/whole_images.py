@@ -28,7 +28,7 @@ class WholeImages:
         return CERTAIN if source.labels else LAST_RESORT
 
     def open(self, source: Source, listing: Listing, work: Work) -> Dataset:
-        # Reading tables takes long to import, and most datasets never get here.
+        # These modules are slow to import, and datasets with masks never need them.
         from inspector.dataset.formats.label_choice import with_labels
         from inspector.dataset.formats.label_table import read_label_table
 

@@ -55,9 +55,9 @@ def with_yuv(dataset: Dataset) -> Dataset:
 
 
 def _with_frames(sample: Sample, yuv: Yuv) -> Sample:
-    def as_frame(source: Any) -> Any:
-        is_raw = isinstance(source, EncodedImage) and source.id.lower().endswith(".yuv")
-        return YuvFrame(source.blob, yuv) if is_raw else source
+    def as_frame(stored: Any) -> Any:
+        is_raw = isinstance(stored, EncodedImage) and stored.id.lower().endswith(".yuv")
+        return YuvFrame(stored.blob, yuv) if is_raw else stored
 
     return replace(sample, image_source=as_frame(sample.image_source), annotation=as_frame(sample.annotation))
 

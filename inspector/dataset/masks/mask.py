@@ -14,13 +14,14 @@ from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array, Codes
 from inspector.dataset.decoding import Header, Raster, read_raster
-from inspector.dataset.masks.one_hot import channel_numbers
 from inspector.dataset.masks.storage_forms import tag_for
 from inspector.dataset.masks.texture import Texture
 from inspector.storage.blobs import Blob
 
 _STRIP_PIXELS = 4_000_000
 _MOST_NUMBERS = 65536
+NO_CHANNEL = -1
+SEVERAL_CHANNELS = -2
 
 
 class PhotoAsMask(UnreadableFile):
@@ -51,7 +52,7 @@ class Mask:
 
     @classmethod
     def of(cls, raster: Raster) -> "Mask":
-        if (one_hot := channel_numbers(raster)) is not None:
+        if (one_hot := _channel_numbers(raster)) is not None:
             numbers, channels = one_hot
             header = replace(raster.header, mode="one-hot", height=len(numbers), width=numbers.shape[1])
             raster = Raster(replace(header, channels=channels), numbers)
@@ -139,3 +140,43 @@ def _rgba(pixels: Array, header: Header) -> Array:
             raise ValueError("its alpha channel needs more than 8 bits")
         rgba[:, 3] //= 257
     return rgba
+
+
+def _channel_numbers(raster: Raster) -> tuple[Array, int] | None:
+    """Returns each pixel's channel and the number of channels, or None unless each class has its own channel."""
+    if not _is_one_hot(raster):
+        return None
+    is_set = raster.pixels != 0
+    if raster.header.format == "NPY":
+        # With more classes than rows or columns, the channels are not the shorter axis, so every axis is tried.
+        is_set = max((is_set, np.moveaxis(is_set, 0, 2), np.moveaxis(is_set, 2, 0)), key=_is_exactly_one_hot)
+    set_channels = is_set.sum(axis=2, dtype=np.int32)
+    numbers = is_set.argmax(axis=2).astype(np.int32)
+    numbers[set_channels == 0] = NO_CHANNEL
+    numbers[set_channels > 1] = SEVERAL_CHANNELS
+    return numbers, is_set.shape[2]
+
+
+def _is_exactly_one_hot(is_set: Array) -> bool:
+    return bool((is_set.sum(axis=2, dtype=np.int32) == 1).mean() > 0.9)
+
+
+def _is_one_hot(raster: Raster) -> bool:
+    header, pixels = raster.header, raster.pixels
+    if header.channels == 1 or header.format not in ("NPY", "TIFF") or header.mode == "gray+alpha":
+        return False
+    highest = pixels.max()
+    if header.channels in (3, 4):
+        # Here 0 and 255 are colors, and equal channels are indices stored as RGB.
+        if highest != 1 or (header.channels == 3 and (pixels == pixels[..., :1]).all()):
+            return False
+    elif highest not in (0, 1, 255):
+        return False
+    return bool(((pixels == 0) | (pixels == highest)).all())
+
+
+def nearest_positions(length: int, new_length: int) -> Array:
+    """Returns the old pixel under each new pixel's center. Summing steps rounds ties as Pillow and OpenCV do."""
+    steps = np.full(new_length, length / new_length)
+    steps[0] /= 2
+    return np.minimum(np.cumsum(steps).astype(np.intp), length - 1)

@@ -1,4 +1,4 @@
-"""This module takes the paths of picture files apart, into folders, words and a split."""
+"""This module takes the paths of picture files apart, into folders, words and a split, and selects among them."""
 
 import os
 import re
@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from inspector.dataset.structure.split_folders import SplitFolders
 from inspector.dataset.structure.words import Tokens, hints, tokens, words
+from inspector.storage import folded
 
 Item = TypeVar("Item")
 
@@ -115,3 +116,21 @@ def evenly_spaced(items: Sequence[Item], count: int) -> list[Item]:
 def without(files: Sequence[File], others: Sequence[File]) -> list[File]:
     paths = {file.path for file in others}
     return [file for file in files if file.path not in paths]
+
+
+def matching(files: Sequence[File], pattern: str) -> list[File]:
+    """Returns the files that match a pattern such as `*_gt.png`, each renamed to the text that the stars stand for.
+
+    `?` is any one character. A pattern may start with folders, with either slash, and may leave the extension out.
+    """
+    wildcards = {"*": "([^/]*)", "?": "[^/]"}
+    plain = folded(pattern).replace("\\", "/").removesuffix(".*")
+    body = "".join(wildcards.get(character, re.escape(character)) for character in plain)
+    expression = re.compile(f"(?:^|/){body}$")
+    matched = []
+    for file in files:
+        path = folded(file.path).replace(os.sep, "/")
+        if match := expression.search(os.path.splitext(path)[0]) or expression.search(path):
+            stem = " ".join(match.groups())
+            matched.append(file.named(stem))
+    return matched

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.dataset.masks.sampling import nearest_positions
+from inspector.dataset.masks.mask import nearest_positions
 from inspector.dataset.no_data import gaps_in, no_data_in
 
 Size = tuple[int, int]

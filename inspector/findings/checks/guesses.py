@@ -7,8 +7,8 @@ from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import Decision
 from inspector.basics.shell import shell
 from inspector.basics.wording import counted, listed
-from inspector.dataset.accounting import NO_PARTNER, UNREAD_FORMAT
 from inspector.dataset.listing import UNREAD_PICTURES, extension_of
+from inspector.dataset.opening import NO_PARTNER, UNREAD_FORMAT
 from inspector.findings.checks.contradictions import contradictions
 from inspector.findings.model import Finding, Severity, found
 from inspector.labeling.context import Context

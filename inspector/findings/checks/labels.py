@@ -6,7 +6,7 @@ import numpy as np
 
 from inspector.basics.values import decode, spelled
 from inspector.basics.wording import counted, listed
-from inspector.dataset.masks.one_hot import SEVERAL_CHANNELS
+from inspector.dataset.masks.mask import SEVERAL_CHANNELS
 from inspector.findings.checks.instances import instance_evidence
 from inspector.findings.checks.masks import is_binary_255, preset_remedies
 from inspector.findings.model import Finding, excluding, found, using_palette

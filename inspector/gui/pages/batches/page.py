@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QWidget
 
 from inspector.batches.outcome import Outcome
-from inspector.batches.predicting.tracing import StepResult, trace
+from inspector.batches.predicting.transforming import StepResult, trace
 from inspector.batches.runner import Runner
 from inspector.batches.simulation import Simulation
 from inspector.dataset import Kind

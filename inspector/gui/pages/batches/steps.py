@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from inspector.batches.parsing import parse_pipeline
 from inspector.batches.pipeline import Pipeline, Step
-from inspector.batches.predicting.tracing import StepResult
+from inspector.batches.predicting.transforming import StepResult
 from inspector.batches.steps import STEP_TYPES, StepType
 from inspector.gui.kit.widgets import column, label, menu_button, refill, restyle, show_text, tip
 from inspector.gui.pages.batches.step_card import StepCard
