@@ -2,8 +2,3 @@
 
 `evidence.survey` collects evidence from one mask, and `verdict.find_noise` weighs the evidence of all masks.
 """
-
-from inspector.noise.evidence import survey
-from inspector.noise.verdict import find_noise
-
-__all__ = ["find_noise", "survey"]
