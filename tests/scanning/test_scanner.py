@@ -51,6 +51,6 @@ def test_a_cancelled_scan_keeps_what_it_learned(colors, decoded):
 
 
 def test_a_second_scan_can_keep_the_masks_of_the_first(colors, decoded):
-    first = inspector.scan(colors, cache=False)
+    first = inspector.scan(colors, cache=False).facts
     second = with_decoded_images(first, Work(cache=False))
     assert (second.is_decoded, second.values, len(decoded)) == (True, COUNTS, 3)

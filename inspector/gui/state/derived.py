@@ -1,5 +1,6 @@
 """Computes a result from the inspection in the background, and never hands out a stale one."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Generic, TypeVar
@@ -10,8 +11,11 @@ from inspector.basics.errors import InspectorError
 from inspector.gui.state.jobs import Jobs
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection import Inspection
+from inspector.work import Work
 
 T = TypeVar("T")
+
+_PAINT_SECONDS = 0.015  # A job waits this long, so that it does not hold the interpreter while the edit is painted.
 
 
 class Derived(QObject, Generic[T]):
@@ -61,7 +65,7 @@ class Derived(QObject, Generic[T]):
             self._asked, self._outcome = asked, None
             self._jobs.start(
                 self._name,
-                lambda work: self._compute(inspection, work, *arguments),
+                partial(self._run, inspection, arguments),
                 self._end,
                 self._end,
                 self._title,
@@ -72,6 +76,11 @@ class Derived(QObject, Generic[T]):
     def forget(self) -> None:
         self._asked = self._outcome = None
         self._jobs.drop(self._name)
+
+    def _run(self, inspection: Inspection, arguments: tuple[object, ...], work: Work) -> T:
+        time.sleep(_PAINT_SECONDS)
+        work.report("", 0, 0)  # The next edit may have cancelled the job by now.
+        return self._compute(inspection, work, *arguments)
 
     def _forget_if_stale(self) -> None:
         if self._asked and self._asked[0] != self._key_of(self._workspace.inspection):

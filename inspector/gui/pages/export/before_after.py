@@ -11,6 +11,7 @@ from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed, spelled_size
 from inspector.dataset import Sample
 from inspector.exporting.converting.conversion import Conversion, Patch
+from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.converting.targets import at_scale, moved_corners
 from inspector.exporting.planning.plan import Plan
 from inspector.gui.kit.gallery import Gallery, Tile
@@ -23,6 +24,7 @@ from inspector.viewing.boxes import BoxOverlay
 from inspector.viewing.coloring import index_colors, stored_colors
 from inspector.viewing.display import displayed
 from inspector.viewing.sample import SampleView, view_sample
+from inspector.work import Work
 
 _MOST_TILES = 400
 
@@ -71,7 +73,7 @@ class BeforeAfter(QWidget):
         if plan is None or sample is None or not self.isVisible():
             jobs.drop("preview export")
             return
-        jobs.start("preview export", lambda work: _preview(plan, sample), self._show, self._show_failure)
+        jobs.start("preview export", partial(_preview, plan, sample), self._show, self._show_failure)
 
     def _show(self, preview: tuple[int, Sample, list[_Picture], str]) -> None:
         self._place, sample, pictures, loss = preview
@@ -89,17 +91,23 @@ class BeforeAfter(QWidget):
 _STEPS = (("‹", -1, "Previous sample"), ("›", 1, "Next sample"))
 
 
-def _preview(plan: Plan, sample: Sample) -> tuple[int, Sample, list[_Picture], str]:
+def _preview(plan: Plan, sample: Sample, work: Work) -> tuple[int, Sample, list[_Picture], str]:
     """Returns the sample's place in the plan, or else the first, with its pictures and what it loses."""
     place = next((at for at, item in enumerate(plan.items) if item.sample.image == sample.image), 0)
     item, recipe = plan.items[place], plan.recipe
+    settings = (recipe.pixel_settings, [label.color for label in recipe.palette.classes])
+    [(pictures, lost)] = work.map_once("Drawing", partial(_pictures, recipe), [item], recipe.key, settings)
+    loss = f"This mask loses {listed(recipe.palette.by_index[index].name for index in lost)}." if lost else ""
+    return place, item.sample, pictures, loss
+
+
+def _pictures(recipe: Recipe, item: Item) -> tuple[list[_Picture], tuple[int, ...]]:
+    """Returns the pictures before and after, and the indices of the classes that the mask loses."""
     before = view_sample(item.sample, None, "exif" if item.orientation > 1 else None)
     conversion = Conversion(item, recipe)
     patches = list(islice(conversion.patches(), _MOST_TILES))
-    lost = conversion.lost({index for patch in patches for index in patch.shown})
-    loss = f"This mask loses {listed(recipe.palette.by_index[index].name for index in lost)}." if lost else ""
     pictures = [*_stored(before), _exported_image(conversion, patches), *_exported_target(conversion, patches)]
-    return place, item.sample, pictures, loss
+    return pictures, conversion.lost({index for patch in patches for index in patch.shown})
 
 
 def _stored(view: SampleView) -> Iterator[_Picture]:
