@@ -1,4 +1,4 @@
-"""The public functions. The command line calls these, and they call what the window calls.
+"""These are the public functions. The command line calls them, and they call what the window calls.
 
 Each imports its own part of the program, since start-up is a good share of a short command.
 """
@@ -36,13 +36,13 @@ if TYPE_CHECKING:
     from inspector.inspection.fixing import AppliedFix
 
 Data = Dataset | PathLike
-"""An opened dataset, or what `open` takes."""
+"""This is an opened dataset, or what `open` takes."""
 PaletteOption = Palette | PathLike | None
-"""A palette, a palette file or a preset's name."""
+"""This is a palette, a palette file or a preset's name."""
 
 
 class LoaderOptions(TypedDict, total=False):
-    """The options of `simulate` that describe the DataLoader and the training step."""
+    """These options of `simulate` describe the DataLoader and the training step."""
 
     batch_size: int | None
     drop_last: bool | None
@@ -62,7 +62,7 @@ class LoaderOptions(TypedDict, total=False):
 
 
 class ExportOptions(TypedDict, total=False):
-    """The options of `export` that a project stores."""
+    """A project stores these options of `export`."""
 
     masks_only: bool | None
     fit: str | None
@@ -80,7 +80,7 @@ class ExportOptions(TypedDict, total=False):
 
 
 class SourceOptions(TypedDict, total=False):
-    """The options of `open` that say what the dataset is, where inference is not enough."""
+    """These options of `open` say what the dataset is, where inference is not enough."""
 
     mask_set: str | None
     labels: PathLike | None

@@ -1,4 +1,4 @@
-"""The window. Only this package imports Qt and pyqtgraph, and `preflight` works without them."""
+"""This package is the window. Only it imports Qt and pyqtgraph, and `preflight` works without them."""
 
 import os
 

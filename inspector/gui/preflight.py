@@ -12,7 +12,7 @@ from inspector.installation.qt import install_command, lacks_display, platform_p
 
 
 def obstacle() -> str | None:
-    """Why no window can open, with the next step."""
+    """Returns why no window can open, with the next step, or None if one can."""
     if not all(importlib.util.find_spec(name) for name in ("PySide6", "pyqtgraph")):
         return "PySide6 or pyqtgraph is not installed. Run `pip install -e .` in the project's folder."
     if not sys.platform.startswith("linux"):

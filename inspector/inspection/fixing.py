@@ -18,7 +18,7 @@ from inspector.viewing.coloring import matching
 
 
 class AppliedFix(str):
-    """The title of a fix that was applied. It is text, since programs compare it, and carries its effect in numbers."""
+    """This is the title of an applied fix. It is text, since programs compare it, and has its effect in numbers."""
 
     effect: str
 
@@ -44,7 +44,7 @@ def with_guess_noted(project: Project, before: PaletteChoice) -> Project:
 
 
 def entries_at_issue(finding: Finding, coverage: Coverage) -> Codes | None:
-    """The pixels that the finding's first remedy would repair or ignore. None if it is about whole files."""
+    """Returns the entries that the finding's first remedy would repair or ignore, or None if there are none."""
     census = coverage.scan.census
     for remedy in finding.remedies[:1]:
         if remedy.repair:
@@ -63,7 +63,7 @@ def with_dismissal(project: Project, findings: Iterable[Finding], dismissed: boo
 def fix(
     scan: Scan, project: Project, codes: Collection[str], exclude: Collection[str], dismiss: Collection[str]
 ) -> tuple[Project, list[AppliedFix]]:
-    """Also returns what was done."""
+    """Applies remedies, exclusions and dismissals. Returns the new project, and what was done."""
     _require_codes([*codes, *dismiss])
     if "unsure-decision" in (*codes, *dismiss):
         raise InspectorError("A question can only be answered. Give the option that its warning names.")

@@ -20,7 +20,7 @@ from inspector.palette.white import meaning_in
 from inspector.scanning import Scan
 
 MOST_DOUBTFUL_NOISE = 5
-"""Blending leaves many values. So few may be thin classes that happen to lie between their neighbors."""
+"""Blending leaves many odd values. Up to this many could instead be thin classes, so the user is asked."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Account:
 
 
 def account_of(scan: Scan, choice: PaletteChoice, corrections: Corrections) -> Account:
-    """The scan is that of the whole dataset, with the excluded samples."""
+    """Gathers the decisions and the unused files. The scan must still have the excluded samples."""
     dataset, match = scan.dataset, scan.census.match(choice.palette)
     on_pixels = (
         *_on_reading(scan, choice, match),
@@ -76,7 +76,7 @@ def _on_reading(scan: Scan, choice: PaletteChoice, match: Match) -> Iterator[Dec
 
 
 def _on_noise(scan: Scan, choice: PaletteChoice, match: Match) -> Iterator[Decision]:
-    """A value that a given palette or a label map names is a class by its word."""
+    """Yields the decision on odd values. One that a given palette or a label map names is a class."""
     census, answer = scan.census, scan.dataset.source.odd_values
     listed_values = census.reading.values(census.entries)
     is_stray = np.isin(listed_values, values.encode_all(scan.shapes.strays if scan.is_white_a_class else ()))
@@ -101,7 +101,7 @@ def _on_noise(scan: Scan, choice: PaletteChoice, match: Match) -> Iterator[Decis
 
 
 def _on_guessed_255(scan: Scan, choice: PaletteChoice, corrections: Corrections) -> Iterator[Decision]:
-    """Renaming a class is no answer. The question stays for as long as the edited palette follows the guess."""
+    """Yields the question about 255 for as long as an edited palette follows the guess. A rename is no answer."""
     white = scan.white if corrections.guessed_255 and choice.given and not choice.decisions else None
     if white and meaning_in(choice.palette, white.value) == white.decision.chosen:
         yield white.decision

@@ -1,4 +1,4 @@
-"""A scan seen through a palette: what each class holds, and what has no class."""
+"""A coverage is a scan seen through a palette. It says what each class holds, and what has no class."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -42,26 +42,26 @@ class Coverage:
 
     @cached_property
     def by_index(self) -> dict[int, Tally]:
-        """For the class indices that occur, the ignore index and UNMAPPED."""
+        """Counts the pixels and files of each class index that occurs, the ignore index and UNMAPPED included."""
         indices, places = np.unique(self._indices, return_inverse=True)
         pixels, files = self.scan.occurrences.tally(places, len(indices))
         return dict(zip(indices.tolist(), map(Tally, pixels.tolist(), files.tolist()), strict=True))
 
     @cached_property
     def by_value(self) -> dict[Value, ValueCount]:
-        """Under the palette's own spelling of each value. Noise is left out, since there can be very much of it."""
+        """Counts each value, as the palette spells it. Noise is left out, since there can be very much of it."""
         counts = self.scan.count_values(np.where(self.noise, _NOISE, self.match.values))
         return {count.value: count for count in counts[int(self.noise.any()) :]}
 
     @cached_property
     def unmapped(self) -> list[ValueCount]:
-        """The values without a class that are not noise, the largest first."""
+        """Returns the values without a class that are not noise, the largest first."""
         codes = values.distinct(self.match.values[(self.match.indices == UNMAPPED) & ~self.noise])
         return sorted((self.by_value[values.decode(code)] for code in codes.tolist()), key=lambda count: -count.pixels)
 
     @cached_property
     def noise(self) -> Array:
-        """Whether each entry is noise that the palette leaves without a class."""
+        """Marks the entries that are noise and that the palette leaves without a class."""
         return (self.match.indices == UNMAPPED) & (self.scan.census.noise | (self._indices != UNMAPPED))
 
     @cached_property
@@ -73,24 +73,24 @@ class Coverage:
         return Tally(int(self.scan.census.pixels[self.noise].sum()), len(self.scan.occurrences.holders(self.noise)))
 
     def holders(self, indices: Collection[int] = (), stored: Collection[Value] = ()) -> Array:
-        """The positions of the samples that hold any of these class indices or values."""
+        """Returns the positions of the samples that hold any of these class indices or values."""
         chosen = np.isin(self.match.indices, list(indices)) | np.isin(self._indices, list(indices))
         chosen |= np.isin(self.match.values, values.encode_all(stored))
         return self.scan.occurrences.holders(chosen)
 
     def shares(self, index: int) -> Array:
-        """For each sample, the share of its mask that this class covers."""
+        """Returns for each sample the share of its mask that this class covers."""
         rows, count = self.scan.occurrences, len(self.scan.masks)
         own = np.bincount(rows.samples, rows.pixels * (self._indices[rows.entries] == index), count)
         return own / np.bincount(rows.samples, rows.pixels, count).clip(1)
 
     def match_entries(self, entries: Codes) -> Match:
-        """For one mask, which the scan need not have reached yet."""
+        """Matches the entries of one mask, which the scan need not have reached yet."""
         return Match.of(entries, self.match.reading, self.palette)
 
     @cached_property
     def _indices(self) -> Codes:
-        """Each entry's class index. A flat area that compression moved off its class's value counts for that class."""
+        """Returns each entry's class index. A value that compression shifted off a class counts for that class."""
         census, indices = self.scan.census, self.match.indices
         if not ((indices == UNMAPPED) & ~census.noise).any():
             return indices

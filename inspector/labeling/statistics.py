@@ -1,4 +1,4 @@
-"""Numbers for training: how the classes are spread, their weights, and the images' mean and deviation."""
+"""Computes the classes' distribution and weights, and the images' mean and deviation."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -14,12 +14,12 @@ from inspector.scanning.facts import SKETCH_SIDE, PixelFacts
 
 @dataclass(frozen=True)
 class ClassCounts:
-    """For each class, in the order of `Statistics.classes`."""
+    """Each array has a number for each class, in the order of `Statistics.classes`."""
 
     pixels: Array
     files: Array
     pixels_where_present: Array
-    """All labelled pixels of the masks that hold the class."""
+    """This counts all labelled pixels of the masks that hold the class."""
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,12 @@ class Normalization:
     images: int
     scale: int
     no_data: list[float]
-    """The stored numbers that a loader has to replace. Black and 8-bit values harm nothing, and are not among them."""
+    """A loader has to replace these stored numbers. Black and 8-bit values do no harm, and are not listed."""
 
 
 @dataclass(frozen=True, eq=False)
 class Statistics:
-    """For image labels, an image counts as one pixel."""
+    """Computes the numbers for training. In a classification dataset, an image counts as one pixel."""
 
     coverage: Coverage
 
@@ -50,12 +50,12 @@ class Statistics:
         samples, classes, pixels = self.class_pixels
         labelled = np.bincount(samples, pixels, len(dataset))[samples]
         splits = [sample.split for sample in dataset.samples]
-        spreads = {}
+        counts = {}
         for split in (*dataset.splits, *([None] if None in splits else [])):
             rows = np.array([own == split for own in splits])[samples]
             sums = (np.bincount(classes[rows], by, len(self.classes)) for by in (pixels[rows], None, labelled[rows]))
-            spreads[split] = ClassCounts(*(column.astype(np.int64) for column in sums))
-        return spreads
+            counts[split] = ClassCounts(*(column.astype(np.int64) for column in sums))
+        return counts
 
     @property
     def basis(self) -> str | None:
@@ -64,12 +64,12 @@ class Statistics:
 
     @cached_property
     def weights(self) -> dict[str, list[float]]:
-        """One per model output. A class without pixels gets 0."""
-        spreads = [spread for split, spread in self.by_split.items() if self.basis in (None, split)]
-        pixels = sum((spread.pixels for spread in spreads), np.zeros(len(self.classes)))
+        """Returns two kinds of class weights, with one weight per model output. A class without pixels gets 0."""
+        counts = [own for split, own in self.by_split.items() if self.basis in (None, split)]
+        pixels = sum((own.pixels for own in counts), np.zeros(len(self.classes)))
         if not (present := pixels > 0).any():
             return {}
-        where_present = np.sum([spread.pixels_where_present for spread in spreads], axis=0)
+        where_present = np.sum([own.pixels_where_present for own in counts], axis=0)
         frequency = pixels[present] / (where_present[present] if self.coverage.scan.dataset.has_masks else pixels.sum())
         indices = np.array([index for index, _, _ in self.classes])
         weights = np.zeros((2, indices.max() + 1))
@@ -81,7 +81,7 @@ class Statistics:
 
     @cached_property
     def normalization(self) -> Normalization | None:
-        """Over the images of the most common kind."""
+        """Returns the mean and the deviation of the images that have the most common depth and channels."""
         images = [
             (image.header.full_scale, image.moments)
             for sample, image, _ in self.coverage.scan
@@ -97,14 +97,14 @@ class Statistics:
         return Normalization(_rounded(mean / scale), _rounded(std / scale), len(chosen), scale, self._no_data)
 
     def location(self, index: int) -> Array:
-        """For a grid over the frame, the share of masks that hold the class there."""
+        """Returns a grid over the frame, with the share of masks that hold the class in each cell."""
         indices = self._sketched_indices
         return (indices == index).mean(axis=0) if len(indices) else np.zeros((SKETCH_SIDE, SKETCH_SIDE))
 
     def code(self) -> str:
         basis, lines = "the training split" if self.basis else "all samples", []
         if norm := self.normalization:
-            scale = f", divided by {norm.scale}" * (norm.scale > 1)
+            scale = f", divided by {norm.scale}" if norm.scale > 1 else ""
             lines += [f"# From {norm.images} images of {basis}{scale}.", f"MEAN = {norm.mean}", f"STD = {norm.std}"]
             if norm.no_data:
                 lines.append(f"NO_DATA = {norm.no_data}  # Not counted above. Replace these before you normalize.")
@@ -138,7 +138,7 @@ class Statistics:
 
     @cached_property
     def class_pixels(self) -> tuple[Array, Array, Array]:
-        """A row for each class of each sample: the sample, the class's place in `classes`, and its pixels."""
+        """Returns three columns with a row per sample and class: the sample, the place in `classes`, the pixels."""
         scan, known = self.coverage.scan, np.array([index for index, _, _ in self.classes], np.int64)
         if labels := scan.dataset.classes:
             indices = np.array([labels.get(sample.label or "", -1) for sample in scan.dataset.samples])

@@ -1,4 +1,4 @@
-"""One parallel pass from files to facts, and its cache."""
+"""This package reads a dataset's files in one parallel pass, and caches the facts that it learns."""
 
 from inspector.scanning.result import Scan, ValueCount
 from inspector.scanning.scanner import scan_dataset, with_decoded_images

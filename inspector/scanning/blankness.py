@@ -9,19 +9,19 @@ from inspector.basics.values import Array
 _PROBE_SIDE = 12
 _MOST_STRAY_SHARE = 0.001
 _MOST_NOISE_LEVELS, _MOST_NOISE_SHARE, _MOST_FLOAT_NOISE = 10, 0.04, 1e-3
-"""How far noise may reach: in an integer type, as a share of the brightness, and around a float's zero."""
+"""Noise may span this many integer levels, this share of the brightness, or this much around a float's zero."""
 _BLOCKS = 6
 
 
 class Blankness(IntEnum):
     NONE = 0
     NEARLY = 1
-    """One value, apart from a few stray pixels or faint noise in which nothing can be seen."""
+    """The image has one value, apart from a few stray pixels or faint noise."""
     WHOLLY = 2
 
 
 def blankness(picture: Array) -> Blankness:
-    """A small grid of pixels settles it for nearly every real picture."""
+    """Returns how blank a picture is. For nearly every real one, a small grid of pixels settles that."""
     planes = np.atleast_3d(picture)
     height, width, channels = planes.shape
     probe = planes[:: max(1, height // _PROBE_SIDE), :: max(1, width // _PROBE_SIDE)].reshape(-1, channels)

@@ -22,7 +22,7 @@ _MOST_LOCAL_CHANGE = 15
 
 
 def saving_explains(first: PixelFacts, second: PixelFacts) -> bool:
-    """Whether the way in which two similar images were saved can account for all that differs."""
+    """Returns whether the way in which two similar images were saved can account for all that differs."""
     assert first.header
     assert second.header
     change = np.abs(first.signature.astype(np.float32) - second.signature)
@@ -67,6 +67,6 @@ def groups_of_copies(facts: Sequence[PixelFacts], pairs: Sequence[Sequence[int]]
 
 
 def _saving(header: Header | None) -> Hashable:
-    """All lossless formats are one way of saving."""
+    """Returns how an image was saved. All lossless formats count as the same way."""
     assert header
     return (header.size, header.kind, header.bits, header.lossy and (header.format, header.quantization))

@@ -1,4 +1,4 @@
-"""From the facts of each mask to the census of all, and to where each of its entries occurs."""
+"""Adds up the facts of all masks to a census, and notes where each entry occurs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,20 +18,20 @@ _NO_MASK = MaskFacts()
 
 @dataclass(frozen=True, eq=False)
 class Occurrences:
-    """One row for each entry of each mask: the sample, the entry's place in the census, and its pixels there."""
+    """This table has a row for each entry of each mask: the sample, the entry's place in the census, its pixels."""
 
     samples: Array
     entries: Array
     pixels: Array
 
     def tally(self, group_of_entry: Array, groups: int) -> tuple[Codes, Codes]:
-        """The pixels and the files of each group of entries."""
+        """Counts the pixels and the files of each group of entries."""
         group = group_of_entry[self.entries]
         pixels = np.bincount(group, self.pixels, groups).astype(np.int64)
         return pixels, np.bincount(values.distinct(self.samples * groups + group) % max(1, groups), minlength=groups)
 
     def holders(self, chosen_entries: Array) -> Array:
-        """The samples that hold any entry for which `chosen_entries` is true."""
+        """Returns the samples that hold any entry for which `chosen_entries` is true."""
         return values.distinct(self.samples[chosen_entries[self.entries]])
 
 
@@ -41,11 +41,11 @@ class Counted:
     occurrences: Occurrences
     reading: ReadingChoice
     suspected: Array
-    """Whether each entry looks like noise, whatever the user has answered."""
+    """This marks the entries that look like noise, whatever the user has answered."""
 
 
 def count_entries(facts: Sequence[MaskFacts | None], whole: Census | None, source: Source) -> Counted:
-    """A part of a mask set takes its reading and its noise from the `whole`."""
+    """Counts the entries of all masks. A part of a mask set takes its reading and its noise from the `whole`."""
     masks = [mask or _NO_MASK for mask in (*facts, _NO_MASK)]  # NumPy cannot concatenate nothing.
     entries, places = np.unique(np.concatenate([mask.entries for mask in masks]), return_inverse=True)
     pixels = np.concatenate([mask.counts for mask in masks])

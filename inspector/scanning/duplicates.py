@@ -21,12 +21,12 @@ from inspector.scanning.pixels import SIGNATURE_SIDE
 
 _TABLES = 24
 _NEIGHBORS = 4
-"""How many others an image meets in each table, which bounds the work however alike the images are."""
+"""An image is compared with this many others per hash table, which bounds the work however alike they are."""
 _SAME, _NEAR = 0.85, 0.56
 _MOST_CELL_DIFFERENCE = 30
 _MOST_MEAN_DIFFERENCE = 1.5
 _MOST_SAME_DIFFERENCE, _MOST_NEAR_DIFFERENCE = 0.08, 0.45
-"""The deviation of two signatures' difference, as a share of their own."""
+"""These limit the deviation of two signatures' difference, as a share of one signature's deviation."""
 _MOST_COARSE_DIFFERENCE = 0.12
 _LEAST_TEXTURE = 0.02
 _LEAST_TWIST, _LEAST_TWISTED_SHARE = 0.75, 0.15
@@ -37,13 +37,13 @@ _CHUNK = 1000
 @dataclass(frozen=True)
 class Duplicates:
     same: tuple[tuple[int, ...], ...] = ()
-    """Groups of samples with one picture, also re-encoded or resized."""
+    """Each group of samples has the same picture, which may be re-encoded or resized."""
     near: tuple[tuple[int, int], ...] = ()
-    """Pairs of different pictures that are nearly equal. A group of copies is named by its first sample."""
+    """These pairs are different pictures that are nearly equal. A group of copies is named by its first sample."""
 
 
 def find_duplicates(images: Sequence[ImageFacts]) -> Duplicates:
-    """Blank images are nobody's duplicates: that they are equal says nothing of where they come from."""
+    """Finds copies and near duplicates. Blank images are left out, since they are equal without being copies."""
     identical: dict[bytes, list[int]] = {}
     facts, blank = [], blank_images(images)
     for position, image in enumerate(images):
@@ -95,7 +95,7 @@ def _compare(facts: list[PixelFacts]) -> tuple[list[list[int]], list[list[int]]]
 
 
 def _likely_pairs(facts: list[PixelFacts]) -> Iterator[Array]:
-    """In chunks. To save memory, this first look at the details has them in 8 bits, and allows for that."""
+    """Yields chunks of pairs that deserve a closer look. To save memory, their details are compared in 8 bits."""
     details = np.empty((len(facts), (SIGNATURE_SIDE - 2) ** 2), np.int8)
     bits, brightness, units = [], [], np.empty(len(facts), np.float32)
     for start in range(0, len(facts), _CHUNK):
@@ -122,7 +122,7 @@ def _coarse(signatures: Array) -> Array:
 
 
 def _may_be_copy(first: Header | None, second: Header | None) -> bool:
-    """With few pixels to a cell, saving or resizing changes the cells."""
+    """Returns whether one file could be a resized or recompressed copy, which in a small image changes the cells."""
     if first is None or second is None:
         return False
     if first.size == second.size:
@@ -131,13 +131,13 @@ def _may_be_copy(first: Header | None, second: Header | None) -> bool:
 
 
 def _is_scene(signatures: Array) -> Array:
-    """Gradients, stripes and boxes resemble each other by chance. They bend in both directions at few places."""
+    """Marks the signatures of natural scenes. Gradients, stripes and boxes resemble each other by chance."""
     twist = np.abs(np.diff(np.diff(signatures, axis=1), axis=2))
     return (twist > _LEAST_TWIST).mean(axis=(1, 2)) > _LEAST_TWISTED_SHARE
 
 
 def _mean_color(image: PixelFacts) -> Array:
-    """The gray level and the three channels. NaN where there is nothing to compare."""
+    """Returns the mean gray level and the mean of each channel, with NaN where there is nothing to compare."""
     means = image.moments[1] / np.maximum(image.moments[0], 1)
     if image.header is None or image.header.dtype != "uint8":
         return np.full(4, np.nan)
@@ -145,7 +145,7 @@ def _mean_color(image: PixelFacts) -> Array:
 
 
 def _detail(signatures: Array) -> Array:
-    """Unit vectors of how each cell differs from its neighbors, in which the strongest edges count for little."""
+    """Returns each signature's fine structure as a unit vector, in which strong edges count for little."""
     inner = signatures[:, 1:-1, 1:-1]
     around = signatures[:, :-2, 1:-1] + signatures[:, 2:, 1:-1] + signatures[:, 1:-1, :-2] + signatures[:, 1:-1, 2:]
     detail = (inner - around / 4).reshape(len(signatures), -1)
@@ -156,13 +156,13 @@ def _detail(signatures: Array) -> Array:
 
 
 def _hash_bits(signatures: Array) -> Array:
-    """The signs of the 80 slowest waves."""
+    """Returns a perceptual hash: the signs of the 80 lowest frequencies of the discrete cosine transform."""
     waves = np.cos(np.pi * np.arange(9)[:, None] * (np.arange(SIGNATURE_SIDE) + 0.5) / SIGNATURE_SIDE)
     return (waves @ signatures @ waves.T).reshape(len(signatures), -1)[:, 1:] > 0
 
 
 def _candidates(bits: Array, brightness: Array) -> Array:
-    """Each pair as one number. More images take more bits, so that a bucket stays about one image large."""
+    """Returns the pairs that share a hash bucket, each as one number. A bucket holds about one image."""
     count = len(bits)
     width = math.ceil(math.log2(count)) + 1
     draw = random.Random(0)

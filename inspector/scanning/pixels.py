@@ -17,19 +17,19 @@ _STRIP_ROWS = 256  # So many squares of bytes still add up exactly in float32.
 @dataclass(frozen=True, eq=False)
 class Measures:
     moments: Array
-    """`[3, channels]`: how many values hold data, their sum, and the sum of their squares."""
+    """The array is `[3, channels]`: how many values hold data, their sum, and the sum of their squares."""
     signature: Array
-    """The brightness in a grid of cells, on a scale of 0 to 255."""
+    """The signature is the brightness in a grid of cells, on a scale of 0 to 255."""
 
 
 def measure(picture: Array, no_data: float | None = None) -> Measures:
-    """No-data, NaN and infinity count for nothing."""
+    """Measures a picture, without its no-data, NaN and infinite values."""
     gaps = gaps_in(picture, no_data)
     return _measure_whole(picture) if gaps is None else _measure_around(np.atleast_3d(picture), np.atleast_3d(gaps))
 
 
 def _measure_around(picture: Array, gaps: Array) -> Measures:
-    """For the signature the gaps get the mean, so that images do not resemble each other by the shape of them."""
+    """Measures a picture with gaps. In the signature they get the mean, or equal gaps would make images alike."""
     filled = np.where(gaps, 0, picture)
     moments = _measure_whole(filled).moments
     moments[0] -= np.count_nonzero(gaps, axis=(0, 1))
@@ -65,7 +65,7 @@ def _measure_whole(picture: Array) -> Measures:
 
 
 def _measure_small(numbers: Array) -> Measures:
-    """The same in one piece, which spares a small image the overhead of the strips."""
+    """Measures a small image in one piece, which spares it the overhead of strips."""
     height, width, channels = numbers.shape
     flat, ones = numbers.reshape(-1, channels), np.ones(height * width)
     gray = numbers[..., :3] @ LUMA if channels >= 3 else numbers[..., 0]
@@ -79,11 +79,11 @@ def _floats(numbers: Array) -> Array:
 
 @lru_cache(maxsize=64)
 def _cell_weights(width: int) -> Array:
-    """Each column's share in each cell."""
+    """Returns each column's share in each cell."""
     columns, cells = np.arange(width)[:, None], np.linspace(0, width, SIGNATURE_SIDE + 1)
     return (np.minimum(cells[1:], columns + 1) - np.maximum(cells[:-1], columns)).clip(0) * (SIGNATURE_SIDE / width)
 
 
 def _scale(picture: Array, signature: Array) -> float:
-    """Deep images rarely use their type's range, so they are scaled by their own."""
+    """Returns the factor to 8 bits. Deep images rarely use their type's range, so they are scaled by their own."""
     return 1 if picture.dtype == np.uint8 else 255 / (float(np.abs(signature).max()) or 1)

@@ -1,4 +1,4 @@
-"""The facts of a whole dataset. Everything after the scan works from these, without reading a pixel."""
+"""A scan holds the facts of a whole dataset. Most later steps work from these, without reading a pixel."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -103,7 +103,7 @@ class Scan:
 
     @property
     def is_decoded(self) -> bool:
-        """Whether the images' pixels were read, and not only their headers."""
+        """Returns whether the images' pixels were read, and not only their headers."""
         return bool(self.images) and isinstance(self.images[0], PixelFacts)
 
     @property
@@ -111,7 +111,7 @@ class Scan:
         return any(mask and mask.header and mask.header.mode == "one-hot" for mask in self.masks)
 
     def without(self, corrections: Corrections) -> "Scan":
-        """Less the excluded samples."""
+        """Returns the scan without the excluded samples."""
         if not (excluded := corrections.excluded_files(self.dataset)):
             return self
         return self.subset([at for at, sample in enumerate(self.dataset.samples) if sample.image not in excluded])
@@ -130,12 +130,12 @@ class Scan:
 
     @cached_property
     def sizes(self) -> dict[tuple[int, int], int]:
-        """How many images have each height and width, most common first."""
+        """Counts the images of each height and width, the most common first."""
         return dict(Counter(image.header.size for image in self.images if image.header).most_common())
 
     @cached_property
     def errors(self) -> dict[str, str]:
-        """Each unreadable file with its cause."""
+        """Returns the cause for each unreadable file."""
         return {own: facts.error for own, facts in self.by_id() if facts.error}
 
     @cached_property
@@ -169,7 +169,7 @@ class Scan:
 
     @cached_property
     def duplicates(self) -> Duplicates:
-        """Needs a scan that decoded the images."""
+        """Returns the duplicates, which only a scan that decoded the images can find."""
         return find_duplicates(self.images)
 
     @property
@@ -178,7 +178,7 @@ class Scan:
 
     @cached_property
     def values(self) -> tuple[ValueCount, ...]:
-        """Every value of the masks, in sorted order."""
+        """Returns every value of the masks, in sorted order."""
         return self.count_values(self.census.reading.values(self.census.entries))
 
     def count_values(self, value_of_entry: Codes) -> tuple[ValueCount, ...]:

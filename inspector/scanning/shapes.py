@@ -1,4 +1,4 @@
-"""What the shapes of a value's regions say about it, over all masks: a region, an outline, a seam or stray pixels."""
+"""Tells from a value's shapes in all masks whether it forms regions, outlines, seams or stray pixels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class Shapes:
         return highest if highest in WHITES else None
 
     def holders(self, numbers: Sequence[int], solid: bool = False) -> Array:
-        """With `solid`, a mask with only a few stray pixels of a value does not count."""
+        """Returns the samples that hold these values. With `solid`, a few stray pixels do not count."""
         rows = self.occurrences
         chosen = np.isin(self._values, values.encode_all(numbers))[rows.entries]
         if solid:

@@ -1,4 +1,4 @@
-"""How long work runs: in parallel, in order, within a memory budget, with progress and a way to stop."""
+"""This package runs long work in parallel and in order, within a memory budget, and lets it be stopped."""
 
 from inspector.work.memory import MEMORY
 from inspector.work.scheduling import Progress, Work, available_cores

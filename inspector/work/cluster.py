@@ -28,7 +28,7 @@ def on_cluster(
     shared: Sequence[str],
     wait: Callable[[], None],
 ) -> Generator[Result, None, None]:
-    """`wait` is called while nothing arrives, and may raise to stop."""
+    """Yields the results from a Dask cluster. `wait` is called while nothing arrives, and may raise to stop."""
     sizes = {path: _size_of(path) for path in shared}
     with _connected(address) as client:
         threads = _wait_for_workers(client, address, wait)
@@ -96,7 +96,7 @@ def _result_of(future: Any, client: Any, address: str, wait: Callable[[], None])
 
 def _require_program(client: Any) -> None:
     def version() -> str:
-        """Nested, so that it travels by value to a worker that lacks this package."""
+        """Returns the worker's version. It is nested, so that it travels to a worker that lacks this package."""
         try:
             from inspector.version import __version__ as own
         except ImportError:
@@ -134,5 +134,5 @@ def _require_files(sizes: dict[str, int | None]) -> None:
 
 
 def _size_of(path: str) -> int | None:
-    """None for what cannot be read."""
+    """Returns the file's size, or None if it cannot be read."""
     return os.path.getsize(path) if os.access(path, os.R_OK) else None

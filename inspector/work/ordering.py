@@ -9,7 +9,7 @@ Result = TypeVar("Result")
 
 
 def submitted(submit: Callable[[Item], Result], items: Iterable[Item], ahead: int) -> Iterator[Result]:
-    """Each item's future, with `ahead` more submitted behind it."""
+    """Yields each item's future, with `ahead` more submitted behind it."""
     pending: deque[Result] = deque()
     for item in items:
         pending.append(submit(item))

@@ -43,9 +43,9 @@ def in_processes(
 
 
 def serve() -> None:
-    """Ends when its parent does. So an export that was killed stops writing.
+    """Works on the parent's chunks, and ends when the parent does. So an export that was killed stops writing.
 
-    That is looked at for each item. Windows keeps a dead parent's number, so there the chunk is finished first.
+    It checks for that before each item. Windows keeps a dead parent's number, so there the chunk is finished first.
     """
     answers, sys.stdout, parent = sys.stdout.buffer, sys.stderr, os.getppid()
     with suppress(EOFError, OSError, pickle.UnpicklingError):

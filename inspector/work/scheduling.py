@@ -13,7 +13,7 @@ from inspector.basics.errors import InspectorError
 from inspector.work.ordering import Item, Result, submitted
 
 Progress = Callable[[str, int, int], None]
-"""Called with the task's name, the items done and their total. It raises `Cancelled` to stop the work."""
+"""This callback gets the task's name, the items done and their total. It raises `Cancelled` to stop the work."""
 
 _IN_FLIGHT_PER_WORKER = 4
 _TRIAL_ITEMS = 100
@@ -28,13 +28,13 @@ def available_cores() -> int:
 
 @dataclass(frozen=True)
 class Work:
-    """The settings that every long function takes."""
+    """Every long function takes these settings."""
 
     workers: int | None = None
     cache: bool = True
     progress: Progress | None = None
     scheduler: str | None = None
-    """The address of a Dask scheduler."""
+    """This is the address of a Dask scheduler."""
     memo: dict[str, tuple[object, dict[str, Any]]] | None = field(default=None, compare=False)
     """Here `map_once` keeps each task's latest settings, and the results that it got with them."""
 
@@ -49,7 +49,7 @@ class Work:
     def map(
         self, task: str, function: Callable[[Item], Result], items: Sequence[Item], shared: Sequence[str] = ()
     ) -> Generator[Result, None, None]:
-        """`function` of each item, in the items' order.
+        """Yields the function's result for each item, in the items' order.
 
         With `shared`, some paths that every worker must see, it may leave this process. Then all of it is pickled.
         """

@@ -1,1 +1,1 @@
-"""Image and mask panes that share one viewport."""
+"""This package draws images and masks, in panes that share one viewport."""

@@ -16,12 +16,12 @@ from inspector.gui.kit.widgets import row
 from inspector.viewing.boxes import BoxOverlay
 from inspector.viewing.sample import SampleView
 
-LAYOUTS = ("side", "stacked", "overlay", "outline")
+PANE_MODES = ("side", "stacked", "overlay", "outline")
 
 
 @dataclass(frozen=True, eq=False)
 class Coloring:
-    """A mask's slots, and for each slot its RGBA color, its class, and whether it is hatched."""
+    """A coloring holds a mask's slots, and for each slot its RGBA color, its class, and whether it is hatched."""
 
     name: str
     slots: Array | None
@@ -41,7 +41,7 @@ class Canvas(QWidget):
         self.setLayout(self._box)
         self._view: SampleView | None = None
         self._coloring: Coloring | None = None
-        self._layout = LAYOUTS[0]
+        self._mode = PANE_MODES[0]
         self._opacity = 0.5
         self.has_picture_targets = False
         for stretch, pane in enumerate((self.image_pane, self.mask_pane)):
@@ -60,8 +60,8 @@ class Canvas(QWidget):
             pane.caption = f"Reading {name}…"
             pane.viewport().update()
 
-    def set_layout(self, layout: str, opacity: float) -> None:
-        self._layout, self._opacity = layout, opacity
+    def set_mode(self, mode: str, opacity: float) -> None:
+        self._mode, self._opacity = mode, opacity
         self._arrange()
 
     def recolor(self, coloring: Coloring) -> None:
@@ -78,21 +78,21 @@ class Canvas(QWidget):
         self.zoom(1 / self.viewport.scale(self.image_pane.room))
 
     def _arrange(self) -> None:
-        view, layout = self._view, self._layout
+        view, mode = self._view, self._mode
         slots = self._coloring.slots if self._coloring else None
-        apart = layout in ("side", "stacked")
+        apart = mode in ("side", "stacked")
         self.mask_pane.setVisible(apart and (view is None or view.sample.mask is not None or self.has_picture_targets))
         direction = QBoxLayout.Direction
-        self._box.setDirection(direction.TopToBottom if layout == "stacked" else direction.LeftToRight)
+        self._box.setDirection(direction.TopToBottom if mode == "stacked" else direction.LeftToRight)
         self.image_pane.image.reduction = view.reduction if view else None
         self.image_pane.image.set_source(view.picture if view else None)
         self.mask_pane.image.set_source(view.target_picture if view else None, view.target_density if view else 1)
         self.image_pane.labels.setOpacity(self._opacity)
-        self.image_pane.outline.set_source(slots if layout == "outline" else None)
+        self.image_pane.outline.set_source(slots if mode == "outline" else None)
         hatched = slots if self._coloring and self._coloring.hatched.any() else None
-        for pane, has_mask in ((self.image_pane, layout == "overlay"), (self.mask_pane, apart)):
+        for pane, has_mask in ((self.image_pane, mode == "overlay"), (self.mask_pane, apart)):
             pane.labels.set_source(slots if has_mask else None)
-            pane.hatch.set_source(hatched if has_mask or (layout == "outline" and pane is self.image_pane) else None)
+            pane.hatch.set_source(hatched if has_mask or (mode == "outline" and pane is self.image_pane) else None)
         self._apply_colors()
         self.viewport.set_image_size(*(view.size if view else (1, 1)))
 
@@ -111,10 +111,10 @@ class Canvas(QWidget):
         before = [(pane.caption, pane.notice) for pane in panes]
         errors = {error.path: for_window(error) for error in view.errors} if view else {}
         self.image_pane.notice = errors.get(view.sample.image, "") if view else ""
-        self.mask_pane.notice = errors.get(view.sample.mask or view.sample.target or "", "") if view else ""
+        self.mask_pane.notice = errors.get(view.sample.annotation.id, "") if view and view.sample.annotation else ""
         mask = f"Mask · {self._coloring.name}" if self._coloring else "Mask"
         self.image_pane.caption = _described("Image", view.image_header if view else None)
-        if view and view.mask_header and self._layout in ("overlay", "outline"):
+        if view and view.mask_header and self._mode in ("overlay", "outline"):
             self.image_pane.caption += f"   {mask}"
         same_size = (
             view and view.picture is not None and view.mask_header and view.mask_header.size == view.picture.shape[:2]

@@ -1,4 +1,4 @@
-"""What a pane draws. Masks are never resampled other than by striding, since averaged labels are other labels."""
+"""A pane draws these layers. Masks are only resampled by striding, since averaged labels are other labels."""
 
 import math
 from typing import Any
@@ -30,7 +30,7 @@ class Layer(pg.ImageItem):
         self.hide()
 
     def set_source(self, source: Array | None, density: float = 1) -> None:
-        """`density` of the source's pixels lie along one of the viewport's."""
+        """Sets the array to draw. With a `density` of 2, it has twice the resolution of the viewport's image."""
         if source is not self._source or density != self._density:
             self._source, self._window, self._density = source, None, density
             self.clear()
@@ -85,9 +85,9 @@ class ImageLayer(Layer):
     def __init__(self) -> None:
         super().__init__()
         self.step = 1
-        """The side of the blocks that it last averaged."""
+        """The layer last averaged blocks with this side."""
         self.reduction: Reduction | None = None
-        """The source's, where one was made ahead."""
+        """This is the reduced source, if it was made in the background."""
 
     def _window_for(self, source: Array, area: QRectF, scale: float) -> Window:
         if self._is_drawn_whole(source):
@@ -138,7 +138,7 @@ class OutlineLayer(MaskLayer):
     def __init__(self) -> None:
         super().__init__()
         self.groups = np.zeros(1, np.int64)
-        """For each slot, its class. There is no border within a class."""
+        """This gives each slot's class. There is no border within a class."""
 
     def _is_drawn_whole(self, source: Array) -> bool:
         return False
@@ -175,7 +175,7 @@ def _scaled(area: QRectF, factor: float) -> QRectF:
 
 
 def _stripes() -> QImage:
-    """Dark beside light, to show on any color."""
+    """Returns a tile of dark stripes beside light ones, which show on any color."""
     tile = QImage(_HATCH_PITCH, _HATCH_PITCH, QImage.Format.Format_ARGB32_Premultiplied)
     tile.fill(Qt.GlobalColor.transparent)
     for x in range(_HATCH_PITCH):

@@ -1,4 +1,4 @@
-"""Pictures of one mask in a line, which share zoom and pan."""
+"""Shows several pictures of one mask in a row, with shared zoom and pan."""
 
 from collections.abc import Mapping
 
@@ -24,7 +24,7 @@ class Lineup(QWidget):
         self.setLayout(self._box)
 
     def show_pictures(self, pictures: Mapping[str, Array | None], spot: Region | None = None) -> None:
-        """RGB pictures by their captions."""
+        """Shows RGB pictures, which are given by their captions."""
         for caption, pane in self.panes.items():
             pane.image.set_source(pictures.get(caption))
         shapes = [picture.shape for picture in pictures.values() if picture is not None] or [(1, 1)]
@@ -36,7 +36,7 @@ class Lineup(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        """Whichever way makes the pictures larger."""
+        """Puts the panes side by side or on top of each other, whichever makes the pictures larger."""
         image, count = self.viewport.image, len(self.panes)
         across, down = self.width() / image.width(), self.height() / image.height()
         stacked = self.viewport.spot is None and min(across, down / count) > min(across / count, down)

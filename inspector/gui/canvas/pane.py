@@ -1,4 +1,4 @@
-"""One view of a sample: its layers, a caption, and the shared cursor."""
+"""A pane is one view of a sample, with its layers, a caption and the shared cursor."""
 
 import math
 
@@ -18,7 +18,7 @@ _CHECK = 6
 
 class Pane(pg.GraphicsView):
     picked = Signal(QPointF, bool)
-    """An image position, and whether to add to the selection."""
+    """The user clicked this position of the image. True means to add to the selection."""
 
     def __init__(self, name: str, shared: Viewport) -> None:
         super().__init__(background=None)
@@ -56,7 +56,7 @@ class Pane(pg.GraphicsView):
         return (position - self._shared.visible(self.room).topLeft()) * self._shared.scale(self.room)
 
     def to_image(self, position: QPointF) -> QPointF:
-        """From the screen as it is drawn, so that the pixel read is the pixel seen."""
+        """Maps a screen position with the transform that Qt draws with, so that the pixel read is the pixel seen."""
         return self.viewportTransform().inverted()[0].map(position + QPointF(0.5, 0.5))
 
     def follow_viewport(self) -> None:
@@ -138,7 +138,7 @@ class Pane(pg.GraphicsView):
         self._shared.point_at(None)
 
     def _on_screen(self, area: QRectF) -> QRectF:
-        """Cut off a little outside the pane, since a zoomed image can be larger than Qt can draw."""
+        """Maps an area to the screen and clips it near the pane, since a zoomed image can be too large for Qt."""
         whole = QRectF(self.to_screen(area.topLeft()), self.to_screen(area.bottomRight()))
         return whole.intersected(QRectF(self.rect()).adjusted(-20, -20, 20, 20))
 

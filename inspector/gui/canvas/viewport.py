@@ -1,4 +1,4 @@
-"""The zoom, pan and cursor that all panes share. Linking the views to each other would jitter."""
+"""The viewport holds the zoom, pan and cursor that all panes share. Linking the views instead would jitter."""
 
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
 
@@ -17,10 +17,10 @@ class Viewport(QObject):
         super().__init__(parent)
         self.cursor: QPointF | None = None
         self.spot: QRectF | None = None
-        """The pixels in question. They are framed, and are what is fitted to the pane."""
+        """The spot is a region that a finding points at. It is framed, and fitted to the pane."""
         self.image = QRectF(0, 0, 1, 1)
         self._scale: float | None = None
-        """Screen pixels per image pixel; None while the image or the spot is fitted to the pane."""
+        """The scale is in screen pixels per image pixel. It is None while the view is fitted to the pane."""
         self._center = QPointF()
 
     def set_image_size(self, height: int, width: int) -> None:

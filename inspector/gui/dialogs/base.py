@@ -26,7 +26,7 @@ class Dialog(QDialog):
         self.open()
 
     def present_large(self, layout: QLayout) -> None:
-        """For pictures, which get most of the window's room."""
+        """Opens the dialog at nearly the window's size, for pictures."""
         self.setLayout(layout)
         self.resize(self._window.size() * 0.9)
         self.open()
@@ -40,7 +40,7 @@ def withdraw_questions(parent: QWidget) -> None:
 
 
 def ask(parent: QWidget, title: str, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
-    """The first answer is the default."""
+    """Asks a question with a button for each answer, of which the first is the default."""
     dialog = Dialog(parent, title)
     buttons = [button(text, dialog.accept) for text in answers]
     for widget, answer in zip(buttons, answers.values(), strict=True):

@@ -49,7 +49,7 @@ class ExplainDialog(Dialog):
         self.text.selectAll()
 
     def _first_text(self) -> str:
-        """A link closes the dialog, so it comes back as it was left unless another error has been copied."""
+        """Returns an error from the clipboard, or else the last text, since following a link closes the dialog."""
         copied = QApplication.clipboard().text()
         return copied if "Error" in copied else self._window.property(_KEPT_TEXT) or ""
 
@@ -115,7 +115,7 @@ class ExplainDialog(Dialog):
             self._workspace.news.emit(f"{remedy.title}: done. It takes effect on export.")
 
     def _simulate(self, fix: Remedy) -> None:
-        """The Batches page shows the training with this change, and has it as code."""
+        """Applies the fix and opens the Batches page, which shows its result and has it as code."""
         self.accept()
         self._workspace.apply(fix)
         self._workspace.page_wanted.emit("Batches")

@@ -83,7 +83,7 @@ class OpenDialog(Dialog):
         return row(field, button("Browse…", partial(self._browse, field)))
 
     def _set_kind(self, kind: str) -> None:
-        """Only the fields of this kind of target show, and count."""
+        """Shows only the fields for this kind of target. The others are ignored."""
         self._kind = kind
         self.kind.show_value(kind)
         for name, part in self._rows.items():
@@ -151,7 +151,7 @@ def _kind_of(source: Source) -> str:
 
 
 def _open_after_pause(source: Source, work: Work) -> Dataset:
-    """Each start of a path is a folder too, and the first is the whole disk. The next key cancels this."""
+    """Waits for the next key, which cancels this. A half-typed path may be a huge folder, such as `/`."""
     time.sleep(_TYPING_PAUSE)
     work.report("Pairing", 0, 0)
     return open_dataset(source, work)

@@ -1,4 +1,4 @@
-"""The one table of actions. Menus, buttons, shortcuts and the list of keys all come from it."""
+"""All actions stand in one table. Menus, buttons, shortcuts and the list of keys come from it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Spec:
     keys: str = ""
     hint: str = ""
     short: str = ""
-    """The text on its button."""
+    """Its button shows this text."""
     group: str | None = None
     """Actions of one group exclude each other. An action alone in a group of its own name is a switch."""
 
@@ -83,11 +83,11 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
     "&View": (
         *(Spec(page, page, f"Ctrl+{number}") for number, page in enumerate(PAGES, 1)),
         _SEPARATOR,
-        Spec("side", "Side by side", "1", group="layout"),
-        Spec("stacked", "Stacked", "2", "Image above mask, for wide images", group="layout"),
-        Spec("overlay", "Overlay", "3", "The mask over the image", group="layout"),
-        Spec("outline", "Outline", "4", "Class borders over the image", group="layout"),
-        Spec("grid", "Grid", "5", "All samples at once", group="layout"),
+        Spec("side", "Side by side", "1", group="panes"),
+        Spec("stacked", "Stacked", "2", "Image above mask, for wide images", group="panes"),
+        Spec("overlay", "Overlay", "3", "The mask over the image", group="panes"),
+        Spec("outline", "Outline", "4", "Class borders over the image", group="panes"),
+        Spec("grid", "Grid", "5", "All samples at once", group="panes"),
         _SEPARATOR,
         Spec("classes", "Classes", "C", "Color the mask by class", group="colors"),
         Spec("stored", "As stored", "Shift+C", "Show the mask's own colors", group="colors"),

@@ -14,7 +14,7 @@ _OVERHANG = 8
 
 
 def paint_boxes(painter: QPainter, boxes: BoxOverlay, unit: QRectF, chosen: int | None = None) -> None:
-    """`unit` is where the boxes' square from 0 to 1 lies on the screen. Bad boxes are crossed out."""
+    """Draws boxes, and crosses bad ones out. `unit` is where the square from (0, 0) to (1, 1) lies on the screen."""
     room = painter.window().adjusted(-_OVERHANG, -_OVERHANG, _OVERHANG, _OVERHANG)
     low, high = (room.left(), room.top()), (room.right(), room.bottom())
     corners = boxes.upright * ((unit.width(), unit.height()) * 2) + (unit.left(), unit.top()) * 2

@@ -1,4 +1,4 @@
-"""A form whose rows are the fields of a settings object."""
+"""Builds a form whose rows are the fields of a settings object."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -30,7 +30,7 @@ class Fields(QWidget):
         self.add(name, title, self.choices[name], hint)
 
     def number(self, name: str, title: str, lowest: int, highest: int, hint: str = "") -> None:
-        """Where the box has a special text for its lowest value, that value stands for None."""
+        """Adds a number. If the box has a special text for its lowest value, that value stands for None."""
 
         def report(number: int) -> None:
             self._on_change(name, None if number == lowest and self.numbers[name].specialValueText() else number)
@@ -49,7 +49,7 @@ class Fields(QWidget):
         options: Mapping[str, Mapping[Any, str]] | None = None,
         shown: Mapping[str, object] | None = None,
     ) -> None:
-        """`options` renews those of some choices. Rows that `shown` does not name are shown."""
+        """Shows the values. `options` replaces the options of some choices, and `shown` can hide rows."""
         for name, choice in self.choices.items():
             if options and name in options:
                 choice.set_options(options[name])

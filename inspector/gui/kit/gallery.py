@@ -1,4 +1,4 @@
-"""Pictures in a grid, each with a caption."""
+"""Shows pictures in a grid, each with a caption."""
 
 import math
 from collections.abc import Sequence
@@ -21,9 +21,9 @@ class Tile:
     image: QImage | None = None
     at_fault: bool = False
     notice: str = ""
-    """Shown in place of a missing image."""
+    """The notice stands in for a missing image."""
     boxes: BoxOverlay | None = None
-    """In shares of the image's sides."""
+    """The boxes' coordinates are fractions of the image's sides."""
 
 
 class Gallery(QWidget):
@@ -40,7 +40,7 @@ class Gallery(QWidget):
         """Keeps each second tile beside the one before it."""
 
     def show_tiles(self, tiles: Sequence[Tile], size: tuple[int, int]) -> None:
-        """`size` is the pictures' usual height and width."""
+        """Shows tiles that are shaped for pictures of this height and width."""
         self.tiles, self._aspect = tiles, min(max(size[0] / size[1], 0.2), 1.5)
         self._fit_height()
         self.update()

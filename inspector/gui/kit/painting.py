@@ -1,4 +1,4 @@
-"""Drawing that several custom widgets share."""
+"""Several custom widgets draw with these functions."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -12,13 +12,13 @@ _CENTERED_LINE = _ONE_LINE | int(Qt.AlignmentFlag.AlignHCenter)
 
 
 def to_qimage(rgb: Array) -> QImage:
-    """A copy, since a QImage only borrows its buffer."""
+    """Returns a copy, since a QImage only borrows its buffer."""
     pixels = np.ascontiguousarray(rgb)
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], QImage.Format.Format_RGB888).copy()
 
 
 def tinted(rgb: Array, table: Array, slots: Array, opacity: float) -> QImage:
-    """The picture under each slot's RGBA color. Slots of another size are stretched to it."""
+    """Returns the picture tinted with each slot's RGBA color. Slots of another size are stretched to it."""
     colors = table.view(np.uint32).take(slots)
     tint = QImage(colors.data, colors.shape[1], colors.shape[0], colors.strides[0], QImage.Format.Format_RGBA8888)
     image = to_qimage(rgb).convertToFormat(QImage.Format.Format_RGB32)
@@ -51,7 +51,7 @@ def write(
 
 
 def caption(painter: QPainter, corner: QPointF, text: str, room: float, fill: QColor | None = None) -> None:
-    """White text on a dark tag that is legible over any picture. `corner` is its top left."""
+    """Draws white text on a dark tag, which is legible over any picture. `corner` is its top left."""
     shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(room) - 12)
     area = QRectF(corner, QSizeF(painter.fontMetrics().horizontalAdvance(shown) + 12, 20))
     rounded(painter, area, fill or QColor(12, 13, 16, 190))

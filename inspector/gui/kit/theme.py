@@ -1,4 +1,4 @@
-"""Light and dark, from one set of color tokens. Class colors are never themed."""
+"""The light and the dark theme come from one table of colors. Class colors are never themed."""
 
 from string import Template
 
@@ -52,7 +52,7 @@ def apply_theme(application: QApplication, dark: bool | None = None) -> None:
 
 
 def apply_basics(application: QApplication, dark: bool | None = None) -> None:
-    """By default it follows the system, and is dark where the system does not say."""
+    """Sets style, font and colors. By default it follows the system, and is dark where the system does not say."""
     if dark is None:
         dark = application.styleHints().colorScheme() != Qt.ColorScheme.Light
     application.setProperty(_DARK_PROPERTY, dark)

@@ -1,4 +1,4 @@
-"""A page's answer, with the fixes that it offers."""
+"""A verdict is a page's main answer, with the fixes that it offers."""
 
 from collections.abc import Callable, Mapping
 

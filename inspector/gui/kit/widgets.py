@@ -1,4 +1,4 @@
-"""Small building blocks. All text that passes through them is plain text, never HTML."""
+"""Pages are built from these small widgets. All text that passes through them is plain text, never HTML."""
 
 import html
 from collections.abc import Callable, Mapping
@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 
 Box = TypeVar("Box", bound=QBoxLayout)
 STRETCH = None
-"""In a row or a column, takes up the spare room."""
+"""In a row or a column, this takes up the spare room."""
 Child = QWidget | QLayout | None
 
 
@@ -36,7 +36,7 @@ def tip(text: str) -> str:
 
 
 def literal(text: str) -> str:
-    """For buttons and menus, where & marks a mnemonic."""
+    """Escapes text for buttons and menus, where & marks a mnemonic."""
     return text.replace("&", "&&")
 
 
@@ -52,7 +52,7 @@ def label(text: str = "", role: str | None = None, wrap: bool = False) -> QLabel
 
 
 class ElidedLabel(QLabel):
-    """One line that gives up its middle when room is short."""
+    """Shows one line, and leaves out its middle when room is short."""
 
     def __init__(self, role: str | None = None) -> None:
         super().__init__()
@@ -115,7 +115,7 @@ def slider(name: str, highest: int, value: int) -> QSlider:
 
 
 class Choice(QComboBox):
-    """A drop-down of Python values, which only reports what the user picks."""
+    """Offers Python values in a drop-down, and only reports what the user picks."""
 
     def __init__(self, name: str, options: Mapping[Any, str], on_pick: Callable[[Any], object]) -> None:
         super().__init__()
@@ -137,7 +137,7 @@ class Choice(QComboBox):
 
 
 def show_number(box: QSpinBox, number: int) -> None:
-    """Without a signal, and without disturbing the user's typing."""
+    """Sets the number without a signal, and without disturbing the user's typing."""
     if box.value() != number:
         with QSignalBlocker(box):
             box.setValue(number)
@@ -217,7 +217,7 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 
 
 def show_text(widget: QLabel, text: str) -> None:
-    """An empty label takes no room."""
+    """Sets the text, and hides the label if there is none."""
     widget.setText(text)
     widget.setVisible(bool(text))
 

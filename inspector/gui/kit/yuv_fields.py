@@ -1,4 +1,4 @@
-"""How raw YUV files are read: their format, size and planes."""
+"""These fields say how raw YUV files are read: their format, size and planes."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -13,9 +13,9 @@ _PLANES = {None: "Y plane", "yuv": "Y, U and V", "rgb": "as RGB"}
 
 class YuvFields(QWidget):
     edited = Signal()
-    """At each key or pick."""
+    """The user has typed a key or picked an option."""
     settled = Signal()
-    """At a pick, or once the size is entered."""
+    """The user has picked an option or finished typing the size."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,7 +35,7 @@ class YuvFields(QWidget):
 
     @property
     def options(self) -> dict[str, str | None]:
-        """Fields of `Source`."""
+        """Returns the choices as fields of `Source`."""
         return self._picked | {"yuv_size": self.frame_size.text().strip() or None}
 
     def show_source(self, source: Source) -> None:
@@ -45,7 +45,7 @@ class YuvFields(QWidget):
         self.show_assumed(None)
 
     def show_assumed(self, yuv: Yuv | None) -> None:
-        """What stands in for the fields that are left open."""
+        """Shows what was assumed in the fields that the user left empty."""
         given = self._picked["yuv"]
         inferred = f"{yuv}, assumed" if yuv and not given else "infer the format"
         self.format.set_options({None: inferred} | {text: text for text in (*_FORMATS, given) if text})

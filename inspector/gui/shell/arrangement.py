@@ -8,7 +8,7 @@ from PySide6.QtCore import QByteArray
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from inspector.basics.errors import InspectorError
-from inspector.gui.canvas.canvas import LAYOUTS
+from inspector.gui.canvas.canvas import PANE_MODES
 from inspector.gui.kit.actions import Actions
 from inspector.storage import data_folder, write_atomically
 
@@ -21,7 +21,7 @@ def restore_arrangement(window: QWidget, panels: QSplitter, actions: Actions) ->
         window.restoreGeometry(QByteArray(bytes.fromhex(stored["geometry"])))
         if min(stored["panels"]) > 0:
             panels.setSizes(list(map(int, stored["panels"])))
-        if stored["panes"] in LAYOUTS:
+        if stored["panes"] in PANE_MODES:
             actions[stored["panes"]].trigger()
 
 
@@ -30,7 +30,7 @@ def save_arrangement(window: QWidget, panels: QSplitter, actions: Actions) -> No
         "version": _VERSION,
         "geometry": bytes(window.saveGeometry().data()).hex(),
         "panels": panels.sizes(),
-        "panes": actions.checked(*LAYOUTS, "grid"),
+        "panes": actions.checked(*PANE_MODES, "grid"),
     }
     with suppress(InspectorError):
         write_atomically(_file(), json.dumps(arrangement))

@@ -1,4 +1,4 @@
-"""What the window shows while no dataset is open."""
+"""The window shows this page while no dataset is open."""
 
 from PySide6.QtWidgets import QFrame
 

@@ -1,1 +1,1 @@
-"""The Batches page: will my DataLoader crash, or feed the model something else than I think?"""
+"""The Batches page shows whether a DataLoader would crash, and what it would feed the model."""

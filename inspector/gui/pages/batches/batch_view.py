@@ -1,4 +1,4 @@
-"""One batch as pictures. They come from torch itself, in the child process."""
+"""Shows one batch as pictures. They come from torch itself, in the child process."""
 
 from dataclasses import replace
 from functools import partial
@@ -29,7 +29,7 @@ _JOB = "batch pictures"
 
 class BatchView(QWidget):
     staged = Signal(list)
-    """The first sample after each step, as images."""
+    """These images show the first sample after each step."""
 
     def __init__(self, workspace: Workspace, runner: Runner) -> None:
         super().__init__()
@@ -68,7 +68,7 @@ class BatchView(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        """One request at a time. Giving one up would cost the warm process."""
+        """Asks torch for the pictures. A running request is left to finish, since cancelling it kills the process."""
         assert self._simulation
         simulation, shown = self._simulation, self._shown
         if _JOB in self._workspace.jobs.active:
@@ -126,7 +126,7 @@ class BatchView(QWidget):
 
 
 def _companion(training: Training, shapes: Shapes | None, picture: SamplePicture | None, notice: str) -> Tile:
-    """What stands beside a sample: its target picture, or the crops of its regions."""
+    """Returns the tile beside a sample, with its target picture or the crops of its regions."""
     extras = picture.extras if picture else ()
     image, target = shapes or ((), None)
     if training.task == "image":

@@ -1,4 +1,4 @@
-"""One epoch as a strip of batches."""
+"""Draws one epoch as a strip of batches."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""The settings of the loader and of the training step."""
+"""Shows and edits the settings of the loader and of the training step."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -74,6 +74,6 @@ class OwnDatasetDialog(Dialog):
 
 
 def _simulated(source: str, loader: Loader, work: Work) -> OwnDatasetRun:
-    """In a process of its own, which the user's code cannot spoil for later runs."""
+    """Runs the Dataset in a process of its own, so that the user's code cannot spoil later runs."""
     with closing(Runner()) as runner:
         return runner.run_own_dataset(own_dataset_request(source, loader, "auto"), work)

@@ -1,4 +1,4 @@
-"""The shapes that come out of a pipeline, as bars."""
+"""Shows the shapes that come out of a pipeline, as bars."""
 
 from PySide6.QtWidgets import QGridLayout, QProgressBar
 

@@ -1,4 +1,4 @@
-"""The form of one step, made from its description."""
+"""Shows one transform as a form, which is built from its `StepType`."""
 
 from dataclasses import replace
 from functools import partial
@@ -33,7 +33,7 @@ class StepCard(QFrame):
     edited = Signal(object)
     moved = Signal(int)
     dragged = Signal(QPoint, bool)
-    """Where the pointer is in the list, and whether it has let go."""
+    """The card was dragged to this point of the list. True means that it was dropped there."""
     removed = Signal()
 
     def __init__(self, step: Step) -> None:
@@ -81,7 +81,7 @@ class StepCard(QFrame):
         self.dragged.emit(self.mapToParent(event.position().toPoint()), True)
 
     def show_step(self, step: Step) -> None:
-        """What the user has just typed comes back here, and is left as typed."""
+        """Shows the step's arguments. A field that the user is typing in keeps its text."""
         is_new, self.step = step != self.step, step
         self.switch.setChecked(step.enabled)
         for parameter in step.type.parameters:

@@ -1,4 +1,4 @@
-"""A list of transforms, with what comes out of each."""
+"""Lists the transforms, with what comes out of each."""
 
 from functools import partial
 
@@ -17,7 +17,7 @@ from inspector.gui.state.workspace import Workspace
 
 class StepList(QWidget):
     def __init__(self, workspace: Workspace, field: str) -> None:
-        """`field` is the project's `pipeline` or its `mask_pipeline`."""
+        """Edits the project's `field`, which is `pipeline` or `mask_pipeline`."""
         super().__init__()
         self._workspace = workspace
         self._field = field
@@ -44,7 +44,7 @@ class StepList(QWidget):
             card.show_step(step)
 
     def show_stages(self, stages: list[StepResult]) -> None:
-        """The first is the source, and the others follow the steps."""
+        """Shows what goes into the pipeline, and then what comes out of each step."""
         show_text(self._source, stages[0].summary)
         for card, stage in zip(self.cards, stages[1:], strict=False):
             card.show_result(f"→ {stage.summary}" if card.step.enabled else "", stage.is_bad)
@@ -70,7 +70,7 @@ class StepList(QWidget):
         self._workspace.set(name, {self._field: self._pipeline.spliced(start, start + count, *steps)}, typing)
 
     def _add(self, step_type: StepType) -> None:
-        """Geometry goes first, then color, then the steps that change the type."""
+        """Adds a step in the usual order: geometry, then color, then the steps that change the type."""
         pipeline = self._pipeline
         step = parse_pipeline(f"{step_type.name}({step_type.example})", pipeline.dialect).steps[0]
         later = (place for place, other in enumerate(pipeline.steps) if _rank(other) > _rank(step))

@@ -1,4 +1,4 @@
-"""The pipeline's half of the side panel: its dialect, its steps, and the mask's own steps."""
+"""This half of the side panel shows the transforms' library, their steps, and the mask's own steps."""
 
 from functools import partial
 from typing import cast

@@ -1,1 +1,1 @@
-"""The Export page: what will I get, and what will it lose?"""
+"""The Export page shows what an export would write and what it would lose, and runs it."""

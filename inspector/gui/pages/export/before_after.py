@@ -1,4 +1,4 @@
-"""One sample as it is stored, and as it would be written."""
+"""Shows one sample as it is stored, and as it would be written."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -59,7 +59,7 @@ class BeforeAfter(QWidget):
         self._draw()
 
     def set_room(self, height: int) -> None:
-        """Two pictures get it all, and four share it in two rows."""
+        """Sets the height for the pictures, which lie in one row or in two."""
         self._room = height
         self.gallery.set_tallest(height if len(self.gallery.tiles) <= 2 else height // 2)
 
@@ -126,7 +126,7 @@ def _exported_image(conversion: Conversion, patches: Sequence[Patch]) -> _Pictur
     size, total = spelled_size(patches[0].geometry.size), len(recipe.geometries(item.size))
     if recipe.settings.tiles:
         kept = counted(sum(not patch.is_dropped for patch in patches), "tile")
-        size = f"{kept}{f' of the first {len(patches)}' * (total > len(patches))}, {size}"
+        size = f"{kept} of the first {len(patches)}, {size}" if total > len(patches) else f"{kept}, {size}"
     mosaic, boxes = Mosaic(patches, [conversion.fitted(patch.geometry) for patch in patches]), None
     if table := conversion.boxes:
         moved = (moved_corners(table, item.size, patch.geometry) for patch in patches)

@@ -1,4 +1,4 @@
-"""A sample's tiles in their rows, with seams between them. Those that are left out stay blank."""
+"""Puts a sample's tiles together, with seams between them. Tiles that are left out stay blank."""
 
 from collections.abc import Sequence
 
@@ -31,7 +31,7 @@ class Mosaic:
             self.pixels[top : top + height, left : left + width] = tiles[number]
 
     def boxes(self, own: Sequence[BoxOverlay]) -> BoxOverlay:
-        """From each tile's boxes in shares of that tile, all of them in shares of the mosaic."""
+        """Converts each tile's boxes from fractions of that tile to fractions of the mosaic."""
         placed = [own[at].corners * (self._tile_size[::-1] * 2) + place * 2 for at, place in self._places.items()]
         return BoxOverlay(np.vstack([np.zeros((0, 4)), *placed])).in_shares_of(self.pixels.shape)
 

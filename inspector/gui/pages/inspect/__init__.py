@@ -1,1 +1,1 @@
-"""The Inspect page: what is in my masks, and which class is each color?"""
+"""The Inspect page shows what the masks hold, and lets the user give each value a class."""

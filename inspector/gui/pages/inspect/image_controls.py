@@ -1,4 +1,4 @@
-"""Contrast, bands and orientation. Each control only shows for images that need it."""
+"""These controls set contrast, bands and orientation. Each only shows for images that need it."""
 
 from dataclasses import replace
 

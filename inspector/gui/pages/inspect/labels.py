@@ -1,4 +1,4 @@
-"""The classes of a classification dataset, in the palette's place."""
+"""Lists the classes of a classification dataset, in place of the palette."""
 
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 

@@ -1,4 +1,4 @@
-"""Samples on the left, the viewer in the middle, the palette, the classes or the boxes on the right."""
+"""The Inspect page has the samples on the left, the viewer in the middle, and the labels on the right."""
 
 from functools import partial
 

@@ -13,7 +13,7 @@ from inspector.viewing.display import stride_for
 from inspector.viewing.readers import readers_of
 
 _Seen = tuple[str, Array | None, str]
-"""The call, its result as a picture, and its result in words."""
+"""This is a library's call, with its result as a picture and in words."""
 
 
 def show_readers(parent: QWidget, workspace: Workspace) -> None:

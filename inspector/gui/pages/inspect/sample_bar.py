@@ -1,4 +1,4 @@
-"""The current sample's findings, and the switch that excludes it."""
+"""Shows the current sample's findings, and the switch that excludes it."""
 
 from dataclasses import replace
 

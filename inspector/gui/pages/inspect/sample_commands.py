@@ -1,4 +1,4 @@
-"""What a desktop user does with the sample in sight: copy its path, find its file, keep a picture of it."""
+"""These commands copy the current sample's path, show its file, or save a picture of it."""
 
 import os
 import sys
@@ -45,7 +45,7 @@ class SampleCommands(QObject):
             self._workspace.hint.emit(f"Copied {sample.ids[place]}")
 
     def _reveal(self) -> None:
-        """Only Windows and macOS have one way to select a file in its folder."""
+        """Opens the sample's folder. Only Windows and macOS have a standard way to select the file in it."""
         if sample := self._workspace.focus.sample:
             command = {"win32": ("explorer", "/select,"), "darwin": ("open", "-R")}.get(sys.platform)
             if command:

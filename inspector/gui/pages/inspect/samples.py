@@ -1,4 +1,4 @@
-"""The list of samples, with its filter."""
+"""Lists, filters and sorts the samples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _MOST_SORT_CHOICES = 300
 
 
 class ThumbnailView(QListView):
-    """Tiles in the images' proportions: one column, or a grid."""
+    """Shows tiles in the images' proportions, as one column or as a grid."""
 
     def __init__(self, model: SampleModel, workspace: Workspace, grid: bool = False) -> None:
         super().__init__()
@@ -116,7 +116,7 @@ class SamplePanel(QFrame):
             self.view.setCurrentIndex(self.model.index(row_number))
 
     def neighbors(self) -> list[int]:
-        """The positions that the next key press is likely to want."""
+        """Returns the positions of the next and the previous sample in the list."""
         here, positions = self.view.currentIndex().row(), self.model.positions
         return [positions[row_number] for row_number in (here + 1, here - 1) if 0 <= row_number < len(positions)]
 

@@ -1,4 +1,4 @@
-"""The model and the drawing of a list of samples."""
+"""Loads and draws the samples' thumbnails."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -85,7 +85,7 @@ class SampleModel(QStringListModel):
         return tip("\n".join([*sample.ids, *(f"{f.severity}: {f.code}" for f in self.review.findings_of(sample))]))
 
     def picture(self, index: Index) -> QImage | None:
-        """A null image for a sample that cannot be read, and None while it loads."""
+        """Returns the thumbnail, a null image if the sample cannot be read, or None while it loads."""
         sample = self.sample(index)
         if self._pictures.get(sample) is None and (view := self.views.get(sample)):
             self._pictures.put(sample, self._colored(view))

@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from inspector.dataset import Kind, Sample
-from inspector.gui.canvas.canvas import LAYOUTS, Canvas
+from inspector.gui.canvas.canvas import PANE_MODES, Canvas
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import STRETCH, action_button, column, framed, label, row, slider
 from inspector.gui.pages.inspect.image_controls import ImageControls
@@ -39,7 +39,7 @@ class Viewer(QWidget):
         self._patience = QTimer(self, singleShot=True, interval=250)
         self._samples = samples
         self._orientation: str | None = None
-        self._single_layout = LAYOUTS[0]
+        self._pane_mode = PANE_MODES[0]
         self.canvas = Canvas()
         self.display = MaskDisplay(self.canvas, workspace, actions)
         self.grid = ThumbnailView(samples, workspace, grid=True)
@@ -50,9 +50,11 @@ class Viewer(QWidget):
         self._opacity_row = framed(row(label("Opacity", "dim"), self.opacity))
         buttons = {
             name: action_button(actions[name])
-            for name in (*LAYOUTS, "grid", "classes", "stored", "readers", "fit", "actual")
+            for name in (*PANE_MODES, "grid", "classes", "stored", "readers", "fit", "actual")
         }
-        top = row(*(buttons[name] for name in (*LAYOUTS, "grid")), STRETCH, buttons["fit"], buttons["actual"], margin=8)
+        top = row(
+            *(buttons[name] for name in (*PANE_MODES, "grid")), STRETCH, buttons["fit"], buttons["actual"], margin=8
+        )
         self.mask_controls = row(
             label("Mask", "dim"),
             buttons["classes"],
@@ -78,14 +80,14 @@ class Viewer(QWidget):
 
     def _connect(self) -> None:
         workspace, canvas = self._workspace, self.canvas
-        self._actions.on(**dict.fromkeys((*LAYOUTS, "grid"), self._arrange))
+        self._actions.on(**dict.fromkeys((*PANE_MODES, "grid"), self._arrange))
         self._actions.on(fit=canvas.viewport.fit, actual=canvas.actual_size)
         self._actions.on(zoom_in=partial(canvas.zoom, 1.5), zoom_out=partial(canvas.zoom, 1 / 1.5))
         self._actions.on(readers=partial(show_readers, self, workspace))
         self.opacity.valueChanged.connect(self._arrange)
         self.views.ready.connect(self._load_if_wanted)
         self.views.jobs.failed.connect(workspace.problem)
-        self.grid.activated.connect(lambda: self._actions[self._single_layout].trigger())
+        self.grid.activated.connect(lambda: self._actions[self._pane_mode].trigger())
         self.image_controls.tone_changed.connect(self._redecode)
         self._patience.timeout.connect(self._show_waiting)
         workspace.changed.connect(self._follow_project)
@@ -126,9 +128,9 @@ class Viewer(QWidget):
             self._actions[name].setEnabled(dataset.has_masks)
         first = dataset.samples[0].annotation if dataset.has_masks else None
         self._actions["readers"].setEnabled(bool(first and first.file))
-        self._single_layout = self._single_layout if self._actions[self._single_layout].isEnabled() else LAYOUTS[0]
+        self._pane_mode = self._pane_mode if self._actions[self._pane_mode].isEnabled() else PANE_MODES[0]
         is_album = not dataset.has_annotations and self.yuv_bar.isHidden()
-        self._actions["grid" if is_album else self._single_layout].trigger()
+        self._actions["grid" if is_album else self._pane_mode].trigger()
         self.views.forget()
         self.view = None
         self.display.show(None)
@@ -179,13 +181,13 @@ class Viewer(QWidget):
             self.canvas.viewport.show_spot(region)
 
     def _arrange(self) -> None:
-        layout = self._actions.checked(*LAYOUTS, "grid")
-        is_grid = layout == "grid"
-        self._single_layout = self._single_layout if is_grid else layout
+        mode = self._actions.checked(*PANE_MODES, "grid")
+        is_grid = mode == "grid"
+        self._pane_mode = self._pane_mode if is_grid else mode
         for name in ("fit", "actual", "zoom_in", "zoom_out"):
             self._actions[name].setEnabled(not is_grid)
         self.canvas.setVisible(not is_grid)
         self.grid.setVisible(is_grid)
         self._mask_bar.setVisible(self._workspace.dataset.has_masks and not is_grid)
-        self._opacity_row.setVisible(layout == "overlay")
-        self.canvas.set_layout(self._single_layout, self.opacity.value() / 100)
+        self._opacity_row.setVisible(mode == "overlay")
+        self.canvas.set_mode(self._pane_mode, self.opacity.value() / 100)

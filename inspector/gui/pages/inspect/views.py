@@ -14,7 +14,7 @@ from inspector.work import Work
 
 class Views(QObject):
     ready = Signal(object)
-    """The sample whose view has arrived."""
+    """This sample's view has arrived."""
 
     def __init__(
         self, parent: QObject, load: Callable[[Sample], SampleView], most_bytes: int, most_waiting: int
@@ -26,7 +26,7 @@ class Views(QObject):
         self._kept = RecentlyUsed[Sample, SampleView](most_bytes, lambda view: view.nbytes)
 
     def get(self, sample: Sample) -> SampleView | None:
-        """The view if it is at hand. Otherwise it is asked for, and the oldest waiting request may be given up."""
+        """Returns the view if it is at hand. Otherwise it starts to load it, and may drop the oldest request."""
         if view := self._kept.get(sample):
             return view
         if sample not in self.jobs.active:

@@ -1,1 +1,1 @@
-"""The Overview page: what is wrong with this dataset, and how are its classes and sizes spread?"""
+"""The Overview page shows what is wrong with a dataset, and how its classes and sizes are distributed."""

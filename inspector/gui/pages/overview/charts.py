@@ -1,4 +1,4 @@
-"""The charts. A bar or a dot leads to its samples."""
+"""Draws the charts. A click on a bar or a dot leads to its samples."""
 
 import math
 from typing import Any
@@ -39,7 +39,7 @@ class Chart(pg.PlotWidget):
 
 class ClassChart(Chart):
     picked = Signal(int)
-    """The class's place in `Statistics.classes`."""
+    """The user clicked the class at this place in `Statistics.classes`."""
 
     def __init__(self) -> None:
         super().__init__("Pixels or files per class and split")
@@ -48,14 +48,13 @@ class ClassChart(Chart):
         self.scene().sigMouseClicked.connect(self._pick)
 
     def show_classes(self, statistics: Statistics, measure: str) -> None:
-        """`measure` is `pixels`, as a share of each split, or `files`."""
+        """Draws a bar for each class and split. `measure` is `pixels` or `files`."""
         self.start_over()
         classes, splits = statistics.classes[:MOST_BARS], statistics.by_split
         self._count, thickness, longest = len(classes), 0.76 / max(1, len(splits)), 1e-9
-        for place, (split, spread) in enumerate(splits.items()):
-            lengths = (spread.files if measure == "files" else 100 * spread.pixels / max(1, spread.pixels.sum()))[
-                :MOST_BARS
-            ]
+        for place, (split, counts) in enumerate(splits.items()):
+            shares = 100 * counts.pixels / max(1, counts.pixels.sum())
+            lengths = (counts.files if measure == "files" else shares)[:MOST_BARS]
             brushes = [QColor(*color) if len(splits) == 1 else QColor(_SPLIT_COLORS[split]) for _, _, color in classes]
             tops = np.arange(len(classes)) - 0.38 + place * thickness
             outline = pg.mkPen(theme.color("faint")) if len(splits) == 1 else pg.mkPen(None)
@@ -76,7 +75,7 @@ class ClassChart(Chart):
 
 
 def legend(statistics: Statistics) -> str:
-    """As HTML, which is safe since splits only ever have our own names."""
+    """Returns the legend as HTML, which is safe since splits only ever have our own names."""
     splits = statistics.by_split if len(statistics.by_split) > 1 else ()
     return " &nbsp; ".join(
         f"<span style='color: {_SPLIT_COLORS[split]}'>■</span> {split or 'no split'}" for split in splits
@@ -85,7 +84,7 @@ def legend(statistics: Statistics) -> str:
 
 class SizeChart(Chart):
     picked = Signal(object)
-    """A height and a width."""
+    """The user clicked this height and width."""
 
     def __init__(self) -> None:
         super().__init__("Image sizes")

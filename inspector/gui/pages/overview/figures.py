@@ -1,4 +1,4 @@
-"""The right half of the page: the charts, and the numbers for training."""
+"""The right half of the page shows the charts and the numbers for training."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
@@ -99,9 +99,9 @@ class Figures(QWidget):
 
 def _describe_targets(scan: Scan) -> str:
     if counts := [table.count for table in scan.tables.values()]:
-        spread = f"from {min(counts):,} to {max(counts):,}" if len(set(counts)) > 1 else f"{counts[0]:,}"
-        return f"{counted(sum(counts), 'box')} in {counted(len(counts), 'table')}, {spread} per image."
+        span = f"from {min(counts):,} to {max(counts):,}" if len(set(counts)) > 1 else f"{counts[0]:,}"
+        return f"{counted(sum(counts), 'box')} in {counted(len(counts), 'table')}, {span} per image."
     if pictures := len(scan.pictures):
-        odd = f", except for {len(scan.odd_scales):,}" * bool(scan.odd_scales)
+        odd = f", except for {len(scan.odd_scales):,}" if scan.odd_scales else ""
         return f"{counted(pictures, 'picture')} at {scan.target_scale:g} times the images' size{odd}."
     return ""

@@ -70,7 +70,7 @@ class QuestionCards(QWidget):
         self.setLayout(self._settled)
         self._shown: Account | None = None
         self._reopened: Decision | None = None
-        """A settled question that the user wants to look at again."""
+        """The user wants to look at this settled question again."""
         self._jobs: list[tuple[str, int]] = []
 
     def refresh(self) -> None:

@@ -1,1 +1,1 @@
-"""The palette editor."""
+"""This package is the palette editor."""

@@ -1,4 +1,4 @@
-"""What stands above the palette: where it came from, and the next thing to do about it."""
+"""Says above the palette where it came from, and what to do about it next."""
 
 from collections.abc import Callable
 
@@ -21,7 +21,7 @@ class _Offer(QFrame):
         self.setLayout(layout)
 
     def say(self, text: str, kind: str) -> None:
-        """Without a text it hides. What is `good` needs no button."""
+        """Shows the text, or hides if there is none. A card of the kind `good` has no button."""
         self._text.setText(text)
         self._button.setVisible(kind != "good")
         restyle(self, "card", kind)
@@ -45,7 +45,7 @@ class Advice(QWidget):
         self._preset.say(f"Recognized: {choice.suggestion.title}." if choice.suggestion else "", "note")
         has_gaps = palette.class_count > len(palette.classes) and not choice.suggestion and workspace.scan_complete
         outputs = f"A model would need {palette.class_count:,} outputs for {counted(len(palette.classes), 'class')}."
-        self._gaps.say(outputs * has_gaps, "note")
+        self._gaps.say(outputs if has_gaps else "", "note")
         self._show_noise()
 
     def _show_noise(self) -> None:
@@ -55,8 +55,8 @@ class Advice(QWidget):
             return
         noun = "noise color" if coverage.match.reading.has_colors else "noise value"
         noise = f"{counted(coverage.noise_values, noun)} in {counted(coverage.noise_tally.files, 'file')}"
-        text = f"{counted(len(coverage.palette.classes), 'class')}, and {noise}." + " Repaired on export." * repairs
-        self._noise.say(text, "good" if repairs else "warning")
+        text = f"{counted(len(coverage.palette.classes), 'class')}, and {noise}."
+        self._noise.say(f"{text} Repaired on export." if repairs else text, "good" if repairs else "warning")
 
     def _offer_repair(self) -> None:
         from inspector.findings.model import REPAIR

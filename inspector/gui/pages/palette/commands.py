@@ -17,7 +17,7 @@ from inspector.palette import UNMAPPED, LabelClass, Palette, edits
 
 class PaletteCommands:
     def __init__(self, parent: QWidget, workspace: Workspace, actions: Actions, order: Callable[[], list[int]]) -> None:
-        """`order` gives the class indices as they are shown."""
+        """Connects the actions. `order` returns the class indices as they are shown."""
         self._parent = parent
         self._workspace = workspace
         self._actions = actions
@@ -46,7 +46,7 @@ class PaletteCommands:
 
     @property
     def _values(self) -> list[Value]:
-        """Those selected one by one, and those of a selected group that is no class."""
+        """Returns the selected values, with all of the ignored or the unmapped ones if their heading is selected."""
         workspace = self._workspace
         values = sorted(workspace.focus.selection.values, key=spelled)
         if UNMAPPED in workspace.focus.selection.indices:
@@ -129,7 +129,7 @@ class PaletteCommands:
         self._edit("Split", partial(edits.split, values=values, earlier=self._earlier_classes()))
 
     def _earlier_classes(self) -> dict[Value, LabelClass]:
-        """The class that each value last had to itself."""
+        """Returns for each value the class that it last had to itself, so that a split restores its name."""
         workspace = self._workspace
         steps = workspace.document.done if workspace.document else []
         palettes = [workspace.scan.default_choice.palette, *(step.project.palette for step in steps)]

@@ -32,7 +32,7 @@ class PaletteModel(QAbstractTableModel):
         self.most_pixels = 1
 
     def show_rows(self, rows: list[Row], total_pixels: int) -> None:
-        """Only the rows that changed are painted again, unless their bars' scale did."""
+        """Shows the rows, and repaints only those that changed unless the scale of their bars did."""
         before, scale = self.rows, (self.total_pixels, self.most_pixels)
         self.total_pixels = max(1, total_pixels)
         self.most_pixels = max([1, *(row.tally.pixels for row in rows)])
@@ -59,7 +59,8 @@ class PaletteModel(QAbstractTableModel):
             return None
         if role == Qt.ItemDataRole.DisplayRole:
             is_sorted = section == self.sorting.column and self.sorting != Sorting()
-            return _TITLES[section] + ("↓" if self.sorting.descending else "↑") * is_sorted
+            arrow = "↓" if self.sorting.descending else "↑"
+            return _TITLES[section] + arrow if is_sorted else _TITLES[section]
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignVCenter | (
                 Qt.AlignmentFlag.AlignRight if section > NAME else Qt.AlignmentFlag.AlignLeft
@@ -79,7 +80,7 @@ class PaletteModel(QAbstractTableModel):
             return {INDEX: row.index, NAME: row.name, SHARE: share, FILES: f"{row.tally.files:,}"}.get(index.column())
         if role == Qt.ItemDataRole.ToolTipRole and row.kind != "more":
             counts = f"{counted(row.tally.pixels, 'pixel')} in {counted(row.tally.files, 'file')}"
-            hint = _HINTS.get(index.column()) if row.kind == "class" else "Drag onto a class" * (row.kind == "value")
+            hint = {"class": _HINTS.get(index.column()), "value": "Drag onto a class"}.get(row.kind)
             return tip("\n".join(filter(None, [row.name, row.detail and f"Stored as {row.detail}", counts, hint])))
         return None
 

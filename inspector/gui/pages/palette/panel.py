@@ -1,4 +1,4 @@
-"""The palette editor's panel: the table, with its menus and buttons."""
+"""The palette editor's panel holds the table, with its menus and buttons."""
 
 from functools import partial
 
@@ -117,7 +117,7 @@ class PalettePanel(QFrame):
         self.presets_button.setEnabled(self._workspace.dataset.has_masks)
 
     def _known_names(self) -> list[str]:
-        """A label map whose colors are wrong may still have the right names."""
+        """Returns the unused names of the dataset's label map, which may be right even if its colors are wrong."""
         found = self._workspace.scan.default_choice.label_map
         taken = {entry.name for entry in self._workspace.palette.classes}
         return [entry.name for entry in found.palette.classes if entry.name not in taken] if found else []

@@ -1,4 +1,4 @@
-"""The editor's rows: values without a class first, then the classes, then what is ignored."""
+"""Lists the editor's rows: values without a class first, then the classes, then what is ignored."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from inspector.labeling.coverage import Coverage, Tally
 from inspector.palette import UNMAPPED, LabelClass
 
 INDEX, COLOR, NAME, SHARE, FILES = range(5)
-"""The columns."""
+"""These are the columns."""
 
 _MOST_VALUES = 200
 _NOTHING = Tally()
@@ -20,13 +20,13 @@ _NOTHING = Tally()
 class Row:
     kind: Literal["unmapped", "class", "ignored", "value", "more"]
     index: int
-    """A class index, the ignore index or UNMAPPED. For a value, that of its group."""
+    """This is a class index, the ignore index or UNMAPPED. A value has that of its group."""
     name: str
     tally: Tally = _NOTHING
     color: Color | None = None
     value: Value | None = None
     stored: tuple[Value, ...] | None = None
-    """A class's values."""
+    """A class has these values."""
     noun: str = "value"
 
     @property

@@ -1,4 +1,4 @@
-"""The editor's table, where rows are dragged onto a class to merge, or between classes to reorder."""
+"""In the editor's table, rows are dragged onto a class to merge, or between classes to reorder."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _EDGE = 6
 
 @dataclass(frozen=True)
 class Drop:
-    """Onto the row, or else into the gap above it."""
+    """A drop lands on the row, or else in the gap above it."""
 
     row: int
     onto: bool
@@ -27,17 +27,17 @@ class Drop:
 
 class PaletteTable(QTableView):
     dropped = Signal(object, bool)
-    """The target row, and whether the drop was onto it or into the gap above."""
+    """The selection was dropped at this row: on it if True, and else into the gap above it."""
     assign_wanted = Signal(QPoint)
     color_wanted = Signal()
 
     def __init__(self, model: PaletteModel, names: Callable[[], list[str]]) -> None:
-        """`names` gives those to suggest for a class."""
+        """Builds the table. `names` returns the names to suggest for a class."""
         super().__init__()
         self._model = model
         self._pressed_at: QPoint | None = None
         self._pointer: QPoint | None = None
-        """Set while dragging."""
+        """The pointer is here during a drag."""
         self._scroller = QTimer(self, interval=30)
         self._scroller.timeout.connect(self._scroll_toward_pointer)
         self.setAccessibleName("Classes")
@@ -64,7 +64,7 @@ class PaletteTable(QTableView):
 
     @property
     def is_busy(self) -> bool:
-        """The user is typing or dragging, so the rows must stay where they are."""
+        """Returns whether the user is typing or dragging. The rows must then stay where they are."""
         return self.state() == QTableView.State.EditingState or self._pointer is not None
 
     def abandon(self) -> None:
@@ -88,7 +88,7 @@ class PaletteTable(QTableView):
             self.edit_current(NAME)
 
     def selected_rows(self) -> list[Row]:
-        """In the order in which they were selected."""
+        """Returns the rows in the order in which they were selected."""
         return [self._model.rows[index.row()] for index in self.selectionModel().selectedRows()]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

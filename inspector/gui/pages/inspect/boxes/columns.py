@@ -1,4 +1,4 @@
-"""Which four columns make a box, and how they are read."""
+"""Lets the user say which four columns make a box, and in which form."""
 
 from functools import partial
 
@@ -47,13 +47,13 @@ class ColumnsForm(QWidget):
             self._reopen(self._table, form, self._table.places)
 
     def _set_column(self, role: int, place: int) -> None:
-        """A column that is taken changes places with this one."""
+        """Gives a column this role. If it had another role, the two columns swap."""
         if table := self._table:
             swap = {place: table.places[role], table.places[role]: place}
             self._reopen(table, table.form, tuple(swap.get(own, own) for own in table.places))
 
     def _reopen(self, table: BoxTable, form: str, places: tuple[int, ...]) -> None:
-        """By their titles where those can stand for them, since another table may order its columns otherwise."""
+        """Reads the tables anew. Columns are named by title where possible, since tables may order them differently."""
         tables = (own for own in self._workspace.scan.tables.values() if own.count)
         titled = BoxColumns(form, tuple(table.titles[place] for place in places))
         is_clear = titled.places(table.header, table.width) == places and not any("," in n for n in titled.names)

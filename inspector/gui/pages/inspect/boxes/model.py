@@ -1,4 +1,4 @@
-"""One image's table of boxes, for a table view."""
+"""Presents one image's table of boxes to Qt."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -48,4 +48,5 @@ class BoxModel(QAbstractTableModel):
             return None
         if orientation == Qt.Orientation.Horizontal:
             return self.table.titles[section] if section < self.table.width else None
-        return f"{'✕ ' * (section in self._faults)}{self.table.lines[section]}" if section < self.table.count else None
+        mark = "✕ " if section in self._faults else ""
+        return f"{mark}{self.table.lines[section]}" if section < self.table.count else None

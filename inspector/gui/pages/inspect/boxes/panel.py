@@ -1,4 +1,4 @@
-"""The current image's table of boxes, in the palette's place."""
+"""Lists the current image's boxes, in place of the palette."""
 
 import os
 
@@ -15,7 +15,7 @@ from inspector.gui.state.workspace import Workspace
 from inspector.viewing.sample import SampleView
 
 _REACH = 5
-"""In screen pixels, for boxes too thin to hit."""
+"""A click may miss a thin box by this many screen pixels."""
 _MEASURED_ROWS = 30
 
 
@@ -37,7 +37,7 @@ class BoxPanel(QFrame):
         canvas.picked.connect(self._pick)
 
     def show_view(self, view: SampleView | None) -> None:
-        """After the canvas has got it."""
+        """Lists the view's boxes. The canvas must have the view already, since it finds the bad ones."""
         table, faults = view.boxes if view else None, self._pane.boxes.faults if self._pane.boxes else {}
         self.model.show_table(table, faults)
         self.table.resizeColumnsToContents()
@@ -84,7 +84,7 @@ class BoxPanel(QFrame):
             self._viewport.show_spot(self._pane.boxes.region(index.row()))
 
     def _pick(self, position: QPointF) -> None:
-        """Another click on the same place goes on to the next larger box."""
+        """Selects the smallest box at this position. Another click there goes on to the next larger one."""
         boxes, chosen = self._pane.boxes, self._chosen()
         reach = _REACH / self._viewport.scale(self._pane.room)
         if rows := boxes.rows_at(position.x(), position.y(), reach) if boxes else []:
@@ -101,4 +101,4 @@ def _summary(view: SampleView, bad: int) -> str:
     if view.boxes is None:
         return " ".join(for_window(error) for error in view.errors if error.path == view.sample.target)
     text = f"{counted(view.boxes.count, 'box')} in {os.path.basename(view.sample.target or '')}"
-    return text + f", {bad:,} of them bad (✕)" * bool(bad)
+    return f"{text}, {bad:,} of them bad (✕)" if bad else text
