@@ -16,6 +16,3 @@ class RecentlyUsed(LRUCache[Key, Item]):
 
     def __init__(self, most_bytes: int, bytes_of: Callable[[Item], int]) -> None:
         super().__init__(most_bytes, lambda item: min(bytes_of(item) + _OVERHEAD_BYTES, most_bytes))
-
-    def put(self, key: Key, item: Item) -> None:
-        self[key] = item

@@ -24,18 +24,18 @@ MEGABYTE = 2**20
 def test_the_least_recently_used_go_first_and_the_latest_stays():
     cache = RecentlyUsed(3.5 * MEGABYTE, len)
     for key in "abcc":
-        cache.put(key, bytes(MEGABYTE))
+        cache[key] = bytes(MEGABYTE)
     cache.get("a")
-    cache.put("d", bytes(MEGABYTE))
+    cache["d"] = bytes(MEGABYTE)
     assert [key for key in "abcd" if cache.get(key)] == ["a", "c", "d"]
-    cache.put("e", bytes(4 * MEGABYTE))
+    cache["e"] = bytes(4 * MEGABYTE)
     assert [key for key in "abcde" if cache.get(key)] == ["e"]
 
 
 def test_empty_items_do_not_pile_up():
     cache = RecentlyUsed(MEGABYTE, len)
     for key in range(5000):
-        cache.put(key, b"")
+        cache[key] = b""
     assert 0 < sum(cache.get(key) is not None for key in range(5000)) < 1000
 
 

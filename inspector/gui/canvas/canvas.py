@@ -12,7 +12,7 @@ from inspector.dataset.decoding import Header
 from inspector.gui.canvas.pane import Pane
 from inspector.gui.canvas.viewport import Viewport
 from inspector.gui.kit.messages import for_window
-from inspector.gui.kit.widgets import row
+from inspector.gui.kit.widgets import Growing, row
 from inspector.viewing.boxes import BoxOverlay
 from inspector.viewing.sample import SampleView
 
@@ -37,15 +37,14 @@ class Canvas(QWidget):
         super().__init__()
         self.viewport = Viewport(self)
         self.image_pane, self.mask_pane = Pane("Image", self.viewport), Pane("Mask", self.viewport)
-        self._box = row(self.image_pane, self.mask_pane, spacing=2)
+        self._box = row(Growing(self.image_pane), Growing(self.mask_pane), spacing=2)
         self.setLayout(self._box)
         self._view: SampleView | None = None
         self._coloring: Coloring | None = None
         self._mode = PANE_MODES[0]
         self._opacity = 0.5
         self.has_picture_targets = False
-        for stretch, pane in enumerate((self.image_pane, self.mask_pane)):
-            self._box.setStretch(stretch, 1)
+        for pane in (self.image_pane, self.mask_pane):
             pane.picked.connect(self.picked)
 
     def show_sample(self, view: SampleView | None, coloring: Coloring | None) -> None:

@@ -6,7 +6,7 @@ from importlib import metadata
 from PySide6.QtWidgets import QApplication, QWidget
 
 from inspector.gui.dialogs.base import Dialog
-from inspector.gui.kit.widgets import STRETCH, button, column, label, row
+from inspector.gui.kit.widgets import STRETCH, Growing, button, column, label, row
 from inspector.version import __version__
 
 _LIBRARIES = ("numpy", "pillow", "torch", "torchvision", "PySide6-Essentials", "pyqtgraph")
@@ -26,8 +26,7 @@ def show_about(parent: QWidget) -> None:
     )
     copy = button("Copy the versions", lambda: QApplication.clipboard().setText(f"{title}\n{versions}"))
     choices = row(STRETCH, copy, button("Close", dialog.accept, "primary"))
-    body = row(column(icon, STRETCH), text, spacing=18)
-    body.setStretch(1, 1)
+    body = row(column(icon, STRETCH), Growing(text), spacing=18)
     dialog.present(column(body, choices, margin=18, spacing=14), 480)
 
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QWidget
 
 from inspector.gui.dialogs.base import Dialog
-from inspector.gui.kit.widgets import STRETCH, button, card, column, label, refill, restyle, row, scrolling
+from inspector.gui.kit.widgets import STRETCH, Growing, button, card, column, label, refill, restyle, row, scrolling
 from inspector.gui.state.jobs import Jobs
 from inspector.installation import Check, Checkup, doctor
 
@@ -62,14 +62,11 @@ def _check_card(check: Check) -> QFrame:
     name = label(check.name, "strong")
     name.setFixedWidth(_NAME_WIDTH)
     status = label("OK", "dim") if check.status == "ok" else label(check.status.capitalize(), check.status)
-    head = row(name, label(check.message, wrap=True), status)
-    head.setStretch(1, 1)
+    head = row(name, Growing(label(check.message, wrap=True)), status)
     body = column(head, margin=10, spacing=5)
     if check.advice:
         body.addWidget(label(check.advice, "dim", wrap=True))
     if check.command:
         copy = button("Copy", partial(QGuiApplication.clipboard().setText, check.command), hint="Copy the command")
-        command = row(label(check.command, "code", wrap=True), copy)
-        command.setStretch(0, 1)
-        body.addLayout(command)
+        body.addLayout(row(Growing(label(check.command, "code", wrap=True)), copy))
     return card(body, "plain" if check.status == "ok" else check.status)

@@ -15,7 +15,7 @@ from inspector.findings.effects import effect_of
 from inspector.gui.canvas.lineup import Lineup
 from inspector.gui.dialogs.base import Dialog
 from inspector.gui.kit.messages import for_window
-from inspector.gui.kit.widgets import STRETCH, ElidedLabel, button, column, label, row
+from inspector.gui.kit.widgets import STRETCH, ElidedLabel, Growing, button, column, label, row
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection import Inspection
 from inspector.viewing.comparison import compare
@@ -71,9 +71,8 @@ class RemedyDialog(Dialog):
         choices = row(*steps, self._name, STRETCH, fit, button("Cancel", self.reject), apply)
         self.accepted.connect(partial(workspace.apply, remedy))
         self.finished.connect(lambda: workspace.jobs.drop(_JOB))
-        layout = column(label(remedy.title, "heading"), self._note, self.summary, self.lineup, choices, margin=18)
-        layout.setStretch(3, 1)
-        self.present_large(layout)
+        title = label(remedy.title, "heading")
+        self.present_large(column(title, self._note, self.summary, Growing(self.lineup), choices, margin=18))
         workspace.changed.connect(self._close_if_outdated)
         apply.setDefault(True)
         apply.setFocus()

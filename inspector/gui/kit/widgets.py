@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
@@ -28,7 +28,17 @@ from PySide6.QtWidgets import (
 Box = TypeVar("Box", bound=QBoxLayout)
 STRETCH = None
 """In a row or a column, this takes up the spare room."""
-Child = QWidget | QLayout | None
+Margin = int | tuple[int, int, int, int]
+"""A margin is one width for all sides, or the widths on the left, top, right and bottom."""
+
+
+class Growing(NamedTuple):
+    """In a row or a column, this part gets the spare room. Several get equal shares."""
+
+    part: QWidget | QLayout
+
+
+Child = QWidget | QLayout | Growing | None
 
 
 def tip(text: str) -> str:
@@ -143,24 +153,25 @@ def show_number(box: QSpinBox, number: int) -> None:
             box.setValue(number)
 
 
-def row(*parts: Child, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+def row(*parts: Child, margin: Margin = 0, spacing: int = 6) -> QHBoxLayout:
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
-def column(*parts: Child, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
+def column(*parts: Child, margin: Margin = 0, spacing: int = 8) -> QVBoxLayout:
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
-def _filled(box: Box, parts: tuple[Child, ...], margin: int, spacing: int) -> Box:
-    box.setContentsMargins(margin, margin, margin, margin)
+def _filled(box: Box, parts: tuple[Child, ...], margin: Margin, spacing: int) -> Box:
+    box.setContentsMargins(*(margin if isinstance(margin, tuple) else (margin,) * 4))
     box.setSpacing(spacing)
-    for part in parts:
+    for child in parts:
+        part, stretch = (child.part, 1) if isinstance(child, Growing) else (child, 0)
         if part is None:
             box.addStretch()
         elif isinstance(part, QLayout):
-            box.addLayout(part)
+            box.addLayout(part, stretch)
         else:
-            box.addWidget(part)
+            box.addWidget(part, stretch)
     return box
 
 

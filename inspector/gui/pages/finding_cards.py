@@ -9,7 +9,7 @@ from inspector.basics.wording import counted, listed
 from inspector.findings import RULES, Finding, Remedy
 from inspector.gui.dialogs.remedies import button_text, offer_remedy
 from inspector.gui.kit.messages import for_window
-from inspector.gui.kit.widgets import STRETCH, button, card, column, label, row, tip
+from inspector.gui.kit.widgets import STRETCH, Growing, button, card, column, label, row, tip
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection.fixing import entries_at_issue
 
@@ -19,8 +19,7 @@ def finding_card(
 ) -> QFrame:
     """Returns a finding's card. With `dismiss`, it also offers the finding's remedies."""
     rule, samples = RULES[finding.code], len(workspace.dataset.positions(finding.files))
-    head = row(label(finding.severity.capitalize(), finding.severity), label(rule.title, "strong", wrap=True))
-    head.setStretch(1, 1)
+    head = row(label(finding.severity.capitalize(), finding.severity), Growing(label(rule.title, "strong", wrap=True)))
     body = column(head, margin=12, spacing=5)
     if with_message:
         body.addWidget(label(for_window(finding.message, workspace.dataset), wrap=True))
@@ -45,9 +44,7 @@ def finding_card(
 def _remedy_line(remedy: Remedy, finding: Finding, parent: QFrame, workspace: Workspace) -> QHBoxLayout:
     role = "primary" if remedy.safe and remedy is finding.remedies[0] else None
     take = button(button_text(remedy), partial(offer_remedy, parent, workspace, remedy, finding.files), role)
-    line = row(take, label(remedy.effect, "dim", wrap=True), spacing=10)
-    line.setStretch(1, 1)
-    return line
+    return row(take, Growing(label(remedy.effect, "dim", wrap=True)), spacing=10)
 
 
 def _show_samples(finding: Finding, workspace: Workspace) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
 from inspector.gui.kit.messages import for_window
-from inspector.gui.kit.widgets import ElidedLabel, button, framed, label, refill, restyle, row, tip
+from inspector.gui.kit.widgets import ElidedLabel, Growing, button, framed, label, refill, restyle, row, tip
 from inspector.gui.state.jobs import Job
 from inspector.gui.state.workspace import Workspace
 from inspector.project.autosave import is_autosave
@@ -18,10 +18,8 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self.message = label(wrap=True)
         self._buttons = row()
-        layout = row(self.message, self._buttons, button("✕", self.hide, "flat", "Dismiss"))
-        layout.setContentsMargins(14, 5, 8, 5)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        dismiss = button("✕", self.hide, "flat", "Dismiss")
+        self.setLayout(row(Growing(self.message), self._buttons, dismiss, margin=(14, 5, 8, 5)))
         self.hide()
 
     def inform(

@@ -147,12 +147,8 @@ class Window(QMainWindow):
         for name in PAGES:
             self.tabs.addTab(name)
         self.tabs.setAccessibleName("Pages")
-        self._export_button = export = button(
-            "Export…",
-            partial(self.show_page, "Export"),
-            "primary",
-            "Preview and write a dataset that is ready to train",
-        )
+        hint = "Preview and write a dataset that is ready to train"
+        self._export_button = export = button("Export…", partial(self.show_page, "Export"), "primary", hint)
         open_folder, undo, redo = (action_button(self.commands[name]) for name in ("open", "undo", "redo"))
         layout = row(
             open_folder, self._name, self._summary, self.mask_sets, self.tabs, STRETCH, undo, redo, export, spacing=8

@@ -119,10 +119,8 @@ class BatchView(QWidget):
 
     def _inspect(self, number: int) -> None:
         assert self._simulation
-        sample = self._simulation.setup.scan.dataset.samples[
-            self._shown[number // 2 if self.gallery.in_pairs else number]
-        ]
-        self._workspace.focus.inspect(sample)
+        position = self._shown[number // 2 if self.gallery.in_pairs else number]
+        self._workspace.focus.inspect(self._simulation.setup.scan.dataset.samples[position])
 
 
 def _companion(training: Training, shapes: Shapes | None, picture: SamplePicture | None, notice: str) -> Tile:

@@ -15,6 +15,7 @@ from inspector.gui.kit.widgets import (
     STRETCH,
     Choice,
     ElidedLabel,
+    Growing,
     button,
     column,
     form,
@@ -50,21 +51,12 @@ class StepCard(QFrame):
         self._problem = label(role="error", wrap=True)
         self.result = ElidedLabel("code")
         up, down = (button(sign, partial(self.moved.emit, by), "flat", hint) for sign, by, hint in _MOVES)
-        head = row(
-            label("⠿ ", "dim"),
-            self.switch,
-            STRETCH,
-            self._more,
-            up,
-            down,
-            button("✕", self.removed.emit, "flat", "Remove"),
-            spacing=0,
-        )
+        remove = button("✕", self.removed.emit, "flat", "Remove")
+        head = row(label("⠿ ", "dim"), self.switch, STRETCH, self._more, up, down, remove, spacing=0)
         self.picture = label()
         self.picture.setAccessibleName("The sample after this step")
         self.picture.setFixedHeight(_PICTURE_SIZE.height())
-        outcome = row(self.result, self.picture)
-        outcome.setStretch(0, 1)
+        outcome = row(Growing(self.result), self.picture)
         self.setLayout(column(head, self._form, self._problem, outcome, margin=8, spacing=3))
         self._problem.hide()
         self._more.setVisible(any(not _is_always_shown(parameter) for parameter in step.type.parameters))

@@ -17,7 +17,7 @@ from inspector.exporting.planning.plan import Plan
 from inspector.gui.kit.gallery import Gallery, Tile
 from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.painting import to_qimage
-from inspector.gui.kit.widgets import ElidedLabel, button, column, label, row, show_text
+from inspector.gui.kit.widgets import ElidedLabel, Growing, button, column, label, row, show_text
 from inspector.gui.pages.export.mosaic import Mosaic, small
 from inspector.gui.state.workspace import Workspace
 from inspector.viewing.boxes import BoxOverlay
@@ -47,9 +47,7 @@ class BeforeAfter(QWidget):
         self.loss = label(role="warning", wrap=True)
         self.gallery = Gallery("Before and after", tallest=300, columns=2)
         steps = (button(text, partial(self._step, by), "flat", hint) for text, by, hint in _STEPS)
-        head = row(self.title, *steps)
-        head.setStretch(0, 1)
-        self.setLayout(column(head, self.gallery, self.loss))
+        self.setLayout(column(row(Growing(self.title), *steps), self.gallery, self.loss))
         workspace.focus.sample_changed.connect(self._draw)
         self.hide()
 

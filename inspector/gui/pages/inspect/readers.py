@@ -7,7 +7,7 @@ from inspector.basics.values import Array, distinct_color
 from inspector.basics.wording import counted, listed
 from inspector.gui.canvas.lineup import Lineup
 from inspector.gui.dialogs.base import Dialog
-from inspector.gui.kit.widgets import STRETCH, button, column, label, row
+from inspector.gui.kit.widgets import STRETCH, Growing, button, column, label, row
 from inspector.gui.state.workspace import Workspace
 from inspector.viewing.display import stride_for
 from inspector.viewing.readers import readers_of
@@ -51,6 +51,4 @@ def _present(parent: QWidget, name: str, seen: list[_Seen]) -> None:
         )
     note = label("Each different value has a color of its own. Fewer values mean that classes were merged.", "dim")
     last = row(note, STRETCH, button("Close", dialog.accept))
-    layout = column(label(name, "heading", wrap=True), lineup, details, last, margin=18)
-    layout.setStretch(1, 1)
-    dialog.present_large(layout)
+    dialog.present_large(column(label(name, "heading", wrap=True), Growing(lineup), details, last, margin=18))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from inspector.findings import RULES
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.messages import for_window
-from inspector.gui.kit.widgets import ElidedLabel, action_button, restyle, row, tip
+from inspector.gui.kit.widgets import ElidedLabel, Growing, action_button, restyle, row, tip
 from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
 from inspector.project.model import Project
@@ -20,10 +20,7 @@ class SampleBar(QWidget):
         self._review = review
         self._switch = actions["exclude"]
         self.text = ElidedLabel()
-        layout = row(self.text, action_button(self._switch))
-        layout.setContentsMargins(8, 0, 8, 8)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(row(Growing(self.text), action_button(self._switch), margin=(8, 0, 8, 8)))
         actions.on(exclude=self._toggle)
         workspace.focus.sample_changed.connect(self._refresh)
         workspace.changed.connect(self._refresh)

@@ -57,10 +57,8 @@ class SampleCommands(QObject):
         workspace = self._workspace
         workspace.page_wanted.emit("Inspect")
         view = next(view for view in self._views if view.isVisible())
-        picture, name = (
-            view.grab().toImage(),
-            os.path.basename(workspace.focus.sample.name if workspace.focus.sample else ""),
-        )
+        picture = view.grab().toImage()
+        name = os.path.basename(workspace.focus.sample.name if workspace.focus.sample else "")
         suggestion = os.path.join(os.path.expanduser("~"), f"{name}-view.png")
         if path := QFileDialog.getSaveFileName(view, "Save the view", suggestion, "Pictures (*.png *.jpg)")[0]:
             target = path if os.path.splitext(path)[1] else f"{path}.png"

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QListView
 from inspector.dataset import Dataset
 from inspector.findings.checking import Report
 from inspector.gui.kit import theme
-from inspector.gui.kit.widgets import Choice, ElidedLabel, button, card, column, label, row
+from inspector.gui.kit.widgets import Choice, ElidedLabel, Growing, button, card, column, label, row
 from inspector.gui.pages.inspect.thumbnails import SampleModel, ThumbnailDelegate
 from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
@@ -93,15 +93,9 @@ class SamplePanel(QFrame):
         self.order = Choice("Sort samples", {None: "by name"}, self._sort)
         self._filter_title = ElidedLabel()
         clear = button("✕", lambda: workspace.focus.filter_samples(None), "flat", "Show all samples")
-        chip = row(self._filter_title, clear)
-        chip.setContentsMargins(8, 2, 2, 2)
-        chip.setStretch(0, 1)
-        self._chip = card(chip, "note")
-        head = column(self.search, self._chip, row(self.count, self.order), spacing=6)
-        head.setContentsMargins(3, 0, 12, 0)
-        layout = column(head, self.view, spacing=4)
-        layout.setContentsMargins(8, 10, 0, 0)
-        self.setLayout(layout)
+        self._chip = card(row(Growing(self._filter_title), clear, margin=(8, 2, 2, 2)), "note")
+        head = column(self.search, self._chip, row(self.count, self.order), margin=(3, 0, 12, 0), spacing=6)
+        self.setLayout(column(head, self.view, margin=(8, 10, 0, 0), spacing=4))
         self.setMinimumWidth(150)
         self.search.textChanged.connect(lambda: self._filter())
         workspace.focus.filter_changed.connect(self._filter)

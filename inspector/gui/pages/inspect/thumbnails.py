@@ -88,7 +88,7 @@ class SampleModel(QStringListModel):
         """Returns the thumbnail, a null image if the sample cannot be read, or None while it loads."""
         sample = self.sample(index)
         if self._pictures.get(sample) is None and (view := self.views.get(sample)):
-            self._pictures.put(sample, self._colored(view))
+            self._pictures[sample] = self._colored(view)
         return self._pictures.get(sample)
 
     def _load(self, sample: Sample) -> SampleView:

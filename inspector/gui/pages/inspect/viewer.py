@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from inspector.dataset import Kind, Sample
 from inspector.gui.canvas.canvas import PANE_MODES, Canvas
 from inspector.gui.kit.actions import Actions
-from inspector.gui.kit.widgets import STRETCH, action_button, column, framed, label, row, slider
+from inspector.gui.kit.widgets import STRETCH, Growing, action_button, column, framed, label, row, slider
 from inspector.gui.pages.inspect.image_controls import ImageControls
 from inspector.gui.pages.inspect.mask_display import MaskDisplay
 from inspector.gui.pages.inspect.readers import show_readers
@@ -55,20 +55,11 @@ class Viewer(QWidget):
         top = row(
             *(buttons[name] for name in (*PANE_MODES, "grid")), STRETCH, buttons["fit"], buttons["actual"], margin=8
         )
-        self.mask_controls = row(
-            label("Mask", "dim"),
-            buttons["classes"],
-            buttons["stored"],
-            buttons["readers"],
-            STRETCH,
-            self._opacity_row,
-            margin=8,
-        )
+        colors = (buttons[name] for name in ("classes", "stored", "readers"))
+        self.mask_controls = row(label("Mask", "dim"), *colors, STRETCH, self._opacity_row, margin=8)
         self._mask_bar = framed(self.mask_controls)
-        layout = column(top, self.canvas, self.grid, self.image_controls, self.yuv_bar, self._mask_bar, spacing=0)
-        layout.setStretch(1, 1)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        bars = (self.image_controls, self.yuv_bar, self._mask_bar)
+        self.setLayout(column(top, Growing(self.canvas), Growing(self.grid), *bars, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self._connect()
         self._arrange()

@@ -40,5 +40,5 @@ class Views(QObject):
         self._kept.clear()
 
     def _keep(self, sample: Sample, view: SampleView) -> None:
-        self._kept.put(sample, view)
+        self._kept[sample] = view
         self.ready.emit(sample)

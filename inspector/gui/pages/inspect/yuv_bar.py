@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from inspector.dataset.decoding.yuv import Yuv
-from inspector.gui.kit.widgets import STRETCH, label, row
+from inspector.gui.kit.widgets import STRETCH, Growing, label, row
 from inspector.gui.kit.yuv_fields import YuvFields
 from inspector.gui.state.workspace import Workspace
 
@@ -14,9 +14,7 @@ class YuvBar(QWidget):
         self._workspace = workspace
         self.fields = YuvFields()
         self.fields.setMaximumWidth(560)
-        layout = row(label("YUV", "dim"), self.fields, STRETCH, margin=8)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(label("YUV", "dim"), Growing(self.fields), STRETCH, margin=8))
         self.fields.settled.connect(self._reopen)
         self.reset()
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 from inspector.basics.wording import counted, spelled_size
-from inspector.gui.kit.widgets import STRETCH, Choice, button, card, column, framed, label, row
+from inspector.gui.kit.widgets import STRETCH, Choice, Growing, button, card, column, framed, label, row
 from inspector.gui.pages.overview.charts import MOST_BARS, ClassChart, LocationChart, SizeChart, legend
 from inspector.gui.state.focus import Selection
 from inspector.gui.state.workspace import Workspace
@@ -32,9 +32,7 @@ class Figures(QWidget):
         self._location_part = framed(column(row(label("Where", "heading"), self.located), self.location))
         sizes_title = label("Image sizes", "heading")
         sizes_title.setMinimumHeight(self.located.sizeHint().height())
-        pair = row(framed(column(sizes_title, self.sizes)), self._location_part, spacing=18)
-        pair.setStretch(0, 1)
-        pair.setStretch(1, 1)
+        pair = row(Growing(framed(column(sizes_title, self.sizes))), Growing(self._location_part), spacing=18)
         numbers = column(
             row(label("For training", "heading"), STRETCH, button("Copy as code", self._copy)),
             card(column(self.code, margin=10)),

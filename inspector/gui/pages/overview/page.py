@@ -11,6 +11,7 @@ from inspector.findings.checking import Report
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import (
     STRETCH,
+    Growing,
     action_button,
     button,
     card,
@@ -50,12 +51,8 @@ class OverviewPage(Page):
             margin=16,
             spacing=10,
         )
-        layout = row(
-            scrolling(findings, "panel"), scrolling(column(self.figures, STRETCH, margin=16), "page"), spacing=0
-        )
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        figures = column(self.figures, STRETCH, margin=16)
+        self.setLayout(row(Growing(scrolling(findings, "panel")), Growing(scrolling(figures, "page")), spacing=0))
         review.changed.connect(self._refresh_if_visible)
         questions.changed.connect(self._refresh_if_visible)
 

@@ -10,7 +10,7 @@ from inspector.basics.wording import counted, listed
 from inspector.gui.kit import painting
 from inspector.gui.kit.gallery import Gallery, Tile
 from inspector.gui.kit.messages import for_window
-from inspector.gui.kit.widgets import STRETCH, button, card, column, label, refill, row, show_text, tip
+from inspector.gui.kit.widgets import STRETCH, Growing, button, card, column, label, refill, row, show_text, tip
 from inspector.gui.state.questions import Questions
 from inspector.gui.state.workspace import Workspace
 from inspector.labeling.account import Account
@@ -111,8 +111,7 @@ class QuestionCards(QWidget):
     def _line(self, decision: Decision) -> QVBoxLayout:
         text = label(f"{decision.question.text} {decision.title(decision.chosen)}.", "dim", wrap=True)
         text.setToolTip(tip(decision.reason))
-        line = row(text)
-        line.setStretch(0, 1)
+        line = row(Growing(text))
         if decision.others:
             line.addWidget(button("Change…", partial(self._reopen, decision), "link"))
         return column(line, *([self._card(decision)] if decision == self._reopened else []))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from inspector.basics.wording import counted
 from inspector.gui.kit.messages import for_window
-from inspector.gui.kit.widgets import button, column, label, restyle, row, show_text
+from inspector.gui.kit.widgets import Growing, button, column, label, restyle, row, show_text
 from inspector.gui.state.focus import Selection
 from inspector.gui.state.workspace import Workspace
 from inspector.palette import edits
@@ -16,9 +16,7 @@ class _Offer(QFrame):
     def __init__(self, action: QPushButton) -> None:
         super().__init__()
         self._text, self._button = label(wrap=True), action
-        layout = row(self._text, action, margin=8)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(row(Growing(self._text), action, margin=8))
 
     def say(self, text: str, kind: str) -> None:
         """Shows the text, or hides if there is none. A card of the kind `good` has no button."""

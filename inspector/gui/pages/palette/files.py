@@ -15,16 +15,14 @@ from inspector.work import Work
 
 def load_palette(parent: QWidget, workspace: Workspace) -> None:
     if path := QFileDialog.getOpenFileName(parent, "Load a palette", workspace.dataset.source.path)[0]:
-        workspace.jobs.start(
-            "load palette", lambda work: read_palette(path), partial(workspace.use_palette, "Load palette")
-        )
+        use = partial(workspace.use_palette, "Load palette")
+        workspace.jobs.start("load palette", lambda work: read_palette(path), use)
 
 
-def paste_palette(parent: QWidget, workspace: Workspace) -> None:
+def paste_palette(workspace: Workspace) -> None:
     if text := QGuiApplication.clipboard().text().strip("\r\n"):
-        workspace.jobs.start(
-            "load palette", lambda work: parse_label_map(text), partial(workspace.use_palette, "Paste palette")
-        )
+        use = partial(workspace.use_palette, "Paste palette")
+        workspace.jobs.start("load palette", lambda work: parse_label_map(text), use)
     else:
         workspace.problem.emit("The clipboard holds no text. Copy a label map, or a Python dict or list of colors.")
 

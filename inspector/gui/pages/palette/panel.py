@@ -8,15 +8,7 @@ from PySide6.QtWidgets import QFrame, QMenu
 
 from inspector.gui.dialogs.base import withdraw_questions
 from inspector.gui.kit.actions import Actions
-from inspector.gui.kit.widgets import (
-    STRETCH,
-    action_button,
-    column,
-    label,
-    literal,
-    menu_button,
-    row,
-)
+from inspector.gui.kit.widgets import STRETCH, action_button, column, label, literal, menu_button, row
 from inspector.gui.pages.palette.advice import Advice
 from inspector.gui.pages.palette.commands import PaletteCommands
 from inspector.gui.pages.palette.files import load_palette, paste_palette, save_palette
@@ -54,21 +46,16 @@ class PalettePanel(QFrame):
         preset_menu, renumber_menu = QMenu(self), QMenu(self)
         preset_menu.aboutToShow.connect(partial(self._list_presets, preset_menu))
         renumber_menu.addActions([self._actions["renumber"], self._actions["ignore_zero"]])
-        self.presets_button, self.renumber_button = (
-            menu_button("Presets", preset_menu),
-            menu_button("Renumber", renumber_menu),
-        )
+        self.presets_button = menu_button("Presets", preset_menu)
+        self.renumber_button = menu_button("Renumber", renumber_menu)
         title = row(
             label("Palette", "heading"), STRETCH, self.presets_button, buttons["load_palette"], buttons["save_palette"]
         )
         edit = row(*(buttons[name] for name in _FOOTER[:4]), STRETCH)
         look = row(self.renumber_button, STRETCH, *(buttons[name] for name in _FOOTER[4:]))
-        head = column(title, self.advice, margin=10, spacing=6)
-        head.setContentsMargins(10, 10, 10, 2)
-        rows = column(self.table)
-        rows.setContentsMargins(6, 0, 4, 0)
-        layout = column(head, rows, column(edit, look, margin=10, spacing=6), spacing=0)
-        self.setLayout(layout)
+        head = column(title, self.advice, margin=(10, 10, 10, 2), spacing=6)
+        rows = column(self.table, margin=(6, 0, 4, 0))
+        self.setLayout(column(head, rows, column(edit, look, margin=10, spacing=6), spacing=0))
         self.setMinimumWidth(330)
 
     def _connect(self) -> None:
@@ -76,7 +63,7 @@ class PalettePanel(QFrame):
         self._actions.on(rename=partial(table.edit_current, NAME), set_index=partial(table.edit_current, INDEX))
         self._actions.on(
             load_palette=partial(load_palette, self, workspace),
-            paste_palette=partial(paste_palette, self, workspace),
+            paste_palette=partial(paste_palette, workspace),
             save_palette=partial(save_palette, self, workspace),
         )
         # Queued, so that the cell's editor has closed before the rows change under it.
