@@ -22,7 +22,7 @@ FOR_A_TERMINAL = (
     "explaining/",  # Its fixes are commands to run, in the window too.
     "api.py",
     "exporting/request.py",  # The window has no way to ask for these options.
-    "batches/codegen/seal.py",  # This is a comment in generated code.
+    "batches/codegen/__init__.py",  # This is a comment in generated code.
 )
 
 
