@@ -11,7 +11,7 @@ The code of a mask's entry may also carry a 4-bit tag for its storage form, in t
 """
 
 import colorsys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -140,6 +140,11 @@ def display_color(value: Value) -> Color:
 def distinct(numbers: Array) -> Array:
     """Returns the sorted distinct numbers. `np.unique` is slower, and imports all of `numpy.ma` on its first call."""
     return without_repeats(np.sort(numbers, axis=None))
+
+
+def concatenated(arrays: Sequence[Array]) -> Array:
+    """Joins very many arrays in steps, since NumPy keeps every other thread waiting while it joins."""
+    return np.concatenate([np.concatenate(arrays[at : at + 2000]) for at in range(0, len(arrays), 2000)])
 
 
 def without_repeats(ordered: Array) -> Array:

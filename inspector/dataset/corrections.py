@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from inspector.basics.wording import choose_from
 from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.image import converted, orientation_for, picture_of, turned, turned_size
 from inspector.dataset.model import Dataset
+from inspector.storage import relative
 
 ORIENTATIONS = ("stored", "exif")
 # These can be converted from. Only the first two of each can be converted to.
@@ -82,6 +82,6 @@ class Corrections:
         wanted = set(files)
         chosen = [dataset.samples[position].image for position in dataset.positions(wanted)]
         chosen += [group[0] for group in dataset.ambiguous if not wanted.isdisjoint(group)]
-        images = {Path(os.path.relpath(image, dataset.source.path)).as_posix() for image in chosen}
+        images = {relative(image, dataset.source.path).replace(os.sep, "/") for image in chosen}
         before = set(self.excluded)
         return replace(self, excluded=tuple(sorted(before | images if excluded else before - images)))

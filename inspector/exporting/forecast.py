@@ -28,7 +28,8 @@ def forecast(plan: Plan, out: Path, work: Work, strict: bool = False) -> Export:
     recipe, items = plan.recipe, plan.items
     keeps_every_tile = recipe.settings.tiles and not recipe.settings.drop_empty
     if recipe.settings.size and not keeps_every_tile and plan.dataset.kind in (Kind.MASKS, Kind.BOXES):
-        tallies = work.map_once("Previewing", partial(_tally, recipe=recipe), items, recipe.key, recipe.pixel_settings)
+        tally, shared = partial(_tally, recipe=recipe), plan.dataset.probe_files
+        tallies = work.map_once("Previewing", tally, items, recipe.key, recipe.pixel_settings, shared)
     else:
         by_size = {size: _tally_of(recipe.geometries(size)) for size in plan.sizes}
         tallies = [by_size[item.size] for item in items]

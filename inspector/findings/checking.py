@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +25,7 @@ from inspector.findings.effects import with_effects
 from inspector.findings.model import SEVERITIES, Finding, by_severity, has_errors
 from inspector.labeling.context import Context
 from inspector.labeling.statistics import Statistics
+from inspector.work import Work
 
 _CHECKS = [
     check
@@ -40,6 +41,7 @@ class Report:
     context: Context
     strict: bool = False
     """In strict mode a warning also makes `ok` false."""
+    work: Work = field(default_factory=Work)
 
     def __iter__(self) -> Iterator[Finding]:
         return iter(self.findings)
@@ -71,7 +73,7 @@ class Report:
             or replace(context.corrections, dismissed=(), guessed_255=False) != Corrections()
         ):
             return ()
-        as_stored = Report(Context(context.whole, context.whole.default_choice, Corrections(), repairs=False))
+        as_stored = Report(Context(context.whole, context.whole.default_choice, Corrections()), work=self.work)
         remaining = {"unsure-decision:warning", *(finding.dismissal_key for finding in self._all)}
         return tuple(
             finding for finding in as_stored if finding.dismissal_key not in remaining and finding.severity != "note"
@@ -107,4 +109,8 @@ class Report:
 
     @cached_property
     def _all(self) -> tuple[Finding, ...]:
-        return by_severity(with_effects(finding, self.context) for check in _CHECKS for finding in check(self.context))
+        findings: list[Finding] = []
+        for done, check in enumerate(_CHECKS):
+            self.work.report("Reviewing", done, len(_CHECKS))
+            findings += (with_effects(finding, self.context) for finding in check(self.context))
+        return by_severity(findings)

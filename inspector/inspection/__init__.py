@@ -64,11 +64,11 @@ class Inspection:
     def labeler(self) -> Labeler:
         return self.context.labeler
 
-    def report(self) -> Report:
+    def report(self, work: Work | None = None) -> Report:
         """Lists the findings. Those about the images' pixels need a scan that decoded them."""
         from inspector.findings.checking import Report
 
-        return Report(self.context, self.project.strict)
+        return Report(self.context, self.project.strict, work or Work())
 
     def setup(self) -> Setup:
         from inspector.batches.setup import Setup

@@ -24,13 +24,20 @@ class Tally:
 class Coverage:
     scan: Scan
     palette: Palette
+    is_draft: bool = False
+    """A draft visits no sample, so the window shows it at once. It lacks some file counts, and finds no shifts."""
 
     def through(self, palette: Palette) -> "Coverage":
-        """Returns the same scan through another palette. If only names or colors differ, nothing is counted again."""
-        coverage = Coverage(self.scan, palette)
+        """Returns the same scan through another palette. Unless only names or colors differ, that is a draft."""
+        coverage = Coverage(self.scan, palette, is_draft=True)
         if (palette.mapping, palette.ignore_index) == (self.palette.mapping, self.palette.ignore_index):
             vars(coverage).update(vars(self), palette=palette)
         return coverage
+
+    def counted(self) -> "Coverage":
+        """Does now all counting that visits the samples. The coverage keeps the results."""
+        _ = self.by_index, self.by_value, self.noise_tally
+        return self
 
     @cached_property
     def match(self) -> Match:
@@ -44,13 +51,13 @@ class Coverage:
     def by_index(self) -> dict[int, Tally]:
         """Counts the pixels and files of each class index that occurs, the ignore index and UNMAPPED included."""
         indices, places = np.unique(self._indices, return_inverse=True)
-        pixels, files = self.scan.occurrences.tally(places, len(indices))
+        pixels, files = self.scan.occurrences.tally(places, len(indices), self.is_draft)
         return dict(zip(indices.tolist(), map(Tally, pixels.tolist(), files.tolist()), strict=True))
 
     @cached_property
     def by_value(self) -> dict[Value, ValueCount]:
         """Counts each value, as the palette spells it. Noise is left out, since there can be very much of it."""
-        counts = self.scan.count_values(np.where(self.noise, _NOISE, self.match.values))
+        counts = self.scan.count_values(np.where(self.noise, _NOISE, self.match.values), self.is_draft)
         return {count.value: count for count in counts[int(self.noise.any()) :]}
 
     @cached_property
@@ -92,11 +99,11 @@ class Coverage:
     def _indices(self) -> Codes:
         """Returns each entry's class index. A value that compression shifted off a class counts for that class."""
         census, indices = self.scan.census, self.match.indices
-        if not ((indices == UNMAPPED) & ~census.noise).any():
+        if self.is_draft or not ((indices == UNMAPPED) & ~census.noise).any():
             return indices
         from inspector.repair.shifts import shifted_classes
 
-        evidence = np.concatenate([mask.evidence for mask in self.scan.masks if mask and len(mask.entries)])
+        evidence = values.concatenated([mask.evidence for mask in self.scan.masks if mask and len(mask.entries)])
         rows = self.scan.occurrences
         shifted = shifted_classes(census, self.match, self.palette, rows.entries, rows.samples, rows.pixels, evidence)
         return np.where(indices == UNMAPPED, shifted, indices)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from inspector.basics.values import Array, Color, distinct_color
+from inspector.basics.values import Array, Color, concatenated, distinct_color
 from inspector.labeling.coverage import Coverage
 from inspector.scanning.facts import SKETCH_SIDE, PixelFacts
 
@@ -91,7 +91,7 @@ class Statistics:
             return None
         usual = Counter((scale, moments.shape) for scale, moments in images).most_common(1)[0][0]
         chosen = [moments for scale, moments in images if (scale, moments.shape) == usual]
-        count, total, squares = np.sum(chosen, axis=0)
+        count, total, squares = concatenated(chosen).reshape(-1, *usual[1]).sum(axis=0)
         mean, scale = total / count.clip(1), usual[0]
         std = np.sqrt((squares / count.clip(1) - mean**2).clip(0))
         return Normalization(_rounded(mean / scale), _rounded(std / scale), len(chosen), scale, self._no_data)

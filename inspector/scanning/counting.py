@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from inspector.noise.verdict import find_noise
 from inspector.palette import Census
 from inspector.scanning.facts import MaskFacts
 
+UNCOUNTED = -1
 _NO_MASK = MaskFacts()
 
 
@@ -24,11 +26,22 @@ class Occurrences:
     entries: Array
     pixels: Array
 
-    def tally(self, group_of_entry: Array, groups: int) -> tuple[Codes, Codes]:
-        """Counts the pixels and the files of each group of entries."""
-        group = group_of_entry[self.entries]
-        pixels = np.bincount(group, self.pixels, groups).astype(np.int64)
-        return pixels, np.bincount(values.distinct(self.samples * groups + group) % max(1, groups), minlength=groups)
+    @cached_property
+    def by_entry(self) -> tuple[Array, Array]:
+        """Counts the pixels and the files of each entry."""
+        return np.bincount(self.entries, self.pixels), np.bincount(self.entries)
+
+    def tally(self, group_of_entry: Array, groups: int, quick: bool = False) -> tuple[Codes, Codes]:
+        """Counts the pixels and the files of each group of entries.
+
+        The files of a group with several entries take a pass over all rows. With `quick`, they are UNCOUNTED instead.
+        """
+        pixels, files = (np.bincount(group_of_entry, own, groups).astype(np.int64) for own in self.by_entry)
+        has_several = np.bincount(group_of_entry, minlength=groups) > 1
+        if quick or not has_several.any():
+            return pixels, np.where(has_several, UNCOUNTED, files)
+        pairs = values.distinct(self.samples * groups + group_of_entry[self.entries])
+        return pixels, np.bincount(pairs % groups, minlength=groups)
 
     def holders(self, chosen_entries: Array) -> Array:
         """Returns the samples that hold any entry for which `chosen_entries` is true."""
@@ -47,8 +60,8 @@ class Counted:
 def count_entries(facts: Sequence[MaskFacts | None], whole: Census | None, source: Source) -> Counted:
     """Counts the entries of all masks. A part of a mask set takes its reading and its noise from the `whole`."""
     masks = [mask or _NO_MASK for mask in (*facts, _NO_MASK)]  # NumPy cannot concatenate nothing.
-    entries, places = np.unique(np.concatenate([mask.entries for mask in masks]), return_inverse=True)
-    pixels = np.concatenate([mask.counts for mask in masks])
+    entries, places = np.unique(values.concatenated([mask.entries for mask in masks]), return_inverse=True)
+    pixels = values.concatenated([mask.counts for mask in masks])
     samples = np.repeat(np.arange(len(masks)), [len(mask.entries) for mask in masks])
     totals = np.bincount(places, pixels, len(entries)).astype(np.int64)
     choice = ReadingChoice(whole.reading) if whole else choose_reading(entries, totals, source.read_by)
@@ -56,7 +69,7 @@ def count_entries(facts: Sequence[MaskFacts | None], whole: Census | None, sourc
     if whole:
         noise = whole.noise[np.searchsorted(whole.entries, entries)]
     elif len(entries):
-        evidence = np.concatenate([mask.evidence for mask in masks if len(mask.entries)])
+        evidence = values.concatenated([mask.evidence for mask in masks if len(mask.entries)])
         lossy = np.array([bool(mask.header and mask.header.lossy) for mask in masks])[samples]
         noise = find_noise(entries, places, samples, pixels, evidence, lossy, choice.reading)
     census = Census(entries, totals, choice.reading, noise & (source.odd_values != "class"))

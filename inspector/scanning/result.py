@@ -60,6 +60,11 @@ class Scan:
         return {at: table for at, table in boxes if table}
 
     @cached_property
+    def box_counts(self) -> Counter[int]:
+        """Counts the tables that have each number of boxes."""
+        return Counter(table.count for table in self.tables.values())
+
+    @cached_property
     def pictures(self) -> dict[int, ImageFacts]:
         """Returns the facts of the readable target pictures, by the position of their sample."""
         return {at: own for at, own in enumerate(self.annotations) if isinstance(own, ImageFacts) and not own.error}
@@ -181,9 +186,9 @@ class Scan:
         """Returns every value of the masks, in sorted order."""
         return self.count_values(self.census.reading.values(self.census.entries))
 
-    def count_values(self, value_of_entry: Codes) -> tuple[ValueCount, ...]:
+    def count_values(self, value_of_entry: Codes, quick: bool = False) -> tuple[ValueCount, ...]:
         codes, places = np.unique(value_of_entry, return_inverse=True)
-        pixels, files = self.occurrences.tally(places, len(codes))
+        pixels, files = self.occurrences.tally(places, len(codes), quick)
         return tuple(map(ValueCount, map(values.decode, codes.tolist()), pixels.tolist(), files.tolist()))
 
     @cached_property

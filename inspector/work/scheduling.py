@@ -72,20 +72,21 @@ class Work:
         items: Sequence[Item],
         key: Callable[[Item], str],
         settings: object,
+        shared: Sequence[str] = (),
     ) -> list[Result]:
         """Works like `map`, but skips the items that the memo has a result for.
 
         A result must depend on nothing but the item's key and the settings.
         """
         if self.memo is None:
-            return list(self.map(task, function, items))
+            return list(self.map(task, function, items, shared))
         earlier_settings, known = self.memo.get(task, (None, {}))
         known = known if earlier_settings == settings else {}
         keys = list(map(key, items))
         known = known if not known.keys().isdisjoint(keys) else {}  # All keys change together, as with the palette.
         self.memo[task] = (settings, known)
         missing = {own: item for own, item in zip(keys, items, strict=True) if own not in known}
-        known.update(zip(missing, self.map(task, function, list(missing.values())), strict=True))
+        known.update(zip(missing, self.map(task, function, list(missing.values()), shared), strict=True))
         return [known[own] for own in keys]
 
     def _results(

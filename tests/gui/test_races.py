@@ -4,6 +4,7 @@ import pytest
 
 import inspector
 from inspector.dataset.masks.mask import Mask
+from inspector.gui.pages.palette.rows import FILES, SHARE
 from inspector.gui.shell.opener import Start
 from inspector.gui.state import loading
 from inspector.palette import edits
@@ -128,3 +129,18 @@ def test_no_mask_is_decoded_again_for_a_batch_size_a_seed_or_a_name(user, colors
         assert look_at_all_pages() == 0, change
     workspace.edit_palette("Merge", lambda palette: edits.merge(palette, [1], 0))
     assert look_at_all_pages() >= 6
+
+
+def test_a_merge_shows_at_once_and_its_files_are_counted_in_a_job(held, user, tmp_path):
+    user.drop(write_pairs(tmp_path, {"a": stripes([0, 1]), "b": stripes([0, 2]), "c": stripes([1, 2])}))
+    held.release_all()
+    model = user.inspect.editor.model
+
+    def class_rows():
+        rows = [at for at, row in enumerate(model.rows) if row.kind == "class"]
+        return [[model.index(at, column).data() for column in (SHARE, FILES)] for at in rows]
+
+    user.workspace.edit_palette("Merge", lambda palette: edits.merge(palette, [2], 1))
+    assert class_rows() == [["33.3%", "2"], ["66.7%", "…"]]
+    held.release_all()
+    assert class_rows() == [["33.3%", "2"], ["66.7%", "3"]]

@@ -45,7 +45,8 @@ def mask_effects(setup: Setup, work: Work) -> MaskEffects:
     ]
     samples = [scan.dataset.samples[at] for at in positions]
     settings = (training.mask_pipeline or training.pipeline, training.task, training.ignore_index, not training.labeler)
-    followed = work.map_once("Reading masks", partial(_follow, training), samples, setup.context.labeler.key, settings)
+    follow, key = partial(_follow, training), setup.context.labeler.key
+    followed = work.map_once("Reading masks", follow, samples, key, settings, scan.dataset.probe_files)
     in_epoch = {at for batch in setup.epoch for at in batch.samples}
     results = {at: result for at, result in zip(positions, followed, strict=True) if at in in_epoch}
     return MaskEffects(

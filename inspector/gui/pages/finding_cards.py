@@ -13,12 +13,14 @@ from inspector.gui.kit.widgets import STRETCH, Growing, button, card, column, la
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection.fixing import entries_at_issue
 
+_MOST_COUNTED = 5000  # Looking up more files would make the window pause.
+
 
 def finding_card(
     finding: Finding, workspace: Workspace, dismiss: Callable[[], object] | None = None, with_message: bool = True
 ) -> QFrame:
     """Returns a finding's card. With `dismiss`, it also offers the finding's remedies."""
-    rule, samples = RULES[finding.code], len(workspace.dataset.positions(finding.files))
+    rule, samples = RULES[finding.code], len(workspace.dataset.positions(finding.files[:_MOST_COUNTED]))
     head = row(label(finding.severity.capitalize(), finding.severity), Growing(label(rule.title, "strong", wrap=True)))
     body = column(head, margin=12, spacing=5)
     if with_message:
@@ -26,7 +28,8 @@ def finding_card(
     frame = card(body)
     frame.setToolTip(tip(f"{finding.code}\n{for_window(rule.explanation)}"))
     if samples:
-        head.addWidget(button(f"Show {counted(samples, 'sample')}", partial(_show_samples, finding, workspace), "link"))
+        text = "Show the samples" if len(finding.files) > _MOST_COUNTED else f"Show {counted(samples, 'sample')}"
+        head.addWidget(button(text, partial(_show_samples, finding, workspace), "link"))
     elif finding.files:
         body.addWidget(label(listed(finding.files, 3, "\n"), "code", wrap=True))
     if finding.code == "unsure-decision":

@@ -22,6 +22,6 @@ def collect_on_this_thread(window: QWidget, workspace: Workspace) -> None:
 
     gc.disable()
     gc.freeze()  # The modules and the window stay to the end.
-    timer = QTimer(window, interval=300)
+    timer = QTimer(window, interval=40)  # Often, so that each pass finds few new objects.
     timer.timeout.connect(collect)
     timer.start()

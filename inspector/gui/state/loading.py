@@ -94,9 +94,8 @@ class Loading(QObject):
 
     def _counted(self, scan: Scan) -> Coverage:
         """Does on a job's thread the counting that showing this scan takes. Scan and coverage keep the results."""
-        coverage = Coverage(scan, scan.choose_palette(self._workspace.project.palette).palette)
-        _ = scan.default_choice, scan.sizes, scan.tables, coverage.by_index, coverage.by_value, coverage.noise_tally
-        return coverage
+        _ = scan.default_choice, scan.sizes, scan.box_counts
+        return Coverage(scan, scan.choose_palette(self._workspace.project.palette).palette).counted()
 
     def _refuse(self, error: InspectorError) -> None:
         self._stop(error)

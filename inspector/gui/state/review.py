@@ -68,7 +68,7 @@ class Review(QObject):
 
 
 def _reviewed(inspection: Inspection, work: Work) -> _Reviewed:
-    report = inspection.report()
+    report = inspection.report(work)
     report.to_json()  # The report keeps what this works out, which spares the GUI thread.
     if inspection.scan.dataset.has_masks:
         _ = report.statistics.by_split, report.statistics.location(0)

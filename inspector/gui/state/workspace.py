@@ -103,7 +103,7 @@ class Workspace(QObject):
         """Shows a scan that has more samples or more facts. The coverage spares this thread the counting."""
         before = self.palette
         self.inspection = Inspection.of(coverage.scan, self.project)
-        self.coverage = coverage.through(self.palette)
+        self._cover(coverage)
         self.focus.follow_palette(before, self.palette, by_value=True)
         self.recolored.emit()
         if self.scan_complete and self._awaited_palette:
@@ -184,6 +184,19 @@ class Workspace(QObject):
         self._awaited_palette = None
         self.focus.reset(dataset)
 
+    def _cover(self, coverage: Coverage) -> None:
+        """Brings a coverage up to the present palette. If that gives a draft, the full counts follow."""
+
+        def show(counted: Coverage) -> None:
+            self._cover(counted)
+            self.recolored.emit()
+
+        self.coverage = coverage.through(self.palette)
+        self.jobs.drop("count")
+        if self.coverage.is_draft:
+            full = Coverage(self.scan, self.palette)
+            self.jobs.start("count", lambda work: full.counted(), show)
+
     def _step(self, step: Callable[[Document], None]) -> None:
         if self.document:
             try:
@@ -204,7 +217,7 @@ class Workspace(QObject):
         if self.project.corrections.excluded != before.corrections.excluded:
             self.excluded = self.project.corrections.excluded_files(self.dataset)
         if self.palette != palette:
-            self.coverage = self.coverage.through(self.palette)
+            self._cover(self.coverage)
             self.focus.follow_palette(palette, self.palette, by_value=False)
             self.recolored.emit()
         self.changed.emit()

@@ -96,9 +96,10 @@ class Figures(QWidget):
 
 
 def _describe_targets(scan: Scan) -> str:
-    if counts := [table.count for table in scan.tables.values()]:
-        span = f"from {min(counts):,} to {max(counts):,}" if len(set(counts)) > 1 else f"{counts[0]:,}"
-        return f"{counted(sum(counts), 'box')} in {counted(len(counts), 'table')}, {span} per image."
+    if counts := scan.box_counts:
+        boxes = counted(sum(count * tables for count, tables in counts.items()), "box")
+        span = f"from {min(counts):,} to {max(counts):,}" if len(counts) > 1 else f"{min(counts):,}"
+        return f"{boxes} in {counted(len(scan.tables), 'table')}, {span} per image."
     if pictures := len(scan.pictures):
         odd = f", except for {len(scan.odd_scales):,}" if scan.odd_scales else ""
         return f"{counted(pictures, 'picture')} at {scan.target_scale:g} times the images' size{odd}."

@@ -44,7 +44,8 @@ class Advice(QWidget):
         has_gaps = palette.class_count > len(palette.classes) and not choice.suggestion and workspace.scan_complete
         outputs = f"A model would need {palette.class_count:,} outputs for {counted(len(palette.classes), 'class')}."
         self._gaps.say(outputs if has_gaps else "", "note")
-        self._show_noise()
+        if not workspace.coverage.is_draft:
+            self._show_noise()
 
     def _show_noise(self) -> None:
         coverage, repairs = self._workspace.coverage, self._workspace.project.export.unmapped == "repair"

@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from inspector.basics.wording import counted, percent
 from inspector.gui.kit.widgets import tip
 from inspector.gui.pages.palette.rows import COLOR, FILES, INDEX, NAME, SHARE, Row, Sorting
+from inspector.scanning.counting import UNCOUNTED
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -75,10 +76,12 @@ class PaletteModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         row = self.rows[index.row()]
+        is_counted = row.tally.files != UNCOUNTED
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
             share = percent(row.tally.pixels / self.total_pixels) if row.tally.pixels else "–"
-            return {INDEX: row.index, NAME: row.name, SHARE: share, FILES: f"{row.tally.files:,}"}.get(index.column())
-        if role == Qt.ItemDataRole.ToolTipRole and row.kind != "more":
+            files = f"{row.tally.files:,}" if is_counted else "…"
+            return {INDEX: row.index, NAME: row.name, SHARE: share, FILES: files}.get(index.column())
+        if role == Qt.ItemDataRole.ToolTipRole and row.kind != "more" and is_counted:
             counts = f"{counted(row.tally.pixels, 'pixel')} in {counted(row.tally.files, 'file')}"
             hint = {"class": _HINTS.get(index.column()), "value": "Drag onto a class"}.get(row.kind)
             return tip("\n".join(filter(None, [row.name, row.detail and f"Stored as {row.detail}", counts, hint])))
