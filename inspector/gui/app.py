@@ -1,5 +1,7 @@
 """Starts the application."""
 
+import ctypes
+import platform
 import signal
 import sys
 
@@ -16,9 +18,11 @@ __all__ = ["Start", "run_window"]
 
 # One repaint calls into Python hundreds of times, and each call waits this long for a busy job to give way.
 _SWITCH_SECONDS = 0.0003
+_M_ARENA_MAX = -8
 
 
 def run_window(start: Start, work: Work) -> int:
+    _share_freed_memory()
     application = QApplication(sys.argv[:1])
     application.setApplicationName(TITLE)
     apply_basics(application)
@@ -31,3 +35,9 @@ def run_window(start: Start, work: Work) -> int:
     window.show()
     QTimer.singleShot(0, lambda: window.opener.start(start))
     return application.exec()
+
+
+def _share_freed_memory() -> None:
+    """Makes glibc keep one heap for all threads. Otherwise each thread that fills a cache keeps what it once held."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -141,6 +141,6 @@ def test_a_merge_shows_at_once_and_its_files_are_counted_in_a_job(held, user, tm
         return [[model.index(at, column).data() for column in (SHARE, FILES)] for at in rows]
 
     user.workspace.edit_palette("Merge", lambda palette: edits.merge(palette, [2], 1))
-    assert class_rows() == [["33.3%", "2"], ["66.7%", "…"]]
+    assert class_rows() == [["33.33%", "2"], ["66.67%", "…"]]
     held.release_all()
-    assert class_rows() == [["33.3%", "2"], ["66.7%", "3"]]
+    assert class_rows() == [["33.33%", "2"], ["66.67%", "3"]]
