@@ -3,7 +3,6 @@
 import csv
 import io
 import locale
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -19,11 +18,6 @@ Rows = list[tuple[int, list[str]]]
 # Spreadsheets run a cell that starts with one of these. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-# Windows saves in these and in its own code page. Left to choose among all encodings, the library misreads most short
-# Windows-1252 files, and some that are valid UTF-8.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_UNMARKED = ["utf_16_le", "utf_16_be"]
-_MOST_CHAOS = 0.5
 
 
 def read_text(path: str | PathLike[str]) -> str:
@@ -33,21 +27,24 @@ def read_text(path: str | PathLike[str]) -> str:
 
 def read_with_encoding(path: str | PathLike[str]) -> tuple[str, str]:
     """Returns the text of a file and the name of its encoding."""
-    from charset_normalizer import from_bytes
-
     try:
         data = Path(path).read_bytes()
     except OSError as error:
         raise InspectorError(f"Cannot read {path}: {reason(error)}. Check the file.") from error
-    # Any bytes pass for UTF-16 without its mark, but only that has zeros.
-    encodings = [*_ENCODINGS, *(_UNMARKED if b"\0" in data else [locale.getencoding()])]
-    matches = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
-    # Valid Unicode is no accident, however odd a list of names looks to the library.
-    usable = [match for match in matches if match.encoding.startswith("utf") or match.chaos < _MOST_CHAOS]
-    best = max(usable, key=lambda match: match.encoding.startswith("utf"), default=None)
-    if best is None or "\0" in str(best):
+    text, encoding = decoded(data)
+    if not encoding or "\0" in text:
         raise InspectorError(f"Cannot read {path}: it is not text in a known encoding. Save it as UTF-8 text.")
-    return str(best).removeprefix("\ufeff"), best.encoding
+    return text, encoding
+
+
+def decoded(data: bytes) -> tuple[str, str | None]:
+    """Returns the text and the name of its encoding, which is None for bytes that are not text."""
+    import chardet
+
+    # Among all code pages, a short file fits several: `forêt` in Windows-1252 is `foręt` in Windows-1250.
+    usual = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", locale.getencoding())
+    encoding = chardet.detect(data, include_encodings=usual, max_bytes=len(data) + 1)["encoding"]
+    return data.decode(encoding or "utf-8", "replace").removeprefix("\ufeff"), encoding
 
 
 def csv_rows(text: str) -> Rows:

@@ -8,6 +8,7 @@ import click
 
 from inspector import api
 from inspector.basics.errors import InspectorError, reason
+from inspector.basics.spreadsheet import decoded
 from inspector.basics.wording import listed
 from inspector.cli.help import Command
 from inspector.cli.options import Request, as_json, number, shared
@@ -54,16 +55,11 @@ def explain(request: Request, text: str, as_json: bool, **options: Any) -> int:
 
 def _read(text: str) -> str:
     if text == "-":
-        return _decoded(sys.stdin.buffer.read())
+        return decoded(sys.stdin.buffer.read())[0]
     if not os.path.isfile(text) and not (text.endswith((".txt", ".log")) and len(text.split()) == 1):
         return text
     try:
         with open(text, "rb") as file:
-            return _decoded(file.read())
+            return decoded(file.read())[0]
     except OSError as error:
         raise InspectorError(f"Cannot read {text}: {reason(error)}. Give a log file, or the error's text.") from error
-
-
-def _decoded(log: bytes) -> str:
-    """Decodes a log, which is UTF-16 if PowerShell redirected it."""
-    return log.decode("utf-16" if log.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")

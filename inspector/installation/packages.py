@@ -13,7 +13,7 @@ from inspector.installation.probing import Answer, Answers, Steps
 TRAINING = {"PIL.Image": "pillow"}
 OURS = TRAINING | {
     "cachetools": "cachetools",
-    "charset_normalizer": "charset-normalizer",
+    "chardet": "chardet",
     "click": "click",
     "filelock": "filelock",
     "imagecodecs": "imagecodecs",

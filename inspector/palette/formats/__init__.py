@@ -40,7 +40,7 @@ def read_label_map(path: PathLike) -> tuple[Format, Palette]:
         format, palette = _parse(text)
         if format.name == "names" and os.fspath(path).lower().endswith(".json"):
             raise InvalidPalette("It is not JSON. If it lists names, save it as a .txt file.")
-        if not encoding.startswith("utf"):
+        if not encoding.lower().startswith("utf"):
             palette = _with_code_page(palette, encoding)
     except InspectorError as error:
         raise InvalidPalette(f"Cannot use the palette {path}. {error}") from error
@@ -70,7 +70,7 @@ def _parse(text: str) -> tuple[Format, Palette]:
 def _with_code_page(palette: Palette, encoding: str) -> Palette:
     """Adds a note that lists the names which depend on the guessed code page, or refuses names that are garbled."""
     names = [label.name for label in palette.classes if not label.name.isascii()]
-    if encoding == "cp1252" and any(_NOT_WESTERN.search(name) for name in names):
+    if encoding.endswith("1252") and any(_NOT_WESTERN.search(name) for name in names):
         raise InvalidPalette("Its names are not text in a known encoding. Save it as UTF-8 text.")
     note = (
         f"The file is not UTF-8, and is read as {encoding}. If {listed(map(repr, names))} is wrong, save it as UTF-8."
