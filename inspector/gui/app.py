@@ -1,17 +1,18 @@
 """Starts the application."""
 
 import ctypes
+import gc
 import platform
 import signal
 import sys
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from inspector.gui.kit.theme import apply_basics, apply_style_sheet, apply_theme
-from inspector.gui.shell.garbage import collect_on_this_thread
 from inspector.gui.shell.opener import Start
 from inspector.gui.shell.window import TITLE, Window
+from inspector.gui.state.workspace import Workspace
 from inspector.work import Work
 
 __all__ = ["Start", "run_window"]
@@ -19,6 +20,7 @@ __all__ = ["Start", "run_window"]
 # One repaint calls into Python hundreds of times, and each call waits this long for a busy job to give way.
 _SWITCH_SECONDS = 0.0003
 _M_ARENA_MAX = -8
+_MOST_SAMPLES_FOR_QUICK_PASS = 10_000
 
 
 def run_window(start: Start, work: Work) -> int:
@@ -41,3 +43,23 @@ def _share_freed_memory() -> None:
     """Makes glibc keep one heap for all threads. Otherwise each thread that fills a cache keeps what it once held."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def collect_on_this_thread(window: QWidget, workspace: Workspace) -> None:
+    """Runs the cycle collector from a timer. Left alone, it runs on any thread, and may destroy Qt objects there.
+
+    Passes over older objects visit every sample. With many, they wait until the user looks at another window.
+    """
+
+    def collect() -> None:
+        is_large = len(workspace.dataset) > _MOST_SAMPLES_FOR_QUICK_PASS or "open" in workspace.jobs.active
+        would_stall = is_large and window.isActiveWindow()
+        due = [age for age in range(1 if would_stall else 3) if gc.get_count()[age] > gc.get_threshold()[age]]
+        if due:
+            gc.collect(due[-1])
+
+    gc.disable()
+    gc.freeze()  # The modules and the window stay to the end.
+    timer = QTimer(window, interval=40)  # Often, so that each pass finds few new objects.
+    timer.timeout.connect(collect)
+    timer.start()

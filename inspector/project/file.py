@@ -116,7 +116,8 @@ def _document(path: PathLike) -> dict[str, Any]:
     except OSError as error:
         raise InspectorError(f"Cannot read {path}: {reason(error)}. {next_step}") from error
     except (ValueError, RecursionError) as error:
-        raise InspectorError(f"{path} is not a project file, or is damaged. {next_step}") from error
+        place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) and error.pos else ""
+        raise InspectorError(f"{path} is not a project file, or is damaged{place}. {next_step}") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InspectorError(f"{path} is not a project file. {next_step}")
     if document.get("version") != VERSION:

@@ -20,9 +20,8 @@ from inspector.palette.white import White
 from inspector.scanning.counting import Counted, Occurrences, count_entries
 from inspector.scanning.duplicates import Duplicates, find_duplicates
 from inspector.scanning.facts import BoxFacts, Facts, ImageFacts, MaskFacts, PixelFacts
-from inspector.scanning.shapes import Shapes
+from inspector.scanning.shapes import Shapes, judge_white
 from inspector.scanning.targets import PicturePairs, box_faults, box_texts, odd_scales, usual_scale
-from inspector.scanning.white import judge_white
 
 
 @dataclass(frozen=True)

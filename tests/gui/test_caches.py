@@ -9,13 +9,12 @@ from inspector.dataset import Sample
 from inspector.dataset.sources import EncodedImage
 from inspector.demo import write_demo
 from inspector.gui.kit.painting import tinted
-from inspector.gui.pages.inspect.views import Views
+from inspector.gui.pages.inspect.views import RecentlyUsed, Views
 from inspector.inspection import Inspection
 from inspector.project.file import load_project
 from inspector.scanning.cache import cache_bytes
 from inspector.storage.blobs import DiskFile
 from inspector.viewing.coloring import blended
-from inspector.viewing.recent import RecentlyUsed
 from inspector.viewing.sample import SampleView
 
 MEGABYTE = 2**20

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton
 
 from inspector.dataset import Source
 from inspector.gui.dialogs import opening as open_dialog
-from inspector.gui.pages.palette.rows import COLOR, INDEX, NAME
+from inspector.gui.pages.palette.model import COLOR, INDEX, NAME
 from inspector.gui.shell.opener import Start
 from inspector.palette import edits
 from inspector.project.file import load_project, save_project

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
-from inspector.gui.kit.box_painting import BAD, CHOSEN, GOOD
+from inspector.gui.kit.painting import BAD, CHOSEN, GOOD
 from tests.files import BLUE, GREEN, RED, photo, save, stripes, write_pairs
 
 TABLES = {"a": ["8,4,40,32,x", "16,8,16,16,y"], "b": ["32,16,16,24,x"]}

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFileDialog
 
-from inspector.gui.pages.palette.rows import COLOR, INDEX, NAME, SHARE
+from inspector.gui.pages.palette.model import COLOR, INDEX, NAME, SHARE
 from tests.files import BLUE, GREEN, RED
 from tests.gui.user import CONTROL
 

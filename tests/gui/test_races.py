@@ -4,7 +4,7 @@ import pytest
 
 import inspector
 from inspector.dataset.masks.mask import Mask
-from inspector.gui.pages.palette.rows import FILES, SHARE
+from inspector.gui.pages.palette.model import FILES, SHARE
 from inspector.gui.shell.opener import Start
 from inspector.gui.state import loading
 from inspector.palette import edits

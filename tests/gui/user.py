@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 from inspector.gui.kit.actions import PAGES
 from inspector.gui.kit.theme import apply_theme
-from inspector.gui.pages.palette.rows import NAME
+from inspector.gui.pages.palette.model import NAME
 from inspector.gui.shell.window import Window
 from inspector.gui.state.jobs import Jobs
 from inspector.work import Work

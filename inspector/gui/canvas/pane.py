@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsView
 from inspector.gui.canvas.layers import HatchLayer, ImageLayer, MaskLayer, OutlineLayer
 from inspector.gui.canvas.viewport import Viewport
 from inspector.gui.kit import painting, theme
-from inspector.gui.kit.box_painting import paint_boxes
+from inspector.gui.kit.painting import paint_boxes
 from inspector.viewing.boxes import BoxOverlay
 
 _CHECK = 6

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QWidget
 
 from inspector.gui.kit import painting, theme
-from inspector.gui.kit.box_painting import paint_boxes
+from inspector.gui.kit.painting import paint_boxes
 from inspector.viewing.boxes import BoxOverlay
 
 _GAP = 10

@@ -1,11 +1,12 @@
-"""Shows one batch as pictures. They come from torch itself, in the child process."""
+"""Shows an epoch as a strip, and one of its batches as pictures. Those come from torch itself, in the child process."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from inspector.basics.values import Array
@@ -14,10 +15,10 @@ from inspector.batches.protocol import BatchPictures, SamplePicture
 from inspector.batches.runner import Runner
 from inspector.batches.setup import Training
 from inspector.batches.simulation import Simulation
+from inspector.gui.kit import painting, theme
 from inspector.gui.kit.gallery import Gallery, Tile
 from inspector.gui.kit.painting import to_qimage
 from inspector.gui.kit.widgets import column, label
-from inspector.gui.pages.batches.epoch_strip import EpochStrip
 from inspector.gui.state.workspace import Workspace
 from inspector.viewing.boxes import BoxOverlay, contact_sheet
 from inspector.viewing.coloring import blended, index_colors
@@ -25,6 +26,8 @@ from inspector.viewing.display import displayed
 
 _MOST_PICTURES = 16
 _JOB = "batch pictures"
+_NARROWEST_CELL = 5
+_WIDEST_CELL = 26
 
 
 class BatchView(QWidget):
@@ -134,3 +137,54 @@ def _companion(training: Training, shapes: Shapes | None, picture: SamplePicture
     name = f"first {len(extras)} crops" if target and 0 < len(extras) < target[0] else "crops"
     caption = f"{name} · {[target[0], image[0], *training.loader.roi_size]}" if target else name
     return Tile(caption, to_qimage(contact_sheet(extras)) if extras else None, notice="No boxes" if picture else notice)
+
+
+class EpochStrip(QWidget):
+    """In a long epoch a cell stands for several batches, and fails if one of them does."""
+
+    picked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Batches of one epoch")
+        self.setToolTip("Click a batch to see it. Up and Down step through them.")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFixedHeight(28)
+        self._count, self._current = 0, 0
+        self._failing: Collection[int] = ()
+
+    def show_epoch(self, count: int, failing: Collection[int], current: int) -> None:
+        self._count, self._failing, self._current = count, failing, current
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        failing = {self._cell_of(place) for place in self._failing}
+        with QPainter(self) as painter:
+            for cell in range(self._cells()):
+                area = QRectF(2 + cell * self._pitch(), 3, self._pitch() - min(3, self._pitch() / 4), 22)
+                is_current = cell == self._cell_of(self._current)
+                fill = theme.color("error" if cell in failing else "good")
+                shape = area if cell in failing else area.adjusted(0, 3, 0, -3)
+                painting.rounded(painter, shape, fill, theme.color("text") if is_current else None, 3, 2)
+                if cell in failing and area.width() >= 10:
+                    painting.write(painter, area, "×", "page", Qt.AlignmentFlag.AlignHCenter)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        cell = int((event.position().x() - 2) // self._pitch())
+        if 0 <= cell < self._cells():
+            first = -(-cell * self._count // self._cells())
+            self.picked.emit(next((place for place in self._failing if self._cell_of(place) == cell), first))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}.get(event.key())
+        if step and 0 <= self._current + step < self._count:
+            self.picked.emit(self._current + step)
+
+    def _cells(self) -> int:
+        return min(self._count, max(1, self.width() // _NARROWEST_CELL))
+
+    def _pitch(self) -> float:
+        return min(_WIDEST_CELL, (self.width() - 2) / max(1, self._cells()))
+
+    def _cell_of(self, place: int) -> int:
+        return place * self._cells() // max(1, self._count)

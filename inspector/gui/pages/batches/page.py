@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QProgressBar, QWidget
 
+from inspector.basics.wording import counted
 from inspector.batches.outcome import Outcome
 from inspector.batches.predicting.transforming import StepResult, trace
 from inspector.batches.runner import Runner
@@ -19,7 +20,6 @@ from inspector.gui.kit.widgets import STRETCH, button, column, framed, label, re
 from inspector.gui.pages.batches.batch_view import BatchView
 from inspector.gui.pages.batches.loader_form import LoaderForm
 from inspector.gui.pages.batches.own_dataset_dialog import OwnDatasetDialog
-from inspector.gui.pages.batches.shapes import shape_bars
 from inspector.gui.pages.batches.transforms_panel import TransformsPanel
 from inspector.gui.pages.finding_cards import finding_card
 from inspector.gui.pages.page import Page, side_panel
@@ -29,6 +29,7 @@ from inspector.inspection import Inspection
 from inspector.work import Work
 
 _MOST_FIXES = 3
+_MOST_SHAPES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,3 +187,20 @@ def _provenance(simulation: Simulation) -> str:
     dataset = simulation.setup.scan.dataset
     also = " and mask values" if dataset.has_masks else " and the tables" if dataset.kind is Kind.BOXES else ""
     return f"Predicted from file headers{also}."
+
+
+def shape_bars(simulation: Simulation) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(14)
+    grid.setColumnStretch(4, 1)
+    shapes = simulation.shapes
+    for number, shape in enumerate(shapes[:_MOST_SHAPES]):
+        bar = QProgressBar(maximum=shapes[0].samples, value=shape.samples, textVisible=False)
+        bar.setFixedWidth(200)
+        target = "" if shape.target is None else f"target {list(shape.target)}"
+        cells = (label(f"image {list(shape.image)}", "code"), label(target, "code"), bar)
+        for place, cell in enumerate((*cells, label(counted(shape.samples, "sample"), "dim"))):
+            grid.addWidget(cell, number, place)
+    if len(shapes) > _MOST_SHAPES:
+        grid.addWidget(label(f"and {len(shapes) - _MOST_SHAPES:,} more", "dim"), _MOST_SHAPES, 0)
+    return grid

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 from inspector.dataset import Kind
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import column, framed, row
-from inspector.gui.pages.inspect.boxes.panel import BoxPanel
+from inspector.gui.pages.inspect.boxes import BoxPanel
 from inspector.gui.pages.inspect.labels import LabelPanel
 from inspector.gui.pages.inspect.sample_bar import SampleBar
 from inspector.gui.pages.inspect.sample_commands import SampleCommands

@@ -11,13 +11,12 @@ from inspector.dataset import Kind, Sample
 from inspector.gui.canvas.canvas import PANE_MODES, Canvas
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import STRETCH, Growing, action_button, column, framed, label, row, slider
-from inspector.gui.pages.inspect.image_controls import ImageControls
+from inspector.gui.pages.inspect.image_controls import ImageControls, YuvBar
 from inspector.gui.pages.inspect.mask_display import MaskDisplay
 from inspector.gui.pages.inspect.readers import show_readers
 from inspector.gui.pages.inspect.samples import ThumbnailView
 from inspector.gui.pages.inspect.thumbnails import SampleModel
 from inspector.gui.pages.inspect.views import Views
-from inspector.gui.pages.inspect.yuv_bar import YuvBar
 from inspector.gui.state.workspace import Workspace
 from inspector.viewing.display import Reduction
 from inspector.viewing.sample import SampleView, view_sample

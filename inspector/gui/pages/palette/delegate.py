@@ -17,8 +17,7 @@ from PySide6.QtWidgets import (
 
 from inspector.gui.kit import theme
 from inspector.gui.kit.painting import rounded, write
-from inspector.gui.pages.palette.model import Index, PaletteModel
-from inspector.gui.pages.palette.rows import COLOR, INDEX, NAME, SHARE, Row
+from inspector.gui.pages.palette.model import COLOR, INDEX, NAME, SHARE, Index, PaletteModel, Row
 from inspector.palette import UNMAPPED
 from inspector.palette.model import HIGHEST_INDEX
 

@@ -12,8 +12,7 @@ from inspector.gui.kit.widgets import STRETCH, action_button, column, label, lit
 from inspector.gui.pages.palette.advice import Advice
 from inspector.gui.pages.palette.commands import PaletteCommands
 from inspector.gui.pages.palette.files import load_palette, paste_palette, save_palette
-from inspector.gui.pages.palette.model import PaletteModel
-from inspector.gui.pages.palette.rows import FILES, INDEX, NAME, Row, Sorting, rows_of
+from inspector.gui.pages.palette.model import FILES, INDEX, NAME, PaletteModel, Row, Sorting, rows_of
 from inspector.gui.pages.palette.table import PaletteTable
 from inspector.gui.state.focus import Selection
 from inspector.gui.state.workspace import Workspace

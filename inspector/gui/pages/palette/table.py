@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, 
 
 from inspector.gui.kit import painting, theme
 from inspector.gui.pages.palette.delegate import PaletteDelegate, has_assign_button
-from inspector.gui.pages.palette.model import PaletteModel
-from inspector.gui.pages.palette.rows import COLOR, FILES, INDEX, NAME, SHARE, Row
+from inspector.gui.pages.palette.model import COLOR, FILES, INDEX, NAME, SHARE, PaletteModel, Row
 
 _ROW_HEIGHT = 28
 _EDGE = 6

@@ -1,1 +1,0 @@
-"""These widgets list the boxes of the current sample."""
