@@ -182,16 +182,19 @@ def fix(
     fix's `effect` in numbers, and with `dry_run` nothing is written.
     """
     from inspector.inspection import fixing
-    from inspector.project.file import save_project
+    from inspector.project.file import load_project, save_project
 
     dataset = _opened(data)
     check_file(project, dataset, {"the palette": palette}, "project")
     if os.path.exists(project) and absolute(project) != dataset.project:
         raise InspectorError(f"{project} exists. To add to it, open it in place of the dataset; or choose a new name.")
+    before = _project_in(dataset.project)
     start = _project(dataset, palette, {"corrections.orientation": orientation, "strict": strict})
     facts = scan_dataset(dataset, Work(workers, cache, progress), decode_images=True)
     start = replace(start, palette=start.palette and facts.choose_palette(start.palette).palette)
     result, done = fixing.fix(facts, start, codes, [os.fspath(path) for path in exclude], dismiss)
+    if before and absolute(project) == dataset.project:  # The window may have changed it during the scan.
+        result = load_project(project).changed(before.change_to(result))
     if not dry_run:
         save_project(result, project)
     return done

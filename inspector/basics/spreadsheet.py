@@ -20,6 +20,12 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 
+class UnreadableText(InspectorError):
+    def __init__(self, message: str, cause: str = "") -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
 def read_text(path: str | PathLike[str]) -> str:
     """Returns the text of a file without its byte-order mark."""
     return read_with_encoding(path)[0]
@@ -30,10 +36,11 @@ def read_with_encoding(path: str | PathLike[str]) -> tuple[str, str]:
     try:
         data = Path(path).read_bytes()
     except OSError as error:
-        raise InspectorError(f"Cannot read {path}: {reason(error)}. Check the file.") from error
+        raise UnreadableText(f"Cannot read {path}: {reason(error)}. Check the file.", reason(error)) from error
     text, encoding = decoded(data)
     if not encoding or "\0" in text:
-        raise InspectorError(f"Cannot read {path}: it is not text in a known encoding. Save it as UTF-8 text.")
+        cause = "it is not text in a known encoding"
+        raise UnreadableText(f"Cannot read {path}: {cause}. Save it as UTF-8 text.", cause)
     return text, encoding
 
 
@@ -62,7 +69,8 @@ def csv_rows(text: str) -> Rows:
                 rows.append((line, cells))
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InspectorError(f"Line {line} is not CSV: {reason(error)}. Look for an unclosed quote.") from error
+        cause = f"Line {line} is not CSV: {reason(error)}"
+        raise UnreadableText(f"{cause}. Look for an unclosed quote.", cause) from error
     return rows
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from inspector.basics.advice import joined
 from inspector.basics.errors import InspectorError
@@ -34,6 +34,11 @@ def spelled_size(size: tuple[int, int]) -> str:
 
 def percent(share: float) -> str:
     return "<0.01%" if 0 < share < 0.0001 else f"{share:.2%}"
+
+
+def require_choice(choice: object, choices: Collection[str], name: str) -> None:
+    if choice not in choices:
+        raise InspectorError(f"{choice!r} is no choice for {name}. {choose_from(str(choice), choices)}")
 
 
 def choose_from(word: str, choices: Iterable[str]) -> str:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from inspector.basics.errors import InspectorError
-from inspector.basics.wording import choose_from
+from inspector.basics.wording import require_choice
 from inspector.batches.models import model_named
 from inspector.batches.picture import IMAGE_MODES
 from inspector.dataset import Dataset
@@ -48,10 +48,8 @@ class Loader:
             if (number := getattr(self, name)) is not None and number < 1:
                 raise InspectorError(f"The {name.replace('_', ' ')} must be 1 or more, not {number}.")
         for name, choices in (("image_mode", IMAGE_MODES), ("collate", COLLATIONS), ("loss", LOSSES)):
-            if (choice := getattr(self, name)) is not None and choice not in choices:
-                raise InspectorError(
-                    f"{choice!r} is no choice for {name.replace('_', ' ')}. {choose_from(choice, choices)}"
-                )
+            if (choice := getattr(self, name)) is not None:
+                require_choice(choice, choices, name.replace("_", " "))
         if self.processor not in (None, "mask2former"):
             raise InspectorError(f"There is no target format {self.processor!r}. Use mask2former, or none.")
         if len(self.roi_size) != 2 or not all(0 < side <= _LARGEST_ROI for side in self.roi_size):

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from inspector.basics.errors import InspectorError
-from inspector.basics.wording import choose_from
+from inspector.basics.wording import require_choice
 from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.image import converted, orientation_for, picture_of, turned, turned_size
 from inspector.dataset.model import Dataset
@@ -67,8 +66,8 @@ class Corrections:
 
     def __post_init__(self) -> None:
         for name, choices in (("orientation", ORIENTATIONS), ("channels", CHANNELS[:2]), ("depth", DEPTHS)):
-            if (choice := getattr(self, name)) is not None and choice not in choices:
-                raise InspectorError(f"{choice!r} is no choice for {name}. {choose_from(choice, choices)}")
+            if (choice := getattr(self, name)) is not None:
+                require_choice(choice, choices, name)
 
     @property
     def image_fixes(self) -> ImageFixes:

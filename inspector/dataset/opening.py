@@ -75,7 +75,7 @@ def _accounted(dataset: Dataset, listing: Listing, used: Set[str]) -> Dataset:
         # A table of labels may name images that do not exist.
         .plus("it has no image", () if dataset.class_indices else dataset.unpaired_masks)
         .joined(dataset.unused)
-        .plus(NO_PARTNER, listing.pictures)
+        .plus(NO_PARTNER, (path for path in listing.pictures if path not in used))
         .plus(UNREAD_FORMAT, listing.unread)
         .plus(UNREAD_TEXT, (path for path in listing.texts if not _PROSE.match(os.path.basename(path))))
         .plus(HIDDEN, listing.hidden_data())

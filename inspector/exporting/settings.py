@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.values import is_whole
-from inspector.basics.wording import choose_from
+from inspector.basics.wording import require_choice
 from inspector.dataset.model import SPLITS
 from inspector.exporting.layouts import LAYOUTS
 
@@ -45,10 +45,7 @@ class ExportSettings:
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
-            if (choice := getattr(self, name)) not in choices:
-                raise InspectorError(
-                    f"{choice!r} is no choice for {name.replace('_', ' ')}. {choose_from(str(choice), choices)}"
-                )
+            require_choice(getattr(self, name), choices, name.replace("_", " "))
         if not is_whole(self.overlap) or self.overlap < 0:
             raise InspectorError(f"The overlap must be 0 or more pixels, not {self.overlap}.")
         if self.size is not None:

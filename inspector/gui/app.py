@@ -9,6 +9,7 @@ import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
+from inspector.gui.kit.actions import PAGES
 from inspector.gui.kit.theme import apply_basics, apply_style_sheet, apply_theme
 from inspector.gui.shell.opener import Start
 from inspector.gui.shell.window import TITLE, Window
@@ -21,6 +22,7 @@ __all__ = ["Start", "run_window"]
 _SWITCH_SECONDS = 0.0003
 _M_ARENA_MAX = -8
 _MOST_SAMPLES_FOR_QUICK_PASS = 10_000
+_MOST_NEW_OBJECTS_FOR_QUICK_PASS = 20_000
 
 
 def run_window(start: Start, work: Work) -> int:
@@ -35,8 +37,23 @@ def run_window(start: Start, work: Work) -> int:
     sys.setswitchinterval(_SWITCH_SECONDS)
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     window.show()
+    _build_pages_when_idle(window)
     QTimer.singleShot(0, lambda: window.opener.start(start))
     return application.exec()
+
+
+def _build_pages_when_idle(window: Window) -> None:
+    """Builds one page at a time, so that a first visit only has to fill and paint it."""
+    waiting, timer = list(PAGES), QTimer(window, interval=100)
+
+    def build_next() -> None:
+        if window.workspace.document and not window.workspace.jobs.active:
+            window.page(waiting.pop()).ensurePolished()
+        if not waiting:
+            timer.stop()
+
+    timer.timeout.connect(build_next)
+    timer.start()
 
 
 def _share_freed_memory() -> None:
@@ -55,11 +72,14 @@ def collect_on_this_thread(window: QWidget, workspace: Workspace) -> None:
         is_large = len(workspace.dataset) > _MOST_SAMPLES_FOR_QUICK_PASS or "open" in workspace.jobs.active
         would_stall = is_large and window.isActiveWindow()
         due = [age for age in range(1 if would_stall else 3) if gc.get_count()[age] > gc.get_threshold()[age]]
-        if due:
+        if would_stall and gc.get_count()[0] > _MOST_NEW_OBJECTS_FOR_QUICK_PASS:
+            gc.freeze()  # This and the next call count all objects as old, without visiting any.
+            gc.unfreeze()
+        elif due:
             gc.collect(due[-1])
 
     gc.disable()
-    gc.freeze()  # The modules and the window stay to the end.
+    gc.freeze()  # The modules and the window need no visit.
     timer = QTimer(window, interval=40)  # Often, so that each pass finds few new objects.
     timer.timeout.connect(collect)
     timer.start()

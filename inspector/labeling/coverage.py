@@ -1,8 +1,10 @@
 """A coverage is a scan seen through a palette. It says what each class holds, and what has no class."""
 
 from collections.abc import Collection
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,7 +13,17 @@ from inspector.basics.values import Array, Codes, Value
 from inspector.palette import UNMAPPED, Match, Palette
 from inspector.scanning.result import Scan, ValueCount
 
+T = TypeVar("T")
+
 _NOISE = 0  # The lowest code, which no mask holds.
+
+
+class _remembered(cached_property[T]):
+    """Python 3.11 locks a cached property for all instances at once, so the window would wait for a job's counting."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        super().__set_name__(owner, name)
+        self.lock = nullcontext()
 
 
 @dataclass(frozen=True)
@@ -39,43 +51,43 @@ class Coverage:
         _ = self.by_index, self.by_value, self.noise_tally
         return self
 
-    @cached_property
+    @_remembered
     def match(self) -> Match:
         return self.scan.census.match(self.palette)
 
-    @cached_property
+    @_remembered
     def total_pixels(self) -> int:
         return int(self.scan.census.pixels.sum())
 
-    @cached_property
+    @_remembered
     def by_index(self) -> dict[int, Tally]:
         """Counts the pixels and files of each class index that occurs, the ignore index and UNMAPPED included."""
         indices, places = np.unique(self._indices, return_inverse=True)
         pixels, files = self.scan.occurrences.tally(places, len(indices), self.is_draft)
         return dict(zip(indices.tolist(), map(Tally, pixels.tolist(), files.tolist()), strict=True))
 
-    @cached_property
+    @_remembered
     def by_value(self) -> dict[Value, ValueCount]:
         """Counts each value, as the palette spells it. Noise is left out, since there can be very much of it."""
         counts = self.scan.count_values(np.where(self.noise, _NOISE, self.match.values), self.is_draft)
         return {count.value: count for count in counts[int(self.noise.any()) :]}
 
-    @cached_property
+    @_remembered
     def unmapped(self) -> list[ValueCount]:
         """Returns the values without a class that are not noise, the largest first."""
         codes = values.distinct(self.match.values[(self.match.indices == UNMAPPED) & ~self.noise])
         return sorted((self.by_value[values.decode(code)] for code in codes.tolist()), key=lambda count: -count.pixels)
 
-    @cached_property
+    @_remembered
     def noise(self) -> Array:
         """Marks the entries that are noise and that the palette leaves without a class."""
         return (self.match.indices == UNMAPPED) & (self.scan.census.noise | (self._indices != UNMAPPED))
 
-    @cached_property
+    @_remembered
     def noise_values(self) -> int:
         return len(values.distinct(self.match.values[self.noise]))
 
-    @cached_property
+    @_remembered
     def noise_tally(self) -> Tally:
         return Tally(int(self.scan.census.pixels[self.noise].sum()), len(self.scan.occurrences.holders(self.noise)))
 
@@ -95,7 +107,7 @@ class Coverage:
         """Matches the entries of one mask, which the scan need not have reached yet."""
         return Match.of(entries, self.match.reading, self.palette)
 
-    @cached_property
+    @_remembered
     def _indices(self) -> Codes:
         """Returns each entry's class index. A value that compression shifted off a class counts for that class."""
         census, indices = self.scan.census, self.match.indices

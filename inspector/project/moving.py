@@ -29,11 +29,11 @@ def bring_along(folder: str) -> str | None:
     origin = None
     for document in saved_work():
         old = document.project
-        if not is_autosave(document) or not old.landmarks or os.path.exists(old.source.path):
+        if not is_autosave(document) or not old.landmarks or _lies_at(old, old.source.path):
             continue
         # The user may have opened the root then and the image folder now, or the other way round.
         places = (folder, os.path.join(folder, os.path.basename(old.source.path)), os.path.dirname(folder))
-        place = next((place for place in places if _checksums(place, old.landmarks) == old.landmarks), None)
+        place = next((place for place in places if _lies_at(old, place)), None)
         if place is None or not (document.has_work or old.other_mask_set or _has_answers(old)):
             continue
         moved = _moved(old, place)
@@ -49,14 +49,25 @@ def bring_along(folder: str) -> str | None:
     return origin
 
 
+def was_replaced(project: Project) -> bool:
+    """Returns whether the project's folder has none of the files by which it knows its dataset."""
+    found = _checksums(project.source.path, project.landmarks)
+    return bool(project.landmarks) and found.items().isdisjoint(project.landmarks.items())
+
+
+def _lies_at(project: Project, place: str) -> bool:
+    return _checksums(place, project.landmarks) == project.landmarks
+
+
 def _has_answers(project: Project) -> bool:
     return any(value for name, value in vars(project.source).items() if name != "path")
 
 
 def _moved(project: Project, place: str) -> Project:
-    """Returns the project with each path that is gone at the same position relative to the new place."""
+    """Returns the project with its paths at the same position relative to the new place, unless they stayed behind."""
     source = project.source
-    gone = {name: path for name in PATH_FIELDS if (path := getattr(source, name)) and not os.path.exists(path)}
+    given = {name: Path(path) for name in PATH_FIELDS if (path := getattr(source, name))}
+    gone = {name: path for name, path in given.items() if path.is_relative_to(source.path) or not path.exists()}
     paths = {name: absolute(os.path.join(place, os.path.relpath(path, source.path))) for name, path in gone.items()}
     return replace(project, source=replace(source, **paths))
 

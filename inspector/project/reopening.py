@@ -13,7 +13,7 @@ from inspector.dataset.model import ANSWER_FIELDS
 from inspector.project.autosave import autosave_path, is_autosave, saved_work, set_aside
 from inspector.project.document import Document
 from inspector.project.model import Project
-from inspector.project.moving import bring_along
+from inspector.project.moving import bring_along, was_replaced
 from inspector.work import Work
 
 _READING_FIELDS = ("box_columns", "yuv", "yuv_size", "yuv_planes", *ANSWER_FIELDS)
@@ -61,6 +61,8 @@ def work_on(source: Source) -> Request:
     others = [document for document in nearby if document.has_work and document.path != request.document.path]
     others = [document for document in others if _same_folder(document.project.source, request.source)]
     note = f"Your work came along from {origin}, where these files were." if origin else ""
+    if request.document.has_work and was_replaced(request.document.project):
+        note = "Your earlier work on this folder is in use, but was done on other files. Check that it still fits."
     if request.document.path != own.document.path and not own.document.project.other_mask_set:
         note = note or f"This is your latest work on these files: {title_of(request.document)}."
         if _same_folder(source, request.source) and not request.source.mask_set and not own.document.has_work:
@@ -119,15 +121,19 @@ def _latest(own: Request, source: Source, nearby: list[Document]) -> Request | N
     for document in filter(is_autosave, nearby):
         project = document.project
         if document.path == own.document.path:
-            if document.has_work or project.other_mask_set or project.source.mask_set:
+            if _has_choices(document) or project.other_mask_set or project.source.mask_set:
                 return None
-        elif document.has_work:
+        elif _has_choices(document):
             request = Request.of(document, **reading)
             with suppress(InspectorError):
                 samples = identity(request.source)
                 if (is_bare and _same_folder(source, project.source)) or samples == identity(own.source):
                     return request
     return None
+
+
+def _has_choices(document: Document) -> bool:
+    return document.has_work or any(getattr(document.project.source, name) for name in _READING_FIELDS)
 
 
 def _answered_set(own: Request) -> Request:

@@ -1,6 +1,7 @@
 """Each test holds one job back while the state changes, and then lets it go."""
 
 import pytest
+from PySide6.QtWidgets import QPushButton
 
 import inspector
 from inspector.dataset.masks.mask import Mask
@@ -8,6 +9,7 @@ from inspector.gui.pages.palette.model import FILES, SHARE
 from inspector.gui.shell.opener import Start
 from inspector.gui.state import loading
 from inspector.palette import edits
+from inspector.palette.presets import preset_named
 from tests.files import BLUE, GREEN, RED, stripes, write_pairs
 
 
@@ -144,3 +146,51 @@ def test_a_merge_shows_at_once_and_its_files_are_counted_in_a_job(held, user, tm
     assert class_rows() == [["33.33%", "2"], ["66.67%", "…"]]
     held.release_all()
     assert class_rows() == [["33.33%", "2"], ["66.67%", "3"]]
+
+
+def test_a_stale_fix_cannot_be_taken(held, user, colors):
+    def live_buttons():
+        return [one.text() for one in page.verdict.findChildren(QPushButton) if one.isVisible() and one.isEnabled()]
+
+    user.drop(colors)
+    held.release_all()
+    page = user.go_to("Batches")
+    held.release_all()
+    assert live_buttons()
+    user.workspace.set("Set batch size", {"loader.batch_size": 2})
+    assert live_buttons() == []
+    held.release_all()
+    assert live_buttons()
+
+
+@pytest.mark.parametrize("name", ["Batches", "Export"])
+def test_a_verdict_does_not_reach_the_next_dataset(held, user, colors, other, name):
+    user.drop(colors)
+    held.release_all()
+    page = user.go_to(name)
+    held.release_all()
+    before = page.verdict.title.text()
+    user.go_to("Inspect")
+    user.drop(other)
+    held.release_all()
+    assert user.go_to(name).verdict.title.text() != before
+
+
+def test_a_waiting_preset_outlasts_a_new_scan(held, user, other):
+    user.drop(other)
+    held.release_all(but=["scan"])
+    user.workspace.use_palette("Use preset", preset_named("voc").palette())
+    user.keys("F5")
+    held.release_all()
+    assert user.workspace.project.palette.by_index[1].name == "aeroplane"
+
+
+def test_save_as_outlasts_its_dataset(held, user, colors, other, tmp_path):
+    user.drop(colors)
+    held.release_all()
+    user.workspace.save_as(path := str(tmp_path / "mine.inspector"))
+    user.drop(other)
+    held.release_all(but=[("save as", path)])
+    held.release_all()
+    assert inspector.open(path).name == "colors"
+    assert str(user.workspace.document.path) != path

@@ -138,3 +138,24 @@ def test_unsaved_work_is_not_left_without_a_question(user, colors, tmp_path, awa
     go()
     user.press("Discard my edits")
     assert not user.window.isVisible() if leave == "quit" else user.workspace.dataset.name == "other"
+
+
+def test_an_answer_alone_is_work_that_comes_back(user, tmp_path, away):
+    data = write_pairs(tmp_path / "data", {"a": stripes([0, 1, 2, 255])})
+    start(user, data, value_255="class")
+    away()
+    (tmp_path / "link").symlink_to(data)
+    user.drop(tmp_path / "link")
+    assert user.workspace.palette.mapping[255] == 3
+
+
+def test_work_follows_its_files_when_others_take_their_place(user, colors, tmp_path, away):
+    user.drop(colors)
+    user.keys("X")
+    away()
+    old = colors.rename(tmp_path / "old")
+    write_pairs(colors, {"a": stripes([0, 1])}, {"a": photo(seed=9)})
+    user.drop(old)
+    assert (user.workspace.dataset.name, user.workspace.project.corrections.excluded) == ("old", EXCLUDED)
+    user.drop(colors)
+    assert "was done on other files" in user.text()

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import pytest
 
+import inspector
 from inspector.dataset import Source
 from inspector.project.document import Document
 from inspector.project.file import load_project, save_project
@@ -98,3 +99,15 @@ def test_a_damaged_autosave_is_set_aside(colors):
     document.path.write_text("{half")
     assert "kept as" in autosave_of(source).warning
     assert [path.read_text() for path in document.path.parent.iterdir()] == ["{half"]
+
+
+def test_fix_keeps_what_was_edited_during_its_scan(colors, tmp_path):
+    inspector.fix(colors, path := tmp_path / "mine.inspector", exclude=["a"])
+
+    def edit(task, done, total):
+        if task == "Checking":
+            save_project(load_project(path).changed({"loader.batch_size": 3}), path)
+
+    inspector.fix(path, path, exclude=["b"], progress=edit)
+    project = load_project(path)
+    assert (project.loader.batch_size, len(project.corrections.excluded)) == (3, 2)

@@ -5,8 +5,8 @@ import re
 from dataclasses import replace
 
 from inspector.basics.advice import Advice, joined
-from inspector.basics.errors import InspectorError, UnreadableFile
-from inspector.basics.spreadsheet import Rows, csv_rows, read_text
+from inspector.basics.errors import UnreadableFile
+from inspector.basics.spreadsheet import Rows, UnreadableText, csv_rows, read_text
 from inspector.dataset.boxes.table import BoxReading, BoxTable, is_number, number_in, recognized
 
 # A leading # stays with its word, or the header that NumPy writes would be one column too wide.
@@ -70,8 +70,8 @@ def _refuse_separators(path: str, table: BoxTable, places: tuple[int, ...]) -> N
 def _rows(path: str) -> Rows:
     try:
         rows = csv_rows(read_text(path))
-    except InspectorError as error:
-        raise UnreadableFile(path, str(error).removeprefix(f"Cannot read {path}: ").partition(". ")[0]) from error
+    except UnreadableText as error:
+        raise UnreadableFile(path, error.cause) from error
     plain = [cells for _, cells in rows if not _is_comment(cells)]
     if all(len(cells) == 1 for cells in plain) and (plain or all(len(cells) == 1 for _, cells in rows)):
         rows = [(line, _WORD.findall(",".join(cells))) for line, cells in rows]

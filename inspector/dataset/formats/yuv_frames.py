@@ -8,7 +8,7 @@ from typing import Any
 from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import decided
 from inspector.basics.errors import InspectorError, reason
-from inspector.basics.wording import choose_from, listed, parse_size, spelled_size
+from inspector.basics.wording import listed, parse_size, require_choice, spelled_size
 from inspector.dataset.decoding.yuv import PLANES, Yuv
 from inspector.dataset.model import Dataset, Source
 from inspector.dataset.sample import Sample
@@ -64,8 +64,7 @@ def _with_frames(sample: Sample, yuv: Yuv) -> Sample:
 
 def given_yuv(source: Source) -> Yuv:
     planes = (source.yuv_planes or "y").lower()
-    if planes not in PLANES:
-        raise InspectorError(f"{planes!r} is no choice for the YUV planes. {choose_from(planes, PLANES)}")
+    require_choice(planes, PLANES, "the YUV planes")
     size = parse_size(source.yuv_size) if source.yuv_size else None
     return replace(Yuv.parse(source.yuv) if source.yuv else Yuv(), size=size, planes=planes)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QWidget
 
 from inspector.gui.kit.widgets import column, framed, scrolling
 from inspector.gui.state.derived import Derived
@@ -38,6 +38,13 @@ class Page(QFrame):
     def _refresh_if_visible(self) -> None:
         if self.isVisible():
             self.refresh()
+
+
+def offer_buttons(is_current: bool, *areas: QWidget) -> None:
+    """Disables the buttons of a stale result. Its remedies were made for an earlier project, and would undo edits."""
+    for area in areas:
+        for widget in area.findChildren(QPushButton):
+            widget.setEnabled(is_current)
 
 
 def side_panel(settings: QLayout, main_button: QWidget) -> QFrame:

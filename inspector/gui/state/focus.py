@@ -80,7 +80,7 @@ class Focus(QObject):
     def inspect(self, sample: Sample) -> None:
         if positions := self._dataset.positions([sample.image]):
             self.filter_samples(None)
-            self.show_sample(next((at for at in positions if self._dataset.samples[at] == sample), positions[0]))
+            self.show_sample(positions[0])
             self.wanted_in_sight.emit()
 
     def show_found(self, title: str, find: Callable[[], Iterable[int]], entries: Codes | None = None) -> None:

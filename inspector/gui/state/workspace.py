@@ -92,6 +92,8 @@ class Workspace(QObject):
         self.closing.emit()
         self.jobs.drop_all()
         self._memo.clear()
+        if document is not self.document:
+            self._awaited_palette = None
         self.document = document
         self._reset(dataset, document.project)
         self.opened.emit()
@@ -167,13 +169,14 @@ class Workspace(QObject):
             self._step(Document.save)
 
     def save_as(self, path: str) -> None:
-        def save(_: object) -> None:
-            self._step(lambda document: document.save_as(Path(path)))
-            if self.document:
-                note_recent(self.document)
+        document, check = self.document, partial(check_file, path, self.dataset, kind="project")
+        assert document
 
-        check = partial(check_file, path, self.dataset, kind="project")
-        self.jobs.start("save as", lambda work: check(), save)
+        def save(_: object) -> None:
+            self._step(lambda _: document.save_as(Path(path)))  # Another dataset may be open by now.
+            note_recent(document)
+
+        self.jobs.start(("save as", path), lambda work: check(), save, lasting=True)
 
     def _reset(self, dataset: Dataset, project: Project) -> None:
         self.dataset = dataset
@@ -181,7 +184,6 @@ class Workspace(QObject):
         self.coverage = Coverage(self.scan, self.palette)
         """The coverage counts the excluded samples too, since the editor lists every value of the dataset."""
         self.excluded = project.corrections.excluded_files(dataset)
-        self._awaited_palette = None
         self.focus.reset(dataset)
 
     def _cover(self, coverage: Coverage) -> None:

@@ -22,7 +22,7 @@ from inspector.gui.pages.batches.loader_form import LoaderForm
 from inspector.gui.pages.batches.own_dataset_dialog import OwnDatasetDialog
 from inspector.gui.pages.batches.transforms_panel import TransformsPanel
 from inspector.gui.pages.finding_cards import finding_card
-from inspector.gui.pages.page import Page, side_panel
+from inspector.gui.pages.page import Page, offer_buttons, side_panel
 from inspector.gui.state.derived import Derived
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection import Inspection
@@ -66,6 +66,7 @@ class BatchesPage(Page):
         self.setLayout(row(settings, results, spacing=0))
         self.batch.staged.connect(self.steps.show_pictures)
         self.follow(self._first, self._full)
+        workspace.closing.connect(partial(self._withhold, "plain", "Simulating…"))
         self._real_run.changed.connect(self._end_run)
         self._real_run.abandoned.connect(lambda: workspace.news.emit("The real run was stopped: its settings changed."))
 
@@ -87,6 +88,7 @@ class BatchesPage(Page):
             self._show(self._full.get(first.simulation.outcome) or first)
         elif error := self._first.error:
             self._withhold("error", error)
+        offer_buttons(self._first.value is not None, self.verdict, self._results)
 
     def shut_down(self) -> None:
         self._runner.close()
@@ -107,7 +109,7 @@ class BatchesPage(Page):
             QApplication.clipboard().setText(code)
             self.status.emit("Copied a script with this pipeline and its DataLoader.")
 
-        if simulation := self.simulation:
+        if simulation := self._first.value and self.simulation:
             self.workspace.jobs.start("code", lambda work: simulation.code(), copy)
 
     def _withhold(self, kind: str, message: object) -> None:

@@ -22,7 +22,7 @@ from inspector.gui.pages.export.before_after import BeforeAfter
 from inspector.gui.pages.export.destination import Destination
 from inspector.gui.pages.export.settings_form import SettingsForm
 from inspector.gui.pages.finding_cards import finding_card
-from inspector.gui.pages.page import Page, side_panel
+from inspector.gui.pages.page import Page, offer_buttons, side_panel
 from inspector.gui.state.derived import Derived
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection import Inspection
@@ -56,6 +56,7 @@ class ExportPage(Page):
         panel = side_panel(column(self.settings, STRETCH), framed(column(self.destination, self.export_button)))
         self.setLayout(row(panel, scrolling(results, "page"), spacing=0))
         self.follow(self._plan, self._forecast, self._resumable)
+        workspace.closing.connect(self._clear)
 
     def refresh(self) -> None:
         self.settings.refresh()
@@ -81,6 +82,10 @@ class ExportPage(Page):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.preview.set_room(max(300, self.height() - _AROUND_PICTURES))
 
+    def _clear(self) -> None:
+        if "export" not in self.workspace.jobs.active:
+            self._withhold("plain", "Planning…")
+
     def _inputs(self) -> tuple[object, ...]:
         return (self.workspace.dataset, self.workspace.project)
 
@@ -99,6 +104,7 @@ class ExportPage(Page):
             self.preview.show_plan(plan)
             self._show_forecast(plan, export)
         self._shown = shown
+        offer_buttons(bool(plan or error), self.verdict)
 
     def _withhold(self, kind: str, title: str, detail: str = "", fixes: Fixes | None = None) -> None:
         self._shown = ()

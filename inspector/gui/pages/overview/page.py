@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from PySide6.QtWidgets import QFileDialog, QPushButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from inspector.basics.wording import counted
 from inspector.findings import RULES, Finding
@@ -25,7 +25,7 @@ from inspector.gui.kit.widgets import (
 from inspector.gui.pages.finding_cards import finding_card
 from inspector.gui.pages.overview.figures import Figures
 from inspector.gui.pages.overview.question_cards import QuestionCards
-from inspector.gui.pages.page import Page
+from inspector.gui.pages.page import Page, offer_buttons
 from inspector.gui.state.questions import Questions
 from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
@@ -69,9 +69,8 @@ class OverviewPage(Page):
             cards = [finding_card(finding, self.workspace, partial(self._dismiss, finding)) for finding in findings]
             refill(self._cards, *cards, *self._settled(report))
             self.figures.show_statistics(report.statistics)
-        self._shown, is_current = report, self._review.is_current
-        for widget in self._card_area.findChildren(QPushButton):
-            widget.setEnabled(is_current)
+        self._shown = report
+        offer_buttons(self._review.is_current, self._card_area)
 
     def _settled(self, report: Report) -> list[QWidget]:
         lines = [row(label(f"✓ {RULES[finding.code].title}", wrap=True)) for finding in report.fixed]

@@ -26,7 +26,7 @@ class _Offer(QFrame):
         self.setVisible(bool(text))
 
 
-class Advice(QWidget):
+class Hints(QWidget):
     def __init__(self, workspace: Workspace, use_preset: Callable[[str], None]) -> None:
         super().__init__()
         self._workspace, self._use_preset = workspace, use_preset

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QMenu
 from inspector.gui.dialogs.base import withdraw_questions
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import STRETCH, action_button, column, label, literal, menu_button, row
-from inspector.gui.pages.palette.advice import Advice
+from inspector.gui.pages.palette.advice import Hints
 from inspector.gui.pages.palette.commands import PaletteCommands
 from inspector.gui.pages.palette.files import load_palette, paste_palette, save_palette
 from inspector.gui.pages.palette.model import FILES, INDEX, NAME, PaletteModel, Row, Sorting, rows_of
@@ -34,7 +34,7 @@ class PalettePanel(QFrame):
         self.model = PaletteModel(self)
         self.table = PaletteTable(self.model, self._known_names)
         self.commands = PaletteCommands(self, workspace, actions, self._shown_order)
-        self.advice = Advice(workspace, self._use_preset)
+        self.advice = Hints(workspace, self._use_preset)
         self._retry = QTimer(self, singleShot=True, interval=100)
         self._lay_out()
         self._connect()
