@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 import inspector
 from inspector import DataError, InspectorError, LabelClass, Palette
 from inspector.palette import choose_palette, model
+from inspector.palette.conversion import to_indices
 from inspector.palette.formats import WRITABLE, format_for, parse_label_map
 from inspector.palette.model import SharedColor
-from inspector.palette.public import to_indices
 from tests.files import BLACK, BLUE, GREEN, RED, indexed, stripes, write_pairs
 
 READ_BACK = [name for name in WRITABLE if name != "python"]

@@ -8,8 +8,8 @@ import yaml
 
 import inspector
 from inspector import InspectorError, LabelClass, Palette
+from inspector.palette.conversion import to_indices
 from inspector.palette.formats import parse_label_map
-from inspector.palette.public import to_indices
 from tests.files import stripes, write_pairs
 
 STATED = {0: "background", 2: "dog", 1: "traffic light"}
