@@ -1,10 +1,11 @@
 """A pane is one view of a sample, with its layers, a caption and the shared cursor."""
 
 import math
+from functools import cache
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QBrush, QColor, QImage, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QGraphicsView
 
 from inspector.gui.canvas.layers import HatchLayer, ImageLayer, MaskLayer, OutlineLayer
@@ -13,7 +14,7 @@ from inspector.gui.kit import painting, theme
 from inspector.gui.kit.painting import paint_boxes
 from inspector.viewing.boxes import BoxOverlay
 
-_CHECK = 6
+_CHECK, _CHECKS_PER_TILE = 6, 64
 
 
 class Pane(pg.GraphicsView):
@@ -81,7 +82,9 @@ class Pane(pg.GraphicsView):
             painter.save()
             painter.resetTransform()
             mask = self._on_screen(self.labels.mapRectToScene(self.labels.boundingRect()))
-            painter.fillRect(mask.adjusted(1, 1, -1, -1), _checks())
+            painter.fillRect(
+                mask.adjusted(1, 1, -1, -1), _checks(theme.color("canvas").name(), theme.color("card").name())
+            )
             painter.setPen(QPen(theme.color("faint"), 2))
             painter.drawRect(self._on_screen(self._shared.image))
             painter.restore()
@@ -150,9 +153,11 @@ class Pane(pg.GraphicsView):
             painter.drawLines(arms)
 
 
-def _checks() -> QImage:
-    tile = QImage(2, 2, QImage.Format.Format_RGB32)
-    tile.fill(theme.color("canvas"))
-    for at in range(2):
-        tile.setPixelColor(at, at, theme.color("card"))
-    return tile.scaled(2 * _CHECK, 2 * _CHECK)
+@cache
+def _checks(first: str, second: str) -> QBrush:
+    """Returns a checkered brush. Its tile has many checks, since Qt fills slowly with a narrow one."""
+    tile = QImage(_CHECKS_PER_TILE, 2, QImage.Format.Format_RGB32)
+    tile.fill(QColor(first))
+    for x in range(_CHECKS_PER_TILE):
+        tile.setPixelColor(x, x % 2, QColor(second))
+    return QBrush(tile.scaled(_CHECKS_PER_TILE * _CHECK, 2 * _CHECK))
