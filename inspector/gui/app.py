@@ -5,6 +5,10 @@ import gc
 import platform
 import signal
 import sys
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QWidget
@@ -43,14 +47,15 @@ def run_window(start: Start, work: Work) -> int:
 
 
 def _build_pages_when_idle(window: Window) -> None:
-    """Builds one page at a time, so that a first visit only has to fill and paint it."""
-    waiting, timer = list(PAGES), QTimer(window, interval=100)
+    """Builds the pages in short steps, so that a first visit only has to fill and paint one."""
+    timer, steps = QTimer(window, interval=50), deque[Callable[[], object]]()
+    for name in PAGES:
+        steps += (partial(import_module, f"inspector.gui.pages.{name.lower()}.page"), partial(window.page, name))
+    steps.append(timer.stop)
 
     def build_next() -> None:
         if window.workspace.document and not window.workspace.jobs.active:
-            window.page(waiting.pop()).ensurePolished()
-        if not waiting:
-            timer.stop()
+            steps.popleft()()
 
     timer.timeout.connect(build_next)
     timer.start()

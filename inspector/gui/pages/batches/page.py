@@ -36,6 +36,7 @@ _MOST_SHAPES = 8
 class _Answer:
     simulation: Simulation
     step_results: list[StepResult]
+    notes: str
 
 
 class BatchesPage(Page):
@@ -138,7 +139,7 @@ class BatchesPage(Page):
         )
         self.steps.show_stages(answer.step_results)
         refill(self._findings, *(self._card(simulation, finding, finding is main) for finding in findings))
-        notes = label(" ".join([*simulation.figures, for_window(simulation.assumptions)]), "dim", wrap=True)
+        notes = label(answer.notes, "dim", wrap=True)
         refill(self._details, label("Shapes after the last step", "heading"), shape_bars(simulation), notes)
 
     def _card(self, simulation: Simulation, finding: Finding, is_main: bool) -> QWidget:
@@ -180,7 +181,9 @@ def _everything(inspection: Inspection) -> object:
 def _answer(inspection: Inspection, work: Work, outcome: Outcome | None, reads_masks: bool = False) -> _Answer:
     simulation = inspection.simulation(work if reads_masks else None, outcome)
     simulation.to_json()  # The simulation keeps what this works out, which spares the GUI thread.
-    return _Answer(simulation, trace(simulation.setup))
+    return _Answer(
+        simulation, trace(simulation.setup), " ".join([*simulation.figures, for_window(simulation.assumptions)])
+    )
 
 
 def _provenance(simulation: Simulation) -> str:
