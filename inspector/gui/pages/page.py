@@ -49,7 +49,7 @@ def offer_buttons(is_current: bool, *areas: QWidget) -> None:
 
 def side_panel(settings: QLayout, main_button: QWidget) -> QFrame:
     """Returns a panel of settings that scroll, above a button that stays in sight."""
-    settings.setContentsMargins(12, 12, 12, 0)
+    settings.setContentsMargins(12, 12, 2, 0)  # The scroll bar has the rest of the right margin.
     panel = framed(column(scrolling(settings, "panel"), column(main_button, margin=12), spacing=0), "panel")
     panel.setFixedWidth(340)
     return panel
