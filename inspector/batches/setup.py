@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -200,4 +200,5 @@ class Setup:
             scales = np.array([pillow_scale(m.header) if m and m.header else 1 for m in self.scan.masks], np.int64)
             labels = values.numbers_of(self.scan.census.entries)[rows.entries] * scales[rows.samples]
         flat, ends = labels.tolist(), np.cumsum(np.bincount(samples, minlength=len(self.scan.masks))).tolist()
-        return [frozenset(flat[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+        shared = cache(frozenset[int])  # Many masks have the same labels, and a set is large.
+        return [shared(tuple(flat[start:end])) for start, end in zip([0, *ends], ends, strict=False)]

@@ -103,9 +103,7 @@ def _write_the_rest(
         sizes = {(path,): (staging.data / path).stat().st_size for path in paths}
     else:
         staging.keep_only({path for _, piece in contents.pieces for path in piece.files})
-    extras = extras_for(contents)
-    export = summary_of(contents, extras.notes)
-    texts = extras.files | _descriptions(contents, export)
+    export, texts = _described(replace(contents))  # What the copy caches is freed before the manifest is built.
     for path, content in recorded(texts, contents, export.account, arrays).items():
         (staging.data / path).parent.mkdir(parents=True, exist_ok=True)
         (staging.data / path).write_bytes(content)
@@ -113,11 +111,12 @@ def _write_the_rest(
     return export, sizes
 
 
-def _descriptions(contents: Contents, export: Export) -> dict[str, str]:
-    recipe = contents.recipe
+def _described(contents: Contents) -> tuple[Export, dict[str, str]]:
+    recipe, extras = contents.recipe, extras_for(contents)
+    export = summary_of(contents, extras.notes)
     texts = {"README.md": readme_of(contents, export), "statistics.json": json_text(contents.statistics.to_json())}
     if contents.has_masks:
         texts |= {MAPPING: native.write(recipe.palette), "palette.json": native.write(recipe.exported_palette)}
     if not recipe.settings.masks_only:
         texts["dataset.py"] = script_for(contents)
-    return texts
+    return export, extras.files | texts

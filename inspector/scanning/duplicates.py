@@ -101,16 +101,14 @@ def _compare(facts: list[PixelFacts]) -> tuple[list[list[int]], list[list[int]]]
 
 def _likely_pairs(facts: list[PixelFacts]) -> Iterator[Array]:
     """Yields chunks of pairs that deserve a closer look. To save memory, their details are compared in 8 bits."""
-    details = np.empty((len(facts), (SIGNATURE_SIDE - 2) ** 2), np.int8)
-    bits, brightness, units = [], [], np.empty(len(facts), np.float32)
-    for start in range(0, len(facts), _CHUNK):
-        signatures, part = _signatures(facts[start : start + _CHUNK]), slice(start, start + _CHUNK)
-        detail = _detail(signatures)
+    parts = [slice(start, start + _CHUNK) for start in range(0, len(facts), _CHUNK)]
+    hashed = ((_hash_bits(chunk), chunk.mean(axis=(1, 2))) for chunk in (_signatures(facts[part]) for part in parts))
+    candidates = _candidates(*map(np.concatenate, zip(*hashed, strict=True)))
+    details, units = np.empty((len(facts), (SIGNATURE_SIDE - 2) ** 2), np.int8), np.empty(len(facts), np.float32)
+    for part in parts:
+        detail = _detail(_signatures(facts[part]))
         units[part] = np.abs(detail).max(axis=1).clip(1e-9) / 127
         details[part] = np.rint(detail / units[part, None])
-        bits.append(_hash_bits(signatures))
-        brightness.append(signatures.mean(axis=(1, 2)))
-    candidates = _candidates(np.concatenate(bits), np.concatenate(brightness))
     for start in range(0, len(candidates), _CHUNK):
         pairs = np.column_stack(np.divmod(candidates[start : start + _CHUNK], len(facts)))
         products = np.einsum("ij,ij->i", *(details[side].astype(np.float32) for side in pairs.T))

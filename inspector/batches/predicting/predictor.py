@@ -1,7 +1,7 @@
 """This module predicts an epoch from the scan's facts, once per distinct input, without torch or pixels."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from inspector.basics.advice import joined
 from inspector.batches.loader import Batch
@@ -10,7 +10,7 @@ from inspector.batches.outcome import BatchShapes, Outcome, Stop, with_odd_ones_
 from inspector.batches.picture import Shape
 from inspector.batches.predicting.collation import collation_for
 from inspector.batches.predicting.transforming import Transformed, final_labels, transformed
-from inspector.batches.setup import Setup
+from inspector.batches.setup import Setup, Training
 
 _DTYPE_RANKS = ("uint8", "int16", "int32", "float16", "float32", "float64")
 
@@ -28,7 +28,7 @@ class Predictor:
         self._training = training = setup.training
         self._collation = collation_for(training)
         self._transformed = cache(lambda *inputs: transformed(training, *inputs))
-        self._out_of_range = cache(self._labels_out_of_range)
+        self._out_of_range = cache(partial(_labels_out_of_range, training))
         self.samples: dict[int, Transformed] = {}
         self.first_batch: BatchShapes = {}
 
@@ -110,10 +110,11 @@ class Predictor:
     def invalid_labels(self, sample: int) -> list[int]:
         return self._out_of_range(self.labels(sample))
 
-    def _labels_out_of_range(self, labels: frozenset[float]) -> list[int]:
-        if not labels or (min(labels) >= 0 and max(labels) < 1):
-            return []
-        return sorted(int(label) for label in labels if not self._training.is_valid(label))
+
+def _labels_out_of_range(training: Training, labels: frozenset[float]) -> list[int]:
+    if not labels or (min(labels) >= 0 and max(labels) < 1):
+        return []
+    return sorted(int(label) for label in labels if not training.is_valid(label))
 
 
 def _shape_error(logits: Shape, target: Shape) -> str:
