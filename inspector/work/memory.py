@@ -1,8 +1,9 @@
-"""Keeps many threads from decoding huge files at once."""
+"""Keeps many threads from decoding huge files at once, and lets them reuse memory."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 
 class MemoryBudget:
@@ -27,3 +28,9 @@ class MemoryBudget:
 
 
 MEMORY = MemoryBudget(2 * 2**30)
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Once a large block has been freed, glibc reuses picture-sized ones instead of faulting in new pages each time."""
+    bytes(30 * 2**20)

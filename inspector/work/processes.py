@@ -13,6 +13,7 @@ from queue import SimpleQueue
 from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError
 from inspector.work.children import start_child
+from inspector.work.memory import keep_freed_memory
 from inspector.work.ordering import Item, Result, chunks, submitted
 
 _CHUNK = 100
@@ -47,6 +48,7 @@ def serve() -> None:
 
     It checks for that before each item. Windows keeps a dead parent's number, so there the chunk is finished first.
     """
+    keep_freed_memory()
     answers, sys.stdout, parent = sys.stdout.buffer, sys.stderr, os.getppid()
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:

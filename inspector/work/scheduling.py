@@ -6,10 +6,10 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 from inspector.basics.errors import InspectorError
+from inspector.work.memory import keep_freed_memory
 from inspector.work.ordering import Item, Result, submitted
 
 Progress = Callable[[str, int, int], None]
@@ -111,7 +111,7 @@ class Work:
 
     def _on_threads(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
         workers = self.workers or available_cores()
-        _keep_freed_memory()
+        keep_freed_memory()
         executor = ThreadPoolExecutor(workers, thread_name_prefix="inspector-work")
         ahead = workers * _IN_FLIGHT_PER_WORKER - 1
         try:
@@ -119,9 +119,3 @@ class Work:
                 yield future.result()
         finally:
             executor.shutdown(cancel_futures=True)
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """Once a large block has been freed, glibc reuses picture-sized ones instead of faulting in new pages each time."""
-    bytes(30 * 2**20)
