@@ -41,6 +41,13 @@ def require_choice(choice: object, choices: Collection[str], name: str) -> None:
         raise InspectorError(f"{choice!r} is no choice for {name}. {choose_from(str(choice), choices)}")
 
 
+def other_version(found: object, known: int) -> str:
+    """Says what to do about a file of another version. Only a higher number comes from a newer program."""
+    if isinstance(found, int) and found > known:
+        return f"has version {found}, and this program reads version {known}. Upgrade the program."
+    return f'has no valid version. Write "version": {known} in it.'
+
+
 def choose_from(word: str, choices: Iterable[str]) -> str:
     """Returns the advice for a word that is not among the choices: the closest one, and then all of them."""
     from difflib import get_close_matches

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from inspector.basics.errors import InspectorError, reason
+from inspector.basics.wording import other_version
 from inspector.batches.loader import Loader
 from inspector.batches.parsing import parse_pipeline
 from inspector.batches.pipeline import Pipeline
@@ -121,9 +122,7 @@ def _document(path: PathLike) -> dict[str, Any]:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InspectorError(f"{path} is not a project file. {next_step}")
     if document.get("version") != VERSION:
-        raise InspectorError(
-            f"{path} has version {document.get('version')!r}, and this program reads version {VERSION}. Upgrade it."
-        )
+        raise InspectorError(f"{path} {other_version(document.get('version'), VERSION)}")
     return document
 
 

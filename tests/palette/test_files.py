@@ -51,7 +51,8 @@ def test_python_runs_and_refuses_unknown_colors(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 2}, "version 2.*Upgrade"),
+        ({"version": "1"}, 'Write "version": 1'),
         ({"classes": [{"name": "x", "values": []}]}, "index"),
         ({"classes": [{"index": 0, "values": [[1, 2]]}]}, "not an integer"),
         ({"classes": [{"index": 0, "values": [1]}, {"index": 0, "values": [2]}]}, "share index 0"),

@@ -68,3 +68,10 @@ def test_a_bad_project_is_named(tmp_path, text):
     (tmp_path / "bad.inspector").write_text(text)
     with pytest.raises(InspectorError, match=r"bad\.inspector"):
         inspector.open(tmp_path / "bad.inspector")
+
+
+@pytest.mark.parametrize(("version", "next_step"), [(2, "Upgrade"), ("1", "Write"), (0, "Write"), (None, "Write")])
+def test_only_a_newer_project_asks_for_an_upgrade(tmp_path, version, next_step):
+    (tmp_path / "p.inspector").write_text(json.dumps({"format": "inspector-project", "version": version}))
+    with pytest.raises(InspectorError, match=next_step):
+        inspector.open(tmp_path / "p.inspector")

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from inspector.basics import values
+from inspector.basics.wording import other_version
 from inspector.palette.model import InvalidPalette, LabelClass, Palette, as_values
 
 FORMAT = "inspector-palette"
@@ -32,9 +33,7 @@ def from_document(document: Any) -> Palette:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InvalidPalette(f'Its "format" is not "{FORMAT}". Give a palette that this program saved.')
     if document.get("version") != VERSION:
-        raise InvalidPalette(
-            f"It has version {document.get('version')!r}, and this program reads version {VERSION}. Upgrade it."
-        )
+        raise InvalidPalette(f"It {other_version(document.get('version'), VERSION)}")
     classes = [_class(entry, number) for number, entry in enumerate(_list(document, "classes", "The file"), 1)]
     ignore = _values(_list(document, "ignore", "The file", []), "The ignore list")
     if "ignore_index" not in document:
