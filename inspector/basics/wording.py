@@ -3,9 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import TypeVar
 
 from inspector.basics.advice import joined
 from inspector.basics.errors import InspectorError
+
+T = TypeVar("T")
 
 
 def counted(number: int, noun: str) -> str:
@@ -16,16 +19,18 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{ending}"
 
 
-def listed(items: Iterable[object], limit: int = 5, separator: str = ", ") -> str:
-    """Lists the first few items, and says how many more there are."""
-    words = list(items)
-    shown = joined(*words[:limit], separator=separator)
-    return shown if len(words) <= limit else joined(shown, f" and {len(words) - limit:,} more")
+def listed(
+    items: Iterable[T], limit: int = 5, separator: str = ", ", word: Callable[[T], object] = lambda item: item
+) -> str:
+    """Lists the first few items, and says how many more there are. `word` is only called for those that are shown."""
+    everything = list(items)
+    shown = joined(*map(word, everything[:limit]), separator=separator)
+    return shown if len(everything) <= limit else joined(shown, f" and {len(everything) - limit:,} more")
 
 
 def listed_causes(causes: Mapping[str, str], limit: int = 3, name: Callable[[str], str] = os.path.basename) -> str:
     """Lists the first few files, each with what is wrong with it."""
-    return listed((joined(name(path), ": ", cause) for path, cause in causes.items()), limit, "; ")
+    return listed(causes, limit, "; ", lambda path: joined(name(path), ": ", causes[path]))
 
 
 def spelled_size(size: tuple[int, int]) -> str:

@@ -81,6 +81,7 @@ class Corrections:
         wanted = set(files)
         chosen = [dataset.samples[position].image for position in dataset.positions(wanted)]
         chosen += [group[0] for group in dataset.ambiguous if not wanted.isdisjoint(group)]
-        images = {relative(image, dataset.source.path).replace(os.sep, "/") for image in chosen}
-        before = set(self.excluded)
-        return replace(self, excluded=tuple(sorted(before | images if excluded else before - images)))
+        # Unlike a set, a dict keeps the order, and what is nearly sorted sorts much faster.
+        images = dict.fromkeys(relative(image, dataset.source.path).replace(os.sep, "/") for image in chosen)
+        others = [image for image in self.excluded if image not in images]
+        return replace(self, excluded=tuple(sorted([*others, *images] if excluded else others)))

@@ -19,6 +19,7 @@ from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from inspector.cli import main
+from inspector.findings import Remedy
 from inspector.gui.shell.window import Window
 from inspector.gui.state.jobs import Jobs
 from inspector.palette import edits
@@ -74,6 +75,9 @@ def pauses(window):
     def set_export_size():
         workspace.set("Set export size", {"export.size": (16, 16)})
 
+    def exclude_half():
+        workspace.apply(Remedy("Exclude", exclude=tuple(sample.image for sample in workspace.dataset.samples[::2])))
+
     def sort(row):
         samples.order.setCurrentIndex(row)
         samples.order.activated.emit(row)
@@ -87,6 +91,8 @@ def pauses(window):
         "excluding a sample": doing(window.commands["exclude"].trigger),
         **{f"visiting {page}": doing(partial(window.show_page, page)) for page in ("Overview", "Batches", "Export")},
         "setting the export's size": doing(set_export_size),
+        "excluding half of the samples": doing(exclude_half),
+        "including one of them": doing(partial(window.show_page, "Inspect"), window.commands["exclude"].trigger),
     }
     longest = {}
     for name, phase in phases.items():

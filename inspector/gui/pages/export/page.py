@@ -232,5 +232,6 @@ def _amount(plan: Plan, export: Export | None) -> str:
 
 def _left_out(export: Export, dataset: Dataset) -> str:
     """Lists the skipped files with their folders, since a file of the same name may be exported from another."""
-    reasons = (f"{for_window(path, dataset)} ({for_window(cause)})" for path, cause in export.skipped.items())
-    return f"\nLeft out: {listed(reasons)}." if export.skipped else ""
+    skipped = export.skipped
+    files = listed(skipped, word=lambda path: f"{for_window(path, dataset)} ({for_window(skipped[path])})")
+    return f"\nLeft out: {files}." if skipped else ""

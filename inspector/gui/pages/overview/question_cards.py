@@ -117,5 +117,5 @@ class QuestionCards(QWidget):
         return column(line, *([self._card(decision)] if decision == self._reopened else []))
 
     def _unused(self, reason: str, files: list[str]) -> QWidget:
-        examples = listed((for_window(path, self._workspace.dataset) for path in files), 2)
+        examples = listed(files, 2, word=partial(for_window, dataset=self._workspace.dataset))
         return label(f"{counted(len(files), 'file')}, {reason}: {examples}", "dim", wrap=True)
