@@ -16,7 +16,7 @@ def absolute(path: PathLike) -> str:
 
 def relative(path: str, folder: str) -> str:
     """Returns the path relative to the folder, or the whole path if it is on another drive."""
-    if path.startswith(inside := folder + os.sep) and path != inside:  # `relpath` is twenty times slower.
+    if path.startswith(inside := folder + os.path.sep) and path != inside:  # `relpath` is twenty times slower.
         return path.removeprefix(inside)
     try:
         return os.path.relpath(path, folder)
