@@ -8,6 +8,15 @@ import torch
 from inspector.basics.errors import InspectorError
 
 _MOST_TRIED = 4096
+# Only CUDA's caching allocator has an exception of its own. The others raise a plain RuntimeError.
+_OUT_OF_MEMORY = (
+    "out of memory",  # MPS, and CUDA's runtime
+    "DefaultCPUAllocator",
+    "std::bad_alloc",
+    "Invalid buffer size",  # One tensor that is larger than Metal allows
+    "_ALLOC_FAILED",  # cuBLAS and cuDNN
+    "_ALLOCATION_FAILED",  # cuDNN 9
+)
 
 
 def available_devices() -> list[str]:
@@ -21,6 +30,12 @@ def device_named(name: str) -> torch.device:
     if name != "auto" and name not in available:
         raise InspectorError(f"Torch {torch.__version__} finds no {name} device here. Use {' or '.join(available)}.")
     return torch.device(available[0] if name == "auto" else name)
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    if isinstance(error, MemoryError | torch.cuda.OutOfMemoryError):
+        return True
+    return isinstance(error, RuntimeError) and any(words in str(error) for words in _OUT_OF_MEMORY)
 
 
 def reset_peak(device: torch.device) -> None:
