@@ -32,6 +32,16 @@ def find(name):
     return {}
 
 
+def installed(name):
+    """The installer's record names the build also of a package that cannot be imported."""
+    from importlib import metadata
+
+    try:
+        return {"version": metadata.version(name) or ""}
+    except metadata.PackageNotFoundError:
+        return {"version": ""}
+
+
 def load(name):
     find(name)
     module = importlib.import_module(name)
@@ -106,7 +116,7 @@ def main(folder, *steps):
     os._exit(0)  # Broken libraries also hang or crash on the way out.
 
 
-ACTIONS = {action.__name__: action for action in (python, find, load, convert, nms, build, compute)}
+ACTIONS = {action.__name__: action for action in (python, find, installed, load, convert, nms, build, compute)}
 
 if __name__ == "__main__":
     main(*sys.argv[1:])

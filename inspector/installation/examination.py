@@ -1,6 +1,7 @@
 """This module probes an environment, and turns the answers into checks."""
 
 from inspector.installation import gpu, matching, packages
+from inspector.installation.driver import ask_driver
 from inspector.installation.environment import find_environment
 from inspector.installation.model import Check, Checkup
 from inspector.installation.probing import probe
@@ -10,16 +11,22 @@ from inspector.work import Work
 
 def examine(python: PathLike | None, work: Work) -> Checkup:
     environment = find_environment(python, work)
-    driver = gpu.ask_driver()
+    driver = ask_driver()
     # torch comes last, since each failure costs a new process and torch takes seconds to import.
-    steps = {"load-numpy": (), **packages.steps(environment), **matching.STEPS, **gpu.steps(driver)}
+    steps = {
+        "installed-torch": (),
+        "load-numpy": (),
+        **packages.steps(environment),
+        **matching.STEPS,
+        **gpu.steps(driver),
+    }
     answers = probe(environment.python, steps, work)
     checks = [
         Check("python", "ok", f"Python {environment.version} runs, in {environment.prefix}."),
         packages.check_import(environment, "numpy", answers["load-numpy"]),
-        packages.check_import(environment, "torch", answers["load-torch"]),
-        matching.check_conversion(environment, answers),
-        matching.check_torchvision(environment, answers),
+        packages.check_torch(environment, answers, driver),
+        matching.check_conversion(environment, answers, driver),
+        matching.check_torchvision(environment, answers, driver),
         gpu.check_gpu(environment, answers, driver),
         packages.check_packages(environment, answers),
     ]

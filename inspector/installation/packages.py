@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from inspector.basics.shell import shell
 from inspector.installation import qt
+from inspector.installation.builds import install_newest, install_pair
+from inspector.installation.driver import Driver
 from inspector.installation.environment import Environment
 from inspector.installation.model import Check, Status
 from inspector.installation.probing import Answer, Answers, Steps
@@ -64,13 +67,31 @@ def check_import(environment: Environment, name: str, answer: Answer) -> Check:
         return Check(name, "error", message, "Install it.", environment.pip(name))
     if answer.missing and not answer.missing.startswith(name):
         return Check(name, "error", message, "Install what it needs.", environment.pip(name))
-    if BUILT_FOR_OTHER_NUMPY.search(answer.error + answer.log) and name != "numpy":
-        return Check(name, "error", message, "It was built for another NumPy.", environment.pip("--upgrade", name))
+    return Check(name, "error", message, _again(environment, name), environment.pip("--force-reinstall", name))
+
+
+def check_torch(environment: Environment, answers: Answers, driver: Driver) -> Check:
+    """Checks the import of torch. Its commands keep the installed build, or choose one for the GPU."""
+    answer, check = answers["load-torch"], check_import(environment, "torch", answers["load-torch"])
+    version = answers["installed-torch"].facts.get("version", "")
+    if not answer.error or (answer.missing and not answer.missing.startswith("torch")):
+        return check
+    if is_absent("torch", answer):
+        advice, command = install_newest(environment, driver, "", check.advice)
+    elif BUILT_FOR_OTHER_NUMPY.search(answer.error + answer.log):
+        advice, command = install_newest(environment, driver, version, "It was built for another NumPy.")
+    elif version:
+        advice, command = install_pair(environment, driver, version, check.advice, "--force-reinstall")
+    elif environment.has_conda_torch:
+        advice, command = check.advice, environment.conda("--force-reinstall", "pytorch")
+    else:
+        return check
+    return replace(check, advice=advice, command=command)
+
+
+def _again(environment: Environment, name: str) -> str:
     where = shell(environment.python, "-X", "faulthandler", "-c", f"import {name}")
-    advice = f"Install it again. If that does not help, `{where}` shows where it stops."
-    if name == "torch" and environment.has_conda_torch:
-        return Check(name, "error", message, advice, environment.conda("--force-reinstall", "pytorch"))
-    return Check(name, "error", message, advice, environment.pip("--force-reinstall", name))
+    return f"Install it again. If that does not help, `{where}` shows where it stops."
 
 
 def is_absent(module: str, answer: Answer) -> bool:

@@ -71,6 +71,10 @@ def script(path, body):
     return path
 
 
-def nvidia_smi(folder, cuda):
+def nvidia_smi(folder, cuda, capability="8.6"):
+    """Without a capability, it refuses that field as drivers of the 470 series do."""
     banner = f"| NVIDIA-SMI 535.54.03    Driver Version: 535.54.03    CUDA Version: {cuda}     |"
-    script(folder / "nvidia-smi", f"if [ $# = 0 ]; then echo '{banner}'; else echo 'NVIDIA RTX A4000'; fi")
+    refusal = """echo 'Field "compute_cap" is not a valid field to query.'; exit 2"""
+    answer = f"echo {capability}" if capability else refusal
+    cases = f"'') echo '{banner}';; *compute_cap*) {answer};; *) echo 'NVIDIA RTX A4000';;"
+    script(folder / "nvidia-smi", f'case "$1" in {cases} esac')

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 import inspector
+from inspector.installation.builds import INDEX
 from tests.installation.stand_ins import nvidia_smi, script
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="NVIDIA's driver is looked for on Linux")
@@ -18,7 +19,7 @@ def only_fault(env, name, status="error"):
     assert {name: check.status for name, check in found.items()} == {name: status}
     assert found[name].command in found[name].fix
     assert found[name].command
-    assert "://" not in found[name].fix
+    assert "://" not in found[name].fix.replace(INDEX, "")
     return found[name]
 
 
@@ -64,9 +65,8 @@ def test_old_versions_that_work_are_no_fault_but_numpys_warning_is(env):
 @pytest.mark.parametrize(
     ("torch", "wanted"),
     [
-        ("2.6.0+cpu", ["torch==2.6.0", "torchvision==0.21.*"]),
+        ("2.6.0", ["torch==2.6.0", "torchvision==0.21.*"]),
         ("1.13.1", ["torch==1.13.1", "torchvision==0.14.*", "numpy<2"]),
-        ("2.7.0a0+git1234", ["torch", "torchvision"]),
     ],
 )
 def test_a_torchvision_that_does_not_match(env, module, fault, torch, wanted):
@@ -111,7 +111,7 @@ def test_the_command_suits_the_environment(env, tools):
 
 
 @linux_only
-@pytest.mark.parametrize(("cuda", "wanted"), [("13.0", "torch"), ("12.2", "torch<2.10")])
+@pytest.mark.parametrize(("cuda", "wanted"), [("13.0", "torch"), ("12.2", "torch<2.11")])
 def test_a_cpu_only_torch_beside_a_gpu(env, tools, cuda, wanted):
     nvidia_smi(tools, cuda)
     check = only_fault(env, "gpu")
