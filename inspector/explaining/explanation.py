@@ -34,17 +34,11 @@ class Explanation:
     """These remedies change the data: the palette, the conversions or the exclusions."""
     changes: tuple[Remedy, ...] = field(default=(), compare=False)
     """These remedies change the transforms or the loader. Each was simulated."""
+    title: str = field(default="This error is not known", compare=False)
+    is_about_files: bool = field(default=False, compare=False)
 
     def __repr__(self) -> str:
         return f"<Explanation {self.cause or 'unknown'}, {counted(len(self.files), 'file')}: {self.message}>"
-
-    @property
-    def title(self) -> str:
-        return CAUSES[self.cause].title if self.cause else "This error is not known"
-
-    @property
-    def is_about_files(self) -> bool:
-        return self.cause is not None and CAUSES[self.cause].search is not None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -58,29 +52,36 @@ class Explanation:
 
 def explain(recognition: Recognition, setup: Setup | None = None) -> Explanation:
     """Explains the error. The scan in `setup` must have decoded the images if the recognition `needs_pixels`."""
-    cause, clues, error = recognition.cause, recognition.clues, recognition.error
+    cause = recognition.cause
     if cause is None:
         return Explanation(
             None,
             "This is not an error that Dataset Inspector knows.",
             "Give the whole traceback, if this is a part. `check` finds faults in the files, `simulate --source` "
             "those in your Dataset, and `doctor` those in the installation.",
-            error=error,
+            error=recognition.error,
         )
     if setup is None:
-        return Explanation(cause.name, cause.describe(clues), cause.fix, error=error)
+        return _explanation(recognition, cause, Suspects(""))
     # The error came from the files as they are stored, whatever the project would fix on export.
     setup = replace(setup, context=Context(setup.context.whole, setup.choice))
     suspects = SEARCHES[cause.search](setup, recognition) if cause.search else Suspects("")
-    cause = CAUSES[suspects.cause or cause.name]
+    if suspects.cause and suspects.cause != cause.name:
+        cause = replace(CAUSES[suspects.cause], guess=cause.guess)
+    explanation = _explanation(recognition, cause, suspects)
+    return replace(explanation, remedies=_remedies(cause, suspects, setup), changes=_changes(cause, suspects, setup))
+
+
+def _explanation(recognition: Recognition, cause: Cause, suspects: Suspects) -> Explanation:
+    doubt = f"This cause is a guess: the same message also comes from {cause.guess}." if cause.guess else ""
     return Explanation(
         cause=cause.name,
-        message=f"{cause.describe(clues)} {suspects.note}".strip(),
+        message=" ".join(filter(None, (cause.describe(recognition.clues), suspects.note, doubt))),
         fix=suspects.fix or cause.fix,
         files=suspects.files,
-        error=error,
-        remedies=_remedies(cause, suspects, setup),
-        changes=_changes(cause, suspects, setup),
+        error=recognition.error,
+        title=f"Possible cause: {cause.title}" if cause.guess else cause.title,
+        is_about_files=bool(cause.search),
     )
 
 

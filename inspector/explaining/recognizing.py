@@ -1,11 +1,12 @@
 """This module finds the root cause in the text of an error. It needs no dataset."""
 
 import re
-from dataclasses import dataclass, field
-from itertools import takewhile
+from dataclasses import dataclass, field, replace
+from itertools import islice, takewhile
 
 from inspector.basics.errors import InspectorError
-from inspector.explaining.causes import CAUSES, CONDITIONS, Cause
+from inspector.explaining.causes import ROWS, Cause
+from inspector.explaining.conditions import CONDITIONS
 from inspector.explaining.wordings import Clues, matches, squeezed
 
 # A copy from a notebook may spell the escape character out, or lose it.
@@ -21,6 +22,9 @@ _RELAYED = re.compile(r"Caught \w+ in ")
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d×", "''\"\"x")
 """Forums replace plain quotes and x with these characters."""
 _LONGEST_QUOTE = 400
+_FRAME_LINES = 60
+_MOST_REPEATS = 50
+"""A log may repeat a message for every batch, and only this many repeats are tried."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class Transcript:
     @property
     def raised(self) -> str:
         """Returns the text from the first exception or failed assertion on. Earlier lines did not stop the program."""
-        lines = self.said.splitlines()
+        lines = self.said.split("\n")
         fatal = (at for at, line in enumerate(lines) if _EXCEPTION.match(line) or "Assertion `" in line)
         return "\n".join(lines[next(fatal, 0) :])
 
@@ -64,6 +68,12 @@ class Transcript:
             return None
         wrapped = takewhile(lambda line: line.strip() and not _EXCEPTION.match(line), lines[start + 1 :])
         return _shortened(" ".join([lines[start], *wrapped]))
+
+    def frames_before(self, ending: str, position: int) -> tuple[str, ...]:
+        """Returns the lines before a position in `ending`, which is `whole`, `said` or `raised`."""
+        lines = self.whole.rsplit("\n", ending.count("\n", position) + _FRAME_LINES + 1)
+        before = lines[: len(lines) - ending.count("\n", position) - 1][-_FRAME_LINES:]
+        return tuple(line for line in before if line.strip(" ^~"))
 
 
 def quote(text: str, start: int, end: int) -> str:
@@ -103,22 +113,26 @@ def recognize(text: str) -> Recognition:
 
 
 def _cause_by_frames(transcript: Transcript) -> Cause | None:
-    exception, text = (transcript.root or "").partition(":")[0], squeezed(transcript.whole)
-    raising = (cause for cause in CAUSES.values() if cause.in_frames_of == exception)
-    return next((cause for cause in raising if any(squeezed(line) in text for line in cause.wordings)), None)
+    exception, text = (transcript.root or "").partition(":")[0], transcript.whole
+    for cause in (cause for cause in ROWS if cause.in_frames_of == exception):
+        if any(next(matches(wording, text, squeezed(text)), None) for wording in cause.wordings):
+            return cause
+    return None
 
 
 def _first_cause(transcript: Transcript, text: str) -> Recognition | None:
     squeezed_text = squeezed(text)
     candidates = []
-    for cause in CAUSES.values():
+    for cause in sorted(ROWS, key=lambda cause: cause.when == "always"):
         for wording in () if cause.in_frames_of else cause.wordings:
-            matching = (found for found in matches(wording, text, squeezed_text) if CONDITIONS[cause.when](found[1]))
-            if found := next(matching, None):
-                candidates.append((cause, *found))
+            for match, clues in islice(matches(wording, text, squeezed_text), _MOST_REPEATS):
+                clues = replace(clues, frames=transcript.frames_before(text, match.start()))
+                if CONDITIONS[cause.when](clues):
+                    candidates.append((cause, match, clues))
+                    break
     if not candidates:
         return None
-    # Among the wordings that overlap the earliest, the table's order decides.
+    # Among the wordings that overlap the earliest, one with a condition wins, and then the table's order decides.
     _, earliest, _ = min(candidates, key=lambda candidate: (candidate[0].symptom, candidate[1].start()))
     cause, match, clues = next(c for c in candidates if c[1].start() < earliest.end() and earliest.start() < c[1].end())
     return Recognition(transcript, cause, quote(text, *match.span()), clues)

@@ -8,6 +8,8 @@ import torch
 from PIL import Image
 from torch.utils.data import DataLoader, Dataset
 
+import inspector
+
 
 def traceback_of(action):
     with pytest.raises(Exception, match=r"(?s).*") as caught:
@@ -41,3 +43,21 @@ def as_array(path):
 
 def as_labels(path):
     return torch.as_tensor(as_array(path)).long()
+
+
+def longs(*shape, value=0):
+    return torch.full(shape, value)
+
+
+def array(*shape, dtype="uint8"):
+    return np.zeros(shape, dtype)
+
+
+def assign(room, given):
+    room[...] = given
+
+
+def verdict(text):
+    """The cause, with a question mark if the explanation calls it a guess."""
+    explanation = inspector.explain(text)
+    return f"{explanation.cause}?" if "This cause is a guess" in explanation.message else explanation.cause

@@ -18,16 +18,13 @@ from torchvision.ops import roi_align
 from torchvision.transforms import v2
 
 import inspector
-from inspector.explaining.causes import CAUSES, CONDITIONS
+from inspector.explaining.causes import CAUSES, ROWS
+from inspector.explaining.conditions import CONDITIONS
 from inspector.explaining.searches import SEARCHES
 from inspector.findings import RULES
-from tests.explaining.raising import epoch_error, traceback_of
+from tests.explaining.raising import epoch_error, longs, traceback_of
 
 LOGITS, THREE = zeros(2, 5, 8, 8), ([0.5] * 3, [0.5] * 3)
-
-
-def longs(*shape, value=0):
-    return torch.full(shape, value)
 
 
 def pair(*sizes):
@@ -233,6 +230,6 @@ def test_any_text_gets_an_answer(text):
 def test_the_table_is_sound_and_documented():
     page = (Path(__file__).parents[2] / "docs/errors.md").read_text()
     assert set(re.findall(r"\| `([a-z-]+)` \|", page)) == set(CAUSES)
-    assert {cause.when for cause in CAUSES.values()} == set(CONDITIONS)
-    assert {cause.search for cause in CAUSES.values()} == {None, *SEARCHES}
-    assert {code for cause in CAUSES.values() for code in cause.findings} <= set(RULES)
+    assert {cause.when for cause in ROWS} == set(CONDITIONS)
+    assert {cause.search for cause in ROWS} == {"", *SEARCHES}
+    assert {code for cause in ROWS for code in cause.findings} <= set(RULES)

@@ -2,6 +2,7 @@ import random
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,13 @@ import torch
 from PIL import Image
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from torchvision import transforms as v1
+from torchvision.io import decode_image
 from torchvision.transforms import v2
 
 import inspector
 from inspector.cli import run
-from inspector.explaining.causes import CAUSES
-from tests.explaining.raising import as_array, as_labels, epoch_error, traceback_of
+from inspector.explaining.causes import ROWS
+from tests.explaining.raising import array, as_array, as_labels, assign, epoch_error, traceback_of
 from tests.files import BLUE, GREEN, RED, cli, photo, save, stripes, write_pairs
 
 MAIN = Path(__file__).parents[2] / "main.py"
@@ -208,8 +210,9 @@ def test_pictures_as_targets(tmp_path):
 def test_every_wording_is_answered_whatever_its_numbers(tmp_path, colors, shape, number):
     plain = images(tmp_path / "plain", a=photo((9, 9)))
     for data in map(inspector.open, (colors, plain)):
-        for wording in (wording for cause in CAUSES.values() if cause.search for wording in cause.wordings):
+        for wording in (wording for cause in ROWS if cause.search for wording in cause.wordings):
             text = re.sub(r"\{\w+\}", number, re.sub(r"\[[a-z]+\]", shape, wording))
+            text = re.sub(r"<([^<>|]*)\|[^<>]*>", r"\1", text)
             assert all(Path(path).exists() for path in inspector.explain(text, data, workers=1).files)
 
 
@@ -227,3 +230,40 @@ def test_the_command(tmp_path, capsys):
     assert (run(["explain", error]), "--dataset" in capsys.readouterr().out) == (0, True)
     for refused in ([" "], ["gone.log"], [error, "--dataset", tmp_path / "gone"], [error, "--classes", 3]):
         assert cli("explain", *refused)[0] == 2
+
+
+def test_an_index_operation_gives_the_number_of_classes(tmp_path):
+    root = masks(tmp_path, b=stripes([0, 255]), e=stripes([1, 7]), g=stripes([1, 9]))
+    one_hot = traceback_of(lambda: torch.zeros(6, 12, 24).scatter_(0, as_labels(root / "masks/e.png")[None], 1))
+    assert named(one_hot, root) == ["e", "g"]
+    assert named(traceback_of(lambda: np.eye(10)[as_array(root / "masks/b.png")]), root) == ["b"]
+    assert named(traceback_of(lambda: np.eye(3)[40]), root) == []
+
+
+def test_bce_names_every_mask_beyond_one(tmp_path):
+    root = write_pairs(tmp_path, {name: stripes([0, {"b": 255, "d": 2}.get(name, 1)]) for name in "abcdef"})
+    target = as_labels(root / "masks/d.png").float()
+    assert named(traceback_of(lambda: torch.nn.BCELoss()(target * 0, target)), root) == ["b", "d"]
+
+
+def test_an_array_that_does_not_fit_its_place(tmp_path):
+    root = images(tmp_path / "images", b=photo(USUAL, channels=1), d=photo((40, 70)), g=photo(USUAL, channels=4))
+    for name in "bdg":
+        given = as_array(root / f"{name}.png")
+        assert named(traceback_of(partial(assign, array(*USUAL, 3), given)), root) == [name]
+    root = masks(tmp_path / "pairs", f=stripes([RED, BLUE]))
+    assert named(traceback_of(lambda: assign(array(12, 24), as_array(root / "masks/f.png"))), root) == ["f"]
+
+
+def test_what_pillow_and_torchvision_refuse(tmp_path):
+    root = images(tmp_path)
+    Image.fromarray(photo(USUAL)).save(root / "b.png", icc_profile=bytes(2_000_000))
+    (root / "c.png").write_bytes((root / "c.png").read_bytes()[:-2000])
+    (root / "e.png").write_bytes(b"")
+    for name, load, cause in (
+        ("b", as_array, "oversized-metadata"),
+        ("c", decode_image, "truncated-file"),
+        ("e", decode_image, "unreadable-file"),
+    ):
+        error = traceback_of(partial(load, str(root / f"{name}.png")))
+        assert (inspector.explain(error).cause, named(error, root)) == (cause, [name])

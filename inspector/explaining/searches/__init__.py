@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from inspector.batches.setup import Setup
 from inspector.explaining.recognizing import Recognition
-from inspector.explaining.searches import files, images, lengths, stacking, targets
+from inspector.explaining.searches import files, images, lengths, listing, stacking, targets
 from inspector.explaining.searches.suspects import Suspects
 
 __all__ = ["SEARCHES", "Suspects"]
@@ -15,10 +15,12 @@ SEARCHES: dict[str, Callable[[Setup, Recognition], Suspects]] = {
     "tables": lengths.uneven_tables,
     "boxes": lengths.bad_boxes,
     "labels": targets.labels_out_of_range,
+    "binary labels": targets.labels_not_binary,
     "multichannel masks": targets.multichannel_masks,
     "unequal pairs": targets.unequal_pairs,
     "nothing to learn": targets.nothing_to_learn,
     "channels": images.other_channels,
+    "unusual types": images.unusual_types,
     "depths": images.other_depths,
     "small images": images.too_small,
     "large images": images.too_large,
@@ -27,4 +29,9 @@ SEARCHES: dict[str, Callable[[Setup, Recognition], Suspects]] = {
     "truncated": files.truncated,
     "unidentified": files.unidentified,
     "unreadable": files.unreadable,
+    "metadata": files.large_metadata,
+    "listing": listing.what_is_there,
+    "class folders": listing.class_folders,
+    "empty folders": listing.empty_folders,
+    "near names": listing.near_names,
 }

@@ -31,6 +31,14 @@ def unidentified(setup: Setup, recognition: Recognition) -> Suspects:
     return _broken(setup, recognition, lambda header: header is None, others)
 
 
+def large_metadata(setup: Setup, recognition: Recognition) -> Suspects:
+    headers = image_headers(setup.scan) | setup.scan.annotation_headers()
+    files = tuple(path for path, header in headers.items() if header.format == "PNG" and header.pillow_error)
+    if not files:
+        return Suspects("Pillow accepts the metadata of every PNG in this dataset.")
+    return Suspects(f"Pillow refuses the metadata of {counted(len(files), 'file')}.", files, files)
+
+
 def _broken(
     setup: Setup, recognition: Recognition, fits: Callable[[Header | None], bool], others: dict[str, str] | None = None
 ) -> Suspects:

@@ -17,7 +17,10 @@ _FAR_LARGER = 2
 
 def other_channels(setup: Setup, recognition: Recognition) -> Suspects:
     clues, images = recognition.clues, image_headers(setup.scan)
-    count = clues.numbers.get("channels") or next(iter(clues.shapes.get("image", ())), None)
+    count = clues.numbers.get("channels") or clues.channels or next(iter(clues.shapes.get("image", ())), None)
+    if count is None:
+        files = tuple(path for path, header in images.items() if header.channels != 3)
+        return Suspects(f"Stored without three channels: {len(files):,} of {counted(len(images), 'image')}.", files)
     if files := tuple(path for path, header in images.items() if header.channels == count):
         note = f"That is so for {len(files):,} of {counted(len(images), 'image')}."
         return Suspects(note, files, files, setup.with_loader(image_mode="stored"))
@@ -35,11 +38,19 @@ def other_depths(setup: Setup, recognition: Recognition) -> Suspects:
     return Suspects("The files share one type, so the difference arises in your code.")
 
 
+def unusual_types(setup: Setup, recognition: Recognition) -> Suspects:
+    images = image_headers(setup.scan)
+    if not (files := tuple(path for path, header in images.items() if header.dtype not in ("uint8", "float32"))):
+        return Suspects("Every image is stored as uint8 or float32, so look at the conversions in your code.")
+    kinds = listed(dict.fromkeys(images[path].dtype for path in files))
+    return Suspects(f"Stored as {kinds}: {len(files):,} of {counted(len(images), 'image')}.", files)
+
+
 def too_small(setup: Setup, recognition: Recognition) -> Suspects:
     crop, size = (recognition.clues.shapes.get(name, ()) for name in ("crop", "size"))
     if len(crop) != 2 or len(size) != 2:
         smallest = min(setup.scan.sizes, key=min, default=(0, 0))
-        return Suspects(f"The message gives no sizes. The smallest image is {spelled_size(smallest)}.")
+        return Suspects(f"The message does not give both sizes. The smallest image is {spelled_size(smallest)}.")
     for resizing in resizings(_before_crop(setup.pipeline), [(size[0], size[1])]):
         sizes = {stored: resizing(stored) or crop for stored in setup.scan.sizes}
         if size in sizes.values():

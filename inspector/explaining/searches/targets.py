@@ -15,8 +15,9 @@ _Labels = dict[str, frozenset[int]]
 
 def multichannel_masks(setup: Setup, recognition: Recognition) -> Suspects:
     masks, target = mask_headers(setup.scan), recognition.clues.shapes.get("target", ())
+    counts = (*target[1::2], recognition.clues.channels)
     multichannel = {path: header for path, header in masks.items() if header.channels > 1}
-    matching = [path for path, header in multichannel.items() if header.channels in target[1::2]]
+    matching = [path for path, header in multichannel.items() if header.channels in counts]
     files = tuple(matching or multichannel)
     if not files:
         return Suspects("No mask has several channels, so the axis comes from your code: ToTensor or convert('RGB').")
@@ -45,6 +46,8 @@ def unequal_pairs(setup: Setup, recognition: Recognition) -> Suspects:
 
 def labels_out_of_range(setup: Setup, recognition: Recognition) -> Suspects:
     label = recognition.clues.numbers.get("label")
+    if (classes := recognition.clues.numbers.get("classes", 0)) > 0 and not setup.loader.classes:
+        setup = setup.with_loader(classes=classes)
     stored = setup.with_loader(as_stored=True)
     for tried in (setup, stored) if setup.training.palette else (stored,):
         labels = labels_by_file(tried)
@@ -58,6 +61,16 @@ def labels_out_of_range(setup: Setup, recognition: Recognition) -> Suspects:
     return _colors_read_as(setup, label) or Suspects(
         f"No file holds {label}, so it arises in your code, as when a mask is resized smoothly or has 1 subtracted."
     )
+
+
+def labels_not_binary(setup: Setup, recognition: Recognition) -> Suspects:
+    stored = setup.with_loader(as_stored=True, loss="bce")
+    beyond = {path: own - {0, 1} for path, own in labels_by_file(stored).items() if own - {0, 1}}
+    if not beyond:
+        colored = multichannel_masks(setup, recognition)
+        return colored if colored.files else Suspects("The files hold only 0 and 1, so look at your transforms.")
+    shown = listed(sorted(frozenset[int]().union(*beyond.values())), 8)
+    return Suspects(f"The dataset has {shown} in {counted(len(beyond), 'file')}.", tuple(beyond), tuple(beyond), stored)
 
 
 def labels_by_file(setup: Setup) -> _Labels:
