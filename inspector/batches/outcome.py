@@ -55,8 +55,13 @@ class Outcome:
     """A real run notes here on which device it saw each tensor, from the transforms to the loss."""
     seconds: float | None = None
     peak_bytes: int | None = None
+    """This is the peak of the whole run, with the simulator's own transforms."""
+    training_peak_bytes: int | None = None
+    """This is the peak of the model, its optimizer and one collated batch. Only CUDA can measure it."""
     card_bytes: int | None = None
     largest_batch: int | None = None
+    larger_may_fit: bool = False
+    """The search for the largest batch ended before any size had proved too large."""
 
     @property
     def shape_counts(self) -> tuple[ShapeCount, ...]:

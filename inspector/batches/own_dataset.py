@@ -10,7 +10,7 @@ from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed
 from inspector.batches.loader import Batch, Loader
 from inspector.batches.outcome import Failure, Outcome, ShapeCount, verdict_of
-from inspector.batches.protocol import OwnDatasetRequest
+from inspector.batches.protocol import OwnBatch, OwnDatasetRequest
 from inspector.findings import Finding, by_severity, found, has_errors
 from inspector.storage import absolute
 
@@ -47,6 +47,8 @@ class OwnDatasetRun:
     errors: dict[int, str]
     """This gives the error for each index at which the Dataset raises."""
     assumptions: str
+    preview: OwnBatch | None = None
+    """This shows the first batch that fails, or else the first one."""
 
     def __repr__(self) -> str:
         return f"<OwnDatasetRun: {self.verdict}>"
@@ -76,6 +78,9 @@ class OwnDatasetRun:
         if len(self.shapes) > 1 and all(finding.code != "shape-mismatch" for finding in findings):
             message = f"There are {len(self.shapes):,} shapes, which these settings hide."
             findings.append(found("shape-mismatch", message, severity="warning"))
+        if self.outcome.device == "mps" and any("float64" in seen.dtypes for seen in self.fields.values()):
+            message = "The samples hold float64, which cannot be moved to MPS. This run made it float32 first."
+            findings.append(found("model-input", message, severity="warning", fix="Return float32 from the Dataset."))
         return by_severity(findings)
 
     @property

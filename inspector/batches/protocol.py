@@ -70,6 +70,27 @@ class BatchPictures:
 
 
 @dataclass(frozen=True)
+class OwnSample:
+    """This is what the user's Dataset returned for one index."""
+
+    index: int
+    image_shape: Shape | None = None
+    """The shapes have their axes as they were returned. They are None for what is not an array."""
+    target_shape: Shape | None = None
+    label: float | None = None
+    """This is the target, if it is one number."""
+    picture: SamplePicture | None = None
+
+
+@dataclass(frozen=True)
+class OwnBatch:
+    """This shows some samples of one batch of the user's Dataset."""
+
+    batch: Batch
+    samples: tuple[OwnSample, ...]
+
+
+@dataclass(frozen=True)
 class Tick:
     done: int
     total: int

@@ -21,6 +21,7 @@ from inspector.work import Work
 from inspector.work.children import start_child
 
 _POLL_SECONDS = 0.1
+_KILLED = -9
 
 
 class Runner:
@@ -50,6 +51,9 @@ class Runner:
             except BaseException:
                 self.close()
                 raise
+            # A fault of the device, which may also have cut a search short, can leave the process unusable.
+            if isinstance(answer, InspectorError) or (isinstance(answer, Outcome) and answer.larger_may_fit):
+                self.close()
         if isinstance(answer, InspectorError):
             raise answer
         return answer
@@ -103,7 +107,8 @@ class _Child:
             self._log.seek(0)
             last_line = f" It said: {self._log.read().decode(errors='replace').strip().splitlines()[-1]}"
         when = f"after {tick.done} of {tick.total} batches" if tick.total else "while starting"
-        return (
-            f"The torch process ended {when}, with status {status}.{last_line} "
-            "Check that torch and torchvision import, or try a smaller batch or the CPU."
-        )
+        if status == _KILLED:
+            advice = "The system kills a process like this when memory runs out. Try a smaller batch or smaller images."
+        else:
+            advice = "Check that torch and torchvision import, or try a smaller batch or the CPU."
+        return f"The torch process ended {when}, with status {status}.{last_line} {advice}"

@@ -5,13 +5,13 @@ from functools import cached_property
 from typing import Any
 
 from inspector.basics.decisions import Decision
-from inspector.basics.wording import percent, spelled_bytes
+from inspector.basics.wording import percent
 from inspector.batches.diagnosis import Evidence, diagnose
 from inspector.batches.diagnosis.failures import chance_of_mixing
 from inspector.batches.fixes import fixes_for, keywords_of
 from inspector.batches.outcome import BatchShapes, Failure, Outcome, ShapeCount, verdict_of
 from inspector.batches.picture import Shape
-from inspector.batches.predicting.costs import Memory, memory_of, padding_shares
+from inspector.batches.predicting.costs import Memory, memory_of, padding_shares, speed_sentence
 from inspector.batches.predicting.mask_effects import MaskEffects
 from inspector.batches.predicting.transforming import Transformed, transformed
 from inspector.batches.sentences import assumptions_of, first_batch_sentence
@@ -142,8 +142,7 @@ class Simulation:
                 f"Padding is {pad} of the pixels with pad, and {bucket} with bucket. Stack and list add none."
             )
         if speed := self.samples_per_second:
-            peak = f", with a peak of {spelled_bytes(self.outcome.peak_bytes)}" if self.outcome.peak_bytes else ""
-            figures.append(f"It ran at {speed:,.0f} samples per second on {self.device}{peak}.")
+            figures.append(speed_sentence(self.outcome, speed))
         return [*figures, str(self.memory)] if self.memory else figures
 
     @property
@@ -182,6 +181,7 @@ class Simulation:
             "memory": self.memory and self.memory.to_json(),
             "samples_per_second": self.samples_per_second,
             "peak_bytes": self.outcome.peak_bytes,
+            "training_peak_bytes": self.outcome.training_peak_bytes,
             "as_stored": self.as_stored,
             "assumptions": self.assumptions,
             **self.account.to_json(),

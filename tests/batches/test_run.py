@@ -7,7 +7,7 @@ import torch
 
 import inspector
 from inspector.batches.protocol import RunRequest
-from inspector.batches.run.devices import available_devices, largest_batch_that_fits
+from inspector.batches.run.devices import available_devices
 from inspector.batches.run.epoch import run_epoch
 from inspector.batches.run.samples import loaded_batches, transform
 from inspector.batches.run.training import Trainer
@@ -80,31 +80,51 @@ def test_a_model_trains_on_the_device(labels, device):
     )
     assert (outcome.stops, outcome.placement["model output"], outcome.placement["loss"]) == ({}, device, device)
     assert outcome.peak_bytes > 3_000_000 * 16
-    assert (outcome.largest_batch is not None) == (device == "cuda")
+    assert (outcome.largest_batch is not None) == (outcome.training_peak_bytes is not None) == (device == "cuda")
 
 
 def test_the_run_goes_on_after_running_out_of_memory(labels, device, monkeypatch):
-    def step(trainer, batch):
-        if 0 in batch:
-            raise torch.OutOfMemoryError("CUDA out of memory.")
+    def train(trainer, collated, train=Trainer.train):
+        if (0,) in collated:
+            torch.empty(2**50, device=device)
+        train(trainer, collated)
 
-    monkeypatch.setattr(Trainer, "step", step)
-    outcome = run_epoch(request_for(labels, "", device, batch_size=1), lambda *_: None)
-    assert ({place: stop.code for place, stop in outcome.stops.items()}, len(outcome.shapes)) == (
-        {0: "out-of-memory"},
-        3,
-    )
+    monkeypatch.setattr(Trainer, "train", train)
+    outcome = run_epoch(request_for(labels, "", device, batch_size=1, classes=5), lambda *_: None)
+    assert {place: stop.code for place, stop in outcome.stops.items()} == {0: "out-of-memory"}
+    assert outcome.placement["loss"] == device
 
 
-@pytest.mark.parametrize("largest", [0, 1, 2, 37, 64])
-def test_the_search_for_the_largest_batch(largest):
-    assert largest_batch_that_fits(lambda count: count <= largest) == largest
+@pytest.mark.parametrize(
+    ("code", "options", "expected"),
+    [
+        ("Resize((32, 32))", {"model": "lraspp_mobilenet_v3_large"}, "model-input"),
+        ("Resize((32, 32)), PILToTensor()", {"model": "lraspp_mobilenet_v3_large", "image_mode": "rgb"}, "model-input"),
+        ("", {"stride": 16}, "stride-mismatch"),
+    ],
+)
+def test_images_that_a_model_rejects_are_blamed_on_every_device(labels, device, code, options, expected):
+    outcome = run_epoch(request_for(labels, code, device, **options), lambda *_: None)
+    assert [stop.code for stop in outcome.stops.values()] == [expected]
+
+
+def test_a_strong_shrinking_passes_on_every_device(tmp_path, device):
+    """CUDA's antialiased resize refuses such a factor, and older MPS has none at all."""
+    root = write_pairs(tmp_path, {"a": stripes([0, 1], (2000, 2000))})
+    outcome = run_epoch(request_for(root, "Resize(8)", device), lambda *_: None)
+    assert (outcome.stops, outcome.shapes) == ({}, {0: ((3, 8, 8), (8, 8))})
+
+
+def test_your_own_dataset_with_float64(tmp_path, device):
+    (tmp_path / "mine.py").write_text("import numpy as np\ndata = [(np.ones((3, 8, 8)), 1)] * 2")
+    result = inspector.simulate_source(f"{tmp_path / 'mine.py'}:data", device=device)
+    assert (result.failures, result.outcome.placement["loss"], len(result.preview.samples)) == ((), device, 2)
 
 
 def test_the_child_process_reports_its_death_and_starts_anew(labels):
     setup = inspector.simulate(labels).setup
     with closing(Runner()) as runner:
-        with pytest.raises(inspector.InspectorError, match="torch process ended"):
+        with pytest.raises(inspector.InspectorError, match=r"torch process ended.*when memory runs out"):
             runner.run(setup, "cpu", Work(progress=lambda *_: runner._child._process.kill()))
         assert runner.run(setup, "auto", Work()).device == available_devices()[0]
         for absent in {"cuda", "mps"} - set(available_devices()):

@@ -10,6 +10,7 @@ from torch.utils.data import default_collate
 from inspector.batches.loader import Loader
 from inspector.batches.outcome import BatchShapes, Stop, error_text
 from inspector.batches.run.boxes import has_area, regions
+from inspector.batches.run.devices import is_too_large
 from inspector.batches.run.samples import Tensors
 from inspector.batches.setup import RAGGED_TASKS
 
@@ -30,12 +31,12 @@ class Collator:
         samples, group, loader = tuple(batch), list(batch.values()), self._loader
         size = loader.padded_size([tuple(one.image.shape[-2:]) for one in group]) if loader.pads else None
         images = self._stacked([_padded(one.image, size) for one in group], samples, in_mask=False)
-        covered = torch.stack([_padded(torch.ones_like(one.image[0], dtype=torch.bool), size) for one in group])
         targets = [one.target for one in group if one.target is not None]
         if not targets:
             return {"images": images}
         if self._task == "mask2former":
-            return {"pixel_values": images, "pixel_mask": covered} | self._binary_masks(group, targets, samples, size)
+            inputs = {"pixel_values": images, "pixel_mask": _covered(group, size)}
+            return inputs | self._binary_masks(group, targets, samples, size)
         if self._task == "boxes":
             return {"images": images} | self._boxes(images, group, targets, samples)
         if size and self._task == "image":
@@ -44,7 +45,7 @@ class Collator:
         elif size:
             targets = [self._padded_labels(one, target, size) for one, target in zip(group, targets, strict=True)]
         stacked = self._stacked(targets, samples, in_mask=True)
-        return {"images": images, "targets": stacked, "_covered": covered if size else None}
+        return {"images": images, "targets": stacked, "_covered": _covered(group, size) if size else None}
 
     def listed(self, group: list[Tensors]) -> dict[str, list[Tensor]]:
         """Returns the batch of a loader that keeps lists and stacks nothing."""
@@ -85,9 +86,9 @@ class Collator:
     def _stacked(self, tensors: list[Tensor], samples: tuple[int, ...], in_mask: bool) -> Tensor:
         try:
             return default_collate(tensors)
-        except torch.OutOfMemoryError:
-            raise
         except (RuntimeError, TypeError) as error:
+            if is_too_large(error) or len({(tensor.shape, tensor.dtype) for tensor in tensors}) == 1:
+                raise
             odd = next((tensor for tensor in tensors if tensor.shape != tensors[0].shape), tensors[0])
             is_ragged = in_mask and self._task in RAGGED_TASKS and len(odd) != len(tensors[0])
             code = "ragged-target" if is_ragged else "shape-mismatch"
@@ -100,6 +101,11 @@ def shapes_of(batch: dict[str, Any]) -> BatchShapes:
         for name, value in batch.items()
         if not name.startswith("_")
     }
+
+
+def _covered(group: list[Tensors], size: tuple[int, ...] | None) -> Tensor:
+    """Marks the pixels that are no padding."""
+    return torch.stack([_padded(one.image.new_ones(one.image.shape[-2:], dtype=torch.bool), size) for one in group])
 
 
 def _padded(tensor: Tensor, size: tuple[int, ...] | None) -> Tensor:

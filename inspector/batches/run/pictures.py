@@ -55,10 +55,11 @@ def _picture(one: Tensors, longest_side: int) -> SamplePicture:
     if target is not None and target.ndim == 3 and not one.channels_last:
         target = target.permute(1, 2, 0)
     labels = None if target is None else target[::step, ::step].long().cpu().numpy()
-    return SamplePicture(tuple(one.image.shape), _viewable(one.image, step).cpu().numpy(), labels)
+    return SamplePicture(tuple(one.image.shape), viewable(one.image, step).cpu().numpy(), labels)
 
 
-def _viewable(image: Tensor, step: int) -> Tensor:
+def viewable(image: Tensor, step: int) -> Tensor:
+    """Returns `[C, H, W]` as 8-bit `[H, W, 3]`, smaller by the step."""
     full = 255 if image.dtype == torch.uint8 else 1
     small = avg_pool2d(image[:3].float().nan_to_num(0, 0, 0), step, ceil_mode=True) / full
     small = small if len(small) == 3 else small[:1].expand(3, -1, -1)

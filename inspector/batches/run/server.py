@@ -35,7 +35,10 @@ def serve() -> None:
 def _answer(request: RunRequest | OwnDatasetRequest, report: Callable[[int, int], None]) -> object:
     # Torch is imported after the first request is read, so that the parent never waits on a full pipe.
     from inspector.batches.run import epoch, own_dataset, pictures
+    from inspector.batches.run.devices import device_named
+    from inspector.batches.run.devices.faults import explained_faults
 
-    if isinstance(request, OwnDatasetRequest):
-        return own_dataset.run_own_dataset(request, report)
-    return pictures.pictures_of(request) if request.pictures_only else epoch.run_epoch(request, report)
+    with explained_faults(device_named(request.device)):
+        if isinstance(request, OwnDatasetRequest):
+            return own_dataset.run_own_dataset(request, report)
+        return pictures.pictures_of(request) if request.pictures_only else epoch.run_epoch(request, report)

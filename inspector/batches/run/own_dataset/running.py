@@ -1,86 +1,62 @@
-"""This module imports the user's Dataset, and records what it returns."""
+"""This module runs an epoch of the user's Dataset, and records what it returns."""
 
-import importlib.util
-import os
 import random
-import sys
-import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.utils.data import DataLoader, default_collate
+from torch.utils.data import default_collate
 
 from inspector.basics.errors import InspectorError
 from inspector.batches.loader import Batch, batches_of
 from inspector.batches.outcome import Stop, error_text
 from inspector.batches.own_dataset import Field, OwnDatasetRun
-from inspector.batches.protocol import OwnDatasetRequest
-from inspector.batches.run.devices import device_named
+from inspector.batches.protocol import OwnBatch, OwnDatasetRequest, OwnSample
+from inspector.batches.run.devices import device_named, is_out_of_memory, moved_to
 from inspector.batches.run.epoch import Epoch
+from inspector.batches.run.own_dataset.importing import image_and_target, imported, located
+from inspector.batches.run.own_dataset.previews import preview_of
 from inspector.batches.run.samples import Results, Tensors
 from inspector.batches.run.training import Trainer
 
 _MOST_LABELS = 300
-_TARGET_KEYS = ("mask", "label", "labels", "target", "masks", "y")
-_IMAGE_KEYS = ("image", "img", "pixel_values", "input", "x")
+_MOST_PICTURES = 16
 
 
 def run_own_dataset(request: OwnDatasetRequest, report: Callable[[int, int], None]) -> OwnDatasetRun:
-    device, loader, dataset = device_named(request.device), request.loader, _imported(request)
+    device, loader, dataset = device_named(request.device), request.loader, imported(request)
     order = list(range(len(dataset)))
     if loader.shuffle:
         random.Random(loader.seed).shuffle(order)
     batches = tuple(Batch(None, number, group) for number, group in enumerate(batches_of(order, loader)))
     ignore_index = 255 if loader.ignore_index is None else loader.ignore_index
-    watcher = _Watcher(dataset, request.path, device)
+    watcher = _Watcher(dataset, request, device)
     classes = loader.classes or watcher.count_classes(order, ignore_index, report)
     epoch = Epoch(Trainer(loader, classes, ignore_index, device), device)
+    preview, shows_failure = None, False
     for batch in batches:
         report(batch.number, len(batches))
-        epoch.run(batch.number, batch.samples, partial(watcher.results, batch.samples))
+        stop = epoch.run(batch.number, batch.samples, partial(watcher.results, batch.samples))
+        if preview is None or (stop and not shows_failure):
+            preview = watcher.preview(batch, epoch.suspects(batch.number) if stop else ())
+            shows_failure = stop is not None
     location = f"{request.path}:{request.name}"
     assumptions = f"{location} was imported and run in a child process."
     if loader.loss == "cross-entropy":
         assumptions += f" Cross-entropy has {classes} classes and ignore_index={ignore_index}."
-    return OwnDatasetRun(location, batches, epoch.outcome(False), watcher.fields, watcher.errors, assumptions)
-
-
-def _imported(request: OwnDatasetRequest) -> Any:
-    """Returns the Dataset. The name may be one, a DataLoader, or a callable that makes either without arguments."""
-    sys.argv = [request.path]
-    sys.path.insert(0, os.path.dirname(request.path))
-    try:
-        spec = importlib.util.spec_from_file_location("your_source", request.path)
-        if spec is None or spec.loader is None:
-            raise ImportError("it is not a .py file")
-        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-        found = getattr(module, request.name)
-        found = found() if callable(found) else found
-        dataset: Any = found.dataset if isinstance(found, DataLoader) else found
-        len(dataset)
-    except (Exception, SystemExit) as error:
-        raise InspectorError(
-            f"Cannot get a Dataset from {request.path}:{request.name}. {_located(error, request.path)}. "
-            "It must be a Dataset with a length, or make one without arguments."
-        ) from error
-    return dataset
-
-
-def _located(error: BaseException, path: str) -> str:
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
-    return error_text(error) + (f" (line {lines[-1]})" if lines else "")
+    return OwnDatasetRun(location, batches, epoch.outcome(), watcher.fields, watcher.errors, assumptions, preview)
 
 
 class _Watcher:
-    def __init__(self, dataset: Any, path: str, device: torch.device) -> None:
+    def __init__(self, dataset: Any, request: OwnDatasetRequest, device: torch.device) -> None:
         self._dataset = dataset
-        self._path = path
+        self._request = request
         self._device = device
+        self._returned: dict[int, tuple[Any, Any]] = {}
+        """The current batch is kept for its preview, since asking again would give other random transforms."""
         self.fields: dict[str, Field] = {}
         self.errors: dict[int, str] = {}
 
@@ -88,40 +64,46 @@ class _Watcher:
         """Returns the highest label plus one. This takes an extra pass over the Dataset."""
         for done, index in enumerate(order):
             report(done, len(order))
-            self._result(index)
+            self.results((index,))
         labels = (self.fields.get("target", Field()).values or set()) - {ignore_index}
         self.fields = {}
         return max(labels | {0}) + 1
 
     def results(self, indices: tuple[int, ...]) -> Results:
+        self._returned = {}
         return {index: self._result(index) for index in indices}
+
+    def preview(self, batch: Batch, suspects: Collection[int]) -> OwnBatch:
+        """Previews the batch that was just run. Of a large one it shows the failing samples, and some that pass."""
+        failing = [index for index in batch.samples if index in suspects or index in self.errors][: _MOST_PICTURES // 2]
+        by_interest = sorted(batch.samples, key=lambda index: (index not in failing, index in suspects))
+        shown = [index for index in batch.samples if index in by_interest[:_MOST_PICTURES]]
+        previews = (preview_of(at, *self._returned[at]) if at in self._returned else OwnSample(at) for at in shown)
+        return OwnBatch(batch, tuple(previews))
 
     def _result(self, index: int) -> Tensors | Stop:
         try:
-            image, target = _image_and_target(self._dataset[index])
+            image, target = self._returned[index] = image_and_target(self._dataset[index])
         except Exception as error:
-            self.errors[index] = _located(error, self._path)
+            self.errors[index] = located(error, self._request.path)
             return Stop("load", "dataset-raises", self.errors[index], (index,))
         try:
             tensors = [default_collate([value])[0] for value in (image, target) if value is not None]
             for name, tensor in zip(("image", "target"), tensors, strict=False):
                 _record(self.fields.setdefault(name, Field()), tensor, has_labels=name == "target")
-        except (TypeError, ValueError, KeyError, AttributeError) as error:
+        except (TypeError, ValueError, KeyError, AttributeError, RuntimeError) as error:
+            if is_out_of_memory(error):
+                raise
             return Stop("collate", "shape-mismatch", error_text(error), (index,))
-        moved = [tensor.to(self._device) for tensor in tensors]
+        if self._request.loader.pads and tensors[0].ndim < 2:
+            raise InspectorError(f"Index {index} has no height and width to pad. Collate with stack or list.")
+        moved = [moved_to(self._device, tensor) for tensor in tensors]
         return Tensors(moved[0], moved[1] if len(moved) > 1 else None)
-
-
-def _image_and_target(item: Any) -> tuple[Any, Any]:
-    if isinstance(item, Mapping):
-        image = next((item[key] for key in _IMAGE_KEYS if key in item), next(iter(item.values())))
-        return image, next((item[key] for key in _TARGET_KEYS if key in item), None)
-    return (item[0], item[1] if len(item) > 1 else None) if isinstance(item, tuple | list) else (item, None)
 
 
 def _record(field: Field, tensor: Tensor, has_labels: bool) -> None:
     field.dtypes[str(tensor.dtype).removeprefix("torch.")] += 1
-    numbers = tensor.detach().double().cpu().numpy()
+    numbers = tensor.detach().cpu().double().numpy()
     numbers = numbers[np.isfinite(numbers)]
     if numbers.size:
         field.lowest = float(min(numbers.min(), np.inf if field.lowest is None else field.lowest))
