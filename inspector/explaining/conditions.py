@@ -84,6 +84,8 @@ def _other_device(clues: Clues) -> bool:
 def _innermost(clues: Clues) -> str:
     """Returns whether a `loss` or a `layer` is nearest to the error in the traceback, or nothing."""
     found = list(re.finditer(f"(?P<loss>{_LOSS})|(?P<layer>{_LAYER})", clues.last_frames))
+    if not found and re.search("forargument#2'(weight|mat1|mat2)'", clues.line):  # Old versions name the argument.
+        return "layer"
     return found[-1].lastgroup or "" if found else ""
 
 
@@ -91,8 +93,17 @@ def _frames_show(pattern: str) -> Callable[[Clues], bool]:
     return lambda clues: bool(re.search(pattern, clues.last_frames))
 
 
+def _in_drawing(clues: Clues) -> bool:
+    """Looks only at the failing line, since a label may be used soon after a shape is drawn."""
+    return bool(re.search(r"\[(rr, ?cc|y, ?x|x, ?y)\b", "".join(clues.frames[-1:])))
+
+
+def _names_a_picture(clues: Clues) -> bool:
+    return bool(re.search(_DATA_FILE, clues.line))
+
+
 def _names_data(clues: Clues) -> bool:
-    return bool(re.search(_DATA_FILE, clues.line) or re.search(_LISTING, clues.last_frames))
+    return _names_a_picture(clues) or bool(re.search(_LISTING, clues.last_frames))
 
 
 CONDITIONS: dict[str, Callable[[Clues], bool]] = {
@@ -108,11 +119,17 @@ CONDITIONS: dict[str, Callable[[Clues], bool]] = {
     "channels into a plane": _channels_into_a_plane,
     "other channels": lambda clues: clues.channels is not None,
     "two picture sizes": _two_picture_sizes,
-    "an axis of classes": lambda clues: clues.numbers["classes"] > 1,
+    "an axis of classes": lambda clues: clues.numbers["classes"] > 1 and not _in_drawing(clues),
     "other device": _other_device,
     "in a loss": lambda clues: _innermost(clues) == "loss",
     "in a layer": lambda clues: _innermost(clues) == "layer",
     "in reading": _frames_show(_READING),
     "in a confusion matrix": _frames_show("bincount"),
+    "in drawing": _in_drawing,
+    "unpacking a shape": lambda clues: "".join(clues.frames[-1:]).rstrip().endswith(".shape"),
+    "in boxes": _frames_show(r"box|\[:, ?:4\]"),
+    "flat": lambda clues: clues.numbers.get("axes") == 1 or clues.shapes.get("given") == (0,),
+    "alpha in a batch": lambda clues: clues.numbers == {"channels": 4, "wanted": 3, "dimension": 1},
+    "names a picture": _names_a_picture,
     "names data": _names_data,
 }

@@ -267,3 +267,19 @@ def test_what_pillow_and_torchvision_refuse(tmp_path):
     ):
         error = traceback_of(partial(load, str(root / f"{name}.png")))
         assert (inspector.explain(error).cause, named(error, root)) == (cause, [name])
+
+
+def test_a_tiff_with_damaged_strips(tmp_path):
+    path = images(tmp_path) / "x.tif"
+    Image.fromarray(photo((64, 64))).save(path, compression="tiff_lzw")
+    path.write_bytes(path.read_bytes()[:100] + b"\xff" * 900 + path.read_bytes()[1000:])
+    assert named(traceback_of(lambda: Image.open(path).load()), tmp_path) == ["x"]
+
+
+def test_annotations_without_objects(tmp_path):
+    root = masks(tmp_path / "pairs", c=stripes([0]))
+    assert named(traceback_of(lambda: np.nonzero(as_array(root / "masks/c.png"))[0].min()), root) == ["c"]
+    root = images(tmp_path / "boxes")
+    for name in "abcdefgh":
+        (root / f"{name}.csv").write_text("x,y,w,h\n" + "1,2,8,8\n" * (name != "f"))
+    assert named(traceback_of(lambda: np.array([])[:, :4]), root) == ["f"]

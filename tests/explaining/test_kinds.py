@@ -29,6 +29,15 @@ def confusion(labels):
     return np.bincount(labels, minlength=36).reshape(6, 6)
 
 
+def draw(mask, rr, cc):
+    mask[rr, cc] = 1
+
+
+def channels_of(image):
+    _, _, channels = image.shape
+    return channels
+
+
 def mean_loss(loader):
     return 0.0 / len(loader)
 
@@ -48,6 +57,7 @@ PROVOKED = {
     "array-dtype": [
         lambda: Image.fromarray(array(8, 8, 3, dtype="float32")),
         lambda: Image.fromarray(array(3, 8, 8)),
+        lambda: v1.functional.adjust_brightness(Image.new("I;16", (2, 2)), 2),
         lambda: functional.interpolate(IMAGES.long(), (4, 4)),
     ],
     "target-dtype": [lambda: functional.one_hot(zeros(2), 3)],
@@ -82,6 +92,9 @@ PROVOKED = {
         lambda: assign(array(3, 8, 8), array(4, 8, 8)),
         lambda: array(8, 8, 4) - array(3),
         lambda: array(8, 8) - array(3),
+        lambda: channels_of(array(8, 8)),
+        lambda: zeros(2, 4, 8, 8) - zeros(3, 1, 1),
+        lambda: Image.frombytes("RGB", (8, 8), bytes(64)),
         lambda: array(8, 8)[:, :, 0],
         lambda: array(8, 8).transpose(2, 0, 1),
         lambda: zeros(8, 8).permute(2, 0, 1),
@@ -110,7 +123,12 @@ PROVOKED = {
     ],
     "input-axes?": [lambda: zeros(2, 6, 4).scatter_(1, longs(2, 4), 1)],
     "input-channels-last?": [lambda: v1.ToPILImage()(zeros(8, 8, 3))],
-    "input-too-small?": [lambda: convolve(zeros(1, 3, 2, 2)), lambda: functional.max_pool2d(zeros(1, 3, 1, 1), 2)],
+    "input-too-small?": [
+        lambda: Image.new("L", (2, 2)).resize((0, 1)),
+        lambda: v1.Resize((0, 1))(IMAGES),
+        lambda: convolve(zeros(1, 3, 2, 2)),
+        lambda: functional.max_pool2d(zeros(1, 3, 1, 1), 2),
+    ],
     "crop-too-large": [lambda: v1.FiveCrop(64)(IMAGES)],
     "crop-too-large?": [
         lambda: random.randint(0, -5),
@@ -130,6 +148,8 @@ PROVOKED = {
         lambda: convolve(IMAGES.numpy()),
     ],
     "not-a-tensor?": [lambda: functional.cross_entropy(zeros(2, 5), default_collate(["cat", "dog"]))],
+    "wrong-image-type": [lambda: channels_of(Image.new("L", (2, 2)))],
+    "channel-mismatch": [lambda: v1.Pad(1, fill=(0, 0, 0))(Image.new("L", (2, 2)))],
     "byte-order": [lambda: torch.from_numpy(array(2, dtype=">u2"))],
     "empty-dataset": [lambda: DataLoader([], shuffle=True), lambda: WeightedRandomSampler([], 0)],
     "empty-dataset?": [
@@ -141,10 +161,21 @@ PROVOKED = {
         lambda: torch.stack([]),
         lambda: np.stack([]),
     ],
+    "no-objects?": [
+        lambda: np.array([])[:, :4],
+        lambda: torch.tensor([])[:, :4],
+        lambda: array(0)[0],
+        lambda: np.nonzero(array(8, 8))[0].min(),
+        lambda: zeros(0, 3).max(0),
+        lambda: zeros(0).max(),
+        lambda: zeros(0).view(0, -1),
+    ],
+    "outside-image?": [lambda: draw(array(8, 8), [8], [2])],
+    "bad-exif?": [lambda: Image.Exif().load(b"Exif\0\0abcdefgh")],
     "split-lengths": [lambda: random_split([], [8, 2])],
     "out-of-memory": [lambda: array(2**55)],
     None: [
-        lambda: array(0)[0],
+        lambda: array(1)[1],
         lambda: array(7).reshape(6, 6),
         lambda: {}.get("a")["b"],
         lambda: os.stat("no-such-weights.pth"),
@@ -164,6 +195,8 @@ def test_the_frames_tell_an_image_from_a_target():
     in_loss = '  File "functional.py", line 3, in cross_entropy\n    return torch._C._nn.cross_entropy_loss(input)\n'
     assert (verdict(said), verdict(in_loss + said)) == ("target-dtype?", "target-dtype")
     assert verdict(traceback_of(lambda: functional.cross_entropy(convolve(IMAGES.long()), None))) == "input-dtype"
+    old = "Expected object of scalar type Long but got scalar type Float for argument #2 'weight'"
+    assert verdict(old) == "input-dtype"
     assert inspector.explain(said).title.startswith("Possible cause: ")
 
 

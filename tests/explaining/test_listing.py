@@ -48,3 +48,5 @@ def test_a_missing_file_is_traced_to_what_exists(pairs):
     assert explained(pairs / "masks/z.png").files == ()
     (pairs / "masks/c.png").unlink()
     assert explained(pairs / "masks/c.png").files == (str(pairs / "images/c.png"),)
+    assert inspector.explain("AssertionError: No mask found for c", pairs).files == (str(pairs / "images/c.png"),)
+    assert inspector.explain("ValueError: Fail to read x/masks/b.jpg", pairs).files == (str(pairs / "masks/b.png"),)

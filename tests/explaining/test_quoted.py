@@ -17,6 +17,8 @@ QUOTED = [
     ("wrong-device", TYPES.format("torch.FloatTensor", "torch.cuda.FloatTensor")),
     ("wrong-device", TYPES.format("torch.cuda.HalfTensor", "torch.HalfTensor")),
     ("wrong-device", TYPES.format("MPSFloatType", "torch.FloatTensor")),
+    ("target-dtype", "Expected object of scalar type Long but got scalar type Float for argument #2 'target'"),
+    (None, "ImportError: libGL.so.1: cannot open shared object file: No such file or directory"),
     ("missing-sigmoid?", ASSERTED.format("input_val >= zero && input_val <= one")),
     ("target-out-of-range", ASSERTED.format("target_val >= zero && target_val <= one")),
     ("target-out-of-range?", ASSERTED.format('idx_dim >= 0 && idx_dim < index_size && "index out of bounds"')),

@@ -14,6 +14,7 @@ SEARCHES: dict[str, Callable[[Setup, Recognition], Suspects]] = {
     "lengths": stacking.odd_lengths,
     "tables": lengths.uneven_tables,
     "boxes": lengths.bad_boxes,
+    "no objects": lengths.without_objects,
     "labels": targets.labels_out_of_range,
     "binary labels": targets.labels_not_binary,
     "multichannel masks": targets.multichannel_masks,

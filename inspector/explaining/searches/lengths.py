@@ -43,6 +43,16 @@ def bad_boxes(setup: Setup, recognition: Recognition) -> Suspects:
     return Suspects(note, tuple(faults), tuple(faults))
 
 
+def without_objects(setup: Setup, recognition: Recognition) -> Suspects:
+    tables = (path for path, count in _rows(setup).items() if not count)
+    masks = (path for path, own in labels_by_file(setup).items() if setup.scan.dataset.has_masks and own == {0})
+    if not (files := (*tables, *masks)):
+        return Suspects(
+            "Every annotation in this dataset has an object, so look at the crops and filters in your code."
+        )
+    return Suspects(f"There is no object in {counted(len(files), 'annotation')}.", files, files)
+
+
 def _rows(setup: Setup) -> dict[str, int]:
     samples = setup.scan.dataset.samples
     return {samples[at].annotation_id: table.count for at, table in setup.scan.tables.items()}

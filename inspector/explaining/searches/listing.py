@@ -58,18 +58,26 @@ def near_names(setup: Setup, recognition: Recognition) -> Suspects:
     dataset = setup.scan.dataset
     unpaired = (*dataset.unpaired_images, *dataset.unpaired_masks)
     paths = (*(path for sample in dataset.samples for path in sample.ids), *unpaired)
-    quoted = re.findall(r"""['"]([^'"]+)['"]""", recognition.error or "")
-    *_, folder, name = ["", *re.split(r"[\\/]+", quoted[-1] if quoted else "")]
+    *_, folder, name = ["", *re.split(r"[\\/]+", _path_in(recognition.error or ""))]
     namesakes = [path for path in paths if _stem(path) == _stem(name)]
     beside = [path for path in namesakes if folder.lower() in ("", os.path.basename(os.path.dirname(path)).lower())]
     if any(path.endswith(os.sep + os.path.join(folder, name)) for path in beside):
-        return Suspects(f"This dataset has {name}, so the start of the path or the working directory is wrong.")
+        return Suspects(f"This dataset has {name}, so check the start of the path and the working directory.")
     if beside:
         return Suspects(f"The dataset spells it {_with_folder(beside[0])}.", tuple(beside))
     if alone := tuple(path for path in namesakes if path in unpaired):
         note = f"{_with_folder(alone[0])} has no partner. In all, that is so for {counted(len(unpaired), 'file')}."
         return Suspects(note, alone)
-    return what_is_there(setup, recognition)
+    found = what_is_there(setup, recognition)
+    if unpaired and not name:
+        return Suspects(f"{found.note} Without a partner: {counted(len(unpaired), 'file')}.", unpaired)
+    return found
+
+
+def _path_in(error: str) -> str:
+    """Returns the last quoted text, or else the last word with an extension."""
+    paths = re.findall(r"""['"]([^'"]+)['"]""", error) or re.findall(r"\S+\.[A-Za-z]{3,4}\b", error.partition(" ")[2])
+    return paths[-1] if paths else ""
 
 
 def _stem(path: str) -> str:
