@@ -1,4 +1,4 @@
-"""This module holds facts about torchvision's models. `run/model_survey.py` writes them to `resources/models.json`."""
+"""This module holds facts about torchvision's models. `run/surveys/models.py` writes them to `resources/models.json`."""
 
 import json
 from dataclasses import dataclass

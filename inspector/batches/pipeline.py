@@ -1,101 +1,35 @@
 """A pipeline is a list of transforms, held as plain values."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from inspector.basics.errors import InspectorError
-from inspector.basics.wording import choose_from, spelled_size
-from inspector.batches.picture import Picture, TooLarge
-from inspector.batches.steps import DIALECTS, REQUIRED, STEP_TYPES, StepType
-from inspector.batches.steps.spec import Call, fill_for
-from inspector.dataset.decoding import MAX_PIXELS
+from inspector.basics.decisions import Decision
+from inspector.basics.wording import choose_from
+from inspector.batches.picture import Picture
+from inspector.batches.step import LENGTHS, Dice, InvalidStep, Move, Note, Step, no_dice, type_named
+from inspector.batches.steps import DIALECTS, StepType
 
-_LENGTHS = ("size", "min_size", "max_size", "target_size", "padding", "height", "width", "min_height", "min_width")
+__all__ = ["InvalidStep", "Note", "Pipeline", "Step", "require_dialect", "type_named"]
 
+Place = tuple[int, ...]
+"""A place is a step's position in the pipeline, followed by its positions in the containers that hold it."""
 
-class InvalidStep(InspectorError):
-    """A transform, or one of its arguments, is unknown or impossible."""
-
-
-@dataclass(frozen=True)
-class Step:
-    name: str
-    given: tuple[tuple[str, Any], ...] = ()
-    """Only the arguments that differ from their defaults are kept, in the signature's order."""
-    dialect: str = "v1"
-    enabled: bool = True
-
-    @classmethod
-    def of(cls, name: str, arguments: Mapping[str, Any], dialect: str = "v1") -> "Step":
-        step_type = type_named(name, dialect)
-        parameters = {parameter.name: parameter for parameter in step_type.parameters}
-        for key, value in arguments.items():
-            if key not in parameters:
-                next_step = choose_from(key, parameters) if parameters else "It takes none."
-                raise InvalidStep(f"{name} has no argument {key!r}. {next_step}")
-            if not parameters[key].kind.accepts(value):
-                raise InvalidStep(f"{name}'s {key} must be {parameters[key].kind.description}, not {value!r}.")
-        if missing := [key for key in parameters if parameters[key].default is REQUIRED and key not in arguments]:
-            raise InvalidStep(f"{name} needs {' and '.join(missing)}, as in {name}({step_type.example}).")
-        changed = [key for key in parameters if key in arguments and arguments[key] != parameters[key].default]
-        step = cls(name, tuple((key, arguments[key]) for key in changed), dialect)
-        if problem := step_type.check(step.arguments):
-            raise InvalidStep(f"In {name}, {problem}.")
-        return step
-
-    @classmethod
-    def sized(cls, name: str, size: tuple[int, ...], dialect: str) -> "Step":
-        """Makes a resize or a crop, with the size arguments that the dialect uses."""
-        sides = {"height": size[0], "width": size[1]} if dialect == "albumentations" else {"size": tuple(size)}
-        return cls.of(name, sides, dialect)
-
-    @property
-    def type(self) -> StepType:
-        return STEP_TYPES[self.dialect][self.name]
-
-    @cached_property
-    def arguments(self) -> dict[str, Any]:
-        return {parameter.name: parameter.default for parameter in self.type.parameters} | dict(self.given)
-
-    def with_arguments(self, **changes: Any) -> "Step":
-        return replace(Step.of(self.name, dict(self.given) | changes, self.dialect), enabled=self.enabled)
-
-    def applies_to(self, picture: Picture) -> bool:
-        is_meant = {"mask": False, "target": self.type.converts}.get(picture.role, True)
-        return self.enabled and (self.type.geometric or is_meant)
-
-    def predict(self, picture: Picture) -> Picture:
-        if not self.applies_to(picture):
-            return picture
-        if picture.dialect != self.dialect:
-            picture = replace(picture, dialect=self.dialect)
-        after = self.type.predict(picture, self.arguments)
-        if after.height * after.width > MAX_PIXELS:
-            raise TooLarge(
-                f"MemoryError: {self.name} would give {spelled_size(after.size)}, and the limit is one gigapixel"
-            )
-        return after
-
-    def calls(self, picture: Picture) -> list[Call]:
-        """Returns the torchvision calls that apply this step to the picture's tensor."""
-        if not self.applies_to(picture):
-            return []
-        if self.type.calls:
-            return self.type.calls(replace(picture, dialect=self.dialect), self.arguments)
-        arguments = {name: value for name, value in self.arguments.items() if name != "fill_mask"}
-        return [(self.name, arguments | ({"fill": fill_for(picture, self.arguments)} if "fill" in arguments else {}))]
-
-    def __str__(self) -> str:
-        required = {parameter.name for parameter in self.type.parameters if parameter.default is REQUIRED}
-        return f"{self.name}({', '.join(repr(v) if key in required else f'{key}={v!r}' for key, v in self.given)})"
+_UNEQUAL_SIZES = (
+    "ValueError: Height and Width of image, mask or masks should be equal. You can disable shapes check by setting a "
+    "parameter is_check_shapes=False of Compose class (do it only if you are sure about your data consistency)."
+)
 
 
 @dataclass(frozen=True)
 class Pipeline:
     steps: tuple[Step, ...] = ()
     dialect: str = "v1"
+    checks_shapes: bool = True
+    """Albumentations' Compose refuses an image and a mask of different sizes, unless it is told not to."""
+    choice: Decision | None = field(default=None, compare=False)
+    """This says which of a script's pipelines was taken. It is not stored."""
 
     def __post_init__(self) -> None:
         require_dialect(self.dialect)
@@ -105,29 +39,82 @@ class Pipeline:
         return tuple(step for step in self.steps if step.enabled)
 
     @property
-    def has_random_size(self) -> bool:
-        return any(step.type.random_size(step.arguments) for step in self.active)
-
-    @property
     def sizing_places(self) -> list[int]:
-        """Returns the positions of the steps that may change the size, which are all geometric steps but flips."""
-        return [at for at, step in enumerate(self.steps) if step.enabled and step.type.geometry not in (None, "flip")]
+        """Returns the positions of the steps that may change the size, or hold one that may."""
+        return [at for at, step in enumerate(self.steps) if step.may_change_size]
 
     @property
     def normalizes(self) -> bool:
-        return any(step.type.normalizes for step in self.active)
+        return any(step.type.normalizes for step in self.walk())
+
+    def walk(self) -> Iterator[Step]:
+        """Yields all steps that are switched on, with those in containers."""
+        for step in self.steps:
+            yield from step.walk()
+
+    def route(self, dice: Dice = no_dice) -> list[list[Move]]:
+        """Returns the moves that one sample makes in each of the steps."""
+        return [list(step.route(dice)) for step in self.steps]
+
+    def refusal(self, pictures: tuple[Picture, ...]) -> str | None:
+        """Returns the error that the library raises before any step is applied, or None."""
+        if self._problem:
+            return f"ValueError: {self._problem}"
+        is_checked = self.dialect == "albumentations" and self.checks_shapes and self.active
+        if is_checked and any(own.role == "mask" and own.size != pictures[0].size for own in pictures):
+            return _UNEQUAL_SIZES
+        return None
+
+    @cached_property
+    def _problem(self) -> str | None:
+        return next((step.problem for step in self.walk() if step.problem), None)
+
+    def predict(self, picture: Picture) -> Picture:
+        for step in self.steps:
+            picture = step.predict(picture)
+        return picture
+
+    def step_at(self, place: Place) -> Step:
+        step = self.steps[place[0]]
+        for position in place[1:]:
+            step = step.inner[position]
+        return step
+
+    def mapped(self, change: Callable[[Step], Step | None]) -> "Pipeline":
+        """Changes every step, also in containers. None removes a step, and a container goes with its last step."""
+
+        def changed(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+            results = (holding(step) if step.type.is_container else change(step) for step in steps)
+            return tuple(filter(None, results))
+
+        def holding(container: Step) -> Step | None:
+            inner = changed(container.inner)
+            return container.with_inner(inner) if inner or not container.inner else None
+
+        return replace(self, steps=changed(self.steps))
 
     def only(self, wanted: Callable[[StepType], object]) -> "Pipeline":
-        return replace(self, steps=tuple(step for step in self.steps if wanted(step.type)))
+        return self.mapped(lambda step: step if wanted(step.type) else None)
 
     def with_arguments(self, **changes: Any) -> "Pipeline":
-        """Sets the arguments on every step that takes all of them."""
-        steps = (s.with_arguments(**changes) if changes.keys() <= s.arguments.keys() else s for s in self.steps)
-        return replace(self, steps=tuple(steps))
+        """Sets the arguments on every step that takes all of them. A dropout's fill is no padding, and stays."""
 
-    def spliced(self, start: int, stop: int, *steps: Step) -> "Pipeline":
-        """Replaces the steps from `start` up to `stop` with `steps`."""
-        return replace(self, steps=(*self.steps[:start], *steps, *self.steps[stop:]))
+        def changed(step: Step) -> Step:
+            is_meant = changes.keys() <= step.arguments.keys() and step.type.geometry != "erase"
+            return step.with_arguments(**changes) if is_meant and not step.problem else step
+
+        return self.mapped(changed)
+
+    def spliced(self, start: int, stop: int, *steps: Step, within: Place = ()) -> "Pipeline":
+        """Replaces the steps from `start` up to `stop` with `steps`, at the top or `within` a container."""
+        if not within:
+            return replace(self, steps=(*self.steps[:start], *steps, *self.steps[stop:]))
+        container = self.step_at(within)
+        changed = container.with_inner((*container.inner[:start], *steps, *container.inner[stop:]))
+        return self.with_step(within, changed)
+
+    def with_step(self, place: Place, step: Step) -> "Pipeline":
+        return self.spliced(place[-1], place[-1] + 1, step, within=place[:-1])
 
     def for_target(self, scale: float) -> "Pipeline":
         """Keeps only the geometry and the type conversions, scaled for a target that is `scale` times as large."""
@@ -135,34 +122,28 @@ class Pipeline:
         def scaled(length: Any) -> Any:
             return tuple(map(scaled, length)) if isinstance(length, tuple) else length and round(length * scale)
 
-        steps = (
-            step.with_arguments(**{name: scaled(value) for name, value in step.given if name in _LENGTHS})
-            for step in self.active
-            if step.type.geometric or step.type.converts
-        )
-        return replace(self, steps=tuple(steps))
+        def for_target(step: Step) -> Step | None:
+            if not step.enabled or not (step.geometric or step.type.converts):
+                return None
+            return step.with_arguments(**{name: scaled(value) for name, value in step.given if name in LENGTHS})
+
+        return self.mapped(for_target)
 
     def in_dialect(self, dialect: str) -> "Pipeline":
-        steps = (replace(Step.of(step.name, dict(step.given), dialect), enabled=step.enabled) for step in self.steps)
-        return Pipeline(tuple(steps), dialect)
+        def translated(step: Step) -> Step:
+            other = Step.of(step.name, dict(step.given), dialect, map(translated, step.inner))
+            return replace(other, enabled=step.enabled, notes=step.notes)
 
-    def predict(self, picture: Picture) -> Picture:
-        for step in self.steps:
-            picture = step.predict(picture)
-        return picture
+        if dialect == self.dialect:
+            return self
+        require_dialect(dialect)
+        return replace(self, steps=tuple(map(translated, self.steps)), dialect=dialect)
 
     def __str__(self) -> str:
-        return ", ".join(map(str, self.active))
+        steps = ", ".join(map(str, self.active))
+        return steps if self.checks_shapes else f"Compose([{steps}], is_check_shapes=False)"
 
 
 def require_dialect(dialect: str) -> None:
     if dialect not in DIALECTS:
         raise InvalidStep(f"There is no dialect {dialect!r}. {choose_from(dialect, DIALECTS)}")
-
-
-def type_named(name: str, dialect: str) -> StepType:
-    if name not in STEP_TYPES[dialect]:
-        homes = [other for other in DIALECTS if name in STEP_TYPES[other]]
-        cause = f"belongs to {homes[0]}, not to {dialect}" if homes else "is not a step that can be simulated"
-        raise InvalidStep(f"{name} {cause}. {choose_from(name, STEP_TYPES[dialect])}")
-    return STEP_TYPES[dialect][name]

@@ -8,6 +8,7 @@ from inspector.batches.models import model_named
 from inspector.batches.outcome import Outcome
 from inspector.batches.picture import Shape
 from inspector.batches.setup import Setup
+from inspector.batches.steps.albumentations import has_albumentations
 from inspector.dataset import Kind
 from inspector.dataset.image_folder import skipped_by_image_folder
 
@@ -28,8 +29,34 @@ def first_batch_sentence(outcome: Outcome) -> str:
     return " ".join([f"{which} is {', '.join(tensors)}.", *meanings])
 
 
-def assumptions_of(setup: Setup) -> str:
-    return joined(*_on_loading(setup), *_on_training(setup), separator=" ")
+def caveat_of(setup: Setup) -> str:
+    """Returns the sentence that a verdict needs where it rests on assumptions about the code, or nothing."""
+    assumed = []
+    if titles := list(dict.fromkeys(step.title.partition("(")[0] for step in setup.unknown_steps)):
+        assumed.append(f"on the assumption that {listed(titles)} {'keep' if titles[1:] else 'keeps'} the shape")
+    if guesses := setup.notes("guess"):
+        assumed.append(f"on {'guesses' if guesses[1:] else 'a guess'} about what the code leaves open")
+    return f"This rests {', and '.join(assumed)}." if assumed else ""
+
+
+def assumptions_of(setup: Setup, is_run: bool = False) -> str:
+    return joined(*_on_loading(setup), *_on_steps(setup, is_run), *_on_training(setup), separator=" ")
+
+
+def _on_steps(setup: Setup, is_run: bool) -> Iterator[str]:
+    steps = setup.steps
+    yield from setup.notes("default")
+    yield from dict.fromkeys(filter(None, (step.type.roughly(step.arguments) for step in steps if not step.problem)))
+    for name, needs in {step.name: step.type.needs for step in steps if step.type.needs}.items():
+        yield f"{name} needs {needs} from your Dataset, which is assumed, and a run only imitates it."
+    if not (own := [step for step in steps if step.runs_in_albumentations]):
+        return
+    if has_albumentations():
+        yield from ["The steps ran in Albumentations itself, on the CPU."] * is_run
+        return
+    yield "Albumentations 2 is not installed, so pictures and runs imitate it with torchvision: only shapes are exact."
+    if skipped := list(dict.fromkeys(step.name for step in own if not step.type.calls)):
+        yield f"They leave out the effect of {listed(skipped, 6)}."
 
 
 def _on_loading(setup: Setup) -> Iterator[str]:

@@ -15,6 +15,7 @@ from inspector.batches.loader import Batch, Loader, plan_epoch
 from inspector.batches.mask2former import brightness
 from inspector.batches.picture import Picture
 from inspector.batches.pipeline import Pipeline
+from inspector.batches.step import Dice, Step
 from inspector.dataset import Kind
 from inspector.dataset.corrections import ImageFixes
 from inspector.dataset.decoding import Header
@@ -29,8 +30,6 @@ from inspector.scanning import Scan
 _TASKS = {Kind.BOXES: "boxes", Kind.PICTURES: "image"}
 RAGGED_TASKS = ("boxes", "mask2former")
 """In these tasks, the length of the target differs from sample to sample."""
-DRAWS = 101
-"""A random size is drawn from this many values, which limits the distinct inputs that must be predicted."""
 
 
 @dataclass(frozen=True)
@@ -58,31 +57,25 @@ class Training:
     def has_ragged_targets(self) -> bool:
         return self.task in RAGGED_TASKS
 
-    @cached_property
-    def has_random_size(self) -> bool:
-        return any(pipeline and pipeline.has_random_size for pipeline in (self.pipeline, self.mask_pipeline))
+    def dice(self, sample: int, for_mask: bool = False) -> Dice:
+        """Returns the sample's random numbers. The prediction and the real run use the same ones."""
+        return random.Random(f"{self.loader.seed} {sample} {for_mask}").random
 
-    def draw(self, sample: int) -> float:
-        """Returns the sample's random number from 0 to 1. The prediction and the real run use the same one."""
-        if not self.has_random_size:
-            return 0
-        return random.Random(f"{self.loader.seed} {sample}").randrange(DRAWS) / (DRAWS - 1)
+    def loaded_image(self, header: Header) -> Picture:
+        return _as_input_of(self.pipeline, Picture.loaded(header, self.image_mode))
 
-    def loaded_image(self, header: Header, draw: float = 0) -> Picture:
-        picture = replace(Picture.loaded(header, self.image_mode), draw=draw, dialect=self.pipeline.dialect)
-        return replace(picture, form="array") if self.pipeline.dialect == "albumentations" else picture
-
-    def loaded_mask(self, header: Header, draw: float = 0) -> Picture:
+    def loaded_mask(self, header: Header) -> Picture:
+        pipeline = self.mask_pipeline or self.pipeline
         if self.task == "image":
-            return replace(self.loaded_image(header, draw), role="image" if self.mask_pipeline else "target")
+            picture = Picture.loaded(header, self.image_mode)
+            return _as_input_of(pipeline, replace(picture, role="image" if self.mask_pipeline else "target"))
         picture = Picture.loaded(header, "gray" if self.task == "mask2former" else "stored")
         if self.palette or (header.channels == 1 and picture.form == "array"):
             dtype = self.palette.dtype.__name__ if self.palette else "int32"
             picture = replace(picture, channels=1, form="pillow", indexed=False, dtype=dtype)
         if self.mask_pipeline is None:
-            return replace(picture, role="mask", draw=draw)
-        # A separate pipeline draws its own random sizes, so the mask's draw is shifted away from the image's.
-        return replace(picture, role="lone mask", draw=(draw + 0.37) % 1)
+            return replace(picture, role="mask", dialect=pipeline.dialect)
+        return _as_input_of(pipeline, replace(picture, role="lone mask"))
 
     def labels(self, mask: Mask) -> Array:
         """Returns the labels of a mask that goes through the palette or has one channel."""
@@ -96,6 +89,13 @@ class Training:
         if self.loader.loss == "bce":
             return 0 <= label <= 1
         return 0 <= label < self.classes or label == self.ignore_index or self.loader.loss == "none"
+
+
+def _as_input_of(pipeline: Pipeline, picture: Picture) -> Picture:
+    """A loader gives arrays to Albumentations, and to a pipeline that starts by making a Pillow image."""
+    takes_arrays = pipeline.dialect == "albumentations" or any(s.name == "ToPILImage" for s in pipeline.active[:1])
+    picture = replace(picture, dialect=pipeline.dialect)
+    return replace(picture, form="array", indexed=False) if takes_arrays else picture
 
 
 def pillow_scale(header: Header) -> int:
@@ -162,6 +162,19 @@ class Setup:
     @cached_property
     def image_headers(self) -> frozenset[Header]:
         return frozenset(image.header for image in self.scan.images if image.header)
+
+    @property
+    def steps(self) -> list[Step]:
+        """Returns all steps that are switched on, with those in containers and the mask's own."""
+        return [*self.pipeline.walk(), *(self.mask_pipeline.walk() if self.mask_pipeline else ())]
+
+    @property
+    def unknown_steps(self) -> list[Step]:
+        return [step for step in self.steps if step.type.is_unknown]
+
+    def notes(self, kind: str) -> list[str]:
+        """Returns what was noted when the steps were read from code, each sentence once."""
+        return list(dict.fromkeys(note.text for step in self.steps for note in step.notes if note.kind == kind))
 
     @property
     def training_batches(self) -> list[Batch]:

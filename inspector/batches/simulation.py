@@ -1,21 +1,23 @@
 """A simulation explains the outcome of one epoch with failures, findings and fixes."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from inspector.basics.decisions import Decision
 from inspector.basics.wording import percent
 from inspector.batches.diagnosis import Evidence, diagnose
+from inspector.batches.diagnosis.chances import CERTAIN, Risk
 from inspector.batches.diagnosis.failures import chance_of_mixing
 from inspector.batches.fixes import fixes_for, keywords_of
 from inspector.batches.outcome import BatchShapes, Failure, Outcome, ShapeCount, verdict_of
 from inspector.batches.picture import Shape
 from inspector.batches.predicting.costs import Memory, memory_of, padding_shares, speed_sentence
 from inspector.batches.predicting.mask_effects import MaskEffects
-from inspector.batches.predicting.transforming import Transformed, transformed
-from inspector.batches.sentences import assumptions_of, first_batch_sentence
-from inspector.batches.setup import DRAWS, Setup
+from inspector.batches.predicting.spans import Span
+from inspector.batches.sentences import assumptions_of, caveat_of, first_batch_sentence
+from inspector.batches.setup import Setup
 from inspector.findings import Finding, Remedy, by_severity, has_errors
 from inspector.findings.effects import with_effects
 from inspector.labeling.account import Account
@@ -31,6 +33,8 @@ class Simulation:
     """These are the dataset's open questions and contradictions, which no transform can fix."""
     strict: bool = False
     """In strict mode a warning also makes `ok` false."""
+    spans: Mapping[str, Span] = field(default_factory=dict)
+    """These are the lowest and highest values in a few images of each type."""
 
     def __repr__(self) -> str:
         return f"<Simulation: {self.verdict}>"
@@ -81,13 +85,25 @@ class Simulation:
     @cached_property
     def shape_range(self) -> tuple[Shape, Shape] | None:
         """Returns the smallest and largest length of each image axis, if the sizes are random."""
-        training = self.setup.training
-        if not training.has_random_size:
+        if not self._evidence.random_shapes:
             return None
-        draws = [step / (DRAWS - 1) for step in range(DRAWS)]
-        results = (transformed(training, header, None, draw) for header in self.setup.image_headers for draw in draws)
-        axes = list(zip(*(result.image.shape for result in results if isinstance(result, Transformed)), strict=True))
-        return (tuple(map(min, axes)), tuple(map(max, axes))) if axes else None
+        prospects = set(self._evidence.predictor.prospects.values())
+        axes = list(zip(*(result.image.shape for own in prospects for result in own.results), strict=True))
+        return (tuple(map(min, axes)), tuple(map(max, axes)))
+
+    @property
+    def risks(self) -> list[Risk]:
+        """Returns the steps that raise for some sample, each with its chance."""
+        return self._evidence.risks
+
+    @cached_property
+    def failure_chance(self) -> float:
+        """Returns the chance that an epoch in this order fails, over all draws of the transforms."""
+        chance = self._evidence.failure_chance
+        is_drawn = chance > 0 and all(failure.stage in ("transform", "collate") for failure in self.failures)
+        if self.device and not self.failures and chance > CERTAIN:  # The run has disproved it.
+            return 0
+        return chance if is_drawn else float(bool(self.failures))
 
     @cached_property
     def shuffled_failure_chance(self) -> float:
@@ -116,14 +132,20 @@ class Simulation:
 
     @property
     def decisions(self) -> tuple[Decision, ...]:
-        return self.account.decisions
+        choices = (pipeline.choice for pipeline in (self.setup.pipeline, self.setup.mask_pipeline) if pipeline)
+        return (*self.account.decisions, *filter(None, choices))
 
     @property
     def verdict(self) -> str:
         too_large = any(finding.code == "out-of-memory" for finding in self.findings)
         flaw = "they would not fit the card" if too_large else "training would learn wrong labels"
         is_flawed = self.failing_batches or has_errors(self.findings)
-        return verdict_of(self.batches, self.failures, bool(self.device), flaw if is_flawed else None)
+        odds = f"an epoch fails with a chance of {percent(self.failure_chance)}"
+        if self.failure_chance and not self.failures:
+            flaw = f"only with this seed: {odds}"
+        verdict = verdict_of(self.batches, self.failures, bool(self.device), flaw if is_flawed else None)
+        draw = f"That is one draw: {odds}." if self.failures and self.failure_chance <= CERTAIN else ""
+        return " ".join(filter(None, [verdict, draw, caveat_of(self.setup)]))
 
     @property
     def samples_per_second(self) -> float | None:
@@ -147,7 +169,7 @@ class Simulation:
 
     @property
     def assumptions(self) -> str:
-        return assumptions_of(self.setup)
+        return assumptions_of(self.setup, is_run=bool(self.device))
 
     def code(self) -> str:
         """Returns a script with a DataLoader that applies this pipeline to image and mask together."""
@@ -177,6 +199,11 @@ class Simulation:
             ],
             "shape_range": self.shape_range and dict(zip(("least", "most"), map(list, self.shape_range), strict=True)),
             "shuffled_failure_chance": self.shuffled_failure_chance,
+            "failure_chance": self.failure_chance,
+            "risks": [risk.to_json() for risk in self.risks],
+            "unknown_steps": [step.title for step in self.setup.unknown_steps],
+            "verdict": self.verdict,
+            "transforms": str(self.setup.pipeline),
             "padding": self.padding,
             "memory": self.memory and self.memory.to_json(),
             "samples_per_second": self.samples_per_second,
@@ -184,7 +211,7 @@ class Simulation:
             "training_peak_bytes": self.outcome.training_peak_bytes,
             "as_stored": self.as_stored,
             "assumptions": self.assumptions,
-            **self.account.to_json(),
+            **replace(self.account, decisions=self.decisions).to_json(),
         }
 
     @cached_property
@@ -193,7 +220,7 @@ class Simulation:
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return Evidence(self.setup, self.outcome, self.effects)
+        return Evidence(self.setup, self.outcome, self.effects, self.spans)
 
 
 def _as_lists(shape: Shape | list[Shape]) -> list[Any]:

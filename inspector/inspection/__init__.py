@@ -76,16 +76,18 @@ class Inspection:
         return Setup(self.context, self.project.pipeline, self.project.loader, self.project.mask_pipeline)
 
     def simulation(self, work: Work | None, outcome: Outcome | None = None) -> Simulation:
-        """Explains the outcome of a real run, or else of the prediction. Without `work`, no mask is read."""
+        """Explains the outcome of a real run, or else of the prediction. Without `work`, no pixel is read."""
         from inspector.batches.predicting.mask_effects import MaskEffects, mask_effects
         from inspector.batches.predicting.predictor import predict
+        from inspector.batches.predicting.spans import image_spans
         from inspector.batches.simulation import Simulation
         from inspector.findings.checks.guesses import doubts_about
 
         setup, context = self.setup(), self.context
         effects = mask_effects(setup, work) if work else MaskEffects()
         outcome = outcome or predict(setup)
-        return Simulation(setup, outcome, effects, context.account, doubts_about(context), self.project.strict)
+        spans = image_spans(setup, work) if work else {}
+        return Simulation(setup, outcome, effects, context.account, doubts_about(context), self.project.strict, spans)
 
     def plan(self, work: Work) -> Plan:
         from inspector.exporting.planning.plan import plan_export

@@ -15,7 +15,7 @@ from inspector.basics.errors import InspectorError, reason
 from inspector.basics.wording import other_version
 from inspector.batches.loader import Loader
 from inspector.batches.parsing import parse_pipeline
-from inspector.batches.pipeline import Pipeline
+from inspector.batches.pipeline import Note, Pipeline, Step
 from inspector.dataset import Source
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.model import PATH_FIELDS
@@ -29,14 +29,17 @@ VERSION = 1
 SUFFIX = ".inspector"
 
 
-class _StoredStep(msgspec.Struct, forbid_unknown_fields=True):
+class _StoredStep(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     code: str
     enabled: bool
+    inner: tuple["_StoredStep", ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
-class _StoredPipeline(msgspec.Struct, forbid_unknown_fields=True):
+class _StoredPipeline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     dialect: str = "v1"
     steps: tuple[_StoredStep, ...] = ()
+    checks_shapes: bool = True
 
 
 def save_project(project: Project, path: PathLike, sync: bool = True) -> None:
@@ -153,16 +156,22 @@ def _relative(target: str, folder: str) -> str:
 
 
 def _pipeline_document(pipeline: Pipeline) -> dict[str, Any]:
-    return {
-        "dialect": pipeline.dialect,
-        "steps": [{"code": str(step), "enabled": step.enabled} for step in pipeline.steps],
-    }
+    stored = _StoredPipeline(pipeline.dialect, tuple(map(_stored, pipeline.steps)), pipeline.checks_shapes)
+    return {"dialect": pipeline.dialect, "steps": []} | msgspec.to_builtins(stored)
+
+
+def _stored(step: Step) -> _StoredStep:
+    """A container's steps are stored one by one, since their code would leave out those that are switched off."""
+    return _StoredStep(str(replace(step, inner=())), step.enabled, tuple(map(_stored, step.inner)), step.notes)
 
 
 def _pipeline(stored: _StoredPipeline) -> Pipeline:
-    steps = (
-        replace(step, enabled=entry.enabled)
-        for entry in stored.steps
-        for step in parse_pipeline(entry.code, stored.dialect).steps
+    return Pipeline(_steps(stored.steps, stored.dialect), stored.dialect, stored.checks_shapes)
+
+
+def _steps(entries: tuple[_StoredStep, ...], dialect: str) -> tuple[Step, ...]:
+    return tuple(
+        replace(step, enabled=entry.enabled, inner=_steps(entry.inner, dialect) or step.inner, notes=entry.notes)
+        for entry in entries
+        for step in parse_pipeline(entry.code, dialect, stored=True).steps
     )
-    return Pipeline(tuple(steps), stored.dialect)

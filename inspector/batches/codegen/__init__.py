@@ -16,13 +16,13 @@ _MARK = "\n# `simulate --code` only replaces this file while it is unedited. Che
 
 
 def script_for(setup: Setup) -> str:
-    """Returns the script. It always maps masks through the palette, and pads them with the ignore index."""
+    """Returns the script. It maps masks through the palette, and its collation pads them with the ignore index."""
     dataset, training, palette = setup.scan.dataset, setup.training, setup.choice.palette
     split, order = next(iter(loader_orders(dataset, setup.loader).items()), (None, []))
     reading = setup.coverage.match.reading
     fill = 0 if setup.loader.loss == "bce" else palette.ignore_index
-    pipelines = pipelines_of(setup, fill)
-    classes = {step.partition("(")[0] for steps in pipelines.values() for step in steps}
+    pipelines = pipelines_of(setup)
+    classes = {line.strip().partition("(")[0] for lines in pipelines.values() for line in lines}
     code = render(
         "loader/script.py.jinja",
         loader=setup.loader,
@@ -35,6 +35,7 @@ def script_for(setup: Setup) -> str:
         by_look=reading.by_look and reading.gray,
         albumentations=setup.pipeline.dialect == "albumentations",
         pipelines=pipelines,
+        checks_shapes=setup.pipeline.checks_shapes,
         normalizes=setup.pipeline.normalizes,
         aligns_crops="AlignedCrop" in classes,
         mirrors_with_boxes="WithBoxes" in classes,

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from inspector.basics.errors import InspectorError
+from inspector.batches.codegen.patterns import patterns_for
 from inspector.batches.picture import opens_in_pillow
 from inspector.batches.setup import Setup
-from inspector.dataset import Sample
 from inspector.dataset.image import orientation_for
 
 _PILLOW_MODES: dict[str | None, str] = {"RGB": "RGB", "rgb": "RGB", "gray": "L"}
@@ -25,7 +25,7 @@ def listing_context(setup: Setup, positions: list[int]) -> dict[str, Any]:
     return {
         "root": root,
         "samples": rows,
-        "folders": _plain_folders(samples, root),
+        **patterns_for(rows, root),
         **_turning(setup, positions, root),
         "array_masks": any(sample.mask.endswith(".npy") for sample in samples[:1] if sample.mask),
     }
@@ -93,14 +93,3 @@ def _below(root: str, path: str) -> str:
     """Returns the relative path with forward slashes, which work everywhere. A path on another drive stays whole."""
     own = Path(path)
     return (own.relative_to(root) if own.is_relative_to(root) else own).as_posix()
-
-
-def _plain_folders(samples: list[Sample], root: str) -> tuple[str, str, str, str] | None:
-    """Returns the folders and extensions of images and targets, if a glob of the images gives exactly these samples."""
-    if not samples or not samples[0].files[1:]:
-        return None
-    image, target = map(Path, samples[0].files)
-    listed = {(path, target.with_name(path.stem + target.suffix)) for path in image.parent.glob(f"*{image.suffix}")}
-    if listed != {tuple(map(Path, sample.files)) for sample in samples}:
-        return None
-    return (_below(root, str(image.parent)), _below(root, str(target.parent)), image.suffix, target.suffix)

@@ -1,14 +1,16 @@
 """The evidence gathers all that the checks of a simulation look at."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 
+from inspector.batches.diagnosis.chances import Risk, chance_of_failing, risks_of
 from inspector.batches.loader import Batch
 from inspector.batches.outcome import Failure, Outcome, Stop
-from inspector.batches.picture import Picture
+from inspector.batches.picture import Picture, Shape
 from inspector.batches.predicting.mask_effects import MaskEffects
 from inspector.batches.predicting.predictor import Predictor
+from inspector.batches.predicting.spans import Span
 from inspector.batches.setup import Setup
 from inspector.dataset.image_folder import EmptyClasses, empty_classes
 from inspector.findings import Finding
@@ -20,6 +22,7 @@ class Evidence:
     setup: Setup
     outcome: Outcome
     effects: MaskEffects
+    spans: Mapping[str, Span] = field(default_factory=dict)
 
     @cached_property
     def predictor(self) -> Predictor:
@@ -33,6 +36,20 @@ class Evidence:
     @cached_property
     def masks(self) -> dict[int, Picture]:
         return {sample: result.mask for sample, result in self.predictor.samples.items() if result.mask}
+
+    @cached_property
+    def risks(self) -> list[Risk]:
+        return risks_of(self.setup, self.predictor)
+
+    @cached_property
+    def failure_chance(self) -> float:
+        return chance_of_failing(self.setup, self.predictor)
+
+    @cached_property
+    def random_shapes(self) -> dict[int, set[Shape]]:
+        """Returns the image's possible shapes, for each sample whose shape depends on the draws."""
+        shapes_of = cache(lambda prospects: {result.image.shape for result in prospects.results})
+        return {at: shapes for at, own in self.predictor.prospects.items() if len(shapes := shapes_of(own)) > 1}
 
     def stops(self, code: str) -> list[Stop]:
         return [stop for stop in self.outcome.stops.values() if stop.code == code]

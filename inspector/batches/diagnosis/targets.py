@@ -108,22 +108,33 @@ def damaged_masks(evidence: Evidence) -> Iterator[Finding]:
 
 
 def unshared_randomness(evidence: Evidence) -> Iterator[Finding]:
-    setup = evidence.setup
-    if setup.mask_pipeline is not None and (evidence.masks or setup.training.task == "image"):
-        steps = (*setup.pipeline.active, *setup.mask_pipeline.active)
-        drawing = (s for s in steps if s.type.geometric and s.type.random and s.arguments.get("p") != 0)
-        if names := dict.fromkeys(
-            s.name for s in drawing if not _is_shared_flip(s, setup.pipeline, setup.mask_pipeline)
-        ):
-            effect = "so the labels no longer lie on their objects"
-            message = f"Image and mask draw separately for {listed(names)}, {effect}."
-            yield found("unshared-randomness", message, evidence.files(evidence.predictor.samples))
+    setup, causes, fix = evidence.setup, [], None
+    if not evidence.masks and setup.training.task not in ("image", "boxes"):
+        return
+    if setup.mask_pipeline is not None and (names := _drawn_apart(setup.pipeline, setup.mask_pipeline)):
+        causes.append(f"Image and mask draw separately for {listed(names)}")
+    if names := [step.name for step in setup.pipeline.walk() if step.type.moves_image_alone]:
+        causes.append(f"{names[0]} shifts, shears and turns the image alone")
+        fix = f"Replace {names[0]} with color steps, and with geometric steps that reach the labels too."
+    if causes:
+        message = f"{', and '.join(causes)}, so the labels no longer lie on their objects."
+        yield found("unshared-randomness", message, evidence.files(evidence.predictor.samples), fix=fix)
 
 
-def _is_shared_flip(step: Step, *sides: Pipeline) -> bool:
-    """A flip with p=1 is the same every time, as long as both sides have it."""
-    image, mask = ([other for other in side.active if other.name == step.name] for side in sides)
-    return step.type.geometry == "flip" and image == mask and all(flip.arguments["p"] == 1 for flip in image)
+def _drawn_apart(*sides: Pipeline) -> list[str]:
+    """Returns the names of the steps that move image and mask differently. A flip with p=1 must be on both."""
+    image, mask = ([step for step in side.active if step.type.geometry == "flip"] for side in sides)
+    lone_flips = [] if image == mask else [flip for flip in (*image, *mask) if flip.chance()]
+    steps = (step for side in sides for step in side.active)
+    return list(dict.fromkeys(step.name for step in steps if draws_geometry(step) or step in lone_flips))
+
+
+def draws_geometry(step: Step) -> bool:
+    """Says whether the step can move the pixels of two samples differently."""
+    if not step.chance() or not any(own.geometric for own in step.walk()):
+        return False
+    branches = step.type.is_container and len(step.plans) > 1
+    return step.type.random or branches or step.chance() < 1 or any(map(draws_geometry, step.inner))
 
 
 def padded_with_class(evidence: Evidence) -> Iterator[Finding]:

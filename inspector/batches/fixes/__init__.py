@@ -19,7 +19,7 @@ def fixes_for(evidence: Evidence, findings: tuple[Finding, ...]) -> list[tuple[s
             # The effects on the masks still hold if the transforms are the same.
             effects = evidence.effects if setup.pipeline == evidence.setup.pipeline else MaskEffects()
             outcome = predict(setup)
-            after = diagnose(Evidence(setup, outcome, effects))
+            after = diagnose(Evidence(setup, outcome, effects, evidence.spans))
             # A fix may uncover a later fault, but must not raise in the transforms or empty the epoch.
             harms = not setup.epoch or "transform-fails" in _errors(after) - before
             if not harms and all(finding.code != code for finding in after):

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from inspector.batches.diagnosis import Evidence
+from inspector.batches.diagnosis.targets import draws_geometry
 from inspector.batches.picture import opens_in_pillow
-from inspector.batches.pipeline import Pipeline, Step
+from inspector.batches.pipeline import Pipeline, Place, Step
 from inspector.batches.predicting.costs import memory_of
 from inspector.batches.setup import Setup
 
@@ -28,10 +29,10 @@ def _one_shape(evidence: Evidence) -> Changes:
     if len({image[0] for image, _ in evidence.outcome.shapes.values()}) > 1 and _can_convert_to_rgb(setup):
         yield from _as_rgb(evidence)
         setup = setup.with_loader(image_mode="rgb")
-    if len(sizes) > 1:
+    if len(sizes) > 1 or (sizes and evidence.random_shapes):
         also = "" if setup is evidence.setup else ", as RGB"
         yield f"Resize to {sizes[0][0]} × {sizes[0][1]}{also}", _with_size(setup, "Resize", sizes[0])
-        if not setup.training.has_random_size:
+        if not evidence.random_shapes:
             height, width = map(min, zip(*sizes, strict=True))
             yield f"Crop to {height} × {width}{also}", _with_size(setup, "CenterCrop", (height, width))
         yield f"Pad each batch{also}", setup.with_loader(collate="pad")
@@ -44,15 +45,63 @@ def _working_transforms(evidence: Evidence) -> Changes:
     if padding != pipeline:
         yield "Pad small images", replace(setup, pipeline=padding)
     yield from _as_float(evidence)
-    for place, step in enumerate(pipeline.steps):
-        if step.enabled and not step.type.geometric:
-            without = pipeline.spliced(place, place + 1, replace(step, enabled=False))
-            yield f"Switch off {step.name}", replace(setup, pipeline=without)
+    if pipeline.dialect == "albumentations":
+        yield from _moved_last(setup, "ToTensorV2")
+    if len(raising := [risk.place for risk in evidence.risks if risk.place]) > 1:
+        yield "Switch off the steps that raise", _without(setup, raising)
+    # A step that changes the type or the channels can make a later one raise.
+    suspects = [(at,) for at, step in enumerate(pipeline.steps) if step.enabled and step.type.predict]
+    for place in dict.fromkeys([*raising, *suspects]):
+        if not (step := pipeline.step_at(place)).geometric and not step.type.is_unknown:
+            yield f"Switch off {step.name}", _without(setup, [place])
+
+
+def _without(setup: Setup, places: list[Place]) -> Setup:
+    pipeline = setup.pipeline
+    for place in places:
+        pipeline = pipeline.with_step(place, replace(pipeline.step_at(place), enabled=False))
+    return replace(setup, pipeline=pipeline)
+
+
+def _moved_last(setup: Setup, *names: str) -> Changes:
+    """Proposes to move the steps with these names to the end, in this order."""
+    steps = sorted(setup.pipeline.steps, key=lambda step: names.index(step.name) if step.name in names else -1)
+    if tuple(steps) != setup.pipeline.steps:
+        yield f"Move {names[0]} to the end", replace(setup, pipeline=replace(setup.pipeline, steps=tuple(steps)))
+
+
+def _unclipped(evidence: Evidence) -> Changes:
+    setup, pipeline = evidence.setup, evidence.setup.pipeline
+    yield from _moved_last(setup, "Normalize", "RandomErasing", "ToTensorV2", "ToPureTensor")
+    if pipeline.dialect == "albumentations" and (top := _top_value(evidence)) and top > 1:
+        scaling = Step.of("Normalize", {"mean": 0, "std": 1, "max_pixel_value": top}, pipeline.dialect)
+        scaled = pipeline.with_arguments(max_pixel_value=1.0).spliced(0, 0, scaling)
+        yield f"Divide by {top:g} first", replace(setup, pipeline=scaled)
+
+
+def _right_range(evidence: Evidence) -> Changes:
+    setup, pipeline = evidence.setup, evidence.setup.pipeline
+    if pipeline.dialect != "albumentations":
+        yield from _as_float(evidence)
+        return
+    for top in dict.fromkeys([_top_value(evidence) or 255.0, 1.0]):
+        yield f"Set max_pixel_value to {top:g}", replace(setup, pipeline=pipeline.with_arguments(max_pixel_value=top))
+
+
+def _top_value(evidence: Evidence) -> float | None:
+    """Returns the usual white point that the images' highest value fits, or else that value."""
+    highest = max((high for _, high in evidence.spans.values()), default=0)
+    return next((top for top in (1.0, 255.0, 4095.0, 65535.0) if highest <= top), highest) if highest > 0 else None
 
 
 def _as_float(evidence: Evidence) -> Changes:
-    kept = evidence.setup.pipeline.only(lambda kind: not kind.converts)
-    if kept.dialect != "albumentations":
+    own = evidence.setup.pipeline
+    kept = own.only(lambda kind: not kind.converts)
+    if own.dialect == "albumentations":
+        place = next((at for at, step in enumerate(own.steps) if step.name == "ToTensorV2"), len(own.steps))
+        pipeline = own.spliced(place, place, Step.of("ToFloat", {}, own.dialect))
+        yield "Add ToFloat", replace(evidence.setup, pipeline=pipeline)
+    else:
         place = next((at for at, step in enumerate(kept.steps) if step.type.needs_tensor), len(kept.steps))
         pipeline = kept.spliced(place, place, Step.of("ToTensor", {}, kept.dialect))
         yield "Put ToTensor in its place", replace(evidence.setup, pipeline=pipeline)
@@ -94,7 +143,7 @@ def _through_palette(evidence: Evidence) -> Changes:
     if setup.as_stored:
         yield "Use the palette", setup.through_palette()
     # A separate pipeline for the target would not share the image's random geometry.
-    if setup.training.task == "image" and not any(s.type.geometric and s.type.random for s in setup.pipeline.active):
+    if setup.training.task == "image" and not any(map(draws_geometry, setup.pipeline.active)):
         yield "Scale the target's steps", _at_own_scale(setup)
     yield from _together(evidence)
 
@@ -182,6 +231,9 @@ PROPOSALS: dict[str, Callable[[Evidence], Changes]] = {
     "shape-mismatch": _one_shape,
     "transform-fails": _working_transforms,
     "model-input": _model_input,
+    "unscaled-input": _as_float,
+    "range-clipped": _unclipped,
+    "range-misread": _right_range,
     "all-ignored": _fuller_batches,
     "stride-mismatch": _divisible,
     "batch-of-one": _fuller_batches,

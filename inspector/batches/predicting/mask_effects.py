@@ -20,6 +20,8 @@ from inspector.work import MEMORY, Work
 
 _MOST_FOLLOWED_PIXELS = 25_000_000
 """A mask is not followed through a step that enlarges it beyond this."""
+_LOSING = frozenset(("Resize", "CenterCrop", "RandomCrop", "RandomResizedCrop"))
+_FOLLOWED = _LOSING | {"Pad"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,8 @@ class MaskEffects:
 def mask_effects(setup: Setup, work: Work) -> MaskEffects:
     """Follows each mask through the resizes, pads and crops, up to the first step whose outcome is random.
 
-    A random size is taken at its smallest, which some epoch will draw. So the seed and the batch size change nothing.
+    A random size is taken at its smallest, and a container by its first branch, which some epoch will draw. So the
+    seed and the batch size change nothing.
     """
     training, scan = setup.training, setup.scan
     can_lose = cache(lambda header: _can_lose_labels(training, training.loaded_mask(header)))
@@ -58,11 +61,13 @@ def mask_effects(setup: Setup, work: Work) -> MaskEffects:
 def _calls(training: Training, picture: Picture) -> list[Call]:
     calls, most = [], max(_MOST_FOLLOWED_PIXELS, 2 * picture.height * picture.width)
     try:
-        for step in (training.mask_pipeline or training.pipeline).active:
-            after = step.predict(picture)
+        for step in (move.step for moves in (training.mask_pipeline or training.pipeline).route() for move in moves):
+            after = step.applied(picture)
             if after.blended or after.scaled or after.channels > 1:  # Other findings report this damage.
                 break
-            own = step.calls(picture)
+            own = step.calls(step.input_for(picture))
+            if after.size != picture.size and _FOLLOWED.isdisjoint(name for name, _ in own):
+                break
             if max([after.height * after.width, *(_padded_pixels(picture, call) for call in own)]) > most:
                 break
             calls += own
@@ -78,8 +83,7 @@ def _padded_pixels(picture: Picture, call: Call) -> int:
 
 
 def _can_lose_labels(training: Training, picture: Picture) -> bool:
-    names = {name for name, _ in _calls(training, picture)}
-    return not names.isdisjoint(("Resize", "CenterCrop", "RandomCrop", "RandomResizedCrop"))
+    return not _LOSING.isdisjoint(name for name, _ in _calls(training, picture))
 
 
 def _follow(training: Training, sample: Sample) -> tuple[list[int], bool]:

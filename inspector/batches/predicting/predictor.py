@@ -9,7 +9,8 @@ from inspector.batches.models import model_named, stride_error
 from inspector.batches.outcome import BatchShapes, Outcome, Stop, with_odd_ones_out
 from inspector.batches.picture import Shape
 from inspector.batches.predicting.collation import collation_for
-from inspector.batches.predicting.transforming import Transformed, final_labels, transformed
+from inspector.batches.predicting.forecast import Fault
+from inspector.batches.predicting.transforming import Prospects, Transformed, Transformer, final_labels
 from inspector.batches.setup import Setup, Training
 
 _DTYPE_RANKS = ("uint8", "int16", "int32", "float16", "float32", "float64")
@@ -27,9 +28,10 @@ class Predictor:
         self._setup = setup
         self._training = training = setup.training
         self._collation = collation_for(training)
-        self._transformed = cache(lambda *inputs: transformed(training, *inputs))
+        self._transformer = Transformer(training)
         self._out_of_range = cache(partial(_labels_out_of_range, training))
         self.samples: dict[int, Transformed] = {}
+        self.prospects: dict[int, Prospects] = {}
         self.first_batch: BatchShapes = {}
 
     def stop_in(self, batch: Batch) -> Stop | None:
@@ -48,10 +50,12 @@ class Predictor:
             return Stop("load", "unreadable-file", joined("OSError: ", error), (sample,), not image.error)
         if training.loader.collate == "rois" and sample in scan.box_faults:
             return Stop("load", "bad-box", f"ValueError: The box on {scan.box_faults[sample][0]}.", (sample,), True)
-        labelled = scan.dataset.samples[sample].label is not None
-        result = self._transformed(image.header, partner and partner.header, training.draw(sample), labelled)
-        if isinstance(result, Stop):
-            return replace(result, samples=(sample,))
+        assert image.header
+        kind = (image.header, partner.header if partner else None, scan.dataset.samples[sample].label is not None)
+        prospects = self.prospects[sample] = self._transformer.prospects(*kind)
+        result = next(iter(prospects.chances)) if prospects.is_certain else self._transformer.drawn(*kind, sample)
+        if isinstance(result, Fault):
+            return Stop("transform", "transform-fails", result.error, (sample,), result.in_mask)
         self.samples[sample] = result
         if training.has_ragged_targets:
             self.samples[sample] = replace(result, shapes=(result.shapes[0], self._ragged_shape(sample)))

@@ -1,43 +1,120 @@
-"""This module predicts what the transforms make of one sample, and of all images after each step."""
+"""This module predicts what the transforms make of one sample."""
 
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
-from inspector.basics.wording import counted
 from inspector.batches.mask2former import processed_shape, processed_size
-from inspector.batches.outcome import Shapes, Stop
+from inspector.batches.outcome import Shapes
 from inspector.batches.picture import Picture, Raises, Shape
-from inspector.batches.setup import Setup, Training
+from inspector.batches.predicting.forecast import Fault, Forecast, Pictures
+from inspector.batches.setup import Training
 from inspector.batches.steps.tensors import to_tensor
 from inspector.dataset.decoding import Header
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Transformed:
     image: Picture
     mask: Picture | None
     shapes: Shapes
 
 
-def transformed(
-    training: Training, image_header: Header, mask_header: Header | None, draw: float, labelled: bool = False
-) -> Transformed | Stop:
-    in_mask = False
-    try:
-        image = training.pipeline.predict(training.loaded_image(image_header, draw))
-        image = image if image.form == "tensor" else to_tensor(image, {})
-        if not mask_header:
+@dataclass(frozen=True, eq=False)
+class Prospects:
+    """These are the results that one kind of sample can have, each with its chance."""
+
+    chances: dict[Transformed | Fault, float]
+    damage: Picture | None
+    """This mask has suffered all that any branch does to it, since over many epochs each branch is taken."""
+
+    @property
+    def is_certain(self) -> bool:
+        return len(self.chances) == 1
+
+    @property
+    def results(self) -> dict[Transformed, float]:
+        return {result: chance for result, chance in self.chances.items() if isinstance(result, Transformed)}
+
+    @property
+    def faults(self) -> dict[Fault, float]:
+        return {result: chance for result, chance in self.chances.items() if isinstance(result, Fault)}
+
+
+class Transformer:
+    def __init__(self, training: Training) -> None:
+        self._training = training
+        self._joint = Forecast(training.pipeline)
+        self._apart = None if training.mask_pipeline is None else Forecast(training.mask_pipeline)
+        self._loaded = cache(self._load)
+        self.prospects = cache(self._prospects)
+
+    def drawn(self, image: Header, mask: Header | None, labelled: bool, sample: int) -> Transformed | Fault:
+        """Returns the sample's result in this epoch. The real run draws the same one."""
+        joint, apart = self._loaded(image, mask)
+        dice = self._training.dice(sample)
+        first = self._joint.drawn(joint, dice)
+        second = self._apart.drawn(apart, self._training.dice(sample, for_mask=True)) if self._apart and apart else ()
+        return self._finished(_joined(first, second), labelled, self.prospects(image, mask, labelled).damage)
+
+    def _load(self, image: Header, mask: Header | None) -> tuple[Pictures, Pictures]:
+        """Returns the pictures that take the pipeline's steps, and those that take the mask's own."""
+        images, masks = (self._training.loaded_image(image),), (self._training.loaded_mask(mask),) if mask else ()
+        return (images, masks) if self._apart else (images + masks, ())
+
+    def _prospects(self, image: Header, mask: Header | None, labelled: bool) -> Prospects:
+        joint, apart = self._loaded(image, mask)
+        seconds = self._apart.of(apart) if self._apart and apart else {(): 1.0}
+        outcomes = [
+            (_joined(first, second), chance * other)
+            for first, chance in self._joint.of(joint).items()
+            for second, other in seconds.items()
+        ]
+        damage = _damage([own[1] for own, _ in outcomes if not isinstance(own, Fault) and own[1:]])
+        chances: dict[Transformed | Fault, float] = {}
+        for outcome, chance in outcomes:
+            result = self._finished(outcome, labelled, damage)
+            chances[result] = chances.get(result, 0) + chance
+        return Prospects(chances, damage)
+
+    def _finished(self, outcome: Pictures | Fault, labelled: bool, damage: Picture | None) -> Transformed | Fault:
+        if isinstance(outcome, Fault):
+            return outcome
+        image = as_model_input(outcome[0])
+        if damage is None or not outcome[1:]:
             return Transformed(image, None, (image.shape, () if labelled else None))
-        in_mask = True
-        mask = (training.mask_pipeline or training.pipeline).predict(training.loaded_mask(mask_header, draw))
-        in_mask = False
-        if training.task == "image":
+        mask = replace(outcome[1], fills=damage.fills, filled_pixels=damage.filled_pixels, blended=damage.blended)
+        if self._training.task == "image":
             return Transformed(image, None, (image.shape, mask.shape))
-        if training.task == "mask2former":
+        if self._training.task != "mask2former":
+            return Transformed(image, mask, (image.shape, target_shape(mask)))
+        try:
             return Transformed(image, mask, (processed_shape(image), processed_size(mask.size)))
-    except Raises as error:
-        return Stop("transform", "transform-fails", str(error), (), in_mask)
-    return Transformed(image, mask, (image.shape, target_shape(mask)))
+        except Raises as error:
+            return Fault(str(error))
+
+
+def _joined(first: Pictures | Fault, second: Pictures | Fault) -> Pictures | Fault:
+    if isinstance(first, Fault):
+        return first
+    return Fault(second.error, in_mask=True) if isinstance(second, Fault) else first + second
+
+
+def _damage(masks: list[Picture]) -> Picture | None:
+    if not masks:
+        return None
+    return replace(
+        masks[0],
+        fills=frozenset[float]().union(*(mask.fills for mask in masks)),
+        filled_pixels=max(mask.filled_pixels for mask in masks),
+        blended=any(mask.blended for mask in masks),
+    )
+
+
+def as_model_input(image: Picture) -> Picture:
+    """Makes a tensor if no step has. An unknown step is assumed to have made floats."""
+    if image.unsure_dtype:
+        return replace(image, form="tensor", dtype="float32")
+    return image if image.form == "tensor" else to_tensor(image, {})
 
 
 def target_shape(mask: Picture) -> Shape:
@@ -55,45 +132,3 @@ def final_labels(stored: frozenset[int], mask: Picture) -> frozenset[float]:
     if mask.blended and len(labels) > 1:
         labels |= {(min(labels) + max(labels)) // 2}
     return frozenset(label / 255 for label in labels) if mask.scaled else labels
-
-
-@dataclass(frozen=True)
-class StepResult:
-    pictures: frozenset[Picture]
-    raises: bool = False
-    """The step raises an error for at least one image."""
-    must_stack: bool = False
-    """No later step changes the size."""
-    is_random: bool = False
-
-    @property
-    def is_bad(self) -> bool:
-        return self.raises or (self.must_stack and len({picture.shape for picture in self.pictures}) > 1)
-
-    @property
-    def summary(self) -> str:
-        if self.raises or not self.pictures:
-            return "raises an error" if self.raises else "nothing"
-        shapes = {picture.shape for picture in self.pictures}
-        several = "random sizes" if self.is_random else counted(len(shapes), "shape")
-        shape = list(min(shapes)) if len(shapes) == 1 else several
-        return f"{shape} · {'/'.join(sorted({picture.dtype for picture in self.pictures}))}"
-
-
-def trace(setup: Setup) -> list[StepResult]:
-    """Returns one result for the images as loaded, and one after each step, even a disabled one."""
-    training, steps = setup.training, setup.pipeline.steps
-    draws = (0, 0.33, 0.67, 1) if training.has_random_size else (0,)
-    results = [
-        StepResult(frozenset(training.loaded_image(header, draw) for header in setup.image_headers for draw in draws))
-    ]
-    sizing = setup.pipeline.sizing_places
-    for place, step in enumerate(steps):
-        before, after = results[-1], []
-        for picture in before.pictures:
-            with suppress(Raises):
-                after.append(step.predict(picture))
-        must_stack = sizing[-1:] == [place] and setup.loader.collate == "stack"
-        is_random = before.is_random or (step.enabled and step.type.random_size(step.arguments))
-        results.append(StepResult(frozenset(after), len(after) < len(before.pictures), must_stack, is_random))
-    return results

@@ -21,6 +21,9 @@ class TensorBoxes:
         corners = torch.from_numpy(table.corners(size)).float()
         return cls(table, tv_tensors.BoundingBoxes(corners, format="XYXY", canvas_size=size))
 
+    def at(self, corners: Tensor, size: tuple[int, int]) -> "TensorBoxes":
+        return TensorBoxes(self.table, tv_tensors.BoundingBoxes(corners, format="XYXY", canvas_size=size))
+
     def rows(self, training: Training) -> Tensor:
         """Returns `[K, columns]` in the table's own box format. A text becomes its rank in its column."""
         table, numbers = self.table, self.table.numbers.copy()

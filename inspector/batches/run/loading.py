@@ -38,20 +38,20 @@ class Loaded:
 def load(request: RunRequest, pinned: bool, position: int) -> Loaded | Stop:
     """Reads one sample. Pinned memory lets the copy to a GPU overlap with the GPU's work."""
     training, (sample, _) = request.training, request.samples[position]
-    draw, boxes = training.draw(position), None
+    boxes = None
     try:
         raster = sample.image_source.read()
         mask = sample.annotation.read() if isinstance(sample.annotation, MaskSource) else None
         raster = training.image_fixes.raster(raster, mask.header if mask else None)
-        loaded = [(_in_mode(raster, training.image_mode), training.loaded_image(raster.header, draw))]
+        loaded = [(_in_mode(raster, training.image_mode), training.loaded_image(raster.header))]
         match sample.annotation:
             case MaskSource() as mask_source if mask:
-                loaded.append((_mask_pixels(mask_source, mask, training), training.loaded_mask(mask.header, draw)))
+                loaded.append((_mask_pixels(mask_source, mask, training), training.loaded_mask(mask.header)))
             case BoxSource() as box_source:
                 boxes = TensorBoxes.of(box_source.read(), raster.header.size)
             case ImageSource() as image_source:
                 target = image_source.read()
-                loaded.append((_in_mode(target, training.image_mode), training.loaded_mask(target.header, draw)))
+                loaded.append((_in_mode(target, training.image_mode), training.loaded_mask(target.header)))
     except UnreadableFile as error:
         message = joined("OSError: ", error.cause)
         return Stop("load", "unreadable-file", message, (position,), error.path != sample.image)
@@ -59,10 +59,10 @@ def load(request: RunRequest, pinned: bool, position: int) -> Loaded | Stop:
         for row, fault in boxes.table.faults(raster.header.size).items():
             message = f"ValueError: The box on line {boxes.table.lines[row]} {fault}."
             return Stop("load", "bad-box", message, (position,), in_mask=True)
-    return Loaded([LoadedPicture(_tensor(pixels, pinned), picture) for pixels, picture in loaded], boxes)
+    return Loaded([LoadedPicture(as_tensor(pixels, pinned), picture) for pixels, picture in loaded], boxes)
 
 
-def _tensor(pixels: Array, pinned: bool) -> Tensor:
+def as_tensor(pixels: Array, pinned: bool = False) -> Tensor:
     if pixels.dtype in (np.uint16, np.uint32):  # Few torch operators take these.
         pixels = pixels.astype(np.int32)
     tensor = torch.from_numpy(np.require(np.atleast_3d(pixels), requirements=["C", "W"]))

@@ -12,14 +12,18 @@ from torch.nn.functional import interpolate
 from inspector.batches.loader import Batch
 from inspector.batches.mask2former import processed_size
 from inspector.batches.outcome import Stop, error_text
-from inspector.batches.pipeline import Step
+from inspector.batches.predicting.transforming import as_model_input
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.boxes import TensorBoxes
+from inspector.batches.run.devices import CPU, moved_to
 from inspector.batches.run.loading import Loaded, LoadedPicture, load
-from inspector.batches.run.transforms import apply_step, move_boxes
+from inspector.batches.run.stepping import Stepper, Underway
+from inspector.batches.run.transforms import retyped
+from inspector.batches.step import Move, Step
+from inspector.batches.steps.albumentations import has_albumentations
 from inspector.work import Work
 
-_TO_TENSOR = Step("ToTensor", dialect="v2")
+_TO_TENSOR = Move(Step("ToTensor", dialect="v2"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,44 +58,38 @@ def transform(
 ) -> Results:
     """Transforms one batch. After each of the image's steps, `watch` gets the samples that have not failed."""
     training = request.training
-    stops = {sample: one for sample, one in loaded.items() if isinstance(one, Stop)}
-    ready = {sample: one for sample, one in loaded.items() if isinstance(one, Loaded)}
-    live = {
-        at: [LoadedPicture(_on_device(own.tensor, device), own.picture) for own in one.pictures]
-        for at, one in ready.items()
+    # Albumentations works on the CPU, so its results go to the device at the end.
+    is_real = training.pipeline.dialect == "albumentations" and has_albumentations()
+    samples = {
+        at: Underway(_on_device(one.pictures, CPU if is_real else device), one.boxes)
+        for at, one in loaded.items()
+        if isinstance(one, Loaded)
     }
-    boxes = {sample: one.boxes for sample, one in ready.items() if one.boxes}
+    stepper = Stepper(training, samples, has_albumentations())
 
-    def advance(step: Step, side: int, draw: int) -> None:
-        samples = [sample for sample, pictures in live.items() if side < len(pictures)]
-        seeds = [hash((training.loader.seed, sample, draw)) % 2**63 for sample in samples]
-        results = apply_step(step, [live[sample][side] for sample in samples], seeds)
-        for sample, seed, result in zip(samples, seeds, results, strict=True):
-            if isinstance(result, LoadedPicture):
-                if sample in boxes:
-                    boxes[sample] = move_boxes(step, boxes[sample], live[sample][0].picture, seed)
-                live[sample][side] = result
-            else:
-                stops[sample] = Stop("transform", "transform-fails", error_text(result), (sample,), side == 1)
-                del live[sample]
-
-    for place, step in enumerate(training.pipeline.steps):
-        advance(step, 0, place)
-        if training.mask_pipeline is None:
-            advance(step, 1, place)  # The same draw gives the mask the image's random geometry.
+    def show() -> None:
         if watch:
-            watch(live)
-    for place, step in enumerate(training.mask_pipeline.steps if training.mask_pipeline else ()):
-        advance(step, 1, -2 - place)
-    advance(_TO_TENSOR, 0, 0)
-    if training.task == "image":
-        advance(_TO_TENSOR, 1, 0)
-    return {at: stops.get(at) or _tensors(live[at], boxes.get(at), request, at, device) for at in loaded}
+            watch({at: sample.pictures for at, sample in stepper.live.items()})
+
+    stepper.run(training.pipeline, (0,) if training.mask_pipeline else (0, 1), show)
+    if training.mask_pipeline:
+        stepper.run(training.mask_pipeline, (1,))
+    for sample in stepper.live.values():
+        sample.pictures = _on_device([_settled(sample.pictures[0]), *sample.pictures[1:]], device)
+    stepper.advance(dict.fromkeys(stepper.live, _TO_TENSOR), (0, 1) if training.task == "image" else (0,))
+    results = {at: _tensors(own.pictures, own.boxes, request, at, device) for at, own in stepper.live.items()}
+    return {at: one if isinstance(one, Stop) else stepper.stops.get(at) or results[at] for at, one in loaded.items()}
 
 
-def _on_device(tensor: Tensor, device: torch.device) -> Tensor:
-    tensor = tensor.float() if tensor.dtype == torch.float64 and device.type == "mps" else tensor
-    return tensor.to(device, non_blocking=device.type == "cuda")
+def _on_device(pictures: list[LoadedPicture], device: torch.device) -> list[LoadedPicture]:
+    return [LoadedPicture(moved_to(device, own.tensor), own.picture) for own in pictures]
+
+
+def _settled(image: LoadedPicture) -> LoadedPicture:
+    """Makes the floats that an unknown step is assumed to have made."""
+    if not image.picture.unsure_dtype:
+        return image
+    return LoadedPicture(retyped(image.tensor, "float32"), as_model_input(image.picture))
 
 
 def _tensors(

@@ -14,78 +14,109 @@ from torchvision import transforms
 from torchvision.transforms import v2
 
 from inspector.batches.picture import Picture, Raises, TooLarge
-from inspector.batches.pipeline import Step
 from inspector.batches.run.boxes import TensorBoxes
-from inspector.batches.run.loading import LoadedPicture
+from inspector.batches.run.devices import CPU, is_out_of_memory, moved_to
+from inspector.batches.step import Move
 from inspector.batches.steps.geometry import sides_of
 from inspector.batches.steps.spec import Call
 
 
-def apply_step(step: Step, pictures: list[LoadedPicture], seeds: list[int]) -> list[LoadedPicture | Exception]:
-    """Applies one step to each picture. Without randomness, pictures of one shape and type go through as one batch."""
-    results: dict[int, LoadedPicture | Exception] = {}
-    groups: dict[object, list[int]] = {}
-    is_random = step.type.random or step.arguments.get("p", 1) < 1
-    for place, own in enumerate(pictures):
-        likeness = place if is_random else (own.picture, own.tensor.shape, own.tensor.dtype)
-        groups.setdefault(likeness, []).append(place)
-    for places in groups.values():
-        picture = pictures[places[0]].picture
-        torch.default_generator.manual_seed(seeds[places[0]])
-        try:
-            tensors, after = _applied(step, [pictures[place].tensor for place in places], picture)
-            results |= {place: LoadedPicture(tensor, after) for place, tensor in zip(places, tensors, strict=True)}
-        except torch.OutOfMemoryError:
+def apply_torchvision(move: Move, tensors: list[Tensor], picture: Picture, seed: int) -> tuple[list[Tensor], Picture]:
+    """Applies one step to tensors of one shape and type. Albumentations' steps are imitated.
+
+    A device lacks some operators, and limits others. So only the CPU can tell whether an error is the step's fault.
+    """
+    device = tensors[0].device
+    try:
+        return _applied(move, tensors, picture, seed)
+    except Exception as error:
+        if device == CPU or isinstance(error, Raises) or is_out_of_memory(error):
             raise
-        except Exception as error:
-            results |= dict.fromkeys(places, error)
-    return [results[place] for place in range(len(pictures))]
+    results, after = _applied(move, [tensor.to(CPU) for tensor in tensors], picture, seed)
+    return [moved_to(device, tensor) for tensor in results], after
 
 
-def move_boxes(step: Step, boxes: TensorBoxes, picture: Picture, seed: int) -> TensorBoxes:
+def move_boxes(move: Move, boxes: TensorBoxes, picture: Picture, seed: int) -> TensorBoxes:
     """Moves the boxes as the step moves `picture`. The image's seed gives them the same random geometry."""
+    if not move.step.geometric:
+        return boxes
     torch.default_generator.manual_seed(seed)
-    corners = boxes.corners
-    for name, arguments in step.calls(picture) if step.type.geometric else ():
+    corners, size = boxes.corners, move.step.applied(picture, move.draw).size
+    for name, arguments in move.step.calls(move.step.input_for(picture, move.draw)):
         plain = {key: value for key, value in arguments.items() if key not in ("padding_mode", "fill")}
         corners = _build(v2, (name, plain), picture)(corners)
-    return replace(boxes, corners=corners)
+    return replace(boxes, corners=corners if corners.canvas_size == size else v2.Resize(size)(corners))
 
 
-def _applied(step: Step, tensors: list[Tensor], picture: Picture) -> tuple[list[Tensor], Picture]:
+def retyped(tensor: Tensor, dtype: str) -> Tensor:
+    """Converts and scales, where a step that is not run would have."""
+    wanted = getattr(torch, {"uint16": "int32", "uint32": "int32"}.get(dtype, dtype))
+    return v2.functional.to_dtype(tensor, wanted, scale=torch.uint8 in (tensor.dtype, wanted))
+
+
+def _applied(move: Move, tensors: list[Tensor], picture: Picture, seed: int) -> tuple[list[Tensor], Picture]:
+    step = move.step
     if not step.applies_to(picture):
-        return tensors, picture
+        return tensors, step.applied(picture)
+    torch.default_generator.manual_seed(seed)
+    given = step.input_for(picture, move.draw)
+    if given.dtype != picture.dtype:
+        tensors = [retyped(tensor, given.dtype) for tensor in tensors]
     try:
-        after = step.predict(picture)
+        after = step.applied(picture, move.draw)
     except Raises as error:
-        if step.dialect == "albumentations" or isinstance(error, TooLarge):
+        if step.dialect == "albumentations" or isinstance(error, TooLarge) or not _can_ask_library(move, given):
             raise
-        # The prediction may be wrong, so torchvision gets the same type as in the user's code, and decides.
-        module = transforms if step.dialect == "v1" else v2
-        operation = _build(module, (step.name, {k: v for k, v in step.arguments.items() if k != "fill_mask"}), None)
-        if picture.dtype in ("uint16", "uint32"):  # They were widened when loaded.
-            tensors = [tensor.to(getattr(torch, picture.dtype)) for tensor in tensors]
-        results = [_through_pillow(operation, t) if picture.form == "pillow" else operation(t) for t in tensors]
-        return results, replace(picture.resized(*results[0].shape[1:]), channels=len(results[0]))
-    for call in step.calls(picture):
-        if _needs_pillow(step, call, picture):
-            tensors = [_through_pillow(_build(v2, call, picture), tensor) for tensor in tensors]
+        return _asking_library(move, tensors, given)
+    if step.type.behavior.fails_by_chance(given) and step.dialect != "albumentations":
+        return _asking_library(move, tensors, given)
+    for call in step.calls(given):
+        if _needs_pillow(move, call, given):
+            tensors = [_through_pillow(_build(v2, call, given), tensor, given) for tensor in tensors]
         else:
             batch = _widened(tensors[0][None] if len(tensors) == 1 else torch.stack(tensors), call)
-            tensors = list(_build(v2, call, picture)(batch).unbind())
-    return tensors, after
+            tensors = list(_build(v2, call, given)(batch).unbind())
+    is_imitated = step.dialect == "albumentations" or step.type.is_unknown
+    return [_conformed(tensor, after) for tensor in tensors] if is_imitated else tensors, after
+
+
+def _can_ask_library(move: Move, picture: Picture) -> bool:
+    """A tensor cannot stand for a tuple of crops or for v2's Mask, and the library would draw another random size."""
+    step = move.step
+    is_special = picture.crops or (picture.role == "mask" and step.name.endswith(("FiveCrop", "TenCrop")))
+    return not (is_special or step.type.random_size(step.arguments) or step.name in ("CutMix", "MixUp"))
+
+
+def _asking_library(move: Move, tensors: list[Tensor], picture: Picture) -> tuple[list[Tensor], Picture]:
+    """Gives torchvision the same type as the user's code does. The prediction may be wrong, so the library decides."""
+    step = move.step
+    operation = _build(transforms if step.dialect == "v1" else v2, (step.name, step.sure_arguments), None)
+    if picture.dtype in ("uint16", "uint32"):  # They were widened when loaded.
+        tensors = [tensor.to(getattr(torch, picture.dtype)) for tensor in tensors]
+    results = [_through_pillow(operation, t, picture) if picture.form == "pillow" else operation(t) for t in tensors]
+    return results, replace(picture.resized(*results[0].shape[1:]), channels=len(results[0]), draw=0)
+
+
+def _conformed(tensor: Tensor, picture: Picture) -> Tensor:
+    """Gives the tensor the shape and type that a step which is only imitated is predicted to give."""
+    if tensor.shape[1:] != picture.size:
+        tensor = v2.functional.resize(tensor, picture.size, v2.InterpolationMode.NEAREST)
+    if picture.role == "mask":
+        return tensor
+    if len(tensor) != picture.channels:
+        tensor = tensor[torch.arange(picture.channels) % len(tensor)]
+    return retyped(tensor, picture.dtype)
 
 
 def _build(module: Any, call: Call, picture: Picture | None) -> Callable[[Any], Any]:
     name, arguments = call[0], dict(call[1])
-    if name == "RandomApply":
-        steps = [_build(module, inner, picture) for inner in arguments["calls"]]
-        return v2.RandomApply(steps, arguments["p"]) if steps else lambda tensor: tensor
     if "interpolation" in arguments:
         mode = arguments["interpolation"]
         arguments["interpolation"] = v2.InterpolationMode(_sampling(name, mode, picture) if picture else mode)
     if "dtype" in arguments:
         arguments["dtype"] = getattr(torch, arguments["dtype"])
+    if "policy" in arguments:
+        arguments["policy"] = transforms.AutoAugmentPolicy(arguments["policy"])
     if picture and picture.form == "pillow" and "antialias" in arguments:
         arguments["antialias"] = True
     return getattr(module, name)(**arguments)
@@ -108,16 +139,20 @@ def _widened(batch: Tensor, call: Call) -> Tensor:
     return batch.int() if batch.dtype == torch.uint8 and isinstance(fill, int) and not 0 <= fill <= 255 else batch
 
 
-def _needs_pillow(step: Step, call: Call, picture: Picture) -> bool:
+def _needs_pillow(move: Move, call: Call, picture: Picture) -> bool:
     """Says whether only Pillow can do this: mirror past the image's size, or change colors in an unusual mode."""
-    if picture.form == "tensor" or step.type.converts or picture.channels > 4:
+    kind = move.step.type
+    if picture.form == "tensor" or kind.converts or picture.channels > 4:
         return False
     if call[1].get("padding_mode") in ("reflect", "symmetric"):
         return max(sides_of(call[1]["padding"])) >= min(picture.size)
-    is_unusual = picture.channels in (2, 4) or picture.dtype != "uint8"
-    return picture.form == "pillow" and not step.type.geometric and is_unusual
+    is_unusual = picture.channels in (2, 4) or picture.dtype != "uint8" or picture.indexed
+    return picture.form == "pillow" and not kind.geometric and (is_unusual or call[0] == "RandomSolarize")
 
 
-def _through_pillow(operation: Callable[[Any], Any], tensor: Tensor) -> Tensor:
-    result = operation(Image.fromarray(tensor.permute(1, 2, 0).squeeze(2).cpu().numpy()))
-    return (result if isinstance(result, Tensor) else v2.functional.pil_to_tensor(result)).to(tensor.device)
+def _through_pillow(operation: Callable[[Any], Any], tensor: Tensor, picture: Picture) -> Tensor:
+    pixels = tensor.permute(1, 2, 0).squeeze(2).cpu().numpy()
+    image = Image.fromarray(pixels.astype("uint16") if picture.dtype == "uint16" else pixels)
+    result = operation(image.convert("P") if picture.indexed else image)
+    result = result if isinstance(result, Tensor) else v2.functional.pil_to_tensor(result)
+    return (result.int() if result.dtype == torch.uint16 else result).to(tensor.device)

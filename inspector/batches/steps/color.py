@@ -1,11 +1,26 @@
 """This module describes torchvision's steps that change the image's colors."""
 
 from dataclasses import replace
+from typing import Any
 
-from inspector.batches.picture import Picture, Raises
+from inspector.batches.picture import Picture, Raises, largest_value
 from inspector.batches.steps.geometry import check_reflection
-from inspector.batches.steps.kinds import FLAG, NUMBER, NUMBERS, RANGE, SIZE, SPAN, one_of, optional
-from inspector.batches.steps.spec import Arguments, Parameter, StepType, chance, pair
+from inspector.batches.steps.kinds import (
+    COUNT,
+    NUMBER,
+    NUMBERS,
+    OPAQUE,
+    POSITIVE,
+    PROBABILITY,
+    SIZE,
+    Parameter,
+    either,
+    one_of,
+    optional,
+    range_of,
+    within,
+)
+from inspector.batches.steps.spec import Arguments, StepType, no_calls, pair
 
 
 def _require_color(picture: Picture, arguments: Arguments) -> Picture:
@@ -49,72 +64,145 @@ def _in_channels(picture: Picture, channels: int) -> Picture:
 
 
 def _erase(picture: Picture, arguments: Arguments) -> Picture:
-    if (picture.form, picture.dialect) == ("pillow", "v1") and arguments["p"] > 0:
+    if (picture.form, picture.dialect) == ("pillow", "v1"):
         raise Raises("AttributeError: 'Image' object has no attribute 'shape'")
+    if (
+        picture.form != "pillow"
+        and isinstance(value := arguments["value"], tuple)
+        and len(value) not in (1, picture.channels)
+    ):
+        raise Raises(
+            "ValueError: If value is a sequence, it should have either a single value or "
+            f"{picture.channels} (number of input channels)"
+        )
     return picture
 
 
-def _check_jitter(arguments: Arguments) -> str | None:
-    return "hue must lie within 0.5" if max(map(abs, pair(arguments["hue"] or 0))) > 0.5 else None
+def _solarize(picture: Picture, arguments: Arguments) -> Picture:
+    if picture.form == "pillow" and (picture.indexed or picture.channels not in (1, 3) or picture.dtype != "uint8"):
+        error = (
+            "NotImplementedError: mode P support coming soon"
+            if picture.indexed
+            else "OSError: not supported for this mode"
+        )
+        raise Raises(error)
+    if picture.form != "pillow" and arguments["threshold"] > largest_value(picture.dtype):
+        raise Raises("ValueError: Threshold should be less than bound of img.")
+    return _require_color(picture, arguments) if picture.dialect == "v1" else picture
 
 
-JITTER = ("brightness", "contrast", "saturation", "hue")
+def _check_kernel(arguments: Arguments) -> str | None:
+    return None if all(side % 2 for side in pair(arguments["kernel_size"])) else "kernel_size must be odd"
+
+
+def _mixing(name: str, summary: str) -> StepType:
+    def predict(picture: Picture, arguments: Arguments) -> Picture:
+        raise Raises(f"ValueError: {name} takes a whole batch with its labels, and cannot be applied to one sample.")
+
+    return StepType(name, summary, predict, kinds={"num_classes": optional(COUNT)}, **_V2)
+
+
+def _for_boxes(name: str, summary: str, needs: str = "boxes") -> StepType:
+    return StepType(name, summary, lambda picture, _: picture, needs=needs, calls=no_calls, **_V2)
+
+
+_FACTOR = optional(either(within(0), range_of(within(0))))
+_HUE = optional(either(within(0, 0.5), range_of(within(-0.5, 0.5))))
+_JITTER = {"brightness": _FACTOR, "contrast": _FACTOR, "saturation": _FACTOR, "hue": _HUE}
+_QUALITY = within(1, 100, whole=True)
+_V2: dict[str, Any] = {"dialects": ("v2",)}
 
 STEP_TYPES = (
     StepType(
         "ColorJitter",
         "Changes brightness, contrast, saturation and hue at random.",
-        tuple(Parameter(name, optional(SPAN), 0, prominent=True) for name in JITTER),
         _jitter,
         "0.3, 0.3, 0.3",
+        kinds=_JITTER,
+        prominent=tuple(_JITTER),
         random=True,
-        check=_check_jitter,
     ),
     StepType(
         "GaussianBlur",
         "Blurs by a random amount.",
-        (Parameter("kernel_size", SIZE), Parameter("sigma", SPAN, (0.1, 2.0))),
         _blur,
         "5",
+        kinds={"kernel_size": SIZE, "sigma": either(POSITIVE, range_of(POSITIVE))},
         random=True,
-        check=lambda arguments: (
-            None if all(side % 2 for side in pair(arguments["kernel_size"])) else "kernel_size must be odd"
-        ),
+        check=_check_kernel,
     ),
     StepType(
-        "Grayscale", "Makes the image gray.", (Parameter("num_output_channels", one_of(1, 3), 1, True),), _grayscale
+        "Grayscale",
+        "Makes the image gray.",
+        _grayscale,
+        kinds={"num_output_channels": one_of(1, 3)},
+        prominent=("num_output_channels",),
     ),
-    StepType("RGB", "Gives the image three channels.", (), _rgb, dialects=("v2",)),
-    StepType(
-        "RandomGrayscale",
-        "Makes some images gray, and keeps their channels.",
-        (chance(0.1),),
-        _require_color,
-        random=True,
-    ),
-    StepType(
-        "RandomAutocontrast", "Stretches the contrast of some images.", (chance(0.5),), _require_color, random=True
-    ),
-    StepType(
-        "RandomAdjustSharpness",
-        "Sharpens some images.",
-        (Parameter("sharpness_factor", NUMBER), chance(0.5)),
-        _require_color,
-        "2",
-        random=True,
-    ),
+    StepType("RGB", "Gives the image three channels.", _rgb, **_V2),
+    StepType("RandomGrayscale", "Makes some images gray, and keeps their channels."),
+    StepType("RandomAutocontrast", "Stretches the contrast of some images."),
+    StepType("RandomAdjustSharpness", "Sharpens some images.", None, "2", kinds={"sharpness_factor": within(0)}),
+    StepType("RandomEqualize", "Equalizes the histogram of some images."),
+    StepType("RandomInvert", "Inverts some images."),
+    StepType("RandomPosterize", "Keeps only the highest bits.", None, "4", kinds={"bits": within(0, 8, whole=True)}),
+    StepType("RandomSolarize", "Inverts the values above a threshold.", _solarize, "0.5", kinds={"threshold": NUMBER}),
     StepType(
         "RandomErasing",
         "Blanks a random rectangle of a tensor.",
-        (
-            chance(0.5),
-            Parameter("scale", RANGE, (0.02, 0.33)),
-            Parameter("ratio", RANGE, (0.3, 3.3)),
-            Parameter("value", NUMBERS, 0),
-            Parameter("inplace", FLAG, False),
-        ),
         _erase,
+        kinds={"scale": range_of(PROBABILITY), "ratio": range_of(POSITIVE), "value": either(NUMBERS, one_of("random"))},
         needs_tensor=True,
         random=True,
     ),
+    StepType(
+        "LinearTransformation",
+        "Multiplies the flattened tensor by a matrix, as in whitening.",
+        lambda picture, _: replace(picture, span=None),
+        extras=tuple(Parameter(name, OPAQUE, None) for name in ("transformation_matrix", "mean_vector")),
+        needs_tensor=True,
+        needs="a matrix that fits the image",
+        calls=no_calls,
+    ),
+    StepType(
+        "RandomPhotometricDistort",
+        "Jitters the colors and swaps the channels, as in SSD.",
+        kinds={name: range_of(within(0)) for name in _JITTER} | {"hue": range_of(within(-0.5, 0.5))},
+        random=True,
+        p_is_chance=False,
+        **_V2,
+    ),
+    StepType("RandomChannelPermutation", "Swaps the channels at random.", random=True, **_V2),
+    StepType(
+        "GaussianNoise",
+        "Adds noise to a tensor.",
+        kinds={"mean": NUMBER, "sigma": within(0)},
+        prominent=("sigma",),
+        needs_tensor=True,
+        random=True,
+        **_V2,
+    ),
+    StepType(
+        "JPEG",
+        "Compresses and decompresses.",
+        None,
+        "75",
+        kinds={"quality": either(_QUALITY, range_of(_QUALITY))},
+        random=True,
+        **_V2,
+    ),
+    StepType("Identity", "Does nothing.", **_V2),
+    _mixing("CutMix", "Pastes parts of a batch's images into each other. It belongs after the DataLoader."),
+    _mixing("MixUp", "Blends a batch's images. It belongs after the DataLoader."),
+    _for_boxes("ClampBoundingBoxes", "Clips the boxes to the image."),
+    _for_boxes("SanitizeBoundingBoxes", "Removes the boxes that have no area, with their labels."),
+    replace(
+        _for_boxes("ConvertBoundingBoxFormat", "Changes the boxes' format."),
+        extras=(Parameter("format", OPAQUE, None),),
+    ),
+    replace(
+        _for_boxes("SetClampingMode", "Sets how the boxes are clipped."),
+        extras=(Parameter("clamping_mode", OPAQUE, None),),
+    ),
+    _for_boxes("ClampKeyPoints", "Clips the key points to the image.", "key points"),
+    _for_boxes("SanitizeKeyPoints", "Removes the key points outside the image.", "key points"),
 )

@@ -1,10 +1,11 @@
 """This module describes torchvision's crops and padding."""
 
+from dataclasses import replace
 from typing import Any
 
 from inspector.batches.picture import Picture, Raises
-from inspector.batches.steps.kinds import FLAG, PADDING, PADDING_MODE, SIZE, optional
-from inspector.batches.steps.spec import FILL, MASK_FILL, Arguments, Call, Parameter, StepType, fill_for, pair
+from inspector.batches.steps.kinds import NUMBERS, PADDING, PROBABILITY, optional, range_of, within
+from inspector.batches.steps.spec import MASK_FILL, Arguments, Call, StepType, always, fill_for, pair
 
 
 def sides_of(padding: Any) -> tuple[int, ...]:
@@ -19,9 +20,11 @@ def padded(picture: Picture, padding: Any, mode: str, fill: Any) -> Picture:
         raise Raises(f"ValueError: padding by {padding} leaves nothing of an image of size {picture.size}")
     if mode == "reflect" and picture.form == "tensor":
         check_reflection(picture, padding)
+    if mode == "symmetric" and picture.form == "tensor":
+        _check_symmetry(picture, padding)
     if mode == "constant" and max(left, top, right, bottom) > 0:
-        if isinstance(fill, tuple):
-            _check_color_fill(picture, fill)
+        if isinstance(fill, tuple) and picture.dialect != "albumentations":
+            _check_padding_color(picture, fill)
         picture = picture.filled(pair(fill)[0], max(0, height * width - picture.height * picture.width))
     return picture.resized(height, width)
 
@@ -37,12 +40,30 @@ def check_reflection(picture: Picture, padding: Any) -> None:
             )
 
 
-def _check_color_fill(picture: Picture, fill: tuple[float, ...]) -> None:
+def _check_symmetry(picture: Picture, padding: Any) -> None:
+    left, top, right, bottom = sides_of(padding)
+    for axis, (most, side) in ((2, (max(top, bottom), picture.height)), (3, (max(left, right), picture.width))):
+        if most > side:
+            raise Raises(f"IndexError: index {most - 1} is out of bounds for dimension {axis - 2} with size {side}")
+
+
+def _check_padding_color(picture: Picture, fill: tuple[float, ...]) -> None:
     if (picture.form, picture.dialect) == ("tensor", "v1"):
-        raise Raises("TypeError: float() argument must be a string or a real number, not 'tuple'")
-    if len(fill) not in (1, picture.channels):
+        raise Raises("TypeError: Got inappropriate fill arg")
+    if picture.form == "tensor" and len(fill) not in (1, picture.channels):
         raise Raises(
-            "ValueError: The number of elements in 'fill' does not match the number of channels of the image "
+            f"RuntimeError: The expanded size of the tensor ({picture.channels}) must match the existing size "
+            f"({len(fill)}) at non-singleton dimension 0."
+        )
+    check_color(picture, fill)
+
+
+def check_color(picture: Picture, fill: Any) -> None:
+    """A color to fill with needs one number, or one for each channel."""
+    if isinstance(fill, tuple) and len(fill) not in (1, picture.channels):
+        verb = "does not" if picture.form == "pillow" else "cannot broadcast to"
+        raise Raises(
+            f"ValueError: The number of elements in 'fill' {verb} match the number of channels of the image "
             f"({len(fill)} != {picture.channels})"
         )
 
@@ -108,28 +129,88 @@ def _random_crop_calls(picture: Picture, arguments: Arguments) -> list[Call]:
     return [*pads, ("RandomCrop", {"size": pair(arguments["size"])})]
 
 
-_SIZE = Parameter("size", SIZE)
-_PADDED = (FILL, Parameter("padding_mode", PADDING_MODE, "constant"), MASK_FILL)
+def _several_crops(name: str, summary: str, count: int) -> StepType:
+    def predict(picture: Picture, arguments: Arguments) -> Picture:
+        size = pair(arguments["size"])
+        if (picture.role, picture.dialect) == ("mask", "v2"):
+            raise Raises(f"TypeError: BoundingBoxes'es and Mask's are not supported by {name}()")
+        if picture.height < size[0] or picture.width < size[1]:
+            raise Raises(f"ValueError: Requested crop size {size} is bigger than input size {picture.size}")
+        return replace(picture.resized(*size), crops=count if picture.role != "mask" else 0)
+
+    return StepType(
+        name,
+        summary,
+        predict,
+        "224",
+        geometry="crop",
+        roughly=lambda _: f"{name} makes {count} crops of each image, and only the central one is simulated.",
+        calls=lambda _, arguments: [("CenterCrop", {"size": pair(arguments["size"])})],
+    )
+
+
+def _zoom_padding(picture: Picture, arguments: Arguments) -> tuple[int, ...]:
+    factor = picture.between(*arguments["side_range"])
+    return centering(picture, (int(picture.height * factor), int(picture.width * factor)))
+
+
+def _zoom_out(picture: Picture, arguments: Arguments) -> Picture:
+    return padded(picture, _zoom_padding(picture, arguments), "constant", fill_for(picture, arguments))
+
+
+def _iou_crop(picture: Picture, arguments: Arguments) -> Picture:
+    factor = picture.between(arguments["min_scale"], arguments["max_scale"])
+    return picture.resized(*(max(1, int(side * factor)) for side in picture.size))
+
 
 STEP_TYPES = (
     StepType(
         "CenterCrop",
         "Cuts the center; pads smaller images with 0.",
-        (_SIZE, MASK_FILL),
         _center_crop,
         "224",
+        extras=MASK_FILL,
         geometry="crop",
         calls=_center_crop_calls,
     ),
     StepType(
         "RandomCrop",
         "Cuts at a random place.",
-        (_SIZE, Parameter("padding", optional(PADDING), None), Parameter("pad_if_needed", FLAG, False), *_PADDED),
         _random_crop,
         "224",
+        kinds={"padding": optional(PADDING)},
+        extras=MASK_FILL,
         calls=_random_crop_calls,
         geometry="crop",
         random=True,
     ),
-    StepType("Pad", "Adds a border.", (Parameter("padding", PADDING), *_PADDED), _pad, "4", geometry="pad"),
+    StepType("Pad", "Adds a border.", _pad, "4", kinds={"padding": PADDING}, extras=MASK_FILL, geometry="pad"),
+    _several_crops("FiveCrop", "Cuts the corners and the center, and returns all five.", 5),
+    _several_crops("TenCrop", "Cuts the corners and the center, also mirrored, and returns all ten.", 10),
+    StepType(
+        "RandomZoomOut",
+        "Puts the image on a larger canvas.",
+        _zoom_out,
+        kinds={"side_range": range_of(within(1))},
+        extras=MASK_FILL,
+        prominent=("side_range",),
+        geometry="pad",
+        random=True,
+        random_size=always,
+        calls=lambda picture, a: [("Pad", {"padding": _zoom_padding(picture, a), "fill": fill_for(picture, a)})],
+        dialects=("v2",),
+    ),
+    StepType(
+        "RandomIoUCrop",
+        "Cuts a random part that overlaps the boxes.",
+        _iou_crop,
+        kinds={"sampler_options": optional(NUMBERS), "min_scale": PROBABILITY, "max_scale": PROBABILITY},
+        geometry="crop",
+        random=True,
+        random_size=always,
+        needs="boxes",
+        roughly=lambda _: "RandomIoUCrop's sizes depend on the boxes, and are drawn here without them.",
+        calls=lambda picture, arguments: [("RandomCrop", {"size": _iou_crop(picture, arguments).size})],
+        dialects=("v2",),
+    ),
 )

@@ -4,39 +4,55 @@ from collections.abc import Callable
 from typing import Any
 
 from inspector.batches.picture import Picture, Raises
-from inspector.batches.steps.kinds import COUNT, COUNTS, FLAG, INTERPOLATION, RANGE, SIZE, optional
-from inspector.batches.steps.spec import Arguments, Call, Parameter, StepType, always, pair
+from inspector.batches.steps.kinds import COUNT, COUNTS, NUMBER, POSITIVE, SIZE, optional, range_of, sequence_of, within
+from inspector.batches.steps.spec import Arguments, Call, StepType, always, pair
 
 Size = tuple[int, int]
 Sizer = Callable[[Picture, Arguments], Size]
-
-_INTERPOLATION = Parameter("interpolation", INTERPOLATION, "bilinear")
-_ANTIALIAS = Parameter("antialias", optional(FLAG), True)
 
 
 def _fixes_short_side(size: Any) -> bool:
     return not isinstance(size, tuple) or len(size) == 1
 
 
-def resizer(
-    name: str, summary: str, parameters: tuple[Parameter, ...], sizer: Sizer, example: str, **more: Any
-) -> StepType:
+def sampling_for(picture: Picture, arguments: Arguments) -> str:
+    """Returns the interpolation that this picture gets."""
+    return arguments.get("mask_interpolation", "nearest") if picture.role == "mask" else arguments["interpolation"]
+
+
+def _resampled(picture: Picture, size: Size, arguments: Arguments) -> Picture:
+    mode = sampling_for(picture, arguments)
+    if picture.form == "tensor" and mode in ("box", "hamming"):
+        raise Raises(
+            "NotImplementedError: Input Error: Only 3D, 4D and 5D input Tensors supported (got 4D) for the modes: "
+            f"nearest | linear | bilinear | bicubic | trilinear | lanczos | area | nearest-exact (got {mode})"
+        )
+    if picture.form == "tensor" and mode == "lanczos" and (picture.dialect == "v1" or not arguments["antialias"]):
+        name = "Lanczos mode" if picture.dialect == "v1" else "InterpolationMode.LANCZOS"
+        raise Raises(f"ValueError: {name} requires antialias=True")
+    return picture.resized(*size).resampled(mode)
+
+
+def resizer(name: str, summary: str, sizer: Sizer, example: str, **more: Any) -> StepType:
     """Describes a resize step. Such steps differ only in `sizer`, which computes the new size."""
 
     def predict(picture: Picture, arguments: Arguments) -> Picture:
         size = sizer(picture, arguments)
         if min(size) < 1:
             raise Raises(_empty_size_error(picture, size))
-        return picture if size == picture.size else picture.resized(*size).resampled(arguments["interpolation"])
+        return picture if size == picture.size else _resampled(picture, size, arguments)
 
     def calls(picture: Picture, arguments: Arguments) -> list[Call]:
-        options = {"interpolation": arguments["interpolation"], "antialias": arguments.get("antialias", False)}
+        mode = arguments.get("mask_interpolation") if picture.role == "mask" else None
+        options = {"interpolation": mode or arguments["interpolation"], "antialias": arguments.get("antialias", False)}
         return [("Resize", {"size": sizer(picture, arguments), **options})]
 
-    return StepType(name, summary, parameters, predict, example, geometry="resize", calls=calls, **more)
+    return StepType(name, summary, predict, example, geometry="resize", calls=calls, **more)
 
 
 def _empty_size_error(picture: Picture, size: Size) -> str:
+    if picture.dialect == "albumentations":
+        return "error: OpenCV: (-215:Assertion failed) inv_scale_x > 0 in function 'resize'"
     if picture.form == "pillow":
         return "ValueError: height and width must be > 0"
     return (
@@ -74,7 +90,7 @@ def _random_resize(picture: Picture, arguments: Arguments) -> Size:
 
 
 def picked(picture: Picture, sizes: int | tuple[int, ...]) -> int:
-    return sizes if isinstance(sizes, int) else sorted(sizes)[round(picture.between(0, len(sizes) - 1))]
+    return sizes if isinstance(sizes, int) else picture.picked(sorted(sizes))
 
 
 def _random_shortest(picture: Picture, arguments: Arguments) -> Size:
@@ -92,37 +108,36 @@ def _scale_jitter(picture: Picture, arguments: Arguments) -> Size:
 
 
 def resized_crop(picture: Picture, arguments: Arguments) -> Picture:
-    return picture.resized(*pair(arguments["size"])).resampled(arguments["interpolation"])
+    return _resampled(picture, pair(arguments["size"]), arguments)
 
 
-CROP_RANGES = (Parameter("scale", RANGE, (0.08, 1.0)), Parameter("ratio", RANGE, (3 / 4, 4 / 3)))
 _V2_RANDOM: dict[str, Any] = {"random": True, "dialects": ("v2",)}
 
 STEP_TYPES = (
     resizer(
         "Resize",
         "One number sets the short side only; two set height and width.",
-        (Parameter("size", optional(SIZE)), _INTERPOLATION, Parameter("max_size", optional(COUNT), None), _ANTIALIAS),
         _resize,
         "224",
+        kinds={"size": optional(SIZE), "max_size": optional(COUNT)},
         fixes_one_side=lambda arguments: _fixes_short_side(arguments["size"]),
         check=_check_resize,
     ),
     StepType(
         "RandomResizedCrop",
         "Cuts a random part, and brings it to one size.",
-        (Parameter("size", SIZE), *CROP_RANGES, _INTERPOLATION, _ANTIALIAS),
         resized_crop,
         "224",
+        kinds={"scale": range_of(within(0)), "ratio": range_of(POSITIVE)},
         geometry="crop",
         random=True,
     ),
     resizer(
         "RandomResize",
         "Draws the short side from a range.",
-        (Parameter("min_size", COUNT), Parameter("max_size", COUNT), _INTERPOLATION, _ANTIALIAS),
         _random_resize,
         "200, 300",
+        kinds={"min_size": COUNT, "max_size": COUNT},
         random_size=always,
         check=lambda a: None if a["min_size"] < a["max_size"] else "max_size must be larger than min_size",
         **_V2_RANDOM,
@@ -130,18 +145,19 @@ STEP_TYPES = (
     resizer(
         "RandomShortestSize",
         "Draws the short side from a list.",
-        (Parameter("min_size", COUNTS), Parameter("max_size", optional(COUNT), None), _INTERPOLATION, _ANTIALIAS),
         _random_shortest,
         "(200, 240, 280)",
+        kinds={"min_size": COUNTS, "max_size": optional(COUNT)},
         random_size=lambda arguments: isinstance(arguments["min_size"], tuple),
         **_V2_RANDOM,
     ),
     resizer(
         "ScaleJitter",
         "Fits into a size, times a random factor.",
-        (Parameter("target_size", SIZE), Parameter("scale_range", RANGE, (0.1, 2.0), True), _INTERPOLATION, _ANTIALIAS),
         _scale_jitter,
         "(224, 224)",
+        kinds={"target_size": sequence_of(COUNT, 2), "scale_range": sequence_of(NUMBER, 2)},
+        prominent=("scale_range",),
         random_size=always,
         **_V2_RANDOM,
     ),

@@ -3,16 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
-from inspector.batches.picture import Picture, Raises
-from inspector.batches.steps.kinds import DTYPE, FLAG, NUMBERS
-from inspector.batches.steps.spec import Arguments, Call, Parameter, StepType
+import numpy as np
+
+from inspector.batches.picture import Picture, Raises, largest_value
+from inspector.batches.steps.kinds import DTYPE, FLAG, Parameter, is_number, one_of
+from inspector.batches.steps.spec import Arguments, Call, StepType, no_calls
 
 
 def to_tensor(picture: Picture, arguments: Arguments) -> Picture:
     if picture.form == "tensor":
         return _in_v2_only(picture, "TypeError: pic should be PIL Image or ndarray. Got <class 'torch.Tensor'>")
     if picture.dtype == "uint8":
-        return replace(picture, form="tensor", dtype="float32", scaled=True)
+        return replace(picture.rescaled(1 / 255), form="tensor", dtype="float32", scaled=True)
     return replace(
         picture,
         form="tensor",
@@ -43,18 +45,29 @@ def to_image(picture: Picture, arguments: Arguments) -> Picture:
 
 
 def _to_pillow(picture: Picture, arguments: Arguments) -> Picture:
-    """Converts to Pillow. As the first step it is accepted too, since the user's loader may return arrays."""
-    return replace(picture, form="pillow", dtype="uint8" if picture.dtype.startswith("float") else picture.dtype)
+    if picture.form == "pillow":
+        return _in_v2_only(picture, "TypeError: pic should be Tensor or ndarray. Got <class 'PIL.Image.Image'>.")
+    if picture.channels > 4:
+        raise Raises(f"ValueError: pic should not have > 4 channels. Got {picture.channels} channels.")
+    mode, modes = arguments["mode"], _MODES[picture.channels]
+    if mode and mode not in modes:
+        raise Raises(f"ValueError: Only modes {modes} are supported for {picture.channels}D inputs")
+    if picture.dtype.startswith("float") and mode != "F":
+        return replace(picture.rescaled(255), form="pillow", dtype="uint8")
+    return replace(picture, form="pillow")
 
 
 def _to_pillow_calls(picture: Picture, arguments: Arguments) -> list[Call]:
-    return [("ToDtype", {"dtype": "uint8", "scale": True})] if picture.dtype.startswith("float") else []
+    is_narrowed = picture.dtype != _to_pillow(picture, arguments).dtype
+    return [("ToDtype", {"dtype": "uint8", "scale": True})] if is_narrowed else []
 
 
 def _to_dtype(picture: Picture, arguments: Arguments) -> Picture:
     if picture.form == "pillow":
         return _in_v2_only(picture, "TypeError: Input img should be Tensor Image")
     scales = arguments.get("scale", True) and picture.dtype == "uint8" and arguments["dtype"] != "uint8"
+    if arguments.get("scale", True):
+        picture = picture.rescaled(largest_value(arguments["dtype"]) / largest_value(picture.dtype))
     return replace(picture, dtype=arguments["dtype"], scaled=picture.scaled or scales)
 
 
@@ -71,6 +84,8 @@ def _normalize(picture: Picture, arguments: Arguments) -> Picture:
             else "Normalize() does not support PIL images."
         )
         raise Raises(f"TypeError: {cause}")
+    if picture.dialect == "v2" and (lone := [own for own in arguments.values() if is_number(own)]):
+        raise Raises(f"TypeError: '{type(lone[0]).__name__}' object is not iterable")
     if not picture.dtype.startswith("float"):
         raise Raises(f"TypeError: Input tensor should be a float tensor. Got torch.{picture.dtype}.")
     for name in ("mean", "std"):
@@ -88,7 +103,12 @@ def _normalize(picture: Picture, arguments: Arguments) -> Picture:
                 f"{[count, *picture.size]}"
             )
         picture = replace(picture, channels=count)
-    return replace(picture, normalized=True)
+    return normalized(picture, arguments["mean"], arguments["std"])
+
+
+def normalized(picture: Picture, mean: Any, std: Any) -> Picture:
+    deviation = float(np.abs(std).mean())
+    return replace(picture.rescaled(1 / deviation, -float(np.mean(mean)) / deviation), normalized=True)
 
 
 def as_sequence(numbers: Any) -> tuple[float, ...]:
@@ -99,41 +119,46 @@ def check_normalize(arguments: Arguments) -> str | None:
     return "std must not be 0" if 0 in as_sequence(arguments["std"]) else None
 
 
-def no_calls(picture: Picture, arguments: Arguments) -> list[Call]:
-    return []
-
-
 IMAGENET = ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
-_DTYPE = Parameter("dtype", DTYPE)
+_MODES = {1: ["L", "I", "I;16", "F"], 2: ["LA"], 3: ["RGB", "YCbCr", "HSV"], 4: ["RGBA", "CMYK", "RGBX"]}
 _V2: dict[str, Any] = {"converts": True, "dialects": ("v2",)}
 
 STEP_TYPES = (
-    StepType("ToTensor", "Makes a float tensor from 0 to 1.", (), to_tensor, converts=True, calls=to_tensor_calls),
-    StepType("PILToTensor", "Makes a tensor, without scaling.", (), _pil_to_tensor, converts=True, calls=no_calls),
-    StepType("ToImage", "Makes a tensor, without scaling.", (), to_image, calls=no_calls, **_V2),
-    StepType("ToPureTensor", "Drops the tensor's v2 subclass.", (), calls=no_calls, **_V2),
+    StepType("ToTensor", "Makes a float tensor from 0 to 1.", to_tensor, converts=True, calls=to_tensor_calls),
+    StepType("PILToTensor", "Makes a tensor, without scaling.", _pil_to_tensor, converts=True, calls=no_calls),
+    StepType("ToImage", "Makes a tensor, without scaling.", to_image, calls=no_calls, **_V2),
+    StepType("ToPureTensor", "Drops the tensor's v2 subclass.", lambda picture, _: picture, calls=no_calls, **_V2),
     StepType(
         "ToDtype",
         "Changes a tensor's type.",
-        (_DTYPE, Parameter("scale", FLAG, False, True)),
         _to_dtype,
         "torch.float32, scale=True",
+        kinds={"scale": FLAG},
+        prominent=("scale",),
         calls=_to_dtype_calls,
         **_V2,
     ),
     StepType(
         "ConvertImageDtype",
         "Changes a tensor's type, and scales it.",
-        (replace(_DTYPE, default="float32", prominent=True),),
         _to_dtype,
+        "torch.float32",
+        extras=(Parameter("dtype", DTYPE, "float32"),),
+        prominent=("dtype",),
         converts=True,
         calls=_to_dtype_calls,
     ),
-    StepType("ToPILImage", "Makes a Pillow image.", (), _to_pillow, converts=True, calls=_to_pillow_calls),
+    StepType(
+        "ToPILImage",
+        "Makes a Pillow image.",
+        _to_pillow,
+        kinds={"mode": one_of(None, *(mode for modes in _MODES.values() for mode in modes))},
+        converts=True,
+        calls=_to_pillow_calls,
+    ),
     StepType(
         "Normalize",
         "Subtracts the mean and divides by the deviation.",
-        (Parameter("mean", NUMBERS), Parameter("std", NUMBERS), Parameter("inplace", FLAG, False)),
         _normalize,
         str(IMAGENET)[1:-1],
         calls=lambda _, arguments: [("Normalize", {name: as_sequence(arguments[name]) for name in ("mean", "std")})],

@@ -1,23 +1,40 @@
 """This module describes torchvision's flips, rotations and warps."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
-from inspector.batches.picture import Picture
-from inspector.batches.steps.kinds import FLAG, INTERPOLATION, NUMBERS, PROBABILITY, RANGE, SPAN, one_of, optional
-from inspector.batches.steps.spec import FILL, MASK_FILL, Arguments, Call, Parameter, StepType, chance, fill_for, pair
+from inspector.batches.picture import Picture, Raises
+from inspector.batches.steps.geometry import check_color, check_reflection
+from inspector.batches.steps.kinds import (
+    COUNT,
+    NUMBER,
+    POSITIVE,
+    PROBABILITY,
+    either,
+    one_of,
+    optional,
+    sequence_of,
+    within,
+)
+from inspector.batches.steps.resizing import sampling_for
+from inspector.batches.steps.spec import MASK_FILL, Arguments, Call, StepType, fill_for, pair, symmetric
 
 
-def angles(degrees: Any) -> tuple[float, float]:
-    return degrees if isinstance(degrees, tuple) else (-degrees, degrees)
+def _check_warp(picture: Picture, arguments: Arguments) -> None:
+    if picture.form == "tensor" and sampling_for(picture, arguments) == "bicubic":
+        raise Raises("ValueError: Interpolation mode 'bicubic' is unsupported with Tensor input")
+    check_color(picture, fill_for(picture, arguments))
 
 
 def _warp(picture: Picture, arguments: Arguments) -> Picture:
+    _check_warp(picture, arguments)
     return picture.filled(pair(fill_for(picture, arguments))[0]).resampled(arguments["interpolation"])
 
 
 def _rotate(picture: Picture, arguments: Arguments) -> Picture:
-    low, high = angles(arguments["degrees"])
+    low, high = symmetric(arguments["degrees"])
+    _check_warp(picture, arguments)
     is_exact = low == high and (
         low % 180 == 0 or (low % 90 == 0 and (arguments["expand"] or picture.height == picture.width))
     )
@@ -39,65 +56,101 @@ def _rotate(picture: Picture, arguments: Arguments) -> Picture:
 def _rotate_calls(picture: Picture, arguments: Arguments) -> list[Call]:
     options = {name: arguments[name] for name in ("degrees", "interpolation", "expand", "center")}
     if arguments["expand"]:
-        options["degrees"] = (picture.between(*angles(arguments["degrees"])),) * 2
+        options["degrees"] = (picture.between(*symmetric(arguments["degrees"])),) * 2
     return [("RandomRotation", options | {"fill": fill_for(picture, arguments)})]
 
 
 def _affine(picture: Picture, arguments: Arguments) -> Picture:
-    moves = any(angles(arguments["degrees"])) or any(arguments["translate"] or ()) or arguments["shear"]
+    _check_warp(picture, arguments)
+    moves = any(symmetric(arguments["degrees"])) or any(arguments["translate"] or ()) or arguments["shear"]
     if moves or (arguments["scale"] or (1,))[0] < 1:
         return _warp(picture, arguments)
     return picture.resampled(arguments["interpolation"]) if arguments["scale"] else picture
 
 
-_DEGREES = Parameter("degrees", SPAN)
-_SAMPLING = Parameter("interpolation", one_of("nearest", "bilinear", "bicubic"), "nearest")
-_CENTER = Parameter("center", optional(NUMBERS), None)
+def _elastic(picture: Picture, arguments: Arguments) -> Picture:
+    """The random field is blurred over four sigmas, and torch cannot mirror it past the image's size."""
+    field = Picture(1, *picture.size, "float32", "tensor")
+    for sigma in pair(arguments["sigma"]):
+        check_reflection(field, int(8 * sigma + 1) // 2)
+    return _warp(picture, arguments)
+
+
+def _policy(name: str, summary: str, **kinds: Any) -> StepType:
+    """Describes an automatic augmentation. It also shifts, shears and turns the image, and never the mask."""
+    kinds |= {"interpolation": _SAMPLING, "num_magnitude_bins": COUNT}
+    return StepType(name, summary, kinds=kinds, random=True, moves_image_alone=True)
+
+
+def _check_magnitude(arguments: Arguments) -> str | None:
+    is_known = arguments["magnitude"] < arguments["num_magnitude_bins"]
+    return None if is_known else "magnitude must be below num_magnitude_bins"
+
+
+_SAMPLING = one_of("nearest", "bilinear", "bicubic")
+_WARP: dict[str, Any] = {"extras": MASK_FILL, "geometry": "warp", "random": True}
+_SPREAD = either(NUMBER, sequence_of(NUMBER, 1, 2))
 
 STEP_TYPES = (
-    StepType("RandomHorizontalFlip", "Mirrors left and right.", (chance(0.5),), geometry="flip", random=True),
-    StepType("RandomVerticalFlip", "Mirrors top and bottom.", (chance(0.5),), geometry="flip", random=True),
+    StepType("RandomHorizontalFlip", "Mirrors left and right.", geometry="flip"),
+    StepType("RandomVerticalFlip", "Mirrors top and bottom.", geometry="flip"),
     StepType(
         "RandomRotation",
         "Turns by a random angle, and fills the corners.",
-        (_DEGREES, _SAMPLING, Parameter("expand", FLAG, False), _CENTER, FILL, MASK_FILL),
         _rotate,
         "15",
-        random_size=lambda arguments: arguments["expand"] and len(set(angles(arguments["degrees"]))) > 1,
+        kinds={"interpolation": _SAMPLING},
+        random_size=lambda arguments: arguments["expand"] and len(set(symmetric(arguments["degrees"]))) > 1,
         calls=_rotate_calls,
-        geometry="warp",
-        random=True,
+        **_WARP,
     ),
     StepType(
         "RandomAffine",
         "Turns, shifts, scales and shears at random.",
-        (
-            _DEGREES,
-            Parameter("translate", optional(NUMBERS), None),
-            Parameter("scale", optional(RANGE), None),
-            Parameter("shear", optional(NUMBERS), None),
-            _SAMPLING,
-            FILL,
-            _CENTER,
-            MASK_FILL,
-        ),
         _affine,
         "10",
-        geometry="warp",
-        random=True,
+        kinds={
+            "translate": optional(sequence_of(PROBABILITY, 2)),
+            "scale": optional(sequence_of(POSITIVE, 2)),
+            "shear": optional(either(within(0), sequence_of(NUMBER, 2, 4))),
+            "interpolation": _SAMPLING,
+        },
+        **_WARP,
     ),
     StepType(
         "RandomPerspective",
         "Tilts at random.",
-        (
-            Parameter("distortion_scale", PROBABILITY, 0.5, True),
-            chance(0.5),
-            Parameter("interpolation", INTERPOLATION, "bilinear"),
-            FILL,
-            MASK_FILL,
-        ),
         _warp,
-        geometry="warp",
-        random=True,
+        kinds={"distortion_scale": PROBABILITY, "interpolation": _SAMPLING},
+        prominent=("distortion_scale",),
+        **_WARP,
+    ),
+    StepType(
+        "ElasticTransform",
+        "Moves pixels by a smooth random field.",
+        _elastic,
+        kinds={"alpha": _SPREAD, "sigma": _SPREAD, "interpolation": _SAMPLING},
+        prominent=("alpha", "sigma"),
+        **_WARP,
+    ),
+    _policy("AutoAugment", "Applies a learned policy.", policy=one_of("imagenet", "cifar10", "svhn")),
+    replace(
+        _policy(
+            "RandAugment",
+            "Applies some random operations.",
+            num_ops=within(0, whole=True),
+            magnitude=within(0, whole=True),
+        ),
+        prominent=("num_ops", "magnitude"),
+        check=_check_magnitude,
+    ),
+    _policy("TrivialAugmentWide", "Applies one random operation."),
+    _policy(
+        "AugMix",
+        "Blends several chains of random operations.",
+        severity=within(1, 10, whole=True),
+        mixture_width=COUNT,
+        chain_depth=within(-1, whole=True),
+        alpha=POSITIVE,
     ),
 )

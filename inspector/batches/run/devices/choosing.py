@@ -25,4 +25,4 @@ def moved_to(device: torch.device, tensor: Tensor) -> Tensor:
     """Returns the tensor on the device. MPS has no float64, so there it becomes float32."""
     if device.type == "mps" and tensor.dtype == torch.float64:
         tensor = tensor.float()
-    return tensor.to(device)
+    return tensor.to(device, non_blocking=device.type == "cuda")

@@ -1,39 +1,44 @@
-"""This module holds the parameters that Albumentations' steps share."""
+"""This module holds the padding that Albumentations' steps share."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from inspector.batches.picture import Picture
-from inspector.batches.steps.kinds import one_of
-from inspector.batches.steps.spec import FILL, MASK_FILL, Arguments, Call, Parameter, StepType, chance
+from inspector.batches.steps.geometry import centering, padded
+from inspector.batches.steps.spec import ALBUMENTATIONS, Arguments, Call, StepType, fill_for
 
-BORDERS = {"constant": "constant", "replicate": "edge", "reflect": "symmetric", "reflect-101": "reflect"}
-SAMPLING = (
-    Parameter("interpolation", one_of("nearest", "nearest-exact", "bilinear", "bicubic", "box", "lanczos"), "bilinear"),
-    Parameter("mask_interpolation", one_of("nearest"), "nearest"),
-)
-BORDER = (Parameter("border_mode", one_of(*BORDERS), "constant"), FILL, replace(MASK_FILL, default=0))
+Sides = tuple[int, ...]
+"""Sides are left, top, right and bottom."""
+
+# Torchvision cannot wrap, and mirroring adds the same labels.
+_MODES = {
+    "constant": "constant",
+    "replicate": "edge",
+    "reflect": "symmetric",
+    "reflect-101": "reflect",
+    "wrap": "symmetric",
+}
 
 
-def sometimes(step: StepType, default: float, changes_size: bool = False) -> StepType:
-    """Adds the probability `p`. If the step changes the size, the sample's draw decides whether it applies."""
-    calls = step.calls
-    assert calls
+def padding_up_to(picture: Picture, size: tuple[int, int], position: str = "center") -> Sides:
+    """Returns the padding that puts the picture at this position in `size`. A random one counts as the center."""
+    left, top, right, bottom = centering(picture, size)
+    if position in ("center", "random"):
+        return (left, top, right, bottom)
+    down, across = top + bottom, left + right
+    top, left = down * position.startswith("bottom"), across * position.endswith("right")
+    return (left, top, across - left, down - top)
 
-    def applies(picture: Picture, arguments: Arguments) -> bool:
-        return arguments["p"] > 0 and (not changes_size or picture.draw <= arguments["p"])
 
-    def gated(picture: Picture, arguments: Arguments) -> list[Call]:
-        inner = calls(picture, arguments) if applies(picture, arguments) else []
-        if changes_size or arguments["p"] == 1:
-            return inner
-        return [("RandomApply", {"calls": inner, "p": arguments["p"]})]
+def with_border(picture: Picture, sides: Sides, arguments: Arguments) -> Picture:
+    return padded(picture, sides, _MODES[arguments["border_mode"]], fill_for(picture, arguments))
 
-    return replace(
-        step,
-        parameters=(*step.parameters, chance(default)),
-        predict=lambda picture, arguments: step.predict(picture, arguments) if applies(picture, arguments) else picture,
-        calls=gated,
-        random=step.random or default < 1,
-        random_size=lambda arguments: step.random_size(arguments) or (changes_size and 0 < arguments["p"] < 1),
-        dialects=("albumentations",),
-    )
+
+def border_calls(picture: Picture, sides: Sides, arguments: Arguments) -> list[Call]:
+    fill = fill_for(picture, arguments)
+    fill = (fill * picture.channels)[: picture.channels] if isinstance(fill, tuple) else fill
+    return [("Pad", {"padding": sides, "fill": fill, "padding_mode": _MODES[arguments["border_mode"]]})]
+
+
+def of_albumentations(steps: Iterable[StepType]) -> tuple[StepType, ...]:
+    return tuple(replace(step, dialects=ALBUMENTATIONS) for step in steps)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QProgressBar, QWidget
 
 from inspector.basics.wording import counted
 from inspector.batches.outcome import Outcome
-from inspector.batches.predicting.transforming import StepResult, trace
+from inspector.batches.predicting.tracing import StepResult, trace
 from inspector.batches.runner import Runner
 from inspector.batches.simulation import Simulation
 from inspector.dataset import Kind

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QWidget
 from inspector.basics.errors import InspectorError
 from inspector.batches.parsing import parse_pipeline
 from inspector.batches.pipeline import Pipeline, Step
-from inspector.batches.predicting.transforming import StepResult
+from inspector.batches.predicting.tracing import StepResult
 from inspector.batches.steps import STEP_TYPES, StepType
 from inspector.dataset import Kind
 from inspector.gui.dialogs.base import ask

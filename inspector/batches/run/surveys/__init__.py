@@ -1,0 +1,1 @@
+"""This package measures torchvision and Albumentations, so that a prediction needs neither."""

@@ -1,0 +1,42 @@
+"""This module describes the step that stands for a Lambda, a home-made class or anything else that is not known."""
+
+from dataclasses import replace
+
+from inspector.batches.picture import Picture
+from inspector.batches.steps.kinds import COUNT, TEXT, Parameter, optional, sequence_of
+from inspector.batches.steps.spec import DIALECTS, UNKNOWN, Arguments, StepType, no_calls
+
+
+def _predict(picture: Picture, arguments: Arguments) -> Picture:
+    """Keeps the shape unless the user gives another. The type and the values are no longer known."""
+    picture = picture.resized(*(arguments["size"] or picture.size))
+    if picture.role == "mask":
+        return picture
+    channels = arguments["channels"] or picture.channels
+    return replace(
+        picture,
+        channels=channels,
+        indexed=picture.indexed and not arguments["channels"],
+        crops=0,
+        span=None,
+        scaled=False,
+        unsure_form=True,
+        unsure_dtype=True,
+    )
+
+
+STEP_TYPES = (
+    StepType(
+        UNKNOWN,
+        "Stands for code that is not simulated. It keeps the shape, unless you give its channels or its size.",
+        _predict,
+        "'my_step'",
+        extras=(
+            Parameter("code", TEXT),
+            Parameter("channels", optional(COUNT), None),
+            Parameter("size", optional(sequence_of(COUNT, 2)), None),
+        ),
+        calls=no_calls,
+        dialects=DIALECTS,
+    ),
+)
