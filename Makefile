@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 # Datumaro caps the versions of NumPy, Pillow and pandas, so it has a venv of its own.
 DATUMARO := .venv-datumaro
 
-.PHONY: run test lint bench docs setup
+.PHONY: run test lint bench docs setup surveys
 
 run: setup
 	$(BIN)/python main.py $(ARGS)
@@ -26,6 +26,9 @@ bench: setup $(INSTALLED)-test $(DATUMARO)/installed
 docs: setup $(INSTALLED)-test
 	$(BIN)/python -m inspector.findings > docs/findings.md
 	$(BIN)/python -m tests.screenshots
+
+surveys: setup $(INSTALLED)-test
+	$(BIN)/python -m inspector.batches.run.surveys.transforms resources/transforms.json
 
 # Qt's system libraries are installed where that needs no password. Otherwise the command is printed.
 setup: $(INSTALLED)

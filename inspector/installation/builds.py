@@ -9,7 +9,8 @@ from inspector.basics.shell import shell
 from inspector.installation.driver import Driver
 from inspector.installation.environment import Environment, release
 
-INDEX = "https://download.pytorch.org/whl"
+INDEX = "PYTORCH_INDEX"
+"""The user puts PyTorch's index, or their mirror of it, in place of this word."""
 OUR_OLDEST_TORCH = (2, 6)
 FIRST_TORCH_FOR_NUMPY_2 = (2, 4, 1) if sys.platform == "win32" else (2, 3)
 _FIRST_TORCH_WITH_STABLE_ABI = (2, 14)
@@ -63,8 +64,8 @@ def install_for_gpu(environment: Environment, driver: Driver, advice: str) -> Fi
         limit = (f"cuda-version<{NEWEST.cuda}",) if needs_old_cuda else ()
         return advice, environment.conda("pytorch-gpu", "torchvision", *limit)
     is_default = build.is_default and sys.platform == "linux" and platform.machine() == "x86_64"
-    index = _index(None if is_default else build.tag)
-    return advice, environment.pip("--upgrade", "--force-reinstall", build.requirement, "torchvision", *index)
+    arguments = ("--upgrade", "--force-reinstall", build.requirement, "torchvision")
+    return _pip(environment, advice, None if is_default else build.tag, *arguments)
 
 
 def install_newest(environment: Environment, driver: Driver, torch: str, advice: str) -> Fix:
@@ -79,7 +80,7 @@ def install_newest(environment: Environment, driver: Driver, torch: str, advice:
         return advice, environment.conda(f"pytorch>={'.'.join(map(str, OUR_OLDEST_TORCH))}", "torchvision")
     if tag.startswith("cu"):  # The index of an old CUDA version gets no new releases.
         tag = NEWEST.tag if sys.platform == "win32" else ""
-    return advice, environment.pip("--upgrade", "torch", "torchvision", *_index(tag))
+    return _pip(environment, advice, tag, "--upgrade", "torch", "torchvision")
 
 
 def install_pair(environment: Environment, driver: Driver, torch: str, advice: str, *options: str) -> Fix:
@@ -92,12 +93,12 @@ def install_pair(environment: Environment, driver: Driver, torch: str, advice: s
     if not published:
         return _from_its_maker(environment, torch, "torch and torchvision")
     if published["nightly"]:  # Old nightlies are deleted, so this one cannot be asked for.
-        index = _index(f"nightly/{published['tag'] or 'cpu'}")
-        return advice, environment.pip(*options, "--upgrade", "--pre", "torch", "torchvision", *index)
+        tag = f"nightly/{published['tag'] or 'cpu'}"
+        return _pip(environment, advice, tag, *options, "--upgrade", "--pre", "torch", "torchvision")
     # Installing torch again also installs the newest NumPy, which an old torch cannot use.
     numpy = ("numpy<2",) if numbers < FIRST_TORCH_FOR_NUMPY_2 else ()
     wanted = (f"torch=={published['number']}", _torchvision_for(numbers), *numpy)
-    return advice, environment.pip(*options, *wanted, *_index(published["tag"]))
+    return _pip(environment, advice, published["tag"], *options, *wanted)
 
 
 def _torchvision_for(torch: tuple[int, ...]) -> str:
@@ -115,5 +116,9 @@ def _from_its_maker(environment: Environment, torch: str, wanted: str) -> Fix:
     return advice, shell(environment.python, "-m", "torch.utils.collect_env")
 
 
-def _index(tag: str | None) -> tuple[str, ...]:
-    return ("--index-url", f"{INDEX}/{tag}") if tag else ()
+def _pip(environment: Environment, advice: str, tag: str | None, *arguments: str) -> Fix:
+    """Installs the build with this tag, or else pip's default one."""
+    if not tag:
+        return advice, environment.pip(*arguments)
+    advice += f' For {INDEX}, write the address ending in /whl that PyTorch\'s "Get Started" page gives.'
+    return advice, environment.pip(*arguments, "--index-url", f"{INDEX}/{tag}")

@@ -4,7 +4,6 @@ import sys
 import pytest
 
 import inspector
-from inspector.installation.builds import INDEX
 from tests.installation.stand_ins import nvidia_smi, script
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="NVIDIA's driver is looked for on Linux")
@@ -19,7 +18,7 @@ def only_fault(env, name, status="error"):
     assert {name: check.status for name, check in found.items()} == {name: status}
     assert found[name].command in found[name].fix
     assert found[name].command
-    assert "://" not in found[name].fix.replace(INDEX, "")
+    assert "://" not in found[name].fix
     return found[name]
 
 
