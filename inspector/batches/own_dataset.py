@@ -74,7 +74,11 @@ class OwnDatasetRun:
             message = (
                 f"It stops {counted(len(stops), 'batch')}, at index {listed(sorted(indices), 8)}: {stops[0].error}"
             )
-            findings.append(found(code, message))
+            if code in ("target-shape", "model-input") and self._has_channels_last:
+                advice = "Return the images as [C, H, W], as ToTensor and ToTensorV2 do."
+                findings.append(found(code, f"The images seem to have their channels last. {message}", fix=advice))
+            else:
+                findings.append(found(code, message))
         if len(self.shapes) > 1 and all(finding.code != "shape-mismatch" for finding in findings):
             message = f"There are {len(self.shapes):,} shapes, which these settings hide."
             findings.append(found("shape-mismatch", message, severity="warning"))
@@ -82,6 +86,10 @@ class OwnDatasetRun:
             message = "The samples hold float64, which cannot be moved to MPS. This run made it float32 first."
             findings.append(found("model-input", message, severity="warning", fix="Return float32 from the Dataset."))
         return by_severity(findings)
+
+    @property
+    def _has_channels_last(self) -> bool:
+        return all(len(shape.image) == 3 and shape.image[2] <= 4 < shape.image[0] for shape in self.shapes)
 
     @property
     def ok(self) -> bool:

@@ -235,6 +235,7 @@ def test_the_training_peak_leaves_out_the_transforms(tmp_path):
         plain = plain_peak(CLASSIFIER, 2, 4, (96, 96), "cpu")
     result = simulation.to_json()
     assert result["memory"]["peak_bytes"] == result["training_peak_bytes"] == pytest.approx(plain, rel=0.05)
+    assert (result["memory"]["largest_batch"], result["memory"]["larger_may_fit"]) == (4, False)
     assert result["peak_bytes"] > 4 * 3 * 1000 * 1200 * 4 > 2 * plain
     assert "The training step alone took" in " ".join(simulation.figures)
 

@@ -29,7 +29,12 @@ def run(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
 
     def run(returned, count=4, **options):
-        lines = ["import numpy as np, torch", "class Data:", "    calls = 0", f"    def __len__(self): return {count}"]
+        lines = [
+            "import numpy as np, PIL.Image, torch",
+            "class Data:",
+            "    calls = 0",
+            f"    def __len__(self): return {count}",
+        ]
         lines += ["    def __getitem__(self, index):", "        self.calls += 1", f"        return {returned}"]
         (tmp_path / "mine.py").write_text("\n".join(lines))
         request = own_dataset_request(f"{tmp_path / 'mine.py'}:Data", Loader(**options), "cpu")
@@ -113,6 +118,17 @@ def test_the_first_failing_batch_is_shown(run):
 def test_a_large_batch_shows_its_odd_sample(run):
     result = run("torch.ones(3, 8, 9 if index == 37 else 8), 0", count=40, batch_size=40)
     assert ([sample.index for sample in result.preview.samples], result.failing_indices) == ([*range(15), 37], [37])
+
+
+def test_every_sample_that_torch_cannot_collate_is_blamed(run):
+    result = run("torch.ones(3, 8, 8) if index == 1 else PIL.Image.new('RGB', (8, 8)), 0")
+    assert (result.failing_indices, "PIL.Image.Image" in result.failures[0].error) == ([0, 2, 3], True)
+
+
+@pytest.mark.parametrize(("shape", "is_named"), [((8, 8, 3), True), ((3, 8, 9), False)])
+def test_channels_last_are_named_as_the_cause(run, shape, is_named):
+    (finding,) = run(f"np.ones({shape}, np.float32), np.zeros((8, 8), np.int64)").findings
+    assert (finding.code, "channels last" in finding.message) == ("target-shape", is_named)
 
 
 def test_an_empty_dataset_has_no_preview(run):

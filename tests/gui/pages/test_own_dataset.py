@@ -26,7 +26,7 @@ def test_the_failing_batch_is_shown_with_its_masks(user, colors, tmp_path):
     tiles = dialog.gallery.tiles
     assert dialog.title.text() == "Batch 0, the first that fails, as your Dataset returned it"
     assert [(tile.at_fault, tile.image is None) for tile in tiles] == [(index == 4,) * 2 for index in range(6)]
-    assert (tiles[0].caption, tiles[4].caption) == ("Index 0 · [3, 10, 20] · [10, 20]", "Index 4")
+    assert (tiles[0].caption, tiles[4].caption) == ("Index 0 · [3, 10, 20]", "Index 4")
     tinted = [(153 + part) // 2 for part in user.workspace.palette.classes[0].color]
     assert [list(tiles[0].image.pixelColor(x, 5).getRgb()[:3]) for x in (5, 15)] == [tinted, [153] * 3]
     assert "<b>gone</b>" in user.text()

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from torch import Tensor
 from torch.utils.data import default_collate
 
 from inspector.basics.errors import InspectorError
+from inspector.basics.wording import counted
 from inspector.batches.loader import Batch, batches_of
 from inspector.batches.outcome import Stop, error_text
 from inspector.batches.own_dataset import Field, OwnDatasetRun
@@ -46,7 +48,7 @@ def run_own_dataset(request: OwnDatasetRequest, report: Callable[[int, int], Non
     location = f"{request.path}:{request.name}"
     assumptions = f"{location} was imported and run in a child process."
     if loader.loss == "cross-entropy":
-        assumptions += f" Cross-entropy has {classes} classes and ignore_index={ignore_index}."
+        assumptions += f" Cross-entropy has {counted(classes, 'class')} and ignore_index={ignore_index}."
     return OwnDatasetRun(location, batches, epoch.outcome(), watcher.fields, watcher.errors, assumptions, preview)
 
 
@@ -71,7 +73,10 @@ class _Watcher:
 
     def results(self, indices: tuple[int, ...]) -> Results:
         self._returned = {}
-        return {index: self._result(index) for index in indices}
+        results = {index: self._result(index) for index in indices}
+        # Torch names the first sample that it cannot collate. The others, often all of them, are as much at fault.
+        unfit = {index: one for index, one in results.items() if isinstance(one, Stop) and one.stage == "collate"}
+        return results | {index: replace(stop, samples=tuple(unfit)) for index, stop in unfit.items()}
 
     def preview(self, batch: Batch, suspects: Collection[int]) -> OwnBatch:
         """Previews the batch that was just run. Of a large one it shows the failing samples, and some that pass."""

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from inspector.basics.wording import counted, listed
 from inspector.batches.loader import Loader
+from inspector.batches.outcome import ShapeCount
 from inspector.batches.own_dataset import OwnDatasetRun, own_dataset_request
 from inspector.batches.protocol import OwnBatch, OwnSample, SamplePicture
 from inspector.batches.runner import Runner
@@ -23,6 +24,7 @@ from inspector.viewing.coloring import blended, index_colors
 from inspector.work import Work
 
 _JOB = "own dataset"
+_INVITATION = "Name a Dataset, or a function that makes one without arguments. One of its batches will be shown here."
 
 
 class OwnDatasetDialog(Dialog):
@@ -34,10 +36,10 @@ class OwnDatasetDialog(Dialog):
         self.name.setAccessibleName("Name")
         self.verdict = Verdict()
         self.title = label(role="heading", wrap=True)
-        self.gallery = Gallery("The batch's samples", tallest=220)
+        self.gallery = Gallery("The batch's samples", tallest=190)
         answer = scrolling(column(self.verdict, self.title, self.gallery, STRETCH), "page")
         self._clear_pictures()
-        self.verdict.say("plain", "Not run yet.", "Name a Dataset, or a function that makes one without arguments.")
+        self.verdict.say("plain", "Not run yet.", _INVITATION)
         warning = label(
             "This imports your file, and so runs its code, in a child process. It uses this page's loader settings.",
             "warning",
@@ -45,6 +47,7 @@ class OwnDatasetDialog(Dialog):
         )
         fields = form({"File": row(self.file, button("Browse…", self._browse)), "Name": self.name})
         choices = row(STRETCH, button("Close", self.reject), button("Import and run", self._run, "primary"))
+        self.name.returnPressed.connect(self._run)
         self.finished.connect(lambda: workspace.jobs.drop(_JOB))
         self.present_large(column(warning, fields, Growing(answer), choices, margin=18))
 
@@ -67,20 +70,14 @@ class OwnDatasetDialog(Dialog):
         )
 
     def _show(self, simulation: OwnDatasetRun) -> None:
-        shapes = (
-            f"{list(s.image)} with {None if s.target is None else list(s.target)} ({counted(s.samples, 'sample')})"
-            for s in simulation.shapes
-        )
-        lines = [
-            f"Shapes: {listed(shapes, 4, '; ')}",
-            *(f"{name.capitalize()}: {seen}" for name, seen in simulation.fields.items()),
-        ]
-        errors = "\n".join(finding.message for finding in simulation.findings)
+        lines = [f"Shapes: {listed(map(_spelled, simulation.shapes), 4, '; ')}"] if simulation.shapes else []
+        lines += [f"{name.capitalize()}: {seen}" for name, seen in simulation.fields.items()]
+        is_doubtful = bool(simulation.findings) or not simulation.epoch
         self.verdict.say(
-            "good" if simulation.ok else "error",
+            "error" if not simulation.ok else "warning" if is_doubtful else "good",
             simulation.verdict,
             "\n".join([*lines, simulation.assumptions]),
-            errors,
+            "\n".join(finding.message for finding in simulation.findings),
         )
         if simulation.preview:
             self._show_pictures(simulation, simulation.preview)
@@ -107,13 +104,19 @@ class OwnDatasetDialog(Dialog):
         self.gallery.show_tiles((), (3, 5))
 
 
+def _spelled(shape: ShapeCount) -> str:
+    target = "" if shape.target is None else f" with {list(shape.target) or 'one number'}"
+    return f"{list(shape.image)}{target} ({counted(shape.samples, 'sample')})"
+
+
 def _caption(sample: OwnSample) -> str:
+    """Names the target's shape only if it is not simply the image's height and width, since room is short."""
     parts = [f"Index {sample.index}"]
     if sample.image_shape is not None:
         parts.append(str(list(sample.image_shape)))
     if sample.label is not None:
         parts.append(f"label {sample.label:g}")
-    elif sample.target_shape is not None:
+    elif sample.target_shape and not (sample.picture and sample.target_shape == sample.picture.shape[1:]):
         parts.append(str(list(sample.target_shape)))
     return " · ".join(parts)
 
