@@ -1,7 +1,7 @@
 import pytest
 
 from inspector import InspectorError
-from inspector.batches.parsing import NeedsValue, SeveralPipelines, parse_pipeline
+from inspector.batches.parsing import NeedsValue, parse_pipeline
 from inspector.batches.steps import STEP_TYPES
 
 

@@ -1,31 +1,27 @@
-"""This package reads transforms from Python code, even from a whole script. The code is parsed and never run."""
+"""This package reads transforms from Python code, even from a whole script or notebook. The code is never run.
+
+`source` makes a syntax tree, and `flow` follows it. `exploring` and `candidates` find the pipelines and rank them.
+`drafts`, `stand_ins`, `old` and `building` turn one of them into steps, and `reading` joins all of that.
+"""
 
 import ast
 import os
-import textwrap
-import tokenize
 from collections.abc import Mapping
 from typing import Any
 
-from inspector.basics.advice import Advice, joined
+from inspector.basics.advice import joined
 from inspector.basics.errors import reason
-from inspector.batches.parsing.constants import Constants, NeedsValue
-from inspector.batches.parsing.reader import Candidate, Reader
-from inspector.batches.parsing.script import Script
-from inspector.batches.pipeline import InvalidStep, Pipeline, require_dialect
+from inspector.batches.parsing.flow.statements import literal
+from inspector.batches.parsing.flow.values import NOTHING
+from inspector.batches.parsing.reading import NeedsValue, Reading, read
+from inspector.batches.pipeline import InvalidStep, Pipeline
+from inspector.batches.steps.kinds import frozen
+from inspector.storage.spreadsheet import decoded
 
-__all__ = ["NeedsValue", "SeveralPipelines", "parse_pipeline", "parse_value", "pipeline_from"]
+__all__ = ["NeedsValue", "Reading", "code_in", "parse_pipeline", "parse_value", "pipeline_from", "read_pipeline"]
 
-MOST_CHARACTERS = 500_000
-
-
-class SeveralPipelines(InvalidStep):
-    """The code holds several pipelines. The caller can let the user choose one, and parse again."""
-
-    def __init__(self, candidates: list[Candidate]) -> None:
-        cause = f"The code has these pipelines: {', '.join(map(str, candidates))}."
-        super().__init__(joined(cause, Advice(" Choose one with --pipeline NAME|LINE.")))
-        self.candidates = candidates
+_LARGEST_FILE = 200 * 2**20
+"""A notebook's outputs can be large. Its code has a limit of its own."""
 
 
 def pipeline_from(
@@ -33,57 +29,87 @@ def pipeline_from(
     dialect: str | None = None,
     choice: str | int | None = None,
     values: Mapping[str, Any] | None = None,
+    *,
+    for_masks: bool = False,
 ) -> Pipeline:
     """Takes a pipeline, its code, or a file that holds its code."""
     if isinstance(option, Pipeline):
         return option.in_dialect(dialect) if dialect else option
     text = os.fspath(option)
-    if not os.path.isfile(text) and not text.endswith((".py", ".txt")):
-        return parse_pipeline(text, dialect, choice, values)
+    is_path = os.path.isfile(text) or ("\n" not in text and text.endswith((".py", ".ipynb", ".txt")))
+    if not is_path:
+        return parse_pipeline(text, dialect, choice, values, for_masks=for_masks)
+    reading = read_pipeline(code_in(text), dialect, choice, values, for_masks=for_masks)
+    if reading.problems:
+        reading.problems[0] = joined(f"{text}:", "\n" if reading.problems[1:] else " ", reading.problems[0])
+    return reading.result()
+
+
+def code_in(path: str) -> str:
+    """Returns the text of a script or a notebook."""
     try:
-        with tokenize.open(text) as file:
-            return parse_pipeline(file.read(MOST_CHARACTERS + 1), dialect, choice, values)
-    except (InvalidStep, OSError, UnicodeError, SyntaxError) as error:
-        raise InvalidStep(f"{option}: {reason(error)}.") from error
+        with open(path, "rb") as file:
+            data = file.read(_LARGEST_FILE + 1)
+    except (OSError, ValueError) as error:
+        raise InvalidStep(f"{path}: {reason(error)}.") from error
+    if len(data) > _LARGEST_FILE:
+        raise InvalidStep(f"{path} is larger than {_LARGEST_FILE // 2**20} MB. Give the transforms alone.")
+    return decoded(data)[0]
 
 
 def parse_pipeline(
-    text: str, dialect: str | None = None, choice: str | int | None = None, values: Mapping[str, Any] | None = None
+    text: str,
+    dialect: str | None = None,
+    choice: str | int | None = None,
+    values: Mapping[str, Any] | None = None,
+    *,
+    stored: bool = False,
+    for_masks: bool = False,
 ) -> Pipeline:
-    """Parses code. `choice` is a pipeline's name or line, and `values` gives the names that the code leaves open."""
-    require_dialect(dialect or "v1")
-    if len(text) > MOST_CHARACTERS:
-        raise InvalidStep(
-            f"The code is longer than {MOST_CHARACTERS:,} characters, which is the limit. Give the transforms alone."
-        )
-    answers = {
-        name: parse_value(value if isinstance(value, str) else repr(value)) for name, value in (values or {}).items()
-    }
-    try:
-        reader = Reader(_tree(text), answers)
-        candidates = reader.candidates()
-        chosen = [one for one in candidates if choice is None or str(choice) in (one.name, str(one.line))]
-        if len(chosen) != 1:
-            raise SeveralPipelines(chosen or candidates)
-        return reader.pipeline(chosen[0], dialect)
-    except RecursionError as error:
-        raise InvalidStep("The code is nested too deeply to be read. Give the transforms alone.") from error
+    """Parses code. `choice` is a pipeline's name or line, and `values` gives the names that the code leaves open.
+
+    Code that a project has `stored` is not checked, and has no old names. Without a choice the training pipeline is
+    taken, or `for_masks` the one that is named for masks.
+    """
+    return read_pipeline(text, dialect, choice, values, stored=stored, for_masks=for_masks).result()
+
+
+def read_pipeline(
+    text: str,
+    dialect: str | None = None,
+    choice: str | int | None = None,
+    values: Mapping[str, Any] | None = None,
+    *,
+    stored: bool = False,
+    for_masks: bool = False,
+) -> Reading:
+    """Parses code as `parse_pipeline` does, but returns the problems and the open values instead of raising."""
+    answers, problems = {}, []
+    for name, value in (values or {}).items():
+        try:
+            answers[name.strip().replace('"', "'")] = _answer(value)
+        except InvalidStep as error:
+            problems.append(f"{name}: {error}")
+    reading = read(text, dialect, choice, answers, stored, for_masks)
+    if problems:
+        reading.pipeline, reading.problems = None, problems + reading.problems
+    return reading
 
 
 def parse_value(text: str) -> Any:
+    """Reads a literal, such as `224, 224`, `None` or `{"x": 1}`, or one of the libraries' enums."""
     try:
-        return Constants(Script(ast.Module([], [])), {}).value(ast.parse(text.strip(), mode="eval").body)
-    except (SyntaxError, ValueError, RecursionError, MemoryError, NeedsValue) as error:
-        raise InvalidStep(f"{text!r} is not a value. Write a number, or several with commas between them.") from error
+        value = literal(ast.parse(text.strip(), mode="eval").body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        value = NOTHING
+    if value is NOTHING:
+        raise InvalidStep(f"{text[:60]!r} is not a value. Write a number, or several with commas between them.")
+    return frozen(value)
 
 
-def _tree(text: str) -> ast.Module:
-    # A notebook's magics become blank, so that the lines keep their numbers.
-    code = textwrap.dedent("\n".join("" if line.startswith(("%", "!")) else line for line in text.splitlines()))
-    try:
-        try:
-            return ast.parse(code)
-        except IndentationError:  # The steps may have been copied from the middle of a list.
-            return ast.parse(f"[{code}\n]")
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        raise InvalidStep(f"The transforms are not Python: {error}. Write them as Resize(224), ToTensor().") from error
+def _answer(value: Any) -> Any:
+    """Reads a value as a shell passes it, where a word has lost its quotes."""
+    text = value.strip() if isinstance(value, str) else repr(value)
+    if text.lower() in ("true", "false", "none"):
+        return parse_value(text.capitalize())
+    return text if text.replace("-", "_").isidentifier() and text[0] != "-" else parse_value(text)

@@ -1,81 +1,186 @@
-"""Takes pasted code, lets the user choose among its pipelines, and asks for values that it does not settle."""
+"""This dialog takes pasted code or a file, shows the steps that were read, and asks for what the code leaves open."""
 
-from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
+from collections.abc import Iterator, Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QPlainTextEdit, QSplitter, QWidget
 
 from inspector.basics.errors import InspectorError
-from inspector.batches.parsing import NeedsValue, SeveralPipelines, parse_pipeline
-from inspector.batches.pipeline import Pipeline
+from inspector.batches.parsing import Reading, code_in, read_pipeline
+from inspector.batches.parsing.source import shown_code
+from inspector.batches.pipeline import Step
 from inspector.gui.dialogs.base import Dialog
-from inspector.gui.kit.widgets import STRETCH, Choice, button, column, form, label, restyle, row
+from inspector.gui.kit.messages import for_window
+from inspector.gui.kit.widgets import (
+    STRETCH,
+    Choice,
+    Growing,
+    button,
+    column,
+    form,
+    framed,
+    label,
+    refill,
+    row,
+    scrolling,
+    show_text,
+)
 from inspector.gui.state.workspace import Workspace
 
 DIALECT_TITLES = {"v1": "torchvision v1", "v2": "torchvision v2", "albumentations": "Albumentations"}
+_ROLES = {"pipeline": "image and mask together", "mask_pipeline": "the mask alone, as an image of its own"}
+_NOTE_ROLES = {"guess": "warning", "default": "dim", "old": "note"}
+_FILES = "Python and notebooks (*.py *.ipynb);;All files (*)"
+_INDENT = 18
+_MOST_ROWS = 300
+_READ_AT_ONCE = 5000
+"""Longer code is read after a pause in the typing."""
 
 
 class PasteDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, "Paste your transforms")
-        self._workspace = workspace
-        self._pipeline: Pipeline | None = None
-        self._line: int | None = None
+        self._reading = Reading()
+        self._choice: str | None = None
         self._field = "pipeline"
+        self._pause = QTimer(self, singleShot=True, interval=300)
+        self._pause.timeout.connect(self._read)
         self.answers: dict[str, QLineEdit] = {}
         self.code = QPlainTextEdit(
-            placeholderText="transforms.Compose([...]), or your whole script", tabChangesFocus=True
+            placeholderText="transforms.Compose([...]), or your whole script or notebook", tabChangesFocus=True
         )
         self.code.setAccessibleName("Code")
         self.code.setStyleSheet("font-family: monospace")
+        self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.pipelines = Choice("Pipeline", {}, self._choose)
-        roles = {"pipeline": "image and mask together", "mask_pipeline": "the mask alone, as an image of its own"}
-        self._role = Choice("Applies to", roles, lambda field: setattr(self, "_field", field))
-        self._form = form({"Pipeline": self.pipelines, "Applies to": self._role})
+        self._reason = label(role="dim", wrap=True)
+        self._role = Choice("Applies to", _ROLES, self._apply_to)
+        self._form = form({"Pipeline": self.pipelines, "": self._reason, "Applies to": self._role})
         self._form.setRowVisible(self._role, workspace.dataset.has_masks)
-        self.status = label(wrap=True)
+        self._values_title = label("Values that the code leaves open", "strong")
+        self._values = form({})
+        self._lines = column(spacing=3)
+        self.result_area = scrolling(
+            column(self._values_title, self._values, self._lines, STRETCH, margin=(0, 0, 6, 0))
+        )
         self._use = button("Use these steps", self.accept, "primary")
-        choices = row(label("The code is read, never run.", "dim"), STRETCH, button("Cancel", self.reject), self._use)
-        self.code.setMinimumHeight(240)
-        self.present(column(self.code, self._form, self.status, choices, margin=18), 760)
-        self.accepted.connect(lambda: workspace.set("Paste code", {self._field: self._pipeline}))
+        self._lay_out()
+        self.accepted.connect(lambda: workspace.set("Paste code", {self._field: self._reading.pipeline}))
         self.code.textChanged.connect(self._start_over)
         copied = QApplication.clipboard().text()
-        self.code.setPlainText(copied if "(" in copied else "")
+        self._load(copied if "(" in copied else "")
+        self.code.setFocus()
+
+    def accept(self) -> None:
+        if self._pause.isActive():
+            self._read()
+        if self._use.isEnabled():
+            super().accept()
+
+    def _lay_out(self) -> None:
+        halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
+        halves.addWidget(self.code)
+        halves.addWidget(framed(column(self._form, Growing(self.result_area), margin=(12, 0, 0, 0))))
+        halves.setSizes([500, 500])
+        halves.setMinimumHeight(300)
+        choices = row(
+            button("Open a file…", self._open),
+            label("The code is read, never run.", "dim"),
+            STRETCH,
+            button("Cancel", self.reject),
+            self._use,
+        )
+        self.present(column(Growing(halves), choices, margin=18, spacing=12), 760)
+        self.resize(min(1100, self._window.width()), min(640, self._window.height()))
+
+    def _open(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, "Your script or notebook", "", _FILES)[0]:
+            try:
+                self._load(code_in(path))
+            except InspectorError as error:
+                self._show(Reading(problems=[str(error)]))
+
+    def _load(self, text: str) -> None:
+        with QSignalBlocker(self.code):
+            self.code.setPlainText(shown_code(text))
+        self._choice = None
+        self._ask_for({}, keep_answered=False)
+        self._read()
 
     def _start_over(self) -> None:
-        self._line = None
-        self._form.setRowVisible(self.pipelines, False)
-        while self.answers:
-            self._form.removeRow(self.answers.popitem()[1])
-        self._parse()
+        text = self.code.toPlainText()
+        if shown_code(text) != text:
+            self._load(text)
+            return
+        self._choice = None
+        if len(text) > _READ_AT_ONCE:
+            self._pause.start()
+        else:
+            self._read()
 
-    def _choose(self, line: int) -> None:
-        self._line = line
-        self._parse()
+    def _choose(self, title: str) -> None:
+        self._choice = title
+        self._read()
 
-    def _parse(self) -> None:
+    def _apply_to(self, field: str) -> None:
+        self._field = field
+        self._read()
+
+    def _read(self) -> None:
+        self._pause.stop()
+        code = self.code.toPlainText()
         values = {name: field.text() for name, field in self.answers.items() if field.text().strip()}
-        self._pipeline = None
-        try:
-            self._pipeline = pipeline = parse_pipeline(self.code.toPlainText(), None, self._line, values)
-            status = f"As {DIALECT_TITLES[pipeline.dialect]}: {pipeline}" if pipeline.steps else ""
-        except SeveralPipelines as several:
-            if self._line is None:
-                self.pipelines.set_options({candidate.line: str(candidate) for candidate in several.candidates})
-                self._form.setRowVisible(self.pipelines, True)
-                self._choose(several.candidates[0].line)
-                return
-            status = "Several pipelines start on this line. Put each on a line of its own."
-        except NeedsValue as need:
-            self._ask_for(need.name)
-            status = f"Line {need.line}: the code does not settle {need.name}. Give its value above."
-        except InspectorError as error:
-            status = str(error)
-        self.status.setText(status)
-        restyle(self.status, "role", "code" if self._pipeline else "error")
-        self._use.setEnabled(bool(self._pipeline and self._pipeline.steps))
+        self._show(read_pipeline(code, None, self._choice, values, for_masks=self._field == "mask_pipeline"))
 
-    def _ask_for(self, name: str) -> None:
-        if name not in self.answers:
-            field = self.answers[name] = QLineEdit(placeholderText="such as 224")
-            field.setAccessibleName(name)
-            field.textEdited.connect(self._parse)
-            self._form.addRow(label(name[:30], "dim"), field)
+    def _show(self, reading: Reading) -> None:
+        self._reading = reading
+        self.pipelines.set_options({title: title for title in reading.titles})
+        self.pipelines.show_value(reading.chosen)
+        self._form.setRowVisible(self.pipelines, len(reading.titles) > 1)
+        show_text(self._reason, reading.choice.reason if reading.choice else "")
+        self._form.setRowVisible(self._reason, reading.choice is not None)
+        self._ask_for(reading.open_values, keep_answered=True)
+        lines = [label(for_window(problem), "error", wrap=True) for problem in reading.problems[:_MOST_ROWS]]
+        if (pipeline := reading.pipeline) and pipeline.steps:
+            lines += [label(f"Steps, as {DIALECT_TITLES[pipeline.dialect]}", "strong"), *_rows(pipeline.steps)]
+        lines += [
+            label(text, "dim", wrap=True) for text in reading.skipped[:_MOST_ROWS] if text not in reading.problems
+        ]
+        refill(self._lines, *lines)
+        self._use.setEnabled(bool(pipeline and pipeline.steps))
+
+    def _ask_for(self, stand_ins: dict[str, object], keep_answered: bool) -> None:
+        """Offers a field for each open value. A field that is in use stays, since its answer has closed the value."""
+        for name, field in list(self.answers.items()):
+            if name not in stand_ins and not (keep_answered and (field.text() or field.hasFocus())):
+                self._values.removeRow(self.answers.pop(name))
+        for name, stand_in in stand_ins.items():
+            if name not in self.answers:
+                field = self.answers[name] = QLineEdit()
+                field.setAccessibleName(name)
+                field.textEdited.connect(self._read)
+                self._values.addRow(label(name if len(name) <= 30 else f"…{name[-29:]}", "dim"), field)
+            hint = "such as 224" if name in self._reading.needed else "" if stand_in is None else str(stand_in)
+            self.answers[name].setPlaceholderText(hint)
+        self._values_title.setVisible(bool(self.answers))
+
+
+def _rows(steps: Sequence[Step], depth: int = 0) -> Iterator[QLabel]:
+    """Yields a line for each step and each note, indented by its containers."""
+    for step in steps[:_MOST_ROWS]:
+        arguments = ", ".join(f"{key}={value!r}" for key, value in step.given)
+        if step.type.is_unknown:
+            channels = step.arguments["channels"]
+            effect = f"to give {channels} channel{'s' * (channels > 1)}" if channels else "to keep the shape"
+            yield _line(step.title, "warning", depth)
+            yield _line(f"This step is unknown, and is assumed {effect}.", "dim", depth + 1)
+        else:
+            yield _line(f"{step.name}({arguments})" if step.type.is_container else str(step), None, depth)
+        yield from (_line(note.text, _NOTE_ROLES[note.kind], depth + 1) for note in step.notes)
+        yield from _rows(step.inner, depth + 1)
+
+
+def _line(text: str, role: str | None, depth: int) -> QLabel:
+    line = label(text, role, wrap=True)
+    line.setIndent(depth * _INDENT)
+    return line

@@ -1,0 +1,237 @@
+"""This module names a script's pipelines, and ranks them by the evidence that they are for training."""
+
+import ast
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from inspector.batches.parsing.flow.values import Function, Instance, Made, Open, line_of, parts_of
+from inspector.batches.parsing.words import is_auxiliary, lean_of, speaks_of_targets, speaks_of_transforms
+from inspector.batches.steps import STEP_TYPES
+
+_MOST_CANDIDATES = 200
+
+
+class Tier(IntEnum):
+    AUXILIARY = 0
+    VALIDATION = 1
+    DOUBTFUL = 2
+    """It is only a part of another, is never reached, or has no steps that can be listed."""
+    NEUTRAL = 3
+    TRAINING = 4
+
+
+class Clue(NamedTuple):
+    """A clue is a name that may tell a pipeline's purpose."""
+
+    name: str
+    weight: int
+
+    @property
+    def score(self) -> int:
+        return self.weight * lean_of(self.name)
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A candidate is one of a script's pipelines. A function that is called twice may make the same one twice."""
+
+    copies: list[Made]
+    is_part: bool = False
+    inherited: list[str] = field(default_factory=list)
+    """These are the names of the lists and pipelines that it is made of."""
+    suffix: str = ""
+
+    @property
+    def made(self) -> Made:
+        return self.copies[0]
+
+    @property
+    def line(self) -> int:
+        return line_of(self.made.node)
+
+    @property
+    def name(self) -> str:
+        clues = [clue for clue in self.clues if clue.name]
+        telling = (clue for clue in clues if clue.weight > 3 and clue.score * self.score > 0)
+        return next(telling, clues[0] if clues else Clue(self.made.name or "steps", 0)).name + self.suffix
+
+    @property
+    def aliases(self) -> set[str]:
+        names = {self.name, *(clue.name for clue in self.clues)}
+        return names | {name.removeprefix("self.") for name in names}
+
+    @cached_property
+    def steps(self) -> list[Made | Open | Instance | Function]:
+        parts = parts_of(self.made.contents, into_steps=True)
+        return [
+            part
+            for part in parts
+            if isinstance(part, Made | Instance | Function) or (isinstance(part, Open) and part.callee)
+        ]
+
+    @cached_property
+    def nodes(self) -> frozenset[ast.AST]:
+        return frozenset(step.node for step in self.steps)
+
+    @cached_property
+    def side(self) -> str:
+        """Returns the side of the switch that makes it, unless both sides make the same."""
+        sides = [next((one.side for one in reversed(made.premises) if one.side), "") for made in self.copies]
+        return sides[0] if len(set(map(lean_of, sides))) == 1 else ""
+
+    @property
+    def is_overruled(self) -> bool:
+        return all(any(premise.is_overruled for premise in made.premises) for made in self.copies)
+
+    @cached_property
+    def clues(self) -> list[Clue]:
+        """Returns its own names, its function's, the switch's side, and the names that its callers give it."""
+        own = [name for made in self.copies for name, depth in made.labels if depth == len(made.functions)]
+        outer = [name for made in self.copies for name, depth in made.labels if depth < len(made.functions)]
+        functions = [name for function in self.made.functions[:1] for name in _names_of(function)]
+        return [
+            _strongest(own, 8),
+            *(Clue(name, 7 if speaks_of_transforms(name) else 3) for name in functions),
+            _strongest([] if self._misleads_callers else outer, 5),
+            Clue(self.side, 6),
+        ]
+
+    @cached_property
+    def score(self) -> int:
+        return sum(clue.score for clue in (*self.clues, self.use, _strongest(self.inherited, 2)))
+
+    @property
+    def use(self) -> Clue:
+        return _strongest([] if self._misleads_callers else [use for made in self.copies for use in made.uses], 4)
+
+    @property
+    def is_for_targets(self) -> bool:
+        return any(map(speaks_of_targets, self._purposes))
+
+    @cached_property
+    def tier(self) -> Tier:
+        if any(map(is_auxiliary, self._purposes)) or self._undoes_normalizing:
+            return Tier.AUXILIARY
+        if self.score < 0:
+            return Tier.VALIDATION
+        is_used = any(made.uses for made in self.copies)
+        is_unlisted = not self.steps and self.clues[0].score <= 0
+        is_unused_list = not self.made.name and not is_used and not isinstance(self.made.contents[0], Open)
+        if is_unlisted or is_unused_list or (self.is_part and not is_used) or (self.is_overruled and not self.side):
+            return Tier.DOUBTFUL
+        is_lone_step = not self.made.name and isinstance(self.made.contents[0], Made)
+        return Tier.TRAINING if self.score > 0 and not is_lone_step else Tier.NEUTRAL
+
+    @cached_property
+    def random_steps(self) -> int:
+        return sum(map(_is_random, self.steps))
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        is_current = not all(made.is_replaced for made in self.copies)
+        is_known = any(isinstance(step, Made) for step in self.steps) or len(self.steps) > 1
+        is_used = any(made.uses for made in self.copies)
+        standing = (self.tier, is_known, not self.is_overruled, is_current, bool(self.made.name), not self.is_part)
+        return (*standing, self.random_steps > 0, self.score, is_used, self.random_steps, len(self.steps))
+
+    @property
+    def _misleads_callers(self) -> bool:
+        """`train_set = make(phase)` keeps its name on the walk that follows the other side."""
+        return bool(self.side) and (lean_of(self.side) < 0 or self.is_overruled)
+
+    @property
+    def _purposes(self) -> list[str]:
+        keywords = {use.partition("=")[0] for made in self.copies for use in made.uses if "=" in use}
+        names = [clue.name for clue in self.clues if clue.weight > 3 and clue.name]
+        return names[:2] + list(keywords) * (len(keywords) == 1)
+
+    @property
+    def _undoes_normalizing(self) -> bool:
+        normalizing = (step.arguments for step in self.steps if isinstance(step, Made) and step.name == "Normalize")
+        means = (given.keywords.get("mean", given.positional[:1]) for given in normalizing)
+        return any(isinstance(number, int | float) and number < 0 for mean in means for number in parts_of(mean))
+
+
+def ranked(pipelines: list[Made]) -> list[Candidate]:
+    """Merges equal pipelines, drops those that are mere parts, and puts the likeliest training pipeline first."""
+    by_sketch: dict[Hashable, Candidate] = {}
+    for made in pipelines[: _MOST_CANDIDATES * 10]:
+        by_sketch.setdefault(_sketch(made), Candidate([])).copies.append(made)
+    found = list(by_sketch.values())[:_MOST_CANDIDATES]
+    kept = [candidate for candidate in found if _stands_alone(candidate, found)]
+    live = {one.name for one in kept if not one.is_overruled}
+    kept = [one for one in kept if not one.is_overruled or one.side or one.name not in live]
+    seen: Counter[tuple[str, int]] = Counter()
+    for candidate in kept:
+        seen[key := (candidate.name, candidate.line)] += 1
+        candidate.suffix = f"-{seen[key]}" * (seen[key] > 1)
+    return sorted(kept, key=lambda candidate: candidate.rank, reverse=True)
+
+
+def _stands_alone(candidate: Candidate, found: list[Candidate]) -> bool:
+    """Tells whether it is more than a piece of others, and passes its names on to those."""
+    others = [other for other in found if other is not candidate]
+    if candidate.made.name:
+        wholes = [other for other in others if _holds(other, candidate)]
+    else:
+        wholes = [
+            other
+            for other in others
+            if candidate.nodes < other.nodes or (candidate.nodes == other.nodes and _outlasts(other, candidate))
+        ]
+        if "return" in candidate.made.uses:  # Each side of a switch returns a list of its own.
+            wholes = [whole for whole in wholes if whole.made.name or whole.side == candidate.side]
+    names = [name for made in candidate.copies for name, _ in made.labels]
+    for whole in wholes:
+        whole.inherited += [*names, *(function.name for function in candidate.made.functions[:1])]
+    candidate.is_part = bool(wholes)
+    return not wholes or bool(candidate.made.name and names)
+
+
+def _outlasts(other: Candidate, candidate: Candidate) -> bool:
+    """Compares two with the same steps. A list goes into a `Compose`, or is copied before it is returned."""
+    return bool(other.made.name) or bool(other.made.uses and not candidate.made.uses)
+
+
+def _holds(whole: Candidate, part: Candidate) -> bool:
+    owners = {
+        function.receiver
+        for made in part.copies
+        for function in made.functions
+        if isinstance(function.receiver, Instance)
+    }
+    return any(step in part.copies or step in owners for step in whole.steps)
+
+
+def _sketch(made: Made) -> Hashable:
+    def sketched(part: Any) -> Hashable:
+        if isinstance(part, tuple | list | dict):
+            return len(part)
+        return part if isinstance(part, str | int | float | None) else getattr(part, "node", None)
+
+    return tuple(map(sketched, parts_of(made, into_steps=True)))
+
+
+def _strongest(names: Iterable[str], weight: int) -> Clue:
+    """Returns the name that tells most. What serves both training and validation serves training."""
+    return Clue(max(names, key=lambda name: (lean_of(name) > 0, lean_of(name) < 0), default=""), weight)
+
+
+def _names_of(function: Function) -> list[str]:
+    own = [] if function.name.startswith("__") else [function.name]
+    return own + ([function.owner.node.name] if function.owner else [])
+
+
+def _is_random(step: Made | Open | Instance | Function) -> bool:
+    name = (
+        step.name if isinstance(step, Made) else ast.unparse(step.node.func) if isinstance(step.node, ast.Call) else ""
+    )
+    kinds = [table[name] for table in STEP_TYPES.values() if name in table]
+    has_chance = any(one.name == "p" and one.default != 1 for kind in kinds for one in kind.parameters)
+    return (
+        has_chance or any(kind.random for kind in kinds) or any(word in name for word in ("Rand", "Flip", "Aug", "IAA"))
+    )

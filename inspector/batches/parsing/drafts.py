@@ -1,0 +1,204 @@
+"""This module lists what a pipeline holds: the libraries' steps with their raw arguments, and unknown steps."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from inspector.batches.parsing.flow.state import member_of
+from inspector.batches.parsing.flow.values import (
+    Arguments,
+    Class,
+    Function,
+    Instance,
+    Made,
+    Open,
+    Premises,
+    Spread,
+    code_of,
+    line_of,
+    parts_of,
+)
+from inspector.batches.parsing.library import (
+    ALBUMENTATIONS,
+    ANY_LIBRARY,
+    ELSEWHERE,
+    NOT_SIMULATED,
+    STEP_NAMES,
+    last_name,
+    library_of,
+    nearest_step,
+)
+from inspector.batches.parsing.old.signatures import RENAMED_IN_TORCHVISION, VERSION_1
+from inspector.batches.pipeline import InvalidStep
+from inspector.batches.steps import DIALECTS, STEP_TYPES
+from inspector.batches.steps.spec import UNKNOWN
+
+MOST_STEPS = 1000
+_MOST_NESTING = 20
+_SMALL_FUNCTION = 4
+_CHANNELS = {
+    3: re.compile(
+        r"\.convert\((mode=)?'RGB'\)|\.repeat\([(\[]?3, 1, 1\b|\.expand\([(\[]?3, |COLOR_(GRAY|RGBA|BGRA)2(RGB|BGR)\b"
+        r"|\bcat\([(\[](?P<part>\w+)(, (?P=part), (?P=part)[)\]]|\] \* 3)(, (dim=)?0)?\)"
+    ),
+    1: re.compile(r"\.convert\((mode=)?'L'\)|COLOR_(RGB|BGR)2GRAY\b"),
+}
+
+
+@dataclass(eq=False)
+class Draft:
+    """A draft is a step before its arguments are settled and checked."""
+
+    name: str
+    line: int
+    arguments: Arguments = field(default_factory=Arguments)
+    """A container's steps are not among these."""
+    inner: list["Draft"] = field(default_factory=list)
+    premises: Premises = ()
+    problem: str = ""
+
+
+def dialect_of(pipeline: Made) -> str:
+    """Infers the dialect from imports and prefixes, or else picks the first that knows the most of the steps."""
+    steps = [part for part in parts_of(pipeline, into_steps=True) if isinstance(part, Made)]
+    claims = Counter(step.library for step in steps)
+    if pipeline.library == ALBUMENTATIONS or (
+        pipeline.library not in DIALECTS and claims[ALBUMENTATIONS] > claims["v1"] + claims["v2"]
+    ):
+        return ALBUMENTATIONS
+    if claims["v2"] or claims["v1"]:
+        return "v2" if claims["v2"] else "v1"
+    unclaimed = [step for step in steps if step.library == ANY_LIBRARY]
+    return max(DIALECTS, key=lambda dialect: sum(_fit(step, dialect) for step in unclaimed))
+
+
+def _fit(step: Made, dialect: str) -> float:
+    if step.name not in STEP_TYPES[dialect]:
+        return 0.9 * _is_old(step.name, dialect)
+    names = {parameter.name for parameter in STEP_TYPES[dialect][step.name].parameters}
+    return 1 + 0.01 * len(names & step.arguments.keywords.keys())
+
+
+def _is_old(name: str, dialect: str) -> bool:
+    return name in (VERSION_1 if dialect == ALBUMENTATIONS else RENAMED_IN_TORCHVISION)
+
+
+class Drafter:
+    def __init__(self, dialect: str, is_imposed: bool) -> None:
+        self._dialect = dialect
+        self._is_imposed = is_imposed
+        """The user has named the dialect, so another library's step is a mistake."""
+        self._count = 0
+
+    def pipeline(self, made: Made) -> Draft:
+        return self._container(made, 0)
+
+    def _drafts(self, value: Any, holder: Made, depth: int) -> Iterator[Draft]:
+        if depth > _MOST_NESTING:
+            raise InvalidStep(f"The steps are nested more than {_MOST_NESTING} deep, which is the limit.")
+        if isinstance(value, tuple | list):
+            for item in value:
+                yield from self._drafts(item, holder, depth + isinstance(item, tuple | list))
+            return
+        self._count += 1
+        if self._count > MOST_STEPS:
+            raise InvalidStep(f"The pipeline has more than {MOST_STEPS:,} steps, which is the limit. Give fewer.")
+        match value:
+            case Made():
+                yield self._step(value, depth)
+            case Spread():
+                yield _unknown(value.values.node, code=_code_of_open(value.values))
+            case Open():
+                yield self._open(value)
+            case Instance() if wrapped := _wrapped_by(value):
+                yield self._step(wrapped, depth)
+            case Instance():
+                call = member_of(value.of, "__call__") or member_of(value.of, "forward")
+                yield _unknown(value.node, value.premises, _channels(call and call.value))
+            case Function() | Class():
+                yield _unknown(value.node, channels=_channels(value), code=getattr(value.node, "name", ""))
+            case _:
+                shown = "A dict" if isinstance(value, dict) else repr(value)[:30]
+                yield Draft("", line_of(holder.node), problem=f"{shown} is not a step. Write steps as in Pad(4).")
+
+    def _step(self, made: Made, depth: int) -> Draft:
+        name, dialect, line = made.name, self._dialect, line_of(made.node)
+        if name in ("Compose", ""):
+            return self._container(made, depth)
+        is_foreign = made.library in DIALECTS and (made.library == ALBUMENTATIONS) != (dialect == ALBUMENTATIONS)
+        is_known = name in STEP_TYPES[dialect] or _is_old(name, dialect)
+        is_misplaced = not is_known and made.library == ANY_LIBRARY
+        if name in NOT_SIMULATED or ((is_foreign or is_misplaced) and not self._is_imposed):
+            functions = [
+                *made.arguments.positional[:1],
+                made.arguments.keywords.get("image"),
+                made.arguments.keywords.get("lambd"),
+            ]
+            return _unknown(made.node, made.premises, next(filter(None, map(_channels, functions)), None))
+        if not is_known:
+            return Draft(name, line, problem=_no_such_step(name, dialect))
+        if name in STEP_TYPES[dialect] and STEP_TYPES[dialect][name].is_container:
+            return self._container(made, depth)
+        return Draft(name, line, made.arguments, premises=made.premises)
+
+    def _container(self, made: Made, depth: int) -> Draft:
+        given, holding = made.arguments, ("transforms", "first", "second")
+        keywords = {key: value for key, value in given.keywords.items() if key not in holding}
+        own = Arguments(given.positional[3 if made.name == "OneOrOther" else 1 :], keywords)
+        has_steps = bool(given.positional) or len(keywords) < len(given.keywords)
+        inner = list(self._drafts(made.contents if has_steps else [], made, depth + 1))
+        return Draft(made.name or "Compose", line_of(made.node), own, inner, made.premises)
+
+    def _open(self, value: Open) -> Draft:
+        named = value.callee or value
+        name, line = last_name(named.path), line_of(value.node)
+        is_ours = named.origin != "result" and library_of(named.path, named.origin == "import") != ELSEWHERE
+        if is_ours and not value.callee and name in STEP_NAMES:
+            return Draft(name, line, problem=f"{name} is a class, and not yet a step. Write {name}().")
+        if is_ours and value.callee and named.origin == "unbound":
+            dialects = (self._dialect,) if self._is_imposed else (self._dialect, *DIALECTS)
+            if close := next(filter(None, (nearest_step(name, dialect, 0.86) for dialect in dialects)), None):
+                return Draft(name, line, problem=f"{name} is not a step. Did you mean {close}?")
+        return _unknown(value.node, value.premises, code=_code_of_open(value))
+
+
+def _unknown(node: ast.AST, premises: Premises = (), channels: int | None = None, code: str = "") -> Draft:
+    return Draft(UNKNOWN, line_of(node), Arguments([code or code_of(node), channels]), premises=premises)
+
+
+def _code_of_open(value: Open) -> str:
+    return code_of(value.node) if isinstance(value.node, ast.expr) else value.name
+
+
+def _no_such_step(name: str, dialect: str) -> str:
+    if homes := [other for other in DIALECTS if name in STEP_TYPES[other]]:
+        cause = f"{name} belongs to {homes[0]}, not to {dialect}."
+    else:
+        cause = f"{'Albumentations' if dialect == ALBUMENTATIONS else 'Torchvision'} has no step {name}."
+    close = nearest_step(name, dialect, 0.6)
+    return f"{cause} Did you mean {close}?" if close else cause
+
+
+def _channels(function: Any) -> int | None:
+    """Returns the channels that a small function plainly gives an image."""
+    if not isinstance(function, Function):
+        return None
+    body = function.node.body
+    if isinstance(body, list) and len(body) > _SMALL_FUNCTION:
+        return None
+    code = ast.unparse(function.node)
+    found = [channels for channels, pattern in _CHANNELS.items() if pattern.search(code)]
+    return found[0] if len(found) == 1 and "rand" not in code else None
+
+
+def _wrapped_by(instance: Instance) -> Made | None:
+    """Returns the pipeline of an object that does nothing but `return self.transform(image)`."""
+    call = member_of(instance.of, "__call__") or member_of(instance.of, "forward")
+    match call.value.node.body if call and isinstance(call.value, Function) else None:
+        case [ast.Return(ast.Call(ast.Attribute(ast.Name("self"), name), [ast.Name()], []))]:
+            cell = member_of(instance, name)
+            return cell.value if cell and isinstance(cell.value, Made) else None
+    return None

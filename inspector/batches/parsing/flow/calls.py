@@ -1,0 +1,291 @@
+"""This layer follows calls: into the script's own functions and classes, and up to the libraries' steps."""
+
+import ast
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Any
+
+from inspector.batches.parsing.flow.methods import Methods
+from inspector.batches.parsing.flow.script import called_name
+from inspector.batches.parsing.flow.state import MOST_LOOKUPS, is_step_list, member_of
+from inspector.batches.parsing.flow.values import (
+    NOTHING,
+    Arguments,
+    Cell,
+    Class,
+    Definition,
+    Function,
+    Instance,
+    Made,
+    Open,
+    Premises,
+    Scope,
+    Spread,
+    code_of,
+    merged,
+)
+from inspector.batches.parsing.library import (
+    ANY_LIBRARY,
+    ELSEWHERE,
+    FACTORIES,
+    NOT_SIMULATED,
+    STEP_NAMES,
+    is_compose,
+    last_name,
+    library_of,
+)
+from inspector.batches.parsing.words import side_of_flag, side_of_word, speaks_of_augmenting, speaks_of_transforms
+
+_DEEPEST_CALL = 12
+_MOST_SIDE_TRIPS = 20
+"""A function that leads to no step may still return a size, so it is followed this often."""
+
+
+class Calls(Methods):
+    @abstractmethod
+    def result_of(self, body: list[ast.stmt]) -> Any: ...
+
+    def call(self, node: ast.Call) -> Any:
+        method = node.func if isinstance(node.func, ast.Attribute) else None
+        if method and isinstance(method.value, ast.Call) and called_name(method.value) == "super":
+            return self._call_on_base(method.attr, node)
+        holder = self.value(method.value) if method else NOTHING
+        start = len(self.gathered)
+        arguments, premises = self._arguments(node)
+        if method and (result := self.method(holder, method.attr, arguments, node)) is not NOTHING:
+            return result
+        callee = self.member(holder, method.attr, method) if method else self.value(node.func)
+        if isinstance(callee, Function | Class) and not (isinstance(callee, Class) and is_compose(callee.node.name)):
+            del self.gathered[start:]  # The result rests only on the arguments that it is made from.
+        return self._applied(callee, arguments, node, premises)
+
+    def enter(
+        self,
+        function: Function,
+        arguments: Arguments | None,
+        node: ast.AST,
+        premises: dict[int | str, Premises] | None = None,
+    ) -> Any:
+        """Follows a call of the script's own function. Without `arguments`, the caller is not in the script."""
+        definition = function.node
+        if not self._is_worth_entering(function):
+            return Open(node, "result")
+        self.entered[definition] += 1
+        outer = (self.scope, self.context, self.gathered)
+        self.scope, self.gathered = Scope(function.scope), []
+        self.stack.append(function)
+        self._bind_parameters(function, arguments, premises or {})
+        result = self.value(definition.body) if isinstance(definition, ast.Lambda) else self.result_of(definition.body)
+        self.stack.pop()
+        own = [premise for premise in self.gathered if premise not in outer[1]]
+        self.scope, self.context, self.gathered = outer
+        self.gathered += own
+        is_opaque = isinstance(result, Open) and result.origin == "result" and not result.operation
+        return replace(result, node=node, alias="") if is_opaque else result
+
+    def instantiate(
+        self, of: Class, arguments: Arguments | None, node: ast.AST, premises: dict[int | str, Premises] | None = None
+    ) -> Instance:
+        instance = Instance(of, node, Scope(), self.context)
+        self.instances.append(instance)
+        start, initializer = len(self.gathered), member_of(of, "__init__")
+        if initializer and isinstance(initializer.value, Function):
+            self.enter(replace(initializer.value, receiver=instance), arguments, node, premises)
+        elif arguments:  # It is a dataclass, or works like one.
+            fields = [code_of(line.target) for line in of.node.body if isinstance(line, ast.AnnAssign)]
+            given = dict(zip(fields, arguments.positional, strict=False)) | arguments.keywords
+            if arguments.rest:
+                given = {name: self.member(arguments.rest, name, ast.Name(name)) for name in fields} | given
+            instance.members.cells |= {name: Cell(value, arguments.premises) for name, value in given.items()}
+        if (finisher := member_of(of, "__post_init__")) and isinstance(finisher.value, Function):
+            self.enter(replace(finisher.value, receiver=instance), Arguments(), node)
+        del self.gathered[start:]
+        return instance
+
+    def _arguments(self, node: ast.Call) -> tuple[Arguments, dict[int | str, Premises]]:
+        """Returns the arguments, and the premises of each by its position or keyword."""
+        arguments, start = Arguments(), len(self.gathered)
+        premises: dict[int | str, Premises] = {}
+        for part in node.args:
+            own, position = len(self.gathered), len(arguments.positional)
+            arguments.positional += self.items([part])
+            premises |= dict.fromkeys(range(position, len(arguments.positional)), merged(self.gathered[own:]))
+        for word in node.keywords:
+            value, rests_on = self.traced(word.value)
+            if word.arg or isinstance(value, dict):
+                given = {word.arg: value} if word.arg else {str(key): item for key, item in value.items()}
+                arguments.keywords |= given
+                premises |= {key: merged(rests_on, self.marks_on(value, key)) for key in given}
+            else:
+                arguments.rest = value if isinstance(value, Open) else Open(word.value, "result")
+        arguments.premises = merged(self.gathered[start:], *premises.values())
+        return arguments, premises
+
+    def _applied(self, callee: Any, arguments: Arguments, node: ast.Call, premises: dict[int | str, Premises]) -> Any:
+        match callee:
+            case Class() if is_compose(callee.node.name) and _takes_steps(arguments):
+                return self.record("Compose", ELSEWHERE, _as_one_list(arguments), node)
+            case Class() if is_settings(callee) and (result := self.settings(arguments)) is not NOTHING:
+                return result
+            case Class():
+                self._note_uses(arguments, node)
+                return self.instantiate(callee, arguments, node, premises)
+            case Function():
+                self._note_uses(arguments, node)
+                return self.enter(callee, arguments, node, premises)
+            case Made():
+                callee.uses.append(self.stack[-1].name if self.stack else "")
+            case Open():
+                if made := self._step(callee, arguments, node):
+                    return made
+                if (result := self.builtin(callee, arguments, node)) is not NOTHING:
+                    return result
+        self._note_uses(arguments, node)
+        result = Open(node, "result", callee=callee if isinstance(callee, Open) else None, premises=self.context)
+        if called_name(node)[:1].isupper():  # An object of settings keeps its keywords as attributes.
+            result.members.cells |= {key: Cell(value, premises[key]) for key, value in arguments.keywords.items()}
+        if isinstance(callee, Open) and last_name(callee.path) in FACTORIES:
+            pipeline = self.record("Compose", ELSEWHERE, Arguments([[result]]), node)
+            pipeline.uses.append(_flags_in(arguments))
+            return pipeline
+        return result
+
+    def _step(self, callee: Open, arguments: Arguments, node: ast.Call) -> Made | None:
+        name = last_name(callee.path)
+        library = library_of(callee.path, callee.origin == "import")
+        if is_compose(name) and (_takes_steps(arguments) or library != ELSEWHERE):
+            is_original = name in ("Compose", "ReplayCompose") and library != ELSEWHERE
+            return self.record(
+                "Compose",
+                library if is_original else ELSEWHERE,
+                arguments if is_original else _as_one_list(arguments),
+                node,
+            )
+        if callee.path.endswith("nn.Sequential") and is_step_list(arguments.positional):
+            return self.record("Compose", ELSEWHERE, replace(arguments, positional=[arguments.positional]), node)
+        is_claimed = library != ANY_LIBRARY and name[:1].isupper() and not name.endswith(("Params", "Mode", "Policy"))
+        if name == "Lambda" or (library != ELSEWHERE and (name in STEP_NAMES or name in NOT_SIMULATED or is_claimed)):
+            return self.record(name, library, arguments, node)
+        return None
+
+    def _call_on_base(self, name: str, node: ast.Call) -> Any:
+        arguments, premises = self._arguments(node)
+        current = self.stack[-1] if self.stack else None
+        for base in current.owner.bases if current and current.owner else ():
+            cell = member_of(base, name) if isinstance(base, Class) else None
+            if current and cell and isinstance(cell.value, Function):
+                return self.enter(replace(cell.value, receiver=current.receiver), arguments, node, premises)
+            if name == "__init__" and isinstance(base, Open) and is_compose(last_name(base.path)):
+                return self._step(base, arguments, node)
+        self._note_uses(arguments, node)
+        return Open(node, "result")
+
+    def _note_uses(self, arguments: Arguments, node: ast.Call) -> None:
+        """Notes the words around a call that takes a pipeline, since they tell what the pipeline is for."""
+        for keyword, value in (*(("", value) for value in arguments.positional), *arguments.keywords.items()):
+            is_step = isinstance(value, Made) and value.name not in ("", "Compose")
+            if is_step_list(value) or (is_step and speaks_of_transforms(keyword)):
+                value = self.as_pipeline(value, node)
+            if isinstance(value, Made) and len(value.uses) < 20:
+                statement = self.script.parent.get(node)
+                targets = statement.targets if isinstance(statement, ast.Assign) else []
+                others = [
+                    part
+                    for part in (*node.args, *(word.value for word in node.keywords))
+                    if not self.script.leads_to_steps(part)
+                ]
+                around = " ".join(code_of(part) for part in (*targets, node.func, *others))
+                value.uses.append(f"{keyword}={_flags_in(arguments) or around}")
+
+    def _is_worth_entering(self, function: Function) -> bool:
+        definition = function.node
+        if len(self.stack) >= _DEEPEST_CALL or sum(definition is outer.node for outer in self.stack) > 1:
+            return False
+        has_time = self.entered[definition] < _MOST_SIDE_TRIPS and self.budget.left > MOST_LOOKUPS // 10
+        return has_time or self.script.leads_to_steps(definition)
+
+    def _bind_parameters(
+        self, function: Function, arguments: Arguments | None, premises: dict[int | str, Premises]
+    ) -> None:
+        signature, cells = function.node.args, self.scope.cells
+        ordered = [*signature.posonlyargs, *signature.args]
+        defaults = _defaults_of(function.node)
+        if function.receiver is not NOTHING and ordered:
+            cells[ordered.pop(0).arg] = Cell(function.receiver)
+        given = arguments or Arguments()
+        spread_at = next((at for at, value in enumerate(given.positional) if isinstance(value, Spread)), None)
+        positional, keywords = given.positional[:spread_at], dict(given.keywords)
+        for at, parameter in enumerate((*ordered, *signature.kwonlyargs)):
+            name = parameter.arg
+            if at < min(len(positional), len(ordered)):
+                cells[name] = Cell(positional[at], premises.get(at, ()))
+            elif name in keywords:
+                cells[name] = Cell(keywords.pop(name), premises.get(name, ()))
+            else:
+                is_hidden = spread_at is not None or given.rest is not None
+                cells[name] = Cell(
+                    self._left_out(function, parameter, defaults.get(name), arguments is None, is_hidden)
+                )
+        if rest := signature.vararg:
+            cells[rest.arg] = Cell(tuple(given.positional[len(ordered) :]) if arguments else Open(rest, alias=rest.arg))
+        if rest := signature.kwarg:
+            cells[rest.arg] = Cell(
+                keywords if arguments and not given.rest else Open(rest, alias=rest.arg), given.premises
+            )
+
+    def _left_out(
+        self, function: Function, parameter: ast.arg, default: ast.expr | None, has_no_caller: bool, is_hidden: bool
+    ) -> Any:
+        """Returns the value of a parameter that the call does not show."""
+        name, unknown = parameter.arg, Open(parameter, alias=parameter.arg)
+        if has_no_caller and name in self.script.options and getattr(function.node, "decorator_list", None):
+            return self.option(name, ast.copy_location(ast.Name(name), parameter))
+        if default is None:
+            annotation = self.scope.find(code_of(parameter.annotation)) if parameter.annotation else None
+            if annotation and isinstance(of := annotation.value, Class) and not member_of(of, "__init__"):
+                return self.instantiate(of, None, parameter)
+            return unknown
+        inner, self.scope = self.scope, Scope(function.scope, function.owner.members.cells if function.owner else {})
+        value = self.value(default)
+        self.scope = inner
+        if not has_no_caller and not is_hidden:
+            return value
+        is_switch = side_of_word(value) if isinstance(value, str) else side_of_flag(name)
+        if is_switch or (speaks_of_augmenting(name) and value is False):
+            return unknown
+        return replace(unknown, likely=value) if is_hidden or value is None else value
+
+
+def is_settings(of: Class) -> bool:
+    """Tells whether a class is a dict that takes attributes."""
+    return any(isinstance(base, Open) and base.path == "dict" for base in of.bases)
+
+
+def _defaults_of(definition: Definition) -> dict[str, ast.expr | None]:
+    signature = definition.args
+    ordered = reversed([*signature.posonlyargs, *signature.args])
+    pairs = (
+        *zip(ordered, reversed(signature.defaults), strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    )
+    return {parameter.arg: default for parameter, default in pairs}
+
+
+def _takes_steps(arguments: Arguments) -> bool:
+    given = [*arguments.positional, *arguments.keywords.values()]
+    return bool(given) and isinstance(given[0], list | tuple | Open | Made | Instance | Spread)
+
+
+def _as_one_list(arguments: Arguments) -> Arguments:
+    """Keeps only the steps of a look-alike, which may take them as a list or one by one."""
+    given = arguments.positional or list(arguments.keywords.values())
+    return Arguments([given[0] if given and isinstance(given[0], list | tuple) else given], premises=arguments.premises)
+
+
+def _flags_in(arguments: Arguments) -> str:
+    """Returns the side that a call states, as `train=False` and `split="val"` do."""
+    for keyword, value in arguments.keywords.items():
+        if isinstance(value, bool) and (side := side_of_flag(keyword)):
+            return side if value else "val" if side == "train" else "train"
+    texts = (value for value in (*arguments.keywords.values(), *arguments.positional) if isinstance(value, str))
+    return next(filter(None, map(side_of_word, texts)), "")

@@ -1,0 +1,216 @@
+"""This module defines what a name can stand for, besides numbers, texts, tuples, lists and dicts."""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+NOTHING: Any = object()
+_LONGEST_CODE = 70
+_MOST_PARTS = 2000
+
+
+class Premise(NamedTuple):
+    """A premise is the outcome of a condition, on which the values that follow from it rest."""
+
+    text: str = ""
+    """This sentence tells the user of a guess, and is empty if there was none."""
+    name: str = ""
+    """A value for this name would settle the guess."""
+    side: str = ""
+    """A switch between training and validation took this side."""
+    is_overruled: bool = False
+    """The code takes the other branch, unless it is started with other options."""
+
+
+Premises = tuple[Premise, ...]
+
+
+@dataclass
+class Cell:
+    value: Any
+    premises: Premises = ()
+    is_derived: bool = False
+    """The value was computed from the same name's earlier one, which is the one that the user's answer replaces."""
+
+
+@dataclass(eq=False)
+class Scope:
+    parent: "Scope | None" = None
+    cells: dict[str, Cell] = field(default_factory=dict)
+
+    def find(self, name: str) -> Cell | None:
+        return self.cells.get(name) or (self.parent.find(name) if self.parent else None)
+
+
+@dataclass(eq=False)
+class Open:
+    """An open value is one that the code does not settle."""
+
+    node: ast.AST
+    origin: Literal["unbound", "import", "outside", "result"] = "outside"
+    alias: str = ""
+    """The user knows the value by this name, and not by the code that made it."""
+    path: str = ""
+    """This is the dotted name, with the imports expanded."""
+    callee: "Open | None" = None
+    likely: Any = NOTHING
+    """The code itself falls back on this value. If it is None, conditions take the value to be missing."""
+    operation: Callable[..., Any] | None = None
+    """This computes the value from the `operands`, once those have stand-ins."""
+    operands: tuple[Any, ...] = ()
+    depth: int = 0
+    premises: Premises = ()
+    members: Scope = field(default_factory=Scope)
+
+    @property
+    def name(self) -> str:
+        return self.alias or code_of(self.node)
+
+
+@dataclass(eq=False)
+class Spread:
+    """This stands for `*values`, where their number is open."""
+
+    values: Open
+
+
+@dataclass(eq=False)
+class Function:
+    node: Definition
+    scope: Scope
+    owner: "Class | None" = None
+    receiver: Any = NOTHING
+
+    @property
+    def name(self) -> str:
+        return getattr(self.node, "name", "")
+
+    def is_decorated(self, *names: str) -> bool:
+        return any(code_of(one).endswith(names) for one in getattr(self.node, "decorator_list", ()))
+
+
+@dataclass(eq=False)
+class Class:
+    node: ast.ClassDef
+    bases: list[Any]
+    members: Scope
+
+
+@dataclass(eq=False)
+class Instance:
+    of: Class
+    node: ast.AST
+    members: Scope
+    premises: Premises = ()
+
+
+@dataclass(eq=False)
+class Arguments:
+    positional: list[Any] = field(default_factory=list)
+    keywords: dict[str, Any] = field(default_factory=dict)
+    rest: Open | None = None
+    """This is a `**mapping` whose keys are open."""
+    premises: Premises = ()
+
+
+@dataclass(eq=False)
+class Made:
+    """This records that the code makes a library's step, or something like a `Compose`."""
+
+    name: str
+    library: str
+    arguments: Arguments
+    node: ast.AST
+    context: Premises = ()
+    """The call lies in branches that were taken on these premises."""
+    functions: tuple[Function, ...] = ()
+    """These functions were under way, the innermost first."""
+    labels: list[tuple[str, int]] = field(default_factory=list)
+    """These are the names and keys that it was stored under, each with the number of functions under way."""
+    uses: list[str] = field(default_factory=list)
+    """These are the words around each call that it was passed to."""
+    is_replaced: bool = False
+
+    @property
+    def premises(self) -> Premises:
+        return merged(self.context, self.arguments.premises)
+
+    @property
+    def contents(self) -> list[Any]:
+        """Returns the arguments that hold a container's steps."""
+        given = self.arguments
+        named = [given.keywords[key] for key in ("first", "second", "transforms") if key in given.keywords]
+        if self.name == "OneOrOther":
+            return [part for part in (*given.positional[:3], *named) if part is not None]
+        return named or given.positional[:1] or list(given.keywords.values())[:1]
+
+
+class TooMany(ValueError):
+    """A value has more parts than any argument needs. A list that holds itself has."""
+
+
+def code_of(node: ast.AST) -> str:
+    """Returns the node's code on one short line."""
+    if not hasattr(node, "short_code"):
+        text = " ".join(ast.unparse(node).split())
+        vars(node)["short_code"] = text if len(text) <= _LONGEST_CODE else text[: _LONGEST_CODE - 1] + "…"
+    return vars(node)["short_code"]
+
+
+def line_of(node: ast.AST) -> int:
+    return getattr(node, "lineno", 1)
+
+
+def merged(*groups: Iterable[Premise]) -> Premises:
+    return tuple(dict.fromkeys(premise for group in groups for premise in group))
+
+
+def parts_of(value: Any, into_steps: bool = False) -> Iterator[Any]:
+    """Yields the value and all that it holds."""
+    waiting, count = [value], 0
+    while waiting:
+        yield (part := waiting.pop())
+        if (count := count + 1) > _MOST_PARTS * (20 if into_steps else 1):
+            raise TooMany
+        if isinstance(part, tuple | list | dict):
+            waiting += reversed(part.values() if isinstance(part, dict) else part)
+        elif into_steps and isinstance(part, Made):
+            waiting += (part.arguments.keywords, part.arguments.positional)
+
+
+def is_settled(value: Any) -> bool:
+    """Tells whether the value is made of literals alone."""
+    try:
+        return all(isinstance(part, int | float | str | tuple | list | dict | None) for part in parts_of(value))
+    except TooMany:
+        return False
+
+
+def roots_of(value: Any) -> list[Open]:
+    """Returns the open values that this one is computed from."""
+    roots: list[Open] = []
+    for part in parts_of(value):
+        if isinstance(part, Spread):
+            roots.append(part.values)
+        elif isinstance(part, Open):
+            roots += roots_of(part.operands) if part.operation else [part]
+    return roots
+
+
+def resolved(value: Any, value_of: Callable[[Open], Any]) -> Any:
+    """Computes a value with `value_of(root)` in place of each of its roots. Lists become tuples."""
+    match value:
+        case Open(operation=None):
+            return value_of(value)
+        case Open(operation=operation) if operation:
+            return resolved(operation(*resolved(value.operands, value_of)), value_of)
+        case tuple() | list():
+            items: list[Any] = []
+            for one in value:
+                items += resolved(one.values, value_of) if isinstance(one, Spread) else [resolved(one, value_of)]
+            return tuple(items)
+        case dict():
+            return {key: resolved(item, value_of) for key, item in value.items()}
+    return value

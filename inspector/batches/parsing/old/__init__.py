@@ -1,0 +1,1 @@
+"""This package reads the names and arguments of earlier versions of Albumentations and torchvision."""

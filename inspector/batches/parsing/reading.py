@@ -1,0 +1,163 @@
+"""This module reads one pipeline from code, together with all that the user may want to answer or correct."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from inspector.basics.advice import Advice, joined
+from inspector.basics.decisions import Decision
+from inspector.batches.parsing.building import best_build
+from inspector.batches.parsing.candidates import Candidate, Tier
+from inspector.batches.parsing.drafts import MOST_STEPS, Drafter, dialect_of
+from inspector.batches.parsing.exploring import candidates_in
+from inspector.batches.parsing.flow.script import Script
+from inspector.batches.parsing.flow.values import TooMany
+from inspector.batches.parsing.source import Source, source_of
+from inspector.batches.pipeline import InvalidStep, Note, Pipeline, require_dialect
+
+_LONGEST_PROBLEM = 240
+_MOST_LISTED = 30
+
+
+class NeedsValue(InvalidStep):
+    """The code uses names for sizes, and binds them nowhere. The caller can ask the user, and parse again."""
+
+    def __init__(self, message: str, names: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.names = names
+
+
+@dataclass
+class Reading:
+    pipeline: Pipeline | None = None
+    """This is None while there are problems."""
+    titles: list[str] = field(default_factory=list)
+    """These name all pipelines, in the code's order. Each is a valid `choice`."""
+    chosen: str = ""
+    choice: Decision | None = None
+    problems: list[str] = field(default_factory=list)
+    open_values: dict[str, Any] = field(default_factory=dict)
+    """Maps each name that `values` could settle to its stand-in, or to None if it has none."""
+    needed: tuple[str, ...] = ()
+    skipped: list[str] = field(default_factory=list)
+
+    def result(self) -> Pipeline:
+        if self.pipeline:
+            return self.pipeline
+        more = len(self.problems) - _MOST_LISTED
+        lines = self.problems[:_MOST_LISTED] + [f"There are {more:,} more problems."] * (more > 0)
+        message = joined(*lines, separator="\n")
+        raise NeedsValue(message, self.needed) if self.needed else InvalidStep(message)
+
+
+def read(
+    text: str, dialect: str | None, choice: str | int | None, answers: Mapping[str, Any], stored: bool, for_masks: bool
+) -> Reading:
+    reading = Reading()
+    try:
+        require_dialect(dialect or "v1")
+        source = source_of(text)
+        reading.skipped = list(map(str, source.skipped))
+        script = Script(source.tree, has_gaps=bool(source.skipped) or source.runs_others)
+        if candidate := _choose(candidates_in(script, answers), source, choice, for_masks, reading):
+            _build(candidate, source, dialect, answers, stored, reading)
+        elif source.tree.body or source.cells:
+            advice = "There is no Compose([...]) in the code. Give one, or steps as in Resize(224), ToTensor()."
+            reading.problems += [*reading.skipped, advice] if not _is_empty_list(text) else []
+        if not reading.problems and not reading.pipeline:
+            reading.pipeline = Pipeline((), dialect or "v1")
+    except InvalidStep as error:
+        reading.problems.append(str(error))
+    except TooMany:
+        reading.problems.append(f"The pipeline has more than {MOST_STEPS:,} steps, which is the limit. Give fewer.")
+    except RecursionError:
+        reading.problems.append("The code is nested too deeply to be read. Give the transforms alone.")
+    return reading
+
+
+def _is_empty_list(text: str) -> bool:
+    return text.strip() in ("[]", "()")
+
+
+def _choose(
+    candidates: list[Candidate], source: Source, choice: str | int | None, for_masks: bool, reading: Reading
+) -> Candidate | None:
+    if not candidates:
+        return None
+    titles = {one: f"{one.name} ({source.place(one.line)})" for one in sorted(candidates, key=lambda one: one.line)}
+    reading.titles = list(titles.values())
+    if for_masks:
+        candidates = sorted(candidates, key=lambda one: not one.is_for_targets)
+    if choice is not None:
+        exact = [one for one in candidates if str(choice) in (titles[one], one.name, *_lines_of(one, source))]
+        candidates = exact or [one for one in candidates if str(choice) in one.aliases]
+        if not candidates:
+            listed = ", ".join(reading.titles[:_MOST_LISTED])
+            cause = f"There is no pipeline {str(choice)[:60]!r}. The code has these pipelines: {listed}."
+            raise InvalidStep(joined(cause, Advice(" Choose one with --pipeline NAME|LINE.")))
+    best, *rest = candidates
+    reading.chosen = titles[best]
+    if rest:
+        sure, reason = (
+            (False, "Its name speaks of masks.") if for_masks and best.is_for_targets else _evidence(best, rest)
+        )
+        others = tuple(title for one, title in titles.items() if one is not best)
+        reading.choice = Decision("pipeline", titles[best], others, sure, reason)
+    return best
+
+
+def _lines_of(candidate: Candidate, source: Source) -> list[str]:
+    cell, line = source.own_line(candidate.line)
+    return [str(line), f"{cell}:{line}"]
+
+
+def _evidence(best: Candidate, rest: list[Candidate]) -> tuple[bool, str]:
+    """Returns whether the choice is sure, and why it was made."""
+    rivals = [one for one in rest if one.tier >= best.tier]
+    if best.tier == Tier.TRAINING and not rivals:
+        if any(clue.score > 3 for clue in best.clues):
+            return True, "The code names it for training."
+        return False, "It is used for training." if best.use.score > 0 else "It is made in the code for training."
+    if not rivals:
+        return False, "The others seem to be for other purposes."
+    lead = "Several are for training" if best.tier == Tier.TRAINING else "No name tells which is for training"
+    if all(best.random_steps > one.random_steps for one in rivals):
+        return False, f"{lead}, and it has the most random steps."
+    return False, f"{lead}."
+
+
+def _build(
+    candidate: Candidate,
+    source: Source,
+    dialect: str | None,
+    answers: Mapping[str, Any],
+    stored: bool,
+    reading: Reading,
+) -> None:
+    own = dialect_of(candidate.made)
+    is_imposed = dialect is not None and (dialect == "albumentations") != (own == "albumentations")
+    root = Drafter(dialect or own, is_imposed).pipeline(candidate.made)
+    build = best_build(root, dialect or own, answers, stored)
+    needed = build.stand_ins.needed
+    reading.needed = tuple(needed)
+    reading.open_values = build.stand_ins.taken | dict.fromkeys(needed)
+    problems = [(draft.line, _shortened(problem)) for draft, problem in build.problems.items()]
+    problems += [(line, _unknown_value(name)) for name, line in needed.items()]
+    reading.problems = [
+        joined(f"{source.place(line).capitalize()}: ", problem)
+        for line, problem in sorted(dict.fromkeys(problems), key=lambda pair: pair[0])
+    ]
+    steps = list(build.steps)
+    if steps and (lost := [Note("guess", str(cell)) for cell in source.skipped if "Compose" in cell.code]):
+        steps[0] = replace(steps[0], notes=(*steps[0].notes, *lost))
+    if not reading.problems:
+        reading.pipeline = Pipeline(tuple(steps), build.dialect, build.checks_shapes, reading.choice)
+
+
+def _unknown_value(name: str) -> str:
+    advice = Advice(f"Give it with --set '{name}=VALUE', or write it out.", "Give it above, or write it out.")
+    return joined(f"the value of {name} is not known. ", advice)
+
+
+def _shortened(problem: str) -> str:
+    return problem if len(problem) <= _LONGEST_PROBLEM else problem[: _LONGEST_PROBLEM - 1] + "…"
