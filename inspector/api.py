@@ -232,8 +232,8 @@ def simulate(
 ) -> Simulation:
     """Predicts one epoch of batches or, with `run`, runs it with torch in a child process.
 
-    Where the code holds several pipelines, `pipeline` and `mask_pipeline` choose by name or line. `values` gives the
-    names that the code does not settle. Masks are taken `as_stored` unless there is a palette.
+    Of several pipelines the one for training is taken, unless `pipeline` and `mask_pipeline` choose by name or line.
+    `values` gives the names that the code does not settle. Masks are taken `as_stored` unless there is a palette.
     """
     from inspector.batches.parsing import pipeline_from
     from inspector.batches.runner import Runner
@@ -242,7 +242,9 @@ def simulate(
     mask_code = transforms if mask_transforms is None and mask_pipeline else mask_transforms
     given = {
         "pipeline": None if transforms is None else pipeline_from(transforms, dialect, pipeline, values),
-        "mask_pipeline": None if mask_code is None else pipeline_from(mask_code, dialect, mask_pipeline, values),
+        "mask_pipeline": (
+            None if mask_code is None else pipeline_from(mask_code, dialect, mask_pipeline, values, for_masks=True)
+        ),
         "loader.as_stored": False if palette and as_stored is None else as_stored,
         "corrections.orientation": orientation,
         "strict": strict,

@@ -126,6 +126,11 @@ QUESTIONS = {
     ),
     "yuv-format": Question("yuv", "How are the raw frames stored?", takes_names=True),
 }
+_ABOUT_CODE = {
+    "pipeline": Question("pipeline", "Which of the code's pipelines is for training?", takes_names=True),
+    "mask-pipeline": Question("mask_pipeline", "Which of the code's pipelines is the mask's?", takes_names=True),
+}
+"""These are answered when code is read, and are no part of a dataset's source."""
 
 
 @dataclass(frozen=True)
@@ -143,7 +148,7 @@ class Decision:
 
     @property
     def question(self) -> Question:
-        return QUESTIONS[self.code]
+        return _ABOUT_CODE.get(self.code) or QUESTIONS[self.code]
 
     @property
     def option(self) -> str:

@@ -30,7 +30,7 @@ _CODE_OPTIONS = (
 @click.command(cls=Command)
 @click.argument("path", default="", metavar="PATH")
 @click.option(
-    "--transforms", metavar="TEXT|FILE", help='Steps such as "Resize(224), ToTensor()", a Compose, or a script.'
+    "--transforms", metavar="TEXT|FILE", help='Steps such as "Resize(224), ToTensor()", a script or a notebook.'
 )
 @click.option(
     "--mask-transforms", metavar="TEXT|FILE", help="For a loader that treats the mask as an image of its own."
@@ -38,9 +38,9 @@ _CODE_OPTIONS = (
 @click.option(
     "--dialect", metavar="v1|v2|albumentations", help="Whose rules apply. Default: as the code tells, else v1."
 )
-@click.option("--pipeline", metavar="NAME|LINE", help="Which of a script's pipelines.")
+@click.option("--pipeline", metavar="NAME|LINE", help="Which of a script's pipelines. Default: the one for training.")
 @click.option("--mask-pipeline", metavar="NAME|LINE", help="Which of a script's pipelines is the mask's own.")
-@click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A value that the code does not settle.")
+@click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A value that the code leaves open.")
 @click.option("--image-mode", metavar="stored|rgb|gray", help="Default: stored; rgb for class folders.")
 @click.option(
     "--as-stored/--through-palette",
@@ -86,7 +86,7 @@ def simulate(
         raise click.UsageError("Give a dataset as PATH, or your own code with --source.")
     if malformed := [setting for setting in settings if "=" not in setting]:
         raise InspectorError(f"{malformed[0]!r} gives no value. Write it as in --set img_size=224.")
-    dataset, values = request.open(), {name.strip(): value for name, value in (s.split("=", 1) for s in settings)}
+    dataset, values = request.open(), {name.strip(): value for name, value in (s.rsplit("=", 1) for s in settings)}
     if code:
         from inspector.batches.codegen import require_unedited
 

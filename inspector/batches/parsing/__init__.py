@@ -1,11 +1,13 @@
 """This package reads transforms from Python code, even from a whole script or notebook. The code is never run.
 
 `source` makes a syntax tree, and `flow` follows it. `exploring` and `candidates` find the pipelines and rank them.
-`drafts`, `stand_ins`, `old` and `building` turn one of them into steps, and `reading` joins all of that.
+`surroundings`, `drafts`, `unknowns`, `stand_ins`, `old` and `building` turn one of them into steps. `reading` joins
+all of that.
 """
 
 import ast
 import os
+import tokenize
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,7 +18,6 @@ from inspector.batches.parsing.flow.values import NOTHING
 from inspector.batches.parsing.reading import NeedsValue, Reading, read
 from inspector.batches.pipeline import InvalidStep, Pipeline
 from inspector.batches.steps.kinds import frozen
-from inspector.storage.spreadsheet import decoded
 
 __all__ = ["NeedsValue", "Reading", "code_in", "parse_pipeline", "parse_value", "pipeline_from", "read_pipeline"]
 
@@ -48,13 +49,15 @@ def pipeline_from(
 def code_in(path: str) -> str:
     """Returns the text of a script or a notebook."""
     try:
-        with open(path, "rb") as file:
-            data = file.read(_LARGEST_FILE + 1)
-    except (OSError, ValueError) as error:
+        with tokenize.open(path) as file:
+            text = file.read(_LARGEST_FILE + 1)
+    except (UnicodeError, SyntaxError) as error:
+        raise InvalidStep(f"{path} is not UTF-8 text. Save it as UTF-8, or give a script or a notebook.") from error
+    except (OSError, ValueError, LookupError) as error:
         raise InvalidStep(f"{path}: {reason(error)}.") from error
-    if len(data) > _LARGEST_FILE:
+    if len(text) > _LARGEST_FILE:
         raise InvalidStep(f"{path} is larger than {_LARGEST_FILE // 2**20} MB. Give the transforms alone.")
-    return decoded(data)[0]
+    return text
 
 
 def parse_pipeline(

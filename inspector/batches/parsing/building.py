@@ -12,20 +12,14 @@ from inspector.batches.parsing.flow.statements import literal
 from inspector.batches.parsing.flow.values import NOTHING, Arguments, Open, Premises, Spread, TooMany
 from inspector.batches.parsing.library import ALBUMENTATIONS
 from inspector.batches.parsing.old import signatures, torchvision_names, version_1, version_2
-from inspector.batches.parsing.stand_ins import USUAL_SIZE, StandIns, example_arguments, misfits, settled_sizes
+from inspector.batches.parsing.stand_ins import StandIns, example_arguments, misfits, settled_sizes
+from inspector.batches.parsing.words import USUAL_SIZE
 from inspector.batches.pipeline import InvalidStep, Note, Step
 from inspector.batches.steps import REQUIRED, STEP_TYPES, StepType
 from inspector.batches.steps.kinds import OPAQUE
 
-_COMPOSE = (
-    "bbox_params",
-    "keypoint_params",
-    "additional_targets",
-    "p",
-    "is_check_shapes",
-    "strict",
-    "mask_interpolation",
-)
+_COMPOSE = ("bbox_params", "keypoint_params", "additional_targets", "p", "is_check_shapes")
+"""Albumentations' Compose takes these by position, after its steps."""
 _MOST_TRIED = 5
 
 
@@ -42,7 +36,6 @@ class Build:
         self.checks_shapes = True
         self._stored = stored
         self._root = root
-        self._outermost = root.inner[0] if [one.name for one in root.inner] == ["Compose"] else root
         self._last_sizing = next((one for one in reversed(_leaves(root)) if self._sets_size(one)), None)
         self.steps = tuple(_flattened(self._steps(root, None, ())))
 
@@ -70,10 +63,10 @@ class Build:
             return [self._compose(draft, inner)]
         if self.dialect != ALBUMENTATIONS:
             return [self._torchvision(draft, inner)]
+        is_weighed = parent is not None and parent.name in ("OneOf", "SomeOf")
         if self.is_old and draft.name in signatures.VERSION_1:
             try:
                 arguments, notes = self._settled(draft, signatures.parameters_in_1(draft.name))
-                is_weighed = parent is not None and parent.name in ("OneOf", "SomeOf")
                 return _with_notes(version_1.translated(draft.name, arguments, inner, is_weighed), notes)
             except InvalidStep:
                 if draft.name not in STEP_TYPES[ALBUMENTATIONS] or not draft.arguments.positional:
@@ -82,9 +75,9 @@ class Build:
             raise InvalidStep(f"Albumentations 2 has no step {draft.name}.")
         step_type = STEP_TYPES[ALBUMENTATIONS][draft.name]
         version_2.require_new_order(draft.name, draft.arguments.positional)
-        known, remarks = (
-            (draft.arguments, []) if self._stored else version_2.without_ignored(step_type, draft.arguments)
-        )
+        known, remarks = draft.arguments, list[Note]()
+        if not self._stored:
+            known, remarks = version_2.without_ignored(step_type, known, is_weighed)
         arguments, notes = self._settled(replace(draft, arguments=known), _names(step_type))
         return _with_notes([self._step(draft.name, arguments, inner)], [*notes, *remarks])
 
@@ -108,7 +101,7 @@ class Build:
         given = dict(zip(_COMPOSE, draft.arguments.positional, strict=False)) | draft.arguments.keywords
         wanted = {key: given[key] for key in ("p", "is_check_shapes", "mask_interpolation") if key in given}
         arguments, notes = self._settled(replace(draft, arguments=Arguments([], wanted)), [])
-        if draft in (self._root, self._outermost) and not arguments.get("is_check_shapes", True):
+        if draft in (self._root, *self._root.inner) and not arguments.get("is_check_shapes", True):
             self.checks_shapes = False
         if (sampling := arguments.get("mask_interpolation")) is not None:
             inner = [_with_mask_interpolation(step, sampling) for step in inner]
@@ -131,7 +124,7 @@ class Build:
         # One number would leave the other side to each image, and so fail the batch.
         wants_pair = draft.name == "Resize" and (original or draft) is self._last_sizing
         arguments, notes = {}, []
-        for key, raw in _named(draft, names, step_type, self.is_old).items():
+        for key, raw in _named(draft, names, step_type).items():
             parameter = parameters.get(key)
             if parameter and parameter.kind is OPAQUE:
                 continue
@@ -170,7 +163,7 @@ def best_build(root: Draft, dialect: str, answers: Mapping[str, Any], stored: bo
     def better(current: Build, usual: int, sizes: Mapping[str, int]) -> Build:
         if not misfits(current.steps, settled[0]):
             return current
-        other = Build(root, dialect, StandIns(answers, sizes, usual), current.is_old)
+        other = Build(root, dialect, StandIns(answers, sizes, usual), current.is_old, stored)
         return min(current, other, key=lambda one: (len(one.problems), misfits(one.steps, settled[0])))
 
     sizes = sorted(settled, key=lambda size: abs(size - USUAL_SIZE))[:_MOST_TRIED]
@@ -186,11 +179,11 @@ def _names(step_type: StepType) -> list[str]:
     return [parameter.name for parameter in step_type.parameters]
 
 
-def _named(draft: Draft, names: list[str], step_type: StepType | None, is_old: bool) -> dict[str, Any]:
+def _named(draft: Draft, names: list[str], step_type: StepType | None) -> dict[str, Any]:
     """Returns the arguments by name. `*values` and `**mapping` supply those that the step cannot do without."""
     given = draft.arguments
     needed = [name for name in names if step_type and name in _example(step_type)]
-    if is_old and draft.name in ("RandomResizedCrop", "RandomSizedCrop"):
+    if "width" in names and draft.name in ("RandomResizedCrop", "RandomSizedCrop"):  # As version 1 has them.
         needed = names[: names.index("width") + 1]
     positional: list[Any] = []
     for value in given.positional:

@@ -8,7 +8,15 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from inspector.batches.parsing.flow.values import Function, Instance, Made, Open, line_of, parts_of
+from inspector.batches.parsing.flow.values import (
+    Function,
+    Instance,
+    Made,
+    Open,
+    Spread,
+    line_of,
+    parts_of,
+)
 from inspector.batches.parsing.words import is_auxiliary, lean_of, speaks_of_targets, speaks_of_transforms
 from inspector.batches.steps import STEP_TYPES
 
@@ -55,18 +63,21 @@ class Candidate:
 
     @property
     def name(self) -> str:
-        clues = [clue for clue in self.clues if clue.name]
-        telling = (clue for clue in clues if clue.weight > 3 and clue.score * self.score > 0)
-        return next(telling, clues[0] if clues else Clue(self.made.name or "steps", 0)).name + self.suffix
+        telling = [clue.name for clue in self.clues if clue.weight > 3 and clue.score * self.score > 0]
+        if self.is_for_targets:
+            telling = []
+        others = (self.clues[0].name, self.made.home, *(clue.name for clue in self.clues), self.made.name, "steps")
+        return next(filter(None, (*telling, *others))) + self.suffix
 
     @property
     def aliases(self) -> set[str]:
-        names = {self.name, *(clue.name for clue in self.clues)}
+        names = {self.name, self.made.home, *(clue.name for clue in self.clues)}
         return names | {name.removeprefix("self.") for name in names}
 
     @cached_property
     def steps(self) -> list[Made | Open | Instance | Function]:
-        parts = parts_of(self.made.contents, into_steps=True)
+        found = parts_of(self.made.contents, into_steps=True)
+        parts = (part.values if isinstance(part, Spread) else part for part in found)
         return [
             part
             for part in parts
@@ -80,7 +91,8 @@ class Candidate:
     @cached_property
     def side(self) -> str:
         """Returns the side of the switch that makes it, unless both sides make the same."""
-        sides = [next((one.side for one in reversed(made.premises) if one.side), "") for made in self.copies]
+        orders = (sorted(made.premises, key=lambda premise: premise.is_overruled) for made in self.copies)
+        sides = [next((one.side for one in reversed(premises) if one.side), "") for premises in orders]
         return sides[0] if len(set(map(lean_of, sides))) == 1 else ""
 
     @property
@@ -211,6 +223,9 @@ def _sketch(made: Made) -> Hashable:
     def sketched(part: Any) -> Hashable:
         if isinstance(part, tuple | list | dict):
             return len(part)
+        part = part.values if isinstance(part, Spread) else part
+        if isinstance(part, Open) and not part.callee:
+            return part.name
         return part if isinstance(part, str | int | float | None) else getattr(part, "node", None)
 
     return tuple(map(sketched, parts_of(made, into_steps=True)))

@@ -1,7 +1,6 @@
 """This module lists what a pipeline holds: the libraries' steps with their raw arguments, and unknown steps."""
 
 import ast
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from inspector.batches.parsing.flow.values import (
     Instance,
     Made,
     Open,
+    Premise,
     Premises,
     Spread,
     code_of,
@@ -32,20 +32,13 @@ from inspector.batches.parsing.library import (
     nearest_step,
 )
 from inspector.batches.parsing.old.signatures import RENAMED_IN_TORCHVISION, VERSION_1
+from inspector.batches.parsing.unknowns import call_of, channels_from, size_from
 from inspector.batches.pipeline import InvalidStep
 from inspector.batches.steps import DIALECTS, STEP_TYPES
 from inspector.batches.steps.spec import UNKNOWN
 
 MOST_STEPS = 1000
 _MOST_NESTING = 20
-_SMALL_FUNCTION = 4
-_CHANNELS = {
-    3: re.compile(
-        r"\.convert\((mode=)?'RGB'\)|\.repeat\([(\[]?3, 1, 1\b|\.expand\([(\[]?3, |COLOR_(GRAY|RGBA|BGRA)2(RGB|BGR)\b"
-        r"|\bcat\([(\[](?P<part>\w+)(, (?P=part), (?P=part)[)\]]|\] \* 3)(, (dim=)?0)?\)"
-    ),
-    1: re.compile(r"\.convert\((mode=)?'L'\)|COLOR_(RGB|BGR)2GRAY\b"),
-}
 
 
 @dataclass(eq=False)
@@ -110,16 +103,13 @@ class Drafter:
             case Made():
                 yield self._step(value, depth)
             case Spread():
-                yield _unknown(value.values.node, code=_code_of_open(value.values))
+                yield _unknown(value.values)
             case Open():
                 yield self._open(value)
             case Instance() if wrapped := _wrapped_by(value):
                 yield self._step(wrapped, depth)
-            case Instance():
-                call = member_of(value.of, "__call__") or member_of(value.of, "forward")
-                yield _unknown(value.node, value.premises, _channels(call and call.value))
-            case Function() | Class():
-                yield _unknown(value.node, channels=_channels(value), code=getattr(value.node, "name", ""))
+            case Instance() | Function() | Class():
+                yield _unknown(value)
             case _:
                 shown = "A dict" if isinstance(value, dict) else repr(value)[:30]
                 yield Draft("", line_of(holder.node), problem=f"{shown} is not a step. Write steps as in Pad(4).")
@@ -132,12 +122,7 @@ class Drafter:
         is_known = name in STEP_TYPES[dialect] or _is_old(name, dialect)
         is_misplaced = not is_known and made.library == ANY_LIBRARY
         if name in NOT_SIMULATED or ((is_foreign or is_misplaced) and not self._is_imposed):
-            functions = [
-                *made.arguments.positional[:1],
-                made.arguments.keywords.get("image"),
-                made.arguments.keywords.get("lambd"),
-            ]
-            return _unknown(made.node, made.premises, next(filter(None, map(_channels, functions)), None))
+            return _unknown(made)
         if not is_known:
             return Draft(name, line, problem=_no_such_step(name, dialect))
         if name in STEP_TYPES[dialect] and STEP_TYPES[dialect][name].is_container:
@@ -148,6 +133,9 @@ class Drafter:
         given, holding = made.arguments, ("transforms", "first", "second")
         keywords = {key: value for key, value in given.keywords.items() if key not in holding}
         own = Arguments(given.positional[3 if made.name == "OneOrOther" else 1 :], keywords)
+        if any(isinstance(one, Made) for one in own.positional):
+            problem = f"{made.name} takes its steps as one list. Put them in brackets."
+            return Draft(made.name, line_of(made.node), problem=problem)
         has_steps = bool(given.positional) or len(keywords) < len(given.keywords)
         inner = list(self._drafts(made.contents if has_steps else [], made, depth + 1))
         return Draft(made.name or "Compose", line_of(made.node), own, inner, made.premises)
@@ -162,15 +150,24 @@ class Drafter:
             dialects = (self._dialect,) if self._is_imposed else (self._dialect, *DIALECTS)
             if close := next(filter(None, (nearest_step(name, dialect, 0.86) for dialect in dialects)), None):
                 return Draft(name, line, problem=f"{name} is not a step. Did you mean {close}?")
-        return _unknown(value.node, value.premises, code=_code_of_open(value))
+        return _unknown(value)
 
 
-def _unknown(node: ast.AST, premises: Premises = (), channels: int | None = None, code: str = "") -> Draft:
-    return Draft(UNKNOWN, line_of(node), Arguments([code or code_of(node), channels]), premises=premises)
-
-
-def _code_of_open(value: Open) -> str:
-    return code_of(value.node) if isinstance(value.node, ast.expr) else value.name
+def _unknown(step: Made | Open | Instance | Function | Class) -> Draft:
+    code, name, arguments, premises = code_of(step.node), "", None, getattr(step, "premises", ())
+    match step:
+        case Made():
+            name, arguments = step.name, step.arguments
+        case Instance():
+            name, arguments = step.of.node.name, step.arguments
+        case Open():
+            code = code if isinstance(step.node, ast.expr) else step.name
+            name, arguments = (step.callee.path or step.callee.name if step.callee else ""), step.arguments
+        case _:
+            code = getattr(step.node, "name", code)
+    if size := arguments and size_from(name, arguments):
+        premises = (*premises, Premise(f"The size that {code.partition('(')[0]} gives is guessed from its call."))
+    return Draft(UNKNOWN, line_of(step.node), Arguments([code, channels_from(step), size]), premises=premises)
 
 
 def _no_such_step(name: str, dialect: str) -> str:
@@ -182,22 +179,10 @@ def _no_such_step(name: str, dialect: str) -> str:
     return f"{cause} Did you mean {close}?" if close else cause
 
 
-def _channels(function: Any) -> int | None:
-    """Returns the channels that a small function plainly gives an image."""
-    if not isinstance(function, Function):
-        return None
-    body = function.node.body
-    if isinstance(body, list) and len(body) > _SMALL_FUNCTION:
-        return None
-    code = ast.unparse(function.node)
-    found = [channels for channels, pattern in _CHANNELS.items() if pattern.search(code)]
-    return found[0] if len(found) == 1 and "rand" not in code else None
-
-
 def _wrapped_by(instance: Instance) -> Made | None:
     """Returns the pipeline of an object that does nothing but `return self.transform(image)`."""
-    call = member_of(instance.of, "__call__") or member_of(instance.of, "forward")
-    match call.value.node.body if call and isinstance(call.value, Function) else None:
+    call = call_of(instance)
+    match call and call.node.body:
         case [ast.Return(ast.Call(ast.Attribute(ast.Name("self"), name), [ast.Name()], []))]:
             cell = member_of(instance, name)
             return cell.value if cell and isinstance(cell.value, Made) else None

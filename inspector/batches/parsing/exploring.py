@@ -9,15 +9,25 @@ from inspector.batches.parsing.candidates import Candidate, ranked
 from inspector.batches.parsing.flow.script import Script
 from inspector.batches.parsing.flow.state import Budget, OutOfLookups, Plan
 from inspector.batches.parsing.flow.statements import Walk
-from inspector.batches.parsing.flow.values import Arguments, Instance, Made, Open, code_of, merged, parts_of
+from inspector.batches.parsing.flow.values import (
+    Arguments,
+    Instance,
+    Made,
+    Open,
+    Premise,
+    Stage,
+    code_of,
+    merged,
+    parts_of,
+)
 from inspector.batches.parsing.library import ELSEWHERE
 from inspector.batches.parsing.words import TEST, TRAIN, VALIDATION
 
 _MOST_WALKS = 16
 
 
-def candidates_in(script: Script, answers: Mapping[str, Any]) -> list[Candidate]:
-    """Returns the script's pipelines, the one most likely to be for training first."""
+def explore(script: Script, answers: Mapping[str, Any]) -> tuple[list[Candidate], list[Stage]]:
+    """Returns the script's pipelines, the one most likely to be for training first, and its calls of `resize`."""
     budget = Budget()
     walks: list[Walk] = []
 
@@ -33,7 +43,8 @@ def candidates_in(script: Script, answers: Mapping[str, Any]) -> list[Candidate]
     with suppress(OutOfLookups):  # The first walk has followed the training side.
         for plan in _further_plans(script, walks):
             follow(plan)
-    return ranked([made for walk in walks for made in _pipelines_of(walk)]) or ranked(_last_step(walks[0]))
+    candidates = ranked([made for walk in walks for made in _pipelines_of(walk)]) or ranked(_lone_steps(walks[0]))
+    return candidates, walks[0].resizes
 
 
 def _further_plans(script: Script, walks: list[Walk]) -> Iterator[Plan]:
@@ -96,7 +107,11 @@ def _looks_like_step(value: Any) -> bool:
     return isinstance(value, Made)
 
 
-def _last_step(walk: Walk) -> list[Made]:
-    """Takes `transform = OneOf([...])` for a pipeline, where there is no other."""
-    last = next((made for made in reversed(walk.made) if made.labels), None)
-    return [Made("", ELSEWHERE, Arguments([last]), last.node, labels=last.labels)] if last else []
+def _lone_steps(walk: Walk) -> list[Made]:
+    """Finds a pipeline where there is no other: steps that an image goes through in turn, or `t = OneOf([...])`."""
+    if stages := max((made.stages for made in walk.made), key=len, default=()):
+        steps, premises = [stage.step for stage in stages], merged(*(stage.premises for stage in stages))
+        return [Made("", ELSEWHERE, Arguments([steps]), stages[0].node, premises)]
+    named = [made for made in walk.made if made.labels]
+    premises = (Premise("The code has no Compose, so each of its steps is taken for a pipeline."),) * (len(named) > 1)
+    return [Made("", ELSEWHERE, Arguments([made]), made.node, premises, labels=made.labels) for made in named]

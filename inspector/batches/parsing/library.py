@@ -23,7 +23,6 @@ NOT_SIMULATED = frozenset(
 )
 """The libraries have or had these classes, so they are unknown steps and no misspellings."""
 FACTORIES = ("create_transform", "transforms_imagenet_train", "transforms_imagenet_eval")
-"""These functions of timm return a whole pipeline."""
 
 _USUAL_ALIASES = dict.fromkeys(("A", "albu", "alb", "albumentations"), ALBUMENTATIONS) | {"v2": "v2"}
 _USUAL_PREFIXES = ("", "T", "transforms", "torchvision")
@@ -61,6 +60,11 @@ def last_name(path: str) -> str:
 def is_compose(name: str) -> bool:
     """Tells whether a class is named like `Compose`, as `DualCompose` and `Compose2D` are."""
     return "Compose" in name and "Composer" not in name
+
+
+def is_factory(name: str) -> bool:
+    """Tells whether a function returns a whole pipeline, as timm's do, and `transforms` of torchvision's weights."""
+    return last_name(name) in FACTORIES or (last_name(name) == "transforms" and "weights" in name.lower())
 
 
 def library_of(path: str, is_imported: bool) -> str:

@@ -9,10 +9,11 @@ from inspector.basics.decisions import Decision
 from inspector.batches.parsing.building import best_build
 from inspector.batches.parsing.candidates import Candidate, Tier
 from inspector.batches.parsing.drafts import MOST_STEPS, Drafter, dialect_of
-from inspector.batches.parsing.exploring import candidates_in
+from inspector.batches.parsing.exploring import explore
 from inspector.batches.parsing.flow.script import Script
-from inspector.batches.parsing.flow.values import TooMany
+from inspector.batches.parsing.flow.values import Made, TooMany
 from inspector.batches.parsing.source import Source, source_of
+from inspector.batches.parsing.surroundings import with_surroundings
 from inspector.batches.pipeline import InvalidStep, Note, Pipeline, require_dialect
 
 _LONGEST_PROBLEM = 240
@@ -59,8 +60,10 @@ def read(
         source = source_of(text)
         reading.skipped = list(map(str, source.skipped))
         script = Script(source.tree, has_gaps=bool(source.skipped) or source.runs_others)
-        if candidate := _choose(candidates_in(script, answers), source, choice, for_masks, reading):
-            _build(candidate, source, dialect, answers, stored, reading)
+        candidates, resizes = explore(script, answers)
+        if candidate := _choose(candidates, source, choice, for_masks, reading):
+            made = candidate.made if for_masks else with_surroundings(candidate, script, source, resizes)
+            _build(made, source, dialect, answers, stored, reading)
         elif source.tree.body or source.cells:
             advice = "There is no Compose([...]) in the code. Give one, or steps as in Resize(224), ToTensor()."
             reading.problems += [*reading.skipped, advice] if not _is_empty_list(text) else []
@@ -84,6 +87,7 @@ def _choose(
 ) -> Candidate | None:
     if not candidates:
         return None
+    code = "mask-pipeline" if for_masks else "pipeline"
     titles = {one: f"{one.name} ({source.place(one.line)})" for one in sorted(candidates, key=lambda one: one.line)}
     reading.titles = list(titles.values())
     if for_masks:
@@ -94,7 +98,7 @@ def _choose(
         if not candidates:
             listed = ", ".join(reading.titles[:_MOST_LISTED])
             cause = f"There is no pipeline {str(choice)[:60]!r}. The code has these pipelines: {listed}."
-            raise InvalidStep(joined(cause, Advice(" Choose one with --pipeline NAME|LINE.")))
+            raise InvalidStep(joined(cause, Advice(f" Choose one with --{code} NAME|LINE.")))
     best, *rest = candidates
     reading.chosen = titles[best]
     if rest:
@@ -102,7 +106,7 @@ def _choose(
             (False, "Its name speaks of masks.") if for_masks and best.is_for_targets else _evidence(best, rest)
         )
         others = tuple(title for one, title in titles.items() if one is not best)
-        reading.choice = Decision("pipeline", titles[best], others, sure, reason)
+        reading.choice = Decision(code, titles[best], others, sure, reason)
     return best
 
 
@@ -127,16 +131,11 @@ def _evidence(best: Candidate, rest: list[Candidate]) -> tuple[bool, str]:
 
 
 def _build(
-    candidate: Candidate,
-    source: Source,
-    dialect: str | None,
-    answers: Mapping[str, Any],
-    stored: bool,
-    reading: Reading,
+    made: Made, source: Source, dialect: str | None, answers: Mapping[str, Any], stored: bool, reading: Reading
 ) -> None:
-    own = dialect_of(candidate.made)
+    own = dialect_of(made)
     is_imposed = dialect is not None and (dialect == "albumentations") != (own == "albumentations")
-    root = Drafter(dialect or own, is_imposed).pipeline(candidate.made)
+    root = Drafter(dialect or own, is_imposed).pipeline(made)
     build = best_build(root, dialect or own, answers, stored)
     needed = build.stand_ins.needed
     reading.needed = tuple(needed)
@@ -155,7 +154,8 @@ def _build(
 
 
 def _unknown_value(name: str) -> str:
-    advice = Advice(f"Give it with --set '{name}=VALUE', or write it out.", "Give it above, or write it out.")
+    setting = name.replace("'", '"')  # The shell's quotes go around it.
+    advice = Advice(f"Give it with --set '{setting}=VALUE', or write it out.", "Give it above, or write it out.")
     return joined(f"the value of {name} is not known. ", advice)
 
 

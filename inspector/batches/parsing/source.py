@@ -7,6 +7,7 @@ import textwrap
 import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -72,7 +73,7 @@ def source_of(text: str) -> Source:
     try:
         return Source(_tree(text))
     except SyntaxError as error:
-        cause = f"Line {error.lineno or 1} is not Python: {error.msg[:100].rstrip('.')}."
+        cause = f"Line {error.lineno or 1} is not Python: {error.msg[:100].partition('. ')[0].rstrip('.?')}."
         raise InvalidStep(f"{cause} Write the transforms as Resize(224), ToTensor().") from error
 
 
@@ -184,6 +185,39 @@ def _repaired(line: str) -> str:
 def _parsed(code: str) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):  # Such as those about escapes in the script's texts.
-            return ast.parse(code)
+            return _MatchAsIf().visit(ast.parse(code)) if "case " in code else ast.parse(code)
     except (ValueError, MemoryError) as error:
         raise SyntaxError(str(error) or "it is nested too deeply") from error
+
+
+class _MatchAsIf(ast.NodeTransformer):
+    """This rewrites `match` as `if` and `elif`, so that the flow has one kind of branch to follow."""
+
+    def visit_Match(self, node: ast.Match) -> list[ast.stmt]:
+        self.generic_visit(node)
+        rest: list[ast.stmt] = []
+        for case in reversed(node.cases):
+            tests = [test for test in (_test_for(case.pattern, node.subject), case.guard) if test]
+            if tests:
+                branch = ast.If(ast.BoolOp(ast.And(), tests) if tests[1:] else tests[0], case.body, rest)
+                rest = [ast.fix_missing_locations(ast.copy_location(branch, case.pattern))]
+            else:
+                rest = case.body
+        return rest
+
+
+def _test_for(pattern: ast.pattern, subject: ast.expr) -> ast.expr | None:
+    """Returns None for a pattern that takes anything. What other patterns than values do is left open."""
+    if isinstance(pattern, ast.MatchAs) and pattern.pattern is None:
+        return None
+    options = pattern.patterns if isinstance(pattern, ast.MatchOr) else [pattern]
+    values = [
+        one.value if isinstance(one, ast.MatchValue) else ast.Constant(one.value)
+        for one in options
+        if isinstance(one, ast.MatchValue | ast.MatchSingleton)
+    ]
+    if len(values) < len(options):
+        return ast.Name(f"case {ast.unparse(pattern)}", ast.Load())
+    if values[1:]:
+        return ast.Compare(deepcopy(subject), [ast.In()], [ast.Tuple(values, ast.Load())])
+    return ast.Compare(deepcopy(subject), [ast.Eq()], values)

@@ -7,14 +7,13 @@ from itertools import product
 from typing import Any
 
 from inspector.batches.parsing.flow.operations import FAILURES
-from inspector.batches.parsing.flow.values import NOTHING, Open, is_settled, line_of, resolved, roots_of
-from inspector.batches.parsing.words import words_in
+from inspector.batches.parsing.flow.values import NOTHING, Open, is_settled, likely_value, line_of, resolved, roots_of
+from inspector.batches.parsing.words import USUAL_SIZE, words_in
 from inspector.batches.pipeline import InvalidStep, Note, Step
 from inspector.batches.step import LENGTHS
 from inspector.batches.steps import Parameter, StepType
 from inspector.batches.steps.spec import pair
 
-USUAL_SIZE = 224
 _DIVISORS = ("pad_height_divisor", "pad_width_divisor")
 _SIZES = (*LENGTHS, "min_max_height", *_DIVISORS)
 _OFFSETS = ("padding", "px", "x_min", "y_min")
@@ -65,7 +64,8 @@ class StandIns:
     def _size(
         self, value: Any, key: str, missing: list[Open], parameter: Parameter | None, wants_pair: bool
     ) -> tuple[Any, list[Note]]:
-        self.needed |= {root.name: line_of(root.node) for root in missing if root.origin == "unbound"}
+        unbound = (root for root in missing if root.origin == "unbound" and root.likely is NOTHING)
+        self.needed |= {root.name: line_of(root.node) for root in unbound}
         names = [root.name for root in missing]
         options = [self._options(root, key, root is value, wants_pair) for root in missing]
         for values in product(*options[:4], *(one[:1] for one in options[4:])):
@@ -95,21 +95,22 @@ class StandIns:
         elif words & _FACTORS and not is_whole_argument and "size" not in words:
             size = 1
         known = [one for one in (self.taken.get(root.name), root.likely) if one not in (None, NOTHING)]
-        return known + ([(size, size), size] if wants_pair and is_whole_argument else [size, (size, size)])
+        is_pair = wants_pair and is_whole_argument and not root.is_number
+        return known + ([(size, size), size] if is_pair else [size, (size, size)])
 
     def _default(self, value: Any, key: str, missing: list[Open], step_type: StepType | None) -> tuple[Any, list[Note]]:
         names = [root.name for root in missing]
         subject = names[0] if names else f"The value of {key}"
         kind: Any = "guess" if step_type is None or _matters(key, step_type) else "default"
-        if isinstance(value, Open) and value.likely not in (None, NOTHING):
-            self.taken[subject] = value.likely
-            return resolved(value.likely, _never), [Note(kind, _stands_in(subject, value.likely), key)]
+        if (likely := likely_value(value)) is not NOTHING:
+            self.taken |= {root.name: root.likely for root in missing}
+            return likely, [Note(kind, _stands_in(root.name, root.likely), key) for root in missing]
         self.taken |= {name: None for name in names if name not in self.taken}
         if key in ("mean", "std") and step_type and step_type.name == "Normalize":
             self.taken |= dict.fromkeys(names if isinstance(value, Open) and not value.operation else (), 0.5)
-            return (0.5 if step_type.dialect == "albumentations" else (0.5,)), [
-                Note(kind, _stands_in(subject, 0.5), key)
-            ]
+            # One number fits any channels, while the real ones may not.
+            note = Note("guess", _stands_in(subject, 0.5), key)
+            return (0.5 if step_type.dialect == "albumentations" else (0.5,)), [note]
         return NOTHING, [Note(kind, f"{subject} is not in the code, so {key} takes a usual value.", key)]
 
 

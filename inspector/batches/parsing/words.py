@@ -2,7 +2,9 @@
 
 import re
 
-TRAIN, VALIDATION, TEST = SIDES = ("train", "val", "test")
+TRAIN, VALIDATION, TEST = ("train", "val", "test")
+USUAL_SIZE = 224
+"""This stands in for a name that speaks of a size."""
 
 _SIDE_OF = {
     **dict.fromkeys(("train", "training", "trn", "trainval", "trainaug", "trainset", "trainloader", "fit"), TRAIN),
@@ -52,8 +54,10 @@ def is_auxiliary(text: str) -> bool:
     return undoes or not _DISPLAY.isdisjoint(words_in(text)) or speaks_of_targets(text)
 
 
-def speaks_of_augmenting(name: str) -> bool:
-    return any(word.startswith("aug") for word in words_in(name))
+def is_augmenting_flag(name: str) -> bool:
+    """Tells whether a flag switches all augmentation, as `use_aug` does and `use_auto_aug` does not."""
+    words = [word for word in words_in(name) if word not in _FILLERS]
+    return len(words) == 1 and words[0].startswith("aug")
 
 
 def speaks_of_transforms(name: str) -> bool:

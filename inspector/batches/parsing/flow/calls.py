@@ -5,6 +5,7 @@ from abc import abstractmethod
 from dataclasses import replace
 from typing import Any
 
+from inspector.batches.parsing.flow.images import stages_of_result
 from inspector.batches.parsing.flow.methods import Methods
 from inspector.batches.parsing.flow.script import called_name
 from inspector.batches.parsing.flow.state import MOST_LOOKUPS, is_step_list, member_of
@@ -21,21 +22,23 @@ from inspector.batches.parsing.flow.values import (
     Premises,
     Scope,
     Spread,
+    Stage,
     code_of,
     merged,
 )
 from inspector.batches.parsing.library import (
     ANY_LIBRARY,
     ELSEWHERE,
-    FACTORIES,
     NOT_SIMULATED,
     STEP_NAMES,
     is_compose,
+    is_factory,
     last_name,
     library_of,
 )
-from inspector.batches.parsing.words import side_of_flag, side_of_word, speaks_of_augmenting, speaks_of_transforms
+from inspector.batches.parsing.words import is_augmenting_flag, side_of_flag, side_of_word, speaks_of_transforms
 
+_LOADING = ("__getitem__", "__call__")
 _DEEPEST_CALL = 12
 _MOST_SIDE_TRIPS = 20
 """A function that leads to no step may still return a size, so it is followed this often."""
@@ -86,7 +89,7 @@ class Calls(Methods):
     def instantiate(
         self, of: Class, arguments: Arguments | None, node: ast.AST, premises: dict[int | str, Premises] | None = None
     ) -> Instance:
-        instance = Instance(of, node, Scope(), self.context)
+        instance = Instance(of, node, Scope(), self.context, arguments)
         self.instances.append(instance)
         start, initializer = len(self.gathered), member_of(of, "__init__")
         if initializer and isinstance(initializer.value, Function):
@@ -141,26 +144,36 @@ class Calls(Methods):
                 if (result := self.builtin(callee, arguments, node)) is not NOTHING:
                     return result
         self._note_uses(arguments, node)
-        result = Open(node, "result", callee=callee if isinstance(callee, Open) else None, premises=self.context)
+        named = callee if isinstance(callee, Open) else None
+        result = Open(node, "result", callee=named, arguments=arguments, premises=self.context)
+        self._follow_image(result, callee, arguments)
         if called_name(node)[:1].isupper():  # An object of settings keeps its keywords as attributes.
             result.members.cells |= {key: Cell(value, premises[key]) for key, value in arguments.keywords.items()}
-        if isinstance(callee, Open) and last_name(callee.path) in FACTORIES:
-            pipeline = self.record("Compose", ELSEWHERE, Arguments([[result]]), node)
+        if named and is_factory(named.path or named.name):
+            pipeline = self.record("Compose", ELSEWHERE, Arguments([[Spread(result)]]), node)
             pipeline.uses.append(_flags_in(arguments))
             return pipeline
         return result
+
+    def _follow_image(self, result: Open, callee: Any, arguments: Arguments) -> None:
+        """Tells each pipeline what else its image goes through. Outside a Dataset, that is mostly for display."""
+        if isinstance(result.node, ast.Call) and called_name(result.node) == "resize":
+            self.resizes.append(Stage(result, result.node, self.context))
+        loads = any(one.name in _LOADING or speaks_of_transforms(one.name) for one in self.stack)
+        if loads or not self.script.pipeline_sites:
+            result.stages = stages_of_result(result, callee, arguments, self.context)
+        for made, _, _ in result.stages:
+            if isinstance(made, Made) and len(result.stages) > len(made.stages):
+                made.stages = result.stages
 
     def _step(self, callee: Open, arguments: Arguments, node: ast.Call) -> Made | None:
         name = last_name(callee.path)
         library = library_of(callee.path, callee.origin == "import")
         if is_compose(name) and (_takes_steps(arguments) or library != ELSEWHERE):
             is_original = name in ("Compose", "ReplayCompose") and library != ELSEWHERE
-            return self.record(
-                "Compose",
-                library if is_original else ELSEWHERE,
-                arguments if is_original else _as_one_list(arguments),
-                node,
-            )
+            if is_original:
+                return self.record("Compose", library, arguments, node)
+            return self.record("Compose", ELSEWHERE, _as_one_list(arguments), node)
         if callee.path.endswith("nn.Sequential") and is_step_list(arguments.positional):
             return self.record("Compose", ELSEWHERE, replace(arguments, positional=[arguments.positional]), node)
         is_claimed = library != ANY_LIBRARY and name[:1].isupper() and not name.endswith(("Params", "Mode", "Policy"))
@@ -251,7 +264,7 @@ class Calls(Methods):
         if not has_no_caller and not is_hidden:
             return value
         is_switch = side_of_word(value) if isinstance(value, str) else side_of_flag(name)
-        if is_switch or (speaks_of_augmenting(name) and value is False):
+        if is_switch or (is_augmenting_flag(name) and value is False):
             return unknown
         return replace(unknown, likely=value) if is_hidden or value is None else value
 

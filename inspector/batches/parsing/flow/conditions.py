@@ -2,14 +2,25 @@
 
 import ast
 import operator
+from contextlib import suppress
 from typing import Any
 
 from inspector.batches.parsing.flow.expressions import Expressions, is_key
 from inspector.batches.parsing.flow.operations import COMPARISONS, FAILURES
-from inspector.batches.parsing.flow.values import NOTHING, Open, Premise, code_of, is_settled, resolved
-from inspector.batches.parsing.words import TRAIN, VALIDATION, side_of_flag, side_of_word
+from inspector.batches.parsing.flow.values import (
+    NOTHING,
+    Open,
+    Premise,
+    code_of,
+    is_settled,
+    likely_value,
+    resolved,
+    roots_of,
+)
+from inspector.batches.parsing.words import TRAIN, USUAL_SIZE, VALIDATION, side_of_flag, side_of_word, words_in
 
 _NEGATIONS = (ast.NotEq, ast.IsNot, ast.NotIn)
+_ORDERINGS = (operator.lt, operator.le, operator.gt, operator.ge)
 _SWITCHING = (ast.Eq, ast.Is, ast.In, *_NEGATIONS)
 
 
@@ -88,6 +99,11 @@ class Conditions(Expressions):
         if key not in self._guessed:
             if value.likely is not NOTHING:
                 preferred = bool(value.likely)
+            elif (likely := likely_value(value)) is not NOTHING:
+                preferred = bool(likely)
+            elif value.operation in _ORDERINGS and all("size" in words_in(root.name) for root in roots_of(value)):
+                with suppress(*FAILURES):  # The guess has to fit the size that will stand in.
+                    preferred = resolved(value, lambda root: USUAL_SIZE)
             named = value.node if isinstance(test, ast.Name) and not value.alias and not value.operation else test
             premise = Premise(_assumption(named, preferred), subject.name if subject else value.name)
             self._guessed[key] = (preferred != negated, premise)
@@ -128,7 +144,7 @@ class Conditions(Expressions):
         outcome = self.computed(COMPARISONS[type(sign)], operands, node)
         if not isinstance(sign, _SWITCHING):
             return outcome
-        if right in (True, False) if is_key(right) else False:
+        if is_key(right) and right in (True, False):
             sides = _sides_of_flag(node.left, left)
             return self.switch(outcome, sides, negated == bool(right)) if sides else outcome
         literals = [

@@ -5,8 +5,10 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
+from inspector.batches.parsing.flow.images import stages_of_member
 from inspector.batches.parsing.flow.operations import BINARY, FAILURES, LONGEST_LIST, UNARY, Operation
 from inspector.batches.parsing.flow.script import called_name
 from inspector.batches.parsing.flow.state import State, member_of
@@ -23,6 +25,7 @@ from inspector.batches.parsing.flow.values import (
     Spread,
     TooMany,
     code_of,
+    has_spread,
     is_settled,
     merged,
     parts_of,
@@ -32,6 +35,7 @@ from inspector.batches.parsing.words import words_in
 
 _LARGEST_FORMULA = 30
 _HOLDERS_OF_OPTIONS = {"args", "arg", "opt", "opts", "options", "flags", "hparams", "params", "config", "cfg", "conf"}
+_CLASSES_AS_KEYS = ("Image", "Mask", "Tensor", "Video", "BoundingBoxes")
 _OPTION_TYPES = {"int": int, "float": float}
 _FLAG_WORDS = {"true": True, "false": False}
 
@@ -108,6 +112,9 @@ class Expressions(State, ABC):
         items: list[Any] = []
         for node in nodes:
             items += self.spread(self.value(node.value), node) if isinstance(node, ast.Starred) else [self.value(node)]
+        for item, following in pairwise(items):
+            if item is following and isinstance(item, Open):
+                item.is_number = True
         return items
 
     def spread(self, values: Any, node: ast.AST) -> list[Any]:
@@ -126,9 +133,10 @@ class Expressions(State, ABC):
         except FAILURES:
             return Open(node, "result")
         size = len(parts) + sum(part.depth for part in parts if isinstance(part, Open))
+        stages = next((one.stages for one in operands if isinstance(one, Open)), ())  # As in `image / 255`.
         if size > _LARGEST_FORMULA or not any(isinstance(part, Open) for part in parts):
             return Open(node, "result")
-        return Open(node, "result", operation=operation, operands=_frozen(operands), depth=size)
+        return Open(node, "result", operation=operation, operands=_frozen(operands), depth=size, stages=stages)
 
     def combined(self, sign: ast.operator, left: Any, right: Any, node: ast.AST) -> Any:
         if type(sign) not in BINARY:
@@ -136,6 +144,8 @@ class Expressions(State, ABC):
         operation, sides = BINARY[type(sign)], (left, right)
         if isinstance(sign, ast.Add) and {type(left), type(right)} == {list, Open}:
             return [item for side in sides for item in self.spread(side, node)]
+        if isinstance(sign, ast.Add) and (whole := next(filter(_is_compose, sides), None)):
+            return self.record("Compose", whole.library, Arguments([list(sides)]), node)  # Albumentations allows it.
         if isinstance(sign, ast.Add | ast.Mult | ast.BitOr) and all(
             type(side) in (list, tuple, dict, int) for side in sides
         ):
@@ -168,8 +178,8 @@ class Expressions(State, ABC):
             return self.computed(operator.getitem, [holder, key], node)
         if isinstance(holder, Open | Instance) and isinstance(key, str | int):
             return self.member(holder, key if isinstance(key, str) else f"[{key}]", node)
-        is_shifted = isinstance(holder, tuple | list) and any(isinstance(item, Spread) for item in holder)
-        if isinstance(holder, tuple | list | dict | str) and not is_shifted and (isinstance(key, slice) or is_key(key)):
+        is_indexed = isinstance(holder, tuple | list | dict | str) and not has_spread(holder)
+        if is_indexed and (isinstance(key, slice) or is_key(key)):
             try:
                 value = holder[key]
             except FAILURES:
@@ -207,7 +217,8 @@ class Expressions(State, ABC):
         if name in self.script.options and _holds_options(holder):
             holder.members.cells[name] = Cell(Open(node))  # The option's default may mention the option.
             return self.option(name, node)
-        return Open(node, "outside" if holder.origin == "result" else holder.origin, path=path)
+        origin = "outside" if holder.origin == "result" else holder.origin
+        return Open(node, origin, path=path, stages=stages_of_member(holder, name))
 
     def _bound(self, value: Any, holder: Class | Instance, node: ast.AST) -> Any:
         if not isinstance(value, Function) or not value.owner or value.is_decorated("staticmethod"):
@@ -222,13 +233,7 @@ class Expressions(State, ABC):
     def _key(self, node: ast.expr) -> Any:
         """Returns a dict's key. For a class such as `tv_tensors.Mask`, that is its short name."""
         key = self.value(node)
-        is_class = isinstance(key, Open) and last_name(key.path) in (
-            "Image",
-            "Mask",
-            "Tensor",
-            "Video",
-            "BoundingBoxes",
-        )
+        is_class = isinstance(key, Open) and last_name(key.path) in _CLASSES_AS_KEYS
         return last_name(key.path) if is_class else key
 
     def _dict(self, node: ast.Dict) -> Any:
@@ -273,7 +278,7 @@ class Expressions(State, ABC):
             yield
             return
         items = self.spread(self.value(loops[0].iter), loops[0].iter)
-        if any(isinstance(item, Spread) for item in items):
+        if has_spread(items):
             raise TooMany
         for item in items:
             self.budget.spend()
@@ -284,6 +289,10 @@ class Expressions(State, ABC):
 
 def is_key(value: Any) -> bool:
     return isinstance(value, str | int | float | None)
+
+
+def _is_compose(value: Any) -> bool:
+    return isinstance(value, Made) and value.name == "Compose"
 
 
 def _holds_options(holder: Open) -> bool:

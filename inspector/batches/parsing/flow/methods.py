@@ -25,8 +25,8 @@ from inspector.batches.parsing.flow.values import (
     Made,
     Open,
     Premise,
-    Spread,
     code_of,
+    has_spread,
     is_settled,
     merged,
 )
@@ -44,7 +44,7 @@ class Methods(Conditions):
         path, given = callee.path, arguments.positional
         if last_name(path) in (*_DICTS, *_NAMESPACES) or path.endswith("OmegaConf.create"):
             return self.settings(arguments, node)
-        if any(isinstance(value, Spread) for value in given):
+        if has_spread(given):
             return NOTHING
         match path, given:
             case ("getattr", [holder, str(name), *fallback]):
@@ -53,6 +53,11 @@ class Methods(Conditions):
                 return Open(node, "result") if isinstance(cell.value, Open) else True
             case ("isinstance", [value, _]):
                 return self._is_instance(value, node)
+            case ("omegaconf.OmegaConf.merge", [dict() as base, *changes]):
+                entries = dict(base)
+                for change in changes:
+                    self._on_dict(entries, "update", Arguments([change]), node)
+                return entries
             case ("vars" | "torch.jit.script", [value]):
                 return value
             case ("dataclasses.field" | "field", []):
@@ -67,12 +72,7 @@ class Methods(Conditions):
             case ("list" | "tuple", [Open() as value]):
                 return value
         if path in REARRANGEMENTS and all(isinstance(value, list | tuple | dict | int) for value in given):
-            if (
-                path == "len"
-                and given
-                and isinstance(given[0], list)
-                and any(isinstance(one, Spread) for one in given[0])
-            ):
+            if path == "len" and any(map(has_spread, given)):
                 return Open(node, "result")
             try:
                 self.budget.spend(sum(len(value) for value in given if not isinstance(value, int)) // 10)
@@ -191,9 +191,7 @@ class Methods(Conditions):
         names = [last_name(code_of(kind)) for kind in kinds]
         if isinstance(value, Made):
             return value.name in names
-        if not all(name in TYPES for name in names):
-            return Open(node, "result")
-        if isinstance(value, Open):
+        if isinstance(value, Open) or not all(name in TYPES for name in names):
             return Open(node, "result")
         return any(
             type(value).__name__ == name if name in ("list", "tuple") else isinstance(value, TYPES[name])

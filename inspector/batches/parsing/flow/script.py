@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from inspector.batches.parsing.flow.values import code_of
 from inspector.batches.parsing.library import FACTORIES, STEP_NAMES, is_compose
 
 _Named = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -35,12 +36,7 @@ class Script:
     @cached_property
     def options(self) -> dict[str, ast.Call]:
         """Maps the name of each command-line option to the call that declares it, in argparse, Click or Abseil."""
-        declarations = (
-            call
-            for call in self.calls
-            if called_name(call).startswith(("add_argument", "add_option", "option", "DEFINE_"))
-        )
-        return {name: call for call in declarations if (name := _destination(call))}
+        return {name: call for call in self.calls if _declares_option(call) and (name := _destination(call))}
 
     @cached_property
     def later_defaults(self) -> dict[str | None, ast.expr]:
@@ -98,6 +94,11 @@ class Script:
         while node in self.parent:
             yield (node := self.parent[node])
 
+    def assigned_by(self, node: ast.AST) -> str:
+        """Returns the name that the statement around `node` assigns to, if it does."""
+        statement = next((one for one in self.ancestors(node) if isinstance(one, ast.stmt)), None)
+        return code_of(statement.targets[0]) if isinstance(statement, ast.Assign) else ""
+
     def way_to(self, site: ast.AST) -> dict[ast.expr, bool]:
         """Returns the outcome that each condition must have for the flow to reach `site` within its function."""
         outcomes = {}
@@ -140,6 +141,13 @@ def _exits(statement: ast.stmt) -> Iterator[ast.expr]:
         if len(statement.orelse) != 1:
             return
         statement = statement.orelse[0]
+
+
+def _declares_option(call: ast.Call) -> bool:
+    """Knows a declaration by its flag too, since scripts shorten `parser.add_argument` to `arg`."""
+    has_flag = any(isinstance(node, ast.Constant) and str(node.value).startswith("--") for node in call.args[:2])
+    is_named = called_name(call).startswith(("add_argument", "add_option", "option", "DEFINE_"))
+    return is_named or (has_flag and bool(call.keywords))
 
 
 def _destination(call: ast.Call) -> str | None:

@@ -18,6 +18,7 @@ from inspector.batches.parsing.flow.values import (
     Premise,
     Premises,
     Scope,
+    Stage,
     merged,
 )
 from inspector.batches.parsing.library import ALBUMENTATIONS, ELSEWHERE, STEP_NAMES, constant_at, is_compose
@@ -73,6 +74,7 @@ class State:
         self.made: list[Made] = []
         self.loose_steps: list[Any] = []
         """These are the values of the expressions that stand alone at the top level."""
+        self.resizes: list[Stage] = []
         self.functions: dict[ast.AST, Function] = {}
         self.instances: list[Instance] = []
         self.entered: Counter[ast.AST] = Counter()
@@ -101,7 +103,8 @@ class State:
         return self._marks.get((id(holder), key), (None, ()))[1]
 
     def record(self, name: str, library: str, arguments: Arguments, node: ast.AST) -> Made:
-        self.made.append(made := Made(name, library, arguments, node, self.context, tuple(reversed(self.stack))))
+        functions, home = tuple(reversed(self.stack)), self.script.assigned_by(node)
+        self.made.append(made := Made(name, library, arguments, node, self.context, functions, home=home))
         return made
 
     def as_pipeline(self, value: Any, node: ast.AST) -> Made:
@@ -139,8 +142,11 @@ class State:
         if name in script.bound_names:
             return Open(node, "outside", path="" if name in STEP_NAMES else name)
         if script.star_imports and (name in STEP_NAMES or is_compose(name)):
-            homes = [module for module in script.star_imports if _exports(module, name)] or script.star_imports
-            return Open(node, "import", path=f"{homes[-1]}.{name}")
+            homes = [module for module in script.star_imports if _exports(module, name)]
+            has_own_compose = any(isinstance(site.func, ast.Name) for site in script.pipeline_sites)
+            if not homes and not has_own_compose and name in STEP_TYPES[ALBUMENTATIONS].keys() - STEP_TYPES["v2"]:
+                homes = [ALBUMENTATIONS]  # A module of shared imports hands it on.
+            return Open(node, "import", path=f"{(homes or script.star_imports)[-1]}.{name}")
         return Open(node, "outside" if script.star_imports or script.has_gaps else "unbound", path=name)
 
 

@@ -21,8 +21,8 @@ from inspector.batches.parsing.flow.values import (
     Premise,
     Premises,
     Scope,
-    Spread,
     code_of,
+    has_spread,
     is_settled,
     merged,
     resolved,
@@ -178,6 +178,9 @@ class Walk(Calls):
             self._store(holder.members, key, value)
         elif isinstance(holder, Made) and isinstance(key, str):
             holder.arguments.keywords[key] = value
+        elif isinstance(holder, list) and isinstance(key, int) and has_spread(holder):
+            # The step that it replaces is one of many that are not listed, so the others have to stay.
+            self.extend(holder, [value], ast.Constant(key), 0 if key >= 0 else None)
         elif isinstance(holder, dict | list) and (is_key(key) or (isinstance(key, slice) and isinstance(value, list))):
             try:
                 holder[key] = value
@@ -186,12 +189,15 @@ class Walk(Calls):
             self.mark(holder, self.cell_for(value).premises, key if isinstance(holder, dict) else None)
 
     def _unpacked(self, value: Any, target: ast.Tuple | ast.List) -> list[Any]:
-        is_plain = isinstance(value, tuple | list) and not any(isinstance(item, Spread) for item in value)
+        is_plain = isinstance(value, tuple | list) and not has_spread(value)
         if is_plain and len(value) == len(target.elts) and not any(isinstance(one, ast.Starred) for one in target.elts):
             return list(value)
         origin = value.origin if isinstance(value, Open) else "outside"
         callee = value.callee if isinstance(value, Open) else None
-        return [Open(value.node if callee else part, origin, callee=callee) for part in target.elts]
+        items = [Open(value.node if callee else part, origin, callee=callee) for part in target.elts]
+        if items and isinstance(value, Open):
+            items[0].stages = value.stages  # The image comes first.
+        return items
 
     def _define(self, node: ast.ClassDef) -> None:
         outer = self.scope
@@ -229,11 +235,7 @@ class Walk(Calls):
         items = [] if isinstance(node, ast.While) else self.spread(self.value(node.iter), node.iter)
         premises, outer, rounds = merged(self.gathered), self.context, self._rounds_left
         most = min(rounds, 3) if len(self.script.mentions(node)) > _LONG_LOOP else rounds
-        is_known = (
-            not isinstance(node, ast.While)
-            and len(items) <= most
-            and not any(isinstance(item, Spread) for item in items)
-        )
+        is_known = not isinstance(node, ast.While) and len(items) <= most and not has_spread(items)
         if not is_known:
             items = [None] if isinstance(node, ast.While) else [Open(node.target)]
         self._rounds_left //= max(len(items), 1)
@@ -266,9 +268,7 @@ class Walk(Calls):
             match holder:
                 case Scope() | Class() | Instance() | Open() if cell := _cell_in(holder, key):
                     cell.premises = merged(cell.premises, premises)
-                    if isinstance(cell.value, Made) and cell.value.name == "Compose":
-                        self.mark(cell.value, premises)
-                    elif isinstance(cell.value, list):
+                    if isinstance(cell.value, list) or (isinstance(cell.value, Made) and cell.value.name == "Compose"):
                         self.mark(cell.value, premises)
                 case dict():
                     self.mark(holder, premises, key)
@@ -276,7 +276,8 @@ class Walk(Calls):
                     self.mark(holder, premises)
 
     def _is_left_over(self, function: Function) -> bool:
-        return not self.entered[function.node] and self.script.leads_to_steps(function.node)
+        may_load = function.name == "__getitem__" or "resize" in self.script.mentions(function.node)
+        return not self.entered[function.node] and (may_load or self.script.leads_to_steps(function.node))
 
     def _enter_uncalled(self, function: Function) -> None:
         owner = function.owner

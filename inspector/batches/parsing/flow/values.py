@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from inspector.batches.parsing.flow.operations import FAILURES
+
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 NOTHING: Any = object()
 _LONGEST_CODE = 70
@@ -25,6 +27,14 @@ class Premise(NamedTuple):
 
 
 Premises = tuple[Premise, ...]
+
+
+class Stage(NamedTuple):
+    """A stage is a pipeline, a step or a call of `resize` that an image goes through."""
+
+    step: Any
+    node: ast.AST
+    premises: Premises
 
 
 @dataclass
@@ -55,8 +65,13 @@ class Open:
     path: str = ""
     """This is the dotted name, with the imports expanded."""
     callee: "Open | None" = None
+    arguments: "Arguments | None" = None
+    stages: tuple[Stage, ...] = ()
+    """The value is an image that has gone through these."""
     likely: Any = NOTHING
     """The code itself falls back on this value. If it is None, conditions take the value to be missing."""
+    is_number: bool = False
+    """The code uses it as in `(size, size)`."""
     operation: Callable[..., Any] | None = None
     """This computes the value from the `operands`, once those have stand-ins."""
     operands: tuple[Any, ...] = ()
@@ -104,6 +119,7 @@ class Instance:
     node: ast.AST
     members: Scope
     premises: Premises = ()
+    arguments: "Arguments | None" = None
 
 
 @dataclass(eq=False)
@@ -132,6 +148,10 @@ class Made:
     uses: list[str] = field(default_factory=list)
     """These are the words around each call that it was passed to."""
     is_replaced: bool = False
+    home: str = ""
+    """The statement that makes it assigns to this name, as in `train_set = ImageFolder(root, Compose(...))`."""
+    stages: tuple[Stage, ...] = ()
+    """An image that goes through it goes through all of these, in this order."""
 
     @property
     def premises(self) -> Premises:
@@ -188,6 +208,11 @@ def is_settled(value: Any) -> bool:
         return False
 
 
+def has_spread(items: Any) -> bool:
+    """Tells whether a list holds an open number of items, so that positions in it are not known."""
+    return isinstance(items, tuple | list) and any(isinstance(item, Spread) for item in items)
+
+
 def roots_of(value: Any) -> list[Open]:
     """Returns the open values that this one is computed from."""
     roots: list[Open] = []
@@ -197,6 +222,17 @@ def roots_of(value: Any) -> list[Open]:
         elif isinstance(part, Open):
             roots += roots_of(part.operands) if part.operation else [part]
     return roots
+
+
+def likely_value(value: Any) -> Any:
+    """Computes a value from the code's own fallbacks, as in `float(cfg.get("p", 0.5))`, or returns `NOTHING`."""
+    roots = roots_of(value)
+    if not roots or any(root.likely is NOTHING or root.likely is None or not is_settled(root.likely) for root in roots):
+        return NOTHING
+    try:
+        return resolved(value, lambda root: resolved(root.likely, lambda _: None))
+    except FAILURES:
+        return NOTHING
 
 
 def resolved(value: Any, value_of: Callable[[Open], Any]) -> Any:

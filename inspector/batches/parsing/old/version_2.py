@@ -14,14 +14,19 @@ REFUSING = ("MedianBlur", "RandomRotate90", "ToSepia", "ToTensorV2", "Unknown")
 """These steps raise a TypeError instead, as all containers do."""
 
 
-def without_ignored(step_type: StepType, arguments: Arguments) -> tuple[Arguments, list[Note]]:
+def without_ignored(step_type: StepType, arguments: Arguments, is_weighed: bool) -> tuple[Arguments, list[Note]]:
+    """Leaves out what version 2 ignores. In a OneOf, the step `is_weighed` by its `p`, which has to stay."""
     if step_type.is_container or step_type.name in REFUSING:
         return arguments, []
     names = [parameter.name for parameter in step_type.parameters]
-    notes = [ignored(step_type.name, key, names) for key in arguments.keywords if key not in (*names, "strict")]
+    strange = [key for key in arguments.keywords if key not in (*names, "strict", "always_apply")]
+    notes = [ignored(step_type.name, key, names) for key in strange]
     if len(arguments.positional) > len(names):
         notes.append(Note("old", f"Albumentations 2 ignores all arguments of {step_type.name} after {names[-1]}."))
     keywords = {key: value for key, value in arguments.keywords.items() if key in names}
+    if arguments.keywords.get("always_apply"):
+        keywords |= {} if is_weighed else {"p": 1}
+        notes.append(Note("old", "Albumentations 2 ignores always_apply; write p=1. It is read as in version 1.", "p"))
     # A keyword replaces the argument in its position, where Python itself would refuse both.
     positional = [keywords.pop(name, value) for name, value in zip(names, arguments.positional, strict=False)]
     return replace(arguments, positional=positional, keywords=keywords), notes
