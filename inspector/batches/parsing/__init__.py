@@ -16,10 +16,20 @@ from inspector.basics.errors import reason
 from inspector.batches.parsing.flow.statements import literal
 from inspector.batches.parsing.flow.values import NOTHING
 from inspector.batches.parsing.reading import NeedsValue, Reading, read
+from inspector.batches.parsing.source import shown_code
 from inspector.batches.pipeline import InvalidStep, Pipeline
 from inspector.batches.steps.kinds import frozen
 
-__all__ = ["NeedsValue", "Reading", "code_in", "parse_pipeline", "parse_value", "pipeline_from", "read_pipeline"]
+__all__ = [
+    "NeedsValue",
+    "Reading",
+    "code_in",
+    "parse_pipeline",
+    "parse_value",
+    "pipeline_from",
+    "read_pipeline",
+    "shown_code",
+]
 
 _LARGEST_FILE = 200 * 2**20
 """A notebook's outputs can be large. Its code has a limit of its own."""

@@ -12,7 +12,7 @@ from inspector.batches.parsing.flow.statements import literal
 from inspector.batches.parsing.flow.values import NOTHING, Arguments, Open, Premises, Spread, TooMany
 from inspector.batches.parsing.library import ALBUMENTATIONS
 from inspector.batches.parsing.old import signatures, torchvision_names, version_1, version_2
-from inspector.batches.parsing.stand_ins import StandIns, example_arguments, misfits, settled_sizes
+from inspector.batches.parsing.stand_ins import StandIns, misfits, settled_sizes
 from inspector.batches.parsing.words import USUAL_SIZE
 from inspector.batches.pipeline import InvalidStep, Note, Step
 from inspector.batches.steps import REQUIRED, STEP_TYPES, StepType
@@ -33,18 +33,29 @@ class Build:
         self.stand_ins = stand_ins
         self.is_old = is_old
         self.problems: dict[Draft, str] = {}
+        self.conditions: dict[str, None] = {}
+        """Values for these names would settle the branches that were guessed."""
         self.checks_shapes = True
         self._stored = stored
         self._root = root
         self._last_sizing = next((one for one in reversed(_leaves(root)) if self._sets_size(one)), None)
-        self.steps = tuple(_flattened(self._steps(root, None, ())))
+        self.steps = tuple(self._flattened(self._steps(root, None, ())))
+
+    def _flattened(self, steps: Iterable[Step]) -> list[Step]:
+        """Replaces each `Compose` that always applies with its steps, the first of which takes its notes."""
+        flat: list[Step] = []
+        for step in steps:
+            is_plain = step.name == "Compose" and step.arguments.get("p", 1) == 1
+            is_filled_later = self._stored and not step.inner  # A project stores a container's steps apart.
+            flat += _with_notes(self._flattened(step.inner), step.notes) if is_plain and not is_filled_later else [step]
+        return flat
 
     def _steps(self, draft: Draft, parent: Draft | None, noted: Premises) -> list[Step]:
         """Returns the steps for a draft. An old step can become several, and one with a problem becomes none."""
         inside = {premise for child in draft.inner for premise in child.premises}
         shared = [one for one in inside if len(draft.inner) > 1 and all(one in child.premises for child in draft.inner)]
         own = [one for one in draft.premises if one.text and one not in noted and (one not in inside or one in shared)]
-        self.stand_ins.taken |= {one.name: None for one in own if one.name and one.name not in self.stand_ins.taken}
+        self.conditions |= dict.fromkeys(one.name for one in own if one.name)
         inner = [step for child in draft.inner for step in self._steps(child, draft, (*noted, *own))]
         try:
             if draft.problem:
@@ -99,7 +110,7 @@ class Build:
         if self.dialect != ALBUMENTATIONS:
             return self._step("Compose", {}, inner)
         given = dict(zip(_COMPOSE, draft.arguments.positional, strict=False)) | draft.arguments.keywords
-        wanted = {key: given[key] for key in ("p", "is_check_shapes", "mask_interpolation") if key in given}
+        wanted = {key: value for key, value in given.items() if key in ("p", "is_check_shapes", "mask_interpolation")}
         arguments, notes = self._settled(replace(draft, arguments=Arguments([], wanted)), [])
         if draft in (self._root, *self._root.inner) and not arguments.get("is_check_shapes", True):
             self.checks_shapes = False
@@ -112,7 +123,7 @@ class Build:
         if strange := next((key for key in arguments if key not in names), None):
             close = get_close_matches(strange, names, n=1)
             advice = f"Did you mean {close[0]}?" if close else f"It takes {', '.join(names) or 'none'}."
-            raise InvalidStep(f"{name} has no argument {strange!r}. {advice}")
+            raise InvalidStep(f"{name} has no argument {strange[:40]!r}. {advice}")
         return Step.of(name, arguments, self.dialect, inner, checked=not self._stored)
 
     def _settled(
@@ -210,9 +221,10 @@ def _item(values: Open, at: int) -> Open:
 
 
 def _example(step_type: StepType) -> dict[str, Any]:
-    call = example_arguments(step_type)
-    nodes: dict[Any, ast.expr] = dict(zip(_names(step_type), call.args, strict=False))
-    return {key: literal(node) for key, node in (nodes | {word.arg: word.value for word in call.keywords}).items()}
+    call = ast.parse(f"step({step_type.example})", mode="eval").body
+    assert isinstance(call, ast.Call)
+    nodes = (*zip(_names(step_type), call.args, strict=False), *((word.arg, word.value) for word in call.keywords))
+    return {str(key): literal(node) for key, node in nodes}
 
 
 def _leaves(draft: Draft) -> list[Draft]:
@@ -227,12 +239,3 @@ def _with_mask_interpolation(step: Step, sampling: Any) -> Step:
     if "mask_interpolation" in step.arguments:
         return step.with_arguments(mask_interpolation=sampling)
     return replace(step, inner=tuple(_with_mask_interpolation(part, sampling) for part in step.inner))
-
-
-def _flattened(steps: Iterable[Step]) -> list[Step]:
-    """Replaces each `Compose` that always applies with its steps, the first of which takes its notes."""
-    flat: list[Step] = []
-    for step in steps:
-        is_plain = step.name == "Compose" and step.arguments.get("p", 1) == 1
-        flat += _with_notes(_flattened(step.inner), step.notes) if is_plain else [step]
-    return flat

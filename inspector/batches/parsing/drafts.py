@@ -34,7 +34,7 @@ from inspector.batches.parsing.library import (
 from inspector.batches.parsing.old.signatures import RENAMED_IN_TORCHVISION, VERSION_1
 from inspector.batches.parsing.unknowns import call_of, channels_from, size_from
 from inspector.batches.pipeline import InvalidStep
-from inspector.batches.steps import DIALECTS, STEP_TYPES
+from inspector.batches.steps import DIALECTS, REQUIRED, STEP_TYPES
 from inspector.batches.steps.spec import UNKNOWN
 
 MOST_STEPS = 1000
@@ -69,10 +69,13 @@ def dialect_of(pipeline: Made) -> str:
 
 
 def _fit(step: Made, dialect: str) -> float:
+    """Returns about 1 if the dialect has the step, less for an old name or missing arguments, and else 0."""
     if step.name not in STEP_TYPES[dialect]:
         return 0.9 * _is_old(step.name, dialect)
-    names = {parameter.name for parameter in STEP_TYPES[dialect][step.name].parameters}
-    return 1 + 0.01 * len(names & step.arguments.keywords.keys())
+    parameters, given = STEP_TYPES[dialect][step.name].parameters, step.arguments
+    if len(given.positional) + len(given.keywords) < sum(one.default is REQUIRED for one in parameters):
+        return 0.8
+    return 1 + 0.01 * sum(one.name in given.keywords for one in parameters)
 
 
 def _is_old(name: str, dialect: str) -> bool:

@@ -35,6 +35,8 @@ class Reading:
     titles: list[str] = field(default_factory=list)
     """These name all pipelines, in the code's order. Each is a valid `choice`."""
     chosen: str = ""
+    line: int = 0
+    """The chosen pipeline begins on this line of the code, as `shown_code` gives it."""
     choice: Decision | None = None
     problems: list[str] = field(default_factory=list)
     open_values: dict[str, Any] = field(default_factory=dict)
@@ -100,7 +102,7 @@ def _choose(
             cause = f"There is no pipeline {str(choice)[:60]!r}. The code has these pipelines: {listed}."
             raise InvalidStep(joined(cause, Advice(f" Choose one with --{code} NAME|LINE.")))
     best, *rest = candidates
-    reading.chosen = titles[best]
+    reading.chosen, reading.line = titles[best], best.line + bool(source.cells)
     if rest:
         sure, reason = (
             (False, "Its name speaks of masks.") if for_masks and best.is_for_targets else _evidence(best, rest)
@@ -139,7 +141,10 @@ def _build(
     build = best_build(root, dialect or own, answers, stored)
     needed = build.stand_ins.needed
     reading.needed = tuple(needed)
-    reading.open_values = build.stand_ins.taken | dict.fromkeys(needed)
+    reading.open_values = {
+        name: None if name in needed else build.stand_ins.taken.get(name)
+        for name in (*needed, *build.stand_ins.taken, *build.conditions)
+    }
     problems = [(draft.line, _shortened(problem)) for draft, problem in build.problems.items()]
     problems += [(line, _unknown_value(name)) for name, line in needed.items()]
     reading.problems = [

@@ -148,11 +148,11 @@ def _completions(code: str) -> Iterator[tuple[str, int]]:
     indents = [len(line) - len(line.lstrip()) for line in lines]
     if not lines or len(code) > MOST_CHARACTERS // 10:
         return
+    yield f"[{code}\n]", 0
     for first in dict.fromkeys([indents[0], *sorted(set(indents))[:6]]):  # A selection often omits the first indent.
         outer = sorted({0, *(indent for indent in indents[1:] if indent < first)}) if first else []
         headers = "".join(f"{' ' * indent}if True:\n" for indent in outer)
         yield headers + code.replace(lines[0], " " * first + lines[0].lstrip(), 1), len(outer)
-    yield f"[{code}\n]", 0
     yield f"{{{code}\n}}", 0
 
 

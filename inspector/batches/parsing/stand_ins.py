@@ -1,6 +1,5 @@
 """This module finds values for the arguments that the code does not settle, and says so in notes."""
 
-import ast
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import product
@@ -140,12 +139,6 @@ def settled_sizes(steps: Iterable[Step]) -> Iterator[int]:
             yield from _sides(step)
         if step.name == "RandomCrop" and step.arguments.get("padding") == 4:
             yield 32  # This is the recipe for CIFAR.
-
-
-def example_arguments(step_type: StepType) -> ast.Call:
-    call = ast.parse(f"step({step_type.example})", mode="eval").body
-    assert isinstance(call, ast.Call)
-    return call
 
 
 def _sides(step: Step) -> list[int]:

@@ -51,7 +51,7 @@ class Script:
     @cached_property
     def _leads(self) -> set[str]:
         """Returns the steps' names, and those of the functions and variables that lead to a step."""
-        users = defaultdict(set)
+        users: dict[str, set[str]] = defaultdict(set)
         for node in self.nodes:
             if isinstance(node, _Named):
                 names = {node.name}

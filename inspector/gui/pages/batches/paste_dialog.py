@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QPlainTextEdit, QSplitter, QWidget
 
 from inspector.basics.errors import InspectorError
-from inspector.batches.parsing import Reading, code_in, read_pipeline
-from inspector.batches.parsing.source import shown_code
+from inspector.basics.wording import counted, spelled_size
+from inspector.batches.parsing import Reading, code_in, read_pipeline, shown_code
 from inspector.batches.pipeline import Step
 from inspector.gui.dialogs.base import Dialog
 from inspector.gui.kit.messages import for_window
@@ -24,6 +25,7 @@ from inspector.gui.kit.widgets import (
     row,
     scrolling,
     show_text,
+    tip,
 )
 from inspector.gui.state.workspace import Workspace
 
@@ -54,9 +56,9 @@ class PasteDialog(Dialog):
         self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.pipelines = Choice("Pipeline", {}, self._choose)
         self._reason = label(role="dim", wrap=True)
-        self._role = Choice("Applies to", _ROLES, self._apply_to)
-        self._form = form({"Pipeline": self.pipelines, "": self._reason, "Applies to": self._role})
-        self._form.setRowVisible(self._role, workspace.dataset.has_masks)
+        self.role = Choice("Applies to", _ROLES, self._apply_to)
+        self._form = form({"Pipeline": self.pipelines, "": self._reason, "Applies to": self.role})
+        self._form.setRowVisible(self.role, workspace.dataset.has_masks)
         self._values_title = label("Values that the code leaves open", "strong")
         self._values = form({})
         self._lines = column(spacing=3)
@@ -90,8 +92,7 @@ class PasteDialog(Dialog):
             button("Cancel", self.reject),
             self._use,
         )
-        self.present(column(Growing(halves), choices, margin=18, spacing=12), 760)
-        self.resize(min(1100, self._window.width()), min(640, self._window.height()))
+        self.present_large(column(Growing(halves), choices, margin=18, spacing=12))
 
     def _open(self) -> None:
         if path := QFileDialog.getOpenFileName(self, "Your script or notebook", "", _FILES)[0]:
@@ -106,6 +107,7 @@ class PasteDialog(Dialog):
         self._choice = None
         self._ask_for({}, keep_answered=False)
         self._read()
+        self._scroll_to_pipeline()
 
     def _start_over(self) -> None:
         text = self.code.toPlainText()
@@ -121,10 +123,18 @@ class PasteDialog(Dialog):
     def _choose(self, title: str) -> None:
         self._choice = title
         self._read()
+        self._scroll_to_pipeline()
+
+    def _scroll_to_pipeline(self) -> None:
+        block = self.code.document().findBlockByNumber(self._reading.line - 1)
+        if block.isValid():
+            self.code.setTextCursor(QTextCursor(block))
+            self.code.centerCursor()
 
     def _apply_to(self, field: str) -> None:
         self._field = field
         self._read()
+        self._scroll_to_pipeline()
 
     def _read(self) -> None:
         self._pause.stop()
@@ -142,7 +152,7 @@ class PasteDialog(Dialog):
         self._ask_for(reading.open_values, keep_answered=True)
         lines = [label(for_window(problem), "error", wrap=True) for problem in reading.problems[:_MOST_ROWS]]
         if (pipeline := reading.pipeline) and pipeline.steps:
-            lines += [label(f"Steps, as {DIALECT_TITLES[pipeline.dialect]}", "strong"), *_rows(pipeline.steps)]
+            lines += [label(f"Steps, as {DIALECT_TITLES[pipeline.dialect]}", "strong"), *_rows(pipeline.steps, set())]
         lines += [
             label(text, "dim", wrap=True) for text in reading.skipped[:_MOST_ROWS] if text not in reading.problems
         ]
@@ -158,26 +168,34 @@ class PasteDialog(Dialog):
             if name not in self.answers:
                 field = self.answers[name] = QLineEdit()
                 field.setAccessibleName(name)
+                field.setToolTip(tip(name))
                 field.textEdited.connect(self._read)
                 self._values.addRow(label(name if len(name) <= 30 else f"…{name[-29:]}", "dim"), field)
-            hint = "such as 224" if name in self._reading.needed else "" if stand_in is None else str(stand_in)
-            self.answers[name].setPlaceholderText(hint)
+            hint = "such as 224" if name in self._reading.needed else "a value, or true or false"
+            self.answers[name].setPlaceholderText(hint if stand_in is None else str(stand_in))
         self._values_title.setVisible(bool(self.answers))
 
 
-def _rows(steps: Sequence[Step], depth: int = 0) -> Iterator[QLabel]:
-    """Yields a line for each step and each note, indented by its containers."""
+def _rows(steps: Sequence[Step], noted: set[str], depth: int = 0) -> Iterator[QLabel]:
+    """Yields a line for each step, indented by its containers, and for each note that is not `noted` yet."""
     for step in steps[:_MOST_ROWS]:
-        arguments = ", ".join(f"{key}={value!r}" for key, value in step.given)
         if step.type.is_unknown:
-            channels = step.arguments["channels"]
-            effect = f"to give {channels} channel{'s' * (channels > 1)}" if channels else "to keep the shape"
             yield _line(step.title, "warning", depth)
-            yield _line(f"This step is unknown, and is assumed {effect}.", "dim", depth + 1)
+            yield _line(f"This step is not simulated, and is assumed to {_effect_of(step)}.", "dim", depth + 1)
         else:
+            arguments = ", ".join(f"{key}={value!r}" for key, value in step.given)
             yield _line(f"{step.name}({arguments})" if step.type.is_container else str(step), None, depth)
-        yield from (_line(note.text, _NOTE_ROLES[note.kind], depth + 1) for note in step.notes)
-        yield from _rows(step.inner, depth + 1)
+        for note in step.notes:
+            if note.text not in noted:
+                noted.add(note.text)
+                yield _line(note.text, _NOTE_ROLES[note.kind], depth + 1)
+        yield from _rows(step.inner, noted, depth + 1)
+
+
+def _effect_of(unknown: Step) -> str:
+    size, channels = unknown.arguments["size"], unknown.arguments["channels"]
+    effects = [*([spelled_size(size)] if size else []), *([counted(channels, "channel")] if channels else [])]
+    return f"give {' and '.join(effects)}" if effects else "keep the shape"
 
 
 def _line(text: str, role: str | None, depth: int) -> QLabel:
