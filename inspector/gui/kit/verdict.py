@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QFrame
 
+from inspector.gui.kit.flow import Flow
 from inspector.gui.kit.messages import for_window
-from inspector.gui.kit.widgets import STRETCH, button, column, label, refill, restyle, row, show_text
+from inspector.gui.kit.widgets import button, column, label, restyle, show_text
 
 
 class Verdict(QFrame):
@@ -15,7 +16,7 @@ class Verdict(QFrame):
         self.title = label(role="title", wrap=True)
         self.error = label(role="failure", wrap=True)
         self.detail = label(role="dim", wrap=True)
-        self._fixes = row()
+        self._fixes = Flow()
         self.setLayout(column(self.title, self.error, self.detail, self._fixes, margin=16))
 
     def say(
@@ -31,4 +32,4 @@ class Verdict(QFrame):
         show_text(self.error, error)
         show_text(self.detail, self._reword(detail))
         buttons = [button(text, fix, None if at else "primary") for at, (text, fix) in enumerate((fixes or {}).items())]
-        refill(self._fixes, *buttons, STRETCH)
+        self._fixes.hold(buttons)
