@@ -51,7 +51,7 @@ def _build_pages_when_idle(window: Window) -> None:
     timer, steps = QTimer(window, interval=50), deque[Callable[[], object]]()
     for name in PAGES:
         steps += (partial(import_module, f"inspector.gui.pages.{name.lower()}.page"), partial(window.page, name))
-    steps.append(timer.stop)
+    steps += (lambda: window.page("Batches").warm_up(), timer.stop)
 
     def build_next() -> None:
         if window.workspace.document and not window.workspace.jobs.active:

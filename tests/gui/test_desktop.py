@@ -76,9 +76,9 @@ def test_steps_are_dragged_into_order(user, colors):
     user.drop(colors)
     steps = user.go_to("Batches").steps
     for name in ("Resize", "Pad", "CenterCrop"):
-        user.choose(steps.add_button.menu(), name)
+        user.add_step(steps, name)
     first, last = steps.cards[0], steps.cards[-1]
-    user.drag(first, QPoint(4, 4), first.mapFromGlobal(last.mapToGlobal(QPoint(4, 9))))
+    user.drag(first, QPoint(4, 4), first.mapFromGlobal(last.mapToGlobal(last.rect().bottomLeft())))
     assert [step.name for step in user.workspace.project.pipeline.steps] == ["Pad", "CenterCrop", "Resize"]
 
 

@@ -12,7 +12,7 @@ from itertools import count
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -30,7 +30,11 @@ from PySide6.QtWidgets import (
 
 import inspector
 from inspector import InspectorError
+from inspector.batches.pipeline import Pipeline
+from inspector.batches.steps import DIALECTS, STEP_TYPES
 from inspector.gui.kit.messages import for_window
+from inspector.gui.pages.batches.step_editor import arranging
+from inspector.gui.pages.batches.step_editor.card import KEYS, CardStack, StepCard
 from inspector.gui.shell.opener import Start
 from inspector.project.file import load_project
 from tests.files import BLACK, BLUE, GREEN, RED, photo, save, snapshot, stripes, write_pairs
@@ -69,6 +73,8 @@ class Monkey:
         self.busy.update(key for key in self.user.workspace.jobs.active if key in ("scan", "export"))
         moves = {self.command: 5, self.press: 6, self.point: 5, self.pick: 3, self.type: 2, self.turn: 2}
         moves |= {self.open: 0.3, self.export: 0.3, self.resize: 0.2}
+        if self.user.window.tabs.currentIndex() == 2:
+            moves |= {self.add_step: 2, self.move_step: 2, self.drag_step: 1}
         if self.user.front is not self.user.window:
             moves = {self.press: 2, self.point: 1, self.pick: 1, self.type: 1, self.escape: 3}
         self.random.choices(list(moves), list(moves.values()))[0]()
@@ -126,6 +132,28 @@ class Monkey:
             field.selectAll()
             QTest.keyClicks(field, str(self.random.randrange(8, 70)) if is_number else self.random.choice(WORDS))
             QTest.keyClick(field, self.random.choice([Qt.Key.Key_Return, Qt.Key.Key_Tab, Qt.Key.Key_End]))
+
+    def add_step(self):
+        for stack in self.some(CardStack):
+            types = STEP_TYPES[self.user.workspace.project.pipeline.dialect].values()
+            containers = [step_type for step_type in types if step_type.is_container]
+            stack.add_button.click()
+            search = self.user.front.search
+            search.setText(self.random.choice(self.random.choice([containers, list(types)])).name)
+            QTest.keyClick(search, Qt.Key.Key_Return)
+
+    def move_step(self):
+        for card in self.some(StepCard):
+            card.setFocus()
+            keys = self.random.choice(list(KEYS.values()))
+            QTest.keySequence(card, QKeySequence.listFromString(keys)[0])
+
+    def drag_step(self):
+        for card, other in zip(self.some(StepCard), self.some(StepCard), strict=True):
+            end = card.mapFromGlobal(other.mapToGlobal(self.spot(other)))
+            QTest.mousePress(card, LEFT, PLAIN, QPoint(3, 3))
+            QTest.mouseMove(card, end)
+            QTest.mouseRelease(card, LEFT, PLAIN, end)
 
     def turn(self):
         self.user.window.tabs.setCurrentIndex(self.random.choice([0, 0, 1, 2, 3]))
@@ -188,7 +216,11 @@ def assert_window_equals_api(monkey):
         assert batches.simulation is None
     elif batches.simulation or report.context.dataset.samples:
         assert batches.simulation.to_json() == simulation.to_json()
-        assert batches.verdict.title.text() == simulation.verdict
+        assert f"{batches.verdict.title.text()} {batches.verdict.caveat.text()}".strip() == simulation.verdict
+    pipeline = user.workspace.project.pipeline
+    cards = {place: card for place in arranging.places(pipeline) if (card := batches.steps.card_at(place))}
+    assert [card.step for card in batches.steps.cards] == list(pipeline.steps)
+    assert all(card.step == pipeline.step_at(place) for place, card in cards.items())
 
     page, export = monkey.look_at("Export"), outcome(inspector.export, project, out, dry_run=True)
     if isinstance(export, InspectorError):
@@ -225,6 +257,20 @@ def test_random_actions_raise_nothing_and_leak_nothing(start_monkey):
         monkey.act()
     assert min(monkey.busy["scan"], monkey.busy["export"]) > 0
     assert_window_equals_api(monkey)
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_random_edits_of_nested_steps(held, start_monkey, dialect):
+    monkey = start_monkey(SEED)
+    monkey.calm_down()
+    monkey.user.workspace.set(None, {"pipeline": Pipeline((), dialect)})
+    edits = (monkey.add_step, monkey.move_step, monkey.drag_step, monkey.type, monkey.user.workspace.undo)
+    for _ in range(4):
+        monkey.look_at("Batches")
+        for edit in monkey.random.choices(edits, (3, 4, 2, 1, 1), k=25):
+            edit()
+            held.release_one(monkey.random.choice)
+        assert_window_equals_api(monkey)
 
 
 @pytest.mark.parametrize("seed", range(3 * SEED, 3 * SEED + 3))

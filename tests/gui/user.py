@@ -96,6 +96,12 @@ class User:
         action = next(action for action in menu.actions() if action.text().startswith(text))
         self.click(menu, menu.actionGeometry(action).center())
 
+    def add_step(self, steps, name):
+        """Searches for a step below the button of a pipeline's or a container's list, and takes it."""
+        self.click(steps.add_button)
+        self.type(name)
+        self.keys("Return")
+
     def choose_recent(self, text):
         self.choose(self.window.commands["recent"].menu(), text)
 

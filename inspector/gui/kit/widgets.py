@@ -62,10 +62,11 @@ def label(text: str = "", role: str | None = None, wrap: bool = False) -> QLabel
 
 
 class ElidedLabel(QLabel):
-    """Shows one line, and leaves out its middle when room is short."""
+    """Shows one line, and leaves out a part of it when room is short."""
 
-    def __init__(self, role: str | None = None) -> None:
+    def __init__(self, role: str | None = None, cut: Qt.TextElideMode = Qt.TextElideMode.ElideMiddle) -> None:
         super().__init__()
+        self._cut = cut
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
 
@@ -74,7 +75,7 @@ class ElidedLabel(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, area.width() + 1)
+        text = self.fontMetrics().elidedText(self.text(), self._cut, area.width() + 1)
         with QPainter(self) as painter:
             painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
 

@@ -29,6 +29,9 @@ class Page(QFrame):
     def refresh(self) -> None:
         """Shows the workspace's present state."""
 
+    def warm_up(self) -> None:
+        """Starts what would make the first visit slow."""
+
     def shut_down(self) -> None:
         """Ends the page's threads and processes."""
 
@@ -47,9 +50,9 @@ def offer_buttons(is_current: bool, *areas: QWidget) -> None:
             widget.setEnabled(is_current)
 
 
-def side_panel(settings: QLayout, main_button: QWidget) -> QFrame:
+def side_panel(settings: QLayout, main_button: QWidget, width: int = 340) -> QFrame:
     """Returns a panel of settings that scroll, above a button that stays in sight."""
     settings.setContentsMargins(12, 12, 2, 0)  # The scroll bar has the rest of the right margin.
     panel = framed(column(scrolling(settings, "panel"), column(main_button, margin=12), spacing=0), "panel")
-    panel.setFixedWidth(340)
+    panel.setFixedWidth(width)
     return panel

@@ -165,7 +165,7 @@ def test_batches_show_moved_boxes_crops_and_targets(user, frames, enlargements):
     page = user.go_to("Batches")
     gallery, choices = page.batch.gallery, page.loader.choices
     assert not any(choices[name].isVisible() for name in ("processor", "loss", "as_stored"))
-    user.choose(page.steps.add_button.menu(), "CenterCrop")
+    user.add_step(page.steps, "CenterCrop")
     user.type("48", page.steps.cards[0].fields["size"])
     user.pick(choices["collate"], "rois")
     user.type("5", page.loader.roi_sides[0])

@@ -1,6 +1,6 @@
 """Shows an epoch as a strip, and one of its batches as pictures. Those come from torch itself, in the child process."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -10,15 +10,18 @@ from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from inspector.basics.values import Array
+from inspector.basics.wording import listed
 from inspector.batches.outcome import Shapes
 from inspector.batches.protocol import BatchPictures, SamplePicture
 from inspector.batches.runner import Runner
-from inspector.batches.setup import Training
+from inspector.batches.setup import Setup, Training
 from inspector.batches.simulation import Simulation
+from inspector.batches.steps.albumentations import has_albumentations
 from inspector.gui.kit import painting, theme
 from inspector.gui.kit.gallery import Gallery, Tile
 from inspector.gui.kit.painting import to_qimage
-from inspector.gui.kit.widgets import column, label
+from inspector.gui.kit.widgets import column, label, show_text
+from inspector.gui.pages.batches.step_editor.wording import name_of
 from inspector.gui.state.workspace import Workspace
 from inspector.viewing.boxes import BoxOverlay, contact_sheet
 from inspector.viewing.coloring import blended, index_colors
@@ -43,16 +46,18 @@ class BatchView(QWidget):
         self.place = 0
         self.strip = EpochStrip()
         self.title = label(role="heading")
+        self.caveat = label(role="caution", wrap=True)
         self.gallery = Gallery("The batch's samples", tallest=220)
         self.gallery.setCursor(Qt.CursorShape.PointingHandCursor)
         self.gallery.setToolTip("Click a sample to inspect it")
-        self.setLayout(column(label("One epoch", "heading"), self.strip, self.title, self.gallery))
+        self.setLayout(column(label("One epoch", "heading"), self.strip, self.title, self.caveat, self.gallery))
         self.strip.picked.connect(self._show_batch)
         self.gallery.clicked.connect(self._inspect)
 
     def show_simulation(self, simulation: Simulation) -> None:
         self._simulation = simulation
         self.setVisible(simulation.batches > 0)
+        show_text(self.caveat, " ".join(_caveats(simulation.setup)))
         if simulation.batches:
             self._show_batch(next(iter(simulation.failures_by_place), min(self.place, simulation.batches - 1)))
 
@@ -84,7 +89,7 @@ class BatchView(QWidget):
     def _drawn(self, shown: list[int], pictures: BatchPictures) -> None:
         if shown is self._shown:
             self.staged.emit([to_qimage(picture.image) for picture in pictures.after_steps])
-            self._show_tiles(pictures.samples, "Does not get through the transforms")
+            self._show_tiles(pictures.samples, "Fails in the transforms")
         elif self._simulation and self._simulation.batches:
             self._draw()
 
@@ -103,7 +108,8 @@ class BatchView(QWidget):
             picture, caption = pictures.get(at), samples[at].name + (f" · {list(shapes[at])}" if at in shapes else "")
             boxes = BoxOverlay(picture.boxes) if picture and picture.boxes is not None else None
             image = self._image(picture) if picture else None
-            tiles.append(Tile(caption, image, stop is not None and at in stop.samples, notice, boxes))
+            is_at_fault = stop is not None and (at in stop.samples or at not in shapes)
+            tiles.append(Tile(caption, image, is_at_fault, notice, boxes))
             if self.gallery.in_pairs:
                 tiles.append(_companion(training, outcome.shapes.get(at), picture, notice))
         _, height, width = next(iter(shapes.values()), (3, 3, 5))
@@ -124,6 +130,16 @@ class BatchView(QWidget):
         assert self._simulation
         position = self._shown[number // 2 if self.gallery.in_pairs else number]
         self._workspace.focus.inspect(self._simulation.setup.scan.dataset.samples[position])
+
+
+def _caveats(setup: Setup) -> Iterator[str]:
+    """Says where the pictures differ from those of the user's own code."""
+    lacking = list(setup.unknown_steps)
+    if not has_albumentations() and any(step.runs_in_albumentations for step in setup.steps):
+        yield "Albumentations 2 is not installed, so these pictures only imitate it. Their shapes are exact."
+        lacking += [step for step in setup.steps if step.runs_in_albumentations and not step.type.calls]
+    if names := list(dict.fromkeys(map(name_of, lacking))):
+        yield f"The pictures lack the effect of {listed(names, 6)}."
 
 
 def _companion(training: Training, shapes: Shapes | None, picture: SamplePicture | None, notice: str) -> Tile:

@@ -9,6 +9,7 @@ from inspector.batches.models import models
 from inspector.dataset import Kind
 from inspector.gui.kit.fields import Fields
 from inspector.gui.kit.widgets import column, framed, label, row, show_number, spin_box
+from inspector.gui.pages.batches.wheel import spare_from_wheel
 from inspector.gui.state.workspace import Workspace
 
 _COLLATIONS = {"stack": "stack", "pad": "pad to the largest", "bucket": "bucket, then pad", "list": "list"}
@@ -47,6 +48,7 @@ class LoaderForm(QWidget):
         self.choices = loading.choices | training.choices
         self.batch_size = loading.numbers["batch_size"]
         self.setLayout(column(label("Loader", "heading"), loading, label("Training", "heading"), training))
+        spare_from_wheel(*self.findChildren(QWidget))
 
     def refresh(self) -> None:
         workspace, loader = self._workspace, self._workspace.project.loader

@@ -8,15 +8,18 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QProgressBar, QWidget
 
 from inspector.basics.wording import counted
 from inspector.batches.outcome import Outcome
+from inspector.batches.pipeline import Place
 from inspector.batches.predicting.tracing import StepResult, trace
 from inspector.batches.runner import Runner
+from inspector.batches.sentences import caveat_of
 from inspector.batches.simulation import Simulation
 from inspector.dataset import Kind
 from inspector.findings import Finding, Remedy
 from inspector.gui.dialogs.remedies import offers_of
+from inspector.gui.kit.flow import Flow
 from inspector.gui.kit.messages import for_window
-from inspector.gui.kit.verdict import Verdict
 from inspector.gui.kit.widgets import STRETCH, button, column, framed, label, refill, row, scrolling
+from inspector.gui.pages.batches.batch_verdict import OWN_DATASET, BatchVerdict
 from inspector.gui.pages.batches.batch_view import BatchView
 from inspector.gui.pages.batches.loader_form import LoaderForm
 from inspector.gui.pages.batches.own_dataset_dialog import OwnDatasetDialog
@@ -30,6 +33,8 @@ from inspector.work import Work
 
 _MOST_FIXES = 3
 _MOST_SHAPES = 8
+_PANEL_WIDTH = 420
+_IN_CAVEAT = ("unknown-step", "assumed-value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +62,17 @@ class BatchesPage(Page):
         self.run_button = button(
             "Run for real", self._run, "primary", "Runs one epoch with torch, on a GPU if there is one"
         )
-        self.verdict = Verdict()
+        self.verdict = BatchVerdict(self._run_own_dataset)
         self.batch = BatchView(workspace, self._runner)
         self._findings, self._details = column(), column()
         self._results = framed(column(self.batch, self._findings, self._details, spacing=14))
-        own = button("Run your own Dataset…", partial(OwnDatasetDialog, self, workspace), "link")
-        settings = side_panel(column(self.transforms, self.loader, own, STRETCH, spacing=18), self.run_button)
-        results = scrolling(column(self.verdict, self._results, STRETCH, margin=18, spacing=14), "page")
-        self.setLayout(row(settings, results, spacing=0))
+        own = button(OWN_DATASET, self._run_own_dataset, "link")
+        settings = side_panel(
+            column(self.transforms, self.loader, own, STRETCH, spacing=18), self.run_button, _PANEL_WIDTH
+        )
+        self._cards: dict[int, QWidget] = {}
+        self.results_area = scrolling(column(self.verdict, self._results, STRETCH, margin=18, spacing=14), "page")
+        self.setLayout(row(settings, self.results_area, spacing=0))
         self.batch.staged.connect(self.steps.show_pictures)
         self.follow(self._first, self._full)
         workspace.closing.connect(partial(self._withhold, "plain", "Simulating…"))
@@ -91,12 +99,19 @@ class BatchesPage(Page):
             self._withhold("error", error)
         offer_buttons(self._first.value is not None, self.verdict, self._results)
 
+    def warm_up(self) -> None:
+        """Starts torch before the first pictures are asked for. If it cannot start, those will say why."""
+        self.workspace.jobs.start("torch", self._runner.warm_up, lambda _: None, lambda _: None, lasting=True)
+
     def shut_down(self) -> None:
         self._runner.close()
 
     def _run(self) -> None:
         self._real_run.forget()
         self._real_run.get()
+
+    def _run_own_dataset(self) -> None:
+        OwnDatasetDialog(self, self.workspace)
 
     def _end_run(self) -> None:
         if outcome := self._real_run.value:
@@ -126,27 +141,42 @@ class BatchesPage(Page):
             self._results.show()
             self.batch.show_simulation(simulation)
             self.status.emit(_provenance(simulation))
-        failure, findings = simulation.first_failure, simulation.findings
+        findings = simulation.findings
         main = findings[0] if findings and not simulation.ok else None
-        others = [finding for finding in findings if finding is not main]
-        below = f" See {', '.join(finding.code for finding in others)} below." if others else ""
+        self._show_verdict(simulation, main)
+        self.steps.show_stages(answer.step_results)
+        self._cards = {id(finding): self._card(simulation, finding, finding is main) for finding in findings}
+        refill(self._findings, *self._cards.values())
+        notes = label(answer.notes, "dim", wrap=True)
+        refill(self._details, label("Shapes after the last step", "heading"), shape_bars(simulation), notes)
+
+    def _show_verdict(self, simulation: Simulation, main: Finding | None) -> None:
+        failure, findings = simulation.first_failure, simulation.findings
+        error = f"{failure.exception}: {for_window(failure.error)}" if failure else ""
+        detail = for_window(main.message) if main else " ".join([_provenance(simulation), *simulation.figures])
+        fixes = self._fixes(simulation, main) if main else {}
+        if main and (place := _failing_place(simulation)):
+            fixes["Show the step"] = partial(self.steps.reveal, place)
         self.verdict.say(
             "error" if not simulation.ok else "warning" if any(f.severity == "warning" for f in findings) else "good",
             simulation.verdict,
-            main.message if main else " ".join([_provenance(simulation), *simulation.figures]) + below,
-            f"{failure.exception}: {for_window(failure.error)}" if failure else "",
-            self._fixes(simulation, main) if main else None,
+            detail.replace(f": {error}", "") if error else detail,  # The error has a line of its own.
+            error,
+            fixes,
         )
-        self.steps.show_stages(answer.step_results)
-        refill(self._findings, *(self._card(simulation, finding, finding is main) for finding in findings))
-        notes = label(answer.notes, "dim", wrap=True)
-        refill(self._details, label("Shapes after the last step", "heading"), shape_bars(simulation), notes)
+        self.verdict.set_apart(caveat_of(simulation.setup), bool(simulation.setup.unknown_steps))
+        others = [finding for finding in findings if finding is not main and finding.code not in _IN_CAVEAT]
+        self.verdict.link_to(others, self._scroll_to)
+
+    def _scroll_to(self, finding: Finding) -> None:
+        card = self._cards[id(finding)]
+        self.results_area.ensureWidgetVisible(card, 0, self.results_area.height() // 3)
 
     def _card(self, simulation: Simulation, finding: Finding, is_main: bool) -> QWidget:
         """Returns a finding's card. The main finding's message and fixes stand in the verdict instead."""
         card = finding_card(finding, self.workspace, with_message=not is_main)
         if not is_main and (fixes := self._fixes(simulation, finding)) and (body := card.layout()):
-            body.addWidget(framed(row(*(button(title, fix) for title, fix in fixes.items()), STRETCH)))
+            body.addWidget(Flow(button(title, fix) for title, fix in fixes.items()))
         return card
 
     def _fixes(self, simulation: Simulation, finding: Finding) -> dict[str, Callable[[], object]]:
@@ -157,6 +187,8 @@ class BatchesPage(Page):
         fixes |= offers_of(finding.remedies, self, self.workspace, finding.files)
         if finding.code == "shape-mismatch" and len({shape.image[1:] for shape in simulation.shapes}) > 1:
             fixes["Export at a fixed size…"] = partial(self._export_at, simulation.shapes[0].image[1:])
+        if finding.code == "unknown-step":
+            fixes[OWN_DATASET] = self._run_own_dataset
         return fixes
 
     def _apply(self, fix: Remedy) -> None:
@@ -192,6 +224,11 @@ def _provenance(simulation: Simulation) -> str:
     dataset = simulation.setup.scan.dataset
     also = " and mask values" if dataset.has_masks else " and the tables" if dataset.kind is Kind.BOXES else ""
     return f"Predicted from file headers{also}."
+
+
+def _failing_place(simulation: Simulation) -> Place:
+    """Returns the place of the step that is likeliest to raise. It is empty if none does."""
+    return next((risk.place for risk in simulation.risks), ())
 
 
 def shape_bars(simulation: Simulation) -> QGridLayout:

@@ -1,0 +1,1 @@
+"""This package shows a pipeline as nested cards, and edits it."""
