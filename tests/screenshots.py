@@ -5,6 +5,18 @@ import tempfile
 from pathlib import Path
 
 PICTURES = Path(__file__).parents[1] / "docs/pictures"
+TRANSFORMS = """
+train_transform = A.Compose([
+    A.HorizontalFlip(),
+    A.OneOf([A.RandomCrop(448, 448, p=0.25), A.Resize(448, 448, p=0.75)], p=1),
+    A.RandomBrightness(limit=0.1),
+    A.OneOf([A.Blur(blur_limit=3), A.Sharpen()], p=0.3),
+    A.Lambda(image=remove_glare),
+    A.Normalize(),
+    ToTensorV2(),
+])
+val_transform = A.Compose([A.Resize(448, 448), A.Normalize(), ToTensorV2()])
+"""
 
 
 def main():
@@ -29,14 +41,20 @@ def main():
     shoot("overview")
     page = user.go_to("Batches")
     for step in ("Resize", "ToTensor"):
-        user.choose(page.steps.add_button.menu(), step)
+        user.add_step(page.steps, step)
     user.type("4", page.loader.batch_size)
-    user.wait_for(lambda: all(tile.image for tile in page.batch.gallery.tiles))
+    user.wait_for(lambda: not user.workspace.jobs.active)
     shoot("batches")
     page = user.go_to("Export")
     user.pick(page.settings.choices["sizing"], page.settings.choices["sizing"].itemText(1))
     user.type("/data/demo-export", page.destination.field)
     shoot("export")
+    user.go_to("Batches")
+    user.press("Paste code")
+    user.front.code.setPlainText(TRANSFORMS)
+    user.press("Use these steps")
+    user.wait_for(lambda: not user.workspace.jobs.active)
+    shoot("steps")
     user.leave()
 
 
