@@ -51,6 +51,8 @@ def pipeline_from(
     if not is_path:
         return parse_pipeline(text, dialect, choice, values, for_masks=for_masks)
     reading = read_pipeline(code_in(text), dialect, choice, values, for_masks=for_masks)
+    if not reading.titles and not reading.problems:
+        raise InvalidStep(f"{text} holds no code. Give a script or a notebook with your transforms.")
     if reading.problems:
         reading.problems[0] = joined(f"{text}:", "\n" if reading.problems[1:] else " ", reading.problems[0])
     return reading.result()

@@ -11,7 +11,8 @@ from inspector.batches.parsing.drafts import Draft
 from inspector.batches.parsing.flow.statements import literal
 from inspector.batches.parsing.flow.values import NOTHING, Arguments, Open, Premises, Spread, TooMany
 from inspector.batches.parsing.library import ALBUMENTATIONS
-from inspector.batches.parsing.old import signatures, torchvision_names, version_1, version_2
+from inspector.batches.parsing.old import torchvision_names, version_1, version_2
+from inspector.batches.parsing.old_names import VERSION_1, parameters_in_1
 from inspector.batches.parsing.stand_ins import StandIns, misfits, settled_sizes
 from inspector.batches.parsing.words import USUAL_SIZE
 from inspector.batches.pipeline import InvalidStep, Note, Step
@@ -75,9 +76,9 @@ class Build:
         if self.dialect != ALBUMENTATIONS:
             return [self._torchvision(draft, inner)]
         is_weighed = parent is not None and parent.name in ("OneOf", "SomeOf")
-        if self.is_old and draft.name in signatures.VERSION_1:
+        if self.is_old and draft.name in VERSION_1:
             try:
-                arguments, notes = self._settled(draft, signatures.parameters_in_1(draft.name))
+                arguments, notes = self._settled(draft, parameters_in_1(draft.name))
                 return _with_notes(version_1.translated(draft.name, arguments, inner, is_weighed), notes)
             except InvalidStep:
                 if draft.name not in STEP_TYPES[ALBUMENTATIONS] or not draft.arguments.positional:

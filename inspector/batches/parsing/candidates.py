@@ -104,6 +104,7 @@ class Candidate:
         """Returns its own names, its function's, the switch's side, and the names that its callers give it."""
         own = [name for made in self.copies for name, depth in made.labels if depth == len(made.functions)]
         outer = [name for made in self.copies for name, depth in made.labels if depth < len(made.functions)]
+        outer += [one.name for made in self.copies for one in made.functions[1:] if one.name.endswith("loader")]
         functions = [name for function in self.made.functions[:1] for name in _names_of(function)]
         return [
             _strongest(own, 8),

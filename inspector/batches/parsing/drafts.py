@@ -31,7 +31,7 @@ from inspector.batches.parsing.library import (
     library_of,
     nearest_step,
 )
-from inspector.batches.parsing.old.signatures import RENAMED_IN_TORCHVISION, VERSION_1
+from inspector.batches.parsing.old_names import RENAMED_IN_TORCHVISION, VERSION_1
 from inspector.batches.parsing.unknowns import call_of, channels_from, size_from
 from inspector.batches.pipeline import InvalidStep
 from inspector.batches.steps import DIALECTS, REQUIRED, STEP_TYPES

@@ -4,7 +4,7 @@ import math
 from difflib import get_close_matches
 from typing import Any
 
-from inspector.batches.parsing.old.signatures import RENAMED_IN_TORCHVISION, VERSION_1
+from inspector.batches.parsing.old_names import RENAMED_IN_TORCHVISION, VERSION_1
 from inspector.batches.steps import STEP_TYPES
 
 ALBUMENTATIONS = "albumentations"

@@ -6,7 +6,7 @@ from typing import Any
 from inspector.batches.parsing.candidates import Candidate
 from inspector.batches.parsing.flow.script import Script, called_name
 from inspector.batches.parsing.flow.values import Arguments, Made, Premise, Stage, code_of, line_of, parts_of
-from inspector.batches.parsing.library import ALBUMENTATIONS, ANY_LIBRARY, ELSEWHERE
+from inspector.batches.parsing.library import ALBUMENTATIONS, ANY_LIBRARY, ELSEWHERE, STEP_NAMES
 from inspector.batches.parsing.source import Source
 from inspector.batches.parsing.unknowns import size_from
 from inspector.batches.parsing.words import speaks_of_targets, words_in
@@ -64,4 +64,6 @@ def _resizes_on_loading(stage: Stage, script: Script) -> bool:
 
 
 def _speaks_of_resizing(node: ast.AST) -> bool:
-    return isinstance(node, ast.Name | ast.Attribute) and "resize" in words_in(code_of(node).rpartition(".")[2])
+    """A library's step does not count, since it belongs to another pipeline."""
+    name = node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+    return name not in STEP_NAMES and "resize" in words_in(name)

@@ -7,7 +7,7 @@ from typing import Any
 from inspector.batches.parsing.flow.state import member_of
 from inspector.batches.parsing.flow.values import Arguments, Function, Instance, Made, Open, roots_of
 from inspector.batches.parsing.library import is_factory, last_name
-from inspector.batches.parsing.words import USUAL_SIZE, words_in
+from inspector.batches.parsing.words import USUAL_SIZE, speaks_of_transforms, words_in
 from inspector.batches.steps.spec import pair
 
 _SMALL_FUNCTION = 4
@@ -58,6 +58,8 @@ def size_from(name: str, arguments: Arguments) -> Any:
         return _sides(size[-2:] if isinstance(size, tuple | list) else size, is_square=True)
     if last_name(name) == "resize":
         return _size_from_function(name, named + positional[:2])
+    if last_name(name).islower() and speaks_of_transforms(last_name(name)):  # As in `get_transforms(224)`.
+        return _sides(next(iter(named + positional), None), is_square=True)
     words = set(words_in(last_name(name)))
     if "crop" not in words and (words.isdisjoint(_RESIZING) or "random" in words):
         return None

@@ -24,6 +24,8 @@ BOTH = "t = {\n'val': Compose([Pad(2)]),\n'train': Compose([Pad(1)])}\nfor_masks
         "a = ImageFolder('data/val', Compose([Pad(2)]))\nb = ImageFolder('data/train', Compose([Pad(1)]))",
         "def make(split):\n  match split:\n    case 'val': return Compose([Pad(2)])\n"
         "    case 'train': return Compose([Pad(1)])",
+        "class M:\n  def make(self, n): return Compose([Pad(n)])\n  def val_dataloader(self): self.make(2)\n"
+        "  def train_dataloader(self): self.make(1)",
         "inverse = Compose([Pad(2)])\ntransform = Compose([Pad(1)])",
     ],
 )

@@ -76,6 +76,9 @@ def test_a_script_is_decoded_as_python_decodes_it(tmp_path, first, encoding):
 def test_a_file_that_cannot_be_read_is_named(tmp_path):
     with pytest.raises(InspectorError, match=r"train\.py: "):
         pipeline_from(path := tmp_path / "train.py")
+    path.touch()
+    with pytest.raises(InspectorError, match=r"train\.py holds no code"):
+        pipeline_from(path)
     path.write_text("Compose([Pad(1)])", "utf-16")
     with pytest.raises(InspectorError, match=r"train\.py is not UTF-8 text\. Save it as UTF-8"):
         pipeline_from(path)

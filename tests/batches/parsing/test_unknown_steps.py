@@ -56,6 +56,8 @@ def test_a_plain_conversion_gives_its_channels(step, channels):
         ("own.FixedCrop(own.crop_size)", (224, 224)),
         ("timm.data.create_transform((3, 96, 96))", (96, 96)),
         ("ResNet50_Weights.DEFAULT.transforms()", (224, 224)),
+        ("own.get_transforms(96)", (96, 96)),
+        ("own.get_transforms(own.cfg)", None),
         ("own.Resize(64)", None),
         ("own.RandomResize(64, 128)", None),
         ("own.RandomScale((0.5, 2.0))", None),
@@ -112,6 +114,7 @@ def test_a_resize_on_loading_counts_only_where_the_pipeline_has_none():
 def test_a_resize_that_cannot_be_followed_is_noted():
     script = "from own import Data\nt = T.Compose([T.Pad(1)])\nData(t, cfg.resize_to)"
     assert notes_in(script) == ["The code speaks of resizing in line 3, outside the pipeline. That is left out."]
+    assert notes_in("train = T.Compose([T.Pad(1)])\nval = T.Compose([T.Resize(9)])") == []
 
 
 def test_images_that_are_read_as_tensors_need_no_conversion():

@@ -7,8 +7,8 @@ from typing import Any
 from inspector.batches.parsing.flow.operations import FAILURES
 from inspector.batches.parsing.flow.values import Arguments
 from inspector.batches.parsing.old.arguments import BORDERS, DEFAULTS, RENAMED, SUCCESSORS, successor_of
-from inspector.batches.parsing.old.signatures import VERSION_1, parameters_in_1
 from inspector.batches.parsing.old.version_2 import REFUSING, ignored
+from inspector.batches.parsing.old_names import VERSION_1, parameters_in_1
 from inspector.batches.pipeline import InvalidStep, Note, Step
 from inspector.batches.step import LENGTHS
 from inspector.batches.steps import STEP_TYPES

@@ -6,7 +6,7 @@ from typing import Any
 
 from inspector.batches.parsing.flow.values import Arguments, Open, Spread
 from inspector.batches.parsing.old.arguments import successor_of
-from inspector.batches.parsing.old.signatures import VERSION_1, parameters_in_1
+from inspector.batches.parsing.old_names import VERSION_1, parameters_in_1
 from inspector.batches.pipeline import InvalidStep, Note
 from inspector.batches.steps import StepType
 
