@@ -1,4 +1,4 @@
-"""This module holds facts about torchvision's models. `run/surveys/models.py` writes them to `resources/models.json`."""
+"""This module reads facts about torchvision's models, which `run/surveys/models.py` has measured."""
 
 import json
 from dataclasses import dataclass

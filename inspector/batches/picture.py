@@ -107,6 +107,8 @@ class Picture:
     def filled(self, value: float, pixels: int = 0) -> "Picture":
         if self.role in ("image", "target"):
             return self
+        if (self.dialect, self.dtype) == ("albumentations", "uint8"):  # OpenCV makes 0 of a fill such as -100.
+            value = min(max(value, 0), 255)
         return replace(self, fills=self.fills | {value}, filled_pixels=self.filled_pixels + pixels)
 
 

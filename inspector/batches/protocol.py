@@ -47,6 +47,14 @@ class OwnDatasetRequest:
     device: str
 
 
+@dataclass(frozen=True)
+class WarmUp:
+    """This request only imports the libraries."""
+
+
+Request = RunRequest | OwnDatasetRequest | WarmUp
+
+
 @dataclass(frozen=True, eq=False)
 class SamplePicture:
     """This is a small preview of a transformed sample."""

@@ -15,7 +15,7 @@ from inspector.basics.errors import InspectorError
 from inspector.batches.loader import Batch
 from inspector.batches.outcome import Outcome
 from inspector.batches.own_dataset import OwnDatasetRun
-from inspector.batches.protocol import BatchPictures, OwnDatasetRequest, RunRequest, Tick
+from inspector.batches.protocol import BatchPictures, OwnDatasetRequest, Request, RunRequest, Tick, WarmUp
 from inspector.batches.setup import Setup
 from inspector.work import Work
 from inspector.work.children import start_child
@@ -28,6 +28,10 @@ class Runner:
     def __init__(self) -> None:
         self._child: _Child | None = None
         self._lock = threading.Lock()
+
+    def warm_up(self, work: Work) -> None:
+        """Starts the child and lets it import its libraries, so that the first pictures need not wait for that."""
+        self._ask(WarmUp(), work)
 
     def run(self, setup: Setup, device: str, work: Work) -> Outcome:
         return self._ask(replace(RunRequest.of(setup, setup.epoch, device), workers=work.workers), work)
@@ -43,7 +47,7 @@ class Runner:
             self._child = None
             child.stop()
 
-    def _ask(self, request: RunRequest | OwnDatasetRequest, work: Work) -> Any:
+    def _ask(self, request: Request, work: Work) -> Any:
         with self._lock:
             self._child = self._child or _Child()
             try:
@@ -67,7 +71,7 @@ class _Child:
         self._listener = threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True)
         self._listener.start()
 
-    def ask(self, request: RunRequest | OwnDatasetRequest, work: Work) -> Any:
+    def ask(self, request: Request, work: Work) -> Any:
         assert self._process.stdin
         with suppress(OSError):  # If the child has died, its output ends, which is reported below.
             pickle.dump(request, self._process.stdin)

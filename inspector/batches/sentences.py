@@ -8,10 +8,13 @@ from inspector.batches.models import model_named
 from inspector.batches.outcome import Outcome
 from inspector.batches.picture import Shape
 from inspector.batches.setup import Setup
+from inspector.batches.step import Step
 from inspector.batches.steps.albumentations import has_albumentations
+from inspector.batches.steps.unknown import KEEPS_SHAPE, assumed_effect
 from inspector.dataset import Kind
 from inspector.dataset.image_folder import skipped_by_image_folder
 
+_LIBRARIES = {"v1": "torchvision v1", "v2": "torchvision v2", "albumentations": "Albumentations 2"}
 _MEANINGS = {
     "valid": "valid is True for the rows that are boxes, and False for padding.",
     "crops": (
@@ -32,11 +35,23 @@ def first_batch_sentence(outcome: Outcome) -> str:
 def caveat_of(setup: Setup) -> str:
     """Returns the sentence that a verdict needs where it rests on assumptions about the code, or nothing."""
     assumed = []
-    if titles := list(dict.fromkeys(step.title.partition("(")[0] for step in setup.unknown_steps)):
-        assumed.append(f"on the assumption that {listed(titles)} {'keep' if titles[1:] else 'keeps'} the shape")
-    if guesses := setup.notes("guess"):
+    if setup.unknown_steps:
+        assumed.append(f"on the assumption that {_unknown_effects(setup)}")
+    if guesses := setup.guesses:
         assumed.append(f"on {'guesses' if guesses[1:] else 'a guess'} about what the code leaves open")
     return f"This rests {', and '.join(assumed)}." if assumed else ""
+
+
+def _unknown_effects(setup: Setup) -> str:
+    effects = dict.fromkeys((_short_name(step), assumed_effect(step.arguments)) for step in setup.unknown_steps)
+    clauses = [f"{name} {effect}" for name, effect in effects if effect != KEEPS_SHAPE]
+    if keeping := [name for name, effect in effects if effect == KEEPS_SHAPE]:
+        clauses.append(f"{listed(keeping, 3)} {'keep the shape' if keeping[1:] else KEEPS_SHAPE}")
+    return listed(clauses, 3, " and that ")
+
+
+def _short_name(step: Step) -> str:
+    return "a lambda" if step.title.startswith("lambda") else step.title.partition("(")[0]
 
 
 def assumptions_of(setup: Setup, is_run: bool = False) -> str:
@@ -62,7 +77,7 @@ def _on_steps(setup: Setup, is_run: bool) -> Iterator[str]:
 def _on_loading(setup: Setup) -> Iterator[str]:
     training, dataset = setup.training, setup.scan.dataset
     mode = training.image_mode.replace("rgb", "RGB")
-    yield f"Images are loaded as {mode}, and transformed by {training.pipeline.dialect}'s rules."
+    yield f"Images are loaded as {mode}, and transformed as in {_LIBRARIES[training.pipeline.dialect]}."
     if skipped := [sample.image for sample in dataset.samples if skipped_by_image_folder(dataset, sample)]:
         yield f"ImageFolder skips {listed(skipped)}, and so does this."
     if dataset.kind in (Kind.BOXES, Kind.PICTURES) or dataset.yuv:

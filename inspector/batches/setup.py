@@ -9,6 +9,7 @@ import numpy as np
 
 from inspector.basics import values
 from inspector.basics.advice import Advice, joined
+from inspector.basics.decisions import Decision
 from inspector.basics.errors import InspectorError
 from inspector.basics.values import Array
 from inspector.batches.loader import Batch, Loader, plan_epoch
@@ -175,6 +176,16 @@ class Setup:
     def notes(self, kind: str) -> list[str]:
         """Returns what was noted when the steps were read from code, each sentence once."""
         return list(dict.fromkeys(note.text for step in self.steps for note in step.notes if note.kind == kind))
+
+    @property
+    def choices(self) -> list[Decision]:
+        """Returns which of a script's pipelines were taken, where it has several."""
+        return [own.choice for own in (self.pipeline, self.mask_pipeline) if own and own.choice]
+
+    @property
+    def guesses(self) -> list[str]:
+        """Returns what was guessed when the code was read, and could change the verdict."""
+        return [*(choice.summary for choice in self.choices if not choice.sure), *self.notes("guess")]
 
     @property
     def training_batches(self) -> list[Batch]:

@@ -132,8 +132,7 @@ class Simulation:
 
     @property
     def decisions(self) -> tuple[Decision, ...]:
-        choices = (pipeline.choice for pipeline in (self.setup.pipeline, self.setup.mask_pipeline) if pipeline)
-        return (*self.account.decisions, *filter(None, choices))
+        return (*self.account.decisions, *self.setup.choices)
 
     @property
     def verdict(self) -> str:

@@ -77,7 +77,7 @@ class Step:
         if missing := [key for key in parameters if parameters[key].default is REQUIRED and key not in arguments]:
             raise InvalidStep(f"{name} needs {' and '.join(missing)}, as in {name}({step_type.example}).")
         values = {key: _plain(key, arguments[key], dialect) for key in parameters if key in arguments}
-        given = tuple((key, value) for key, value in values.items() if value != parameters[key].default)
+        given = tuple((key, value) for key, value in values.items() if not parameters[key].is_default(value))
         step = cls(name, given, dialect, inner=tuple(inner))
         if checked and step.problem:
             raise InvalidStep(step.problem)
@@ -192,7 +192,9 @@ class Step:
 
     def is_drawn_for(self, picture: Picture) -> bool:
         """Says whether the draw matters for what becomes of this picture."""
-        return self.type.random_size(self.arguments) or self.type.behavior.fails_by_chance(picture)
+        kind = self.type
+        may_fill = kind.moves_image_alone and isinstance(self.arguments["fill"], tuple)
+        return kind.random_size(self.arguments) or kind.behavior.fails_by_chance(picture) or may_fill
 
     def applied(self, picture: Picture, draw: float = 0) -> Picture:
         """Returns the picture after this one step, or raises what the library would raise."""

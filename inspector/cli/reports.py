@@ -97,9 +97,8 @@ def print_simulation(simulation: Simulation) -> None:
     setup = simulation.setup
     how = f"run on {simulation.device}" if simulation.device else "predicted"
     say(str(setup.pipeline) or "No transforms", prefix=f"Batch size {setup.loader.batch_size}, {how}: ")
-    for choice in (pipeline.choice for pipeline in (setup.pipeline, setup.mask_pipeline) if pipeline):
-        if choice:
-            say(f"{choice.summary} With {choice.option} NAME|LINE you can take {listed(choice.others, 6)}.")
+    for choice in setup.choices:
+        say(f"{choice.summary} With {choice.option} NAME|LINE you can take {listed(choice.others, 6)}.")
     _print_epoch(simulation)
     for figure in simulation.figures:
         say(f"  {figure}")

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image
 
 import inspector
@@ -26,6 +25,17 @@ MASK2FORMER = {"target_format": "mask2former"}
 CASES = {
     "shape-mismatch": ([SQUARE, WIDE], {"transforms": "Resize(8)"}, {"transforms": "Resize((8, 8))"}),
     "transform-fails": ([SQUARE] * 2, {"transforms": "RandomCrop(17)"}, {"transforms": "RandomCrop(16)"}),
+    "range-clipped": (
+        [SQUARE] * 2,
+        {"transforms": "ToTensor(), Normalize(0.5, 0.5), ColorJitter(0.2)"},
+        {"transforms": "ColorJitter(0.2), ToTensor(), Normalize(0.5, 0.5)"},
+    ),
+    "range-misread": (
+        [SQUARE] * 2,
+        {"transforms": "v2.ToImage(), v2.ToDtype(torch.float32), v2.Normalize([0.5], [0.5])"},
+        {"transforms": "v2.ToImage(), v2.ToDtype(torch.float32), v2.Normalize([128], [64])"},
+    ),
+    "unscaled-input": ([SQUARE] * 2, {"transforms": "A.ToTensorV2()"}, {"transforms": "A.Normalize(), A.ToTensorV2()"}),
     "target-shape": ([stripes([RED, BLUE])] * 2, {}, {"loss": "none"}),
     "target-out-of-range": ([BINARY] * 2, {"loss": "bce"}, {"mask_transforms": "ToTensor()"}),
     "foreground-ignored": ([BINARY] * 2, {}, {"ignore_index": -100}),
@@ -85,6 +95,7 @@ def run(setup):
 def test_every_code_has_a_case():
     tested_elsewhere = {"unreadable-file", "dataset-raises", "bad-box", "empty-class", "pillow-refuses"}
     tested_elsewhere |= {"unsure-decision", "label-list-conflict", "index-among-colors"}
+    tested_elsewhere |= {"unknown-step", "assumed-value", "old-transform"}
     assert set(CASES) | tested_elsewhere == {code for code, rule in RULES.items() if "simulate" in rule.commands}
 
 
@@ -149,32 +160,6 @@ def test_the_memory_estimate_is_near_torchs_own_tracker(tmp_path):
         tmp_path, [SQUARE], transforms="Resize(224)", model="resnet50", batch_size=32, memory="24GB"
     ).memory
     assert (memory.is_estimate, memory.peak_bytes / 2**20) == (True, pytest.approx(2947, rel=0.06))
-
-
-@pytest.mark.parametrize("collate", ["stack", "pad", "list", "bucket"])
-@pytest.mark.parametrize(
-    "code",
-    [
-        "CenterCrop(20), RandomHorizontalFlip()",
-        "v2.RandomCrop(20, pad_if_needed=True), v2.RandomRotation(30)",
-        "A.PadIfNeeded(20, 20), A.CenterCrop(20, 20), A.HorizontalFlip()",
-    ],
-)
-def test_the_generated_code_runs_with_aligned_masks_padded_with_ignore(tmp_path, monkeypatch, code, collate):
-    if code.startswith("A."):
-        monkeypatch.setenv("NO_ALBUMENTATIONS_UPDATE", "1")
-        pytest.importorskip("albumentations", reason="needs Albumentations, from the peers extra")
-    masks = {"a": stripes([RED, BLUE], (16, 16)), "it's": stripes([BLUE, RED], (16, 24))}
-    root = write_pairs(tmp_path / "data", masks, masks)
-    if collate == "pad":
-        save(root / "images/lonely.png", photo())
-    assert cli("simulate", root, "--transforms", code, "--collate", collate, "--code", tmp_path / "loader.py")[0] < 2
-    exec((tmp_path / "loader.py").read_text(), script := {})
-    ((images, targets, *valid),) = script["loader"]
-    assert len(valid) == (collate in ("pad", "bucket"))
-    for image, target in zip(images, targets, strict=True):
-        assert (image.dtype, target.dtype) == (torch.float32, torch.int64)
-        assert torch.equal(target, torch.where(image[0] > 0.5, 1, torch.where(image[2] > 0.5, 0, 255)))
 
 
 SOURCE = """

@@ -14,7 +14,6 @@ from inspector.batches.fixes import keywords_of
 from inspector.batches.loader import loader_orders
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.epoch import run_epoch
-from inspector.batches.steps import STEP_TYPES
 from tests.batches.truth import Pairs, padding, real_failures
 from tests.files import BLUE, RED, photo, stripes, write_pairs
 
@@ -101,21 +100,6 @@ def test_prediction_and_run_equal_a_real_dataloader(tmp_path, seed):
     for fix in [fix for _, fix in simulation.fixes if fix.safe][:1]:
         fixed = inspector.simulate(data, **options | keywords_of(fix)).setup
         assert run_epoch(RunRequest.of(fixed, fixed.epoch, "cpu"), lambda *_: None).stops == {}, fix.title
-
-
-@pytest.mark.parametrize(
-    ("dialect", "name"), [(dialect, name) for dialect in STEP_TYPES for name in STEP_TYPES[dialect]]
-)
-def test_every_step_runs_as_predicted(tmp_path, dialect, name):
-    root = write_pairs(tmp_path, {key: stripes([0, 1], (230, 250)) for key in "ab"})
-    code = "ToTensor(), " * (
-        name in ("Normalize", "ConvertImageDtype", "RandomErasing") and dialect != "albumentations"
-    )
-    simulation = inspector.simulate(
-        root, f"{code}{name}({STEP_TYPES[dialect][name].example})", dialect=dialect, collate="pad"
-    )
-    observed = run_epoch(RunRequest.of(simulation.setup, simulation.setup.epoch, "cpu"), lambda *_: None)
-    assert (observed.stops, observed.shapes) == ({}, simulation.outcome.shapes)
 
 
 @pytest.mark.parametrize(

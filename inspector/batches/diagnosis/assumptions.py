@@ -4,18 +4,19 @@ from collections.abc import Iterator
 
 from inspector.basics.wording import listed
 from inspector.batches.diagnosis.evidence import Evidence
+from inspector.batches.steps.unknown import assumed_effect
 from inspector.findings import Finding, found
 
 
 def unknown_steps(evidence: Evidence) -> Iterator[Finding]:
-    if titles := list(dict.fromkeys(step.title for step in evidence.setup.unknown_steps)):
-        verbs = "are not simulated, and are" if titles[1:] else "is not simulated, and is"
-        yield found("unknown-step", f"{listed(titles, 4, '; ')} {verbs} assumed to keep the shape.")
+    steps = evidence.setup.unknown_steps
+    if effects := list(dict.fromkeys(f"{step.title} {assumed_effect(step.arguments)}" for step in steps)):
+        yield found("unknown-step", f"Your own code is not run, so it is assumed that {listed(effects, 4, '; ')}.")
 
 
 def noted_steps(evidence: Evidence) -> Iterator[Finding]:
-    for kind, code in (("guess", "assumed-value"), ("old", "old-transform")):
-        if texts := evidence.setup.notes(kind):
+    for code, texts in {"assumed-value": evidence.setup.guesses, "old-transform": evidence.setup.notes("old")}.items():
+        if texts:
             yield found(code, " ".join(texts))
 
 

@@ -7,7 +7,8 @@ import sys
 from collections.abc import Callable
 
 from inspector.basics.errors import InspectorError
-from inspector.batches.protocol import OwnDatasetRequest, RunRequest, Tick
+from inspector.batches.protocol import OwnDatasetRequest, Request, Tick, WarmUp
+from inspector.batches.steps.albumentations import has_albumentations
 
 
 def serve() -> None:
@@ -32,12 +33,16 @@ def serve() -> None:
             send(InspectorError(str(error)))
 
 
-def _answer(request: RunRequest | OwnDatasetRequest, report: Callable[[int, int], None]) -> object:
+def _answer(request: Request, report: Callable[[int, int], None]) -> object:
     # Torch is imported after the first request is read, so that the parent never waits on a full pipe.
-    from inspector.batches.run import epoch, own_dataset, pictures
+    from inspector.batches.run import epoch, opencv, own_dataset, pictures
     from inspector.batches.run.devices import device_named
     from inspector.batches.run.devices.faults import explained_faults
 
+    if isinstance(request, WarmUp):
+        if has_albumentations():
+            opencv.albumentations()
+        return request
     with explained_faults(device_named(request.device)):
         if isinstance(request, OwnDatasetRequest):
             return own_dataset.run_own_dataset(request, report)

@@ -12,8 +12,10 @@ from inspector.batches.steps.kinds import (
     OPAQUE,
     POSITIVE,
     PROBABILITY,
+    RANGE,
     SIZE,
     Parameter,
+    ValueKind,
     either,
     one_of,
     optional,
@@ -66,11 +68,7 @@ def _in_channels(picture: Picture, channels: int) -> Picture:
 def _erase(picture: Picture, arguments: Arguments) -> Picture:
     if (picture.form, picture.dialect) == ("pillow", "v1"):
         raise Raises("AttributeError: 'Image' object has no attribute 'shape'")
-    if (
-        picture.form != "pillow"
-        and isinstance(value := arguments["value"], tuple)
-        and len(value) not in (1, picture.channels)
-    ):
+    if isinstance(value := arguments["value"], tuple) and len(value) not in (1, picture.channels):
         raise Raises(
             "ValueError: If value is a sequence, it should have either a single value or "
             f"{picture.channels} (number of input channels)"
@@ -95,6 +93,20 @@ def _check_kernel(arguments: Arguments) -> str | None:
     return None if all(side % 2 for side in pair(arguments["kernel_size"])) else "kernel_size must be odd"
 
 
+def _jitter_in(dialect: str, kinds: dict[str, ValueKind]) -> StepType:
+    summary = "Changes brightness, contrast, saturation and hue at random."
+    return StepType(
+        "ColorJitter",
+        summary,
+        _jitter,
+        "0.3, 0.3, 0.3",
+        kinds=kinds,
+        prominent=tuple(kinds),
+        random=True,
+        dialects=(dialect,),
+    )
+
+
 def _mixing(name: str, summary: str) -> StepType:
     def predict(picture: Picture, arguments: Arguments) -> Picture:
         raise Raises(f"ValueError: {name} takes a whole batch with its labels, and cannot be applied to one sample.")
@@ -106,22 +118,15 @@ def _for_boxes(name: str, summary: str, needs: str = "boxes") -> StepType:
     return StepType(name, summary, lambda picture, _: picture, needs=needs, calls=no_calls, **_V2)
 
 
-_FACTOR = optional(either(within(0), range_of(within(0))))
-_HUE = optional(either(within(0, 0.5), range_of(within(-0.5, 0.5))))
+_FACTOR = either(within(0), range_of(within(0)))
+_HUE = either(within(0, 0.5), range_of(within(-0.5, 0.5)))
 _JITTER = {"brightness": _FACTOR, "contrast": _FACTOR, "saturation": _FACTOR, "hue": _HUE}
 _QUALITY = within(1, 100, whole=True)
 _V2: dict[str, Any] = {"dialects": ("v2",)}
 
 STEP_TYPES = (
-    StepType(
-        "ColorJitter",
-        "Changes brightness, contrast, saturation and hue at random.",
-        _jitter,
-        "0.3, 0.3, 0.3",
-        kinds=_JITTER,
-        prominent=tuple(_JITTER),
-        random=True,
-    ),
+    _jitter_in("v1", _JITTER),
+    _jitter_in("v2", {name: optional(kind) for name, kind in _JITTER.items()}),
     StepType(
         "GaussianBlur",
         "Blurs by a random amount.",
@@ -144,7 +149,7 @@ STEP_TYPES = (
     StepType("RandomAdjustSharpness", "Sharpens some images.", None, "2", kinds={"sharpness_factor": within(0)}),
     StepType("RandomEqualize", "Equalizes the histogram of some images."),
     StepType("RandomInvert", "Inverts some images."),
-    StepType("RandomPosterize", "Keeps only the highest bits.", None, "4", kinds={"bits": within(0, 8, whole=True)}),
+    StepType("RandomPosterize", "Keeps only the highest bits.", None, "4", kinds={"bits": within(1, 8, whole=True)}),
     StepType("RandomSolarize", "Inverts the values above a threshold.", _solarize, "0.5", kinds={"threshold": NUMBER}),
     StepType(
         "RandomErasing",
@@ -166,7 +171,7 @@ STEP_TYPES = (
     StepType(
         "RandomPhotometricDistort",
         "Jitters the colors and swaps the channels, as in SSD.",
-        kinds={name: range_of(within(0)) for name in _JITTER} | {"hue": range_of(within(-0.5, 0.5))},
+        kinds=dict.fromkeys(_JITTER, RANGE) | {"hue": range_of(within(-0.5, 0.5))},
         random=True,
         p_is_chance=False,
         **_V2,

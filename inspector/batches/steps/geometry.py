@@ -184,7 +184,15 @@ STEP_TYPES = (
         geometry="crop",
         random=True,
     ),
-    StepType("Pad", "Adds a border.", _pad, "4", kinds={"padding": PADDING}, extras=MASK_FILL, geometry="pad"),
+    StepType(
+        "Pad",
+        "Adds a border.",
+        _pad,
+        "4",
+        kinds={"padding": PADDING, "fill": NUMBERS},
+        extras=MASK_FILL,
+        geometry="pad",
+    ),
     _several_crops("FiveCrop", "Cuts the corners and the center, and returns all five.", 5),
     _several_crops("TenCrop", "Cuts the corners and the center, also mirrored, and returns all ten.", 10),
     StepType(

@@ -26,6 +26,10 @@ class Parameter:
     prominent: bool = False
     """The step's form shows the parameter even while it has its default."""
 
+    def is_default(self, value: Any) -> bool:
+        """50 equals 50.0, but does not stand for it where a library insists on floats."""
+        return value == self.default and (type(value) is type(self.default) or self.kind.accepts(value))
+
 
 class Table(dict[Any, Any]):
     """A table is a dict among a step's arguments. Steps are hashed, so it is never changed."""
@@ -99,6 +103,7 @@ SIZE = ValueKind(
 )
 NUMBER = ValueKind("a number", is_number)
 POSITIVE = ValueKind("a number above 0", lambda value: is_number(value) and value > 0)
+FLOAT = ValueKind("a number above 0 with a decimal point", lambda value: isinstance(value, float) and value > 0)
 PROBABILITY = within(0, 1)
 NUMBERS = ValueKind("one or more numbers", lambda value: is_number(value) or is_sequence(value, is_number))
 RANGE = ValueKind("(lowest, highest)", _is_range)
@@ -115,7 +120,7 @@ BY_NAME = {
     **dict.fromkeys(("labels_getter", "transformation_matrix", "mean_vector", "format", "clamping_mode"), OPAQUE),
     "antialias": optional(FLAG),
     "center": optional(sequence_of(NUMBER, 2)),
-    "degrees": either(within(0), sequence_of(NUMBER, 2)),
+    "degrees": SPAN,
     "dtype": DTYPE,
     "fill": optional(NUMBERS),
     "interpolation": INTERPOLATION,

@@ -2,6 +2,7 @@
 
 The survey adds two keys for checks that a schema cannot express. `ordered` says that a pair must not decrease, and
 `from` is the first number of the pair that a single number stands for, or `negative` for a symmetric pair.
+A pair with `from` is sorted by the library.
 """
 
 import operator
@@ -50,7 +51,7 @@ def _accepts(schema: Schema, value: Any) -> bool:
         if len(items) != len(value) or not all(map(_accepts, items, value)):
             return False
     numbers = _numbers(schema, value)
-    is_ordered = not schema.get("ordered") or numbers == sorted(numbers)
+    is_ordered = not schema.get("ordered") or "from" in schema or numbers == sorted(numbers)
     bounds = [(compare, schema[key]) for key, (compare, _) in _BOUNDS.items() if key in schema]
     return is_ordered and all(compare(number, bound) for compare, bound in bounds for number in numbers)
 
@@ -71,5 +72,5 @@ def _described(schema: Schema) -> str:
     else:
         what = _TYPES[schema["type"]][0] if "type" in schema else "any value"
     limits = [f"{words} {schema[key]:g}" for key, (_, words) in _BOUNDS.items() if key in schema]
-    limits += ["the lower first"] * schema.get("ordered", False)
+    limits += ["the lower first"] * ("ordered" in schema and "from" not in schema)
     return f"{what} ({', '.join(limits)})" if limits else what

@@ -52,6 +52,15 @@ def _to_pillow(picture: Picture, arguments: Arguments) -> Picture:
     mode, modes = arguments["mode"], _MODES[picture.channels]
     if mode and mode not in modes:
         raise Raises(f"ValueError: Only modes {modes} are supported for {picture.channels}D inputs")
+    own_mode = {"int16": "I;16", "int32": "I"}.get(
+        picture.dtype, "F" if mode == "F" and "float" in picture.dtype else "L"
+    )
+    if mode and picture.channels == 1 and mode != own_mode:
+        raise Raises(
+            f"ValueError: Incorrect mode ({mode}) supplied for input type <class 'numpy.dtype'>. Should be {own_mode}"
+        )
+    if picture.dtype == "uint16" and picture.form == "tensor":
+        raise Raises("TypeError: Input type uint16 is not supported")
     if picture.dtype.startswith("float") and mode != "F":
         return replace(picture.rescaled(255), form="pillow", dtype="uint8")
     return replace(picture, form="pillow")
@@ -107,6 +116,8 @@ def _normalize(picture: Picture, arguments: Arguments) -> Picture:
 
 
 def normalized(picture: Picture, mean: Any, std: Any) -> Picture:
+    if picture.unsure_dtype:  # An unknown step is assumed to give the range that these numbers are made for.
+        picture = replace(picture, span=(0, 1 if np.max(mean) <= 1 else 255), unsure_dtype=False)
     deviation = float(np.abs(std).mean())
     return replace(picture.rescaled(1 / deviation, -float(np.mean(mean)) / deviation), normalized=True)
 

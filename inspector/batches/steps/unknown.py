@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+from inspector.basics.wording import counted
 from inspector.batches.picture import Picture
 from inspector.batches.steps.kinds import COUNT, TEXT, Parameter, optional, sequence_of
 from inspector.batches.steps.spec import DIALECTS, UNKNOWN, Arguments, StepType, no_calls
+
+KEEPS_SHAPE = "keeps the shape"
 
 
 def _predict(picture: Picture, arguments: Arguments) -> Picture:
@@ -23,6 +26,14 @@ def _predict(picture: Picture, arguments: Arguments) -> Picture:
         unsure_form=True,
         unsure_dtype=True,
     )
+
+
+def assumed_effect(arguments: Arguments) -> str:
+    """Says what the step is taken to do, as in `gives 3 channels`."""
+    size, channels = arguments["size"], arguments["channels"]
+    effects = [f"{size[0]} × {size[1]} pixels"] if size else []
+    effects += [counted(channels, "channel")] if channels else []
+    return f"gives {' and '.join(effects)}" if effects else KEEPS_SHAPE
 
 
 STEP_TYPES = (

@@ -8,12 +8,17 @@ from inspector.batches.picture import Picture, Raises
 from inspector.batches.steps.geometry import check_color, check_reflection
 from inspector.batches.steps.kinds import (
     COUNT,
+    FLOAT,
     NUMBER,
+    NUMBERS,
     POSITIVE,
     PROBABILITY,
+    SPAN,
+    ValueKind,
     either,
     one_of,
     optional,
+    range_of,
     sequence_of,
     within,
 )
@@ -76,10 +81,34 @@ def _elastic(picture: Picture, arguments: Arguments) -> Picture:
     return _warp(picture, arguments)
 
 
+def _elastic_in(dialect: str, alpha: ValueKind, sigma: ValueKind) -> StepType:
+    kinds = {name: either(kind, sequence_of(kind, 1, 2)) for name, kind in (("alpha", alpha), ("sigma", sigma))}
+    return StepType(
+        "ElasticTransform",
+        "Moves pixels by a smooth random field.",
+        _elastic,
+        kinds=kinds | {"interpolation": _SAMPLING, "fill": NUMBERS},
+        prominent=tuple(kinds),
+        dialects=(dialect,),
+        **_WARP,
+    )
+
+
+def _predict_policy(picture: Picture, arguments: Arguments) -> Picture:
+    if picture.crops:
+        raise Raises(
+            "TypeError: Auto augment transformations are only properly defined for a single image or video, "
+            f"but found {picture.crops}."
+        )
+    if picture.draw < 0.5:  # About half of the draws move the image, and so need the fill.
+        check_color(picture, arguments["fill"])
+    return picture
+
+
 def _policy(name: str, summary: str, **kinds: Any) -> StepType:
     """Describes an automatic augmentation. It also shifts, shears and turns the image, and never the mask."""
-    kinds |= {"interpolation": _SAMPLING, "num_magnitude_bins": COUNT}
-    return StepType(name, summary, kinds=kinds, random=True, moves_image_alone=True)
+    kinds = {"interpolation": _SAMPLING, "num_magnitude_bins": within(2, whole=True)} | kinds
+    return StepType(name, summary, _predict_policy, kinds=kinds, random=True, moves_image_alone=True)
 
 
 def _check_magnitude(arguments: Arguments) -> str | None:
@@ -89,7 +118,6 @@ def _check_magnitude(arguments: Arguments) -> str | None:
 
 _SAMPLING = one_of("nearest", "bilinear", "bicubic")
 _WARP: dict[str, Any] = {"extras": MASK_FILL, "geometry": "warp", "random": True}
-_SPREAD = either(NUMBER, sequence_of(NUMBER, 1, 2))
 
 STEP_TYPES = (
     StepType("RandomHorizontalFlip", "Mirrors left and right.", geometry="flip"),
@@ -111,8 +139,8 @@ STEP_TYPES = (
         "10",
         kinds={
             "translate": optional(sequence_of(PROBABILITY, 2)),
-            "scale": optional(sequence_of(POSITIVE, 2)),
-            "shear": optional(either(within(0), sequence_of(NUMBER, 2, 4))),
+            "scale": optional(range_of(POSITIVE)),
+            "shear": optional(either(SPAN, sequence_of(NUMBER, 4))),
             "interpolation": _SAMPLING,
         },
         **_WARP,
@@ -125,14 +153,8 @@ STEP_TYPES = (
         prominent=("distortion_scale",),
         **_WARP,
     ),
-    StepType(
-        "ElasticTransform",
-        "Moves pixels by a smooth random field.",
-        _elastic,
-        kinds={"alpha": _SPREAD, "sigma": _SPREAD, "interpolation": _SAMPLING},
-        prominent=("alpha", "sigma"),
-        **_WARP,
-    ),
+    _elastic_in("v1", FLOAT, FLOAT),
+    _elastic_in("v2", NUMBER, within(0)),
     _policy("AutoAugment", "Applies a learned policy.", policy=one_of("imagenet", "cifar10", "svhn")),
     replace(
         _policy(
@@ -151,6 +173,7 @@ STEP_TYPES = (
         severity=within(1, 10, whole=True),
         mixture_width=COUNT,
         chain_depth=within(-1, whole=True),
-        alpha=POSITIVE,
+        alpha=FLOAT,
+        interpolation=one_of("nearest", "bilinear"),
     ),
 )

@@ -159,7 +159,8 @@ def _applying(step: StepType) -> Callable[[Any, int], Any]:
     built = eval(
         f"{step.name}({step.example.replace('224', '24')})", {**vars(library_of(step.dialect)), "torch": torch}
     )
-    built.p = 1
+    if step.p_is_chance:
+        built.p = 1
     mask = (_pixels(1, "uint8")[..., 0] > 128).astype(np.uint8)
 
     def apply(image: Any, seed: int) -> Any:
@@ -191,7 +192,7 @@ def _message(error: Exception) -> str:
 
 
 def _reaction(step: StepType, apply: Callable[[Any, int], Any], image: Any) -> dict[str, Any]:
-    draws = 48 if step.moves_image_alone or step.name == "RandomPhotometricDistort" else 6
+    draws = 96 if step.moves_image_alone or step.name == "RandomPhotometricDistort" else 6
     errors, after = Counter[str](), _type_of(image)
     for seed in range(draws):
         try:
@@ -203,10 +204,29 @@ def _reaction(step: StepType, apply: Callable[[Any, int], Any], image: Any) -> d
         reaction["error"] = errors.most_common(1)[0][0]
     if 0 < errors.total() < draws:
         reaction["share"] = round(errors.total() / draws, 2)
-    if not (step.converts or step.normalizes or step.name in ("ToGray", "ToRGB")):
-        changes = zip(("channels", "dtype"), _type_of(image), after, strict=True)
-        reaction |= {name: new for name, old, new in changes if new != old}
-    return reaction
+    changes = zip(("channels", "dtype"), _type_of(image), after, strict=True)
+    return reaction | {name: new for name, old, new in changes if new != old and not _changes_type(step)}
+
+
+def _changes_type(step: StepType) -> bool:
+    return step.converts or step.normalizes or step.name in ("ToGray", "ToRGB", "Grayscale", "RGB")
+
+
+def _is_left_open(step: StepType, input_type: str) -> bool:
+    """Says whether the step's own prediction leaves this type of image to the survey.
+
+    A prediction covers what depends on the arguments. In torchvision it also covers the usual types.
+    """
+    if step.dialect == "albumentations":
+        return input_type.startswith("tensor") or not _changes_type(step)
+    if step.predict is None or step.moves_image_alone:
+        return True
+    return (
+        not input_type.endswith(("uint8", "indexed"))
+        and " float32" not in input_type
+        and not _changes_type(step)
+        and step.geometry in (None, "warp")
+    )
 
 
 def _clips(step: StepType, apply: Callable[[Any, int], Any]) -> bool:
@@ -219,14 +239,13 @@ def _clips(step: StepType, apply: Callable[[Any, int], Any]) -> bool:
 
 
 def behavior_of(step: StepType) -> dict[str, Any]:
-    """Returns the step's reactions, grouped by what happens. Torchvision's hand-written predictions need none."""
+    """Returns the step's reactions, grouped by what happens."""
     if step.is_container or step.needs or step.name in ("CutMix", "MixUp"):
         return {}
     apply, inputs = _applying(step), defaultdict(list)
-    if step.dialect == "albumentations" or step.predict is None:
-        for name, image in _inputs(step.dialect).items():
-            if reaction := _reaction(step, apply, image):
-                inputs[json.dumps(reaction)].append(name)
+    for name, image in _inputs(step.dialect).items():
+        if _is_left_open(step, name) and (reaction := _reaction(step, apply, image)):
+            inputs[json.dumps(reaction)].append(name)
     facts: dict[str, Any] = {
         "reactions": [json.loads(own) | {"inputs": ", ".join(names)} for own, names in inputs.items()]
     }

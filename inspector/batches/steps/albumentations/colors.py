@@ -1,7 +1,7 @@
 """This module lists Albumentations' steps that change only the image's values. The survey knows what each takes."""
 
-from inspector.batches.picture import Picture
-from inspector.batches.steps.albumentations.common import of_albumentations
+from inspector.batches.picture import Picture, Raises
+from inspector.batches.steps.albumentations.common import check_holes, of_albumentations
 from inspector.batches.steps.spec import Arguments, Call, StepType, symmetric
 
 # Each row has a step's summary, and then the parameters that its form shows at first.
@@ -84,12 +84,22 @@ def _jitter_calls(picture: Picture, arguments: Arguments) -> list[Call]:
     return [("ColorJitter", options)]
 
 
+def _drop_channels(picture: Picture, arguments: Arguments) -> Picture:
+    if max(arguments["channel_drop_range"]) >= picture.channels:
+        raise Raises("ValueError: Can not drop all channels in ChannelDropout.")
+    check_holes(picture, arguments["fill"])
+    return picture
+
+
+_PREDICTIONS = {"ChannelDropout": _drop_channels}
 _IMITATIONS = {"RandomBrightnessContrast": _brightness_calls, "ColorJitter": _jitter_calls}
 
 STEP_TYPES = of_albumentations(
     (
         *(
-            StepType(name, summary, prominent=tuple(shown), random=True, calls=_IMITATIONS.get(name))
+            StepType(
+                name, summary, _PREDICTIONS.get(name), prominent=tuple(shown), random=True, calls=_IMITATIONS.get(name)
+            )
             for name, (summary, *shown) in _ROWS.items()
         ),
         *(StepType(name, summary, random=True, needs=needs) for name, (summary, needs) in _WITH_OTHER_DATA.items()),

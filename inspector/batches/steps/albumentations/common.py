@@ -1,9 +1,12 @@
-"""This module holds the padding that Albumentations' steps share."""
+"""This module holds what Albumentations' steps share."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
-from inspector.batches.picture import Picture
+from inspector.basics.values import is_whole
+from inspector.batches.picture import Picture, Raises, largest_value
+from inspector.batches.steps.albumentations.limits import LIMITS
 from inspector.batches.steps.geometry import centering, padded
 from inspector.batches.steps.spec import ALBUMENTATIONS, Arguments, Call, StepType, fill_for
 
@@ -40,5 +43,21 @@ def border_calls(picture: Picture, sides: Sides, arguments: Arguments) -> list[C
     return [("Pad", {"padding": sides, "fill": fill, "padding_mode": _MODES[arguments["border_mode"]]})]
 
 
+def check_holes(picture: Picture, fill: Any) -> None:
+    """Holes are filled by NumPy, which is stricter than the OpenCV that fills borders."""
+    if picture.dtype.startswith("uint"):
+        top = largest_value(picture.dtype)
+        for number in filter(is_whole, fill if isinstance(fill, tuple) else (fill,)):
+            if not 0 <= number <= top:
+                raise Raises(f"OverflowError: Python integer {number} out of bounds for {picture.dtype}")
+    if isinstance(fill, tuple) and len(fill) != picture.channels:
+        raise Raises(
+            f"ValueError: Fill value must have same number of channels as image. Got {len(fill)}, "
+            f"expected {picture.channels}"
+        )
+
+
 def of_albumentations(steps: Iterable[StepType]) -> tuple[StepType, ...]:
-    return tuple(replace(step, dialects=ALBUMENTATIONS) for step in steps)
+    return tuple(
+        replace(step, dialects=ALBUMENTATIONS, kinds={**step.kinds, **LIMITS.get(step.name, {})}) for step in steps
+    )

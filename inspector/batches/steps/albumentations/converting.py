@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from inspector.batches.picture import Picture, Raises, largest_value
 from inspector.batches.steps.albumentations.common import of_albumentations
 from inspector.batches.steps.kinds import NUMBERS, POSITIVE, optional
@@ -12,12 +14,10 @@ from inspector.batches.steps.tensors import as_sequence, check_normalize, normal
 def _normalize(picture: Picture, arguments: Arguments) -> Picture:
     if arguments["normalization"] != "standard":
         span = (0, 1) if arguments["normalization"].startswith("min_max") else (-3, 3)
-        return replace(picture, dtype="float32", normalized=True, span=picture.span and span)
-    for name in ("mean", "std"):
-        count = len(as_sequence(arguments[name]))
-        if count not in (1, picture.channels) and picture.dtype != "uint8":
-            shape = ",".join(map(str, picture.size if picture.channels == 1 else (*picture.size, picture.channels)))
-            raise Raises(f"ValueError: operands could not be broadcast together with shapes ({shape}) ({count},) ")
+        is_double = (picture.dtype, arguments["normalization"]) == ("uint8", "image")
+        return replace(
+            picture, dtype="float64" if is_double else "float32", normalized=True, span=picture.span and span
+        )
     scaled = replace(picture.rescaled(1 / arguments["max_pixel_value"]), dtype="float32")
     return normalized(scaled, arguments["mean"], arguments["std"])
 
@@ -32,7 +32,9 @@ def _check_normalize(arguments: Arguments) -> str | None:
 
 def _normalize_calls(picture: Picture, arguments: Arguments) -> list[Call]:
     def per_channel(name: str) -> list[float]:
-        numbers = (as_sequence(arguments[name]) * picture.channels)[: picture.channels]
+        """Numbers beyond the channels are dropped. If there are too few, the first one serves for all."""
+        numbers = as_sequence(arguments[name])
+        numbers = numbers[: picture.channels if len(numbers) >= picture.channels else 1]
         return [number * arguments["max_pixel_value"] for number in numbers]
 
     if arguments["normalization"] != "standard":
@@ -43,13 +45,22 @@ def _normalize_calls(picture: Picture, arguments: Arguments) -> list[Call]:
 def _to_float(picture: Picture, arguments: Arguments) -> Picture:
     if picture.dtype.startswith("float"):  # Floats are passed on as they are, whatever max_value says.
         return replace(picture, dtype="float32")
+    if not arguments["max_value"] and not picture.dtype.startswith("uint"):
+        raise Raises(f"RuntimeError: Can't infer the maximum value for dtype {picture.dtype}.")
     top = arguments["max_value"] or largest_value(picture.dtype)
     return replace(picture.rescaled(1 / top), dtype="float32", scaled=True)
 
 
 def _from_float(picture: Picture, arguments: Arguments) -> Picture:
-    top = 1 if arguments["dtype"].startswith("float") else arguments["max_value"] or largest_value(arguments["dtype"])
-    return replace(picture.rescaled(top), dtype=arguments["dtype"])
+    """Only float32 gets the type that is asked for. Any other is multiplied, and ends as floats."""
+    top = arguments["max_value"] or largest_value(arguments["dtype"])
+    if picture.dtype == "float32":
+        return replace(picture.rescaled(top), dtype=arguments["dtype"])
+    if arguments["max_value"]:
+        return replace(picture.rescaled(top), dtype="float64")
+    if "int" in picture.dtype and top > largest_value(picture.dtype):
+        raise Raises(f"OverflowError: Python integer {top} out of bounds for {picture.dtype}")
+    return replace(picture.rescaled(top), dtype=np.result_type(picture.dtype, "float16").name)
 
 
 def _to_gray(picture: Picture, arguments: Arguments) -> Picture:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from inspector.batches.picture import Picture
-from inspector.batches.steps.albumentations.common import of_albumentations
-from inspector.batches.steps.kinds import Table
+from inspector.batches.picture import Picture, Raises
+from inspector.batches.steps.albumentations.common import check_holes, of_albumentations
+from inspector.batches.steps.kinds import Table, is_number
 from inspector.batches.steps.resizing import sampling_for
 from inspector.batches.steps.spec import Arguments, Call, StepType, always, fill_for, pair, symmetric
 
@@ -114,10 +114,31 @@ def _turning(name: str, summary: str) -> StepType:
 def _erasing(name: str, summary: str, *prominent: str, example: str = "") -> StepType:
     def predict(picture: Picture, arguments: Arguments) -> Picture:
         """Holes of class 0 are meant as background. Any other value has to suit the loss."""
-        fill = pair(arguments.get("fill_mask", arguments.get("mask_drop_value")))[0]
-        return picture.filled(fill) if fill else picture
+        fill = arguments.get("fill_mask" if picture.role == "mask" else "fill")
+        _check_stripes(picture, arguments)
+        check_holes(picture, fill)
+        fill = pair(arguments.get("mask_drop_value", fill))[0]
+        return picture.filled(fill) if is_number(fill) and fill else picture
 
     return StepType(name, summary, predict, example, prominent=prominent, geometry="erase", random=True)
+
+
+def _check_stripes(picture: Picture, arguments: Arguments) -> None:
+    """The steps that blank whole rows and columns refuse a stripe that could be wider than the image."""
+    for axis, other_name, side in (("x", "time_mask_param", picture.width), ("y", "freq_mask_param", picture.height)):
+        widest = max(pair(arguments.get(f"mask_{axis}_length", arguments.get(other_name, 0))))
+        if widest > side:
+            raise Raises(f"ValueError: mask_{axis}_length range (0, {widest}) is out of valid range [0, {side}]")
+
+
+def _check_hole_sides(arguments: Arguments) -> str | None:
+    """The heights decide whether the widths are read as fractions too."""
+    are_fractions = arguments["hole_height_range"][1] < 1
+    return (
+        "give both hole sizes in pixels, or both as fractions"
+        if are_fractions and arguments["hole_width_range"][1] > 1
+        else None
+    )
 
 
 STEP_TYPES = of_albumentations(
@@ -187,7 +208,7 @@ STEP_TYPES = of_albumentations(
         StepType(
             "RandomGridShuffle", "Shuffles the tiles of a grid.", prominent=("grid",), geometry="flip", random=True
         ),
-        _erasing("CoarseDropout", "Blanks random rectangles.", "num_holes_range"),
+        replace(_erasing("CoarseDropout", "Blanks random rectangles.", "num_holes_range"), check=_check_hole_sides),
         _erasing("ConstrainedCoarseDropout", "Blanks random rectangles on objects.", example="mask_indices=(1,)"),
         _erasing("Erasing", "Blanks one random rectangle.", "scale"),
         _erasing("GridDropout", "Blanks the cells of a grid.", "ratio"),
