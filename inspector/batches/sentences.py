@@ -33,13 +33,16 @@ def first_batch_sentence(outcome: Outcome) -> str:
 
 
 def caveat_of(setup: Setup) -> str:
-    """Returns the sentence that a verdict needs where it rests on assumptions about the code, or nothing."""
+    """Returns the sentences that a verdict needs where it rests on assumptions about the code, or nothing."""
     assumed = []
     if setup.unknown_steps:
         assumed.append(f"on the assumption that {_unknown_effects(setup)}")
     if guesses := setup.guesses:
         assumed.append(f"on {'guesses' if guesses[1:] else 'a guess'} about what the code leaves open")
-    return f"This rests {', and '.join(assumed)}." if assumed else ""
+    sentences = [f"This rests {', and '.join(assumed)}."] if assumed else []
+    if setup.notes("old"):
+        sentences.append("The code is written for an older version, and today's library may refuse it.")
+    return " ".join(sentences)
 
 
 def _unknown_effects(setup: Setup) -> str:

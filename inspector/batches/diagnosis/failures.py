@@ -154,15 +154,23 @@ def _why_shapes_differ(evidence: Evidence) -> str:
 def _why_sizes_differ(evidence: Evidence) -> str:
     pipeline = evidence.setup.pipeline
     if evidence.random_shapes and (step := _step_that_varies(evidence)):
-        if step.type.swaps_sides or step.name == "Transpose":
-            return f"{step.name} swaps height and width in some draws, and these images are not square."
-        if step.type.random_size(step.arguments):
+        swaps_sides = step.type.swaps_sides or step.name == "Transpose"
+        if step.type.random_size(step.arguments) and not swaps_sides:
             return f"{step.name} gives every sample a size of its own."
-        return f"{step.name} gives some draws another size than the rest."
+        if _can_all_be_equal(evidence):
+            if swaps_sides:
+                return f"{step.name} swaps height and width in some draws, and these images are not square."
+            return f"{step.name} gives some draws another size than the rest."
     for step in reversed(pipeline.active):
         if step.type.fixes_one_side(step.arguments):
             return f"{step} fixes only one side, and these images have different proportions."
     return "The images have different sizes, and no step fixes both sides."
+
+
+def _can_all_be_equal(evidence: Evidence) -> bool:
+    """Says whether some draws give all images one size. Otherwise the draws are not the first thing to fix."""
+    prospects = {own for own in evidence.predictor.prospects.values() if own.results}
+    return bool(set.intersection(*({result.image.size for result in own.results} for own in prospects)))
 
 
 def _step_that_varies(evidence: Evidence) -> Step | None:

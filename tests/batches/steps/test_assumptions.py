@@ -57,6 +57,11 @@ def test_a_fault_behind_an_unknown_step_is_still_found(data):
     assert "range-clipped" in codes(inspector.simulate(data, "Mine(), A.Normalize(), A.RandomBrightnessContrast()"))
 
 
+def test_translated_code_is_not_said_to_run_today(data):
+    simulation = inspector.simulate(data, "A.RandomBrightness(), A.Cutout()")
+    assert (codes(simulation), "today's library may refuse it" in simulation.verdict) == (["old-transform"], True)
+
+
 def test_a_guessed_pipeline_is_a_warning(data):
     script = "one = Compose([Resize((8, 8))])\nother = Compose([Resize((9, 9))])"
     simulation = inspector.simulate(data, script)

@@ -91,6 +91,11 @@ def test_a_branch_that_changes_the_size_fails_the_stacking_by_chance(data):
     assert inspector.simulate(data, "A.Resize(8, 8), A.Transpose(p=0.1)", batch_size=2).failure_chance == 0
 
 
+def test_a_turn_is_not_blamed_for_sizes_that_differ_without_it(tmp_path):
+    root = write_pairs(tmp_path, {"a": stripes([0, 1], (16, 24)), "b": stripes([0, 1], (16, 30))})
+    assert inspector.simulate(root, "A.RandomRotate90()").findings[0].message.startswith("The images have different")
+
+
 def test_a_fix_reaches_into_a_container(data):
     simulation = inspector.simulate(data, "A.OneOf([A.RandomCrop(20, 20), A.Resize(20, 20)], p=1)")
     fix = next(fix for _, fix in simulation.fixes if fix.title == "Pad small images")

@@ -117,7 +117,7 @@ def _renewed(name: str, old: Given, inner: list[Step], is_named_anew: bool = Fal
     for key, value in DEFAULTS.get(name, {}).items():
         if key not in arguments and not (key == "max_size" and "max_size_hw" in arguments):
             arguments[key] = value
-            notes.append(Note("old", f"In Albumentations 1 the default of {key} is {value!r}; 2 has another.", key))
+            notes.append(Note("old", f"{name}'s {key} is {value!r} by default in Albumentations 1, but not in 2.", key))
     return _accepted(name, arguments, inner, notes)
 
 
