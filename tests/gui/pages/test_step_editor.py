@@ -114,7 +114,7 @@ def test_keys_move_a_step_into_through_and_out_of_a_container(user, show):
 def test_the_menu_moves_a_step_into_any_container(user, show):
     steps = show(NESTED).steps
     user.click(steps.cards[3].menu_button)
-    user.choose(steps.menu, "Move into OneOf (step 2)")
+    user.choose(steps.menu, "Move into OneOf (Blur, CLAHE)")
     assert saved(user) == "Resize OneOf[Blur CLAHE VerticalFlip] HorizontalFlip"
     assert steps.card_at((1, 2)).hasFocus()
 

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 from inspector.batches.pipeline import Pipeline, Place, Step
 from inspector.batches.predicting.tracing import StepResult
 from inspector.batches.steps import StepType
-from inspector.gui.kit.widgets import column, label, show_text
+from inspector.gui.kit.widgets import column, label, literal, show_text
 from inspector.gui.pages.batches.step_editor import arranging
 from inspector.gui.pages.batches.step_editor.arranging import Gap
 from inspector.gui.pages.batches.step_editor.card import KEYS, CardStack, StepCard
 from inspector.gui.pages.batches.step_editor.catalog import new_step
 from inspector.gui.pages.batches.step_editor.dragging import DropMark, scroll_area_of
 from inspector.gui.pages.batches.step_editor.picker import StepPicker
-from inspector.gui.pages.batches.step_editor.wording import name_of, numbered, share_of, spelled_result
+from inspector.gui.pages.batches.step_editor.wording import name_of, numbered, share_of, spelled_result, told_apart
 from inspector.gui.state.workspace import Workspace
 
 _MOST_OPEN = 4
@@ -185,7 +185,7 @@ class StepList(QWidget):
             offer_move(f"Move out of {pipeline.step_at(place[:-1]).name}", "out", outside)
         nearest = arranging.gap_inside(pipeline, place) or ()
         for other in arranging.containers_for(pipeline, place):
-            text = f"Move into {pipeline.step_at(other).name} (step {numbered(other)})"
+            text = literal(f"Move into {told_apart(pipeline.step_at(other))}")
             is_nearest = other == nearest[:-1]
             offer_move(text, "in" if is_nearest else None, nearest if is_nearest else arranging.end_of(pipeline, other))
         menu.addSeparator()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from inspector.basics.wording import counted
+from inspector.basics.wording import counted, listed
 from inspector.batches.pipeline import Place, Step
 from inspector.batches.predicting.tracing import StepResult
 from inspector.batches.steps import REQUIRED
@@ -47,6 +47,11 @@ def brief_of(step: Step) -> str:
 
 def members_of(container: Step) -> str:
     return _shortened(", ".join(name_of(inner) for inner in container.inner if inner.enabled)) or "No steps"
+
+
+def told_apart(container: Step) -> str:
+    """Names a container with its first steps, since a pipeline often has several of one kind."""
+    return f"{container.name} ({listed(map(name_of, container.inner), 2) or 'empty'})"
 
 
 def tags_of(steps: Iterable[Step]) -> dict[str, list[str]]:
