@@ -1,0 +1,142 @@
+"""This module finds the connected regions of a class in a sample, and cuts small pictures of them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.basics.values import Array, Codes, Value
+from inspector.labeling.coverage import Coverage
+from inspector.viewing.coloring import matching
+from inspector.viewing.display import stride_for
+from inspector.viewing.sample import SampleView
+from inspector.viewing.spotting import Region, flags_of
+
+OUTLINE = (255, 230, 0)
+_LONGEST_LABELED_SIDE = 2048
+_CONTEXT = 1.3
+_LEAST_WINDOW = 24
+_OUTSIDE_BRIGHTNESS = 0.6
+_NO_IMAGE = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Component:
+    """A component is one connected region of a mask. Pixels that touch at a corner are connected."""
+
+    box: Region
+    flags: Array
+    """Marks the component's pixels within its box."""
+
+    @property
+    def pixels(self) -> int:
+        return int(np.count_nonzero(self.flags))
+
+
+def entries_of(coverage: Coverage, indices: Collection[int] = (), stored: Collection[Value] = ()) -> Codes:
+    """Returns the entries that have one of these class indices or values."""
+    return coverage.scan.census.entries[matching(coverage.match, indices, stored)]
+
+
+def richest_samples(coverage: Coverage, entries: Codes) -> Array:
+    """Returns the positions of the samples that hold any of the entries, those with the most such pixels first."""
+    rows = coverage.scan.occurrences
+    is_wanted = np.isin(coverage.scan.census.entries, entries)[rows.entries]
+    pixels = np.bincount(rows.samples[is_wanted], rows.pixels[is_wanted])
+    return np.argsort(-pixels, kind="stable")[: np.count_nonzero(pixels)]
+
+
+def components_of(view: SampleView, entries: Codes, most: int | None = None) -> list[Component]:
+    """Returns the largest connected regions of these entries, the largest first.
+
+    A huge mask is searched in blocks of a few pixels, so regions that nearly touch there count as one.
+    """
+    from scipy import ndimage
+
+    if view.slots is None:
+        return []
+    flags = flags_of(view.slots, np.isin(view.entries, entries))
+    step = stride_for(flags.shape, _LONGEST_LABELED_SIDE)
+    counts = _block_counts(flags, step)
+    labels, _ = ndimage.label(counts, structure=np.ones((3, 3)))
+    is_set = labels > 0
+    sizes = np.bincount(labels[is_set], counts[is_set])[1:]
+    blocks = ndimage.find_objects(labels)
+    largest = np.argsort(-sizes, kind="stable")[:most].tolist()
+    return [_component(flags, labels[blocks[at]] == at + 1, blocks[at], step) for at in largest]
+
+
+def crop_of(view: SampleView, component: Component, side: int) -> Array:
+    """Returns a square RGB picture of the component and its surroundings, which are darker and outlined."""
+    from scipy import ndimage
+
+    assert view.slots is not None
+    left, top, width, height = component.box
+    window = max(_LEAST_WINDOW, round(_CONTEXT * max(width, height)))
+    # A square around a long region, such as a road, would be mostly empty. A part of it shows more.
+    window = min(window, *view.slots.shape)
+    row, column = _center(component, window)
+    y = min(max(0, top + row - window // 2), view.slots.shape[0] - window)
+    x = min(max(0, left + column - window // 2), view.slots.shape[1] - window)
+    inside = _scaled_flags(component, (x, y, window, window), side)
+    picture = _scaled_picture(view, (x, y, window, window), side)
+    picture[~inside] = picture[~inside] * _OUTSIDE_BRIGHTNESS
+    picture[ndimage.binary_dilation(inside, iterations=max(1, side // 80)) & ~inside] = OUTLINE
+    return picture
+
+
+def _block_counts(flags: Array, step: int) -> Array:
+    if step == 1:
+        return flags
+    counts = np.zeros(flags[::step, ::step].shape, np.int32)
+    for row, column in np.ndindex(step, step):
+        part = flags[row::step, column::step]
+        counts[: part.shape[0], : part.shape[1]] += part
+    return counts
+
+
+def _component(flags: Array, own_blocks: Array, blocks: tuple[slice, ...], step: int) -> Component:
+    rows, columns = (slice(part.start * step, part.stop * step) for part in blocks)
+    own = flags[rows, columns]
+    own = own & own_blocks.repeat(step, axis=0).repeat(step, axis=1)[: own.shape[0], : own.shape[1]]
+    ys, xs = np.flatnonzero(own.any(axis=1)).tolist(), np.flatnonzero(own.any(axis=0)).tolist()
+    own = own[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1]
+    return Component((columns.start + xs[0], rows.start + ys[0], own.shape[1], own.shape[0]), own)
+
+
+def _center(component: Component, window: int) -> tuple[int, int]:
+    """Returns the row and column in the box to center on: its middle, or the median pixel where the box is cut."""
+
+    def along(counts: Array) -> int:
+        if len(counts) <= window:
+            return len(counts) // 2
+        return int(np.searchsorted(counts.cumsum(), counts.sum() / 2))
+
+    return along(component.flags.sum(axis=1)), along(component.flags.sum(axis=0))
+
+
+def _scaled_flags(component: Component, square: Region, side: int) -> Array:
+    """Marks each pixel of the crop that covers any of the component, so that a thin line does not vanish."""
+    x, y, window, _ = square
+    left, top, _, _ = component.box
+    flags = np.zeros((window, window), bool)
+    part = component.flags[max(0, y - top) : y + window - top, max(0, x - left) : x + window - left]
+    row, column = max(0, top - y), max(0, left - x)
+    flags[row : row + part.shape[0], column : column + part.shape[1]] = part
+    starts = np.arange(side) * window // side
+    return np.logical_or.reduceat(np.logical_or.reduceat(flags, starts, axis=0), starts, axis=1)
+
+
+def _scaled_picture(view: SampleView, square: Region, side: int) -> Array:
+    """Cuts the square out of the image, which is stretched to its mask if their sizes differ."""
+    from PIL import Image
+
+    if view.picture is None or view.slots is None:
+        return np.full((side, side, 3), _NO_IMAGE, np.uint8)
+    x, y, window, _ = square
+    down, across = (view.picture.shape[axis] / view.slots.shape[axis] for axis in (0, 1))
+    top, left = int(y * down), int(x * across)
+    bottom, right = max(top + 1, round((y + window) * down)), max(left + 1, round((x + window) * across))
+    step = stride_for((bottom - top, right - left), 8 * side)
+    part = Image.fromarray(np.ascontiguousarray(view.picture[top:bottom:step, left:right:step]))
+    return np.array(part.resize((side, side), Image.Resampling.BILINEAR))
