@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from inspector.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from inspector.api import check, explain, export, fix, open, scan, simulate, simulate_source
+    from inspector.api import check, explain, export, find, fix, mark, open, scan, simulate, simulate_source
     from inspector.basics.errors import DataError, InspectorError
     from inspector.batches.simulation import Simulation
     from inspector.dataset import Dataset
@@ -40,7 +40,9 @@ __all__ = [
     "doctor",
     "explain",
     "export",
+    "find",
     "fix",
+    "mark",
     "open",
     "scan",
     "simulate",

@@ -6,7 +6,7 @@ Each imports its own part of the program, since start-up is a good share of a sh
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from inspector.exporting.result import Export
     from inspector.findings.checking import Report
     from inspector.inspection.fixing import AppliedFix
+    from inspector.inspection.marking import FoundSample
 
 Data = Dataset | PathLike
 """This is an opened dataset, or what `open` takes."""
@@ -78,6 +79,23 @@ class ExportOptions(TypedDict, total=False):
     seed: int | None
     groups: str | None
     objects: str | None
+
+
+class Filters(TypedDict, total=False):
+    """These options of `find` take one value or a list, but for the last five. A class goes by name or index."""
+
+    has: str | int | Sequence[str | int] | None
+    lacks: str | int | Sequence[str | int] | None
+    split: str | Sequence[str] | None
+    tag: str | Sequence[str] | None
+    without_tag: str | Sequence[str] | None
+    finding: str | Sequence[str] | None
+    size: str | tuple[int, int] | Sequence[str | tuple[int, int]] | None
+    reviewed: bool | None
+    excluded: bool | None
+    text: str | None
+    most: str | int | None
+    least: str | int | None
 
 
 class SourceOptions(TypedDict, total=False):
@@ -195,9 +213,7 @@ def fix(
     from inspector.project.file import load_project, save_project
 
     dataset = _opened(data)
-    check_file(project, dataset, {"the palette": palette}, "project")
-    if os.path.exists(project) and absolute(project) != dataset.project:
-        raise InspectorError(f"{project} exists. To add to it, open it in place of the dataset; or choose a new name.")
+    _check_project_file(project, dataset, palette)
     before = _project_in(dataset.project)
     start = _project(dataset, palette, {"corrections.orientation": orientation, "strict": strict})
     facts = scan_dataset(dataset, Work(workers, cache, progress), decode_images=True)
@@ -208,6 +224,70 @@ def fix(
     if not dry_run:
         save_project(result, project)
     return done
+
+
+def find(
+    data: Data,
+    *,
+    palette: PaletteOption = None,
+    workers: int | None = None,
+    cache: bool = True,
+    progress: Progress | None = None,
+    **filters: Unpack[Filters],
+) -> list[FoundSample]:
+    """Returns the samples that meet all filters, each with its files, its split and its marks."""
+    from inspector.inspection import marking
+
+    if strange := filters.keys() - Filters.__annotations__.keys():  # A misspelled filter would select everything.
+        raise TypeError(f"find() got an unexpected keyword argument {min(strange)!r}")
+    dataset, work = _opened(data), Work(workers, cache, progress)
+    facts = scan_dataset(dataset, work, decode_images=bool(filters.get("finding")))
+    return marking.find(Inspection.of(facts, _project(dataset, palette, {})), filters, work)
+
+
+def mark(
+    data: Data,
+    project: PathLike,
+    samples: Iterable[PathLike],
+    *,
+    add_tag: str | Sequence[str] | None = None,
+    remove_tag: str | Sequence[str] | None = None,
+    note: str | None = None,
+    review: bool | None = None,
+    exclude: bool | None = None,
+    move_to: str | None = None,
+    palette: PaletteOption = None,
+    workers: int | None = None,
+    cache: bool = True,
+    progress: Progress | None = None,
+) -> int:
+    """Writes a project in which these samples are tagged, noted, reviewed, excluded or moved. Returns their number.
+
+    The samples are files, names, or the result of `find`. `move_to` is a split, or "own" to move them back.
+    """
+    from inspector.inspection.fixing import images_named
+    from inspector.inspection.marking import Marking, several
+    from inspector.project.file import save_project
+
+    marking = Marking(several(add_tag), several(remove_tag), note, review, exclude, move_to)
+    if marking == Marking():
+        raise InspectorError("Nothing says how to mark the samples. Add a tag or a note, or exclude or move them.")
+    dataset = _opened(data)
+    _check_project_file(project, dataset, palette)
+    named: Iterable[PathLike] = [samples] if isinstance(samples, str) else samples
+    images = set(images_named(dataset, (os.fspath(sample) for sample in named)))
+    change = {}
+    if palette:
+        facts = scan_dataset(dataset, Work(workers, cache, progress))
+        change["palette"] = facts.choose_palette(_project(dataset, palette, {}).palette).palette
+    save_project(marking.applied(_project(dataset, None, change), dataset, images), project)
+    return len(images)
+
+
+def _check_project_file(project: PathLike, dataset: Dataset, palette: PaletteOption) -> None:
+    check_file(project, dataset, {"the palette": palette}, "project")
+    if os.path.exists(project) and absolute(project) != dataset.project:
+        raise InspectorError(f"{project} exists. To add to it, open it in place of the dataset; or choose a new name.")
 
 
 def simulate(

@@ -16,6 +16,7 @@ from inspector.cli.explain import explain
 from inspector.cli.help import Program
 from inspector.cli.options import Request, as_json, number, on_cluster, orientation, shared, strict, switch
 from inspector.cli.output import command, emit, say
+from inspector.cli.samples import find, mark
 from inspector.cli.simulate import simulate
 from inspector.dataset.guard import check_file
 from inspector.palette import Palette
@@ -231,6 +232,8 @@ def export(request: Request, out: str, as_json: bool, **options: Any) -> int:
     return 0
 
 
+program.add_command(find)
+program.add_command(mark)
 program.add_command(simulate)
 program.add_command(explain)
 program.add_command(doctor)

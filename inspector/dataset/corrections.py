@@ -1,16 +1,15 @@
 """This module holds the user's corrections to a dataset. They are saved in the project and applied on export."""
 
-import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from inspector.basics.wording import require_choice
 from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.image import converted, orientation_for, picture_of, turned, turned_size
-from inspector.dataset.model import Dataset
-from inspector.storage import relative
+from inspector.dataset.marks import Keys, images_of, keys_for, keys_of, switched
+from inspector.dataset.model import SPLITS, Dataset
 
 ORIENTATIONS = ("stored", "exif")
 # These can be converted from. Only the first two of each can be converted to.
@@ -57,14 +56,17 @@ class Corrections:
     """This applies where a mask's size cannot tell whether to use the EXIF tag. None leaves images as stored."""
     channels: str | None = None
     depth: str | None = None
-    excluded: tuple[str, ...] = ()
-    """These are the ids of the excluded images, relative to the dataset's folder so that it can move."""
+    excluded: Keys = ()
     dismissed: tuple[str, ...] = ()
     """These are the dismissed findings, each as `code:severity`."""
     guessed_255: bool = False
     """True means that the palette was edited from a default which guessed what 255 means, so that is still open."""
+    moved: dict[str, Keys] = field(default_factory=dict, hash=False)
+    """These samples were moved to another split, and are listed by that split."""
 
     def __post_init__(self) -> None:
+        for split in self.moved:
+            require_choice(split, SPLITS, "split")
         for name, choices in (("orientation", ORIENTATIONS), ("channels", CHANNELS[:2]), ("depth", DEPTHS)):
             if (choice := getattr(self, name)) is not None:
                 require_choice(choice, choices, name)
@@ -74,22 +76,23 @@ class Corrections:
         return ImageFixes(self.orientation, self.channels, self.depth)
 
     def excluded_files(self, dataset: Dataset) -> set[str]:
-        axis = _axis_mark(dataset)
-        own = (path.removesuffix(axis) for path in self.excluded if path.endswith(axis))
-        return {os.path.normpath(os.path.join(dataset.source.path, path)) for path in own}
+        return set(images_of(dataset, self.excluded).values())
 
     def with_exclusion(self, dataset: Dataset, files: Iterable[str], excluded: bool = True) -> "Corrections":
         """Excludes the samples or ambiguous groups that these files belong to, or includes them again."""
         wanted = set(files)
-        chosen = [dataset.samples[position].image for position in dataset.positions(wanted)]
-        chosen += [group[0] for group in dataset.ambiguous if not wanted.isdisjoint(group)]
-        # Unlike a set, a dict keeps the order, and what is nearly sorted sorts much faster.
-        root, axis = dataset.source.path, _axis_mark(dataset)
-        images = dict.fromkeys(relative(image, root).replace(os.sep, "/") + axis for image in chosen)
-        others = [image for image in self.excluded if image not in images]
-        return replace(self, excluded=tuple(sorted([*others, *images] if excluded else others)))
+        groups = (group[0] for group in dataset.ambiguous if not wanted.isdisjoint(group))
+        keys = [*keys_of(dataset, wanted), *keys_for(dataset, groups)]
+        return replace(self, excluded=switched(self.excluded, keys, excluded))
 
+    def moved_images(self, dataset: Dataset) -> dict[str, str]:
+        """Returns the split that each moved image is now in, by its id."""
+        return {image: split for split, keys in self.moved.items() for image in images_of(dataset, keys).values()}
 
-def _axis_mark(dataset: Dataset) -> str:
-    """Returns what follows an excluded slice's id, since its number means another slice across another axis."""
-    return "" if dataset.slice_axis is None else f" across axis {dataset.slice_axis}"
+    def with_move(self, dataset: Dataset, files: Iterable[str], split: str | None) -> "Corrections":
+        """Moves the samples that these files belong to into a split or, with None, back to their own."""
+        if split is not None:
+            require_choice(split, SPLITS, "split")
+        keys = keys_of(dataset, files)
+        moved = {own: switched(self.moved.get(own, ()), keys, own == split) for own in SPLITS}
+        return replace(self, moved={own: held for own, held in moved.items() if held})

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -168,6 +168,23 @@ class Dataset:
         """Adds a decision. With `noted`, its reason is also shown as a note."""
         notes = (*self.notes, decision.reason) if noted else self.notes
         return replace(self, decisions=(*self.decisions, decision), notes=notes)
+
+    def with_splits(self, moved: Mapping[str, str]) -> "Dataset":
+        """Moves samples, given by their images' ids, to other splits. Without splits, the rest becomes `train`."""
+        rest = None if self.splits else "train"
+        splits = (moved.get(sample.image) or sample.split or rest for sample in self.samples)
+        samples = tuple(
+            sample if split == sample.split else replace(sample, split=split)
+            for sample, split in zip(self.samples, splits, strict=True)
+        )
+        indices = {split: dict(own) for split, own in self.class_indices.items()}
+        if rest and indices:
+            indices = {rest: dict(self.classes)}
+        for sample in samples:
+            if sample.label is not None and sample.label not in indices.get(sample.split, ()):
+                own = indices.setdefault(sample.split, dict(self.classes))
+                own.setdefault(sample.label, self.classes[sample.label])
+        return replace(self, samples=samples, class_indices=indices)
 
     @property
     def has_masks(self) -> bool:

@@ -64,7 +64,7 @@ def explain(recognition: Recognition, setup: Setup | None = None) -> Explanation
     if setup is None:
         return _explanation(recognition, cause, Suspects(""))
     # The error came from the files as they are stored, whatever the project would fix on export.
-    setup = replace(setup, context=Context(setup.context.whole, setup.choice))
+    setup = replace(setup, context=Context(setup.context.as_scanned, setup.choice))
     suspects = SEARCHES[cause.search](setup, recognition) if cause.search else Suspects("")
     if suspects.cause and suspects.cause != cause.name:
         cause = replace(CAUSES[suspects.cause], guess=cause.guess)

@@ -40,7 +40,7 @@ class Inspection:
 
     @property
     def scan(self) -> Scan:
-        return self.context.whole
+        return self.context.as_scanned
 
     @property
     def labeling(self) -> tuple[object, ...]:

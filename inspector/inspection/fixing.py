@@ -64,10 +64,10 @@ def fix(
     scan: Scan, project: Project, codes: Collection[str], exclude: Collection[str], dismiss: Collection[str]
 ) -> tuple[Project, list[AppliedFix]]:
     """Applies remedies, exclusions and dismissals. Returns the new project, and what was done."""
-    _require_codes([*codes, *dismiss])
+    require_codes([*codes, *dismiss])
     if "unsure-decision" in (*codes, *dismiss):
         raise InspectorError("A question can only be answered. Give the option that its warning names.")
-    files = [_image_named(scan.dataset, name) for name in exclude]
+    files = images_named(scan.dataset, exclude)
     project = with_remedy(project, scan.dataset, Remedy("Exclude", exclude=tuple(files)))
     project, done = _remedied(scan, project, codes) if codes or not (exclude or dismiss) else (project, [])
     dismissed = [finding for finding in Inspection.of(scan, project).report() if finding.code in dismiss]
@@ -76,11 +76,15 @@ def fix(
     return with_dismissal(project, dismissed), done
 
 
-def _image_named(dataset: Dataset, name: str) -> str:
-    for sample in dataset.samples:
-        if name == sample.name or absolute(name) in sample.ids:
-            return sample.image
-    raise InspectorError(f"{name} is no sample of {dataset.source.path}. Give the path of an image or a mask.")
+def images_named(dataset: Dataset, names: Iterable[str]) -> list[str]:
+    """Returns the image of each sample, which goes by its name or by one of its files."""
+    known = {own: sample.image for sample in dataset.samples for own in (sample.name, *sample.ids)}
+    images = []
+    for name in names:
+        if not (image := known.get(name) or known.get(absolute(name))):
+            raise InspectorError(f"{name} is no sample of {dataset.source.path}. Give the path of an image or a mask.")
+        images.append(image)
+    return images
 
 
 def _remedied(scan: Scan, project: Project, codes: Collection[str]) -> tuple[Project, list[AppliedFix]]:
@@ -103,7 +107,7 @@ def _remedied(scan: Scan, project: Project, codes: Collection[str]) -> tuple[Pro
         done[finding.message] = AppliedFix(f"{finding.code}: {finding.remedies[0].title}", finding.remedies[0].effect)
 
 
-def _require_codes(codes: Iterable[str]) -> None:
+def require_codes(codes: Iterable[str]) -> None:
     for code in codes:
         if code not in RULES:
             raise InspectorError(f"There is no finding {code!r}. {choose_from(code, RULES)}")

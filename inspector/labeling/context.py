@@ -17,13 +17,17 @@ from inspector.scanning import Scan
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    whole: Scan
-    """This scan still has the excluded samples."""
+    as_scanned: Scan
     choice: PaletteChoice
     corrections: Corrections = field(default_factory=Corrections)
     repairs: bool = False
     """Noisy masks are repaired."""
     ignore_doubtful: bool = False
+
+    @cached_property
+    def whole(self) -> Scan:
+        """Returns the scan with the user's moves between splits. It still has the excluded samples."""
+        return self.as_scanned.with_moves(self.corrections)
 
     @cached_property
     def scan(self) -> Scan:

@@ -18,6 +18,7 @@ from inspector.batches.parsing import parse_pipeline
 from inspector.batches.pipeline import Note, Pipeline, Step
 from inspector.dataset import Source
 from inspector.dataset.corrections import Corrections
+from inspector.dataset.marks import Marks
 from inspector.dataset.model import PATH_FIELDS
 from inspector.exporting.settings import ExportSettings
 from inspector.palette.formats import native
@@ -25,7 +26,7 @@ from inspector.project.model import Project
 from inspector.storage import PathLike, absolute, write_atomically
 
 FORMAT = "inspector-project"
-VERSION = 1
+VERSION = 2
 SUFFIX = ".inspector"
 
 
@@ -46,7 +47,7 @@ def save_project(project: Project, path: PathLike, sync: bool = True) -> None:
     folder = os.path.dirname(os.path.realpath(path))
     document = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": _version_for(project),
         "dataset": _with_paths(vars(project.source), lambda target: _relative(target, folder)),
         "palette": native.to_document(project.palette) if project.palette else None,
         "pipeline": _pipeline_document(project.pipeline),
@@ -54,6 +55,7 @@ def save_project(project: Project, path: PathLike, sync: bool = True) -> None:
         "loader": _renamed(vars(project.loader), "processor", "target_format"),
         "export": vars(project.export),
         "corrections": vars(project.corrections),
+        "marks": vars(project.marks),
         "out": _relative(project.out, folder) if project.out else None,
         "strict": project.strict,
         "other_mask_set": project.other_mask_set,
@@ -86,6 +88,7 @@ def load_project(path: PathLike) -> Project:
             loader=_typed(loader, Loader, "loader"),
             export=take("export", ExportSettings, {}),
             corrections=take("corrections", Corrections, {}),
+            marks=take("marks", Marks, {}),
             mask_pipeline=mask_pipeline and _pipeline(mask_pipeline),
             out=located(out) if out else None,
             strict=take("strict", bool, False),
@@ -97,6 +100,14 @@ def load_project(path: PathLike) -> Project:
         raise InspectorError(
             f"The project {path} is damaged: {reason(error)}. Repair it, or open its dataset anew."
         ) from error
+
+
+def _version_for(project: Project) -> int:
+    """Returns 1 unless the project holds work that a reader of version 1 would drop."""
+    pipelines = [project.pipeline, *filter(None, [project.mask_pipeline])]
+    has_new_steps = any(step.inner or step.notes for pipeline in pipelines for step in pipeline.steps)
+    has_new_palette = project.palette and native.to_document(project.palette)["version"] > 1
+    return VERSION if project.marks or project.corrections.moved or has_new_steps or has_new_palette else 1
 
 
 def _keep_mask_files(document: dict[str, Any]) -> None:
@@ -137,7 +148,7 @@ def _document(path: PathLike) -> dict[str, Any]:
         raise InspectorError(f"{path} is not a project file, or is damaged{place}. {next_step}") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InspectorError(f"{path} is not a project file. {next_step}")
-    if document.get("version") != VERSION:
+    if document.get("version") not in (1, VERSION):
         raise InspectorError(f"{path} {other_version(document.get('version'), VERSION)}")
     return document
 

@@ -8,10 +8,11 @@ from inspector.batches.loader import Loader
 from inspector.batches.pipeline import Pipeline
 from inspector.dataset import Source
 from inspector.dataset.corrections import Corrections
+from inspector.dataset.marks import Marks
 from inspector.exporting.settings import ExportSettings
 from inspector.palette import Palette
 
-_SECTIONS = ("source", "loader", "export", "corrections")
+_SECTIONS = ("source", "loader", "export", "corrections", "marks")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Project:
     """A folder's autosave names the mask set that the user chose here, if that set has an autosave of its own."""
     landmarks: Mapping[str, int] = field(default_factory=dict, hash=False)
     """An autosave knows its dataset after a move by the checksums of a few files, listed by their relative paths."""
+    marks: Marks = field(default_factory=Marks)
     unknown: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """Another program added these keys to the file. They are written back as they are."""
 

@@ -122,6 +122,14 @@ class Scan:
             return self
         return self.subset([at for at, sample in enumerate(self.dataset.samples) if sample.image not in excluded])
 
+    def with_moves(self, corrections: Corrections) -> "Scan":
+        """Returns the scan with the moved samples in their new splits."""
+        if not (moved := corrections.moved_images(self.dataset)):
+            return self
+        scan = replace(self, dataset=self.dataset.with_splits(moved))
+        vars(scan).update(vars(self), dataset=scan.dataset)  # Nothing that a scan has worked out depends on splits.
+        return scan
+
     def subset(self, positions: list[int]) -> "Scan":
         dataset = replace(self.dataset, samples=tuple(self.dataset.samples[position] for position in positions))
         images = tuple(self.images[at] for at in positions)

@@ -70,7 +70,7 @@ def test_a_bad_project_is_named(tmp_path, text):
         inspector.open(tmp_path / "bad.inspector")
 
 
-@pytest.mark.parametrize(("version", "next_step"), [(2, "Upgrade"), ("1", "Write"), (0, "Write"), (None, "Write")])
+@pytest.mark.parametrize(("version", "next_step"), [(3, "Upgrade"), ("1", "Write"), (0, "Write"), (None, "Write")])
 def test_only_a_newer_project_asks_for_an_upgrade(tmp_path, version, next_step):
     (tmp_path / "p.inspector").write_text(json.dumps({"format": "inspector-project", "version": version}))
     with pytest.raises(InspectorError, match=next_step):

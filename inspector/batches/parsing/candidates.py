@@ -127,7 +127,7 @@ class Candidate:
 
     @cached_property
     def tier(self) -> Tier:
-        if any(map(is_auxiliary, self._purposes)) or self._undoes_normalizing:
+        if any(map(is_auxiliary, self._purposes)) or self._undoes_normalizing or self._mixes_batches:
             return Tier.AUXILIARY
         if self.score < 0:
             return Tier.VALIDATION
@@ -161,6 +161,11 @@ class Candidate:
         keywords = {use.partition("=")[0] for made in self.copies for use in made.uses if "=" in use}
         names = [clue.name for clue in self.clues if clue.weight > 3 and clue.name]
         return names[:2] + list(keywords) * (len(keywords) == 1)
+
+    @property
+    def _mixes_batches(self) -> bool:
+        names = {step.name for step in self.steps if isinstance(step, Made)} - {"RandomChoice", "RandomApply"}
+        return bool(names) and names <= {"CutMix", "MixUp"}
 
     @property
     def _undoes_normalizing(self) -> bool:

@@ -124,7 +124,7 @@ class Drafter:
         is_foreign = made.library in DIALECTS and (made.library == ALBUMENTATIONS) != (dialect == ALBUMENTATIONS)
         is_known = name in STEP_TYPES[dialect] or _is_old(name, dialect)
         is_misplaced = not is_known and made.library == ANY_LIBRARY
-        if name in NOT_SIMULATED or ((is_foreign or is_misplaced) and not self._is_imposed):
+        if (name in NOT_SIMULATED and not is_known) or ((is_foreign or is_misplaced) and not self._is_imposed):
             return _unknown(made)
         if not is_known:
             return Draft(name, line, problem=_no_such_step(name, dialect))

@@ -66,6 +66,12 @@ def _to_pillow(picture: Picture, arguments: Arguments) -> Picture:
     return replace(picture, form="pillow")
 
 
+def _unusual_mode(arguments: Arguments) -> str | None:
+    if arguments["mode"] in ("YCbCr", "HSV", "CMYK", "RGBX"):
+        return f"The mode {arguments['mode']} is simulated as RGB or RGBA, though some color steps refuse it."
+    return None
+
+
 def _to_pillow_calls(picture: Picture, arguments: Arguments) -> list[Call]:
     is_narrowed = picture.dtype != _to_pillow(picture, arguments).dtype
     return [("ToDtype", {"dtype": "uint8", "scale": True})] if is_narrowed else []
@@ -165,6 +171,7 @@ STEP_TYPES = (
         _to_pillow,
         kinds={"mode": one_of(None, *(mode for modes in _MODES.values() for mode in modes))},
         converts=True,
+        roughly=_unusual_mode,
         calls=_to_pillow_calls,
     ),
     StepType(

@@ -82,3 +82,8 @@ def test_the_command_answers_a_condition(tmp_path):
     data = write_pairs(tmp_path / "data", dict.fromkeys("ab", stripes([0, 1])))
     code = "import cfg\nCompose([Pad(1) if cfg.depth >= 3 else Pad(2)])"
     assert cli("simulate", data, "--transforms", code, "--set", "cfg.depth >= 3=false")[1]["transforms"] == "Pad(2)"
+
+
+def test_steps_for_whole_batches_are_no_pipeline_for_samples():
+    script = "train_mix = v2.Compose([v2.RandomChoice([v2.CutMix(), v2.MixUp()])])\ntf = v2.Compose([v2.Resize(8)])"
+    assert str(parse_pipeline(script)) == "Resize(8)"

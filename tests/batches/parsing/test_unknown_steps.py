@@ -16,7 +16,7 @@ def unknown_in(step, before=""):
     "step",
     [
         *("T.Lambda(lambda x: x * 2)", "lambda x: x", "Cutout(16)", "own.Normalize()", "own.step", "build()"),
-        *("v2.CutMix(num_classes=3)", "v2.MixUp()", "A.Blur()", "*own.steps"),
+        *("A.Blur()", "*own.steps"),
     ],
 )
 def test_it_keeps_its_place_and_its_code(step):

@@ -85,7 +85,8 @@ def _step(draw, dialect, drawn, depth):
     arguments = _example(draw, kind)
     others = [one for one in kind.parameters if one.kind is not OPAQUE and one.name != "p"]
     others = [one for one in others if one.name != "fill_mask" or dialect == "albumentations"]
-    if others and draw.random() < 0.5:
+    # OpenCV never returns from a grid whose cells fold over.
+    if others and draw.random() < 0.5 and kind.name != "GridElasticDeform":
         parameter = draw.choice(others)
         value = draw.choice(parameter.kind.choices or VALUES)
         arguments[parameter.name] = _spelled(parameter.name, value, dialect)
@@ -113,6 +114,7 @@ def _example(draw, kind):
         kind.example.replace("(100, 200)", "(8, 12)")
         .replace("200, 300", "10, 30")
         .replace("(200, 240, 280)", "(9, 14)")
+        .replace("(4, 4), 4", "(2, 2), 1")
     )
     while "224" in code:
         code = code.replace("224", str(draw.randint(8, 30)), 1)

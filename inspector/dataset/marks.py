@@ -1,0 +1,101 @@
+"""Marks are what the user says about samples: tags, notes, and which are reviewed. They change no label."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import choose_from
+from inspector.dataset.model import Dataset
+from inspector.storage import relative
+
+TAG_SEPARATOR = ";"
+"""This joins a sample's tags in a manifest."""
+
+Keys = tuple[str, ...]
+"""A key is an image's id relative to the dataset's folder, so that the dataset can move. Keys are kept sorted."""
+
+
+@dataclass(frozen=True)
+class Marks:
+    tags: dict[str, Keys] = field(default_factory=dict, hash=False)
+    notes: dict[str, str] = field(default_factory=dict, hash=False)
+    """The notes are listed by their samples' keys."""
+    reviewed: Keys = ()
+
+    def __post_init__(self) -> None:
+        for tag in self.tags:
+            _check_tag(tag)
+
+    def __bool__(self) -> bool:
+        return bool(self.tags or self.notes or self.reviewed)
+
+    def with_tag(self, dataset: Dataset, files: Iterable[str], tag: str, is_on: bool = True) -> "Marks":
+        """Tags the samples that these files belong to, or takes the tag off. A tag goes with its last sample."""
+        tag = tag.strip()
+        _check_tag(tag)
+        tags = self.tags | {tag: switched(self.tags.get(tag, ()), keys_of(dataset, files), is_on)}
+        return replace(self, tags={name: tags[name] for name in sorted(tags) if tags[name]})
+
+    def with_note(self, dataset: Dataset, files: Iterable[str], note: str) -> "Marks":
+        """Replaces the samples' notes. An empty note removes them."""
+        notes = self.notes | dict.fromkeys(keys_of(dataset, files), note.strip())
+        return replace(self, notes={key: text for key, text in notes.items() if text})
+
+    def with_review(self, dataset: Dataset, files: Iterable[str], is_reviewed: bool = True) -> "Marks":
+        return replace(self, reviewed=switched(self.reviewed, keys_of(dataset, files), is_reviewed))
+
+    def tagged(self, dataset: Dataset, tag: str) -> set[str]:
+        """Returns the ids of the images with this tag. A tag that no sample has is an error, as it may be a typo."""
+        if tag not in self.tags:
+            next_step = choose_from(tag, self.tags) if self.tags else "Tag some, and open the project with the tags."
+            raise InspectorError(f"No sample has the tag {tag!r}. {next_step}")
+        return set(images_of(dataset, self.tags[tag]).values())
+
+    def tags_by_image(self, dataset: Dataset) -> dict[str, list[str]]:
+        tags = defaultdict(list)
+        for tag, keys in self.tags.items():
+            for image in images_of(dataset, keys).values():
+                tags[image].append(tag)
+        return dict(tags)
+
+    def notes_by_image(self, dataset: Dataset) -> dict[str, str]:
+        return {image: self.notes[key] for key, image in images_of(dataset, self.notes).items()}
+
+    def reviewed_images(self, dataset: Dataset) -> set[str]:
+        return set(images_of(dataset, self.reviewed).values())
+
+
+def keys_of(dataset: Dataset, files: Iterable[str]) -> list[str]:
+    """Returns the keys of the samples that these files belong to."""
+    return keys_for(dataset, (dataset.samples[position].image for position in dataset.positions(files)))
+
+
+def keys_for(dataset: Dataset, images: Iterable[str]) -> list[str]:
+    root, axis = dataset.source.path, _axis_mark(dataset)
+    return [relative(image, root).replace(os.sep, "/") + axis for image in images]
+
+
+def images_of(dataset: Dataset, keys: Iterable[str]) -> Mapping[str, str]:
+    """Returns the image's id for each key, except for slices across another axis."""
+    root, axis = dataset.source.path, _axis_mark(dataset)
+    return {key: os.path.normpath(os.path.join(root, key.removesuffix(axis))) for key in keys if key.endswith(axis)}
+
+
+def switched(keys: Keys, chosen: Iterable[str], is_on: bool) -> Keys:
+    """Adds the chosen keys, or takes them out."""
+    # Unlike a set, a dict keeps the order, and what is nearly sorted sorts much faster.
+    changing = dict.fromkeys(chosen)
+    others = [key for key in keys if key not in changing]
+    return tuple(sorted([*others, *changing] if is_on else others))
+
+
+def _axis_mark(dataset: Dataset) -> str:
+    """Returns what follows a slice's id, since its number means another slice across another axis."""
+    return "" if dataset.slice_axis is None else f" across axis {dataset.slice_axis}"
+
+
+def _check_tag(tag: str) -> None:
+    if not tag or TAG_SEPARATOR in tag or not tag.isprintable():
+        raise InspectorError(f"{tag!r} cannot be a tag. Write a word or a few, without {TAG_SEPARATOR!r}.")
