@@ -48,6 +48,8 @@ def answers(data, folder):
         "scan": [data],
         "check": [data],
         "fix": [data, "-o", folder / "fixed.inspector"],
+        "find": [data],
+        "mark": [data, "a", "-o", folder / "marked.inspector", "--review"],
         "palette": [data, "-o", folder / "palette.json"],
         "simulate": [data],
         "export": [data, folder / "exported"],
@@ -87,6 +89,7 @@ def test_the_parts_of_results_keep_their_attributes_and_keys(colors, tmp_path):
     simulation, checkup = inspector.simulate(colors), inspector.doctor()
     parts = {
         "sample": inspector.open(colors).samples[0],
+        "found sample": inspector.find(colors)[0],
         "value": inspector.scan(colors).values[0],
         "failure": simulation.first_failure,
         "shape": simulation.shapes[0],
