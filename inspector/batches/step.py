@@ -193,8 +193,7 @@ class Step:
     def is_drawn_for(self, picture: Picture) -> bool:
         """Says whether the draw matters for what becomes of this picture."""
         kind = self.type
-        may_fill = kind.moves_image_alone and isinstance(self.arguments["fill"], tuple)
-        return kind.random_size(self.arguments) or kind.behavior.fails_by_chance(picture) or may_fill
+        return kind.random_size(self.arguments) or kind.behavior.fails_by_chance(picture) or kind.moves_image_alone
 
     def applied(self, picture: Picture, draw: float = 0) -> Picture:
         """Returns the picture after this one step, or raises what the library would raise."""

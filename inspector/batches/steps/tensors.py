@@ -59,7 +59,7 @@ def _to_pillow(picture: Picture, arguments: Arguments) -> Picture:
         raise Raises(
             f"ValueError: Incorrect mode ({mode}) supplied for input type <class 'numpy.dtype'>. Should be {own_mode}"
         )
-    if picture.dtype == "uint16" and picture.form == "tensor":
+    if picture.dtype == "uint16":
         raise Raises("TypeError: Input type uint16 is not supported")
     if picture.dtype.startswith("float") and mode != "F":
         return replace(picture.rescaled(255), form="pillow", dtype="uint8")

@@ -100,8 +100,8 @@ def _predict_policy(picture: Picture, arguments: Arguments) -> Picture:
             "TypeError: Auto augment transformations are only properly defined for a single image or video, "
             f"but found {picture.crops}."
         )
-    if picture.draw < 0.5:  # About half of the draws move the image, and so need the fill.
-        check_color(picture, arguments["fill"])
+    if picture.draw < 0.5:  # About half of the draws move the image.
+        _check_warp(picture, arguments)
     return picture
 
 

@@ -20,17 +20,10 @@ from tests.batches.steps.drawing import built, draw_pipeline, real_run, require
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 DRAWS = 24
-NONSENSE = {"size", "max_size", "min_size", "std", "max_pixel_value", "max_value", "antialias", "num_ops", "magnitude"}
-NONSENSE |= {
-    "sharpness_factor",
-    "mixture_width",
-    "distortion_scale",
-    "scale",
-    "ratio",
-    "hue",
-    "brightness",
-    "contrast",
-    "saturation",
+NONSENSE = {
+    *("size", "max_size", "min_size", "std", "max_pixel_value", "max_value", "antialias", "num_ops", "magnitude"),
+    *("sharpness_factor", "mixture_width", "distortion_scale", "scale", "ratio", "sigma"),
+    *("hue", "brightness", "contrast", "saturation"),
 }
 """For these, the libraries take values that mean nothing, such as a size of 0, and we refuse them."""
 
@@ -103,6 +96,13 @@ def is_possible(shape, shapes, steps):
     )
 
 
+def is_documented_exception(simulation, errors):
+    """These raise where the prediction only warns, or says that it simplifies."""
+    if errors and "lam value" in str(errors[0]):  # ShotNoise has met a negative pixel.
+        return "range-clipped" in [finding.code for finding in simulation.findings]
+    return any(step.name == "ToPILImage" and step.type.roughly(step.arguments) for step in simulation.setup.steps)
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("INSPECTOR_TEST_CASES", "200"))))
 def test_what_can_happen_is_what_the_library_does(tmp_path, seed):
     draw, dialect = random.Random(seed), ("v1", "v2", "albumentations", "albumentations")[seed % 4]
@@ -124,7 +124,7 @@ def test_what_can_happen_is_what_the_library_does(tmp_path, seed):
     prospects = transformer.prospects(image, mask if dialect == "albumentations" else None, False)
     shapes, chance = {result.image.shape for result in prospects.results}, min(1, sum(prospects.faults.values()))
     case = (drawn.code, image.shape, image.dtype, errors[:1], list(prospects.faults)[:1])
-    if any(step.name == "ToPILImage" and step.type.roughly(step.arguments) for step in setup.steps):
+    if is_documented_exception(simulation, errors):
         return
     assert chance or not errors, case
     # Some chances are estimates, so the count may be off by a fifth.

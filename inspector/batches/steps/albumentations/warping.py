@@ -117,7 +117,7 @@ def _erasing(name: str, summary: str, *prominent: str, example: str = "") -> Ste
         fill = arguments.get("fill_mask" if picture.role == "mask" else "fill")
         _check_stripes(picture, arguments)
         check_holes(picture, fill)
-        fill = pair(arguments.get("mask_drop_value", fill))[0]
+        fill = pair(fill)[0]
         return picture.filled(fill) if is_number(fill) and fill else picture
 
     return StepType(name, summary, predict, example, prominent=prominent, geometry="erase", random=True)
@@ -129,6 +129,13 @@ def _check_stripes(picture: Picture, arguments: Arguments) -> None:
         widest = max(pair(arguments.get(f"mask_{axis}_length", arguments.get(other_name, 0))))
         if widest > side:
             raise Raises(f"ValueError: mask_{axis}_length range (0, {widest}) is out of valid range [0, {side}]")
+
+
+def _drop_pixels(picture: Picture, arguments: Arguments) -> Picture:
+    value = arguments["mask_drop_value" if picture.role == "mask" else "drop_value"]
+    if isinstance(value, tuple) and picture.channels > 1 and len(value) not in (1, picture.channels):
+        raise Raises("ValueError: operands could not be broadcast together")
+    return picture.filled(pair(value)[0]) if pair(value)[0] else picture
 
 
 def _check_hole_sides(arguments: Arguments) -> str | None:
@@ -213,7 +220,7 @@ STEP_TYPES = of_albumentations(
         _erasing("Erasing", "Blanks one random rectangle.", "scale"),
         _erasing("GridDropout", "Blanks the cells of a grid.", "ratio"),
         _erasing("MaskDropout", "Blanks whole objects, in image and mask.", "max_objects"),
-        _erasing("PixelDropout", "Blanks random pixels.", "dropout_prob"),
+        replace(_erasing("PixelDropout", "Blanks random pixels.", "dropout_prob"), predict=_drop_pixels),
         _erasing("XYMasking", "Blanks random rows and columns.", example="1, 1, (1, 4), (1, 4)"),
         _erasing("TimeMasking", "Blanks random columns of a spectrogram.", "time_mask_param"),
         _erasing("FrequencyMasking", "Blanks random rows of a spectrogram.", "freq_mask_param"),
