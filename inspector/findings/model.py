@@ -23,6 +23,8 @@ class Rule:
     explanation: str
     """This says what is wrong, and what it does to training."""
     fix: str
+    about_dataset: bool = False
+    """The fault lies in the classes or the storage. Its files show it, but are no worse than the others."""
 
 
 def _rule(code: str, row: dict[str, Any]) -> Rule:
@@ -73,6 +75,8 @@ class Finding:
     fix: str
     files: tuple[str, ...] = ()
     remedies: tuple[Remedy, ...] = field(default=(), compare=False)
+    groups: tuple[tuple[str, ...], ...] = ()
+    """Each group lists images that show the same picture, or nearly. It starts with the best one to keep."""
 
     def __repr__(self) -> str:
         return f"<Finding {self.code} ({self.severity}), {len(self.files)} files: {self.message}>"
@@ -93,6 +97,7 @@ class Finding:
             "message": self.message,
             "fix": self.fix,
             "files": list(self.files),
+            "groups": [list(group) for group in self.groups],
             "remedies": [{"title": one.title, "effect": one.effect, "safe": one.safe} for one in self.remedies],
         }
 
@@ -104,10 +109,12 @@ def found(
     *remedies: Remedy,
     severity: Severity | None = None,
     fix: str | None = None,
+    groups: Iterable[Iterable[str]] = (),
 ) -> Finding:
     """Makes a finding. Its severity and advice default to those of the code's rule."""
     rule = RULES[code]
-    return Finding(code, severity or rule.severity, message, fix or rule.fix, tuple(dict.fromkeys(files)), remedies)
+    distinct, grouped = tuple(dict.fromkeys(files)), tuple(map(tuple, groups))
+    return Finding(code, severity or rule.severity, message, fix or rule.fix, distinct, remedies, grouped)
 
 
 def using_palette(title: str, palette: Palette, safe: bool = True) -> Remedy:

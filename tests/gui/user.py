@@ -83,8 +83,9 @@ class User:
         self.settle()
 
     def press(self, text):
-        """Clicks the last visible button with this text."""
-        buttons = [b for b in self.front.findChildren(QAbstractButton) if b.isVisible() and b.text() == text]
+        """Clicks the last visible button with this text. What follows a colon, as in Undo, may be left out."""
+        visible = (button for button in self.front.findChildren(QAbstractButton) if button.isVisible())
+        buttons = [button for button in visible if text in (button.text(), button.text().partition(":")[0])]
         assert buttons, f"no button {text!r}"
         assert buttons[-1].isEnabled(), f"{text!r} is disabled"
         self.click(buttons[-1], QPoint(8, buttons[-1].height() // 2))

@@ -98,18 +98,25 @@ class Annotations:
 
 
 def _boxes_differ(first: BoxTable, first_size: tuple[int, int], second: BoxTable, second_size: tuple[int, int]) -> bool:
-    """Compares boxes in any order and form. Corners may have been rounded to the pixels of the smaller copy."""
-    if first.count != second.count:
-        return True
+    return first.count != second.count or any(unmatched_boxes(first, first_size, second, second_size))
+
+
+def unmatched_boxes(
+    first: BoxTable, first_size: tuple[int, int], second: BoxTable, second_size: tuple[int, int]
+) -> tuple[list[int], list[int]]:
+    """Returns the rows of each table that the other lacks. Corners may have been rounded in the smaller copy."""
     scales = [np.array(size[::-1] * 2) for size in (first_size, second_size)]
     tolerance = (0.5 if first_size == second_size else 1.5) / np.minimum(*scales)
     unmatched, details = second.corners(second_size) / scales[1], _details(second)
-    for box, own in zip(first.corners(first_size) / scales[0], _details(first), strict=True):
+    missing, spare = [], set(range(second.count))
+    for place, (box, own) in enumerate(zip(first.corners(first_size) / scales[0], _details(first), strict=True)):
         close = np.flatnonzero((np.abs(unmatched - box) <= tolerance).all(axis=1))
         if (match := next((row for row in close if details[row] == own), None)) is None:
-            return True
-        unmatched[match] = np.nan
-    return False
+            missing.append(place)
+        else:
+            unmatched[match] = np.nan
+            spare.remove(int(match))
+    return missing, sorted(spare)
 
 
 def _details(table: BoxTable) -> list[set[object]]:

@@ -8,7 +8,7 @@ from itertools import product
 from inspector.basics.wording import counted, listed
 from inspector.dataset.model import SPLITS
 from inspector.findings.checks.annotations import Annotations
-from inspector.findings.model import Finding, Remedy, excluding, found
+from inspector.findings.model import Finding, Remedy, Severity, excluding, found
 from inspector.labeling.context import Context
 
 Group = list[int]
@@ -23,8 +23,8 @@ def duplicate_images(context: Context) -> Iterator[Finding]:
         annotations = Annotations(context)
         is_safe = all(annotations.covers(best, other) for best, *others in copies for other in others)
         remedy = excluding(_images(context, (group[1:] for group in copies)), "Exclude the copies", is_safe)
-        message = f"There are copies of {counted(len(copies), 'image')}, such as {_example(context, copies[0])}."
-        yield found("duplicate-image", message, _images(context, copies), remedy)
+        message = f"There are copies of {_counts(copies)}, such as {_example(context, copies[0])}."
+        yield found("duplicate-image", message, _images(context, copies), remedy, groups=_named(context, copies))
 
 
 def conflicting_labels(context: Context) -> Iterator[Finding]:
@@ -32,9 +32,9 @@ def conflicting_labels(context: Context) -> Iterator[Finding]:
     groups = [group for group in _duplicates(context) if any(annotations.conflict(group[0], at) for at in group[1:])]
     if groups:
         files = [path for group in groups for at in group for path in samples[at].ids]
-        images = counted(len(groups), "image")
-        message = f"The copies of {images} are labelled differently, such as {_example(context, groups[0])}."
-        yield found("conflicting-labels", message, files, excluding(files, "Exclude all of them", safe=False))
+        message = f"The labels differ between the copies of {_counts(groups)}, such as {_example(context, groups[0])}."
+        remedy = excluding(files, "Exclude all of them", safe=False)
+        yield found("conflicting-labels", message, files, remedy, groups=_named(context, groups))
 
 
 def leaked_duplicates(context: Context) -> Iterator[Finding]:
@@ -47,9 +47,9 @@ def leaked_duplicates(context: Context) -> Iterator[Finding]:
         for dropped in group
         if _is_training(context, dropped)
     )
-    message = f"More than one split has {counted(len(groups), 'image')}, such as {_example(context, groups[0])}."
+    message = f"Different splits hold copies of {_counts(groups)}, such as {_example(context, groups[0])}."
     remedies = _training_exclusion(context, groups, "Exclude the training copies", is_safe)
-    yield found("split-leak", message, _images(context, groups), *remedies, fix=None if remedies else _BETWEEN_HELD_OUT)
+    yield _leak(context, groups, message, remedies, "error")
 
 
 def listed_twice(context: Context) -> Iterator[Finding]:
@@ -71,8 +71,12 @@ def leaked_near_duplicates(context: Context) -> Iterator[Finding]:
         example = _example(context, groups[0], " and ")
         message = f"Two splits share {counted(len(groups), 'pair')} of nearly equal pictures, such as {example}."
         remedies = _training_exclusion(context, groups, "Exclude the training side", is_safe=False)
-        fix = None if remedies else _BETWEEN_HELD_OUT
-        yield found("split-leak", message, _images(context, groups), *remedies, severity="warning", fix=fix)
+        yield _leak(context, groups, message, remedies, "warning")
+
+
+def _leak(context: Context, groups: list[Group], message: str, remedies: list[Remedy], severity: Severity) -> Finding:
+    files, fix = _images(context, groups), None if remedies else _BETWEEN_HELD_OUT
+    return found("split-leak", message, files, *remedies, severity=severity, fix=fix, groups=_named(context, groups))
 
 
 def _duplicates(context: Context) -> list[Group]:
@@ -118,6 +122,14 @@ def _example(context: Context, group: Group, separator: str = " = ") -> str:
     samples = (context.whole.dataset.samples[at] for at in group)
     names = (s.name if s.split is None or "/" in s.name else f"{s.name} ({s.split})" for s in samples)
     return listed(names, 3, separator)
+
+
+def _counts(groups: list[Group]) -> str:
+    return f"{counted(len(groups), 'image')} ({sum(map(len, groups)):,} samples in all)"
+
+
+def _named(context: Context, groups: list[Group]) -> Iterator[list[str]]:
+    return (_images(context, [group]) for group in groups)
 
 
 def _images(context: Context, groups: Iterable[Group]) -> list[str]:

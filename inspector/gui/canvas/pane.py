@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, QSizeF, Qt, S
 from PySide6.QtGui import QBrush, QColor, QImage, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QGraphicsView
 
-from inspector.gui.canvas.layers import HatchLayer, ImageLayer, MaskLayer, ObjectLayer, OutlineLayer
+from inspector.gui.canvas.layers import HatchLayer, ImageLayer, Layer, MaskLayer, ObjectLayer, OutlineLayer
 from inspector.gui.canvas.viewport import Viewport
 from inspector.gui.kit import painting, theme
 from inspector.gui.kit.painting import paint_boxes
@@ -30,14 +30,15 @@ class Pane(pg.GraphicsView):
         self.notice = ""
         self.boxes: BoxOverlay | None = None
         self.chosen_box: int | None = None
-        self.image, self.labels, self.outline, self.objects, self.hatch = self._layers = (
+        self.image, self.labels, self.outline, self.objects, self.hatch = layers = (
             ImageLayer(),
             MaskLayer(),
             OutlineLayer(),
             ObjectLayer(),
             HatchLayer(),
         )
-        for layer in self._layers:
+        self._layers: list[Layer] = list(layers)
+        for layer in layers:
             self.addItem(layer)
         self.autoPixelRange = False
         self.setAccessibleName(name)
@@ -54,8 +55,14 @@ class Pane(pg.GraphicsView):
     def room(self) -> QSizeF:
         return QSizeF(self.size()).expandedTo(QSizeF(1, 1))
 
+    def add_layer(self, layer: Layer) -> None:
+        self.addItem(layer)
+        self._layers.append(layer)
+        self.follow_viewport()
+
     def to_screen(self, position: QPointF) -> QPointF:
-        return (position - self._shared.visible(self.room).topLeft()) * self._shared.scale(self.room)
+        """Maps with the transform that Qt draws with, which keeps a margin, so that frames and boxes fit the pixels."""
+        return self.viewportTransform().map(position)
 
     def to_image(self, position: QPointF) -> QPointF:
         """Maps a screen position with the transform that Qt draws with, so that the pixel read is the pixel seen."""
@@ -102,7 +109,7 @@ class Pane(pg.GraphicsView):
                 )
         if self.caption:
             corner = self.to_screen(QPointF())
-            top = corner.y() - 24 if corner.y() > 30 else max(corner.y(), 0) + 6
+            top = corner.y() - 24 if corner.y() > 25 else max(corner.y(), 0) + 6
             painting.caption(painter, QPointF(max(corner.x(), 8), top), self.caption, self.width() - 16)
         if self.notice:
             painter.setPen(theme.color("dim"))

@@ -1,12 +1,20 @@
 """The viewport holds the zoom, pan and cursor that all panes share. Linking the views instead would jitter."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
 
 from inspector.viewing.spotting import Region
 
 _MOST_ZOOM = 80
 _MARGIN = 8
+_CAPTION = 20  # This much more is left on top, so that the caption covers no pixel of a fitted image.
 _AROUND_SPOT = 24
+
+
+class Zoom(NamedTuple):
+    scale: float
+    center: QPointF
 
 
 class Viewport(QObject):
@@ -32,8 +40,17 @@ class Viewport(QObject):
 
     def visible(self, pane: QSizeF) -> QRectF:
         area = QRectF(QPointF(), pane / self.scale(pane))
-        area.moveCenter(self._center)
+        area.moveCenter(self._center - QPointF(0, _CAPTION / 2 / self.scale(pane)))
         return area
+
+    @property
+    def chosen_zoom(self) -> Zoom | None:
+        """Returns None while the view is fitted."""
+        return Zoom(self._scale, self._center) if self._scale else None
+
+    def restore(self, zoom: Zoom) -> None:
+        self._scale = zoom.scale
+        self.look_at(zoom.center)
 
     def fit(self) -> None:
         self.show_spot(None)
@@ -77,5 +94,5 @@ class Viewport(QObject):
 
 
 def _fitting_scale(area: QRectF, pane: QSizeF) -> float:
-    room = (pane - QSizeF(2 * _MARGIN, 2 * _MARGIN)).expandedTo(QSizeF(1, 1))
+    room = (pane - QSizeF(2 * _MARGIN, 2 * _MARGIN + _CAPTION)).expandedTo(QSizeF(1, 1))
     return min(room.width() / area.width(), room.height() / area.height())

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout
 
 from inspector.basics.wording import counted, listed
 from inspector.findings import RULES, Finding, Remedy
+from inspector.gui.dialogs.groups import GroupDialog
 from inspector.gui.dialogs.remedies import button_text, offer_remedy
 from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import STRETCH, Growing, button, card, column, label, row, tip
@@ -27,6 +28,9 @@ def finding_card(
         body.addWidget(label(for_window(finding.message, workspace.dataset), wrap=True))
     frame = card(body)
     frame.setToolTip(tip(f"{finding.code}\n{for_window(rule.explanation)}"))
+    if finding.groups:
+        compare = partial(GroupDialog, frame, workspace, finding)
+        head.addWidget(button(f"Compare {counted(len(finding.groups), 'group')}…", compare, "link"))
     if samples:
         text = "Show the samples" if len(finding.files) > _MOST_COUNTED else f"Show {counted(samples, 'sample')}"
         head.addWidget(button(text, partial(_show_samples, finding, workspace), "link"))

@@ -15,8 +15,8 @@ from inspector.dataset.structure.pairing import pair
 from inspector.demo import demo_path
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.messages import for_window
+from inspector.gui.shell.banner import Banner
 from inspector.gui.shell.opener import Opener
-from inspector.gui.shell.status import Banner
 from inspector.gui.state.loading import Loading
 from inspector.gui.state.questions import Questions
 from inspector.gui.state.workspace import Workspace

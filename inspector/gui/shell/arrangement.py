@@ -5,32 +5,37 @@ from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from inspector.basics.errors import InspectorError
 from inspector.gui.canvas.canvas import PANE_MODES
 from inspector.gui.kit.actions import Actions
+from inspector.gui.pages.inspect.page import InspectPage
 from inspector.storage import data_folder, write_atomically
 
 _VERSION = 1
 
 
-def restore_arrangement(window: QWidget, panels: QSplitter, actions: Actions) -> None:
+def restore_arrangement(window: QWidget, page: InspectPage, actions: Actions) -> None:
     with suppress(OSError, ValueError, KeyError, TypeError):
         stored = json.loads(_file().read_bytes())
         window.restoreGeometry(QByteArray(bytes.fromhex(stored["geometry"])))
         if min(stored["panels"]) > 0:
-            panels.setSizes(list(map(int, stored["panels"])))
+            page.panels.setSizes(list(map(int, stored["panels"])))
+        # Side by side was the default before the panes stacked by themselves, so it tells of no choice.
+        is_automatic = bool(stored.get("automatic", stored["panes"] != "stacked"))
         if stored["panes"] in PANE_MODES:
             actions[stored["panes"]].trigger()
+        page.viewer.stacking.is_automatic = is_automatic
 
 
-def save_arrangement(window: QWidget, panels: QSplitter, actions: Actions) -> None:
+def save_arrangement(window: QWidget, page: InspectPage, actions: Actions) -> None:
     arrangement = {
         "version": _VERSION,
         "geometry": bytes(window.saveGeometry().data()).hex(),
-        "panels": panels.sizes(),
+        "panels": page.panels.sizes(),
         "panes": actions.checked(*PANE_MODES, "grid"),
+        "automatic": page.viewer.stacking.is_automatic,
     }
     with suppress(InspectorError):
         write_atomically(_file(), json.dumps(arrangement))

@@ -1,37 +1,12 @@
-"""The window shows messages in two strips: the banner on top, and the status bar."""
-
-from collections.abc import Callable, Mapping
+"""The status bar shows what lies under the pointer, the running job, and whether the work is saved."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
+from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from inspector.gui.kit.messages import for_window
-from inspector.gui.kit.widgets import ElidedLabel, Growing, button, framed, label, refill, restyle, row, tip
+from inspector.gui.kit.widgets import ElidedLabel, button, framed, label, restyle, row, tip
 from inspector.gui.state.jobs import Job
 from inspector.gui.state.workspace import Workspace
 from inspector.project.autosave import is_autosave
-
-
-class Banner(QFrame):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("banner")
-        self.message = label(wrap=True)
-        self._buttons = row()
-        dismiss = button("✕", self.hide, "flat", "Dismiss")
-        self.setLayout(row(Growing(self.message), self._buttons, dismiss, margin=(14, 5, 8, 5)))
-        self.hide()
-
-    def inform(
-        self, text: object, offers: Mapping[str, Callable[[], object]] | None = None, problem: bool = False
-    ) -> None:
-        self.message.setText(for_window(text))
-        refill(self._buttons, *(button(name, offer) for name, offer in (offers or {}).items()))
-        restyle(self, "problem", problem)
-        self.show()
-
-    def warn(self, text: object) -> None:
-        self.inform(text, problem=True)
 
 
 class StatusBar(QStatusBar):

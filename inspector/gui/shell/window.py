@@ -3,9 +3,9 @@
 from functools import partial
 from typing import cast
 
-from PySide6.QtCore import QEvent, QSize
+from PySide6.QtCore import QEvent, QMargins, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QStackedWidget, QTabBar, QWidget
 
 from inspector.gui.dialogs.base import show_keys, withdraw_questions
 from inspector.gui.kit.actions import PAGES, Actions
@@ -28,8 +28,10 @@ from inspector.gui.pages.inspect.page import InspectPage
 from inspector.gui.pages.page import Page
 from inspector.gui.shell.announcements import Announcements
 from inspector.gui.shell.arrangement import restore_arrangement, save_arrangement
+from inspector.gui.shell.banner import Banner
+from inspector.gui.shell.history import History
 from inspector.gui.shell.opener import Opener, Start
-from inspector.gui.shell.status import Banner, StatusBar
+from inspector.gui.shell.status import StatusBar
 from inspector.gui.shell.welcome import Welcome
 from inspector.gui.state.jobs import Jobs
 from inspector.gui.state.loading import Loading
@@ -42,6 +44,9 @@ from inspector.work import Work
 
 TITLE = "Dataset Inspector"
 _PREFERRED_SIZE = QSize(1440, 900)
+_FRAME = QMargins(8, 40, 8, 8)  # The window manager adds up to this much, and only tells once the window shows.
+_BADGE_WIDTH = 34
+_MASK_SETS_WIDTH = 170
 
 
 class Window(QMainWindow):
@@ -53,7 +58,9 @@ class Window(QMainWindow):
         self.review = Review(workspace)
         self.questions = Questions(workspace)
         self.opener = Opener(self, workspace, self.loading, self.commands)
-        self.banner = Banner()
+        central = QFrame()
+        self.banner = Banner(central)
+        self._history = History(workspace, self.commands)
         self._announcements = Announcements(
             workspace, self.loading, self.questions, self.opener, self.commands, self.banner
         )
@@ -61,31 +68,34 @@ class Window(QMainWindow):
         self.status = StatusBar(workspace)
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.badge = label(role="badge")
-        self.badge.setParent(self.tabs)
+        self.badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.badge.setFixedSize(_BADGE_WIDTH, 16)  # It keeps its room while empty, so that the tabs never move.
         self.badge.setAccessibleName("Errors and warnings")
         self._name, self._summary = ElidedLabel("strong"), ElidedLabel("dim")
         self.mask_sets = menu_button("Masks", QMenu(self))
+        self.mask_sets.setFixedWidth(_MASK_SETS_WIDTH)
         self.mask_sets.hide()
         self._stack = QStackedWidget()
         self._welcome = Welcome(workspace, self.commands)
         self._stack.addWidget(self._welcome)
         self._pages: dict[str, Page] = {}
-        self.setCentralWidget(framed(column(self._top_bar(), self.banner, self._stack, spacing=0)))
+        central.setLayout(column(self._top_bar(), self._stack, spacing=0))
+        self.setCentralWidget(central)
         self.setStatusBar(self.status)
         self.setWindowTitle(TITLE)
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(_PREFERRED_SIZE))
+        self.resize(self.screen().availableSize().shrunkBy(_FRAME).boundedTo(_PREFERRED_SIZE))
         self._connect()
         self.page("Inspect")  # It has to see the first dataset arrive.
         self._show_current_page()
-        self._show_history()
+        self._enable_commands()
         self._show_findings_count()
-        restore_arrangement(self, self._panels, self.commands)
+        restore_arrangement(self, self._inspect, self.commands)
 
     @property
-    def _panels(self) -> QSplitter:
-        return cast(InspectPage, self.page("Inspect")).panels
+    def _inspect(self) -> InspectPage:
+        return cast(InspectPage, self.page("Inspect"))
 
     def page(self, name: str) -> Page:
         """Returns a page, which is imported and built on first use so that the start is quick."""
@@ -115,7 +125,7 @@ class Window(QMainWindow):
         if not (self._discards_edits or self.opener.is_saved(otherwise=self._discard_and_close)):
             event.ignore()
             return
-        save_arrangement(self, self._panels, self.commands)
+        save_arrangement(self, self._inspect, self.commands)
         self.hide()  # A job may take a moment to stop.
         for jobs in self.findChildren(Jobs):
             jobs.close()
@@ -147,9 +157,10 @@ class Window(QMainWindow):
         for name in PAGES:
             self.tabs.addTab(name)
         self.tabs.setAccessibleName("Pages")
+        self.tabs.setTabButton(PAGES.index("Overview"), QTabBar.ButtonPosition.RightSide, self.badge)
         hint = "Preview and write a dataset that is ready to train"
         self._export_button = export = button("Export…", partial(self.show_page, "Export"), "primary", hint)
-        open_folder, undo, redo = (action_button(self.commands[name]) for name in ("open", "undo", "redo"))
+        open_folder, (undo, redo) = action_button(self.commands["open"]), self._history.buttons.values()
         layout = row(
             open_folder, self._name, self._summary, self.mask_sets, self.tabs, STRETCH, undo, redo, export, spacing=8
         )
@@ -159,7 +170,7 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         workspace = self.workspace
-        self.commands.on(undo=workspace.undo, redo=workspace.redo, quit=self.close)
+        self.commands.on(quit=self.close)
         self.commands.on(keys=partial(show_keys, self, self.commands), explain=self._explain)
         self.commands.on(doctor=self._check_installation, about=self._about)
         self.commands.on(**{name: partial(self.show_page, name) for name in PAGES})
@@ -168,13 +179,14 @@ class Window(QMainWindow):
         self.review.changed.connect(self._show_findings_count)
         self.questions.first_asked.connect(self._announce_questions)
         workspace.page_wanted.connect(self.show_page)
-        self.loading.failed.connect(lambda: cast(InspectPage, self.page("Inspect")).viewer.yuv_bar.take_back())
+        self.loading.failed.connect(lambda: self._inspect.viewer.yuv_bar.take_back())
         workspace.problem.connect(self.banner.warn)
         workspace.news.connect(self.banner.inform)
         workspace.opened.connect(partial(withdraw_questions, self))
         workspace.opened.connect(self._show_current_page)
         workspace.opened.connect(self._show_dataset)
-        workspace.changed.connect(self._show_history)
+        workspace.opened.connect(self._show_findings_count)
+        workspace.changed.connect(self._enable_commands)
         workspace.focus.wanted_in_sight.connect(partial(self.show_page, "Inspect"))
         self.questions.mask_set_chosen.connect(self.opener.answer_mask_set)
 
@@ -227,25 +239,27 @@ class Window(QMainWindow):
         menu.clear()
         for name in names:
             menu.addAction(literal(name), partial(self.opener.switch_mask_set, name))
-        self.mask_sets.setText(literal(f"Masks: {names[0]} ▾") if names else "")
+        if names:
+            metrics, text = self.mask_sets.fontMetrics(), f"Masks: {names[0]} ▾"
+            short = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _MASK_SETS_WIDTH - 20)
+            self.mask_sets.setText(literal(short))
+            self.mask_sets.setToolTip(tip(f"The masks in use are {names[0]}. Choose another set."))
         self.mask_sets.setVisible(len(names) > 1)
 
     def _show_findings_count(self) -> None:
         report = self.review.report
         count = sum(finding.severity != "note" for finding in report or ())
-        self.badge.setText(str(count))
-        restyle(self.badge, "role", "badge" if report is None or report.ok else "errorBadge")
-        self.badge.adjustSize()
-        self.tabs.setTabButton(PAGES.index("Overview"), QTabBar.ButtonPosition.RightSide, self.badge if count else None)
-        self.badge.setVisible(count > 0)
-        self.tabs.setTabToolTip(PAGES.index("Overview"), "" if report is None else report.summary)
+        if report is None:
+            text, role, hint = "…" if self.workspace.document else "", "dim", "The check has not ended"
+        elif count:
+            text, role, hint = str(min(count, 99)), "badge" if report.ok else "errorBadge", report.summary
+        else:
+            text, role, hint = "✓", "dim", report.summary
+        self.badge.setText(text)
+        restyle(self.badge, "role", role)
+        self.tabs.setTabToolTip(PAGES.index("Overview"), hint)
         self.commands["save_report"].setEnabled(report is not None)
 
-    def _show_history(self) -> None:
-        document = self.workspace.document
-        for name, steps in (("undo", document and document.done), ("redo", document and document.undone)):
-            edit = steps[-1].label if steps else None
-            self.commands[name].setEnabled(edit is not None)
-            self.commands[name].setToolTip(tip(f"{name.capitalize()}: {edit or 'nothing yet'}"))
+    def _enable_commands(self) -> None:
         for name in ("save_project", "rescan"):
-            self.commands[name].setEnabled(document is not None)
+            self.commands[name].setEnabled(self.workspace.document is not None)

@@ -65,9 +65,10 @@ class Loading(QObject):
             document = workspace.document
         document.edit(None, lambda project: project.changed(change))
         workspace.adopt(document, dataset)
-        if seen and is_same_work:
-            workspace.focus.show_sample(min(dataset.positions([seen.image]), default=0))
-        if dataset.slice_axis not in (None, axis if is_same_work else None):
+        same_image = dataset.positions([seen.image]) if seen else []  # Another mask set has it too.
+        if same_image:
+            workspace.focus.show_sample(same_image[0])
+        if dataset.slice_axis not in (None, axis if same_image else None):
             workspace.focus.show_sample(middle_slice(dataset, seen.group if seen else None))
         if palette:
             workspace.use_palette("Use the given palette", palette)

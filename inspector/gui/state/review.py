@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, Signal
 
 from inspector.dataset import Sample
-from inspector.findings import Finding
+from inspector.findings import RULES, Finding
 from inspector.findings.checking import Report
 from inspector.gui.state.derived import Derived
 from inspector.gui.state.workspace import Workspace
@@ -18,6 +18,10 @@ class _Reviewed:
     report: Report
     files: list[frozenset[str]]
     """These are the files of each finding."""
+    badges: list[int]
+    """The findings at these places in the report single their samples out."""
+    groups: dict[str, tuple[Finding, int]]
+    """For each image that has copies, this gives the most severe finding about them, and the number of its group."""
 
 
 class Review(QObject):
@@ -48,9 +52,17 @@ class Review(QObject):
         return [finding for finding, files in listed if not files.isdisjoint(sample.ids)]
 
     def badges_of(self, sample: Sample) -> list[Finding]:
-        """Returns the findings that single a sample out: no notes, and no fault that every sample has."""
-        count = max(2, len(self._workspace.dataset))
-        return [f for f in self.findings_of(sample) if f.severity != "note" and len(f.files) < count]
+        """Returns the findings that single a sample out: no notes, and no faults of the whole dataset."""
+        if not (latest := self._latest):
+            return []
+        return [latest.report[at] for at in latest.badges if not latest.files[at].isdisjoint(sample.ids)]
+
+    def has_copies(self, sample: Sample) -> bool:
+        return self.group_of(sample) is not None
+
+    def group_of(self, sample: Sample) -> tuple[Finding, int] | None:
+        """Returns a finding about the sample's copies, and the number of their group in it."""
+        return self._latest.groups.get(sample.image) if self._latest else None
 
     def _forget(self) -> None:
         self._latest = None
@@ -72,4 +84,19 @@ def _reviewed(inspection: Inspection, work: Work) -> _Reviewed:
     report.to_json()  # The report keeps what this works out, which spares the GUI thread.
     if inspection.scan.dataset.has_masks:
         _ = report.statistics.by_split, report.statistics.location(0)
-    return _Reviewed(report, [frozenset(finding.files) for finding in report])
+    files = [frozenset(finding.files) for finding in report]
+    badges = [at for at, finding in enumerate(report) if _singles_out(finding, inspection)]
+    groups = {
+        image: (finding, number)
+        for finding in reversed(report.findings)
+        for number, group in enumerate(finding.groups)
+        for image in group
+    }
+    return _Reviewed(report, files, badges, groups)
+
+
+def _singles_out(finding: Finding, inspection: Inspection) -> bool:
+    if finding.severity == "note" or RULES[finding.code].about_dataset:
+        return False
+    in_use = max(2, len(inspection.context.dataset))
+    return bool(finding.groups) or len(inspection.scan.dataset.positions(finding.files)) < in_use

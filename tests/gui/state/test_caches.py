@@ -9,7 +9,7 @@ from inspector.dataset import Sample
 from inspector.dataset.sources import EncodedImage
 from inspector.demo import write_demo
 from inspector.gui.kit.painting import tinted
-from inspector.gui.pages.inspect.views import RecentlyUsed, Views
+from inspector.gui.state.views import RecentlyUsed, Views
 from inspector.inspection import Inspection
 from inspector.project.file import load_project
 from inspector.scanning.cache import cache_bytes

@@ -23,8 +23,8 @@ from inspector.basics.values import distinct_color
 from inspector.dataset import Sample
 from inspector.gui.kit import painting, theme
 from inspector.gui.kit.widgets import tip
-from inspector.gui.pages.inspect.views import RecentlyUsed, Views
 from inspector.gui.state.review import Review
+from inspector.gui.state.views import RecentlyUsed, Views
 from inspector.gui.state.workspace import Workspace
 from inspector.viewing.coloring import MaskColors
 from inspector.viewing.display import Tone

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from inspector.dataset import Kind, Sample
 from inspector.gui.canvas.canvas import PANE_MODES, Canvas
+from inspector.gui.canvas.viewport import Zoom
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import STRETCH, Growing, action_button, column, framed, label, row, slider
 from inspector.gui.pages.inspect.image_controls import ImageControls, YuvBar
@@ -16,8 +17,9 @@ from inspector.gui.pages.inspect.mask_display import MaskDisplay
 from inspector.gui.pages.inspect.readers import show_readers
 from inspector.gui.pages.inspect.samples import ThumbnailView
 from inspector.gui.pages.inspect.slice_bar import SliceBar
+from inspector.gui.pages.inspect.stacking import Stacking
 from inspector.gui.pages.inspect.thumbnails import SampleModel
-from inspector.gui.pages.inspect.views import Views
+from inspector.gui.state.views import Views
 from inspector.gui.state.workspace import Workspace
 from inspector.viewing.display import Reduction
 from inspector.viewing.sample import SampleView, view_sample
@@ -40,7 +42,10 @@ class Viewer(QWidget):
         self._samples = samples
         self._orientation: str | None = None
         self._pane_mode = PANE_MODES[0]
+        self._zoom_before: tuple[Sample, Zoom] | None = None
+        """This sample was zoomed when its dataset was opened again, as for another mask set."""
         self.canvas = Canvas()
+        self.stacking = Stacking(self.canvas, workspace, actions)
         self.display = MaskDisplay(self.canvas, workspace, actions)
         self.grid = ThumbnailView(samples, workspace, grid=True)
         self.grid.setViewportMargins(6, 0, 0, 0)
@@ -58,10 +63,10 @@ class Viewer(QWidget):
         )
         self._for_files, self._for_objects = (buttons["stored"], buttons["readers"]), buttons["objects"]
         colors = (buttons["classes"], *self._for_files, self._for_objects)
-        self.mask_controls = row(label("Mask", "dim"), *colors, STRETCH, self._opacity_row, margin=8)
+        self.mask_controls = row(label("Mask", "dim"), *colors, STRETCH, self._opacity_row, margin=(8, 0, 8, 8))
         self._mask_bar = framed(self.mask_controls)
-        bars = (self.slice_bar, self.image_controls, self.yuv_bar, self._mask_bar)
-        self.setLayout(column(top, Growing(self.canvas), Growing(self.grid), *bars, spacing=0))
+        bars = (self.slice_bar, self.image_controls, self.yuv_bar)
+        self.setLayout(column(top, self._mask_bar, Growing(self.canvas), Growing(self.grid), *bars, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self._connect()
         self._arrange()
@@ -79,10 +84,11 @@ class Viewer(QWidget):
         self._actions.on(readers=partial(show_readers, self, workspace))
         self._actions["objects"].setChecked(True)
         self._actions["objects"].toggled.connect(canvas.outline_objects)
+        self.stacking.changed.connect(self._arrange)
         self.opacity.valueChanged.connect(self._arrange)
         self.views.ready.connect(self._load_if_wanted)
         self.views.jobs.failed.connect(workspace.problem)
-        self.grid.activated.connect(lambda: self._actions[self._pane_mode].trigger())
+        self.grid.activated.connect(lambda: self._set_mode(self._pane_mode))
         self.image_controls.tone_changed.connect(self._redecode)
         self._patience.timeout.connect(self._show_waiting)
         workspace.changed.connect(self._follow_project)
@@ -133,7 +139,10 @@ class Viewer(QWidget):
         self._actions["readers"].setEnabled(bool(first and first.file))
         self._pane_mode = self._pane_mode if self._actions[self._pane_mode].isEnabled() else PANE_MODES[0]
         is_album = not dataset.has_annotations and self.yuv_bar.isHidden()
-        self._actions["grid" if is_album else self._pane_mode].trigger()
+        self._set_mode("grid" if is_album else self._pane_mode)
+        if self.view:
+            zoom = self.canvas.viewport.chosen_zoom
+            self._zoom_before = (self.view.sample, zoom) if zoom else None
         self.views.forget()
         self.view = None
         self.display.show(None)
@@ -151,12 +160,18 @@ class Viewer(QWidget):
             if self.canvas.viewport.spot is not None:
                 self.canvas.viewport.fit()
             self.display.show(view)
+            self._restore_zoom(sample)
             self.image_controls.show_for(view)
             self.yuv_bar.show_assumed(view.yuv)
             self._find_spot()
             self.shown.emit()
         elif not self._patience.isActive():
             self._patience.start()
+
+    def _restore_zoom(self, sample: Sample) -> None:
+        if self._zoom_before and self._zoom_before[0].image_source == sample.image_source:
+            self.canvas.viewport.restore(self._zoom_before[1])
+        self._zoom_before = None
 
     def _load_if_wanted(self, sample: Sample) -> None:
         if sample == self._workspace.focus.sample:
@@ -182,6 +197,11 @@ class Viewer(QWidget):
     def _show_spot(self, region: Region | None) -> None:
         if region:
             self.canvas.viewport.show_spot(region)
+
+    def _set_mode(self, mode: str) -> None:
+        """Unlike triggering the action, this does not count as the user's choice."""
+        self._actions[mode].setChecked(True)
+        self._arrange()
 
     def _arrange(self) -> None:
         mode = self._actions.checked(*PANE_MODES, "grid")
