@@ -48,7 +48,9 @@ def for_categories(stated: Palette, categories: Categories, ids: Mapping[str, in
     for value, index in indices.items():
         members[index].append(value)
     classes = tuple(replace(label, values=tuple(members[label.index])) for label in stated.classes)
-    return Palette(classes, (VOID, *members[stated.ignore_index]), stated.ignore_index)
+    named = (own for own in categories.listed if (ids or {}).get(own.name) in stated.member_names)
+    names: dict[Value, str] = {own.value: own.name for own in named}
+    return Palette(classes, (VOID, *members[stated.ignore_index]), stated.ignore_index, member_names=names)
 
 
 def _plain(name: str) -> str:

@@ -58,8 +58,10 @@ def choose_palette(
         origin = f"the {given.preset_name} preset" if given.preset_name else "the given label map"
         return PaletteChoice(adapted(given, census), f"{origin}, for the annotations' categories", given=True)
     if given and given.preset_name:
-        palette, kind = preset_named(given.preset_name).adapted(census)
-        return PaletteChoice(palette, f"the {given.preset_name} preset, for masks that hold {kind}", given=True)
+        preset = preset_named(given.preset_name)
+        palette, kind = preset.adapted(census)
+        origin = f"the {preset.name} preset, for masks that hold {kind}"
+        return PaletteChoice(palette, origin, given=True, warnings=preset.doubts(census))
     if given and given.open_to:
         choice = _from_label_map(given, census, source, white)
         kind = "numbers" if maps_numbers(choice.palette) else "colors"

@@ -1,11 +1,14 @@
 """This module holds every edit of a palette, each as a function that returns a new palette."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
 from inspector.basics.values import Color, Value, display_color, distinct_color, spelled
-from inspector.palette.model import InvalidPalette, LabelClass, Palette
+from inspector.palette.model import UNMAPPED, InvalidPalette, LabelClass, Palette
+
+_PLACEHOLDER = re.compile(r"class \d+")
 
 
 class IndexTaken(InvalidPalette):
@@ -18,6 +21,10 @@ class IndexTaken(InvalidPalette):
 
 def rename(palette: Palette, index: int, name: str) -> Palette:
     return _with_class(palette, replace(palette.by_index[index], name=name))
+
+
+def rename_member(palette: Palette, value: Value, name: str) -> Palette:
+    return _with_names(palette, {value: name})
 
 
 def recolor(palette: Palette, index: int, color: Color) -> Palette:
@@ -38,7 +45,8 @@ def add_class(palette: Palette, values: Sequence[Value] = ()) -> Palette:
     """Adds a class at `next_index`, and moves the values into it."""
     index = next_index(palette)
     color = display_color(values[0]) if values and not isinstance(values[0], int) else distinct_color(index)
-    return _with_class(unassign(palette, values), LabelClass(index, f"class {index}", color, tuple(values)))
+    label = LabelClass(index, f"class {index}", color, tuple(values))
+    return _with_class(unassign(palette, values), label, _kept_names(palette, values))
 
 
 def next_index(palette: Palette) -> int:
@@ -46,9 +54,13 @@ def next_index(palette: Palette) -> int:
 
 
 def assign(palette: Palette, values: Sequence[Value], index: int) -> Palette:
+    """Moves values into a class. They keep their names, and so does a value that had the class to itself."""
     target = palette.by_index[index]
     added = tuple(value for value in dict.fromkeys(values) if value not in target.values)
-    return _with_class(unassign(palette, added), replace(target, values=target.values + added))
+    if not added:
+        return palette
+    names = _kept_names(palette, (*target.values, *added))
+    return _with_class(unassign(palette, added), replace(target, values=target.values + added), names)
 
 
 def unassign(palette: Palette, values: Collection[Value]) -> Palette:
@@ -63,30 +75,78 @@ def unassign(palette: Palette, values: Collection[Value]) -> Palette:
 
 
 def merge(palette: Palette, indices: Collection[int], into: int) -> Palette:
+    """Makes the classes members of another, under the names that they had."""
     others = [index for index in indices if index != into]
-    return assign(remove(palette, others), values_of(palette, others), into)
+    moved = values_of(palette, others)
+    is_first_merge = bool(moved) and not palette.is_group(palette.by_index[into])
+    named = _with_names(palette, _names_as_members(palette, [*others, into] if is_first_merge else others))
+    merged = assign(named, moved, into)
+    emptied = [index for index in others if index in merged.by_index]
+    return remove(merged, emptied) if emptied else merged
+
+
+def group(palette: Palette, name: str, indices: Sequence[int] = (), values: Sequence[Value] = ()) -> Palette:
+    """Moves classes and values into the class with this name.
+
+    If there is none, the first of the classes lends its index and color to a new one.
+    """
+    if target := class_named(palette, name):
+        index = target.index
+    elif indices:
+        index = indices[0]
+    else:
+        index = next_index(palette)
+        palette = add_class(palette, values)
+        spellings = {value: spelled(value) for value in values if value not in palette.member_names}
+        return rename(_with_names(palette, spellings), index, name)
+    if index in indices and not palette.is_group(palette.by_index[index]):
+        palette = _with_names(palette, _names_as_members(palette, [index]))
+    grouped = assign(merge(palette, indices, index), values, index)
+    return grouped if target else rename(grouped, index, name)
+
+
+def class_named(palette: Palette, name: str) -> LabelClass | None:
+    """Returns the class with this name in any letter case. The exact spelling goes first, and then a group."""
+    found = [label for label in palette.classes if label.name.casefold() == name.casefold()]
+    return max(found, key=lambda label: (label.name == name, palette.is_group(label)), default=None)
+
+
+def given_names(palette: Palette, values: Iterable[Value]) -> dict[Value, str]:
+    """Returns the names of those values that have a class to themselves, except placeholders such as `class 3`."""
+    owners = {value: palette.by_index.get(palette.mapping.get(value, UNMAPPED)) for value in values}
+    return {
+        value: label.name
+        for value, label in owners.items()
+        if label and len(label.values) == 1 and not _PLACEHOLDER.fullmatch(label.name)
+    }
 
 
 def split(palette: Palette, values: Sequence[Value], earlier: Mapping[Value, LabelClass] | None = None) -> Palette:
-    """Gives each value a class of its own, with its earlier name, color and (if still free) index.
+    """Gives each value a class of its own, with its name, and its earlier color and (if still free) index.
 
-    A class that is split whole keeps its first value.
+    A class that is split whole keeps its first value, and takes that member's name.
     """
-    chosen = set(values)
+    chosen, earlier = set(values), earlier or {}
     staying = {label.values[0] for label in palette.classes if label.values and chosen.issuperset(label.values)}
     leaving = [value for value in dict.fromkeys(values) if value not in staying]
     rest = unassign(palette, leaving)
-    classes = dict(rest.by_index)
-    names = {label.name for label in rest.classes}
+    classes, member_names = dict(rest.by_index), dict(rest.member_names)
+    for index in classes.keys() & {palette.mapping.get(value) for value in values}:
+        label = classes[index]
+        first = label.values[0]
+        if len(label.values) == 1 and (first in staying or member_names.get(first) == label.name):
+            classes[index] = replace(label, name=member_names.pop(first, label.name))
+    taken = {label.name for label in classes.values()}
     free = _free_indices(rest)
     for value in leaving:
-        label = (earlier or {}).get(value)
-        if label is None or label.name in names:
-            label = LabelClass(-1, spelled(value), display_color(value))
+        label = earlier.get(value) or LabelClass(-1, spelled(value), display_color(value))
+        name = palette.member_names.get(value, label.name)
+        name = f"{name} ({spelled(value)})" if name in taken else name
+        taken.add(name)
         is_free = label.index >= 0 and label.index not in classes
         index = label.index if is_free else next(number for number in free if number not in classes)
-        classes[index] = replace(label, index=index, values=(value,))
-    return _rebuilt(palette, classes.values(), rest.ignore)
+        classes[index] = LabelClass(index, name, label.color, (value,))
+    return _rebuilt(palette, classes.values(), rest.ignore, member_names)
 
 
 def remove(palette: Palette, indices: Collection[int]) -> Palette:
@@ -98,7 +158,8 @@ def remove(palette: Palette, indices: Collection[int]) -> Palette:
 def ignore(palette: Palette, indices: Collection[int] = (), values: Sequence[Value] = ()) -> Palette:
     moved = list(dict.fromkeys([*values_of(palette, indices), *values]))
     rest = unassign(remove(palette, indices), moved)
-    return _rebuilt(palette, rest.classes, [*rest.ignore, *moved])
+    names = _kept_names(palette, moved)
+    return _rebuilt(palette, rest.classes, [*rest.ignore, *moved], names)
 
 
 def renumber(palette: Palette, order: Sequence[int] | None = None) -> Palette:
@@ -128,8 +189,22 @@ def _free_indices(palette: Palette) -> Iterator[int]:
     return (index for index in count(palette.class_count) if index != palette.ignore_index or index == 255)
 
 
-def _with_class(palette: Palette, label: LabelClass) -> Palette:
-    return _rebuilt(palette, (palette.by_index | {label.index: label}).values(), palette.ignore)
+def _kept_names(palette: Palette, moved: Iterable[Value]) -> dict[Value, str]:
+    return {**given_names(palette, moved), **palette.member_names}
+
+
+def _names_as_members(palette: Palette, indices: Iterable[int]) -> dict[Value, str]:
+    """Returns the class's name for each of its values that has no name of its own."""
+    labels = (palette.by_index[index] for index in indices)
+    return {value: label.name for label in labels for value in label.values if value not in palette.member_names}
+
+
+def _with_names(palette: Palette, names: Mapping[Value, str]) -> Palette:
+    return _rebuilt(palette, palette.classes, palette.ignore, {**palette.member_names, **names}) if names else palette
+
+
+def _with_class(palette: Palette, label: LabelClass, names: Mapping[Value, str] | None = None) -> Palette:
+    return _rebuilt(palette, (palette.by_index | {label.index: label}).values(), palette.ignore, names)
 
 
 def _reindexed(palette: Palette, new_indices: Mapping[int, int]) -> Palette:
@@ -137,9 +212,11 @@ def _reindexed(palette: Palette, new_indices: Mapping[int, int]) -> Palette:
     return _rebuilt(palette, classes, palette.ignore)
 
 
-def _rebuilt(old: Palette, classes: Iterable[LabelClass], ignored: Iterable[Value]) -> Palette:
+def _rebuilt(
+    old: Palette, classes: Iterable[LabelClass], ignored: Iterable[Value], names: Mapping[Value, str] | None = None
+) -> Palette:
     """Builds the edited palette. An unusual ignore index from a palette file is kept while no class has it."""
-    palette = Palette.of(classes, ignored)
+    palette = Palette.of(classes, ignored, old.member_names if names is None else names)
     if old.ignore_index in (255, 65535) or old.ignore_index in palette.by_index:
         return palette
     return replace(palette, ignore_index=old.ignore_index)

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -68,6 +68,8 @@ class Palette:
     """These sentences say what was skipped, renumbered or ignored when the label map was read."""
     numbered_by_order: bool = field(default=False, compare=False)
     """The label map states no indices, so they come from the order of its lines."""
+    member_names: Mapping[Value, str] = field(default_factory=dict, hash=False)
+    """Merged and ignored values keep these names. The name of a value that the palette lacks is dropped."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "classes", tuple(sorted(_as_classes(self.classes), key=lambda label: label.index)))
@@ -75,13 +77,19 @@ class Palette:
         object.__setattr__(self, "ignore_index", _as_index(self.ignore_index, "The ignore index is"))
         self._check_indices()
         self._check_values()
+        object.__setattr__(self, "member_names", _as_names(self.member_names, self.mapping))
 
     @classmethod
-    def of(cls, classes: Iterable[LabelClass], ignore: Iterable[Value] = ()) -> Self:
+    def of(
+        cls,
+        classes: Iterable[LabelClass],
+        ignore: Iterable[Value] = (),
+        member_names: Mapping[Value, str] | None = None,
+    ) -> Self:
         """Makes a palette with the usual ignore index: 255, or 65535 where indices reach 255."""
         labels = _as_classes(classes)
         ignore_index = 65535 if any(label.index >= 255 for label in labels) else 255
-        return cls(labels, as_values(ignore, "The ignore list"), ignore_index)
+        return cls(labels, as_values(ignore, "The ignore list"), ignore_index, member_names=member_names or {})
 
     def __repr__(self) -> str:
         return f"<Palette: {len(self.classes)} classes, {len(self.ignore)} values ignored as {self.ignore_index}>"
@@ -105,6 +113,10 @@ class Palette:
         """Maps each value to its class index, or to the ignore index."""
         indices = {value: label.index for label in self.classes for value in label.values}
         return indices | dict.fromkeys(self.ignore, self.ignore_index)
+
+    def is_group(self, label: LabelClass) -> bool:
+        """Tells whether a class holds members, as opposed to being one value under its own name."""
+        return len(label.values) != 1 or label.values[0] in self.member_names
 
     def look_up(self, codes: Codes) -> Codes:
         """Applies `mapping` to an array of value codes. Values that the palette lacks become UNMAPPED."""
@@ -145,6 +157,12 @@ def _as_classes(raw: Any) -> tuple[LabelClass, ...]:
         if not isinstance(label, LabelClass):
             raise InvalidPalette(f"{reprlib.repr(label)} is not a class. Give LabelClass(index, name, color, values).")
     return classes
+
+
+def _as_names(raw: Any, known: Mapping[Value, int]) -> dict[Value, str]:
+    if not isinstance(raw, Mapping) or not all(isinstance(name, str) for name in raw.values()):
+        raise InvalidPalette(f"The members' names are {reprlib.repr(raw)}. Give each value's name as text.")
+    return {value: str(raw[value]) for value in known if raw.get(value)} if raw else {}
 
 
 def _as_index(raw: Any, subject: str) -> int:

@@ -14,7 +14,7 @@ import numpy as np
 from inspector.basics import values
 from inspector.basics.errors import InspectorError
 from inspector.basics.values import Color, Value
-from inspector.basics.wording import choose_from
+from inspector.basics.wording import choose_from, listed
 from inspector.palette.adapting import adapt_label_map
 from inspector.palette.categories import for_categories
 from inspector.palette.census import Census
@@ -24,6 +24,7 @@ from inspector.storage import resource
 _TRIVIAL_COLORS = ((0, 0, 0), (255, 255, 255))
 _RECOGNIZED_SHARE = 0.9
 _MOST_VOID_SHARE = 0.3
+_MOST_IGNORED_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -48,16 +49,23 @@ class Preset:
     """Integer masks are recognized if they hold all of these, and the first one widely."""
     void_index: int | None = None
     """Converted copies of the dataset commonly use this index for void, besides 255."""
+    ids_only: bool = False
+    """Masks hold the ids, and the colors are for display. No other numbering is guessed, as too many are in use."""
+    trained: "Preset | None" = None
+    """Masks may also hold the class indices of this other preset of the table."""
+    ignores_255: bool = True
+    """False means that 255 is a sign of another numbering, so it must stay without a class."""
 
     def palette(self) -> Palette:
         """Returns a palette that maps both colors and label ids, until it is adapted to a dataset."""
-        return replace(self._palette(lambda label: (label.color, label.id), (255,)), preset_name=self.name)
+        both = self.for_ids() if self.ids_only else self._palette(lambda label: (label.color, label.id), (255,))
+        return replace(both, preset_name=self.name)
 
     def for_colors(self) -> Palette:
         return self._palette(lambda label: (label.color,))
 
     def for_ids(self) -> Palette:
-        return self._palette(lambda label: (label.id,), (255,))
+        return self._palette(lambda label: (label.id,), (255,) if self.ignores_255 else ())
 
     def for_indices(self) -> Palette:
         """Returns the palette for masks that already hold class indices."""
@@ -66,11 +74,36 @@ class Preset:
 
     def adapted(self, census: Census) -> tuple[Palette, str]:
         """Returns the variant for this dataset, and the kind of values that it maps."""
+        if self.ids_only:
+            return self.for_ids(), "label ids"
         if census.reading.has_colors or self._known_colors(census) or self._is_plain_color(census):
             return self.for_colors(), "colors"
         if self._holds_indices(census):
             return self.for_indices(), "training ids, which are kept"
+        if self.trained and self.trained._holds_indices(census):
+            indices = {members[0]: (index,) for index, (_, members) in enumerate(self.trained.classes)}
+            return self._palette(lambda label: indices.get(label, ()), (255,)), "training ids"
         return self.for_ids(), "label ids"
+
+    def doubts(self, census: Census) -> tuple[str, ...]:
+        """Returns a sentence for each sign that these masks are not numbered as the preset takes them to be."""
+        if census.categories:  # They are matched by name.
+            return ()
+        palette, kind = self.adapted(census)
+        match, found = census.match(palette), []
+        if lacking := values.distinct(match.values[match.indices == UNMAPPED]).tolist():
+            shown = listed(lacking, 4, "; ", lambda code: values.spelled(values.decode(code)))
+            found.append(f"The masks hold values that the {self.name} preset lacks: {shown}.")
+        ignored = census.pixels[match.indices == palette.ignore_index].sum() / max(1, census.pixels.sum())
+        if ignored > _MOST_IGNORED_SHARE:
+            found.append(f"The {self.name} preset ignores {ignored:.0%} of the pixels.")
+        stored = census.pixels_by_value.keys()
+        could_be_indices = kind == "label ids" and stored <= self.for_indices().mapping.keys()
+        if could_be_indices and any(palette.mapping.get(value) != value for value in stored - {255}):
+            found.append(f"The {self.name} preset reads the masks as label ids, but they could be class indices.")
+        elif self.trained and kind != "colors" and stored <= {*range(len(self.classes) + 1), 255}:
+            found.append(f"The masks hold only small numbers, and the {self.name} preset reads them as {kind}.")
+        return tuple(found)
 
     def names_and_colors(self, census: Census) -> dict[Value, tuple[str, Color]]:
         """Returns a name and a color for the masks' values.
@@ -80,10 +113,10 @@ class Preset:
         if not self._known_colors(census):
             return {label.id: (label.name, label.color) for label in self.labels}
         by_color = {label.color: (label.name, label.color) for label in reversed(self.labels)}
-        listed = census.reading.values(census.entries).tolist()
+        codes = census.reading.values(census.entries).tolist()
         looks = map(tuple, values.colors_of(census.entries)[:, :3].tolist())
         return {
-            values.decode(code): by_color[look] for code, look in zip(listed, looks, strict=True) if look in by_color
+            values.decode(code): by_color[look] for code, look in zip(codes, looks, strict=True) if look in by_color
         }
 
     def evidence(self, census: Census) -> int:
@@ -92,6 +125,8 @@ class Preset:
             known = {(label.id, label.name) for label in self.labels}
             fitting = [(category.value, category.name) in known for category in census.categories.listed]
             return len(fitting) if all(fitting) and len(fitting) >= self.least_colors else 0
+        if self.ids_only:
+            return 0
         colors = self._known_colors(census)
         if len(colors) >= self.least_colors and (not self.hallmarks or colors.intersection(self.hallmarks)):
             return len(colors)
@@ -135,7 +170,14 @@ class Preset:
         ]
         taken = {value for label in classes for value in label.values}
         every_key = dict.fromkeys([*(key for label in self.labels for key in keys(label)), *void])
-        return Palette.of(classes, (key for key in every_key if key not in taken))
+        return Palette.of(classes, (key for key in every_key if key not in taken), self._member_names(owners))
+
+    def _member_names(self, owners: dict[Value, Label]) -> dict[Value, str]:
+        """Names every value if the preset groups labels. Other presets stay palettes of version 1."""
+        if all(len(members) == 1 for _, members in self.classes):
+            return {}
+        alone = {members[0] for name, members in self.classes if [member.name for member in members] == [name]}
+        return {value: label.name for value, label in owners.items() if label not in alone}
 
 
 @cache
@@ -169,18 +211,27 @@ def adapted(palette: Palette, census: Census) -> Palette:
 
 
 def _preset(name: str, table: dict[str, Any]) -> Preset:
-    labels = {name: Label(id, name, tuple(color)) for id, name, color in table["labels"]}
-    spec, recognition = table["presets"][name], table["recognize"]
+    labels = {row[1]: _label(*row) for row in table["labels"]}
+    spec, recognition = table["presets"][name], table.get("recognize", {})
     # A class is a label's name, or a list of its own name and its labels. By default each label with an id is one.
-    classes = spec.get("classes", [label.name for label in labels.values() if 0 <= label.id < 255])
+    void = table.get("void", ())
+    classes = spec.get("classes", [one.name for one in labels.values() if 0 <= one.id < 255 and one.name not in void])
     rows = [[row, row] if isinstance(row, str) else row for row in classes]
     return Preset(
         name,
         spec["title"],
         tuple(labels.values()),
         tuple((row[0], tuple(labels[member] for member in row[1:])) for row in rows),
-        recognition["colors"],
+        recognition.get("colors", recognition.get("categories", len(labels))),
         tuple(labels[hallmark].color for hallmark in recognition.get("hallmarks", ())),
         tuple(recognition.get("ids", ())),
         spec.get("void_index"),
+        table.get("ids_only", False),
+        _preset(spec["trained"], table) if "trained" in spec else None,
+        table.get("ignores_255", True),
     )
+
+
+def _label(id: int, name: str, color: list[int] | None = None) -> Label:
+    red, green, blue = color or values.distinct_color(id)
+    return Label(id, name, (red, green, blue))

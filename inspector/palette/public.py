@@ -41,7 +41,7 @@ class Palette(model.Palette):
         return to_indices(self, mask, unmapped)
 
     def __eq__(self, other: object) -> bool:
-        """Compares the content alone, whereas a dataclass never equals an instance of its base class."""
+        """Compares the classes and what is ignored, also with the base class. The names of members do not count."""
         if not isinstance(other, model.Palette):
             return NotImplemented
         return (self.classes, self.ignore, self.ignore_index) == (other.classes, other.ignore, other.ignore_index)

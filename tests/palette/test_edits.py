@@ -18,8 +18,9 @@ def names(palette):
 def test_merge_and_split_restore_the_class():
     merged = edits.merge(ABC, [0, 1], into=0)
     assert merged.mapping == {10: 0, 11: 0, 12: 4, 13: 255}
-    assert edits.split(merged, [10, 11], {11: ABC.by_index[1]}) == ABC
-    assert names(edits.split(merged, [11])) == {0: "a", 4: "c", 5: "11"}
+    restored = edits.split(merged, [10, 11], {11: ABC.by_index[1]})
+    assert (restored, restored.member_names) == (ABC, {})
+    assert names(edits.split(merged, [11])) == {0: "a", 4: "c", 5: "b"}
 
 
 def test_a_taken_index_names_its_holder():

@@ -51,8 +51,11 @@ def test_python_runs_and_refuses_unknown_colors(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "version 2.*Upgrade"),
-        ({"version": "1"}, 'Write "version": 1'),
+        ({"version": 3}, "version 3.*Upgrade"),
+        ({"version": 2, "members": [{"value": 1}]}, "Member entry 1 needs"),
+        ({"version": 2, "members": [{"value": [1, 2], "name": "x"}]}, "not an integer"),
+        ({"version": 2, "members": [{"value": 7, "name": "x"}]}, "member 7 is in no class"),
+        ({"version": "1"}, 'Write "version": 2'),
         ({"classes": [{"name": "x", "values": []}]}, "index"),
         ({"classes": [{"index": 0, "values": [[1, 2]]}]}, "not an integer"),
         ({"classes": [{"index": 0, "values": [1]}, {"index": 0, "values": [2]}]}, "share index 0"),

@@ -18,6 +18,7 @@ def default_for(root, mask):
 
 def test_class_counts():
     counts = {"cityscapes": 19, "cityscapes-all": 34, "camvid": 32, "camvid-11": 11, "voc": 21, "isprs": 6}
+    counts |= {"cityscapes-categories": 7, "cityscapes-categories-19": 7, "ade20k": 150, "coco": 81, "coco-stuff": 171}
     assert {name: Palette.preset(name).class_count for name in presets()} == counts
 
 
@@ -54,7 +55,61 @@ def test_a_palette_file_is_named_by_its_colors(tmp_path):
         ("isprs", [(255, 0, 0), BLACK], [5, 255]),
         ("cityscapes-all", [(0, 0, 142), BLACK], [26, 0]),
         ("cityscapes-all", [4, 18], [4, 18]),
+        ("cityscapes-categories", [(250, 170, 160), (0, 0, 90)], [0, 6]),
+        ("cityscapes-categories-19", [(250, 170, 160), (0, 0, 70)], [255, 6]),
+        ("cityscapes-categories", [7, 26], [0, 6]),
+        ("cityscapes-categories", [7, 255, 13], [2, 6]),
+        ("ade20k", [0, 150], [255, 149]),
+        ("ade20k", [0, 0, 0, 1], [255, 0]),
+        ("coco", [13, 90], [12, 80]),
+        ("coco", [0, 255], [0, 255]),
+        ("coco-stuff", [0, 181], [0, 170]),
+        ("coco-stuff", [91, 255], [80, 255]),
     ],
 )
 def test_presets_fit_themselves_to_the_masks(name, stored, expected):
     assert Palette.preset(name).to_indices(stripes(stored))[0, [0, -1]].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "names"),
+    [
+        ("ade20k", {1: "wall", 13: "person", 150: "flag"}),
+        ("coco", {1: "person", 13: "stop sign", 90: "toothbrush"}),
+        ("coco-stuff", {0: "person", 12: "stop sign", 91: "banner", 181: "wood"}),
+    ],
+)
+def test_ids_have_their_sources_names(name, names):
+    palette = Palette.preset(name)
+    assert {value: palette.by_index[palette.mapping[value]].name for value in names} == names
+
+
+@pytest.mark.parametrize(
+    ("name", "stored", "doubt"),
+    [
+        ("ade20k", [0, 1, 150], None),
+        ("ade20k", [0, 1, 149], "could be class indices"),
+        ("ade20k", [0, 1, 149, 255], "lacks: 255"),
+        ("ade20k", [(120, 120, 120), (180, 120, 120)], "lacks: 120,120,120"),
+        ("coco", [0, 1, 90], None),
+        ("coco", [0, 1, 3], None),
+        ("coco", [0, 12, 80], "lacks: 12"),
+        ("coco", [0, 13, 80], "could be class indices"),
+        ("coco-stuff", [0, 181, 255], None),
+        ("coco-stuff", [1, 182], "lacks: 182"),
+        ("cityscapes-categories", [7, 21, 26], None),
+        ("cityscapes-categories", [0, 1, 2, 7], "only small numbers"),
+        ("cityscapes", [0, 1, 2, 30], "ignores 100%"),
+    ],
+)
+def test_a_preset_that_may_not_fit_says_so(tmp_path, name, stored, doubt):
+    census = inspector.scan(write_pairs(tmp_path, {"a": stripes(stored)})).facts.census
+    warnings = choose_palette(census, Palette.preset(name)).warnings
+    assert doubt in " ".join(warnings) if doubt else not warnings
+
+
+def test_only_presets_that_group_name_their_members():
+    assert Palette.preset("camvid-11").member_names[(192, 128, 64)] == "Child"
+    assert Palette.preset("cityscapes-categories").member_names[27] == "truck"
+    grouping = {name for name in presets() if Palette.preset(name).member_names}
+    assert grouping == {"camvid-11", "cityscapes-categories", "cityscapes-categories-19"}

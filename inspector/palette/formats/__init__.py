@@ -56,7 +56,12 @@ def write_palette(palette: Palette, path: PathLike, format: str | None = None) -
         raise InspectorError(f"{cause} {choose_from(format or '', WRITABLE)}")
     text, losses = chosen.write(palette)
     write_atomically(path, text)
-    return losses if chosen.name in ("json", "python") else losses + _misreadings(palette, text, bool(losses))
+    if chosen.name not in ("json", "python"):
+        losses = losses + _misreadings(palette, text, bool(losses))
+    if chosen.name != "json" and palette.member_names:
+        names = listed(map(repr, dict.fromkeys(palette.member_names.values())))
+        losses = [*losses, f"The format holds no names of merged or ignored values, and leaves out {names}."]
+    return losses
 
 
 def _parse(text: str) -> tuple[Format, Palette]:
