@@ -79,6 +79,8 @@ class ExportOptions(TypedDict, total=False):
     seed: int | None
     groups: str | None
     objects: str | None
+    tag: str | Sequence[str] | None
+    without_tag: str | Sequence[str] | None
 
 
 class Filters(TypedDict, total=False):
@@ -389,14 +391,15 @@ def export(
 ) -> Export:
     """Writes index masks, alone or with their images, or with `dry_run` says what that would give and cost.
 
-    `size` is (height, width), or "auto" or "smallest" for one that suits the data. Raises DataError to refuse.
+    `size` is (height, width), or "auto" or "smallest" for one that suits the data. A sample needs every `tag` and no
+    `without_tag` to be exported. Raises DataError to refuse.
     """
     from inspector.exporting.request import check_request
     from inspector.exporting.sizing import SUGGESTIONS, suggested_size
 
     dataset, work, folder = _opened(data), Work(workers, cache, progress, scheduler), Path(absolute(out))
     suggestion = size if isinstance(size, str) and size in SUGGESTIONS else None
-    given = {f"export.{name}": value for name, value in options.items()} | {
+    given = _export_settings(options) | {
         "export.size": None if suggestion else parse_size(size) if isinstance(size, str) else size,
         "corrections.orientation": orientation,
         "corrections.channels": channels,
@@ -404,7 +407,7 @@ def export(
         "strict": strict,
     }
     project = _project(dataset, palette, given)
-    check_request(dataset, project.export, bool(suggestion), folder, overwrite, palette)
+    check_request(dataset, project.export, project.marks, bool(suggestion), folder, overwrite, palette)
     # New splits need the duplicates, and a dry run can only leave out the damage that it has seen.
     decodes = bool(project.export.make_splits) or (dry_run and project.export.skip_broken)
     inspection = Inspection.of(scan_dataset(dataset, work, keep_masks=True, decode_images=decodes), project)
@@ -415,6 +418,17 @@ def export(
     plan = inspection.plan(work)
     sizes = {name: suggested_size(name, plan, work) for name in SUGGESTIONS}
     return replace(inspection.forecast(plan, folder, work), suggested_sizes=sizes)
+
+
+def _export_settings(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the options as a change of the project."""
+    from inspector.inspection.marking import several
+
+    settings = dict(options)
+    for keyword, name in (("tag", "tags"), ("without_tag", "without_tags")):
+        if (given := settings.pop(keyword, None)) is not None:
+            settings[name] = several(given)
+    return {f"export.{name}": value for name, value in settings.items()}
 
 
 def explain(

@@ -186,6 +186,10 @@ def cache(clear: bool, as_json: bool) -> int:
 @program.command()
 @click.argument("path")
 @click.argument("out")
+@click.option(
+    "--tag", multiple=True, metavar="TAG", help="Export only the samples with this tag, or with all of several."
+)
+@click.option("--without-tag", multiple=True, metavar="TAG", help="Leave out the samples with this tag.")
 @switch("--masks-only", "Write no images.")
 @click.option(
     "--size",
@@ -223,6 +227,8 @@ def cache(clear: bool, as_json: bool) -> int:
 @shared
 def export(request: Request, out: str, as_json: bool, **options: Any) -> int:
     """Write a dataset that is ready to train into OUT. If it is stopped, the same command goes on."""
+    for name in ("tag", "without_tag"):
+        options[name] = options[name] or None  # No tag on the command line keeps the project's choice.
     result = request.call(api.export, request.open(), out, palette=request.palette, **options)
     if as_json:
         emit(result.to_json())

@@ -5,19 +5,28 @@ from pathlib import Path
 
 from inspector.basics.errors import InspectorError
 from inspector.dataset import Dataset
+from inspector.dataset.marks import Marks
 from inspector.exporting.output.record import MAPPING
 from inspector.exporting.output.staging import check_destination
 from inspector.exporting.planning.obstacles import check_settings
+from inspector.exporting.planning.subset import check_tags
 from inspector.exporting.settings import ExportSettings
 
 
 def check_request(
-    dataset: Dataset, settings: ExportSettings, size_is_open: bool, out: Path, overwrite: bool, palette: object
+    dataset: Dataset,
+    settings: ExportSettings,
+    marks: Marks,
+    size_is_open: bool,
+    out: Path,
+    overwrite: bool,
+    palette: object,
 ) -> None:
     """Checks the settings and the destination.
 
     `palette` is the option as it was given, since the export must not replace a file that it names.
     """
+    check_tags(settings, marks, dataset)
     if not size_is_open:
         check_settings(settings, dataset)
         if settings.fit == "tile" and not settings.size:

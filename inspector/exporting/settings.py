@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.values import is_whole
@@ -18,6 +19,7 @@ CHOICES = {
     "groups": ("folders", "none"),
     "objects": ("auto", "ids", "regions"),
 }
+_NEW_FIELDS = ("tags", "without_tags")
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ class ExportSettings:
     """Says what new splits keep together, besides duplicates and the tiles of one image."""
     objects: str = "auto"
     """Says what one object is, for the layouts that hold objects."""
+    tags: tuple[str, ...] = ()
+    """Only samples with all of these tags are exported."""
+    without_tags: tuple[str, ...] = ()
+    """Samples with any of these tags are left out."""
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -55,6 +61,19 @@ class ExportSettings:
             object.__setattr__(self, "size", _checked_size(self.size))
         if self.make_splits is not None:
             object.__setattr__(self, "make_splits", _checked_shares(self.make_splits))
+
+    def to_json(self) -> dict[str, Any]:
+        """Returns the settings to store. New fields are left out while unused, since older programs refuse them."""
+        return {name: value for name, value in vars(self).items() if value or name not in _NEW_FIELDS}
+
+    @property
+    def has_new_fields(self) -> bool:
+        """Tells whether a reader of version 1 of the project file would not know one of these settings."""
+        return any(getattr(self, name) for name in _NEW_FIELDS)
+
+    def per_sample(self) -> "ExportSettings":
+        """Returns the settings without those that only choose the samples and their splits."""
+        return replace(self, make_splits=None, seed=0, groups="folders", tags=(), without_tags=())
 
     def unsized(self) -> "ExportSettings":
         """Returns the settings for a plan that only serves to choose a size."""

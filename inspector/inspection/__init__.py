@@ -93,7 +93,7 @@ class Inspection:
         from inspector.exporting.planning.plan import plan_export
 
         with self._remedies_with_effects():
-            return plan_export(self.context, self.project.export, work)
+            return plan_export(self.context, self.project.export, self.project.marks, work)
 
     def suggested_size(self, suggestion: str, work: Work) -> tuple[int, int]:
         from inspector.exporting.sizing import suggested_size

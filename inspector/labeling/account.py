@@ -1,6 +1,6 @@
 """Gathers all guesses about a dataset, and all files that are not used. Every command reports this."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from inspector.basics import values
 from inspector.basics.decisions import Decision, decided, settled
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed
+from inspector.dataset import Dataset
 from inspector.dataset.corrections import ORIENTATIONS, Corrections
 from inspector.dataset.image import mask_tells, orientation_for
 from inspector.dataset.masks.reading import has_moving_colors
@@ -31,6 +32,12 @@ class Account:
     @property
     def unsure(self) -> tuple[Decision, ...]:
         return tuple(decision for decision in self.decisions if not decision.sure)
+
+    def without(self, dataset: Dataset, left_out: Mapping[str, str]) -> "Account":
+        """Adds the files of the samples whose images are left out, each with its image's reason."""
+        samples = (sample for sample in dataset.samples if sample.image in left_out)
+        reasons = {path: left_out[sample.image] for sample in samples for path in sample.ids}
+        return replace(self, unused=self.unused.joined(Unused(reasons)))
 
     def to_json(self) -> dict[str, Any]:
         return {"decisions": [decision.to_json() for decision in self.decisions], "unused": self.unused.to_json()}

@@ -76,7 +76,7 @@ class Recipe:
     @cached_property
     def pixel_settings(self) -> tuple[object, ...]:
         """Returns all that the written pixels depend on, apart from each item's `key`."""
-        settings = replace(self.settings, make_splits=None, seed=0, groups="folders")
+        settings = self.settings.per_sample()
         return (settings, self.form, self.target_form, self.objects, self.background and self.background.index)
 
     def key(self, item: "Item") -> str:

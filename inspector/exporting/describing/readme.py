@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from inspector.basics.wording import listed, spelled_size
 from inspector.dataset import Dataset
+from inspector.dataset.unused import Unused
 from inspector.exporting.converting.recipe import Recipe
 from inspector.exporting.output.contents import Contents
 from inspector.exporting.result import Export
@@ -12,6 +13,7 @@ from inspector.exporting.settings import spelled_shares
 from inspector.storage import relative
 from inspector.version import __version__
 
+_MOST_FILES = 20
 _FITS = {
     "pad": "Scaled to fit {size}, then padded below and to the right.",
     "stretch": "Stretched to {size}.",
@@ -49,7 +51,7 @@ def _what_was_done(contents: Contents, export: Export) -> Iterator[str]:
     reasons = {decision.reason for decision in export.decisions}
     yield from (note for note in export.notes if note not in reasons)
     yield from (f"Warning: {finding.message}" for finding in export.findings)
-    yield from (f"Left out {path}: {cause}." for path, cause in export.skipped.items())
+    yield from (f"Left out {listed(files, _MOST_FILES)}: {cause}." for cause, files in Unused(export.skipped))
     if not export.skipped:
         yield "No sample was left out."
 
@@ -86,7 +88,7 @@ def _examples(files: list[str], dataset: Dataset) -> str:
 
 def _files(contents: Contents) -> Iterator[tuple[str, str]]:
     figures = "Class weights, and the images' mean and standard deviation without padding"
-    yield "`manifest.csv`", "Each sample with its split and its source"
+    yield "`manifest.csv`", "Each sample with its split, its source, and any tags, note and reviewed mark"
     yield "`statistics.json`", f"{figures}, from {contents.basis}"
     if contents.has_masks:
         yield "`mapping.json`", "The palette that was applied: source values to classes"

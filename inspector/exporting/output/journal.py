@@ -37,7 +37,7 @@ class Journal:
         file.seek(0)
         self._notes = {line[:_KEY_LENGTH].decode("latin-1"): line[_KEY_LENGTH:] for line in file}
         self._file = file
-        settings = replace(recipe.settings, skip_broken=False, make_splits=None, seed=0)
+        settings = replace(recipe.settings.per_sample(), skip_broken=False)
         self._labeler = recipe.labeler
         # Names and colors count too, since they decide which tiles are empty and how a palette PNG looks.
         rest = vars(recipe) | {"labeler": recipe.palette.classes, "settings": settings}

@@ -13,12 +13,13 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from inspector.basics.wording import listed
 from inspector.dataset import Kind
+from inspector.dataset.marks import TAG_SEPARATOR
 from inspector.exporting.output.contents import Contents
 from inspector.labeling.account import Account
 from inspector.storage import FolderTaken
@@ -125,7 +126,7 @@ def recorded(texts: dict[str, str], contents: Contents, account: Account, arrays
     record = {
         "format": FORMAT,
         "version": VERSION,
-        "settings": asdict(contents.recipe.settings),
+        "settings": contents.recipe.settings.to_json(),
         **account.to_json(),
         "files": sorted([*files, *arrays, RECORD]),
         "checksums": {path: _text_checksum(files[path]) for path in sorted(files)},
@@ -139,8 +140,26 @@ def _sample_checksums(contents: Contents) -> dict[str, str]:
 
 
 def _manifest(contents: Contents) -> str:
-    columns = _columns(contents)
-    return csv_text(chain([columns], ([row[column] for column in columns] for row in _rows(contents))))
+    marks = _mark_columns(contents)
+    columns = [*_columns(contents), *marks]
+    return csv_text(chain([columns], ([row[column] for column in columns] for row in _rows(contents, marks))))
+
+
+def _mark_columns(contents: Contents) -> dict[str, dict[str, str]]:
+    """Returns each column of marks that an exported sample has, with its cells by the source's image."""
+    marks, dataset = contents.plan.marks, contents.plan.dataset
+    if not marks:
+        return {}
+    images = {item.sample.image for item, _ in contents.pieces}
+    columns = {
+        "tags": {image: TAG_SEPARATOR.join(tags) for image, tags in marks.tags_by_image(dataset).items()},
+        "note": marks.notes_by_image(dataset),
+        "reviewed": dict.fromkeys(marks.reviewed_images(dataset), "true"),
+    }
+    used = {name: cells for name, cells in columns.items() if not images.isdisjoint(cells)}
+    if "reviewed" in used:
+        used["reviewed"] = dict.fromkeys(images, "false") | used["reviewed"]
+    return used
 
 
 def _columns(contents: Contents) -> list[str]:
@@ -157,7 +176,7 @@ def _columns(contents: Contents) -> list[str]:
     return [column for columns, applies in wanted.items() if applies for column in columns]
 
 
-def _rows(contents: Contents) -> Iterator[dict[str, object]]:
+def _rows(contents: Contents, marks: Mapping[str, Mapping[str, str]]) -> Iterator[dict[str, object]]:
     layout, classes = contents.recipe.layout, contents.plan.dataset.classes
     filled: Counter[str] = Counter()
     for item, written in zip(contents.plan.items, contents.written, strict=True):
@@ -177,6 +196,7 @@ def _rows(contents: Contents) -> Iterator[dict[str, object]]:
                 "label_index": classes.get(sample.label or ""),
                 "repaired_pixels": written.repaired,
                 "row": filled[folder],
+                **{name: cells.get(sample.image) for name, cells in marks.items()},
             }
             filled[folder] += 1
 

@@ -9,6 +9,7 @@ from inspector.basics.errors import DataError
 from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.image import orientation_for, turned_size
+from inspector.dataset.marks import Marks
 from inspector.dataset.unused import Unused
 from inspector.exporting.converting.image_form import ImageForm, odd_bands, require_readable
 from inspector.exporting.converting.recipe import Item, Recipe
@@ -26,7 +27,8 @@ from inspector.exporting.planning.obstacles import (
     refuse_faults,
     repeated_findings,
 )
-from inspector.exporting.planning.split_checks import unsplit_findings, with_unsplit_in_train
+from inspector.exporting.planning.split_checks import notes_on_moves, unsplit_findings, with_unsplit_in_train
+from inspector.exporting.planning.subset import subset_of
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding
 from inspector.labeling.account import Account
@@ -49,6 +51,7 @@ class Plan:
     notes: tuple[str, ...]
     box_texts: dict[int, dict[str, int]]
     account: Account
+    marks: Marks
     box_format: BoxFormat | None = None
 
     def account_without(self, skipped: dict[str, str]) -> Account:
@@ -66,13 +69,15 @@ class Plan:
         return Counter(item.size for item in self.items)
 
 
-def plan_export(context: Context, settings: ExportSettings, work: Work) -> Plan:
-    scan, corrections, dataset = context.whole, context.corrections, context.whole.dataset
+def plan_export(context: Context, settings: ExportSettings, marks: Marks, work: Work) -> Plan:
+    scan, dataset = context.whole, context.whole.dataset
     check_settings(settings, dataset)
+    subset = subset_of(context, marks, settings)
+    context, corrections = subset.context, subset.context.corrections
     refuse_contradictions(context)
     origin, notes = object_origin(context, settings)
     context = with_classes_for_ids(context) if origin == "ids" else context
-    choice = context.choice
+    choice, notes = context.choice, [*subset.notes, *notes]
     if settings.make_splits:
         scan = with_decoded_images(scan, work)
     palette, settings = for_layout(choice.palette, settings)
@@ -80,6 +85,7 @@ def plan_export(context: Context, settings: ExportSettings, work: Work) -> Plan:
     recipe = Recipe(replace(context.labeler, palette=palette), settings, form, form, scan.target_scale, objects=origin)
     is_uniform = not settings.masks_only and bool(settings.size or recipe.layout.formats or origin)
     scan, skipped = _usable(scan, recipe, corrections, is_uniform)
+    skipped |= subset.left_out
     coverage = Coverage(scan, choice.palette)
     findings = (*label_warnings(coverage, settings), *repeated_findings(context))
     if not settings.masks_only:
@@ -94,6 +100,7 @@ def plan_export(context: Context, settings: ExportSettings, work: Work) -> Plan:
 
         resplit, split_notes = make_splits(coverage, settings)
         scan, notes = replace(scan, dataset=resplit), [*notes, *split_notes]
+    notes += notes_on_moves(scan.dataset, corrections.moved_images(dataset))
     findings += unsplit_findings(scan.dataset, dataset)
     if "train" in dataset.splits and not settings.make_splits:
         recipe = replace(recipe, unsplit=UNSPLIT)
@@ -102,7 +109,17 @@ def plan_export(context: Context, settings: ExportSettings, work: Work) -> Plan:
     items = _items(scan, recipe, class_folders(dataset), corrections)
     box_format = common_format(scan.tables.values())
     plan = Plan(
-        dataset, choice, recipe, items, skipped, findings, tuple(notes), scan.box_texts, context.account, box_format
+        dataset,
+        choice,
+        recipe,
+        items,
+        skipped,
+        findings,
+        tuple(notes),
+        scan.box_texts,
+        subset.account,
+        marks,
+        box_format,
     )
     check_limits(plan.sizes, settings)
     return plan

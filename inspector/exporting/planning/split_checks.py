@@ -47,6 +47,13 @@ def unsplit_findings(exported: Dataset, whole: Dataset) -> tuple[Finding, ...]:
     return (found("unsplit-samples", message, files),)
 
 
+def notes_on_moves(exported: Dataset, moved: Mapping[str, str]) -> Iterator[str]:
+    """Yields a note for each split that the user moved samples to."""
+    for split in SPLITS if moved else ():
+        if names := [sample.name for sample in exported.samples if moved.get(sample.image) == split]:
+            yield f"You moved {counted(len(names), 'sample')} to {split}: {listed(names)}."
+
+
 def split_counts(counts: Counter[str | None]) -> dict[str, int]:
     """Returns the counts in the usual order. If there are splits at all, they add up to every sample."""
     named = {split: counts[split] for split in SPLITS if counts[split]}

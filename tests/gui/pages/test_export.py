@@ -81,3 +81,25 @@ def test_sizes_that_will_not_batch_are_named_before_the_export(user, colors):
     assert "Their sizes differ" not in user.text()
     user.press("Export")
     assert "It batches" in user.text()
+
+
+def test_tags_choose_the_samples(user, tmp_path):
+    data, project = speckled(tmp_path / "data"), tmp_path / "work.inspector"
+    inspector.mark(data, project, ["a", "b"], add_tag="<b>odd")
+    user.drop(project)
+    page = user.go_to("Export")
+    assert "5 of 5 samples chosen" in user.text()
+    user.press("Only")
+    assert "Ready to write 2 samples" in user.text()
+    user.press("Leave out")
+    assert "3 of 5 samples chosen" in user.text()
+    assert not page.tags.switches["tags", "<b>odd"].isChecked()
+    user.type(str(tmp_path / "out"), page.destination.field)
+    user.press("Export")
+    assert sorted(path.stem for path in (tmp_path / "out/masks").iterdir()) == ["c", "d", "e"]
+    user.workspace.set("Remove the tag", {"marks.tags": {}})
+    user.settle()
+    assert "No sample has the tag '<b>odd'" in user.text()
+    user.press("Stop asking for this tag")
+    assert user.workspace.project.export.without_tags == ()
+    assert not page.tags.isVisible()

@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices, QResizeEvent, QShowEvent
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed, spelled_size
 from inspector.dataset import Dataset
+from inspector.dataset.unused import Unused
 from inspector.exporting.output.staging import EarlierExport, can_resume, check_destination
 from inspector.exporting.planning.plan import Plan
 from inspector.exporting.refusal import Refusal
@@ -21,6 +22,7 @@ from inspector.gui.kit.widgets import STRETCH, button, column, framed, label, re
 from inspector.gui.pages.export.before_after import BeforeAfter
 from inspector.gui.pages.export.destination import Destination
 from inspector.gui.pages.export.settings_form import SettingsForm
+from inspector.gui.pages.export.tag_form import TagForm
 from inspector.gui.pages.finding_cards import finding_card
 from inspector.gui.pages.page import Page, offer_buttons, side_panel
 from inspector.gui.state.derived import Derived
@@ -38,6 +40,7 @@ class ExportPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.settings = SettingsForm(workspace)
+        self.tags = TagForm(workspace)
         self.destination = Destination(workspace)
         self.export_button = button("Export", self._export, "primary")
         self.verdict = Verdict()
@@ -53,12 +56,14 @@ class ExportPage(Page):
         self._findings = column()
         self._notes = label(role="dim", wrap=True)
         results = column(self.verdict, self._findings, self.preview, self._notes, STRETCH, margin=18, spacing=12)
-        panel = side_panel(column(self.settings, STRETCH), framed(column(self.destination, self.export_button)))
+        forms = column(self.tags, self.settings, STRETCH, spacing=14)
+        panel = side_panel(forms, framed(column(self.destination, self.export_button)))
         self.setLayout(row(panel, scrolling(results, "page"), spacing=0))
         self.follow(self._plan, self._forecast, self._resumable)
         workspace.closing.connect(self._clear)
 
     def refresh(self) -> None:
+        self.tags.refresh()
         self.settings.refresh()
         self.destination.refresh()
         if "export" in self.workspace.jobs.active:
@@ -210,7 +215,7 @@ class ExportPage(Page):
 
 
 def _settings(inspection: Inspection) -> object:
-    return (inspection.context, inspection.project.export, inspection.project.strict)
+    return (inspection.context, inspection.project.export, inspection.project.marks, inspection.project.strict)
 
 
 def _forecast(inspection: Inspection, work: Work, plan: Plan) -> Export:
@@ -232,6 +237,9 @@ def _amount(plan: Plan, export: Export | None) -> str:
 
 def _left_out(export: Export, dataset: Dataset) -> str:
     """Lists the skipped files with their folders, since a file of the same name may be exported from another."""
-    skipped = export.skipped
-    files = listed(skipped, word=lambda path: f"{for_window(path, dataset)} ({for_window(skipped[path])})")
-    return f"\nLeft out: {files}." if skipped else ""
+    by_reason = dict(Unused(export.skipped))
+
+    def with_files(reason: str) -> str:
+        return f"{listed(by_reason[reason], 2, word=partial(for_window, dataset=dataset))} ({for_window(reason)})"
+
+    return f"\nLeft out: {listed(by_reason, 4, '; ', with_files)}." if by_reason else ""

@@ -60,7 +60,7 @@ class SettingsForm(QWidget):
         self._smallest = Derived(
             workspace,
             "smallest size",
-            lambda now: (now.labeling, now.project.export),
+            lambda now: (now.labeling, now.project.export, now.project.marks.tags),
             lambda now, work: now.suggested_size("smallest", work),
             "Trying sizes",
         )

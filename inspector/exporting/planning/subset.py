@@ -1,0 +1,88 @@
+"""This module takes a subset of the samples by their tags. The export treats the others as excluded."""
+
+from dataclasses import dataclass, replace
+
+from inspector.basics.errors import InspectorError
+from inspector.basics.wording import counted
+from inspector.dataset import Dataset
+from inspector.dataset.marks import Marks, keys_for, switched
+from inspector.exporting.refusal import Refusal
+from inspector.exporting.settings import ExportSettings
+from inspector.findings import Remedy
+from inspector.labeling.account import Account
+from inspector.labeling.context import Context
+
+
+@dataclass(frozen=True)
+class Subset:
+    context: Context
+    """In this context, the samples that are left out count as excluded."""
+    left_out: dict[str, str]
+    """Maps each image that the tags leave out to the reason. Those that the user excluded are not among them."""
+    account: Account
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SubsetCounts:
+    total: int
+    chosen: int
+    by_tag: dict[str, int]
+
+
+def subset_counts(dataset: Dataset, marks: Marks, settings: ExportSettings) -> SubsetCounts:
+    """Counts the samples that have each tag, and those that the settings choose."""
+    by_tag = {tag: len(dataset.positions(marks.tagged(dataset, tag))) for tag in marks.tags}
+    return SubsetCounts(len(dataset), len(dataset) - len(left_out_by_tags(dataset, marks, settings)), by_tag)
+
+
+def subset_of(context: Context, marks: Marks, settings: ExportSettings) -> Subset:
+    """Keeps the samples that have all of `settings.tags`, and none of `settings.without_tags`."""
+    if not (settings.tags or settings.without_tags):
+        return Subset(context, {}, context.account)
+    dataset, corrections = context.dataset, context.corrections
+    check_tags(settings, marks, dataset)
+    left_out = left_out_by_tags(dataset, marks, settings)
+    count, condition = len(dataset) - len(left_out), _condition(settings)
+    if not count:
+        message = f"There is nothing to export: the subset {condition} is empty. Ask for fewer tags."
+        raise Refusal(message, remedies=[_with_tags("Export all samples", (), ())])
+    # Files with an ambiguous partner are in no sample, so they have no tag.
+    untagged = [group[0] for group in dataset.ambiguous] if settings.tags else []
+    excluded = switched(corrections.excluded, keys_for(dataset, [*left_out, *untagged]), True)
+    account = context.account.without(dataset, left_out)
+    note = f"This is a subset: {count:,} of {counted(len(dataset), 'sample')}, {condition}."
+    return Subset(replace(context, corrections=replace(corrections, excluded=excluded)), left_out, account, (note,))
+
+
+def check_tags(settings: ExportSettings, marks: Marks, dataset: Dataset) -> None:
+    """Refuses a tag that no sample has, as it may be a typo."""
+    for tag in (*settings.tags, *settings.without_tags):
+        try:
+            marks.tagged(dataset, tag)
+        except InspectorError as error:
+            others = (tuple(own for own in tags if own != tag) for tags in (settings.tags, settings.without_tags))
+            raise Refusal(str(error), remedies=[_with_tags("Stop asking for this tag", *others)]) from error
+
+
+def left_out_by_tags(dataset: Dataset, marks: Marks, settings: ExportSettings) -> dict[str, str]:
+    """Maps each image that the tags leave out to the first reason."""
+    left_out: dict[str, str] = {}
+    for tags, is_wanted in ((settings.without_tags, False), (settings.tags, True)):
+        for tag in tags:
+            tagged = marks.tagged(dataset, tag) if tag in marks.tags else set()
+            reason = f"it {'lacks' if is_wanted else 'has'} the tag {tag!r}"
+            for sample in dataset.samples:
+                if (sample.image in tagged) != is_wanted:
+                    left_out.setdefault(sample.image, reason)
+    return left_out
+
+
+def _condition(settings: ExportSettings) -> str:
+    wanted = [f"with the tag {tag!r}" for tag in settings.tags]
+    return " and ".join([*wanted, *(f"without the tag {tag!r}" for tag in settings.without_tags)])
+
+
+def _with_tags(title: str, tags: tuple[str, ...], without_tags: tuple[str, ...]) -> Remedy:
+    change = {"export.tags": tags, "export.without_tags": without_tags}
+    return Remedy(title, change, effect="Changes which samples are exported, and no sample's tags.")
