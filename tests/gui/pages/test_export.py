@@ -97,6 +97,7 @@ def test_tags_choose_the_samples(user, tmp_path):
     user.type(str(tmp_path / "out"), page.destination.field)
     user.press("Export")
     assert sorted(path.stem for path in (tmp_path / "out/masks").iterdir()) == ["c", "d", "e"]
+    user.press("Export again")
     user.workspace.set("Remove the tag", {"marks.tags": {}})
     user.settle()
     assert "No sample has the tag '<b>odd'" in user.text()
