@@ -1,7 +1,7 @@
 """This module runs every check, and collects the findings in a report."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -33,6 +33,21 @@ _CHECKS = [
     for own in (guesses, contradictions, files, objects, loaders, masks, instances, images, labels, targets, duplicates)
     for check in own.CHECKS
 ]
+_PER_FILE = (
+    files.unreadable_files,
+    files.oversized_images,
+    files.wrong_extensions,
+    files.stray_files,
+    files.missing_images,
+    files.ambiguous_pairs,
+    objects.unusable_labels,
+    loaders.misread_files,
+    loaders.unfinished_files,
+    masks.color_masks,
+    images.exif_rotation,
+    images.size_mismatches,
+)
+"""What these checks find in some of the samples stays true, whatever the others hold."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,8 +109,7 @@ class Report:
 
     @property
     def summary(self) -> str:
-        counts = Counter(finding.severity for finding in self.findings)
-        return ", ".join(counted(counts[severity], severity) for severity in SEVERITIES)
+        return summary_of(self.findings)
 
     def to_json(self) -> dict[str, Any]:
         groups = {"findings": self.findings, "fixed_on_export": self.fixed, "dismissed": self.dismissed}
@@ -115,3 +129,17 @@ class Report:
             self.work.report("Reviewing", done, len(_CHECKS))
             findings += (with_effects(finding, self.context) for finding in check(self.context))
         return by_severity(findings)
+
+
+def findings_so_far(context: Context, has_all_labels: bool, work: Work) -> tuple[Finding, ...]:
+    """Checks a scan that is still growing. The findings have no remedies, since those would cover only a part."""
+    findings: list[Finding] = []
+    for check in _CHECKS if has_all_labels else _PER_FILE:
+        work.report("", 0, 0)
+        findings += (replace(one, remedies=()) for one in check(context) if not one.is_dismissed(context.corrections))
+    return by_severity(findings)
+
+
+def summary_of(findings: Iterable[Finding]) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    return ", ".join(counted(counts[severity], severity) for severity in SEVERITIES)

@@ -123,21 +123,21 @@ def _mask_difference(views: list[SampleView], backdrop: Array, context: Context)
     masks = [(view.entries, view.slots) for view in views if view.slots is not None]
     if len(masks) < len(views):
         return Drawing(text="There is nothing to compare, since a copy has no mask.")
-    size = _smallest([slots for _, slots in masks])
+    size, palette = _smallest([slots for _, slots in masks]), context.choice.palette
     first, *others = (
         context.coverage.match_entries(entries).indices.astype(np.int32).take(_sampled(slots, size))
         for entries, slots in masks
     )
-    flags, changes = np.zeros(size, bool), Counter[tuple[int, int]]()
-    for other in others:
+    flags, changes = np.zeros(size, bool), Counter[str]()
+    for number, other in enumerate(others, 2):
         differs = first != other
         flags |= differs
-        changes.update(_count_pairs(first[differs], other[differs]))
+        for (own, theirs), pixels in _count_pairs(first[differs], other[differs]).items():
+            changes[f"{_name(own, palette)} in copy 1 is {_name(theirs, palette)} in copy {number}"] += pixels
     if not (count := int(np.count_nonzero(flags))):
         return Drawing(backdrop // 4, text="The classes are equal in every pixel.")
-    palette = context.choice.palette
-    pairs = (f"{_name(own, palette)} → {_name(other, palette)}" for (own, other), _ in changes.most_common())
-    text = f"The classes differ in {counted(count, 'pixel')} ({percent(count / flags.size)}): {listed(pairs, 3)}."
+    largest = listed((change for change, _ in changes.most_common()), 2, "; ")
+    text = f"The classes differ in {counted(count, 'pixel')} ({percent(count / flags.size)}): {largest}."
     if len({slots.shape for _, slots in masks}) > 1:
         text += " Resizing moves borders."
     return Drawing(_bounded(marked(_resized(backdrop, size), flags)), text=text)

@@ -83,7 +83,9 @@ def _relabelling(palette: Palette, context: Context) -> str:
     if not changed.any():
         return f"Changes no pixel, and leaves {classes}."
     ignored = changed & (after == palette.ignore_index)
-    of_those = f" Of those, {int(context.scan.census.pixels[ignored].sum()):,} become ignored." if ignored.any() else ""
+    of_those = (
+        f" It ignores {counted(int(context.scan.census.pixels[ignored].sum()), 'pixel')}." if ignored.any() else ""
+    )
     return f"Relabels {_pixels(changed, context)}, and leaves {classes}.{of_those}"
 
 

@@ -23,6 +23,8 @@ class Rule:
     explanation: str
     """This says what is wrong, and what it does to training."""
     fix: str
+    other_severity: str = ""
+    """This says when the severity is not the usual one. Only the page of findings shows it."""
     about_dataset: bool = False
     """The fault lies in the classes or the storage. Its files show it, but are no worse than the others."""
 

@@ -58,7 +58,7 @@ def scan_dataset(
             annotations.append(annotation)
             if dataset.has_masks and len(images) == min(len(dataset), _TELLING_MASKS):
                 _refuse_photos(dataset, annotations)
-            updates.offer(dataset, images, annotations)
+            updates.offer(partial(_so_far, dataset, images, annotations))
     return Scan(dataset, tuple(images), tuple(annotations))
 
 
@@ -68,15 +68,22 @@ def work_for(dataset: Dataset, work: Work) -> Work:
     return replace(work, least_for_processes=_LEAST_DRAWINGS_FOR_PROCESSES) if is_drawn else work
 
 
-def with_decoded_images(scan: Scan, work: Work) -> Scan:
-    """Adds what only the images' pixels show. Masks and boxes are not read again."""
+def with_decoded_images(scan: Scan, work: Work, on_update: Callable[[Scan], None] | None = None) -> Scan:
+    """Adds what only the images' pixels show. Masks and boxes are not read again.
+
+    `on_update` gets scans of all samples, of which the first are decoded.
+    """
     dataset = scan.dataset
     if scan.is_decoded:
         return scan
     if dataset.kind is Kind.PICTURES:
         return scan_dataset(dataset, work, decode_images=True)
+    images, updates = list(scan.images), _Updates(on_update)
     results = _facts(dataset, [(sample.image_source,) for sample in dataset.samples], work, decode_images=True)
-    return replace(scan, images=tuple(cast(ImageFacts, image) for (image,) in results))
+    for position, (image,) in enumerate(results):
+        images[position] = cast(ImageFacts, image)
+        updates.offer(lambda: replace(scan, images=tuple(images)))
+    return replace(scan, images=tuple(images))
 
 
 def _facts(
@@ -126,6 +133,10 @@ def _refuse_photos(dataset: Dataset, first_masks: list[MaskFacts]) -> None:
         raise PhotosAsMasks(joined(cause, " Choose another mask folder", advice, "."))
 
 
+def _so_far(dataset: Dataset, images: list[ImageFacts], annotations: list[Facts | None]) -> Scan:
+    return Scan(replace(dataset, samples=dataset.samples[: len(images)]), tuple(images), tuple(annotations))
+
+
 class _Updates:
     """Reports the scan so far. Each report takes longer as the scan grows, so the intervals grow too."""
 
@@ -134,8 +145,7 @@ class _Updates:
         self._started = time.monotonic()
         self._due = _FIRST_UPDATE_SECONDS
 
-    def offer(self, dataset: Dataset, images: list[ImageFacts], annotations: list[Facts | None]) -> None:
+    def offer(self, so_far: Callable[[], Scan]) -> None:
         if self._listener and time.monotonic() - self._started >= self._due:
-            so_far = replace(dataset, samples=dataset.samples[: len(images)])
-            self._listener(Scan(so_far, tuple(images), tuple(annotations)))
+            self._listener(so_far())
             self._due = 1.2 * (time.monotonic() - self._started) + _FIRST_UPDATE_SECONDS

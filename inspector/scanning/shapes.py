@@ -139,7 +139,7 @@ def judge_white(shapes: Shapes, answer: str | None, mask_files: Callable[[Array]
 
 def _verdict(shapes: Shapes, white: int, others: list[int]) -> tuple[str, bool, str]:
     if others == [0]:
-        return "class", True, f"The masks hold only 0 and {white}."
+        return "class", True, f"The only labels in the masks are 0 and {white}."
     if _are_even_levels([*others, white]):
         return "class", True, f"The masks hold evenly spaced gray levels: {listed([*others, white], 8)}."
     if len(others) >= _DENSE and white - 1 in others:

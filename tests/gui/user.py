@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl, qVersion
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QCursor, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
@@ -80,6 +80,12 @@ class User:
     def click(self, widget, point=None, modifier=PLAIN):
         self.clicks += 1
         QTest.mouseClick(widget, LEFT, modifier, point or widget.rect().center())
+        self.settle()
+
+    def point_at(self, point):
+        """Moves the pointer to this point of the window."""
+        QCursor.setPos(self.window.mapToGlobal(point))
+        QTest.mouseMove(self.window.windowHandle(), point)
         self.settle()
 
     def press(self, text):

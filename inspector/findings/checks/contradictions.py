@@ -34,7 +34,7 @@ def _indices_among_colors(context: Context) -> Iterator[Finding]:
     if is_index.any() and not (context.choice.given or context.choice.is_label_map):
         files = scan.mask_files(scan.occurrences.holders(is_index))
         numbers = listed(values.distinct(values.numbers_of(census.entries[is_index])).tolist())
-        message = f"The other masks hold colors, but the indices {numbers} stand in {counted(len(files), 'gray mask')}."
+        message = f"The indices {numbers} occur in {counted(len(files), 'gray mask')}, while the others hold colors."
         yield found("index-among-colors", message, files, excluding(files, safe=False))
 
 

@@ -34,10 +34,10 @@ def unreadable_files(context: Context) -> Iterator[Finding]:
 def oversized_images(context: Context) -> Iterator[Finding]:
     sizes = {path: header.pixel_count for path, header in _headers(context) if header.pixel_count > _PILLOW_WARNS_ABOVE}
     if beyond := [path for path, pixels in sizes.items() if pixels > MAX_PIXELS]:
-        message = f"Not decoded, being above the limit of one gigapixel: {counted(len(beyond), 'file')}."
+        message = f"{counted(len(beyond), 'file')} cannot be decoded, since the limit is one gigapixel."
         yield found("oversized-image", message, beyond, excluding(beyond), severity="error", fix="Cut them into tiles.")
     if large := {path: pixels for path, pixels in sizes.items() if pixels <= MAX_PIXELS}:
-        message = f"Above Pillow's limit: {counted(len(large), 'file')}, up to {max(large.values()):,} pixels."
+        message = f"Pillow warns about {counted(len(large), 'file')} of up to {max(large.values()):,} pixels."
         yield found("oversized-image", message, large)
 
 
@@ -83,7 +83,7 @@ def missing_masks(context: Context) -> Iterator[Finding]:
             is_lost = split != "test" and dataset.categories
             yield found("missing-mask", message, images, severity="warning" if is_lost else "note", fix=fix)
         elif dataset.categories:
-            message = f"No annotation names {counted(len(images), 'image')}, so they are unlabelled, and not empty."
+            message = f"No annotation names {counted(len(images), 'image')}. Such images are left out as unlabelled."
             fix = "Label them, or take them as empty if they show no object."
             yield found("missing-mask", message, images, *_as_empty(context), fix=fix)
         else:
@@ -119,7 +119,7 @@ def ambiguous_pairs(context: Context) -> Iterator[Finding]:
     if groups := [group for group in context.dataset.ambiguous if excluded.isdisjoint(group)]:
         files = [path for group in groups for path in group]
         example = listed(map(os.path.basename, groups[0]))
-        message = f"Left out: {counted(len(groups), 'group')} of files, such as {example}."
+        message = f"The pairing is unclear in {counted(len(groups), 'group')} of files, such as {example}."
         yield found("ambiguous-pair", message, files, excluding(files, "Export without them"))
 
 

@@ -16,7 +16,7 @@ from inspector.scanning.facts import PixelFacts, blank_images
 
 def non_finite_pixels(context: Context) -> Iterator[Finding]:
     if files := [s.image for s, image, _ in context.scan if isinstance(image, PixelFacts) and image.has_non_finite]:
-        message = f"NaN or infinity is in {counted(len(files), 'image')}."
+        message = f"NaN or infinity occurs in {counted(len(files), 'image')}."
         yield found("non-finite-pixels", message, files, excluding(files))
 
 
@@ -34,9 +34,9 @@ def exif_rotation(context: Context) -> Iterator[Finding]:
     undecided = sum(not mask_tells(image, mask) for _, image, mask in tagged)
     message = f"An EXIF orientation ({tags}) is set on {counted(len(tagged), 'image')}. "
     message += (
-        f"For {undecided:,} of them no mask size tells which way is right."
+        f"For {undecided:,} of them, the files do not tell whether to apply it."
         if undecided
-        else "The masks tell which way is right."
+        else "The masks' sizes tell whether to apply it."
     )
     choices = {"exif": "Turn by the tag", "stored": "Keep as stored"} if undecided else {"stored": "Follow the masks"}
     remedies = (Remedy(title, {"corrections.orientation": way}, safe=not undecided) for way, title in choices.items())
@@ -54,7 +54,7 @@ def size_mismatches(context: Context) -> Iterator[Finding]:
     for relation, pairs in kinds.items():
         (path, image_size, mask_size), files = pairs[0], [path for path, _, _ in pairs]
         message = (
-            f"For {counted(len(pairs), 'mask')}, {relation}: {os.path.basename(path)} is {spelled_size(mask_size)}, "
+            f"In {counted(len(pairs), 'mask')}, {relation}: {os.path.basename(path)} is {spelled_size(mask_size)}, "
             f"and its image {spelled_size(image_size)}."
         )
         yield found("size-mismatch", message, files, excluding(files))
@@ -66,13 +66,14 @@ def _relation(image: tuple[int, int], mask: tuple[int, int]) -> str:
     # Either side may have been rounded by up to a pixel.
     has_same_shape = abs(image[0] * mask[1] - image[1] * mask[0]) < max(*image, *mask)
     is_scaled = has_same_shape and image[0] != mask[0] and image[1] != mask[1]
-    return "the size is scaled" if is_scaled else "the size is unrelated to the image's"
+    return "the size is scaled up or down" if is_scaled else "the size is unrelated to the image's"
 
 
 def mixed_sizes(context: Context) -> Iterator[Finding]:
     if len(sizes := context.scan.sizes) > 1:
         usual = next(iter(sizes))
-        message = f"There are {len(sizes):,} image sizes. The most common is {spelled_size(usual)} ({sizes[usual]:,})."
+        message = f"There are {len(sizes):,} image sizes. The most common is {spelled_size(usual)}, "
+        message += f"with {counted(sizes[usual], 'image')}."
         message += _odd_array(context, lambda header: header.size == usual)
         yield found("mixed-sizes", message, (path for path, header in context.images() if header.size != usual))
 
@@ -112,7 +113,7 @@ def _mixed(
     if set(counts) <= set(convertible):
         target = usual if usual in convertible[:2] else convertible[0]
         remedies.insert(0, Remedy(f"Convert all to {target}", {f"corrections.{field}": target}))
-    message = f"Most images are {usual} ({counts[usual]:,}). The others: {others}."
+    message = f"Most images are {usual} ({counts[usual]:,}), but there are also {others}."
     if field == "channels":
         message += _odd_array(context, lambda header: kind_of(header) == usual)
     yield found(code, message, minority, *remedies, severity="note" if context.dataset.in_class_folders else None)
@@ -125,9 +126,9 @@ def blank(context: Context) -> Iterator[Finding]:
         shown = {sample.group for sample in scan.dataset.samples if sample.image not in kinds}
         kinds = {s.image: kinds[s.image] for s in scan.dataset.samples if s.group not in shown}
     if files := [path for path in kinds if path not in excluded]:
-        nearly = " or nearly so" if any(kinds[path] == Blankness.NEARLY for path in files) else ""
+        nearly = ", or nearly so," if any(kinds[path] == Blankness.NEARLY for path in files) else ""
         names = listed(map(os.path.basename, files), 3)
-        message = f"There is one value only{nearly} in {counted(len(files), 'image')}: {names}."
+        message = f"All pixels are equal{nearly} in {counted(len(files), 'image')}: {names}."
         yield found("blank-image", message, files, excluding(files, safe=False))
 
 

@@ -59,7 +59,7 @@ def empty_masks(context: Context) -> Iterator[Finding]:
         yield found("empty-mask", message, files, excluding(files), severity="warning")
     is_plain = np.bincount(rows.samples, minlength=count) == 1
     if files := scan.mask_files(np.flatnonzero(is_plain & ~all_ignored).tolist()):
-        message = f"There is one value only in {counted(len(files), 'mask')}."
+        message = f"Every pixel has the same value in {counted(len(files), 'mask')}."
         yield found("empty-mask", message, files, excluding(files, safe=False))
 
 
@@ -106,7 +106,12 @@ def thin_classes(context: Context) -> Iterator[Finding]:
     if rare := [index for index, count in pixels.items() if count < least]:
         names = listed(f"{palette.by_index[index].name} ({counted(pixels[index], 'pixel')})" for index in rare)
         ignore = using_palette("Ignore and renumber", edits.renumber(edits.ignore(palette, rare)), safe=False)
-        yield found("rare-class", f"Very rare: {names}.", context.scan.mask_files(coverage.holders(rare)), ignore)
+        yield found(
+            "rare-class",
+            f"These classes are very rare: {names}.",
+            context.scan.mask_files(coverage.holders(rare)),
+            ignore,
+        )
 
 
 def label_map_faults(context: Context) -> Iterator[Finding]:
@@ -130,7 +135,7 @@ def classes_missing_in_splits(context: Context) -> Iterator[Finding]:
     for split, files in by_split.items():
         if missing := [statistics.classes[at] for at in np.flatnonzero((files == 0) & (anywhere > 0))]:
             names = [name for _, name, _ in missing]
-            message = f"The {split} split has no {listed(names)}."
+            message = f"The {split} split lacks {counted(len(names), 'class')}: {listed(names)}."
             own = dataset.class_indices.get(split, {}) if dataset.in_class_folders else {}
             shifted = [
                 f"{name} is {index} there and {dataset.classes[name]} elsewhere"

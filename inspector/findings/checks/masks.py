@@ -48,7 +48,7 @@ def color_masks(context: Context) -> Iterator[Finding]:
     elif context.scan.census.reading.gray:
         message = f"The values are gray, but stored in several channels in {counted(len(headers), 'mask')}."
     else:
-        message = f"Colors stand in place of class indices in {counted(len(headers), 'mask')}."
+        message = f"There are colors instead of class indices in {counted(len(headers), 'mask')}."
     yield found("color-mask", message, headers, *_through_palette(context))
 
 
@@ -68,8 +68,10 @@ def binary_255(context: Context) -> Iterator[Finding]:
     if not (context.choice.given and is_class and palette.ignore_index == 255):
         strays = [value for value in context.scan.clean_census.pixels_by_value if value not in (0, 255)]
         remedy = using_palette("Map 255 to 1", edits.split(_TWO_CLASSES, strays))
-        besides = ", besides noise or stray pixels" if strays or census.noise.any() else ""
-        yield found("binary-255", f"The masks hold only 0 and 255{besides}.", _holders(context, is_white), remedy)
+        message = "The masks hold only 0 and 255."
+        if strays or census.noise.any():
+            message = "The masks have two classes, 0 and 255. Their other values are noise or stray pixels."
+        yield found("binary-255", message, _holders(context, is_white), remedy)
 
 
 def binary_in_part(context: Context) -> Iterator[Finding]:
@@ -89,12 +91,12 @@ def noisy_masks(context: Context) -> Iterator[Finding]:
     noise_values = counted(coverage.noise_values, "noise value")
     summary = f" They hold {classes}, and {noise_values}." if coverage.noise_values else ""
     if lossy:
-        message = f"JPEG or lossy WebP is the format of {counted(len(lossy), 'mask')}.{summary}"
+        message = f"JPEG or lossy WebP was used to save {counted(len(lossy), 'mask')}.{summary}"
         yield found("lossy-mask", message, lossy, REPAIR)
     # A value that a given palette names is a class, even if it looks like noise.
     noise = coverage.noise if context.choice.given else scan.census.noise
     if blended := [path for path in _holders(context, noise) if path not in lossy]:
-        message = f"Values lie along the borders, between those of their neighbors, in {counted(len(blended), 'mask')}."
+        message = f"The borders between classes hold in-between values in {counted(len(blended), 'mask')}."
         yield found("blended-edges", message if lossy else message + summary, blended, REPAIR)
 
 

@@ -52,7 +52,7 @@ def flawed_labels(context: Context) -> Iterator[Finding]:
         remedies = [*_other_orders(context)] if code == "covered-object" else []
         remedies += [excluding(samples, safe=False)] if samples else []
         severity: Severity | None = "warning" if RULES[code].severity == "error" else None
-        yield found(code, f"In {where}. {_examples(texts)}.", texts, *remedies, severity=severity)
+        yield found(code, f"This affects {where}. {_examples(texts)}.", texts, *remedies, severity=severity)
 
 
 def similar_categories(context: Context) -> Iterator[Finding]:
@@ -62,7 +62,7 @@ def similar_categories(context: Context) -> Iterator[Finding]:
         spellings[re.sub(r"[\s_.-]+", "", label.name.casefold())].append(label.name)
     if alike := [names for names in spellings.values() if len(set(names)) > 1]:
         pairs = listed((" and ".join(map(repr, names)) for names in alike), 3, "; ")
-        yield found("similar-categories", f"These are classes of their own: {pairs}.", ())
+        yield found("similar-categories", f"Each spelling is a class of its own: {pairs}.", ())
 
 
 def _other_orders(context: Context) -> Iterator[Remedy]:

@@ -15,7 +15,9 @@ def bad_boxes(scan: Scan) -> Iterator[Finding]:
     if faults:
         examples = (f"{os.path.basename(path)}, {fault}" for path, rows in faults.items() for fault in rows)
         count = sum(map(len, faults.values()))
-        message = f"{counted(count, 'box')} in {counted(len(faults), 'table')}: {listed(examples, 3, '; ')}."
+        message = (
+            f"{counted(count, 'box')} in {counted(len(faults), 'table')} cannot be right: {listed(examples, 3, '; ')}."
+        )
         yield found("bad-box", message, faults, excluding(faults, safe=False))
 
 
@@ -23,7 +25,7 @@ def skipped_rows(context: Context) -> Iterator[Finding]:
     samples = context.dataset.samples
     remarks = {samples[at].annotation_id: table.remarks for at, table in context.scan.tables.items()}
     if lines := [f"{os.path.basename(path)}, line {line}" for path, own in remarks.items() for line in own]:
-        message = f"Taken for a comment or a total, and not for a box: {listed(lines, 3, '; ')}."
+        message = f"These rows were taken for comments or totals: {listed(lines, 3, '; ')}."
         yield found("skipped-row", message, (path for path, own in remarks.items() if own))
 
 

@@ -1,10 +1,11 @@
 """A board tiles panes that share zoom and pan, each with a footer of its own."""
 
+import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from inspector.findings.differences import Drawing
 from inspector.gui.canvas.pane import Pane
@@ -15,6 +16,7 @@ from inspector.viewing.boxes import BoxOverlay
 
 _FOOTER_HEIGHT = 62
 _NARROWEST = 290
+_GAP = 6
 
 
 class Cell(QFrame):
@@ -28,7 +30,6 @@ class Cell(QFrame):
         foot = framed(footer)
         foot.setFixedHeight(_FOOTER_HEIGHT)
         self.setLayout(column(Growing(self.pane), foot, margin=3, spacing=0))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def show_drawing(self, drawing: Drawing, notice: str = "") -> None:
         """Draws it as wide as the viewport's image. The notice stands in for a missing picture."""
@@ -48,22 +49,22 @@ class Board(QWidget):
         self.viewport = Viewport(self)
         self._usual_size = usual_size
         self._cells: Sequence[Cell] = ()
-        self._columns = 0
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
 
     def show_cells(self, cells: Sequence[Cell]) -> None:
-        columns = best_columns(len(cells), self._usual_size, self.size(), _FOOTER_HEIGHT, _NARROWEST)
-        if (cells, columns) == (self._cells, self._columns):
-            return
-        for cell in self._cells:
-            self._grid.removeWidget(cell)
-            cell.hide()
-        self._cells, self._columns = cells, columns
-        for place, cell in enumerate(cells):
-            self._grid.addWidget(cell, *divmod(place, columns))
-            cell.show()
+        before, self._cells = self._cells, cells
+        self._tile()
+        for cell in (*before, *cells):
+            cell.setVisible(cell in cells)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._cells:
-            self.show_cells(self._cells)
+        self._tile()
+
+    def _tile(self) -> None:
+        """Gives all cells one size, which a grid layout does not where their texts wrap."""
+        if not self._cells:
+            return
+        columns = best_columns(len(self._cells), self._usual_size, self.size(), _FOOTER_HEIGHT, _NARROWEST)
+        width = (self.width() + _GAP) // columns
+        height = (self.height() + _GAP) // math.ceil(len(self._cells) / columns)
+        for place, cell in enumerate(self._cells):
+            cell.setGeometry(place % columns * width, place // columns * height, width - _GAP, height - _GAP)

@@ -61,7 +61,9 @@ def show_keys(parent: QWidget, actions: Actions) -> None:
     third = -(-len(keys) // 3)
     lists = [form({key: label(text) for key, text in keys[at : at + third]}) for at in range(0, len(keys), third)]
     dialog = Dialog(parent, "Keyboard shortcuts")
-    mouse = label("Wheel zooms, drag pans, a click selects a class, Ctrl+click adds one.", "dim")
+    mouse = label(
+        "On an image, the wheel zooms and a drag pans. A click selects a class, and Ctrl+click adds one.", "dim"
+    )
     steps = label("On a step's card, Enter opens it, Alt and the arrows move it, and Del removes it.", "dim")
     hints = row(column(mouse, steps, spacing=2), STRETCH, button("Close", dialog.accept))
     dialog.present(column(row(*lists, spacing=32), hints, margin=18), 620)

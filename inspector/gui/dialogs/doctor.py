@@ -18,7 +18,9 @@ class DoctorDialog(Dialog):
     def __init__(self, parent: QWidget, jobs: Jobs) -> None:
         super().__init__(parent, "Check the installation")
         self._jobs = jobs
-        self.python = QLineEdit(placeholderText="This program's. Or the interpreter or environment that you train in")
+        self.python = QLineEdit(
+            placeholderText="The interpreter or environment that you train in. Empty: this program's"
+        )
         self.python.setAccessibleName("Python")
         self._status = label(wrap=True)
         self._checks = column(spacing=6)

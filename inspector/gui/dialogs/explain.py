@@ -83,7 +83,7 @@ class ExplainDialog(Dialog):
         kind = "error" if explanation.cause else "plain"
         self.verdict.say(kind, explanation.title, detail, explanation.error or "", dict(shown))
         if explanation.is_about_files and not workspace.scan_complete:
-            refill(self._files, label(workspace.reason_to_wait("The files follow after the scan…"), "dim"))
+            refill(self._files, label(workspace.reason_to_wait("The files will be listed when the scan ends…"), "dim"))
         else:
             self._list_files(explanation)
 

@@ -20,7 +20,7 @@ from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
 from inspector.project.model import Project
 
-_KEYS = f"1 to {MOST_SHOWN} keep a copy, the arrows go to another group, and the wheel zooms."
+_KEYS = "Press a copy's number to keep it. The arrow keys go to another group, and the wheel zooms."
 
 
 def show_copies(parent: QWidget, workspace: Workspace, review: Review, sample: Sample) -> None:
@@ -53,7 +53,7 @@ class GroupDialog(Dialog):
         self, parent: QWidget, workspace: Workspace, finding: Finding, number: int = 0, sample: Sample | None = None
     ) -> None:
         super().__init__(parent.window(), RULES[finding.code].title)
-        self._workspace, self._groups = workspace, Groups(finding, workspace.dataset)
+        self._workspace, self._groups = workspace, Groups(finding, workspace.inspection.context.whole.dataset)
         self._done: list[int] = []
         self._undone: list[int] = []
         """These two hold the group of each step that was taken here."""

@@ -50,7 +50,7 @@ class OpenDialog(Dialog):
         self.annotations = self._field("Annotations", source.annotations, "A file, or a folder with one for each image")
         self.image_pattern = self._field("Image names", source.image_pattern, "Optional, such as *_img.jpg")
         self.mask_pattern = self._field(
-            "Mask names", source.mask_pattern, "Optional, such as *_gt.png; the stars must match"
+            "Mask names", source.mask_pattern, "Optional, such as *_gt.png, where * is the shared part"
         )
         self.boxes = self._field("Boxes", source.boxes, "Only needed if the tables are not in the images' folder")
         self.box_columns = self._field("Columns", source.box_columns, "Optional, such as x=left, y=top, w=3, h=4")

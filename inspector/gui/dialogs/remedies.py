@@ -87,7 +87,9 @@ class RemedyDialog(Dialog):
         )
 
     def _show(self, preview: _Preview) -> None:
-        self._note.setText(f"{preview.effect} It takes effect on export, and can be undone. The source is not touched.")
+        self._note.setText(
+            f"{preview.effect} It takes effect on export, and can be undone. Your files stay as they are."
+        )
         self._name.setText(preview.name)
         self.summary.setText(preview.summary)
         self.lineup.show_pictures(preview.pictures, preview.spot)

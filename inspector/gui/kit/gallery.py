@@ -65,11 +65,10 @@ class Gallery(QWidget):
         with QPainter(self) as painter:
             for number, tile in enumerate(self.tiles):
                 area = self._area(number)
+                painting.rounded(painter, area, theme.color("canvas"), radius=5)
                 if tile.image is None:
-                    painting.rounded(painter, area, theme.color("card"), radius=5)
                     painting.write(painter, area, tile.notice, "dim", Qt.AlignmentFlag.AlignHCenter)
                 else:
-                    painting.rounded(painter, area, theme.color("canvas"), radius=5)
                     shown = painting.picture(painter, area, tile.image)
                     if tile.boxes:
                         painter.setClipRect(area)

@@ -27,7 +27,7 @@ _Offers = dict[str, Callable[[], object]]
 
 _AS_PAIRS = "Open as picture pairs"
 _LEAST_PAIRED = 0.8
-_MOST_OFFERED = 2
+_MOST_OFFERED = 8
 
 
 class Announcements(QObject):

@@ -8,12 +8,17 @@ from inspector.gui.state.jobs import Job
 from inspector.gui.state.workspace import Workspace
 from inspector.project.autosave import is_autosave
 
+_HINT_MS = 8000
+
 
 class StatusBar(QStatusBar):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self.readout = ElidedLabel("dim")
+        self._hint = ""
+        self._hint_timer = QTimer(self, singleShot=True, interval=_HINT_MS)
+        self._hint_timer.timeout.connect(self._drop_hint)
         self._task = label(role="dim")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(140)
@@ -25,16 +30,31 @@ class StatusBar(QStatusBar):
         self.addWidget(self.readout, 1)
         self.addPermanentWidget(self._progress)
         self.addPermanentWidget(self._saved)
-        self._device = label(role="dim")
+        self._device = label("  Device: CPU for previews", "dim")
+        self._device.setToolTip(tip("Run for real, on the Batches page, uses a GPU if there is one, and names it here"))
         self.addPermanentWidget(self._device)
         # Polling keeps a fast job from flooding the event loop, and a short one from flashing by.
         self._timer = QTimer(self, interval=120)
         self._timer.timeout.connect(self._show_progress)
         workspace.jobs.changed.connect(self._watch)
         workspace.saved.connect(self._show_saved)
-        workspace.hint.connect(self.readout.setText)
+        workspace.hint.connect(self._show_hint)
         workspace.ran_on.connect(lambda device: self._device.setText(f"  Device: {device}"))
         self._progress.hide()
+
+    def show_readout(self, text: str) -> None:
+        """A recent hint shows while there is nothing to read out."""
+        self.readout.setText(text or self._hint)
+
+    def _show_hint(self, text: str) -> None:
+        self._hint = text
+        self._hint_timer.start()
+        self.readout.setText(text)
+
+    def _drop_hint(self) -> None:
+        if self.readout.text() == self._hint:
+            self.readout.clear()
+        self._hint = ""
 
     def _job(self) -> Job | None:
         return next((job for job in reversed(self._workspace.jobs.active.values()) if job.title), None)

@@ -6,7 +6,7 @@ from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import STRETCH, button, column, framed, label, row
 from inspector.gui.state.workspace import Workspace
 
-_INVITATION = "Drop a dataset's folder or archive here. Images, masks, annotations and splits are found in it."
+_INVITATION = "Drop a dataset's folder or archive here. Its images, labels and splits are found for you."
 
 
 class Welcome(QFrame):

@@ -101,7 +101,7 @@ class Window(QMainWindow):
         """Returns a page, which is imported and built on first use so that the start is quick."""
         if name not in self._pages:
             self._pages[name] = page = self._build(name)
-            page.status.connect(self.status.readout.setText)
+            page.status.connect(self.status.show_readout)
             self._stack.addWidget(page)
         return self._pages[name]
 
@@ -176,6 +176,7 @@ class Window(QMainWindow):
         self.commands.on(**{name: partial(self.show_page, name) for name in PAGES})
         self.tabs.currentChanged.connect(self._show_current_page)
         self.commands.on(save_report=self._save_report)
+        self.loading.decoded_more.connect(self.review.early.take_decoded)
         self.review.changed.connect(self._show_findings_count)
         self.questions.first_asked.connect(self._announce_questions)
         workspace.page_wanted.connect(self.show_page)

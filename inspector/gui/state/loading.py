@@ -25,6 +25,8 @@ class Loading(QObject):
     failed = Signal(object, object)
     """This request's dataset could not be opened, with this error."""
     scan_refused = Signal(object)
+    decoded_more = Signal(object)
+    """In this scan the first images are decoded."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -84,15 +86,18 @@ class Loading(QObject):
             whole = scan_dataset(dataset, work, lambda part: self._jobs.post(partial(show, self._counted(part))))
             return self._counted(whole)
 
-        stopped = partial(self._stop, "The scan was stopped, so the counts are partial. F5 goes on.")
+        stopped = partial(self._stop, "The scan was stopped, so the counts are partial. Press F5 to go on.")
         self._jobs.start("scan", scan, self._decode, self._refuse, "Scanning", stopped)
         self._workspace.changed.emit()
 
     def _decode(self, coverage: Coverage) -> None:
-        def decode(work: Work) -> Coverage:
-            return self._counted(with_decoded_images(coverage.scan, work))
+        def tell(part: Scan) -> None:
+            self._jobs.post(partial(self.decoded_more.emit, part))
 
-        stopped = partial(self._stop, "The check was stopped, so there are no findings. F5 goes on.")
+        def decode(work: Work) -> Coverage:
+            return self._counted(with_decoded_images(coverage.scan, work, tell))
+
+        stopped = partial(self._stop, "The check was stopped, so some findings may be missing. Press F5 to go on.")
         self._jobs.start("decode", decode, self._workspace.take_scan, self._stop, "Checking", stopped)
         self._workspace.take_scan(coverage)
 

@@ -37,9 +37,7 @@ class Questions(QObject):
         else:
             if decision.code == "annotation-format" and answer != decision.chosen and workspace.project.palette:
                 workspace.set("Drop the palette", {"palette": None})
-                workspace.news.emit(
-                    "Your palette was for the other labels' values, so it is dropped. Undo restores it."
-                )
+                workspace.news.emit("These labels have other values, so your palette was dropped. Undo restores it.")
             workspace.read_anew(**{decision.question.keyword: answer})
 
     def _forget(self) -> None:

@@ -8,6 +8,7 @@ from inspector.dataset import Sample
 from inspector.findings import RULES, Finding
 from inspector.findings.checking import Report
 from inspector.gui.state.derived import Derived
+from inspector.gui.state.early import EarlyFindings, worked_out
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection import Inspection
 from inspector.work import Work
@@ -32,6 +33,7 @@ class Review(QObject):
         self._workspace = workspace
         self._derived = Derived(workspace, "review", lambda now: (now.context, now.project.strict), _reviewed)
         self._latest: _Reviewed | None = None
+        self.early = EarlyFindings(workspace)
         workspace.closing.connect(self._forget)
         workspace.changed.connect(self._update)
         self._derived.changed.connect(self._show)
@@ -74,6 +76,8 @@ class Review(QObject):
 
     def _show(self) -> None:
         self._latest = self._derived.value
+        if self._latest:
+            self.early.stop()
         if error := self._derived.error:
             self._workspace.problem.emit(error)
         self.changed.emit()
@@ -82,8 +86,7 @@ class Review(QObject):
 def _reviewed(inspection: Inspection, work: Work) -> _Reviewed:
     report = inspection.report(work)
     report.to_json()  # The report keeps what this works out, which spares the GUI thread.
-    if inspection.scan.dataset.has_masks:
-        _ = report.statistics.by_split, report.statistics.location(0)
+    worked_out(report.statistics)
     files = [frozenset(finding.files) for finding in report]
     badges = [at for at, finding in enumerate(report) if _singles_out(finding, inspection)]
     groups = {

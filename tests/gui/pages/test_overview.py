@@ -1,5 +1,5 @@
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from tests.files import BLUE, RED, photo, read, save, stripes
@@ -78,3 +78,60 @@ def test_the_readers_view(user, colors):
     user.press("Readers…")
     assert "[12, 24] of uint8\n2 values: 23; 60" in user.text()
     user.press("Close")
+
+
+def test_findings_appear_while_the_check_goes_on(user, tmp_path, held):
+    data = Data(tmp_path / "data")
+    data.mask("train/b", stripes([0, 1, 2], (24, 32)))
+    data.image("train/c", np.zeros((*SIZE, 3), np.uint8))
+    user.drop(data.root)
+    held.release_all(but=["decode"])
+    page = user.go_to("Overview")
+    assert page.title.text() == "Still checking every file…"
+    held.release_all(but=["decode"])
+    assert page.title.text() == "Still checking. So far 1 error, 0 warnings, 0 notes"
+    assert "Excludes" not in user.text()
+    assert [tile.caption for tile in page.findings.pictures[0].tiles if tile.image] == ["train/b"]
+    held.release_all()
+    assert page.title.text() == "1 error, 1 warning, 0 notes"
+
+
+def test_a_stopped_check_is_never_called_clean(user, tmp_path, held):
+    user.drop(Data(tmp_path / "data").root)
+    held.release_all(but=["decode"])
+    page = user.go_to("Overview")
+    user.workspace.jobs.cancel("decode")
+    held.release_all()
+    assert "stopped" in page.title.text()
+    assert user.window.badge.text() == "…"
+
+
+def test_the_card_under_the_pointer_stays_when_one_arrives_above(user, tmp_path, held):
+    data = Data(tmp_path / "data")
+    data.image("train/lonely", photo(SIZE, 9))
+    data.image("val/d", read(data.path("images", "train/a")))
+    user.drop(data.root)
+    held.release_all(but=["decode"])
+    page = user.go_to("Overview")
+    held.release_all(but=["decode"])
+    (pictures,) = page.findings.pictures
+    place = pictures.mapTo(user.window, QPoint(20, 2))
+    user.point_at(place)
+    held.release_all()
+    user.settle()
+    assert page.findings.pictures.index(pictures) == 1
+    assert pictures.mapTo(user.window, QPoint(20, 2)) == place
+    user.point_at(QPoint(900, 400))
+    assert page.list.area.verticalScrollBar().value() == 0
+
+
+def test_cards_show_pictures_instead_of_paths(user, tmp_path):
+    data = Data(tmp_path / "data")
+    data.image("train/lonely", np.full((*SIZE, 3), RED, np.uint8))
+    data.image("train/c", photo(SIZE, 2, 1))
+    user.drop(data.root)
+    gray, lonely = user.go_to("Overview").findings.pictures
+    assert lonely.tiles[0].image.pixelColor(5, 5).getRgb()[:3] == RED
+    assert str(tmp_path) not in user.text()
+    user.click(gray, QPoint(20, 20))
+    assert (user.inspect.isVisible(), user.workspace.focus.sample.name) == (True, "train/c")

@@ -33,7 +33,9 @@ class LabelPanel(QFrame):
             [QTreeWidgetItem([str(i), name, f"{counts[name]:,}"]) for name, i in dataset.classes.items()]
         )
         origin = (
-            "Numbered as torchvision's ImageFolder does." if dataset.in_class_folders else "From the table of labels."
+            "The classes are numbered as ImageFolder does it."
+            if dataset.in_class_folders
+            else "The classes come from the table of labels."
         )
         self._origin.setText(f"{origin} Click a class to see its images.")
 

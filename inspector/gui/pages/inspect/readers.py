@@ -49,6 +49,6 @@ def _present(parent: QWidget, name: str, seen: list[_Seen]) -> None:
         details.addLayout(
             column(label(call, "strong", wrap=True), label(words, "code", wrap=True), STRETCH, spacing=2), 1
         )
-    note = label("Each different value has a color of its own. Fewer values mean that classes were merged.", "dim")
+    note = label("Each value has a color of its own. A reader that gives fewer values has merged classes.", "dim")
     last = row(note, STRETCH, button("Close", dialog.accept))
     dialog.present_large(column(label(name, "heading", wrap=True), Growing(lineup), details, last, margin=18))

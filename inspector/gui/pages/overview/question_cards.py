@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
 
 from inspector.basics.decisions import Decision
-from inspector.basics.wording import counted, listed
+from inspector.basics.wording import listed
 from inspector.gui.kit import painting
 from inspector.gui.kit.gallery import Gallery, Tile
 from inspector.gui.kit.messages import for_window
@@ -90,7 +90,7 @@ class QuestionCards(QWidget):
         refill(self.asking, *map(self._card, account.unsure))
         decided = [self._line(decision) for decision in account.decisions if decision.sure]
         unused = [self._unused(reason, files) for reason, files in account.unused]
-        groups = (("How the dataset was read", decided), ("Unused files", unused))
+        groups = (("How the dataset was read", decided), ("Unused files, and why", unused))
         refill(
             self._settled,
             *(card(column(label(title, "strong"), *lines, margin=12, spacing=6)) for title, lines in groups if lines),
@@ -117,5 +117,7 @@ class QuestionCards(QWidget):
         return column(line, *([self._card(decision)] if decision == self._reopened else []))
 
     def _unused(self, reason: str, files: list[str]) -> QWidget:
-        examples = listed(files, 2, word=partial(for_window, dataset=self._workspace.dataset))
-        return label(f"{counted(len(files), 'file')}, {reason}: {examples}", "dim", wrap=True)
+        others = f" (and {len(files) - 1:,} more like it)" if len(files) > 1 else ""
+        line = label(f"{for_window(files[0], self._workspace.dataset)}: {reason}{others}", "dim", wrap=True)
+        line.setToolTip(tip(listed(files, 20, "\n")))
+        return line

@@ -1,0 +1,114 @@
+"""The window's frame stays still, names its steps, and arranges the panes."""
+
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication, QWidget
+
+from inspector.palette import edits
+from inspector.storage import data_folder
+from inspector.work import Work
+from tests.files import save, stripes, write_pairs
+from tests.gui.user import User
+
+WIDE, SQUARE = (30, 120), (60, 60)
+
+
+def dataset(root, size):
+    return write_pairs(root, {name: stripes([0, 1, 2], size) for name in "abc"})
+
+
+def mode(user):
+    return user.window.commands.checked("side", "stacked", "overlay", "outline")
+
+
+def test_a_banner_moves_nothing(user, colors):
+    user.drop(colors)
+    user.window.banner.hide()
+    widgets = [widget for widget in user.window.findChildren(QWidget) if widget.isVisible()]
+    before = [widget.geometry() for widget in widgets]
+    offers = {f"Open the mask set number {number}": list for number in range(5)}
+    user.window.banner.inform("A long message. " * 20, offers)
+    user.settle()
+    assert [widget.geometry() for widget in widgets] == before
+    banner = user.window.banner
+    for part in banner.findChildren(QWidget):
+        assert not part.isVisible() or banner.rect().contains(part.mapTo(banner, part.rect().bottomRight()))
+
+
+def test_the_tabs_and_undo_stay_put_and_the_step_is_named(user, tmp_path):
+    user.drop(dataset(tmp_path / "data", SQUARE))
+    window, undo = user.window, user.window.commands["undo"]
+
+    def places():
+        return [window.tabs.mapTo(window, window.tabs.tabRect(3).topLeft()), undo.associatedObjects()[-1].geometry()]
+
+    before, badge = places(), window.badge.text()
+    user.workspace.edit_palette("Ignore R&D", lambda palette: edits.ignore(palette, [1]))
+    user.settle()
+    assert (badge, window.badge.text(), places()) == ("✓", "1", before)
+    assert undo.text() == "Undo: Ignore R&&D"
+    user.keys("Ctrl+Z")
+    assert (undo.text(), window.commands["redo"].text()) == ("Undo", "Redo: Ignore R&&D")
+    assert window.status.readout.text() == "Undone: Ignore R&D"
+
+
+def test_a_gap_in_the_indices_puts_no_badge_on_samples(user, tmp_path):
+    user.drop(write_pairs(tmp_path / "data", {"a": stripes([0, 1, 7]), "b": stripes([0, 7]), "c": stripes([0, 1])}))
+    review, first = user.window.review, user.workspace.dataset.samples[0]
+    assert [finding.code for finding in review.findings_of(first)] == ["index-gap"]
+    assert review.badges_of(first) == []
+
+
+def test_panes_stack_for_wide_images_until_the_user_chooses(user, tmp_path):
+    wide, square = dataset(tmp_path / "wide", WIDE), dataset(tmp_path / "square", (90, 60))
+    user.drop(wide)
+    assert user.canvas.mask_pane.y() > user.canvas.image_pane.y()
+    user.drop(square)
+    assert mode(user) == "side"
+    user.keys("1")
+    user.drop(wide)
+    assert mode(user) == "side"
+
+
+@pytest.mark.parametrize(
+    ("stored", "size", "expected"),
+    [
+        ({"panes": "side"}, WIDE, "stacked"),
+        ({"panes": "stacked"}, (90, 60), "stacked"),
+        ({"panes": "overlay"}, WIDE, "overlay"),
+        ({"panes": "side", "automatic": False}, WIDE, "side"),
+        ({"panes": "stacked", "automatic": True}, (90, 60), "side"),
+    ],
+)
+def test_a_stored_arrangement_opens(user, qapp, tmp_path, stored, size, expected):
+    data_folder().mkdir(parents=True, exist_ok=True)
+    arrangement = {"version": 1, "geometry": "", "panels": [300, 560, 400], **stored}
+    (data_folder() / "window.json").write_text(json.dumps(arrangement))
+    later = User(qapp)
+    later.drop(dataset(tmp_path / "data", size))
+    assert mode(later) == expected
+    later.leave()
+
+
+def test_another_mask_set_keeps_the_sample_and_the_zoom(user, tmp_path):
+    root = dataset(tmp_path / "data", SQUARE)
+    for name in "abc":
+        save(root / f"labels/{name}.png", np.rot90(stripes([0, 1], SQUARE)))
+    user.drop(root)
+    user.keys("Right", "+", "+")
+    user.drag(user.canvas.mask_pane.viewport(), QPoint(100, 100), QPoint(160, 130))
+    before, mask = user.on_screen(20, 20), user.workspace.focus.sample.mask
+    user.choose(user.window.mask_sets.menu(), user.workspace.dataset.mask_sets[1])
+    shown = user.inspect.viewer.view.sample
+    assert (shown.name, shown.mask != mask, user.on_screen(20, 20)) == ("b", True, before)
+    user.drop(dataset(tmp_path / "other", SQUARE))
+    assert user.canvas.viewport.chosen_zoom is None
+
+
+def test_the_first_window_leaves_room_for_its_title_bar(user):
+    first = type(user.window)(Work())
+    assert first.height() <= QApplication.primaryScreen().availableSize().height() - 40
+    first.deleteLater()
