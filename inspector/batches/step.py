@@ -10,7 +10,7 @@ from inspector.basics.wording import choose_from, spelled_size
 from inspector.batches.picture import Picture, Raises, TooLarge
 from inspector.batches.steps import DIALECTS, REQUIRED, STEP_TYPES, StepType
 from inspector.batches.steps.enums import in_words
-from inspector.batches.steps.kinds import frozen
+from inspector.batches.steps.kinds import frozen, is_number
 from inspector.batches.steps.spec import UNKNOWN, Call, Plan, fill_for
 from inspector.dataset.decoding import MAX_PIXELS
 
@@ -76,7 +76,7 @@ class Step:
             raise InvalidStep(f"{name} has no argument {strange!r}. {next_step}")
         if missing := [key for key in parameters if parameters[key].default is REQUIRED and key not in arguments]:
             raise InvalidStep(f"{name} needs {' and '.join(missing)}, as in {name}({step_type.example}).")
-        values = {key: _plain(key, arguments[key], dialect) for key in parameters if key in arguments}
+        values = {key: _plain(key, arguments[key], step_type) for key in parameters if key in arguments}
         given = tuple((key, value) for key, value in values.items() if not parameters[key].is_default(value))
         step = cls(name, given, dialect, inner=tuple(inner))
         if checked and step.problem:
@@ -252,6 +252,8 @@ class Step:
         if picture.crops and self.dialect == "v1" and not self.type.is_unknown:
             raise Raises(f"TypeError: {self.name} takes one image, and gets a tuple of {picture.crops} crops.")
         picture = self.type.behavior.applied(picture)
+        if self.type.geometric and (self.dialect, picture.form) == ("albumentations", "tensor"):
+            raise Raises(f"TypeError: {self.name} takes an array. After ToTensorV2 it fails, or mixes up the axes.")
         return self.type.predict(picture, self.arguments) if self.type.predict else picture
 
     def _raises(self, picture: Picture) -> bool:
@@ -274,9 +276,13 @@ def type_named(name: str, dialect: str) -> StepType:
     return STEP_TYPES[dialect][name]
 
 
-def _plain(name: str, value: Any, dialect: str) -> Any:
-    value = in_words(name, frozen(value), dialect)
-    return _whole(value) if dialect == "albumentations" and name in LENGTHS else value
+def _plain(name: str, value: Any, step_type: StepType) -> Any:
+    value = in_words(name, frozen(value), step_type.dialect)
+    if step_type.dialect == "albumentations":
+        return _whole(value) if name in LENGTHS else value
+    if (name, step_type.geometry) == ("size", "crop") and is_number(value):
+        return int(value)  # Torchvision's crops take 224 * 0.875, though its Resize does not.
+    return value
 
 
 def _whole(length: Any) -> Any:

@@ -53,13 +53,13 @@ def save_project(project: Project, path: PathLike, sync: bool = True) -> None:
         "pipeline": _pipeline_document(project.pipeline),
         "mask_pipeline": project.mask_pipeline and _pipeline_document(project.mask_pipeline),
         "loader": _renamed(vars(project.loader), "processor", "target_format"),
-        "export": vars(project.export),
-        "corrections": vars(project.corrections),
-        "marks": vars(project.marks),
+        "export": project.export.to_json(),
+        "corrections": {name: value for name, value in vars(project.corrections).items() if value != {}},
         "out": _relative(project.out, folder) if project.out else None,
         "strict": project.strict,
         "other_mask_set": project.other_mask_set,
         "landmarks": project.landmarks,
+        **({"marks": vars(project.marks)} if project.marks else {}),
         **project.unknown,
     }
     lines = ",\n ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
@@ -107,7 +107,8 @@ def _version_for(project: Project) -> int:
     pipelines = [project.pipeline, *filter(None, [project.mask_pipeline])]
     has_new_steps = any(step.inner or step.notes for pipeline in pipelines for step in pipeline.steps)
     has_new_palette = project.palette and native.to_document(project.palette)["version"] > 1
-    return VERSION if project.marks or project.corrections.moved or has_new_steps or has_new_palette else 1
+    has_new_work = project.marks or project.corrections.moved or project.export.has_new_fields
+    return VERSION if has_new_work or has_new_steps or has_new_palette else 1
 
 
 def _keep_mask_files(document: dict[str, Any]) -> None:

@@ -56,10 +56,23 @@ def test_every_step_is_written_so_that_it_gives_the_predicted_shape(tmp_path, di
     root = write_pairs(tmp_path, {"a": stripes([0, 1], (230, 250))})
     for kind in STEP_TYPES[dialect].values():
         simulation = inspector.simulate(root, example_of(kind), dialect=dialect)
-        if simulation.ok and not kind.needs:
+        if simulation.ok and not kind.needs and not kind.moves_image_alone:
             image, mask = executed(simulation.code())["Samples"]()[0]
             assert (image.shape[1:], image.dtype) == (mask.shape, torch.float32), kind.name
             assert simulation.shape_range or image.shape == simulation.shapes[0].image, kind.name
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"), [("RandAugment()", "without its mask"), ("A.BBoxSafeRandomCrop()", "boxes")]
+)
+def test_no_script_is_written_that_could_not_run(tmp_path, code, cause):
+    with pytest.raises(inspector.InspectorError, match=cause):
+        inspector.simulate(write_pairs(tmp_path, {"a": stripes([0, 1])}), code).code()
+
+
+def test_an_unknown_step_with_a_size_still_gives_it(tmp_path):
+    code = inspector.simulate(write_pairs(tmp_path, {"a": stripes([0, 1])}), "Unknown('Cut()', size=(4, 6))").code()
+    assert executed(code)["Samples"]()[0][1].shape == (4, 6)
 
 
 def test_an_unknown_step_is_a_comment_and_keeps_its_branchs_share(tmp_path):

@@ -5,6 +5,7 @@ import os
 import pytest
 import torch
 from PIL import Image
+from torchvision import transforms
 
 from tests.explaining.raising import array, traceback_of, verdict
 
@@ -47,6 +48,13 @@ def flip_boxes(boxes, labels):
         ("missing-sample?", lambda: cv2.imread("gone.png")[:, :, ::-1]),
         ("missing-sample?", lambda: cv2.imread("gone.png") / 255),
         ("missing-sample?", lambda: cv2.imdecode(array(0), cv2.IMREAD_COLOR)),
+        ("old-transform?", lambda: A.Cutout()),
+        ("old-transform?", lambda: exec("from albumentations import IAASharpen")),
+        ("old-transform?", lambda: A.RandomResizedCrop(224, 224)),
+        ("old-transform?", lambda: transforms.Scale(8)),
+        ("wrong-image-type", lambda: transforms.Compose([])(image=IMAGE)),
+        ("wrong-image-type", lambda: transforms.Compose([])(IMAGE, IMAGE)),
+        ("layer-mismatch?", lambda: torch.zeros(2, 3, 32, 32).view(-1, 784)),
         ("bad-box", lambda: flip_boxes([[1, 1, 20, 5]], [1])),
         ("bad-box", lambda: flip_boxes([[4, 1, 2, 5]], [1])),
         ("box-format", lambda: flip_boxes([[1, 1, 2, 5]], [1, 2])),

@@ -141,3 +141,8 @@ def test_version_1_of_the_project_file(colors, tmp_path):
     assert inspector.simulate(path).shapes[0].image == (3, 6, 9)
     assert inspector.export(path, tmp_path / "out").samples == 2
     assert read(tmp_path / "out/masks/c.png").tolist() == [[0, 1, 1]] * 2
+
+
+def test_version_2_of_the_palette_file():
+    palette = Palette.load(HERE / "palette-2.json")
+    assert (palette, palette.member_names) == (PALETTE, {BLUE: "bicycle", GREEN: "tandem", BLACK: "void"})

@@ -24,6 +24,7 @@ _MASK = Picture(1, 1, 1, "uint8", "tensor", role="mask")
 def pipelines_of(setup: Setup) -> dict[str, list[str]]:
     """Returns the lines of each pipeline's steps, under the pipeline's variable name in the script."""
     pipeline = setup.pipeline
+    _require_writable(setup)
     if setup.training.task != "image":
         return {"transform": (_albumentations if pipeline.dialect == "albumentations" else _torchvision)(setup)}
     if pipeline.dialect == "albumentations":
@@ -37,8 +38,22 @@ def pipelines_of(setup: Setup) -> dict[str, list[str]]:
     }
 
 
+def _require_writable(setup: Setup) -> None:
+    dataset = setup.scan.dataset
+    for step in setup.pipeline.walk():
+        if step.type.moves_image_alone and dataset.has_annotations:
+            cause = f"{step.name} would move the image without its {dataset.partner}"
+        elif step.type.needs == "boxes" and step.geometric and setup.training.task != "boxes":
+            cause = f"{step.name} needs boxes, and the samples have none"
+        else:
+            continue
+        raise InspectorError(f"No script can be written: {cause}. Switch that step off, or replace it.")
+
+
 def _lines(step: Step, prefix: str, write: Writer) -> list[str]:
     """Returns the step's lines. One that cannot be written becomes a comment, in which the user's text is quoted."""
+    if step.type.is_unknown and step.arguments["size"]:  # Without it, the samples would not stack.
+        return [f"{write(Step.sized('Resize', step.arguments['size'], step.dialect))},  # Replace it: {step.title!r}"]
     if step.type.is_unknown or (step.type.needs and step.type.needs != "boxes"):
         return [f"# Add your own step here: {step.title!r}"]
     if not step.type.is_container:
@@ -110,7 +125,9 @@ def _torchvision(setup: Setup) -> list[str]:
             lines.append(_TO_FLOAT)
         lines += _lines(step, "v2.", write)
     lines += [] if _TO_FLOAT in lines else [_TO_FLOAT]
-    return lines + ["v2.ToPureTensor(),"] * any(step.name == "ToPureTensor" for step in setup.pipeline.active)
+    if any(step.name == "ToPureTensor" for step in setup.pipeline.active):
+        lines.append("v2.ToPureTensor(),")
+    return lines
 
 
 def _needs_floats(step: Step) -> bool:

@@ -19,7 +19,7 @@ _SLACK = 0.05
 def _inputs(evidence: Evidence) -> Iterator[tuple[Step, Picture, str]]:
     """Yields each step with each picture that it gets through, where the range is known, and the stored type."""
     setup = evidence.setup
-    if not any(step.type.normalizes or step.type.behavior.clips for step in setup.pipeline.walk()):
+    if not any(step.type.depends_on_range for step in setup.pipeline.walk()):
         return
     # The range does not depend on the size, and the largest image is the likeliest to get through.
     by_type = {(own.dtype, own.mode): own for own in sorted(setup.image_headers, key=lambda own: min(own.size))}
@@ -89,6 +89,17 @@ def unscaled_input(evidence: Evidence) -> Iterator[Finding]:
         yield found("unscaled-input", message, evidence.files(whole, masks=False))
 
 
+def unscaled_floats(evidence: Evidence) -> Iterator[Finding]:
+    """Reports floats that ToFloat seems to scale. It passes them on as they are."""
+    if evidence.setup.pipeline.normalizes:
+        return
+    for step, picture, dtype in _inputs(evidence):
+        if step.name == "ToFloat" and picture.dtype.startswith("float") and picture.span and picture.span[1] > 4:
+            message = f"ToFloat does not scale floats, so the images still run from {_spelled(picture)}."
+            yield found("unscaled-input", message, _files(evidence, {dtype}))
+            return
+
+
 def _spelled(picture: Picture) -> str:
     assert picture.span
     return " to ".join(f"{end:,.0f}" if abs(end) >= 100 else f"{end:.3g}" for end in picture.span)
@@ -100,4 +111,4 @@ def _files(evidence: Evidence, dtypes: set[str]) -> list[str]:
     return evidence.files(chosen, masks=False)
 
 
-CHECKS = (wrong_ranges, unscaled_input)
+CHECKS = (wrong_ranges, unscaled_input, unscaled_floats)

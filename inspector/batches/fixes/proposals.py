@@ -1,5 +1,6 @@
 """Each proposal yields changed setups that may remove one kind of finding."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -13,6 +14,8 @@ from inspector.batches.setup import Setup
 
 Changes = Iterator[tuple[str, Setup]]
 """Each setup comes with a title."""
+
+_TO_TENSOR = ("ToTensor", "PILToTensor", "ToImage", "ToTensorV2")
 
 
 def _can_convert_to_rgb(setup: Setup) -> bool:
@@ -52,8 +55,17 @@ def _working_transforms(evidence: Evidence) -> Changes:
     # A step that changes the type or the channels can make a later one raise.
     suspects = [(at,) for at, step in enumerate(pipeline.steps) if step.enabled and step.type.predict]
     for place in dict.fromkeys([*raising, *suspects]):
-        if not (step := pipeline.step_at(place)).geometric and not step.type.is_unknown:
-            yield f"Switch off {step.name}", _without(setup, [place])
+        step, shorter = pipeline.step_at(place), _without(setup, [place])
+        if not step.geometric and not step.type.is_unknown and not _loses_its_tensor(setup, shorter):
+            yield f"Switch off {step.name}", shorter
+
+
+def _loses_its_tensor(before: Setup, after: Setup) -> bool:
+    """Says whether steps that were to give a tensor would now pass only because the simulation adds one."""
+    if not any(step.name in _TO_TENSOR for step in before.pipeline.walk()):
+        return False
+    conversions = [step.name for step in after.pipeline.walk() if step.name in (*_TO_TENSOR, "ToPILImage")]
+    return not conversions or conversions[-1] == "ToPILImage"
 
 
 def _without(setup: Setup, places: list[Place]) -> Setup:
@@ -71,8 +83,12 @@ def _moved_last(setup: Setup, *names: str) -> Changes:
 
 
 def _unclipped(evidence: Evidence) -> Changes:
+    yield from _moved_last(evidence.setup, "Normalize", "RandomErasing", "ToTensorV2", "ToPureTensor")
+    yield from _divided_first(evidence)
+
+
+def _divided_first(evidence: Evidence) -> Changes:
     setup, pipeline = evidence.setup, evidence.setup.pipeline
-    yield from _moved_last(setup, "Normalize", "RandomErasing", "ToTensorV2", "ToPureTensor")
     if pipeline.dialect == "albumentations" and (top := _top_value(evidence)) and top > 1:
         scaling = Step.of("Normalize", {"mean": 0, "std": 1, "max_pixel_value": top}, pipeline.dialect)
         scaled = pipeline.with_arguments(max_pixel_value=1.0).spliced(0, 0, scaling)
@@ -91,7 +107,9 @@ def _right_range(evidence: Evidence) -> Changes:
 def _top_value(evidence: Evidence) -> float | None:
     """Returns the usual white point that the images' highest value fits, or else that value."""
     highest = max((high for _, high in evidence.spans.values()), default=0)
-    return next((top for top in (1.0, 255.0, 4095.0, 65535.0) if highest <= top), highest) if highest > 0 else None
+    are_floats = all(dtype.startswith("float") for dtype in evidence.spans)
+    usual = (1.0, 255.0) if are_floats else (1.0, 255.0, 4095.0, 65535.0)
+    return next((top for top in usual if highest <= top), math.ceil(highest)) if highest > 0 else None
 
 
 def _as_float(evidence: Evidence) -> Changes:
@@ -105,6 +123,13 @@ def _as_float(evidence: Evidence) -> Changes:
         place = next((at for at, step in enumerate(kept.steps) if step.type.needs_tensor), len(kept.steps))
         pipeline = kept.spliced(place, place, Step.of("ToTensor", {}, kept.dialect))
         yield "Put ToTensor in its place", replace(evidence.setup, pipeline=pipeline)
+
+
+def _scaled(evidence: Evidence) -> Changes:
+    if any(step.name == "ToFloat" for step in evidence.setup.pipeline.walk()):
+        yield from _divided_first(evidence)
+    else:
+        yield from _as_float(evidence)
 
 
 def _model_input(evidence: Evidence) -> Changes:
@@ -231,7 +256,7 @@ PROPOSALS: dict[str, Callable[[Evidence], Changes]] = {
     "shape-mismatch": _one_shape,
     "transform-fails": _working_transforms,
     "model-input": _model_input,
-    "unscaled-input": _as_float,
+    "unscaled-input": _scaled,
     "range-clipped": _unclipped,
     "range-misread": _right_range,
     "all-ignored": _fuller_batches,

@@ -39,6 +39,8 @@ def mask_effects(setup: Setup, work: Work) -> MaskEffects:
     seed and the batch size change nothing.
     """
     training, scan = setup.training, setup.scan
+    if any(step.problem for step in setup.steps):
+        return MaskEffects()
     can_lose = cache(lambda header: _can_lose_labels(training, training.loaded_mask(header)))
     positions = [
         at

@@ -16,7 +16,7 @@ _MOST_READ = 8
 
 def image_spans(setup: Setup, work: Work) -> dict[str, Span]:
     """Returns the lowest and highest value by stored type. 8-bit images are not read, and count as 0 to 255."""
-    if not any(step.type.normalizes or step.type.behavior.clips for step in setup.pipeline.walk()):
+    if not any(step.type.depends_on_range for step in setup.pipeline.walk()):
         return {}
     by_dtype = defaultdict(list)
     for sample, image, _ in setup.scan:

@@ -72,5 +72,6 @@ def _described(schema: Schema) -> str:
     else:
         what = _TYPES[schema["type"]][0] if "type" in schema else "any value"
     limits = [f"{words} {schema[key]:g}" for key, (_, words) in _BOUNDS.items() if key in schema]
-    limits += ["the lower first"] * ("ordered" in schema and "from" not in schema)
+    if "ordered" in schema and "from" not in schema:
+        limits.append("the lower first")
     return f"{what} ({', '.join(limits)})" if limits else what

@@ -92,6 +92,10 @@ class StepType:
     def is_unknown(self) -> bool:
         return self.name == UNKNOWN
 
+    @property
+    def depends_on_range(self) -> bool:
+        return self.normalizes or self.behavior.clips or self.name == "ToFloat"
+
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         """Returns the parameters in the order of the library's own signature, followed by ours."""

@@ -20,12 +20,17 @@ from tests.batches.steps.drawing import built, draw_pipeline, real_run, require
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 DRAWS = 24
-NONSENSE = {
-    *("size", "max_size", "min_size", "std", "max_pixel_value", "max_value", "antialias", "num_ops", "magnitude"),
-    *("sharpness_factor", "mixture_width", "distortion_scale", "scale", "ratio", "sigma"),
-    *("hue", "brightness", "contrast", "saturation"),
-}
-"""For these, the libraries take values that mean nothing, such as a size of 0, and we refuse them."""
+STRENGTHS = ("max_value", "max_pixel_value", "std", "scale", "sigma", "sharpness_factor", "saturation", "contrast")
+
+
+def is_nonsense(name, value):
+    """The libraries take some values that mean nothing, such as a size of 0, and we refuse them."""
+    numbers = value if isinstance(value, tuple) else (value,)
+    if name.endswith("size"):
+        return min(numbers) < 1
+    if name in STRENGTHS:
+        return min(numbers) < 0 or not any(numbers)
+    return name == "antialias" or (name == "distortion_scale" and max(numbers) > 1)
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -96,8 +101,15 @@ def is_possible(shape, shapes, steps):
     )
 
 
+def has_estimated_chance(step):
+    reactions = step.type.behavior.reactions.values()
+    return step.type.moves_image_alone or step.type.random_size(step.arguments) or any(r.share < 1 for r in reactions)
+
+
 def is_documented_exception(simulation, errors):
-    """These raise where the prediction only warns, or says that it simplifies."""
+    """The manual lists these among the ways in which the prediction can differ."""
+    if any("mixes up the axes" in risk.error or "Fill value must" in risk.error for risk in simulation.risks):
+        return True
     if errors and "lam value" in str(errors[0]):  # ShotNoise has met a negative pixel.
         return "range-clipped" in [finding.code for finding in simulation.findings]
     return any(step.name == "ToPILImage" and step.type.roughly(step.arguments) for step in simulation.setup.steps)
@@ -114,7 +126,7 @@ def test_what_can_happen_is_what_the_library_does(tmp_path, seed):
     try:
         simulation = inspector.simulate(tmp_path, drawn.code, dialect=dialect, cache=False)
     except inspector.InspectorError as refusal:
-        assert errors or any(name in NONSENSE for _, name, _ in drawn.changed), (drawn.code, refusal)  # noqa: PT017
+        assert errors or any(is_nonsense(name, value) for _, name, value in drawn.changed), (drawn.code, refusal)  # noqa: PT017
         return
 
     # Torchvision's steps are compared on the image alone. The test against a DataLoader has the masks.
@@ -127,9 +139,9 @@ def test_what_can_happen_is_what_the_library_does(tmp_path, seed):
     if is_documented_exception(simulation, errors):
         return
     assert chance or not errors, case
-    # Some chances are estimates, so the count may be off by a fifth.
-    assert errors or binomtest(0, DRAWS, max(0, chance - 0.2)).pvalue > 1e-4, case
-    assert chance < 0.9999 or len(errors) == DRAWS, case
+    slack = 0.25 if any(map(has_estimated_chance, setup.steps)) else 0
+    assert binomtest(len(errors), DRAWS, min(1, chance + slack), "greater").pvalue > 1e-6, case
+    assert binomtest(len(errors), DRAWS, max(0, chance - slack), "less").pvalue > 1e-6, case
     assert all(is_possible(own, shapes, setup.steps) for own in real if not isinstance(own, Exception)), (
         *case,
         shapes,

@@ -75,6 +75,8 @@ BRIGHTER = "RandomBrightnessContrast((0.01, 0.01), 0, p=1)"
         ("floats to 1", "Normalize(0.5, 0.25)", "range-misread"),
         ("8 bits", "ToFloat(), Normalize()", "range-misread"),
         ("8 bits", "Normalize(max_pixel_value=1)", "range-misread"),
+        ("floats to 255", "ToFloat()", "unscaled-input"),
+        ("floats to 1", "ToFloat()", None),
         ("8 bits", f"{BRIGHTER}, Normalize()", None),
         ("floats to 1", f"{BRIGHTER}, Normalize(0.5, 0.25, max_pixel_value=1)", None),
         ("floats to 255", "Normalize(0.5, 0.25)", None),
@@ -85,7 +87,7 @@ BRIGHTER = "RandomBrightnessContrast((0.01, 0.01), 0, p=1)"
 def test_a_range_is_warned_of_where_the_library_ruins_it(tmp_path, image, code, expected):
     pixels = IMAGES[image]
     simulation = simulate(tmp_path, pixels, transforms=code)
-    assert [finding.code for finding in simulation.findings if finding.code.startswith("range")][:1] == (
+    assert [finding.code for finding in simulation.findings if finding.code.startswith(("range", "unscaled"))][:1] == (
         [expected] if expected else []
     )
     assert keeps_its_detail(built(code, "albumentations")(image=pixels)["image"]) == (expected is None)

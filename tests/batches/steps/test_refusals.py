@@ -1,10 +1,13 @@
 """What the libraries refuse never passes, and what they take is never refused."""
 
 import pytest
+import torch
 from PIL import Image
 
 import inspector
+from inspector.batches.fixes import keywords_of
 from inspector.batches.parsing import parse_pipeline
+from inspector.batches.pipeline import Pipeline, Step
 from tests.batches.steps.drawing import built, real_run, require
 from tests.files import photo, stripes, write_pairs
 
@@ -92,6 +95,22 @@ def test_arguments_mean_what_they_do_in_the_library(tmp_path, dialect, code):
     size = result["image"].shape[:2] if dialect == A else SIZE
     simulation = simulate(tmp_path, code, dialect, photo(SIZE))
     assert (simulation.failures, simulation.shapes[0].image) == ((), (3, *size))
+
+
+def test_a_crop_takes_a_size_that_arithmetic_has_made_a_float(tmp_path):
+    simulation = simulate(tmp_path, "CenterCrop(20 * 0.875)", "v1", photo(SIZE))
+    assert simulation.shapes[0].image[1:] == apply("CenterCrop(20 * 0.875)", "v1", photo(SIZE)).size
+
+
+@pytest.mark.parametrize("code", ["FiveCrop(8), ToTensor()", "ToTensor(), ToPILImage(), Normalize(0.5, 0.5)"])
+def test_every_fix_leaves_a_tensor(tmp_path, code):
+    fixes = [keywords_of(fix)["transforms"] for _, fix in simulate(tmp_path, code, "v1", photo(SIZE)).fixes]
+    assert [fixed for fixed in fixes if not torch.is_tensor(apply(fixed, "v1", photo(SIZE)))] == []
+
+
+def test_a_stored_step_that_is_now_refused_fails_its_batches(tmp_path):
+    pipeline = Pipeline((Step.of("RandomResizedCrop", {"size": 8, "scale": (-10, 10)}, checked=False),))
+    assert "scale must be" in simulate(tmp_path, pipeline, None, photo(SIZE)).first_failure.error
 
 
 def test_sizes_are_blamed_before_a_few_gray_images(tmp_path):

@@ -14,10 +14,8 @@ from inspector.batches.steps.tensors import as_sequence, check_normalize, normal
 def _normalize(picture: Picture, arguments: Arguments) -> Picture:
     if arguments["normalization"] != "standard":
         span = (0, 1) if arguments["normalization"].startswith("min_max") else (-3, 3)
-        is_double = (picture.dtype, arguments["normalization"]) == ("uint8", "image")
-        return replace(
-            picture, dtype="float64" if is_double else "float32", normalized=True, span=picture.span and span
-        )
+        dtype = "float64" if picture.dtype == "uint8" else "float32"
+        return replace(picture, dtype=dtype, normalized=True, span=picture.span and span)
     scaled = replace(picture.rescaled(1 / arguments["max_pixel_value"]), dtype="float32")
     return normalized(scaled, arguments["mean"], arguments["std"])
 

@@ -89,11 +89,14 @@ def _check_crop_and_pad(arguments: Arguments) -> str | None:
 
 
 def _from_borders(picture: Picture, arguments: Arguments) -> Picture:
-    def kept(side: int, first: str, last: str) -> int:
-        least = int((1 - arguments[f"crop_{last}"]) * side) - int(arguments[f"crop_{first}"] * side)
-        return round(picture.between(max(1, least), side))
+    def kept(side: int, first: str, last: str, draw: float) -> int:
+        least = max(1, int((1 - arguments[f"crop_{last}"]) * side) - int(arguments[f"crop_{first}"] * side))
+        return round(least + draw * (side - least))
 
-    return picture.resized(kept(picture.height, "top", "bottom"), kept(picture.width, "left", "right"))
+    # The sides are cut independently, so the proportions vary too. The ends of the draw stay the extremes.
+    other_draw = 7 * picture.draw % 1 if picture.draw < 1 else 1
+    height = kept(picture.height, "top", "bottom", picture.draw)
+    return picture.resized(height, kept(picture.width, "left", "right", other_draw))
 
 
 def _check_borders(arguments: Arguments) -> str | None:
@@ -168,6 +171,7 @@ STEP_TYPES = of_albumentations(
             geometry="crop",
             random=True,
             random_size=always,
+            roughly=lambda _: "RandomCropFromBorders' random sizes are estimated.",
             check=_check_borders,
         ),
         _resized_crop("RandomResizedCrop", "Cuts a random part, and brings it to one size.", "(224, 224)"),
