@@ -57,6 +57,7 @@ class GroupDialog(Dialog):
         self._done: list[int] = []
         self._undone: list[int] = []
         """These two hold the group of each step that was taken here."""
+        self._still_open = self._groups.count_open(workspace.excluded)
         self.list = self._list()
         self.copies = Copies(workspace, self._groups, self._keep)
         self.progress = label(role="strong")
@@ -89,7 +90,7 @@ class GroupDialog(Dialog):
         self.present_large(column(head, label(self._advice(), "dim", wrap=True), Growing(body), foot, margin=14))
         self._labels.setVisible(workspace.dataset.has_annotations)
         self.copies.show_labels(self._labels.isChecked())
-        workspace.changed.connect(self._show_state)
+        workspace.changed.connect(self._recount)
         workspace.closing.connect(self.reject)
         self.finished.connect(self.copies.stop)
         self._go_to(number)
@@ -142,8 +143,12 @@ class GroupDialog(Dialog):
         self.copies.show_group(self.number)
         self._show_state()
 
+    def _recount(self) -> None:
+        self._still_open = self._groups.count_open(self._workspace.excluded)
+        self._show_state()
+
     def _show_state(self) -> None:
-        total, still_open = len(self._groups), self._groups.count_open(self._workspace.excluded)
+        total, still_open = len(self._groups), self._still_open
         state = f"{still_open:,} to decide" if still_open else "✓ All are decided"
         self.progress.setText(f"Group {self.number + 1:,} of {total:,} · {state}")
         self._undo.setEnabled(bool(self._done))

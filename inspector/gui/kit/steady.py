@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication, QLayout, QWidget
 
-from inspector.gui.kit.widgets import column, scrolling
+from inspector.gui.kit.widgets import button, column, scrolling
 
 _LAYOUT_PASSES = 4  # A new height takes one pass for each widget that it has to climb.
+_SMALLEST_CARD = 60
 
 
 class SteadyList(QObject):
@@ -20,6 +22,10 @@ class SteadyList(QObject):
         self._bar = self.area.verticalScrollBar()
         self._left_top_to: int | None = None
         """The list stood at its top, and has scrolled to here by itself."""
+        self.to_top = button("↑ New findings above", partial(self._bar.setValue, 0), "primary")
+        self.to_top.setParent(self.area)
+        self.to_top.hide()
+        self._bar.valueChanged.connect(self._hide_offer_at_top)
         self.area.installEventFilter(self)
 
     @contextmanager
@@ -37,6 +43,10 @@ class SteadyList(QObject):
         if card.isVisible() and (shift := self._edge(card, by_foot) - before):
             self._scroll_to(self._bar.value() + shift)
             self._left_top_to = self._bar.value() if was_at_top else None
+            if shift > _SMALLEST_CARD:
+                self.to_top.adjustSize()
+                self.to_top.move((self.area.width() - self.to_top.width()) // 2, 4)
+                self.to_top.show()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Leave, QEvent.Type.Hide):
@@ -52,6 +62,10 @@ class SteadyList(QObject):
         content = self.area.widget()
         assert content
         return content
+
+    def _hide_offer_at_top(self, value: int) -> None:
+        if value == 0:
+            self.to_top.hide()
 
     def _card_under_pointer(self) -> tuple[QWidget | None, QPoint]:
         pointer = self.area.mapFromGlobal(QCursor.pos())

@@ -121,8 +121,9 @@ def test_the_card_under_the_pointer_stays_when_one_arrives_above(user, tmp_path,
     user.settle()
     assert page.findings.pictures.index(pictures) == 1
     assert pictures.mapTo(user.window, QPoint(20, 2)) == place
+    assert page.list.to_top.isVisible()
     user.point_at(QPoint(900, 400))
-    assert page.list.area.verticalScrollBar().value() == 0
+    assert (page.list.area.verticalScrollBar().value(), page.list.to_top.isVisible()) == (0, False)
 
 
 def test_cards_show_pictures_instead_of_paths(user, tmp_path):

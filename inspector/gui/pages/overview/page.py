@@ -35,6 +35,8 @@ from inspector.gui.state.workspace import Workspace
 from inspector.inspection.fixing import with_dismissal
 from inspector.labeling.statistics import Statistics
 
+_PENDING = "Findings appear here as they are found. Their fixes follow once every file has been read."
+
 
 class OverviewPage(Page):
     def __init__(self, workspace: Workspace, actions: Actions, review: Review, questions: Questions) -> None:
@@ -70,7 +72,12 @@ class OverviewPage(Page):
                 self._shown = shown
                 findings = (finding for finding in shown if finding.code != "unsure-decision")  # Those are asked above.
                 self.findings.show_findings(findings, with_fixes=report is not None)
-                refill(self._settled_cards, *([] if report is None else self._settled(report)))
+                refill(
+                    self._settled_cards,
+                    *([label(_PENDING, "dim", wrap=True)] if report is None else self._settled(report)),
+                )
+            # This part ends the list, so each new finding would push it down.
+            self.questions.setVisible(report is not None)
         self._chart(early.statistics if report is None else report.statistics)
         offer_buttons(report is None or self._review.is_current, self._card_area)
 

@@ -109,7 +109,7 @@ class QuestionCards(QWidget):
         return question
 
     def _line(self, decision: Decision) -> QVBoxLayout:
-        text = label(f"{decision.question.text} {decision.title(decision.chosen)}.", "dim", wrap=True)
+        text = label(f"{decision.question.text} → {decision.title(decision.chosen)}", "dim", wrap=True)
         text.setToolTip(tip(decision.reason))
         line = row(Growing(text))
         if decision.others:
