@@ -90,19 +90,29 @@ def group(palette: Palette, name: str, indices: Sequence[int] = (), values: Sequ
 
     If there is none, the first of the classes lends its index and color to a new one.
     """
-    if target := class_named(palette, name):
-        index = target.index
-    elif indices:
-        index = indices[0]
-    else:
-        index = next_index(palette)
+    index, is_new = group_index(palette, name, indices), class_named(palette, name) is None
+    if index not in palette.by_index:
         palette = add_class(palette, values)
-        spellings = {value: spelled(value) for value in values if value not in palette.member_names}
-        return rename(_with_names(palette, spellings), index, name)
-    if index in indices and not palette.is_group(palette.by_index[index]):
+        palette = _with_names(palette, {value: spelled(value) for value in values if value not in palette.member_names})
+    elif index in indices and not palette.is_group(palette.by_index[index]):
         palette = _with_names(palette, _names_as_members(palette, [index]))
     grouped = assign(merge(palette, indices, index), values, index)
-    return grouped if target else rename(grouped, index, name)
+    return rename(grouped, index, name) if is_new else grouped
+
+
+def group_index(palette: Palette, name: str, indices: Sequence[int] = ()) -> int:
+    """Returns the index that `group` gives these classes."""
+    if target := class_named(palette, name):
+        return target.index
+    return indices[0] if indices else next_index(palette)
+
+
+def add_value(palette: Palette, value: Value, name: str = "") -> Palette:
+    """Gives a value to the class with this name, or else to a new class."""
+    if target := class_named(palette, name):
+        return assign(palette, [value], target.index)
+    added = add_class(palette, [value])
+    return rename(added, added.mapping[value], name) if name else added
 
 
 def class_named(palette: Palette, name: str) -> LabelClass | None:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.basics.values import Array, Codes, Value
+from inspector.dataset import Sample
 from inspector.labeling.coverage import Coverage
 from inspector.viewing.coloring import matching
 from inspector.viewing.display import stride_for
-from inspector.viewing.sample import SampleView
+from inspector.viewing.sample import SampleView, view_sample
 from inspector.viewing.spotting import Region, flags_of
 
 OUTLINE = (255, 230, 0)
@@ -18,6 +19,7 @@ _CONTEXT = 1.3
 _LEAST_WINDOW = 24
 _OUTSIDE_BRIGHTNESS = 0.6
 _NO_IMAGE = 128
+_MOST_DECODED_PIXELS = 40_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,34 @@ class Component:
     @property
     def pixels(self) -> int:
         return int(np.count_nonzero(self.flags))
+
+
+@dataclass(frozen=True, eq=False)
+class Crop:
+    sample: Sample
+    box: Region
+    picture: Array
+
+
+def examples_of(coverage: Coverage, value: Value, count: int, side: int, orientation: str | None = None) -> list[Crop]:
+    """Returns up to `count` crops of a value, from several samples if several hold it.
+
+    It decodes masks of 40 megapixels in all, so that huge ones give fewer crops or none.
+    """
+    scan, entries = coverage.scan, entries_of(coverage, stored=[value])
+    holders = richest_samples(coverage, entries).tolist()
+    # The very richest are often frames of one scene, so the picks are spread over the richer half.
+    picks = holders[:: max(1, len(holders) // (2 * count))][:count]
+    budget, by_sample = _MOST_DECODED_PIXELS, []
+    for position in picks:
+        facts = scan.masks[position]
+        budget -= int(facts.counts.sum()) if facts else 0
+        if budget < 0:
+            break
+        view = view_sample(scan.dataset.samples[position], orientation=orientation)
+        components = components_of(view, entries, most=count - len(picks) + 1)
+        by_sample.append([Crop(view.sample, one.box, crop_of(view, one, side)) for one in components])
+    return [crops[rank] for rank in range(count) for crops in by_sample if rank < len(crops)][:count]
 
 
 def entries_of(coverage: Coverage, indices: Collection[int] = (), stored: Collection[Value] = ()) -> Codes:

@@ -11,6 +11,7 @@ from inspector.gui.state.jobs import Jobs
 from inspector.labeling.coverage import Coverage
 from inspector.palette import UNMAPPED, Palette
 from inspector.viewing.coloring import matching
+from inspector.viewing.spotting import Region
 
 _JOB = "filter"
 
@@ -35,6 +36,8 @@ class SampleFilter:
 class Focus(QObject):
     sample_changed = Signal()
     selection_changed = Signal()
+    hover_changed = Signal()
+    region_wanted = Signal()
     filter_changed = Signal()
     wanted_in_sight = Signal()
 
@@ -46,6 +49,9 @@ class Focus(QObject):
         self._dataset = dataset
         self.position = 0
         self.selection = Selection()
+        self.hovered = Selection()
+        self.region: Region | None = None
+        """This part of the present sample is to be shown, as soon as the sample is."""
         self.sample_filter: SampleFilter | None = None
 
     @property
@@ -54,13 +60,23 @@ class Focus(QObject):
 
     def show_sample(self, position: int) -> None:
         if position != self.position:
-            self.position = position
+            self.position, self.region = position, None
             self.sample_changed.emit()
 
     def select(self, selection: Selection) -> None:
         if selection != self.selection:
             self.selection = selection
             self.selection_changed.emit()
+
+    def hover(self, hovered: Selection) -> None:
+        if hovered != self.hovered:
+            self.hovered = hovered
+            self.hover_changed.emit()
+
+    def show_region(self, sample: Sample, region: Region) -> None:
+        self.inspect(sample)
+        self.region = region
+        self.region_wanted.emit()
 
     def follow_palette(self, before: Palette, after: Palette, by_value: bool) -> None:
         """Drops selected classes that are gone. `by_value` follows them to new indices, which a scan may give them."""

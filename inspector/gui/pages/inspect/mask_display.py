@@ -1,4 +1,4 @@
-"""Colors the mask in sight through the palette, and says which class lies under the pointer."""
+"""Colors the mask in sight through the palette, lights up the selection, and says what is under the pointer."""
 
 import math
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QPointF, Signal
 from inspector.basics import values
 from inspector.basics.values import Array
 from inspector.gui.canvas.canvas import Canvas, Coloring
+from inspector.gui.canvas.highlight import HighlightLayer
 from inspector.gui.kit.actions import Actions
 from inspector.gui.state.derived import Derived
 from inspector.gui.state.focus import Selection
@@ -22,6 +23,7 @@ from inspector.viewing.sample import SampleView
 from inspector.work import Work
 
 _MOST_REPAIRED_PIXELS = 25_000_000
+_SELECTION_VEIL, _HOVER_VEIL = 110, 165
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,24 +45,57 @@ class MaskDisplay(QObject):
         self._view: SampleView | None = None
         self._repaired: _Repaired | None = None
         self._export = workspace.project.export
+        self._highlights = {pane: HighlightLayer() for pane in (canvas.image_pane, canvas.mask_pane)}
+        for pane, layer in self._highlights.items():
+            pane.add_layer(layer)
         one_at_a_time = Jobs(self, Work(), threads=1)  # Or fast browsing would pile up repairs.
         self._repair = Derived(workspace, "repair", lambda now: now.labeling, _repaired, jobs=one_at_a_time)
         actions.on(**dict.fromkeys(("classes", "stored", "solo"), self.recolor))
         for signal in (self._repair.changed, workspace.recolored, workspace.focus.selection_changed):
             signal.connect(self.recolor)
         workspace.changed.connect(self._follow_project)
+        workspace.focus.hover_changed.connect(self._highlight)
+        workspace.focus.region_wanted.connect(self._show_region)
         canvas.picked.connect(self._pick)
         canvas.viewport.cursor_moved.connect(self._read_out)
 
     def show(self, view: SampleView | None) -> None:
         self._view = view
         self._canvas.show_sample(view, self._coloring(view) if view else None)
+        self._highlight()
+        self._show_region()
         self._read_out()
 
     def recolor(self) -> None:
         if self._view:
             self._canvas.recolor(self._coloring(self._view))
+            self._highlight()
             self._read_out()
+
+    def _highlight(self) -> None:
+        """Lights up what is hovered over, or else selected. A selection leaves the mask's colors as they are."""
+        focus, view = self._workspace.focus, self._view
+        lit = self._slots_of(view, focus.hovered or focus.selection) if view else np.zeros(0, bool)
+        slots = self._repaired.slots if view and self._repaired else view.slots if view else None
+        for pane, layer in self._highlights.items():
+            is_veiled = pane is self._canvas.image_pane
+            if layer.light(slots, lit, _HOVER_VEIL if focus.hovered else _SELECTION_VEIL if is_veiled else 0):
+                pane.viewport().update()
+
+    def _slots_of(self, view: SampleView, selection: Selection) -> Array:
+        """Marks the slots, of the mask as it is shown, that have a selected class or value."""
+        match = self._workspace.coverage.match_entries(view.entries)
+        chosen = matching(match, selection.indices, selection.values)
+        if self._repaired:
+            return np.isin(self._repaired.indices, [*selection.indices, *match.indices[chosen]])
+        return chosen
+
+    def _show_region(self) -> None:
+        focus, view = self._workspace.focus, self._view
+        if focus.region and view and view.sample == focus.sample:
+            region, focus.region = focus.region, None
+            is_small = 3 * region[2] <= view.size[1] and 3 * region[3] <= view.size[0]
+            self._canvas.viewport.show_spot(region if is_small else None)
 
     def _follow_project(self) -> None:
         before, self._export = self._export, self._workspace.project.export
@@ -80,18 +115,17 @@ class MaskDisplay(QObject):
         as_stored = self._actions["stored"].isChecked()
         is_noisy = not as_stored and self._needs_repair(view)
         self._repaired = repaired = self._repair.get(view) if is_noisy else None
-        chosen = matching(match, selection.indices, selection.values)
         slots: Array | None
         if repaired:
             name, slots, indices = "classes, repaired", repaired.slots, repaired.indices
             colors = index_colors(indices, coverage.palette)
-            chosen = np.isin(indices, [*selection.indices, *match.indices[chosen]])
         else:
             name = "as stored" if as_stored else "classes, before repair" if is_noisy else "classes"
             slots, indices = view.slots, match.indices
             colors = stored_colors(view.entries) if as_stored else class_colors(match, coverage.palette)
         hatched = (indices == UNMAPPED) & (len(coverage.scan.images) > 0)
         if self._actions["solo"].isChecked() and selection:
+            chosen = self._slots_of(view, selection)
             colors[chosen & (colors[:, 3] == 0)] = (160, 160, 160, 255)
             colors[~chosen], hatched[~chosen] = 0, False
         groups = np.where(as_stored | (indices == UNMAPPED), -1 - np.arange(len(colors)), indices)

@@ -1,4 +1,4 @@
-"""Says above the palette where it came from, and what to do about it next."""
+"""Says below the palette where it came from, and what to do about it next."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ class _Offer(QFrame):
     def __init__(self, action: QPushButton) -> None:
         super().__init__()
         self._text, self._button = label(wrap=True), action
-        self.setLayout(row(Growing(self._text), action, margin=8))
+        self.setLayout(row(Growing(self._text), action, margin=(8, 4, 4, 4)))
 
     def say(self, text: str, kind: str) -> None:
         """Shows the text, or hides if there is none. A card of the kind `good` has no button."""
@@ -30,7 +30,7 @@ class Hints(QWidget):
     def __init__(self, workspace: Workspace, use_preset: Callable[[str], None]) -> None:
         super().__init__()
         self._workspace, self._use_preset = workspace, use_preset
-        self._origin, self._warning = label(role="dim", wrap=True), label(role="warning", wrap=True)
+        self._origin, self._warning = label(role="small", wrap=True), label(role="warning", wrap=True)
         self._preset = _Offer(button("Use it", self._use_suggestion, "primary"))
         self._noise = _Offer(button("Repair…", self._offer_repair))
         self._gaps = _Offer(button("Close the gaps", self._close_gaps))
@@ -69,4 +69,4 @@ class Hints(QWidget):
 
     def _close_gaps(self) -> None:
         self._workspace.focus.select(Selection())
-        self._workspace.edit_palette("Renumber", lambda palette: edits.renumber(palette, list(palette.by_index)))
+        self._workspace.edit_palette("Renumber without gaps", edits.renumber)

@@ -15,13 +15,13 @@ from inspector.work import Work
 
 def load_palette(parent: QWidget, workspace: Workspace) -> None:
     if path := QFileDialog.getOpenFileName(parent, "Load a palette", workspace.dataset.source.path)[0]:
-        use = partial(workspace.use_palette, "Load palette")
+        use = partial(workspace.use_palette, f"Load {os.path.basename(path)}")
         workspace.jobs.start("load palette", lambda work: read_palette(path), use)
 
 
 def paste_palette(workspace: Workspace) -> None:
     if text := QGuiApplication.clipboard().text().strip("\r\n"):
-        use = partial(workspace.use_palette, "Paste palette")
+        use = partial(workspace.use_palette, "Paste a label map")
         workspace.jobs.start("load palette", lambda work: parse_label_map(text), use)
     else:
         workspace.problem.emit("The clipboard holds no text. Copy a label map, or a Python dict or list of colors.")

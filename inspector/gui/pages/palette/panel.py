@@ -1,26 +1,33 @@
-"""The palette editor's panel holds the table, with its menus and buttons."""
+"""The palette editor's panel holds the table, with its search, examples and buttons.
+
+All that comes and goes lies below the table, so that no row moves under the pointer.
+"""
 
 from functools import partial
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt, QTimer
-from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QFrame, QMenu
+from PySide6.QtCore import QEvent, QObject, QPoint, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QLineEdit
 
 from inspector.gui.dialogs.base import withdraw_questions
 from inspector.gui.kit.actions import Actions
-from inspector.gui.kit.widgets import STRETCH, action_button, column, label, literal, menu_button, row
+from inspector.gui.kit.widgets import STRETCH, Growing, action_button, column, label, menu_button, row, tip
 from inspector.gui.pages.palette.advice import Hints
 from inspector.gui.pages.palette.commands import PaletteCommands
+from inspector.gui.pages.palette.examples import Examples, ExampleStrip
 from inspector.gui.pages.palette.files import load_palette, paste_palette, save_palette
-from inspector.gui.pages.palette.model import FILES, INDEX, NAME, PaletteModel, Row, Sorting, rows_of
+from inspector.gui.pages.palette.grouping import GroupBar
+from inspector.gui.pages.palette.menus import Menus
+from inspector.gui.pages.palette.model import PaletteModel
+from inspector.gui.pages.palette.rows import COLOR, CROPS, INDEX, NAME, Row, Sorting, best_match
 from inspector.gui.pages.palette.table import PaletteTable
 from inspector.gui.state.focus import Selection
 from inspector.gui.state.workspace import Workspace
-from inspector.palette.presets import preset_named, presets
+from inspector.palette import UNMAPPED, Palette, edits
 
-_CONTEXT_ACTIONS = ("rename", "set_index", "recolor", "merge", "split", "ignore", "remove", "solo", "holders")
-_FOOTER = ("new", "merge", "split", "ignore", "solo", "holders")
-_MOST_MENU_CLASSES = 60
+_EDITS = ("new", "group", "merge", "split", "ignore")
+_KEYS_HINT = "In the palette, / searches, G groups, Enter renames, and Space opens a group."
+_KEYS_TO_THE_LIST = (Qt.Key.Key_Down, Qt.Key.Key_Up, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
 
 
 class PalettePanel(QFrame):
@@ -31,75 +38,124 @@ class PalettePanel(QFrame):
         self._actions = actions
         self._following = False
         self._shown = workspace.palette
+        self._default: Palette | None = None
         self.model = PaletteModel(self)
-        self.table = PaletteTable(self.model, self._known_names)
-        self.commands = PaletteCommands(self, workspace, actions, self._shown_order)
-        self.advice = Hints(workspace, self._use_preset)
+        self._listing = self.model.listing
+        self.examples = Examples(self, workspace)
+        self.strip = ExampleStrip(self.examples)
+        self.table = PaletteTable(self.model, self.examples, self._known_names)
+        self.commands = PaletteCommands(self, workspace, actions, self.model)
+        self.groups = GroupBar(workspace, self.commands, self.table, self.model)
+        self._menus = Menus(self, workspace, actions, self.commands)
+        self.advice = Hints(workspace, self._menus.use_preset)
+        self.search = QLineEdit(placeholderText="Search  ( / )", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the palette")
+        self.search.setToolTip(tip("Find a class or a member by its name, index or value. In the list, press /"))
         self._retry = QTimer(self, singleShot=True, interval=100)
         self._lay_out()
-        self._connect()
+        self._connect_controls()
+        self._connect_workspace()
         self._refresh()
 
     def _lay_out(self) -> None:
-        buttons = {name: action_button(self._actions[name]) for name in ("load_palette", "save_palette", *_FOOTER)}
-        preset_menu, renumber_menu = QMenu(self), QMenu(self)
-        preset_menu.aboutToShow.connect(partial(self._list_presets, preset_menu))
-        renumber_menu.addActions([self._actions["renumber"], self._actions["ignore_zero"]])
-        self.presets_button = menu_button("Presets", preset_menu)
-        self.renumber_button = menu_button("Renumber", renumber_menu)
-        title = row(
-            label("Palette", "heading"), STRETCH, self.presets_button, buttons["load_palette"], buttons["save_palette"]
-        )
-        edit = row(*(buttons[name] for name in _FOOTER[:4]), STRETCH)
-        look = row(self.renumber_button, STRETCH, *(buttons[name] for name in _FOOTER[4:]))
-        head = column(title, self.advice, margin=(10, 10, 10, 2), spacing=6)
-        rows = column(self.table, margin=(6, 0, 4, 0))
-        self.setLayout(column(head, rows, column(edit, look, margin=10, spacing=6), spacing=0))
-        self.setMinimumWidth(330)
+        names = ("load_palette", "save_palette", "add_value", "solo", "holders", *_EDITS)
+        buttons = {name: action_button(self._actions[name]) for name in names}
+        self._actions["add_value"].setIconText("+ Value")
+        self.presets_button = menu_button("Presets", self._menus.presets)
+        self.renumber_button = menu_button("Renumber", self._menus.renumber)
+        self.table.drop_buttons = [*self.groups.chips, buttons["group"], buttons["ignore"]]
+        files = (self.presets_button, buttons["load_palette"], buttons["save_palette"])
+        title = row(label("Palette", "heading"), STRETCH, *files)
+        tools = row(Growing(self.search), buttons["add_value"], self.renumber_button)
+        buttons["solo"].setMinimumWidth(buttons["holders"].sizeHint().width())
+        look = row(Growing(self.strip), column(buttons["solo"], buttons["holders"], spacing=6))
+        edit = row(*(buttons[name] for name in _EDITS), STRETCH, spacing=4)
+        head = column(title, tools, margin=(10, 8, 10, 2), spacing=6)
+        rows = column(self.table, margin=(6, 0, 2, 0))
+        foot = column(self.advice, self.groups, look, edit, margin=(10, 6, 10, 8), spacing=6)
+        self.setLayout(column(head, Growing(rows), foot, spacing=0))
+        self.setMinimumWidth(350)
 
-    def _connect(self) -> None:
+    def _connect_controls(self) -> None:
         workspace, table, queued = self._workspace, self.table, Qt.ConnectionType.QueuedConnection
-        self._actions.on(rename=partial(table.edit_current, NAME), set_index=partial(table.edit_current, INDEX))
         self._actions.on(
+            rename=partial(table.edit_current, NAME),
+            set_index=partial(table.edit_current, INDEX),
+            focus_palette=self._take_focus,
+            group=self.groups.ask,
+            fold=self._fold_all,
             load_palette=partial(load_palette, self, workspace),
             paste_palette=partial(paste_palette, workspace),
             save_palette=partial(save_palette, self, workspace),
         )
         # Queued, so that the cell's editor has closed before the rows change under it.
         self.model.renamed.connect(self._rename, queued)
-        self.model.reindexed.connect(self._set_index, queued)
+        self.model.reindexed.connect(self.commands.set_index, queued)
         table.selectionModel().selectionChanged.connect(self._publish_selection)
-        table.horizontalHeader().sectionClicked.connect(self._sort_by)
+        table.horizontalHeader().sectionClicked.connect(self._click_header)
         table.dropped.connect(self._drop)
+        table.hovered.connect(self._hover)
+        table.fold_wanted.connect(self._fold)
+        table.search_wanted.connect(self._start_search)
+        table.escaped.connect(self._escape)
         table.color_wanted.connect(self.commands.recolor)
-        table.assign_wanted.connect(self._show_assign_menu)
+        table.assign_wanted.connect(self._menus.show_assign_menu)
         table.customContextMenuRequested.connect(self._show_context_menu)
+        self.groups.toggled.connect(self._show_advice)
+        self.search.textChanged.connect(self._follow_search)
+        self.search.installEventFilter(self)
         self._retry.timeout.connect(self._refresh)
-        workspace.opened.connect(table.abandon)
-        workspace.recolored.connect(self._refresh)
-        workspace.changed.connect(self._show_origin)
-        workspace.focus.selection_changed.connect(partial(self._follow_selection, reveal=True))
 
-    def _shown_order(self) -> list[int]:
-        return [shown.index for shown in self.model.rows if shown.kind == "class"]
+    def _connect_workspace(self) -> None:
+        self._workspace.opened.connect(self._reset)
+        self._workspace.recolored.connect(self._refresh)
+        self._workspace.changed.connect(self._show_advice)
+        self._workspace.focus.selection_changed.connect(self._reveal_selection)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Leads from the search to the list, where the best match is selected already."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _KEYS_TO_THE_LIST:
+            if event.key() == Qt.Key.Key_Escape:
+                self.search.clear()
+            self._take_focus()
+            return True
+        return False
+
+    def _reset(self) -> None:
+        self.table.abandon()
+        self.table.put_cursor(-1)
+        self._listing.opened.clear()
+        self._clear_search()
 
     def _refresh(self) -> None:
-        if self._workspace.palette != self._shown:  # An index in an open editor or menu may now be another class.
-            self._shown = self._workspace.palette
+        workspace = self._workspace
+        if workspace.palette != self._shown:  # An index in an open editor or menu may now be another class.
+            self._shown = workspace.palette
             self.table.abandon()
             withdraw_questions(self)
         if self.table.is_busy:
             self._retry.start()
             return
-        coverage = self._workspace.coverage
-        self._following = True
-        self.model.show_rows(rows_of(coverage, self.model.sorting), coverage.total_pixels)
-        self._following = False
-        self._follow_selection()
-        self._show_origin()
+        if (default := workspace.scan.default_choice.palette) is not self._default:
+            self._default = default
+            self._listing.default_names = edits.given_names(default, default.mapping)
+        self._show_rows()
+        self._show_selection()
+        self._show_advice()
+        self.groups.follow_palette()
 
-    def _show_origin(self) -> None:
+    def _show_rows(self) -> None:
+        self.table.hover()
+        self._following = True
+        cursor = self.table.currentIndex().row()
+        self.model.show_coverage(self._workspace.coverage)
+        if not self.table.currentIndex().isValid():
+            self.table.put_cursor(cursor)
+        self._following = False
+
+    def _show_advice(self) -> None:
         self.advice.refresh()
+        self.advice.setVisible(self.groups.isHidden())  # Grouping needs the room, and always leaves gaps on its way.
         self.presets_button.setEnabled(self._workspace.dataset.has_masks)
 
     def _known_names(self) -> list[str]:
@@ -108,84 +164,121 @@ class PalettePanel(QFrame):
         taken = {entry.name for entry in self._workspace.palette.classes}
         return [entry.name for entry in found.palette.classes if entry.name not in taken] if found else []
 
-    def _list_presets(self, menu: QMenu) -> None:
-        menu.clear()
-        for preset in presets().values():
-            menu.addAction(preset.title, partial(self._use_preset, preset.name))
+    def _take_focus(self) -> None:
+        self._workspace.page_wanted.emit("Inspect")
+        self._workspace.hint.emit(_KEYS_HINT)
+        self.table.setFocus()
+        if not self._workspace.focus.selection and self.model.rows:
+            self._workspace.focus.select((self.table.current_row or self.model.rows[0]).selection)
+        self.table.reveal_cursor()
 
-    def _use_preset(self, name: str) -> None:
-        self._workspace.focus.select(Selection())
-        self._workspace.use_palette("Use preset", preset_named(name).palette())
+    def _rename(self, shown: Row, name: str) -> None:
+        if shown.kind == "value":
+            self.commands.rename_member(shown.values[0], name)
+            return
+        if shown.fold_key in self._listing.opened:
+            self._listing.opened ^= {shown.fold_key, name}
+        self.commands.rename(shown.index, name)
 
-    def _rename(self, index: int, name: str) -> None:
-        self.commands.rename(index, name)
+    def _click_header(self, section: int) -> None:
+        before = self._listing.sorting
+        if section == COLOR:
+            self._fold_all()
+        elif section != CROPS:
+            self._listing.sorting = Sorting(
+                section, not before.descending if section == before.column else section > NAME
+            )
+            self._refresh()
 
-    def _set_index(self, index: int, new_index: int) -> None:
-        self.commands.set_index(index, new_index)
+    def _fold(self, shown: Row) -> None:
+        """Opens or closes a group. On one of its members, it closes the group."""
+        head = next(other for other in self.model.rows if other.index == shown.index)
+        if head.members:
+            self._listing.opened ^= {head.fold_key}
+            self._workspace.focus.select(head.selection)
+            self._refresh()
 
-    def _sort_by(self, section: int) -> None:
-        before = self.model.sorting
-        self.model.sorting = Sorting(section, not before.descending if section == before.column else section > NAME)
-        self.model.headerDataChanged.emit(Qt.Orientation.Horizontal, INDEX, FILES)
+    def _fold_all(self) -> None:
+        groups = [shown for shown in self.model.rows if shown.members]
+        is_any_open = any(shown.is_open for shown in groups)
+        self._listing.opened = set() if is_any_open else {shown.fold_key for shown in groups}
+        selection, mapping = self._workspace.focus.selection, self._workspace.palette.mapping
+        members = selection.values & mapping.keys()
+        if is_any_open and members:  # Nothing that is out of sight stays selected.
+            indices = selection.indices | {mapping[value] for value in members}
+            self._workspace.focus.select(Selection(indices, selection.values - members))
         self._refresh()
+        self.table.reveal_cursor()
+
+    def _start_search(self, text: str) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+        if text:
+            self.search.insert(text)
+
+    def _follow_search(self) -> None:
+        self._listing.search = self.search.text().strip()
+        self._show_rows()
+        if self._listing.search:
+            best = best_match(self.model.rows, self._listing.search)
+            self._workspace.focus.select(best.selection if best else Selection())
+        self._reveal_selection()
+        self.table.reveal_cursor()
+
+    def _escape(self) -> None:
+        if self.search.text():
+            self.search.clear()
+        else:
+            self.table.clearSelection()
+
+    def _clear_search(self) -> None:
+        self._listing.search = ""
+        with QSignalBlocker(self.search):
+            self.search.clear()
 
     def _drop(self, target: Row, onto: bool) -> None:
         if onto:
             self.commands.move_into(target.index)
-        elif self.model.sorting != Sorting():
+        elif self._listing.sorting != Sorting():
             self._workspace.problem.emit("Classes can only be reordered while they are sorted by index.")
         else:
             self.commands.move_before(target.index if target.kind == "class" else None)
 
+    def _hover(self, shown: Row | None) -> None:
+        self._workspace.focus.hover(shown.selection if shown else Selection())
+        self._show_examples(shown)
+
+    def _show_examples(self, hovered: Row | None = None) -> None:
+        current = self.table.current_row if self._workspace.focus.selection else None
+        self.strip.show_row(hovered if hovered and hovered.kind != "more" else current)
+
     def _publish_selection(self) -> None:
         if not self._following:
-            self._workspace.focus.select(self._table_selection())
+            self._workspace.focus.select(self.table.selection)
 
-    def _table_selection(self) -> Selection:
-        rows = self.table.selected_rows()
-        values = frozenset(shown.value for shown in rows if shown.value is not None)
-        return Selection(frozenset(shown.index for shown in rows if shown.value is None), values)
+    def _reveal_selection(self) -> None:
+        """Brings the selection into sight, which may take opening its group or ending the search."""
+        wanted, palette = self._workspace.focus.selection, self._workspace.palette
+        if self._lacks_rows_for(wanted) and not self.table.is_busy:
+            self._clear_search()
+            for index in {palette.mapping.get(value, UNMAPPED) for value in wanted.values} - {UNMAPPED}:
+                self._listing.opened.add(palette.by_index[index].name if index in palette.by_index else None)
+            self._show_rows()
+        self._show_selection(reveal=True)
 
-    def _follow_selection(self, reveal: bool = False) -> None:
+    def _lacks_rows_for(self, wanted: Selection) -> bool:
+        return sum(shown.is_in(wanted) for shown in self.model.rows) < len(wanted.indices) + len(wanted.values)
+
+    def _show_selection(self, reveal: bool = False) -> None:
         wanted = self._workspace.focus.selection
-        if wanted == self._table_selection():
-            return
-        selection = QItemSelection()
-        for number, shown in enumerate(self.model.rows):
-            if shown.value in wanted.values or (shown.kind not in ("value", "more") and shown.index in wanted.indices):
-                selection.select(self.model.index(number, INDEX), self.model.index(number, FILES))
-        flags = QItemSelectionModel.SelectionFlag
-        self._following = True
-        self.table.selectionModel().select(selection, flags.ClearAndSelect)
-        if not selection.isEmpty():
-            self.table.setAutoScroll(reveal)
-            self.table.selectionModel().setCurrentIndex(selection.indexes()[0], flags.NoUpdate)
-            self.table.setAutoScroll(True)
-        self._following = False
-
-    def _popup(self, menu: QMenu, position: QPoint) -> None:
-        menu.aboutToHide.connect(menu.deleteLater)
-        menu.popup(position)
+        if wanted != self.table.selection:
+            self.table.hover()
+            self._following = True
+            self.table.show_selection(wanted, reveal)
+            self._following = False
+        self.table.delegate.survivor = self.commands.survivor
+        self.table.viewport().update()
+        self._show_examples()
 
     def _show_context_menu(self, position: QPoint) -> None:
-        if self._workspace.focus.selection:
-            menu = QMenu(self)
-            menu.addActions([self._actions[name] for name in _CONTEXT_ACTIONS])
-            self._add_classes(menu.addMenu("Merge into"))
-            self._popup(menu, self.table.viewport().mapToGlobal(position))
-
-    def _show_assign_menu(self, position: QPoint) -> None:
-        menu = QMenu(self)
-        menu.addAction("New class", self._actions["new"].trigger)
-        menu.addAction("A new class for each", self._actions["split"].trigger)
-        menu.addAction("Ignore", self._actions["ignore"].trigger)
-        menu.addSeparator()
-        self._add_classes(menu)
-        self._popup(menu, position)
-
-    def _add_classes(self, menu: QMenu) -> None:
-        for entry in self._workspace.palette.classes[:_MOST_MENU_CLASSES]:
-            swatch = QPixmap(12, 12)
-            swatch.fill(QColor(*entry.color))
-            text = literal(f"{entry.index}  {entry.name}")
-            menu.addAction(QIcon(swatch), text, partial(self.commands.move_into, entry.index))
+        self._menus.show_context_menu(self.table.viewport().mapToGlobal(position))

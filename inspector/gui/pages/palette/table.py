@@ -1,19 +1,24 @@
-"""In the editor's table, rows are dragged onto a class to merge, or between classes to reorder."""
+"""In the editor's table, rows are dragged onto a class to merge, between classes to reorder, or onto a button."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QItemSelectionModel, QPoint, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
 
 from inspector.gui.kit import painting, theme
-from inspector.gui.pages.palette.delegate import PaletteDelegate, has_assign_button
-from inspector.gui.pages.palette.model import COLOR, FILES, INDEX, NAME, SHARE, PaletteModel, Row
+from inspector.gui.pages.palette.delegate import CROP_PITCH, INDENT, ROW_HEIGHT, PaletteDelegate, has_assign_button
+from inspector.gui.pages.palette.examples import Examples
+from inspector.gui.pages.palette.model import PaletteModel
+from inspector.gui.pages.palette.rows import COLOR, CROPS, FILES, INDEX, NAME, SHARE, Row
+from inspector.gui.state.focus import Selection
 
-_ROW_HEIGHT = 28
 _EDGE = 6
+_WIDTH_FOR_THREE_CROPS = 385
+_MOST_BLANK_ROWS = 3
+_SCROLL_DELAY_MS, _SCROLL_STEP_MS = 350, 30
 
 
 @dataclass(frozen=True)
@@ -27,21 +32,29 @@ class Drop:
 class PaletteTable(QTableView):
     dropped = Signal(object, bool)
     """The selection was dropped at this row: on it if True, and else into the gap above it."""
+    hovered = Signal(object)
+    """The pointer has come to this row, or to None."""
+    fold_wanted = Signal(object)
+    search_wanted = Signal(str)
     assign_wanted = Signal(QPoint)
     color_wanted = Signal()
+    escaped = Signal()
 
-    def __init__(self, model: PaletteModel, names: Callable[[], list[str]]) -> None:
+    def __init__(self, model: PaletteModel, examples: Examples, names: Callable[[], list[str]]) -> None:
         """Builds the table. `names` returns the names to suggest for a class."""
         super().__init__()
-        self._model = model
+        self._model, self._examples = model, examples
+        self.delegate = PaletteDelegate(self, model, examples, names)
+        self.drop_buttons: list[QAbstractButton] = []
+        """Dropping the selection on one of these buttons clicks it."""
         self._pressed_at: QPoint | None = None
         self._pointer: QPoint | None = None
         """The pointer is here during a drag."""
-        self._scroller = QTimer(self, interval=30)
+        self._scroller = QTimer(self, singleShot=True)
         self._scroller.timeout.connect(self._scroll_toward_pointer)
         self.setAccessibleName("Classes")
         self.setModel(model)
-        self.setItemDelegate(PaletteDelegate(self, model, names))
+        self.setItemDelegate(self.delegate)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setEditTriggers(QTableView.EditTrigger.DoubleClicked)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -49,8 +62,15 @@ class PaletteTable(QTableView):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
+        self.setMouseTracking(True)
+        self._set_up_headers()
+        model.modelReset.connect(self._scroll_back_to_rows)
+        examples.arrived.connect(self.viewport().update)
+        self.verticalScrollBar().valueChanged.connect(self._follow_scrolling)
+
+    def _set_up_headers(self) -> None:
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         header = self.horizontalHeader()
         header.setMinimumSectionSize(10)
         header.setHighlightSections(False)
@@ -58,7 +78,7 @@ class PaletteTable(QTableView):
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
         header.sectionPressed.disconnect()
         header.sectionEntered.disconnect()
-        for column, width in ((INDEX, 52), (COLOR, 22), (SHARE, 74), (FILES, 46)):
+        for column, width in ((INDEX, 44), (COLOR, 20), (SHARE, 60), (FILES, 44)):
             self.setColumnWidth(column, width)
 
     @property
@@ -66,45 +86,115 @@ class PaletteTable(QTableView):
         """Returns whether the user is typing or dragging. The rows must then stay where they are."""
         return self.state() == QTableView.State.EditingState or self._pointer is not None
 
+    @property
+    def current_row(self) -> Row | None:
+        return self._row_at(self.currentIndex())
+
+    @property
+    def selection(self) -> Selection:
+        ranges = self.selectionModel().selection()
+        numbers = {at for part in ranges for at in range(part.top(), part.bottom() + 1)}  # type: ignore[attr-defined]
+        rows = [self._model.rows[number] for number in numbers]
+        return Selection(
+            frozenset(row.index for row in rows if row.kind not in ("value", "more")),
+            frozenset(row.values[0] for row in rows if row.kind == "value"),
+        )
+
+    def show_selection(self, wanted: Selection, reveal: bool) -> None:
+        """Selects these rows, and puts the cursor on the first. `reveal` scrolls to them."""
+        numbers = [number for number, row in enumerate(self._model.rows) if row.is_in(wanted)]
+        selection = QItemSelection()
+        for number in numbers:
+            selection.select(self._model.index(number, INDEX), self._model.index(number, CROPS))
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if numbers:
+            self.put_cursor(numbers[0])
+        if numbers and reveal:
+            self._reveal(numbers[-1])
+            self._reveal(numbers[0])
+
+    def put_cursor(self, number: int) -> None:
+        """Moves the cursor to this row or the last, without selecting or scrolling."""
+        index = self._model.index(min(number, len(self._model.rows) - 1), NAME)
+        self.setAutoScroll(False)
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+        self.setAutoScroll(True)
+
+    def reveal_cursor(self) -> None:
+        self._reveal(self.currentIndex().row())
+
     def abandon(self) -> None:
         """Ends any typing or dragging without an effect."""
         if editor := self.indexWidget(self.currentIndex()):
             self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
         self._end_drag()
 
-    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        """Tab goes on to the next class's name, once this edit has been applied."""
-        hints, current = QAbstractItemDelegate.EndEditHint, self.currentIndex()
-        super().closeEditor(editor, hints.NoHint)
-        if hint in (hints.EditNextItem, hints.EditPreviousItem) and current.column() == NAME:
-            QTimer.singleShot(0, self, partial(self._edit_neighbor, current.row(), hint == hints.EditNextItem))
-
-    def _edit_neighbor(self, number: int, is_next: bool) -> None:
-        rows = self._model.rows
-        others = range(number + 1, len(rows)) if is_next else range(min(number, len(rows)) - 1, -1, -1)
-        if (found := next((at for at in others if rows[at].kind == "class"), None)) is not None:
-            self.setCurrentIndex(self._model.index(found, NAME))
-            self.edit_current(NAME)
-
-    def selected_rows(self) -> list[Row]:
-        """Returns the rows in the order in which they were selected."""
-        return [self._model.rows[index.row()] for index in self.selectionModel().selectedRows()]
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            if self._pointer is None:
-                self.clearSelection()
-            self._end_drag()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.is_busy:
-            self.edit_current(NAME)
-        else:
-            super().keyPressEvent(event)
+    def hover(self, number: int = -1) -> None:
+        if number != self.delegate.hovered_row:
+            self.delegate.hovered_row = number
+            self.viewport().update()
+            self.hovered.emit(self._model.rows[number] if number >= 0 else None)
 
     def edit_current(self, column: int) -> None:
         index = self.currentIndex().siblingAtColumn(column)
         if index.isValid() and index.flags() & Qt.ItemFlag.ItemIsEditable:
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
             self.edit(index)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Tab goes on to the next name, once this edit has been applied."""
+        hints, current = QAbstractItemDelegate.EndEditHint, self.currentIndex()
+        super().closeEditor(editor, hints.NoHint)
+        if hint in (hints.EditNextItem, hints.EditPreviousItem) and current.column() == NAME:
+            QTimer.singleShot(0, self, partial(self._edit_neighbor, current.row(), hint == hints.EditNextItem))
+
+    def updateGeometries(self) -> None:
+        """Keeps the rows in place when the table grows at its bottom, where Qt would scroll to fill the room."""
+        bar = self.verticalScrollBar()
+        position = bar.value()
+        super().updateGeometries()
+        if position > bar.maximum():
+            bar.setMaximum(position)
+            bar.setValue(position)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setColumnWidth(CROPS, 2 + CROP_PITCH * (3 if self.width() >= _WIDTH_FOR_THREE_CROPS else 2))
+        super().resizeEvent(event)
+
+    def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        ends = {QTableView.CursorAction.MoveHome: 0, QTableView.CursorAction.MoveEnd: len(self._model.rows) - 1}
+        return self._model.index(ends[action], NAME) if action in ends else super().moveCursor(action, modifiers)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, text, row = event.key(), event.text(), self.current_row
+        self.hover()
+        if key == Qt.Key.Key_Escape:
+            if self._pointer is None:
+                self.escaped.emit()
+            self._end_drag()
+        elif self.is_busy:
+            super().keyPressEvent(event)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.edit_current(NAME)
+        elif key == Qt.Key.Key_Space and event.modifiers() == Qt.KeyboardModifier.NoModifier and row:
+            self.fold_wanted.emit(row)
+        elif text.strip() and text.isprintable() and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.search_wanted.emit(text.removeprefix("/"))
+        else:
+            super().keyPressEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.viewport().update()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self.hover()
+        return super().viewportEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
@@ -113,54 +203,143 @@ class PaletteTable(QTableView):
         self._pressed_at = point if is_plain and index.isValid() else None
         # A press on a selected row keeps the others selected, in case they are about to be dragged.
         if self._pressed_at is None or not self.selectionModel().isSelected(index) or self.is_busy:
+            self.setAutoScroll(False)  # Or a row that is half in sight would move under the pointer.
             super().mousePressEvent(event)
+            self.setAutoScroll(True)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
         if self._pressed_at is None or not event.buttons() & Qt.MouseButton.LeftButton:
-            return
-        if (
+            self.hover(self.rowAt(point.y()))
+        elif (
             self._pointer is not None
             or (point - self._pressed_at).manhattanLength() >= QApplication.startDragDistance()
         ):
-            self._pointer = point
-            self._scroller.start()
-            self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
-            self.viewport().update()
+            self._drag_to(point)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        drop, clicked = self._drop(), self._pressed_at if self._pointer is None else None
+        drop, button = self._drop(), self._button_under_drag()
+        clicked = self._pressed_at if self._pointer is None else None
         self._end_drag()
         if drop:
             self.dropped.emit(self._model.rows[drop.row], drop.onto)
-        elif clicked is not None and (index := self.indexAt(clicked)).isValid():
-            if has_assign_button(self._model.rows[index.row()], index.column()):
-                self.assign_wanted.emit(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
-            else:
-                self.selectRow(index.row())
+        elif button:
+            button.click()
+        elif clicked is not None:
+            self._click(clicked)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        index = self.indexAt(event.position().toPoint())
-        if index.isValid() and self._model.rows[index.row()].kind == "class":
+        point = event.position().toPoint()
+        index = self.indexAt(point)
+        row = self._row_at(index)
+        if row and self._is_on_arrow(point, row):
+            self.fold_wanted.emit(row)
+        elif row and row.kind in ("class", "value"):
             self.setCurrentIndex(index)
-            if index.column() == COLOR:
+            if index.column() == COLOR and row.kind == "class":
                 self.color_wanted.emit()
             else:
                 self.edit_current(index.column())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if (drop := self._drop()) and self._pointer is not None:
-            area = QRectF(1, self.rowViewportPosition(drop.row), self.viewport().width() - 2, _ROW_HEIGHT * drop.onto)
-            verb = {"class": "Merge", "ignored": "Ignore"}.get(self._target_kind(drop), "Unassign")
-            with QPainter(self.viewport()) as painter:
+        with QPainter(self.viewport()) as painter:
+            if self._pointer is not None:
+                self._paint_drop(painter, self._pointer)
+            elif self.hasFocus() and self.currentIndex().isValid():
+                area = self._area_of(self.currentIndex().row(), ROW_HEIGHT).adjusted(0, 1, 0, -1)
                 painting.rounded(painter, area, None, theme.color("link"), width=2)
-                corner = self._pointer.toPointF() + QPoint(16, -10).toPointF()
-                painting.caption(painter, corner, verb if drop.onto else "Move here", 120, theme.color("accent"))
+            if not self._model.rows and self._model.listing.search:
+                area = QRectF(self.viewport().rect()).adjusted(8, 8, -8, 0)
+                area.setHeight(ROW_HEIGHT)
+                painting.write(painter, area, "No name, index or value matches.", "dim")
 
-    def _target_kind(self, drop: Drop) -> str:
+    def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
+        super().currentChanged(current, previous)
+        self.viewport().update()
+
+    def _reveal(self, number: int) -> None:
+        self.updateGeometries()  # After a change of the rows, Qt would only do so later.
+        self.scrollTo(self._model.index(number, NAME))
+
+    def _row_at(self, index: QModelIndex) -> Row | None:
+        return self._model.rows[index.row()] if index.isValid() else None
+
+    def _area_of(self, number: int, height: int) -> QRectF:
+        return QRectF(1, self.rowViewportPosition(number), self.viewport().width() - 2, height)
+
+    def _is_on_arrow(self, point: QPoint, row: Row) -> bool:
+        return bool(row.members) and 0 <= point.x() - self.columnViewportPosition(NAME) < INDENT + 4
+
+    def _click(self, point: QPoint) -> None:
+        index = self.indexAt(point)
+        if (row := self._row_at(index)) is None:
+            return
+        if has_assign_button(row, index.column()):
+            self.assign_wanted.emit(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
+            return
+        self.setAutoScroll(False)
+        self.selectRow(index.row())
+        self.setAutoScroll(True)
+        if self._is_on_arrow(point, row):
+            self.fold_wanted.emit(row)
+        elif index.column() == CROPS:
+            for area, example in self.delegate.examples_in(row, self.visualRect(index)):
+                if area.contains(point):
+                    self._examples.open(example)
+
+    def _edit_neighbor(self, number: int, is_next: bool) -> None:
+        count = len(self._model.rows)
+        others = range(number + 1, count) if is_next else range(min(number, count) - 1, -1, -1)
+        names = (self._model.index(at, NAME) for at in others)
+        if found := next((index for index in names if index.flags() & Qt.ItemFlag.ItemIsEditable), None):
+            self.setCurrentIndex(found)
+            self.edit_current(NAME)
+
+    def _follow_scrolling(self) -> None:
+        self.hover()
+        self._examples.forget_waiting()
+        self.viewport().update()
+
+    def _scroll_back_to_rows(self) -> None:
+        """Gives up the position that `updateGeometries` holds, if the rows have become much fewer."""
+        bar, hidden = self.verticalScrollBar(), len(self._model.rows) * ROW_HEIGHT - self.viewport().height()
+        if hidden <= 0 or bar.value() > hidden + _MOST_BLANK_ROWS * ROW_HEIGHT:
+            bar.setValue(max(0, hidden))
+
+    def _drag_to(self, point: QPoint) -> None:
+        self._pointer = point
+        self.hover()
+        if not self._scroll_distance(point):
+            self._scroller.stop()
+        elif not self._scroller.isActive():  # It waits, since a drag to a button only passes the table's edge.
+            self._scroller.start(_SCROLL_DELAY_MS)
+        self._press_button_under_drag()
+        self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
+        self.viewport().update()
+
+    def _button_under_drag(self) -> QAbstractButton | None:
+        if self._pointer is None:
+            return None
+        point = self.viewport().mapToGlobal(self._pointer)
+        offered = (button for button in self.drop_buttons if button.isVisible() and button.isEnabled())
+        return next((button for button in offered if button.rect().contains(button.mapFromGlobal(point))), None)
+
+    def _press_button_under_drag(self) -> None:
+        under = self._button_under_drag()
+        for button in self.drop_buttons:
+            button.setDown(button is under)
+
+    def _paint_drop(self, painter: QPainter, pointer: QPoint) -> None:
+        if (drop := self._drop()) is None:
+            return
         index = self._model.rows[drop.row].index
-        return next(row.kind for row in self._model.rows if row.index == index)
+        target = next(row for row in self._model.rows if row.index == index)
+        verb = {"class": f"Merge into {target.name}", "ignored": "Ignore"}.get(target.kind, "Unassign")
+        area = self._area_of(drop.row, ROW_HEIGHT if drop.onto else 0)
+        painting.rounded(painter, area, None, theme.color("link"), width=2)
+        corner = QPoint(min(pointer.x() + 16, self.viewport().width() - 170), pointer.y() - 10).toPointF()
+        painting.caption(painter, corner, verb if drop.onto else "Move here", 170, theme.color("accent"))
 
     def _drop(self) -> Drop | None:
         if self._pointer is None or not self.viewport().rect().contains(self._pointer):
@@ -168,22 +347,30 @@ class PaletteTable(QTableView):
         number, rows = self.rowAt(self._pointer.y()), self._model.rows
         if number < 0:
             return None
-        if all(row.kind == "class" for row in self.selected_rows()):
+        dragged = self.selection
+        if all(row.kind == "class" for row in rows if row.is_in(dragged)):
             offset = self._pointer.y() - self.rowViewportPosition(number)
-            gap = number if offset < _EDGE else number + 1 if offset >= _ROW_HEIGHT - _EDGE else len(rows)
+            gap = number if offset < _EDGE else number + 1 if offset >= ROW_HEIGHT - _EDGE else len(rows)
             if gap < len(rows) and rows[gap].kind in ("class", "ignored"):
                 return Drop(gap, onto=False)
         return None if self.selectionModel().isRowSelected(number) else Drop(number, onto=True)
 
+    def _scroll_distance(self, point: QPoint) -> int:
+        if self._button_under_drag():
+            return 0
+        return min(0, point.y() - ROW_HEIGHT // 2) + max(0, point.y() - self.viewport().height() + ROW_HEIGHT // 2)
+
     def _scroll_toward_pointer(self) -> None:
         if self._pointer is not None:
-            y, bar = self._pointer.y(), self.verticalScrollBar()
-            beyond = min(0, y - _ROW_HEIGHT // 2) + max(0, y - self.viewport().height() + _ROW_HEIGHT // 2)
-            bar.setValue(bar.value() + beyond)
+            bar = self.verticalScrollBar()
+            bar.setValue(bar.value() + self._scroll_distance(self._pointer))
+            self._scroller.start(_SCROLL_STEP_MS)
 
     def _end_drag(self) -> None:
-        if self._pointer is not None:
+        was_dragging = self._pointer is not None
+        self._pressed_at = self._pointer = None
+        if was_dragging:
             self._scroller.stop()
+            self._press_button_under_drag()
             self.viewport().unsetCursor()
             self.viewport().update()
-        self._pressed_at = self._pointer = None

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFileDialog
 
-from inspector.gui.pages.palette.model import COLOR, INDEX, NAME, SHARE
+from inspector.gui.pages.palette.rows import COLOR, INDEX, NAME, SHARE
 from tests.files import BLUE, GREEN, RED
 from tests.gui.user import CONTROL
 
@@ -31,7 +31,8 @@ def test_a_split_gives_back_the_name_and_index(user):
     user.click_row("class 1", modifier=CONTROL)
     user.drag_row("class 1", onto="class 2")
     assert mapping(user) == [2, 2, 2]
-    user.click_row("0,200,0")
+    user.keys("Space")
+    user.click_row("class 1")
     user.press("Split")
     assert (mapping(user), user.classes()[1]) == ([2, 1, 2], "class 1")
 

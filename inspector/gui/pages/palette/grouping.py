@@ -1,0 +1,236 @@
+"""Moves classes into named groups, at one key, click or drag for each.
+
+The digits only mean groups while the bar shows them, and the list has the keyboard. Otherwise they switch the view.
+"""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLineEdit, QSizePolicy, QWidget
+
+from inspector.gui.kit import painting, theme
+from inspector.gui.kit.widgets import ElidedLabel, Growing, button, column, row, tip
+from inspector.gui.pages.palette.commands import Move, PaletteCommands
+from inspector.gui.pages.palette.delegate import Suggestions
+from inspector.gui.pages.palette.model import PaletteModel
+from inspector.gui.pages.palette.table import PaletteTable
+from inspector.gui.state.focus import Selection
+from inspector.gui.state.workspace import Workspace
+from inspector.palette import LabelClass, edits
+
+_KEYS = tuple("123456789")
+_COLUMNS = 3
+_CHIP_HEIGHT, _LINE_HEIGHT = 22, 28
+_PASSING_FOCUS = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
+
+
+class _Chip(QAbstractButton):
+    """A chip shows a key and its group. One without a group makes a new one."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__()
+        self.key = key
+        self.target: LabelClass | None = None
+        self.setFixedHeight(_CHIP_HEIGHT)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.show_group(None)
+
+    def show_group(self, group: LabelClass | None) -> None:
+        self.target = group
+        self.setAccessibleName(f"Move to {group.name if group else 'a new group'}")
+        self.setToolTip(tip(f"{self.accessibleName()}  ({self.key})"))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        fill = "selected" if self.isDown() else "card" if self.target else "panel"
+        border = "link" if self.isDown() else "dim" if self.underMouse() else "line"
+        with QPainter(self) as painter:
+            font = painter.font()
+            font.setPixelSize(12)
+            painter.setFont(font)
+            painting.rounded(painter, area, theme.color(fill), theme.color(border), 5)
+            cap = QRectF(3.5, 3.5, 15, area.height() - 6)
+            painting.rounded(painter, cap, theme.color("page"), theme.color("faint"), 3)
+            painting.write(painter, cap, self.key, "text", Qt.AlignmentFlag.AlignHCenter)
+            if self.target:
+                swatch = QRectF(23, area.center().y() - 5, 10, 10)
+                painting.rounded(painter, swatch, QColor(*self.target.color), theme.color("faint"), 2)
+                painting.write(painter, area.adjusted(37, 0, -2, 0), self.target.name, "text")
+            else:
+                painting.write(painter, area.adjusted(24, 0, -2, 0), "new group…", "dim")
+
+
+class GroupBar(QWidget):
+    toggled = Signal()
+
+    def __init__(
+        self, workspace: Workspace, commands: PaletteCommands, table: PaletteTable, model: PaletteModel
+    ) -> None:
+        super().__init__()
+        self._workspace, self._commands, self._table, self._model = workspace, commands, table, model
+        self._moves: list[Move] = []
+        self._asked_by: _Chip | None = None
+        """The name that is being typed is for this chip."""
+        self.chips = [_Chip(key) for key in _KEYS]
+        self._prompt = ElidedLabel(cut=Qt.TextElideMode.ElideMiddle)
+        self._prompt.setFixedHeight(_LINE_HEIGHT)
+        self.field = QLineEdit(placeholderText="Type a group's name")
+        self.field.setAccessibleName("Group")
+        self.field.setFixedWidth(160)
+        self._done = button("Done", self.end, "link", "Give the digits back to the views  (Esc)")
+        grid = QGridLayout()
+        grid.setSpacing(3)
+        for at, chip in enumerate(self.chips):
+            grid.addWidget(chip, *divmod(at, _COLUMNS))
+            chip.clicked.connect(partial(self._use, chip))
+        self.setLayout(column(row(Growing(self._prompt), self.field, self._done), grid, spacing=3))
+        self.hide()
+        self._connect()
+
+    def _connect(self) -> None:
+        self._table.installEventFilter(self)
+        self.field.installEventFilter(self)
+        self.field.returnPressed.connect(self._use_typed_name)
+        self._commands.after_move = self._next_after
+        self._workspace.closing.connect(self._forget)
+        self._workspace.focus.selection_changed.connect(self._follow_selection)
+
+    def ask(self, chip: _Chip | None = None) -> None:
+        """Shows the bar, and asks for the name of the group that the selection is to go to."""
+        self.show()
+        self.toggled.emit()
+        self.follow_palette()
+        if not self._commands.subject and (first := self._model.rows[:1]):
+            loose = (shown for shown in self._model.rows if shown.is_loose)
+            self._workspace.focus.select(next(loose, first[0]).selection)
+        palette = self._workspace.palette
+        names = [label.name for label in sorted(palette.classes, key=lambda label: not palette.is_group(label))]
+        self._asked_by = chip
+        self.field.clear()
+        self.field.setCompleter(Suggestions(names, self.field))
+        self._show_field(True)
+        QTimer.singleShot(0, self, self._table.reveal_cursor)  # By then, the bar has taken its room from the table.
+
+    def end(self) -> None:
+        if not self.isHidden():
+            self._show_field(False)
+            self.hide()
+            self._moves.clear()
+            self.toggled.emit()
+
+    def follow_palette(self) -> None:
+        """Gives new groups the free keys. After an undo, it puts the cursor back on what had been moved."""
+        if self.isHidden():
+            return
+        palette = self._workspace.palette
+        groups = {label.name: label for label in reversed(palette.classes) if palette.is_group(label)}
+        for chip in self.chips:
+            chip.show_group(groups.pop(chip.target.name, None) if chip.target else None)
+        free = [chip for chip in sorted(self.chips, key=lambda chip: chip is not self._asked_by) if not chip.target]
+        for chip, group in zip(free, reversed(groups.values()), strict=False):
+            chip.show_group(group)
+        if self._moves and self._moves[-1].before == palette:
+            self._workspace.focus.select(self._moves.pop().selection)
+        self._show_prompt()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if self.isHidden():
+            return False
+        if watched is self.field and isinstance(event, QFocusEvent):
+            if event.lostFocus() and event.reason() not in _PASSING_FOCUS and not self.field.isHidden():
+                self._show_field(False, move_focus=False)
+            return False
+        if not isinstance(event, QKeyEvent) or self._table.is_busy:
+            return False
+        chip, is_escape = self._chip_for(event, watched), event.key() == Qt.Key.Key_Escape
+        if not (chip or is_escape):
+            return False
+        if event.type() == QEvent.Type.KeyPress and chip and not event.isAutoRepeat():
+            self._use(chip)
+        elif event.type() == QEvent.Type.KeyPress and is_escape:
+            self._escape()
+        event.accept()  # An accepted ShortcutOverride keeps the digit from the window's views.
+        return True
+
+    def _chip_for(self, event: QKeyEvent, receiver: QObject) -> _Chip | None:
+        if event.text() not in _KEYS or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            return None
+        chip = self.chips[_KEYS.index(event.text())]
+        is_part_of_name = receiver is self.field and bool(self.field.text() or self._asked_by or not chip.target)
+        return None if is_part_of_name else chip
+
+    def _escape(self) -> None:
+        if not self.field.isHidden() and any(chip.target for chip in self.chips):
+            self._show_field(False)
+        else:
+            self.end()
+
+    def _use(self, chip: _Chip, checked: bool = False) -> None:
+        if chip.target:
+            self._show_field(False)
+            self._commands.move_to_group(chip.target.name)
+        else:
+            self.ask(chip)
+
+    def _use_typed_name(self) -> None:
+        if name := self.field.text().strip():
+            self._show_field(False)
+            self._commands.move_to_group(name)
+            self._give_key(edits.class_named(self._workspace.palette, name))
+        self._asked_by = None
+
+    def _give_key(self, group: LabelClass | None) -> None:
+        """Puts a group on the chip that asked for its name, also if it had another key."""
+        if self._asked_by and group and self._workspace.palette.is_group(group):
+            for chip in self.chips:
+                if chip.target == group:
+                    chip.show_group(None)
+            self._asked_by.show_group(group)
+
+    def _next_after(self, move: Move) -> Selection | None:
+        """Returns the next row that is in no group yet, going round to the top.
+
+        After the last one nothing is selected, so that one key too many moves no whole group.
+        """
+        if self.isHidden():
+            return None
+        self._moves.append(move)
+        start = next((at for at, shown in enumerate(move.rows) if shown.is_in(move.selection)), 0)
+        loose = {shown.key for shown in self._model.rows if shown.is_loose}
+        rows = (*move.rows[start:], *move.rows[:start])
+        return next((shown.selection for shown in rows if shown.key in loose), Selection())
+
+    def _show_field(self, is_shown: bool, move_focus: bool = True) -> None:
+        if move_focus and not is_shown:
+            self._table.setFocus()
+        self.field.setVisible(is_shown)
+        self._done.setVisible(not is_shown)
+        if is_shown:
+            self.field.setFocus()
+        self._show_prompt()
+
+    def _show_prompt(self) -> None:
+        subject, palette = self._commands.subject, self._workspace.palette
+        left = sum(not palette.is_group(label) for label in palette.classes) + len(self._workspace.coverage.unmapped)
+        if not self.field.isHidden():
+            self._prompt.setText(f"Move {subject} to")
+        elif not left:
+            self._prompt.setText("Every class is in a group.")
+        else:
+            self._prompt.setText(f"{left:,} left. " + (f"Press a key for {subject}:" if subject else "Select a class."))
+
+    def _follow_selection(self) -> None:
+        """Takes the keyboard back after a click on a pixel, so that a digit moves that pixel's class."""
+        if self.isVisible():
+            if not isinstance(self.window().focusWidget(), QLineEdit):
+                self._table.setFocus()
+            self._show_prompt()
+
+    def _forget(self) -> None:
+        self.end()
+        for chip in self.chips:
+            chip.show_group(None)
