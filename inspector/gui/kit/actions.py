@@ -56,9 +56,14 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("undo", "Undo", "Ctrl+Z"),
         Spec("redo", "Redo", "Ctrl+Shift+Z; Ctrl+Y"),
         _SEPARATOR,
-        Spec(
-            "exclude", "Exclude this sample", "X", "Leave this sample out of checks and exports", "Exclude", "exclude"
-        ),
+        Spec("select_all", "Select all shown samples", "Ctrl+A", "Select all that the filters leave", "Select all"),
+        Spec("tag", "Add or remove a tag…", "T", "Tag the selected samples, or take a tag off", "Tag…"),
+        Spec("note", "Write a note…", "W", "Write a note on the selected samples", "Note…"),
+        Spec("reviewed", "Reviewed", "V", "Mark the selected samples as reviewed", group="reviewed"),
+        Spec("move_to_split", "Move to a split", hint="Move the selected samples to another split", short="Move ▾"),
+        Spec("exclude", "Exclude", "X", "Leave the selected samples out of checks and exports", group="exclude"),
+        Spec("copies", "Compare with its copies…", "D", "Show this sample beside its duplicates"),
+        _SEPARATOR,
         Spec("copy_image_path", "Copy the path of the image", "Ctrl+Shift+C"),
         Spec("copy_target_path", "Copy the path of the mask"),
         Spec("reveal", "Show in folder"),
@@ -94,6 +99,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("overlay", "Overlay", "3", "The mask over the image", group="panes"),
         Spec("outline", "Outline", "4", "Class borders over the image", group="panes"),
         Spec("grid", "Grid", "5", "All samples at once", group="panes"),
+        Spec("regions", "Regions of a class", "6", "Show one class's regions as crops", "Regions", "regions"),
         _SEPARATOR,
         Spec("classes", "Classes", "C", "Color the mask by class", group="colors"),
         Spec("stored", "As stored", "Shift+C", "Show the mask's own colors", group="colors"),
@@ -108,6 +114,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("previous", "Previous sample", "Left"),
         Spec("next", "Next sample", "Right"),
         Spec("find", "Filter samples", "Ctrl+F"),
+        Spec("clear_filters", "Remove all filters", "Ctrl+Shift+F"),
     ),
     "&Help": (
         Spec("explain", "Explain an error…", "Ctrl+E", "Find the cause of a traceback, and the files behind it"),

@@ -85,7 +85,7 @@ class Workspace(QObject):
         if self.document is None:
             return "Open a dataset first."
         is_busy = not self.jobs.active.keys().isdisjoint(("open", "scan", "decode", "review"))
-        return while_busy if is_busy else "The scan was stopped. F5 goes on."
+        return while_busy if is_busy else "The scan was stopped. Press F5 to go on."
 
     def adopt(self, document: Document, dataset: Dataset) -> None:
         """Makes this the open dataset. No job or result of the earlier one can reach it."""

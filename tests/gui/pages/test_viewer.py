@@ -75,7 +75,7 @@ def test_a_rare_class_opens_zoomed_to_its_pixels(user, tmp_path):
     assert (user.canvas.viewport.spot.getRect(), user.color_at(500, 350)) == ((500, 350, 1, 1), color)
     user.keys("Right")
     assert user.canvas.viewport.spot.getRect() == (30, 20, 1, 1)
-    user.press("✕")
+    user.keys("Ctrl+Shift+F")
     assert user.on_screen(0, 0) == whole
     for name, zoomed in (("class 1", True), ("class 0", False)):
         user.click_row(name)

@@ -14,7 +14,7 @@ from inspector.gui.canvas.canvas import Canvas
 from inspector.gui.kit import theme
 from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import STRETCH, Choice, button, column, label, row, show_text, tip
-from inspector.gui.pages.inspect.thumbnails import Index
+from inspector.gui.pages.grid.tiles import Index
 from inspector.gui.state.workspace import Workspace
 from inspector.viewing.sample import SampleView
 

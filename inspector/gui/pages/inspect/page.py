@@ -2,12 +2,16 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from inspector.dataset import Kind
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import column, framed, row
+from inspector.gui.pages.grid.commands import MarkCommands
+from inspector.gui.pages.grid.panel import Grid
+from inspector.gui.pages.grid.tiles import TileView
 from inspector.gui.pages.inspect.boxes import BoxPanel
 from inspector.gui.pages.inspect.labels import LabelPanel
 from inspector.gui.pages.inspect.sample_bar import SampleBar
@@ -24,8 +28,10 @@ class InspectPage(Page):
     def __init__(self, workspace: Workspace, actions: Actions, review: Review) -> None:
         super().__init__(workspace)
         self.samples = SamplePanel(workspace, review)
-        self.viewer = Viewer(workspace, actions, self.samples.model)
-        self.sample_bar = SampleBar(workspace, actions, review)
+        self.grid = Grid(actions, self.samples.model, self.samples.selection)
+        self.viewer = Viewer(workspace, actions, self.samples.model, self.grid)
+        self.marks = MarkCommands(self, actions, self.samples.model, self.samples.selection)
+        self.sample_bar = SampleBar(workspace, actions, review, self.marks)
         self.editor = PalettePanel(workspace, actions)
         self.labels = LabelPanel(workspace)
         self.boxes = BoxPanel(workspace, self.viewer.canvas)
@@ -36,10 +42,18 @@ class InspectPage(Page):
         for part in (self.samples, framed(column(self.viewer, self.sample_bar, spacing=0)), self._right):
             splitter.addWidget(part)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([200, 600, 400])
+        splitter.setSizes([220, 600, 400])
         self.setLayout(row(splitter))
-        actions.on(previous=partial(self.samples.step, -1), next=partial(self.samples.step, 1), find=self._find)
-        SampleCommands(workspace, actions, (self.viewer.canvas, self.viewer.grid, self.samples.view))
+        actions.on(previous=partial(self._step, -1), next=partial(self._step, 1))
+        actions.on(find=self._find, select_all=self._select_all, clear_filters=self.samples.listing.clear)
+        views = (self.viewer.canvas, self.grid.sample_view, self.grid.region_view, self.samples.view)
+        SampleCommands(workspace, actions, views)
+        # The palette has its own use for this key.
+        actions["select_all"].setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        for area in (self.samples, self.viewer, self.sample_bar):
+            area.addAction(actions["select_all"])
+        self.grid.toggled.connect(self._follow_grid)
+        self.samples.search.finished.connect(self._focus_tiles)
         self.viewer.display.readout.connect(self.status)
         self.viewer.shown.connect(self._read_ahead)
         self.viewer.shown.connect(self._show_boxes)
@@ -47,12 +61,12 @@ class InspectPage(Page):
 
     def refresh(self) -> None:
         self.editor.commands.set_active(True)
-        self.sample_bar.set_active(True)
+        self.marks.set_active(True)
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Keys must not edit a palette that is out of sight."""
         self.editor.commands.set_active(False)
-        self.sample_bar.set_active(False)
+        self.marks.set_active(False)
 
     def _show_dataset(self) -> None:
         dataset = self.workspace.dataset
@@ -60,7 +74,26 @@ class InspectPage(Page):
         self._right.setCurrentWidget(self.editor if dataset.has_masks else self.boxes if has_boxes else self.labels)
         self._right.setVisible(dataset.has_masks or has_boxes or bool(dataset.classes))
         self._show_boxes()
-        self.samples.view.setFocus()
+        self._focus_tiles()
+
+    @property
+    def _tiles(self) -> TileView:
+        return self.samples.view if self.grid.isHidden() else self.grid.view
+
+    def _follow_grid(self) -> None:
+        self.samples.show_beside_grid(not self.grid.isHidden())
+        self._focus_tiles()
+
+    def _focus_tiles(self) -> None:
+        self._tiles.setFocus()
+
+    def _step(self, offset: int) -> None:
+        self._tiles.step(offset)
+
+    def _select_all(self) -> None:
+        self.workspace.page_wanted.emit("Inspect")
+        self._tiles.selectAll()
+        self._focus_tiles()
 
     def _show_boxes(self) -> None:
         self.boxes.show_view(self.viewer.view)

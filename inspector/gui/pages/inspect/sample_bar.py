@@ -1,50 +1,64 @@
-"""Shows the current sample's findings, and the switch that excludes it."""
+"""Says which samples are selected and what is known of them, and has the buttons that mark them."""
 
-from dataclasses import replace
+from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolButton, QWidget
 
+from inspector.basics.wording import counted
 from inspector.findings import RULES
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.messages import for_window
-from inspector.gui.kit.widgets import ElidedLabel, Growing, action_button, restyle, row, tip
+from inspector.gui.kit.widgets import ElidedLabel, Growing, action_button, button, column, literal, restyle, row, tip
+from inspector.gui.pages.grid.commands import MARKING, MarkCommands
 from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
-from inspector.project.model import Project
+
+_TAG_WIDTH = 90
 
 
 class SampleBar(QWidget):
-    def __init__(self, workspace: Workspace, actions: Actions, review: Review) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions, review: Review, commands: MarkCommands) -> None:
         super().__init__()
-        self._workspace = workspace
-        self._review = review
-        self._switch = actions["exclude"]
-        self.text = ElidedLabel()
-        self.setLayout(row(Growing(self.text), action_button(self._switch), margin=(8, 0, 8, 8)))
-        actions.on(exclude=self._toggle)
-        workspace.focus.sample_changed.connect(self._refresh)
-        workspace.changed.connect(self._refresh)
+        self._workspace, self._review, self._commands = workspace, review, commands
+        self._exclude = actions["exclude"]
+        self.text = ElidedLabel(cut=Qt.TextElideMode.ElideRight)
+        self.count = ElidedLabel("strong", Qt.TextElideMode.ElideRight)
+        self.count.setContentsMargins(4, 0, 0, 0)
+        self.export_only = button("Export", partial(commands.export_by_tag, True), "link")
+        self.export_without = button("Export", partial(commands.export_by_tag, False), "link")
+        self.text.setMinimumHeight(self.export_only.sizeHint().height())  # So that nothing moves when they appear.
+        buttons = {name: action_button(actions[name]) for name in ("select_all", *MARKING)}
+        buttons["move_to_split"].setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        facts = row(Growing(self.text), self.export_only, self.export_without, spacing=2)
+        marks = row(buttons["select_all"], Growing(self.count), *(buttons[name] for name in MARKING), spacing=4)
+        self.setLayout(column(facts, marks, margin=(8, 0, 8, 6), spacing=0))
+        commands.changed.connect(self._refresh)
         review.changed.connect(self._refresh)
-
-    def set_active(self, active: bool) -> None:
-        self._switch.setEnabled(active and self._workspace.focus.sample is not None)
-
-    def _toggle(self) -> None:
-        workspace, exclude = self._workspace, self._switch.isChecked()
-
-        def edit(project: Project) -> Project:
-            return replace(project, corrections=project.corrections.with_exclusion(workspace.dataset, ids, exclude))
-
-        if ids := workspace.focus.sample.ids if workspace.focus.sample else ():
-            workspace.edit("Exclude sample" if exclude else "Include sample", edit)
+        self._refresh()
 
     def _refresh(self) -> None:
-        if sample := self._workspace.focus.sample:
-            findings, is_excluded = self._review.badges_of(sample), sample.image in self._workspace.excluded
-            self._switch.setChecked(is_excluded)
-            self._switch.setIconText("Excluded" if is_excluded else "Exclude")
-            self.text.setText(
-                " · ".join(dict.fromkeys([sample.name, *(RULES[finding.code].title for finding in findings)]))
-            )
-            self.text.setToolTip(tip("\n".join([*sample.ids, *(for_window(finding.message) for finding in findings)])))
-            restyle(self.text, "role", findings[0].severity if findings else "dim")
+        samples, standing = self._commands.samples, self._commands.standing
+        self.count.setText(f"{counted(len(samples), 'sample')} selected")
+        self._exclude.setIconText("Excluded" if standing.is_excluded else "Exclude")
+        self._offer_export(self._commands.shared_tag)
+        findings = self._review.badges_of(samples[0]) if len(samples) == 1 else []
+        if len(samples) == 1:
+            parts = [samples[0].name, *standing.phrases, *(RULES[finding.code].title for finding in findings)]
+            lines = [*samples[0].ids, *standing.phrases, *(for_window(finding.message) for finding in findings)]
+        elif samples:
+            parts = lines = [f"All {phrase}" for phrase in standing.phrases]
+        else:
+            sample = self._workspace.focus.sample
+            parts = lines = [f"The filters hide {sample.name}"] if sample else []
+        self.text.setText(" · ".join(dict.fromkeys(parts)))
+        self.text.setToolTip(tip("\n".join(lines)) if lines else "")
+        restyle(self.text, "role", findings[0].severity if findings else "dim")
+
+    def _offer_export(self, tag: str | None) -> None:
+        shown = self.fontMetrics().elidedText(tag or "", Qt.TextElideMode.ElideRight, _TAG_WIDTH)
+        for link, word, effect in ((self.export_only, "only", "take"), (self.export_without, "without", "leave out")):
+            link.setText(literal(f"Export {word} “{shown}”…"))
+            link.setAccessibleName(f"Export {word} {tag}")
+            link.setToolTip(tip(f"Open the Export page, and {effect} all samples tagged {tag}"))
+            link.setVisible(tag is not None)

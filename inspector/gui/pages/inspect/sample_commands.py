@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, QProcess, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage
+from PySide6.QtGui import QAction, QDesktopServices, QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from inspector.basics.errors import InspectorError
 from inspector.dataset import Dataset
 from inspector.dataset.guard import check_file
 from inspector.gui.kit.actions import Actions
+from inspector.gui.pages.grid.commands import MARKING
 from inspector.gui.state.workspace import Workspace
 
 _COMMANDS = ("copy_image_path", "copy_target_path", "reveal", "save_view")
@@ -25,9 +26,12 @@ class SampleCommands(QObject):
         self._workspace, self._actions, self._views = workspace, actions, views
         actions.on(copy_image_path=partial(self._copy, 0), copy_target_path=partial(self._copy, -1))
         actions.on(reveal=self._reveal, save_view=self._save_view)
+        line = QAction(self)
+        line.setSeparator(True)
         for view in views:
             view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-            view.addActions([actions[name] for name in (*_COMMANDS, "exclude")])
+            view.addActions([*(actions[name] for name in _COMMANDS), line])
+            view.addActions([actions[name] for name in (*MARKING, "copies")])
         workspace.opened.connect(self._follow_dataset)
         self._follow_dataset()
 

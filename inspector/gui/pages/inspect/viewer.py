@@ -12,13 +12,13 @@ from inspector.gui.canvas.canvas import PANE_MODES, Canvas
 from inspector.gui.canvas.viewport import Zoom
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import STRETCH, Growing, action_button, column, framed, label, row, slider
+from inspector.gui.pages.grid.panel import Grid
+from inspector.gui.pages.grid.thumbnails import SampleModel
 from inspector.gui.pages.inspect.image_controls import ImageControls, YuvBar
 from inspector.gui.pages.inspect.mask_display import MaskDisplay
 from inspector.gui.pages.inspect.readers import show_readers
-from inspector.gui.pages.inspect.samples import ThumbnailView
 from inspector.gui.pages.inspect.slice_bar import SliceBar
 from inspector.gui.pages.inspect.stacking import Stacking
-from inspector.gui.pages.inspect.thumbnails import SampleModel
 from inspector.gui.state.views import Views
 from inspector.gui.state.workspace import Workspace
 from inspector.viewing.display import Reduction
@@ -32,7 +32,7 @@ _SPOT_JOB = "spot"
 class Viewer(QWidget):
     shown = Signal()
 
-    def __init__(self, workspace: Workspace, actions: Actions, samples: SampleModel) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions, samples: SampleModel, grid: Grid) -> None:
         super().__init__()
         self._workspace = workspace
         self._actions = actions
@@ -44,11 +44,12 @@ class Viewer(QWidget):
         self._pane_mode = PANE_MODES[0]
         self._zoom_before: tuple[Sample, Zoom] | None = None
         """This sample was zoomed when its dataset was opened again, as for another mask set."""
+        self._opened_at: tuple[Sample | None, Region] | None = None
+        """This sample was opened from the crop of this region."""
         self.canvas = Canvas()
         self.stacking = Stacking(self.canvas, workspace, actions)
         self.display = MaskDisplay(self.canvas, workspace, actions)
-        self.grid = ThumbnailView(samples, workspace, grid=True)
-        self.grid.setViewportMargins(6, 0, 0, 0)
+        self.grid = grid
         self.image_controls = ImageControls(workspace)
         self.yuv_bar = YuvBar(workspace)
         self.slice_bar = SliceBar(workspace)
@@ -80,7 +81,7 @@ class Viewer(QWidget):
         workspace, canvas = self._workspace, self.canvas
         self._actions.on(**dict.fromkeys((*PANE_MODES, "grid"), self._arrange))
         self._actions.on(fit=canvas.viewport.fit, actual=canvas.actual_size)
-        self._actions.on(zoom_in=partial(canvas.zoom, 1.5), zoom_out=partial(canvas.zoom, 1 / 1.5))
+        self._actions.on(zoom_in=partial(self._zoom, 1.5), zoom_out=partial(self._zoom, 1 / 1.5))
         self._actions.on(readers=partial(show_readers, self, workspace))
         self._actions["objects"].setChecked(True)
         self._actions["objects"].toggled.connect(canvas.outline_objects)
@@ -88,7 +89,7 @@ class Viewer(QWidget):
         self.opacity.valueChanged.connect(self._arrange)
         self.views.ready.connect(self._load_if_wanted)
         self.views.jobs.failed.connect(workspace.problem)
-        self.grid.activated.connect(lambda: self._set_mode(self._pane_mode))
+        self.grid.activated.connect(self._open_from_grid)
         self.image_controls.tone_changed.connect(self._redecode)
         self._patience.timeout.connect(self._show_waiting)
         workspace.changed.connect(self._follow_project)
@@ -181,6 +182,16 @@ class Viewer(QWidget):
         if sample := self._workspace.focus.sample:
             self.canvas.show_waiting(sample.name)
 
+    def _zoom(self, factor: float) -> None:
+        if self.grid.isHidden():  # The grid takes the same keys for the size of its tiles.
+            self.canvas.zoom(factor)
+
+    def _open_from_grid(self, region: Region | None) -> None:
+        self._set_mode(self._pane_mode)
+        if region:
+            self._opened_at = (self._workspace.focus.sample, region)
+            self._find_spot()
+
     def _follow_filter(self) -> None:
         chosen = self._workspace.focus.sample_filter
         if self.canvas.viewport.spot is not None or (chosen and chosen.entries is not None):
@@ -190,7 +201,10 @@ class Viewer(QWidget):
     def _find_spot(self) -> None:
         view, chosen, jobs = self.view, self._workspace.focus.sample_filter, self._workspace.jobs
         jobs.drop(_SPOT_JOB)
-        if view and view.slots is not None and chosen and chosen.entries is not None:
+        if view and self._opened_at and view.sample == self._opened_at[0]:
+            self._show_spot(self._opened_at[1])
+            self._opened_at = None
+        elif view and view.slots is not None and chosen and chosen.entries is not None:
             flags = partial(flags_of, view.slots, np.isin(view.entries, chosen.entries))
             jobs.start(_SPOT_JOB, lambda work: region_of(flags()), self._show_spot)
 
@@ -207,7 +221,7 @@ class Viewer(QWidget):
         mode = self._actions.checked(*PANE_MODES, "grid")
         is_grid = mode == "grid"
         self._pane_mode = self._pane_mode if is_grid else mode
-        for name in ("fit", "actual", "zoom_in", "zoom_out"):
+        for name in ("fit", "actual"):
             self._actions[name].setEnabled(not is_grid)
         self.canvas.setVisible(not is_grid)
         self.grid.setVisible(is_grid)

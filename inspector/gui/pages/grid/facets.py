@@ -1,0 +1,140 @@
+"""Lists what the samples can be filtered by, each with its count and a box for "has" and for "not"."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from inspector.findings import RULES
+from inspector.gui.kit.widgets import tip
+from inspector.gui.pages.grid.listing import Listing
+from inspector.inspection.filters import Condition, Matter
+
+NAME, COUNT, HAS, NOT = range(4)
+_HEADINGS: dict[Matter, str] = {
+    "split": "Splits",
+    "state": "Marks",
+    "tag": "Tags",
+    "class": "Classes",
+    "finding": "Findings",
+    "size": "Sizes, high × wide",
+}
+_MOST_IN_A_GROUP = 300
+_BOX_WIDTH = 31
+_Flag = Qt.ItemFlag
+
+
+class Facets(QTreeWidget):
+    def __init__(self, listing: Listing) -> None:
+        super().__init__()
+        self._listing = listing
+        self.rows: dict[Condition, QTreeWidgetItem] = {}
+        self._closed: set[str] = set()
+        self.setObjectName("facets")
+        self.setAccessibleName("Filters")
+        self.setHeaderLabels(["Filter by", "", "Has", "Not"])
+        self.setIndentation(0)
+        self.setUniformRowHeights(True)
+        self.setExpandsOnDoubleClick(False)
+        self.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        header = self.header()
+        header.setStretchLastSection(False)
+        header.setSectionsMovable(False)
+        header.setMinimumSectionSize(10)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(HAS, _BOX_WIDTH)
+        header.resizeSection(NOT, _BOX_WIDTH)
+        self.itemChanged.connect(self._follow_box)
+        self.itemClicked.connect(self._follow_click)
+        listing.offers_changed.connect(self._fill)
+        listing.filters_changed.connect(self._tick)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._fill()
+
+    def _fill(self) -> None:
+        if not self.isVisible():
+            return
+        offers = self._listing.offers
+        groups = {matter: [own for own in offers if own.matter == matter] for matter in _HEADINGS}
+        with QSignalBlocker(self):
+            if [own for group in groups.values() for own in group[:_MOST_IN_A_GROUP]] != list(self.rows):
+                self._rebuild(groups)
+            for condition, item in self.rows.items():
+                item.setText(COUNT, f"{offers[condition]:,}")
+        self.setColumnWidth(COUNT, self.fontMetrics().horizontalAdvance(f"{max(offers.values(), default=0):,}") + 12)
+        self._tick()
+
+    def _rebuild(self, groups: dict[Matter, list[Condition]]) -> None:
+        scrolled = self.verticalScrollBar().value()
+        self.rows = {}
+        self.clear()
+        for matter, conditions in groups.items():
+            if conditions:
+                self._add_group(_HEADINGS[matter], conditions)
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(scrolled)
+
+    def _add_group(self, title: str, conditions: list[Condition]) -> None:
+        heading = QTreeWidgetItem(self)
+        heading.setData(NAME, Qt.ItemDataRole.UserRole, title)
+        heading.setFlags(_Flag.ItemIsEnabled)
+        heading.setFirstColumnSpanned(True)
+        font = heading.font(NAME)
+        font.setBold(True)
+        heading.setFont(NAME, font)
+        for condition in conditions[:_MOST_IN_A_GROUP]:
+            self.rows[condition] = _item(heading, condition)
+        if len(conditions) > _MOST_IN_A_GROUP:
+            rest = QTreeWidgetItem(heading, [f"Type to find {len(conditions) - _MOST_IN_A_GROUP:,} more"])
+            rest.setFlags(_Flag.NoItemFlags)
+            rest.setFirstColumnSpanned(True)
+        self._open_or_close(heading)
+
+    def _open_or_close(self, heading: QTreeWidgetItem) -> None:
+        title = heading.data(NAME, Qt.ItemDataRole.UserRole)
+        heading.setExpanded(title not in self._closed)
+        heading.setText(NAME, f"{'▾' if heading.isExpanded() else '▸'} {title}")
+
+    def _tick(self) -> None:
+        chosen = set(self._listing.filters.conditions)
+        with QSignalBlocker(self):
+            for condition, item in self.rows.items():
+                for box, own in ((HAS, condition), (NOT, condition.opposite)):
+                    item.setCheckState(box, Qt.CheckState.Checked if own in chosen else Qt.CheckState.Unchecked)
+
+    def _condition_at(self, item: QTreeWidgetItem, box: int) -> Condition | None:
+        condition = next((own for own, row in self.rows.items() if row is item), None)
+        return condition.opposite if condition and box == NOT else condition
+
+    def _follow_box(self, item: QTreeWidgetItem, box: int) -> None:
+        if condition := self._condition_at(item, box):
+            self._switch(condition)
+
+    def _follow_click(self, item: QTreeWidgetItem, place: int) -> None:
+        """A click on a name is one on its box for "has"."""
+        if item.parent() is None:
+            self._closed ^= {item.data(NAME, Qt.ItemDataRole.UserRole)}
+            self._open_or_close(item)
+        elif place in (NAME, COUNT) and (condition := self._condition_at(item, HAS)):
+            self._switch(condition)
+
+    def _switch(self, condition: Condition) -> None:
+        if condition in self._listing.filters.conditions:
+            self._listing.remove(condition)
+        else:
+            self._listing.add(condition)
+
+
+def _item(heading: QTreeWidgetItem, condition: Condition) -> QTreeWidgetItem:
+    item = QTreeWidgetItem(heading, [condition.name])
+    item.setTextAlignment(COUNT, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    explanation = f"\n{RULES[condition.name].title}" if condition.matter == "finding" else ""
+    item.setToolTip(NAME, tip(condition.name + explanation))
+    for box, own in ((HAS, condition), (NOT, condition.opposite)):
+        item.setToolTip(box, tip(own.title))
+        item.setData(box, Qt.ItemDataRole.AccessibleTextRole, own.title)
+    return item

@@ -1,0 +1,219 @@
+"""Filters are a query as a person builds it: conditions that have titles, and that come and go one by one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from inspector.basics.values import Value
+from inspector.dataset import Dataset
+from inspector.inspection.querying import Pixels, Query, Search
+from inspector.labeling.coverage import Coverage
+
+Matter = Literal["class", "tag", "split", "size", "finding", "state", "text"]
+
+STATES = ("reviewed", "excluded", "noted")
+_NEGATIONS = ("lacks ", "without ", "not ", "no ", "-")
+_TITLES: dict[Matter, tuple[str, str]] = {
+    "class": ("has {}", "lacks {}"),
+    "tag": ("tagged {}", "not tagged {}"),
+    "split": ("in {}", "not in {}"),
+    "size": ("size {}", "not size {}"),
+    "finding": ("finding {}", "no finding {}"),
+    "state": ("{}", "not {}"),
+    "text": ("text “{}”", ""),
+}
+_FIELDS: dict[Matter, tuple[str, str]] = {
+    "class": ("has", "lacks"),
+    "tag": ("tags", "without_tags"),
+    "split": ("splits", "without_splits"),
+    "size": ("sizes", "without_sizes"),
+    "finding": ("findings", "without_findings"),
+}
+
+
+@dataclass(frozen=True)
+class KnownClass:
+    """A class is known by its stored values, since an edit of the palette can give its index to other pixels."""
+
+    name: str
+    values: frozenset[Value] = frozenset()
+    """Labels of whole images have no values, and neither has a new class. Those are known by their names."""
+    is_former: bool = False
+    """No class has exactly these values any more, as after a merge or a split."""
+
+    def __str__(self) -> str:
+        return f"the former {self.name}" if self.is_former else self.name
+
+
+class Classes:
+    """Holds the classes that a dataset has under one palette."""
+
+    def __init__(self, dataset: Dataset, coverage: Coverage) -> None:
+        self._dataset, self._coverage = dataset, coverage
+
+    @cached_property
+    def indices(self) -> dict[KnownClass, int]:
+        if not self._dataset.has_masks:
+            return {KnownClass(name): index for name, index in self._dataset.classes.items()}
+        labels = self._coverage.palette.classes
+        return {KnownClass(label.name, frozenset(label.values)): label.index for label in labels}
+
+    def followed(self, known: KnownClass) -> KnownClass | None:
+        """Returns a class of an earlier palette as this one names it, or None if nothing tells its pixels any more."""
+        if known in self.indices:
+            return known
+        if not known.values:
+            return None
+        if same := next((own for own in self.indices if own.values == known.values), None):
+            return same
+        listed, found = self._coverage.palette.mapping, self._coverage.by_value
+        is_spelled_alike = any(value in listed or value in found for value in known.values)
+        return replace(known, is_former=True) if is_spelled_alike else None
+
+    def pixels(self, known: KnownClass) -> Pixels:
+        return self.indices.get(known, known.values)
+
+    def holder_count(self, known: KnownClass) -> int:
+        if not self._dataset.has_masks:
+            return self._dataset.label_counts[known.name]
+        tally = self._coverage.by_index.get(self.indices[known])
+        return tally.files if tally else 0
+
+
+@dataclass(frozen=True)
+class Condition:
+    matter: Matter
+    subject: KnownClass | str | tuple[int, int]
+    is_negated: bool = False
+
+    @property
+    def name(self) -> str:
+        return "{}×{}".format(*self.subject) if isinstance(self.subject, tuple) else str(self.subject)
+
+    @property
+    def title(self) -> str:
+        return _TITLES[self.matter][self.is_negated].format(self.name)
+
+    @property
+    def opposite(self) -> "Condition":
+        return replace(self, is_negated=not self.is_negated)
+
+
+@dataclass(frozen=True)
+class Order:
+    by: KnownClass
+    is_least_first: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"{'least' if self.is_least_first else 'most'} {self.by}"
+
+
+@dataclass(frozen=True)
+class Filters:
+    conditions: tuple[Condition, ...] = ()
+    order: Order | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.conditions or self.order)
+
+    def with_condition(self, added: Condition) -> "Filters":
+        """Adds a condition, in place of its opposite. A text replaces the earlier text."""
+        if added.matter == "text":
+            kept = [own for own in self.conditions if own.matter != "text"]
+        else:
+            kept = [own for own in self.conditions if own not in (added, added.opposite)]
+        return replace(self, conditions=(*kept, added))
+
+    def without(self, removed: Condition) -> "Filters":
+        return replace(self, conditions=tuple(own for own in self.conditions if own != removed))
+
+    def followed(self, classes: Classes) -> tuple["Filters", list[str]]:
+        """Returns the filters under another palette, and the titles of those that had to go."""
+        conditions, lost = [], []
+        for condition in self.conditions:
+            if not isinstance(condition.subject, KnownClass):
+                conditions.append(condition)
+            elif known := classes.followed(condition.subject):
+                conditions.append(replace(condition, subject=known))
+            else:
+                lost.append(condition.title)
+        order = None
+        if self.order and (known := classes.followed(self.order.by)):
+            order = replace(self.order, by=known)
+        elif self.order:
+            lost.append(self.order.title)
+        return Filters(tuple(conditions), order), lost
+
+    def query(self, classes: Classes, tags: Collection[str], among: Sequence[int] | None = None) -> Query:
+        """Returns the query. `tags` are those in use, since a tag goes with its last sample while its filter stays."""
+        lists: dict[str, list[object]] = defaultdict(list)
+        fields: dict[str, Any] = {"among": among}
+        for condition in self.conditions:
+            matter, subject = condition.matter, condition.subject
+            if matter == "text":
+                fields["text"] = subject
+            elif matter == "state":
+                fields[condition.name] = not condition.is_negated
+            elif matter != "tag" or subject in tags:
+                wanted = classes.pixels(subject) if isinstance(subject, KnownClass) else subject
+                lists[_FIELDS[matter][condition.is_negated]].append(wanted)
+            elif not condition.is_negated:
+                fields["among"] = ()
+        if self.order:
+            fields["least" if self.order.is_least_first else "most"] = classes.pixels(self.order.by)
+        fields.update((name, tuple(wanted)) for name, wanted in lists.items())
+        return Query(**fields)
+
+
+def offered(search: Search, classes: Classes) -> dict[Condition, int]:
+    """Returns the conditions that there are to choose from, without their opposites, and how many samples meet each."""
+    counts: Mapping[Matter, Mapping[Any, int]] = {
+        "tag": search.tag_counts,
+        "split": search.moved_dataset.splits,
+        "state": {state: search.count(Query(**{state: True})) for state in STATES},  # type: ignore[arg-type]
+        "class": {known: classes.holder_count(known) for known in classes.indices},
+        "finding": search.finding_counts,
+        "size": search.size_counts,
+    }
+    return {Condition(matter, subject): count for matter, own in counts.items() for subject, count in own.items()}
+
+
+def meant(text: str, offers: Iterable[Condition]) -> Condition:
+    """Returns the condition that the whole text names, as `road` or `no road` do. Any other text is searched for."""
+    typed = _plain(text)
+    positive, is_negated = _without_negation(typed)
+    for offer in offers:
+        if typed in (_plain(offer.name), _plain(offer.title)):
+            return offer
+        if typed == _plain(offer.opposite.title) or (is_negated and positive == _plain(offer.name)):
+            return offer.opposite
+    return Condition("text", text.strip())
+
+
+def suggested(text: str, offers: Sequence[Condition]) -> list[Condition]:
+    """Returns the conditions that a text may be the start of. The one that it means as it stands comes first."""
+    typed = _plain(text)
+    positive, is_negated = _without_negation(typed)
+    found = []
+    for offer in offers:
+        if typed in _plain(offer.name):
+            found += [offer, offer.opposite]
+        elif is_negated and positive in _plain(offer.name):
+            found.append(offer.opposite)
+        else:
+            found += [own for own in (offer, offer.opposite) if _plain(own.title).startswith(typed)]
+    if not typed:
+        return found
+    return list(dict.fromkeys([meant(text, offers), *found, Condition("text", text.strip())]))
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().replace("×", "x").split())
+
+
+def _without_negation(typed: str) -> tuple[str, bool]:
+    negation = next((word for word in _NEGATIONS if typed.startswith(word)), "")
+    return typed.removeprefix(negation), bool(negation)
