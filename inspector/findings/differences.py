@@ -29,6 +29,8 @@ class Drawing:
     boxes: BoxOverlay | None = None
     """The boxes' coordinates are fractions of the picture's sides."""
     text: str = ""
+    differs: bool = False
+    """It shows a difference between labels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,9 +85,9 @@ def _picture_difference(exact: Sequence[Array | None], shown: Sequence[Array | N
     gain = min(_MOST_GAIN, 255 // largest)
     text = f"The {noun} differ by {gaps.mean():.1f} of 255 on average, and by {largest} at most."
     if len({picture.shape for picture in pictures}) > 1:
-        text += " They were compared at the smallest size."
+        text += " They are compared at the smaller size."
     if gain > 1:
-        text += f" The picture is {gain} times brighter."
+        text += f" The difference is shown {gain} times as bright."
     return Drawing(np.dstack([gaps * np.uint8(gain)] * 3), text=text)
 
 
@@ -95,7 +97,7 @@ def _label_difference(
     kind = context.dataset.kind
     if kind is Kind.CLASSES:
         labels = list(dict.fromkeys(view.sample.label or "none" for view in views))
-        return Drawing(text=f"The labels differ: {listed(labels)}." if len(labels) > 1 else "")
+        return Drawing(text=f"The labels differ: {listed(labels)}.", differs=True) if len(labels) > 1 else Drawing()
     if backdrop is None or any(view.errors for view in views):
         return Drawing(text=_UNREADABLE)
     if kind is Kind.PICTURES:
@@ -115,7 +117,7 @@ def _box_difference(views: list[SampleView], backdrop: Array) -> Drawing:
     if not len(boxes):
         return Drawing(backdrop // 4, text="The boxes are equal.")
     text = f"The copies disagree about {counted(len(boxes), 'box')}: missing in one, moved, or of another class."
-    return Drawing(backdrop // 3, BoxOverlay(boxes), text)
+    return Drawing(backdrop // 3, BoxOverlay(boxes), text, differs=True)
 
 
 def _mask_difference(views: list[SampleView], backdrop: Array, context: Context) -> Drawing:
@@ -140,7 +142,7 @@ def _mask_difference(views: list[SampleView], backdrop: Array, context: Context)
     text = f"The classes differ in {counted(count, 'pixel')} ({percent(count / flags.size)}): {largest}."
     if len({slots.shape for _, slots in masks}) > 1:
         text += " Resizing moves borders."
-    return Drawing(_bounded(marked(_resized(backdrop, size), flags)), text=text)
+    return Drawing(_bounded(marked(_resized(backdrop, size), flags)), text=text, differs=True)
 
 
 def _count_pairs(first: Array, second: Array) -> dict[tuple[int, int], int]:

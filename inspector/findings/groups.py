@@ -53,8 +53,8 @@ class Groups:
 
     def effect_of_keeping(self, number: int, kept: Sample | None) -> str:
         splits = Counter(member.split for member in self.members(number) if member != kept)
-        per_split = ", ".join(f"{count:,} in {split}" for split, count in splits.items() if split)
-        return f"Excludes {counted(splits.total(), 'sample')}{f': {per_split}' if per_split else ''}."
+        parts = (counted(count, "sample") + (f" in {split}" if split else "") for split, count in splits.items())
+        return f"Excludes {' and '.join(parts)}."
 
     def _sample(self, image: str) -> Sample:
         return self.dataset.samples[self.dataset.positions([image])[0]]

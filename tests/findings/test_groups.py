@@ -53,7 +53,7 @@ def test_a_leak_is_settled_once_one_split_is_left(tmp_path):
     in_val, *in_train = groups.members(0)
     assert groups.is_open(0, {in_train[0].image})
     assert not groups.is_open(0, {in_val.image})
-    assert groups.effect_of_keeping(0, in_train[0]) == "Excludes 3 samples: 1 in val, 2 in train."
+    assert groups.effect_of_keeping(0, in_train[0]) == "Excludes 1 sample in val and 2 samples in train."
     changed_mind = groups.keeping(groups.keeping(Corrections(), 0, in_train[0]), 0, in_val)
     assert changed_mind.excluded_files(groups.dataset) == {sample.image for sample in in_train}
 
@@ -80,6 +80,15 @@ def test_a_recoded_copy_is_never_called_equal(tmp_path, size):
     if size == (192, 256):
         largest = np.abs(read(data.path("images", "train/y")).astype(int) - picture).max()
         assert f"by {largest} at most" in comparison.images.text
+
+
+def test_the_larger_copy_comes_first_and_a_differing_one_second(tmp_path):
+    data, picture = Data(tmp_path), Image.fromarray(photo((192, 256), 9))
+    for name, size, labels in (("x", (128, 96), [0, 1]), ("y", (256, 192), [0, 1]), ("z", (256, 192), [1, 0])):
+        data.image(f"train/{name}", picture.resize(size))
+        data.mask(f"train/{name}", stripes(labels, size[::-1]))
+    conflict = next(finding for finding in inspector.check(tmp_path) if finding.code == "conflicting-labels")
+    assert conflict.groups == (tuple(str(data.path("images", f"train/{name}")) for name in "yzx"),)
 
 
 def test_only_the_boxes_without_a_partner_are_shown(tmp_path):

@@ -38,6 +38,14 @@ def test_a_banner_moves_nothing(user, colors):
         assert not part.isVisible() or banner.rect().contains(part.mapTo(banner, part.rect().bottomRight()))
 
 
+def test_news_goes_when_the_user_moves_on_and_a_problem_stays(user, colors):
+    user.drop(colors)
+    for signal, stays in ((user.workspace.news, False), (user.workspace.problem, True)):
+        signal.emit("A message")
+        user.keys("Right")
+        assert user.window.banner.isVisible() == stays
+
+
 def test_the_tabs_and_undo_stay_put_and_the_step_is_named(user, tmp_path):
     user.drop(dataset(tmp_path / "data", SQUARE))
     window, undo = user.window, user.window.commands["undo"]

@@ -28,12 +28,12 @@ class Annotations:
     context: Context
 
     def rank(self, at: int) -> tuple[float, ...]:
-        """Ranks a duplicate. One that can be exported ranks highest, and then the one with the most labels."""
+        """Ranks a duplicate: first by whether it can be exported, then by its labels, and then by its size."""
         scan = self.context.whole
         image, mask = scan.headers(at)
         fits = not (image and mask) or turned_size(image, orientation_for(image, mask, None)) == mask.size
         is_sound = fits and self._is_readable(at) and at not in scan.box_faults and at not in scan.odd_scales
-        return (is_sound, *self._amount(at))
+        return (is_sound, *self._amount(at), image.pixel_count if image else 0)
 
     def conflict(self, first: int, second: int) -> bool:
         scan = self.context.whole

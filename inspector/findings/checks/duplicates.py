@@ -28,8 +28,12 @@ def duplicate_images(context: Context) -> Iterator[Finding]:
 
 
 def conflicting_labels(context: Context) -> Iterator[Finding]:
+    """In each group, the copies that differ from the first come right after it."""
     annotations, samples = Annotations(context), context.whole.dataset.samples
-    groups = [group for group in _duplicates(context) if any(annotations.conflict(group[0], at) for at in group[1:])]
+    groups = []
+    for first, *others in _duplicates(context):
+        if differing := dict.fromkeys(at for at in others if annotations.conflict(first, at)):
+            groups.append([first, *differing, *(at for at in others if at not in differing)])
     if groups:
         files = [path for group in groups for at in group for path in samples[at].ids]
         message = f"The labels differ between the copies of {_counts(groups)}, such as {_example(context, groups[0])}."

@@ -113,7 +113,7 @@ def _mixed(
     if set(counts) <= set(convertible):
         target = usual if usual in convertible[:2] else convertible[0]
         remedies.insert(0, Remedy(f"Convert all to {target}", {f"corrections.{field}": target}))
-    message = f"Most images are {usual} ({counts[usual]:,}), but there are also {others}."
+    message = f"The most common kind is {usual}, with {counted(counts[usual], 'image')}. The others are {others}."
     if field == "channels":
         message += _odd_array(context, lambda header: kind_of(header) == usual)
     yield found(code, message, minority, *remedies, severity="note" if context.dataset.in_class_folders else None)

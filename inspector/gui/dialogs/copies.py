@@ -79,7 +79,6 @@ class Copies(Board):
             member.details.setToolTip(tip(member.details.text()))
             member.keep.setToolTip(tip(f"{self._groups.effect_of_keeping(number, sample)}  ({place + 1})"))
             member.keep.setAccessibleName(f"Keep {sample.name}")
-            restyle(member.keep, "role", "primary" if place == 0 and not self._groups.is_conflict else None)
         following = self._groups.next_open(number, self._workspace.excluded)
         self._load([self._shown, *([] if following is None else [self._part(following, 1)])])
         self.show_state()
@@ -149,8 +148,16 @@ class Copies(Board):
         # Classes of whole images have no cell of their own.
         classes = "" if self._workspace.dataset.has_annotations else comparison.labels.text
         self.images.text.setText(f"{classes} {comparison.images.text}".strip())
+        is_part = len(self._shown) < len(self._groups.finding.groups[self._number])
         for cell in (self.images, self.labels):
+            if is_part and cell.text.text():
+                cell.text.setText(f"These {len(self._shown)} only: {cell.text.text()}")
             cell.text.setToolTip(tip(cell.text.text()))
+        differs = comparison.labels.differs
+        restyle(self.labels.text, "role", "warning" if differs else None)
+        restyle(self.images.text, "role", "warning" if classes else None)
+        is_best = self._groups.is_leak or not (differs or self._groups.is_conflict)
+        restyle(self.members[0].keep, "role", "primary" if is_best else None)
 
 
 def _compare(shown: _Shown, context: Context, work: Work) -> Comparison:

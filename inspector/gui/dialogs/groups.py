@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, QStringListModel, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QListView, QPushButton, QWidget
 
@@ -21,6 +21,7 @@ from inspector.gui.state.workspace import Workspace
 from inspector.project.model import Project
 
 _KEYS = "Press a copy's number to keep it. The arrow keys go to another group, and the wheel zooms."
+_ROW_HEIGHT = 26
 
 
 def show_copies(parent: QWidget, workspace: Workspace, review: Review, sample: Sample) -> None:
@@ -37,6 +38,8 @@ class _GroupList(QStringListModel):
         self._groups, self._workspace = groups, workspace
 
     def data(self, index: QModelIndex | QPersistentModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.SizeHintRole:
+            return QSize(0, _ROW_HEIGHT)
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         members, is_open = (
@@ -44,6 +47,16 @@ class _GroupList(QStringListModel):
             self._groups.is_open(index.row(), self._workspace.excluded),
         )
         return f"{f'{len(members):,}×' if is_open else '✓'}  {members[0].name}"
+
+
+class _GroupView(QListView):
+    def keyboardSearch(self, search: str) -> None:
+        """The number of a copy that the group lacks must not lead to another group."""
+
+
+class _Step(NamedTuple):
+    label: str
+    group: int
 
 
 class GroupDialog(Dialog):
@@ -54,9 +67,9 @@ class GroupDialog(Dialog):
     ) -> None:
         super().__init__(parent.window(), RULES[finding.code].title)
         self._workspace, self._groups = workspace, Groups(finding, workspace.inspection.context.whole.dataset)
-        self._done: list[int] = []
-        self._undone: list[int] = []
-        """These two hold the group of each step that was taken here."""
+        self._done: list[_Step] = []
+        self._undone: list[_Step] = []
+        """Only the steps that were taken here can be undone here, since others would be out of sight."""
         self._still_open = self._groups.count_open(workspace.excluded)
         self.list = self._list()
         self.copies = Copies(workspace, self._groups, self._keep)
@@ -103,7 +116,7 @@ class GroupDialog(Dialog):
         return self.list.currentIndex().row()
 
     def _list(self) -> QListView:
-        view = QListView(uniformItemSizes=True)
+        view = _GroupView(uniformItemSizes=True)
         view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         view.setObjectName("groups")
         view.setAccessibleName("Groups of copies")
@@ -127,7 +140,7 @@ class GroupDialog(Dialog):
         elif self._groups.is_leak:
             advice = "Keep the one in val or test, so that scores stay comparable."
         else:
-            advice = "No copy has more labels than the first."
+            advice = "The first copy is the one with the most labels, and then the largest."
         return f"{advice} Keeping one excludes the others, and deletes no file."
 
     def _go_to(self, number: int) -> None:
@@ -151,8 +164,10 @@ class GroupDialog(Dialog):
         total, still_open = len(self._groups), self._still_open
         state = f"{still_open:,} to decide" if still_open else "✓ All are decided"
         self.progress.setText(f"Group {self.number + 1:,} of {total:,} · {state}")
-        self._undo.setEnabled(bool(self._done))
-        self._redo.setEnabled(bool(self._undone))
+        for widget, steps in ((self._undo, self._done), (self._redo, self._undone)):
+            widget.setEnabled(bool(steps))
+            if steps:
+                widget.setToolTip(tip(f"{widget.text()}: {steps[-1].label}"))
         self.copies.show_state()
         self.list.viewport().update()
 
@@ -166,7 +181,7 @@ class GroupDialog(Dialog):
         step = f"Keep {kept.name}" if kept else f"Exclude {counted(count, 'sample')}"
         workspace.edit(step, edit)
         if workspace.project.corrections != before:
-            self._done.append(number)
+            self._done.append(_Step(step, number))
             self._undone.clear()
             self._news.setText(f"{f'Kept {kept.name}. ' if kept else ''}{groups.effect_of_keeping(number, kept)}")
         if (following := groups.next_open(number, workspace.excluded)) is not None:
@@ -181,8 +196,8 @@ class GroupDialog(Dialog):
         self._workspace.redo()
         self._travel(self._undone, self._done, "Redone")
 
-    def _travel(self, origin: list[int], destination: list[int], verb: str) -> None:
+    def _travel(self, origin: list[_Step], destination: list[_Step], verb: str) -> None:
         destination.append(origin.pop())
-        self._go_to(destination[-1])
-        self._news.setText(f"{verb}: your choice for group {destination[-1] + 1:,}.")
+        self._go_to(destination[-1].group)
+        self._news.setText(f"{verb}: {destination[-1].label}")
         self._show_state()

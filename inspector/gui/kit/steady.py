@@ -30,6 +30,8 @@ class SteadyList(QObject):
 
     @contextmanager
     def changing(self) -> Iterator[None]:
+        if (focused := self.area.window().focusWidget()) and self._content.isAncestorOf(focused):
+            self.area.setFocus()  # If that button went or were disabled, Qt would scroll to the next.
         card, pointer = self._card_under_pointer()
         if card is None:
             yield

@@ -22,6 +22,7 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self.setAccessibleName("Message")
         self._area = area
+        self._is_news = False
         self.message = label(wrap=True)
         self._sign = label("Problem", "error")
         self._beside, self._below = Flow(), Flow()
@@ -41,6 +42,7 @@ class Banner(QFrame):
     ) -> None:
         self.message.setText(for_window(text))
         self._sign.setVisible(problem)
+        self._is_news = not (problem or offers)
         buttons = [button(name, offer) for name, offer in (offers or {}).items()]
         fit_beside = sum(one.sizeHint().width() for one in buttons) <= self._width() - _ROOM_FOR_TEXT
         self._beside.hold(buttons if fit_beside else ())
@@ -52,6 +54,11 @@ class Banner(QFrame):
 
     def warn(self, text: object) -> None:
         self.inform(text, problem=True)
+
+    def hide_news(self) -> None:
+        """Frees the page once the user moves on. A problem or an offer stays until it is closed."""
+        if self._is_news:
+            self.hide()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

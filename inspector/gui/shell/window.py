@@ -46,7 +46,7 @@ TITLE = "Dataset Inspector"
 _PREFERRED_SIZE = QSize(1440, 900)
 _FRAME = QMargins(8, 40, 8, 8)  # The window manager adds up to this much, and only tells once the window shows.
 _BADGE_WIDTH = 34
-_MASK_SETS_WIDTH = 170
+_MOST_MASK_SETS_WIDTH, _BUTTON_PADDING = 200, 24
 
 
 class Window(QMainWindow):
@@ -73,7 +73,6 @@ class Window(QMainWindow):
         self.badge.setAccessibleName("Errors and warnings")
         self._name, self._summary = ElidedLabel("strong"), ElidedLabel("dim")
         self.mask_sets = menu_button("Masks", QMenu(self))
-        self.mask_sets.setFixedWidth(_MASK_SETS_WIDTH)
         self.mask_sets.hide()
         self._stack = QStackedWidget()
         self._welcome = Welcome(workspace, self.commands)
@@ -183,6 +182,8 @@ class Window(QMainWindow):
         self.loading.failed.connect(lambda: self._inspect.viewer.yuv_bar.take_back())
         workspace.problem.connect(self.banner.warn)
         workspace.news.connect(self.banner.inform)
+        workspace.focus.sample_changed.connect(self.banner.hide_news)
+        self.tabs.currentChanged.connect(self.banner.hide_news)
         workspace.opened.connect(partial(withdraw_questions, self))
         workspace.opened.connect(self._show_current_page)
         workspace.opened.connect(self._show_dataset)
@@ -241,9 +242,10 @@ class Window(QMainWindow):
         for name in names:
             menu.addAction(literal(name), partial(self.opener.switch_mask_set, name))
         if names:
-            metrics, text = self.mask_sets.fontMetrics(), f"Masks: {names[0]} ▾"
-            short = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _MASK_SETS_WIDTH - 20)
-            self.mask_sets.setText(literal(short))
+            metrics, texts = self.mask_sets.fontMetrics(), [f"Masks: {name} ▾" for name in names]
+            width = min(max(map(metrics.horizontalAdvance, texts)) + 1, _MOST_MASK_SETS_WIDTH)
+            self.mask_sets.setFixedWidth(width + _BUTTON_PADDING)  # Or another set's name would move the tabs.
+            self.mask_sets.setText(literal(metrics.elidedText(texts[0], Qt.TextElideMode.ElideMiddle, width)))
             self.mask_sets.setToolTip(tip(f"The masks in use are {names[0]}. Choose another set."))
         self.mask_sets.setVisible(len(names) > 1)
 
@@ -253,7 +255,7 @@ class Window(QMainWindow):
         if report is None:
             text, role, hint = "…" if self.workspace.document else "", "dim", "The check has not ended"
         elif count:
-            text, role, hint = str(min(count, 99)), "badge" if report.ok else "errorBadge", report.summary
+            text, role, hint = str(count), "badge" if report.ok else "errorBadge", report.summary
         else:
             text, role, hint = "✓", "dim", report.summary
         self.badge.setText(text)

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from tests.files import BLUE, RED, photo, read, save, stripes
 from tests.findings.test_check import SIZE, Data, blurred
+from tests.findings.test_groups import with_copies
 
 
 def test_a_repair_is_previewed_applied_undone_and_exported(user, tmp_path):
@@ -136,3 +137,12 @@ def test_cards_show_pictures_instead_of_paths(user, tmp_path):
     assert str(tmp_path) not in user.text()
     user.click(gray, QPoint(20, 20))
     assert (user.inspect.isVisible(), user.workspace.focus.sample.name) == (True, "train/c")
+
+
+def test_a_fix_does_not_scroll_the_list(user, tmp_path):
+    data = with_copies(tmp_path / "data")
+    data.image("train/lonely", photo(SIZE, 9))
+    user.drop(data.root)
+    page = user.go_to("Overview")
+    user.press("Exclude the training copies")
+    assert (len(user.workspace.excluded), page.list.area.verticalScrollBar().value()) == (1, 0)

@@ -78,8 +78,8 @@ class OverviewPage(Page):
                 )
             # This part ends the list, so each new finding would push it down.
             self.questions.setVisible(report is not None)
+            offer_buttons(report is None or self._review.is_current, self._card_area)
         self._chart(early.statistics if report is None else report.statistics)
-        offer_buttons(report is None or self._review.is_current, self._card_area)
 
     def _verdict(self) -> str:
         if (report := self._review.report) is not None:
