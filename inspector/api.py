@@ -77,7 +77,9 @@ class ExportOptions(TypedDict, total=False):
     layout: str | None
     make_splits: str | Sequence[float] | None
     seed: int | None
+    from_train: bool | None
     groups: str | None
+    group_pattern: str | None
     objects: str | None
     tag: str | Sequence[str] | None
     without_tag: str | Sequence[str] | None
@@ -428,6 +430,10 @@ def _export_settings(options: Mapping[str, Any]) -> dict[str, Any]:
     for keyword, name in (("tag", "tags"), ("without_tag", "without_tags")):
         if (given := settings.pop(keyword, None)) is not None:
             settings[name] = several(given)
+    if settings.get("group_pattern") is not None:
+        if settings.get("groups") not in (None, "pattern"):
+            raise InspectorError(f"--group-pattern contradicts --groups {settings['groups']}. Give only one of them.")
+        settings["groups"] = "pattern"
     return {f"export.{name}": value for name, value in settings.items()}
 
 

@@ -214,10 +214,16 @@ def cache(clear: bool, as_json: bool) -> int:
     help="folders (default), voc, mmseg, huggingface, nnunet, ultralytics, imagefolder, npy; "
     "coco or yolo-seg for objects.",
 )
-@click.option("--make-splits", metavar="80/10/10", help="Make new splits. Default: keep the dataset's own.")
-@number("--seed", "For --make-splits. Default: 0.")
 @click.option(
-    "--groups", metavar="folders|none", help="Whether new splits keep each subfolder whole. Default: folders."
+    "--make-splits", metavar="80/10/10", help="Make new splits, with any shares. Default: keep the dataset's own."
+)
+@switch("--from-train", "Split only train, as in --make-splits 90/10. Val and test keep their samples.")
+@number("--seed", "For --make-splits. Default: 0.")
+@click.option("--groups", metavar="folders|none", help="Whether each subfolder stays in one split. Default: folders.")
+@click.option(
+    "--group-pattern",
+    metavar="PATTERN",
+    help="Group by name, as in '{*}_#'. Braces mark the group; * is any text, ? one character, # a number.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace an earlier export, once the new one is whole.")
 @click.option("--dry-run", is_flag=True, help="Write nothing. Say what the export would give and cost.")

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from inspector.batches.own_dataset import OwnDatasetRun
     from inspector.batches.simulation import Simulation
     from inspector.exporting.result import Export
+    from inspector.exporting.split_table import SplitTable
     from inspector.findings import Finding
     from inspector.findings.checking import Report
 
@@ -68,7 +69,7 @@ def print_questions(account: Account) -> None:
 
 
 def print_palette_origin(choice: PaletteChoice) -> None:
-    say(f"\nPalette: {choice.origin}.")
+    say(f"\nThe classes come from {choice.origin}.")
     for note in (*choice.notes, *(one.reason for one in choice.decisions if one.sure and one.code == "value-255")):
         say(note)
     for warning in choice.warnings:
@@ -86,7 +87,9 @@ def print_check(report: Report) -> None:
         if findings:
             say(f"\n{title}: {', '.join(finding.code for finding in findings)}")
     if report.context.dataset.has_masks:
-        say("\n".join([f"\nPalette: {report.context.choice.origin}.", *report.context.choice.notes]))
+        say("\n".join([f"\nThe classes come from {report.context.choice.origin}.", *report.context.choice.notes]))
+        for warning in report.context.choice.warnings:
+            say(warning, fg="yellow")
     say(f"\n{report.statistics.code()}", dim=True)
     say(f"{report.summary}.", bold=True, fg="green" if report.ok else "red")
 
@@ -159,8 +162,12 @@ def print_export(export: Export) -> None:
     say(f"  {'; '.join(export.figures)}")
     if export.skipped:
         say(f"{'Leaves' if export.dry_run else 'Left'} out {counted(len(export.skipped), 'file')}:", fg="yellow")
-        _print_files(f"{path}: {cause}" for path, cause in export.skipped.items())
-    _print_unused(export.account.unused.without(export.skipped))
+        _print_files(f"{listed(files, 1)}: {cause}" for cause, files in Unused(export.skipped))
+    causes = set(export.skipped.values())
+    partners = (path for path, reason in export.account.unused.reasons.items() if reason in causes)
+    _print_unused(export.account.unused.without([*export.skipped, *partners]))
+    if export.dry_run:
+        _print_split_table(export.split_table)
     print_findings(export.findings)
     say()
     _print_notes(export.notes, export.account)
@@ -169,6 +176,20 @@ def print_export(export: Export) -> None:
         say(f"Suggested: --size {auto} needs little padding; --size {smallest} is the smallest that keeps every class.")
     if export.verdict:
         say(export.verdict, bold=True, fg="green" if export.batches and not export.warnings else "yellow")
+
+
+def _print_split_table(splits: SplitTable) -> None:
+    if not splits.classes:
+        return
+    rows = [[row.name, *splits.cells(row)] for row in splits.classes[:_MOST_VALUES]]
+    titles = ["class", *splits.titles]
+    head, *lines = table([titles, ["all samples", *splits.totals()], *rows], right=range(1, len(titles)))
+    say(f"\n{splits.legend}", bold=True)
+    say(f"  {head}", dim=True)
+    for line in lines:
+        say(f"  {line}")
+    if len(splits.classes) > len(rows):
+        say(f"  and {len(splits.classes) - len(rows):,} more classes; --json lists all")
 
 
 def print_findings(findings: Iterable[Finding]) -> None:

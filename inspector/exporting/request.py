@@ -8,6 +8,7 @@ from inspector.dataset import Dataset
 from inspector.dataset.marks import Marks
 from inspector.exporting.output.record import MAPPING
 from inspector.exporting.output.staging import check_destination
+from inspector.exporting.planning.name_pattern import check_pattern
 from inspector.exporting.planning.obstacles import check_settings
 from inspector.exporting.planning.subset import check_tags
 from inspector.exporting.settings import ExportSettings
@@ -27,12 +28,16 @@ def check_request(
     `palette` is the option as it was given, since the export must not replace a file that it names.
     """
     check_tags(settings, marks, dataset)
+    if settings.make_splits and settings.groups == "pattern":
+        check_pattern(settings.group_pattern)
     if not size_is_open:
         check_settings(settings, dataset)
         if settings.fit == "tile" and not settings.size:
             raise InspectorError("Tiles need a size. Give it as in --size 512x512, or --size auto.")
     if settings.fit != "tile" and (settings.overlap or settings.drop_empty) and not dataset.project:
         raise InspectorError("--overlap and --drop-empty are for tiles. Add --fit tile, or leave them out.")
+    if not settings.make_splits and (settings.from_train or settings.group_pattern) and not dataset.project:
+        raise InspectorError("--from-train and --group-pattern are for new splits. Add --make-splits, as in 90/10.")
     # The earlier export's mapping may be the given palette, since the new export writes the same file again.
     is_mapping = isinstance(palette, str | os.PathLike) and Path(palette).resolve() == out.resolve() / MAPPING
     check_destination(out, dataset, overwrite, {"the palette": None if is_mapping else palette})

@@ -1,7 +1,7 @@
 """This module reports what an export gave, or would give, in figures, warnings and notes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,19 @@ from inspector.basics.decisions import Decision
 from inspector.basics.wording import counted, listed, percent, spelled_bytes
 from inspector.dataset import Kind
 from inspector.exporting.converting.recipe import Item, Recipe
+from inspector.exporting.layouts import UNSPLIT
 from inspector.exporting.output.contents import Contents
 from inspector.exporting.output.object_losses import object_losses
 from inspector.exporting.output.pieces import Tally
 from inspector.exporting.output.writing import stored_bytes
 from inspector.exporting.planning.plan import Plan
-from inspector.exporting.planning.split_checks import split_counts, split_findings
+from inspector.exporting.planning.split_checks import (
+    absent_class_findings,
+    layout_findings,
+    share_findings,
+    split_counts,
+)
+from inspector.exporting.split_table import SplitTable
 from inspector.findings import Finding
 from inspector.findings.model import found
 from inspector.labeling.account import Account
@@ -55,6 +62,9 @@ class Export:
     dry_run: bool = False
     suggested_sizes: dict[str, tuple[int, int]] = field(default_factory=dict)
     """A dry run suggests `auto`, which needs little padding, and the `smallest` size that loses no class."""
+    split_table: SplitTable = field(default_factory=SplitTable)
+    groups: dict[str, int] = field(default_factory=dict)
+    """New splits keep these folders or names together. Each is given with its number of samples."""
 
     def __repr__(self) -> str:
         return f"<Export{' (dry run)' if self.dry_run else ''}: {counted(self.samples, 'sample')} in {self.out}>"
@@ -83,6 +93,8 @@ class Export:
             "out": str(self.out),
             "samples": self.samples,
             "splits": self.splits,
+            "split_classes": self.split_table.to_json(),
+            "groups": self.groups,
             "size": self.size and list(self.size),
             "bytes": self.bytes,
             "padding": self.padding,
@@ -106,10 +118,16 @@ def result_of(plan: Plan, out: Path, tallies: Sequence[Tally], stored: int, skip
     """Adds up one tally for each of the plan's items. `stored` is the number of bytes on disk."""
     recipe = plan.recipe
     pieces, pixels, padding, dropped, lost, cut_boxes = zip(*tallies, strict=True)
-    by_split: Counter[str | None] = Counter()
-    for item, count in zip(plan.items, pieces, strict=True):
-        by_split[item.sample.split] += count
-    splits, losses = split_counts(by_split), _lost_classes(plan.items, lost)
+    splits, losses = split_counts(_by_split(plan, pieces)), _lost_classes(plan.items, lost)
+    written = [
+        (item.sample.split or UNSPLIT) if count else None for item, count in zip(plan.items, pieces, strict=True)
+    ]
+    table = SplitTable.of(plan.statistics, written)
+    findings = [*plan.findings]
+    if plan.new_splits:
+        findings += share_findings(_by_split(plan, pieces, plan.new_splits.outside), recipe.settings)
+    if plan.checks_classes:
+        findings += absent_class_findings(table, plan.statistics, recipe.settings)
     return Export(
         out=out,
         samples=sum(pieces),
@@ -120,10 +138,20 @@ def result_of(plan: Plan, out: Path, tallies: Sequence[Tally], stored: int, skip
         lost_classes=losses,
         dropped_tiles=sum(dropped),
         skipped=skipped,
-        findings=(*plan.findings, *split_findings(splits, recipe), *_loss_findings(recipe, losses)),
+        findings=(*findings, *layout_findings(splits, recipe.layout), *_loss_findings(recipe, losses)),
         notes=tuple(_notes_on(plan, sum(cut_boxes))),
         account=plan.account_without(skipped),
+        split_table=table,
+        groups=plan.new_splits.groups if plan.new_splits else {},
     )
+
+
+def _by_split(plan: Plan, pieces: Sequence[int], uncounted: Set[str] = frozenset()) -> Counter[str | None]:
+    counts: Counter[str | None] = Counter()
+    for item, count in zip(plan.items, pieces, strict=True):
+        if item.sample.image not in uncounted:
+            counts[item.sample.split] += count
+    return counts
 
 
 def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
@@ -165,7 +193,7 @@ def _notes_on(plan: Plan, cut_boxes: int) -> Iterator[str]:
         yield f"EXIF orientation tags are removed. They turn {counted(turned, 'image')}, and the others stay as stored."
     if not plan.dataset.has_masks:
         return
-    yield f"Palette: {choice.origin}."
+    yield f"The classes come from {choice.origin}."
     if recipe.objects:
         left_out = [repr(label.name) for label in palette.classes if label not in recipe.object_classes]
         yield f"No objects are written for {listed(left_out)}." if left_out else "No class is named background."

@@ -16,10 +16,11 @@ CHOICES = {
     "mask_sampling": ("nearest", "majority"),
     "unmapped": ("error", "ignore", "repair"),
     "layout": tuple(LAYOUTS),
-    "groups": ("folders", "none"),
+    "groups": ("folders", "pattern", "none"),
     "objects": ("auto", "ids", "regions"),
 }
-_NEW_FIELDS = ("tags", "without_tags")
+_SHARE_SEPARATOR = re.compile(r"\s*[/,:]\s*|\s+")
+_NEW_FIELDS = ("tags", "without_tags", "from_train", "group_pattern")
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,10 @@ class ExportSettings:
     """Only samples with all of these tags are exported."""
     without_tags: tuple[str, ...] = ()
     """Samples with any of these tags are left out."""
+    from_train: bool = False
+    """New splits are made from train alone, and all other samples keep their splits."""
+    group_pattern: str = ""
+    """This finds the group in a sample's name, where `groups` is `pattern`."""
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -60,7 +65,7 @@ class ExportSettings:
         if self.size is not None:
             object.__setattr__(self, "size", _checked_size(self.size))
         if self.make_splits is not None:
-            object.__setattr__(self, "make_splits", _checked_shares(self.make_splits))
+            object.__setattr__(self, "make_splits", checked_shares(self.make_splits))
 
     def to_json(self) -> dict[str, Any]:
         """Returns the settings to store. New fields are left out while unused, since older programs refuse them."""
@@ -69,11 +74,12 @@ class ExportSettings:
     @property
     def has_new_fields(self) -> bool:
         """Tells whether a reader of version 1 of the project file would not know one of these settings."""
-        return any(getattr(self, name) for name in _NEW_FIELDS)
+        return self.groups == "pattern" or any(getattr(self, name) for name in _NEW_FIELDS)
 
     def per_sample(self) -> "ExportSettings":
         """Returns the settings without those that only choose the samples and their splits."""
-        return replace(self, make_splits=None, seed=0, groups="folders", tags=(), without_tags=())
+        unsplit = replace(self, make_splits=None, seed=0, groups="folders", from_train=False, group_pattern="")
+        return replace(unsplit, tags=(), without_tags=())
 
     def unsized(self) -> "ExportSettings":
         """Returns the settings for a plan that only serves to choose a size."""
@@ -100,9 +106,11 @@ def _checked_size(size: object) -> tuple[int, int]:
     return (int(sides[0]), int(sides[1]))
 
 
-def _checked_shares(given: str | tuple[float, ...]) -> tuple[float, ...]:
+def checked_shares(given: str | tuple[float, ...]) -> tuple[float, ...]:
     try:
-        shares = tuple(map(float, re.split(r"[/,:]", given) if isinstance(given, str) else given))
+        shares = tuple(
+            map(float, _SHARE_SEPARATOR.split(given.replace("%", "").strip()) if isinstance(given, str) else given)
+        )
     except (TypeError, ValueError):
         shares = ()
     total = round(sum(shares), 3)

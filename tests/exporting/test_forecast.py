@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 import inspector
-from tests.files import read, write_pairs
+from tests.files import photo, read, save, write_pairs
 
 
 @pytest.fixture
@@ -77,3 +77,15 @@ def test_a_dry_run_leaves_out_the_images_that_will_not_decode(data, tmp_path):
     image.write_bytes(content[:500] + bytes(500) + content[1000:])
     dry, real = (inspector.export(data, tmp_path / "out", skip_broken=True, dry_run=dry) for dry in (True, False))
     assert (dry.samples, list(dry.skipped)) == (real.samples, list(real.skipped)) == (13, [str(image)])
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"size": (96, 96)}, {"size": (64, 64), "fit": "tile"}, {"size": (32, 32), "layout": "npy"}]
+)
+def test_a_few_heavy_files_count_for_what_they_weigh(tmp_path, options):
+    for n in range(150):
+        save(tmp_path / f"in/flat/{n}.png", np.full((40, 40, 3), n, np.uint8))
+    for n in range(20):
+        save(tmp_path / f"in/grainy/photo{n + 500}.{'png' if n % 4 else 'jpg'}", photo((60 + 15 * n, 400), n))
+    dry, real = (inspector.export(tmp_path / "in", tmp_path / "out", dry_run=dry, **options) for dry in (True, False))
+    assert dry.bytes == pytest.approx(real.bytes, rel=0.15)

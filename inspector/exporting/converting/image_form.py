@@ -114,7 +114,7 @@ class ImageForm:
         if refused := sum(count for header, count in counts.items() if header.pillow_error and pillow_reads(header)):
             yield f"Rewrites {counted(refused, 'image')} that Pillow cannot open."
         if lossy := sum(n for h, n in counts.items() if h.format != "JPEG" and self.format_for(h, layout) == "JPEG"):
-            yield f"{layout.title} takes only JPEG, so {counted(lossy, 'image')} get slightly lossy, at quality 95."
+            yield f"{layout.title} takes only JPEG, which slightly changes {counted(lossy, 'image')} (quality 95)."
 
     def _depth_for(self, dtype: str) -> str:
         """Returns the type to write. Only 8 and 16 bits are scaled; other types may only widen, which keeps values."""

@@ -39,6 +39,9 @@ def readme_of(contents: Contents, export: Export) -> str:
         blocks += ["## Unused files", "`export.json` lists them all.", _table(("Reason", "Files"), rows)]
     if classes := [(str(index), _escaped(name)) for index, name, _ in contents.statistics.classes]:
         blocks += ["## Classes", _table(("Index", "Name"), classes)]
+    if (table := export.split_table).classes:
+        lines = [["All samples", *table.totals()], *([_escaped(row.name), *table.cells(row)] for row in table.classes)]
+        blocks += ["## Classes by split", table.legend, _table(["Class", *table.titles], lines)]
     blocks += ["## Files", _table(("File", "Holds"), list(_files(contents)))]
     return "\n\n".join(blocks) + "\n"
 
@@ -66,7 +69,8 @@ def _steps_taken(recipe: Recipe) -> Iterator[str]:
         if settings.fit in ("pad", "tile"):
             yield f"Padding has the label {recipe.mask_fill}."
     if settings.make_splits:
-        yield f"Split {spelled_shares(settings.make_splits)} with seed {settings.seed}, stratified by class."
+        what = "train " if settings.from_train else ""
+        yield f"Split {what}{spelled_shares(settings.make_splits)} with seed {settings.seed}, stratified by class."
 
 
 def _decisions(export: Export) -> list[tuple[str, ...]]:

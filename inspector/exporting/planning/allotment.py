@@ -1,7 +1,7 @@
 """This module assigns groups of samples to the splits, so that each split gets its share of every class."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import combinations, product
 
 import numpy as np
@@ -10,11 +10,20 @@ from inspector.basics.values import Array
 from inspector.exporting.planning.split_checks import misses_shares
 
 
-def allot(groups: list[list[int]], samples: Array, classes: Array, shares: Array, seed: int) -> Array:
+def allot(
+    groups: list[list[int]],
+    samples: Array,
+    classes: Array,
+    shares: Array,
+    seed: int,
+    pinned: Mapping[int, int] | None = None,
+) -> Array:
     """Returns each sample's split, as a position in `shares`.
 
     Large groups and those with rare classes are placed first, each in the split that most lacks its classes.
+    `pinned` gives some groups, by their numbers, a split that they must have.
     """
+    pinned = pinned or {}
     count = sum(map(len, groups))
     group_of = np.empty(count, np.intp)
     for number, group in enumerate(groups):
@@ -30,6 +39,7 @@ def allot(groups: list[list[int]], samples: Array, classes: Array, shares: Array
     # Random factors let the seed change the order, even where all groups differ in size.
     draw = random.Random(seed)
     order = np.argsort(-(weight * [draw.uniform(0.25, 1) for _ in groups] + is_large), kind="stable").tolist()
+    order.sort(key=lambda number: number not in pinned)
 
     waiting = np.bincount(kinds, minlength=len(totals))
     held, sizes = np.zeros((len(shares), len(totals))), np.zeros(len(shares))
@@ -51,14 +61,14 @@ def allot(groups: list[list[int]], samples: Array, classes: Array, shares: Array
         if len(needy := open_places[lacking[open_places].any(axis=1)]):
             open_places = needy
         waiting[kinds[own]] -= 1
-        place = places[number] = open_places[fullness[open_places].argmin()]
+        place = places[number] = pinned.get(number, open_places[fullness[open_places].argmin()])
         sizes[place] += size
         held[place, kinds[own]] += brought[own]
     lengths = np.array([len(group) for group in groups])
-    return _rebalanced(places, lengths, keys // len(totals), kinds, shares)[group_of]
+    return _rebalanced(places, lengths, keys // len(totals), kinds, shares, list(pinned))[group_of]
 
 
-def _rebalanced(places: Array, lengths: Array, holders: Array, kinds: Array, shares: Array) -> Array:
+def _rebalanced(places: Array, lengths: Array, holders: Array, kinds: Array, shares: Array, pinned: list[int]) -> Array:
     """Trades groups between the splits while they miss their shares and a trade helps. Train keeps its classes.
 
     Group `holders[n]` holds class `kinds[n]`.
@@ -68,7 +78,9 @@ def _rebalanced(places: Array, lengths: Array, holders: Array, kinds: Array, sha
         sizes = np.bincount(places, lengths, len(shares))
         if not misses_shares(sizes.astype(int).tolist(), shares.tolist()):
             return places
-        for moves in _helpful_trades(places, lengths, sizes, wanted):
+        movable = places.copy()
+        movable[pinned] = -1
+        for moves in _helpful_trades(movable, lengths, sizes, wanted):
             traded = places.copy()
             traded[list(moves)] = list(moves.values())
             if np.isin(in_train, kinds[traded[holders] == 0]).all():

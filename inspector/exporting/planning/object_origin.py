@@ -47,5 +47,5 @@ def with_classes_for_ids(context: Context) -> Context:
         LabelClass(index, names.get(index, f"class {index}"), distinct_color(index), tuple(own))
         for index, own in members.items()
     )
-    origin = f"the ids, with the class as their multiple of {block}" if block else "one class for all ids"
+    origin = f"the ids, divided by {block}" if block else "the ids, which all share one class"
     return replace(context, choice=PaletteChoice(Palette.of(classes, default.ignore), origin, given=True))

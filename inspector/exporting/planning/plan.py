@@ -28,15 +28,19 @@ from inspector.exporting.planning.obstacles import (
     repeated_findings,
 )
 from inspector.exporting.planning.split_checks import notes_on_moves, unsplit_findings, with_unsplit_in_train
+from inspector.exporting.planning.splitting import NewSplits, make_splits, training_pool
 from inspector.exporting.planning.subset import subset_of
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding
 from inspector.labeling.account import Account
 from inspector.labeling.context import Context
 from inspector.labeling.coverage import Coverage
+from inspector.labeling.statistics import Statistics
 from inspector.palette import PaletteChoice
 from inspector.scanning import Scan, with_decoded_images
 from inspector.work import Work
+
+_ABSENT_CLASS = "class-missing-in-split:warning"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,11 @@ class Plan:
     box_texts: dict[int, dict[str, int]]
     account: Account
     marks: Marks
+    statistics: Statistics
+    """These are of the items' samples as they are stored, in the same order."""
+    new_splits: NewSplits | None
+    checks_classes: bool
+    """A split that lacks a class is a warning. For the dataset's own splits, that is left to `check`."""
     box_format: BoxFormat | None = None
 
     def account_without(self, skipped: dict[str, str]) -> Account:
@@ -86,8 +95,17 @@ def plan_export(context: Context, settings: ExportSettings, marks: Marks, work: 
     is_uniform = not settings.masks_only and bool(settings.size or recipe.layout.formats or origin)
     scan, skipped = _usable(scan, recipe, corrections, is_uniform)
     skipped |= subset.left_out
+    moved, replaces_splits = corrections.moved_images(dataset), settings.make_splits and not settings.from_train
+    findings = () if replaces_splits else unsplit_findings(scan.dataset, dataset)
+    if "train" in dataset.splits and not replaces_splits:
+        recipe = replace(recipe, unsplit=UNSPLIT)
+    elif (dataset.splits or settings.make_splits) and not replaces_splits:
+        scan = replace(scan, dataset=with_unsplit_in_train(scan.dataset))
+    if settings.make_splits and settings.from_train:
+        scan, copies = training_pool(scan, moved)
+        skipped |= copies
     coverage = Coverage(scan, choice.palette)
-    findings = (*label_warnings(coverage, settings), *repeated_findings(context))
+    findings = (*label_warnings(coverage, settings), *repeated_findings(context), *findings)
     if not settings.masks_only:
         headers = {sample.image: image.header for sample, image, _ in scan if image.header}
         recipe = replace(recipe, form=ImageForm.of(list(headers.values()), recipe.form, recipe.layout, is_uniform))
@@ -95,31 +113,28 @@ def plan_export(context: Context, settings: ExportSettings, marks: Marks, work: 
             recipe = replace(recipe, target_form=ImageForm.of(targets, recipe.target_form, recipe.layout, is_uniform))
         require_readable(headers, recipe.form, recipe.layout)
         notes += recipe.form.notes(list(headers.values()), recipe.layout)
+    statistics, new_splits = Statistics(coverage), None
+    if replaces_splits and context.as_scanned.dataset.splits:
+        notes.append("The dataset's own splits are replaced.")
     if settings.make_splits:
-        from inspector.exporting.planning.splitting import make_splits
-
-        resplit, split_notes = make_splits(coverage, settings)
-        scan, notes = replace(scan, dataset=resplit), [*notes, *split_notes]
-    notes += notes_on_moves(scan.dataset, corrections.moved_images(dataset))
-    findings += unsplit_findings(scan.dataset, dataset)
-    if "train" in dataset.splits and not settings.make_splits:
-        recipe = replace(recipe, unsplit=UNSPLIT)
-    elif dataset.splits:
-        scan = replace(scan, dataset=with_unsplit_in_train(scan.dataset))
-    items = _items(scan, recipe, class_folders(dataset), corrections)
-    box_format = common_format(scan.tables.values())
+        new_splits = make_splits(scan, statistics, settings, moved)
+        scan = replace(scan, dataset=new_splits.dataset)
+        notes, findings = [*notes, *new_splits.notes], findings + new_splits.findings
     plan = Plan(
-        dataset,
-        choice,
-        recipe,
-        items,
-        skipped,
-        findings,
-        tuple(notes),
-        scan.box_texts,
-        subset.account,
-        marks,
-        box_format,
+        dataset=dataset,
+        choice=choice,
+        recipe=recipe,
+        items=_items(scan, recipe, class_folders(dataset), corrections),
+        skipped=skipped,
+        findings=findings,
+        notes=(*notes, *notes_on_moves(scan.dataset, moved)),
+        box_texts=scan.box_texts,
+        account=subset.account,
+        marks=marks,
+        statistics=statistics,
+        new_splits=new_splits,
+        checks_classes=bool(new_splits or subset.left_out or moved) and _ABSENT_CLASS not in corrections.dismissed,
+        box_format=common_format(scan.tables.values()),
     )
     check_limits(plan.sizes, settings)
     return plan

@@ -4,15 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from inspector.basics.advice import Advice, joined
 from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
 from inspector.dataset.model import SPLITS
-from inspector.exporting.converting.recipe import Recipe
-from inspector.exporting.layouts import UNSPLIT
-from inspector.exporting.settings import spelled_shares
+from inspector.exporting.layouts import UNSPLIT, Layout
+from inspector.exporting.settings import ExportSettings, spelled_shares
+from inspector.exporting.split_table import SplitTable
 from inspector.findings import Finding
 from inspector.findings.model import found
+from inspector.labeling.statistics import Statistics
 
 _NOTABLE_MISS = 0.05
 _NEED_A_TRAINING_SPLIT = ("nnunet", "ultralytics")
@@ -60,16 +63,37 @@ def split_counts(counts: Counter[str | None]) -> dict[str, int]:
     return named | {UNSPLIT: counts[None]} if named and counts[None] else named
 
 
-def split_findings(counts: Mapping[str, int], recipe: Recipe) -> Iterator[Finding]:
-    """Yields the warnings on the splits. `counts` are of written samples, since tiles can upset the shares too."""
-    layout = recipe.layout
-    if asked := recipe.settings.make_splits:
-        shares = recipe.settings.shares
-        reached = [counts.get(split, 0) for split in shares]
-        if misses_shares(reached, list(shares.values())):
-            sizes = ", ".join(f"{split} {count:,}" for split, count in zip(shares, reached, strict=True))
-            percents = "/".join(f"{100 * count / sum(reached):.0f}" for count in reached)
-            yield found("split-shares", f"You asked for {spelled_shares(asked)}, and get {percents}: {sizes}.")
+def share_findings(counts: Counter[str | None], settings: ExportSettings) -> Iterator[Finding]:
+    """Warns of missed shares. `counts` are of written samples, since tiles can upset the shares too."""
+    asked, shares = settings.make_splits, settings.shares
+    if asked and misses_shares([counts[split] for split in shares], list(shares.values())):
+        sizes = ", ".join(f"{split} {counts[split]:,}" for split in shares)
+        percents = "/".join(f"{100 * counts[split] / max(1, counts.total()):.0f}" for split in SPLITS[: len(asked)])
+        source = " of train" if settings.from_train else ""
+        yield found("split-shares", f"You asked for {spelled_shares(asked)}{source}, and get {percents}: {sizes}.")
+
+
+def absent_class_findings(table: SplitTable, statistics: Statistics, settings: ExportSettings) -> Iterator[Finding]:
+    """Warns of the classes that some split lacks, and names the samples that hold them."""
+    rows = [row for row in table.classes if row.absent_from]
+    if not rows:
+        return
+    absent = {split: [row.name for row in rows if split in row.absent_from] for split in table.samples}
+    sentences = [f"{split.capitalize()} has no {listed(names)}." for split, names in absent.items() if names]
+    splits = len(table.samples.keys() - {UNSPLIT})
+    if rare := [row.name for row in rows if sum(row.samples.values()) < splits]:
+        sentences.append(f"Fewer than {splits} samples hold {listed(rare)}.")
+    samples, classes, _ = statistics.class_pixels
+    indices = np.array([index for index, _, _ in statistics.classes])
+    holders = np.unique(samples[np.isin(indices[classes], [row.index for row in rows])])
+    files = (statistics.coverage.scan.dataset.samples[position].image for position in holders.tolist())
+    other_ways = "move samples of the class to that split, or merge the class into another."
+    fix = f"Try another seed or other shares, {other_ways}" if settings.make_splits else None
+    yield found("class-missing-in-split", " ".join(sentences), files, fix=fix)
+
+
+def layout_findings(counts: Mapping[str, int], layout: Layout) -> Iterator[Finding]:
+    """Warns where the layout's framework would not train on train alone."""
     if counts and "train" not in counts and layout.name in _NEED_A_TRAINING_SPLIT:
         yield found(
             "no-training-split", f"The samples are all in {listed(counts)}, so {layout.title} has no train split."

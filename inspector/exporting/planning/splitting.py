@@ -1,118 +1,180 @@
 """This module makes splits that are seeded, stratified by class, and keep related samples together."""
 
-import os
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from inspector.basics.advice import Advice, joined
 from inspector.basics.values import Array
-from inspector.basics.wording import listed
+from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
-from inspector.dataset.structure.words import hints, split_in
+from inspector.dataset.model import SPLITS
 from inspector.exporting.planning.allotment import allot
+from inspector.exporting.planning.grouping import Names, Pool, grouping_of, positions_by_name
+from inspector.exporting.planning.name_pattern import group_sizes
 from inspector.exporting.planning.split_checks import misses_shares
+from inspector.exporting.refusal import Refusal
 from inspector.exporting.settings import ExportSettings
-from inspector.labeling.coverage import Coverage
+from inspector.findings import Finding, Remedy
+from inspector.findings.model import found
 from inspector.labeling.statistics import Statistics
-from inspector.scanning.duplicates import connected
+from inspector.scanning import Scan
+
+_HELD_OUT = SPLITS[1:]
 
 
-def make_splits(coverage: Coverage, settings: ExportSettings) -> tuple[Dataset, list[str]]:
-    """Returns the dataset with new splits, and notes. The scan must have decoded the images, to know duplicates."""
-    scan, dataset = coverage.scan, coverage.scan.dataset
-    shares = settings.shares
-    duplicates = [*scan.duplicates.same, *scan.duplicates.near]
-    groups_by_name = defaultdict(list)
-    for position, sample in enumerate(dataset.samples):
-        if sample.group is not None:
-            groups_by_name[sample.group].append(position)
-    related = [*duplicates, *map(tuple, groups_by_name.values())]
-    notes = ["The dataset's own splits are replaced."] if dataset.splits else []
-    statistics = Statistics(coverage)
+@dataclass(frozen=True)
+class NewSplits:
+    dataset: Dataset
+    outside: frozenset[str]
+    """These images were not the splitter's to place, so they do not count toward the shares."""
+    groups: dict[str, int]
+    notes: tuple[str, ...]
+    findings: tuple[Finding, ...]
+
+
+def training_pool(scan: Scan, moved: Mapping[str, str]) -> tuple[Scan, dict[str, str]]:
+    """Prepares to split train alone: leaves out its samples that repeat one of val or test, each with the reason.
+
+    Such a sample cannot join its copy, since that split is to stay as it is. One that the user moved to train stays.
+    """
+    left_out: dict[str, str] = {}
+    while copies := {at: split for at, split in _held_out_copies(scan) if scan.dataset.samples[at].image not in moved}:
+        samples = scan.dataset.samples
+        left_out |= {samples[at].image: f"it is a copy or near-copy of an image in {own}" for at, own in copies.items()}
+        scan = scan.subset([position for position in range(len(samples)) if position not in copies])
+    if "train" not in scan.dataset.splits:
+        cause = " All of its images repeat those of val or test." if left_out else ""
+        message = joined(
+            f"Train has no sample to split.{cause} Split all samples", Advice(" (without --from-train)"), "."
+        )
+        remedy = Remedy("Split all samples", {"export.from_train": False}, effect="Replaces the dataset's own splits.")
+        raise Refusal(message, remedies=[remedy])
+    return scan, left_out
+
+
+def _held_out_copies(scan: Scan) -> Iterator[tuple[int, str]]:
+    """Yields each position in train that has a duplicate in val or test, with that split."""
+    samples = scan.dataset.samples
+    for group in _alike(scan):
+        for split in _HELD_OUT:
+            if any(samples[position].split == split for position in group):
+                yield from ((position, split) for position in group if samples[position].split == "train")
+
+
+def _alike(scan: Scan) -> list[tuple[int, ...]]:
+    """Returns the groups of copies, and each pair of near-duplicates with the copies of both."""
+    copies = {group[0]: group for group in scan.duplicates.same}
+    near = (copies.get(one, (one,)) + copies.get(other, (other,)) for one, other in scan.duplicates.near)
+    return [*scan.duplicates.same, *near]
+
+
+def make_splits(scan: Scan, statistics: Statistics, settings: ExportSettings, moved: Mapping[str, str]) -> NewSplits:
+    """Gives the samples new splits. The scan must have decoded the images, to know duplicates.
+
+    `moved` has the split of each image that the user moved. It stays there, and takes its group along.
+    """
+    dataset = scan.dataset
+    is_member = np.array([sample.split == "train" or not settings.from_train for sample in dataset.samples])
     samples, classes, _ = statistics.class_pixels
-    origins = _origins(dataset) if settings.groups == "folders" else [()] * len(dataset)
-    groups, folder_notes = _groups(origins, related, len(shares), samples, classes)
-    notes += folder_notes
-    if duplicates:
-        notes.append(f"Duplicates and near-duplicates ({len(set().union(*duplicates)):,} images) stay with their like.")
-    places = allot(groups, samples, classes, np.array(list(shares.values())), settings.seed)
-    names = list(shares)
+    pool = Pool(scan, is_member, samples[is_member[samples]], classes[is_member[samples]])
+    grouping = grouping_of(pool, settings)
+    groups = pool.groups(grouping.names)
+    pins = _pins(groups, dataset, moved)
+    free = [number for number in range(len(groups)) if pins.get(number, "train") in settings.shares]
+    allotted = _allotted([groups[number] for number in free], list(map(pins.get, free)), pool, settings)
+    places = allotted | {position: split for number, split in pins.items() for position in groups[number]}
+    splits = [moved.get(own.image) or places.get(at, own.split) for at, own in enumerate(dataset.samples)]
     result = replace(
         dataset,
-        samples=tuple(replace(s, split=names[at]) for s, at in zip(dataset.samples, places.tolist(), strict=True)),
-        class_indices=dict.fromkeys(names, dataset.classes) if dataset.classes else {},
+        samples=tuple(replace(sample, split=split) for sample, split in zip(dataset.samples, splits, strict=True)),
+        class_indices=dict.fromkeys(splits, dataset.classes) if dataset.classes else {},
     )
-    if misses_shares([result.splits.get(split, 0) for split in names], list(shares.values())):
-        notes.append(
-            f"The largest group that stays together has {max(map(len, groups)):,} of {len(dataset):,} samples."
+    followers = sum(dataset.samples[position].image not in moved for number in pins for position in groups[number])
+    notes = (
+        *(_notes_on_kept_splits(dataset, settings) if settings.from_train else ()),
+        *grouping.notes,
+        *_notes_on_groups(pool, groups, followers, list(allotted.values()), settings),
+    )
+    return NewSplits(
+        dataset=result,
+        outside=frozenset(sample.image for at, sample in enumerate(dataset.samples) if at not in allotted),
+        groups=group_sizes(grouping.names[position] for position in pool.positions) if grouping.names else {},
+        notes=notes,
+        findings=(*grouping.findings, *_leaks(scan, result), *_divided_groups(grouping.names, result)),
+    )
+
+
+def _pins(groups: list[list[int]], dataset: Dataset, moved: Mapping[str, str]) -> dict[int, str]:
+    """Returns the split of each group that has a moved sample. Of several, test comes first and train last."""
+    pins = {}
+    for number, group in enumerate(groups if moved else ()):
+        if splits := {moved[image] for position in group if (image := dataset.samples[position].image) in moved}:
+            pins[number] = max(splits, key=SPLITS.index)
+    return pins
+
+
+def _allotted(groups: list[list[int]], pins: list[str | None], pool: Pool, settings: ExportSettings) -> dict[int, str]:
+    """Returns the split of each position in the groups."""
+    names, shares = list(settings.shares), np.array(list(settings.shares.values()))
+    positions = sorted(chain.from_iterable(groups))
+    if not positions:
+        return {}
+    # `allot` wants its samples numbered without gaps.
+    numbers: Array = np.full(len(pool.is_member), -1)
+    numbers[positions] = np.arange(len(positions))
+    rows, renumbered = numbers[pool.samples] >= 0, numbers.tolist()
+    groups = [[renumbered[position] for position in group] for group in groups]
+    pinned = {number: names.index(split) for number, split in enumerate(pins) if split}
+    places = allot(groups, numbers[pool.samples[rows]], pool.classes[rows], shares, settings.seed, pinned)
+    return {position: names[place] for position, place in zip(positions, places.tolist(), strict=True)}
+
+
+def _notes_on_kept_splits(dataset: Dataset, settings: ExportSettings) -> Iterator[str]:
+    yield f"Only train is split, which has {counted(dataset.splits['train'], 'sample')}."
+    for split in _HELD_OUT:
+        if count := dataset.splits.get(split):
+            change = "and gets more from train" if split in settings.shares else "and gets no others"
+            yield f"{split.capitalize()} keeps its {counted(count, 'sample')}, {change}."
+
+
+def _notes_on_groups(
+    pool: Pool, groups: list[list[int]], followers: int, splits: Sequence[str], settings: ExportSettings
+) -> Iterator[str]:
+    if pool.duplicates:
+        count = len(set(chain.from_iterable(pool.duplicates)))
+        yield f"{count:,} images are duplicates or near-duplicates. Each goes to the same split as its copies."
+    if followers:
+        yield f"The samples that you moved take along {counted(followers, 'sample')} of their groups or copies."
+    counts = [splits.count(split) for split in settings.shares]
+    largest = max(map(len, groups))
+    if largest > 1 and misses_shares(counts, list(settings.shares.values())):
+        yield f"The largest group that stays together has {largest:,} of {counted(len(pool.positions), 'sample')}."
+    for split, count in zip(settings.shares, counts, strict=True):
+        if not count:
+            yield f"There are too few independent samples to fill {split}."
+
+
+def _is_divided(positions: Sequence[int], dataset: Dataset) -> bool:
+    return len({dataset.samples[position].split for position in positions} - {None}) > 1
+
+
+def _leaks(scan: Scan, result: Dataset) -> Iterator[Finding]:
+    """Warns of duplicates that moves or kept splits hold apart."""
+    positions = sorted({position for group in _alike(scan) if _is_divided(group, result) for position in group})
+    if positions:
+        message = (
+            f"{len(positions):,} images have a copy or near-copy in another split. "
+            "They stay there, since you moved them or their splits are kept."
         )
-    for place, split in enumerate(names):
-        if split not in result.splits:
-            notes.append(f"There are too few independent samples to fill {split}.")
-        elif len(absent := np.setdiff1d(classes, classes[places[samples] == place])):
-            notes.append(f"Too rare to be in {split} too: {listed(statistics.classes[at][1] for at in absent)}.")
-    return result, notes
+        yield found("split-leak", message, (result.samples[at].image for at in positions), severity="warning")
 
 
-def _groups(
-    origins: Sequence[tuple[str, ...]], related: list[tuple[int, ...]], splits: int, samples: Array, classes: Array
-) -> tuple[list[list[int]], list[str]]:
-    """Groups samples by the outermost folders that can fill the splits, so that a patient's visits stay together."""
-    notes = []
-    for depth in range(1, max(map(len, origins), default=0) + 1):
-        folders = defaultdict(list)
-        for position, origin in enumerate(origins):
-            if origin:
-                folders[origin[:depth]].append(position)
-        if _are_classes(list(folders.values()), samples, classes):
-            notes = ["The subfolders each hold a class of their own, so every split gets a share of them."]
-            continue
-        groups = _merged(len(origins), [*related, *map(tuple, folders.values())])
-        if len(groups) >= splits:
-            if any(len(folder) > 1 for folder in folders.values()):
-                advice = Advice(" To part them, use --groups none.")
-                notes.append(joined(f"Each subfolder ({len(folders):,} in all) stays in one split.", advice))
-            return groups, notes
-        if len(folders) > 1 and not notes:
-            notes.append(
-                f"{len(folders)} subfolders are too few or too alike to fill {splits} splits, so they are parted. "
-                "If each is one patient or video, scores will look better than they are."
-            )
-    return _merged(len(origins), related), notes
-
-
-def _are_classes(folders: list[list[int]], samples: Array, classes: Array) -> bool:
-    """Tells whether each folder has a class that no other has. One may lack it, as a folder of healthy cases does."""
-    folder_of = {sample: number for number, folder in enumerate(folders) for sample in folder}
-    holders = defaultdict(set)
-    for sample, kind in zip(samples.tolist(), classes.tolist(), strict=True):
-        holders[kind].add(folder_of.get(sample))
-    owners = {number for numbers in holders.values() if len(numbers) == 1 for number in numbers} - {None}
-    return len(owners) >= max(2, len(folders) - 1)
-
-
-def _origins(dataset: Dataset) -> list[tuple[str, ...]]:
-    """Returns each sample's folders, without those that only name a class, a split or the images."""
-    folders = {folder: Path(folder).parts for folder in {os.path.dirname(sample.image) for sample in dataset.samples}}
-    top = len(Path(os.path.commonpath(list(folders))).parts)
-    steps = {parts[: end + 1] for parts in folders.values() for end in range(top, len(parts))}
-    alike = Counter((step[:-1], _role(step[-1])) for step in steps)
-    # `train2017` is a split, but `Training_001` beside `Training_002` is a patient.
-    plain = {step for step in steps if (role := _role(step[-1])) and alike[step[:-1], role] == 1}
-    telling = {
-        folder: [parts[end] for end in range(top, len(parts)) if parts[: end + 1] not in plain]
-        for folder, parts in folders.items()
-    }
-    return [tuple(name for name in telling[os.path.dirname(s.image)] if name != s.label) for s in dataset.samples]
-
-
-def _role(name: str) -> str | None:
-    return split_in(name) or ("image" if "image" in hints(name) and not any(map(str.isdigit, name)) else None)
-
-
-def _merged(count: int, related: list[tuple[int, ...]]) -> list[list[int]]:
-    return list(connected(count, [[group[0], other] for group in related for other in group[1:]]))
+def _divided_groups(names: Names, result: Dataset) -> Iterator[Finding]:
+    groups = positions_by_name([sample.group for sample in result.samples]) | positions_by_name(names)
+    if divided := {name: positions for name, positions in groups.items() if _is_divided(positions, result)}:
+        files = (result.samples[position].image for positions in divided.values() for position in positions)
+        message = f"More than one split has samples of {counted(len(divided), 'group')}: {listed(divided)}."
+        yield found("divided-group", message, files)

@@ -1,6 +1,8 @@
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 import inspector
 from tests.files import read, snapshot, stripes, write_pairs
@@ -37,7 +39,8 @@ def test_the_window_writes_what_the_api_does(user, tmp_path):
     for box in (page.settings.height_box, page.settings.width_box):
         user.type("32", box)
     user.type(str(tmp_path / "out"), page.destination.field)
-    assert "Ready to write 30 tiles" in user.text()
+    assert "Read 1 warning before you write 30 tiles" in user.text()
+    assert "Val has no class 2." in user.text()
     assert "train 24, val 6" in user.text()
     user.press("Export")
     assert "It batches: images stack to [8, 3, 32, 32]" in user.text()
@@ -104,3 +107,72 @@ def test_tags_choose_the_samples(user, tmp_path):
     user.press("Stop asking for this tag")
     assert user.workspace.project.export.without_tags == ()
     assert not page.tags.isVisible()
+
+
+def patients(root, folder=""):
+    names = (f"{folder}p{patient}_{number}" for patient in range(10) for number in range(2))
+    return write_pairs(root, dict.fromkeys(names, stripes([0, 1, 1])))
+
+
+def rows_of(table):
+    items = map(table.topLevelItem, range(table.topLevelItemCount()))
+    return [[item.text(column) for column in range(item.columnCount())] for item in items]
+
+
+def test_shares_are_typed_and_the_classes_are_counted(user, tmp_path):
+    user.drop(patients(tmp_path / "data"))
+    page = user.go_to("Export")
+    form = page.settings.splits
+    user.pick(form.choices["make_splits"], "make 80/20")
+    user.type("65 / 25 / 10", form.shares)
+    assert (form.shares.text(), form.choices["make_splits"].currentText()) == ("65 / 25 / 10", "make 65/25/10")
+    assert rows_of(page.classes.table)[:2] == [
+        ["All samples", "13", "", "5", "", "2", ""],
+        ["class 0", "13", "33.33%", "5", "33.33%", "2", "33.33%"],
+    ]
+    user.type("65/5", form.shares)
+    assert "add up to 100" in user.text()
+    QTest.keyClick(form.shares, Qt.Key.Key_Return)
+    assert form.shares.text() == "65/25/10"
+    user.workspace.undo()
+    assert form.shares.text() == "80/20"
+
+
+def test_a_pattern_is_suggested_and_previewed(user, tmp_path):
+    user.drop(write_pairs(patients(tmp_path / "data"), {"x_y_1": stripes([0, 1])}))
+    form = user.go_to("Export").settings.splits
+    user.pick(form.choices["make_splits"], "make 80/20")
+    user.pick(form.choices["groups"], "by name")
+    assert form.pattern.text() == "{*}_#"
+    assert "p0_0 → p0\n11 groups: p0 (2)" in user.text()
+    user.type("p{#}_#", form.pattern)
+    assert "No match for 1 name: x_y_1" in user.text()
+    assert "Read 1 warning" in user.text()
+    user.type("q{#}", form.pattern)
+    assert "matches no name" in user.text()
+    assert "This cannot be exported yet." in user.text()
+
+
+def test_val_is_cut_from_train_as_the_api_does_it(user, tmp_path):
+    data = write_pairs(patients(tmp_path / "data", "train/"), {"test/t": stripes([0, 1])})
+    user.drop(data)
+    page = user.go_to("Export")
+    user.pick(page.settings.choices["make_splits"], "keep test, cut val from train")
+    assert "train 18, val 2, test 1" in user.text()
+    user.type(str(tmp_path / "out"), page.destination.field)
+    user.press("Export")
+    inspector.export(data, tmp_path / "api", make_splits="90/10", from_train=True)
+    assert snapshot(tmp_path / "out") == snapshot(tmp_path / "api")
+
+
+def test_ignored_pixels_do_not_look_like_a_black_class(user, tmp_path):
+    user.drop(write_pairs(tmp_path / "data", {"a": stripes([0, 1], (32, 64))}))
+    page = user.go_to("Export")
+    user.workspace.set("Pad", {"export.size": (64, 64)})
+    user.settle()
+    tile = page.preview.gallery.tiles[-1]
+    side = tile.image.height()
+    padding = {tile.image.pixelColor(x, side * 3 // 4).getRgb()[:3] for x in range(side)}
+    assert len(padding) == 2
+    assert padding.isdisjoint(label.color for label in user.workspace.palette.classes)
+    assert "checkered" in tile.caption

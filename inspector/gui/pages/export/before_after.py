@@ -32,6 +32,8 @@ from inspector.work import Work
 _MOST_TILES = 400
 _LONGEST_SIDE = 1400
 _SEAM = 128
+_CHECKS_ACROSS = 90
+_CHECK_GRAYS = (150, 205)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +123,7 @@ def _stored(view: SampleView, recipe: Recipe) -> Iterator[_Picture]:
     if view.slots is not None and view.painting:
         colors = class_colors(Match.of(view.entries, recipe.labeler.reading, recipe.palette), recipe.palette)
         borders = object_borders(small(view.painting.owners))[..., None] == ON_TOP
-        yield _Picture("Annotations", np.where(borders, np.uint8(255), colors[small(view.slots), :3]))
+        yield _Picture("Annotations", _on_checks(np.where(borders, np.uint8(255), colors[small(view.slots)])))
     elif view.slots is not None and view.mask_header:
         yield _Picture(f"Mask as stored · {view.mask_header.kind}", stored_colors(view.entries)[small(view.slots), :3])
     if view.target_picture is not None and view.target_header:
@@ -145,19 +147,31 @@ def _exported_image(conversion: Conversion, patches: Sequence[Patch]) -> _Pictur
 
 def _exported_target(conversion: Conversion, patches: Sequence[Patch]) -> Iterator[_Picture]:
     recipe = conversion.recipe
-    if conversion.labels:
-        colored = [index_colors(small(p.labels), recipe.palette)[..., :3] for p in patches if p.labels is not None]
-        caption = f"Exported mask · {recipe.palette.ignore_index} (ignored) is black"
-        if recipe.objects:
-            objects = [fitted_objects(conversion.instances, conversion.item.size, p.geometry) for p in patches]
-            colored = [_outlined(own, patches[0].geometry.size, recipe) for own in objects]
-            caption = f"Exported · {counted(sum(map(len, objects)), 'object')}"
-        yield _Picture(caption, Mosaic(patches, colored).pixels)
+    if recipe.objects:
+        objects = [fitted_objects(conversion.instances, conversion.item.size, p.geometry) for p in patches]
+        outlined = [_outlined(own, patches[0].geometry.size, recipe) for own in objects]
+        yield _Picture(f"Exported · {counted(sum(map(len, objects)), 'object')}", Mosaic(patches, outlined).pixels)
+    elif conversion.labels:
+        colored = [index_colors(small(p.labels), recipe.palette) for p in patches if p.labels is not None]
+        ignored = recipe.palette.ignore_index
+        has_ignored = any(ignored in patch.counts for patch in patches if not patch.is_dropped)
+        caption = f"Exported mask · ignored ({ignored}) is checkered" if has_ignored else "Exported mask"
+        yield _Picture(caption, _on_checks(Mosaic(patches, colored).pixels))
     elif target := conversion.target:
         fitted = [at_scale(patch.geometry, recipe.target_scale).fit_image(target.picture) for patch in patches]
         yield _Picture(
             f"Exported target · {spelled_size(fitted[0].shape[:2])}", displayed(Mosaic(patches, fitted).pixels)
         )
+
+
+def _on_checks(rgba: Array) -> Array:
+    """Shows transparent pixels as checks, which no class can be mistaken for."""
+    height, width = rgba.shape[:2]
+    zoom = max(1, _CHECKS_ACROSS * 4 // max(height, width))  # A tiny mask has too few pixels to hold checks.
+    rgba = rgba.repeat(zoom, axis=0).repeat(zoom, axis=1)
+    rows, columns = (np.arange(side) * _CHECKS_ACROSS // max(rgba.shape[:2]) for side in rgba.shape[:2])
+    checks = np.array(_CHECK_GRAYS, np.uint8)[(rows[:, None] + columns) % 2]
+    return np.where(rgba[..., 3:] == 0, checks[..., None], rgba[..., :3])
 
 
 def _outlined(objects: list[Instance], size: tuple[int, int], recipe: Recipe) -> Array:

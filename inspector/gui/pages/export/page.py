@@ -15,11 +15,13 @@ from inspector.exporting.output.staging import EarlierExport, can_resume, check_
 from inspector.exporting.planning.plan import Plan
 from inspector.exporting.refusal import Refusal
 from inspector.exporting.result import Export
+from inspector.exporting.split_table import SplitTable
 from inspector.gui.dialogs.remedies import offers_of
 from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.verdict import Verdict
 from inspector.gui.kit.widgets import STRETCH, button, column, framed, label, refill, row, scrolling, show_text
 from inspector.gui.pages.export.before_after import BeforeAfter
+from inspector.gui.pages.export.class_table import ClassTable
 from inspector.gui.pages.export.destination import Destination
 from inspector.gui.pages.export.settings_form import SettingsForm
 from inspector.gui.pages.export.tag_form import TagForm
@@ -44,6 +46,7 @@ class ExportPage(Page):
         self.destination = Destination(workspace)
         self.export_button = button("Export", self._export, "primary")
         self.verdict = Verdict()
+        self.classes = ClassTable()
         self.preview = BeforeAfter(workspace)
         self._plan = Derived[Plan](workspace, "plan export", _settings, Inspection.plan)
         self._forecast = Derived(workspace, "forecast", _settings, _forecast)
@@ -54,8 +57,18 @@ class ExportPage(Page):
         self._replaceable: Path | None = None
         """The user has agreed to replace the earlier export in this folder."""
         self._findings = column()
-        self._notes = label(role="dim", wrap=True)
-        results = column(self.verdict, self._findings, self.preview, self._notes, STRETCH, margin=18, spacing=12)
+        self._notes, self._split_notes = label(role="dim", wrap=True), label(role="dim", wrap=True)
+        results = column(
+            self.verdict,
+            self._findings,
+            self._split_notes,
+            self.classes,
+            self.preview,
+            self._notes,
+            STRETCH,
+            margin=18,
+            spacing=12,
+        )
         forms = column(self.tags, self.settings, STRETCH, spacing=14)
         panel = side_panel(forms, framed(column(self.destination, self.export_button)))
         self.setLayout(row(panel, scrolling(results, "page"), spacing=0))
@@ -140,14 +153,17 @@ class ExportPage(Page):
 
     def _show_forecast(self, plan: Plan, export: Export | None) -> None:
         if export is None:
-            self.verdict.say("plain", f"Checking {_amount(plan, None)}…", "Working out the size and the cost…")
+            self.verdict.say(
+                "plain", f"Checking {_amount(plan, None)}…", "Working out the size on disk, and what would be lost…"
+            )
             return
         keeps_all = plan.dataset.has_masks and export.size and not export.lost_classes
         figures = [*export.figures, "every class stays in every mask"] if keeps_all else export.figures
-        detail, fixes = " · ".join(figures) + _left_out(export, self.workspace.dataset), {}
+        detail, fixes = " · ".join(figures), {}
         if len(plan.sizes) > 1 and not (plan.recipe.settings.size or plan.recipe.settings.masks_only):
-            detail += "\nTheir sizes differ, so they will only batch if your transforms resize or crop them."
+            detail += "\nTheir sizes differ, so they only form batches if your transforms resize or crop them."
             fixes = {"Give them one size": partial(self.settings.set_sizing, "auto")}
+        detail += _left_out(export, self.workspace.dataset)
         if export.warnings:
             title = f"Read {counted(len(export.warnings), 'warning')} before you write {_amount(plan, export)}."
             self.verdict.say("warning", title, detail, fixes=fixes)
@@ -159,7 +175,12 @@ class ExportPage(Page):
         refill(
             self._findings, *(finding_card(finding, self.workspace) for finding in export.findings) if export else ()
         )
-        show_text(self._notes, "\n".join(map(for_window, export.notes)) if export else "")
+        plan = self._plan.value if export else None
+        on_splits = plan.new_splits.notes if plan and plan.new_splits else ()
+        self.classes.show_splits(export.split_table if export else SplitTable(), bool(plan and plan.new_splits))
+        show_text(self._split_notes, "\n".join(map(for_window, on_splits)))
+        others = (note for note in (export.notes if export else ()) if note not in on_splits)
+        show_text(self._notes, "\n".join(map(for_window, others)))
 
     def _export(self) -> None:
         out, jobs = self.destination.path, self.workspace.jobs
@@ -240,6 +261,6 @@ def _left_out(export: Export, dataset: Dataset) -> str:
     by_reason = dict(Unused(export.skipped))
 
     def with_files(reason: str) -> str:
-        return f"{listed(by_reason[reason], 2, word=partial(for_window, dataset=dataset))} ({for_window(reason)})"
+        return f"{listed(by_reason[reason], 1, word=partial(for_window, dataset=dataset))} ({for_window(reason)})"
 
     return f"\nLeft out: {listed(by_reason, 4, '; ', with_files)}." if by_reason else ""

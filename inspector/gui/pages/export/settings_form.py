@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.dataset import Kind
 from inspector.exporting.layouts import LAYOUTS, layouts_for
-from inspector.exporting.settings import LONGEST_SIDE, ExportSettings, spelled_shares
+from inspector.exporting.settings import LONGEST_SIDE, ExportSettings
 from inspector.exporting.sizing import snug_size
 from inspector.gui.kit.fields import Fields
 from inspector.gui.kit.widgets import column, framed, label, row, show_number, spin_box
+from inspector.gui.pages.export.split_form import SplitForm
 from inspector.gui.state.derived import Derived
 from inspector.gui.state.workspace import Workspace
 
@@ -21,7 +22,7 @@ _FITS = {
     "crop": "scale to cover, then crop",
     "tile": "cut into tiles",
 }
-_SHARES = ((80.0, 10.0, 10.0), (70.0, 15.0, 15.0), (80.0, 20.0), (90.0, 10.0))
+_SAMPLINGS = {"nearest": "by the nearest pixel", "majority": "by majority"}
 _CORRECTIONS = ("channels", "depth")
 
 
@@ -35,27 +36,38 @@ class SettingsForm(QWidget):
         self.width_box.setSuffix(" wide")
         self._sections = {title: Fields(self._set) for title in ("Files", "Size", "Labels and images")}
         files, size, content = self._sections.values()
-        files.choice("masks_only", "Write", {False: "images and masks", True: "masks only"})
+        files.choice("masks_only", "Write", hint="What the export holds")
         files.choice("layout", "Layout", hint="Where the files go, as a framework expects them")
         files.choice("objects", "Objects", hint="What one object is")
-        files.choice("make_splits", "Splits", hint="New splits are stratified by class, and keep duplicates together")
-        files.number("seed", "Seed", 0, 2**31 - 1)
-        files.choice("groups", "Subfolders", {"folders": "each stays in one split", "none": "may be parted"})
         size.choice("sizing", "Size")
         size.add("sides", "", framed(row(self.height_box, self.width_box)))
         size.choice("fit", "Fit", _FITS)
         size.number("overlap", "Overlap", 0, LONGEST_SIDE, "The pixels that neighboring tiles share")
         size.switch("drop_empty", "Leave out empty tiles", "Those with no box, or only background and ignored pixels")
-        size.choice("mask_sampling", "Shrink masks", {"nearest": "at each pixel's center", "majority": "by majority"})
+        size.choice("mask_sampling", "Scale masks", _SAMPLINGS, "Which label a pixel gets when a mask is scaled")
         size.choice("mask_fill", "Pad masks")
         unmapped = {"error": "refuse to export", "ignore": "write as ignored", "repair": "repair the noise"}
         content.choice("unmapped", "No class", unmapped, "What to do with values that have no class")
-        content.choice("ignore_doubtful", "In doubt", {False: "take the best class", True: "write as ignored"})
-        content.choice("channels", "Channels", {None: "keep, or unify a mix", "RGB": "RGB", "gray": "gray"})
+        content.choice(
+            "ignore_doubtful",
+            "In doubt",
+            {False: "take the best class", True: "write as ignored"},
+            "For repaired pixels that could belong to several classes",
+        )
+        content.choice(
+            "channels",
+            "Channels",
+            {None: "as they are", "RGB": "RGB", "gray": "gray"},
+            "A mix of gray and color images becomes RGB",
+        )
         content.choice("depth", "Depth", {None: "keep the values", "uint8": "8 bits", "uint16": "16 bits"})
-        content.switch("skip_broken", "Leave out broken samples")
-        self.choices = files.choices | size.choices | content.choices
-        sections = (column(label(title, "heading"), fields, spacing=6) for title, fields in self._sections.items())
+        content.switch(
+            "skip_broken", "Leave out broken samples", "Those that are unreadable, or whose files do not fit together"
+        )
+        self.splits = SplitForm(workspace)
+        self.choices = files.choices | self.splits.choices | size.choices | content.choices
+        parts = {"Files": files, "Splits": self.splits} | self._sections
+        sections = (column(label(title, "heading"), fields, spacing=6) for title, fields in parts.items())
         self.setLayout(column(*sections, spacing=14))
         self._smallest = Derived(
             workspace,
@@ -75,8 +87,6 @@ class SettingsForm(QWidget):
             "objects": has_objects,
             "masks_only": has_masks,
             "layout": not settings.masks_only,
-            "seed": settings.make_splits,
-            "groups": settings.make_splits,
             "sides": settings.size,
             "fit": settings.size,
             "overlap": settings.tiles,
@@ -90,29 +100,32 @@ class SettingsForm(QWidget):
         values = vars(settings) | vars(project.corrections) | {"sizing": sizing}
         for fields in self._sections.values():
             fields.show_values(values, self._options(settings), shown)
+        self.splits.refresh()
         for box, side in zip((self.height_box, self.width_box), settings.size or (), strict=False):
             show_number(box, side)
 
     def _options(self, settings: ExportSettings) -> dict[str, Mapping[Any, str]]:
         dataset, fill = self._workspace.dataset, settings.mask_fill
-        shares = dict.fromkeys([*_SHARES, *filter(None, [settings.make_splits])])
-        smallest = {"smallest": "smallest with every class"} if dataset.has_masks and not settings.tiles else {}
+        writes = {False: "images and masks", True: "masks only"}
+        if LAYOUTS[settings.layout].objects:
+            writes = {False: "images and objects", True: "masks only, in plain folders"}
+        smallest = {"smallest": "smallest that keeps every class"} if dataset.has_masks and not settings.tiles else {}
         return {
+            "masks_only": writes,
             "layout": {layout.name: layout.title for layout in layouts_for(dataset)},
             "objects": {
                 "auto": "as annotated" if dataset.categories else "as the masks suggest",
                 **({} if dataset.categories else {"ids": "each value of a mask"}),
                 "regions": "each connected region",
             },
-            "make_splits": {None: "the dataset's own" if dataset.splits else "none"}
-            | {own: f"make {spelled_shares(own)}" for own in shares},
             "sizing": {
                 None: "as they are",
                 "auto": "{} × {}, least padding".format(*self._snug_size(settings.fit)),
                 "own": "fixed, as below",
                 **smallest,
             },
-            "mask_fill": {None: "with ignore", 0: "with class 0"} | ({fill: f"with {fill}"} if fill else {}),
+            "mask_fill": {None: "with ignored pixels", 0: "with class 0"}
+            | ({fill: f"with class {fill}"} if fill else {}),
         }
 
     def _snug_size(self, fit: str) -> tuple[int, int]:

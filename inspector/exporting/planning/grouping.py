@@ -1,0 +1,147 @@
+"""This module finds the samples that belong together, such as those of one patient, so that one split gets them all."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from inspector.basics.advice import Advice, joined
+from inspector.basics.values import Array
+from inspector.basics.wording import counted, listed
+from inspector.dataset import Dataset
+from inspector.dataset.structure.words import hints, split_in
+from inspector.exporting.planning.name_pattern import group_sizes, groups_by_pattern, spelled_groups
+from inspector.exporting.settings import ExportSettings
+from inspector.findings import Finding
+from inspector.findings.model import found
+from inspector.scanning import Scan
+from inspector.scanning.duplicates import connected
+
+Names = Sequence[str | None]
+"""These give each sample of a dataset the name of its group, if it has one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """A pool holds the samples that are to be split. They go by their positions in the scan."""
+
+    scan: Scan
+    is_member: Array
+    samples: Array
+    classes: Array
+    """The member `samples[n]` holds the class `classes[n]`."""
+
+    @cached_property
+    def positions(self) -> list[int]:
+        return np.flatnonzero(self.is_member).tolist()
+
+    @cached_property
+    def duplicates(self) -> list[list[int]]:
+        return [own for own in self._members_of((*self.scan.duplicates.same, *self.scan.duplicates.near)) if own[1:]]
+
+    def named(self, names: Names) -> list[list[int]]:
+        """Returns the members that have each name."""
+        return self._members_of(positions_by_name(names).values())
+
+    def groups(self, names: Names) -> list[list[int]]:
+        """Joins the members that share a name, a volume or a picture."""
+        volumes = self.named([sample.group for sample in self.scan.dataset.samples])
+        pairs = [[own[0], other] for own in (*self.duplicates, *volumes, *self.named(names)) for other in own[1:]]
+        return [group for group in connected(len(self.is_member), pairs) if self.is_member[group[0]]]
+
+    def _members_of(self, groups: Iterable[Sequence[int]]) -> list[list[int]]:
+        members = ([position for position in group if self.is_member[position]] for group in groups)
+        return list(filter(None, members))
+
+
+@dataclass(frozen=True)
+class Grouping:
+    names: Names = ()
+    notes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+
+def grouping_of(pool: Pool, settings: ExportSettings) -> Grouping:
+    if settings.groups == "pattern":
+        return _by_pattern(pool, settings.group_pattern)
+    return _by_folder(pool, len(settings.shares)) if settings.groups == "folders" else Grouping()
+
+
+def positions_by_name(names: Names) -> dict[str, list[int]]:
+    positions = defaultdict(list)
+    for position, name in enumerate(names):
+        if name is not None:
+            positions[name].append(position)
+    return dict(positions)
+
+
+def _by_pattern(pool: Pool, pattern: str) -> Grouping:
+    samples = pool.scan.dataset.samples
+    names = groups_by_pattern(pattern, samples)
+    sizes = group_sizes(names[position] for position in pool.positions)
+    notes = [f"The pattern {pattern} gives {spelled_groups(sizes)}. Each stays in one split."] if sizes else []
+    if set(sizes.values()) == {1}:
+        notes = [f"The pattern {pattern} gives each sample a group of its own, so it keeps none together."]
+    findings = []
+    if missed := [samples[position] for position in pool.positions if names[position] is None]:
+        examples = listed((sample.name for sample in missed), 3)
+        message = f"{pattern} does not match {len(missed):,} of {counted(len(pool.positions), 'name')}: {examples}."
+        findings.append(found("ungrouped-samples", message, (sample.image for sample in missed)))
+    return Grouping(names, tuple(notes), tuple(findings))
+
+
+def _by_folder(pool: Pool, splits: int) -> Grouping:
+    """Groups samples by the outermost folders that can fill the splits, so that a patient's visits stay together."""
+    origins = _origins(pool.scan.dataset)
+    notes: tuple[str, ...] = ()
+    for depth in range(1, max(map(len, origins), default=0) + 1):
+        names = ["/".join(origin[:depth]) or None for origin in origins]
+        folders = pool.named(names)
+        if _are_classes(folders, pool.samples, pool.classes):
+            notes = ("Each subfolder holds a class of its own, so every split gets samples from each.",)
+        elif len(pool.groups(names)) >= splits:
+            if all(len(folder) == 1 for folder in folders):
+                return Grouping(notes=notes)
+            sizes = group_sizes(names[position] for position in pool.positions)
+            advice = Advice(" To split inside them, use --groups none.")
+            note = joined(f"Each subfolder stays in one split. They make {spelled_groups(sizes)}.", advice)
+            return Grouping(names, (*notes, note))
+        elif len(folders) > 1 and not notes:
+            notes = (
+                f"{len(folders)} subfolders are too few or too alike to fill {splits} splits, so a subfolder may be "
+                "in several. If each is one patient or video, scores will look better than they are.",
+            )
+    return Grouping(notes=notes)
+
+
+def _are_classes(folders: list[list[int]], samples: Array, classes: Array) -> bool:
+    """Tells whether each folder has a class that no other has. One may lack it, as a folder of healthy cases does."""
+    folder_of = {sample: number for number, folder in enumerate(folders) for sample in folder}
+    holders = defaultdict(set)
+    for sample, kind in zip(samples.tolist(), classes.tolist(), strict=True):
+        holders[kind].add(folder_of.get(sample))
+    owners = {number for numbers in holders.values() if len(numbers) == 1 for number in numbers} - {None}
+    return len(owners) >= max(2, len(folders) - 1)
+
+
+def _origins(dataset: Dataset) -> list[tuple[str, ...]]:
+    """Returns each sample's folders, without those that only name a class, a split or the images."""
+    folders = {folder: Path(folder).parts for folder in {os.path.dirname(sample.image) for sample in dataset.samples}}
+    top = len(Path(os.path.commonpath(list(folders))).parts)
+    steps = {parts[: end + 1] for parts in folders.values() for end in range(top, len(parts))}
+    alike = Counter((step[:-1], _role(step[-1])) for step in steps)
+    # `train2017` is a split, but `Training_001` beside `Training_002` is a patient.
+    plain = {step for step in steps if (role := _role(step[-1])) and alike[step[:-1], role] == 1}
+    telling = {
+        folder: [parts[end] for end in range(top, len(parts)) if parts[: end + 1] not in plain]
+        for folder, parts in folders.items()
+    }
+    return [tuple(name for name in telling[os.path.dirname(s.image)] if name != s.label) for s in dataset.samples]
+
+
+def _role(name: str) -> str | None:
+    return split_in(name) or ("image" if "image" in hints(name) and not any(map(str.isdigit, name)) else None)
