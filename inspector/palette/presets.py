@@ -98,7 +98,7 @@ class Preset:
         if ignored > _MOST_IGNORED_SHARE:
             found.append(f"The {self.name} preset ignores {ignored:.0%} of the pixels.")
         stored = census.pixels_by_value.keys()
-        could_be_indices = kind == "label ids" and stored <= self.for_indices().mapping.keys()
+        could_be_indices = kind == "label ids" and stored <= (self.trained or self).for_indices().mapping.keys()
         if could_be_indices and any(palette.mapping.get(value) != value for value in stored - {255}):
             found.append(f"The {self.name} preset reads the masks as label ids, but they could be class indices.")
         elif self.trained and kind != "colors" and stored <= {*range(len(self.classes) + 1), 255}:

@@ -111,7 +111,7 @@ def crop_of(view: SampleView, component: Component, side: int) -> Array:
     inside = _scaled_flags(component, (x, y, window, window), side)
     picture = _scaled_picture(view, (x, y, window, window), side)
     picture[~inside] = picture[~inside] * _OUTSIDE_BRIGHTNESS
-    picture[ndimage.binary_dilation(inside, iterations=max(1, side // 80)) & ~inside] = OUTLINE
+    picture[ndimage.binary_dilation(inside, iterations=max(1, side // 64)) & ~inside] = OUTLINE
     return picture
 
 

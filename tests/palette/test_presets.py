@@ -99,6 +99,7 @@ def test_ids_have_their_sources_names(name, names):
         ("coco-stuff", [1, 182], "lacks: 182"),
         ("cityscapes-categories", [7, 21, 26], None),
         ("cityscapes-categories", [0, 1, 2, 7], "only small numbers"),
+        ("cityscapes-categories", [8, 11, 13], "could be class indices"),
         ("cityscapes", [0, 1, 2, 30], "ignores 100%"),
     ],
 )

@@ -163,6 +163,8 @@ class MaskDisplay(QObject):
             if index in palette.by_index:
                 meaning = f"class {index}, {palette.by_index[index].name}"
             stored = f"stored {values.spelled(value)}"
+            if value in palette.member_names:
+                stored += f" ({palette.member_names[value]})"
             if painting:
                 stored = described(shapes) if shapes else "no object"
             parts.append(f"{stored} → {'repaired to ' if is_repaired else ''}{meaning}")

@@ -175,6 +175,7 @@ class PaletteDelegate(QStyledItemDelegate):
             area = area.adjusted(0, 0, -tag.width() - 4, 0)
         if row.members is None:
             text = self._model.stored_as(row)
+            text = f"value {text}" if isinstance(row.values[0], int) else text
         else:
             text = _fitted(row.members, len(row.values), painter.fontMetrics(), area.width()) or "empty"
         write(painter, area, text, "dim")

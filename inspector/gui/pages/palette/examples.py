@@ -20,6 +20,7 @@ from inspector.gui.state.views import RecentlyUsed
 from inspector.gui.state.workspace import Workspace
 from inspector.labeling.coverage import Coverage
 from inspector.viewing.crops import Crop, examples_of
+from inspector.viewing.spotting import Region
 from inspector.work import Work
 
 MOST_EXAMPLES = 4
@@ -27,7 +28,7 @@ _SIDE = 70
 _GAP = 4
 _LOADED_SIDE = 2 * _SIDE
 _SMALL_SIDE = 60
-_MOST_BYTES = 48 * 2**20
+_MOST_BYTES = 96 * 2**20  # The rows of a 4K screen must fit, or they would push each other out forever.
 _MOST_WAITING = 120
 _JOB = "examples"
 _INVITATION = "Point at a class to see what it covers. P goes to the list, and G moves a class into a group."
@@ -35,7 +36,8 @@ _INVITATION = "Point at a class to see what it covers. P goes to the list, and G
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    crop: Crop
+    sample: Sample
+    box: Region
     image: QImage
     small: QImage
     """Rows show this copy, since a painter would skip most pixels when it shrinks the image."""
@@ -43,11 +45,8 @@ class Example:
     @classmethod
     def of(cls, crop: Crop) -> "Example":
         image = painting.to_qimage(crop.picture)
-        return cls(crop, image, image.scaledToWidth(_SMALL_SIDE, Qt.TransformationMode.SmoothTransformation))
-
-    @property
-    def sample(self) -> Sample:
-        return self.crop.sample
+        small = image.scaledToWidth(_SMALL_SIDE, Qt.TransformationMode.SmoothTransformation)
+        return cls(crop.sample, crop.box, image, small)
 
 
 class Examples(QObject):
@@ -59,7 +58,7 @@ class Examples(QObject):
         super().__init__(parent)
         self._workspace = workspace
         self._jobs = Jobs(self, Work(), threads=1)
-        self._kept = RecentlyUsed[Value, list[Example]](_MOST_BYTES, lambda found: 8 * len(found) * _LOADED_SIDE**2)
+        self._kept = RecentlyUsed[Value, list[Example]](_MOST_BYTES, _bytes_of)
         self._waiting: list[Value] = []
         self._orientation: str | None = None
         workspace.closing.connect(self._forget)
@@ -82,7 +81,7 @@ class Examples(QObject):
         self._waiting.clear()
 
     def open(self, example: Example) -> None:
-        self._workspace.focus.show_region(example.sample, example.crop.box)
+        self._workspace.focus.show_region(example.sample, example.box)
 
     def _largest(self, values: Sequence[Value]) -> list[Value]:
         counts = self._workspace.coverage.by_value
@@ -119,6 +118,10 @@ class Examples(QObject):
         self._jobs.drop_all()
         self._kept.clear()
         self._waiting.clear()
+
+
+def _bytes_of(examples: list[Example]) -> int:
+    return sum(example.image.sizeInBytes() + example.small.sizeInBytes() for example in examples)
 
 
 def _load(coverage: Coverage, value: Value, orientation: str | None, work: Work) -> list[Crop]:
@@ -190,4 +193,4 @@ class ExampleStrip(QWidget):
         elif self._row.tally.pixels:
             self._note.setText("There are no examples, since its masks are too large or cannot be read.")
         else:
-            self._note.setText("No mask holds it.")
+            self._note.setText("No mask holds it." if self._row.values else "It is empty. Drag rows onto it.")

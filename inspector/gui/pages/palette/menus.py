@@ -12,7 +12,8 @@ from inspector.gui.kit.widgets import literal
 from inspector.gui.pages.palette.commands import PaletteCommands
 from inspector.gui.state.focus import Selection
 from inspector.gui.state.workspace import Workspace
-from inspector.palette.presets import preset_named, presets
+from inspector.palette import Palette
+from inspector.palette.presets import adapted, preset_named, presets
 
 _CONTEXT_ACTIONS = ("rename", "set_index", "recolor", "add_value", "group", "merge", "split", "ignore", "remove")
 _MOST_CLASSES = 60
@@ -29,14 +30,18 @@ class Menus:
         """Uses a preset, but asks first if the masks may be numbered in another way."""
         workspace, preset = self._workspace, preset_named(name)
 
-        def use() -> None:
+        def use(palette: Palette) -> None:
             workspace.focus.select(Selection())
-            workspace.use_palette(f"Use the {name} preset", preset.palette())
+            workspace.use_palette(f"Use the {name} preset", palette)
+            if workspace.scan_complete and not census.categories:
+                workspace.hint.emit(f"The preset takes these masks to hold {preset.adapted(census)[1]}.")
 
-        if doubts := preset.doubts(workspace.scan.clean_census) if workspace.scan_complete else ():
-            ask(self._parent, "This preset may not fit", " ".join(doubts), {"Use it anyway": use})
+        census = workspace.scan.clean_census
+        if workspace.scan_complete and (doubts := preset.doubts(census)):
+            answers = {"Use it anyway": partial(use, adapted(preset.palette(), census))}
+            ask(self._parent, "This preset may not fit", " ".join(doubts), answers)
         else:
-            use()
+            use(preset.palette())
 
     def show_context_menu(self, position: QPoint) -> None:
         if self._workspace.focus.selection:

@@ -73,7 +73,10 @@ class PalettePanel(QFrame):
         head = column(title, tools, margin=(10, 8, 10, 2), spacing=6)
         rows = column(self.table, margin=(6, 0, 2, 0))
         foot = column(self.advice, self.groups, look, edit, margin=(10, 6, 10, 8), spacing=6)
-        self.setLayout(column(head, Growing(rows), foot, spacing=0))
+        divider = QFrame(frameShape=QFrame.Shape.HLine)
+        divider.setObjectName("divider")
+        divider.setFixedHeight(1)
+        self.setLayout(column(head, Growing(rows), divider, foot, spacing=0))
         self.setMinimumWidth(350)
 
     def _connect_controls(self) -> None:
