@@ -138,10 +138,11 @@ def _mask_difference(views: list[SampleView], backdrop: Array, context: Context)
             changes[f"{_name(own, palette)} in copy 1 is {_name(theirs, palette)} in copy {number}"] += pixels
     if not (count := int(np.count_nonzero(flags))):
         return Drawing(backdrop // 4, text="The classes are equal in every pixel.")
-    largest = listed((change for change, _ in changes.most_common()), 2, "; ")
-    text = f"The classes differ in {counted(count, 'pixel')} ({percent(count / flags.size)}): {largest}."
+    largest = ", and ".join(change for change, _ in changes.most_common(2))
+    lead = ". Most often," if len(changes) > 2 else ":"
+    text = f"The classes differ in {counted(count, 'pixel')} ({percent(count / flags.size)}){lead} {largest}."
     if len({slots.shape for _, slots in masks}) > 1:
-        text += " Resizing moves borders."
+        text += " The sizes differ too."
     return Drawing(_bounded(marked(_resized(backdrop, size), flags)), text=text, differs=True)
 
 

@@ -54,7 +54,10 @@ def ask(parent: QWidget, title: str, question: str, answers: Mapping[str, Callab
 
 def show_keys(parent: QWidget, actions: Actions) -> None:
     keys = [
-        (action.shortcut().toString(QKeySequence.SequenceFormat.NativeText), action.text().rstrip("…"))
+        (
+            action.shortcut().toString(QKeySequence.SequenceFormat.NativeText),
+            action.text().partition(":")[0].rstrip("…"),
+        )
         for action in actions.values()
         if not action.shortcut().isEmpty()
     ]

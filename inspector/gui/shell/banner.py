@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from inspector.gui.kit.flow import Flow
 from inspector.gui.kit.messages import for_window
-from inspector.gui.kit.widgets import Growing, button, column, label, restyle, row
+from inspector.gui.kit.widgets import STRETCH, Growing, button, column, label, restyle, row
 
-# The banner keeps clear of the pages' side panels, and of the row of buttons at their foot.
-_LEFT, _RIGHT, _BELOW = 350, 410, 50
+# The banner keeps clear of the pages' side panels, and of the buttons at their foot.
+_LEFT, _RIGHT, _BELOW = 350, 410, 74
 _NARROWEST, _WIDEST = 420, 760
 _ROOM_FOR_TEXT = 300
 
@@ -29,7 +29,13 @@ class Banner(QFrame):
         dismiss = button("✕", self.hide, "flat", "Close this message")
         self.setLayout(
             column(
-                row(self._sign, Growing(self.message), self._beside, dismiss, spacing=10),
+                row(
+                    self._sign,
+                    Growing(self.message),
+                    column(STRETCH, self._beside, STRETCH, spacing=0),
+                    dismiss,
+                    spacing=10,
+                ),
                 self._below,
                 margin=(14, 8, 8, 8),
             )

@@ -35,7 +35,7 @@ def test_the_mask_set_that_was_last_worked_on_opens(user, two_sets, away):
     first, second = user.workspace.dataset.mask_sets
     user.keys("Right", "X")
     user.choose(user.window.mask_sets.menu(), second)
-    user.keys("X")
+    user.keys("Left", "X")
     away()
     user.drop(two_sets)
     assert (user.workspace.dataset.mask_sets[0], user.workspace.project.corrections.excluded) == (second, EXCLUDED)

@@ -37,7 +37,7 @@ class ImageControls(QWidget):
         self._orientation_part = framed(row(label("Orientation", "dim"), self.orientation))
         self._contrast_part.setMaximumWidth(self._contrast_part.sizeHint().width())
         self.setLayout(
-            row(self._contrast_part, self._bands_part, self._orientation_part, STRETCH, margin=8, spacing=16)
+            row(self._contrast_part, self._bands_part, self._orientation_part, STRETCH, margin=(8, 0, 8, 8), spacing=16)
         )
         self.hide()
 
@@ -81,7 +81,7 @@ class YuvBar(QWidget):
         self._workspace = workspace
         self.fields = YuvFields()
         self.fields.setMaximumWidth(560)
-        self.setLayout(row(label("YUV", "dim"), Growing(self.fields), STRETCH, margin=8))
+        self.setLayout(row(label("YUV", "dim"), Growing(self.fields), STRETCH, margin=(8, 0, 8, 8)))
         self.fields.settled.connect(self._reopen)
         self.reset()
 

@@ -21,7 +21,7 @@ class SliceBar(QWidget):
         self.axis.setMinimumWidth(140)
         self.axis.setToolTip("Each slice is a sample, so this also applies to batches and exports")
         self.place = label(role="dim")
-        self.setLayout(row(label("Slice", "dim"), Growing(self.slider), self.place, self.axis, margin=8))
+        self.setLayout(row(label("Slice", "dim"), Growing(self.slider), self.place, self.axis, margin=(8, 0, 8, 8)))
         self.slider.valueChanged.connect(self._move)
         workspace.opened.connect(self._refresh)
         workspace.focus.sample_changed.connect(self._refresh)

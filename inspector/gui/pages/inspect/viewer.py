@@ -67,7 +67,7 @@ class Viewer(QWidget):
         self.mask_controls = row(label("Mask", "dim"), *colors, STRETCH, self._opacity_row, margin=(8, 0, 8, 8))
         self._mask_bar = framed(self.mask_controls)
         bars = (self.slice_bar, self.image_controls, self.yuv_bar)
-        self.setLayout(column(top, self._mask_bar, Growing(self.canvas), Growing(self.grid), *bars, spacing=0))
+        self.setLayout(column(top, self._mask_bar, *bars, Growing(self.canvas), Growing(self.grid), spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self._connect()
         self._arrange()
