@@ -152,7 +152,7 @@ def test_a_stopped_scan_is_not_waited_for(user, colors, page):
     user.window.show_page(page)  # The tabs are disabled until a dataset is open.
     user.workspace.jobs.changed.connect(lambda: user.workspace.jobs.cancel("scan"))
     user.drop(colors)
-    assert "The scan was stopped. F5 goes on." in user.text()
+    assert "The scan was stopped. Press F5 to go on." in user.text()
 
 
 def test_an_export_that_ends_out_of_sight_says_so(user, colors, tmp_path):
