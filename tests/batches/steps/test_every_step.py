@@ -93,6 +93,8 @@ def is_possible(shape, shapes, steps):
     """Random sizes are predicted on a grid, and those that the prediction calls estimates only by their channels."""
     if not any(step.type.random_size(step.arguments) and not step.type.swaps_sides for step in steps):
         return shape in shapes
+    if not shapes:  # A random size has happened to be the image's own, so the resize that raises was skipped.
+        return True
     if any(step.type.roughly(step.arguments) for step in steps):
         return shape[0] in {own[0] for own in shapes}
     return all(
@@ -108,8 +110,11 @@ def has_estimated_chance(step):
 
 def is_documented_exception(simulation, errors):
     """The manual lists these among the ways in which the prediction can differ."""
-    if any("mixes up the axes" in risk.error or "Fill value must" in risk.error for risk in simulation.risks):
-        return True
+    pipeline = simulation.setup.pipeline
+    makes_tensor = any(step.name == "ToTensorV2" for step in pipeline.walk())
+    for risk in simulation.risks:
+        if "Fill value must" in risk.error or (makes_tensor and risk.place and pipeline.step_at(risk.place).geometric):
+            return True
     if errors and "lam value" in str(errors[0]):  # ShotNoise has met a negative pixel.
         return "range-clipped" in [finding.code for finding in simulation.findings]
     return any(step.name == "ToPILImage" and step.type.roughly(step.arguments) for step in simulation.setup.steps)
