@@ -70,7 +70,8 @@ def _on_steps(setup: Setup, is_run: bool) -> Iterator[str]:
     if not (own := [step for step in steps if step.runs_in_albumentations]):
         return
     if has_albumentations():
-        yield from ["The steps ran in Albumentations itself, on the CPU."] * is_run
+        if is_run:
+            yield "The steps ran in Albumentations itself, on the CPU."
         return
     yield "Albumentations 2 is not installed, so pictures and runs imitate it with torchvision: only shapes are exact."
     if skipped := list(dict.fromkeys(step.name for step in own if not step.type.calls)):

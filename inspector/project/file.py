@@ -14,7 +14,7 @@ from inspector.basics.decisions import NONE
 from inspector.basics.errors import InspectorError, reason
 from inspector.basics.wording import other_version
 from inspector.batches.loader import Loader
-from inspector.batches.parsing import parse_pipeline
+from inspector.batches.parsing import parse_step
 from inspector.batches.pipeline import Note, Pipeline, Step
 from inspector.dataset import Source
 from inspector.dataset.corrections import Corrections
@@ -182,8 +182,9 @@ def _pipeline(stored: _StoredPipeline) -> Pipeline:
 
 
 def _steps(entries: tuple[_StoredStep, ...], dialect: str) -> tuple[Step, ...]:
-    return tuple(
-        replace(step, enabled=entry.enabled, inner=_steps(entry.inner, dialect) or step.inner, notes=entry.notes)
-        for entry in entries
-        for step in parse_pipeline(entry.code, dialect, stored=True).steps
-    )
+    return tuple(_step(entry, dialect) for entry in entries)
+
+
+def _step(entry: _StoredStep, dialect: str) -> Step:
+    step = parse_step(entry.code, dialect)
+    return replace(step, enabled=entry.enabled, inner=_steps(entry.inner, dialect) or step.inner, notes=entry.notes)

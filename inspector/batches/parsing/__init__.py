@@ -5,7 +5,6 @@
 all of that.
 """
 
-import ast
 import os
 import tokenize
 from collections.abc import Mapping
@@ -13,18 +12,17 @@ from typing import Any
 
 from inspector.basics.advice import joined
 from inspector.basics.errors import reason
-from inspector.batches.parsing.flow.statements import literal
-from inspector.batches.parsing.flow.values import NOTHING
+from inspector.batches.parsing.literals import parse_step, parse_value
 from inspector.batches.parsing.reading import NeedsValue, Reading, read
 from inspector.batches.parsing.source import shown_code
 from inspector.batches.pipeline import InvalidStep, Pipeline
-from inspector.batches.steps.kinds import frozen
 
 __all__ = [
     "NeedsValue",
     "Reading",
     "code_in",
     "parse_pipeline",
+    "parse_step",
     "parse_value",
     "pipeline_from",
     "read_pipeline",
@@ -78,15 +76,13 @@ def parse_pipeline(
     choice: str | int | None = None,
     values: Mapping[str, Any] | None = None,
     *,
-    stored: bool = False,
     for_masks: bool = False,
 ) -> Pipeline:
     """Parses code. `choice` is a pipeline's name or line, and `values` gives the names that the code leaves open.
 
-    Code that a project has `stored` is not checked, and has no old names. Without a choice the training pipeline is
-    taken, or `for_masks` the one that is named for masks.
+    Without a choice the training pipeline is taken, or `for_masks` the one that is named for masks.
     """
-    return read_pipeline(text, dialect, choice, values, stored=stored, for_masks=for_masks).result()
+    return read_pipeline(text, dialect, choice, values, for_masks=for_masks).result()
 
 
 def read_pipeline(
@@ -95,7 +91,6 @@ def read_pipeline(
     choice: str | int | None = None,
     values: Mapping[str, Any] | None = None,
     *,
-    stored: bool = False,
     for_masks: bool = False,
 ) -> Reading:
     """Parses code as `parse_pipeline` does, but returns the problems and the open values instead of raising."""
@@ -105,21 +100,10 @@ def read_pipeline(
             answers[name.strip().replace('"', "'")] = _answer(value)
         except InvalidStep as error:
             problems.append(f"{name}: {error}")
-    reading = read(text, dialect, choice, answers, stored, for_masks)
+    reading = read(text, dialect, choice, answers, for_masks)
     if problems:
         reading.pipeline, reading.problems = None, problems + reading.problems
     return reading
-
-
-def parse_value(text: str) -> Any:
-    """Reads a literal, such as `224, 224`, `None` or `{"x": 1}`, or one of the libraries' enums."""
-    try:
-        value = literal(ast.parse(text.strip(), mode="eval").body)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        value = NOTHING
-    if value is NOTHING:
-        raise InvalidStep(f"{text[:60]!r} is not a value. Write a number, or several with commas between them.")
-    return frozen(value)
 
 
 def _answer(value: Any) -> Any:

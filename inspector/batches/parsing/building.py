@@ -1,6 +1,5 @@
 """This module turns drafts into steps, and collects every problem on the way."""
 
-import ast
 import operator
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -8,11 +7,11 @@ from difflib import get_close_matches
 from typing import Any
 
 from inspector.batches.parsing.drafts import Draft
-from inspector.batches.parsing.flow.statements import literal
 from inspector.batches.parsing.flow.values import NOTHING, Arguments, Open, Premises, Spread, TooMany
-from inspector.batches.parsing.library import ALBUMENTATIONS
+from inspector.batches.parsing.library import ALBUMENTATIONS, parameter_names
+from inspector.batches.parsing.library.earlier_versions import VERSION_1, parameters_in_1
+from inspector.batches.parsing.literals import parse_step
 from inspector.batches.parsing.old import torchvision_names, version_1, version_2
-from inspector.batches.parsing.old_names import VERSION_1, parameters_in_1
 from inspector.batches.parsing.stand_ins import StandIns, misfits, settled_sizes
 from inspector.batches.parsing.words import USUAL_SIZE
 from inspector.batches.pipeline import InvalidStep, Note, Step
@@ -27,9 +26,7 @@ _MOST_TRIED = 5
 class Build:
     """A build is one attempt, with one choice of stand-ins, and for one version of Albumentations."""
 
-    def __init__(
-        self, root: Draft, dialect: str, stand_ins: StandIns, is_old: bool = False, stored: bool = False
-    ) -> None:
+    def __init__(self, root: Draft, dialect: str, stand_ins: StandIns, is_old: bool = False) -> None:
         self.dialect = dialect
         self.stand_ins = stand_ins
         self.is_old = is_old
@@ -37,7 +34,6 @@ class Build:
         self.conditions: dict[str, None] = {}
         """Values for these names would settle the branches that were guessed."""
         self.checks_shapes = True
-        self._stored = stored
         self._root = root
         self._last_sizing = next((one for one in reversed(_leaves(root)) if self._sets_size(one)), None)
         self.steps = tuple(self._flattened(self._steps(root, None, ())))
@@ -47,8 +43,7 @@ class Build:
         flat: list[Step] = []
         for step in steps:
             is_plain = step.name == "Compose" and step.arguments.get("p", 1) == 1
-            is_filled_later = self._stored and not step.inner  # A project stores a container's steps apart.
-            flat += _with_notes(self._flattened(step.inner), step.notes) if is_plain and not is_filled_later else [step]
+            flat += _with_notes(self._flattened(step.inner), step.notes) if is_plain else [step]
         return flat
 
     def _steps(self, draft: Draft, parent: Draft | None, noted: Premises) -> list[Step]:
@@ -87,16 +82,14 @@ class Build:
             raise InvalidStep(f"Albumentations 2 has no step {draft.name}.")
         step_type = STEP_TYPES[ALBUMENTATIONS][draft.name]
         version_2.require_new_order(draft.name, draft.arguments.positional)
-        known, remarks = draft.arguments, list[Note]()
-        if not self._stored:
-            known, remarks = version_2.without_ignored(step_type, known, is_weighed)
-        arguments, notes = self._settled(replace(draft, arguments=known), _names(step_type))
+        known, remarks = version_2.without_ignored(step_type, draft.arguments, is_weighed)
+        arguments, notes = self._settled(replace(draft, arguments=known), parameter_names(step_type))
         return _with_notes([self._step(draft.name, arguments, inner)], [*notes, *remarks])
 
     def _torchvision(self, draft: Draft, inner: list[Step]) -> Step:
         name, given, remarks = torchvision_names.renewed(draft.name, draft.arguments)
         arguments, notes = self._settled(
-            replace(draft, name=name, arguments=given), _names(STEP_TYPES[self.dialect][name]), draft
+            replace(draft, name=name, arguments=given), parameter_names(STEP_TYPES[self.dialect][name]), draft
         )
         if name == "Resize" and isinstance(number := arguments.get("interpolation"), int) and number > 5:
             raise InvalidStep("Resize takes height and width as one pair, as in Resize((224, 224)).")
@@ -120,12 +113,12 @@ class Build:
         return _with_notes([self._step("Compose", {"p": arguments.get("p", 1)}, inner)], notes)[0]
 
     def _step(self, name: str, arguments: Mapping[str, Any], inner: list[Step]) -> Step:
-        names = _names(STEP_TYPES[self.dialect][name])
+        names = parameter_names(STEP_TYPES[self.dialect][name])
         if strange := next((key for key in arguments if key not in names), None):
             close = get_close_matches(strange, names, n=1)
             advice = f"Did you mean {close[0]}?" if close else f"It takes {', '.join(names) or 'none'}."
             raise InvalidStep(f"{name} has no argument {strange[:40]!r}. {advice}")
-        return Step.of(name, arguments, self.dialect, inner, checked=not self._stored)
+        return Step.of(name, arguments, self.dialect, inner)
 
     def _settled(
         self, draft: Draft, names: list[str], original: Draft | None = None
@@ -157,10 +150,10 @@ class Build:
         return draft.name == "Scale" or (step_type is not None and step_type.geometry in ("resize", "crop"))
 
 
-def best_build(root: Draft, dialect: str, answers: Mapping[str, Any], stored: bool) -> Build:
+def best_build(root: Draft, dialect: str, answers: Mapping[str, Any]) -> Build:
     """Builds for the version that the code was written for, with the stand-ins that fit it best."""
-    build = Build(root, dialect, StandIns(answers), stored=stored)
-    if build.problems and dialect == ALBUMENTATIONS and not stored:
+    build = Build(root, dialect, StandIns(answers))
+    if build.problems and dialect == ALBUMENTATIONS:
         old = Build(root, dialect, StandIns(answers), is_old=True)
         if any(
             version_1.explains(one.name, one.arguments)
@@ -175,7 +168,7 @@ def best_build(root: Draft, dialect: str, answers: Mapping[str, Any], stored: bo
     def better(current: Build, usual: int, sizes: Mapping[str, int]) -> Build:
         if not misfits(current.steps, settled[0]):
             return current
-        other = Build(root, dialect, StandIns(answers, sizes, usual), current.is_old, stored)
+        other = Build(root, dialect, StandIns(answers, sizes, usual), current.is_old)
         return min(current, other, key=lambda one: (len(one.problems), misfits(one.steps, settled[0])))
 
     sizes = sorted(settled, key=lambda size: abs(size - USUAL_SIZE))[:_MOST_TRIED]
@@ -185,10 +178,6 @@ def best_build(root: Draft, dialect: str, answers: Mapping[str, Any], stored: bo
         for size in sizes:
             build = better(build, build.stand_ins.usual, {**build.stand_ins.sizes, name: size})
     return build
-
-
-def _names(step_type: StepType) -> list[str]:
-    return [parameter.name for parameter in step_type.parameters]
 
 
 def _named(draft: Draft, names: list[str], step_type: StepType | None) -> dict[str, Any]:
@@ -222,10 +211,8 @@ def _item(values: Open, at: int) -> Open:
 
 
 def _example(step_type: StepType) -> dict[str, Any]:
-    call = ast.parse(f"step({step_type.example})", mode="eval").body
-    assert isinstance(call, ast.Call)
-    nodes = (*zip(_names(step_type), call.args, strict=False), *((word.arg, word.value) for word in call.keywords))
-    return {str(key): literal(node) for key, node in nodes}
+    """Returns the arguments of the step's example, which include all that it cannot do without."""
+    return dict(parse_step(f"{step_type.name}({step_type.example})", step_type.dialect).given)
 
 
 def _leaves(draft: Draft) -> list[Draft]:

@@ -12,11 +12,11 @@ from inspector.batches.parsing.flow.values import (
     Class,
     Function,
     Instance,
-    Made,
     Open,
     Premise,
     Premises,
     Spread,
+    StepCall,
     code_of,
     line_of,
     parts_of,
@@ -31,7 +31,7 @@ from inspector.batches.parsing.library import (
     library_of,
     nearest_step,
 )
-from inspector.batches.parsing.old_names import RENAMED_IN_TORCHVISION, VERSION_1
+from inspector.batches.parsing.library.earlier_versions import RENAMED_IN_TORCHVISION, VERSION_1
 from inspector.batches.parsing.unknowns import call_of, channels_from, size_from
 from inspector.batches.pipeline import InvalidStep
 from inspector.batches.steps import DIALECTS, REQUIRED, STEP_TYPES
@@ -54,9 +54,9 @@ class Draft:
     problem: str = ""
 
 
-def dialect_of(pipeline: Made) -> str:
+def dialect_of(pipeline: StepCall) -> str:
     """Infers the dialect from imports and prefixes, or else picks the first that knows the most of the steps."""
-    steps = [part for part in parts_of(pipeline, into_steps=True) if isinstance(part, Made)]
+    steps = [part for part in parts_of(pipeline, into_steps=True) if isinstance(part, StepCall)]
     claims = Counter(step.library for step in steps)
     if pipeline.library == ALBUMENTATIONS or (
         pipeline.library not in DIALECTS and claims[ALBUMENTATIONS] > claims["v1"] + claims["v2"]
@@ -68,10 +68,10 @@ def dialect_of(pipeline: Made) -> str:
     return max(DIALECTS, key=lambda dialect: sum(_fit(step, dialect) for step in unclaimed))
 
 
-def _fit(step: Made, dialect: str) -> float:
+def _fit(step: StepCall, dialect: str) -> float:
     """Returns about 1 if the dialect has the step, less for an old name or missing arguments, and else 0."""
     if step.name not in STEP_TYPES[dialect]:
-        return 0.9 * _is_old(step.name, dialect)
+        return 0.9 if _is_old(step.name, dialect) else 0
     parameters, given = STEP_TYPES[dialect][step.name].parameters, step.arguments
     if len(given.positional) + len(given.keywords) < sum(one.default is REQUIRED for one in parameters):
         return 0.8
@@ -89,21 +89,21 @@ class Drafter:
         """The user has named the dialect, so another library's step is a mistake."""
         self._count = 0
 
-    def pipeline(self, made: Made) -> Draft:
+    def pipeline(self, made: StepCall) -> Draft:
         return self._container(made, 0)
 
-    def _drafts(self, value: Any, holder: Made, depth: int) -> Iterator[Draft]:
+    def _drafts(self, value: Any, holder: StepCall, depth: int) -> Iterator[Draft]:
         if depth > _MOST_NESTING:
             raise InvalidStep(f"The steps are nested more than {_MOST_NESTING} deep, which is the limit.")
         if isinstance(value, tuple | list):
             for item in value:
-                yield from self._drafts(item, holder, depth + isinstance(item, tuple | list))
+                yield from self._drafts(item, holder, depth + 1 if isinstance(item, tuple | list) else depth)
             return
         self._count += 1
         if self._count > MOST_STEPS:
             raise InvalidStep(f"The pipeline has more than {MOST_STEPS:,} steps, which is the limit. Give fewer.")
         match value:
-            case Made():
+            case StepCall():
                 yield self._step(value, depth)
             case Spread():
                 yield _unknown(value.values)
@@ -117,9 +117,9 @@ class Drafter:
                 shown = "A dict" if isinstance(value, dict) else repr(value)[:30]
                 yield Draft("", line_of(holder.node), problem=f"{shown} is not a step. Write steps as in Pad(4).")
 
-    def _step(self, made: Made, depth: int) -> Draft:
+    def _step(self, made: StepCall, depth: int) -> Draft:
         name, dialect, line = made.name, self._dialect, line_of(made.node)
-        if name in ("Compose", ""):
+        if made.is_pipeline:
             return self._container(made, depth)
         is_foreign = made.library in DIALECTS and (made.library == ALBUMENTATIONS) != (dialect == ALBUMENTATIONS)
         is_known = name in STEP_TYPES[dialect] or _is_old(name, dialect)
@@ -132,16 +132,16 @@ class Drafter:
             return self._container(made, depth)
         return Draft(name, line, made.arguments, premises=made.premises)
 
-    def _container(self, made: Made, depth: int) -> Draft:
+    def _container(self, made: StepCall, depth: int) -> Draft:
         given, holding = made.arguments, ("transforms", "first", "second")
         keywords = {key: value for key, value in given.keywords.items() if key not in holding}
         own = Arguments(given.positional[3 if made.name == "OneOrOther" else 1 :], keywords)
-        if any(isinstance(one, Made) for one in own.positional):
+        if any(isinstance(one, StepCall) for one in own.positional):
             problem = f"{made.name} takes its steps as one list. Put them in brackets."
             return Draft(made.name, line_of(made.node), problem=problem)
         has_steps = bool(given.positional) or len(keywords) < len(given.keywords)
         inner = list(self._drafts(made.contents if has_steps else [], made, depth + 1))
-        return Draft(made.name or "Compose", line_of(made.node), own, inner, made.premises)
+        return Draft("Compose" if made.is_list else made.name, line_of(made.node), own, inner, made.premises)
 
     def _open(self, value: Open) -> Draft:
         named = value.callee or value
@@ -156,10 +156,10 @@ class Drafter:
         return _unknown(value)
 
 
-def _unknown(step: Made | Open | Instance | Function | Class) -> Draft:
+def _unknown(step: StepCall | Open | Instance | Function | Class) -> Draft:
     code, name, arguments, premises = code_of(step.node), "", None, getattr(step, "premises", ())
     match step:
-        case Made():
+        case StepCall():
             name, arguments = step.name, step.arguments
         case Instance():
             name, arguments = step.of.node.name, step.arguments
@@ -182,11 +182,11 @@ def _no_such_step(name: str, dialect: str) -> str:
     return f"{cause} Did you mean {close}?" if close else cause
 
 
-def _wrapped_by(instance: Instance) -> Made | None:
+def _wrapped_by(instance: Instance) -> StepCall | None:
     """Returns the pipeline of an object that does nothing but `return self.transform(image)`."""
     call = call_of(instance)
     match call and call.node.body:
         case [ast.Return(ast.Call(ast.Attribute(ast.Name("self"), name), [ast.Name()], []))]:
             cell = member_of(instance, name)
-            return cell.value if cell and isinstance(cell.value, Made) else None
+            return cell.value if cell and isinstance(cell.value, StepCall) else None
     return None

@@ -10,12 +10,15 @@ from inspector.batches.parsing.flow.script import Script
 from inspector.batches.parsing.flow.state import Budget, OutOfLookups, Plan
 from inspector.batches.parsing.flow.statements import Walk
 from inspector.batches.parsing.flow.values import (
+    BARE_LIST,
     Arguments,
     Instance,
-    Made,
+    Label,
     Open,
     Premise,
     Stage,
+    StepCall,
+    Use,
     code_of,
     merged,
     parts_of,
@@ -62,8 +65,8 @@ def _further_plans(script: Script, walks: list[Walk]) -> Iterator[Plan]:
             yield Plan(outcomes=way)
 
 
-def _pipelines_of(walk: Walk) -> list[Made]:
-    found = [made for made in walk.made if made.name in ("Compose", "")]
+def _pipelines_of(walk: Walk) -> list[StepCall]:
+    found = [made for made in walk.made if made.is_pipeline]
     if walk.plan.outcomes:  # All else in this walk is known already, or follows from a branch that was forced.
         forced = {walk.script.parent[test] for test in walk.plan.outcomes}
         sites = {
@@ -79,12 +82,12 @@ def _pipelines_of(walk: Walk) -> list[Made]:
         return [
             made
             for made in found
-            if any(isinstance(part, Made) and part in reached for part in parts_of(made, into_steps=True))
+            if any(isinstance(part, StepCall) and part in reached for part in parts_of(made, into_steps=True))
         ]
     return found + _written_out(walk)
 
 
-def _written_out(walk: Walk) -> list[Made]:
+def _written_out(walk: Walk) -> list[StepCall]:
     """Returns the steps that stand alone at the top level, as in `Resize(224), ToTensor()`, as one pipeline."""
     statements = walk.script.tree.body
     values = [item for value in walk.loose_steps for item in (value if isinstance(value, tuple | list) else [value])]
@@ -93,25 +96,29 @@ def _written_out(walk: Walk) -> list[Made]:
     is_all = all(isinstance(statement, ast.Expr | ast.Import | ast.ImportFrom) for statement in statements)
     if is_all and is_listed:
         steps = [value for value in values if not isinstance(value, str)]
-    has_step = any(isinstance(step, Made) and step.name != "Compose" for step in steps)
+    has_step = any(isinstance(step, StepCall) and step.name != "Compose" for step in steps)
     if not steps or not (has_step or (is_all and (is_listed or not walk.made))):
         return []
     first = next(statement for statement in statements if isinstance(statement, ast.Expr))
-    node = next((step.node for step in steps if isinstance(step, Made)), first)
-    return [Made("", ELSEWHERE, Arguments([steps]), node, labels=[("steps", 0)], uses=["return"] * is_all)]
+    node = next((step.node for step in steps if isinstance(step, StepCall)), first)
+    uses = [Use("returned")] if is_all else []
+    return [StepCall(BARE_LIST, ELSEWHERE, Arguments([steps]), node, labels=[Label(BARE_LIST, 0)], uses=uses)]
 
 
 def _looks_like_step(value: Any) -> bool:
     if isinstance(value, Open | Instance) and isinstance(value.node, ast.Call):
         return code_of(value.node.func).rpartition(".")[2][:1].isupper()
-    return isinstance(value, Made)
+    return isinstance(value, StepCall)
 
 
-def _lone_steps(walk: Walk) -> list[Made]:
+def _lone_steps(walk: Walk) -> list[StepCall]:
     """Finds a pipeline where there is no other: steps that an image goes through in turn, or `t = OneOf([...])`."""
     if stages := max((made.stages for made in walk.made), key=len, default=()):
         steps, premises = [stage.step for stage in stages], merged(*(stage.premises for stage in stages))
-        return [Made("", ELSEWHERE, Arguments([steps]), stages[0].node, premises)]
+        return [StepCall(BARE_LIST, ELSEWHERE, Arguments([steps]), stages[0].node, premises)]
     named = [made for made in walk.made if made.labels]
-    premises = (Premise("The code has no Compose, so each of its steps is taken for a pipeline."),) * (len(named) > 1)
-    return [Made("", ELSEWHERE, Arguments([made]), made.node, premises, labels=made.labels) for made in named]
+    doubt = Premise("The code has no Compose, so each of its steps is taken for a pipeline.")
+    premises = (doubt,) if len(named) > 1 else ()
+    return [
+        StepCall(BARE_LIST, ELSEWHERE, Arguments([made]), made.node, premises, labels=made.labels) for made in named
+    ]

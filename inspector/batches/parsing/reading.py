@@ -11,7 +11,7 @@ from inspector.batches.parsing.candidates import Candidate, Tier
 from inspector.batches.parsing.drafts import MOST_STEPS, Drafter, dialect_of
 from inspector.batches.parsing.exploring import explore
 from inspector.batches.parsing.flow.script import Script
-from inspector.batches.parsing.flow.values import Made, TooMany
+from inspector.batches.parsing.flow.values import StepCall, TooMany
 from inspector.batches.parsing.source import Source, source_of
 from inspector.batches.parsing.surroundings import with_surroundings
 from inspector.batches.pipeline import InvalidStep, Note, Pipeline, require_dialect
@@ -48,13 +48,15 @@ class Reading:
         if self.pipeline:
             return self.pipeline
         more = len(self.problems) - _MOST_LISTED
-        lines = self.problems[:_MOST_LISTED] + [f"There are {more:,} more problems."] * (more > 0)
+        lines = self.problems[:_MOST_LISTED]
+        if more > 0:
+            lines.append(f"There are {more:,} more problems.")
         message = joined(*lines, separator="\n")
         raise NeedsValue(message, self.needed) if self.needed else InvalidStep(message)
 
 
 def read(
-    text: str, dialect: str | None, choice: str | int | None, answers: Mapping[str, Any], stored: bool, for_masks: bool
+    text: str, dialect: str | None, choice: str | int | None, answers: Mapping[str, Any], for_masks: bool
 ) -> Reading:
     reading = Reading()
     try:
@@ -65,7 +67,7 @@ def read(
         candidates, resizes = explore(script, answers)
         if candidate := _choose(candidates, source, choice, for_masks, reading):
             made = candidate.made if for_masks else with_surroundings(candidate, script, source, resizes)
-            _build(made, source, dialect, answers, stored, reading)
+            _build(made, source, dialect, answers, reading)
         elif source.tree.body or source.cells:
             advice = "There is no Compose([...]) in the code. Give one, or steps as in Resize(224), ToTensor()."
             reading.problems += [*reading.skipped, advice] if not _is_empty_list(text) else []
@@ -121,7 +123,7 @@ def _evidence(best: Candidate, rest: list[Candidate]) -> tuple[bool, str]:
     """Returns whether the choice is sure, and why it was made."""
     rivals = [one for one in rest if one.tier >= best.tier]
     if best.tier == Tier.TRAINING and not rivals:
-        if any(clue.score > 3 for clue in best.clues):
+        if any(clue.names_pipeline and clue.score > 0 for clue in best.clues):
             return True, "The code names it for training."
         return False, "It is used for training." if best.use.score > 0 else "It is made in the code for training."
     if not rivals:
@@ -132,13 +134,11 @@ def _evidence(best: Candidate, rest: list[Candidate]) -> tuple[bool, str]:
     return False, f"{lead}."
 
 
-def _build(
-    made: Made, source: Source, dialect: str | None, answers: Mapping[str, Any], stored: bool, reading: Reading
-) -> None:
+def _build(made: StepCall, source: Source, dialect: str | None, answers: Mapping[str, Any], reading: Reading) -> None:
     own = dialect_of(made)
     is_imposed = dialect is not None and (dialect == "albumentations") != (own == "albumentations")
     root = Drafter(dialect or own, is_imposed).pipeline(made)
-    build = best_build(root, dialect or own, answers, stored)
+    build = best_build(root, dialect or own, answers)
     needed = build.stand_ins.needed
     reading.needed = tuple(needed)
     reading.open_values = {

@@ -11,6 +11,7 @@ from inspector.batches.parsing.words import USUAL_SIZE, words_in
 from inspector.batches.pipeline import InvalidStep, Note, Step
 from inspector.batches.step import LENGTHS
 from inspector.batches.steps import Parameter, StepType
+from inspector.batches.steps.kinds import frozen
 from inspector.batches.steps.spec import pair
 
 _DIVISORS = ("pad_height_divisor", "pad_width_divisor")
@@ -41,7 +42,7 @@ class StandIns:
     ) -> tuple[Any, list[Note]]:
         """Returns the argument's value, or `NOTHING` if its default or its example has to serve."""
         if is_settled(value):
-            return resolved(value, _never), []
+            return frozen(value), []
         roots = {root.name: root for root in roots_of(value)}
         missing = [root for name, root in roots.items() if name not in self.answers]
         if roots and not missing:
@@ -123,12 +124,14 @@ def misfits(steps: Iterable[Step], smallest: int) -> int:
         if not sides:
             continue
         if step.name == "PadIfNeeded":
-            count += longest > min(sides)
+            if longest > min(sides):
+                count += 1
             shortest, longest = max(min(sides), 0 if longest else shortest), 0
             continue
         is_plain_crop = step.type.geometry == "crop" and "interpolation" not in given and not given.get("pad_if_needed")
-        count += is_plain_crop and max(sides) > shortest
-        shortest, longest = min(sides), max(sides) * (step.name == "LongestMaxSize")
+        if is_plain_crop and max(sides) > shortest:
+            count += 1
+        shortest, longest = min(sides), max(sides) if step.name == "LongestMaxSize" else 0
     return count
 
 
@@ -142,7 +145,9 @@ def settled_sizes(steps: Iterable[Step]) -> Iterator[int]:
 
 
 def _sides(step: Step) -> list[int]:
-    keys = ("size", "height", "width", "min_height", "min_width", *(["max_size"] * step.name.endswith("MaxSize")))
+    keys = ["size", "height", "width", "min_height", "min_width"]
+    if step.name.endswith("MaxSize"):
+        keys.append("max_size")
     return [side for key in keys for side in pair(step.arguments.get(key)) if isinstance(side, int)]
 
 
@@ -163,7 +168,3 @@ def _whole(size: Any) -> Any:
 
 def _stands_in(name: str, value: Any) -> str:
     return f"{name} is not in the code, so {value!r} stands in for it."
-
-
-def _never(root: Open) -> Any:
-    raise AssertionError(root.name)

@@ -5,7 +5,16 @@ from typing import Any
 
 from inspector.batches.parsing.candidates import Candidate
 from inspector.batches.parsing.flow.script import Script, called_name
-from inspector.batches.parsing.flow.values import Arguments, Made, Premise, Stage, code_of, line_of, parts_of
+from inspector.batches.parsing.flow.values import (
+    BARE_LIST,
+    Arguments,
+    Premise,
+    Stage,
+    StepCall,
+    code_of,
+    line_of,
+    parts_of,
+)
 from inspector.batches.parsing.library import ALBUMENTATIONS, ANY_LIBRARY, ELSEWHERE, STEP_NAMES
 from inspector.batches.parsing.source import Source
 from inspector.batches.parsing.unknowns import size_from
@@ -18,12 +27,12 @@ _SIZING = {"resize", "resized", "rescale", "crop", "transform", "transforms"}
 _TO_TENSOR = {"ToTensor", "PILToTensor", "ToImage"}
 
 
-def with_surroundings(candidate: Candidate, script: Script, source: Source, resizes: list[Stage]) -> Made:
+def with_surroundings(candidate: Candidate, script: Script, source: Source, resizes: list[Stage]) -> StepCall:
     """Returns the pipeline with the stages before and after it. `resizes` lists the script's calls of `resize`."""
     made = max(candidate.copies, key=lambda one: len(one.stages))
     stages = list(made.stages) or [Stage(made, made.node, ())]
     steps = [part for stage in stages for part in parts_of(stage.step, into_steps=True)]
-    names, doubts = {step.name for step in steps if isinstance(step, Made)}, []
+    names, doubts = {step.name for step in steps if isinstance(step, StepCall)}, []
     if not any(map(_may_set_size, (*candidate.steps, *steps))):
         if loading := [stage for stage in resizes if _resizes_on_loading(stage, script)]:
             stages.insert(0, loading[0]._replace(premises=()))
@@ -34,21 +43,23 @@ def with_surroundings(candidate: Candidate, script: Script, source: Source, resi
     reader = next((call for call in script.calls if called_name(call) in _READERS_OF_TENSORS), None)
     if reader and made.library not in (ALBUMENTATIONS, ELSEWHERE) and names.isdisjoint(_TO_TENSOR):
         premise = Premise(f"The code reads tensors with {called_name(reader)}, which PILToTensor stands for.")
-        parts.insert(0, Made("PILToTensor", ANY_LIBRARY, Arguments(), reader, (premise,)))
+        parts.insert(0, StepCall("PILToTensor", ANY_LIBRARY, Arguments(), reader, (premise,)))
     if len(parts) == 1 and not doubts:
         return candidate.made
-    return Made("Compose", made.library, Arguments([parts]), made.node, tuple(doubts))
+    return StepCall("Compose", made.library, Arguments([parts]), made.node, tuple(doubts))
 
 
-def _included(stage: Stage, source: Source) -> Made:
+def _included(stage: Stage, source: Source) -> StepCall:
     assert isinstance(stage.node, ast.Call)
     name, place = code_of(stage.node.func), source.place(line_of(stage.node))
     premise = Premise(f"The image seems to go through {name} in {place} too, so that is included.")
-    return Made("", ELSEWHERE, Arguments([[stage.step]]), stage.node, (*stage.premises, premise))
+    return StepCall(BARE_LIST, ELSEWHERE, Arguments([[stage.step]]), stage.node, (*stage.premises, premise))
 
 
 def _may_set_size(step: Any) -> bool:
-    if isinstance(step, Made) and (types := [table[step.name] for table in STEP_TYPES.values() if step.name in table]):
+    if isinstance(step, StepCall) and (
+        types := [table[step.name] for table in STEP_TYPES.values() if step.name in table]
+    ):
         return types[0].geometry in ("resize", "crop")
     call = getattr(step, "node", None)
     return isinstance(call, ast.Call) and not _SIZING.isdisjoint(words_in(called_name(call)))

@@ -4,8 +4,8 @@ import ast
 import re
 from typing import Any
 
-from inspector.batches.parsing.flow.state import member_of
-from inspector.batches.parsing.flow.values import Arguments, Function, Instance, Made, Open, roots_of
+from inspector.batches.parsing.flow.state import method_of
+from inspector.batches.parsing.flow.values import Arguments, Function, Instance, Open, StepCall, roots_of
 from inspector.batches.parsing.library import is_factory, last_name
 from inspector.batches.parsing.words import USUAL_SIZE, speaks_of_transforms, words_in
 from inspector.batches.steps.spec import pair
@@ -30,7 +30,7 @@ _SMALLEST_SIDE = 8
 
 def channels_from(step: Any) -> int | None:
     """Returns the channels that a small function, a `Lambda` or an object's call plainly gives an image."""
-    if isinstance(step, Made):
+    if isinstance(step, StepCall):
         given = step.arguments
         functions = (*given.positional[:1], given.keywords.get("image"), given.keywords.get("lambd"))
         return next((channels_from(one) for one in functions if isinstance(one, Function)), None)
@@ -45,8 +45,7 @@ def channels_from(step: Any) -> int | None:
 
 
 def call_of(instance: Instance) -> Function | None:
-    cell = member_of(instance.of, "__call__") or member_of(instance.of, "forward")
-    return cell.value if cell and isinstance(cell.value, Function) else None
+    return method_of(instance, "__call__", "forward")
 
 
 def size_from(name: str, arguments: Arguments) -> Any:

@@ -29,10 +29,12 @@ def sides_in(text: str) -> set[str]:
     return {side for word in words_in(text) if (side := _side_of(word))}
 
 
-def lean_of(text: str) -> int:
+def training_sign(text: str) -> int:
     """Returns 1 if the words speak of training alone, -1 if of validation or testing alone, and else 0."""
     sides = sides_in(text)
-    return (TRAIN in sides) - bool(sides - {TRAIN})
+    if sides == {TRAIN}:
+        return 1
+    return -1 if sides and TRAIN not in sides else 0
 
 
 def side_of_flag(name: str) -> str | None:

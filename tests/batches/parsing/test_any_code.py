@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from inspector.batches.parsing import parse_pipeline, read_pipeline
+from inspector.batches.parsing import parse_pipeline, parse_step, read_pipeline
 
 SCRIPTS = [
     """import albumentations as A
@@ -56,6 +56,7 @@ def test_mutated_code_gives_a_pipeline_that_can_be_saved_or_short_problems():
         if pipeline := reading.pipeline:
             accepted += 1
             assert str(parse_pipeline(str(pipeline), pipeline.dialect)) == str(pipeline), text
+            assert all(str(parse_step(str(step), step.dialect)) == str(step) for step in pipeline.steps), text
     assert 50 < accepted < 220
 
 

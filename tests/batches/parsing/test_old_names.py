@@ -3,7 +3,7 @@
 import pytest
 
 from inspector.batches.parsing import parse_pipeline
-from inspector.batches.parsing.old_names import VERSION_1
+from inspector.batches.parsing.library.earlier_versions import VERSION_1
 from inspector.batches.steps import STEP_TYPES
 from tests.batches.parsing.reading import notes_in, steps_in
 

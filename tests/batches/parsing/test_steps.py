@@ -3,7 +3,7 @@
 import pytest
 
 from inspector import InspectorError
-from inspector.batches.parsing import parse_pipeline, parse_value
+from inspector.batches.parsing import parse_pipeline, parse_step, parse_value
 from inspector.batches.steps import STEP_TYPES
 from tests.batches.parsing.reading import TORCHVISION, steps_in
 
@@ -101,15 +101,22 @@ def test_every_step_survives_being_saved(dialect):
     for name, step_type in STEP_TYPES[dialect].items():
         pipeline = parse_pipeline(f"{name}({step_type.example})", dialect)
         assert parse_pipeline(str(pipeline), dialect) == pipeline
+        assert tuple(parse_step(str(step), dialect) for step in pipeline.steps) == pipeline.steps
 
 
 def test_a_stored_step_opens_though_the_library_refuses_it():
-    (step,) = parse_pipeline("RandomResizedCrop(20)", "albumentations", stored=True).steps
+    step = parse_step("RandomResizedCrop(20)", "albumentations")
     assert "size must be" in step.problem
 
 
 def test_a_stored_compose_waits_for_its_steps():
-    assert [step.name for step in parse_pipeline("Compose([])", "albumentations", stored=True).steps] == ["Compose"]
+    assert parse_step("Compose([])", "albumentations").name == "Compose"
+
+
+@pytest.mark.parametrize("code", ["", "Pad", "Pad(size)", "Pad(1, 2, 3, 4, 5, 6)", "Pad(open('x'))", "Pad(**{})"])
+def test_damaged_stored_code_is_refused(code):
+    with pytest.raises(InspectorError):
+        parse_step(code, "v1")
 
 
 @pytest.mark.parametrize(

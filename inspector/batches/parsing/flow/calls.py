@@ -8,7 +8,7 @@ from typing import Any
 from inspector.batches.parsing.flow.images import stages_of_result
 from inspector.batches.parsing.flow.methods import Methods
 from inspector.batches.parsing.flow.script import called_name
-from inspector.batches.parsing.flow.state import MOST_LOOKUPS, is_step_list, member_of
+from inspector.batches.parsing.flow.state import MOST_LOOKUPS, is_step_list, member_of, method_of
 from inspector.batches.parsing.flow.values import (
     NOTHING,
     Arguments,
@@ -17,12 +17,13 @@ from inspector.batches.parsing.flow.values import (
     Definition,
     Function,
     Instance,
-    Made,
     Open,
     Premises,
     Scope,
     Spread,
     Stage,
+    StepCall,
+    Use,
     code_of,
     merged,
 )
@@ -36,10 +37,18 @@ from inspector.batches.parsing.library import (
     last_name,
     library_of,
 )
-from inspector.batches.parsing.words import is_augmenting_flag, side_of_flag, side_of_word, speaks_of_transforms
+from inspector.batches.parsing.words import (
+    TRAIN,
+    VALIDATION,
+    is_augmenting_flag,
+    side_of_flag,
+    side_of_word,
+    speaks_of_transforms,
+)
 
 _LOADING = ("__getitem__", "__call__")
 _DEEPEST_CALL = 12
+_DEEPEST_BASE = 4
 _MOST_SIDE_TRIPS = 20
 """A function that leads to no step may still return a size, so it is followed this often."""
 
@@ -53,13 +62,15 @@ class Calls(Methods):
         if method and isinstance(method.value, ast.Call) and called_name(method.value) == "super":
             return self._call_on_base(method.attr, node)
         holder = self.value(method.value) if method else NOTHING
-        start = len(self.gathered)
-        arguments, premises = self._arguments(node)
+        with self.apart() as of_arguments:
+            arguments, premises = self._arguments(node)
         if method and (result := self.method(holder, method.attr, arguments, node)) is not NOTHING:
+            self.gathered += of_arguments
             return result
         callee = self.member(holder, method.attr, method) if method else self.value(node.func)
-        if isinstance(callee, Function | Class) and not (isinstance(callee, Class) and is_compose(callee.node.name)):
-            del self.gathered[start:]  # The result rests only on the arguments that it is made from.
+        is_followed = isinstance(callee, Function) or (isinstance(callee, Class) and not is_compose(callee.node.name))
+        if not is_followed:  # Otherwise the result rests only on the arguments that it is made from.
+            self.gathered += of_arguments
         return self._applied(callee, arguments, node, premises)
 
     def enter(
@@ -74,15 +85,13 @@ class Calls(Methods):
         if not self._is_worth_entering(function):
             return Open(node, "result")
         self.entered[definition] += 1
-        outer = (self.scope, self.context, self.gathered)
-        self.scope, self.gathered = Scope(function.scope), []
-        self.stack.append(function)
-        self._bind_parameters(function, arguments, premises or {})
-        result = self.value(definition.body) if isinstance(definition, ast.Lambda) else self.result_of(definition.body)
-        self.stack.pop()
-        own = [premise for premise in self.gathered if premise not in outer[1]]
-        self.scope, self.context, self.gathered = outer
-        self.gathered += own
+        with self.inside(Scope(function.scope)), self.assuming(), self.apart() as own:
+            self.stack.append(function)
+            self._bind_parameters(function, arguments, premises or {})
+            body = definition.body
+            result = self.result_of(body) if isinstance(body, list) else self.value(body)
+            self.stack.pop()
+        self.gathered += [premise for premise in own if premise not in self.context]
         is_opaque = isinstance(result, Open) and result.origin == "result" and not result.operation
         return replace(result, node=node, alias="") if is_opaque else result
 
@@ -91,37 +100,42 @@ class Calls(Methods):
     ) -> Instance:
         instance = Instance(of, node, Scope(), self.context, arguments)
         self.instances.append(instance)
-        start, initializer = len(self.gathered), member_of(of, "__init__")
-        if initializer and isinstance(initializer.value, Function):
-            self.enter(replace(initializer.value, receiver=instance), arguments, node, premises)
-        elif arguments:  # It is a dataclass, or works like one.
-            fields = [code_of(line.target) for line in of.node.body if isinstance(line, ast.AnnAssign)]
-            given = dict(zip(fields, arguments.positional, strict=False)) | arguments.keywords
-            if arguments.rest:
-                given = {name: self.member(arguments.rest, name, ast.Name(name)) for name in fields} | given
-            instance.members.cells |= {name: Cell(value, arguments.premises) for name, value in given.items()}
-        if (finisher := member_of(of, "__post_init__")) and isinstance(finisher.value, Function):
-            self.enter(replace(finisher.value, receiver=instance), Arguments(), node)
-        del self.gathered[start:]
+        with self.apart():
+            if initializer := method_of(instance, "__init__"):
+                self.enter(initializer, arguments, node, premises)
+            elif arguments:
+                self._fill_fields(instance, arguments)
+            if finisher := method_of(instance, "__post_init__"):
+                self.enter(finisher, Arguments(), node)
         return instance
+
+    def _fill_fields(self, instance: Instance, arguments: Arguments) -> None:
+        """Initializes a dataclass, or a class that works like one."""
+        fields = _fields_of(instance.of)
+        given = dict(zip(fields, arguments.positional, strict=False)) | arguments.keywords
+        if arguments.rest:
+            given = {name: self.member(arguments.rest, name, ast.Name(name)) for name in fields} | given
+        instance.members.cells |= {name: Cell(value, arguments.premises) for name, value in given.items()}
 
     def _arguments(self, node: ast.Call) -> tuple[Arguments, dict[int | str, Premises]]:
         """Returns the arguments, and the premises of each by its position or keyword."""
-        arguments, start = Arguments(), len(self.gathered)
+        arguments = Arguments()
         premises: dict[int | str, Premises] = {}
-        for part in node.args:
-            own, position = len(self.gathered), len(arguments.positional)
-            arguments.positional += self.items([part])
-            premises |= dict.fromkeys(range(position, len(arguments.positional)), merged(self.gathered[own:]))
-        for word in node.keywords:
-            value, rests_on = self.traced(word.value)
-            if word.arg or isinstance(value, dict):
-                given = {word.arg: value} if word.arg else {str(key): item for key, item in value.items()}
-                arguments.keywords |= given
-                premises |= {key: merged(rests_on, self.marks_on(value, key)) for key in given}
-            else:
-                arguments.rest = value if isinstance(value, Open) else Open(word.value, "result")
-        arguments.premises = merged(self.gathered[start:], *premises.values())
+        with self.tracing() as of_all:
+            for part in node.args:
+                position = len(arguments.positional)
+                with self.tracing() as own:
+                    arguments.positional += self.items([part])
+                premises |= dict.fromkeys(range(position, len(arguments.positional)), merged(own))
+            for word in node.keywords:
+                value, rests_on = self.traced(word.value)
+                if word.arg or isinstance(value, dict):
+                    given = {word.arg: value} if word.arg else {str(key): item for key, item in value.items()}
+                    arguments.keywords |= given
+                    premises |= {key: merged(rests_on, self.marks_on(value, key)) for key in given}
+                else:
+                    arguments.rest = value if isinstance(value, Open) else Open(word.value, "result")
+        arguments.premises = merged(of_all, *premises.values())
         return arguments, premises
 
     def _applied(self, callee: Any, arguments: Arguments, node: ast.Call, premises: dict[int | str, Premises]) -> Any:
@@ -136,8 +150,8 @@ class Calls(Methods):
             case Function():
                 self._note_uses(arguments, node)
                 return self.enter(callee, arguments, node, premises)
-            case Made():
-                callee.uses.append(self.stack[-1].name if self.stack else "")
+            case StepCall():
+                callee.uses.append(Use("called", self.stack[-1].name if self.stack else ""))
             case Open():
                 if made := self._step(callee, arguments, node):
                     return made
@@ -151,7 +165,7 @@ class Calls(Methods):
             result.members.cells |= {key: Cell(value, premises[key]) for key, value in arguments.keywords.items()}
         if named and is_factory(named.path or named.name):
             pipeline = self.record("Compose", ELSEWHERE, Arguments([[Spread(result)]]), node)
-            pipeline.uses.append(_flags_in(arguments))
+            pipeline.uses.append(Use("called", _flags_in(arguments)))
             return pipeline
         return result
 
@@ -163,10 +177,10 @@ class Calls(Methods):
         if loads or not self.script.pipeline_sites:
             result.stages = stages_of_result(result, callee, arguments, self.context)
         for made, _, _ in result.stages:
-            if isinstance(made, Made) and len(result.stages) > len(made.stages):
+            if isinstance(made, StepCall) and len(result.stages) > len(made.stages):
                 made.stages = result.stages
 
-    def _step(self, callee: Open, arguments: Arguments, node: ast.Call) -> Made | None:
+    def _step(self, callee: Open, arguments: Arguments, node: ast.Call) -> StepCall | None:
         name = last_name(callee.path)
         library = library_of(callee.path, callee.origin == "import")
         if is_compose(name) and (_takes_steps(arguments) or library != ELSEWHERE):
@@ -196,10 +210,10 @@ class Calls(Methods):
     def _note_uses(self, arguments: Arguments, node: ast.Call) -> None:
         """Notes the words around a call that takes a pipeline, since they tell what the pipeline is for."""
         for keyword, value in (*(("", value) for value in arguments.positional), *arguments.keywords.items()):
-            is_step = isinstance(value, Made) and value.name not in ("", "Compose")
+            is_step = isinstance(value, StepCall) and not value.is_pipeline
             if is_step_list(value) or (is_step and speaks_of_transforms(keyword)):
                 value = self.as_pipeline(value, node)
-            if isinstance(value, Made) and len(value.uses) < 20:
+            if isinstance(value, StepCall) and len(value.uses) < 20:
                 statement = self.script.parent.get(node)
                 targets = statement.targets if isinstance(statement, ast.Assign) else []
                 others = [
@@ -208,7 +222,7 @@ class Calls(Methods):
                     if not self.script.leads_to_steps(part)
                 ]
                 around = " ".join(code_of(part) for part in (*targets, node.func, *others))
-                value.uses.append(f"{keyword}={_flags_in(arguments) or around}")
+                value.uses.append(Use("passed", _flags_in(arguments) or around, keyword))
 
     def _is_worth_entering(self, function: Function) -> bool:
         definition = function.node
@@ -258,9 +272,8 @@ class Calls(Methods):
             if annotation and isinstance(of := annotation.value, Class) and not member_of(of, "__init__"):
                 return self.instantiate(of, None, parameter)
             return unknown
-        inner, self.scope = self.scope, Scope(function.scope, function.owner.members.cells if function.owner else {})
-        value = self.value(default)
-        self.scope = inner
+        with self.inside(Scope(function.scope, function.owner.members.cells if function.owner else {})):
+            value = self.value(default)
         if not has_no_caller and not is_hidden:
             return value
         is_switch = side_of_word(value) if isinstance(value, str) else side_of_flag(name)
@@ -272,6 +285,15 @@ class Calls(Methods):
 def is_settings(of: Class) -> bool:
     """Tells whether a class is a dict that takes attributes."""
     return any(isinstance(base, Open) and base.path == "dict" for base in of.bases)
+
+
+def _fields_of(of: Class, depth: int = 0) -> list[str]:
+    """Returns a dataclass's fields in the order of its arguments, where those of its bases come first."""
+    bases = [base for base in reversed(of.bases) if isinstance(base, Class) and depth < _DEEPEST_BASE]
+    inherited = [name for base in bases for name in _fields_of(base, depth + 1)]
+    declared = (line for line in of.node.body if isinstance(line, ast.AnnAssign))
+    own = [code_of(line.target) for line in declared if "ClassVar" not in code_of(line.annotation)]
+    return list(dict.fromkeys(inherited + own))
 
 
 def _defaults_of(definition: Definition) -> dict[str, ast.expr | None]:
@@ -286,7 +308,7 @@ def _defaults_of(definition: Definition) -> dict[str, ast.expr | None]:
 
 def _takes_steps(arguments: Arguments) -> bool:
     given = [*arguments.positional, *arguments.keywords.values()]
-    return bool(given) and isinstance(given[0], list | tuple | Open | Made | Instance | Spread)
+    return bool(given) and isinstance(given[0], list | tuple | Open | StepCall | Instance | Spread)
 
 
 def _as_one_list(arguments: Arguments) -> Arguments:
@@ -299,6 +321,7 @@ def _flags_in(arguments: Arguments) -> str:
     """Returns the side that a call states, as `train=False` and `split="val"` do."""
     for keyword, value in arguments.keywords.items():
         if isinstance(value, bool) and (side := side_of_flag(keyword)):
-            return side if value else "val" if side == "train" else "train"
+            opposite = VALIDATION if side == TRAIN else TRAIN
+            return side if value else opposite
     texts = (value for value in (*arguments.keywords.values(), *arguments.positional) if isinstance(value, str))
     return next(filter(None, map(side_of_word, texts)), "")

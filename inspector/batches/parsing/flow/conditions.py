@@ -17,7 +17,7 @@ from inspector.batches.parsing.flow.values import (
     resolved,
     roots_of,
 )
-from inspector.batches.parsing.words import TRAIN, USUAL_SIZE, VALIDATION, side_of_flag, side_of_word, words_in
+from inspector.batches.parsing.words import TEST, TRAIN, USUAL_SIZE, VALIDATION, side_of_flag, side_of_word, words_in
 
 _NEGATIONS = (ast.NotEq, ast.IsNot, ast.NotIn)
 _ORDERINGS = (operator.lt, operator.le, operator.gt, operator.ge)
@@ -37,23 +37,22 @@ class Conditions(Expressions):
         if isinstance(node, ast.BoolOp):
             return self._first_deciding(node)
         preferred = self.script.count_steps([node.body]) >= self.script.count_steps([node.orelse])
-        start, outer = len(self.gathered), self.context
-        branch = node.body if self.holds(node.test, preferred) else node.orelse
-        self.context = (*outer, *self.gathered[start:])
-        value = self.value(branch)
-        self.context = outer
-        return value
+        with self.tracing() as premises:
+            branch = node.body if self.holds(node.test, preferred) else node.orelse
+        with self.assuming(tuple(premises)):
+            return self.value(branch)
 
     def holds(self, test: ast.expr, preferred: bool = True) -> bool:
         """Decides a condition, and gathers what that rests on. Where nothing tells, the outcome is `preferred`."""
         if test not in self.plan.outcomes:
             return self._decided(test, preferred)
-        wanted, start = self.plan.outcomes[test], len(self.gathered)
-        if self._decided(test, wanted) != wanted:
-            sides = {premise.side for premise in self.gathered[start:]} - {""}
-            side = "" if not sides else VALIDATION if TRAIN in sides else TRAIN
-            text = "" if side else _assumption(test, wanted)
-            self.gathered[start:] = [Premise(text, side=side, is_overruled=True)]
+        wanted = self.plan.outcomes[test]
+        with self.tracing() as premises:
+            if self._decided(test, wanted) != wanted:
+                sides = {premise.side for premise in premises} - {""}
+                side = "" if not sides else VALIDATION if TRAIN in sides else TRAIN
+                text = "" if side else _assumption(test, wanted)
+                premises[:] = [Premise(text, side=side, is_overruled=True)]
         return wanted
 
     def switch(self, outcome: Any, sides: set[str], negated: bool = False) -> bool:
@@ -78,18 +77,23 @@ class Conditions(Expressions):
             case ast.UnaryOp(op=ast.Not()):
                 return not self._decided(test.operand, not preferred)
             case ast.BoolOp():
-                deciding, start = isinstance(test.op, ast.Or), len(self.gathered)
-                for part in test.values:
-                    own = len(self.gathered)
-                    if self._decided(part, preferred) == deciding:
-                        # This part decides alone, so the guesses before it do not matter.
-                        self.gathered[start:own] = [premise for premise in self.gathered[start:own] if not premise.text]
-                        return deciding
-                return not deciding
+                return self._decided_by_parts(test, preferred)
         value = self.value(test)
         if (isinstance(value, bool | int) or _is_root(value)) and (sides := _sides_of_flag(test, value)):
             return self.switch(value, sides)
         return self._guess(value, test, preferred) if isinstance(value, Open) else bool(value)
+
+    def _decided_by_parts(self, test: ast.BoolOp, preferred: bool) -> bool:
+        deciding, earlier = isinstance(test.op, ast.Or), []
+        for part in test.values:
+            with self.apart() as own:
+                outcome = self._decided(part, preferred)
+            if outcome == deciding:  # This part decides alone, so the guesses before it do not matter.
+                self.gathered += [*(premise for premise in earlier if not premise.text), *own]
+                return deciding
+            earlier += own
+        self.gathered += earlier
+        return not deciding
 
     def _guess(self, value: Open, test: ast.expr, preferred: bool) -> bool:
         if (outcome := self._from_assumptions(value)) is not NOTHING:
@@ -192,7 +196,7 @@ def _sides_of_flag(node: ast.expr, value: Any) -> set[str]:
     names = [code_of(node)] if isinstance(node, ast.Name | ast.Attribute | ast.Subscript) else []
     names += [value.name] if _is_root(value) and not value.callee else []
     side = next(filter(None, map(side_of_flag, names)), None)
-    return set() if side is None else {TRAIN} if side == TRAIN else {"val", "test"}
+    return set() if side is None else {TRAIN} if side == TRAIN else {VALIDATION, TEST}
 
 
 def _claim(value: Open) -> tuple[Open | None, bool, Any]:

@@ -18,11 +18,11 @@ from inspector.batches.parsing.flow.values import (
     Class,
     Function,
     Instance,
-    Made,
     Open,
     Premises,
     Scope,
     Spread,
+    StepCall,
     TooMany,
     code_of,
     has_spread,
@@ -67,10 +67,9 @@ class Expressions(State, ABC):
 
     def traced(self, node: ast.expr) -> tuple[Any, Premises]:
         """Returns the value with the premises that it alone rests on."""
-        start = len(self.gathered)
-        value = self.value(node)
-        self.gathered[start:] = premises = merged(self.gathered[start:])
-        return value, premises
+        with self.tracing() as premises:
+            value = self.value(node)
+        return value, merged(premises)
 
     def _evaluated(self, node: ast.expr) -> Any:
         match node:
@@ -167,9 +166,9 @@ class Expressions(State, ABC):
                 return self.read(holder.members.cells[name])
             case dict():  # Many scripts wrap their settings in a dict that takes attributes.
                 return self.item(holder, name, node)
-            case Made() if name == "transforms" and holder.contents:
+            case StepCall() if name == "transforms" and holder.contents:
                 return holder.contents[0]
-            case Made() if name in holder.arguments.keywords:
+            case StepCall() if name in holder.arguments.keywords:
                 return holder.arguments.keywords[name]
         return Open(node)
 
@@ -239,9 +238,11 @@ class Expressions(State, ABC):
     def _dict(self, node: ast.Dict) -> Any:
         entries: dict[Any, Any] = {}
         for key_node, value_node in zip(node.keys, node.values, strict=True):
-            start = len(self.gathered)
             key = key_node and self._key(key_node)
-            value, premises = self.traced(value_node)
+            with self.apart() as premises:
+                value = self.value(value_node)
+            if not isinstance(value, StepCall):  # That carries its own premises, which the other entries do not share.
+                self.gathered += premises
             if key_node is None and not isinstance(value, dict):
                 return Open(node, "result")
             if key_node is None:
@@ -249,28 +250,24 @@ class Expressions(State, ABC):
             elif is_key(key):
                 entries[key] = value
                 self.label(value, str(key), value_node)
-                self.mark(entries, premises, key)
-                if isinstance(value, Made):  # It carries its own premises, which the other entries do not share.
-                    del self.gathered[start:]
+                self.mark(entries, merged(premises), key)
         return entries
 
     def _comprehension(self, node: ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp) -> Any:
-        outer, self.scope = self.scope, Scope(self.scope)
         results: list[Any] = []
         try:
-            for _ in self._rounds(node.generators):
-                if isinstance(node, ast.DictComp):
-                    key, value = self.value(node.key), self.value(node.value)
-                    self.label(value, key if isinstance(key, str) else "", node.value)
-                    results.append((key, value))
-                else:
-                    results.append(self.value(node.elt))
-                if len(results) > LONGEST_LIST:
-                    raise TooMany
+            with self.inside(Scope(self.scope)):
+                for _ in self._rounds(node.generators):
+                    if isinstance(node, ast.DictComp):
+                        key, value = self.value(node.key), self.value(node.value)
+                        self.label(value, key if isinstance(key, str) else "", node.value)
+                        results.append((key, value))
+                    else:
+                        results.append(self.value(node.elt))
+                    if len(results) > LONGEST_LIST:
+                        raise TooMany
         except TooMany:
             return Open(node, "result")
-        finally:
-            self.scope = outer
         return {key: value for key, value in results if is_key(key)} if isinstance(node, ast.DictComp) else results
 
     def _rounds(self, loops: list[ast.comprehension]) -> Iterator[None]:
@@ -292,7 +289,7 @@ def is_key(value: Any) -> bool:
 
 
 def _is_compose(value: Any) -> bool:
-    return isinstance(value, Made) and value.name == "Compose"
+    return isinstance(value, StepCall) and value.name == "Compose"
 
 
 def _holds_options(holder: Open) -> bool:

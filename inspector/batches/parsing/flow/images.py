@@ -4,7 +4,7 @@ import ast
 from typing import Any
 
 from inspector.batches.parsing.flow.script import called_name
-from inspector.batches.parsing.flow.values import Arguments, Made, Open, Premises, Stage
+from inspector.batches.parsing.flow.values import Arguments, Open, Premises, Stage, StepCall
 
 _CONVERSIONS = {
     *("array", "asarray", "ascontiguousarray", "fromarray", "from_numpy", "tensor", "as_tensor", "cvtColor"),
@@ -24,7 +24,7 @@ def stages_of_result(result: Open, callee: Any, arguments: Arguments, premises: 
     assert isinstance(result.node, ast.Call)
     given = (callee, *arguments.positional[:1], *(arguments.keywords.get(key) for key in _IMAGE_KEYS))
     before = next((one.stages for one in given if isinstance(one, Open) and one.stages), ())[:_MOST_STAGES]
-    if isinstance(callee, Made):
+    if isinstance(callee, StepCall):
         return (*before, Stage(callee, result.node, premises))
     if called_name(result.node) == "resize":
         return (*before, Stage(result, result.node, premises))

@@ -22,9 +22,9 @@ from inspector.batches.parsing.flow.values import (
     Cell,
     Class,
     Instance,
-    Made,
     Open,
     Premise,
+    StepCall,
     code_of,
     has_spread,
     is_settled,
@@ -62,12 +62,12 @@ class Methods(Conditions):
                 return value
             case ("dataclasses.field" | "field", []):
                 return self._field(arguments, node)
-            case ("copy.copy" | "copy.deepcopy", [Made() as made]) if made.contents and isinstance(
+            case ("copy.copy" | "copy.deepcopy", [StepCall() as made]) if made.contents and isinstance(
                 made.contents[0], list
             ):
                 copied = replace(made.arguments, positional=[list(made.contents[0]), *made.arguments.positional[1:]])
                 return self.record(made.name, made.library, copied, node)
-            case ("copy.copy" | "copy.deepcopy", [Made() | Open() | Instance() as value]):
+            case ("copy.copy" | "copy.deepcopy", [StepCall() | Open() | Instance() as value]):
                 return value
             case ("list" | "tuple", [Open() as value]):
                 return value
@@ -101,10 +101,11 @@ class Methods(Conditions):
         """Returns the result of a method such as `append` or `get`, or `NOTHING` for any other."""
         given = arguments.positional
         if isinstance(holder, list) and name != "tolist":
+            self.gathered += arguments.premises
             return self._on_list(holder, name, given, node)
         if isinstance(holder, dict) and name not in holder:
             return self._on_dict(holder, name, arguments, node)
-        if isinstance(holder, tuple | list | Made) and name in _UNCHANGING:
+        if isinstance(holder, tuple | list | StepCall) and name in _UNCHANGING:
             return holder
         if isinstance(holder, str | Open) and name in TEXT_METHODS:
             outcome = self.computed(lambda text, *rest: getattr(str, name)(text, *rest), [holder, *given], node)
@@ -141,7 +142,7 @@ class Methods(Conditions):
                 self.extend(items, [item], node, 0)
             case ("copy", []):
                 return list(items)
-            case ("remove", [Made() | Instance() as item]) if item in items:
+            case ("remove", [StepCall() | Instance() as item]) if item in items:
                 items.remove(item)
             case ("pop" | "reverse" | "clear", [] | [int()]):
                 self.mark(items, self.context)
@@ -189,7 +190,7 @@ class Methods(Conditions):
     def _is_instance(self, value: Any, node: ast.Call) -> Any:
         kinds = node.args[-1].elts if isinstance(node.args[-1], ast.Tuple) else node.args[-1:]
         names = [last_name(code_of(kind)) for kind in kinds]
-        if isinstance(value, Made):
+        if isinstance(value, StepCall):
             return value.name in names
         if isinstance(value, Open) or not all(name in TYPES for name in names):
             return Open(node, "result")

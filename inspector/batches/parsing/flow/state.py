@@ -2,23 +2,26 @@
 
 import ast
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from inspector.batches.parsing.flow.script import Script
 from inspector.batches.parsing.flow.values import (
+    BARE_LIST,
     Arguments,
     Cell,
     Class,
     Function,
     Instance,
-    Made,
+    Label,
     Open,
     Premise,
     Premises,
     Scope,
     Stage,
+    StepCall,
     merged,
 )
 from inspector.batches.parsing.library import ALBUMENTATIONS, ELSEWHERE, STEP_NAMES, constant_at, is_compose
@@ -71,7 +74,7 @@ class State:
         """The flow is inside branches that were taken on these premises."""
         self.gathered: list[Premise] = []
         """The values that the current expression has read rest on these premises."""
-        self.made: list[Made] = []
+        self.made: list[StepCall] = []
         self.loose_steps: list[Any] = []
         """These are the values of the expressions that stand alone at the top level."""
         self.resizes: list[Stage] = []
@@ -82,8 +85,42 @@ class State:
         """Switches that the code leaves open ask for these sides."""
         self.has_settled_switch = False
         self._marks: dict[tuple[int, Any], tuple[object, Premises]] = {}
-        self._wrappers: dict[int, Made] = {}
+        self._wrappers: dict[int, StepCall] = {}
         self._strangers: dict[str, Open] = {}
+
+    @contextmanager
+    def apart(self) -> Iterator[list[Premise]]:
+        """Gathers premises in a list of their own. The surrounding expression does not rest on them."""
+        outer, self.gathered = self.gathered, []
+        try:
+            yield self.gathered
+        finally:
+            self.gathered = outer
+
+    @contextmanager
+    def tracing(self) -> Iterator[list[Premise]]:
+        """Gathers premises in a list of their own. The surrounding expression rests on those that are left in it."""
+        with self.apart() as own:
+            yield own
+        self.gathered += merged(own)
+
+    @contextmanager
+    def assuming(self, premises: Premises = (), lasts: bool = False) -> Iterator[None]:
+        """Follows code that is reached on these premises. If they `last`, so is the rest of the function."""
+        outer, self.context = self.context, merged(self.context, premises)
+        try:
+            yield
+        finally:
+            if not lasts:
+                self.context = outer
+
+    @contextmanager
+    def inside(self, scope: Scope) -> Iterator[None]:
+        outer, self.scope = self.scope, scope
+        try:
+            yield
+        finally:
+            self.scope = outer
 
     def cell_for(self, value: Any) -> Cell:
         return Cell(value, merged(self.context, self.gathered)[-_MOST_PREMISES:])
@@ -102,24 +139,25 @@ class State:
     def marks_on(self, holder: object, key: Any = None) -> Premises:
         return self._marks.get((id(holder), key), (None, ()))[1]
 
-    def record(self, name: str, library: str, arguments: Arguments, node: ast.AST) -> Made:
-        functions, home = tuple(reversed(self.stack)), self.script.assigned_by(node)
-        self.made.append(made := Made(name, library, arguments, node, self.context, functions, home=home))
+    def record(self, name: str, library: str, arguments: Arguments, node: ast.AST) -> StepCall:
+        made = StepCall(name, library, arguments, node, self.context, tuple(reversed(self.stack)))
+        made.assigned_to = self.script.assigned_by(node)
+        self.made.append(made)
         return made
 
-    def as_pipeline(self, value: Any, node: ast.AST) -> Made:
+    def as_pipeline(self, value: Any, node: ast.AST) -> StepCall:
         """Wraps a list of steps or a single step, which may turn out to be all the pipeline that there is."""
         if id(value) not in self._wrappers:
             arguments = Arguments([value], premises=merged(self.gathered))
-            self._wrappers[id(value)] = self.record("", ELSEWHERE, arguments, node)
+            self._wrappers[id(value)] = self.record(BARE_LIST, ELSEWHERE, arguments, node)
         return self._wrappers[id(value)]
 
     def label(self, value: Any, name: str, node: ast.AST) -> None:
         """Notes the name that a step or a list of steps is stored under."""
         if is_step_list(value):
             value = self.as_pipeline(value, node)
-        if isinstance(value, Made) and len(value.labels) < 8:
-            value.labels.append((name, len(self.stack)))
+        if isinstance(value, StepCall) and len(value.labels) < 8:
+            value.labels.append(Label(name, len(self.stack)))
 
     def look_up(self, node: ast.Name) -> Any:
         if cell := self.scope.find(node.id):
@@ -151,7 +189,7 @@ class State:
 
 
 def is_step_list(value: Any) -> bool:
-    return isinstance(value, list) and any(isinstance(item, Made) and item.name != "Compose" for item in value[:50])
+    return isinstance(value, list) and any(isinstance(item, StepCall) and item.name != "Compose" for item in value[:50])
 
 
 def member_of(holder: Class | Instance, name: str) -> Cell | None:
@@ -168,6 +206,13 @@ def member_of(holder: Class | Instance, name: str) -> Cell | None:
             case Class() as owner:
                 waiting[:0] = owner.bases
     return None
+
+
+def method_of(instance: Instance, *names: str) -> Function | None:
+    """Returns the first of these methods that the script defines for the instance, bound to it."""
+    cells = (member_of(instance, name) for name in names)
+    function = next((cell.value for cell in cells if cell and isinstance(cell.value, Function)), None)
+    return function and replace(function, receiver=instance)
 
 
 def _exports(module: str, name: str) -> bool:

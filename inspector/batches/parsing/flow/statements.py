@@ -8,26 +8,25 @@ from typing import Any, NamedTuple
 from inspector.batches.parsing.flow.calls import Calls
 from inspector.batches.parsing.flow.expressions import is_key
 from inspector.batches.parsing.flow.operations import FAILURES
-from inspector.batches.parsing.flow.script import Script, called_name, imported_by
-from inspector.batches.parsing.flow.state import Budget, Plan, is_step_list, member_of
+from inspector.batches.parsing.flow.script import called_name, imported_by
+from inspector.batches.parsing.flow.state import is_step_list, member_of
 from inspector.batches.parsing.flow.values import (
-    NOTHING,
     Cell,
     Class,
     Function,
     Instance,
-    Made,
+    Label,
     Open,
     Premise,
     Premises,
     Scope,
+    StepCall,
+    Use,
     code_of,
     has_spread,
-    is_settled,
     merged,
-    resolved,
 )
-from inspector.batches.parsing.words import lean_of, speaks_of_transforms
+from inspector.batches.parsing.words import speaks_of_transforms, training_sign
 
 _MOST_ROUNDS = 64
 """Nested loops share this number."""
@@ -47,9 +46,9 @@ class Walk(Calls):
     _rounds_left = _MOST_ROUNDS
 
     def run(self) -> None:
-        for statement in self.script.tree.body:
-            self._block([statement])  # A fragment may go on after a `return`.
-        self.context = ()
+        with self.assuming():
+            for statement in self.script.tree.body:
+                self._block([statement])  # A fragment may go on after a `return`.
         called = {called_name(call) for call in self.script.calls}
         while waiting := [one for one in self.functions.values() if self._is_left_over(one)]:
             # Those that others call come last, since their callers tell their arguments.
@@ -58,7 +57,7 @@ class Walk(Calls):
     def result_of(self, body: list[ast.stmt]) -> Any:
         ending = self._block(body)
         if ending is None:
-            self.gathered = []
+            self.gathered.clear()
         return ending and ending.value
 
     def bind(self, target: ast.expr, value: Any) -> None:
@@ -69,7 +68,7 @@ class Walk(Calls):
         if isinstance(value, Open) and value.origin == "result" and not (value.operation or value.alias):
             value.alias = code_of(target)
             if _is_foreign_pipeline(value):
-                self.as_pipeline(value, value.node).labels.append((value.alias, len(self.stack)))
+                self.as_pipeline(value, value.node).labels.append(Label(value.alias, len(self.stack)))
         match target:
             case ast.Name():
                 self.label(value, target.id, target)
@@ -85,7 +84,7 @@ class Walk(Calls):
     def _block(self, statements: list[ast.stmt]) -> Exit | None:
         for statement in statements:
             self.budget.spend()
-            self.gathered = []
+            self.gathered.clear()
             if ending := self._statement(statement):
                 return ending
         return None
@@ -134,7 +133,7 @@ class Walk(Calls):
         value = node.value and self.value(node.value)
         for part in value if isinstance(value, tuple) else [value]:
             if is_step_list(part):
-                self.as_pipeline(part, node).uses.append("return")
+                self.as_pipeline(part, node).uses.append(Use("returned"))
         self.gathered += self.context
         return Exit(node, value)
 
@@ -169,14 +168,14 @@ class Walk(Calls):
 
     def _store(self, scope: Scope, name: str, value: Any) -> None:
         before = scope.cells[name].value if name in scope.cells else None
-        if isinstance(before, Made) and before is not value and not before.uses and len(before.labels) < 2:
+        if isinstance(before, StepCall) and before is not value and not before.uses and len(before.labels) < 2:
             before.is_replaced = True
         scope.cells[name] = self.cell_for(value)
 
     def _store_in(self, holder: Any, key: Any, value: Any) -> None:
         if isinstance(holder, Class | Instance | Open) and isinstance(key, str):
             self._store(holder.members, key, value)
-        elif isinstance(holder, Made) and isinstance(key, str):
+        elif isinstance(holder, StepCall) and isinstance(key, str):
             holder.arguments.keywords[key] = value
         elif isinstance(holder, list) and isinstance(key, int) and has_spread(holder):
             # The step that it replaces is one of many that are not listed, so the others have to stay.
@@ -202,9 +201,8 @@ class Walk(Calls):
     def _define(self, node: ast.ClassDef) -> None:
         outer = self.scope
         defined = Class(node, [self.value(base) for base in node.bases], Scope(outer))
-        self.scope = defined.members
-        self._block(node.body)
-        self.scope = outer
+        with self.inside(defined.members):
+            self._block(node.body)
         for cell in defined.members.cells.values():
             if isinstance(method := cell.value, Function) and method.scope is defined.members:
                 method.scope, method.owner = outer, defined
@@ -212,16 +210,15 @@ class Walk(Calls):
 
     def _branch(self, node: ast.If) -> Exit | None:
         holds = self.holds(node.test, self._prefers_body(node))
-        premises, outer = merged(self.gathered), self.context
+        premises = merged(self.gathered)
         taken, skipped = (node.body, node.orelse) if holds else (node.orelse, node.body)
         if _gives_up(skipped):  # The script gets this far, so the guess is right.
             premises = tuple(premise for premise in premises if not premise.text)
-        self.context = merged(outer, premises)
-        ending = self._block(taken)
-        if ending is None:
-            self._cast_doubt(skipped, premises)
-        if not any(isinstance(line, ast.Return) and line.value for top in skipped for line in ast.walk(top)):
-            self.context = outer
+        skips_result = any(isinstance(line, ast.Return) and line.value for top in skipped for line in ast.walk(top))
+        with self.assuming(premises, lasts=skips_result):
+            ending = self._block(taken)
+            if ending is None:
+                self._cast_doubt(skipped, premises)
         return ending
 
     def _prefers_body(self, node: ast.If) -> bool:
@@ -233,21 +230,23 @@ class Walk(Calls):
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> Exit | None:
         items = [] if isinstance(node, ast.While) else self.spread(self.value(node.iter), node.iter)
-        premises, outer, rounds = merged(self.gathered), self.context, self._rounds_left
+        premises, rounds = merged(self.gathered), self._rounds_left
         most = min(rounds, 3) if len(self.script.mentions(node)) > _LONG_LOOP else rounds
         is_known = not isinstance(node, ast.While) and len(items) <= most and not has_spread(items)
         if not is_known:
             items = [None] if isinstance(node, ast.While) else [Open(node.target)]
         self._rounds_left //= max(len(items), 1)
         ending = None
-        for item in items:
-            if not isinstance(node, ast.While):
-                self.gathered = list(premises)
-                self.bind(node.target, item)
-            ending = self._block(node.body)
-            if ending and not isinstance(ending.statement, ast.Continue):
-                break
-        self._rounds_left, self.context = rounds, outer
+        with self.assuming():
+            for item in items:
+                if not isinstance(node, ast.While):
+                    with self.apart():
+                        self.gathered += premises
+                        self.bind(node.target, item)
+                ending = self._block(node.body)
+                if ending and not isinstance(ending.statement, ast.Continue):
+                    break
+        self._rounds_left = rounds
         if not is_known:
             header = node.test if isinstance(node, ast.While) else node.iter
             premises = (Premise(f"It is assumed that the loop over {code_of(header)} runs once.", code_of(header)),)
@@ -268,11 +267,13 @@ class Walk(Calls):
             match holder:
                 case Scope() | Class() | Instance() | Open() if cell := _cell_in(holder, key):
                     cell.premises = merged(cell.premises, premises)
-                    if isinstance(cell.value, list) or (isinstance(cell.value, Made) and cell.value.name == "Compose"):
+                    if isinstance(cell.value, list) or (
+                        isinstance(cell.value, StepCall) and cell.value.name == "Compose"
+                    ):
                         self.mark(cell.value, premises)
                 case dict():
                     self.mark(holder, premises, key)
-                case list() | Made():
+                case list() | StepCall():
                     self.mark(holder, premises)
 
     def _is_left_over(self, function: Function) -> bool:
@@ -289,8 +290,8 @@ class Walk(Calls):
             receivers = receivers or [self.instantiate(owner, None, owner.node)]
         if function.name != "__init__" or not self.entered[function.node]:
             for bound in [replace(function, receiver=receiver) for receiver in receivers] or [function]:
-                self.gathered = []
-                self.enter(bound, None, function.node)
+                with self.apart():
+                    self.enter(bound, None, function.node)
         self.entered[function.node] += 1
 
 
@@ -302,7 +303,7 @@ def _is_foreign_pipeline(result: Open) -> bool:
     """Recognizes `train_transform = get_transforms()`, where the function is in another file."""
     is_imported = result.callee is not None and result.callee.origin == "import"
     names = (result.alias, result.callee.name if result.callee else "")
-    return is_imported and lean_of(result.alias) > 0 and all(map(speaks_of_transforms, names))
+    return is_imported and training_sign(result.alias) > 0 and all(map(speaks_of_transforms, names))
 
 
 def _cell_in(holder: Scope | Class | Instance | Open, key: Any) -> Cell | None:
@@ -330,9 +331,3 @@ def _gives_up(branch: list[ast.stmt]) -> bool:
         case ast.Expr(value=ast.Call() as call):
             return called_name(call) in ("exit", "quit")
     return False
-
-
-def literal(node: ast.expr) -> Any:
-    """Returns the value of an expression that stands alone, or `NOTHING` if it has none."""
-    value = Walk(Script(ast.Module([], [])), {}, Plan(), Budget()).value(node)
-    return resolved(value, lambda root: None) if is_settled(value) else NOTHING

@@ -4,13 +4,17 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 from inspector.batches.parsing.flow.operations import FAILURES
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 NOTHING: Any = object()
+BARE_LIST = "steps"
+"""This is the name of a `StepCall` that stands for steps with no `Compose` around them."""
 _LONGEST_CODE = 70
 _MOST_PARTS = 2000
+_CODES: WeakKeyDictionary[ast.AST, str] = WeakKeyDictionary()
 
 
 class Premise(NamedTuple):
@@ -35,6 +39,24 @@ class Stage(NamedTuple):
     step: Any
     node: ast.AST
     premises: Premises
+
+
+class Label(NamedTuple):
+    """A label is a name or a key that a step or a pipeline was stored under."""
+
+    name: str
+    depth: int
+    """This many functions were under way."""
+
+
+class Use(NamedTuple):
+    """A use is a place where the script does something with a pipeline."""
+
+    kind: Literal["passed", "called", "returned"]
+    words: str = ""
+    """The code around the place may tell what the pipeline is for."""
+    keyword: str = ""
+    """The pipeline was passed under this keyword."""
 
 
 @dataclass
@@ -132,7 +154,7 @@ class Arguments:
 
 
 @dataclass(eq=False)
-class Made:
+class StepCall:
     """This records that the code makes a library's step, or something like a `Compose`."""
 
     name: str
@@ -143,15 +165,21 @@ class Made:
     """The call lies in branches that were taken on these premises."""
     functions: tuple[Function, ...] = ()
     """These functions were under way, the innermost first."""
-    labels: list[tuple[str, int]] = field(default_factory=list)
-    """These are the names and keys that it was stored under, each with the number of functions under way."""
-    uses: list[str] = field(default_factory=list)
-    """These are the words around each call that it was passed to."""
+    labels: list[Label] = field(default_factory=list)
+    uses: list[Use] = field(default_factory=list)
     is_replaced: bool = False
-    home: str = ""
+    assigned_to: str = ""
     """The statement that makes it assigns to this name, as in `train_set = ImageFolder(root, Compose(...))`."""
     stages: tuple[Stage, ...] = ()
     """An image that goes through it goes through all of these, in this order."""
+
+    @property
+    def is_list(self) -> bool:
+        return self.name == BARE_LIST
+
+    @property
+    def is_pipeline(self) -> bool:
+        return self.name in ("Compose", BARE_LIST)
 
     @property
     def premises(self) -> Premises:
@@ -173,10 +201,10 @@ class TooMany(ValueError):
 
 def code_of(node: ast.AST) -> str:
     """Returns the node's code on one short line."""
-    if not hasattr(node, "short_code"):
+    if node not in _CODES:
         text = " ".join(ast.unparse(node).split())
-        vars(node)["short_code"] = text if len(text) <= _LONGEST_CODE else text[: _LONGEST_CODE - 1] + "…"
-    return vars(node)["short_code"]
+        _CODES[node] = text if len(text) <= _LONGEST_CODE else text[: _LONGEST_CODE - 1] + "…"
+    return _CODES[node]
 
 
 def line_of(node: ast.AST) -> int:
@@ -196,7 +224,7 @@ def parts_of(value: Any, into_steps: bool = False) -> Iterator[Any]:
             raise TooMany
         if isinstance(part, tuple | list | dict):
             waiting += reversed(part.values() if isinstance(part, dict) else part)
-        elif into_steps and isinstance(part, Made):
+        elif into_steps and isinstance(part, StepCall):
             waiting += (part.arguments.keywords, part.arguments.positional)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from inspector.batches.parsing.flow.values import Arguments
-from inspector.batches.parsing.old_names import RENAMED_IN_TORCHVISION
+from inspector.batches.parsing.library.earlier_versions import RENAMED_IN_TORCHVISION
 from inspector.batches.pipeline import Note
 
 _ARGUMENTS = {"resample": "interpolation", "fillcolor": "fill"}

@@ -6,9 +6,10 @@ from typing import Any
 
 from inspector.batches.parsing.flow.operations import FAILURES
 from inspector.batches.parsing.flow.values import Arguments
+from inspector.batches.parsing.library import parameter_names
+from inspector.batches.parsing.library.earlier_versions import VERSION_1, parameters_in_1
 from inspector.batches.parsing.old.arguments import BORDERS, DEFAULTS, RENAMED, SUCCESSORS, successor_of
 from inspector.batches.parsing.old.version_2 import REFUSING, ignored
-from inspector.batches.parsing.old_names import VERSION_1, parameters_in_1
 from inspector.batches.pipeline import InvalidStep, Note, Step
 from inspector.batches.step import LENGTHS
 from inspector.batches.steps import STEP_TYPES
@@ -62,7 +63,7 @@ def explains(name: str, arguments: Arguments) -> bool:
         return False
     if name not in _TYPES:
         return True
-    old, new = parameters_in_1(name), _names(name)
+    old, new = parameters_in_1(name), parameter_names(_TYPES[name])
     count = len(arguments.positional)
     is_dropped = any(key in old and key not in new for key in arguments.keywords)
     is_fatal = name in REFUSING or name in ("RandomResizedCrop", "RandomSizedCrop")
@@ -97,7 +98,7 @@ def translated(name: str, given: Given, inner: list[Step], is_weighed: bool) -> 
 
 
 def _renewed(name: str, old: Given, inner: list[Step], is_named_anew: bool = False) -> Step:
-    names, arguments, notes = _names(name), {}, []
+    names, arguments, notes = parameter_names(_TYPES[name]), {}, []
     for key, value in old.items():
         if key in names:
             arguments[key] = value
@@ -161,10 +162,6 @@ def _dropped(name: str, key: str, new: str) -> Note:
     return Note(
         "old", f"Albumentations 2 {verb} {old}; write {new}. It is read as in version 1.", new.partition("=")[0]
     )
-
-
-def _names(name: str) -> list[str]:
-    return [parameter.name for parameter in _TYPES[name].parameters]
 
 
 def _example(name: str) -> str:

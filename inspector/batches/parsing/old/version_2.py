@@ -5,8 +5,9 @@ from difflib import get_close_matches
 from typing import Any
 
 from inspector.batches.parsing.flow.values import Arguments, Open, Spread
+from inspector.batches.parsing.library import parameter_names
+from inspector.batches.parsing.library.earlier_versions import VERSION_1, parameters_in_1
 from inspector.batches.parsing.old.arguments import successor_of
-from inspector.batches.parsing.old_names import VERSION_1, parameters_in_1
 from inspector.batches.pipeline import InvalidStep, Note
 from inspector.batches.steps import StepType
 
@@ -18,7 +19,7 @@ def without_ignored(step_type: StepType, arguments: Arguments, is_weighed: bool)
     """Leaves out what version 2 ignores. In a OneOf, the step `is_weighed` by its `p`, which has to stay."""
     if step_type.is_container or step_type.name in REFUSING:
         return arguments, []
-    names = [parameter.name for parameter in step_type.parameters]
+    names = parameter_names(step_type)
     strange = [key for key in arguments.keywords if key not in (*names, "strict", "always_apply")]
     notes = [ignored(step_type.name, key, names) for key in strange]
     if len(arguments.positional) > len(names):

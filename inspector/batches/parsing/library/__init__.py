@@ -1,11 +1,11 @@
-"""This module tells what a dotted name means to the libraries: a step, a `Compose`, an enum or a constant."""
+"""This package tells what a dotted name means to the libraries: a step, a `Compose`, an enum or a constant."""
 
 import math
 from difflib import get_close_matches
 from typing import Any
 
-from inspector.batches.parsing.old_names import RENAMED_IN_TORCHVISION, VERSION_1
-from inspector.batches.steps import STEP_TYPES
+from inspector.batches.parsing.library.earlier_versions import RENAMED_IN_TORCHVISION, VERSION_1
+from inspector.batches.steps import STEP_TYPES, StepType
 
 ALBUMENTATIONS = "albumentations"
 ANY_LIBRARY = "any"
@@ -55,6 +55,15 @@ _CONSTANTS: dict[str, Any] = {
 
 def last_name(path: str) -> str:
     return path.rpartition(".")[2]
+
+
+def parameter_names(step_type: StepType) -> list[str]:
+    return [parameter.name for parameter in step_type.parameters]
+
+
+def types_named(name: str) -> list[StepType]:
+    """Returns what each dialect that has this step knows of it."""
+    return [table[name] for table in STEP_TYPES.values() if name in table]
 
 
 def is_compose(name: str) -> bool:
