@@ -319,21 +319,21 @@ def simulate(
     Of several pipelines the one for training is taken, unless `pipeline` and `mask_pipeline` choose by name or line.
     `values` gives the names that the code does not settle. Masks are taken `as_stored` unless there is a palette.
     """
-    from inspector.batches.parsing import pipeline_from
+    from inspector.batches.parsing import pipelines_from
     from inspector.batches.runner import Runner
 
     dataset, work = _opened(data, options.get("target_format")), Work(workers, cache, progress)
-    mask_code = transforms if mask_transforms is None and mask_pipeline else mask_transforms
+    read = pipelines_from(
+        transforms, mask_transforms, dialect=dialect, choice=pipeline, mask_choice=mask_pipeline, values=values
+    )
     given = {
-        "pipeline": None if transforms is None else pipeline_from(transforms, dialect, pipeline, values),
-        "mask_pipeline": (
-            None if mask_code is None else pipeline_from(mask_code, dialect, mask_pipeline, values, for_masks=True)
-        ),
         "loader.as_stored": False if palette and as_stored is None else as_stored,
         "corrections.orientation": orientation,
         "strict": strict,
     }
-    project = _with_training(_project(dataset, palette, given), dialect, device, options)
+    project = _project(dataset, palette, given)
+    project = project.changed(read.replacing(project.pipeline, project.mask_pipeline, dataset.has_masks))
+    project = _with_training(project, dialect, device, options)
     inspection = Inspection.of(scan_dataset(dataset, work), project)
     if as_stored is False and not project.palette:
         inspection = replace(inspection, context=inspection.setup().through_palette().context)

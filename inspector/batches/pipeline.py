@@ -1,17 +1,17 @@
 """A pipeline is a list of transforms, held as plain values."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from inspector.basics.decisions import Decision
-from inspector.basics.wording import choose_from
-from inspector.batches.picture import Picture
+from inspector.basics.wording import choose_from, require_choice
+from inspector.batches.picture import IMAGE_MODES, Picture
 from inspector.batches.step import LENGTHS, Dice, InvalidStep, Move, Note, Step, no_dice, type_named
 from inspector.batches.steps import DIALECTS, StepType
 
-__all__ = ["InvalidStep", "Note", "Pipeline", "Step", "require_dialect", "type_named"]
+__all__ = ["Ending", "InvalidStep", "Loading", "Note", "Pipeline", "Step", "require_dialect", "type_named"]
 
 Place = tuple[int, ...]
 """A place is a step's position in the pipeline, followed by its positions in the containers that hold it."""
@@ -22,6 +22,43 @@ _UNEQUAL_SIZES = (
 )
 
 
+_UNNAMED = "KeyError: 'You have to pass data to augmentations as named arguments, for example: aug(image=image)'"
+_NOT_STACKED = (
+    "TypeError: default_collate: batch must contain tensors, numpy arrays, numbers, dicts or lists; found "
+    "<class 'PIL.Image.Image'>"
+)
+_TO_TENSOR = ("ToTensor", "PILToTensor", "ToImage", "ToTensorV2")
+
+Ending = Literal["converts", "returns", "stacks"]
+"""After the steps, a Dataset `converts` the image, or `returns` it as it is. `stacks` adds torch's own collation."""
+
+
+@dataclass(frozen=True)
+class Loading:
+    """This is what a script shows of the Dataset around the steps. What it does not show has the default."""
+
+    image_mode: str | None = None
+    mask_mode: str | None = None
+    is_sure: bool = True
+    """The modes rest on no guess."""
+    form: str | None = None
+    """The first step gets the image as `pillow`, as an `array` or as a `tensor`."""
+    positional_arguments: int = 0
+    """The pipeline is called with this many."""
+    ending: Ending = "converts"
+    shares_draws: bool = False
+    """The mask's own steps get the same random numbers as the image's."""
+
+    def __post_init__(self) -> None:
+        for mode in filter(None, (self.image_mode, self.mask_mode)):
+            require_choice(mode, IMAGE_MODES, "image mode")
+
+    @property
+    def for_any_library(self) -> "Loading":
+        """Leaves out how the pipeline is called, since a Dataset for another library would differ in that."""
+        return replace(self, form=None, positional_arguments=0, ending="converts")
+
+
 @dataclass(frozen=True)
 class Pipeline:
     steps: tuple[Step, ...] = ()
@@ -30,6 +67,15 @@ class Pipeline:
     """Albumentations' Compose refuses an image and a mask of different sizes, unless it is told not to."""
     choice: Decision | None = field(default=None, compare=False)
     """This says which of a script's pipelines was taken. It is not stored."""
+    loading: Loading = Loading()
+    is_version_1: bool = False
+    """The code was read with the arguments and defaults of Albumentations 1."""
+    mask_guess: str = ""
+    """This sentence says what is guessed about the mask's way through the Dataset."""
+    settings: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Maps the text of a step's note to the name in the code whose value would settle it. It is not stored."""
+    unused_values: str = field(default="", compare=False)
+    """This warns of values that the user gave in vain. It is not stored."""
 
     def __post_init__(self) -> None:
         require_dialect(self.dialect)
@@ -47,6 +93,16 @@ class Pipeline:
     def normalizes(self) -> bool:
         return any(step.type.normalizes for step in self.walk())
 
+    @property
+    def lacks_tensor(self) -> bool:
+        """Says whether the image is no tensor after the steps. An unknown step may have made one."""
+        for step in reversed(list(self.walk())):
+            if step.name in _TO_TENSOR or step.type.is_unknown:
+                return False
+            if step.name == "ToPILImage":
+                return True
+        return self.loading.form != "tensor"
+
     def walk(self) -> Iterator[Step]:
         """Yields all steps that are switched on, with those in containers."""
         for step in self.steps:
@@ -63,7 +119,32 @@ class Pipeline:
         is_checked = self.dialect == "albumentations" and self.checks_shapes and self.active
         if is_checked and any(own.role == "mask" and own.size != pictures[0].size for own in pictures):
             return _UNEQUAL_SIZES
-        return None
+        return self._misuse if pictures else None
+
+    @cached_property
+    def _misuse(self) -> str | None:
+        """Returns the error that follows from how the script's Dataset uses the pipeline."""
+        loading = self.loading
+        if self.dialect == "albumentations":
+            if loading.positional_arguments:
+                return _UNNAMED
+            return "TypeError: image must be numpy array type" if loading.form == "pillow" else None
+        if self.dialect == "v1" and loading.positional_arguments > 1:
+            given = loading.positional_arguments + 1
+            return f"TypeError: Compose.__call__() takes 2 positional arguments but {given} were given"
+        if self.dialect == "v1" and self.misreads_arrays:
+            is_measured = self.active[0].type.geometry in ("resize", "crop")
+            cause = "Unexpected type" if is_measured else "img should be PIL Image. Got"
+            return f"TypeError: {cause} <class 'numpy.ndarray'>"
+        return _NOT_STACKED if loading.ending == "stacks" and loading.form == "pillow" and self.lacks_tensor else None
+
+    @property
+    def misreads_arrays(self) -> bool:
+        """Says whether torchvision gets an array before any step converts it."""
+        if self.dialect == "albumentations" or self.loading.form != "array" or not self.active:
+            return False
+        first = next((step for step in self.walk() if not step.type.is_container), self.active[0])
+        return not first.type.is_unknown and first.name not in ("ToTensor", "ToImage", "ToPILImage")
 
     @cached_property
     def _problem(self) -> str | None:
@@ -127,7 +208,7 @@ class Pipeline:
                 return None
             return step.with_arguments(**{name: scaled(value) for name, value in step.given if name in LENGTHS})
 
-        return self.mapped(for_target)
+        return replace(self.mapped(for_target), loading=Loading(), mask_guess="")
 
     def in_dialect(self, dialect: str) -> "Pipeline":
         def translated(step: Step) -> Step:
@@ -137,7 +218,8 @@ class Pipeline:
         if dialect == self.dialect:
             return self
         require_dialect(dialect)
-        return replace(self, steps=tuple(map(translated, self.steps)), dialect=dialect)
+        steps, loading = tuple(map(translated, self.steps)), self.loading.for_any_library
+        return replace(self, steps=steps, dialect=dialect, loading=loading, is_version_1=False)
 
     def __str__(self) -> str:
         steps = ", ".join(map(str, self.active))

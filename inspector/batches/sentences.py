@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from inspector.basics.advice import joined
 from inspector.basics.wording import counted, listed
+from inspector.batches.guesses import guesses_of, mask_guess_of, spelled_mode
 from inspector.batches.models import model_named
 from inspector.batches.outcome import Outcome
 from inspector.batches.picture import Shape
+from inspector.batches.pipeline import Pipeline
 from inspector.batches.setup import Setup
 from inspector.batches.step import Step
 from inspector.batches.steps.albumentations import has_albumentations
@@ -37,12 +39,26 @@ def caveat_of(setup: Setup) -> str:
     assumed = []
     if setup.unknown_steps:
         assumed.append(f"on the assumption that {_unknown_effects(setup)}")
-    if guesses := setup.guesses:
-        assumed.append(f"on {'guesses' if guesses[1:] else 'a guess'} about what the code leaves open")
+    on_mask = mask_guess_of(setup)
+    guesses = [*guesses_of(setup), on_mask, *(choice.summary for choice in setup.choices if not choice.sure)]
+    if count := sum(map(bool, guesses)):
+        assumed.append(f"on {'guesses' if count > 1 else 'a guess'} about what the code leaves open")
     sentences = [f"This rests {', and '.join(assumed)}."] if assumed else []
+    if on_mask:
+        sentences.append(on_mask)
     if setup.notes("old"):
-        sentences.append("The code is written for an older version, and today's library may refuse it.")
+        sentences.append(_on_version(setup.pipeline))
+    if setup.pipeline.unused_values:
+        sentences.append("Not every given value is used.")
     return " ".join(sentences)
+
+
+def _on_version(pipeline: Pipeline) -> str:
+    if pipeline.dialect != "albumentations":
+        return "The code is written for an older version, and today's library may refuse it."
+    if pipeline.is_version_1:
+        return "The code is read as in Albumentations 1, and today's library may refuse it."
+    return "This is what Albumentations 2 does, which ignores some of the arguments."
 
 
 def _unknown_effects(setup: Setup) -> str:
@@ -64,6 +80,8 @@ def assumptions_of(setup: Setup, is_run: bool = False) -> str:
 def _on_steps(setup: Setup, is_run: bool) -> Iterator[str]:
     steps = setup.steps
     yield from setup.notes("default")
+    if setup.pipeline.lacks_tensor and setup.training.pipeline.loading.ending == "converts":
+        yield "No step makes a tensor, so your Dataset is assumed to make one, as ToTensor does."
     yield from dict.fromkeys(filter(None, (step.type.roughly(step.arguments) for step in steps if not step.problem)))
     for name, needs in {step.name: step.type.needs for step in steps if step.type.needs}.items():
         yield f"{name} needs {needs} from your Dataset, which is assumed, and a run only imitates it."
@@ -80,8 +98,13 @@ def _on_steps(setup: Setup, is_run: bool) -> Iterator[str]:
 
 def _on_loading(setup: Setup) -> Iterator[str]:
     training, dataset = setup.training, setup.scan.dataset
-    mode = training.image_mode.replace("rgb", "RGB")
-    yield f"Images are loaded as {mode}, and transformed as in {_LIBRARIES[training.pipeline.dialect]}."
+    mode, in_code = spelled_mode(training.image_mode), training.pipeline.loading.image_mode
+    if in_code == training.image_mode:
+        mode += ", as in the code"
+    elif in_code:
+        mode += f", though the code loads them as {spelled_mode(in_code)}"
+    library = "Albumentations 1" if training.pipeline.is_version_1 else _LIBRARIES[training.pipeline.dialect]
+    yield f"Images are loaded as {mode}, and transformed as in {library}."
     if skipped := [sample.image for sample in dataset.samples if skipped_by_image_folder(dataset, sample)]:
         yield f"ImageFolder skips {listed(skipped)}, and so does this."
     if dataset.kind in (Kind.BOXES, Kind.PICTURES) or dataset.yuv:
@@ -89,6 +112,14 @@ def _on_loading(setup: Setup) -> Iterator[str]:
     if dataset.has_masks:
         as_stored = 'go through convert("L")' if setup.loader.processor else "are taken as stored"
         yield f"Masks {'go through the palette' if training.palette else as_stored}."
+        if setup.mask_pipeline is None:
+            yield "Each mask is assumed to get the same resizes, crops and flips as its image."
+        else:
+            yield (
+                "Each mask goes through its own steps, like an image."
+                if setup.mask_pipeline.active
+                else "No step is applied to the masks."
+            )
     if training.image_fixes or (training.labeler and training.labeler.repairs):
         yield "The project's repairs and image fixes are applied, so these are the batches of its export."
 

@@ -60,7 +60,8 @@ class Training:
 
     def dice(self, sample: int, for_mask: bool = False) -> Dice:
         """Returns the sample's random numbers. The prediction and the real run use the same ones."""
-        return random.Random(f"{self.loader.seed} {sample} {for_mask}").random
+        is_apart = for_mask and not self.pipeline.loading.shares_draws
+        return random.Random(f"{self.loader.seed} {sample} {is_apart}").random
 
     def loaded_image(self, header: Header) -> Picture:
         return _as_input_of(self.pipeline, Picture.loaded(header, self.image_mode))
@@ -147,11 +148,14 @@ class Setup:
             raise InspectorError(joined(f"Mask2Former needs masks, and {dataset.source.path} has none. ", advice))
         if loader.processor and loader.collate == "list":  # The processor pads the images, and lists the labels.
             loader = replace(loader, collate="pad")
+        pipeline, usual_mode = self.pipeline, "rgb" if uses_image_folder(dataset) else "stored"
+        if loader.collate != "stack" and pipeline.loading.ending == "stacks":
+            pipeline = replace(pipeline, loading=replace(pipeline.loading, ending="returns"))
         return Training(
-            pipeline=self.pipeline,
+            pipeline=pipeline,
             mask_pipeline=self.mask_pipeline,
             loader=loader,
-            image_mode=loader.image_mode or ("rgb" if uses_image_folder(dataset) else "stored"),
+            image_mode=loader.image_mode or pipeline.loading.image_mode or usual_mode,
             classes=loader.classes or max(1, palette.class_count, *(index + 1 for index in dataset.classes.values())),
             ignore_index=palette.ignore_index if loader.ignore_index is None else loader.ignore_index,
             labeler=self.context.labeler if dataset.has_masks and not self.as_stored else None,
@@ -181,11 +185,6 @@ class Setup:
     def choices(self) -> list[Decision]:
         """Returns which of a script's pipelines were taken, where it has several."""
         return [own.choice for own in (self.pipeline, self.mask_pipeline) if own and own.choice]
-
-    @property
-    def guesses(self) -> list[str]:
-        """Returns what was guessed when the code was read, and could change the verdict."""
-        return [*(choice.summary for choice in self.choices if not choice.sure), *self.notes("guess")]
 
     @property
     def training_batches(self) -> list[Batch]:

@@ -39,9 +39,13 @@ _CODE_OPTIONS = (
     "--dialect", metavar="v1|v2|albumentations", help="Whose rules apply. Default: as the code tells, else v1."
 )
 @click.option("--pipeline", metavar="NAME|LINE", help="Which of a script's pipelines. Default: the one for training.")
-@click.option("--mask-pipeline", metavar="NAME|LINE", help="Which of a script's pipelines is the mask's own.")
+@click.option("--mask-pipeline", metavar="NAME|LINE", help="Which of a script's pipelines is the mask's own, or none.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A value that the code leaves open.")
-@click.option("--image-mode", metavar="stored|rgb|gray", help="Default: stored; rgb for class folders.")
+@click.option(
+    "--image-mode",
+    metavar="stored|rgb|gray",
+    help="Default: as the code loads them, else stored; rgb for class folders.",
+)
 @click.option(
     "--as-stored/--through-palette",
     default=None,
@@ -109,6 +113,8 @@ def simulate(
         reports.print_simulation(simulation)
         if code:
             say(f"Wrote {absolute(code)}")
+            if simulation.setup.unknown_steps:
+                say("Add your own steps where its comments say so.")
         else:
             next_steps.after_simulation(request, simulation)
     return 0 if simulation.ok else 1

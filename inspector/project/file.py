@@ -15,7 +15,7 @@ from inspector.basics.errors import InspectorError, reason
 from inspector.basics.wording import other_version
 from inspector.batches.loader import Loader
 from inspector.batches.parsing import parse_step
-from inspector.batches.pipeline import Note, Pipeline, Step
+from inspector.batches.pipeline import Loading, Note, Pipeline, Step
 from inspector.dataset import Source
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.marks import Marks
@@ -41,6 +41,9 @@ class _StoredPipeline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=
     dialect: str = "v1"
     steps: tuple[_StoredStep, ...] = ()
     checks_shapes: bool = True
+    loading: Loading | None = None
+    is_version_1: bool = False
+    mask_guess: str = ""
 
 
 def save_project(project: Project, path: PathLike, sync: bool = True) -> None:
@@ -106,6 +109,9 @@ def _version_for(project: Project) -> int:
     """Returns 1 unless the project holds work that a reader of version 1 would drop."""
     pipelines = [project.pipeline, *filter(None, [project.mask_pipeline])]
     has_new_steps = any(step.inner or step.notes for pipeline in pipelines for step in pipeline.steps)
+    has_new_steps |= any(
+        pipeline.mask_guess or pipeline.is_version_1 or pipeline.loading != Loading() for pipeline in pipelines
+    )
     has_new_palette = project.palette and native.to_document(project.palette)["version"] > 1
     has_new_work = project.marks or project.corrections.moved or project.export.has_new_fields
     return VERSION if has_new_work or has_new_steps or has_new_palette else 1
@@ -168,7 +174,10 @@ def _relative(target: str, folder: str) -> str:
 
 
 def _pipeline_document(pipeline: Pipeline) -> dict[str, Any]:
-    stored = _StoredPipeline(pipeline.dialect, tuple(map(_stored, pipeline.steps)), pipeline.checks_shapes)
+    steps, loading = tuple(map(_stored, pipeline.steps)), None if pipeline.loading == Loading() else pipeline.loading
+    stored = _StoredPipeline(
+        pipeline.dialect, steps, pipeline.checks_shapes, loading, pipeline.is_version_1, pipeline.mask_guess
+    )
     return {"dialect": pipeline.dialect, "steps": []} | msgspec.to_builtins(stored)
 
 
@@ -178,7 +187,15 @@ def _stored(step: Step) -> _StoredStep:
 
 
 def _pipeline(stored: _StoredPipeline) -> Pipeline:
-    return Pipeline(_steps(stored.steps, stored.dialect), stored.dialect, stored.checks_shapes)
+    steps = _steps(stored.steps, stored.dialect)
+    return Pipeline(
+        steps,
+        stored.dialect,
+        stored.checks_shapes,
+        loading=stored.loading or Loading(),
+        is_version_1=stored.is_version_1,
+        mask_guess=stored.mask_guess,
+    )
 
 
 def _steps(entries: tuple[_StoredStep, ...], dialect: str) -> tuple[Step, ...]:

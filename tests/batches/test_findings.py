@@ -95,7 +95,7 @@ def run(setup):
 def test_every_code_has_a_case():
     tested_elsewhere = {"unreadable-file", "dataset-raises", "bad-box", "empty-class", "pillow-refuses"}
     tested_elsewhere |= {"unsure-decision", "label-list-conflict", "index-among-colors"}
-    tested_elsewhere |= {"unknown-step", "assumed-value", "old-transform"}
+    tested_elsewhere |= {"unknown-step", "assumed-value", "old-transform", "unused-value"}
     assert set(CASES) | tested_elsewhere == {code for code, rule in RULES.items() if "simulate" in rule.commands}
 
 

@@ -1,11 +1,16 @@
 """These checks report where the simulated steps are not the user's own code."""
 
+import shlex
 from collections.abc import Iterator
 
+from inspector.basics.advice import Advice, joined
 from inspector.basics.wording import listed
 from inspector.batches.diagnosis.evidence import Evidence
+from inspector.batches.guesses import guesses_of, mask_guess_of
 from inspector.batches.steps.unknown import assumed_effect
 from inspector.findings import Finding, found
+
+_MOST_NAMES = 4
 
 
 def unknown_steps(evidence: Evidence) -> Iterator[Finding]:
@@ -14,10 +19,36 @@ def unknown_steps(evidence: Evidence) -> Iterator[Finding]:
         yield found("unknown-step", f"Your own code is not run, so it is assumed that {listed(effects, 4, '; ')}.")
 
 
-def noted_steps(evidence: Evidence) -> Iterator[Finding]:
-    for code, texts in {"assumed-value": evidence.setup.guesses, "old-transform": evidence.setup.notes("old")}.items():
-        if texts:
-            yield found(code, " ".join(texts))
+def guesses(evidence: Evidence) -> Iterator[Finding]:
+    setup = evidence.setup
+    choices = [choice for choice in setup.choices if not choice.sure]
+    on_steps, on_mask = guesses_of(setup), mask_guess_of(setup)
+    settings = {**setup.pipeline.settings, **(setup.mask_pipeline or setup.pipeline).settings}
+    advice = [joined("Choose the pipeline", Advice(f" ({choice.option} NAME|LINE)"), ".") for choice in choices]
+    if names := list(dict.fromkeys(settings[text] for text in on_steps if text in settings)):
+        options = " ".join(f"--set {shlex.quote(_in_shell(name) + '=VALUE')}" for name in names[:_MOST_NAMES])
+        advice.append(joined(f"Give the real {listed(names, _MOST_NAMES)}", Advice(f" ({options})"), "."))
+    if on_mask:
+        option = "--mask-transforms STEPS, or --mask-pipeline none if it moves with the image"
+        advice.append(joined("Say what happens to the mask", Advice(f" ({option})"), "."))
+    if any(text not in settings for text in on_steps):
+        advice.append(joined("To be sure, run your own Dataset", Advice(" (--source train.py:make_dataset)"), "."))
+    if texts := [text for text in (*(choice.summary for choice in choices), *on_steps, on_mask) if text]:
+        yield found("assumed-value", " ".join(texts), fix=joined(*advice, separator=" "))
 
 
-CHECKS = (unknown_steps, noted_steps)
+def _in_shell(name: str) -> str:
+    return name.replace("'", '"')  # The shell's quotes go around it.
+
+
+def old_steps(evidence: Evidence) -> Iterator[Finding]:
+    if texts := evidence.setup.notes("old"):
+        yield found("old-transform", " ".join(texts))
+
+
+def unused_values(evidence: Evidence) -> Iterator[Finding]:
+    if text := evidence.setup.pipeline.unused_values:
+        yield found("unused-value", text)
+
+
+CHECKS = (unknown_steps, guesses, old_steps, unused_values)

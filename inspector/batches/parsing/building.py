@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from inspector.batches.parsing.drafts import Draft
+from inspector.batches.parsing.flow.state import Answers
 from inspector.batches.parsing.flow.values import NOTHING, Arguments, Open, Premises, Spread, TooMany
 from inspector.batches.parsing.library import ALBUMENTATIONS, parameter_names
 from inspector.batches.parsing.library.earlier_versions import VERSION_1, parameters_in_1
@@ -62,7 +63,9 @@ class Build:
         except InvalidStep as error:
             self.problems[draft] = str(error)
         else:
-            return _with_notes(steps, [Note("guess", premise.text) for premise in own])
+            return _with_notes(
+                steps, [self.stand_ins.note("guess", premise.text, None, premise.name) for premise in own]
+            )
         return []
 
     def _built(self, draft: Draft, inner: list[Step], parent: Draft | None) -> list[Step]:
@@ -82,7 +85,10 @@ class Build:
             raise InvalidStep(f"Albumentations 2 has no step {draft.name}.")
         step_type = STEP_TYPES[ALBUMENTATIONS][draft.name]
         version_2.require_new_order(draft.name, draft.arguments.positional)
-        known, remarks = version_2.without_ignored(step_type, draft.arguments, is_weighed)
+        known, remarks = version_2.without_ignored(step_type, draft.arguments)
+        if self.is_old and draft.arguments.keywords.get("always_apply") and not is_weighed:
+            known.keywords["p"] = 1
+            known.reassigned = known.reassigned | {"p"}
         arguments, notes = self._settled(replace(draft, arguments=known), parameter_names(step_type))
         return _with_notes([self._step(draft.name, arguments, inner)], [*notes, *remarks])
 
@@ -141,7 +147,8 @@ class Build:
                 arguments[key] = value
         if (rest := draft.arguments.rest) and not notes:
             kind: Any = "guess" if step_type and step_type.geometry in ("resize", "crop", "pad") else "default"
-            notes.append(Note(kind, f"{rest.name} is not in the code, so the other arguments keep their defaults."))
+            text = f"{rest.name} is not in the code, so the other arguments keep their defaults."
+            notes.append(self.stand_ins.note(kind, text, None, rest.name))
             self.stand_ins.taken.setdefault(rest.name, None)
         return arguments, notes
 
@@ -150,7 +157,7 @@ class Build:
         return draft.name == "Scale" or (step_type is not None and step_type.geometry in ("resize", "crop"))
 
 
-def best_build(root: Draft, dialect: str, answers: Mapping[str, Any]) -> Build:
+def best_build(root: Draft, dialect: str, answers: Answers) -> Build:
     """Builds for the version that the code was written for, with the stand-ins that fit it best."""
     build = Build(root, dialect, StandIns(answers))
     if build.problems and dialect == ALBUMENTATIONS:
@@ -196,7 +203,7 @@ def _named(draft: Draft, names: list[str], step_type: StepType | None) -> dict[s
     if len(positional) > len(names):
         raise InvalidStep(f"{draft.name} takes at most {len(names)} arguments.")
     arguments = dict(zip(names, positional, strict=False))
-    if twice := next((key for key in given.keywords if key in arguments), None):
+    if twice := next((key for key in given.keywords if key in arguments.keys() - given.reassigned), None):
         raise InvalidStep(f"{draft.name} gets {twice} twice, by position and by name.")
     arguments |= given.keywords
     if rest := given.rest:

@@ -167,6 +167,16 @@ class Candidate:
         return [use for made in self.copies for use in made.uses]
 
     @property
+    def is_used_for_training(self) -> bool:
+        is_handed_over = any(use.kind == "passed" and training_sign(use.words) > 0 for use in self.uses)
+        return is_handed_over and self.use.score > 0 and self.tier != Tier.AUXILIARY and not self.is_overruled
+
+    @property
+    def is_forgotten(self) -> bool:
+        """Tells whether the script gives it a name, and then does nothing with it."""
+        return not self.uses and not self.is_part and all(len(made.labels) == 1 for made in self.copies)
+
+    @property
     def is_for_targets(self) -> bool:
         return any(map(speaks_of_targets, self._purposes))
 
@@ -247,7 +257,11 @@ def ranked(pipelines: list[StepCall]) -> list[Candidate]:
         seen[key] += 1
         if seen[key] > 1:
             candidate.suffix = f"-{seen[key]}"
-    return sorted(kept, key=lambda candidate: candidate.rank, reverse=True)
+    kept.sort(key=lambda candidate: candidate.rank, reverse=True)
+    named = [one for one in kept if one.tier == Tier.TRAINING]
+    if named and all(one.is_forgotten for one in named):  # Use outranks a mere name.
+        kept.sort(key=lambda candidate: not candidate.is_used_for_training)
+    return kept
 
 
 def _stands_alone(candidate: Candidate, found: list[Candidate]) -> bool:

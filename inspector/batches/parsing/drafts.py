@@ -144,6 +144,8 @@ class Drafter:
         return Draft("Compose" if made.is_list else made.name, line_of(made.node), own, inner, made.premises)
 
     def _open(self, value: Open) -> Draft:
+        if value.trail:  # It is code in a Dataset, and no step.
+            return _unknown(value)
         named = value.callee or value
         name, line = last_name(named.path), line_of(value.node)
         is_ours = named.origin != "result" and library_of(named.path, named.origin == "import") != ELSEWHERE

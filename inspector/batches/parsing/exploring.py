@@ -1,13 +1,13 @@
 """This module walks through a script as often as it takes to meet all of its pipelines."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from inspector.batches.parsing.candidates import Candidate, ranked
 from inspector.batches.parsing.flow.script import Script
-from inspector.batches.parsing.flow.state import Budget, OutOfLookups, Plan
+from inspector.batches.parsing.flow.state import Answers, Budget, OutOfLookups, Plan
 from inspector.batches.parsing.flow.statements import Walk
 from inspector.batches.parsing.flow.values import (
     BARE_LIST,
@@ -16,6 +16,7 @@ from inspector.batches.parsing.flow.values import (
     Label,
     Open,
     Premise,
+    Sample,
     Stage,
     StepCall,
     Use,
@@ -29,8 +30,15 @@ from inspector.batches.parsing.words import TEST, TRAIN, VALIDATION
 _MOST_WALKS = 16
 
 
-def explore(script: Script, answers: Mapping[str, Any]) -> tuple[list[Candidate], list[Stage]]:
-    """Returns the script's pipelines, the one most likely to be for training first, and its calls of `resize`."""
+class Exploration(NamedTuple):
+    candidates: list[Candidate]
+    """The one most likely to be for training comes first."""
+    samples: list[Sample]
+    resizes: list[Stage]
+    """These are the script's calls of `resize`."""
+
+
+def explore(script: Script, answers: Answers) -> Exploration:
     budget = Budget()
     walks: list[Walk] = []
 
@@ -47,7 +55,7 @@ def explore(script: Script, answers: Mapping[str, Any]) -> tuple[list[Candidate]
         for plan in _further_plans(script, walks):
             follow(plan)
     candidates = ranked([made for walk in walks for made in _pipelines_of(walk)]) or ranked(_lone_steps(walks[0]))
-    return candidates, walks[0].resizes
+    return Exploration(candidates, [sample for walk in walks for sample in walk.samples], walks[0].resizes)
 
 
 def _further_plans(script: Script, walks: list[Walk]) -> Iterator[Plan]:
@@ -113,9 +121,9 @@ def _looks_like_step(value: Any) -> bool:
 
 def _lone_steps(walk: Walk) -> list[StepCall]:
     """Finds a pipeline where there is no other: steps that an image goes through in turn, or `t = OneOf([...])`."""
-    if stages := max((made.stages for made in walk.made), key=len, default=()):
-        steps, premises = [stage.step for stage in stages], merged(*(stage.premises for stage in stages))
-        return [StepCall(BARE_LIST, ELSEWHERE, Arguments([steps]), stages[0].node, premises)]
+    trails = [sample.image for sample in walk.samples if sample.image.steps] or [made.trail for made in walk.made]
+    if trails and (trail := max(trails, key=lambda one: len(one.steps))).steps:
+        return [StepCall(BARE_LIST, ELSEWHERE, Arguments([trail.steps]), trail.stages[0].node, trail=trail)]
     named = [made for made in walk.made if made.labels]
     doubt = Premise("The code has no Compose, so each of its steps is taken for a pipeline.")
     premises = (doubt,) if len(named) > 1 else ()

@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 from inspector.batches.parsing.flow.operations import FAILURES
+from inspector.batches.parsing.flow.state import Answers
 from inspector.batches.parsing.flow.values import NOTHING, Open, is_settled, likely_value, line_of, resolved, roots_of
 from inspector.batches.parsing.words import USUAL_SIZE, words_in
 from inspector.batches.pipeline import InvalidStep, Note, Step
@@ -27,7 +28,7 @@ _MARGINS = {"pad", "padding", "margin", "border", "offset", "extra"}
 
 @dataclass
 class StandIns:
-    answers: Mapping[str, Any]
+    answers: Answers
     sizes: Mapping[str, int] = field(default_factory=dict)
     """These names take another size than `usual`."""
     usual: int = USUAL_SIZE
@@ -36,6 +37,13 @@ class StandIns:
     guessed_sizes: list[str] = field(default_factory=list)
     needed: dict[str, int] = field(default_factory=dict)
     """These names decide a size and are bound nowhere. Each has its line."""
+    settings: dict[str, str] = field(default_factory=dict)
+    """Maps the text of a note to the name whose value would settle it."""
+
+    def note(self, kind: Any, text: str, argument: str | None, setting: str | None) -> Note:
+        if setting:
+            self.settings[text] = setting
+        return Note(kind, text, argument)
 
     def settle(
         self, value: Any, key: str, step_type: StepType | None, parameter: Parameter | None, wants_pair: bool
@@ -44,7 +52,8 @@ class StandIns:
         if is_settled(value):
             return frozen(value), []
         roots = {root.name: root for root in roots_of(value)}
-        missing = [root for name, root in roots.items() if name not in self.answers]
+        missing = [root for name, root in roots.items() if name not in self.answers.values]
+        self.answers.used.update(roots)
         if roots and not missing:
             return self._answered(value, key), []
         is_absent = isinstance(value, Open) and value.likely is None
@@ -56,7 +65,7 @@ class StandIns:
 
     def _answered(self, value: Any, key: str) -> Any:
         try:
-            return resolved(value, lambda root: self.answers[root.name])
+            return resolved(value, lambda root: self.answers.take(root.name))
         except FAILURES as error:
             names = " and ".join(dict.fromkeys(root.name for root in roots_of(value)))
             raise InvalidStep(f"The value given for {names} does not fit {key}.") from error
@@ -69,7 +78,7 @@ class StandIns:
         names = [root.name for root in missing]
         options = [self._options(root, key, root is value, wants_pair) for root in missing]
         for values in product(*options[:4], *(one[:1] for one in options[4:])):
-            given = {**self.answers, **dict(zip(names, values, strict=True))}
+            given = {**self.answers.values, **dict(zip(names, values, strict=True))}
             try:
                 size = resolved(value, lambda root: given[root.name])  # noqa: B023
             except FAILURES:
@@ -78,7 +87,7 @@ class StandIns:
             if is_settled(size) and (parameter is None or parameter.kind.accepts(size)):
                 self.taken |= {name: given[name] for name in names}
                 self.guessed_sizes += [name for name in names if name not in self.guessed_sizes]
-                return size, [Note("guess", _stands_in(name, given[name]), key) for name in names]
+                return size, [self.note("guess", _stands_in(name, given[name]), key, name) for name in names]
         whole = Open(missing[0].node, alias=names[0])
         if isinstance(value, Open) and not value.operation:
             return self._default(whole, key, missing, None)
@@ -100,18 +109,19 @@ class StandIns:
 
     def _default(self, value: Any, key: str, missing: list[Open], step_type: StepType | None) -> tuple[Any, list[Note]]:
         names = [root.name for root in missing]
-        subject = names[0] if names else f"The value of {key}"
+        setting = next(iter(names), None)
+        subject = setting or f"The value of {key}"
         kind: Any = "guess" if step_type is None or _matters(key, step_type) else "default"
         if (likely := likely_value(value)) is not NOTHING:
             self.taken |= {root.name: root.likely for root in missing}
-            return likely, [Note(kind, _stands_in(root.name, root.likely), key) for root in missing]
+            return likely, [self.note(kind, _stands_in(root.name, root.likely), key, root.name) for root in missing]
         self.taken |= {name: None for name in names if name not in self.taken}
         if key in ("mean", "std") and step_type and step_type.name == "Normalize":
             self.taken |= dict.fromkeys(names if isinstance(value, Open) and not value.operation else (), 0.5)
             # One number fits any channels, while the real ones may not.
-            note = Note("guess", _stands_in(subject, 0.5), key)
+            note = self.note("guess", _stands_in(subject, 0.5), key, setting)
             return (0.5 if step_type.dialect == "albumentations" else (0.5,)), [note]
-        return NOTHING, [Note(kind, f"{subject} is not in the code, so {key} takes a usual value.", key)]
+        return NOTHING, [self.note(kind, f"{subject} is not in the code, so {key} takes a usual value.", key, setting)]
 
 
 def misfits(steps: Iterable[Step], smallest: int) -> int:

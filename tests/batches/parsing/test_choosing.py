@@ -87,3 +87,25 @@ def test_the_command_answers_a_condition(tmp_path):
 def test_steps_for_whole_batches_are_no_pipeline_for_samples():
     script = "train_mix = v2.Compose([v2.RandomChoice([v2.CutMix(), v2.MixUp()])])\ntf = v2.Compose([v2.Resize(8)])"
     assert str(parse_pipeline(script)) == "Resize(8)"
+
+
+NAMED = "train_tf = Compose([Pad(2)])\nval_tf = Compose([Pad(1)])\ntrain_set = Data(root, val_tf)\n"
+
+
+def test_use_outranks_a_name_that_is_never_used():
+    pipeline = parse_pipeline(NAMED)
+    assert (str(pipeline), pipeline.choice.sure) == ("Pad(1)", False)
+
+
+def test_a_name_against_the_use_is_a_guess():
+    assert not parse_pipeline(NAMED + "val_set = Data(root, train_tf)").choice.sure
+
+
+def test_a_training_set_against_a_validation_set_is_no_guess():
+    pipeline = parse_pipeline("self.val_ds = Data(Compose([Pad(2)]))\nself.train_ds = Data(Compose([Pad(1)]))")
+    assert (str(pipeline), pipeline.choice.sure) == ("Pad(1)", True)
+
+
+def test_no_pipeline_is_dropped_in_silence():
+    script = "\n".join(f"t{number} = Compose([Pad({number})])" for number in range(201))
+    assert "more than 200 pipelines" in read_pipeline(script).problems[0]

@@ -22,8 +22,12 @@ from tests.batches.parsing.reading import notes_in, steps_in
         ("A.IAASharpen(p=0.2)", "Sharpen(p=0.2)", "no IAASharpen"),
         ("A.RandomResizedCrop(8, 9)", "RandomResizedCrop((8, 9))", "write size"),
         ("A.RandomResizedCrop(height=8, width=9)", "RandomResizedCrop((8, 9))", "write size"),
-        ("A.Transpose(always_apply=True)", "Transpose(p=1)", "always_apply"),
-        ("A.OneOf([A.Blur(always_apply=True, p=0.2)])", "OneOf([Blur(p=0.2)])", "always_apply"),
+        ("A.Transpose(always_apply=True), A.IAAFliplr()", "Transpose(p=1), HorizontalFlip()", "always_apply"),
+        (
+            "A.OneOf([A.Blur(always_apply=True, p=0.2), A.IAAFliplr()])",
+            "OneOf([Blur(p=0.2), HorizontalFlip()])",
+            "always_apply",
+        ),
         ("A.Compose([A.ToTensor()])", "ToFloat(), ToTensorV2()", "no ToTensor"),
         ("T.Scale(8)", "Resize(8)", "no longer has Scale"),
         ("T.RandomSizedCrop(8)", "RandomResizedCrop(8)", "no longer has RandomSizedCrop"),
@@ -46,9 +50,13 @@ def test_every_removed_step_has_a_successor(name):
 
 
 def test_code_that_runs_in_version_2_is_read_as_it_runs_there():
-    code = "A.PadIfNeeded(8, 8, mask_value=255)"
-    assert steps_in(code) == "PadIfNeeded(min_height=8, min_width=8)"
-    assert notes_in(code, "old") == ["Albumentations 2 ignores mask_value; write fill_mask."]
+    code = "A.PadIfNeeded(8, 8, mask_value=255), A.Transpose(always_apply=True)"
+    assert steps_in(code) == "PadIfNeeded(min_height=8, min_width=8), Transpose()"
+    assert not parse_pipeline(code).is_version_1
+    assert notes_in(code, "old") == [
+        "Albumentations 2 ignores mask_value, which version 1 obeys; write fill_mask.",
+        "Albumentations 2 ignores always_apply, which version 1 obeys; write p=1.",
+    ]
 
 
 def test_code_that_needs_version_1_has_its_arguments_and_defaults():

@@ -100,3 +100,32 @@ def test_the_pictures_use_the_process_that_was_started_early(user, colors, monke
     gallery = user.go_to("Batches").batch.gallery
     user.wait_for(lambda: all(tile.image for tile in gallery.tiles))
     assert len(started) == 1
+
+
+DATASET = """
+from PIL import Image
+from torchvision import transforms as T
+class Data:
+    def __getitem__(self, at):
+        return steps(Image.open(self.images[at]).convert("L")), Image.open(self.masks[at])
+steps = T.Compose([T.Resize((8, 8)), T.ToTensor()])
+"""
+
+
+def test_a_script_brings_its_image_mode_and_its_guess_about_the_mask(user, page):
+    paste(user, DATASET)
+    assert page.loader.choices["image_mode"].currentText() == "gray, as in the code"
+    assert page.transforms.apart.currentText() == "has steps of its own"
+    assert "without transforming it" in page.verdict.caveat.text()
+    paste(user, "Resize((8, 8))")
+    assert page.transforms.apart.currentText() == "moves with the image"
+    user.keys("Ctrl+Z")
+    user.pick(page.transforms.apart, "moves with the image")
+    assert page.verdict.caveat.text() == ""
+
+
+def test_a_script_leaves_the_users_own_mask_steps_alone(user, page):
+    paste(user, "CenterCrop(6)")
+    user.pick(page.transforms.apart, "has steps of its own")
+    paste(user, DATASET)
+    assert [card.step.name for card in page.transforms.mask_steps.cards] == ["CenterCrop"]

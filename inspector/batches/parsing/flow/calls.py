@@ -5,10 +5,10 @@ from abc import abstractmethod
 from dataclasses import replace
 from typing import Any
 
-from inspector.batches.parsing.flow.images import stages_of_result
-from inspector.batches.parsing.flow.methods import Methods
+from inspector.batches.parsing.flow.images import Images
 from inspector.batches.parsing.flow.script import called_name
 from inspector.batches.parsing.flow.state import MOST_LOOKUPS, is_step_list, member_of, method_of
+from inspector.batches.parsing.flow.trails import FORMS, pictures_in
 from inspector.batches.parsing.flow.values import (
     NOTHING,
     Arguments,
@@ -21,8 +21,8 @@ from inspector.batches.parsing.flow.values import (
     Premises,
     Scope,
     Spread,
-    Stage,
     StepCall,
+    Trail,
     Use,
     code_of,
     merged,
@@ -46,14 +46,13 @@ from inspector.batches.parsing.words import (
     speaks_of_transforms,
 )
 
-_LOADING = ("__getitem__", "__call__")
 _DEEPEST_CALL = 12
 _DEEPEST_BASE = 4
 _MOST_SIDE_TRIPS = 20
 """A function that leads to no step may still return a size, so it is followed this often."""
 
 
-class Calls(Methods):
+class Calls(Images):
     @abstractmethod
     def result_of(self, body: list[ast.stmt]) -> Any: ...
 
@@ -71,7 +70,9 @@ class Calls(Methods):
         is_followed = isinstance(callee, Function) or (isinstance(callee, Class) and not is_compose(callee.node.name))
         if not is_followed:  # Otherwise the result rests only on the arguments that it is made from.
             self.gathered += of_arguments
-        return self._applied(callee, arguments, node, premises)
+        if isinstance(callee, Open):
+            self.doubt_changes_by(node, [holder, *arguments.positional, *arguments.keywords.values()])
+        return self._applied(callee, arguments, node, premises, holder)
 
     def enter(
         self,
@@ -138,29 +139,41 @@ class Calls(Methods):
         arguments.premises = merged(of_all, *premises.values())
         return arguments, premises
 
-    def _applied(self, callee: Any, arguments: Arguments, node: ast.Call, premises: dict[int | str, Premises]) -> Any:
+    def _applied(
+        self, callee: Any, arguments: Arguments, node: ast.Call, premises: dict[int | str, Premises], holder: Any = None
+    ) -> Any:
         match callee:
             case Class() if is_compose(callee.node.name) and _takes_steps(arguments):
-                return self.record("Compose", ELSEWHERE, _as_one_list(arguments), node)
+                own = self._own_steps(callee, arguments, node, premises)
+                return own or self.record("Compose", ELSEWHERE, _as_one_list(arguments), node)
             case Class() if is_settings(callee) and (result := self.settings(arguments)) is not NOTHING:
                 return result
             case Class():
                 self._note_uses(arguments, node)
-                return self.instantiate(callee, arguments, node, premises)
+                instance = self.instantiate(callee, arguments, node, premises)
+                return instance.pipeline or instance
+            case Open(callee=Open(path="functools.partial" | "partial"), arguments=Arguments([inner, *rest]) as preset):
+                return self._applied_in_part(inner, replace(preset, positional=rest).followed_by(arguments), node)
             case Function():
                 self._note_uses(arguments, node)
                 return self.enter(callee, arguments, node, premises)
-            case StepCall():
+            case Instance() if _gets_picture(arguments) and (method := method_of(callee, "__call__", "forward")):
+                return self.enter(method, arguments, node, premises)
+            case StepCall() if not self.is_in_image_folder:
                 callee.uses.append(Use("called", self.stack[-1].name if self.stack else ""))
             case Open():
                 if made := self._step(callee, arguments, node):
                     return made
-                if (result := self.builtin(callee, arguments, node)) is not NOTHING:
+                converts_picture = called_name(node) in FORMS and _gets_picture(arguments)
+                if not converts_picture and (result := self.builtin(callee, arguments, node)) is not NOTHING:
                     return result
-        self._note_uses(arguments, node)
         named = callee if isinstance(callee, Open) else None
+        is_image_folder = named is not None and named.path.endswith(("datasets.ImageFolder", "folder.ImageFolder"))
+        self._note_uses(arguments, node, leaves_script=not is_image_folder and called_name(node) != "print")
         result = Open(node, "result", callee=named, arguments=arguments, premises=self.context)
-        self._follow_image(result, callee, arguments)
+        self.follow_pictures(result, callee, holder, arguments, premises)
+        if is_image_folder:
+            self._load_as_image_folder(arguments, node)
         if called_name(node)[:1].isupper():  # An object of settings keeps its keywords as attributes.
             result.members.cells |= {key: Cell(value, premises[key]) for key, value in arguments.keywords.items()}
         if named and is_factory(named.path or named.name):
@@ -169,16 +182,35 @@ class Calls(Methods):
             return pipeline
         return result
 
-    def _follow_image(self, result: Open, callee: Any, arguments: Arguments) -> None:
-        """Tells each pipeline what else its image goes through. Outside a Dataset, that is mostly for display."""
-        if isinstance(result.node, ast.Call) and called_name(result.node) == "resize":
-            self.resizes.append(Stage(result, result.node, self.context))
-        loads = any(one.name in _LOADING or speaks_of_transforms(one.name) for one in self.stack)
-        if loads or not self.script.pipeline_sites:
-            result.stages = stages_of_result(result, callee, arguments, self.context)
-        for made, _, _ in result.stages:
-            if isinstance(made, StepCall) and len(result.stages) > len(made.stages):
-                made.stages = result.stages
+    def _applied_in_part(self, callee: Any, arguments: Arguments, node: ast.Call) -> Any:
+        places: list[int | str] = [*range(len(arguments.positional)), *arguments.keywords]
+        return self._applied(callee, arguments, node, dict.fromkeys(places, arguments.premises))
+
+    def _own_steps(
+        self, of: Class, arguments: Arguments, node: ast.Call, premises: dict[int | str, Premises]
+    ) -> StepCall | None:
+        """Returns the pipeline of a class like `Compose` whose initializer adds steps to those that it gets."""
+        initializer = member_of(of, "__init__")
+        if not initializer or not isinstance(initializer.value, Function):
+            return None
+        if not self.script.leads_to_steps(initializer.value.node):
+            return None
+        instance = self.instantiate(of, arguments, node, premises)
+        kept = next((cell for cell in instance.members.cells.values() if is_step_list(cell.value)), None)
+        if kept:
+            return self.record("Compose", ELSEWHERE, Arguments([kept.value], premises=kept.premises), node)
+        return instance.pipeline
+
+    def _load_as_image_folder(self, arguments: Arguments, node: ast.Call) -> None:
+        """Gives the transform an image as ImageFolder does, and takes the result for a sample."""
+        transform = arguments.keywords.get("transform", next(iter(arguments.positional[1:]), None))
+        if transform is None or "loader" in arguments.keywords or self.is_in_image_folder:
+            return
+        image = Open(node, trail=Trail(node, None, "pillow"))
+        self.is_in_image_folder = True
+        with self.apart():
+            self.note_sample(self._applied_in_part(transform, Arguments([image]), node))
+        self.is_in_image_folder = False
 
     def _step(self, callee: Open, arguments: Arguments, node: ast.Call) -> StepCall | None:
         name = last_name(callee.path)
@@ -203,13 +235,17 @@ class Calls(Methods):
             if current and cell and isinstance(cell.value, Function):
                 return self.enter(replace(cell.value, receiver=current.receiver), arguments, node, premises)
             if name == "__init__" and isinstance(base, Open) and is_compose(last_name(base.path)):
-                return self._step(base, arguments, node)
+                if current and isinstance(current.receiver, Instance):
+                    current.receiver.pipeline = self._step(base, arguments, node)
+                return None
         self._note_uses(arguments, node)
         return Open(node, "result")
 
-    def _note_uses(self, arguments: Arguments, node: ast.Call) -> None:
+    def _note_uses(self, arguments: Arguments, node: ast.Call, leaves_script: bool = False) -> None:
         """Notes the words around a call that takes a pipeline, since they tell what the pipeline is for."""
         for keyword, value in (*(("", value) for value in arguments.positional), *arguments.keywords.items()):
+            if speaks_of_transforms(keyword):
+                note_wrapper(value)
             is_step = isinstance(value, StepCall) and not value.is_pipeline
             if is_step_list(value) or (is_step and speaks_of_transforms(keyword)):
                 value = self.as_pipeline(value, node)
@@ -222,7 +258,7 @@ class Calls(Methods):
                     if not self.script.leads_to_steps(part)
                 ]
                 around = " ".join(code_of(part) for part in (*targets, node.func, *others))
-                value.uses.append(Use("passed", _flags_in(arguments) or around, keyword))
+                value.uses.append(Use("passed", _flags_in(arguments) or around, keyword, leaves_script))
 
     def _is_worth_entering(self, function: Function) -> bool:
         definition = function.node
@@ -280,6 +316,23 @@ class Calls(Methods):
         if is_switch or (is_augmenting_flag(name) and value is False):
             return unknown
         return replace(unknown, likely=value) if is_hidden or value is None else value
+
+
+def note_wrapper(transform: Any) -> None:
+    """Tells a pipeline that it is only an argument of what serves as the transform."""
+    if not isinstance(transform, Instance | Open) or not isinstance(transform.node, ast.Call):
+        return
+    if isinstance(transform, Instance) and not method_of(transform, "__call__", "forward"):
+        return
+    given = transform.arguments or Arguments()
+    is_applied = isinstance(transform, Open) and transform.trail is not None
+    for value in (*given.positional, *given.keywords.values()):
+        if isinstance(value, StepCall) and not is_applied:
+            value.wrapper = transform.node
+
+
+def _gets_picture(arguments: Arguments) -> bool:
+    return bool(pictures_in([*arguments.positional, *arguments.keywords.values()]))
 
 
 def is_settings(of: Class) -> bool:

@@ -84,7 +84,7 @@ class Conditions(Expressions):
         return self._guess(value, test, preferred) if isinstance(value, Open) else bool(value)
 
     def _decided_by_parts(self, test: ast.BoolOp, preferred: bool) -> bool:
-        deciding, earlier = isinstance(test.op, ast.Or), []
+        deciding, earlier = isinstance(test.op, ast.Or), list[Premise]()
         for part in test.values:
             with self.apart() as own:
                 outcome = self._decided(part, preferred)

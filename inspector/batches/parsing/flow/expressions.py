@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from inspector.batches.parsing.flow.images import stages_of_member
 from inspector.batches.parsing.flow.operations import BINARY, FAILURES, LONGEST_LIST, UNARY, Operation
 from inspector.batches.parsing.flow.script import called_name
 from inspector.batches.parsing.flow.state import State, member_of
+from inspector.batches.parsing.flow.trails import IMAGE_KEYS, MASK_KEYS, trail_of_part
 from inspector.batches.parsing.flow.values import (
     Arguments,
     Cell,
@@ -19,11 +19,14 @@ from inspector.batches.parsing.flow.values import (
     Function,
     Instance,
     Open,
+    Premise,
     Premises,
     Scope,
     Spread,
+    Stage,
     StepCall,
     TooMany,
+    as_read_by,
     code_of,
     has_spread,
     is_settled,
@@ -59,11 +62,14 @@ class Expressions(State, ABC):
     def value(self, node: ast.expr) -> Any:
         self.budget.spend()
         is_nameable = isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.Compare)
-        if self.answers and is_nameable and code_of(node) in self.answers:
+        if self.answers.values and is_nameable and code_of(node) in self.answers.values:
             cell = self.scope.find(code_of(node))
             if not (cell and cell.is_derived):
-                return self.answers[code_of(node)]
-        return self._evaluated(node)
+                return self.answers.take(code_of(node))
+        value = self._evaluated(node)
+        if isinstance(node, ast.Name | ast.Attribute | ast.Subscript) and isinstance(value, int | float | str | tuple):
+            self.answers.settable[node] = None
+        return value
 
     def traced(self, node: ast.expr) -> tuple[Any, Premises]:
         """Returns the value with the premises that it alone rests on."""
@@ -132,10 +138,12 @@ class Expressions(State, ABC):
         except FAILURES:
             return Open(node, "result")
         size = len(parts) + sum(part.depth for part in parts if isinstance(part, Open))
-        stages = next((one.stages for one in operands if isinstance(one, Open)), ())  # As in `image / 255`.
         if size > _LARGEST_FORMULA or not any(isinstance(part, Open) for part in parts):
             return Open(node, "result")
-        return Open(node, "result", operation=operation, operands=_frozen(operands), depth=size, stages=stages)
+        formula = Open(node, "result", operation=operation, operands=_frozen(operands), depth=size)
+        if trail := next((one.trail for one in operands if isinstance(one, Open) and one.trail), None):
+            formula.trail = trail.through(Stage(formula, node, ()), trail.form)  # As in `image / 255`.
+        return formula
 
     def combined(self, sign: ast.operator, left: Any, right: Any, node: ast.AST) -> Any:
         if type(sign) not in BINARY:
@@ -156,14 +164,18 @@ class Expressions(State, ABC):
 
     def member(self, holder: Any, name: str, node: ast.AST) -> Any:
         match holder:
+            case Class() | Instance() | Open() | dict() if name == "__dict__":
+                return holder
             case Class() | Instance() if cell := member_of(holder, name):
-                return self._bound(self.read(cell), holder, node)
+                return self._bound(self.read(cell, node), holder, node)
             case Class() | Instance():
                 return holder.members.cells.setdefault(name, Cell(Open(node))).value
             case Open():
                 if name not in holder.members.cells:
-                    holder.members.cells[name] = Cell(self._member_of_open(holder, name, node))
-                return self.read(holder.members.cells[name])
+                    with self.apart() as premises:
+                        value = self._member_of_open(holder, name, node)
+                    holder.members.cells[name] = Cell(value, merged(premises))
+                return self.read(holder.members.cells[name], node)
             case dict():  # Many scripts wrap their settings in a dict that takes attributes.
                 return self.item(holder, name, node)
             case StepCall() if name == "transforms" and holder.contents:
@@ -173,6 +185,10 @@ class Expressions(State, ABC):
         return Open(node)
 
     def item(self, holder: Any, key: Any, node: ast.AST) -> Any:
+        if isinstance(holder, Open) and holder.trail and not isinstance(key, str | int):
+            part = Open(node, "result")
+            part.trail = trail_of_part(holder.trail, part)
+            return part
         if isinstance(holder, Open) and holder.operation:
             return self.computed(operator.getitem, [holder, key], node)
         if isinstance(holder, Open | Instance) and isinstance(key, str | int):
@@ -184,7 +200,7 @@ class Expressions(State, ABC):
             except FAILURES:
                 return Open(node)
             if isinstance(holder, dict):
-                self.gathered += self.marks_on(holder, key)
+                self.gathered += as_read_by(node, self.marks_on(holder, key))
             return value
         return Open(node, "unbound" if isinstance(holder, Open) and holder.origin == "unbound" else "outside")
 
@@ -196,6 +212,14 @@ class Expressions(State, ABC):
             given["default"] = call.args[1]
         action = code_of(given["action"]).strip("'") if "action" in given else ""
         default = self.script.later_defaults.get(name) or given.get("default")
+        if mapping := self.script.later_defaults.get(None):
+            self.gathered.append(Premise(f"It is assumed that {code_of(mapping)} changes no default.", code_of(node)))
+        if (following := self.script.words_after(call)) is not None:
+            if action in ("store_true", "store_false"):
+                return action == "store_true"
+            if action or "nargs" in given or not following:
+                return Open(node)
+            default = following[0]
         if default is None and (action in ("store_true", "store_false") or "is_flag" in given):
             return action == "store_false"
         if "required" in given and code_of(given["required"]) == "True":
@@ -215,9 +239,15 @@ class Expressions(State, ABC):
             return constant
         if name in self.script.options and _holds_options(holder):
             holder.members.cells[name] = Cell(Open(node))  # The option's default may mention the option.
+            self.gathered += as_read_by(node, self.marks_on(holder))
             return self.option(name, node)
         origin = "outside" if holder.origin == "result" else holder.origin
-        return Open(node, origin, path=path, stages=stages_of_member(holder, name))
+        member = Open(node, origin, path=path, is_measured=holder.is_measured or holder.trail is not None)
+        if name in IMAGE_KEYS:
+            member.trail = holder.trail
+        elif name in MASK_KEYS:
+            member.trail = holder.mask_trail
+        return member
 
     def _bound(self, value: Any, holder: Class | Instance, node: ast.AST) -> Any:
         if not isinstance(value, Function) or not value.owner or value.is_decorated("staticmethod"):

@@ -2,6 +2,7 @@
 
 import ast
 import operator
+from abc import abstractmethod
 from dataclasses import replace
 from typing import Any
 
@@ -15,12 +16,14 @@ from inspector.batches.parsing.flow.operations import (
     TEXT_METHODS,
     TYPES,
 )
+from inspector.batches.parsing.flow.script import called_name
 from inspector.batches.parsing.flow.state import member_of
 from inspector.batches.parsing.flow.values import (
     NOTHING,
     Arguments,
     Cell,
     Class,
+    Function,
     Instance,
     Open,
     Premise,
@@ -31,14 +34,26 @@ from inspector.batches.parsing.flow.values import (
     merged,
 )
 from inspector.batches.parsing.library import last_name
+from inspector.batches.parsing.words import words_in
 
 _DICTS = ("dict", "OrderedDict", "EasyDict", "edict", "AttrDict", "Munch", "munchify", "Box", "DotMap", "Dict")
 _NAMESPACES = ("Namespace", "SimpleNamespace", "ConfigDict")
 _UNCHANGING = ("tolist", "to", "cuda", "cpu", "numpy", "float")
-_LOADERS = ("merge_from_file", "merge_from_list", "update", "load", "from_file")
+_OVERWRITING = {"update", "merge", "override", "overrides", "overwrite", "load", "apply", "patch", "from", "setattr"}
+"""A function with one of these words in its name may change the settings that it gets."""
 
 
 class Methods(Conditions):
+    @abstractmethod
+    def store_in(self, holder: Any, key: Any, value: Any, node: ast.AST) -> None: ...
+
+    def doubt_changes_by(self, node: ast.Call, given: list[Any]) -> None:
+        """Marks the settings that a call which is not followed may change, as `merge_into(cfg)` does."""
+        is_statement = isinstance(self.script.parent.get(node), ast.Expr)
+        if is_statement and not _OVERWRITING.isdisjoint(words_in(called_name(node))):
+            for holder in given:
+                self.doubt_settings(holder, node)
+
     def builtin(self, callee: Open, arguments: Arguments, node: ast.Call) -> Any:
         """Returns the result of a function such as `int` or `zip`, or `NOTHING` for any other."""
         path, given = callee.path, arguments.positional
@@ -49,6 +64,11 @@ class Methods(Conditions):
         match path, given:
             case ("getattr", [holder, str(name), *fallback]):
                 return self._with_fallback(self._attribute(holder, name, node, fallback), fallback)
+            case ("setattr", [holder, key, value]):
+                self.store_in(holder, key, value, node)
+                return None
+            case ("functools.partial" | "partial", [Function() as function, *rest]):
+                self.presets[function.node] = replace(arguments, positional=rest, rest=Open(node, "result"))
             case ("hasattr", [Class() | Instance() as holder, str(name)]) if cell := member_of(holder, name):
                 return Open(node, "result") if isinstance(cell.value, Open) else True
             case ("isinstance", [value, _]):
@@ -114,9 +134,10 @@ class Methods(Conditions):
         match holder, name, given:
             case (Open(), "get", [str(key), *fallback]):
                 return self._with_fallback(self.member(holder, key, node), fallback)
-            case (Open(), loader, [_, *_]) if loader in _LOADERS:
-                for cell in holder.members.cells.values():
-                    cell.premises = merged(cell.premises, [_unchanged_by(node)])
+            case (Class() | Instance() | Open(), "update", _) if self._is_plain_update(holder, arguments):
+                for key, value in self.settings(arguments).items():
+                    self.store_in(holder, key, value, node)
+                return None
             case (Instance(), "save_hyperparameters", _):
                 holder.members.cells["hparams"] = Cell({key: cell.value for key, cell in self.scope.cells.items()})
         return NOTHING
@@ -170,11 +191,18 @@ class Methods(Conditions):
                 return dict(entries)
             case ("update", _):
                 changes = self.settings(arguments, node)
-                for key in entries if changes is NOTHING else changes:
-                    self.mark(entries, (_unchanged_by(node),) if changes is NOTHING else self.context, key)
-                entries |= {} if changes is NOTHING else changes
+                if changes is NOTHING:
+                    self.doubt_settings(entries, node)
+                    return None
+                for key in changes:
+                    self.mark(entries, merged(self.context, arguments.premises), key)
+                entries |= changes
                 return None
         return NOTHING
+
+    def _is_plain_update(self, holder: Class | Instance | Open, arguments: Arguments) -> bool:
+        has_own = not isinstance(holder, Open) and member_of(holder, "update")
+        return not has_own and self.settings(arguments) is not NOTHING
 
     def _attribute(self, holder: Any, name: str, node: ast.Call, fallback: list[Any]) -> Any:
         is_missing = (isinstance(holder, dict) and name not in holder) or (
@@ -205,7 +233,3 @@ class Methods(Conditions):
             return arguments.keywords["default"]
         factories = [word.value for word in node.keywords if word.arg == "default_factory"]
         return self.call(ast.copy_location(ast.Call(factories[0], [], []), node)) if factories else NOTHING
-
-
-def _unchanged_by(node: ast.Call) -> Premise:
-    return Premise(f"It is assumed that {code_of(node)} changes no value.")

@@ -44,6 +44,41 @@ class Script:
         return {word.arg: word.value for call in calls for word in call.keywords}
 
     @cached_property
+    def _command_line(self) -> list[ast.expr]:
+        """Returns the words that the script itself gives to its parser, as in `parse_args(["--size", "32"])`."""
+        calls = (call for call in self.calls if called_name(call) in ("parse_args", "parse_known_args"))
+        given = (part for call in calls for part in (*call.args, *(word.value for word in call.keywords)))
+        return [word for part in given for word in self._words_of(part)]
+
+    def _words_of(self, node: ast.expr, is_named: bool = False) -> list[ast.expr]:
+        match node:
+            case ast.List(words) | ast.Tuple(words):
+                return [part for word in words for part in _split(word, "=")]
+            case ast.Call(ast.Attribute(ast.Constant(str()) as line, "split")):
+                return [part for word in _split(line, None) for part in _split(word, "=")]
+            case ast.Name(name) if not is_named:
+                assignments = (one for one in self.nodes if isinstance(one, ast.Assign))
+                values = (one.value for one in assignments if code_of(one.targets[0]) == name)
+                return [word for value in values for word in self._words_of(value, is_named=True)]
+        return []
+
+    def words_after(self, option: ast.Call) -> list[ast.expr] | None:
+        """Returns what follows an option's flag on the script's own command line, or None if it is not there."""
+        flags = {code_of(flag) for flag in option.args}
+        places = [at for at, word in enumerate(self._command_line) if code_of(word) in flags]
+        return self._command_line[places[-1] + 1 :] if places else None
+
+    @cached_property
+    def count_datasets(self) -> int:
+        return sum(isinstance(node, ast.FunctionDef) and node.name == "__getitem__" for node in self.nodes)
+
+    @cached_property
+    def replaces_transform(self) -> bool:
+        """Tells whether a finished Dataset gets another transform, as in `train_set.dataset.transform = ...`."""
+        stored = (node for node in self.nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))
+        return any(node.attr == "transform" and code_of(node.value) != "self" for node in stored)
+
+    @cached_property
     def pipeline_sites(self) -> list[ast.Call]:
         sites = (call for call in self.calls if is_compose(name := self._original(call)) or name in FACTORIES)
         return sorted(sites, key=lambda call: call.lineno)
@@ -127,6 +162,12 @@ def imported_by(node: ast.AST) -> Iterator[tuple[str, str]]:
     elif isinstance(node, ast.ImportFrom):
         module = "." * node.level + (node.module or "")
         yield from ((alias.asname or alias.name, f"{module}.{alias.name}") for alias in node.names)
+
+
+def _split(word: ast.expr, separator: str | None) -> list[ast.expr]:
+    if isinstance(word, ast.Constant) and isinstance(word.value, str):
+        return [ast.Constant(part) for part in word.value.split(separator)]
+    return [word]
 
 
 def _own_name(node: ast.AST) -> str:

@@ -19,9 +19,13 @@ from inspector.batches.parsing.flow.values import (
     Open,
     Premise,
     Premises,
+    Sample,
     Scope,
     Stage,
     StepCall,
+    as_read_by,
+    code_of,
+    is_settled,
     merged,
 )
 from inspector.batches.parsing.library import ALBUMENTATIONS, ELSEWHERE, STEP_NAMES, constant_at, is_compose
@@ -31,6 +35,8 @@ from inspector.batches.steps import STEP_TYPES
 
 MOST_LOOKUPS = 400_000
 _MOST_PREMISES = 40
+_MOST_BASES = 50
+_DEEPEST_SETTING = 3
 
 
 class OutOfLookups(InvalidStep):
@@ -52,6 +58,20 @@ class Budget:
             raise OutOfLookups
 
 
+@dataclass
+class Answers:
+    """These are the user's values for names in the code."""
+
+    values: Mapping[str, Any] = field(default_factory=dict)
+    used: set[str] = field(default_factory=set)
+    settable: dict[ast.AST, None] = field(default_factory=dict)
+    """These expressions read a plain value, which an answer could replace."""
+
+    def take(self, name: str) -> Any:
+        self.used.add(name)
+        return self.values[name]
+
+
 @dataclass(frozen=True)
 class Plan:
     """A plan says which way a pass goes where the code leaves that open."""
@@ -63,7 +83,7 @@ class Plan:
 
 
 class State:
-    def __init__(self, script: Script, answers: Mapping[str, Any], plan: Plan, budget: Budget) -> None:
+    def __init__(self, script: Script, answers: Answers, plan: Plan, budget: Budget) -> None:
         self.script = script
         self.answers = answers
         self.plan = plan
@@ -78,7 +98,10 @@ class State:
         self.loose_steps: list[Any] = []
         """These are the values of the expressions that stand alone at the top level."""
         self.resizes: list[Stage] = []
+        self.samples: list[Sample] = []
         self.functions: dict[ast.AST, Function] = {}
+        self.presets: dict[ast.AST, Arguments] = {}
+        """A `partial` has fixed these arguments of a function."""
         self.instances: list[Instance] = []
         self.entered: Counter[ast.AST] = Counter()
         self.open_sides: set[str] = set()
@@ -125,8 +148,8 @@ class State:
     def cell_for(self, value: Any) -> Cell:
         return Cell(value, merged(self.context, self.gathered)[-_MOST_PREMISES:])
 
-    def read(self, cell: Cell) -> Any:
-        self.gathered += cell.premises
+    def read(self, cell: Cell, node: ast.AST) -> Any:
+        self.gathered += as_read_by(node, cell.premises)
         if isinstance(cell.value, list):
             self.gathered += self.marks_on(cell.value)
         return cell.value
@@ -138,6 +161,23 @@ class State:
 
     def marks_on(self, holder: object, key: Any = None) -> Premises:
         return self._marks.get((id(holder), key), (None, ()))[1]
+
+    def doubt_settings(self, holder: Any, cause: ast.AST, depth: int = 0) -> None:
+        """Marks all settings in a dict, a class or an object, since `cause` may overwrite any of them."""
+        premise = Premise(f"It is assumed that {code_of(cause)} changes no value.", takes_readers_name=True)
+        if isinstance(holder, Open):  # Its options are looked up only when they are read.
+            self.mark(holder, (premise,))
+        cells = _cells_of(holder)
+        values = holder if isinstance(holder, dict) else {name: cell.value for name, cell in cells.items()}
+        self.budget.spend(len(values) // 10)
+        for key, value in values.items():
+            if isinstance(value, dict | Class | Instance):
+                if depth < _DEEPEST_SETTING:
+                    self.doubt_settings(value, cause, depth + 1)
+            elif isinstance(holder, dict):
+                self.mark(holder, (premise,), key)
+            elif is_settled(value):
+                holder.members.cells[key] = Cell(value, merged(cells[key].premises, [premise]))
 
     def record(self, name: str, library: str, arguments: Arguments, node: ast.AST) -> StepCall:
         made = StepCall(name, library, arguments, node, self.context, tuple(reversed(self.stack)))
@@ -161,7 +201,7 @@ class State:
 
     def look_up(self, node: ast.Name) -> Any:
         if cell := self.scope.find(node.id):
-            return self.read(cell)
+            return self.read(cell, node)
         if node.id == "__name__":
             return "__main__"
         if node.id not in self._strangers:
@@ -194,18 +234,25 @@ def is_step_list(value: Any) -> bool:
 
 def member_of(holder: Class | Instance, name: str) -> Cell | None:
     """Finds a member on an instance, on its class or on a base that the script defines."""
+    return next((owner.members.cells[name] for owner in _owners(holder) if name in owner.members.cells), None)
+
+
+def _owners(holder: Class | Instance) -> Iterator[Class | Instance]:
+    """Yields the places where a member is looked for, in Python's order."""
     waiting: list[Any] = [holder]
-    for _ in range(50):
+    for _ in range(_MOST_BASES):
         if not waiting:
-            break
-        match waiting.pop(0):
-            case Class() | Instance() as owner if name in owner.members.cells:
-                return owner.members.cells[name]
-            case Instance() as instance:
-                waiting.append(instance.of)
-            case Class() as owner:
-                waiting[:0] = owner.bases
-    return None
+            return
+        owner = waiting.pop(0)
+        if isinstance(owner, Class | Instance):
+            yield owner
+            waiting[:0] = owner.bases if isinstance(owner, Class) else [owner.of]
+
+
+def _cells_of(holder: Any) -> dict[str, Cell]:
+    if isinstance(holder, Class | Instance):
+        return {name: cell for owner in reversed([*_owners(holder)]) for name, cell in owner.members.cells.items()}
+    return dict(holder.members.cells) if isinstance(holder, Open) else {}
 
 
 def method_of(instance: Instance, *names: str) -> Function | None:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from inspector.batches.parsing.flow.calls import Calls
+from inspector.batches.parsing.flow.calls import Calls, note_wrapper
 from inspector.batches.parsing.flow.expressions import is_key
+from inspector.batches.parsing.flow.images import LOADING
 from inspector.batches.parsing.flow.operations import FAILURES
 from inspector.batches.parsing.flow.script import called_name, imported_by
 from inspector.batches.parsing.flow.state import is_step_list, member_of
@@ -44,6 +45,7 @@ class Walk(Calls):
     """A walk is one pass through a script. Afterwards, `made` lists the steps and pipelines that the script makes."""
 
     _rounds_left = _MOST_ROUNDS
+    _asked_for_sample: frozenset[ast.AST] = frozenset()
 
     def run(self) -> None:
         with self.assuming():
@@ -52,7 +54,9 @@ class Walk(Calls):
         called = {called_name(call) for call in self.script.calls}
         while waiting := [one for one in self.functions.values() if self._is_left_over(one)]:
             # Those that others call come last, since their callers tell their arguments.
-            self._enter_uncalled(min(waiting, key=lambda one: _caller_name(one) in called))
+            self._enter_uncalled(
+                min(waiting, key=lambda one: (one.name in LOADING, _caller_name(one) in called, one.name == "__call__"))
+            )
 
     def result_of(self, body: list[ast.stmt]) -> Any:
         ending = self._block(body)
@@ -69,17 +73,19 @@ class Walk(Calls):
             value.alias = code_of(target)
             if _is_foreign_pipeline(value):
                 self.as_pipeline(value, value.node).labels.append(Label(value.alias, len(self.stack)))
+        if speaks_of_transforms(code_of(target)):
+            note_wrapper(value)
         match target:
             case ast.Name():
                 self.label(value, target.id, target)
                 self._store(self._scope_for(target.id), target.id, value)
             case ast.Attribute():
                 self.label(value, code_of(target), target)
-                self._store_in(self.value(target.value), target.attr, value)
+                self.store_in(self.value(target.value), target.attr, value, target)
             case ast.Subscript():
                 holder, key = self.value(target.value), self.value(target.slice)
                 self.label(value, key if isinstance(key, str) else code_of(target), target)
-                self._store_in(holder, key, value)
+                self.store_in(holder, key, value, target)
 
     def _block(self, statements: list[ast.stmt]) -> Exit | None:
         for statement in statements:
@@ -119,12 +125,13 @@ class Walk(Calls):
                 return self._loop(node)
             case ast.With() | ast.AsyncWith():
                 for item in node.items:
-                    self.value(item.context_expr)
+                    entered = self.value(item.context_expr)
                     if item.optional_vars:
-                        self.bind(item.optional_vars, Open(item.optional_vars))
+                        trail = entered.trail if isinstance(entered, Open) else None  # As in `with Image.open(path)`.
+                        self.bind(item.optional_vars, Open(item.optional_vars, trail=trail))
                 return self._block(node.body)
             case ast.Try() | ast.TryStar():
-                return self._block([*node.body, *node.orelse, *node.finalbody])
+                return self._try(node)
             case ast.Delete():
                 self._delete(node)
         return None
@@ -141,7 +148,7 @@ class Walk(Calls):
         value = self.value(source)
         for target in targets:
             self.bind(target, value)
-            if isinstance(target, ast.Name) and self.answers and target.id in self.script.mentions(source):
+            if isinstance(target, ast.Name) and self.answers.values and target.id in self.script.mentions(source):
                 self._scope_for(target.id).cells[target.id].is_derived = not isinstance(value, Open)
 
     def _update(self, node: ast.AugAssign) -> None:
@@ -172,11 +179,16 @@ class Walk(Calls):
             before.is_replaced = True
         scope.cells[name] = self.cell_for(value)
 
-    def _store_in(self, holder: Any, key: Any, value: Any) -> None:
-        if isinstance(holder, Class | Instance | Open) and isinstance(key, str):
+    def store_in(self, holder: Any, key: Any, value: Any, node: ast.AST) -> None:
+        if isinstance(key, Open):
+            statement = self.script.parent.get(node)
+            self.doubt_settings(holder, statement if isinstance(statement, ast.Assign) else node)
+        elif isinstance(holder, Class | Instance | Open) and isinstance(key, str):
             self._store(holder.members, key, value)
         elif isinstance(holder, StepCall) and isinstance(key, str):
             holder.arguments.keywords[key] = value
+            holder.arguments.reassigned.add(key)
+            holder.arguments.premises = merged(holder.arguments.premises, self.cell_for(value).premises)
         elif isinstance(holder, list) and isinstance(key, int) and has_spread(holder):
             # The step that it replaces is one of many that are not listed, so the others have to stay.
             self.extend(holder, [value], ast.Constant(key), 0 if key >= 0 else None)
@@ -194,8 +206,11 @@ class Walk(Calls):
         origin = value.origin if isinstance(value, Open) else "outside"
         callee = value.callee if isinstance(value, Open) else None
         items = [Open(value.node if callee else part, origin, callee=callee) for part in target.elts]
-        if items and isinstance(value, Open):
-            items[0].stages = value.stages  # The image comes first.
+        if isinstance(value, Open):
+            for item, trail in zip(items, (value.trail, value.mask_trail), strict=False):
+                item.trail = trail
+            for item in items:
+                item.arguments, item.is_measured = value.arguments, value.is_measured
         return items
 
     def _define(self, node: ast.ClassDef) -> None:
@@ -220,6 +235,21 @@ class Walk(Calls):
             if ending is None:
                 self._cast_doubt(skipped, premises)
         return ending
+
+    def _try(self, node: ast.Try | ast.TryStar) -> Exit | None:
+        """Follows the way without an exception. What a handler would change instead is then a guess."""
+        handling = [line for handler in node.handlers if not _gives_up(handler.body) for line in handler.body]
+        premises = (
+            Premise(
+                f"It is assumed that the try block with {code_of(node.body[0])} raises nothing.",
+                takes_readers_name=True,
+            ),
+        )
+        ending = self._block([*node.body, *node.orelse])
+        self._cast_doubt(handling, premises)
+        if ending and any(isinstance(line, ast.Return) for line in handling):
+            self.gathered += premises
+        return ending or self._block(node.finalbody)
 
     def _prefers_body(self, node: ast.If) -> bool:
         """Prefers the branch that goes on, and then the one with more steps."""
@@ -277,7 +307,9 @@ class Walk(Calls):
                     self.mark(holder, premises)
 
     def _is_left_over(self, function: Function) -> bool:
-        may_load = function.name == "__getitem__" or "resize" in self.script.mentions(function.node)
+        if function.name == "__getitem__":  # A call in the script may be for display.
+            return function.node not in self._asked_for_sample
+        may_load = "resize" in self.script.mentions(function.node)
         return not self.entered[function.node] and (may_load or self.script.leads_to_steps(function.node))
 
     def _enter_uncalled(self, function: Function) -> None:
@@ -291,8 +323,11 @@ class Walk(Calls):
         if function.name != "__init__" or not self.entered[function.node]:
             for bound in [replace(function, receiver=receiver) for receiver in receivers] or [function]:
                 with self.apart():
-                    self.enter(bound, None, function.node)
+                    result = self.enter(bound, self.presets.get(function.node), function.node)
+                if function.name == "__getitem__":
+                    self.note_sample(result, function)
         self.entered[function.node] += 1
+        self._asked_for_sample |= {function.node}
 
 
 def _caller_name(function: Function) -> str:

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -14,6 +14,7 @@ BARE_LIST = "steps"
 """This is the name of a `StepCall` that stands for steps with no `Compose` around them."""
 _LONGEST_CODE = 70
 _MOST_PARTS = 2000
+_MOST_STAGES = 24
 _CODES: WeakKeyDictionary[ast.AST, str] = WeakKeyDictionary()
 
 
@@ -28,17 +29,77 @@ class Premise(NamedTuple):
     """A switch between training and validation took this side."""
     is_overruled: bool = False
     """The code takes the other branch, unless it is started with other options."""
+    takes_readers_name: bool = False
+    """The guess is about a setting, which the user knows by the code that reads it."""
 
 
 Premises = tuple[Premise, ...]
 
 
 class Stage(NamedTuple):
-    """A stage is a pipeline, a step or a call of `resize` that an image goes through."""
+    """A stage is a pipeline, a step, or code that is not followed, which a picture goes through."""
 
     step: Any
     node: ast.AST
     premises: Premises
+    positional: int = 0
+    """It is called with this many arguments by position."""
+    takes_mask: bool = False
+    is_function: bool = False
+    """The step stands for one of torchvision's functions."""
+    form: str | None = None
+    """The picture arrives in this form."""
+    made_by: "Open | None" = None
+    """This code changed the picture last, after the stage before."""
+
+    @property
+    def is_arithmetic(self) -> bool:
+        return isinstance(self.step, Open) and self.step.operation is not None
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    """A trail is what has happened to a picture so far."""
+
+    reading: ast.Call | None = None
+    """This call read it from its file."""
+    mode: str | None = None
+    """It reaches the first step in this one of the `IMAGE_MODES`."""
+    form: str | None = None
+    """It is now `pillow`, an `array`, a `tensor` or v2's `mask`."""
+    stages: tuple[Stage, ...] = ()
+    last_change: "Open | None" = None
+    """This code has changed its form, type or axes since the last stage."""
+    is_mask: bool = False
+    """It has gone into a call as the image's partner."""
+    is_sure: bool = True
+    """No guess lies between the file and the first step."""
+
+    @property
+    def steps(self) -> list["StepCall"]:
+        return [stage.step for stage in self.stages if isinstance(stage.step, StepCall)]
+
+    def through(self, stage: Stage, form: str | None = None) -> "Trail":
+        """Returns the trail after the stage, which leaves the picture in `form`."""
+        if len(self.stages) >= _MOST_STAGES and not isinstance(stage.step, StepCall):
+            return replace(self, form=None)  # The verdict rests on the earlier ones already.
+        stage = stage._replace(form=self.form, made_by=self.last_change)
+        return replace(self, form=form, stages=(*self.stages, stage), last_change=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A sample is what a Dataset returns."""
+
+    image: Trail
+    mask: Trail | None
+    is_own: bool
+    """The script defines the Dataset."""
+    is_seeded: bool
+    """The Dataset sets a random seed, as it would to give image and mask the same draws."""
+    views: int
+    """It holds the image this many times."""
+    is_for_validation: bool
 
 
 class Label(NamedTuple):
@@ -57,6 +118,8 @@ class Use(NamedTuple):
     """The code around the place may tell what the pipeline is for."""
     keyword: str = ""
     """The pipeline was passed under this keyword."""
+    leaves_script: bool = False
+    """It was passed to code that is not followed."""
 
 
 @dataclass
@@ -88,8 +151,12 @@ class Open:
     """This is the dotted name, with the imports expanded."""
     callee: "Open | None" = None
     arguments: "Arguments | None" = None
-    stages: tuple[Stage, ...] = ()
-    """The value is an image that has gone through these."""
+    trail: Trail | None = None
+    """The value is a picture, or holds one as its first part."""
+    mask_trail: Trail | None = None
+    """The value holds a mask as its second part."""
+    is_measured: bool = False
+    """The value is a picture's attribute, such as its size, or a part of one."""
     likely: Any = NOTHING
     """The code itself falls back on this value. If it is None, conditions take the value to be missing."""
     is_number: bool = False
@@ -142,6 +209,8 @@ class Instance:
     members: Scope
     premises: Premises = ()
     arguments: "Arguments | None" = None
+    pipeline: "StepCall | None" = None
+    """Its class derives from `Compose`, whose initializer got this."""
 
 
 @dataclass(eq=False)
@@ -151,6 +220,13 @@ class Arguments:
     rest: Open | None = None
     """This is a `**mapping` whose keys are open."""
     premises: Premises = ()
+    reassigned: set[str] = field(default_factory=set)
+    """These keywords were assigned to the finished step, and so replace any argument in their position."""
+
+    def followed_by(self, later: "Arguments") -> "Arguments":
+        """Returns all arguments of a call to a `partial`."""
+        positional, keywords = self.positional + later.positional, self.keywords | later.keywords
+        return Arguments(positional, keywords, later.rest or self.rest, merged(self.premises, later.premises))
 
 
 @dataclass(eq=False)
@@ -170,8 +246,10 @@ class StepCall:
     is_replaced: bool = False
     assigned_to: str = ""
     """The statement that makes it assigns to this name, as in `train_set = ImageFolder(root, Compose(...))`."""
-    stages: tuple[Stage, ...] = ()
-    """An image that goes through it goes through all of these, in this order."""
+    trail: Trail = field(default_factory=Trail)
+    """This is the longest trail that leads through it."""
+    wrapper: ast.Call | None = None
+    """This call makes a transform of another kind from it, as `TwoCrops(pipeline)` does."""
 
     @property
     def is_list(self) -> bool:
@@ -213,6 +291,12 @@ def line_of(node: ast.AST) -> int:
 
 def merged(*groups: Iterable[Premise]) -> Premises:
     return tuple(dict.fromkeys(premise for group in groups for premise in group))
+
+
+def as_read_by(node: ast.AST, premises: Premises) -> Premises:
+    """Gives the guesses about a setting the name under which `node` reads it."""
+    name = code_of(node)
+    return tuple(Premise(one.text, name) if one.takes_readers_name else one for one in premises)
 
 
 def parts_of(value: Any, into_steps: bool = False) -> Iterator[Any]:

@@ -113,4 +113,5 @@ def constant_at(path: str) -> Any:
 def nearest_step(name: str, dialect: str, closeness: float) -> str | None:
     """Returns the step that `name` misspells. `MyResize` extends a name on purpose, and misspells none."""
     names = [known for known in STEP_TYPES[dialect] if known not in name or len(name) - len(known) < 2]
-    return next(iter(get_close_matches(name, names, n=1, cutoff=closeness)), None)
+    scrambled = [known for known in names if name[:1].isupper() and sorted(known.lower()) == sorted(name.lower())]
+    return next(iter(scrambled + get_close_matches(name, names, n=1, cutoff=closeness)), None)

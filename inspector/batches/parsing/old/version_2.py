@@ -15,8 +15,8 @@ REFUSING = ("MedianBlur", "RandomRotate90", "ToSepia", "ToTensorV2", "Unknown")
 """These steps raise a TypeError instead, as all containers do."""
 
 
-def without_ignored(step_type: StepType, arguments: Arguments, is_weighed: bool) -> tuple[Arguments, list[Note]]:
-    """Leaves out what version 2 ignores. In a OneOf, the step `is_weighed` by its `p`, which has to stay."""
+def without_ignored(step_type: StepType, arguments: Arguments) -> tuple[Arguments, list[Note]]:
+    """Leaves out what version 2 ignores."""
     if step_type.is_container or step_type.name in REFUSING:
         return arguments, []
     names = parameter_names(step_type)
@@ -26,8 +26,7 @@ def without_ignored(step_type: StepType, arguments: Arguments, is_weighed: bool)
         notes.append(Note("old", f"Albumentations 2 ignores all arguments of {step_type.name} after {names[-1]}."))
     keywords = {key: value for key, value in arguments.keywords.items() if key in names}
     if arguments.keywords.get("always_apply"):
-        keywords |= {} if is_weighed else {"p": 1}
-        notes.append(Note("old", "Albumentations 2 ignores always_apply; write p=1. It is read as in version 1.", "p"))
+        notes.append(Note("old", "Albumentations 2 ignores always_apply, which version 1 obeys; write p=1.", "p"))
     # A keyword replaces the argument in its position, where Python itself would refuse both.
     positional = [keywords.pop(name, value) for name, value in zip(names, arguments.positional, strict=False)]
     return replace(arguments, positional=positional, keywords=keywords), notes
@@ -35,7 +34,9 @@ def without_ignored(step_type: StepType, arguments: Arguments, is_weighed: bool)
 
 def ignored(step: str, key: str, names: list[str]) -> Note:
     if new := successor_of(step, key, names):
-        return Note("old", f"Albumentations 2 ignores {key}; write {new}.", new.partition("=")[0])
+        return Note(
+            "old", f"Albumentations 2 ignores {key}, which version 1 obeys; write {new}.", new.partition("=")[0]
+        )
     is_old = step in VERSION_1 and key in parameters_in_1(step)
     close = [] if is_old else get_close_matches(key, names, n=1)
     if close:

@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from inspector.batches.guesses import spelled_mode
 from inspector.batches.models import models
 from inspector.dataset import Kind
 from inspector.gui.kit.fields import Fields
@@ -62,6 +63,8 @@ class LoaderForm(QWidget):
             ignoring = {None: "nothing, by default", ignore_index: ignoring[None]}
         usual_mode = "RGB, as ImageFolder" if dataset.in_class_folders else "as stored"
         other_modes = {"stored": "as stored"} if dataset.in_class_folders else {}
+        if in_code := workspace.project.pipeline.loading.image_mode:
+            usual_mode, other_modes = f"{spelled_mode(in_code)}, as in the code", {"stored": "as stored"}
         options: dict[str, Mapping[Any, str]] = {
             "split": {None: "all", **{split: split for split in dataset.splits}},
             "collate": _COLLATIONS | (_ROIS if dataset.kind is Kind.BOXES or loader.collate == "rois" else {}),

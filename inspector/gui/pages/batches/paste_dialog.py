@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QPla
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, spelled_size
-from inspector.batches.parsing import Reading, code_in, read_pipeline, shown_code
-from inspector.batches.pipeline import Step
+from inspector.batches.guesses import spelled_mode
+from inspector.batches.parsing import Pipelines, Reading, code_in, read_pipeline, shown_code
+from inspector.batches.pipeline import Pipeline, Step
 from inspector.gui.dialogs.base import Dialog
 from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import (
@@ -42,6 +43,7 @@ _READ_AT_ONCE = 5000
 class PasteDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, "Paste your transforms")
+        self._workspace = workspace
         self._reading = Reading()
         self._choice: str | None = None
         self._field = "pipeline"
@@ -67,7 +69,7 @@ class PasteDialog(Dialog):
         )
         self._use = button("Use these steps", self.accept, "primary")
         self._lay_out()
-        self.accepted.connect(lambda: workspace.set("Paste code", {self._field: self._reading.pipeline}))
+        self.accepted.connect(self._adopt)
         self.code.textChanged.connect(self._start_over)
         copied = QApplication.clipboard().text()
         self._load(copied if "(" in copied else "")
@@ -78,6 +80,12 @@ class PasteDialog(Dialog):
             self._read()
         if self._use.isEnabled():
             super().accept()
+
+    def _adopt(self) -> None:
+        if self._field == "pipeline":
+            self._workspace.set("Paste code", changes_for(self._workspace, self._reading))
+        else:
+            self._workspace.set("Paste code", {self._field: self._reading.pipeline})
 
     def _lay_out(self) -> None:
         halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
@@ -153,11 +161,25 @@ class PasteDialog(Dialog):
         lines = [label(for_window(problem), "error", wrap=True) for problem in reading.problems[:_MOST_ROWS]]
         if (pipeline := reading.pipeline) and pipeline.steps:
             lines += [label(f"Steps, as {DIALECT_TITLES[pipeline.dialect]}", "strong"), *_rows(pipeline.steps, set())]
+            lines += self._rows_around(pipeline)
         lines += [
             label(text, "dim", wrap=True) for text in reading.skipped[:_MOST_ROWS] if text not in reading.problems
         ]
         refill(self._lines, *lines)
         self._use.setEnabled(bool(pipeline and pipeline.steps))
+
+    def _rows_around(self, pipeline: Pipeline) -> Iterator[QLabel]:
+        """Yields what the code shows of the loading and of the mask's way."""
+        if mode := pipeline.loading.image_mode:
+            yield label(f"The code loads images as {spelled_mode(mode)}.", "dim", wrap=True)
+        if self._field != "pipeline" or not self._workspace.dataset.has_masks:
+            return
+        own = self._reading.mask_pipeline
+        if guess := (own or pipeline).mask_guess:
+            yield label("The mask", "strong")
+            yield label(guess, "warning", wrap=True)
+        if own:
+            yield from _rows(own.steps, set())
 
     def _ask_for(self, stand_ins: dict[str, object], keep_answered: bool) -> None:
         """Offers a field for each open value. A field that is in use stays, since its answer has closed the value."""
@@ -174,6 +196,12 @@ class PasteDialog(Dialog):
             hint = "such as 224" if name in self._reading.needed else "a value, or true or false"
             self.answers[name].setPlaceholderText(hint if stand_in is None else str(stand_in))
         self._values_title.setVisible(bool(self.answers))
+
+
+def changes_for(workspace: Workspace, reading: Reading) -> dict[str, Pipeline | None]:
+    """Returns what the project takes from the image's code: its steps, and the mask's where the code shows them."""
+    project, read = workspace.project, Pipelines(reading.pipeline, guessed_mask=reading.mask_pipeline)
+    return read.replacing(project.pipeline, project.mask_pipeline, workspace.dataset.has_masks)
 
 
 def _rows(steps: Sequence[Step], noted: set[str], depth: int = 0) -> Iterator[QLabel]:

@@ -11,7 +11,7 @@ from inspector.batches.parsing import read_pipeline
 from inspector.batches.pipeline import Pipeline
 from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import Choice, Growing, label, row, show_text, tip
-from inspector.gui.pages.batches.paste_dialog import PasteDialog
+from inspector.gui.pages.batches.paste_dialog import PasteDialog, changes_for
 from inspector.gui.state.workspace import Workspace
 
 
@@ -78,7 +78,8 @@ class PipelineChooser(QWidget):
             return
         reading = read_pipeline(pasted.code, None, title, pasted.values)
         if reading.pipeline:
-            self._workspace.set(f"Take {title}", {"pipeline": pasted.marked(reading.pipeline, title)})
+            reading.pipeline = pasted.marked(reading.pipeline, title)
+            self._workspace.set(f"Take {title}", changes_for(self._workspace, reading))
             self.taken.emit()
         else:
             cause = f"needs {', '.join(reading.needed)}." if reading.needed else "cannot be read."

@@ -1,6 +1,7 @@
 """This half of the side panel shows the transforms' library, their steps, and the mask's own steps."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -77,8 +78,10 @@ class TransformsPanel(QWidget):
 
     def _set_apart(self, apart: bool) -> None:
         """The mask starts with the image's steps, as in code that uses one transform for both."""
-        steps = self._workspace.project.pipeline if apart else None
-        self._workspace.set("Change the mask's steps", {"mask_pipeline": steps})
+        pipeline = replace(self._workspace.project.pipeline, mask_guess="")
+        self._workspace.set(
+            "Change the mask's steps", {"pipeline": pipeline, "mask_pipeline": pipeline if apart else None}
+        )
 
     def _order_tabs(self) -> None:
         """Makes Tab follow the cards from the top. Qt would visit them in the order in which they were made."""
