@@ -129,6 +129,7 @@ def test_wrong_requests_are_refused(tmp_path):
         ("*_*_{#}*", "4944"),
         ("{????}_{*}_*", "TCGA CS"),
         ("{***}(a)_#.png", "TCGA_CS_4944"),
+        ("*_{##}#(*", "49"),
         ("{*}/*", "ward"),
     ],
 )

@@ -83,8 +83,7 @@ def spelled_groups(sizes: dict[str, int]) -> str:
 
 def _groups(pattern: str, samples: Sequence[Sample]) -> list[str | None]:
     check_pattern(pattern)
-    signs = re.sub(r"\*+", "*", pattern)  # A run of stars would try every way to divide the name among them.
-    expression = re.compile("".join(_SIGNS.get(sign) or re.escape(sign) for sign in signs))
+    expression = re.compile(re.sub(r"\*+|#+|.", _translated, pattern))
 
     def group_of(sample: Sample) -> str | None:
         for name in _names(sample, pattern.count("/")):
@@ -93,6 +92,13 @@ def _groups(pattern: str, samples: Sequence[Sample]) -> list[str | None]:
         return None
 
     return list(map(group_of, samples))
+
+
+def _translated(signs: re.Match[str]) -> str:
+    """Returns the regular expression for one character, or for a run: `**` is `*`, and `####` is four digits."""
+    if signs[0].startswith("##"):
+        return rf"\d{{{len(signs[0])}}}"
+    return _SIGNS.get(signs[0][0]) or re.escape(signs[0])
 
 
 def _names(sample: Sample, depth: int) -> tuple[str, str]:

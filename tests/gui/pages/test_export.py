@@ -40,6 +40,7 @@ def test_the_window_writes_what_the_api_does(user, tmp_path):
         user.type("32", box)
     user.type(str(tmp_path / "out"), page.destination.field)
     assert "Read 1 warning before you write 30 tiles" in user.text()
+    assert "A class is absent from a split." in page.verdict.detail.text()
     assert "Val has no class 2." in user.text()
     assert "train 24, val 6" in user.text()
     user.press("Export")

@@ -41,6 +41,7 @@ class SplitForm(Fields):
         self.pattern.textEdited.connect(lambda text: self._set("group_pattern", text))
         self._preview = Derived(workspace, "preview groups", _preview_inputs, _preview)
         self._preview.changed.connect(self._show_groups)
+        workspace.closing.connect(self._groups.clear)
 
     @property
     def _settings(self) -> ExportSettings:
@@ -64,11 +65,12 @@ class SplitForm(Fields):
         dataset = self._workspace.inspection.context.whole.dataset
         ways: dict[Any, str] = {None: "the dataset's own" if dataset.splits else "none"}
         ways |= {shares: f"make {spelled_shares(shares)}" for shares in (*_SHARES, chosen) if isinstance(shares, tuple)}
-        kept = [split for split in SPLITS[1:] if split in dataset.splits]
-        if kept or chosen == _FROM_TRAIN:
+        held_out = [split for split in SPLITS[1:] if split in dataset.splits]
+        if held_out or chosen == _FROM_TRAIN:
             shares = self._settings.make_splits if chosen == _FROM_TRAIN else self._shares_of_train()
             cut = [split for split, share in zip(SPLITS[1:], (shares or ())[1:], strict=False) if share]
-            keep = f"keep {' and '.join(kept)}, " if kept and set(kept).isdisjoint(cut) else ""
+            kept = " and ".join(split for split in held_out if split not in cut)
+            keep = f"keep {kept}, " if kept else ""
             ways[_FROM_TRAIN] = f"{keep}cut {' and '.join(cut) or 'nothing'} from train"
         return ways
 
@@ -92,7 +94,7 @@ class SplitForm(Fields):
         try:
             shares = checked_shares(text)
         except InspectorError:
-            _say(self._shares_help, "Two or three numbers that add up to 100.", self.shares, is_wrong=True)
+            _say(self._shares_help, "These must add up to 100.", self.shares, is_wrong=True)
             return
         self._workspace.set("Set the shares", {"export.make_splits": shares}, typing=True)
         self._show_shares()

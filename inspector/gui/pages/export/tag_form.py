@@ -32,6 +32,7 @@ class TagForm(QWidget):
         self._total = label(role="dim", wrap=True)
         self._counted = Derived(workspace, "count tags", _inputs, _count)
         self._counted.changed.connect(self.refresh)
+        workspace.closing.connect(self._clear)
         self.setLayout(column(label("Samples by tag", "heading"), self._rows, self._total, spacing=6))
 
     def refresh(self) -> None:
@@ -47,6 +48,10 @@ class TagForm(QWidget):
         if tags and (counts := self._counted.get()):
             self._show_counts(counts.by_tag)
             self._total.setText(f"{counts.chosen:,} of {counted(counts.total, 'sample')} chosen")
+
+    def _clear(self) -> None:
+        for count in (self._total, *self._counts.values()):
+            count.clear()
 
     def _row(self, tag: str) -> QHBoxLayout:
         title = ElidedLabel()
