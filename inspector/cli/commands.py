@@ -217,7 +217,7 @@ def cache(clear: bool, as_json: bool) -> int:
 @click.option(
     "--make-splits", metavar="80/10/10", help="Make new splits, with any shares. Default: keep the dataset's own."
 )
-@switch("--from-train", "Split only train, as in --make-splits 90/10. Val and test keep their samples.")
+@switch("--from-train/--from-all", "Split only train, so that val and test keep their samples. Default: all.")
 @number("--seed", "For --make-splits. Default: 0.")
 @click.option("--groups", metavar="folders|none", help="Whether each subfolder stays in one split. Default: folders.")
 @click.option(

@@ -12,6 +12,7 @@ from inspector.cli import run
 from inspector.exporting.planning.allotment import allot
 from inspector.exporting.planning.name_pattern import groups_by_pattern, suggested_pattern
 from inspector.exporting.settings import ExportSettings
+from inspector.project.file import load_project, save_project
 from tests.exporting.samples import MASK_LAYOUTS, SIZE, manifest, stored, write_images
 from tests.files import cli, photo, stripes, write_pairs
 
@@ -72,6 +73,16 @@ def test_val_is_cut_from_train_and_test_is_kept(tmp_path, layout):
     assert {name for name, split in places.items() if split == "test"} == set(numbered("test/s", 6))
     assert result.splits == {"train": 8, "val": 2, "test": 6}
     assert "split-shares" not in codes(result)
+
+
+def test_a_project_that_keeps_test_does_so_until_told_otherwise(tmp_path):
+    project = moving(write(tmp_path, numbered("s", 12)), test=["s0", "s1"])
+    save_project(load_project(project).changed({"export.make_splits": (80, 20), "export.from_train": True}), project)
+    notes = [
+        " ".join(cli("export", project, tmp_path / "out", "--dry-run", *more)[1]["notes"])
+        for more in ([], ["--from-all"])
+    ]
+    assert ["Only train is split" in own for own in notes] == [True, False]
 
 
 @pytest.mark.parametrize(

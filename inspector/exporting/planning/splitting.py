@@ -47,9 +47,7 @@ def training_pool(scan: Scan, moved: Mapping[str, str]) -> tuple[Scan, dict[str,
         scan = scan.subset([position for position in range(len(samples)) if position not in copies])
     if "train" not in scan.dataset.splits:
         cause = " All of its images repeat those of val or test." if left_out else ""
-        message = joined(
-            f"Train has no sample to split.{cause} Split all samples", Advice(" (without --from-train)"), "."
-        )
+        message = joined(f"Train has no sample to split.{cause} Split all samples", Advice(" (--from-all)"), ".")
         remedy = Remedy("Split all samples", {"export.from_train": False}, effect="Replaces the dataset's own splits.")
         raise Refusal(message, remedies=[remedy])
     return scan, left_out
