@@ -46,6 +46,16 @@ def test_news_goes_when_the_user_moves_on_and_a_problem_stays(user, colors):
         assert user.window.banner.isVisible() == stays
 
 
+def test_the_banner_of_a_question_goes_once_the_question_is_in_sight(user, tmp_path):
+    root = dataset(tmp_path / "data", SQUARE)
+    for name in "abc":
+        save(root / f"labels/{name}.png", stripes([1, 0], SQUARE))
+    user.drop(root)
+    assert "Which masks" in user.window.banner.message.text()
+    user.go_to("Overview")
+    assert user.window.banner.isHidden()
+
+
 def test_the_tabs_and_undo_stay_put_and_the_step_is_named(user, tmp_path):
     user.drop(dataset(tmp_path / "data", SQUARE))
     window, undo = user.window, user.window.commands["undo"]

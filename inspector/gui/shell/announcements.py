@@ -45,6 +45,7 @@ class Announcements(QObject):
         self._actions, self._banner = actions, banner
         self._about_work: tuple[str, _Offers] = ("", {})
         """This opens every announcement, so that none of them hides it."""
+        self._asked: str | None = None
         workspace.closing.connect(banner.hide)
         loading.arrived.connect(self._announce_dataset)
         loading.scan_refused.connect(self._offer_after_refusal)
@@ -56,6 +57,12 @@ class Announcements(QObject):
         if others:
             text += f" There {'is' if len(others) == 1 else 'are'} {counted(len(others), 'more question')}."
         self._say(text, {"Answer…": self._show_questions})
+        self._asked = self._banner.message.text()
+
+    def withdraw_questions(self) -> None:
+        """Hides the banner if it only leads to the questions, which are in sight now."""
+        if self._banner.message.text() == self._asked:
+            self._banner.hide()
 
     def _announce_dataset(self, request: Request) -> None:
         dataset, others = self._workspace.dataset, request.others[:_MOST_OFFERED]
@@ -86,7 +93,6 @@ class Announcements(QObject):
             self._banner.inform(text, self._about_work[1] | offers)
 
     def _show_questions(self) -> None:
-        self._banner.hide()
         self._workspace.page_wanted.emit("Overview")
 
     def _offer_for_classes(self, pair_up: bool) -> None:

@@ -217,6 +217,8 @@ class Window(QMainWindow):
         self.status.readout.clear()
         is_open = self.workspace.document is not None
         name = PAGES[self.tabs.currentIndex()]
+        if name == "Overview":
+            self._announcements.withdraw_questions()
         self.tabs.setEnabled(is_open)
         self._export_button.setEnabled(is_open and name != "Export")
         self._stack.setCurrentWidget(self.page(name) if is_open else self._welcome)
