@@ -1,0 +1,102 @@
+"""Random filters must give what plain loops over the files give."""
+
+import random
+
+import numpy as np
+
+from inspector.dataset import Source
+from inspector.dataset.opening import open_dataset
+from inspector.inspection import Inspection
+from inspector.inspection.filters import Classes, Condition, Filters, KnownClass, meant, offered, suggested
+from inspector.inspection.marking import Marking
+from inspector.inspection.querying import Search
+from inspector.inspection.standing import Standings
+from inspector.labeling.coverage import Coverage
+from inspector.palette import LabelClass, Palette
+from inspector.project.model import Project
+from inspector.scanning import scan_dataset
+from inspector.work import Work
+from tests.files import photo, read, save, stripes
+
+
+def scanned(root):
+    return scan_dataset(open_dataset(Source(str(root))), Work())
+
+
+def marked_dataset(root, chance):
+    """Returns an inspection with random marks, and for each sample the titles of all conditions that it meets."""
+    for at in range(30):
+        name, size = f"{chance.choice(['train', 'val'])}/{at}.png", chance.choice([(12, 24), (12, 36)])
+        save(root / "images" / name, photo(size, at))
+        save(root / "masks" / name, stripes(chance.sample(range(4), 2), size))
+    scan = scanned(root)
+    dataset, project, truths = scan.dataset, Project(scan.dataset.source), []
+    for sample in dataset.samples:
+        mask, tags = read(sample.mask), tuple(tag for tag in ("dusk", "wet") if chance.random() < 0.4)
+        note, moved = chance.choice(["", "look"]), chance.choice([None, None, "test"])
+        states = {"reviewed": chance.random() < 0.5, "excluded": chance.random() < 0.5, "noted": note}
+        marking = Marking(tags, (), note, states["reviewed"], states["excluded"], moved)
+        project = marking.applied(project, dataset, [sample.image])
+        truths.append(
+            {f"in {moved or sample.split}", f"size 12×{mask.shape[1]}"}
+            | {f"has class {value}" for value in np.unique(mask)}
+            | {f"tagged {tag}" for tag in tags}
+            | {state for state, holds in states.items() if holds}
+        )
+    return Inspection.of(scan, project), truths
+
+
+def meets(truth, conditions):
+    """Of several splits or sizes, any will do."""
+    either = {
+        matter: [own.title for own in conditions if own.matter == matter and not own.is_negated]
+        for matter in ("split", "size")
+    }
+    return all(
+        own.opposite.title not in truth if own.is_negated else not truth.isdisjoint(either.get(own.matter, [own.title]))
+        for own in conditions
+    )
+
+
+def test_random_filters_and_their_counts(tmp_path):
+    chance = random.Random(0)
+    inspection, truths = marked_dataset(tmp_path, chance)
+    dataset, search = inspection.scan.dataset, Search(inspection)
+    classes = Classes(dataset, Coverage(inspection.scan, inspection.context.choice.palette))
+    offers = offered(search, classes)
+    assert {own.title: count for own, count in offers.items()} == {
+        title: sum(title in truth for truth in truths) for title in set().union(*truths)
+    }
+    for _ in range(300):
+        filters = Filters()
+        for offer in chance.sample(list(offers), chance.randint(1, 4)):
+            filters = filters.with_condition(meant(chance.choice([offer, offer.opposite]).title, offers))
+        expected = [at for at, truth in enumerate(truths) if meets(truth, filters.conditions)]
+        assert search.positions(filters.query(classes, ("dusk", "wet"))) == expected, filters
+
+
+def test_standings_say_what_was_marked(tmp_path):
+    inspection, truths = marked_dataset(tmp_path, random.Random(1))
+    standings = Standings(inspection.scan.dataset, inspection.project)
+    for sample, truth in zip(inspection.scan.dataset.samples, truths, strict=True):
+        standing = standings.of([sample])
+        assert f"in {standings.split_of(sample)}" in truth
+        assert standing.tags == tuple(tag for tag in ("dusk", "wet") if f"tagged {tag}" in truth)
+        assert (standing.is_reviewed, standing.is_excluded) == ("reviewed" in truth, "excluded" in truth)
+
+
+def test_a_filter_goes_when_nothing_tells_its_pixels(colors):
+    scan = scanned(colors)
+    classes = Classes(scan.dataset, Coverage(scan, Palette((LabelClass(0, "road", (1, 1, 1), ((200, 0, 0),)),))))
+    gone = (Condition("class", KnownClass("new")), Condition("class", KnownClass("road", frozenset([7])), True))
+    assert Filters(gone).followed(classes) == (Filters(), ["has new", "lacks road"])
+
+
+def test_suggestions_start_with_what_enter_would_do():
+    offers = [Condition("class", KnownClass("road")), Condition("finding", "binary-255")]
+    titles = {text: [own.title for own in suggested(text, offers)] for text in ("road", "no ro", "255")}
+    assert titles == {
+        "road": ["has road", "lacks road", "text “road”"],
+        "no ro": ["text “no ro”", "lacks road"],
+        "255": ["text “255”", "finding binary-255", "no finding binary-255"],
+    }
