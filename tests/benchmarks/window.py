@@ -34,6 +34,8 @@ def scale_rows(scratch):
     many = scratch / "pairs-100000"
     for work, seconds in play("pauses", many if many.exists() else small_pairs(many, 100_000), scratch).items():
         yield _figure(f"Longest pause with 100,000 samples: {work}", spelled(seconds))
+    for work, seconds in play("grid", many, scratch).items():
+        yield _figure(f"Longest pause in a grid of 100,000 samples: {work}", spelled(seconds))
     for changes, megabytes in play("memory", blocky_pairs(scratch / "blocks", 700, 500), scratch).items():
         yield _figure(f"Memory after {int(changes):,} sample changes", f"{megabytes:,.0f} MB")
     edit = play("edit", many_classes(scratch / "classes", 5000), scratch)

@@ -16,12 +16,15 @@ import psutil
 import pyqtgraph as pg
 from PIL import Image
 from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from inspector.cli import main
 from inspector.findings import Remedy
+from inspector.gui.pages.grid.dialogs import TagDialog
 from inspector.gui.shell.window import Window
 from inspector.gui.state.jobs import Jobs
+from inspector.inspection.filters import Condition
 from inspector.palette import edits
 
 ROUNDS = 41
@@ -66,11 +69,7 @@ def pauses(window):
     workspace, samples = window.workspace, window.page("Inspect").samples
     bar = samples.view.verticalScrollBar()
 
-    def doing(*actions):
-        for action in actions:
-            action()
-            yield from resting(0.03)
-        yield from settled(window)
+    doing = partial(acting, window)
 
     def set_export_size():
         workspace.set("Set export size", {"export.size": (16, 16)})
@@ -85,7 +84,9 @@ def pauses(window):
     phases = {
         "opening and scanning": settled(window),
         "scrolling": doing(*(lambda at=at: bar.setValue(bar.maximum() * at // 100) for at in range(101))),
-        "filtering": doing(*(partial(samples.search.setText, text) for text in ("s", "s00", "s0012", "class", ""))),
+        "filtering": doing(
+            *(partial(samples.search.setText, text) for text in ("s", "s00", "s0012", "no class 1", ""))
+        ),
         "sorting": doing(*(partial(sort, row) for row in (1, 2, 0))),
         "editing the palette": doing(*(partial(recolor, workspace, n) for n in range(3)), partial(merge, workspace)),
         "excluding a sample": doing(window.commands["exclude"].trigger),
@@ -94,6 +95,54 @@ def pauses(window):
         "excluding half of the samples": doing(exclude_half),
         "including one of them": doing(partial(window.show_page, "Inspect"), window.commands["exclude"].trigger),
     }
+    return (yield from longest_pauses(phases))
+
+
+def grid(window):
+    """As `pauses`, in the grid. The marks are for all samples at once, and then for one."""
+    yield from settled(window)
+    page, commands, doing = window.page("Inspect"), window.commands, partial(acting, window)
+    listing, view = page.samples.listing, page.grid.sample_view
+    bar, sizes = view.verticalScrollBar(), page.grid.tile_size
+    has_class = next(offer for offer in listing.offers if offer.matter == "class")
+
+    def scroll(by):
+        bar.setValue(bar.value() + by)
+
+    def tag():
+        commands["tag"].trigger()
+        dialog = window.findChild(TagDialog)
+        dialog.field.setText("night")
+        QTest.keyClick(dialog.field, Qt.Key.Key_Return)
+
+    def scroll_regions():
+        page.grid.region_view.scrollToBottom()
+
+    phases = {
+        "showing the grid": doing(commands["grid"].trigger),
+        "scrolling by the wheel": doing(*[partial(scroll, 120)] * 100),
+        "dragging the scroll bar": doing(*[lambda: scroll(bar.maximum() // 100)] * 100),
+        "changing the tile size": doing(*(partial(sizes.setValue, step) for step in (3, 5, 0, 2))),
+        "filtering": doing(partial(listing.add, has_class), partial(listing.add, has_class.opposite), listing.clear),
+        "selecting all": doing(commands["select_all"].trigger),
+        "tagging all": doing(tag),
+        "marking all as reviewed": doing(commands["reviewed"].trigger),
+        "filtering by tag, with all selected": doing(partial(listing.add, Condition("tag", "night")), listing.clear),
+        "stepping among marked samples": doing(*[commands["previous"].trigger] * 10),
+        "marking one of them": doing(commands["reviewed"].trigger),
+        "showing and scrolling regions": doing(commands["regions"].trigger, *[scroll_regions] * 50),
+    }
+    return (yield from longest_pauses(phases))
+
+
+def acting(window, *actions):
+    for action in actions:
+        action()
+        yield from resting(0.03)
+    yield from settled(window)
+
+
+def longest_pauses(phases):
     longest = {}
     for name, phase in phases.items():
         beats = [time.perf_counter()]

@@ -57,7 +57,7 @@ class RegionModel(TileModel):
         self._wanted_rows = _ROWS_AHEAD
         self._side = SIDES[0]
         self._found: dict[int, list[Spot]] = {}
-        self._pictures = RecentlyUsed[tuple[int, int], list[QImage]](96 * 2**20, _bytes_of)
+        self._pictures = RecentlyUsed[tuple[int, int], list[QImage]](64 * 2**20, _bytes_of)
         samples.modelReset.connect(self._look_up)
         samples.tone_changed.connect(self._decode_anew)
         self.workspace.recolored.connect(self._look_up)
