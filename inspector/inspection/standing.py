@@ -1,6 +1,6 @@
 """This module looks up what a project says about single samples, without visiting all of them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -42,11 +42,14 @@ class Standings:
     def of(self, samples: Sequence[Sample]) -> Standing:
         if not samples:
             return Standing()
-        keys = self._keys(samples)
-        note = self._marks.notes.get(keys[0], "")
+        notes, first = self._marks.notes, self._keys(samples[:1])[0]
+        marks = (notes, self._reviewed, self._excluded, *self._tagged.values(), *self._moved.values())
+        if not any(first in marked and len(marked) >= len(samples) for marked in marks):
+            return Standing()  # This spares a large selection the listing of its keys.
+        keys, note = self._keys(samples), notes.get(first)
         return Standing(
             tags=tuple(tag for tag, tagged in self._tagged.items() if tagged.issuperset(keys)),
-            note=note if all(self._marks.notes.get(key) == note for key in keys) else "",
+            note=note if note and all(notes.get(key) == note for key in keys) else "",
             is_reviewed=self._reviewed.issuperset(keys),
             is_excluded=self._excluded.issuperset(keys),
             moved_to=next((split for split, moved in self._moved.items() if moved.issuperset(keys)), None),
@@ -70,7 +73,7 @@ class Standings:
     def note_count(self, samples: Sequence[Sample]) -> int:
         return len(self._marks.notes.keys() & self._keys(samples))
 
-    def _keys(self, samples: Collection[Sample]) -> list[str]:
+    def _keys(self, samples: Sequence[Sample]) -> list[str]:
         return keys_for(self._dataset, (sample.image for sample in samples))
 
     @cached_property

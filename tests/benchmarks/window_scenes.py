@@ -128,7 +128,7 @@ def grid(window):
         "tagging all": doing(tag),
         "marking all as reviewed": doing(commands["reviewed"].trigger),
         "filtering by tag, with all selected": doing(partial(listing.add, Condition("tag", "night")), listing.clear),
-        "stepping among marked samples": doing(*[commands["previous"].trigger] * 10),
+        "stepping among marked samples": doing(*[commands["next"].trigger] * 10),
         "marking one of them": doing(commands["reviewed"].trigger),
         "showing and scrolling regions": doing(commands["regions"].trigger, *[scroll_regions] * 50),
     }

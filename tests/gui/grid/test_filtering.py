@@ -29,6 +29,14 @@ def test_filters_combine_and_go_one_by_one(user, streets):
     assert (listed(user), chips(user)) == ("abcdef", [])
 
 
+def test_space_goes_through_a_filters_boxes(user, streets):
+    user.press("Grid")
+    tick(user, "has road")
+    for left in ("bdf", "abcdef", "ace"):
+        user.keys("Space")
+        assert listed(user) == left
+
+
 def test_typed_words_become_filters(user, streets):
     expected = {
         "Road": ("has road", "ace"),
@@ -79,13 +87,13 @@ def test_a_link_to_one_sample_removes_only_filters_that_hide_it(user, streets):
 
 def test_sorting_by_most_and_least(user, streets):
     for title, order in (("most road", "aecbdf"), ("least road", "ceabdf")):
-        user.open_and_click(user.inspect.samples.order, title)
+        user.pick(user.inspect.samples.order, title)
         assert (listed(user), selected(user)) == (order, order[0])
 
 
 def test_a_filter_keeps_its_meaning_through_palette_edits(user, streets):
     search(user, "no tree")
-    user.open_and_click(user.inspect.samples.order, "most car")
+    user.pick(user.inspect.samples.order, "most car")
     edit_palette(user, edits.merge, indices=[1], into=0)
     edit_palette(user, edits.renumber)
     edit_palette(user, edits.rename, index=1, name="plant")

@@ -1,7 +1,7 @@
 """Lists what the samples can be filtered by, each with its count and a box for "has" and for "not"."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from inspector.findings import RULES
@@ -35,7 +35,6 @@ class Facets(QTreeWidget):
         self.setIndentation(0)
         self.setUniformRowHeights(True)
         self.setExpandsOnDoubleClick(False)
-        self.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         header = self.header()
@@ -46,8 +45,7 @@ class Facets(QTreeWidget):
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
         header.resizeSection(HAS, _BOX_WIDTH)
         header.resizeSection(NOT, _BOX_WIDTH)
-        self.itemChanged.connect(self._follow_box)
-        self.itemClicked.connect(self._follow_click)
+        self.itemClicked.connect(self._switch)
         listing.offers_changed.connect(self._fill)
         listing.filters_changed.connect(self._tick)
 
@@ -55,16 +53,29 @@ class Facets(QTreeWidget):
         super().showEvent(event)
         self._fill()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Space goes from "has" to "not" to neither. Left and Right step through samples, not boxes."""
+        item = self.currentItem()
+        if event.key() == Qt.Key.Key_Space and item:
+            is_ticked = Qt.CheckState.Checked in (item.checkState(HAS), item.checkState(NOT))
+            self._switch(item, NOT if is_ticked else HAS)
+        else:
+            super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        """The highlight is only the keyboard's cursor. It must not look like a filter."""
+        self.clearSelection()
+        super().focusOutEvent(event)
+
     def _fill(self) -> None:
         if not self.isVisible():
             return
         offers = self._listing.offers
         groups = {matter: [own for own in offers if own.matter == matter] for matter in _HEADINGS}
-        with QSignalBlocker(self):
-            if [own for group in groups.values() for own in group[:_MOST_IN_A_GROUP]] != list(self.rows):
-                self._rebuild(groups)
-            for condition, item in self.rows.items():
-                item.setText(COUNT, f"{offers[condition]:,}")
+        if [own for group in groups.values() for own in group[:_MOST_IN_A_GROUP]] != list(self.rows):
+            self._rebuild(groups)
+        for condition, item in self.rows.items():
+            item.setText(COUNT, f"{offers[condition]:,}")
         self.setColumnWidth(COUNT, self.fontMetrics().horizontalAdvance(f"{max(offers.values(), default=0):,}") + 12)
         self._tick()
 
@@ -81,7 +92,6 @@ class Facets(QTreeWidget):
     def _add_group(self, title: str, conditions: list[Condition]) -> None:
         heading = QTreeWidgetItem(self)
         heading.setData(NAME, Qt.ItemDataRole.UserRole, title)
-        heading.setFlags(_Flag.ItemIsEnabled)
         heading.setFirstColumnSpanned(True)
         font = heading.font(NAME)
         font.setBold(True)
@@ -101,28 +111,19 @@ class Facets(QTreeWidget):
 
     def _tick(self) -> None:
         chosen = set(self._listing.filters.conditions)
-        with QSignalBlocker(self):
-            for condition, item in self.rows.items():
-                for box, own in ((HAS, condition), (NOT, condition.opposite)):
-                    item.setCheckState(box, Qt.CheckState.Checked if own in chosen else Qt.CheckState.Unchecked)
+        for condition, item in self.rows.items():
+            for box, own in ((HAS, condition), (NOT, condition.opposite)):
+                item.setCheckState(box, Qt.CheckState.Checked if own in chosen else Qt.CheckState.Unchecked)
 
-    def _condition_at(self, item: QTreeWidgetItem, box: int) -> Condition | None:
+    def _switch(self, item: QTreeWidgetItem, place: int) -> None:
+        """Opens or closes a group, or switches a condition. A name stands for its box for "has"."""
         condition = next((own for own, row in self.rows.items() if row is item), None)
-        return condition.opposite if condition and box == NOT else condition
-
-    def _follow_box(self, item: QTreeWidgetItem, box: int) -> None:
-        if condition := self._condition_at(item, box):
-            self._switch(condition)
-
-    def _follow_click(self, item: QTreeWidgetItem, place: int) -> None:
-        """A click on a name is one on its box for "has"."""
-        if item.parent() is None:
-            self._closed ^= {item.data(NAME, Qt.ItemDataRole.UserRole)}
-            self._open_or_close(item)
-        elif place in (NAME, COUNT) and (condition := self._condition_at(item, HAS)):
-            self._switch(condition)
-
-    def _switch(self, condition: Condition) -> None:
+        if condition is None:
+            if title := item.data(NAME, Qt.ItemDataRole.UserRole):
+                self._closed ^= {title}
+                self._open_or_close(item)
+            return
+        condition = condition.opposite if place == NOT else condition
         if condition in self._listing.filters.conditions:
             self._listing.remove(condition)
         else:
@@ -131,6 +132,7 @@ class Facets(QTreeWidget):
 
 def _item(heading: QTreeWidgetItem, condition: Condition) -> QTreeWidgetItem:
     item = QTreeWidgetItem(heading, [condition.name])
+    item.setFlags(_Flag.ItemIsEnabled | _Flag.ItemIsSelectable)  # The whole cell takes the click, not only its box.
     item.setTextAlignment(COUNT, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
     explanation = f"\n{RULES[condition.name].title}" if condition.matter == "finding" else ""
     item.setToolTip(NAME, tip(condition.name + explanation))

@@ -67,7 +67,7 @@ class Listing(QObject):
         return self._standings
 
     def add(self, condition: Condition) -> None:
-        self._change(self._kept.with_condition(condition), self.draft)
+        self._change(self._kept.with_condition(condition), None if condition.opposite == self.draft else self.draft)
 
     def remove(self, condition: Condition) -> None:
         self._change(self._kept.without(condition), None if condition == self.draft else self.draft)

@@ -29,7 +29,8 @@ class SampleSelection(QItemSelectionModel):
         super().__init__(model, model)
         self._samples, self._focus = model, model.workspace.focus
         self.currentChanged.connect(self._show_sample)
-        self.selectionChanged.connect(self.changed)
+        self._is_relisting = False
+        self.selectionChanged.connect(self._announce)
         self._focus.sample_changed.connect(self._follow_focus)
         model.listing.answered.connect(self._relist)
         model.workspace.closing.connect(self._forget)
@@ -66,7 +67,7 @@ class SampleSelection(QItemSelectionModel):
         before, row = self._samples.positions, self.currentIndex().row()
         if positions == before and cause is not Cause.ORDER:
             return
-        selected = self.positions
+        selected, self._is_relisting = self.positions, True
         self._samples.show_positions(positions)
         if positions and cause is Cause.ORDER:
             self._focus.show_sample(positions[0])
@@ -76,7 +77,13 @@ class SampleSelection(QItemSelectionModel):
             self._focus.show_sample(next(iter(following or self.shown(selected) or positions)))
         self._follow_focus()
         self.choose(selected if len(selected) > 1 else ())
-        self.changed.emit()
+        self._is_relisting = False
+        self._announce()
+
+    def _announce(self) -> None:
+        """Listeners visit every selected sample, so they only hear of a new list once it is complete."""
+        if not self._is_relisting:
+            self.changed.emit()
 
     def _show_sample(self, current: QModelIndex) -> None:
         if current.isValid():
@@ -89,4 +96,4 @@ class SampleSelection(QItemSelectionModel):
             self.clear()
         elif row != self.currentIndex().row():
             self.setCurrentIndex(self._samples.index(row), _Flag.ClearAndSelect)
-        self.changed.emit()
+        self._announce()
