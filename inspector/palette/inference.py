@@ -30,7 +30,7 @@ def infer(present: Sequence[Value], names: Names, white: White | None) -> Infere
         )
     numbers = [value for value in present if isinstance(value, int)]
     if len(numbers) < len(present):
-        return Inference(_numbered(present, names), "one class per color, numbered in sorted order")
+        return Inference(_numbered(present, names), "the colors, one class each, numbered in sorted order")
     ignored = [number for number in numbers if number < 0 and number != SEVERAL_CHANNELS]
     if white and white.decision.chosen == "ignore":
         ignored.append(white.value)

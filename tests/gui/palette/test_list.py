@@ -105,15 +105,15 @@ def test_a_search_finds_names_and_values_also_in_collapsed_groups(grouped, text,
     assert (grouped.rows(), grouped.table.current_row.name, grouped.table.hasFocus()) == (rows, selected, True)
 
 
-def test_typing_in_the_list_searches_and_hides_nothing_from_an_edit(named):
-    named.keys("P", "T", "R", "Down", "R")
+def test_a_search_hides_nothing_from_an_edit(named):
+    named.keys("P", "/", "T", "R", "Down", "R")
     assert (named.rows(), named.workspace.palette) == (["truck"], NAMED)
     named.click_pixel(5, 6)
     assert (named.inspect.editor.search.text(), named.table.current_row.name) == ("", "car")
 
 
 def test_a_search_without_a_match_selects_nothing(named):
-    named.keys("P", "Z", "Down")
+    named.keys("P", "/", "Z", "Down")
     assert (named.rows(), named.window.commands["ignore"].isEnabled()) == ([], False)
     named.keys("Escape")
     assert len(named.rows()) == 4
@@ -215,3 +215,19 @@ def test_a_preset_that_may_not_fit_asks_first(long):
     assert ("could be class indices" in long.text(), long.workspace.palette) == (True, before)
     long.press("Use it anyway")
     assert long.workspace.palette.mapping[1] == 0
+
+
+def test_a_preset_that_waited_for_the_scan_still_says_that_it_may_not_fit(held, user, tmp_path):
+    user.drop(write_pairs(tmp_path / "small", {"a": stripes([0, 1, 2])}))
+    user.wait_for(lambda: "scan" in user.workspace.jobs.active)
+    user.choose(user.inspect.editor.presets_button.menu(), "ADE20K")
+    held.release_all()
+    assert "could be class indices" in user.text()
+
+
+def test_the_gap_that_a_merge_leaves_marks_no_sample(named):
+    named.drag_row("sky", onto="truck")
+    review = named.inspect.samples.model.review
+    assert "index-gap" in [finding.code for finding in review.report]
+    badges = [finding.code for sample in named.workspace.dataset.samples for finding in review.badges_of(sample)]
+    assert "index-gap" not in badges

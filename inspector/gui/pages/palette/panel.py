@@ -73,7 +73,7 @@ class PalettePanel(QFrame):
         head = column(title, tools, margin=(10, 8, 10, 2), spacing=6)
         rows = column(self.table, margin=(6, 0, 2, 0))
         foot = column(self.advice, self.groups, look, edit, margin=(10, 6, 10, 8), spacing=6)
-        divider = QFrame(frameShape=QFrame.Shape.HLine)
+        divider = QFrame()
         divider.setObjectName("divider")
         divider.setFixedHeight(1)
         self.setLayout(column(head, Growing(rows), divider, foot, spacing=0))
@@ -100,6 +100,7 @@ class PalettePanel(QFrame):
         table.hovered.connect(self._hover)
         table.fold_wanted.connect(self._fold)
         table.search_wanted.connect(self._start_search)
+        table.letter_typed.connect(partial(workspace.hint.emit, _KEYS_HINT))
         table.escaped.connect(self._escape)
         table.color_wanted.connect(self.commands.recolor)
         table.assign_wanted.connect(self._menus.show_assign_menu)
@@ -213,11 +214,9 @@ class PalettePanel(QFrame):
         self._refresh()
         self.table.reveal_cursor()
 
-    def _start_search(self, text: str) -> None:
+    def _start_search(self) -> None:
         self.search.setFocus()
         self.search.selectAll()
-        if text:
-            self.search.insert(text)
 
     def _follow_search(self) -> None:
         self._listing.search = self.search.text().strip()

@@ -35,10 +35,11 @@ class PaletteTable(QTableView):
     hovered = Signal(object)
     """The pointer has come to this row, or to None."""
     fold_wanted = Signal(object)
-    search_wanted = Signal(str)
+    search_wanted = Signal()
     assign_wanted = Signal(QPoint)
     color_wanted = Signal()
     escaped = Signal()
+    letter_typed = Signal()
 
     def __init__(self, model: PaletteModel, examples: Examples, names: Callable[[], list[str]]) -> None:
         """Builds the table. `names` returns the names to suggest for a class."""
@@ -166,7 +167,7 @@ class PaletteTable(QTableView):
         return self._model.index(ends[action], NAME) if action in ends else super().moveCursor(action, modifiers)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, text, row = event.key(), event.text(), self.current_row
+        key, row = event.key(), self.current_row
         self.hover()
         if key == Qt.Key.Key_Escape:
             if self._pointer is None:
@@ -178,10 +179,14 @@ class PaletteTable(QTableView):
             self.edit_current(NAME)
         elif key == Qt.Key.Key_Space and event.modifiers() == Qt.KeyboardModifier.NoModifier and row:
             self.fold_wanted.emit(row)
-        elif text.strip() and text.isprintable() and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.search_wanted.emit(text.removeprefix("/"))
+        elif event.text() == "/":
+            self.search_wanted.emit()
         else:
             super().keyPressEvent(event)
+
+    def keyboardSearch(self, text: str) -> None:
+        """Most letters are commands, so Qt's jump to a typed name would work for some names and edit for others."""
+        self.letter_typed.emit()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
