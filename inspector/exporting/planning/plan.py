@@ -107,12 +107,8 @@ def plan_export(context: Context, settings: ExportSettings, marks: Marks, work: 
     coverage = Coverage(scan, choice.palette)
     findings = (*label_warnings(coverage, settings), *repeated_findings(context), *findings)
     if not settings.masks_only:
-        headers = {sample.image: image.header for sample, image, _ in scan if image.header}
-        recipe = replace(recipe, form=ImageForm.of(list(headers.values()), recipe.form, recipe.layout, is_uniform))
-        if targets := [target.header for target in scan.pictures.values() if target.header]:
-            recipe = replace(recipe, target_form=ImageForm.of(targets, recipe.target_form, recipe.layout, is_uniform))
-        require_readable(headers, recipe.form, recipe.layout)
-        notes += recipe.form.notes(list(headers.values()), recipe.layout)
+        recipe = _with_forms(recipe, scan, is_uniform)
+        notes += recipe.form.notes([image.header for image in scan.images if image.header], recipe.layout)
     statistics, new_splits = Statistics(coverage), None
     if replaces_splits and context.as_scanned.dataset.splits:
         notes.append("The dataset's own splits are replaced.")
@@ -138,6 +134,16 @@ def plan_export(context: Context, settings: ExportSettings, marks: Marks, work: 
     )
     check_limits(plan.sizes, settings)
     return plan
+
+
+def _with_forms(recipe: Recipe, scan: Scan, is_uniform: bool) -> Recipe:
+    """Chooses the channels and the depth of the images and of target pictures. Refuses what the layout cannot hold."""
+    headers = {sample.image: image.header for sample, image, _ in scan if image.header}
+    recipe = replace(recipe, form=ImageForm.of(list(headers.values()), recipe.form, recipe.layout, is_uniform))
+    if targets := [target.header for target in scan.pictures.values() if target.header]:
+        recipe = replace(recipe, target_form=ImageForm.of(targets, recipe.target_form, recipe.layout, is_uniform))
+    require_readable(headers, recipe.form, recipe.layout)
+    return recipe
 
 
 def _usable(scan: Scan, recipe: Recipe, corrections: Corrections, is_uniform: bool) -> tuple[Scan, dict[str, str]]:

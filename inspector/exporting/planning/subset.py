@@ -1,5 +1,6 @@
 """This module takes a subset of the samples by their tags. The export treats the others as excluded."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from inspector.basics.errors import InspectorError
@@ -11,6 +12,7 @@ from inspector.exporting.settings import ExportSettings
 from inspector.findings import Remedy
 from inspector.labeling.account import Account
 from inspector.labeling.context import Context
+from inspector.scanning import Scan
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,16 @@ class SubsetCounts:
     total: int
     chosen: int
     by_tag: dict[str, int]
+    sizes: Counter[tuple[int, int]]
+    """These are the sizes of the chosen images."""
 
 
-def subset_counts(dataset: Dataset, marks: Marks, settings: ExportSettings) -> SubsetCounts:
+def subset_counts(scan: Scan, marks: Marks, settings: ExportSettings) -> SubsetCounts:
     """Counts the samples that have each tag, and those that the settings choose."""
+    dataset, left_out = scan.dataset, left_out_by_tags(scan.dataset, marks, settings)
     by_tag = {tag: len(dataset.positions(marks.tagged(dataset, tag))) for tag in marks.tags}
-    return SubsetCounts(len(dataset), len(dataset) - len(left_out_by_tags(dataset, marks, settings)), by_tag)
+    sizes = Counter(image.header.size for sample, image, _ in scan if image.header and sample.image not in left_out)
+    return SubsetCounts(len(dataset), len(dataset) - len(left_out), by_tag, sizes)
 
 
 def subset_of(context: Context, marks: Marks, settings: ExportSettings) -> Subset:

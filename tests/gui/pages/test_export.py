@@ -177,3 +177,14 @@ def test_ignored_pixels_do_not_look_like_a_black_class(user, tmp_path):
     assert len(padding) == 2
     assert padding.isdisjoint(label.color for label in user.workspace.palette.classes)
     assert "checkered" in tile.caption
+
+
+def test_the_suggested_size_is_that_of_the_subset(user, tmp_path):
+    tall = {f"tall{n}": stripes([0, 1], (128, 32)) for n in range(9)}
+    data, project = write_pairs(speckled(tmp_path / "data"), tall), tmp_path / "work.inspector"
+    inspector.mark(data, project, list(tall), add_tag="tall")
+    user.drop(project)
+    sizing = user.go_to("Export").settings.choices["sizing"]
+    assert sizing.itemText(1).startswith("128 × 32")
+    user.press("Leave out")
+    assert sizing.itemText(1).startswith("64 × 96")

@@ -43,8 +43,8 @@ _SPLIT_WARNINGS = ("split-shares", "class-missing-in-split")
 class ExportPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.settings = SettingsForm(workspace)
         self.tags = TagForm(workspace)
+        self.settings = SettingsForm(workspace, self.tags.counts)
         self.destination = Destination(workspace)
         self.export_button = button("Export", self._export, "primary")
         self.verdict = Verdict()
@@ -74,7 +74,7 @@ class ExportPage(Page):
         forms = column(self.tags, self.settings, STRETCH, spacing=14)
         panel = side_panel(forms, framed(column(self.destination, self.export_button)))
         self.setLayout(row(panel, scrolling(results, "page"), spacing=0))
-        self.follow(self._plan, self._forecast, self._resumable)
+        self.follow(self._plan, self._forecast, self._resumable, self.tags.counts)
         workspace.closing.connect(self._clear)
 
     def refresh(self) -> None:

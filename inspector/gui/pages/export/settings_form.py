@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.dataset import Kind
 from inspector.exporting.layouts import LAYOUTS, layouts_for
+from inspector.exporting.planning.subset import SubsetCounts
 from inspector.exporting.settings import LONGEST_SIDE, ExportSettings
 from inspector.exporting.sizing import snug_size
 from inspector.gui.kit.fields import Fields
@@ -27,9 +28,9 @@ _CORRECTIONS = ("channels", "depth")
 
 
 class SettingsForm(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, subset: Derived[SubsetCounts]) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._workspace, self._subset = workspace, subset
         self.height_box = spin_box("Height", 1, LONGEST_SIDE, self._set_sides)
         self.width_box = spin_box("Width", 1, LONGEST_SIDE, self._set_sides)
         self.height_box.setSuffix(" high")
@@ -129,7 +130,9 @@ class SettingsForm(QWidget):
         }
 
     def _snug_size(self, fit: str) -> tuple[int, int]:
-        return snug_size(Counter(self._workspace.scan.sizes or {(512, 512): 1}), fit == "tile")
+        subset = self._subset.value
+        sizes = subset.sizes if subset and subset.sizes else self._workspace.scan.sizes
+        return snug_size(Counter(sizes or {(512, 512): 1}), fit == "tile")
 
     def _set(self, name: str, value: Any) -> None:
         if name == "sizing":

@@ -27,11 +27,10 @@ class TagForm(QWidget):
         self._workspace = workspace
         self.switches: dict[tuple[str, str], QCheckBox] = {}
         """The switches are listed by their setting and their tag."""
-        self._counts: dict[str, ElidedLabel] = {}
+        self._count_labels: dict[str, ElidedLabel] = {}
         self._rows = column(spacing=6)
         self._total = label(role="dim", wrap=True)
-        self._counted = Derived(workspace, "count tags", _inputs, _count)
-        self._counted.changed.connect(self.refresh)
+        self.counts = Derived(workspace, "count tags", _inputs, _count)
         workspace.closing.connect(self._clear)
         self.setLayout(column(label("Samples by tag", "heading"), self._rows, self._total, spacing=6))
 
@@ -40,33 +39,35 @@ class TagForm(QWidget):
         settings = project.export
         tags = sorted({*project.marks.tags, *settings.tags, *settings.without_tags})
         self.setVisible(bool(tags))
-        if tags != list(self._counts):
-            self.switches, self._counts = {}, {}
+        if tags != list(self._count_labels):
+            self.switches, self._count_labels = {}, {}
             refill(self._rows, *map(self._row, tags))
         for (name, tag), switch in self.switches.items():
             switch.setChecked(tag in getattr(settings, name))
-        if tags and (counts := self._counted.get()):
+        if tags and (counts := self.counts.get()):
             self._show_counts(counts.by_tag)
             self._total.setText(f"{counts.chosen:,} of {counted(counts.total, 'sample')} chosen")
 
     def _clear(self) -> None:
-        for count in (self._total, *self._counts.values()):
+        for count in (self._total, *self._count_labels.values()):
             count.clear()
 
     def _row(self, tag: str) -> QHBoxLayout:
         title = ElidedLabel()
         title.setText(tag)
         title.setToolTip(tip(tag))
-        self._counts[tag] = ElidedLabel("dim")
+        self._count_labels[tag] = ElidedLabel("dim")
         for name, (text, hint) in _SWITCHES.items():
             switch = self.switches[name, tag] = QCheckBox(text)
             switch.setAccessibleName(hint.format(tag))
             switch.setToolTip(tip(hint.format(tag)))
             switch.clicked.connect(partial(self._switch, name, tag))
-        return row(Growing(title), self._counts[tag], *(self.switches[name, tag] for name in _SWITCHES), spacing=8)
+        return row(
+            Growing(title), self._count_labels[tag], *(self.switches[name, tag] for name in _SWITCHES), spacing=8
+        )
 
     def _show_counts(self, by_tag: Mapping[str, int]) -> None:
-        for tag, count in self._counts.items():
+        for tag, count in self._count_labels.items():
             count.setText(f"{by_tag.get(tag, 0):,}")
 
     def _switch(self, name: str, tag: str) -> None:
@@ -84,4 +85,4 @@ def _inputs(inspection: Inspection) -> object:
 
 
 def _count(inspection: Inspection, work: Work) -> SubsetCounts:
-    return subset_counts(inspection.context.dataset, inspection.project.marks, inspection.project.export)
+    return subset_counts(inspection.context.scan, inspection.project.marks, inspection.project.export)
