@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from inspector.batches.setup import Setup
 from inspector.dataset.decoding import Header
+from inspector.dataset.image_folder import uses_image_folder
 
 _CHANNELS = {"rgb": 3, "gray": 1}
 
@@ -25,7 +26,8 @@ def spelled_mode(mode: str) -> str:
 def _on_loading(setup: Setup) -> Iterator[str]:
     pipeline = setup.training.pipeline
     loading, mode = pipeline.loading, pipeline.loading.image_mode
-    if mode and not loading.is_sure and not setup.loader.image_mode:
+    is_usual = mode == "rgb" and uses_image_folder(setup.scan.dataset)
+    if mode and not loading.is_sure and not is_usual and not setup.loader.image_mode:
         is_plain_rgb = not any(_changes("rgb", header) for header in setup.image_headers)
         if mode == "gray" or not is_plain_rgb:
             yield f"The code seems to load images as {spelled_mode(mode)}."

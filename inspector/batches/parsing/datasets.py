@@ -47,7 +47,7 @@ def loading_of(
             return Loading()
         return Loading(image_mode=modes.pop(), is_sure=False)
     if any(use.leaves_script for use in candidate.uses):  # The Dataset for training may be one that is not seen.
-        return Loading(_mode_of(trail), is_sure=False)
+        return Loading() if trail.mode in (None, "stored") else Loading(trail.mode, is_sure=False)
     loading = Loading(_mode_of(trail), is_sure=trail.is_sure)
     first = next((stage for stage in trail.stages if isinstance(stage.step, StepCall)), None)
     if sample is None or first is None:

@@ -31,7 +31,10 @@ from inspector.gui.kit.widgets import (
 from inspector.gui.state.workspace import Workspace
 
 DIALECT_TITLES = {"v1": "torchvision v1", "v2": "torchvision v2", "albumentations": "Albumentations"}
-_ROLES = {"pipeline": "image and mask together", "mask_pipeline": "the mask alone, as an image of its own"}
+_ROLES = {
+    "pipeline": "the image, and the mask as the code shows",
+    "mask_pipeline": "the mask alone, as an image of its own",
+}
 _NOTE_ROLES = {"guess": "warning", "default": "dim", "old": "note"}
 _FILES = "Python and notebooks (*.py *.ipynb);;All files (*)"
 _INDENT = 18
