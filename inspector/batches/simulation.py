@@ -154,7 +154,7 @@ class Simulation:
     def figures(self) -> list[str]:
         """Describes the sizes, padding, speed and memory in sentences, where they are known."""
         figures = [first_batch_sentence(self.outcome)] if self.first_batch else []
-        if self.shape_range:
+        if self.shape_range and self.shape_range[0] != self.shape_range[1]:
             least, most = map(list, self.shape_range)
             figures.append(f"Sizes are random: images range from {least} to {most}.")
         if any(self.padding.values()):

@@ -111,7 +111,8 @@ def unshared_randomness(evidence: Evidence) -> Iterator[Finding]:
     setup, causes, fix = evidence.setup, [], None
     if not evidence.masks and setup.training.task not in ("image", "boxes"):
         return
-    if setup.mask_pipeline is not None and (names := _drawn_apart(setup.pipeline, setup.mask_pipeline)):
+    masks = None if setup.pipeline.loading.shares_draws else setup.mask_pipeline
+    if masks is not None and (names := _drawn_apart(setup.pipeline, masks)):
         causes.append(f"Image and mask draw separately for {listed(names)}")
     if names := [step.name for step in setup.pipeline.walk() if step.type.moves_image_alone]:
         causes.append(f"{names[0]} shifts, shears and turns the image alone")

@@ -37,6 +37,14 @@ def change_between(before: Setup, after: Setup) -> dict[str, Any]:
     for name in ("pipeline", "mask_pipeline"):
         if getattr(after, name) != getattr(before, name):
             change[name] = getattr(after, name)
+    masks = before.mask_pipeline
+    if "mask_pipeline" in change and masks and masks.mask_guess:
+        change["pipeline"] = after.pipeline  # The script would bring its guess about the mask back.
+    if "pipeline" in change:  # As an option, the steps replace the script, and all else that it said.
+        if after.pipeline.loading.image_mode:
+            change["loader.image_mode"] = after.training.image_mode
+        if after.mask_pipeline and after.mask_pipeline.mask_guess:
+            change["mask_pipeline"] = after.mask_pipeline
     if after.choice.given and not before.choice.given:
         change |= {"palette": after.choice.palette, "loader.as_stored": False}
     return change

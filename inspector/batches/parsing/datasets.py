@@ -47,7 +47,7 @@ def loading_of(
             return Loading()
         return Loading(image_mode=modes.pop(), is_sure=False)
     if any(use.leaves_script for use in candidate.uses):  # The Dataset for training may be one that is not seen.
-        return Loading() if trail.mode in (None, "stored") else Loading(trail.mode, is_sure=False)
+        return Loading(None if trail.mode == "stored" else trail.mode, is_sure=False)
     loading = Loading(_mode_of(trail), is_sure=trail.is_sure)
     first = next((stage for stage in trail.stages if isinstance(stage.step, StepCall)), None)
     if sample is None or first is None:
@@ -64,7 +64,6 @@ def loading_of(
         loading,
         mask_mode=_mode_of(sample.mask) if sample.mask else None,
         ending=_ending(sample, samples, script),
-        shares_draws=_shares_draws(sample),
     )
 
 
@@ -87,7 +86,7 @@ def _ending(sample: Sample, samples: list[Sample], script: Script) -> Ending:
     return "returns" if has_own_collate or may_be_wrapped or is_guessed or script.replaces_transform else "stacks"
 
 
-def _shares_draws(sample: Sample) -> bool:
+def shares_draws(sample: Sample) -> bool:
     """Tells whether the mask gets the image's random numbers: by a seed, or as the arguments of a function."""
     if sample.mask is None:
         return False
@@ -114,8 +113,6 @@ def mask_way(candidate: Candidate, sample: Sample | None, dialect: str, source: 
     if not stages:
         return _apart([], "The Dataset seems to return the mask without transforming it.")
     names = ", ".join(dict.fromkeys(_described(stage, source) for stage in stages))
-    if sample and _shares_draws(sample):
-        return MaskWay(guess=f"The mask seems to go through {names}, with the image's draws. {MOVES_WITH_IMAGE}")
     return _apart(stages, f"The mask seems to go through {names} on its own, like an image.")
 
 

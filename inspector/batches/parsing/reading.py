@@ -9,7 +9,7 @@ from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import Decision
 from inspector.batches.parsing.building import best_build
 from inspector.batches.parsing.candidates import Candidate, Tier
-from inspector.batches.parsing.datasets import MOVES_WITH_IMAGE, loading_of, mask_way
+from inspector.batches.parsing.datasets import MOVES_WITH_IMAGE, loading_of, mask_way, shares_draws
 from inspector.batches.parsing.drafts import MOST_STEPS, Drafter, dialect_of
 from inspector.batches.parsing.exploring import Exploration, explore
 from inspector.batches.parsing.flow.script import Script
@@ -187,7 +187,8 @@ def _build_with_dataset(
         return
     of_masks, has_known_steps = Reading(), any(isinstance(step, StepCall) for step in way.steps.contents[0])
     _build(way.steps, source, dialect or (None if has_known_steps else own), answers, of_masks)
-    if of_masks.pipeline:
+    if of_masks.pipeline and sample:
+        pipeline = replace(pipeline, loading=replace(pipeline.loading, shares_draws=shares_draws(sample)))
         reading.pipeline, reading.mask_pipeline = pipeline, replace(of_masks.pipeline, mask_guess=way.guess)
     else:
         reading.pipeline = replace(pipeline, mask_guess=f"The mask's own steps cannot be read. {MOVES_WITH_IMAGE}")

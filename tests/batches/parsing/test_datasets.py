@@ -264,3 +264,19 @@ def test_a_project_keeps_the_loading_and_the_guess_about_the_mask(root, tmp_path
 def test_another_librarys_stage_is_called_by_its_own_rules(root):
     body = "image = T.Grayscale()(image)\n" + JOINTLY.format("np.array(image)")
     assert not inspector.simulate(root, script_for(root, body, A_RESIZE)).failures
+
+
+@pytest.mark.parametrize(
+    ("body", "pipeline"),
+    [
+        (JOINTLY.format("cv2.imread(self.images[at])"), "A.Compose([A.Normalize(), A.ToTensorV2()])"),
+        (f"image = image.convert('RGB')\n{ALONE}", RESIZE),
+    ],
+)
+def test_the_options_of_a_fix_do_what_it_promises(tmp_path, body, pipeline):
+    root = write_data(tmp_path / "data", ("RGB", "L"))
+    script = script_for(root, body, pipeline)
+    fixes = [fix for fix in inspector.simulate(root, script).to_json()["fixes"] if fix["passes"]]
+    assert any("transforms" in fix["options"] for fix in fixes)
+    for fix in fixes:
+        assert inspector.simulate(root, **{"transforms": script, **fix["options"]}).ok
