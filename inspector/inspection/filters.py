@@ -1,5 +1,6 @@
 """Filters are a query as a person builds it: conditions that have titles, and that come and go one by one."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -199,9 +200,9 @@ def suggested(text: str, offers: Sequence[Condition]) -> list[Condition]:
     positive, is_negated = _without_negation(typed)
     found = []
     for offer in offers:
-        if typed in _plain(offer.name):
+        if _starts_a_word(typed, offer.name):
             found += [offer, offer.opposite]
-        elif is_negated and positive in _plain(offer.name):
+        elif is_negated and _starts_a_word(positive, offer.name):
             found.append(offer.opposite)
         else:
             found += [own for own in (offer, offer.opposite) if _plain(own.title).startswith(typed)]
@@ -212,6 +213,10 @@ def suggested(text: str, offers: Sequence[Condition]) -> list[Condition]:
 
 def _plain(text: str) -> str:
     return " ".join(text.casefold().replace("×", "x").split())
+
+
+def _starts_a_word(typed: str, name: str) -> bool:
+    return re.search(rf"(?<![^\W_]){re.escape(typed)}", _plain(name)) is not None
 
 
 def _without_negation(typed: str) -> tuple[str, bool]:

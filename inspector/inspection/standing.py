@@ -31,6 +31,18 @@ class Standing:
         return [phrase for phrase, applies in candidates.items() if applies]
 
 
+@dataclass(frozen=True, eq=False)
+class Chosen:
+    """These samples keep their keys, which take long to list for many."""
+
+    dataset: Dataset
+    samples: Sequence[Sample]
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(keys_for(self.dataset, (sample.image for sample in self.samples)))
+
+
 class Standings:
     def __init__(self, dataset: Dataset, project: Project) -> None:
         self._dataset, self._marks, self._corrections = dataset, project.marks, project.corrections
@@ -39,20 +51,22 @@ class Standings:
         """Returns whether this still answers for that project, which saves indexing its marks again."""
         return dataset is self._dataset and project.marks is self._marks and project.corrections is self._corrections
 
-    def of(self, samples: Sequence[Sample]) -> Standing:
-        if not samples:
-            return Standing()
-        notes, first = self._marks.notes, self._keys(samples[:1])[0]
+    def of(self, sample: Sample) -> Standing:
+        return self.of_all(Chosen(self._dataset, [sample]))
+
+    def of_all(self, chosen: Chosen) -> Standing:
+        notes, count = self._marks.notes, len(chosen.samples)
         marks = (notes, self._reviewed, self._excluded, *self._tagged.values(), *self._moved.values())
-        if not any(first in marked and len(marked) >= len(samples) for marked in marks):
+        if not 0 < count <= max(map(len, marks)):
             return Standing()  # This spares a large selection the listing of its keys.
-        keys, note = self._keys(samples), notes.get(first)
+        keys = chosen.keys
+        note = notes.get(next(iter(keys)), "")
         return Standing(
-            tags=tuple(tag for tag, tagged in self._tagged.items() if tagged.issuperset(keys)),
+            tags=tuple(tag for tag, tagged in self._tagged.items() if keys <= tagged),
             note=note if note and all(notes.get(key) == note for key in keys) else "",
-            is_reviewed=self._reviewed.issuperset(keys),
-            is_excluded=self._excluded.issuperset(keys),
-            moved_to=next((split for split, moved in self._moved.items() if moved.issuperset(keys)), None),
+            is_reviewed=keys <= self._reviewed,
+            is_excluded=keys <= self._excluded,
+            moved_to=next((split for split, moved in self._moved.items() if keys <= moved), None),
         )
 
     @property
@@ -60,21 +74,16 @@ class Standings:
         """Returns whether a sample's split may tell it from others."""
         return len(self._dataset.splits) > 1 or bool(self._moved)
 
-    def split_of(self, sample: Sample) -> str | None:
-        """Returns the sample's split after the user's moves. Those put the rest of an unsplit dataset in `train`."""
-        rest = "train" if self._moved and not self._dataset.splits else None
-        return self.of([sample]).moved_to or sample.split or rest
+    def unmoved_split(self, sample: Sample) -> str | None:
+        """Returns the split of a sample that was not moved. Moving others puts it in `train` if it had none."""
+        return sample.split or ("train" if self._moved and not self._dataset.splits else None)
 
-    def tag_counts(self, samples: Sequence[Sample]) -> dict[str, int]:
+    def tag_counts(self, chosen: Chosen) -> dict[str, int]:
         """Counts for each tag of the project how many of these samples have it."""
-        keys = set(self._keys(samples))
-        return {tag: len(tagged & keys) for tag, tagged in self._tagged.items()}
+        return {tag: len(tagged & chosen.keys) for tag, tagged in self._tagged.items()}
 
-    def note_count(self, samples: Sequence[Sample]) -> int:
-        return len(self._marks.notes.keys() & self._keys(samples))
-
-    def _keys(self, samples: Sequence[Sample]) -> list[str]:
-        return keys_for(self._dataset, (sample.image for sample in samples))
+    def note_count(self, chosen: Chosen) -> int:
+        return sum(key in chosen.keys for key in self._marks.notes)
 
     @cached_property
     def _tagged(self) -> dict[str, frozenset[str]]:

@@ -101,6 +101,7 @@ def pauses(window):
 def grid(window):
     """As `pauses`, in the grid. The marks are for all samples at once, and then for one."""
     yield from settled(window)
+    yield from resting(5)  # The idle window builds its other pages.
     page, commands, doing = window.page("Inspect"), window.commands, partial(acting, window)
     listing, view = page.samples.listing, page.grid.sample_view
     bar, sizes = view.verticalScrollBar(), page.grid.tile_size

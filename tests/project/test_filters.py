@@ -79,8 +79,8 @@ def test_standings_say_what_was_marked(tmp_path):
     inspection, truths = marked_dataset(tmp_path, random.Random(1))
     standings = Standings(inspection.scan.dataset, inspection.project)
     for sample, truth in zip(inspection.scan.dataset.samples, truths, strict=True):
-        standing = standings.of([sample])
-        assert f"in {standings.split_of(sample)}" in truth
+        standing = standings.of(sample)
+        assert f"in {standing.moved_to or standings.unmoved_split(sample)}" in truth
         assert standing.tags == tuple(tag for tag in ("dusk", "wet") if f"tagged {tag}" in truth)
         assert (standing.is_reviewed, standing.is_excluded) == ("reviewed" in truth, "excluded" in truth)
 

@@ -15,7 +15,7 @@ from inspector.gui.pages.grid.dialogs import NoteDialog, TagDialog
 from inspector.gui.pages.grid.selection import SampleSelection
 from inspector.gui.pages.grid.thumbnails import SampleModel
 from inspector.inspection.marking import Marking
-from inspector.inspection.standing import Standing
+from inspector.inspection.standing import Chosen, Standing
 
 MARKING = ("tag", "note", "reviewed", "move_to_split", "exclude")
 
@@ -29,8 +29,7 @@ class MarkCommands(QObject):
         self._workspace, self._listing, self._review = samples.workspace, samples.listing, samples.review
         self._is_active = False
         self._last_tag = ""
-        self.samples: list[Sample] = []
-        """The commands are for these samples."""
+        self._chosen = Chosen(self._workspace.dataset, ())
         self.standing = Standing()
         self.splits = QMenu(parent)
         for split in SPLITS:
@@ -40,10 +39,15 @@ class MarkCommands(QObject):
         actions["move_to_split"].setMenu(self.splits)
         actions.on(exclude=self._exclude, reviewed=self._mark_reviewed, tag=self._ask_for_tag, note=self._ask_for_note)
         actions.on(copies=self._show_copies)
-        for signal in (selection.changed, self._workspace.changed):
-            signal.connect(self._refresh)
+        selection.changed.connect(self._follow_selection)
+        self._workspace.changed.connect(self._refresh)
         for signal in (self._listing.filters_changed, self._review.changed):
             signal.connect(self._enable)
+
+    @property
+    def samples(self) -> Sequence[Sample]:
+        """Returns the samples that the commands are for."""
+        return self._chosen.samples
 
     @property
     def shared_tag(self) -> str | None:
@@ -66,10 +70,13 @@ class MarkCommands(QObject):
             self._workspace.set(f"Export without {tag}", {"export.tags": (), "export.without_tags": (*others, tag)})
         self._workspace.page_wanted.emit("Export")
 
+    def _follow_selection(self) -> None:
+        dataset = self._workspace.dataset
+        self._chosen = Chosen(dataset, [dataset.samples[position] for position in self._selection.positions])
+        self._refresh()
+
     def _refresh(self) -> None:
-        everything = self._workspace.dataset.samples
-        self.samples = [everything[position] for position in self._selection.positions]
-        self.standing = self._listing.standings.of(self.samples)
+        self.standing = self._listing.standings.of_all(self._chosen)
         self._actions["exclude"].setChecked(self.standing.is_excluded)
         self._actions["reviewed"].setChecked(self.standing.is_reviewed)
         self._enable()
@@ -98,7 +105,7 @@ class MarkCommands(QObject):
             self._workspace.news.emit("This dataset had no splits, so all other samples now count as train.")
 
     def _ask_for_tag(self) -> None:
-        counts, apply = self._listing.standings.tag_counts(self.samples), partial(self._tag, self._selection.positions)
+        counts, apply = self._listing.standings.tag_counts(self._chosen), partial(self._tag, self._selection.positions)
         TagDialog(self._parent, self._subject, len(self.samples), counts, apply)
 
     def _tag(self, positions: Sequence[int], tag: str, is_on: bool) -> None:
@@ -110,7 +117,7 @@ class MarkCommands(QObject):
 
     def _ask_for_note(self) -> None:
         note, apply = self.standing.note, partial(self._note, self._selection.positions)
-        replaced = 0 if note else self._listing.standings.note_count(self.samples)
+        replaced = 0 if note else self._listing.standings.note_count(self._chosen)
         NoteDialog(self._parent, self._subject, note, replaced, apply)
 
     def _note(self, positions: Sequence[int], note: str) -> None:

@@ -65,7 +65,7 @@ class SampleSelection(QItemSelectionModel):
 
     def _relist(self, positions: Sequence[int], cause: Cause) -> None:
         before, row = self._samples.positions, self.currentIndex().row()
-        if positions == before and cause is not Cause.ORDER:
+        if len(positions) == len(before) and list(positions) == list(before) and cause is not Cause.ORDER:
             return
         selected, self._is_relisting = self.positions, True
         self._samples.show_positions(positions)

@@ -19,7 +19,7 @@ from PySide6.QtCore import (
     QTimer,
     Signal,
 )
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPaintEvent, QRegion, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from inspector.basics.values import distinct_color
@@ -90,7 +90,7 @@ class TileModel(QStringListModel):
     def details(self, row: int) -> list[str]:
         """Returns in words all that a tile shows in signs."""
         sample, standings = self.sample(row), self.listing.standings
-        standing, split = standings.of([sample]), standings.split_of(sample)
+        standing, split = standings.of(sample), standings.unmoved_split(sample)
         findings = (f"{found.severity}: {RULES[found.code].title}" for found in self.review.findings_of(sample))
         own_split = [f"in {split}"] if split and not standing.moved_to else []
         return [*filter(None, [sample.label]), *own_split, *standing.phrases, *dict.fromkeys(findings)]
@@ -165,6 +165,10 @@ class TileView(QListView):
         else:
             self.selectionModel().select(QItemSelection(self._tiles.index(first), self._tiles.index(last)), command)
 
+    def visualRegionForSelection(self, selection: QItemSelection) -> QRegion:
+        """Returns all that is in sight. Qt would visit every selected tile to find the part to repaint."""
+        return QRegion(self.viewport().rect())
+
     def keyboardSearch(self, search: str) -> None:
         """Does nothing, since letters are commands here."""
 
@@ -222,7 +226,7 @@ class _TileDelegate(QStyledItemDelegate):
         row, tile = index.row(), QRectF(option.rect)
         area = tile.adjusted(_GAP, _GAP, -_GAP, -_GAP - _CAPTION)
         sample = self._model.sample(row)
-        standing = self._model.listing.standings.of([sample])
+        standing = self._model.listing.standings.of(sample)
         is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
         painter.save()
         font = QFont(option.font)
@@ -271,8 +275,8 @@ class _TileDelegate(QStyledItemDelegate):
     def _paint_caption(self, painter: QPainter, line: QRectF, row: int, standing: Standing, is_selected: bool) -> None:
         samples, position = self._model.workspace.dataset.samples, self._model.position(row)
         standings = self._model.listing.standings
-        split = (standings.split_of(samples[position]) or "") if standings.has_several_splits else ""
-        split = f"→{split}" if standing.moved_to else split
+        split = (standings.unmoved_split(samples[position]) or "") if standings.has_several_splits else ""
+        split = f"→{standing.moved_to}" if standing.moved_to else split
         width_of = painter.fontMetrics().horizontalAdvance
         room = line.width() - (width_of(split) + 4 if split else 0)
         near = samples[max(0, position - _NEIGHBORS) : position + _NEIGHBORS + 1]

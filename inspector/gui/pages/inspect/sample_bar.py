@@ -15,6 +15,7 @@ from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
 
 _TAG_WIDTH = 90
+_NOUN_FITS_BELOW = 1000
 
 
 class SampleBar(QWidget):
@@ -39,7 +40,8 @@ class SampleBar(QWidget):
 
     def _refresh(self) -> None:
         samples, standing = self._commands.samples, self._commands.standing
-        self.count.setText(f"{counted(len(samples), 'sample')} selected")
+        amount = counted(len(samples), "sample") if len(samples) < _NOUN_FITS_BELOW else f"{len(samples):,}"
+        self.count.setText(f"{amount} selected")
         self._exclude.setIconText("Excluded" if standing.is_excluded else "Exclude")
         self._offer_export(self._commands.shared_tag)
         findings = self._review.badges_of(samples[0]) if len(samples) == 1 else []
@@ -47,7 +49,8 @@ class SampleBar(QWidget):
             parts = [samples[0].name, *standing.phrases, *(RULES[finding.code].title for finding in findings)]
             lines = [*samples[0].ids, *standing.phrases, *(for_window(finding.message) for finding in findings)]
         elif samples:
-            parts = lines = [f"All {phrase}" for phrase in standing.phrases]
+            shared = [f"All {phrase}" for phrase in standing.phrases]
+            parts = lines = shared or [f"{samples[0].name} and {len(samples) - 1:,} more"]
         else:
             sample = self._workspace.focus.sample
             parts = lines = [f"The filters hide {sample.name}"] if sample else []
