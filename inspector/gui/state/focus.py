@@ -37,7 +37,8 @@ class Focus(QObject):
     sample_changed = Signal()
     selection_changed = Signal()
     hover_changed = Signal()
-    region_wanted = Signal()
+    region_wanted = Signal(object)
+    """The current sample should be shown zoomed to this region."""
     filter_changed = Signal()
     wanted_in_sight = Signal()
 
@@ -50,8 +51,6 @@ class Focus(QObject):
         self.position = 0
         self.selection = Selection()
         self.hovered = Selection()
-        self.region: Region | None = None
-        """This part of the present sample is to be shown, as soon as the sample is."""
         self.sample_filter: SampleFilter | None = None
 
     @property
@@ -60,7 +59,7 @@ class Focus(QObject):
 
     def show_sample(self, position: int) -> None:
         if position != self.position:
-            self.position, self.region = position, None
+            self.position = position
             self.sample_changed.emit()
 
     def select(self, selection: Selection) -> None:
@@ -75,8 +74,7 @@ class Focus(QObject):
 
     def show_region(self, sample: Sample, region: Region) -> None:
         self.inspect(sample)
-        self.region = region
-        self.region_wanted.emit()
+        self.region_wanted.emit(region)
 
     def follow_palette(self, before: Palette, after: Palette, by_value: bool) -> None:
         """Drops selected classes that are gone. `by_value` follows them to new indices, which a scan may give them."""

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from inspector.project.file import load_project
-from tests.files import photo, save
+from tests.files import photo, save, stripes, write_pairs
 from tests.gui.grid.streets import click_tile, enter, last_step, listed, search, selected, tick
 from tests.gui.user import CONTROL
 
@@ -155,3 +155,20 @@ def test_a_duplicate_opens_beside_its_copies(user, streets):
         save(streets / f"images/{name}.png", photo(seed=99))
     user.keys("F5", "D")
     assert "An image is in two splits" in user.text()
+
+
+def test_the_selection_survives_a_new_order_and_an_edit_keeps_the_place(user, tmp_path):
+    masks = {f"{at:03}": stripes([0] * (1 + at % 5) + [1]) for at in range(150)}
+    user.drop(write_pairs(tmp_path / "d", masks))
+    user.press("Grid")
+    click_tile(user, 1)
+    click_tile(user, 3, SHIFT)
+    user.pick(user.inspect.samples.order, "most class 0")
+    assert sorted(user.inspect.samples.selection.positions) == [1, 2, 3]
+    tick(user, "not reviewed")
+    user.inspect.grid.view.go_to(90)
+    bar = user.inspect.grid.view.verticalScrollBar()
+    place = bar.value()
+    user.keys("V")
+    assert (bar.value(), user.inspect.grid.view.currentIndex().row()) == (place, 90)
+    assert place > 0

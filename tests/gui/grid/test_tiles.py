@@ -118,6 +118,17 @@ def test_crops_select_their_samples(user, spotted):
     assert user.workspace.project.corrections.excluded == ("images/a.png", "images/c.png")
 
 
+def test_no_sample_is_selected_unseen_among_regions(user, spotted):
+    user.keys("1", "Ctrl+A", "5")
+    assert user.inspect.sample_bar.count.text() == "1 sample selected"
+
+
+def test_an_example_in_the_palette_leaves_the_grid(user, spotted):
+    user.workspace.focus.show_region(user.workspace.dataset.samples[1], (0, 0, 30, 20))
+    user.settle()
+    assert (user.canvas.isVisible(), user.canvas.viewport.spot.getRect()) == (True, (0, 0, 30, 20))
+
+
 @pytest.mark.parametrize("row", [1, 2])
 def test_a_crop_opens_its_sample_zoomed_to_it(user, spotted, row):
     _view, (position, box) = spotted.view, spots(spotted)[row]

@@ -88,10 +88,13 @@ class Grid(QWidget):
         self.tile_size.valueChanged.connect(self._remember_size)
         self.sample_view.activated.connect(lambda: self.activated.emit(None))
         self.region_view.activated.connect(self._open_region)
+        self._workspace.focus.region_wanted.connect(self.activated)
         self.region_view.selectionModel().currentChanged.connect(self._select_regions_samples)
         self.region_view.selectionModel().selectionChanged.connect(self._select_regions_samples)
         self.regions.rowsInserted.connect(self._start_among_regions)
         self._workspace.focus.sample_changed.connect(self._follow_sample)
+        self.regions.modelReset.connect(self._narrow_to_regions)
+        self.toggled.connect(self._narrow_to_regions)
         self.regions.progressed.connect(self._show_progress)
         self._listing.offers_changed.connect(self._show_progress)
         self._workspace.focus.selection_changed.connect(self._follow_palette)
@@ -107,9 +110,9 @@ class Grid(QWidget):
             self._workspace.page_wanted.emit("Inspect")
             self._actions["grid"].trigger()
         is_on = self._actions["regions"].isChecked()
-        self._selection.choose(())
         self.regions.show_class((self._class_in_palette() or self._likely_class()) if is_on else None)
         self._show_mode()
+        self._narrow_to_regions()
         self.view.setFocus()
 
     def _show_mode(self) -> None:
@@ -165,6 +168,12 @@ class Grid(QWidget):
         if chosen.currentIndex().isValid() and not self.isHidden():
             self._workspace.focus.show_sample(self.regions.position(chosen.currentIndex().row()))
             self._selection.choose([self.regions.position(at) for at in selected_rows(chosen).tolist()])
+
+    def _narrow_to_regions(self) -> None:
+        """No sample stays selected without a selected crop that shows it."""
+        if self.view is self.region_view and not self.isHidden():
+            self._selection.choose(())
+            self._select_regions_samples()
 
     def _open_region(self, index: QModelIndex) -> None:
         spot = self.regions.spots[index.row()]

@@ -28,8 +28,8 @@ class SampleSelection(QItemSelectionModel):
     def __init__(self, model: SampleModel) -> None:
         super().__init__(model, model)
         self._samples, self._focus = model, model.workspace.focus
-        self.currentChanged.connect(self._show_sample)
         self._is_relisting = False
+        self.currentChanged.connect(self._show_sample)
         self.selectionChanged.connect(self._announce)
         self._focus.sample_changed.connect(self._follow_focus)
         model.listing.answered.connect(self._relist)
@@ -49,7 +49,7 @@ class SampleSelection(QItemSelectionModel):
         return asked[self._samples.rows[asked] >= 0].tolist()
 
     def choose(self, positions: Sequence[int]) -> None:
-        """Selects these samples, as far as they are shown. Without any, it selects the current one."""
+        """Selects those of these samples that are shown, or the current one if they are none or too scattered."""
         rows = np.unique(self._samples.rows[self.shown(positions)])
         starts, ends = rows[np.diff(rows, prepend=-2) > 1], rows[np.diff(rows, append=-2) != 1]
         if not 0 < len(starts) <= _MOST_RUNS:
@@ -76,7 +76,7 @@ class SampleSelection(QItemSelectionModel):
             following = self.shown(before[row:]) if row >= 0 and cause is Cause.EDIT else []
             self._focus.show_sample(next(iter(following or self.shown(selected) or positions)))
         self._follow_focus()
-        self.choose(selected if len(selected) > 1 else ())
+        self.choose(() if cause is Cause.ORDER and len(selected) == 1 else selected)
         self._is_relisting = False
         self._announce()
 

@@ -55,7 +55,6 @@ class MaskDisplay(QObject):
             signal.connect(self.recolor)
         workspace.changed.connect(self._follow_project)
         workspace.focus.hover_changed.connect(self._highlight)
-        workspace.focus.region_wanted.connect(self._show_region)
         canvas.picked.connect(self._pick)
         canvas.viewport.cursor_moved.connect(self._read_out)
 
@@ -63,7 +62,6 @@ class MaskDisplay(QObject):
         self._view = view
         self._canvas.show_sample(view, self._coloring(view) if view else None)
         self._highlight()
-        self._show_region()
         self._read_out()
 
     def recolor(self) -> None:
@@ -89,13 +87,6 @@ class MaskDisplay(QObject):
         if self._repaired:
             return np.isin(self._repaired.indices, [*selection.indices, *match.indices[chosen]])
         return chosen
-
-    def _show_region(self) -> None:
-        focus, view = self._workspace.focus, self._view
-        if focus.region and view and view.sample == focus.sample:
-            region, focus.region = focus.region, None
-            is_small = 3 * region[2] <= view.size[1] and 3 * region[3] <= view.size[0]
-            self._canvas.viewport.show_spot(region if is_small else None)
 
     def _follow_project(self) -> None:
         before, self._export = self._export, self._workspace.project.export
