@@ -76,7 +76,9 @@ def doubling(first, last):
     ("code", "limit"),
     [
         pytest.param("x = 1\n" * 100_000, "500,000 characters", id="long"),
-        pytest.param(doubling("[1]", "[Pad(a9)]"), "20,000 look-ups", id="values"),
+        pytest.param(
+            "r = range(60)\n[0 for a in r for b in r for c in r for d in r if a < 0]", "400,000 look-ups", id="values"
+        ),
         pytest.param(doubling("[ToTensor()]", "a5"), "1,000 steps", id="steps"),
         pytest.param(f"Resize({'1+' * 600}1)", "nested too deeply", id="deep"),
     ],
