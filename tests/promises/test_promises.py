@@ -146,3 +146,14 @@ def test_version_1_of_the_project_file(colors, tmp_path):
 def test_version_2_of_the_palette_file():
     palette = Palette.load(HERE / "palette-2.json")
     assert (palette, palette.member_names) == (PALETTE, {BLUE: "bicycle", GREEN: "tandem", BLACK: "void"})
+
+
+def test_version_2_of_the_project_file(colors, tmp_path):
+    path = shutil.copy(HERE / "project-2.inspector", tmp_path)
+    (sample,) = inspector.find(path, tag="night", reviewed=True, split="val")
+    assert (sample.name, sample.note) == ("b", "Trop sombre")
+    simulation = inspector.simulate(path)
+    assert (simulation.shapes[0].image, simulation.to_json()["unknown_steps"]) == ((3, 6, 9), ["Mine()"])
+    assert "old-transform" in [finding.code for finding in simulation.findings]
+    assert inspector.export(path, tmp_path / "out").splits == {"train": 1, "val": 1}
+    assert Palette.load(tmp_path / "out/mapping.json").member_names[GREEN] == "tandem"
