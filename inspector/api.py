@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from inspector.basics.errors import InspectorError
+from inspector.basics.values import as_tuple
 from inspector.basics.wording import parse_size
 from inspector.dataset import Dataset, Kind, Source, open_dataset, source_at
 from inspector.dataset.guard import check_file
@@ -33,8 +34,8 @@ if TYPE_CHECKING:
     from inspector.explaining import Explanation
     from inspector.exporting.result import Export
     from inspector.findings.checking import Report
+    from inspector.inspection.finding_samples import FoundSample
     from inspector.inspection.fixing import AppliedFix
-    from inspector.inspection.marking import FoundSample
 
 Data = Dataset | PathLike
 """This is an opened dataset, or what `open` takes."""
@@ -240,19 +241,19 @@ def find(
     **filters: Unpack[Filters],
 ) -> list[FoundSample]:
     """Returns the samples that meet all filters, each with its files, its split and its marks."""
-    from inspector.inspection import marking
+    from inspector.inspection import finding_samples
 
     if strange := filters.keys() - Filters.__annotations__.keys():  # A misspelled filter would select everything.
         raise TypeError(f"find() got an unexpected keyword argument {min(strange)!r}")
     dataset, work = _opened(data), Work(workers, cache, progress)
     facts = scan_dataset(dataset, work, decode_images=bool(filters.get("finding")))
-    return marking.find(Inspection.of(facts, _project(dataset, palette, {})), filters, work)
+    return finding_samples.find(Inspection.of(facts, _project(dataset, palette, {})), filters, work)
 
 
 def mark(
     data: Data,
     project: PathLike,
-    samples: Iterable[PathLike],
+    samples: PathLike | Iterable[PathLike],
     *,
     add_tag: str | Sequence[str] | None = None,
     remove_tag: str | Sequence[str] | None = None,
@@ -267,24 +268,27 @@ def mark(
 ) -> int:
     """Writes a project in which these samples are tagged, noted, reviewed, excluded or moved. Returns their number.
 
-    The samples are files, names, or the result of `find`. `move_to` is a split, or "own" to move them back.
+    The samples are files, names, or the result of `find`. `move_to` is a split, or "own" to move them back. A
+    project keeps its palette, and takes `palette` only if it has none.
     """
     from inspector.inspection.fixing import images_named
-    from inspector.inspection.marking import Marking, several
+    from inspector.inspection.marking import Marking
     from inspector.project.file import save_project
 
-    marking = Marking(several(add_tag), several(remove_tag), note, review, exclude, move_to)
+    marking = Marking(as_tuple(add_tag), as_tuple(remove_tag), note, review, exclude, move_to)
     if marking == Marking():
         raise InspectorError("Nothing says how to mark the samples. Add a tag or a note, or exclude or move them.")
     dataset = _opened(data)
     _check_project_file(project, dataset, palette)
-    named: Iterable[PathLike] = [samples] if isinstance(samples, str) else samples
+    named = [samples] if isinstance(samples, str | os.PathLike) else samples
     images = set(images_named(dataset, (os.fspath(sample) for sample in named)))
-    change = {}
-    if palette:
+    start = _project(dataset, None, {})
+    for tag in marking.remove_tags:
+        start.marks.tagged(dataset, tag)  # This refuses a misspelled tag.
+    if palette and start.palette is None:
         facts = scan_dataset(dataset, Work(workers, cache, progress))
-        change["palette"] = facts.choose_palette(_project(dataset, palette, {}).palette).palette
-    save_project(marking.applied(_project(dataset, None, change), dataset, images), project)
+        start = replace(start, palette=facts.choose_palette(_project(dataset, palette, {}).palette).palette)
+    save_project(marking.applied(start, dataset, images), project)
     return len(images)
 
 
@@ -424,12 +428,10 @@ def export(
 
 def _export_settings(options: Mapping[str, Any]) -> dict[str, Any]:
     """Returns the options as a change of the project."""
-    from inspector.inspection.marking import several
-
     settings = dict(options)
     for keyword, name in (("tag", "tags"), ("without_tag", "without_tags")):
         if (given := settings.pop(keyword, None)) is not None:
-            settings[name] = several(given)
+            settings[name] = as_tuple(given)
     if settings.get("group_pattern") is not None:
         if settings.get("groups") not in (None, "pattern"):
             raise InspectorError(f"--group-pattern contradicts --groups {settings['groups']}. Give only one of them.")

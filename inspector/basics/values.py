@@ -151,3 +151,10 @@ def without_repeats(ordered: Array) -> Array:
     is_first = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
     return ordered[is_first]
+
+
+def as_tuple(given: Any) -> tuple[Any, ...]:
+    """Returns an option that takes one value or a list as a tuple, which is empty for None."""
+    if given is None:
+        return ()
+    return tuple(given) if isinstance(given, list | tuple) else (given,)

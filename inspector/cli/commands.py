@@ -113,10 +113,12 @@ def fix(request: Request, output: str, as_json: bool, **options: Any) -> int:
 
     By default, all that need no judgment. Exporting the project applies them.
     """
-    done = request.call(api.fix, request.open(), output, palette=request.palette, **options)
+    dataset = request.open()
+    done = request.call(api.fix, dataset, output, palette=request.palette, **options)
     if as_json:
         emit({"out": absolute(output), "applied": done, "effects": [step.effect for step in done]})
         return 0
+    reports.print_palette_doubts(request, dataset)
     for step in done:
         say(f"{step}. {step.effect}")
     if options["dry_run"]:
@@ -190,6 +192,7 @@ def cache(clear: bool, as_json: bool) -> int:
     "--tag", multiple=True, metavar="TAG", help="Export only the samples with this tag, or with all of several."
 )
 @click.option("--without-tag", multiple=True, metavar="TAG", help="Leave out the samples with this tag.")
+@click.option("--any-tag", is_flag=True, help="Set the project's choice of tags aside.")
 @switch("--masks-only", "Write no images.")
 @click.option(
     "--size",
@@ -231,10 +234,11 @@ def cache(clear: bool, as_json: bool) -> int:
 @on_cluster
 @as_json
 @shared
-def export(request: Request, out: str, as_json: bool, **options: Any) -> int:
+def export(request: Request, out: str, any_tag: bool, as_json: bool, **options: Any) -> int:
     """Write a dataset that is ready to train into OUT. If it is stopped, the same command goes on."""
     for name in ("tag", "without_tag"):
-        options[name] = options[name] or None  # No tag on the command line keeps the project's choice.
+        if not options[name] and not any_tag:
+            options[name] = None  # This keeps the project's choice.
     result = request.call(api.export, request.open(), out, palette=request.palette, **options)
     if as_json:
         emit(result.to_json())

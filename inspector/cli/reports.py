@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from inspector import api
 from inspector.basics.shell import shell
 from inspector.basics.values import display_color, encode
 from inspector.basics.wording import counted, listed, percent, spelled_size
@@ -23,6 +24,8 @@ from inspector.scanning import Scan
 if TYPE_CHECKING:
     from inspector.batches.own_dataset import OwnDatasetRun
     from inspector.batches.simulation import Simulation
+    from inspector.cli.options import Request
+    from inspector.dataset import Dataset
     from inspector.exporting.result import Export
     from inspector.exporting.split_table import SplitTable
     from inspector.findings import Finding
@@ -41,6 +44,7 @@ def print_scan(context: Context) -> None:
         others = f" (others: {', '.join(dataset.mask_sets[1:])})" if dataset.mask_sets[1:] else ""
         say(f"{'Annotations' if dataset.categories else 'Masks'}: {dataset.mask_sets[0]}{others}")
     _print_notes(dataset.notes, context.account)
+    _print_moves(context)
     if dataset.mask_sets[1:]:
         say("Choose another with --mask-set NAME.")
     _print_left_out(scan, context.account)
@@ -78,9 +82,23 @@ def print_palette_origin(choice: PaletteChoice) -> None:
         say(f"These values match a preset ({choice.suggestion.title}). Use it with --palette {choice.suggestion.name}")
 
 
+def print_palette_doubts(request: Request, dataset: Dataset) -> None:
+    """Prints the warnings about a given palette. A project stores it fitted to the masks, and so without them."""
+    if request.palette:
+        for warning in request.call(api.scan, dataset, palette=request.palette).context.choice.warnings:
+            say(warning, fg="yellow")
+
+
+def _print_moves(context: Context) -> None:
+    if moved := context.corrections.moved:
+        splits = ", ".join(f"{split} {count:,}" for split, count in context.whole.dataset.splits.items())
+        say(f"You moved {counted(sum(map(len, moved.values())), 'sample')}, which gives {splits}.")
+
+
 def print_check(report: Report) -> None:
     say(f"{report.context.dataset.source.path}: {report.context.dataset.summary}", bold=True)
     _print_notes(report.context.whole.dataset.notes, report.context.account)
+    _print_moves(report.context)
     _print_unused(report.context.account.unused)
     print_findings(report)
     for title, findings in (("Fixed on export", report.fixed), ("Dismissed", report.dismissed)):

@@ -9,6 +9,7 @@ from inspector.basics.wording import counted
 from inspector.cli.help import Command
 from inspector.cli.options import Function, Request, as_json, shared
 from inspector.cli.output import command, emit, say
+from inspector.cli.reports import print_palette_doubts
 from inspector.storage import absolute
 
 _FILTERS = (
@@ -70,7 +71,7 @@ def mark(request: Request, files: tuple[str, ...], output: str | None, as_json: 
     The samples are the FILEs, or those that meet the filters.
     """
     dataset = request.open()
-    filters = {name: value for name in _FILTER_NAMES if (value := options.pop(name)) not in (None, ())}
+    filters = {name: value for name in _FILTER_NAMES if (value := options.pop(name)) not in (None, (), "")}
     if bool(files) == bool(filters):
         raise click.UsageError("Name the samples either as files, or with filters such as --lacks road.")
     if not (output := output or dataset.project):
@@ -80,5 +81,6 @@ def mark(request: Request, files: tuple[str, ...], output: str | None, as_json: 
     if as_json:
         emit({"out": absolute(output), "samples": count})
     else:
+        print_palette_doubts(request, dataset)
         say(f"Marked {counted(count, 'sample')} in {absolute(output)}\nNext: {command('export', output, 'exported')}")
     return 0

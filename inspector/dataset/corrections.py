@@ -8,7 +8,7 @@ import numpy as np
 from inspector.basics.wording import require_choice
 from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.image import converted, orientation_for, picture_of, turned, turned_size
-from inspector.dataset.marks import Keys, images_of, keys_for, keys_of, switched
+from inspector.dataset.marks import Keys, image_keys, images_of, sample_keys, with_keys
 from inspector.dataset.model import SPLITS, Dataset
 
 ORIENTATIONS = ("stored", "exif")
@@ -82,8 +82,8 @@ class Corrections:
         """Excludes the samples or ambiguous groups that these files belong to, or includes them again."""
         wanted = set(files)
         groups = (group[0] for group in dataset.ambiguous if not wanted.isdisjoint(group))
-        keys = [*keys_of(dataset, wanted), *keys_for(dataset, groups)]
-        return replace(self, excluded=switched(self.excluded, keys, excluded))
+        keys = [*sample_keys(dataset, wanted), *image_keys(dataset, groups)]
+        return replace(self, excluded=with_keys(self.excluded, keys, excluded))
 
     def moved_images(self, dataset: Dataset) -> dict[str, str]:
         """Returns the split that each moved image is now in, by its id."""
@@ -93,6 +93,10 @@ class Corrections:
         """Moves the samples that these files belong to into a split or, with None, back to their own."""
         if split is not None:
             require_choice(split, SPLITS, "split")
-        keys = keys_of(dataset, files)
-        moved = {own: switched(self.moved.get(own, ()), keys, own == split) for own in SPLITS}
+        samples = [dataset.samples[position] for position in dataset.positions(files)]
+        keys = image_keys(dataset, (sample.image for sample in samples))
+        moved = {own: with_keys(self.moved.get(own, ()), keys, is_on=False) for own in SPLITS}
+        if split:  # A sample that is there already has not moved, and stays free for new splits.
+            arriving = (key for key, sample in zip(keys, samples, strict=True) if sample.split != split)
+            moved[split] = with_keys(moved[split], arriving, is_on=True)
         return replace(self, moved={own: held for own, held in moved.items() if held})

@@ -35,16 +35,16 @@ class Marks:
         """Tags the samples that these files belong to, or takes the tag off. A tag goes with its last sample."""
         tag = tag.strip()
         _check_tag(tag)
-        tags = self.tags | {tag: switched(self.tags.get(tag, ()), keys_of(dataset, files), is_on)}
+        tags = self.tags | {tag: with_keys(self.tags.get(tag, ()), sample_keys(dataset, files), is_on)}
         return replace(self, tags={name: tags[name] for name in sorted(tags) if tags[name]})
 
     def with_note(self, dataset: Dataset, files: Iterable[str], note: str) -> "Marks":
         """Replaces the samples' notes. An empty note removes them."""
-        notes = self.notes | dict.fromkeys(keys_of(dataset, files), note.strip())
+        notes = self.notes | dict.fromkeys(sample_keys(dataset, files), note.strip())
         return replace(self, notes={key: text for key, text in notes.items() if text})
 
     def with_review(self, dataset: Dataset, files: Iterable[str], is_reviewed: bool = True) -> "Marks":
-        return replace(self, reviewed=switched(self.reviewed, keys_of(dataset, files), is_reviewed))
+        return replace(self, reviewed=with_keys(self.reviewed, sample_keys(dataset, files), is_reviewed))
 
     def tagged(self, dataset: Dataset, tag: str) -> set[str]:
         """Returns the ids of the images with this tag. A tag that no sample has is an error, as it may be a typo."""
@@ -67,12 +67,13 @@ class Marks:
         return set(images_of(dataset, self.reviewed).values())
 
 
-def keys_of(dataset: Dataset, files: Iterable[str]) -> list[str]:
+def sample_keys(dataset: Dataset, files: Iterable[str]) -> list[str]:
     """Returns the keys of the samples that these files belong to."""
-    return keys_for(dataset, (dataset.samples[position].image for position in dataset.positions(files)))
+    return image_keys(dataset, (dataset.samples[position].image for position in dataset.positions(files)))
 
 
-def keys_for(dataset: Dataset, images: Iterable[str]) -> list[str]:
+def image_keys(dataset: Dataset, images: Iterable[str]) -> list[str]:
+    """Returns the keys of these images, which need not be in a sample."""
     root, axis = dataset.source.path, _axis_mark(dataset)
     return [relative(image, root).replace(os.sep, "/") + axis for image in images]
 
@@ -83,7 +84,7 @@ def images_of(dataset: Dataset, keys: Iterable[str]) -> Mapping[str, str]:
     return {key: os.path.normpath(os.path.join(root, key.removesuffix(axis))) for key in keys if key.endswith(axis)}
 
 
-def switched(keys: Keys, chosen: Iterable[str], is_on: bool) -> Keys:
+def with_keys(keys: Keys, chosen: Iterable[str], is_on: bool) -> Keys:
     """Adds the chosen keys, or takes them out."""
     # Unlike a set, a dict keeps the order, and what is nearly sorted sorts much faster.
     changing = dict.fromkeys(chosen)

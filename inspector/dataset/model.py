@@ -169,17 +169,19 @@ class Dataset:
         notes = (*self.notes, decision.reason) if noted else self.notes
         return replace(self, decisions=(*self.decisions, decision), notes=notes)
 
+    @property
+    def default_split(self) -> str | None:
+        """Returns where the samples without a split belong once there are splits: in train, unless that exists."""
+        return None if "train" in self.splits else "train"
+
     def with_splits(self, moved: Mapping[str, str]) -> "Dataset":
-        """Moves samples, given by their images' ids, to other splits. Without splits, the rest becomes `train`."""
-        rest = None if self.splits else "train"
-        splits = (moved.get(sample.image) or sample.split or rest for sample in self.samples)
+        """Moves samples, given by their images' ids, to other splits."""
+        splits = (moved.get(sample.image) or sample.split or self.default_split for sample in self.samples)
         samples = tuple(
             sample if split == sample.split else replace(sample, split=split)
             for sample, split in zip(self.samples, splits, strict=True)
         )
-        indices = {split: dict(own) for split, own in self.class_indices.items()}
-        if rest and indices:
-            indices = {rest: dict(self.classes)}
+        indices = {split or self.default_split: dict(own) for split, own in self.class_indices.items()}
         for sample in samples:
             if sample.label is not None and sample.label not in indices.get(sample.split, ()):
                 own = indices.setdefault(sample.split, dict(self.classes))

@@ -20,7 +20,7 @@ CHOICES = {
     "objects": ("auto", "ids", "regions"),
 }
 _SHARE_SEPARATOR = re.compile(r"\s*[/,:]\s*|\s+")
-_NEW_FIELDS = ("tags", "without_tags", "from_train", "group_pattern")
+_VERSION_2_FIELDS = ("tags", "without_tags", "from_train", "group_pattern")
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,12 @@ class ExportSettings:
 
     def to_json(self) -> dict[str, Any]:
         """Returns the settings to store. New fields are left out while unused, since older programs refuse them."""
-        return {name: value for name, value in vars(self).items() if value or name not in _NEW_FIELDS}
+        return {name: value for name, value in vars(self).items() if value or name not in _VERSION_2_FIELDS}
 
     @property
-    def has_new_fields(self) -> bool:
+    def needs_version_2(self) -> bool:
         """Tells whether a reader of version 1 of the project file would not know one of these settings."""
-        return self.groups == "pattern" or any(getattr(self, name) for name in _NEW_FIELDS)
+        return self.groups == "pattern" or any(getattr(self, name) for name in _VERSION_2_FIELDS)
 
     def per_sample(self) -> "ExportSettings":
         """Returns the settings without those that only choose the samples and their splits."""

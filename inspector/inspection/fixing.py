@@ -1,5 +1,6 @@
 """Applies the remedies of findings to a project."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
@@ -77,13 +78,17 @@ def fix(
 
 
 def images_named(dataset: Dataset, names: Iterable[str]) -> list[str]:
-    """Returns the image of each sample, which goes by its name or by one of its files."""
-    known = {own: sample.image for sample in dataset.samples for own in (sample.name, *sample.ids)}
+    """Returns the image of each sample, which goes by its name or by one of its files. A volume gives its slices."""
+    known = defaultdict(list)
+    for sample in dataset.samples:
+        volumes = sample.files if dataset.slice_axis is not None else ()
+        for own in {sample.name, *sample.ids, *volumes}:
+            known[own].append(sample.image)
     images = []
     for name in names:
-        if not (image := known.get(name) or known.get(absolute(name))):
+        if not (named := known.get(name) or known.get(absolute(name))):
             raise InspectorError(f"{name} is no sample of {dataset.source.path}. Give the path of an image or a mask.")
-        images.append(image)
+        images += named
     return images
 
 

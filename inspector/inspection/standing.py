@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from inspector.dataset import Dataset, Sample
-from inspector.dataset.marks import keys_for
+from inspector.dataset.marks import image_keys
 from inspector.project.model import Project
 
 
@@ -40,7 +40,7 @@ class Chosen:
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        return frozenset(keys_for(self.dataset, (sample.image for sample in self.samples)))
+        return frozenset(image_keys(self.dataset, (sample.image for sample in self.samples)))
 
 
 class Standings:
@@ -76,7 +76,7 @@ class Standings:
 
     def unmoved_split(self, sample: Sample) -> str | None:
         """Returns the split of a sample that was not moved. Moving others puts it in `train` if it had none."""
-        return sample.split or ("train" if self._moved and not self._dataset.splits else None)
+        return sample.split or (self._dataset.default_split if self._moved else None)
 
     def tag_counts(self, chosen: Chosen) -> dict[str, int]:
         """Counts for each tag of the project how many of these samples have it."""

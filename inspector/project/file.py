@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import is_dataclass, replace
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -113,7 +113,7 @@ def _version_for(project: Project) -> int:
         pipeline.mask_guess or pipeline.is_version_1 or pipeline.loading != Loading() for pipeline in pipelines
     )
     has_new_palette = project.palette and native.to_document(project.palette)["version"] > 1
-    has_new_work = project.marks or project.corrections.moved or project.export.has_new_fields
+    has_new_work = project.marks or project.corrections.moved or project.export.needs_version_2
     return VERSION if has_new_work or has_new_steps or has_new_palette else 1
 
 
@@ -135,9 +135,11 @@ def _typed(value: Any, kind: Any, name: str) -> Any:
     except (msgspec.ValidationError, InspectorError) as error:
         cause, _, inner = str(error).replace("processor", "target_format").partition(" - at `$")
         raise InspectorError(f"{name}{inner.rstrip('`')} is wrong: {cause}") from error
-    if is_dataclass(kind) and (unknown := value.keys() - vars(result).keys()):
+    if not is_dataclass(kind):
+        return result
+    if unknown := value.keys() - {field.name for field in fields(kind)}:
         raise InspectorError(f"{name}.{min(unknown)} is not a known field")
-    return result
+    return replace(result)  # Msgspec leaves the fields that the file lacks out of `vars`.
 
 
 def _renamed(section: dict[str, Any], old: str, new: str) -> dict[str, Any]:

@@ -23,6 +23,9 @@ from inspector.scanning.facts import BoxFacts, Facts, ImageFacts, MaskFacts, Pix
 from inspector.scanning.shapes import Shapes, judge_white
 from inspector.scanning.targets import PicturePairs, box_faults, box_texts, odd_scales, usual_scale
 
+_SAME_IN_ANY_SPLIT = ("counted", "census", "occurrences", "shapes", "white", "default_choice", "duplicates")
+"""These results of a scan are slow to work out, and still hold after samples have moved."""
+
 
 @dataclass(frozen=True)
 class ValueCount:
@@ -127,7 +130,7 @@ class Scan:
         if not (moved := corrections.moved_images(self.dataset)):
             return self
         scan = replace(self, dataset=self.dataset.with_splits(moved))
-        vars(scan).update(vars(self), dataset=scan.dataset)  # Nothing that a scan has worked out depends on splits.
+        vars(scan).update({name: own for name, own in vars(self).items() if name in _SAME_IN_ANY_SPLIT})
         return scan
 
     def subset(self, positions: list[int]) -> "Scan":

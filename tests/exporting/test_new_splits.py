@@ -237,4 +237,4 @@ def test_new_settings_are_recorded_only_when_they_are_used(tmp_path):
         for options in ({}, {"from_train": True, "group_pattern": "{*}_*"})
     )
     assert new.keys() - plain.keys() == {"from_train", "group_pattern"}
-    assert [ExportSettings(**settings).has_new_fields for settings in (plain, new)] == [False, True]
+    assert [ExportSettings(**settings).needs_version_2 for settings in (plain, new)] == [False, True]

@@ -8,8 +8,10 @@ import pytest
 
 import inspector
 from inspector.basics.errors import Cancelled
+from inspector.project.file import load_project, save_project
 from tests.exporting.samples import LABEL_LAYOUTS, MASK_LAYOUTS, SIZE, manifest, stored, write_images
-from tests.files import cli, read, save, snapshot, stripes, write_pairs
+from tests.files import cli, photo, read, save, snapshot, stripes, write_pairs
+from tests.formats import writers
 
 ALL_LAYOUTS = [*MASK_LAYOUTS, "coco", "yolo-seg"]
 
@@ -165,3 +167,56 @@ def test_a_moved_image_keeps_its_class(tmp_path, out, layout):
     inspector.export(mark(data, ["bee/a"], move_to="test"), out, layout=layout, size=SIZE)
     cells = [(row["split"], row["label_index"]) for row in manifest(out)]
     assert cells == [("train", "0"), ("train", "0"), ("test", "1"), ("train", "1")]
+
+
+def warnings_of(project, out, **options):
+    return [finding.code for finding in inspector.export(project, out, dry_run=True, **options).findings]
+
+
+def test_a_move_that_parts_copies_is_a_warning(tmp_path, out):
+    images = {"a": photo((48, 64), 1), "b": photo((48, 64), 1), "c": photo((48, 64), 2)}
+    data = write_pairs(tmp_path / "in", dict.fromkeys(images, stripes([0, 1], (48, 64))), images)
+    assert "split-leak" not in warnings_of(mark(data, "c", move_to="val"), out)
+    assert "split-leak" in warnings_of(mark(data, "a", move_to="val"), out)
+
+
+def test_a_move_that_parts_a_volume_is_a_warning(tmp_path, out):
+    writers.nifti(data := tmp_path / "in", writers.scene())
+    first = inspector.open(data).samples[0]
+    assert "divided-group" in warnings_of(mark(data, [first.image], move_to="test"), out)
+    assert "divided-group" not in warnings_of(mark(data, [first.files[0]], move_to="test"), out)
+
+
+def test_marks_whose_images_were_renamed_are_not_passed_over(data, out):
+    def rename(name):
+        for folder in ("images", "masks"):
+            (data / f"{folder}/{name}.png").rename(data / f"{folder}/new_{name}.png")
+
+    project = mark(data, "ab", add_tag="bad")
+    rename("a")
+    assert "stale-marks" in warnings_of(project, out, without_tag="bad")
+    rename("b")
+    with pytest.raises(inspector.DataError, match="no longer in the dataset"):
+        inspector.export(project, out, without_tag="bad")
+
+
+def test_copies_of_a_test_split_that_tags_leave_out_stay_out_of_train(tmp_path, out):
+    mask = stripes([0, 1], (48, 64))
+    for split, seeds in {"train": range(5), "test": [0]}.items():
+        images = {f"{split}{seed}": photo((48, 64), seed) for seed in seeds}
+        write_pairs(tmp_path / "in" / split, dict.fromkeys(images, mask), images)
+    project = mark(tmp_path / "in", [tmp_path / "in/test/images/test0.png"], add_tag="held")
+    inspector.export(project, out, without_tag="held", make_splits="75/25", from_train=True)
+    assert exported(out) == "train1train2train3train4"
+
+
+def test_a_move_to_a_samples_own_split_pins_nothing(tmp_path, out):
+    data = write_pairs(tmp_path / "in/train", {name: stripes([0, 1]) for name in "abcdefghij"}).parent
+    project = mark(data, "abcdefghij", move_to="train")
+    assert inspector.export(project, out, make_splits="80/20").splits == {"train": 8, "val": 2}
+
+
+def test_the_command_can_set_a_projects_tags_aside(data, out):
+    project = mark(data, "a", add_tag="night")
+    save_project(load_project(project).changed({"export.tags": ("night",)}), project)
+    assert [cli("export", project, out, "--dry-run", *more)[1]["samples"] for more in ([], ["--any-tag"])] == [1, 6]

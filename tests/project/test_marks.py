@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import inspector
-from tests.files import cli, photo, read, save, stripes, write_pairs
+from tests.files import RED, cli, photo, read, save, stripes, write_pairs
 
 
 @pytest.fixture
@@ -102,6 +102,8 @@ def test_marks_move_with_the_project_and_need_version_2(data, tmp_path):
         (["mark", "a", "--add-tag", "x"], "Name one with -o"),
         (["mark", "-o", "new.inspector", "--add-tag", "x"], "either as files, or with filters"),
         (["mark", "a", "-o", "new.inspector"], "Nothing says how"),
+        (["mark", "-o", "new.inspector", "--text", "", "--exclude"], "either as files, or with filters"),
+        (["mark", "a", "-o", "new.inspector", "--remove-tag", "nihgt"], "No sample has the tag"),
         (["mark", "z", "-o", "new.inspector", "--review"], "z is no sample"),
         (["mark", "a", "-o", "new.inspector", "--add-tag", "x;y"], "cannot be a tag"),
         (["mark", "a", "-o", "new.inspector", "--move-to", "dev"], "no choice for split"),
@@ -111,3 +113,16 @@ def test_a_mistake_is_named_and_writes_nothing(data, tmp_path, monkeypatch, argu
     monkeypatch.chdir(tmp_path)
     status, answer = cli(arguments[0], data, *arguments[1:])
     assert (status, message in answer["error"], (tmp_path / "new.inspector").exists()) == (2, True, False)
+
+
+def test_a_project_keeps_its_palette(data, tmp_path):
+    project, own = tmp_path / "work.inspector", inspector.Palette.of([inspector.LabelClass(0, "all", RED, (0, 1, 2))])
+    inspector.mark(data, project, data / "images/a.png", add_tag="first", palette=own)
+    assert cli("mark", project, "--palette", "voc", "--has", "bicycle", "--add-tag", "second")[1]["samples"] == 2
+    assert (names(project, has="all"), names(project, tag="second")) == ("abcd", "bd")
+
+
+def test_a_move_to_train_leaves_the_samples_without_a_split_in_train(data, tmp_path):
+    write_pairs(data / "val", {name: stripes([0, 1]) for name in "ef"})
+    inspector.mark(data, tmp_path / "work.inspector", data / "val/images/e.png", move_to="train")
+    assert inspector.export(tmp_path / "work.inspector", tmp_path / "out").splits == {"train": 5, "val": 1}

@@ -157,3 +157,13 @@ def test_version_2_of_the_project_file(colors, tmp_path):
     assert "old-transform" in [finding.code for finding in simulation.findings]
     assert inspector.export(path, tmp_path / "out").splits == {"train": 1, "val": 1}
     assert Palette.load(tmp_path / "out/mapping.json").member_names[GREEN] == "tandem"
+
+
+@pytest.mark.parametrize("name", ["project-1.inspector", "project-2.inspector"])
+def test_a_stored_project_can_be_changed_in_every_field(colors, tmp_path, name):
+    path = shutil.copy(HERE / name, tmp_path)
+    stored = load_project(path)
+    new = type(stored)(stored.source)
+    assert stored.changed(stored.change_to(new)) == new
+    assert new.changed(new.change_to(stored)) == stored
+    assert inspector.fix(path, path, exclude=["a"])

@@ -28,8 +28,8 @@ from inspector.exporting.planning.obstacles import (
     repeated_findings,
 )
 from inspector.exporting.planning.split_checks import notes_on_moves, unsplit_findings, with_unsplit_in_train
-from inspector.exporting.planning.splitting import NewSplits, make_splits, training_pool
-from inspector.exporting.planning.subset import subset_of
+from inspector.exporting.planning.splitting import NewSplits, make_splits, move_findings, training_pool
+from inspector.exporting.planning.subset import stale_marks, subset_of
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding
 from inspector.labeling.account import Account
@@ -81,14 +81,15 @@ class Plan:
 def plan_export(context: Context, settings: ExportSettings, marks: Marks, work: Work) -> Plan:
     scan, dataset = context.whole, context.whole.dataset
     check_settings(settings, dataset)
-    subset = subset_of(context, marks, settings)
+    subset, own_corrections = subset_of(context, marks, settings), context.corrections
     context, corrections = subset.context, subset.context.corrections
     refuse_contradictions(context)
     origin, notes = object_origin(context, settings)
     context = with_classes_for_ids(context) if origin == "ids" else context
     choice, notes = context.choice, [*subset.notes, *notes]
-    if settings.make_splits:
+    if settings.make_splits or corrections.moved:
         scan = with_decoded_images(scan, work)
+    decoded = scan
     palette, settings = for_layout(choice.palette, settings)
     form = ImageForm(corrections.channels, corrections.depth)
     recipe = Recipe(replace(context.labeler, palette=palette), settings, form, form, scan.target_scale, objects=origin)
@@ -102,10 +103,11 @@ def plan_export(context: Context, settings: ExportSettings, marks: Marks, work: 
     elif (dataset.splits or settings.make_splits) and not replaces_splits:
         scan = replace(scan, dataset=with_unsplit_in_train(scan.dataset))
     if settings.make_splits and settings.from_train:
-        scan, copies = training_pool(scan, moved)
+        scan, copies = training_pool(scan, moved, decoded.without(own_corrections) if subset.left_out else scan)
         skipped |= copies
     coverage = Coverage(scan, choice.palette)
     findings = (*label_warnings(coverage, settings), *repeated_findings(context), *findings)
+    findings += stale_marks(dataset, marks, own_corrections, settings)
     if not settings.masks_only:
         recipe = _with_forms(recipe, scan, is_uniform)
         notes += recipe.form.notes([image.header for image in scan.images if image.header], recipe.layout)
@@ -116,6 +118,8 @@ def plan_export(context: Context, settings: ExportSettings, marks: Marks, work: 
         new_splits = make_splits(scan, statistics, settings, moved)
         scan = replace(scan, dataset=new_splits.dataset)
         notes, findings = [*notes, *new_splits.notes], findings + new_splits.findings
+    elif moved:
+        findings += move_findings(scan)
     plan = Plan(
         dataset=dataset,
         choice=choice,

@@ -35,16 +35,20 @@ class NewSplits:
     findings: tuple[Finding, ...]
 
 
-def training_pool(scan: Scan, moved: Mapping[str, str]) -> tuple[Scan, dict[str, str]]:
+def training_pool(scan: Scan, moved: Mapping[str, str], before_subset: Scan) -> tuple[Scan, dict[str, str]]:
     """Prepares to split train alone: leaves out its samples that repeat one of val or test, each with the reason.
 
     Such a sample cannot join its copy, since that split is to stay as it is. One that the user moved to train stays.
+    Val and test count even where tags leave them out, as they may be exported on their own.
     """
-    left_out: dict[str, str] = {}
-    while copies := {at: split for at, split in _held_out_copies(scan) if scan.dataset.samples[at].image not in moved}:
-        samples = scan.dataset.samples
-        left_out |= {samples[at].image: f"it is a copy or near-copy of an image in {own}" for at, own in copies.items()}
-        scan = scan.subset([position for position in range(len(samples)) if position not in copies])
+    rest, reasons = before_subset, dict[str, str]()
+    while copies := {at: split for at, split in _held_out_copies(rest) if rest.dataset.samples[at].image not in moved}:
+        samples = rest.dataset.samples
+        reasons |= {samples[at].image: f"it is a copy or near-copy of an image in {own}" for at, own in copies.items()}
+        rest = rest.subset([position for position in range(len(samples)) if position not in copies])
+    left_out = {sample.image: reasons[sample.image] for sample in scan.dataset.samples if sample.image in reasons}
+    if left_out:
+        scan = scan.subset([at for at, sample in enumerate(scan.dataset.samples) if sample.image not in left_out])
     if "train" not in scan.dataset.splits:
         cause = " All of its images repeat those of val or test." if left_out else ""
         message = joined(f"Train has no sample to split.{cause} Split all samples", Advice(" (--from-all)"), ".")
@@ -153,6 +157,11 @@ def _notes_on_groups(
     for split, count in zip(settings.shares, counts, strict=True):
         if not count:
             yield f"There are too few independent samples to fill {split}."
+
+
+def move_findings(scan: Scan) -> tuple[Finding, ...]:
+    """Warns of copies and groups that lie apart in a dataset's own splits, after the user has moved samples."""
+    return (*_leaks(scan, scan.dataset), *_divided_groups((), scan.dataset))
 
 
 def _is_divided(positions: Sequence[int], dataset: Dataset) -> bool:

@@ -4,12 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from inspector.basics.errors import InspectorError
-from inspector.basics.wording import counted
+from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
-from inspector.dataset.marks import Marks, keys_for, switched
+from inspector.dataset.corrections import Corrections
+from inspector.dataset.marks import Marks, image_keys, with_keys
 from inspector.exporting.refusal import Refusal
 from inspector.exporting.settings import ExportSettings
-from inspector.findings import Remedy
+from inspector.findings import Finding, Remedy, found
 from inspector.labeling.account import Account
 from inspector.labeling.context import Context
 from inspector.scanning import Scan
@@ -47,7 +48,7 @@ def subset_of(context: Context, marks: Marks, settings: ExportSettings) -> Subse
     if not (settings.tags or settings.without_tags):
         return Subset(context, {}, context.account)
     dataset, corrections = context.dataset, context.corrections
-    check_tags(settings, marks, dataset)
+    check_tags(settings, marks, context.whole.dataset)
     left_out = left_out_by_tags(dataset, marks, settings)
     count, condition = len(dataset) - len(left_out), _condition(settings)
     if not count:
@@ -55,7 +56,7 @@ def subset_of(context: Context, marks: Marks, settings: ExportSettings) -> Subse
         raise Refusal(message, remedies=[_with_tags("Export all samples", (), ())])
     # Files with an ambiguous partner are in no sample, so they have no tag.
     untagged = [group[0] for group in dataset.ambiguous] if settings.tags else []
-    excluded = switched(corrections.excluded, keys_for(dataset, [*left_out, *untagged]), True)
+    excluded = with_keys(corrections.excluded, image_keys(dataset, [*left_out, *untagged]), True)
     account = context.account.without(dataset, left_out)
     note = f"This is a subset: {count:,} of {counted(len(dataset), 'sample')}, {condition}."
     return Subset(replace(context, corrections=replace(corrections, excluded=excluded)), left_out, account, (note,))
@@ -65,10 +66,28 @@ def check_tags(settings: ExportSettings, marks: Marks, dataset: Dataset) -> None
     """Refuses a tag that no sample has, as it may be a typo."""
     for tag in (*settings.tags, *settings.without_tags):
         try:
-            marks.tagged(dataset, tag)
+            if not dataset.positions(marks.tagged(dataset, tag)):
+                raise InspectorError(f"The images tagged {tag!r} are no longer in the dataset. Tag the samples anew.")
         except InspectorError as error:
             others = (tuple(own for own in tags if own != tag) for tags in (settings.tags, settings.without_tags))
             raise Refusal(str(error), remedies=[_with_tags("Stop asking for this tag", *others)]) from error
+
+
+def stale_marks(
+    dataset: Dataset, marks: Marks, corrections: Corrections, settings: ExportSettings
+) -> tuple[Finding, ...]:
+    """Warns of tags and moves that the export should follow, but whose images the dataset no longer has."""
+    listings = {f"tagged {tag!r}": marks.tags[tag] for tag in (*settings.tags, *settings.without_tags)}
+    listings |= {f"moved to {split}": keys for split, keys in corrections.moved.items()}
+    if not listings:
+        return ()
+    present = set(image_keys(dataset, (sample.image for sample in dataset.samples)))
+    sentences = [
+        f"The dataset lacks {counted(len(gone), 'image')} that you {how}: {listed(gone, 3)}."
+        for how, keys in listings.items()
+        if (gone := [key for key in keys if key not in present])
+    ]
+    return (found("stale-marks", " ".join(sentences)),) if sentences else ()
 
 
 def left_out_by_tags(dataset: Dataset, marks: Marks, settings: ExportSettings) -> dict[str, str]:

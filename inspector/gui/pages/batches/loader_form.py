@@ -54,6 +54,7 @@ class LoaderForm(QWidget):
     def refresh(self) -> None:
         workspace, loader = self._workspace, self._workspace.project.loader
         dataset, ignore_index = workspace.dataset, workspace.palette.ignore_index
+        splits = workspace.inspection.context.whole.dataset.splits if workspace.scan_complete else dataset.splits
         fitting = [
             name for name, model in models().items() if model.segments == dataset.has_masks or name == loader.model
         ]
@@ -66,7 +67,7 @@ class LoaderForm(QWidget):
         if in_code := workspace.project.pipeline.loading.image_mode:
             usual_mode, other_modes = f"{spelled_mode(in_code)}, as in the code", {"stored": "as stored"}
         options: dict[str, Mapping[Any, str]] = {
-            "split": {None: "all", **{split: split for split in dataset.splits}},
+            "split": {None: "all", **{split: split for split in splits}},
             "collate": _COLLATIONS | (_ROIS if dataset.kind is Kind.BOXES or loader.collate == "rois" else {}),
             "as_stored": {
                 False: "through the palette",
@@ -83,7 +84,7 @@ class LoaderForm(QWidget):
             "model": not is_mask2former or loader.model,
             "loss": has_labels,
             "classes": has_labels,
-            "split": dataset.splits,
+            "split": splits,
             "as_stored": dataset.has_masks,
             "ignore_index": dataset.has_masks,
             "memory": loader.model,
