@@ -96,7 +96,7 @@ def test_an_existing_val_keeps_its_samples(tmp_path, shares, expected):
 
 
 def test_a_copy_of_a_kept_test_image_is_in_neither_train_nor_val(tmp_path):
-    copies = dict.fromkeys(["train/s0", "train/s1", "test/s0"], photo(seed=1))
+    copies = dict.fromkeys(["train/s0", "train/s1", "test/s0", "test/s1"], photo(seed=1))
     copies |= dict.fromkeys(["train/s2", "train/s3"], photo(seed=2))
     data = write(tmp_path, numbered("train/s", 12) + numbered("test/s", 2), copies)
     for seed in range(4):
@@ -105,8 +105,8 @@ def test_a_copy_of_a_kept_test_image_is_in_neither_train_nor_val(tmp_path):
         assert all("image in test" in reason for reason in result.skipped.values())
         assert (result.splits, codes(result)) == ({"train": 5, "val": 5, "test": 2}, [])
         assert places["train/s2"] == places["train/s3"]
-    result, places = export(moving(data, train=["train/s0"]), make_splits="50/50", from_train=True)
-    assert (places["train/s0"], codes(result)) == ("train", ["split-leak"])
+    result, places = export(moving(data, train=["test/s1"]), make_splits="50/50", from_train=True)
+    assert (places["test/s1"], codes(result)) == ("train", ["split-leak"])
 
 
 def test_a_patient_in_train_and_in_the_kept_test_is_a_warning(tmp_path):
