@@ -42,10 +42,12 @@ def swap(palette: Palette, first: int, second: int) -> Palette:
 
 
 def add_class(palette: Palette, values: Sequence[Value] = ()) -> Palette:
-    """Adds a class at `next_index`, and moves the values into it."""
+    """Adds a class at `next_index`, under a name that no other class has, and moves the values into it."""
     index = next_index(palette)
     color = display_color(values[0]) if values and not isinstance(values[0], int) else distinct_color(index)
-    label = LabelClass(index, f"class {index}", color, tuple(values))
+    taken = {label.name.casefold() for label in palette.classes}
+    name = next(name for number in count(index) if (name := f"class {number}") not in taken)
+    label = LabelClass(index, name, color, tuple(values))
     return _with_class(unassign(palette, values), label, _kept_names(palette, values))
 
 
@@ -105,6 +107,39 @@ def group_index(palette: Palette, name: str, indices: Sequence[int] = ()) -> int
     if target := class_named(palette, name):
         return target.index
     return indices[0] if indices else next_index(palette)
+
+
+def color_group(palette: Palette, index: int, pixels: Mapping[Value, int], history: Sequence[Palette]) -> Palette:
+    """Gives a group the color of its member with the most pixels.
+
+    `history` ends with the palette before the group grew. A group that had another color there than its largest
+    member's was colored on purpose, and stays as it is.
+    """
+    label, before = palette.by_index[index], history[-1]
+    earlier = earlier_classes(history, label.values)
+
+    def color_of_largest(values: Sequence[Value]) -> Color:
+        largest = max(values, key=lambda value: pixels.get(value, 0))
+        return earlier[largest].color if largest in earlier else display_color(largest)
+
+    old = before.by_index.get(index)
+    if old and before.is_group(old):
+        was_chosen = not old.values or old.color != color_of_largest(old.values)
+    else:
+        was_chosen = old is not None and old.name == label.name  # A class that takes others in stays itself.
+    return palette if was_chosen or not label.values else recolor(palette, index, color_of_largest(label.values))
+
+
+def earlier_classes(history: Sequence[Palette], values: Iterable[Value]) -> dict[Value, LabelClass]:
+    """Returns for each value the class that it last had to itself in these palettes, of which the newest is last."""
+    wanted = set(values)
+    found: dict[Value, LabelClass] = {}
+    for palette in reversed(history):
+        for value in wanted - found.keys():
+            label = palette.by_index.get(palette.mapping.get(value, UNMAPPED))
+            if label and not palette.is_group(label):
+                found[value] = label
+    return found
 
 
 def add_value(palette: Palette, value: Value, name: str = "") -> Palette:

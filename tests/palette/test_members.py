@@ -108,3 +108,22 @@ def test_a_typed_value_is_spelled_as_the_masks_store_it(text, reading, value):
 def test_a_typed_value_that_cannot_work_is_refused(text, reading, cause):
     with pytest.raises(InspectorError, match=cause):
         new_value(text, reading, Palette.of([LabelClass(0, "five", RED, (5,))], [255]))
+
+
+def test_a_new_class_gets_a_name_that_no_other_has():
+    palette = edits.add_class(edits.ignore_zero(edits.add_class(PLAIN)))
+    assert [label.name for label in palette.classes] == ["truck", "sky", "class 3", "class 4"]
+
+
+@pytest.mark.parametrize(("chosen", "expected"), [(None, BLUE), ((9, 9, 9), (9, 9, 9)), (RED, RED)])
+def test_a_group_has_the_color_of_its_largest_member_unless_one_was_chosen(chosen, expected):
+    pixels = {RED: 1, GREEN: 2, BLUE: 3}
+    first = edits.color_group(GROUPED, 0, pixels, [PLAIN])
+    assert first.by_index[0].color == GREEN
+    first = edits.recolor(first, 0, chosen) if chosen else first
+    grown = edits.color_group(edits.group(first, "vehicle", [2]), 0, pixels, [PLAIN, first])
+    assert grown.by_index[0].color == expected
+
+
+def test_a_class_that_takes_others_in_keeps_its_color():
+    assert edits.color_group(edits.merge(PLAIN, [2], 0), 0, {BLUE: 9}, [PLAIN]).by_index[0].color == RED

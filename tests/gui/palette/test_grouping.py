@@ -2,10 +2,14 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtTest import QTest
 
 from inspector import Palette
+from inspector.gui.pages.palette.delegate import INDENT
+from inspector.gui.pages.palette.rows import NAME
+from inspector.palette import edits
 from inspector.project.file import load_project
 from tests.files import BLUE, GREEN, RED, stripes, write_pairs
 from tests.gui.user import CONTROL
@@ -57,12 +61,18 @@ def assert_grouped(user, before, wanted):
     assert (user.window.width(), user.window.height()) == (1280, 720)
     assert sorted(user.rows()) == sorted([*KITTI_GROUPS, "Ignored"])
     assert all(is_in_sight(user, number) for number in range(8))
-    user.press("Done")
-    assert all(is_in_sight(user, number) for number in range(8))
+    assert user.workspace.palette.class_count > 7
+    assert not any(chip.isVisible() for chip in user.inspect.editor.groups.chips)
     user.press("Close the gaps")
+    assert user.inspect.editor.groups.isHidden()
+    assert all(is_in_sight(user, number) for number in range(8))
     saved = load_project(user.workspace.document.path).palette
     assert list(saved.by_index) == list(range(7))
     assert len(before.classes) == 29
+    pixels = user.workspace.coverage.by_value
+    for group in saved.classes:
+        largest = max(group.values, key=lambda value: pixels[value].pixels)
+        assert group.color == before.by_index[before.mapping[largest]].color
     for label in before.classes:
         (color,) = label.values
         assert (saved.member_names[color], saved.by_index[saved.mapping[color]].name) == (
@@ -75,7 +85,8 @@ def test_one_key_for_each_color(user, wanted):
     before, keys, names = user.workspace.palette, [], 0
     while len(user.rows()) > 8 or any(row.is_loose for row in user.table.model().rows):
         group = wanted[user.table.current_row.name if keys else user.rows()[0]]
-        assert not keys or is_in_sight(user, user.table.currentIndex().row())
+        cursor = user.table.currentIndex().row()
+        assert not keys or all(is_in_sight(user, at) for at in range(len(user.rows()))[cursor : cursor + 3])
         keys.append(chip_for(user, group).key if keys else "G")
         user.keys(keys[-1])
         names += name_if_asked(user, group)
@@ -158,3 +169,44 @@ def test_the_names_reach_the_export_and_come_back_with_the_work(grouping, colors
     grouping.type(str(tmp_path / "out"), page.destination.field)
     grouping.press("Export")
     assert Palette.load(tmp_path / "out/mapping.json").member_names == {BLUE: "class 0", GREEN: "class 1"}
+
+
+def test_the_bar_skips_and_ignores(grouping):
+    bar = grouping.inspect.editor.groups
+    grouping.keys("Space")
+    assert grouping.table.current_row.name == "class 2"
+    grouping.click(bar.skip_key)
+    grouping.click(bar.ignore_key)
+    assert grouping.workspace.palette.mapping == {BLUE: 0, GREEN: 255, RED: 2}
+    assert grouping.table.current_row.name == "class 2"
+
+
+def test_no_class_is_marked_for_a_merge_while_grouping(grouping):
+    grouping.keys("Shift+Down")
+    assert grouping.table.delegate.survivor is None
+    grouping.press("Done")
+    assert grouping.table.delegate.survivor == 1
+
+
+def test_groups_list_all_their_members_where_there_is_room(user, tmp_path):
+    user.drop(write_pairs(tmp_path / "data", {"a": stripes(list(range(12)), (20, 120))}))
+    user.workspace.edit_palette("Group", lambda palette: edits.group(palette, "construction", range(1, 12)))
+    user.settle()
+    small, group = user.table.rowHeight(0), user.table.rowHeight(1)
+    assert group > small
+    user.click_row("construction")
+    user.keys("Space")
+    assert [user.table.rowHeight(at) for at in range(3)] == [small, group, small]
+    bold = user.table.font()
+    bold.setBold(True)
+    assert user.table.verticalScrollBar().isVisible()
+    assert user.table.columnWidth(NAME) - INDENT - 8 >= QFontMetrics(bold).horizontalAdvance("construction")
+
+
+def test_a_row_explains_itself_in_the_status_bar_and_covers_no_other(user, colors):
+    user.drop(colors)
+    user.point_at(user.table.viewport().mapTo(user.window, user.cell("class 1")))
+    assert user.window.status.currentMessage().startswith("class 1 · 120 pixels in 1 file")
+    assert user.table.model().index(1, NAME).data(Qt.ItemDataRole.ToolTipRole) is None
+    user.point_at(QPoint(5, 300))
+    assert user.window.status.currentMessage() == ""

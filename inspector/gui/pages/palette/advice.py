@@ -1,4 +1,4 @@
-"""Says below the palette where it came from, and what to do about it next."""
+"""The hints below the palette say where it came from, and what to do about it next."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import Growing, button, column, label, restyle, row, show_text
 from inspector.gui.state.focus import Selection
 from inspector.gui.state.workspace import Workspace
-from inspector.palette import edits
+from inspector.palette import Palette, edits
 
 
 class _Offer(QFrame):
@@ -26,6 +26,28 @@ class _Offer(QFrame):
         self.setVisible(bool(text))
 
 
+class GapsOffer(_Offer):
+    """This card offers to number the classes from 0, and only shows while their indices have gaps."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.button = button("Close the gaps", self._close_gaps, hint="Number the classes from 0, in their order")
+        super().__init__(self.button)
+        self._workspace = workspace
+
+    def refresh(self, is_wanted: bool) -> None:
+        palette = self._workspace.palette
+        has_gaps = palette.class_count > len(palette.classes) and self._workspace.scan_complete
+        self.say(_cost_of_gaps(palette) if has_gaps and is_wanted else "", "note")
+
+    def _close_gaps(self) -> None:
+        self._workspace.focus.select(Selection())
+        self._workspace.edit_palette("Renumber without gaps", edits.renumber)
+
+
+def _cost_of_gaps(palette: Palette) -> str:
+    return f"A model would need {palette.class_count:,} outputs for {counted(len(palette.classes), 'class')}."
+
+
 class Hints(QWidget):
     def __init__(self, workspace: Workspace, use_preset: Callable[[str], None]) -> None:
         super().__init__()
@@ -33,7 +55,7 @@ class Hints(QWidget):
         self._origin, self._warning = label(role="small", wrap=True), label(role="warning", wrap=True)
         self._preset = _Offer(button("Use it", self._use_suggestion, "primary"))
         self._noise = _Offer(button("Repair…", self._offer_repair))
-        self._gaps = _Offer(button("Close the gaps", self._close_gaps))
+        self._gaps = GapsOffer(workspace)
         self.setLayout(column(self._origin, self._warning, self._preset, self._noise, self._gaps, spacing=6))
 
     def refresh(self) -> None:
@@ -41,9 +63,7 @@ class Hints(QWidget):
         show_text(self._origin, "" if choice.given or not palette.classes else f"Default: {choice.origin}.")
         show_text(self._warning, for_window(" ".join(choice.warnings), workspace.dataset))
         self._preset.say(f"Recognized: {choice.suggestion.title}." if choice.suggestion else "", "note")
-        has_gaps = palette.class_count > len(palette.classes) and not choice.suggestion and workspace.scan_complete
-        outputs = f"A model would need {palette.class_count:,} outputs for {counted(len(palette.classes), 'class')}."
-        self._gaps.say(outputs if has_gaps else "", "note")
+        self._gaps.refresh(is_wanted=not choice.suggestion)
         if not workspace.coverage.is_draft:
             self._show_noise()
 
@@ -66,7 +86,3 @@ class Hints(QWidget):
     def _use_suggestion(self) -> None:
         if suggestion := self._workspace.choice.suggestion:
             self._use_preset(suggestion.name)
-
-    def _close_gaps(self) -> None:
-        self._workspace.focus.select(Selection())
-        self._workspace.edit_palette("Renumber without gaps", edits.renumber)

@@ -1,10 +1,10 @@
-"""Turns the editor's actions on a selection into palette edits, each with a label that says what it did."""
+"""The commands turn actions on a selection into palette edits, each with a label that says what it did."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QWidget
 
@@ -30,14 +30,17 @@ class Move:
     before: Palette
     selection: Selection
     rows: Sequence[Row]
+    destination: Selection
+    """This is the class that the selection went to, or nothing if it was ignored."""
 
 
 class PaletteCommands(QObject):
+    moved = Signal(object)
+    """This move has been made. The receiver decides what is selected next."""
+
     def __init__(self, parent: QWidget, workspace: Workspace, actions: Actions, model: PaletteModel) -> None:
         super().__init__(parent)
         self._parent, self._workspace, self._actions, self._model = parent, workspace, actions, model
-        self.after_move: Callable[[Move], Selection | None] = lambda move: None
-        """Returns what to select after a move, or None for the class that the selection went to."""
         self._active = True
         self._first_selected: int | None = None
         self._merge_hint = actions["merge"].toolTip()
@@ -47,7 +50,7 @@ class PaletteCommands(QObject):
             recolor=self.recolor,
             merge=self._merge,
             split=self._split,
-            ignore=lambda: self.move_into(workspace.palette.ignore_index),
+            ignore=self.ignore,
             remove=partial(self.move_into, UNMAPPED),
             move_up=partial(self._shift, -1),
             move_down=partial(self._shift, 2),
@@ -136,6 +139,10 @@ class PaletteCommands(QObject):
         if self._edit(label, partial(edits.add_class, values=values), index):
             self._actions["rename"].trigger()
 
+    def ignore(self) -> None:
+        if self.subject:
+            self.move_into(self._workspace.palette.ignore_index)
+
     def move_into(self, target: int) -> None:
         """Gives the selection to a class, to the ignore index, or to UNMAPPED."""
         indices, values = [index for index in self._indices if index != target], self._values
@@ -182,11 +189,19 @@ class PaletteCommands(QObject):
 
     def _move(self, label: str, edit: Edit, target: int | None) -> None:
         workspace = self._workspace
-        move = Move(workspace.palette, workspace.focus.selection, self._model.rows)
-        workspace.edit_palette(label, edit)
+        move = Move(workspace.palette, workspace.focus.selection, self._model.rows, _class_or_nothing(target))
+
+        def edit_and_color(palette: Palette) -> Palette:
+            edited = edit(palette)
+            if target is None or edited == palette:
+                return edited
+            counts, members = workspace.coverage.by_value, edited.by_index[target].values
+            pixels = {value: counts[value].pixels for value in members if value in counts}
+            return edits.color_group(edited, target, pixels, self._history())
+
+        workspace.edit_palette(label, edit_and_color)
         if workspace.palette != move.before:
-            following = self.after_move(move)
-            workspace.focus.select(_class_or_nothing(target) if following is None else following)
+            self.moved.emit(move)
 
     def _merge(self) -> None:
         if self.survivor is not None:
@@ -196,15 +211,16 @@ class PaletteCommands(QObject):
         workspace = self._workspace
         values = [*edits.values_of(workspace.palette, self._indices), *self._values]
         label = f"Split {self.subject}" if self._indices else f"Split off {self.subject}"
-        if self._edit(label, partial(edits.split, values=values, earlier=self._earlier_classes())):
+        earlier = edits.earlier_classes(self._history(), values)
+        if self._edit(label, partial(edits.split, values=values, earlier=earlier)):
             workspace.focus.select(Selection(frozenset(workspace.palette.mapping[value] for value in values)))
 
-    def _earlier_classes(self) -> dict[Value, LabelClass]:
-        """Returns for each value the class that it last had to itself, so that a split restores its index and color."""
+    def _history(self) -> list[Palette]:
+        """Returns the default palette, those that Undo leads back to, and the present one."""
         workspace = self._workspace
         steps = workspace.document.done if workspace.document else []
-        palettes = filter(None, [workspace.scan.default_choice.palette, *(step.project.palette for step in steps)])
-        return {label.values[0]: label for old in palettes for label in old.classes if not old.is_group(label)}
+        edited = (step.project.palette for step in steps if step.project.palette)
+        return [workspace.scan.default_choice.palette, *edited, workspace.palette]
 
     def _ask_for_value(self) -> None:
         indices = self._indices

@@ -1,4 +1,4 @@
-"""Draws the editor's cells. A row has its name and counts in one line, and what it holds in a second."""
+"""The delegate draws the editor's cells. A row has its name and counts in one line, and what it holds below."""
 
 from collections.abc import Callable, Sequence
 
@@ -29,7 +29,12 @@ CROP_PITCH = 32
 INDENT = 18
 """The arrow of a group and the swatch of a member take this width before the name."""
 
+MEMBER_LINE = 13
+"""A row grows by this height for each further line of members."""
+
 _LINE = 16
+_MEMBER_SIZE = 11
+_SURVIVOR = "Merge keeps this"
 _RIGHT, _CENTER = Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter
 _LEAVING_KEYS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -77,6 +82,7 @@ class PaletteDelegate(QStyledItemDelegate):
 
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
         area = self._text_area(option.rect) if index.column() == NAME else QRectF(option.rect)
+        area.setHeight(ROW_HEIGHT)
         editor.setGeometry(area.toRect().adjusted(0, 3, 0, -3))
 
     def examples_in(self, row: Row, cell: QRect) -> list[tuple[QRectF, Example]]:
@@ -86,12 +92,20 @@ class PaletteDelegate(QStyledItemDelegate):
             for at, example in enumerate(fitting)
         ]
 
+    def lines_for(self, row: Row) -> int:
+        """Returns how many lines it takes to name all members of a group."""
+        font = self._table.font()
+        font.setPixelSize(_MEMBER_SIZE)
+        names = row.members or ()
+        return len(_wrapped(names, len(row.values), QFontMetrics(font), self._members_width(), len(names)))
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, column, area = self._model.rows[index.row()], index.column(), QRectF(option.rect)
         painter.save()
         painter.setClipRect(area)
         if fill := self._background(row, option, index):
             painter.fillRect(area, fill)
+        area.setHeight(ROW_HEIGHT)
         if has_assign_button(row, column):
             rounded(painter, area.adjusted(1, 6, -1, -6), theme.color("card"), theme.color("line"), 5)
             _set_size(painter, 12)
@@ -121,6 +135,12 @@ class PaletteDelegate(QStyledItemDelegate):
         left, right = self._table.columnViewportPosition(NAME), self._table.columnViewportPosition(CROPS)
         return QRectF(left, cell.top(), right - left, cell.height())
 
+    def _members_width(self) -> int:
+        """Returns the width for members' names. It leaves room for the scroll bar, whose coming must move no row."""
+        table = self._table
+        other_columns = sum(map(table.columnWidth, (INDEX, COLOR, CROPS)))
+        return table.width() - table.verticalScrollBar().sizeHint().width() - other_columns - INDENT - 8
+
     def _paint_index(self, painter: QPainter, area: QRectF, row: Row) -> None:
         if row.kind in ("class", "ignored"):
             rounded(painter, area, theme.color("page"), theme.color("line"), 5)
@@ -137,7 +157,7 @@ class PaletteDelegate(QStyledItemDelegate):
             line = QRectF(line.left(), line.top() + 1, line.width(), _LINE)
         indent = INDENT if row.members or row.kind == "value" else 0
         if index.column() == NAME:
-            self._paint_marker(painter, QRectF(cell.left(), cell.top(), INDENT, cell.height()), row)
+            self._paint_marker(painter, QRectF(cell.left(), cell.top(), INDENT, ROW_HEIGHT), row)
             self._paint_name(painter, line.adjusted(indent, 0, 0, 0), row)
         elif row.kind != "more":
             self._paint_count(painter, line, row, index)
@@ -165,20 +185,24 @@ class PaletteDelegate(QStyledItemDelegate):
         painter.setFont(font)
 
     def _paint_contents(self, painter: QPainter, area: QRectF, row: Row) -> None:
-        _set_size(painter, 11)
+        _set_size(painter, _MEMBER_SIZE)
+        most_lines = int(area.height() // MEMBER_LINE)
+        area.setHeight(MEMBER_LINE + 1)
         if row.kind == "class" and row.index == self.survivor:
             tag = QRectF(area)
-            tag.setLeft(area.right() - painter.fontMetrics().horizontalAdvance("stays in a merge") - 10)
+            tag.setLeft(area.right() - painter.fontMetrics().horizontalAdvance(_SURVIVOR) - 10)
             rounded(painter, tag, theme.color("accent"), radius=4)
             painter.setPen(QColor("white"))
-            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, "stays in a merge")
+            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, _SURVIVOR)
             area = area.adjusted(0, 0, -tag.width() - 4, 0)
         if row.members is None:
             text = self._model.stored_as(row)
-            text = f"value {text}" if isinstance(row.values[0], int) else text
+            lines = [f"value {text}" if isinstance(row.values[0], int) else text]
         else:
-            text = _fitted(row.members, len(row.values), painter.fontMetrics(), area.width()) or "empty"
-        write(painter, area, text, "dim")
+            width = min(area.width(), self._members_width())
+            lines = _wrapped(row.members, len(row.values), painter.fontMetrics(), width, most_lines) or ["empty"]
+        for at, line in enumerate(lines):
+            write(painter, area.translated(0, at * MEMBER_LINE), line, "dim")
 
     def _paint_count(self, painter: QPainter, area: QRectF, row: Row, index: Index) -> None:
         if index.column() == SHARE and row.tally.pixels:
@@ -190,15 +214,19 @@ class PaletteDelegate(QStyledItemDelegate):
         write(painter, area.adjusted(-4, 0, 0, 0), index.data(), "dim", _RIGHT)
 
 
-def _fitted(names: Sequence[str], total: int, metrics: QFontMetrics, width: float) -> str:
-    """Lists as many whole names as fit, and counts the rest."""
-    separator, text = "; " if any("," in name for name in names) else ", ", ""
-    for shown in range(1, len(names) + 1):
-        longer = separator.join(names[:shown]) + (f" +{total - shown:,}" if shown < total else "")
-        if text and metrics.horizontalAdvance(longer) >= width:
-            break
-        text = longer
-    return text
+def _wrapped(names: Sequence[str], total: int, metrics: QFontMetrics, width: float, most_lines: int) -> list[str]:
+    """Lists as many whole names as fit into the lines, and counts the rest."""
+    separator = ";" if any("," in name for name in names) else ","
+    lines: list[str] = []
+    for at, name in enumerate(names):
+        ending = "" if at + 1 == total else f" +{total - at - 1:,}" if len(lines) == most_lines else separator
+        if lines and metrics.horizontalAdvance(f"{lines[-1]}{separator} {name}{ending}") < width:
+            lines[-1] += f"{separator} {name}"
+        elif len(lines) < most_lines:
+            lines = [*lines[:-1], lines[-1] + separator, name] if lines else [name]
+        else:
+            return [*lines[:-1], f"{lines[-1]} +{total - at:,}"]
+    return [*lines[:-1], f"{lines[-1]} +{total - len(names):,}"] if lines and total > len(names) else lines
 
 
 def _set_size(painter: QPainter, pixels: int) -> None:

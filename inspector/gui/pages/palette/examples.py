@@ -1,4 +1,4 @@
-"""Loads a few crops of each value in the background, and shows those of one row at a larger size."""
+"""Examples are a few crops of each value. They load in the background, and a strip shows one row's larger."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class Example:
 
 
 class Examples(QObject):
-    """Crops are kept by value and not by class, so that no edit of the palette loads any again."""
+    """This store keeps the crops by value and not by class, so that no edit of the palette loads any again."""
 
     arrived = Signal()
 
@@ -153,7 +153,7 @@ class _Tile(QAbstractButton):
 
 
 class ExampleStrip(QWidget):
-    """Its height never changes, so that nothing around it moves."""
+    """The strip shows one row's crops. Its height never changes, so that nothing around it moves."""
 
     def __init__(self, examples: Examples) -> None:
         super().__init__()

@@ -1,8 +1,9 @@
-"""Moves classes into named groups, at one key, click or drag for each.
+"""The group bar moves classes into named groups, at one key, click or drag for each.
 
 The digits only mean groups while the bar shows them, and the list has the keyboard. Otherwise they switch the view.
 """
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer, Signal
@@ -10,10 +11,12 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from inspector.gui.kit import painting, theme
-from inspector.gui.kit.widgets import ElidedLabel, Growing, button, column, row, tip
+from inspector.gui.kit.widgets import ElidedLabel, Growing, button, column, framed, row, tip
+from inspector.gui.pages.palette.advice import GapsOffer
 from inspector.gui.pages.palette.commands import Move, PaletteCommands
 from inspector.gui.pages.palette.delegate import Suggestions
 from inspector.gui.pages.palette.model import PaletteModel
+from inspector.gui.pages.palette.rows import Row
 from inspector.gui.pages.palette.table import PaletteTable
 from inspector.gui.state.focus import Selection
 from inspector.gui.state.workspace import Workspace
@@ -22,49 +25,66 @@ from inspector.palette import LabelClass, edits
 _KEYS = tuple("123456789")
 _COLUMNS = 3
 _CHIP_HEIGHT, _LINE_HEIGHT = 22, 28
+_NEW_GROUP = ("new group…", "Move to a new group")
 _PASSING_FOCUS = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
 
 
-class _Chip(QAbstractButton):
-    """A chip shows a key and its group. One without a group makes a new one."""
+class _Key(QAbstractButton):
+    """This button shows a key, and beside it what the key does."""
 
-    def __init__(self, key: str) -> None:
+    def __init__(self, key: str, caption: str, purpose: str) -> None:
         super().__init__()
         self.key = key
-        self.target: LabelClass | None = None
         self.setFixedHeight(_CHIP_HEIGHT)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.show_group(None)
+        self._describe(caption, purpose)
 
-    def show_group(self, group: LabelClass | None) -> None:
-        self.target = group
-        self.setAccessibleName(f"Move to {group.name if group else 'a new group'}")
-        self.setToolTip(tip(f"{self.accessibleName()}  ({self.key})"))
+    def _describe(self, caption: str, purpose: str, swatch: QColor | None = None) -> None:
+        self._caption, self._swatch = caption, swatch
+        self.setAccessibleName(purpose)
+        self.setToolTip(tip(f"{purpose}  ({self.key})"))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        fill = "selected" if self.isDown() else "card" if self.target else "panel"
+        fill = "selected" if self.isDown() else "card" if self._swatch else "panel"
         border = "link" if self.isDown() else "dim" if self.underMouse() else "line"
         with QPainter(self) as painter:
             font = painter.font()
             font.setPixelSize(12)
             painter.setFont(font)
             painting.rounded(painter, area, theme.color(fill), theme.color(border), 5)
-            cap = QRectF(3.5, 3.5, 15, area.height() - 6)
+            cap = QRectF(3.5, 3.5, max(15, painter.fontMetrics().horizontalAdvance(self.key) + 7), area.height() - 6)
             painting.rounded(painter, cap, theme.color("page"), theme.color("faint"), 3)
             painting.write(painter, cap, self.key, "text", Qt.AlignmentFlag.AlignHCenter)
-            if self.target:
-                swatch = QRectF(23, area.center().y() - 5, 10, 10)
-                painting.rounded(painter, swatch, QColor(*self.target.color), theme.color("faint"), 2)
-                painting.write(painter, area.adjusted(37, 0, -2, 0), self.target.name, "text")
-            else:
-                painting.write(painter, area.adjusted(24, 0, -2, 0), "new group…", "dim")
+            area.setLeft(cap.right() + 5)
+            if self._swatch:
+                swatch = QRectF(area.left(), area.center().y() - 5, 10, 10)
+                painting.rounded(painter, swatch, self._swatch, theme.color("faint"), 2)
+                area.setLeft(swatch.right() + 4)
+            painting.write(painter, area.adjusted(0, 0, -2, 0), self._caption, "text" if self._swatch else "dim")
+
+
+class _Chip(_Key):
+    """A chip is the key of a group. One without a group makes a new one."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__(key, *_NEW_GROUP)
+        self.target: LabelClass | None = None
+
+    def show_group(self, group: LabelClass | None) -> None:
+        self.target = group
+        if group:
+            self._describe(group.name, f"Move to {group.name}", QColor(*group.color))
+        else:
+            self._describe(*_NEW_GROUP)
 
 
 class GroupBar(QWidget):
+    """The bar shows the keys while classes are left to group, and then offers to close the gaps in the indices."""
+
     toggled = Signal()
 
     def __init__(
@@ -82,12 +102,15 @@ class GroupBar(QWidget):
         self.field.setAccessibleName("Group")
         self.field.setFixedWidth(160)
         self._done = button("Done", self.end, "link", "Give the digits back to the views  (Esc)")
+        self.ignore_key = _Key("I", "ignore", "Ignore the class")
+        self.skip_key = _Key("Space", "skip", "Leave the class as it is, and go to the next")
         grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(3)
-        for at, chip in enumerate(self.chips):
-            grid.addWidget(chip, *divmod(at, _COLUMNS))
-            chip.clicked.connect(partial(self._use, chip))
-        self.setLayout(column(row(Growing(self._prompt), self.field, self._done), grid, spacing=3))
+        for at, key in enumerate([*self.chips, self.ignore_key, self.skip_key]):
+            grid.addWidget(key, *divmod(at, _COLUMNS))
+        self._keys, self._gaps = framed(grid), GapsOffer(workspace)
+        self.setLayout(column(row(Growing(self._prompt), self.field, self._done), self._keys, self._gaps, spacing=3))
         self.hide()
         self._connect()
 
@@ -95,7 +118,13 @@ class GroupBar(QWidget):
         self._table.installEventFilter(self)
         self.field.installEventFilter(self)
         self.field.returnPressed.connect(self._use_typed_name)
-        self._commands.after_move = self._next_after
+        for chip in self.chips:
+            chip.clicked.connect(partial(self._use, chip))
+        self.ignore_key.clicked.connect(self._commands.ignore)
+        self.skip_key.clicked.connect(self._skip)
+        self._table.fold_wanted.connect(self._skip_if_loose)
+        self._gaps.button.clicked.connect(self.end)
+        self._commands.moved.connect(self._go_on)
         self._workspace.closing.connect(self._forget)
         self._workspace.focus.selection_changed.connect(self._follow_selection)
 
@@ -191,18 +220,31 @@ class GroupBar(QWidget):
                     chip.show_group(None)
             self._asked_by.show_group(group)
 
-    def _next_after(self, move: Move) -> Selection | None:
+    def _go_on(self, move: Move) -> None:
+        """Selects the next class to group or, while the bar is hidden, the class that the selection went to."""
+        if self.isHidden():
+            self._workspace.focus.select(move.destination)
+        else:
+            self._moves.append(move)
+            self._workspace.focus.select(self._next_loose(move.rows, move.selection))
+
+    def _skip(self) -> None:
+        self._show_field(False)
+        self._workspace.focus.select(self._next_loose(self._model.rows, self._workspace.focus.selection))
+
+    def _skip_if_loose(self, shown: Row) -> None:
+        """Space opens a group, and so is free for skipping on any other row."""
+        if self.isVisible() and shown.is_loose:
+            self._skip()
+
+    def _next_loose(self, rows: Sequence[Row], after: Selection) -> Selection:
         """Returns the next row that is in no group yet, going round to the top.
 
         After the last one nothing is selected, so that one key too many moves no whole group.
         """
-        if self.isHidden():
-            return None
-        self._moves.append(move)
-        start = next((at for at, shown in enumerate(move.rows) if shown.is_in(move.selection)), 0)
+        start = next((at + 1 for at, shown in enumerate(rows) if shown.is_in(after)), 0)
         loose = {shown.key for shown in self._model.rows if shown.is_loose}
-        rows = (*move.rows[start:], *move.rows[:start])
-        return next((shown.selection for shown in rows if shown.key in loose), Selection())
+        return next((shown.selection for shown in (*rows[start:], *rows[:start]) if shown.key in loose), Selection())
 
     def _show_field(self, is_shown: bool, move_focus: bool = True) -> None:
         if move_focus and not is_shown:
@@ -216,6 +258,8 @@ class GroupBar(QWidget):
     def _show_prompt(self) -> None:
         subject, palette = self._commands.subject, self._workspace.palette
         left = sum(not palette.is_group(label) for label in palette.classes) + len(self._workspace.coverage.unmapped)
+        self._keys.setVisible(bool(left or subject) or not self.field.isHidden())
+        self._gaps.refresh(is_wanted=self._keys.isHidden())
         if not self.field.isHidden():
             self._prompt.setText(f"Move {subject} to")
         elif not left:

@@ -1,4 +1,4 @@
-"""Builds the editor's menus: presets, the context menu of a row, and where a value without a class can go."""
+"""The editor's menus offer the presets, the edits of a row, and the classes that an unmapped value can go to."""
 
 from functools import partial
 

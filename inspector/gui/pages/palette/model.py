@@ -1,4 +1,4 @@
-"""Hands the editor's rows to Qt."""
+"""The model hands the editor's rows to Qt. Its hints go to the status bar, as a tooltip would cover the next rows."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,6 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 
 from inspector.basics.values import Value, spelled
 from inspector.basics.wording import counted, listed, percent
-from inspector.gui.kit.widgets import tip
 from inspector.gui.pages.palette.rows import COLOR, CROPS, FILES, INDEX, NAME, SHARE, Listing, Row, Sorting
 from inspector.labeling.coverage import Coverage
 from inspector.palette import UNMAPPED
@@ -79,7 +78,7 @@ class PaletteModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.TextAlignmentRole:
             side = Qt.AlignmentFlag.AlignRight if section in (SHARE, FILES) else Qt.AlignmentFlag.AlignLeft
             return Qt.AlignmentFlag.AlignVCenter | side
-        return _HEADER_HINTS.get(section, "Click to sort") if role == Qt.ItemDataRole.ToolTipRole else None
+        return _HEADER_HINTS.get(section, "Click to sort") if role == Qt.ItemDataRole.StatusTipRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         row = self.rows[index.row()]
@@ -97,10 +96,10 @@ class PaletteModel(QAbstractTableModel):
             return {INDEX: row.index, NAME: row.name, SHARE: share, FILES: files}.get(index.column())
         if role == Qt.ItemDataRole.AccessibleDescriptionRole:
             return self._contents(row)
-        if role == Qt.ItemDataRole.ToolTipRole and row.kind != "more" and row.tally.files != UNCOUNTED:
+        if role == Qt.ItemDataRole.StatusTipRole and row.kind != "more" and row.tally.files != UNCOUNTED:
             counts = f"{counted(row.tally.pixels, 'pixel')} in {counted(row.tally.files, 'file')}"
             hint = {"class": _HINTS.get(index.column()), "value": "Drag onto a class"}.get(row.kind)
-            return tip("\n".join(filter(None, [row.name, self._contents(row), counts, hint])))
+            return " · ".join(filter(None, [row.name, counts, self._contents(row), hint]))
         return None
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:

@@ -63,7 +63,7 @@ class PalettePanel(QFrame):
         self._actions["add_value"].setIconText("+ Value")
         self.presets_button = menu_button("Presets", self._menus.presets)
         self.renumber_button = menu_button("Renumber", self._menus.renumber)
-        self.table.drop_buttons = [*self.groups.chips, buttons["group"], buttons["ignore"]]
+        self.table.drop_buttons = [*self.groups.chips, self.groups.ignore_key, buttons["group"], buttons["ignore"]]
         files = (self.presets_button, buttons["load_palette"], buttons["save_palette"])
         title = row(label("Palette", "heading"), STRETCH, *files)
         tools = row(Growing(self.search), buttons["add_value"], self.renumber_button)
@@ -105,7 +105,7 @@ class PalettePanel(QFrame):
         table.color_wanted.connect(self.commands.recolor)
         table.assign_wanted.connect(self._menus.show_assign_menu)
         table.customContextMenuRequested.connect(self._show_context_menu)
-        self.groups.toggled.connect(self._show_advice)
+        self.groups.toggled.connect(self._follow_grouping)
         self.search.textChanged.connect(self._follow_search)
         self.search.installEventFilter(self)
         self._retry.timeout.connect(self._refresh)
@@ -156,6 +156,11 @@ class PalettePanel(QFrame):
         if not self.table.currentIndex().isValid():
             self.table.put_cursor(cursor)
         self._following = False
+
+    def _follow_grouping(self) -> None:
+        self.table.set_grouping(not self.groups.isHidden())
+        self._show_advice()
+        self._show_selection()
 
     def _show_advice(self) -> None:
         self.advice.refresh()
@@ -278,7 +283,7 @@ class PalettePanel(QFrame):
             self._following = True
             self.table.show_selection(wanted, reveal)
             self._following = False
-        self.table.delegate.survivor = self.commands.survivor
+        self.table.delegate.survivor = self.commands.survivor if self.groups.isHidden() else None
         self.table.viewport().update()
         self._show_examples()
 

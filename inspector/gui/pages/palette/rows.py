@@ -1,4 +1,4 @@
-"""Lists the editor's rows: values without a class first, then the classes, then what is ignored."""
+"""The editor's rows are the values without a class first, then the classes, and then what is ignored."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,22 +1,23 @@
-"""In the editor's table, rows are dragged onto a class to merge, between classes to reorder, or onto a button."""
+"""The table lists the rows, which are dragged onto a class to merge, between classes to reorder, or onto a button."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QStatusTipEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
 
 from inspector.gui.kit import painting, theme
-from inspector.gui.pages.palette.delegate import CROP_PITCH, INDENT, ROW_HEIGHT, PaletteDelegate, has_assign_button
+from inspector.gui.pages.palette.delegate import INDENT, ROW_HEIGHT, PaletteDelegate, has_assign_button
 from inspector.gui.pages.palette.examples import Examples
-from inspector.gui.pages.palette.model import PaletteModel
+from inspector.gui.pages.palette.model import Index, PaletteModel
 from inspector.gui.pages.palette.rows import COLOR, CROPS, FILES, INDEX, NAME, SHARE, Row
+from inspector.gui.pages.palette.sizing import crops_width, taller_rows
 from inspector.gui.state.focus import Selection
 
 _EDGE = 6
-_WIDTH_FOR_THREE_CROPS = 385
+_ROWS_AHEAD = 2
 _MOST_BLANK_ROWS = 3
 _SCROLL_DELAY_MS, _SCROLL_STEP_MS = 350, 30
 
@@ -51,6 +52,8 @@ class PaletteTable(QTableView):
         self._pressed_at: QPoint | None = None
         self._pointer: QPoint | None = None
         """The pointer is here during a drag."""
+        self._is_grouping = False
+        self._taller: dict[int, int] = {}
         self._scroller = QTimer(self, singleShot=True)
         self._scroller.timeout.connect(self._scroll_toward_pointer)
         self.setAccessibleName("Classes")
@@ -66,6 +69,8 @@ class PaletteTable(QTableView):
         self.setMouseTracking(True)
         self._set_up_headers()
         model.modelReset.connect(self._scroll_back_to_rows)
+        model.modelReset.connect(self._fit_rows)
+        model.dataChanged.connect(self._fit_rows)
         examples.arrived.connect(self.viewport().update)
         self.verticalScrollBar().valueChanged.connect(self._follow_scrolling)
 
@@ -121,6 +126,16 @@ class PaletteTable(QTableView):
         self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
         self.setAutoScroll(True)
 
+    def set_grouping(self, is_grouping: bool) -> None:
+        """While classes are grouped, the rows after the cursor stay in sight, and no row changes its height."""
+        self._is_grouping = is_grouping
+        self._fit_rows()
+
+    def scrollTo(self, index: Index, hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible) -> None:
+        if self._is_grouping and index.isValid():
+            super().scrollTo(self._model.index(min(index.row() + _ROWS_AHEAD, len(self._model.rows) - 1), NAME))
+        super().scrollTo(index, hint)
+
     def reveal_cursor(self) -> None:
         self._reveal(self.currentIndex().row())
 
@@ -133,6 +148,7 @@ class PaletteTable(QTableView):
     def hover(self, number: int = -1) -> None:
         if number != self.delegate.hovered_row:
             self.delegate.hovered_row = number
+            QApplication.sendEvent(self, QStatusTipEvent(""))
             self.viewport().update()
             self.hovered.emit(self._model.rows[number] if number >= 0 else None)
 
@@ -159,8 +175,9 @@ class PaletteTable(QTableView):
             bar.setValue(position)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setColumnWidth(CROPS, 2 + CROP_PITCH * (3 if self.width() >= _WIDTH_FOR_THREE_CROPS else 2))
+        self.setColumnWidth(CROPS, crops_width(self.width()))
         super().resizeEvent(event)
+        self._fit_rows()
 
     def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
         ends = {QTableView.CursorAction.MoveHome: 0, QTableView.CursorAction.MoveEnd: len(self._model.rows) - 1}
@@ -216,6 +233,7 @@ class PaletteTable(QTableView):
         point = event.position().toPoint()
         if self._pressed_at is None or not event.buttons() & Qt.MouseButton.LeftButton:
             self.hover(self.rowAt(point.y()))
+            QApplication.sendEvent(self, QStatusTipEvent(self.indexAt(point).data(Qt.ItemDataRole.StatusTipRole) or ""))
         elif (
             self._pointer is not None
             or (point - self._pressed_at).manhattanLength() >= QApplication.startDragDistance()
@@ -252,7 +270,7 @@ class PaletteTable(QTableView):
             if self._pointer is not None:
                 self._paint_drop(painter, self._pointer)
             elif self.hasFocus() and self.currentIndex().isValid():
-                area = self._area_of(self.currentIndex().row(), ROW_HEIGHT).adjusted(0, 1, 0, -1)
+                area = self._area_of(self.currentIndex().row()).adjusted(0, 1, 0, -1)
                 painting.rounded(painter, area, None, theme.color("link"), width=2)
             if not self._model.rows and self._model.listing.search:
                 area = QRectF(self.viewport().rect()).adjusted(8, 8, -8, 0)
@@ -270,8 +288,16 @@ class PaletteTable(QTableView):
     def _row_at(self, index: QModelIndex) -> Row | None:
         return self._model.rows[index.row()] if index.isValid() else None
 
-    def _area_of(self, number: int, height: int) -> QRectF:
-        return QRectF(1, self.rowViewportPosition(number), self.viewport().width() - 2, height)
+    def _area_of(self, number: int) -> QRectF:
+        return QRectF(1, self.rowViewportPosition(number), self.viewport().width() - 2, self.rowHeight(number))
+
+    def _fit_rows(self) -> None:
+        before = self._taller
+        self._taller = (
+            {} if self._is_grouping else taller_rows(self.viewport().height(), self.delegate, self._model.rows)
+        )
+        for number in before | self._taller:
+            self.setRowHeight(number, self._taller.get(number, ROW_HEIGHT))
 
     def _is_on_arrow(self, point: QPoint, row: Row) -> bool:
         return bool(row.members) and 0 <= point.x() - self.columnViewportPosition(NAME) < INDENT + 4
@@ -341,7 +367,9 @@ class PaletteTable(QTableView):
         index = self._model.rows[drop.row].index
         target = next(row for row in self._model.rows if row.index == index)
         verb = {"class": f"Merge into {target.name}", "ignored": "Ignore"}.get(target.kind, "Unassign")
-        area = self._area_of(drop.row, ROW_HEIGHT if drop.onto else 0)
+        area = self._area_of(drop.row)
+        if not drop.onto:
+            area.setHeight(0)
         painting.rounded(painter, area, None, theme.color("link"), width=2)
         corner = QPoint(min(pointer.x() + 16, self.viewport().width() - 170), pointer.y() - 10).toPointF()
         painting.caption(painter, corner, verb if drop.onto else "Move here", 170, theme.color("accent"))
@@ -355,7 +383,7 @@ class PaletteTable(QTableView):
         dragged = self.selection
         if all(row.kind == "class" for row in rows if row.is_in(dragged)):
             offset = self._pointer.y() - self.rowViewportPosition(number)
-            gap = number if offset < _EDGE else number + 1 if offset >= ROW_HEIGHT - _EDGE else len(rows)
+            gap = number if offset < _EDGE else number + 1 if offset >= self.rowHeight(number) - _EDGE else len(rows)
             if gap < len(rows) and rows[gap].kind in ("class", "ignored"):
                 return Drop(gap, onto=False)
         return None if self.selectionModel().isRowSelected(number) else Drop(number, onto=True)

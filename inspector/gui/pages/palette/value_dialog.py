@@ -1,4 +1,4 @@
-"""Asks for a value that is in no mask yet, and for the class that it is to have."""
+"""This dialog asks for a value that is in no mask yet, and for the class that it is to have."""
 
 from collections.abc import Callable
 
