@@ -7,6 +7,8 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QWidget
 
+from inspector.dataset.corrections import Corrections
+from inspector.dataset.marks import Marks
 from inspector.palette import edits
 from inspector.storage import data_folder
 from inspector.work import Work
@@ -130,3 +132,49 @@ def test_the_first_window_leaves_room_for_its_title_bar(user):
     first = type(user.window)(Work())
     assert first.height() <= QApplication.primaryScreen().availableSize().height() - 40
     first.deleteLater()
+
+
+def test_the_demo_says_what_it_is_above_the_page_until_the_user_moves_on(user):
+    user.window.commands["open_demo"].trigger()
+    user.settle()
+    banner = user.window.banner
+    assert banner.isVisible()
+    assert banner.geometry().bottom() < user.window.centralWidget().y()
+    user.go_to("Overview")
+    assert banner.isHidden()
+
+
+def test_the_top_bar_counts_exclusions_and_spells_out_the_step(user, colors):
+    user.drop(colors)
+    user.press("Exclude")
+    assert "3 pairs, 1 excluded" in user.text()
+    user.press("Undo")
+    assert "excluded" not in user.text()
+    user.workspace.set("Move traffic light to construction", {"strict": True})
+    assert user.window.commands["undo"].iconText() == "Undo: Move traffic light to construction"
+
+
+def test_another_mask_set_is_ticked_and_offers_to_copy_the_work_on_samples(user, tmp_path):
+    root = dataset(tmp_path / "data", SQUARE)
+    for name in "abc":
+        save(root / f"labels/{name}.png", np.rot90(stripes([0, 1], SQUARE)))
+    user.drop(root)
+    workspace, menu, (first, second) = user.workspace, user.window.mask_sets.menu(), user.workspace.dataset.mask_sets
+    marks = Marks({"dark": ("images/a.png", "images/gone.png")}, {"images/b.png": "blurred"}, ("images/a.png",))
+    corrections = Corrections(excluded=("images/c.png",), moved={"val": ("images/b.png",)})
+    workspace.set("Mark", {"marks": marks, "corrections": corrections})
+    user.choose(menu, second)
+    assert f"Yours stayed with {first}." in user.window.banner.message.text()
+    assert not workspace.project.marks
+    user.press("Copy them here")
+    assert workspace.project.marks == Marks({"dark": ("images/a.png",)}, marks.notes)
+    assert workspace.project.corrections == corrections
+    user.keys("Ctrl+Z")
+    assert (workspace.project.marks, workspace.project.corrections) == (Marks(), Corrections())
+    user.keys("Ctrl+Shift+Z")
+    user.choose(menu, first)
+    assert "Yours stayed" not in user.text()
+    user.choose(menu, first)
+    menu.popup(QPoint())
+    assert [action.text() for action in menu.actions() if action.isChecked()] == [first]
+    menu.hide()

@@ -1,4 +1,4 @@
-"""Says in the banner what the user should know about a dataset that has just been opened."""
+"""Announcements say in the banner what the user should know about a dataset that has just been opened."""
 
 import os
 from collections.abc import Callable
@@ -20,6 +20,8 @@ from inspector.gui.shell.opener import Opener
 from inspector.gui.state.loading import Loading
 from inspector.gui.state.questions import Questions
 from inspector.gui.state.workspace import Workspace
+from inspector.project.copying import with_sample_work
+from inspector.project.model import Project
 from inspector.project.reopening import Request, autosave_of, title_of
 from inspector.scanning.scanner import PhotosAsMasks
 
@@ -46,7 +48,9 @@ class Announcements(QObject):
         self._about_work: tuple[str, _Offers] = ("", {})
         """This opens every announcement, so that none of them hides it."""
         self._asked: str | None = None
-        workspace.closing.connect(banner.hide)
+        self._left: tuple[Source, tuple[str, ...], Project] | None = None
+        """The dataset that was open before had this source, these mask sets and this project."""
+        workspace.closing.connect(self._leave)
         loading.arrived.connect(self._announce_dataset)
         loading.scan_refused.connect(self._offer_after_refusal)
 
@@ -64,13 +68,35 @@ class Announcements(QObject):
         if self._banner.message.text() == self._asked:
             self._banner.hide()
 
+    def _leave(self) -> None:
+        dataset = self._workspace.dataset
+        self._left = (dataset.source, tuple(dataset.mask_sets), self._workspace.project)
+        self._banner.hide()
+
+    def _work_left_behind(self) -> tuple[str, _Offers]:
+        """Returns what to say and offer if a change of the mask set has put work on these samples out of sight."""
+        assert self._left
+        (source, sets, left), dataset, project = self._left, self._workspace.dataset, self._workspace.project
+        is_other_set = source.path == dataset.source.path and sets and sets[0] in dataset.mask_sets[1:]
+        if not is_other_set or with_sample_work(project, left, dataset) == project:
+            return "", {}
+        text = f"Each mask set has its own tags, notes, moves and exclusions. Yours stayed with {sets[0]}."
+        return text, {"Copy them here": partial(self._copy_work, sets[0], left)}
+
+    def _copy_work(self, name: str, left: Project) -> None:
+        workspace = self._workspace
+        self._about_work = ("", {})
+        self._banner.inform(f"Copied the tags, notes, moves and exclusions of {name}.")
+        workspace.edit(f"Copy the work on {name}", lambda project: with_sample_work(project, left, workspace.dataset))
+
     def _announce_dataset(self, request: Request) -> None:
         dataset, others = self._workspace.dataset, request.others[:_MOST_OFFERED]
         more = " There is other work on this folder." if any(other.has_work for other in others) else ""
         offers: _Offers = {
             f"Open {title_of(one)}": partial(self._opener.open, partial(Request.of, one)) for one in others
         }
-        self._about_work = (request.note + more, offers)
+        left_behind, copy = self._work_left_behind()
+        self._about_work = (f"{request.note}{more} {left_behind}".strip(), offers | copy)
         # An open question gets a banner of its own, and an answered one is no news.
         answered = {one.reason for one in dataset.decisions if getattr(dataset.source, one.question.keyword)}
         notes = [] if dataset.uncertain else [note for note in dataset.notes if note not in answered]
@@ -78,7 +104,7 @@ class Announcements(QObject):
             self._banner.warn(request.warning)
         elif dataset.source.path == str(demo_path()):
             text = "This is a generated demo. Open your own dataset, or drop its folder on this window."
-            self._say(text, {"Open folder": self._actions["open"].trigger})
+            self._say(text, {"Open folder": self._actions["open"].trigger}, passing=True)
         elif self._banner.isHidden():
             lacks_labels = notes and not (dataset.has_annotations or dataset.classes)
             self._say(self._worded(*notes), {"Find them…": self._actions["open_pairs"].trigger} if lacks_labels else {})
@@ -88,9 +114,9 @@ class Announcements(QObject):
     def _worded(self, *notes: str) -> str:
         return " ".join(for_window(note, self._workspace.dataset) for note in notes)
 
-    def _say(self, text: str, offers: _Offers) -> None:
+    def _say(self, text: str, offers: _Offers, passing: bool = False) -> None:
         if text := f"{self._about_work[0]} {text}".strip():
-            self._banner.inform(text, self._about_work[1] | offers)
+            self._banner.inform(text, self._about_work[1] | offers, passing=passing)
 
     def _show_questions(self) -> None:
         self._workspace.page_wanted.emit("Overview")

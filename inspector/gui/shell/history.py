@@ -1,4 +1,4 @@
-"""Undo and Redo name their step: in the menu, on their buttons, and in the status bar once it is taken."""
+"""The history names the steps of Undo and Redo: in the menu, on the Undo button, and in the status bar once taken."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,20 +8,21 @@ from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton
 
 from inspector.gui.kit.actions import Actions
-from inspector.gui.kit.widgets import literal, tip
+from inspector.gui.kit.widgets import action_button, literal, tip
 from inspector.gui.state.workspace import Workspace
 
-_NARROWEST, _WIDEST, _PADDING = 64, 160, 20
+_NARROWEST, _WIDEST, _PADDING = 64, 340, 20
 
 
-class _StepButton(QToolButton):
-    """Its size does not follow its text, or a new name would move it away from the pointer."""
+class _UndoButton(QToolButton):
+    """This button names the step to undo. Its size ignores the name, or it would move away from the pointer."""
 
     def __init__(self, action: QAction) -> None:
         super().__init__()
         self.setDefaultAction(action)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setMaximumWidth(_WIDEST)
 
     def name_step(self, text: str) -> None:
         self.setAccessibleName(text)
@@ -29,10 +30,10 @@ class _StepButton(QToolButton):
         self.defaultAction().setIconText(literal(short))
 
     def sizeHint(self) -> QSize:
-        return QSize(_WIDEST, super().sizeHint().height())
+        return QSize(_NARROWEST, super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(_NARROWEST, self.sizeHint().height())
+        return self.sizeHint()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.name_step(self.accessibleName())
@@ -42,7 +43,8 @@ class History(QObject):
     def __init__(self, workspace: Workspace, actions: Actions) -> None:
         super().__init__(workspace)
         self._workspace, self._actions = workspace, actions
-        self.buttons = {name: _StepButton(actions[name]) for name in ("undo", "redo")}
+        self.undo_button, self.redo_button = _UndoButton(actions["undo"]), action_button(actions["redo"])
+        actions["redo"].setIconText("Redo")  # The bar only has room for one step's name.
         actions.on(undo=partial(self._travel, "undo", workspace.undo, "Undone"))
         actions.on(redo=partial(self._travel, "redo", workspace.redo, "Redone"))
         workspace.changed.connect(self._name_steps)
@@ -61,11 +63,12 @@ class History(QObject):
             self._workspace.hint.emit(f"{verb}: {step}")
 
     def _name_steps(self) -> None:
-        for name, button in self.buttons.items():
+        for name in ("undo", "redo"):
             action, step = self._actions[name], self._next_step(name)
             text = f"{name.capitalize()}: {step}" if step else name.capitalize()
             keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             action.setEnabled(step is not None)
             action.setText(literal(text))
             action.setToolTip(tip(f"{text}  ({keys})" if step else f"There is nothing to {name}"))
-            button.name_step(text)
+            if name == "undo":
+                self.undo_button.name_step(text)

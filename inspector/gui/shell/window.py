@@ -13,6 +13,7 @@ from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import (
     STRETCH,
     ElidedLabel,
+    Growing,
     action_button,
     button,
     column,
@@ -59,7 +60,7 @@ class Window(QMainWindow):
         self.questions = Questions(workspace)
         self.opener = Opener(self, workspace, self.loading, self.commands)
         central = QFrame()
-        self.banner = Banner(central)
+        self.banner = Banner(self)
         self._history = History(workspace, self.commands)
         self._announcements = Announcements(
             workspace, self.loading, self.questions, self.opener, self.commands, self.banner
@@ -74,6 +75,8 @@ class Window(QMainWindow):
         self._name, self._summary = ElidedLabel("strong"), ElidedLabel("dim")
         self.mask_sets = menu_button("Masks", QMenu(self))
         self.mask_sets.hide()
+        self._excluded: set[str] | None = None
+        """The summary counts these files."""
         self._stack = QStackedWidget()
         self._welcome = Welcome(workspace, self.commands)
         self._stack.addWidget(self._welcome)
@@ -159,7 +162,8 @@ class Window(QMainWindow):
         self.tabs.setTabButton(PAGES.index("Overview"), QTabBar.ButtonPosition.RightSide, self.badge)
         hint = "Preview and write a dataset that is ready to train"
         self._export_button = export = button("Export…", partial(self.show_page, "Export"), "primary", hint)
-        open_folder, (undo, redo) = action_button(self.commands["open"]), self._history.buttons.values()
+        open_folder = action_button(self.commands["open"])
+        undo, redo = Growing(self._history.undo_button), self._history.redo_button
         layout = row(
             open_folder, self._name, self._summary, self.mask_sets, self.tabs, STRETCH, undo, redo, export, spacing=8
         )
@@ -189,6 +193,8 @@ class Window(QMainWindow):
         workspace.opened.connect(self._show_dataset)
         workspace.opened.connect(self._show_findings_count)
         workspace.changed.connect(self._enable_commands)
+        workspace.changed.connect(self._show_summary)
+        self.mask_sets.menu().aboutToShow.connect(self._tick_mask_set)
         workspace.focus.wanted_in_sight.connect(partial(self.show_page, "Inspect"))
         self.questions.mask_set_chosen.connect(self.opener.answer_mask_set)
 
@@ -228,11 +234,18 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{dataset.name} – {TITLE}")
         self._name.setText(dataset.name)
         self._name.setToolTip(tip(dataset.source.path))
-        sets = dataset.mask_sets
-        only_set = f" · masks: {sets[0]}" if len(sets) == 1 and sets[0].casefold() != "masks" else ""
-        self._summary.setText(dataset.summary + only_set)
-        self._summary.setToolTip(tip("\n".join(map(for_window, [dataset.summary, *dataset.notes]))))
         self._list_mask_sets()
+
+    def _show_summary(self) -> None:
+        dataset, excluded = self.workspace.dataset, self.workspace.excluded
+        if excluded is self._excluded:
+            return
+        self._excluded, sets, summary = excluded, dataset.mask_sets, dataset.summary
+        if count := len(dataset.positions(excluded)):
+            summary += f", {count:,} excluded"
+        only_set = f" · masks: {sets[0]}" if len(sets) == 1 and sets[0].casefold() != "masks" else ""
+        self._summary.setText(summary + only_set)
+        self._summary.setToolTip(tip("\n".join(map(for_window, [summary, *dataset.notes]))))
 
     def _announce_questions(self) -> None:
         if PAGES[self.tabs.currentIndex()] != "Overview":
@@ -242,7 +255,7 @@ class Window(QMainWindow):
         names, menu = self.workspace.dataset.mask_sets, self.mask_sets.menu()
         menu.clear()
         for name in names:
-            menu.addAction(literal(name), partial(self.opener.switch_mask_set, name))
+            menu.addAction(literal(name), partial(self.opener.switch_mask_set, name)).setCheckable(True)
         if names:
             metrics, texts = self.mask_sets.fontMetrics(), [f"Masks: {name} ▾" for name in names]
             width = min(max(map(metrics.horizontalAdvance, texts)) + 1, _MOST_MASK_SETS_WIDTH)
@@ -250,6 +263,11 @@ class Window(QMainWindow):
             self.mask_sets.setText(literal(metrics.elidedText(texts[0], Qt.TextElideMode.ElideMiddle, width)))
             self.mask_sets.setToolTip(tip(f"The masks in use are {names[0]}. Choose another set."))
         self.mask_sets.setVisible(len(names) > 1)
+
+    def _tick_mask_set(self) -> None:
+        """Ticks the set in use, which is the first. A click may have ticked one that then failed to open."""
+        for at, action in enumerate(self.mask_sets.menu().actions()):
+            action.setChecked(at == 0)
 
     def _show_findings_count(self) -> None:
         report = self.review.report
