@@ -32,10 +32,11 @@ def examples_of(finding: Finding, dataset: Dataset, most: int) -> list[Example]:
     """Returns the first samples of a finding, or else its pictures that are in no sample. It reads no file."""
     if finding.groups:
         with_labels = finding.code == "conflicting-labels"
-        pairs = ((number, image) for number, group in enumerate(finding.groups) for image in group[:2])
+        each = max(2, most // len(finding.groups))
+        copies = ((number, image) for number, group in enumerate(finding.groups) for image in group[:each])
         return [
             Example(dataset.samples[position], with_labels, number)
-            for number, image in islice(pairs, most)
+            for number, image in islice(copies, most)
             for position in dataset.positions([image])
         ]
     examples: dict[str, Example] = {}

@@ -100,7 +100,9 @@ def thin_classes(context: Context) -> Iterator[Finding]:
     if unused := [label for label in palette.classes if label.index not in pixels]:
         rest = edits.remove(palette, [label.index for label in unused])
         remove = using_palette("Remove and renumber", edits.renumber(rest), safe=False)
-        message = f"No mask holds {counted(len(unused), 'class')}: {listed((label.name for label in unused), 8)}."
+        names = listed((label.name for label in unused), 8)
+        several = f"{counted(len(unused), 'class')} are in no mask: {names}."
+        message = f"The class {names} is in no mask." if len(unused) == 1 else several
         yield found("unused-class", message, (), remove)
     least = _RARE_SHARE * sum(pixels.values())
     if rare := [index for index, count in pixels.items() if count < least]:

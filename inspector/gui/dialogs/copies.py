@@ -1,4 +1,4 @@
-"""Shows one group of copies, each with a button that keeps it, and their difference."""
+"""This view shows one group of copies, each with a button that keeps it, and their difference."""
 
 from collections.abc import Callable
 from functools import partial
@@ -44,7 +44,7 @@ class _Difference(Cell):
 
 
 class Copies(Board):
-    """Of a large group, it shows the first copy and a few of the others."""
+    """This board shows a group's copies side by side or, of a large group, the first and a few of the others."""
 
     def __init__(self, workspace: Workspace, groups: Groups, keep: Callable[[Sample], object]) -> None:
         super().__init__(next(iter(workspace.scan.sizes), (3, 4)))

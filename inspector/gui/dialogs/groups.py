@@ -1,4 +1,4 @@
-"""Shows the groups of a finding about copies side by side, with their difference, and keeps one of each."""
+"""This dialog compares the copies of a finding group by group, and keeps one of each."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,9 +18,11 @@ from inspector.gui.dialogs.copies import MOST_SHOWN, Copies
 from inspector.gui.kit.widgets import STRETCH, ElidedLabel, Growing, button, column, label, row, tip
 from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
+from inspector.project.document import Step
 from inspector.project.model import Project
 
 _KEYS = "Press a copy's number to keep it. The arrow keys go to another group, and the wheel zooms."
+_OVERTAKEN = "Another program has changed the project. Close this view to undo from there."
 _ROW_HEIGHT = 26
 
 
@@ -31,7 +33,7 @@ def show_copies(parent: QWidget, workspace: Workspace, review: Review, sample: S
 
 
 class _GroupList(QStringListModel):
-    """Its strings are empty, and a row's text is only made when the row is drawn."""
+    """This model lists the groups. Its strings are empty, and a row's text is only made when the row is drawn."""
 
     def __init__(self, parent: QWidget, groups: Groups, workspace: Workspace) -> None:
         super().__init__([""] * len(groups), parent)
@@ -50,6 +52,8 @@ class _GroupList(QStringListModel):
 
 
 class _GroupView(QListView):
+    """This list shows the groups, and leaves the digits to the copies."""
+
     def keyboardSearch(self, search: str) -> None:
         """The number of a copy that the group lacks must not lead to another group."""
 
@@ -60,7 +64,7 @@ class _Step(NamedTuple):
 
 
 class GroupDialog(Dialog):
-    """It keeps the groups that it was opened with, so that a settled one stays in the list and can be changed."""
+    """The dialog lists the groups that it was opened with, so that a settled one stays and can be changed."""
 
     def __init__(
         self, parent: QWidget, workspace: Workspace, finding: Finding, number: int = 0, sample: Sample | None = None
@@ -189,15 +193,32 @@ class GroupDialog(Dialog):
         self._show_state()
 
     def _take_back(self) -> None:
-        self._workspace.undo()
-        self._travel(self._done, self._undone, "Undone")
+        self._travel(self._done, self._undone, backward=True)
 
     def _repeat(self) -> None:
-        self._workspace.redo()
-        self._travel(self._undone, self._done, "Redone")
+        self._travel(self._undone, self._done, backward=False)
 
-    def _travel(self, origin: list[_Step], destination: list[_Step], verb: str) -> None:
-        destination.append(origin.pop())
-        self._go_to(destination[-1].group)
-        self._news.setText(f"{verb}: {destination[-1].label}")
+    def _travel(self, origin: list[_Step], destination: list[_Step], backward: bool) -> None:
+        if self._take_step(origin[-1].label, backward):
+            destination.append(origin.pop())
+            self._go_to(destination[-1].group)
+            self._news.setText(f"{'Undone' if backward else 'Redone'}: {destination[-1].label}")
+        else:
+            self._done.clear()
+            self._undone.clear()
+            self._news.setText(_OVERTAKEN)
         self._show_state()
+
+    def _take_step(self, name: str, backward: bool) -> bool:
+        """Undoes or redoes this step. Returns False if another program's edit has come before it, or comes now."""
+        workspace, document = self._workspace, self._workspace.document
+        assert document
+
+        def is_last(steps: list[Step]) -> bool:
+            return bool(steps) and steps[-1].label == name
+
+        if not is_last(document.done if backward else document.undone):
+            return False
+        travel = workspace.undo if backward else workspace.redo
+        travel()
+        return is_last(document.undone if backward else document.done)

@@ -1,4 +1,4 @@
-"""Shows a finding as a card."""
+"""A finding's card says what is wrong, and leads to its samples and its remedies."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +19,7 @@ _MOST_COUNTED = 5000  # Looking up more files would make the window pause.
 
 
 class FindingCard(QFrame):
-    """A card with pictures also explains its finding."""
+    """A card shows one finding. If it has pictures, it also explains the finding."""
 
     def __init__(self, workspace: Workspace, pictures: Gallery | None = None) -> None:
         super().__init__()

@@ -1,12 +1,16 @@
 """Copies are compared side by side, and one of each group is kept."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QPoint
 
 import inspector
+from inspector.dataset import Source, open_dataset
+from inspector.findings.examples import examples_of
 from inspector.gui.dialogs.groups import show_copies
+from inspector.project.document import Document
 from tests.files import read, stripes
 from tests.findings.test_check import SIZE
 from tests.findings.test_groups import with_copies
@@ -90,3 +94,22 @@ def test_the_pictures_of_the_last_group_never_stand_under_new_names(user, data, 
     user.keys("Right")
     assert (first.name.text(), first.pane.image.isVisible(), first.pane.notice) == ("b", False, "Reading…")
     user.keys("Escape")
+
+
+def test_undo_reports_no_step_when_another_program_has_edited(user, data):
+    user.drop(data.root)
+    user.go_to("Overview")
+    user.press("Compare 2 groups…")
+    user.keys("2")
+    Document.load(user.workspace.document.path).edit(None, lambda project: project.changed({"strict": True}))
+    user.keys("Ctrl+Z", "Ctrl+Z")
+    assert (excluded(user), user.workspace.project.strict) == (["a", "a3"], True)
+    assert "Another program has changed the project" in user.text()
+    user.keys("Escape")
+
+
+def test_the_card_of_a_single_group_shows_all_its_copies(data):
+    dataset = open_dataset(Source(str(data.root)))
+    finding = next(finding for finding in inspector.check(data.root) if len(finding.groups) == 2)
+    names = [example.sample.name for example in examples_of(replace(finding, groups=finding.groups[:1]), dataset, 4)]
+    assert names == ["train/a", "train/a2", "train/a3"]

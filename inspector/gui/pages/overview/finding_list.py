@@ -1,4 +1,4 @@
-"""Lists the findings as cards with pictures. A card lasts as long as its finding, and changes in place."""
+"""The list shows findings as cards with pictures. A card lasts as long as its finding, and changes in place."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
