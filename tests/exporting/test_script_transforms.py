@@ -87,11 +87,11 @@ def test_the_mask_moves_with_the_image_and_is_padded_with_ignore(masks, code, co
 
 
 @pytest.mark.parametrize("code", GEOMETRY)
-def test_the_copied_code_does_so_too(source, code):
+def test_the_copied_code_moves_the_mask_and_pads_it_as_the_library_does(source, code):
     torch.manual_seed(0)
     exec(inspector.simulate(source, code).code(), script := {})
     image, mask = script["Samples"]()[0]
-    assert_aligned(image.permute(1, 2, 0).numpy(), mask)
+    assert_aligned(image.permute(1, 2, 0).numpy(), mask, fill=0)
 
 
 @pytest.mark.parametrize(

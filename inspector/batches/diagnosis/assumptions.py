@@ -26,11 +26,12 @@ def guesses(evidence: Evidence) -> Iterator[Finding]:
     settings = {**setup.pipeline.settings, **(setup.mask_pipeline or setup.pipeline).settings}
     advice = [joined("Choose the pipeline", Advice(f" ({choice.option} NAME|LINE)"), ".") for choice in choices]
     if names := list(dict.fromkeys(settings[text] for text in on_steps if text in settings)):
-        options = " ".join(f"--set {shlex.quote(_in_shell(name) + '=VALUE')}" for name in names[:_MOST_NAMES])
-        advice.append(joined(f"Give the real {listed(names, _MOST_NAMES)}", Advice(f" ({options})"), "."))
+        words = [shlex.quote(f"{_in_shell(name)}=VALUE") for name in names[:_MOST_NAMES]]
+        options = Advice(f" (--set {' --set '.join(words)})")
+        advice.append(joined(f"Give the real {listed(names, _MOST_NAMES)}", options, "."))
     if on_mask:
-        option = "--mask-transforms STEPS, or --mask-pipeline none if it moves with the image"
-        advice.append(joined("Say what happens to the mask", Advice(f" ({option})"), "."))
+        options = Advice(" (--mask-transforms STEPS, or --mask-pipeline none if it moves with the image)")
+        advice.append(joined("Say what happens to the mask", options, "."))
     if any(text not in settings for text in on_steps):
         advice.append(joined("To be sure, run your own Dataset", Advice(" (--source train.py:make_dataset)"), "."))
     if texts := [text for text in (*(choice.summary for choice in choices), *on_steps, on_mask) if text]:
