@@ -12,11 +12,11 @@ from inspector.dataset import Dataset
 from inspector.inspection.querying import Pixels, Query, Search
 from inspector.labeling.coverage import Coverage
 
-Matter = Literal["class", "tag", "split", "size", "finding", "state", "text"]
+Facet = Literal["class", "tag", "split", "size", "finding", "state", "text"]
 
 STATES = ("reviewed", "excluded", "noted")
 _NEGATIONS = ("lacks ", "without ", "not ", "no ", "-")
-_TITLES: dict[Matter, tuple[str, str]] = {
+_TITLES: dict[Facet, tuple[str, str]] = {
     "class": ("has {}", "lacks {}"),
     "tag": ("tagged {}", "not tagged {}"),
     "split": ("in {}", "not in {}"),
@@ -25,7 +25,7 @@ _TITLES: dict[Matter, tuple[str, str]] = {
     "state": ("{}", "not {}"),
     "text": ("text “{}”", ""),
 }
-_FIELDS: dict[Matter, tuple[str, str]] = {
+_FIELDS: dict[Facet, tuple[str, str]] = {
     "class": ("has", "lacks"),
     "tag": ("tags", "without_tags"),
     "split": ("splits", "without_splits"),
@@ -36,7 +36,7 @@ _FIELDS: dict[Matter, tuple[str, str]] = {
 
 @dataclass(frozen=True)
 class KnownClass:
-    """A class is known by its stored values, since an edit of the palette can give its index to other pixels."""
+    """A known class is a class named by its stored values, since an edit can give its index to other pixels."""
 
     name: str
     values: frozenset[Value] = frozenset()
@@ -49,7 +49,7 @@ class KnownClass:
 
 
 class Classes:
-    """Holds the classes that a dataset has under one palette."""
+    """These are the classes that a dataset has under one palette, and the members of its groups."""
 
     def __init__(self, dataset: Dataset, coverage: Coverage) -> None:
         self._dataset, self._coverage = dataset, coverage
@@ -85,7 +85,7 @@ class Classes:
 
 @dataclass(frozen=True)
 class Condition:
-    matter: Matter
+    facet: Facet
     subject: KnownClass | str | tuple[int, int]
     is_negated: bool = False
 
@@ -95,7 +95,7 @@ class Condition:
 
     @property
     def title(self) -> str:
-        return _TITLES[self.matter][self.is_negated].format(self.name)
+        return _TITLES[self.facet][self.is_negated].format(self.name)
 
     @property
     def opposite(self) -> "Condition":
@@ -122,8 +122,8 @@ class Filters:
 
     def with_condition(self, added: Condition) -> "Filters":
         """Adds a condition, in place of its opposite. A text replaces the earlier text."""
-        if added.matter == "text":
-            kept = [own for own in self.conditions if own.matter != "text"]
+        if added.facet == "text":
+            kept = [own for own in self.conditions if own.facet != "text"]
         else:
             kept = [own for own in self.conditions if own not in (added, added.opposite)]
         return replace(self, conditions=(*kept, added))
@@ -153,14 +153,14 @@ class Filters:
         lists: dict[str, list[object]] = defaultdict(list)
         fields: dict[str, Any] = {"among": among}
         for condition in self.conditions:
-            matter, subject = condition.matter, condition.subject
-            if matter == "text":
+            facet, subject = condition.facet, condition.subject
+            if facet == "text":
                 fields["text"] = subject
-            elif matter == "state":
+            elif facet == "state":
                 fields[condition.name] = not condition.is_negated
-            elif matter != "tag" or subject in tags:
+            elif facet != "tag" or subject in tags:
                 wanted = classes.pixels(subject) if isinstance(subject, KnownClass) else subject
-                lists[_FIELDS[matter][condition.is_negated]].append(wanted)
+                lists[_FIELDS[facet][condition.is_negated]].append(wanted)
             elif not condition.is_negated:
                 fields["among"] = ()
         if self.order:
@@ -171,7 +171,7 @@ class Filters:
 
 def offered(search: Search, classes: Classes) -> dict[Condition, int]:
     """Returns the conditions that there are to choose from, without their opposites, and how many samples meet each."""
-    counts: Mapping[Matter, Mapping[Any, int]] = {
+    counts: Mapping[Facet, Mapping[Any, int]] = {
         "tag": search.tag_counts,
         "split": search.moved_dataset.splits,
         "state": {state: search.count(Query(**{state: True})) for state in STATES},  # type: ignore[arg-type]
@@ -179,7 +179,7 @@ def offered(search: Search, classes: Classes) -> dict[Condition, int]:
         "finding": search.finding_counts,
         "size": search.size_counts,
     }
-    return {Condition(matter, subject): count for matter, own in counts.items() for subject, count in own.items()}
+    return {Condition(facet, subject): count for facet, own in counts.items() for subject, count in own.items()}
 
 
 def meant(text: str, offers: Iterable[Condition]) -> Condition:

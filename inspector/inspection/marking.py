@@ -9,7 +9,7 @@ from inspector.project.model import Project
 
 @dataclass(frozen=True)
 class Marking:
-    """This says what to do with some samples. None leaves a matter as it is."""
+    """A marking says what to do with some samples. None leaves a mark as it is."""
 
     add_tags: tuple[str, ...] = ()
     remove_tags: tuple[str, ...] = ()

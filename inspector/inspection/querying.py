@@ -20,7 +20,7 @@ Pixels = int | frozenset[Value]
 
 @dataclass(frozen=True)
 class Query:
-    """A sample must meet all conditions."""
+    """A query is a set of conditions, all of which a sample must meet, and an order."""
 
     has: tuple[Pixels, ...] = ()
     lacks: tuple[Pixels, ...] = ()
@@ -53,7 +53,7 @@ class Query:
 
 
 class Search:
-    """Answers queries on all of an inspection's samples, the excluded ones too.
+    """A search answers queries on all of an inspection's samples, the excluded ones too.
 
     While the scan has only the first samples, `dataset` gives all of them. The others then neither have nor lack a
     class or a size.

@@ -105,7 +105,7 @@ def grid(window):
     page, commands, doing = window.page("Inspect"), window.commands, partial(acting, window)
     listing, view = page.samples.listing, page.grid.sample_view
     bar, sizes = view.verticalScrollBar(), page.grid.tile_size
-    has_class = next(offer for offer in listing.offers if offer.matter == "class")
+    has_class = next(offer for offer in listing.offers if offer.facet == "class")
 
     def scroll(by):
         bar.setValue(bar.value() + by)

@@ -10,7 +10,7 @@ from inspector.inspection import Inspection
 from inspector.inspection.filters import Classes, Condition, Filters, KnownClass, meant, offered, suggested
 from inspector.inspection.marking import Marking
 from inspector.inspection.querying import Search
-from inspector.inspection.standing import Standings
+from inspector.inspection.sample_marks import MarkIndex
 from inspector.labeling.coverage import Coverage
 from inspector.palette import LabelClass, Palette
 from inspector.project.model import Project
@@ -49,11 +49,11 @@ def marked_dataset(root, chance):
 def meets(truth, conditions):
     """Of several splits or sizes, any will do."""
     either = {
-        matter: [own.title for own in conditions if own.matter == matter and not own.is_negated]
-        for matter in ("split", "size")
+        facet: [own.title for own in conditions if own.facet == facet and not own.is_negated]
+        for facet in ("split", "size")
     }
     return all(
-        own.opposite.title not in truth if own.is_negated else not truth.isdisjoint(either.get(own.matter, [own.title]))
+        own.opposite.title not in truth if own.is_negated else not truth.isdisjoint(either.get(own.facet, [own.title]))
         for own in conditions
     )
 
@@ -75,14 +75,14 @@ def test_random_filters_and_their_counts(tmp_path):
         assert search.positions(filters.query(classes, ("dusk", "wet"))) == expected, filters
 
 
-def test_standings_say_what_was_marked(tmp_path):
+def test_the_mark_index_says_what_was_marked(tmp_path):
     inspection, truths = marked_dataset(tmp_path, random.Random(1))
-    standings = Standings(inspection.scan.dataset, inspection.project)
+    mark_index = MarkIndex(inspection.scan.dataset, inspection.project)
     for sample, truth in zip(inspection.scan.dataset.samples, truths, strict=True):
-        standing = standings.of(sample)
-        assert f"in {standing.moved_to or standings.unmoved_split(sample)}" in truth
-        assert standing.tags == tuple(tag for tag in ("dusk", "wet") if f"tagged {tag}" in truth)
-        assert (standing.is_reviewed, standing.is_excluded) == ("reviewed" in truth, "excluded" in truth)
+        marks = mark_index.of(sample)
+        assert f"in {marks.moved_to or mark_index.unmoved_split(sample)}" in truth
+        assert marks.tags == tuple(tag for tag in ("dusk", "wet") if f"tagged {tag}" in truth)
+        assert (marks.is_reviewed, marks.is_excluded) == ("reviewed" in truth, "excluded" in truth)
 
 
 def test_a_filter_goes_when_nothing_tells_its_pixels(colors):

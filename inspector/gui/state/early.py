@@ -1,4 +1,4 @@
-"""Works out the findings in the files that have been read so far, while the check goes on."""
+"""Early findings are those in the files that have been read so far, while the check goes on."""
 
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ _JOB = "early findings"
 
 
 class EarlyFindings(QObject):
-    """They slow the check a little, so they are only worked out when asked for, and one job at a time."""
+    """Early findings slow the check a little, so they are only worked out when asked for, one job at a time."""
 
     changed = Signal()
 

@@ -1,4 +1,4 @@
-"""Decodes samples in the background, and keeps the latest within a size in bytes."""
+"""This module decodes samples in the background, and keeps the latest within a size in bytes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +19,7 @@ _OVERHEAD_BYTES = 2048  # Without it, any number of empty items would fit.
 
 
 class RecentlyUsed(LRUCache[Key, Item]):
-    """Drops the least recently used items first. The latest item stays, however large it is."""
+    """This cache drops the least recently used items first. The latest item stays, however large it is."""
 
     def __init__(self, most_bytes: int, bytes_of: Callable[[Item], int]) -> None:
         super().__init__(most_bytes, lambda item: min(bytes_of(item) + _OVERHEAD_BYTES, most_bytes))

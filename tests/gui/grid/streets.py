@@ -1,4 +1,4 @@
-"""A small dataset whose contents the tests know, and a user's ways to the grid's parts."""
+"""The streets are a small dataset whose contents the tests know. The functions here work the grid as a user does."""
 
 import numpy as np
 from PySide6.QtCore import QPoint

@@ -1,4 +1,4 @@
-"""Shows how many samples and pixels of each class every split gets."""
+"""The class table shows how many samples and pixels of each class every split gets."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor

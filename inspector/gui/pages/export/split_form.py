@@ -1,4 +1,4 @@
-"""Shows and edits how the export is split, with a preview of the groups that a pattern gives."""
+"""The split form sets how the export is split, with a preview of the groups that a pattern gives."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""Chooses by their tags which samples are exported."""
+"""The tag form chooses by their tags which samples are exported."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -20,7 +20,7 @@ _SWITCHES = {
 
 
 class TagForm(QWidget):
-    """Has a row for each tag, and is hidden while there is none."""
+    """The form has a row for each tag, and is hidden while there is none."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Shortens a sample's name to the part that tells it from its neighbors, such as the frame number."""
+"""A caption is the part of a sample's name that tells it from its neighbors, such as the frame number."""
 
 import re
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""Shows each filter as a chip that removes it, and says if their answer is partial."""
+"""The chips show the filters that apply. A line below them says if their answer is partial."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,7 +17,7 @@ _PADDING = 22
 
 
 class Chip(QPushButton):
-    """Its title is shortened where the room is short, so that the cross stays in sight."""
+    """A chip is a button that removes one filter. Its title shrinks to fit, so that the cross stays in sight."""
 
     def __init__(self, title: str, remove: Callable[[], object]) -> None:
         super().__init__(literal(title) + _CROSS)

@@ -15,7 +15,7 @@ from inspector.gui.pages.grid.dialogs import NoteDialog, TagDialog
 from inspector.gui.pages.grid.selection import SampleSelection
 from inspector.gui.pages.grid.thumbnails import SampleModel
 from inspector.inspection.marking import Marking
-from inspector.inspection.standing import Chosen, Standing
+from inspector.inspection.sample_marks import SampleMarks, SampleSet
 
 MARKING = ("tag", "note", "reviewed", "move_to_split", "exclude")
 
@@ -29,8 +29,8 @@ class MarkCommands(QObject):
         self._workspace, self._listing, self._review = samples.workspace, samples.listing, samples.review
         self._is_active = False
         self._last_tag = ""
-        self._chosen = Chosen(self._workspace.dataset, ())
-        self.standing = Standing()
+        self._chosen = SampleSet(self._workspace.dataset, ())
+        self.shared_marks = SampleMarks()
         self.splits = QMenu(parent)
         for split in SPLITS:
             self.splits.addAction(f"Move to {split}", partial(self._move, split))
@@ -52,7 +52,7 @@ class MarkCommands(QObject):
     @property
     def shared_tag(self) -> str | None:
         """Returns a tag that all the samples have, the one that was given last if possible."""
-        return self._last_tag if self._last_tag in self.standing.tags else next(iter(self.standing.tags), None)
+        return self._last_tag if self._last_tag in self.shared_marks.tags else next(iter(self.shared_marks.tags), None)
 
     def set_active(self, is_active: bool) -> None:
         """Keys must not mark samples that are out of sight."""
@@ -72,13 +72,13 @@ class MarkCommands(QObject):
 
     def _follow_selection(self) -> None:
         dataset = self._workspace.dataset
-        self._chosen = Chosen(dataset, [dataset.samples[position] for position in self._selection.positions])
+        self._chosen = SampleSet(dataset, [dataset.samples[position] for position in self._selection.positions])
         self._refresh()
 
     def _refresh(self) -> None:
-        self.standing = self._listing.standings.of_all(self._chosen)
-        self._actions["exclude"].setChecked(self.standing.is_excluded)
-        self._actions["reviewed"].setChecked(self.standing.is_reviewed)
+        self.shared_marks = self._listing.mark_index.of_all(self._chosen)
+        self._actions["exclude"].setChecked(self.shared_marks.is_excluded)
+        self._actions["reviewed"].setChecked(self.shared_marks.is_reviewed)
         self._enable()
         self.changed.emit()
 
@@ -91,11 +91,11 @@ class MarkCommands(QObject):
         self._actions["copies"].setEnabled(is_possible and sample is not None and self._review.has_copies(sample))
 
     def _exclude(self) -> None:
-        is_on = not self.standing.is_excluded
+        is_on = not self.shared_marks.is_excluded
         self._mark("Exclude {samples}" if is_on else "Include {samples}", Marking(excluded=is_on))
 
     def _mark_reviewed(self) -> None:
-        is_on = not self.standing.is_reviewed
+        is_on = not self.shared_marks.is_reviewed
         self._mark("Mark {samples} as reviewed" if is_on else "Mark {samples} as not reviewed", Marking(reviewed=is_on))
 
     def _move(self, split: str) -> None:
@@ -105,7 +105,7 @@ class MarkCommands(QObject):
             self._workspace.news.emit("This dataset had no splits, so all other samples now count as train.")
 
     def _ask_for_tag(self) -> None:
-        counts, apply = self._listing.standings.tag_counts(self._chosen), partial(self._tag, self._selection.positions)
+        counts, apply = self._listing.mark_index.tag_counts(self._chosen), partial(self._tag, self._selection.positions)
         TagDialog(self._parent, self._subject, len(self.samples), counts, apply)
 
     def _tag(self, positions: Sequence[int], tag: str, is_on: bool) -> None:
@@ -116,8 +116,8 @@ class MarkCommands(QObject):
             self._mark("Take the tag {tag} off {samples}", Marking(remove_tags=(tag,)), positions, tag)
 
     def _ask_for_note(self) -> None:
-        note, apply = self.standing.note, partial(self._note, self._selection.positions)
-        replaced = 0 if note else self._listing.standings.note_count(self._chosen)
+        note, apply = self.shared_marks.note, partial(self._note, self._selection.positions)
+        replaced = 0 if note else self._listing.mark_index.note_count(self._chosen)
         NoteDialog(self._parent, self._subject, note, replaced, apply)
 
     def _note(self, positions: Sequence[int], note: str) -> None:

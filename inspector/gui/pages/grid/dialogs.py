@@ -14,7 +14,7 @@ _WIDTH = 420
 
 
 class TagDialog(Dialog):
-    """Asks for a new tag, and has a button to give or take each one that is in use."""
+    """This dialog asks for a new tag, and has a button to give or take each one that is in use."""
 
     def __init__(
         self, parent: QWidget, subject: str, total: int, counts: Mapping[str, int], apply: Callable[[str, bool], object]

@@ -1,4 +1,4 @@
-"""Lists what the samples can be filtered by, each with its count and a box for "has" and for "not"."""
+"""The facets are what the samples can be filtered by, each with its count and a box for "has" and for "not"."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QShowEvent
@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from inspector.findings import RULES
 from inspector.gui.kit.widgets import tip
 from inspector.gui.pages.grid.listing import Listing
-from inspector.inspection.filters import Condition, Matter
+from inspector.inspection.filters import Condition, Facet
 
 NAME, COUNT, HAS, NOT = range(4)
-_HEADINGS: dict[Matter, str] = {
+_HEADINGS: dict[Facet, str] = {
     "split": "Splits",
     "state": "Marks",
     "tag": "Tags",
@@ -71,7 +71,7 @@ class Facets(QTreeWidget):
         if not self.isVisible():
             return
         offers = self._listing.offers
-        groups = {matter: [own for own in offers if own.matter == matter] for matter in _HEADINGS}
+        groups = {facet: [own for own in offers if own.facet == facet] for facet in _HEADINGS}
         if [own for group in groups.values() for own in group[:_MOST_IN_A_GROUP]] != list(self.rows):
             self._rebuild(groups)
         for condition, item in self.rows.items():
@@ -79,13 +79,13 @@ class Facets(QTreeWidget):
         self.setColumnWidth(COUNT, self.fontMetrics().horizontalAdvance(f"{max(offers.values(), default=0):,}") + 12)
         self._tick()
 
-    def _rebuild(self, groups: dict[Matter, list[Condition]]) -> None:
+    def _rebuild(self, groups: dict[Facet, list[Condition]]) -> None:
         scrolled = self.verticalScrollBar().value()
         self.rows = {}
         self.clear()
-        for matter, conditions in groups.items():
+        for facet, conditions in groups.items():
             if conditions:
-                self._add_group(_HEADINGS[matter], conditions)
+                self._add_group(_HEADINGS[facet], conditions)
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled)
 
@@ -134,7 +134,7 @@ def _item(heading: QTreeWidgetItem, condition: Condition) -> QTreeWidgetItem:
     item = QTreeWidgetItem(heading, [condition.name])
     item.setFlags(_Flag.ItemIsEnabled | _Flag.ItemIsSelectable)  # The whole cell takes the click, not only its box.
     item.setTextAlignment(COUNT, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    explanation = f"\n{RULES[condition.name].title}" if condition.matter == "finding" else ""
+    explanation = f"\n{RULES[condition.name].title}" if condition.facet == "finding" else ""
     item.setToolTip(NAME, tip(condition.name + explanation))
     for box, own in ((HAS, condition), (NOT, condition.opposite)):
         item.setToolTip(box, tip(own.title))

@@ -11,13 +11,13 @@ from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection.filters import Classes, Condition, Filters, Order, offered
 from inspector.inspection.querying import Query, Search
-from inspector.inspection.standing import Standings
+from inspector.inspection.sample_marks import MarkIndex
 
 _SEARCH_JOB, _OFFERS_JOB = "search", "offer filters"
 
 
 class Cause(Enum):
-    """This is why the samples are listed anew."""
+    """A cause says why the samples are listed anew."""
 
     EDIT = auto()
     FILTERS = auto()
@@ -41,7 +41,7 @@ class Listing(QObject):
         """These are the conditions to choose from, each with the number of samples that meet it."""
         self.caveat = ""
         self.classes = Classes(workspace.dataset, workspace.coverage)
-        self._standings = Standings(workspace.dataset, workspace.project)
+        self._mark_index = MarkIndex(workspace.dataset, workspace.project)
         self._inputs: tuple[object, ...] = ()
         self._cause = Cause.EDIT
         self._wanted: int | None = None
@@ -61,10 +61,10 @@ class Listing(QObject):
         return self._cause is not Cause.EDIT
 
     @property
-    def standings(self) -> Standings:
-        if not self._standings.fits(self._workspace.dataset, self._workspace.project):
-            self._standings = Standings(self._workspace.dataset, self._workspace.project)
-        return self._standings
+    def mark_index(self) -> MarkIndex:
+        if not self._mark_index.fits(self._workspace.dataset, self._workspace.project):
+            self._mark_index = MarkIndex(self._workspace.dataset, self._workspace.project)
+        return self._mark_index
 
     def add(self, condition: Condition) -> None:
         self._change(self._kept.with_condition(condition), None if condition.opposite == self.draft else self.draft)

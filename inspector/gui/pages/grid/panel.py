@@ -144,7 +144,7 @@ class Grid(QWidget):
         self._summary.setText(self.regions.summary)
         if subject is None and self.subject.isHidden():
             return
-        held = [own.subject for own, count in self._listing.offers.items() if own.matter == "class" and count]
+        held = [own.subject for own, count in self._listing.offers.items() if own.facet == "class" and count]
         choices = [*held[:_MOST_CLASS_CHOICES], *filter(None, [subject])]
         self.subject.set_options({known: str(known) for known in choices})
         self.subject.show_value(subject)

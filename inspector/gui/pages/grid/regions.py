@@ -1,4 +1,4 @@
-"""Lists the connected regions of one class as crops. It reads the samples as far as the user scrolls."""
+"""The region model lists the connected regions of one class as crops, and reads the samples as they are needed."""
 
 from dataclasses import dataclass
 from functools import partial

@@ -21,7 +21,7 @@ def selected_rows(selection: QItemSelectionModel) -> Array:
 
 
 class SampleSelection(QItemSelectionModel):
-    """The list and the grid share it. Its current row is the sample in the viewer."""
+    """This is the selection that the list and the grid share. Its current row is the sample in the viewer."""
 
     changed = Signal()
 

@@ -1,4 +1,4 @@
-"""Lists the samples that the filters leave, and loads their thumbnails."""
+"""The sample model lists the samples that the filters leave, and loads their thumbnails."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Lays out and draws tiles. A tile is a whole picture above a caption, with the marks of its sample."""
+"""A tile is a whole picture above a caption, with the marks of its sample. This module lays out and draws tiles."""
 
 import math
 from typing import Any
@@ -31,7 +31,7 @@ from inspector.gui.pages.grid.captions import caption
 from inspector.gui.pages.grid.listing import Listing
 from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
-from inspector.inspection.standing import Standing
+from inspector.inspection.sample_marks import SampleMarks
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -46,7 +46,10 @@ _CENTERED = Qt.AlignmentFlag.AlignCenter
 
 
 class TileModel(QStringListModel):
-    """Its strings are empty. They let Qt count the rows itself, which a view does once for each row it lays out."""
+    """A tile model has one row for each tile.
+
+    Its strings are empty. They let Qt count the rows itself, which a view does once for each row it lays out.
+    """
 
     pictures_changed = Signal()
 
@@ -89,15 +92,15 @@ class TileModel(QStringListModel):
 
     def details(self, row: int) -> list[str]:
         """Returns in words all that a tile shows in signs."""
-        sample, standings = self.sample(row), self.listing.standings
-        standing, split = standings.of(sample), standings.unmoved_split(sample)
+        sample, mark_index = self.sample(row), self.listing.mark_index
+        marks, split = mark_index.of(sample), mark_index.unmoved_split(sample)
         findings = (f"{found.severity}: {RULES[found.code].title}" for found in self.review.findings_of(sample))
-        own_split = [f"in {split}"] if split and not standing.moved_to else []
-        return [*filter(None, [sample.label]), *own_split, *standing.phrases, *dict.fromkeys(findings)]
+        own_split = [f"in {split}"] if split and not marks.moved_to else []
+        return [*filter(None, [sample.label]), *own_split, *marks.phrases, *dict.fromkeys(findings)]
 
 
 class TileView(QListView):
-    """Shows tiles in one column or, once it has a tile size, as a grid."""
+    """This view shows tiles in one column or, once it has a tile size, as a grid."""
 
     zoomed = Signal(int)
     """The user has turned the wheel by so many steps, with Ctrl held."""
@@ -226,7 +229,7 @@ class _TileDelegate(QStyledItemDelegate):
         row, tile = index.row(), QRectF(option.rect)
         area = tile.adjusted(_GAP, _GAP, -_GAP, -_GAP - _CAPTION)
         sample = self._model.sample(row)
-        standing = self._model.listing.standings.of(sample)
+        marks = self._model.listing.mark_index.of(sample)
         is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
         painter.save()
         font = QFont(option.font)
@@ -235,9 +238,9 @@ class _TileDelegate(QStyledItemDelegate):
         if is_selected:
             painting.rounded(painter, tile.adjusted(0.5, 0.5, -0.5, -0.5), theme.color("accent"))
         self._paint_picture(painter, area, row)
-        self._paint_marks(painter, area, sample, standing)
+        self._paint_marks(painter, area, sample, marks)
         line = QRectF(area.left() + 1, area.bottom(), area.width() - 2, _CAPTION + 1)
-        self._paint_caption(painter, line, row, standing, is_selected)
+        self._paint_caption(painter, line, row, marks, is_selected)
         if option.state & QStyle.StateFlag.State_HasFocus:
             painting.rounded(painter, tile.adjusted(0.75, 0.75, -0.75, -0.75), None, theme.color("text"), width=1.5)
         painter.restore()
@@ -254,9 +257,9 @@ class _TileDelegate(QStyledItemDelegate):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, target.width() < 2 * image.width())
             painter.drawImage(target, image)
 
-    def _paint_marks(self, painter: QPainter, area: QRectF, sample: Sample, standing: Standing) -> None:
+    def _paint_marks(self, painter: QPainter, area: QRectF, sample: Sample, marks: SampleMarks) -> None:
         inner, top_room = area.adjusted(1, 1, -1, -1), area.width() - 2
-        if standing.is_excluded:
+        if marks.is_excluded:
             painter.fillRect(area, QColor(0, 0, 0, 150))
             painter.setPen(QColor(255, 255, 255, 130))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -269,14 +272,14 @@ class _TileDelegate(QStyledItemDelegate):
         if sample.label is not None:
             color = QColor(*distinct_color(self._model.workspace.dataset.classes[sample.label] + 1)).darker(170)
             _pill(painter, QRectF(inner.topLeft(), QSizeF(top_room, _PILL)), sample.label, fill=color)
-        if signs := _signs(standing, inner.width(), painter):
+        if signs := _signs(marks, inner.width(), painter):
             _pill(painter, inner, signs, Qt.Corner.BottomLeftCorner)
 
-    def _paint_caption(self, painter: QPainter, line: QRectF, row: int, standing: Standing, is_selected: bool) -> None:
+    def _paint_caption(self, painter: QPainter, line: QRectF, row: int, marks: SampleMarks, is_selected: bool) -> None:
         samples, position = self._model.workspace.dataset.samples, self._model.position(row)
-        standings = self._model.listing.standings
-        split = (standings.unmoved_split(samples[position]) or "") if standings.has_several_splits else ""
-        split = f"→{standing.moved_to}" if standing.moved_to else split
+        mark_index = self._model.listing.mark_index
+        split = (mark_index.unmoved_split(samples[position]) or "") if mark_index.has_several_splits else ""
+        split = f"→{marks.moved_to}" if marks.moved_to else split
         width_of = painter.fontMetrics().horizontalAdvance
         room = line.width() - (width_of(split) + 4 if split else 0)
         near = samples[max(0, position - _NEIGHBORS) : position + _NEIGHBORS + 1]
@@ -292,12 +295,12 @@ def _short(sample: Sample) -> str:
     return sample.name.removeprefix(f"{sample.split}/")
 
 
-def _signs(standing: Standing, room: float, painter: QPainter) -> str:
+def _signs(marks: SampleMarks, room: float, painter: QPainter) -> str:
     """Returns the signs for reviewed, noted and tagged. Tags that do not fit are counted."""
-    signs = [sign for sign, is_shown in (("✓", standing.is_reviewed), ("✎", standing.note)) if is_shown]
-    whole = " ".join([*signs, *(f"#{tag}" for tag in standing.tags)])
-    if len(standing.tags) > 1 and painter.fontMetrics().horizontalAdvance(whole) > room - 6:
-        return " ".join([*signs, f"{len(standing.tags)} tags"])
+    signs = [sign for sign, is_shown in (("✓", marks.is_reviewed), ("✎", marks.note)) if is_shown]
+    whole = " ".join([*signs, *(f"#{tag}" for tag in marks.tags)])
+    if len(marks.tags) > 1 and painter.fontMetrics().horizontalAdvance(whole) > room - 6:
+        return " ".join([*signs, f"{len(marks.tags)} tags"])
     return whole
 
 

@@ -1,4 +1,4 @@
-"""Colors the mask in sight through the palette, lights up the selection, and says what is under the pointer."""
+"""The mask display colors the mask in sight, lights up the selection, and says what is under the pointer."""
 
 import math
 from dataclasses import dataclass

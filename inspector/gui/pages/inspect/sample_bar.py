@@ -1,4 +1,4 @@
-"""Says which samples are selected and what is known of them, and has the buttons that mark them."""
+"""The sample bar says which samples are selected and what is known of them, and has the buttons that mark them."""
 
 from functools import partial
 
@@ -39,17 +39,17 @@ class SampleBar(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        samples, standing = self._commands.samples, self._commands.standing
+        samples, marks = self._commands.samples, self._commands.shared_marks
         amount = counted(len(samples), "sample") if len(samples) < _NOUN_FITS_BELOW else f"{len(samples):,}"
         self.count.setText(f"{amount} selected")
-        self._exclude.setIconText("Excluded" if standing.is_excluded else "Exclude")
+        self._exclude.setIconText("Excluded" if marks.is_excluded else "Exclude")
         self._offer_export(self._commands.shared_tag)
         findings = self._review.badges_of(samples[0]) if len(samples) == 1 else []
         if len(samples) == 1:
-            parts = [samples[0].name, *standing.phrases, *(RULES[finding.code].title for finding in findings)]
-            lines = [*samples[0].ids, *standing.phrases, *(for_window(finding.message) for finding in findings)]
+            parts = [samples[0].name, *marks.phrases, *(RULES[finding.code].title for finding in findings)]
+            lines = [*samples[0].ids, *marks.phrases, *(for_window(finding.message) for finding in findings)]
         elif samples:
-            shared = [f"All {phrase}" for phrase in standing.phrases]
+            shared = [f"All {phrase}" for phrase in marks.phrases]
             parts = lines = shared or [f"{samples[0].name} and {len(samples) - 1:,} more"]
         else:
             sample = self._workspace.focus.sample

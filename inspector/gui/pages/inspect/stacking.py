@@ -1,4 +1,4 @@
-"""Puts the image beside its mask or above it, whichever shows them larger, until the user chooses."""
+"""This module puts the image beside its mask or above it, whichever shows them larger, until the user chooses."""
 
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -11,7 +11,7 @@ _MODES = ("side", "stacked")
 
 
 class Stacking(QObject):
-    """It goes by the dataset's most common size, so that the panes stay put from sample to sample."""
+    """Stacking chooses the panes' arrangement by the most common size, so that it holds from sample to sample."""
 
     changed = Signal()
 

@@ -10,8 +10,8 @@ from inspector.project.model import Project
 
 
 @dataclass(frozen=True)
-class Standing:
-    """A standing is what the user has said about some samples. It holds what is true of every one of them."""
+class SampleMarks:
+    """These are the marks of one sample, or those that several samples all share."""
 
     tags: tuple[str, ...] = ()
     note: str = ""
@@ -32,8 +32,8 @@ class Standing:
 
 
 @dataclass(frozen=True, eq=False)
-class Chosen:
-    """These samples keep their keys, which take long to list for many."""
+class SampleSet:
+    """A sample set is some samples with their keys in the project, which take long to list for many."""
 
     dataset: Dataset
     samples: Sequence[Sample]
@@ -43,7 +43,9 @@ class Chosen:
         return frozenset(image_keys(self.dataset, (sample.image for sample in self.samples)))
 
 
-class Standings:
+class MarkIndex:
+    """The index holds a project's marks as sets, so that looking up a sample takes constant time."""
+
     def __init__(self, dataset: Dataset, project: Project) -> None:
         self._dataset, self._marks, self._corrections = dataset, project.marks, project.corrections
 
@@ -51,17 +53,17 @@ class Standings:
         """Returns whether this still answers for that project, which saves indexing its marks again."""
         return dataset is self._dataset and project.marks is self._marks and project.corrections is self._corrections
 
-    def of(self, sample: Sample) -> Standing:
-        return self.of_all(Chosen(self._dataset, [sample]))
+    def of(self, sample: Sample) -> SampleMarks:
+        return self.of_all(SampleSet(self._dataset, [sample]))
 
-    def of_all(self, chosen: Chosen) -> Standing:
+    def of_all(self, chosen: SampleSet) -> SampleMarks:
         notes, count = self._marks.notes, len(chosen.samples)
         marks = (notes, self._reviewed, self._excluded, *self._tagged.values(), *self._moved.values())
         if not 0 < count <= max(map(len, marks)):
-            return Standing()  # This spares a large selection the listing of its keys.
+            return SampleMarks()  # This spares a large selection the listing of its keys.
         keys = chosen.keys
         note = notes.get(next(iter(keys)), "")
-        return Standing(
+        return SampleMarks(
             tags=tuple(tag for tag, tagged in self._tagged.items() if keys <= tagged),
             note=note if note and all(notes.get(key) == note for key in keys) else "",
             is_reviewed=keys <= self._reviewed,
@@ -78,11 +80,11 @@ class Standings:
         """Returns the split of a sample that was not moved. Moving others puts it in `train` if it had none."""
         return sample.split or (self._dataset.default_split if self._moved else None)
 
-    def tag_counts(self, chosen: Chosen) -> dict[str, int]:
+    def tag_counts(self, chosen: SampleSet) -> dict[str, int]:
         """Counts for each tag of the project how many of these samples have it."""
         return {tag: len(tagged & chosen.keys) for tag, tagged in self._tagged.items()}
 
-    def note_count(self, chosen: Chosen) -> int:
+    def note_count(self, chosen: SampleSet) -> int:
         return sum(key in chosen.keys for key in self._marks.notes)
 
     @cached_property
