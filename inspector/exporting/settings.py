@@ -1,6 +1,7 @@
 """This module holds and checks the settings of an export."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -76,6 +77,13 @@ class ExportSettings:
         """Tells whether a reader of version 1 of the project file would not know one of these settings."""
         return self.groups == "pattern" or any(getattr(self, name) for name in _VERSION_2_FIELDS)
 
+    def with_tag(self, tag: str, is_wanted: bool | None) -> "ExportSettings":
+        """Asks for a tag, leaves it out or, with None, does neither. What is asked of other tags stays."""
+        wanted, unwanted = ([own for own in tags if own != tag] for tags in (self.tags, self.without_tags))
+        if is_wanted is not None:
+            (wanted if is_wanted else unwanted).append(tag)
+        return replace(self, tags=tuple(wanted), without_tags=tuple(unwanted))
+
     def per_sample(self) -> "ExportSettings":
         """Returns the settings without those that only choose the samples and their splits."""
         unsplit = replace(self, make_splits=None, seed=0, groups="folders", from_train=False, group_pattern="")
@@ -93,6 +101,11 @@ class ExportSettings:
     @property
     def tiles(self) -> bool:
         return self.fit == "tile" and self.size is not None
+
+
+def usual_shares_of_train(splits: Collection[str]) -> tuple[float, ...]:
+    """Returns the usual shares for cutting a split from train: val, unless only test is missing."""
+    return (90.0, 0.0, 10.0) if "val" in splits and "test" not in splits else (90.0, 10.0)
 
 
 def spelled_shares(shares: tuple[float, ...]) -> str:

@@ -24,6 +24,7 @@ class ClassRow:
     """This many samples of each split hold the class."""
     shares: dict[str, float] | None
     """The class has this share of each split's labelled pixels. It is None for classes of whole images."""
+    pixels: int
 
     @property
     def absent_from(self) -> list[str]:
@@ -60,11 +61,16 @@ class SplitTable:
             return dict(zip(names, numbers.tolist(), strict=False))
 
         rows = (
-            ClassRow(*label, by_split(holders[at]), by_split(shares[at]) if has_masks else None)
+            ClassRow(*label, by_split(holders[at]), by_split(shares[at]) if has_masks else None, int(areas[at].sum()))
             for at, label in enumerate(statistics.classes)
             if holders[at].any()
         )
         return cls(by_split(np.bincount(columns)), tuple(rows))
+
+    @property
+    def rarest_first(self) -> list[ClassRow]:
+        """Returns first the classes that a split lacks, and then those in the fewest samples and pixels."""
+        return sorted(self.classes, key=lambda row: (not row.absent_from, sum(row.samples.values()), row.pixels))
 
     @property
     def has_shares(self) -> bool:

@@ -12,12 +12,13 @@ from inspector.dataset import Dataset
 from inspector.inspection.querying import Pixels, Query, Search
 from inspector.labeling.coverage import Coverage
 
-Facet = Literal["class", "tag", "split", "size", "finding", "state", "text"]
+Facet = Literal["class", "member", "tag", "split", "size", "finding", "state", "text"]
 
 STATES = ("reviewed", "excluded", "noted")
 _NEGATIONS = ("lacks ", "without ", "not ", "no ", "-")
 _TITLES: dict[Facet, tuple[str, str]] = {
     "class": ("has {}", "lacks {}"),
+    "member": ("has {}", "lacks {}"),
     "tag": ("tagged {}", "not tagged {}"),
     "split": ("in {}", "not in {}"),
     "size": ("size {}", "not size {}"),
@@ -27,6 +28,7 @@ _TITLES: dict[Facet, tuple[str, str]] = {
 }
 _FIELDS: dict[Facet, tuple[str, str]] = {
     "class": ("has", "lacks"),
+    "member": ("has", "lacks"),
     "tag": ("tags", "without_tags"),
     "split": ("splits", "without_splits"),
     "size": ("sizes", "without_sizes"),
@@ -43,8 +45,16 @@ class KnownClass:
     """Labels of whole images have no values, and neither has a new class. Those are known by their names."""
     is_former: bool = False
     """No class has exactly these values any more, as after a merge or a split."""
+    group: str | None = None
+    """The values are a member of the class with this name."""
+
+    @property
+    def facet(self) -> Facet:
+        return "class" if self.group is None else "member"
 
     def __str__(self) -> str:
+        if self.group is not None:
+            return f"{self.name} (in {self.group})"
         return f"the former {self.name}" if self.is_former else self.name
 
 
@@ -61,17 +71,42 @@ class Classes:
         labels = self._coverage.palette.classes
         return {KnownClass(label.name, frozenset(label.values)): label.index for label in labels}
 
+    @cached_property
+    def members(self) -> list[KnownClass]:
+        """Returns the named members of groups, and the named values that are ignored."""
+        palette = self._coverage.palette
+        values = defaultdict(set)
+        for value, name in palette.member_names.items():
+            values[palette.mapping[value], name].add(value)
+        members = []
+        for (index, name), own in sorted(values.items()):
+            label = palette.by_index.get(index)
+            if label is None or (label.name, len(label.values)) != (name, len(own)):
+                members.append(KnownClass(name, frozenset(own), group=label.name if label else "ignored"))
+        return members
+
+    def named(self, indices: Collection[int], values: Collection[Value]) -> KnownClass | None:
+        """Returns the one class or member that these indices or values stand for, if there is one."""
+        if not indices:
+            return self._with_values(frozenset(values)) if values else None
+        return next((own for own, index in self.indices.items() if set(indices) == {index} and not values), None)
+
+    def _with_values(self, values: frozenset[Value]) -> KnownClass | None:
+        return next((own for own in (*self.indices, *self.members) if own.values == values), None)
+
     def followed(self, known: KnownClass) -> KnownClass | None:
         """Returns a class of an earlier palette as this one names it, or None if nothing tells its pixels any more."""
         if known in self.indices:
             return known
         if not known.values:
             return None
-        if same := next((own for own in self.indices if own.values == known.values), None):
+        if known in self.members:
+            return known
+        if same := self._with_values(known.values):
             return same
         listed, found = self._coverage.palette.mapping, self._coverage.by_value
         is_spelled_alike = any(value in listed or value in found for value in known.values)
-        return replace(known, is_former=True) if is_spelled_alike else None
+        return replace(known, is_former=True, group=None) if is_spelled_alike else None
 
     def pixels(self, known: KnownClass) -> Pixels:
         return self.indices.get(known, known.values)
@@ -79,8 +114,13 @@ class Classes:
     def holder_count(self, known: KnownClass) -> int:
         if not self._dataset.has_masks:
             return self._dataset.label_counts[known.name]
-        tally = self._coverage.by_index.get(self.indices[known])
-        return tally.files if tally else 0
+        if known in self.indices:
+            tally = self._coverage.by_index.get(self.indices[known])
+            return tally.files if tally else 0
+        if len(known.values) == 1:  # A palette may have thousands of members, and single values are counted already.
+            count = self._coverage.by_value.get(next(iter(known.values)))
+            return count.files if count else 0
+        return len(self._coverage.holders(stored=known.values))
 
 
 @dataclass(frozen=True)
@@ -92,6 +132,11 @@ class Condition:
     @property
     def name(self) -> str:
         return "{}×{}".format(*self.subject) if isinstance(self.subject, tuple) else str(self.subject)
+
+    @property
+    def word(self) -> str:
+        """Returns what the user would type for the subject. For a member, that lacks the name of its group."""
+        return self.subject.name if isinstance(self.subject, KnownClass) else self.name
 
     @property
     def title(self) -> str:
@@ -138,7 +183,7 @@ class Filters:
             if not isinstance(condition.subject, KnownClass):
                 conditions.append(condition)
             elif known := classes.followed(condition.subject):
-                conditions.append(replace(condition, subject=known))
+                conditions.append(replace(condition, facet=known.facet, subject=known))
             else:
                 lost.append(condition.title)
         order = None
@@ -176,26 +221,40 @@ def offered(search: Search, classes: Classes) -> dict[Condition, int]:
         "split": search.moved_dataset.splits,
         "state": {state: search.count(Query(**{state: True})) for state in STATES},  # type: ignore[arg-type]
         "class": {known: classes.holder_count(known) for known in classes.indices},
+        "member": {known: classes.holder_count(known) for known in classes.members},
         "finding": search.finding_counts,
         "size": search.size_counts,
     }
     return {Condition(facet, subject): count for facet, own in counts.items() for subject, count in own.items()}
 
 
-def meant(text: str, offers: Iterable[Condition]) -> Condition:
-    """Returns the condition that the whole text names, as `road` or `no road` do. Any other text is searched for."""
+def meanings(text: str, offers: Iterable[Condition]) -> list[Condition]:
+    """Returns the conditions that the whole text names, as `road` or `no road` do. Any other text is searched for.
+
+    There are several if a name is shared, as `train` is by a split and a class. `in train` or `has train` settles that.
+    """
     typed = _plain(text)
     positive, is_negated = _without_negation(typed)
+    by_title, by_name = [], []
     for offer in offers:
-        if typed in (_plain(offer.name), _plain(offer.title)):
-            return offer
-        if typed == _plain(offer.opposite.title) or (is_negated and positive == _plain(offer.name)):
-            return offer.opposite
-    return Condition("text", text.strip())
+        word = _plain(offer.word)
+        if typed == word:
+            by_name.append(offer)
+        elif is_negated and positive == word and offer.facet == "state":
+            by_name.append(offer.opposite)
+        elif titled := [own for own in (offer, offer.opposite) if typed in _titles(own)]:
+            by_title += titled
+        elif is_negated and positive == word:
+            by_name.append(offer.opposite)
+    return by_title or by_name or [Condition("text", text.strip())]
+
+
+def _titles(condition: Condition) -> tuple[str, str]:
+    return _plain(condition.title), _plain(_TITLES[condition.facet][condition.is_negated].format(condition.word))
 
 
 def suggested(text: str, offers: Sequence[Condition]) -> list[Condition]:
-    """Returns the conditions that a text may be the start of. The one that it means as it stands comes first."""
+    """Returns the conditions that a text may be the start of. Those that it means as it stands come first."""
     typed = _plain(text)
     positive, is_negated = _without_negation(typed)
     found = []
@@ -208,7 +267,7 @@ def suggested(text: str, offers: Sequence[Condition]) -> list[Condition]:
             found += [own for own in (offer, offer.opposite) if _plain(own.title).startswith(typed)]
     if not typed:
         return found
-    return list(dict.fromkeys([meant(text, offers), *found, Condition("text", text.strip())]))
+    return list(dict.fromkeys([*meanings(text, offers), *found, Condition("text", text.strip())]))
 
 
 def _plain(text: str) -> str:

@@ -61,8 +61,8 @@ def _query(filters: Mapping[str, Any], search: Search, dataset: Dataset) -> Quer
     if most is not None and least is not None:
         raise InspectorError("The samples can have only one order. Sort by the most or by the least.")
     return Query(
-        has=tuple(map(search.index_of, as_tuple(filters.get("has")))),
-        lacks=tuple(map(search.index_of, as_tuple(filters.get("lacks")))),
+        has=tuple(map(search.pixels_of, as_tuple(filters.get("has")))),
+        lacks=tuple(map(search.pixels_of, as_tuple(filters.get("lacks")))),
         splits=splits,
         sizes=_sizes(filters.get("size")),
         findings=codes,
@@ -71,8 +71,8 @@ def _query(filters: Mapping[str, Any], search: Search, dataset: Dataset) -> Quer
         reviewed=filters.get("reviewed"),
         excluded=filters.get("excluded"),
         text=filters.get("text") or "",
-        most=None if most is None else search.index_of(most),
-        least=None if least is None else search.index_of(least),
+        most=None if most is None else search.pixels_of(most),
+        least=None if least is None else search.pixels_of(least),
     )
 
 

@@ -113,17 +113,21 @@ class Search:
             return {label.index: label.name for label in self._coverage.palette.classes}
         return {index: name for name, index in self._dataset.classes.items()}
 
-    def index_of(self, wanted: str | int) -> int:
-        """Returns the index of the class with this name or, failing that, with this number."""
+    def pixels_of(self, wanted: str | int) -> Pixels:
+        """Returns the class with this name or, failing that, with this number, or else a group's member so named."""
         classes = self.classes
         named = [index for index, name in classes.items() if name == wanted]
         if len(named) > 1:
             raise InspectorError(f"The classes {named[0]} and {named[1]} are both named {wanted!r}. Give the index.")
         numbered = [index for index in classes if str(index) == str(wanted)]
-        if not named and not numbered:
-            next_step = choose_from(str(wanted), classes.values()) if classes else "This dataset has no classes."
-            raise InspectorError(f"There is no class {wanted!r}. {next_step}")
-        return (named or numbered)[0]
+        if named or numbered:
+            return (named or numbered)[0]
+        members = self._coverage.palette.member_names
+        if values := frozenset(value for value, name in members.items() if name == wanted):
+            return values
+        names = dict.fromkeys([*classes.values(), *members.values()])
+        next_step = choose_from(str(wanted), names) if names else "This dataset has no classes."
+        raise InspectorError(f"There is no class {wanted!r}. {next_step}")
 
     def shares(self, pixels: Pixels) -> Array:
         """Returns for each sample the share of it that these pixels cover. A label covers its whole image."""

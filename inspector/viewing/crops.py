@@ -18,6 +18,8 @@ _LONGEST_LABELED_SIDE = 2048
 _CONTEXT = 1.3
 _LEAST_WINDOW = 24
 _OUTSIDE_BRIGHTNESS = 0.6
+_SPECK, _RING = 0.16, 0.14
+"""These are shares of a crop's side: the most that a speck spans, and how far from it its ring lies."""
 _NO_IMAGE = 128
 _MOST_DECODED_PIXELS = 40_000_000
 
@@ -76,8 +78,8 @@ def richest_samples(coverage: Coverage, entries: Codes) -> Array:
     return np.argsort(-pixels, kind="stable")[: np.count_nonzero(pixels)]
 
 
-def components_of(view: SampleView, entries: Codes, most: int | None = None) -> list[Component]:
-    """Returns the largest connected regions of these entries, the largest first.
+def components_of(view: SampleView, entries: Codes, most: int | None = None, smallest: bool = False) -> list[Component]:
+    """Returns the largest connected regions of these entries, or the smallest, in that order.
 
     A huge mask is searched in blocks of a few pixels, so regions that nearly touch there count as one.
     """
@@ -92,17 +94,20 @@ def components_of(view: SampleView, entries: Codes, most: int | None = None) -> 
     is_set = labels > 0
     sizes = np.bincount(labels[is_set], counts[is_set])[1:]
     blocks = ndimage.find_objects(labels)
-    largest = np.argsort(-sizes, kind="stable")[:most].tolist()
-    return [_component(flags, labels[blocks[at]] == at + 1, blocks[at], step) for at in largest]
+    chosen = np.argsort(sizes if smallest else -sizes, kind="stable")[:most].tolist()
+    return [_component(flags, labels[blocks[at]] == at + 1, blocks[at], step) for at in chosen]
 
 
-def crop_of(view: SampleView, component: Component, side: int) -> Array:
-    """Returns a square RGB picture of the component and its surroundings, which are darker and outlined."""
+def crop_of(view: SampleView, component: Component, side: int, least_window: int = _LEAST_WINDOW) -> Array:
+    """Returns a square RGB picture of the outlined component, and of at least `least_window` pixels across around it.
+
+    The surroundings are darker. A speck is only known by its surroundings, so they stay bright, and a ring marks it.
+    """
     from scipy import ndimage
 
     assert view.slots is not None
     left, top, width, height = component.box
-    window = max(_LEAST_WINDOW, round(_CONTEXT * max(width, height)))
+    window = max(least_window, round(_CONTEXT * max(width, height)))
     # A square around a long region, such as a road, would be mostly empty. A part of it shows more.
     window = min(window, *view.slots.shape)
     row, column = _center(component, window)
@@ -110,7 +115,11 @@ def crop_of(view: SampleView, component: Component, side: int) -> Array:
     x = min(max(0, left + column - window // 2), view.slots.shape[1] - window)
     inside = _scaled_flags(component, (x, y, window, window), side)
     picture = _scaled_picture(view, (x, y, window, window), side)
-    picture[~inside] = picture[~inside] * _OUTSIDE_BRIGHTNESS
+    if max(width, height) < _SPECK * window:
+        distance = ndimage.distance_transform_edt(~inside)
+        picture[abs(distance - _RING * side) <= max(0.5, side / 128)] = OUTLINE
+    else:
+        picture[~inside] = picture[~inside] * _OUTSIDE_BRIGHTNESS
     picture[ndimage.binary_dilation(inside, iterations=max(1, side // 64)) & ~inside] = OUTLINE
     return picture
 

@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl, qVersion
 from PySide6.QtGui import QCursor, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit
 
 from inspector.gui.kit.actions import PAGES
 from inspector.gui.kit.theme import apply_theme
@@ -142,7 +142,8 @@ class User:
     def type(self, text, field=None):
         field = field or self.front.focusWidget()
         field.setFocus()
-        QTest.keySequence(field, QKeySequence("Ctrl+A"))
+        if not (isinstance(field, QLineEdit) and field.text() == ""):
+            QTest.keySequence(field, QKeySequence("Ctrl+A"))
         QTest.keyClicks(field, text)
         self.settle()
 

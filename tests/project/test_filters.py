@@ -4,10 +4,12 @@ import random
 
 import numpy as np
 
+import inspector
+from inspector.cli import main
 from inspector.dataset import Source
 from inspector.dataset.opening import open_dataset
 from inspector.inspection import Inspection
-from inspector.inspection.filters import Classes, Condition, Filters, KnownClass, meant, offered, suggested
+from inspector.inspection.filters import Classes, Condition, Filters, KnownClass, meanings, offered, suggested
 from inspector.inspection.marking import Marking
 from inspector.inspection.querying import Search
 from inspector.inspection.sample_marks import MarkIndex
@@ -16,7 +18,7 @@ from inspector.palette import LabelClass, Palette
 from inspector.project.model import Project
 from inspector.scanning import scan_dataset
 from inspector.work import Work
-from tests.files import photo, read, save, stripes
+from tests.files import photo, read, save, stripes, write_pairs
 
 
 def scanned(root):
@@ -70,7 +72,7 @@ def test_random_filters_and_their_counts(tmp_path):
     for _ in range(300):
         filters = Filters()
         for offer in chance.sample(list(offers), chance.randint(1, 4)):
-            filters = filters.with_condition(meant(chance.choice([offer, offer.opposite]).title, offers))
+            filters = filters.with_condition(*meanings(chance.choice([offer, offer.opposite]).title, offers))
         expected = [at for at, truth in enumerate(truths) if meets(truth, filters.conditions)]
         assert search.positions(filters.query(classes, ("dusk", "wet"))) == expected, filters
 
@@ -100,3 +102,26 @@ def test_suggestions_start_with_what_enter_would_do():
         "no ro": ["text “no ro”", "lacks road"],
         "255": ["text “255”", "finding binary-255", "no finding binary-255"],
     }
+
+
+def test_a_shared_name_has_all_its_meanings_and_a_title_has_one():
+    offers = [Condition("split", "train"), Condition("class", KnownClass("train"))]
+    offers += [Condition("tag", "reviewed"), Condition("state", "reviewed")]
+    expected = {
+        "train": ["in train", "has train"],
+        "no train": ["not in train", "lacks train"],
+        "lacks train": ["lacks train"],
+        "not reviewed": ["not tagged reviewed", "not reviewed"],
+    }
+    assert {text: [own.title for own in meanings(text, offers)] for text in expected} == expected
+
+
+def test_find_and_mark_know_a_groups_members(tmp_path):
+    data = write_pairs(tmp_path / "data", {"a": stripes([0, 1]), "b": stripes([0, 2]), "c": stripes([0])})
+    classes = (LabelClass(0, "road", (1, 1, 1), (0,)), LabelClass(1, "human", (2, 2, 2), (1, 2)))
+    palette = inspector.Palette(classes, member_names={1: "person", 2: "rider"})
+    assert [found.name for found in inspector.find(data, palette=palette, lacks="person")] == ["b", "c"]
+    palette.save(tmp_path / "palette.json")
+    options = ["--palette", str(tmp_path / "palette.json"), "--has", "rider", "--add-tag", "bike"]
+    assert main(["mark", str(data), "-o", str(tmp_path / "work.inspector"), *options]) == 0
+    assert [found.name for found in inspector.find(tmp_path / "work.inspector", tag="bike")] == ["b"]

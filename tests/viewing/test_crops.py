@@ -23,6 +23,8 @@ def test_components_are_those_of_scikit_image(seed):
     boxes = [((y, x, y + height, x + width), c.pixels) for c in found for x, y, width, height in [c.box]]
     assert sorted(boxes) == sorted(truth)
     assert [c.pixels for c in found] == sorted((pixels for _, pixels in truth), reverse=True)
+    smallest = crops.components_of(view_of(flags), ONE, 20, smallest=True)
+    assert [c.pixels for c in smallest] == sorted(pixels for _, pixels in truth)[:20]
 
 
 def test_one_pixel_of_a_huge_mask_is_found_and_outlined():
@@ -51,3 +53,10 @@ def test_the_richest_samples_come_first(tmp_path):
     coverage = Coverage(scan, scan.default_choice.palette)
     assert crops.richest_samples(coverage, crops.entries_of(coverage, stored=[3])).tolist() == [2, 0]
     assert crops.richest_samples(coverage, crops.entries_of(coverage, stored=[4])).tolist() == []
+
+
+def test_a_speck_is_shown_with_what_lies_around_it_undimmed():
+    flags, picture = np.zeros((200, 200), bool), np.zeros((200, 200, 3), np.uint8)
+    flags[100, 100], picture[:, 125:] = True, (0, 200, 0)
+    (speck,) = crops.components_of(view_of(flags), ONE)
+    assert tuple(crops.crop_of(view_of(flags, picture), speck, 128, least_window=64)[64, -1]) == (0, 200, 0)

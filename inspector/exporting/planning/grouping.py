@@ -40,8 +40,16 @@ class Pool:
         return np.flatnonzero(self.is_member).tolist()
 
     @cached_property
+    def copies(self) -> list[list[int]]:
+        return [group for group in self._members_of(self.scan.duplicates.same) if group[1:]]
+
+    @cached_property
+    def near_copies(self) -> list[list[int]]:
+        return [pair for pair in self._members_of(self.scan.duplicates.near) if pair[1:]]
+
+    @property
     def duplicates(self) -> list[list[int]]:
-        return [own for own in self._members_of((*self.scan.duplicates.same, *self.scan.duplicates.near)) if own[1:]]
+        return [*self.copies, *self.near_copies]
 
     def named(self, names: Names) -> list[list[int]]:
         """Returns the members that have each name."""

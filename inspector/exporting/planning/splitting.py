@@ -31,6 +31,8 @@ class NewSplits:
     outside: frozenset[str]
     """These images were not the splitter's to place, so they do not count toward the shares."""
     groups: dict[str, int]
+    duplicates: tuple[str, ...]
+    """These images were kept together with their duplicates or near-duplicates."""
     notes: tuple[str, ...]
     findings: tuple[Finding, ...]
 
@@ -98,12 +100,14 @@ def make_splits(scan: Scan, statistics: Statistics, settings: ExportSettings, mo
     notes = (
         *(_notes_on_kept_splits(dataset, settings) if settings.from_train else ()),
         *grouping.notes,
+        *_notes_on_duplicates(pool),
         *_notes_on_groups(pool, groups, followers, list(allotted.values()), settings),
     )
     return NewSplits(
         dataset=result,
         outside=frozenset(sample.image for at, sample in enumerate(dataset.samples) if at not in allotted),
         groups=group_sizes(grouping.names[position] for position in pool.positions) if grouping.names else {},
+        duplicates=tuple(dataset.samples[at].image for at in _flat(pool.duplicates)),
         notes=notes,
         findings=(*grouping.findings, *_leaks(scan, result), *_divided_groups(grouping.names, result)),
     )
@@ -142,12 +146,27 @@ def _notes_on_kept_splits(dataset: Dataset, settings: ExportSettings) -> Iterato
             yield f"{split.capitalize()} keeps its {counted(count, 'sample')}, {change}."
 
 
+def _flat(groups: list[list[int]]) -> list[int]:
+    return sorted(set(chain.from_iterable(groups)))
+
+
+def _notes_on_duplicates(pool: Pool) -> Iterator[str]:
+    def named(positions: list[int]) -> str:
+        return listed(positions, 6, word=lambda position: pool.scan.dataset.samples[position].name)
+
+    if copies := _flat(pool.copies):
+        yield f"{len(copies):,} images are duplicates: {named(copies)}. Each goes to the same split as its copies."
+    if alike := _flat(pool.near_copies):
+        yield (
+            f"{len(alike):,} images are near-duplicates, which look almost the same, as frames of a video do: "
+            f"{named(alike)}. Those that look alike go to one split. A check only lists them if they are in different "
+            "splits."
+        )
+
+
 def _notes_on_groups(
     pool: Pool, groups: list[list[int]], followers: int, splits: Sequence[str], settings: ExportSettings
 ) -> Iterator[str]:
-    if pool.duplicates:
-        count = len(set(chain.from_iterable(pool.duplicates)))
-        yield f"{count:,} images are duplicates or near-duplicates. Each goes to the same split as its copies."
     if followers:
         yield f"The samples that you moved take along {counted(followers, 'sample')} of their groups or copies."
     counts = [splits.count(split) for split in settings.shares]

@@ -99,7 +99,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("overlay", "Overlay", "3", "The mask over the image", group="panes"),
         Spec("outline", "Outline", "4", "Class borders over the image", group="panes"),
         Spec("grid", "Grid", "5", "All samples at once", group="panes"),
-        Spec("regions", "Regions of a class", "6", "Show one class's regions as crops", "Regions", "regions"),
+        Spec("regions", "Regions of a class", "6", "Show one class's regions as crops", "Regions", "panes"),
         _SEPARATOR,
         Spec("classes", "Classes", "C", "Color the mask by class", group="colors"),
         Spec("stored", "As stored", "Shift+C", "Show the mask's own colors", group="colors"),
@@ -147,7 +147,8 @@ class Actions(dict[str, QAction]):
             self[name].triggered.connect(lambda _=False, handler=handler: handler())
 
     def checked(self, *names: str) -> str:
-        return next(name for name in names if self[name].isChecked())
+        """Returns the one of these actions that is checked, or else the first."""
+        return next((name for name in names if self[name].isChecked()), names[0])
 
 
 def _action(spec: Spec, window: QMainWindow) -> QAction:

@@ -26,7 +26,7 @@ class Fields(QWidget):
         add_row(self._form, title, widget)
 
     def choice(self, name: str, title: str, options: Mapping[Any, str] | None = None, hint: str = "") -> None:
-        self.choices[name] = Choice(title, options or {}, partial(self._on_change, name))
+        self.choices[name] = Choice(title.replace("\n", " "), options or {}, partial(self._on_change, name))
         self.add(name, title, self.choices[name], hint)
 
     def number(self, name: str, title: str, lowest: int, highest: int, hint: str = "") -> None:

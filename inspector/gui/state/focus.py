@@ -31,6 +31,8 @@ class SampleFilter:
     positions: tuple[int, ...]
     entries: Codes | None = None
     """These are the pixels in question. Where they are few, a sample opens zoomed to them."""
+    held: Selection = Selection()
+    """The samples were chosen because they hold these classes or values."""
 
 
 class Focus(QObject):
@@ -97,11 +99,13 @@ class Focus(QObject):
             self.show_sample(positions[0])
             self.wanted_in_sight.emit()
 
-    def show_found(self, title: str, find: Callable[[], Iterable[int]], entries: Codes | None = None) -> None:
+    def show_found(
+        self, title: str, find: Callable[[], Iterable[int]], entries: Codes | None = None, held: Selection | None = None
+    ) -> None:
         """Opens the Inspect page on the positions that `find` gives. It may visit every sample, so it is a job."""
 
         def show(positions: tuple[int, ...]) -> None:
-            self.filter_samples(SampleFilter(title, positions, entries))
+            self.filter_samples(SampleFilter(title, positions, entries, held or Selection()))
             self.wanted_in_sight.emit()
 
         self._jobs.start(_JOB, lambda work: tuple(find()), show)
@@ -111,9 +115,9 @@ class Focus(QObject):
         self.show_found(title, lambda: dataset.positions(files), entries)
 
     def show_label(self, title: str, label: str) -> None:
-        samples = self._dataset.samples
-        self.show_found(title, lambda: (at for at, sample in enumerate(samples) if sample.label == label))
+        samples, held = self._dataset.samples, Selection(frozenset([self._dataset.classes[label]]))
+        self.show_found(title, lambda: (at for at, sample in enumerate(samples) if sample.label == label), held=held)
 
     def show_holders(self, title: str, coverage: Coverage, held: Selection) -> None:
         entries = coverage.scan.census.entries[matching(coverage.match, held.indices, held.values)]
-        self.show_found(title, lambda: coverage.holders(held.indices, held.values).tolist(), entries)
+        self.show_found(title, lambda: coverage.holders(held.indices, held.values).tolist(), entries, held)

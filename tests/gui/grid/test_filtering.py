@@ -1,6 +1,7 @@
 from functools import partial
 
 from inspector.gui.pages.grid.chips import Chip
+from inspector.gui.pages.grid.facets import HAS
 from inspector.labeling.coverage import Coverage
 from inspector.palette import edits
 from tests.files import photo, save, stripes, write_pairs
@@ -99,8 +100,8 @@ def test_a_filter_keeps_its_meaning_through_palette_edits(user, streets):
     edit_palette(user, edits.rename, index=1, name="plant")
     assert (chips(user), listed(user)) == (["lacks plant"], "fca")
     edit_palette(user, edits.merge, indices=[1], into=2)
-    assert (chips(user), listed(user)) == (["lacks the former plant"], "fca")
-    assert user.inspect.samples.order.currentText() == "most the former car"
+    assert (chips(user), listed(user)) == (["lacks plant (in car)"], "fca")
+    assert user.inspect.samples.order.currentText() == "most car (in car)"
     user.keys("Ctrl+Z")
     assert (chips(user), user.inspect.samples.order.currentText()) == (["lacks plant"], "most car")
 
@@ -137,3 +138,50 @@ def test_labels_of_whole_images_are_classes_too(user, tmp_path):
     user.drop(tmp_path / "d")
     tick(user, "lacks ants")
     assert listed(user) == "3"
+
+
+def test_a_member_of_a_group_is_a_filter(user, streets):
+    edit_palette(user, edits.merge, indices=[3], into=2)
+    search(user, "no car")
+    assert (chips(user), listed(user)) == (["lacks car (in tree)"], "abe")
+    user.keys("Ctrl+Z")
+    assert (chips(user), listed(user)) == (["lacks car"], "abe")
+
+
+def test_a_text_search_that_finds_nothing_says_what_it_was(user, streets):
+    search(user, "no persn")
+    assert "“no persn” was searched as text in names and notes" in user.inspect.samples.model.placeholder
+
+
+def test_a_name_with_two_meanings_waits_for_a_choice(user, streets):
+    edit_palette(user, edits.rename, index=3, name="train")
+    search(user, "train")
+    assert (chips(user), listed(user)) == ([], "abcdef")
+    user.choose_suggestion("has train")
+    assert (chips(user), listed(user)) == (["has train"], "cdf")
+    search(user, "in train")
+    assert listed(user) == "cd"
+
+
+def test_a_link_to_a_class_is_that_classes_filter(user, streets):
+    user.press("Grid")
+    user.click_row("car")
+    user.keys("F")
+    ticked = [own.title for own, item in user.inspect.samples.facets.rows.items() if item.checkState(HAS).value]
+    assert (chips(user), ticked) == (["has car"], ["has car"])
+    tick(user, "lacks car")
+    assert (chips(user), listed(user)) == (["lacks car"], "abe")
+    user.keys("F")
+    assert (chips(user), listed(user)) == (["has car"], "cdf")
+    tick(user, "has car")
+    assert (chips(user), listed(user)) == ([], "abcdef")
+
+
+def test_a_dataset_that_arrives_does_not_interrupt_typing(user, streets):
+    field = user.inspect.samples.search
+    user.keys("Ctrl+F")
+    user.type("no ro")
+    user.workspace.read_anew()
+    user.settle()
+    user.keys("a", "d")
+    assert (user.window.focusWidget(), field.text(), listed(user)) == (field, "no road", "bdf")

@@ -94,8 +94,10 @@ def test_tags_notes_and_moves_are_taken_back(user, streets):
     user.keys("Ctrl+A", "T")
     user.press("night (1)  ✕")
     user.keys("W")
-    assert "This replaces the notes of 1 of them." in user.text()
-    user.press("Save")
+    assert "Saving replaces the notes of 1 of them." in user.text()
+    user.keys("Return")
+    assert len(saved(user).marks.notes) == 1
+    user.press("Remove notes")
     user.choose(user.inspect.marks.splits, "Back")
     assert saved(user) == before
 
@@ -145,7 +147,7 @@ def test_keys_mark_nothing_on_another_page(user, streets):
 def test_the_first_move_in_an_unsplit_dataset_says_what_becomes_of_the_rest(user, colors):
     user.drop(colors)
     move_to_test(user)
-    assert "all other samples now count as train" in user.text()
+    assert "All other samples without a split now count as train." in user.text()
     assert "in train" in user.inspect.samples.model.details(1)
 
 
@@ -172,3 +174,9 @@ def test_the_selection_survives_a_new_order_and_an_edit_keeps_the_place(user, tm
     user.keys("V")
     assert (bar.value(), user.inspect.grid.view.currentIndex().row()) == (place, 90)
     assert place > 0
+
+
+def test_the_first_move_says_where_samples_without_a_split_go(user, tmp_path):
+    user.drop(write_pairs(tmp_path / "d", dict.fromkeys(["a", "b", "val/c"], stripes([0, 1]))))
+    user.choose(user.inspect.marks.splits, "Move to test")
+    assert "All other samples without a split now count as train." in user.text()

@@ -119,7 +119,7 @@ def test_crops_select_their_samples(user, spotted):
 
 
 def test_no_sample_is_selected_unseen_among_regions(user, spotted):
-    user.keys("1", "Ctrl+A", "5")
+    user.keys("1", "Ctrl+A", "6")
     assert user.inspect.sample_bar.count.text() == "1 sample selected"
 
 
@@ -148,3 +148,51 @@ def test_regions_are_read_as_far_as_one_scrolls(user, tmp_path):
     assert "in the first" in user.text()
     user.wait_for(lambda: bar.setValue(bar.maximum()) or len(grid.regions.spots) == 400)
     assert [spot.position for spot in grid.regions.spots] == np.repeat(range(50), 8).tolist()
+
+
+def test_regions_are_sorted_by_size_and_say_it(user, tmp_path):
+    masks = {name: np.zeros((40, 200), np.uint8) for name in "ab"}
+    for length in range(1, 15):
+        masks["a"][2 * length, :length] = 1
+    masks["b"][0, :100] = masks["b"][9, :5] = 1
+    user.drop(write_pairs(tmp_path / "d", masks))
+    user.click_row("class 1")
+    user.press("Regions")
+    grid = user.inspect.grid
+    for order, sizes in (
+        ("largest", sorted([100, 5, *range(3, 15)], reverse=True)),
+        ("smallest", sorted([100, 5, *range(1, 13)])),
+    ):
+        user.pick(grid.order, order)
+        assert [grid.regions.subcaption(row) for row in range(grid.regions.rowCount())] == [f"{n} px" for n in sizes]
+
+
+@pytest.mark.parametrize("mode", ["Grid", "Regions"])
+def test_escape_returns_to_the_tile_that_was_opened(user, spotted, mode):
+    user.press(mode)
+    view = spotted.view
+    click_tile(user, 1)
+    user.keys("Return")
+    assert not view.isVisible()
+    user.keys("Escape")
+    assert (view.isVisible(), view.hasFocus(), view.currentIndex().row()) == (True, True, 1)
+
+
+def test_the_opened_sample_is_wholly_in_sight_in_the_list(user, tmp_path):
+    user.drop(write_pairs(tmp_path / "d", {f"{at:03}": stripes([0, 1]) for at in range(12)}))
+    user.click_row("class 1")
+    user.keys("F")
+    view = user.inspect.samples.view
+    for row in range(12):
+        user.press("Grid")
+        click_tile(user, row)
+        user.keys("Return")
+        assert view.viewport().rect().contains(view.visualRect(view.currentIndex()))
+
+
+def test_the_count_of_selected_samples_is_never_cut(user, tmp_path):
+    user.drop(write_pairs(tmp_path / "d", {f"{at:03}": stripes([0, 1]) for at in range(139)}))
+    user.keys("Ctrl+A")
+    count = user.inspect.sample_bar.count
+    assert count.text() in ("139 samples selected", "139 selected")
+    assert count.fontMetrics().horizontalAdvance(count.text()) <= count.contentsRect().width()

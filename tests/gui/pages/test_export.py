@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -56,6 +57,12 @@ def test_an_earlier_export_is_replaced_only_on_request(user, tmp_path):
     page = user.go_to("Export")
     user.type(str(out), page.destination.field)
     assert not page.export_button.isEnabled()
+    assert "Choose where to write 5 samples" in user.text()
+    assert "Nothing is deleted until you export" in user.text()
+    user.pick(page.settings.choices["make_splits"], "make 80/20")
+    assert "train 4, val 1" in user.text()
+    assert (page.classes.isVisible(), page.preview.isVisible()) == (True, True)
+    user.pick(page.settings.choices["make_splits"], "none")
     user.press("Replace it")
     assert read(out / "masks/a.png").shape == (8, 8)
     user.press("Replace the earlier export")
@@ -75,6 +82,15 @@ def test_a_file_that_is_left_out_is_named_with_its_folder(user, colors):
     user.drop(colors)
     user.go_to("Export")
     assert f"Left out: {Path('images/b.png')} (it has no mask)" in user.text()
+
+
+def test_several_files_that_are_left_out_are_counted(user, tmp_path):
+    data = speckled(tmp_path / "data")
+    for name in "bc":
+        (data / f"masks/{name}.png").unlink()
+    user.drop(data)
+    user.go_to("Export")
+    assert f"Left out: 2 files such as {Path('images/b.png')} (it has no mask)" in user.text()
 
 
 def test_sizes_that_will_not_batch_are_named_before_the_export(user, colors):
@@ -188,3 +204,22 @@ def test_the_suggested_size_is_that_of_the_subset(user, tmp_path):
     assert sizing.itemText(1).startswith("128 × 32")
     user.press("Leave out")
     assert sizing.itemText(1).startswith("64 × 96")
+
+
+def test_duplicates_that_stay_together_are_named_and_shown(user, tmp_path):
+    data = patients(tmp_path / "data")
+    (data / "images/p7_0.png").write_bytes((data / "images/p2_1.png").read_bytes())
+    user.drop(data)
+    user.pick(user.go_to("Export").settings.choices["make_splits"], "make 80/20")
+    assert "2 images are duplicates: p2_1, p7_0." in user.text()
+    user.press("Show these samples")
+    assert [user.workspace.dataset.samples[at].name for at in user.inspect.samples.model.positions] == ["p2_1", "p7_0"]
+
+
+@pytest.mark.parametrize(("count", "shown"), [(7, 7), (12, 6)])
+def test_the_table_starts_with_the_rarest_class_and_folds_only_many(user, tmp_path, count, shown):
+    mask = stripes([*range(count), *range(count - 1)], (8, 4 * (2 * count - 1)))
+    user.drop(write_pairs(tmp_path / "data", {"train/a": mask, "val/b": mask}))
+    table = user.go_to("Export").classes.table
+    names = [cells[0] for cells in rows_of(table)[1:]]
+    assert (table.isVisible(), names[0], len(names)) == (True, f"class {count - 1}", shown)

@@ -8,6 +8,7 @@ from inspector.exporting.split_table import ABSENT, ClassRow, SplitTable
 from inspector.gui.kit.widgets import Growing, button, column, label, row
 
 _FEW_ROWS = 6
+_MOST_UNFOLDED_ROWS = 9
 _MOST_ROWS_IN_SIGHT = 40
 _NAME_WIDTH = 230
 _NUMBER_WIDTH = 84
@@ -18,7 +19,6 @@ class ClassTable(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._splits = SplitTable()
-        self._at_first = 0
         self._is_expanded = False
         self.table = QTreeWidget()
         self.table.setAccessibleName("Classes by split")
@@ -33,9 +33,8 @@ class ClassTable(QWidget):
         self.setLayout(column(head, self._legend, self.table, spacing=2))
         self.hide()
 
-    def show_splits(self, splits: SplitTable, are_new: bool = False) -> None:
-        """Shows the first rows for new splits. The dataset's own are folded, so that the pictures stay in sight."""
-        self._splits, self._at_first = splits, _FEW_ROWS if are_new else 0
+    def show_splits(self, splits: SplitTable) -> None:
+        self._splits = splits
         self.setVisible(bool(splits.classes))
         self._fill()
 
@@ -45,14 +44,12 @@ class ClassTable(QWidget):
 
     def _fill(self) -> None:
         splits, table = self._splits, self.table
-        rows = sorted(splits.classes, key=lambda one: (not one.absent_from, sum(one.samples.values())))
-        rows = rows if self._is_expanded else rows[: self._at_first]
-        self._more.setVisible(len(splits.classes) > self._at_first)
+        is_long = len(splits.classes) > _MOST_UNFOLDED_ROWS
+        rows = splits.rarest_first[: _FEW_ROWS if is_long and not self._is_expanded else None]
+        self._more.setVisible(is_long)
         self._more.setText("Show less" if self._is_expanded else f"Show all {len(splits.classes):,}")
         self._more.setAccessibleName(self._more.text())
-        self._legend.setText(f"{splits.legend} Rare classes come first.")
-        self._legend.setVisible(bool(rows))
-        table.setVisible(bool(rows))
+        self._legend.setText(f"{splits.legend} Those in the fewest samples come first.")
         table.clear()
         table.setColumnCount(1 + len(splits.titles))
         table.setHeaderItem(_item("class", splits.titles))

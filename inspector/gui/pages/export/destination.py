@@ -1,10 +1,12 @@
-"""Shows and edits the folder that the window exports to."""
+"""The destination is the folder that the window exports to."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from inspector.gui.kit.widgets import button, column, label, row
+from inspector.gui.kit.flow import Flow
+from inspector.gui.kit.widgets import button, column, label, row, show_text
 from inspector.gui.state.workspace import Workspace
 from inspector.storage import absolute, unused_name
 
@@ -16,7 +18,10 @@ class Destination(QWidget):
         self.field = QLineEdit()
         self.field.setAccessibleName("Output folder")
         self.field.textEdited.connect(self._set)
-        self.setLayout(column(label("To a new folder", "heading"), row(self.field, button("Browse…", self._browse))))
+        self._caution, self._fixes = label(role="caution", wrap=True), Flow()
+        folder = row(self.field, button("Browse…", self._browse))
+        self.setLayout(column(label("To a new folder", "heading"), folder, self._caution, self._fixes))
+        self.warn("")
 
     @property
     def path(self) -> Path:
@@ -27,6 +32,12 @@ class Destination(QWidget):
         is_typed = self.field.hasFocus() and _folder(self.field.text()) == self._workspace.project.out
         if not is_typed and self.field.text() != str(self.path):
             self.field.setText(str(self.path))
+
+    def warn(self, text: str, fixes: Mapping[str, Callable[[], object]] | None = None) -> None:
+        """Says below the field what is wrong with the folder. An empty text takes that back."""
+        if text != self._caution.text() or not text:
+            show_text(self._caution, text)
+            self._fixes.hold([button(title, fix) for title, fix in (fixes or {}).items()])
 
     def move_on(self, taken: Path) -> None:
         self._set(str(unused_name(taken)))

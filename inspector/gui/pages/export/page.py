@@ -37,6 +37,7 @@ from inspector.work import Work
 Fixes = dict[str, Callable[[], object]]
 
 _AROUND_PICTURES = 300
+_REPLACING = "Nothing is deleted until you export, and the new export is complete."
 _SPLIT_WARNINGS = ("split-shares", "class-missing-in-split")
 
 
@@ -60,10 +61,11 @@ class ExportPage(Page):
         """The user has agreed to replace the earlier export in this folder."""
         self._findings = column()
         self._notes, self._split_notes = label(role="dim", wrap=True), label(role="dim", wrap=True)
-        results = column(
+        self._duplicates = button("Show these samples", self._show_duplicates, "link", "List the duplicates")
+        self._results = column(
             self.verdict,
             self._findings,
-            self._split_notes,
+            column(self._split_notes, row(self._duplicates, STRETCH), spacing=0),
             self.classes,
             self.preview,
             self._notes,
@@ -73,7 +75,8 @@ class ExportPage(Page):
         )
         forms = column(self.tags, self.settings, STRETCH, spacing=14)
         panel = side_panel(forms, framed(column(self.destination, self.export_button)))
-        self.setLayout(row(panel, scrolling(results, "page"), spacing=0))
+        self.setLayout(row(panel, scrolling(self._results, "page"), spacing=0))
+        self._duplicates.hide()
         self.follow(self._plan, self._forecast, self._resumable, self.tags.counts)
         workspace.closing.connect(self._clear)
 
@@ -104,6 +107,7 @@ class ExportPage(Page):
 
     def _clear(self) -> None:
         if "export" not in self.workspace.jobs.active:
+            self.destination.warn("")
             self._withhold("plain", "Planning…")
 
     def _inputs(self) -> tuple[object, ...]:
@@ -113,11 +117,12 @@ class ExportPage(Page):
         out = self.destination.path
         plan, is_resumable = self._plan.get(), self._resumable.get(out, out == self._replaceable)
         export = self._forecast.get(plan) if plan else None
-        error = self._resumable.error or self._plan.error or self._forecast.error
+        error, folder_error = self._plan.error or self._forecast.error, self._resumable.error
         self.export_button.setEnabled(plan is not None and is_resumable is not None and error is None)
         verb = "Replace the earlier export" if out == self._replaceable else "Export"
         self.export_button.setText("Resume the export" if is_resumable else verb)
-        shown = (plan, export, error)
+        self._show_folder(folder_error)
+        shown = (plan, export, error, folder_error is None)
         if error and shown != self._shown:
             self._refuse(error)
         elif plan and not error and shown != self._shown:
@@ -125,6 +130,24 @@ class ExportPage(Page):
             self._show_forecast(plan, export)
         self._shown = shown
         offer_buttons(bool(plan or error), self.verdict)
+
+    def _show_folder(self, error: InspectorError | None) -> None:
+        if isinstance(error, EarlierExport):
+            self.destination.warn(f"This folder holds an earlier export. {_REPLACING}", self._folder_fixes(error))
+        elif error:
+            self.destination.warn(for_window(error), self._folder_fixes(error))
+        elif self.destination.path == self._replaceable:
+            self.destination.warn(f"The earlier export in this folder will be replaced. {_REPLACING}")
+        else:
+            self.destination.warn("")
+
+    def _folder_fixes(self, error: Exception) -> Fixes:
+        fixes: Fixes = {}
+        if isinstance(error, FolderTaken):
+            fixes["Use a new folder"] = lambda: self._export_again(self.destination.path)
+        if isinstance(error, EarlierExport):
+            fixes["Replace it"] = self._agree_to_replace
+        return fixes
 
     def _withhold(self, kind: str, title: str, detail: str = "", fixes: Fixes | None = None) -> None:
         self._shown = ()
@@ -138,10 +161,7 @@ class ExportPage(Page):
         fixes = offers_of(error.remedies if isinstance(error, Refusal) else (), self, workspace)
         if isinstance(error, Refusal) and error.files:
             fixes["Show the samples"] = partial(workspace.focus.show_files, "Refused", error.files)
-        if isinstance(error, FolderTaken):
-            fixes["Use a new folder"] = partial(self._export_again, self.destination.path)
-        if isinstance(error, EarlierExport):
-            fixes["Replace it"] = self._agree_to_replace
+        fixes |= self._folder_fixes(error)
         self._withhold(
             "error",
             "This cannot be exported yet.",
@@ -168,7 +188,9 @@ class ExportPage(Page):
             detail += "\nTheir sizes differ, so they only form batches if your transforms resize or crop them."
             fixes = {"Give them one size": partial(self.settings.set_sizing, "auto")}
         detail += _left_out(export, self.workspace.dataset)
-        if export.warnings:
+        if self._resumable.error:
+            self.verdict.say("warning", f"Choose where to write {_amount(plan, export)}.", detail, fixes=fixes)
+        elif export.warnings:
             title = f"Read {counted(len(export.warnings), 'warning')} before you write {_amount(plan, export)}."
             self.verdict.say("warning", title, detail, fixes=fixes)
         else:
@@ -180,11 +202,19 @@ class ExportPage(Page):
             self._findings, *(finding_card(finding, self.workspace) for finding in export.findings) if export else ()
         )
         plan = self._plan.value if export else None
-        on_splits = plan.new_splits.notes if plan and plan.new_splits else ()
-        self.classes.show_splits(export.split_table if export else SplitTable(), bool(plan and plan.new_splits))
+        new_splits = plan.new_splits if plan else None
+        on_splits = new_splits.notes if new_splits else ()
+        self.classes.show_splits(export.split_table if export else SplitTable())
+        self._results.removeWidget(self.classes)  # Only new splits matter more than the pictures.
+        self._results.insertWidget(self._results.indexOf(self.preview) + (0 if new_splits else 1), self.classes)
+        self._duplicates.setVisible(bool(new_splits and new_splits.duplicates))
         show_text(self._split_notes, "\n".join(map(for_window, on_splits)))
         others = (note for note in (export.notes if export else ()) if note not in on_splits)
         show_text(self._notes, "\n".join(map(for_window, others)))
+
+    def _show_duplicates(self) -> None:
+        if (plan := self._plan.value) and plan.new_splits:
+            self.workspace.focus.show_files("Duplicates and near-duplicates", plan.new_splits.duplicates)
 
     def _export(self) -> None:
         out, jobs = self.destination.path, self.workspace.jobs
@@ -193,6 +223,7 @@ class ExportPage(Page):
         self._forecast.forget()
         self._resumable.forget()
         self.export_button.setEnabled(False)
+        self.destination.warn("")
         self.verdict.say("plain", "Exporting…", f"{out} appears once it is complete. If you stop, you can resume.")
         end = partial(self._end, self._inputs())
         jobs.start("export", export, end, end, "Exporting", self.refresh, lasting=True)
@@ -265,6 +296,8 @@ def _left_out(export: Export, dataset: Dataset) -> str:
     by_reason = dict(Unused(export.skipped))
 
     def with_files(reason: str) -> str:
-        return f"{listed(by_reason[reason], 1, word=partial(for_window, dataset=dataset))} ({for_window(reason)})"
+        files = by_reason[reason]
+        example = f"{for_window(files[0], dataset)} ({for_window(reason)})"
+        return example if len(files) == 1 else f"{len(files):,} files such as {example}"
 
     return f"\nLeft out: {listed(by_reason, 4, '; ', with_files)}." if by_reason else ""

@@ -47,8 +47,10 @@ class SettingsForm(QWidget):
         size.switch("drop_empty", "Leave out empty tiles", "Those with no box, or only background and ignored pixels")
         size.choice("mask_sampling", "Scale masks", _SAMPLINGS, "Which label a pixel gets when a mask is scaled")
         size.choice("mask_fill", "Pad masks")
-        unmapped = {"error": "refuse to export", "ignore": "write as ignored", "repair": "repair the noise"}
-        content.choice("unmapped", "No class", unmapped, "What to do with values that have no class")
+        unmapped = {"error": "stop the export", "ignore": "write as ignored", "repair": "repair the noise"}
+        content.choice(
+            "unmapped", "Pixels without\na class", unmapped, "What to do with mask values that are in no class"
+        )
         content.choice(
             "ignore_doubtful",
             "In doubt",

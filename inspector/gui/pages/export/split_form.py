@@ -9,7 +9,7 @@ from inspector.basics.errors import InspectorError
 from inspector.dataset.model import SPLITS
 from inspector.exporting.planning.name_pattern import SYNTAX, USUAL_PATTERN, PatternPreview, suggested_pattern
 from inspector.exporting.planning.subset import left_out_by_tags
-from inspector.exporting.settings import ExportSettings, checked_shares, spelled_shares
+from inspector.exporting.settings import ExportSettings, checked_shares, spelled_shares, usual_shares_of_train
 from inspector.gui.kit.fields import Fields
 from inspector.gui.kit.widgets import column, framed, label, restyle
 from inspector.gui.state.derived import Derived
@@ -19,9 +19,9 @@ from inspector.work import Work
 
 _SHARES = ((80.0, 10.0, 10.0), (70.0, 15.0, 15.0), (80.0, 20.0), (90.0, 10.0))
 _FROM_TRAIN = "from train"
-_GROUPS = {"folders": "by subfolder", "pattern": "by name pattern", "none": "none"}
+_GROUPS = {"folders": "by subfolder", "pattern": "by name pattern", "none": "only duplicates"}
 _LEGEND = "{ } marks the group · * any text\n? one character · # a number"
-_GROUPS_HINT = "A group, such as a patient or a video, stays in one split. So do duplicates, also without groups"
+_GROUPS_HINT = "The samples of one patient or video should stay in one split. Duplicates always do"
 
 
 class SplitForm(Fields):
@@ -32,7 +32,7 @@ class SplitForm(Fields):
         self._shares_help, self._groups = label(role="small", wrap=True), label(role="small", wrap=True)
         self.choice("make_splits", "Splits", hint="New splits give each class about the same shares")
         self.add("shares", "Shares", framed(column(self.shares, self._shares_help, spacing=3)), "Type any percentages")
-        self.choice("groups", "Groups", _GROUPS, _GROUPS_HINT)
+        self.choice("groups", "Keep\ntogether", _GROUPS, _GROUPS_HINT)
         pattern = column(self.pattern, self._groups, label(_LEGEND, "small", wrap=True), spacing=3)
         self.add("pattern", "Pattern", framed(pattern), SYNTAX)
         self.number("seed", "Seed", 0, 2**31 - 1, "Another seed gives other splits with the same shares")
@@ -67,23 +67,19 @@ class SplitForm(Fields):
         ways |= {shares: f"make {spelled_shares(shares)}" for shares in (*_SHARES, chosen) if isinstance(shares, tuple)}
         held_out = [split for split in SPLITS[1:] if split in dataset.splits]
         if held_out or chosen == _FROM_TRAIN:
-            shares = self._settings.make_splits if chosen == _FROM_TRAIN else self._shares_of_train()
+            shares = self._settings.make_splits if chosen == _FROM_TRAIN else usual_shares_of_train(dataset.splits)
             cut = [split for split, share in zip(SPLITS[1:], (shares or ())[1:], strict=False) if share]
             kept = " and ".join(split for split in held_out if split not in cut)
             keep = f"keep {kept}, " if kept else ""
             ways[_FROM_TRAIN] = f"{keep}cut {' and '.join(cut) or 'nothing'} from train"
         return ways
 
-    def _shares_of_train(self) -> tuple[float, ...]:
-        """Returns the usual shares for cutting a split from train: val, unless only test is missing."""
-        splits = self._workspace.inspection.context.whole.dataset.splits
-        return (90.0, 0.0, 10.0) if "val" in splits and "test" not in splits else (90.0, 10.0)
-
     def _set(self, name: str, value: Any) -> None:
         change = {name: value}
         if name == "make_splits":
             from_train = value == _FROM_TRAIN
-            change = {name: self._shares_of_train() if from_train else value, "from_train": from_train}
+            splits = self._workspace.inspection.context.whole.dataset.splits
+            change = {name: usual_shares_of_train(splits) if from_train else value, "from_train": from_train}
         elif (name, value) == ("groups", "pattern") and not self._settings.group_pattern:
             change["group_pattern"] = suggested_pattern(self._workspace.dataset.samples) or USUAL_PATTERN
         title = "Set the splits" if name == "make_splits" else f"Set the {name.replace('_', ' ')}"
@@ -105,7 +101,7 @@ class SplitForm(Fields):
             self.shares.setText(spelled_shares(settings.make_splits or ()))
         self.shares.setModified(False)
         splits = "/".join(SPLITS[: len(settings.make_splits or ())])
-        whole = "train" if settings.from_train else "all samples"
+        whole = "train" if settings.from_train else "the exported samples"
         _say(self._shares_help, f"{splits}, in % of {whole}", self.shares)
 
     def _is_typed(self, shares: tuple[float, ...] | None) -> bool:

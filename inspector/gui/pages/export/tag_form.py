@@ -1,6 +1,7 @@
 """The tag form chooses by their tags which samples are exported."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QWidget
@@ -72,11 +73,10 @@ class TagForm(QWidget):
 
     def _switch(self, name: str, tag: str) -> None:
         """Stores the state of one of a tag's two switches, and turns the other off."""
-        settings = self._workspace.project.export
-        tags = {own: [other for other in getattr(settings, own) if other != tag] for own in _SWITCHES}
-        if self.switches[name, tag].isChecked():
-            tags[name].append(tag)
-        self._workspace.set("Choose samples by tag", {f"export.{own}": tuple(held) for own, held in tags.items()})
+        is_wanted = (name == "tags") if self.switches[name, tag].isChecked() else None
+        self._workspace.edit(
+            "Choose samples by tag", lambda project: replace(project, export=project.export.with_tag(tag, is_wanted))
+        )
 
 
 def _inputs(inspection: Inspection) -> object:

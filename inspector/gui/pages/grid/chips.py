@@ -54,10 +54,11 @@ class Chips(QWidget):
     def _refresh(self) -> None:
         link, conditions = self._focus.sample_filter, self._listing.filters.conditions
         show_text(self.caveat, self._listing.caveat)
-        if (link, conditions) == self._shown:
+        linked = self._listing.linked
+        if (link, linked, conditions) == self._shown:
             return
-        self._shown = (link, conditions)
-        parts: list[QWidget] = [Chip(link.title, partial(self._focus.filter_samples, None))] if link else []
+        self._shown = (link, linked, conditions)
+        parts: list[QWidget] = [Chip((linked or link).title, partial(self._focus.filter_samples, None))] if link else []
         parts += [Chip(own.title, partial(self._listing.remove, own)) for own in conditions]
         if len(parts) > 1:
             parts.append(button("Clear", self._listing.clear, "link", "Remove all filters"))

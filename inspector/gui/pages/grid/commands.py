@@ -1,6 +1,7 @@
 """These commands exclude, tag, note, review or move the selected samples, each in one step that can be undone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -63,11 +64,8 @@ class MarkCommands(QObject):
         """Opens the Export page, set to take only the samples with the shared tag, or to leave those out."""
         if (tag := self.shared_tag) is None:
             return
-        others = tuple(own for own in self._workspace.project.export.without_tags if own != tag)
-        if is_wanted:
-            self._workspace.set(f"Export only {tag}", {"export.tags": (tag,), "export.without_tags": others})
-        else:
-            self._workspace.set(f"Export without {tag}", {"export.tags": (), "export.without_tags": (*others, tag)})
+        title = f"Export only {tag}" if is_wanted else f"Export without {tag}"
+        self._workspace.edit(title, lambda project: replace(project, export=project.export.with_tag(tag, is_wanted)))
         self._workspace.page_wanted.emit("Export")
 
     def _follow_selection(self) -> None:
@@ -99,10 +97,12 @@ class MarkCommands(QObject):
         self._mark("Mark {samples} as reviewed" if is_on else "Mark {samples} as not reviewed", Marking(reviewed=is_on))
 
     def _move(self, split: str) -> None:
-        was_unsplit = not (self._workspace.dataset.splits or self._workspace.project.corrections.moved)
+        workspace, dataset = self._workspace, self._workspace.dataset
+        had_moves = bool(workspace.project.corrections.moved)
         self._mark("Move {samples} back" if split == "own" else f"Move {{samples}} to {split}", Marking(move_to=split))
-        if was_unsplit and self._workspace.project.corrections.moved:
-            self._workspace.news.emit("This dataset had no splits, so all other samples now count as train.")
+        is_first_move = bool(workspace.project.corrections.moved) and not had_moves
+        if is_first_move and dataset.default_split and sum(dataset.splits.values()) < len(dataset):
+            workspace.news.emit(f"All other samples without a split now count as {dataset.default_split}.")
 
     def _ask_for_tag(self) -> None:
         counts, apply = self._listing.mark_index.tag_counts(self._chosen), partial(self._tag, self._selection.positions)
@@ -117,8 +117,7 @@ class MarkCommands(QObject):
 
     def _ask_for_note(self) -> None:
         note, apply = self.shared_marks.note, partial(self._note, self._selection.positions)
-        replaced = 0 if note else self._listing.mark_index.note_count(self._chosen)
-        NoteDialog(self._parent, self._subject, note, replaced, apply)
+        NoteDialog(self._parent, self._subject, note, self._listing.mark_index.note_count(self._chosen), apply)
 
     def _note(self, positions: Sequence[int], note: str) -> None:
         self._mark(

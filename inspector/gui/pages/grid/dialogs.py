@@ -51,25 +51,27 @@ class TagDialog(Dialog):
 
 
 class NoteDialog(Dialog):
-    def __init__(self, parent: QWidget, subject: str, note: str, replaced: int, apply: Callable[[str], object]) -> None:
-        """`note` is the one that all the samples have. `replaced` counts the notes that they have otherwise."""
+    def __init__(self, parent: QWidget, subject: str, note: str, noted: int, apply: Callable[[str], object]) -> None:
+        """`note` is the one that all the samples have. `noted` counts the samples that have any."""
         super().__init__(parent, "Note")
         self._apply = apply
         self.field = QLineEdit(note, placeholderText="What is special or wrong here?")
         self.field.setAccessibleName("Note")
         parts = [label(f"Note on {subject}", "heading", wrap=True), self.field]
-        if replaced:
-            parts.append(label(f"This replaces the notes of {replaced:,} of them.", "caution", wrap=True))
-        elif note:
-            parts.append(label("An empty text removes the note.", "small"))
-        choices = row(STRETCH, button("Cancel", self.reject), _main_button("Save", self._finish))
+        save = _main_button("Save", lambda: self._finish(self.field.text().strip()))
+        if noted and not note:  # The field cannot show these notes, so leaving it empty must not remove them.
+            parts.append(label(f"Saving replaces the notes of {noted:,} of them.", "caution", wrap=True))
+            save.setEnabled(False)
+            self.field.textChanged.connect(lambda text: save.setEnabled(bool(text.strip())))
+        removal = [button("Remove the note" if note else "Remove notes", partial(self._finish, ""))] if noted else []
+        choices = row(*removal, STRETCH, button("Cancel", self.reject), save)
         self.present(column(*parts, choices, margin=18, spacing=10), _WIDTH)
         self.field.setFocus()
         self.field.selectAll()
 
-    def _finish(self) -> None:
+    def _finish(self, note: str) -> None:
         self.accept()
-        self._apply(self.field.text().strip())
+        self._apply(note)
 
 
 def _main_button(text: str, on_click: Callable[[], object]) -> QPushButton:

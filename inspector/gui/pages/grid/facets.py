@@ -17,6 +17,7 @@ _HEADINGS: dict[Facet, str] = {
     "class": "Classes",
     "finding": "Findings",
     "size": "Sizes, high × wide",
+    "member": "Members of groups",
 }
 _MOST_IN_A_GROUP = 300
 _BOX_WIDTH = 31
@@ -110,7 +111,7 @@ class Facets(QTreeWidget):
         heading.setText(NAME, f"{'▾' if heading.isExpanded() else '▸'} {title}")
 
     def _tick(self) -> None:
-        chosen = set(self._listing.filters.conditions)
+        chosen = self._listing.conditions
         for condition, item in self.rows.items():
             for box, own in ((HAS, condition), (NOT, condition.opposite)):
                 item.setCheckState(box, Qt.CheckState.Checked if own in chosen else Qt.CheckState.Unchecked)
@@ -124,14 +125,14 @@ class Facets(QTreeWidget):
                 self._open_or_close(item)
             return
         condition = condition.opposite if place == NOT else condition
-        if condition in self._listing.filters.conditions:
+        if condition in self._listing.conditions:
             self._listing.remove(condition)
         else:
             self._listing.add(condition)
 
 
 def _item(heading: QTreeWidgetItem, condition: Condition) -> QTreeWidgetItem:
-    item = QTreeWidgetItem(heading, [condition.name])
+    item = QTreeWidgetItem(heading, [condition.word])
     item.setFlags(_Flag.ItemIsEnabled | _Flag.ItemIsSelectable)  # The whole cell takes the click, not only its box.
     item.setTextAlignment(COUNT, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
     explanation = f"\n{RULES[condition.name].title}" if condition.facet == "finding" else ""

@@ -37,6 +37,8 @@ class Listing(QObject):
         self._kept = Filters()
         self.draft: Condition | None = None
         """This condition is being typed. It applies already."""
+        self.linked: Condition | None = None
+        """The samples that a link has led to are those that meet this condition, so it shows as one of the filters."""
         self.offers: dict[Condition, int] = {}
         """These are the conditions to choose from, each with the number of samples that meet it."""
         self.caveat = ""
@@ -46,7 +48,7 @@ class Listing(QObject):
         self._cause = Cause.EDIT
         self._wanted: int | None = None
         workspace.opened.connect(self._reset)
-        workspace.focus.filter_changed.connect(self._ask)
+        workspace.focus.filter_changed.connect(self._follow_link)
         workspace.focus.wanted_in_sight.connect(self._uncover)
         for signal in (workspace.recolored, workspace.changed, review.changed):
             signal.connect(self._follow_workspace)
@@ -54,6 +56,19 @@ class Listing(QObject):
     @property
     def filters(self) -> Filters:
         return self._kept.with_condition(self.draft) if self.draft else self._kept
+
+    @property
+    def conditions(self) -> set[Condition]:
+        """Returns all conditions that apply, that of a link too."""
+        return {*self.filters.conditions, *filter(None, [self.linked])}
+
+    @property
+    def no_match(self) -> str:
+        """Returns what to say if no sample is left. A text search must not pass for an answer about a class."""
+        text = next((own.name for own in self.filters.conditions if own.facet == "text"), None)
+        if text is None:
+            return "No sample matches"
+        return f"No sample matches.\n\n“{text}” was searched as text in names and notes, not as a class or a tag."
 
     @property
     def is_awaited(self) -> bool:
@@ -67,9 +82,11 @@ class Listing(QObject):
         return self._mark_index
 
     def add(self, condition: Condition) -> None:
+        self._unlink(condition, condition.opposite)
         self._change(self._kept.with_condition(condition), None if condition.opposite == self.draft else self.draft)
 
     def remove(self, condition: Condition) -> None:
+        self._unlink(condition)
         self._change(self._kept.without(condition), None if condition == self.draft else self.draft)
 
     def try_out(self, draft: Condition | None) -> None:
@@ -78,6 +95,7 @@ class Listing(QObject):
     def keep(self, condition: Condition) -> None:
         """Adds a condition in place of the one that is being typed."""
         self._change(self._kept.with_condition(condition), None)
+        self._unlink(condition, condition.opposite)
 
     def sort(self, order: Order | None) -> None:
         self._cause = Cause.ORDER
@@ -88,6 +106,18 @@ class Listing(QObject):
         self._kept, self.draft = Filters(order=self._kept.order), None
         self._workspace.focus.filter_samples(None)
 
+    def _unlink(self, *conditions: Condition) -> None:
+        if self.linked in conditions:
+            self._workspace.focus.filter_samples(None)
+
+    def _follow_link(self) -> None:
+        link = self._workspace.focus.sample_filter
+        known = self.classes.named(link.held.indices, link.held.values) if link else None
+        self.linked = Condition(known.facet, known) if known else None
+        if self.linked:
+            self._kept = self._kept.without(self.linked).without(self.linked.opposite)
+        self._ask()
+
     def _change(self, kept: Filters, draft: Condition | None) -> None:
         before, self._kept, self.draft = self.filters, kept, draft
         self._follow_classes()
@@ -97,7 +127,8 @@ class Listing(QObject):
             self.filters_changed.emit()
 
     def _reset(self) -> None:
-        self._kept, self.draft, self.offers, self._wanted = Filters(), None, {}, None
+        self._kept, self.draft, self.linked = Filters(), None, None
+        self.offers, self._wanted = {}, None
         self.classes = Classes(self._workspace.dataset, self._workspace.coverage)
         self.offers_changed.emit()
         self._ask()
@@ -117,6 +148,9 @@ class Listing(QObject):
         self.classes = Classes(workspace.dataset, workspace.coverage)
         search, classes = self._search(), self.classes
         workspace.jobs.start(_OFFERS_JOB, lambda work: offered(search, classes), self._offer)
+        if self.linked:
+            self.linked = next(iter(Filters((self.linked,)).followed(classes)[0].conditions), None)
+            self.filters_changed.emit()
         if self.filters:  # Following the classes may remove the last one, which needs an answer too.
             self._follow_classes()
             self._run()

@@ -11,10 +11,9 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 from inspector.basics.errors import InspectorError
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import (
+    STRETCH,
     Choice,
-    ElidedLabel,
     Growing,
-    action_button,
     column,
     label,
     row,
@@ -22,13 +21,14 @@ from inspector.gui.kit.widgets import (
     tip,
 )
 from inspector.gui.pages.grid.chips import Chips
-from inspector.gui.pages.grid.regions import MOST_PER_SAMPLE, RegionModel
+from inspector.gui.pages.grid.regions import MOST_PER_SAMPLE, ORDERS, RegionModel
 from inspector.gui.pages.grid.selection import SampleSelection, selected_rows
 from inspector.gui.pages.grid.thumbnails import SampleModel
 from inspector.gui.pages.grid.tiles import TileView
 from inspector.inspection.filters import KnownClass
 from inspector.storage import data_folder, write_atomically
 
+GRID_MODES = ("grid", "regions")
 TILE_SIZES = (48, 60, 74, 92, 116, 146, 184, 230, 290, 370)
 _DEFAULT_STEP = 2
 _MOST_CLASS_CHOICES = 1000
@@ -44,6 +44,7 @@ class Grid(QWidget):
         super().__init__()
         self._workspace, self._actions, self._listing = samples.workspace, actions, samples.listing
         self._selection = selection
+        self._shows_regions = False
         self.regions = RegionModel(self, samples)
         self.sample_view = TileView(samples, "Grid of samples")
         self.sample_view.setSelectionModel(selection)
@@ -60,13 +61,15 @@ class Grid(QWidget):
         self.masks.setToolTip(tip("Tint the images with their masks"))
         self.subject = Choice("Class of the regions", {}, self.regions.show_class)
         self.subject.setMinimumContentsLength(12)
-        self._summary = ElidedLabel("dim")
-        self._summary.setToolTip(tip(f"Each sample gives its {MOST_PER_SAMPLE} largest regions. Scroll for more."))
-        self._switch = action_button(actions["regions"])
+        self.order = Choice("Order of the regions", ORDERS, self.regions.sort_by)
+        self.order.setMinimumContentsLength(10)
+        self.order.setToolTip(tip("Sorting by size reads every listed sample that holds the class"))
+        self._summary = label(role="dim")
+        self._summary.setToolTip(tip(f"Each sample gives at most {MOST_PER_SAMPLE} regions."))
         self.chips = Chips(self._workspace, self._listing)
         sizing = (label("Size", "dim"), self.tile_size)
-        head = row(self._switch, self.subject, self.masks, Growing(self._summary), *sizing, spacing=8)
-        top = column(head, self.chips, margin=(8, 0, 8, 6), spacing=6)
+        head = row(self.subject, self.order, self.masks, STRETCH, *sizing, spacing=8)
+        top = column(head, row(Growing(self.chips), self._summary), margin=(8, 0, 8, 6), spacing=6)
         self.setLayout(column(top, Growing(row(self._stack, margin=(6, 0, 0, 0))), spacing=0))
         self._connect(samples)
         self._resize_tiles()
@@ -74,7 +77,14 @@ class Grid(QWidget):
 
     @property
     def view(self) -> TileView:
-        return self.region_view if self._actions["regions"].isChecked() else self.sample_view
+        return self.region_view if self._shows_regions else self.sample_view
+
+    def show_regions(self, is_on: bool) -> None:
+        self._shows_regions = is_on
+        if not is_on:
+            self.regions.show_class(None)
+        self._show_mode()
+        self._narrow_to_regions()
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
@@ -82,7 +92,7 @@ class Grid(QWidget):
         return super().event(event)
 
     def _connect(self, samples: SampleModel) -> None:
-        self._actions.on(regions=self._switch_mode, zoom_in=partial(self._zoom, 1), zoom_out=partial(self._zoom, -1))
+        self._actions.on(regions=self._choose_class, zoom_in=partial(self._zoom, 1), zoom_out=partial(self._zoom, -1))
         self.masks.toggled.connect(samples.show_masks)
         self.tile_size.valueChanged.connect(self._resize_tiles)
         self.tile_size.valueChanged.connect(self._remember_size)
@@ -98,40 +108,27 @@ class Grid(QWidget):
         self.regions.progressed.connect(self._show_progress)
         self._listing.offers_changed.connect(self._show_progress)
         self._workspace.focus.selection_changed.connect(self._follow_palette)
-        self._workspace.opened.connect(self._reset)
+        self._workspace.opened.connect(partial(self.show_regions, False))
 
-    def _reset(self) -> None:
-        self._actions["regions"].setChecked(False)
-        self._show_mode()
-
-    def _switch_mode(self) -> None:
-        if not self.isVisible():
-            self._actions["regions"].setChecked(True)
-            self._workspace.page_wanted.emit("Inspect")
-            self._actions["grid"].trigger()
-        is_on = self._actions["regions"].isChecked()
-        self.regions.show_class((self._class_in_palette() or self._likely_class()) if is_on else None)
-        self._show_mode()
-        self._narrow_to_regions()
-        self.view.setFocus()
+    def _choose_class(self) -> None:
+        self._workspace.page_wanted.emit("Inspect")
+        self.regions.show_class(self._class_in_palette() or self._likely_class())
 
     def _show_mode(self) -> None:
-        has_masks, is_on = self._workspace.dataset.has_masks, self._actions["regions"].isChecked()
-        self._actions["regions"].setEnabled(has_masks)
-        self._switch.setVisible(has_masks)
-        self.subject.setVisible(is_on)
-        self.masks.setVisible(has_masks and not is_on)
+        for part in (self.subject, self.order, self._summary):
+            part.setVisible(self._shows_regions)
+        self.masks.setVisible(self._workspace.dataset.has_masks and not self._shows_regions)
         self._stack.setCurrentWidget(self.view)
 
     def _class_in_palette(self) -> KnownClass | None:
         """Returns the class that is selected in the palette, if it is only one."""
-        chosen = self._workspace.focus.selection.indices
-        return next((known for known, index in self._listing.classes.indices.items() if chosen == {index}), None)
+        chosen = self._workspace.focus.selection
+        return self._listing.classes.named(chosen.indices, chosen.values)
 
     def _likely_class(self) -> KnownClass | None:
         """Returns the class that is listed already, or that the filters ask for, or else the first that occurs."""
         classes, filters = self._listing.classes, self._listing.filters
-        asked = [own.subject for own in filters.conditions if not own.is_negated]
+        asked = [own.subject for own in (self._listing.linked, *filters.conditions) if own and not own.is_negated]
         occurring = filter(classes.holder_count, classes.indices)
         return next((own for own in (self.regions.subject, *asked, *occurring) if isinstance(own, KnownClass)), None)
 
@@ -144,7 +141,9 @@ class Grid(QWidget):
         self._summary.setText(self.regions.summary)
         if subject is None and self.subject.isHidden():
             return
-        held = [own.subject for own, count in self._listing.offers.items() if own.facet == "class" and count]
+        held = [
+            own.subject for own, count in self._listing.offers.items() if isinstance(own.subject, KnownClass) and count
+        ]
         choices = [*held[:_MOST_CLASS_CHOICES], *filter(None, [subject])]
         self.subject.set_options({known: str(known) for known in choices})
         self.subject.show_value(subject)

@@ -1,5 +1,6 @@
 """The region model lists the connected regions of one class as crops, and reads the samples as they are needed."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import partial
 
@@ -23,6 +24,8 @@ from inspector.viewing.spotting import Region
 from inspector.work import Work
 
 MOST_PER_SAMPLE = 12
+ORDERS = {"samples": "by sample", "largest": "largest first", "smallest": "smallest first"}
+_LEAST_WINDOW = 64
 _ROWS_AHEAD = 60
 _SAMPLES_AT_ONCE = 4
 _JOB = "find holders"
@@ -34,13 +37,14 @@ class Spot:
 
     position: int
     rank: int
-    """The largest region of a sample has the rank 0."""
+    """This is its place among the crops of its sample."""
     box: Region
     pixels: int
 
 
 class RegionModel(TileModel):
     progressed = Signal()
+    caption_lines = 2
 
     def __init__(self, parent: QObject, samples: SampleModel) -> None:
         super().__init__(parent, samples.workspace, samples.review, samples.listing)
@@ -49,6 +53,7 @@ class RegionModel(TileModel):
         self._jobs.failed.connect(self.workspace.problem)
         self.subject: KnownClass | None = None
         self.spots: list[Spot] = []
+        self._order = "samples"
         self._entries: tuple[int, ...] = ()
         self._holders: list[int] | None = None
         """These listed samples hold the class. None means that they are being looked for."""
@@ -67,6 +72,8 @@ class RegionModel(TileModel):
     def placeholder(self) -> str:
         if self.subject is None:
             return "Choose a class"
+        if not self._samples.positions:
+            return super().placeholder
         is_busy = self._holders is None or self._listed_count < len(self._holders)
         return "Looking for regions…" if is_busy else f"No sample that is shown holds {self.subject}"
 
@@ -83,6 +90,17 @@ class RegionModel(TileModel):
         """Lists the regions of this class. None stops all work."""
         self.subject = subject
         self._look_up()
+
+    def sort_by(self, order: str) -> None:
+        """Lists the regions in one of the `ORDERS`. A sample gives its largest, or its smallest if those come first."""
+        if order != self._order:
+            self._order = order
+            self._start_over(self._entries)
+            self._look_up()
+
+    def subcaption(self, row: int) -> str:
+        pixels = self.spots[row].pixels
+        return f"{pixels:,} px" if pixels < 10_000 else f"{pixels / 1000:,.0f}k px"
 
     def position(self, row: int) -> int:
         return self.spots[row].position
@@ -158,14 +176,25 @@ class RegionModel(TileModel):
             added += self._found[holders[self._listed_count]]
             self._listed_count += 1
         if added:
-            self.spots += added
-            self.insertRows(self.rowCount(), len(added))
+            self._insert(added)
         self._read_on()
         self.progressed.emit()
         self.pictures_changed.emit()
 
+    def _insert(self, added: list[Spot]) -> None:
+        if self._order == "samples":
+            self.spots += added
+            self.insertRows(self.rowCount(), len(added))
+            return
+        sign = 1 if self._order == "smallest" else -1
+        for spot in added:
+            row = bisect_right(self.spots, sign * spot.pixels, key=lambda own: sign * own.pixels)
+            self.spots.insert(row, spot)
+            self.insertRows(row, 1)
+
     def _read_on(self) -> None:
-        if self._holders and len(self.spots) < self._wanted_rows:
+        """Reads as far as the user has scrolled. An order by size needs all samples."""
+        if self._holders and (len(self.spots) < self._wanted_rows or self._order != "samples"):
             for position in self._holders[self._listed_count : self._listed_count + _SAMPLES_AT_ONCE]:
                 if position not in self._found:
                     self._cut(position)
@@ -176,7 +205,8 @@ class RegionModel(TileModel):
                 self.workspace.dataset.samples[position],
                 self.workspace.project.corrections.orientation,
             )
-            cut = partial(_crops, sample, self._samples.tone, orientation, np.array(self._entries), self._side)
+            entries, smallest = np.array(self._entries), self._order == "smallest"
+            cut = partial(_crops, sample, self._samples.tone, orientation, entries, self._side, smallest)
             self._jobs.start(position, lambda work: cut(), partial(self._keep, position, self._side))
 
     def _keep(self, position: int, side: int, crops: list[tuple[Region, int, Array]]) -> None:
@@ -187,11 +217,12 @@ class RegionModel(TileModel):
 
 
 def _crops(
-    sample: Sample, tone: Tone, orientation: str | None, entries: Codes, side: int
+    sample: Sample, tone: Tone, orientation: str | None, entries: Codes, side: int, smallest: bool
 ) -> list[tuple[Region, int, Array]]:
-    """Returns the box, the number of pixels and the picture of each of the sample's largest regions."""
+    """Returns the box, the number of pixels and the picture of each of the sample's largest or smallest regions."""
     view = view_sample(sample, tone, orientation)
-    return [(own.box, own.pixels, crop_of(view, own, side)) for own in components_of(view, entries, MOST_PER_SAMPLE)]
+    components = components_of(view, entries, MOST_PER_SAMPLE, smallest)
+    return [(own.box, own.pixels, crop_of(view, own, side, _LEAST_WINDOW)) for own in components]
 
 
 def _bytes_of(pictures: list[QImage]) -> int:

@@ -9,6 +9,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QObject,
     QPersistentModelIndex,
+    QPoint,
     QPointF,
     QRect,
     QRectF,
@@ -52,6 +53,7 @@ class TileModel(QStringListModel):
     """
 
     pictures_changed = Signal()
+    caption_lines = 1
 
     def __init__(self, parent: QObject, workspace: Workspace, review: Review, listing: Listing) -> None:
         super().__init__(parent)
@@ -65,7 +67,7 @@ class TileModel(QStringListModel):
     @property
     def placeholder(self) -> str:
         """Returns what a view says while there are no tiles."""
-        return "No sample matches"
+        return self.listing.no_match
 
     def position(self, row: int) -> int:
         """Returns the position in the dataset of the sample that a tile belongs to."""
@@ -74,6 +76,10 @@ class TileModel(QStringListModel):
     def picture(self, row: int, side: int) -> QImage | None:
         """Returns the picture, a null image if the sample cannot be read, or None while it loads."""
         raise NotImplementedError
+
+    def subcaption(self, row: int) -> str:
+        """Returns the line below the name, for models with two lines of caption."""
+        return ""
 
     def note_in_sight(self, rows: range) -> None:
         """Learns which tiles are in sight, so that loading can follow them."""
@@ -150,10 +156,11 @@ class TileView(QListView):
             self.selectionModel().setCurrentIndex(self._tiles.index(row), command)
 
     def show_current(self) -> None:
-        """Scrolls the current tile to the middle if it is out of sight."""
-        current = self.currentIndex()
-        if self.isVisible() and current.isValid() and not self.viewport().rect().intersects(self.visualRect(current)):
-            self.scrollTo(current, QListView.ScrollHint.PositionAtCenter)
+        """Scrolls until the whole current tile is in sight: to the middle, if none of it was."""
+        current, hints = self.currentIndex(), QListView.ScrollHint
+        if self.isVisible() and current.isValid():
+            is_near = self.viewport().rect().intersects(self.visualRect(current))
+            self.scrollTo(current, hints.EnsureVisible if is_near else hints.PositionAtCenter)
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         if abs(current.row() - previous.row()) > self._columns or not previous.isValid():
@@ -187,8 +194,11 @@ class TileView(QListView):
         self.show_current()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        was_in_sight = QRect(QPoint(), event.oldSize()).intersects(self.visualRect(self.currentIndex()))
         super().resizeEvent(event)
         self._lay_out()
+        if was_in_sight:
+            self.show_current()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -196,7 +206,11 @@ class TileView(QListView):
         if not self._tiles.rowCount():
             with QPainter(self.viewport()) as painter:
                 painter.setPen(theme.color("dim"))
-                painter.drawText(self.viewport().rect(), _CENTERED | Qt.TextFlag.TextWordWrap, self._tiles.placeholder)
+                painter.drawText(
+                    self.viewport().rect().adjusted(8, 0, -8, 0),
+                    _CENTERED | Qt.TextFlag.TextWordWrap,
+                    self._tiles.placeholder,
+                )
 
     def _repaint_soon(self) -> None:
         if not self._repaint.isActive():
@@ -209,7 +223,7 @@ class TileView(QListView):
         else:
             self._columns = max(1, round(room / (self._tile_size * math.sqrt(aspect) + 2 * _GAP)))
         width = max(room // self._columns, 4 * _GAP)
-        size = QSize(width, round((width - 2 * _GAP) / aspect) + _CAPTION + 2 * _GAP)
+        size = QSize(width, round((width - 2 * _GAP) / aspect) + self._tiles.caption_lines * _CAPTION + 2 * _GAP)
         if size != self.gridSize():
             was_in_sight = self.currentIndex().row() in self.rows_in_sight
             self.setGridSize(size)
@@ -227,7 +241,7 @@ class _TileDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, tile = index.row(), QRectF(option.rect)
-        area = tile.adjusted(_GAP, _GAP, -_GAP, -_GAP - _CAPTION)
+        area = tile.adjusted(_GAP, _GAP, -_GAP, -_GAP - self._model.caption_lines * _CAPTION)
         sample = self._model.sample(row)
         marks = self._model.listing.mark_index.of(sample)
         is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
@@ -288,6 +302,7 @@ class _TileDelegate(QStyledItemDelegate):
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
         painter.setPen(_WHITE if is_selected else theme.color("dim"))
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, split)
+        painter.drawText(line.translated(0, _CAPTION - 1), Qt.AlignmentFlag.AlignVCenter, self._model.subcaption(row))
 
 
 def _short(sample: Sample) -> str:

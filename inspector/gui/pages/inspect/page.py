@@ -3,14 +3,14 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget
+from PySide6.QtGui import QHideEvent, QKeyEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QSplitter, QStackedWidget
 
 from inspector.dataset import Kind
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import column, framed, row
 from inspector.gui.pages.grid.commands import MarkCommands
-from inspector.gui.pages.grid.panel import Grid
+from inspector.gui.pages.grid.panel import GRID_MODES, Grid
 from inspector.gui.pages.grid.tiles import TileView
 from inspector.gui.pages.inspect.boxes import BoxPanel
 from inspector.gui.pages.inspect.labels import LabelPanel
@@ -53,6 +53,7 @@ class InspectPage(Page):
         for area in (self.samples, self.viewer, self.sample_bar):
             area.addAction(actions["select_all"])
         self.grid.toggled.connect(self._follow_grid)
+        actions.on(**dict.fromkeys(GRID_MODES, self._focus_tiles))
         self.samples.search.finished.connect(self._focus_tiles)
         self.viewer.display.readout.connect(self.status)
         self.viewer.shown.connect(self._read_ahead)
@@ -68,13 +69,20 @@ class InspectPage(Page):
         self.editor.commands.set_active(False)
         self.marks.set_active(False)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Esc is no shortcut, so that fields and the palette get it first."""
+        if event.key() == Qt.Key.Key_Escape:
+            self.viewer.return_to_grid()
+        else:
+            super().keyPressEvent(event)
+
     def _show_dataset(self) -> None:
         dataset = self.workspace.dataset
         has_boxes = dataset.kind is Kind.BOXES
         self._right.setCurrentWidget(self.editor if dataset.has_masks else self.boxes if has_boxes else self.labels)
         self._right.setVisible(dataset.has_masks or has_boxes or bool(dataset.classes))
         self._show_boxes()
-        self._focus_tiles()
+        self._focus_tiles_unless_typing()
 
     @property
     def _tiles(self) -> TileView:
@@ -82,7 +90,13 @@ class InspectPage(Page):
 
     def _follow_grid(self) -> None:
         self.samples.show_beside_grid(not self.grid.isHidden())
-        self._focus_tiles()
+        self._focus_tiles_unless_typing()
+
+    def _focus_tiles_unless_typing(self) -> None:
+        """A dataset may arrive while the user types. The next letters must not become commands."""
+        focused = self.window().focusWidget()
+        if not (isinstance(focused, QLineEdit | QAbstractSpinBox) and focused.isVisible()):
+            self._focus_tiles()
 
     def _focus_tiles(self) -> None:
         self._tiles.setFocus()

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from inspector.basics.wording import counted
@@ -15,7 +16,6 @@ from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
 
 _TAG_WIDTH = 90
-_NOUN_FITS_BELOW = 1000
 
 
 class SampleBar(QWidget):
@@ -33,16 +33,26 @@ class SampleBar(QWidget):
         buttons["move_to_split"].setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         facts = row(Growing(self.text), self.export_only, self.export_without, spacing=2)
         marks = row(buttons["select_all"], Growing(self.count), *(buttons[name] for name in MARKING), spacing=4)
-        self.setLayout(column(facts, marks, margin=(8, 0, 8, 6), spacing=0))
+        self._layout = column(facts, marks, margin=(8, 0, 8, 6), spacing=0)
+        self.setLayout(self._layout)
         commands.changed.connect(self._refresh)
         review.changed.connect(self._refresh)
         self._refresh()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_count()
+
+    def _show_count(self) -> None:
+        count = len(self._commands.samples)
+        whole = f"{counted(count, 'sample')} selected"
+        self._layout.activate()  # A button's text may just have changed.
+        fits = self.count.fontMetrics().horizontalAdvance(whole) <= self.count.contentsRect().width()
+        self.count.setText(whole if fits else f"{count:,} selected")
+
     def _refresh(self) -> None:
         samples, marks = self._commands.samples, self._commands.shared_marks
-        amount = counted(len(samples), "sample") if len(samples) < _NOUN_FITS_BELOW else f"{len(samples):,}"
-        self.count.setText(f"{amount} selected")
         self._exclude.setIconText("Excluded" if marks.is_excluded else "Exclude")
+        self._show_count()
         self._offer_export(self._commands.shared_tag)
         findings = self._review.badges_of(samples[0]) if len(samples) == 1 else []
         if len(samples) == 1:

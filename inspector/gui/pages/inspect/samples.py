@@ -38,6 +38,7 @@ class SamplePanel(QFrame):
         head = column(self.search, self.order, self.chips, self.count, margin=(2, 0, 12, 0), spacing=5)
         self.setLayout(column(head, Growing(self._stack), margin=(8, 10, 0, 0), spacing=4))
         self.setMinimumWidth(180)
+        self.search.hinted.connect(workspace.hint)
         self.listing.filters_changed.connect(self._refresh)
         self.listing.offers_changed.connect(self._refresh)
         self._refresh()

@@ -12,7 +12,7 @@ from inspector.gui.canvas.canvas import PANE_MODES, Canvas
 from inspector.gui.canvas.viewport import Zoom
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import STRETCH, Growing, action_button, column, framed, label, row, slider
-from inspector.gui.pages.grid.panel import Grid
+from inspector.gui.pages.grid.panel import GRID_MODES, Grid
 from inspector.gui.pages.grid.thumbnails import SampleModel
 from inspector.gui.pages.inspect.image_controls import ImageControls, YuvBar
 from inspector.gui.pages.inspect.mask_display import MaskDisplay
@@ -27,6 +27,7 @@ from inspector.viewing.spotting import Region, flags_of, region_of
 
 _READ_AHEAD_UP_TO_BYTES = 100 * 2**20
 _SPOT_JOB = "spot"
+_MODES = (*PANE_MODES, *GRID_MODES)
 
 
 class Viewer(QWidget):
@@ -46,6 +47,8 @@ class Viewer(QWidget):
         """This sample was zoomed when its dataset was opened again, as for another mask set."""
         self._opened_at: tuple[Sample | None, Region] | None = None
         """This sample was opened from the crop of this region."""
+        self._opened_from: str | None = None
+        """A sample was opened from this mode of the grid."""
         self.canvas = Canvas()
         self.stacking = Stacking(self.canvas, workspace, actions)
         self.display = MaskDisplay(self.canvas, workspace, actions)
@@ -57,11 +60,10 @@ class Viewer(QWidget):
         self._opacity_row = framed(row(label("Opacity", "dim"), self.opacity))
         buttons = {
             name: action_button(actions[name])
-            for name in (*PANE_MODES, "grid", "classes", "stored", "readers", "objects", "fit", "actual")
+            for name in (*_MODES, "classes", "stored", "readers", "objects", "fit", "actual")
         }
-        top = row(
-            *(buttons[name] for name in (*PANE_MODES, "grid")), STRETCH, buttons["fit"], buttons["actual"], margin=8
-        )
+        top = row(*(buttons[name] for name in _MODES), STRETCH, buttons["fit"], buttons["actual"], margin=8)
+        self._regions_button = buttons["regions"]
         self._for_files, self._for_objects = (buttons["stored"], buttons["readers"]), buttons["objects"]
         colors = (buttons["classes"], *self._for_files, self._for_objects)
         self.mask_controls = row(label("Mask", "dim"), *colors, STRETCH, self._opacity_row, margin=(8, 0, 8, 8))
@@ -77,9 +79,13 @@ class Viewer(QWidget):
             for sample in samples:
                 self.views.get(sample)
 
+    def return_to_grid(self) -> None:
+        if self._opened_from:
+            self._set_mode(self._opened_from)
+
     def _connect(self) -> None:
         workspace, canvas = self._workspace, self.canvas
-        self._actions.on(**dict.fromkeys((*PANE_MODES, "grid"), self._arrange))
+        self._actions.on(**dict.fromkeys(_MODES, self._arrange))
         self._actions.on(fit=canvas.viewport.fit, actual=canvas.actual_size)
         self._actions.on(zoom_in=partial(self._zoom, 1.5), zoom_out=partial(self._zoom, 1 / 1.5))
         self._actions.on(readers=partial(show_readers, self, workspace))
@@ -126,8 +132,10 @@ class Viewer(QWidget):
         self._samples.tone = self.image_controls.tone
         self._actions["side"].setIconText("Side by side" if is_paired else "Single")
         self._actions["stacked"].setEnabled(is_paired)
-        for name in ("overlay", "outline", "classes", "stored"):
+        for name in ("overlay", "outline", "regions", "classes", "stored"):
             self._actions[name].setEnabled(dataset.has_masks)
+        self._regions_button.setVisible(dataset.has_masks)
+        self._opened_from = None
         is_drawn = dataset.categories is not None
         self._actions["objects"].setEnabled(is_drawn)
         self._for_objects.setVisible(is_drawn)
@@ -187,6 +195,9 @@ class Viewer(QWidget):
             self.canvas.zoom(factor)
 
     def _open_from_grid(self, region: Region | None) -> None:
+        if not self.grid.isHidden():
+            self._opened_from = self._actions.checked(*GRID_MODES)
+            self._workspace.hint.emit(f"Esc returns to the {self._opened_from}.")
         self._set_mode(self._pane_mode)
         if region:
             self._opened_at = (self._workspace.focus.sample, region)
@@ -218,9 +229,13 @@ class Viewer(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        mode = self._actions.checked(*PANE_MODES, "grid")
-        is_grid = mode == "grid"
-        self._pane_mode = self._pane_mode if is_grid else mode
+        mode = self._actions.checked(*_MODES)
+        is_grid = mode in GRID_MODES
+        if is_grid:
+            self._opened_from = None
+            self.grid.show_regions(mode == "regions")
+        else:
+            self._pane_mode = mode
         for name in ("fit", "actual"):
             self._actions[name].setEnabled(not is_grid)
         self.canvas.setVisible(not is_grid)
