@@ -5,7 +5,6 @@ import random
 import numpy as np
 
 import inspector
-from inspector.cli import main
 from inspector.dataset import Source
 from inspector.dataset.opening import open_dataset
 from inspector.inspection import Inspection
@@ -121,7 +120,7 @@ def test_find_and_mark_know_a_groups_members(tmp_path):
     classes = (LabelClass(0, "road", (1, 1, 1), (0,)), LabelClass(1, "human", (2, 2, 2), (1, 2)))
     palette = inspector.Palette(classes, member_names={1: "person", 2: "rider"})
     assert [found.name for found in inspector.find(data, palette=palette, lacks="person")] == ["b", "c"]
-    palette.save(tmp_path / "palette.json")
-    options = ["--palette", str(tmp_path / "palette.json"), "--has", "rider", "--add-tag", "bike"]
-    assert main(["mark", str(data), "-o", str(tmp_path / "work.inspector"), *options]) == 0
+    inspector.mark(
+        data, tmp_path / "work.inspector", inspector.find(data, palette=palette, has="rider"), add_tag="bike"
+    )
     assert [found.name for found in inspector.find(tmp_path / "work.inspector", tag="bike")] == ["b"]
