@@ -165,6 +165,7 @@ def test_regions_are_sorted_by_size_and_say_it(user, tmp_path):
     ):
         user.pick(grid.order, order)
         assert [grid.regions.subcaption(row) for row in range(grid.regions.rowCount())] == [f"{n} px" for n in sizes]
+        assert user.inspect.samples.selection.positions == [0]  # Regions that arrive before it do not take its place.
 
 
 @pytest.mark.parametrize("mode", ["Grid", "Regions"])

@@ -58,7 +58,7 @@ def test_an_earlier_export_is_replaced_only_on_request(user, tmp_path):
     user.type(str(out), page.destination.field)
     assert not page.export_button.isEnabled()
     assert "Choose where to write 5 samples" in user.text()
-    assert "Nothing is deleted until you export" in user.text()
+    assert "deletes nothing until you export" in user.text()
     user.pick(page.settings.choices["make_splits"], "make 80/20")
     assert "train 4, val 1" in user.text()
     assert (page.classes.isVisible(), page.preview.isVisible()) == (True, True)

@@ -20,7 +20,7 @@ class Destination(QWidget):
         self.field.textEdited.connect(self._set)
         self._caution, self._fixes = label(role="caution", wrap=True), Flow()
         folder = row(self.field, button("Browse…", self._browse))
-        self.setLayout(column(label("To a new folder", "heading"), folder, self._caution, self._fixes))
+        self.setLayout(column(label("To a new folder", "heading"), self._caution, self._fixes, folder))
         self.warn("")
 
     @property
@@ -34,7 +34,7 @@ class Destination(QWidget):
             self.field.setText(str(self.path))
 
     def warn(self, text: str, fixes: Mapping[str, Callable[[], object]] | None = None) -> None:
-        """Says below the field what is wrong with the folder. An empty text takes that back."""
+        """Says what is wrong with the folder, above the field so that it stays put. An empty text takes that back."""
         if text != self._caution.text() or not text:
             show_text(self._caution, text)
             self._fixes.hold([button(title, fix) for title, fix in (fixes or {}).items()])

@@ -37,7 +37,8 @@ from inspector.work import Work
 Fixes = dict[str, Callable[[], object]]
 
 _AROUND_PICTURES = 300
-_REPLACING = "Nothing is deleted until you export, and the new export is complete."
+_TAKEN = "This folder holds an earlier export. “Replace it” deletes nothing until you export."
+_REPLACING = "The earlier export stays until you press the button below and the new one is complete."
 _SPLIT_WARNINGS = ("split-shares", "class-missing-in-split")
 
 
@@ -133,11 +134,11 @@ class ExportPage(Page):
 
     def _show_folder(self, error: InspectorError | None) -> None:
         if isinstance(error, EarlierExport):
-            self.destination.warn(f"This folder holds an earlier export. {_REPLACING}", self._folder_fixes(error))
+            self.destination.warn(_TAKEN, self._folder_fixes(error))
         elif error:
             self.destination.warn(for_window(error), self._folder_fixes(error))
         elif self.destination.path == self._replaceable:
-            self.destination.warn(f"The earlier export in this folder will be replaced. {_REPLACING}")
+            self.destination.warn(_REPLACING)
         else:
             self.destination.warn("")
 

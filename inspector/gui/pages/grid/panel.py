@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QModelIndex, Signal
+from PySide6.QtCore import QEvent, QItemSelection, QModelIndex, Signal
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from inspector.basics.errors import InspectorError
@@ -100,7 +100,7 @@ class Grid(QWidget):
         self.region_view.activated.connect(self._open_region)
         self._workspace.focus.region_wanted.connect(self.activated)
         self.region_view.selectionModel().currentChanged.connect(self._select_regions_samples)
-        self.region_view.selectionModel().selectionChanged.connect(self._select_regions_samples)
+        self.region_view.selectionModel().selectionChanged.connect(self._follow_selected_regions)
         self.regions.rowsInserted.connect(self._start_among_regions)
         self._workspace.focus.sample_changed.connect(self._follow_sample)
         self.regions.modelReset.connect(self._narrow_to_regions)
@@ -161,6 +161,11 @@ class Grid(QWidget):
             self.region_view.selectionModel().clear()
             rows = (at for at, spot in enumerate(self.regions.spots) if spot.position == position)
             self.region_view.go_to(next(rows, -1))
+
+    def _follow_selected_regions(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        """Qt also reports an empty change when a row is about to be inserted, and the rows are then out of step."""
+        if selected.count() or deselected.count():
+            self._select_regions_samples()
 
     def _select_regions_samples(self) -> None:
         chosen = self.region_view.selectionModel()
