@@ -1,6 +1,7 @@
 """Every code has a fault that raises it and a near miss that must not. Each starts from a clean dataset."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -265,6 +266,16 @@ def test_the_fault_is_found_with_its_files(data, code):
     (finding,) = (finding for finding in inspector.check(data.root) if finding.code == code)
     assert finding.severity == RULES[code].severity
     assert finding.files or code == "unused-class"
+
+
+@pytest.mark.parametrize(
+    ("unused", "message"),
+    [([GREEN], r"The class .+ is in no mask\."), ([GREEN, (9, 9, 9)], r"2 classes are in no mask: .+\.")],
+)
+def test_unused_classes_are_named_in_a_sentence(data, unused, message):
+    data.label_map(BLACK, RED, BLUE, *unused)
+    (finding,) = (finding for finding in inspector.check(data.root) if finding.code == "unused-class")
+    assert re.fullmatch(message, str(finding.message))
 
 
 @pytest.mark.parametrize("code", CASES)

@@ -87,7 +87,7 @@ class Announcements(QObject):
         workspace = self._workspace
         self._about_work = ("", {})
         self._banner.inform(f"Copied the tags, notes, moves and exclusions of {name}.")
-        workspace.edit(f"Copy the work on {name}", lambda project: with_sample_work(project, left, workspace.dataset))
+        workspace.edit("Copy work on samples", lambda project: with_sample_work(project, left, workspace.dataset))
 
     def _announce_dataset(self, request: Request) -> None:
         dataset, others = self._workspace.dataset, request.others[:_MOST_OFFERED]

@@ -208,5 +208,8 @@ def test_a_row_explains_itself_in_the_status_bar_and_covers_no_other(user, color
     user.point_at(user.table.viewport().mapTo(user.window, user.cell("class 1")))
     assert user.window.status.currentMessage().startswith("class 1 · 120 pixels in 1 file")
     assert user.table.model().index(1, NAME).data(Qt.ItemDataRole.ToolTipRole) is None
+    header = user.table.horizontalHeader()
+    user.point_at(header.mapTo(user.window, QPoint(header.sectionViewportPosition(NAME) + 30, 8)))
+    assert user.window.status.currentMessage() == "Click to sort"
     user.point_at(QPoint(5, 300))
     assert user.window.status.currentMessage() == ""

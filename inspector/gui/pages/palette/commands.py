@@ -129,6 +129,7 @@ class PaletteCommands(QObject):
 
         label = self._workspace.palette.by_index[self._indices[0]]
         dialog = QColorDialog(QColor(*label.color), self._parent)
+        dialog.setWindowTitle(f"The color of {label.name}")
         dialog.colorSelected.connect(apply)
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
