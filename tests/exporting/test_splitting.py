@@ -115,3 +115,14 @@ def test_folders_of_masks_by_class_are_stratified(tmp_path):
     masks = {f"{name}/{name}{n}": stripes([0, label]) for name, label in labels.items() for n in range(10)}
     places, _ = split(write_pairs(tmp_path / "in", masks))
     assert [sizes(places, name) for name in labels] == [[8, 1, 1]] * 3
+
+
+def test_near_duplicates_are_named_as_such(tmp_path):
+    scene = photo((96, 136), seed=99)
+    frames = {"frame_1": scene[:, :128], "frame_2": scene[:, 2:130]}
+    images = {f"other_{seed}": photo((96, 128), seed) for seed in range(8)} | frames
+    data = write_pairs(tmp_path / "data", dict.fromkeys(images, stripes([0, 1], (96, 128))), images)
+    notes = inspector.export(data, tmp_path / "out", make_splits="80/20", dry_run=True).notes
+    (note,) = (note for note in notes if "duplicates" in note)
+    assert note.startswith("2 images are near-duplicates")
+    assert "frame_1, frame_2." in note
