@@ -37,6 +37,10 @@ def main():
     user.press("Use it")
     user.click_row("car")
     shoot("inspect")
+    user.press("Grid")
+    for _ in range(2):
+        user.window.commands["zoom_in"].trigger()
+    shoot("grid")
     user.go_to("Overview")
     shoot("overview")
     page = user.go_to("Batches")
