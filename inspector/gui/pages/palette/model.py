@@ -38,6 +38,7 @@ class PaletteModel(QAbstractTableModel):
         self.listing = Listing()
         self.total_pixels = 1
         self.most_pixels = 1
+        self._shown_titles: list[str] = []
         self._spell: Callable[[Value], str] = spelled
 
     def show_coverage(self, coverage: Coverage) -> None:
@@ -57,7 +58,10 @@ class PaletteModel(QAbstractTableModel):
             self.beginResetModel()
             self.rows = rows
             self.endResetModel()
-        self.headerDataChanged.emit(Qt.Orientation.Horizontal, INDEX, CROPS)
+        titles = list(map(self._title, _TITLES))
+        if titles != self._shown_titles:  # The table answers this signal by painting all rows.
+            self._shown_titles = titles
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, INDEX, CROPS)
 
     def stored_as(self, row: Row) -> str:
         """Returns the value of a row that has one, unless that is its name."""

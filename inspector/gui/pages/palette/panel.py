@@ -143,6 +143,7 @@ class PalettePanel(QFrame):
         if (default := workspace.scan.default_choice.palette) is not self._default:
             self._default = default
             self._listing.default_names = edits.given_names(default, default.mapping)
+            self.table.viewport().update()  # With a new scan, unchanged rows may get their examples.
         self._show_rows()
         self._show_selection()
         self._show_advice()
@@ -283,8 +284,10 @@ class PalettePanel(QFrame):
             self._following = True
             self.table.show_selection(wanted, reveal)
             self._following = False
-        self.table.delegate.survivor = self.commands.survivor if self.groups.isHidden() else None
-        self.table.viewport().update()
+        survivor = self.commands.survivor if self.groups.isHidden() else None
+        if survivor != self.table.delegate.survivor:  # Painting all rows takes most of an edit's time.
+            self.table.delegate.survivor = survivor
+            self.table.viewport().update()
         self._show_examples()
 
     def _show_context_menu(self, position: QPoint) -> None:
