@@ -238,6 +238,6 @@ def test_layers_of_another_size_fare_as_a_plain_mask_does(tmp_path):
     writers.layers(tmp_path / "d", scene())
     save(tmp_path / "d/images/4.png", photo((60, 88), 4))
     message = findings(tmp_path / "d")["size-mismatch"].message
-    assert "the size is scaled: 4.png is 30 high × 44 wide, and its image 60 high × 88 wide" in message
+    assert "the size is scaled up or down: 4.png is 30 high × 44 wide, and its image 60 high × 88 wide" in message
     inspector.export(tmp_path / "d", tmp_path / "out", skip_broken=True)
     assert [mask.tolist() for mask in named_masks(tmp_path / "out")] == TRUTH[:3]
