@@ -13,7 +13,7 @@ from inspector.cli.reports import print_palette_doubts
 from inspector.storage import absolute
 
 _FILTERS = (
-    click.option("--has", multiple=True, metavar="CLASS", help="With this class or member of a group, by name or index."),
+    click.option("--has", multiple=True, metavar="CLASS", help="With this class, by name or index, or this member."),
     click.option("--lacks", multiple=True, metavar="CLASS", help="Without this class."),
     click.option("--split", multiple=True, metavar="NAME", help="In this split."),
     click.option("--tag", multiple=True, metavar="TAG", help="With this tag."),
