@@ -17,6 +17,7 @@ from inspector.findings.checks import (
     images,
     instances,
     labels,
+    leaks,
     loaders,
     masks,
     objects,
@@ -30,7 +31,20 @@ from inspector.work import Work
 
 _CHECKS = [
     check
-    for own in (guesses, contradictions, files, objects, loaders, masks, instances, images, labels, targets, duplicates)
+    for own in (
+        guesses,
+        contradictions,
+        files,
+        objects,
+        loaders,
+        masks,
+        instances,
+        images,
+        labels,
+        targets,
+        duplicates,
+        leaks,
+    )
     for check in own.CHECKS
 ]
 _PER_FILE = (

@@ -187,6 +187,17 @@ def test_a_move_that_parts_a_volume_is_a_warning(tmp_path, out):
     assert "divided-group" not in warnings_of(mark(data, [first.files[0]], move_to="test"), out)
 
 
+def test_a_check_reports_a_parted_volume_too(tmp_path):
+    writers.nifti(data := tmp_path / "in", writers.scene())
+    first = inspector.open(data).samples[0]
+    [finding] = [
+        one for one in inspector.check(mark(data, [first.image], move_to="test")) if one.code == "divided-group"
+    ]
+    assert first.image in finding.files
+    assert str(tmp_path) not in finding.message
+    assert "divided-group" not in {one.code for one in inspector.check(mark(data, [first.files[0]], move_to="test"))}
+
+
 def test_marks_whose_images_were_renamed_are_not_passed_over(data, out):
     def rename(name):
         for folder in ("images", "masks"):

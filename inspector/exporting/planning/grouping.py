@@ -17,12 +17,10 @@ from inspector.dataset.structure.words import hints, split_in
 from inspector.exporting.planning.name_pattern import group_sizes, groups_by_pattern, spelled_groups
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding
+from inspector.findings.checks.leaks import Names, positions_by_name
 from inspector.findings.model import found
 from inspector.scanning import Scan
 from inspector.scanning.duplicates import connected
-
-Names = Sequence[str | None]
-"""These give each sample of a dataset the name of its group, if it has one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +75,6 @@ def grouping_of(pool: Pool, settings: ExportSettings) -> Grouping:
     if settings.groups == "pattern":
         return _by_pattern(pool, settings.group_pattern)
     return _by_folder(pool, len(settings.shares)) if settings.groups == "folders" else Grouping()
-
-
-def positions_by_name(names: Names) -> dict[str, list[int]]:
-    positions = defaultdict(list)
-    for position, name in enumerate(names):
-        if name is not None:
-            positions[name].append(position)
-    return dict(positions)
 
 
 def _by_pattern(pool: Pool, pattern: str) -> Grouping:

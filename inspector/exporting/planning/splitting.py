@@ -12,12 +12,13 @@ from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
 from inspector.dataset.model import SPLITS
 from inspector.exporting.planning.allotment import allot
-from inspector.exporting.planning.grouping import Names, Pool, grouping_of, positions_by_name
+from inspector.exporting.planning.grouping import Pool, grouping_of
 from inspector.exporting.planning.name_pattern import group_sizes
 from inspector.exporting.planning.split_checks import misses_shares
 from inspector.exporting.refusal import Refusal
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding, Remedy
+from inspector.findings.checks.leaks import divided_groups, is_divided
 from inspector.findings.model import found
 from inspector.labeling.statistics import Statistics
 from inspector.scanning import Scan
@@ -109,7 +110,7 @@ def make_splits(scan: Scan, statistics: Statistics, settings: ExportSettings, mo
         groups=group_sizes(grouping.names[position] for position in pool.positions) if grouping.names else {},
         duplicates=tuple(dataset.samples[at].image for at in _flat(pool.duplicates)),
         notes=notes,
-        findings=(*grouping.findings, *_leaks(scan, result), *_divided_groups(grouping.names, result)),
+        findings=(*grouping.findings, *_leaks(scan, result), *divided_groups(result, grouping.names)),
     )
 
 
@@ -180,27 +181,15 @@ def _notes_on_groups(
 
 def move_findings(scan: Scan) -> tuple[Finding, ...]:
     """Warns of copies and groups that lie apart in a dataset's own splits, after the user has moved samples."""
-    return (*_leaks(scan, scan.dataset), *_divided_groups((), scan.dataset))
-
-
-def _is_divided(positions: Sequence[int], dataset: Dataset) -> bool:
-    return len({dataset.samples[position].split for position in positions} - {None}) > 1
+    return (*_leaks(scan, scan.dataset), *divided_groups(scan.dataset))
 
 
 def _leaks(scan: Scan, result: Dataset) -> Iterator[Finding]:
     """Warns of duplicates that moves or kept splits hold apart."""
-    positions = sorted({position for group in _alike(scan) if _is_divided(group, result) for position in group})
+    positions = sorted({position for group in _alike(scan) if is_divided(group, result) for position in group})
     if positions:
         message = (
             f"{len(positions):,} images have a copy or near-copy in another split. "
             "They stay there, since you moved them or their splits are kept."
         )
         yield found("split-leak", message, (result.samples[at].image for at in positions), severity="warning")
-
-
-def _divided_groups(names: Names, result: Dataset) -> Iterator[Finding]:
-    groups = positions_by_name([sample.group for sample in result.samples]) | positions_by_name(names)
-    if divided := {name: positions for name, positions in groups.items() if _is_divided(positions, result)}:
-        files = (result.samples[position].image for positions in divided.values() for position in positions)
-        message = f"More than one split has samples of {counted(len(divided), 'group')}: {listed(divided)}."
-        yield found("divided-group", message, files)
