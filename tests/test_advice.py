@@ -20,7 +20,7 @@ FOR_A_TERMINAL = (
     "cli/",
     "installation/",  # These are the flags of pip and conda.
     "explaining/",  # Its fixes are commands to run, in the window too.
-    "api.py",
+    "api/",
     "exporting/request.py",  # The window has no way to ask for these options.
     "batches/codegen/__init__.py",  # This is a comment in generated code.
 )

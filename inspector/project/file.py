@@ -23,6 +23,7 @@ from inspector.dataset.model import PATH_FIELDS
 from inspector.exporting.settings import ExportSettings
 from inspector.palette.formats import native
 from inspector.project.model import Project
+from inspector.project.review import ReviewSettings
 from inspector.storage import PathLike, absolute, write_atomically
 
 FORMAT = "inspector-project"
@@ -48,6 +49,7 @@ class _StoredPipeline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=
 
 def save_project(project: Project, path: PathLike, sync: bool = True) -> None:
     folder = os.path.dirname(os.path.realpath(path))
+    review = project.review.with_paths(lambda target: _relative(target, folder))
     document = {
         "format": FORMAT,
         "version": _version_for(project),
@@ -63,6 +65,7 @@ def save_project(project: Project, path: PathLike, sync: bool = True) -> None:
         "other_mask_set": project.other_mask_set,
         "landmarks": project.landmarks,
         **({"marks": vars(project.marks)} if project.marks else {}),
+        **({"review": vars(review)} if review != ReviewSettings() else {}),
         **project.unknown,
     }
     lines = ",\n ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
@@ -92,6 +95,7 @@ def load_project(path: PathLike) -> Project:
             export=take("export", ExportSettings, {}),
             corrections=take("corrections", Corrections, {}),
             marks=take("marks", Marks, {}),
+            review=take("review", ReviewSettings, {}).with_paths(located),
             mask_pipeline=mask_pipeline and _pipeline(mask_pipeline),
             out=located(out) if out else None,
             strict=take("strict", bool, False),
@@ -114,6 +118,7 @@ def _version_for(project: Project) -> int:
     )
     has_new_palette = project.palette and native.to_document(project.palette)["version"] > 1
     has_new_work = project.marks or project.corrections.moved or project.export.needs_version_2
+    has_new_work = has_new_work or project.review != ReviewSettings()
     return VERSION if has_new_work or has_new_steps or has_new_palette else 1
 
 

@@ -11,8 +11,9 @@ from inspector.dataset.corrections import Corrections
 from inspector.dataset.marks import Marks
 from inspector.exporting.settings import ExportSettings
 from inspector.palette import Palette
+from inspector.project.review import ReviewSettings
 
-_SECTIONS = ("source", "loader", "export", "corrections", "marks")
+_SECTIONS = ("source", "loader", "export", "corrections", "marks", "review")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Project:
     landmarks: Mapping[str, int] = field(default_factory=dict, hash=False)
     """An autosave knows its dataset after a move by the checksums of a few files, listed by their relative paths."""
     marks: Marks = field(default_factory=Marks)
+    review: ReviewSettings = field(default_factory=ReviewSettings)
     unknown: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """Another program added these keys to the file. They are written back as they are."""
 

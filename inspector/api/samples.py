@@ -1,0 +1,128 @@
+"""These functions find samples, and write a project with fixes or marks."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Unpack
+
+from inspector.api.opening import opened, project_in, project_of
+from inspector.api.options import Data, Filters, PaletteOption
+from inspector.basics.errors import InspectorError
+from inspector.basics.values import as_tuple
+from inspector.dataset import Dataset
+from inspector.dataset.guard import check_file
+from inspector.inspection import Inspection
+from inspector.scanning import scan_dataset
+from inspector.storage import PathLike, absolute
+from inspector.work import Progress, Work
+
+if TYPE_CHECKING:
+    from inspector.inspection.finding_samples import FoundSample
+    from inspector.inspection.fixing import AppliedFix
+
+
+def fix(
+    data: Data,
+    project: PathLike,
+    *,
+    codes: Sequence[str] = (),
+    exclude: Sequence[PathLike] = (),
+    dismiss: Sequence[str] = (),
+    palette: PaletteOption = None,
+    orientation: str | None = None,
+    strict: bool | None = None,
+    dry_run: bool = False,
+    workers: int | None = None,
+    cache: bool = True,
+    progress: Progress | None = None,
+) -> list[AppliedFix]:
+    """Writes a project file with fixes, which then take effect when it is exported. Returns what was done.
+
+    It applies the first fix of each finding in `codes`, excludes samples by file or name, and dismisses findings by
+    code. Given none of the three, it applies every fix that needs no judgment. Each text that it returns has the
+    fix's `effect` in numbers, and with `dry_run` nothing is written.
+    """
+    from inspector.inspection import fixing
+    from inspector.project.file import load_project, save_project
+
+    dataset = opened(data)
+    _check_project_file(project, dataset, palette)
+    before = project_in(dataset.project)
+    start = project_of(dataset, palette, {"corrections.orientation": orientation, "strict": strict})
+    facts = scan_dataset(dataset, Work(workers, cache, progress), decode_images=True)
+    start = replace(start, palette=start.palette and facts.choose_palette(start.palette).palette)
+    result, done = fixing.fix(facts, start, codes, [os.fspath(path) for path in exclude], dismiss)
+    if before and absolute(project) == dataset.project:  # The window may have changed it during the scan.
+        result = load_project(project).changed(before.change_to(result))
+    if not dry_run:
+        save_project(result, project)
+    return done
+
+
+def find(
+    data: Data,
+    *,
+    palette: PaletteOption = None,
+    workers: int | None = None,
+    cache: bool = True,
+    progress: Progress | None = None,
+    **filters: Unpack[Filters],
+) -> list[FoundSample]:
+    """Returns the samples that meet all filters, each with its files, its split and its marks."""
+    from inspector.inspection import finding_samples
+
+    if strange := filters.keys() - Filters.__annotations__.keys():  # A misspelled filter would select everything.
+        raise TypeError(f"find() got an unexpected keyword argument {min(strange)!r}")
+    dataset, work = opened(data), Work(workers, cache, progress)
+    facts = scan_dataset(dataset, work, decode_images=bool(filters.get("finding")))
+    return finding_samples.find(Inspection.of(facts, project_of(dataset, palette, {})), filters, work)
+
+
+def mark(
+    data: Data,
+    project: PathLike,
+    samples: PathLike | Iterable[PathLike],
+    *,
+    add_tag: str | Sequence[str] | None = None,
+    remove_tag: str | Sequence[str] | None = None,
+    note: str | None = None,
+    review: bool | None = None,
+    exclude: bool | None = None,
+    move_to: str | None = None,
+    palette: PaletteOption = None,
+    workers: int | None = None,
+    cache: bool = True,
+    progress: Progress | None = None,
+) -> int:
+    """Writes a project in which these samples are tagged, noted, reviewed, excluded or moved. Returns their number.
+
+    The samples are files, names, or the result of `find`. `move_to` is a split, or "own" to move them back. A
+    project keeps its palette, and takes `palette` only if it has none.
+    """
+    from inspector.inspection.fixing import images_named
+    from inspector.inspection.marking import Marking
+    from inspector.project.file import save_project
+
+    marking = Marking(as_tuple(add_tag), as_tuple(remove_tag), note, review, exclude, move_to)
+    if marking == Marking():
+        raise InspectorError("Nothing says how to mark the samples. Add a tag or a note, or exclude or move them.")
+    dataset = opened(data)
+    _check_project_file(project, dataset, palette)
+    named = [samples] if isinstance(samples, str | os.PathLike) else samples
+    images = set(images_named(dataset, (os.fspath(sample) for sample in named)))
+    start = project_of(dataset, None, {})
+    for tag in marking.remove_tags:
+        start.marks.tagged(dataset, tag)  # This refuses a misspelled tag.
+    if palette and start.palette is None:
+        facts = scan_dataset(dataset, Work(workers, cache, progress))
+        start = replace(start, palette=facts.choose_palette(project_of(dataset, palette, {}).palette).palette)
+    save_project(marking.applied(start, dataset, images), project)
+    return len(images)
+
+
+def _check_project_file(project: PathLike, dataset: Dataset, palette: PaletteOption) -> None:
+    check_file(project, dataset, {"the palette": palette}, "project")
+    if os.path.exists(project) and absolute(project) != dataset.project:
+        raise InspectorError(f"{project} exists. To add to it, open it in place of the dataset; or choose a new name.")
