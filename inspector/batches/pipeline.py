@@ -27,7 +27,7 @@ _NOT_STACKED = (
     "TypeError: default_collate: batch must contain tensors, numpy arrays, numbers, dicts or lists; found "
     "<class 'PIL.Image.Image'>"
 )
-_TO_TENSOR = ("ToTensor", "PILToTensor", "ToImage", "ToTensorV2")
+TO_TENSOR = ("ToTensor", "PILToTensor", "ToImage", "ToTensorV2")
 
 Ending = Literal["converts", "returns", "stacks"]
 """After the steps, a Dataset `converts` the image, or `returns` it as it is. `stacks` adds torch's own collation."""
@@ -97,7 +97,7 @@ class Pipeline:
     def lacks_tensor(self) -> bool:
         """Says whether the image is no tensor after the steps. An unknown step may have made one."""
         for step in reversed(list(self.walk())):
-            if step.name in _TO_TENSOR or step.type.is_unknown:
+            if step.name in TO_TENSOR or step.type.is_unknown:
                 return False
             if step.name == "ToPILImage":
                 return True

@@ -73,7 +73,7 @@ class Step:
         parameters = {parameter.name: parameter for parameter in step_type.parameters}
         if strange := next((key for key in arguments if key not in parameters), None):
             next_step = choose_from(strange, parameters) if parameters else "It takes none."
-            raise InvalidStep(f"{name} has no argument {strange!r}. {next_step}")
+            raise InvalidStep(f"{name} has no argument {strange[:40]!r}. {next_step}")
         if missing := [key for key in parameters if parameters[key].default is REQUIRED and key not in arguments]:
             raise InvalidStep(f"{name} needs {' and '.join(missing)}, as in {name}({step_type.example}).")
         values = {key: _plain(key, arguments[key], step_type) for key in parameters if key in arguments}

@@ -1,12 +1,12 @@
 """These checks report where the simulated steps are not the user's own code."""
 
-import shlex
 from collections.abc import Iterator
 
 from inspector.basics.advice import Advice, joined
 from inspector.basics.wording import listed
 from inspector.batches.diagnosis.evidence import Evidence
 from inspector.batches.guesses import guesses_of, mask_guess_of
+from inspector.batches.parsing.reading import set_option
 from inspector.batches.steps.unknown import assumed_effect
 from inspector.findings import Finding, found
 
@@ -26,8 +26,7 @@ def guesses(evidence: Evidence) -> Iterator[Finding]:
     settings = {**setup.pipeline.settings, **(setup.mask_pipeline or setup.pipeline).settings}
     advice = [joined("Choose the pipeline", Advice(f" ({choice.option} NAME|LINE)"), ".") for choice in choices]
     if names := list(dict.fromkeys(settings[text] for text in on_steps if text in settings)):
-        words = [shlex.quote(f"{_in_shell(name)}=VALUE") for name in names[:_MOST_NAMES]]
-        options = Advice(f" (--set {' --set '.join(words)})")
+        options = Advice(f" ({' '.join(map(set_option, names[:_MOST_NAMES]))})")
         advice.append(joined(f"Give the real {listed(names, _MOST_NAMES)}", options, "."))
     if on_mask:
         options = Advice(" (--mask-transforms STEPS, or --mask-pipeline none if it moves with the image)")
@@ -36,10 +35,6 @@ def guesses(evidence: Evidence) -> Iterator[Finding]:
         advice.append(joined("To be sure, run your own Dataset", Advice(" (--source train.py:make_dataset)"), "."))
     if texts := [text for text in (*(choice.summary for choice in choices), *on_steps, on_mask) if text]:
         yield found("assumed-value", " ".join(texts), fix=joined(*advice, separator=" "))
-
-
-def _in_shell(name: str) -> str:
-    return name.replace("'", '"')  # The shell's quotes go around it.
 
 
 def old_steps(evidence: Evidence) -> Iterator[Finding]:

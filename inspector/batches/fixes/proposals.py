@@ -8,14 +8,12 @@ from dataclasses import replace
 from inspector.batches.diagnosis import Evidence
 from inspector.batches.diagnosis.targets import draws_geometry
 from inspector.batches.picture import opens_in_pillow
-from inspector.batches.pipeline import Pipeline, Place, Step
+from inspector.batches.pipeline import TO_TENSOR, Pipeline, Place, Step
 from inspector.batches.predicting.costs import memory_of
 from inspector.batches.setup import Setup
 
 Changes = Iterator[tuple[str, Setup]]
 """Each setup comes with a title."""
-
-_TO_TENSOR = ("ToTensor", "PILToTensor", "ToImage", "ToTensorV2")
 
 
 def _can_convert_to_rgb(setup: Setup) -> bool:
@@ -62,10 +60,7 @@ def _working_transforms(evidence: Evidence) -> Changes:
 
 def _loses_its_tensor(before: Setup, after: Setup) -> bool:
     """Says whether steps that were to give a tensor would now pass only because the simulation adds one."""
-    if not any(step.name in _TO_TENSOR for step in before.pipeline.walk()):
-        return False
-    conversions = [step.name for step in after.pipeline.walk() if step.name in (*_TO_TENSOR, "ToPILImage")]
-    return not conversions or conversions[-1] == "ToPILImage"
+    return after.pipeline.lacks_tensor and any(step.name in TO_TENSOR for step in before.pipeline.walk())
 
 
 def _without(setup: Setup, places: list[Place]) -> Setup:

@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import Any
 
 from inspector.batches.parsing.drafts import Draft
@@ -90,7 +89,7 @@ class Build:
             known.keywords["p"] = 1
             known.reassigned = known.reassigned | {"p"}
         arguments, notes = self._settled(replace(draft, arguments=known), parameter_names(step_type))
-        return _with_notes([self._step(draft.name, arguments, inner)], [*notes, *remarks])
+        return _with_notes([Step.of(draft.name, arguments, self.dialect, inner)], [*notes, *remarks])
 
     def _torchvision(self, draft: Draft, inner: list[Step]) -> Step:
         name, given, remarks = torchvision_names.renewed(draft.name, draft.arguments)
@@ -104,11 +103,11 @@ class Build:
             arguments |= {"fill": fills.get("Image", others), "fill_mask": fills.get("Mask", others)}
         if isinstance(dtypes := arguments.get("dtype"), dict):
             arguments["dtype"] = dtypes.get("Image", dtypes.get("Tensor", dtypes.get("others")))
-        return _with_notes([self._step(name, arguments, inner)], [*notes, *remarks])[0]
+        return _with_notes([Step.of(name, arguments, self.dialect, inner)], [*notes, *remarks])[0]
 
     def _compose(self, draft: Draft, inner: list[Step]) -> Step:
         if self.dialect != ALBUMENTATIONS:
-            return self._step("Compose", {}, inner)
+            return Step.of("Compose", {}, self.dialect, inner)
         given = dict(zip(_COMPOSE, draft.arguments.positional, strict=False)) | draft.arguments.keywords
         wanted = {key: value for key, value in given.items() if key in ("p", "is_check_shapes", "mask_interpolation")}
         arguments, notes = self._settled(replace(draft, arguments=Arguments([], wanted)), [])
@@ -116,15 +115,7 @@ class Build:
             self.checks_shapes = False
         if (sampling := arguments.get("mask_interpolation")) is not None:
             inner = [_with_mask_interpolation(step, sampling) for step in inner]
-        return _with_notes([self._step("Compose", {"p": arguments.get("p", 1)}, inner)], notes)[0]
-
-    def _step(self, name: str, arguments: Mapping[str, Any], inner: list[Step]) -> Step:
-        names = parameter_names(STEP_TYPES[self.dialect][name])
-        if strange := next((key for key in arguments if key not in names), None):
-            close = get_close_matches(strange, names, n=1)
-            advice = f"Did you mean {close[0]}?" if close else f"It takes {', '.join(names) or 'none'}."
-            raise InvalidStep(f"{name} has no argument {strange[:40]!r}. {advice}")
-        return Step.of(name, arguments, self.dialect, inner)
+        return _with_notes([Step.of("Compose", {"p": arguments.get("p", 1)}, self.dialect, inner)], notes)[0]
 
     def _settled(
         self, draft: Draft, names: list[str], original: Draft | None = None

@@ -1,6 +1,7 @@
 """This module reads one pipeline from code, together with all that the user may want to answer or correct."""
 
 import ast
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -225,9 +226,14 @@ def _build(made: StepCall, source: Source, dialect: str | None, answers: Answers
         )
 
 
-def _unknown_value(name: str) -> str:
+def set_option(name: str) -> str:
+    """Returns the option that gives this name a value, as it is typed in a shell."""
     setting = name.replace("'", '"')  # The shell's quotes go around it.
-    advice = Advice(f"Give it with --set '{setting}=VALUE', or write it out.", "Give it above, or write it out.")
+    return f"--set {shlex.quote(f'{setting}=VALUE')}"
+
+
+def _unknown_value(name: str) -> str:
+    advice = Advice(f"Give it with {set_option(name)}, or write it out.", "Give it above, or write it out.")
     return joined(f"the value of {name} is not known. ", advice)
 
 

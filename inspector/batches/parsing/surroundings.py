@@ -23,11 +23,11 @@ from inspector.batches.parsing.library import ALBUMENTATIONS, ANY_LIBRARY, ELSEW
 from inspector.batches.parsing.source import Source
 from inspector.batches.parsing.unknowns import size_from
 from inspector.batches.parsing.words import speaks_of_targets, words_in
+from inspector.batches.pipeline import TO_TENSOR
 
 _READERS = {"imread", "imdecode", "open", "read_image", "decode_image"}
 _READERS_OF_TENSORS = ("read_image", "decode_image", "decode_jpeg", "decode_png")
 _SIZING = {"resize", "resized", "rescale", "crop", "transform", "transforms"}
-_TO_TENSOR = {"ToTensor", "PILToTensor", "ToImage"}
 
 
 def sample_with(candidate: Candidate, samples: list[Sample]) -> Sample | None:
@@ -65,7 +65,7 @@ def with_surroundings(
         doubts.append(Premise(f"The pipeline is wrapped in {name} in {place}. What that adds is left out."))
     parts = [made if stage.step is made else _included(stage, source, made) for stage in stages]
     reader = next((call for call in script.calls if called_name(call) in _READERS_OF_TENSORS), None)
-    if reader and made.library not in (ALBUMENTATIONS, ELSEWHERE) and names.isdisjoint(_TO_TENSOR):
+    if reader and made.library not in (ALBUMENTATIONS, ELSEWHERE) and names.isdisjoint(TO_TENSOR):
         premise = Premise(f"The code reads tensors with {called_name(reader)}, which PILToTensor stands for.")
         parts.insert(0, StepCall("PILToTensor", ANY_LIBRARY, Arguments(), reader, (premise,)))
     if parts == [made] and not doubts:

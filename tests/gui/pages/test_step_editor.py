@@ -203,11 +203,11 @@ def test_an_unknown_step_is_marked_and_can_be_described(user, show):
     code = "Lambda(lambda x: x<b>1)"
     page = show(Pipeline((Step.unknown(code, "v2"),), "v2"))
     card = page.steps.cards[0]
-    assert f"{code}\nNot simulated; assumed to keep the shape." in text_of(card)
+    assert f"{code}\nNot simulated; assuming that it keeps the shape." in text_of(card)
     assert page.batch.caveat.text() == "The pictures lack the effect of Lambda."
     assert not page.simulation.ok
     user.type("8 x 8", card.fields["size"])
-    assert "assumed to give 8 × 8 pixels" in text_of(card)
+    assert "assuming that it gives 8 × 8 pixels" in text_of(card)
     assert page.verdict.title.text() == "The only batch passes."
     assert page.verdict.caveat.text().startswith("This rests on")
     offers = [one for one in page.findChildren(QPushButton) if one.isVisible() and "own Dataset" in one.text()]

@@ -1,6 +1,6 @@
 """This module groups and searches the steps that can be added, and makes a new one."""
 
-from inspector.batches.parsing import parse_pipeline
+from inspector.batches.parsing import parse_step
 from inspector.batches.pipeline import Step
 from inspector.batches.steps import STEP_TYPES, StepType
 
@@ -40,9 +40,7 @@ def closeness(step_type: StepType, query: str) -> tuple[bool, ...]:
 def new_step(step_type: StepType) -> Step:
     if step_type.is_unknown:
         return Step.unknown("my_step", step_type.dialect)
-    if not step_type.example:
-        return Step.of(step_type.name, {}, step_type.dialect)
-    return parse_pipeline(f"{step_type.name}({step_type.example})", step_type.dialect).steps[0]
+    return parse_step(f"{step_type.name}({step_type.example})", step_type.dialect)
 
 
 def _group_of(step_type: StepType) -> str:

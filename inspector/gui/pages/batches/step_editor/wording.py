@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from inspector.basics.wording import counted, listed
+from inspector.basics.wording import listed
 from inspector.batches.pipeline import Place, Step
 from inspector.batches.predicting.tracing import StepResult
 from inspector.batches.steps import REQUIRED
 from inspector.batches.steps.kinds import OPAQUE
+from inspector.batches.steps.unknown import KEEPS_SHAPE, assumed_effect
 
 SAME, NOT_REACHED = "→ same", "→ not reached"
 _LONGEST_BRIEF = 160
@@ -76,11 +77,7 @@ def marks_of(step: Step) -> list[tuple[str, str]]:
 def assumption_of(step: Step) -> str:
     if not step.type.is_unknown:
         return ""
-    channels, size = step.arguments["channels"], step.arguments["size"]
-    if step.problem or not (channels or size):
-        return "Not simulated; assumed to keep the shape."
-    given = [counted(channels, "channel") if channels else "", f"{size[0]} × {size[1]} pixels" if size else ""]
-    return f"Not simulated; assumed to give {' and '.join(filter(None, given))}."
+    return f"Not simulated; assuming that it {KEEPS_SHAPE if step.problem else assumed_effect(step.arguments)}."
 
 
 def share_of(step: Step, container: Step | None, position: int) -> float | None:
