@@ -96,9 +96,3 @@ class OwnBatch:
 
     batch: Batch
     samples: tuple[OwnSample, ...]
-
-
-@dataclass(frozen=True)
-class Tick:
-    done: int
-    total: int

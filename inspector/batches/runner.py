@@ -1,32 +1,21 @@
-"""This module runs batches in a child process, which stays alive between runs.
+"""This module runs batches in the torch process."""
 
-Torch takes seconds to import, a CUDA assertion poisons its process, and some bad inputs crash it outright.
-"""
-
-import pickle
-import queue
-import tempfile
 import threading
-from contextlib import suppress
 from dataclasses import replace
-from typing import IO, Any
+from typing import Any
 
-from inspector.basics.errors import InspectorError
 from inspector.batches.loader import Batch
 from inspector.batches.outcome import Outcome
 from inspector.batches.own_dataset import OwnDatasetRun
-from inspector.batches.protocol import BatchPictures, OwnDatasetRequest, Request, RunRequest, Tick, WarmUp
+from inspector.batches.protocol import BatchPictures, OwnDatasetRequest, Request, RunRequest, WarmUp
 from inspector.batches.setup import Setup
 from inspector.work import Work
-from inspector.work.children import start_child
-
-_POLL_SECONDS = 0.1
-_KILLED = -9
+from inspector.work.torch_process import TorchProcess
 
 
 class Runner:
     def __init__(self) -> None:
-        self._child: _Child | None = None
+        self._torch = TorchProcess()
         self._lock = threading.Lock()
 
     def warm_up(self, work: Work) -> None:
@@ -43,76 +32,16 @@ class Runner:
         return self._ask(request, work)
 
     def close(self) -> None:
-        if child := self._child:
-            self._child = None
-            child.stop()
+        self._torch.close()
 
     def _ask(self, request: Request, work: Work) -> Any:
         with self._lock:
-            self._child = self._child or _Child()
             try:
-                answer = self._child.ask(request, work)
-            except BaseException:
+                answer = self._torch.call("inspector.batches.run.answering:answer", request, work)
+            except BaseException:  # A cancelled epoch could run for hours, and the user's own code forever.
                 self.close()
                 raise
-            # A fault of the device, which may also have cut a search short, can leave the process unusable.
-            if isinstance(answer, InspectorError) or (isinstance(answer, Outcome) and answer.larger_may_fit):
+            # A fault of the device that cut a search short can leave the process unusable.
+            if isinstance(answer, Outcome) and answer.larger_may_fit:
                 self.close()
-        if isinstance(answer, InspectorError):
-            raise answer
-        return answer
-
-
-class _Child:
-    def __init__(self) -> None:
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
-        self._process = start_child("inspector.batches.run.server", self._log)
-        self._answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._listener = threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True)
-        self._listener.start()
-
-    def ask(self, request: Request, work: Work) -> Any:
-        assert self._process.stdin
-        with suppress(OSError):  # If the child has died, its output ends, which is reported below.
-            pickle.dump(request, self._process.stdin)
-            self._process.stdin.flush()
-        task, tick = "Starting torch", Tick(0, 0)
-        while True:
-            work.report(task, tick.done, tick.total)
-            try:
-                answer = self._answers.get(timeout=_POLL_SECONDS)
-            except queue.Empty:
-                continue
-            if answer is None:
-                raise InspectorError(self._crash_message(tick))
-            if not isinstance(answer, Tick):
-                return answer
-            task, tick = "Running batches", answer
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        self._listener.join()
-        for file in (self._process.stdin, self._process.stdout, self._log):
-            with suppress(OSError):
-                if file:
-                    file.close()
-
-    def _listen(self, output: IO[bytes]) -> None:
-        with suppress(EOFError, OSError, pickle.UnpicklingError):
-            while True:
-                self._answers.put(pickle.load(output))
-        self._answers.put(None)
-
-    def _crash_message(self, tick: Tick) -> str:
-        status = self._process.wait()
-        last_line = ""
-        with suppress(ValueError, IndexError):
-            self._log.seek(0)
-            last_line = f" It said: {self._log.read().decode(errors='replace').strip().splitlines()[-1]}"
-        when = f"after {tick.done} of {tick.total} batches" if tick.total else "while starting"
-        if status == _KILLED:
-            advice = "The system kills a process like this when memory runs out. Try a smaller batch or smaller images."
-        else:
-            advice = "Check that torch and torchvision import, or try a smaller batch or the CPU."
-        return f"The torch process ended {when}, with status {status}.{last_line} {advice}"
+            return answer

@@ -10,7 +10,7 @@ import torchvision
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from inspector.batches.run.devices.gauges import CudaGauge
+from inspector.batches.run.gauges import CudaGauge
 
 
 class Card(TorchDispatchMode):

@@ -12,7 +12,7 @@ import torch
 import inspector
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run import collation, epoch, samples, server, training
-from inspector.batches.run.devices.capacity import Capacity, largest_batch_that_fits
+from inspector.batches.run.capacity import Capacity, largest_batch_that_fits
 from inspector.batches.runner import Runner
 from inspector.batches.simulation import Simulation
 from inspector.work import Work

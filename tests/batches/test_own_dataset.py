@@ -12,7 +12,7 @@ from inspector import InspectorError
 from inspector.batches.loader import Loader
 from inspector.batches.own_dataset import own_dataset_request
 from inspector.batches.run import epoch
-from inspector.batches.run.devices.gauges import ProcessGauge
+from inspector.batches.run.gauges import ProcessGauge
 from inspector.batches.run.own_dataset import run_own_dataset, running
 from inspector.batches.run.own_dataset.previews import preview_of
 from tests.files import BLACK, BLUE, RED, indexed, stripes

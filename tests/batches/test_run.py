@@ -7,11 +7,11 @@ import torch
 
 import inspector
 from inspector.batches.protocol import RunRequest
-from inspector.batches.run.devices import available_devices
 from inspector.batches.run.epoch import run_epoch
 from inspector.batches.run.samples import loaded_batches, transform
 from inspector.batches.run.training import Trainer
 from inspector.batches.runner import Runner
+from inspector.devices import available_devices
 from inspector.work import Work
 from tests.batches.truth import Pairs
 from tests.files import stripes, write_pairs
@@ -125,7 +125,7 @@ def test_the_child_process_reports_its_death_and_starts_anew(labels):
     setup = inspector.simulate(labels).setup
     with closing(Runner()) as runner:
         with pytest.raises(inspector.InspectorError, match=r"torch process ended.*when memory runs out"):
-            runner.run(setup, "cpu", Work(progress=lambda *_: runner._child._process.kill()))
+            runner.run(setup, "cpu", Work(progress=lambda *_: runner._torch._child._process.kill()))
         assert runner.run(setup, "auto", Work()).device == available_devices()[0]
         for absent in {"cuda", "mps"} - set(available_devices()):
             with pytest.raises(inspector.InspectorError, match=f"no {absent} device"):

@@ -25,8 +25,8 @@ from PIL import Image
 import inspector
 from inspector.batches.predicting.predictor import predict
 from inspector.batches.protocol import RunRequest
-from inspector.batches.run.devices import device_named
 from inspector.batches.run.epoch import run_epoch
+from inspector.devices import device_named
 from inspector.work import available_cores
 from tests.batches.truth import Pairs
 from tests.benchmarks.memory import check_memory

@@ -1,1 +1,1 @@
-"""This package does the real run. Only it imports torch, and only the child process imports it."""
+"""This package does the real run. It imports torch, so only the torch process imports it."""

@@ -10,9 +10,9 @@ from torch.utils.data import default_collate
 from inspector.batches.loader import Loader
 from inspector.batches.outcome import BatchShapes, Stop, error_text
 from inspector.batches.run.boxes import has_area, regions
-from inspector.batches.run.devices import is_too_large
 from inspector.batches.run.samples import Tensors
 from inspector.batches.setup import RAGGED_TASKS
+from inspector.devices import is_too_large
 
 
 class Stopped(Exception):

@@ -14,13 +14,13 @@ from torch import Tensor
 from inspector.batches.loader import Batch
 from inspector.batches.outcome import Outcome, Shapes, Stop, error_text, with_odd_ones_out
 from inspector.batches.protocol import RunRequest
+from inspector.batches.run.capacity import held_to_free_memory, largest_batch_that_fits
 from inspector.batches.run.collation import Stopped
-from inspector.batches.run.devices import CPU, device_named, is_out_of_memory, is_too_large, moved_to
-from inspector.batches.run.devices.capacity import held_to_free_memory, largest_batch_that_fits
-from inspector.batches.run.devices.gauges import CudaGauge, gauge_for
+from inspector.batches.run.gauges import CudaGauge, gauge_for
 from inspector.batches.run.loading import Loaded
 from inspector.batches.run.samples import Results, Tensors, loaded_batches, transform
 from inspector.batches.run.training import Trainer
+from inspector.devices import CPU, device_named, is_out_of_memory, is_too_large, moved_to
 
 
 class Epoch:

@@ -9,10 +9,10 @@ from torch.nn.functional import avg_pool2d
 
 from inspector.batches.protocol import BatchPictures, RunRequest, SamplePicture
 from inspector.batches.run.boxes import regions
-from inspector.batches.run.devices import device_named
 from inspector.batches.run.loading import LoadedPicture
 from inspector.batches.run.samples import Tensors, loaded_batches, transform
 from inspector.batches.setup import Training
+from inspector.devices import device_named
 
 _BATCH_SIDE, _STEP_SIDE = 800, 240
 _MOST_CROPS = 16

@@ -15,12 +15,12 @@ from inspector.batches.outcome import Stop, error_text
 from inspector.batches.predicting.transforming import as_model_input
 from inspector.batches.protocol import RunRequest
 from inspector.batches.run.boxes import TensorBoxes
-from inspector.batches.run.devices import CPU, moved_to
 from inspector.batches.run.loading import Loaded, LoadedPicture, load
 from inspector.batches.run.stepping import Stepper, Underway
 from inspector.batches.run.transforms import retyped
 from inspector.batches.step import Move, Step
 from inspector.batches.steps.albumentations import has_albumentations
+from inspector.devices import CPU, moved_to
 from inspector.work import Work
 
 _TO_TENSOR = Move(Step("ToTensor", dialect="v2"))

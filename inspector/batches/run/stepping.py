@@ -9,12 +9,12 @@ from inspector.batches.outcome import Stop, error_text
 from inspector.batches.picture import Picture, Raises, TooLarge
 from inspector.batches.pipeline import Pipeline
 from inspector.batches.run.boxes import TensorBoxes
-from inspector.batches.run.devices import is_out_of_memory
 from inspector.batches.run.loading import LoadedPicture
 from inspector.batches.run.opencv import apply_albumentations
 from inspector.batches.run.transforms import apply_torchvision, move_boxes
 from inspector.batches.setup import Training
 from inspector.batches.step import Move
+from inspector.devices import is_out_of_memory
 
 
 @dataclass

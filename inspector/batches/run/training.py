@@ -13,9 +13,9 @@ from inspector.batches.loader import Loader
 from inspector.batches.models import model_named
 from inspector.batches.outcome import BatchShapes, Stop, error_text
 from inspector.batches.run.collation import Collator, Stopped, shapes_of
-from inspector.batches.run.devices import is_too_large
-from inspector.batches.run.devices.faults import require_convolutions
 from inspector.batches.run.samples import Tensors
+from inspector.devices import is_too_large
+from inspector.devices.faults import require_convolutions
 
 Collated = dict[tuple[int, ...], dict[str, Any]]
 """This holds the tensors of each pass through the model, by its samples. Only a list makes more than one pass."""

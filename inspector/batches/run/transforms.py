@@ -15,10 +15,10 @@ from torchvision.transforms import v2
 
 from inspector.batches.picture import Picture, Raises, TooLarge
 from inspector.batches.run.boxes import TensorBoxes
-from inspector.batches.run.devices import CPU, is_out_of_memory, moved_to
 from inspector.batches.step import Move
 from inspector.batches.steps.geometry import sides_of
 from inspector.batches.steps.spec import Call
+from inspector.devices import CPU, is_out_of_memory, moved_to
 
 
 def apply_torchvision(move: Move, tensors: list[Tensor], picture: Picture, seed: int) -> tuple[list[Tensor], Picture]:

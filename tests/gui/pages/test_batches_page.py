@@ -2,9 +2,9 @@
 
 import pytest
 
-from inspector.batches import runner
 from inspector.batches.parsing import parse_pipeline
 from inspector.gui.kit.flow import Flow
+from inspector.work import torch_process
 
 SCRIPT = """
 train = T.Compose([T.Resize((8, 8)), T.RandomHorizontalFlip()])
@@ -91,8 +91,10 @@ def test_a_row_of_fixes_wraps_instead_of_squeezing_them(user, page):
 
 
 def test_the_pictures_use_the_process_that_was_started_early(user, colors, monkeypatch):
-    started, start = [], runner.start_child
-    monkeypatch.setattr(runner, "start_child", lambda *arguments: started.append(start(*arguments)) or started[-1])
+    started, start = [], torch_process.start_child
+    monkeypatch.setattr(
+        torch_process, "start_child", lambda *arguments: started.append(start(*arguments)) or started[-1]
+    )
     user.drop(colors)
     user.window.page("Batches").warm_up()
     user.settle()

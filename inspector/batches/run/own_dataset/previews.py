@@ -11,8 +11,8 @@ from torch import Tensor
 
 from inspector.basics.values import Array
 from inspector.batches.protocol import OwnSample, SamplePicture
-from inspector.batches.run.devices import is_out_of_memory
 from inspector.batches.run.pictures import viewable
+from inspector.devices import is_out_of_memory
 
 _SIDE = 480
 _CODED_MODES = ("1", "P", "PA", "CMYK", "YCbCr", "HSV")

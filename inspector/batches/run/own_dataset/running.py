@@ -17,12 +17,12 @@ from inspector.batches.loader import Batch, batches_of
 from inspector.batches.outcome import Stop, error_text
 from inspector.batches.own_dataset import Field, OwnDatasetRun
 from inspector.batches.protocol import OwnBatch, OwnDatasetRequest, OwnSample
-from inspector.batches.run.devices import device_named, is_out_of_memory, moved_to
 from inspector.batches.run.epoch import Epoch
 from inspector.batches.run.own_dataset.importing import image_and_target, imported, located
 from inspector.batches.run.own_dataset.previews import preview_of
 from inspector.batches.run.samples import Results, Tensors
 from inspector.batches.run.training import Trainer
+from inspector.devices import device_named, is_out_of_memory, moved_to
 
 _MOST_LABELS = 300
 _MOST_PICTURES = 16

@@ -1,6 +1,0 @@
-"""This package holds all that differs between the CPU, CUDA and MPS."""
-
-from inspector.batches.run.devices.choosing import CPU, available_devices, device_named, moved_to
-from inspector.batches.run.devices.faults import is_out_of_memory, is_too_large
-
-__all__ = ["CPU", "available_devices", "device_named", "is_out_of_memory", "is_too_large", "moved_to"]
