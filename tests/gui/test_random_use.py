@@ -32,6 +32,7 @@ import inspector
 from inspector import InspectorError
 from inspector.batches.pipeline import Pipeline
 from inspector.batches.steps import DIALECTS, STEP_TYPES
+from inspector.gui.kit.actions import PAGES
 from inspector.gui.kit.messages import for_window
 from inspector.gui.pages.batches.step_editor import arranging
 from inspector.gui.pages.batches.step_editor.card import KEYS, CardStack, StepCard
@@ -73,7 +74,7 @@ class Monkey:
         self.busy.update(key for key in self.user.workspace.jobs.active if key in ("scan", "export"))
         moves = {self.command: 5, self.press: 6, self.point: 5, self.pick: 3, self.type: 2, self.turn: 2}
         moves |= {self.open: 0.3, self.export: 0.3, self.resize: 0.2}
-        if self.user.window.tabs.currentIndex() == 2:
+        if PAGES[self.user.window.tabs.currentIndex()] == "Batches":
             moves |= {self.add_step: 2, self.move_step: 2, self.drag_step: 1}
         if self.user.front is not self.user.window:
             moves = {self.press: 2, self.point: 1, self.pick: 1, self.type: 1, self.escape: 3}
@@ -156,7 +157,7 @@ class Monkey:
             QTest.mouseRelease(card, LEFT, PLAIN, end)
 
     def turn(self):
-        self.user.window.tabs.setCurrentIndex(self.random.choice([0, 0, 1, 2, 3]))
+        self.user.window.show_page(self.random.choice(["Inspect", *PAGES]))
 
     def escape(self):
         QTest.keyClick(self.user.front, Qt.Key.Key_Escape)

@@ -21,4 +21,4 @@ def best_columns(count: int, picture: tuple[int, int], room: QSize, text_height:
     for columns in range(best - 1, 0, -1):
         if scale(columns) > _LEAST_GAIN * scale(best):
             best = columns
-    return best
+    return math.ceil(count / math.ceil(count / best))  # The rows are filled evenly: 2 + 2, not 3 + 1.

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QMainWindow
 
 from inspector.gui.kit.widgets import tip
 
-PAGES = ("Inspect", "Overview", "Batches", "Export")
+_PAGE_KEYS = {"Inspect": "Ctrl+1", "Overview": "Ctrl+2", "Review": "Ctrl+5", "Batches": "Ctrl+3", "Export": "Ctrl+4"}
+PAGES = tuple(_PAGE_KEYS)
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("holders", "Show samples that hold it", "F", "List only the samples with the selection", "Samples"),
     ),
     "&View": (
-        *(Spec(page, page, f"Ctrl+{number}") for number, page in enumerate(PAGES, 1)),
+        *(Spec(page, page, keys) for page, keys in _PAGE_KEYS.items()),
         _SEPARATOR,
         Spec("side", "Side by side", "1", group="panes"),
         Spec("stacked", "Stacked", "2", "Image above mask, for wide images", group="panes"),

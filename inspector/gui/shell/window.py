@@ -145,6 +145,10 @@ class Window(QMainWindow):
             from inspector.gui.pages.overview.page import OverviewPage
 
             return OverviewPage(self.workspace, self.commands, self.review, self.questions)
+        if name == "Review":
+            from inspector.gui.pages.review.page import ReviewPage
+
+            return ReviewPage(self.workspace, self.commands)
         if name == "Batches":
             from inspector.gui.pages.batches.page import BatchesPage
 

@@ -1,0 +1,1 @@
+"""The Review page finds the labels that are probably wrong."""
