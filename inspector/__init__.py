@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from inspector.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from inspector.api import check, explain, export, find, fix, mark, open, scan, simulate, simulate_source
+    from inspector.api import check, compare, explain, export, find, fix, mark, open, scan, simulate, simulate_source
     from inspector.basics.errors import DataError, InspectorError
     from inspector.batches.simulation import Simulation
+    from inspector.comparing import Comparison
     from inspector.dataset import Dataset
     from inspector.explaining import Explanation
     from inspector.exporting.result import Export
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Checkup",
+    "Comparison",
     "DataError",
     "Dataset",
     "Explanation",
@@ -37,6 +39,7 @@ __all__ = [
     "Scan",
     "Simulation",
     "check",
+    "compare",
     "doctor",
     "explain",
     "export",
@@ -62,6 +65,7 @@ _HOMES = (
     "batches.simulation",
     "exporting.result",
     "explaining",
+    "comparing",
 )
 
 

@@ -15,7 +15,7 @@ from inspector.cli import run
 from inspector.cli.commands import program
 from inspector.cli.help import EXAMPLES
 from inspector.demo import write_demo
-from tests.files import photo, save
+from tests.files import photo, read, save
 from tests.formats import writers
 
 ROOT = Path(__file__).parents[1]
@@ -47,6 +47,8 @@ def examples(tmp_path_factory):
     """The folders that the manual speaks of."""
     root = tmp_path_factory.mktemp("examples")
     write_demo(root / "demo")
+    for mask in (root / "demo/masks").rglob("*.png"):
+        save(root / "predictions" / mask.relative_to(root / "demo/masks"), np.roll(read(mask), 3, axis=1))
     (root / "train.py").write_text(TRAIN)
     writers.coco(root / "facades", writers.scene())
     writers.nifti(root / "Task04_Hippocampus", writers.scene())
@@ -80,7 +82,7 @@ def test_commands_run(name, folder, capsys):
 @pytest.mark.parametrize("name", [name for name, page in PAGES.items() if "import inspector" in page])
 def test_python_examples_run(name, folder):
     exec("\n".join(blocks(PAGES[name], "python")), {})
-    assert len(list(folder.glob("out/masks/*/*.png"))) == 24
+    assert len(list(folder.glob("out/masks/*/*.png"))) == (24 if "inspector.export(" in PAGES[name] else 0)
 
 
 def test_the_page_of_findings_is_current():

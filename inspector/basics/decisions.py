@@ -131,6 +131,35 @@ _ABOUT_CODE = {
     "mask-pipeline": Question("mask_pipeline", "Which of the code's pipelines is the mask's?", takes_names=True),
 }
 """These are answered when code is read, and are no part of a dataset's source."""
+ABOUT_PREDICTIONS = {
+    "prediction-set": Question("prediction_set", "Which of the folder's files are the predictions?", takes_names=True),
+    "prediction-split": Question("prediction_split", "Which split are the predictions for?", takes_names=True),
+    "prediction-values": Question(
+        "prediction_values",
+        "What do the predictions' values mean?",
+        {
+            "indices": "Class indices",
+            "stored": "The values that the dataset's masks store",
+            "colors": "The classes' colors",
+            "threshold": "Gray levels, where 128 and above is the second class",
+            "overlap": "Each is the class that it overlaps best",
+        },
+    ),
+}
+
+
+@dataclass(frozen=True)
+class PredictionAnswers:
+    """These are the user's answers to `ABOUT_PREDICTIONS`."""
+
+    prediction_set: str | None = None
+    prediction_split: str | None = None
+    prediction_values: str | None = None
+
+    def __post_init__(self) -> None:
+        for question in ABOUT_PREDICTIONS.values():
+            if answer := getattr(self, question.keyword):
+                question.check(answer)
 
 
 @dataclass(frozen=True)
@@ -148,7 +177,7 @@ class Decision:
 
     @property
     def question(self) -> Question:
-        return _ABOUT_CODE.get(self.code) or QUESTIONS[self.code]
+        return _ABOUT_CODE.get(self.code) or ABOUT_PREDICTIONS.get(self.code) or QUESTIONS[self.code]
 
     @property
     def option(self) -> str:

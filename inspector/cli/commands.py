@@ -11,6 +11,7 @@ import click
 from inspector import __version__, api
 from inspector.basics.wording import counted, spelled_bytes
 from inspector.cli import next_steps, reports
+from inspector.cli.compare import compare
 from inspector.cli.doctor import doctor
 from inspector.cli.explain import explain
 from inspector.cli.help import Program
@@ -250,6 +251,7 @@ def export(request: Request, out: str, any_tag: bool, as_json: bool, **options: 
 
 program.add_command(find)
 program.add_command(mark)
+program.add_command(compare)
 program.add_command(simulate)
 program.add_command(explain)
 program.add_command(doctor)

@@ -62,7 +62,7 @@ class Coverage:
     @_remembered
     def by_index(self) -> dict[int, Tally]:
         """Counts the pixels and files of each class index that occurs, the ignore index and UNMAPPED included."""
-        indices, places = np.unique(self._indices, return_inverse=True)
+        indices, places = np.unique(self.indices, return_inverse=True)
         pixels, files = self.scan.occurrences.tally(places, len(indices), self.is_draft)
         return dict(zip(indices.tolist(), map(Tally, pixels.tolist(), files.tolist()), strict=True))
 
@@ -81,7 +81,7 @@ class Coverage:
     @_remembered
     def noise(self) -> Array:
         """Marks the entries that are noise and that the palette leaves without a class."""
-        return (self.match.indices == UNMAPPED) & (self.scan.census.noise | (self._indices != UNMAPPED))
+        return (self.match.indices == UNMAPPED) & (self.scan.census.noise | (self.indices != UNMAPPED))
 
     @_remembered
     def noise_values(self) -> int:
@@ -93,14 +93,14 @@ class Coverage:
 
     def holders(self, indices: Collection[int] = (), stored: Collection[Value] = ()) -> Array:
         """Returns the positions of the samples that hold any of these class indices or values."""
-        chosen = np.isin(self.match.indices, list(indices)) | np.isin(self._indices, list(indices))
+        chosen = np.isin(self.match.indices, list(indices)) | np.isin(self.indices, list(indices))
         chosen |= np.isin(self.match.values, values.encode_all(stored))
         return self.scan.occurrences.holders(chosen)
 
     def shares(self, index: int) -> Array:
         """Returns for each sample the share of its mask that this class covers."""
         rows, count = self.scan.occurrences, len(self.scan.masks)
-        own = np.bincount(rows.samples, rows.pixels * (self._indices[rows.entries] == index), count)
+        own = np.bincount(rows.samples, rows.pixels * (self.indices[rows.entries] == index), count)
         return own / np.bincount(rows.samples, rows.pixels, count).clip(1)
 
     def match_entries(self, entries: Codes) -> Match:
@@ -108,7 +108,7 @@ class Coverage:
         return Match.of(entries, self.match.reading, self.palette)
 
     @_remembered
-    def _indices(self) -> Codes:
+    def indices(self) -> Codes:
         """Returns each entry's class index. A value that compression shifted off a class counts for that class."""
         census, indices = self.scan.census, self.match.indices
         if self.is_draft or not ((indices == UNMAPPED) & ~census.noise).any():

@@ -57,13 +57,24 @@ def structure_of(images: Sequence[File], masks: Sequence[File], prober: Prober, 
         return None
     choice = choose_images(reach, prober, source.image_set)
     parts = [MaskSet(m, list(m.files), sum((pairings[i, m] for i in choice.series), Pairing())) for m in mask_series]
+    chosen = [file for series in choice.series for file in series.files]
+    return Structure(chosen, _finished(parts, prober), choice.sets, choice.has_rivals)
+
+
+def mask_sets_for(images: Sequence[File], masks: Sequence[File], prober: Prober) -> list[MaskSet]:
+    """Returns the mask sets for images that are chosen already, and so count as one series."""
+    origins = Origins(images, masks)
+    parts = [MaskSet(m, list(m.files), pair(images, m.files, origins)) for m in series_of(masks, images)]
+    return _finished(parts, prober) if any(part.pairing for part in parts) else []
+
+
+def _finished(parts: list[MaskSet], prober: Prober) -> list[MaskSet]:
     sets = _merged(parts)
     for mask_set in sets:
         mask_set.pairing = mask_set.pairing.without_guesses()
     sets = _without_second_masks(sets)
     _name(sets)
-    chosen = [file for series in choice.series for file in series.files]
-    return Structure(chosen, _ranked(sets, prober), choice.sets, choice.has_rivals)
+    return _ranked(sets, prober)
 
 
 def _merged(sets: list[MaskSet]) -> list[MaskSet]:
