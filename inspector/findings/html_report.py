@@ -1,16 +1,10 @@
 """This module writes the findings as one self-contained HTML page."""
 
-import base64
-import io
 import math
 import os
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-from PIL import Image
-
-from inspector.basics.values import Array
 from inspector.dataset import Sample, Source
 from inspector.dataset.guard import check_file
 from inspector.findings import RULES, Finding
@@ -18,6 +12,7 @@ from inspector.findings.checking import Report
 from inspector.storage import PathLike, common_folder, write_atomically
 from inspector.storage.templates import render
 from inspector.viewing.coloring import class_colors, heat
+from inspector.viewing.inline import inline_picture
 from inspector.viewing.sample import thumbnail, view_sample
 from inspector.work import Work
 
@@ -52,13 +47,15 @@ def write_report(report: Report, path: PathLike, work: Work) -> None:
         report=report,
         dataset=dataset,
         rules=RULES,
-        relative=partial(_without_roots, _roots(dataset.source)),
+        relative=partial(without_roots, dataset.source),
         examples_of=examples_of,
         classes=classes,
         by_split=statistics.by_split,
         most_pixels=max([1, *(counts.pixels.max(initial=0) for counts in statistics.by_split.values())]),
         locations=[
-            _inline(heat(statistics.location(index), color), "PNG") for index, _, color in classes if dataset.has_masks
+            inline_picture(heat(statistics.location(index), color), "PNG")
+            for index, _, color in classes
+            if dataset.has_masks
         ],
         sizes=[
             (*size, count, 3 + math.log2(count))
@@ -75,22 +72,16 @@ def _roots(source: Source) -> list[str]:
     return [common] if common else sorted(folders, reverse=True)
 
 
-def _without_roots(roots: list[str], text: str) -> str:
-    for root in roots:
+def without_roots(source: Source, text: str) -> str:
+    for root in _roots(source):
         text = text.replace(root + os.sep, "")
     return text
 
 
 def _example(sample: Sample, report: Report) -> _Example:
     view, coverage = thumbnail(view_sample(sample), 320), report.context.coverage
-    pictures = [] if view.picture is None else [_inline(view.picture, "JPEG")]
+    pictures = [] if view.picture is None else [inline_picture(view.picture, "JPEG")]
     if view.slots is not None:
         colors = class_colors(coverage.match_entries(view.entries), coverage.palette)
-        pictures.append(_inline(colors[view.slots, :3], "PNG"))
+        pictures.append(inline_picture(colors[view.slots, :3], "PNG"))
     return _Example(sample.name, pictures)
-
-
-def _inline(rgb: Array, format: str) -> str:
-    content = io.BytesIO()
-    Image.fromarray(np.ascontiguousarray(rgb)).save(content, format)
-    return f"data:image/{format.lower()};base64,{base64.b64encode(content.getvalue()).decode()}"
