@@ -21,8 +21,10 @@ class Viewport(QObject):
     moved = Signal()
     cursor_moved = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, surroundings: float = 0) -> None:
+        """Around a spot, at least the share `surroundings` of the image's shorter side stays in sight."""
         super().__init__(parent)
+        self._surroundings = surroundings
         self.cursor: QPointF | None = None
         self.spot: QRectF | None = None
         """The spot is a region that a finding points at. It is framed, and fitted to the pane."""
@@ -83,7 +85,8 @@ class Viewport(QObject):
     def _fitted(self) -> QRectF:
         if self.spot is None:
             return self.image
-        around = max(_AROUND_SPOT, self.spot.width() / 4, self.spot.height() / 4)
+        least = self._surroundings * min(self.image.width(), self.image.height())
+        around = max(_AROUND_SPOT, least, self.spot.width() / 4, self.spot.height() / 4)
         area = self.spot.adjusted(-around, -around, around, around).intersected(self.image)
         return self.image if area.isEmpty() else area
 

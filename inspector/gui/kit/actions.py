@@ -129,6 +129,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
 class Actions(dict[str, QAction]):
     def __init__(self, window: QMainWindow) -> None:
         super().__init__()
+        self._diverted: dict[str, Callable[[], object]] = {}
         groups: dict[str, QActionGroup] = {}
         for title, specs in MENUS.items():
             menu = window.menuBar().addMenu(title)
@@ -137,6 +138,7 @@ class Actions(dict[str, QAction]):
                     menu.addSeparator()
                     continue
                 action = self[spec.name] = _action(spec, window)
+                action.triggered.connect(lambda _=False, name=spec.name: self._run_diverted(name))
                 menu.addAction(action)
                 if spec.group and spec.group != spec.name:
                     action.setChecked(spec.group not in groups)
@@ -145,11 +147,23 @@ class Actions(dict[str, QAction]):
 
     def on(self, **handlers: Callable[[], object]) -> None:
         for name, handler in handlers.items():
-            self[name].triggered.connect(lambda _=False, handler=handler: handler())
+            self[name].triggered.connect(lambda _=False, name=name, handler=handler: self._run(name, handler))
+
+    def divert(self, **handlers: Callable[[], object]) -> None:
+        """Sends these actions to other handlers than their usual ones, until the next call."""
+        self._diverted = handlers
 
     def checked(self, *names: str) -> str:
         """Returns the one of these actions that is checked, or else the first."""
         return next((name for name in names if self[name].isChecked()), names[0])
+
+    def _run(self, name: str, handler: Callable[[], object]) -> None:
+        if name not in self._diverted:
+            handler()
+
+    def _run_diverted(self, name: str) -> None:
+        if name in self._diverted:
+            self._diverted[name]()
 
 
 def _action(spec: Spec, window: QMainWindow) -> QAction:

@@ -2,18 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from cachetools import LRUCache
 from PySide6.QtCore import QObject, Signal
 
-from inspector.dataset import Sample
 from inspector.gui.state.jobs import Jobs
-from inspector.viewing.sample import SampleView
 from inspector.work import Work
+
+
+class _Measured(Protocol):
+    @property
+    def nbytes(self) -> int: ...
+
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
+View = TypeVar("View", bound=_Measured)
 
 _OVERHEAD_BYTES = 2048  # Without it, any number of empty items would fit.
 
@@ -25,33 +30,31 @@ class RecentlyUsed(LRUCache[Key, Item]):
         super().__init__(most_bytes, lambda item: min(bytes_of(item) + _OVERHEAD_BYTES, most_bytes))
 
 
-class Views(QObject):
+class Views(QObject, Generic[Key, View]):
     ready = Signal(object)
-    """This sample's view has arrived."""
+    """The view for this key has arrived."""
 
-    def __init__(
-        self, parent: QObject, load: Callable[[Sample], SampleView], most_bytes: int, most_waiting: int
-    ) -> None:
+    def __init__(self, parent: QObject, load: Callable[[Key], View], most_bytes: int, most_waiting: int) -> None:
         super().__init__(parent)
         self.jobs = Jobs(self, Work(), threads=2)
         self._load = load
         self._most_waiting = most_waiting
-        self._kept = RecentlyUsed[Sample, SampleView](most_bytes, lambda view: view.nbytes)
+        self._kept = RecentlyUsed[Key, View](most_bytes, lambda view: view.nbytes)
 
-    def get(self, sample: Sample) -> SampleView | None:
+    def get(self, key: Key) -> View | None:
         """Returns the view if it is at hand. Otherwise it starts to load it, and may drop the oldest request."""
-        if view := self._kept.get(sample):
+        if view := self._kept.get(key):
             return view
-        if sample not in self.jobs.active:
+        if key not in self.jobs.active:
             if len(self.jobs.active) >= self._most_waiting:
                 self.jobs.drop(next(iter(self.jobs.active)))
-            self.jobs.start(sample, lambda work: self._load(sample), partial(self._keep, sample))
+            self.jobs.start(key, lambda work: self._load(key), partial(self._keep, key))
         return None
 
     def forget(self) -> None:
         self.jobs.drop_all()
         self._kept.clear()
 
-    def _keep(self, sample: Sample, view: SampleView) -> None:
-        self._kept[sample] = view
-        self.ready.emit(sample)
+    def _keep(self, key: Key, view: View) -> None:
+        self._kept[key] = view
+        self.ready.emit(key)
