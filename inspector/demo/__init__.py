@@ -12,7 +12,7 @@ _FIRST_SEED = 2
 _FIRST_VAL = 20
 # These samples have faults: one picture occurs three times, once in the other split, and a PNG is named .jpg.
 _ORIGINAL, _COPY, _LEAK, _MISNAMED = 3, 12, 23, 17
-_VERSION = 1
+_VERSION = 2
 
 
 def write_demo(out: PathLike) -> Path:
@@ -38,14 +38,16 @@ def ensure_demo() -> Path:
 
 
 def _files() -> dict[str, bytes]:
+    from inspector.demo.mistakes import with_mistake
     from inspector.demo.scene import draw_scene
 
     names = [f"street_{number:02}" for number in range(len(_SIZES))]
     lists = {"train.txt": names[:_FIRST_VAL], "val.txt": names[_FIRST_VAL:]}
     files = {file: "".join(f"{name}\n" for name in listed).encode() for file, listed in lists.items()}
     for number, size in enumerate(_SIZES):
-        # The faults leave every label intact, so that the demo still exports as it is.
+        # No fault makes a mask invalid, so that the demo still exports as it is.
         image, mask = draw_scene(_FIRST_SEED + (_ORIGINAL if number in (_COPY, _LEAK) else number), *size)
+        mask = with_mistake(number, mask)
         for name, picture, kind in (("images/{}.jpg", image, "JPEG"), ("masks/{}.png", mask, "PNG")):
             picture.save(content := io.BytesIO(), "PNG" if number == _MISNAMED else kind, quality=90)
             files[name.format(names[number])] = content.getvalue()

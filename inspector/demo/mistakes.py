@@ -1,0 +1,29 @@
+"""This module makes the mistakes of an annotator in some of the demo's masks, for the review to find."""
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from inspector.demo.canvas import Label
+
+
+def with_mistake(number: int, mask: Image.Image) -> Image.Image:
+    """Returns the mask of the sample with this number, which is wrong for three of them."""
+    match number:
+        case 6:
+            return _shifted(mask, down=6, right=18)
+        case 9:
+            return _relabelled(mask, (0.37, 0.65), Label.PERSON)
+        case 19:
+            return _relabelled(mask, (0.7, 0.64), Label.ROAD)
+    return mask
+
+
+def _shifted(mask: Image.Image, down: int, right: int) -> Image.Image:
+    return Image.fromarray(np.pad(np.asarray(mask), ((down, 0), (right, 0), (0, 0)), "edge")[:-down, :-right])
+
+
+def _relabelled(mask: Image.Image, place: tuple[float, float], label: Label) -> Image.Image:
+    """Gives the object at this fraction of the width and the height another class."""
+    mask = mask.copy()
+    ImageDraw.floodfill(mask, (round(place[0] * mask.width), round(place[1] * mask.height)), label.value)
+    return mask
