@@ -140,7 +140,9 @@ ABOUT_PREDICTIONS = {
         {
             "indices": "Class indices",
             "stored": "The values that the dataset's masks store",
+            "from-1": "Class indices, counted from 1",
             "colors": "The classes' colors",
+            "bgr": "The classes' colors, with red and blue swapped",
             "threshold": "Gray levels, where 128 and above is the second class",
             "overlap": "Each is the class that it overlaps best",
         },

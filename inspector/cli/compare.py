@@ -25,7 +25,7 @@ _MOST_LINES = 10
 _ANSWERS = {
     "prediction-set": ("NAME", "The predictions, where their folder holds several sets of files."),
     "prediction-split": ("train|val|test", "The split that they are for, where names repeat across splits."),
-    "prediction-values": ("indices|stored|colors|threshold|overlap", "What their numbers or colors mean."),
+    "prediction-values": ("MEANING", "indices, from-1, stored, colors, bgr, threshold or overlap."),
 }
 
 
@@ -59,8 +59,7 @@ def compare(request: Request, as_json: bool, **options: Any) -> int:
     print_questions(Account(comparison.decisions))
     if options["html"]:
         say(f"\nWrote {absolute(options['html'])}")
-    is_sure = all(decision.sure for decision in comparison.decisions)
-    say(f"\n{comparison.summary}{'' if is_sure else ', if the guesses above are right'}.", bold=True)
+    say(f"\n{comparison.summary}{comparison.caveat}.", bold=True)
     return 0
 
 

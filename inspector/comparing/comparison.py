@@ -1,18 +1,20 @@
 """A comparison holds the IoU of each class and each sample, and leads from a confusion to its samples."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from inspector.basics import values
 from inspector.basics.decisions import Decision
 from inspector.basics.errors import DataError, InspectorError
 from inspector.basics.values import Array, Color
-from inspector.basics.wording import choose_from, counted
+from inspector.basics.wording import choose_from, counted, listed
 from inspector.comparing.counting import Overlaps, count_overlaps
-from inspector.comparing.predictions import Predictions, unreadable_problem
-from inspector.comparing.problems import Problem, problem_with
+from inspector.comparing.predictions import Predictions
+from inspector.comparing.problems import DOUBTFUL_PAIRING, Problem, problem_with, unreadable_problem
 from inspector.dataset import Sample
 from inspector.palette import UNMAPPED, Palette
 from inspector.work import Work
@@ -61,6 +63,26 @@ Subject = Cell | int | None
 """A list of samples is about a cell, about a class, or about all of them."""
 
 
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """A ranking lists samples, the worst first. It makes a score only when asked, since there may be very many."""
+
+    subject: Subject
+    samples: list[Sample]
+    positions: Array
+    """These are the places in `samples` of those that are listed."""
+    score: Callable[[int], SampleScore]
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __getitem__(self, rank: int) -> SampleScore:
+        return self.score(int(self.positions[rank]))
+
+    def rank_of(self, image: str) -> int | None:
+        return next((rank for rank, at in enumerate(self.positions.tolist()) if self.samples[at].image == image), None)
+
+
 class Comparison:
     """The rows and columns of `confusion` are in the order of `classes`. Ignored pixels count nowhere."""
 
@@ -79,7 +101,7 @@ class Comparison:
         np.add.at(self.matrix, (self._rows, self._columns), self._pixels)
 
     def __repr__(self) -> str:
-        return f"<Comparison: {self.summary}>"
+        return f"<Comparison: {self.summary}{self.caveat}>"
 
     @property
     def summary(self) -> str:
@@ -122,6 +144,10 @@ class Comparison:
         return self.samples_for(Cell(self._index(label), None if predicted is None else self._index(predicted)))
 
     def samples_for(self, subject: Subject, limit: int | None = None) -> tuple[SampleScore, ...]:
+        ranking = self.ranking(subject)
+        return tuple(map(ranking.score, ranking.positions[:limit].tolist()))
+
+    def ranking(self, subject: Subject) -> Ranking:
         if isinstance(subject, Cell):
             row, column = (
                 self._places[subject.label],
@@ -134,7 +160,7 @@ class Comparison:
             ious, pixels = self._mean_ious() if subject is None else self._class_ious(self._places[subject])
             order = np.lexsort((-pixels, ious))
             order = order if subject is None else order[~np.isnan(ious[order])]
-        return tuple(self._score(at, float(ious[at]), int(pixels[at])) for at in order[:limit].tolist())
+        return Ranking(subject, self._overlaps.samples, order, lambda at: self._score(at, ious[at], int(pixels[at])))
 
     def mistakes(self, limit: int = _LISTED_MISTAKES) -> list[Mistake]:
         """Lists the cells off the diagonal that hold the most pixels."""
@@ -153,17 +179,24 @@ class Comparison:
     def title(self, subject: Subject) -> str:
         if isinstance(subject, Cell):
             return f"{self.name_of(subject.label)} predicted as {self.name_of(subject.predicted)}"
-        return "All samples" if subject is None else self.name_of(subject)
+        return "All classes" if subject is None else self.name_of(subject)
 
     @property
     def decisions(self) -> tuple[Decision, ...]:
         """Returns the guesses about the dataset, and then those about the predictions."""
         return (*self.predictions.context.account.decisions, *self.predictions.decisions)
 
+    @property
+    def caveat(self) -> str:
+        """Returns the end of a sentence that states the figures. It is empty if nothing puts them in doubt."""
+        if any(problem.code == DOUBTFUL_PAIRING for problem in self.warnings):
+            return ", if the files are paired rightly"
+        return "" if all(decision.sure for decision in self.decisions) else ", if the guesses are right"
+
     @cached_property
     def warnings(self) -> tuple[Problem, ...]:
         unreadable = unreadable_problem(self._overlaps.errors)
-        return (*self.predictions.problems, *unreadable, *self._ignored_values(), *self._unmapped_labels())
+        return (*self.predictions.problems, *unreadable, *self._values_without_class(), *self._unmapped_labels())
 
     def to_json(self) -> dict[str, Any]:
         def examples(mistake: Mistake) -> dict[str, Any]:
@@ -186,12 +219,20 @@ class Comparison:
             "warnings": [problem.to_json() for problem in self.warnings],
         }
 
-    def _ignored_values(self) -> list[Problem]:
-        rows = self._overlaps
-        chosen = (rows.predicted == self.palette.ignore_index) & np.isin(rows.labels, list(self.palette.by_index))
-        pixels = counted(int(rows.pixels[chosen].sum()), "labelled pixel")
-        message = f"The predictions hold an ignored value on {pixels}, which counts as wrong."
-        return problem_with(map(self._prediction_file, np.unique(rows.positions[chosen])), "ignored-value", message)
+    def _values_without_class(self) -> list[Problem]:
+        """Lists the predicted values that are no class. Where the label is ignored, they do no harm."""
+        rows, problems = self._overlaps, []
+        is_labelled = np.isin(rows.labels, list(self.palette.by_index))
+        for code, index in (("unknown-value", UNMAPPED), ("ignored-value", self.palette.ignore_index)):
+            chosen, held = is_labelled & (rows.predicted == index), "an ignored value"
+            if index == UNMAPPED:
+                codes = self.predictions.labeler.reading.values(values.distinct(rows.predicted_entries[chosen]))
+                names = listed(values.distinct(codes).tolist(), 6, "; ", lambda own: values.spelled(values.decode(own)))
+                held = f"a value that is no class ({names})"
+            pixels = counted(int(rows.pixels[chosen].sum()), "labelled pixel")
+            message = f"The predictions hold {held} on {pixels}, which counts as wrong."
+            problems += problem_with(map(self._prediction_file, np.unique(rows.positions[chosen])), code, message)
+        return problems
 
     def _unmapped_labels(self) -> list[Problem]:
         rows = self._overlaps
@@ -236,7 +277,7 @@ class Comparison:
     def _score(self, position: int, iou: float, pixels: int) -> SampleScore:
         sample = self._overlaps.samples[position]
         return SampleScore(
-            sample.image, self._prediction_file(position), None if np.isnan(iou) else iou, pixels, sample
+            sample.image, self._prediction_file(position), None if np.isnan(iou) else float(iou), pixels, sample
         )
 
     def _prediction_file(self, position: int) -> str:

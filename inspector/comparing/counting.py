@@ -28,6 +28,8 @@ class Overlaps:
     positions: Array
     labels: Array
     predicted: Array
+    predicted_entries: Codes
+    """These are as the predictions store them, unless those were repaired."""
     pixels: Array
     errors: dict[str, str]
 
@@ -105,7 +107,7 @@ def count_overlaps(predictions: Predictions, work: Work) -> Overlaps:
     labels = _indices(label_entries, [pair.label for pair in pairs], positions, labeler)
     predicted_indices = _indices(entries, [pair.prediction for pair in pairs], positions, predictions.labeler)
     samples = [dataset.samples[at] for at in dataset.positions(pair.label.sample.image for pair in pairs)]
-    return Overlaps(samples, positions, labels, predicted_indices, pixels, errors)
+    return Overlaps(samples, positions, labels, predicted_indices, entries, pixels, errors)
 
 
 def _indices(entries: Codes, sides: list[_Side], positions: Array, labeler: Labeler) -> Codes:

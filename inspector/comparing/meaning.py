@@ -20,10 +20,13 @@ from inspector.palette.adapting import foreground
 from inspector.scanning import Scan
 
 THRESHOLD, OVERLAP = "threshold", "overlap"
+_FROM_1 = "from-1"
 _NOUNS = {
     "indices": "as class indices",
+    _FROM_1: "as class indices counted from 1",
     "stored": "as the dataset's stored values",
     "colors": "as the classes' colors",
+    "bgr": "as the classes' colors with red and blue swapped",
     THRESHOLD: "cut at 128",
     OVERLAP: "with each value as the class that it overlaps best",
 }
@@ -59,7 +62,8 @@ def choose_meaning(context: Context, predicted: Scan, answer: str | None) -> tup
             f"A threshold needs two classes, and gray levels up to 255. Choose from: {listed(meanings)}."
         )
     overlap = meanings[OVERLAP]
-    fitting = [one for one in meanings.values() if one.known >= 0.5 and one is not overlap]
+    unfit = (OVERLAP, _FROM_1) if 0 in predicted.census.pixels_by_value else (OVERLAP,)
+    fitting = [one for one in meanings.values() if one.known >= 0.5 and one.name not in unfit]
     # Overlap flatters any prediction, so it is only the last resort.
     best = max(fitting, key=lambda one: (one.hits.sum(), one.known), default=overlap)
     rivals = [one for one in fitting if _differ(one, best) and one.known >= best.known]
@@ -88,10 +92,13 @@ def _probed_points(context: Context, predicted: Scan) -> tuple[Array, Array]:
 
 def _palettes(context: Context, predicted: Scan, entries: Array, labels: Array) -> dict[str, Palette]:
     palette, census = context.choice.palette, predicted.census
+    colors = _colors(context)
     mappings: dict[str, Mapping[Value, int]] = {
         "indices": {index: index for index in (*palette.by_index, palette.ignore_index)},
         "stored": palette.mapping,
-        "colors": _colors(context),
+        _FROM_1: {index + 1: index for index in palette.by_index},
+        "colors": colors,
+        "bgr": {color[::-1]: index for color, index in colors.items() if isinstance(color, tuple)},  # As OpenCV writes.
     }
     has_light = values.encode(_HALF) <= census.reading.values(census.entries).max()
     if len(palette.classes) == 2 and census.reading.gray and has_light:

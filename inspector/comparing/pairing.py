@@ -13,7 +13,7 @@ from inspector.basics.decisions import Decision, PredictionAnswers, decided
 from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.basics.values import Array
 from inspector.basics.wording import choose_from, counted, listed
-from inspector.comparing.problems import Problem, problem_with
+from inspector.comparing.problems import DOUBTFUL_PAIRING, Problem, problem_with
 from inspector.comparing.source import PredictionFile
 from inspector.dataset import Dataset
 from inspector.dataset.sources import MaskSource
@@ -74,12 +74,13 @@ def _namings(dataset: Dataset) -> Iterator[list[File]]:
     # An image without labels takes part, so that its prediction is not given to a namesake in another split.
     unlabelled = files_below(root, dataset.unpaired_images)
     unlabelled = [replace(file, split=dataset.unpaired_splits.get(file.path)) for file in unlabelled]
-    images = zip(files_below(root, (sample.image for sample in samples)), samples, strict=True)
-    yield [replace(file.named(sample.image_source.stem), split=sample.split) for file, sample in images] + unlabelled
+    files = zip(files_below(root, (sample.image for sample in samples)), samples, strict=True)
+    images = [replace(file.named(sample.image_source.stem), split=sample.split) for file, sample in files]
+    yield images + unlabelled
     if all(sample.annotation and sample.annotation.id in sample.annotation.paths for sample in samples):
+        # The folders stay the images'. Those of the masks would set a sample apart from its unlabelled namesake.
         masks = files_below(dataset.source.masks or root, (sample.annotation_id for sample in samples))
-        both = zip(masks, samples, strict=True)
-        yield [replace(file, path=sample.image, split=sample.split) for file, sample in both] + unlabelled
+        yield [image.named(mask.stem) for image, mask in zip(images, masks, strict=True)] + unlabelled
 
 
 def _best_sets(dataset: Dataset, files: list[File]) -> tuple[list[File], list[MaskSet]]:
@@ -193,7 +194,7 @@ def _doubts(pairing: Pairing, pairs: list[tuple[File, File]], folder: str) -> It
         if doubted and doubt:
             image, file = doubted[0]
             example = f"{relative(file.path, folder)} is taken for the prediction of {os.path.basename(image.path)}."
-            yield Problem("doubtful-pairing", f"{example} {doubt}", tuple(file.path for _, file in doubted))
+            yield Problem(DOUBTFUL_PAIRING, f"{example} {doubt}", tuple(file.path for _, file in doubted))
 
 
 def _left_over(paths: set[str], pairing: Pairing) -> list[Problem]:

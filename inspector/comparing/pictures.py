@@ -11,6 +11,7 @@ from inspector.dataset import Sample
 from inspector.viewing.coloring import blended, index_colors
 from inspector.viewing.display import stride_for
 from inspector.viewing.sample import view_sample
+from inspector.viewing.spotting import Region, region_of
 
 CAPTIONS = ("Image", "Label", "Prediction", "Difference")
 MARKED, OTHER = (255, 214, 10), (190, 60, 150)
@@ -25,6 +26,10 @@ class Pictures:
     labels: Array
     predicted: Array
     """Both hold class indices, with -1 for ignored pixels and for no class."""
+    step: int
+    """Of a large sample, only every so many rows and columns are drawn."""
+    spot: Region | None
+    """The pixels in question lie here, if they are too few to be seen otherwise."""
 
 
 def draw_sample(predictions: Predictions, sample: Sample, subject: Subject, longest_side: int) -> Pictures:
@@ -46,9 +51,10 @@ def draw_sample(predictions: Predictions, sample: Sample, subject: Subject, long
     difference = np.repeat((image @ np.array(LUMA, np.float32) * _DIMMED).astype(np.uint8)[..., None], 3, axis=2)
     is_wrong = (labels != predicted) & (labels != NO_CLASS)
     difference[is_wrong] = OTHER
-    difference[_in_question(labels, predicted, is_wrong, subject)] = MARKED
+    in_question = _in_question(labels, predicted, is_wrong, subject)
+    difference[in_question] = MARKED
     pictures = (image, tinted(labels), tinted(predicted), difference)
-    return Pictures(dict(zip(CAPTIONS, pictures, strict=True)), labels, predicted)
+    return Pictures(dict(zip(CAPTIONS, pictures, strict=True)), labels, predicted, step, region_of(in_question))
 
 
 def _in_question(labels: Array, predicted: Array, is_wrong: Array, subject: Subject) -> Array:

@@ -5,21 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from inspector.basics import values
 from inspector.basics.decisions import Decision, PredictionAnswers, settled
 from inspector.basics.errors import DataError
 from inspector.basics.values import Array
-from inspector.basics.wording import counted, listed, listed_causes, spelled_size
+from inspector.basics.wording import counted, listed_causes, spelled_size
 from inspector.comparing.meaning import THRESHOLD, choose_meaning
-from inspector.comparing.problems import Problem, problem_with
+from inspector.comparing.problems import Problem, problem_with, unreadable_problem
 from inspector.comparing.reading import ScannedPredictions, place_of, scan_predictions
+from inspector.comparing.resemblance import pairing_doubts
 from inspector.comparing.source import SCORES
 from inspector.dataset import Sample
 from inspector.dataset.masks.mask import nearest_positions
 from inspector.labeling.context import Context
 from inspector.labeling.coverage import Coverage
 from inspector.labeling.labeler import Labeler
-from inspector.palette import UNMAPPED
 from inspector.storage import PathLike
 from inspector.work import Work
 
@@ -103,9 +102,9 @@ class Predictions:
         return (
             *self._missing(),
             *self.scanned.problems,
+            *pairing_doubts(self.context.coverage, self.coverage, self.decisions[-1].sure),
             *unreadable_problem(errors),
             *self._stretched(),
-            *self._unknown_values(in_use),
             *problem_with(
                 repaired,
                 "lossy-prediction",
@@ -145,16 +144,6 @@ class Predictions:
         )
         return [Problem("aspect-ratio", message, tuple(sizes))]
 
-    def _unknown_values(self, in_use: set[str]) -> list[Problem]:
-        scan, match, rows = self.scanned.scan, self.coverage.match, self.scanned.scan.occurrences
-        is_repaired = self.coverage.noise[rows.entries] & self._needs_repair[rows.samples]
-        is_used = np.array([sample.image in in_use for sample in scan.dataset.samples])[rows.samples]
-        unknown = (match.indices[rows.entries] == UNMAPPED) & ~is_repaired & is_used
-        codes = values.distinct(match.values[rows.entries[unknown]]).tolist()
-        names = listed(codes, 6, "; ", lambda code: values.spelled(values.decode(code)))
-        message = f"These predicted values are no class, and count as wrong: {names}."
-        return problem_with(scan.mask_files(values.distinct(rows.samples[unknown])), "unknown-value", message)
-
 
 def pair_predictions(
     context: Context, folder: PathLike, work: Work, answers: PredictionAnswers | None = None
@@ -170,11 +159,6 @@ def resized(picture: Array, shape: tuple[int, ...]) -> Array:
         return picture
     rows, columns = map(nearest_positions, picture.shape, shape[:2])
     return picture[rows][:, columns]
-
-
-def unreadable_problem(causes: dict[str, str]) -> list[Problem]:
-    message = f"Left out {counted(len(causes), 'file')} that cannot be read. {listed_causes(causes)}."
-    return problem_with(causes, "unreadable", message)
 
 
 def _is_scaled(size: tuple[int, int], wanted: tuple[int, int]) -> bool:

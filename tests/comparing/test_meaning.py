@@ -42,6 +42,8 @@ CASES = {
     ),
     "colors of palette masks": (lambda own: indexed(own, FOREIGN), FOREIGN.__getitem__, None, "colors", True),
     "colors of the classes": (same, COLORS.__getitem__, palette(0, 1, 2), "colors", True),
+    "colors as OpenCV writes them": (same, COLORS[:, ::-1].__getitem__, palette(0, 1, 2), "bgr", True),
+    "indices counted from 1": (same, lambda own: own + 1, None, "from-1", True),
     "indices that could be ids": (lambda own: 2 - own, same, palette(2, 1, 0), "indices", True),
     "ids that could be indices": (lambda own: 2 - own, lambda own: 2 - own, palette(2, 1, 0), "stored", True),
     "a color map": (same, FOREIGN.__getitem__, None, "overlap", False),
@@ -96,6 +98,14 @@ def test_a_value_without_a_class_is_wrong_and_reported(tmp_path, value, code):
     assert [(own.code, own.files) for own in result.warnings] == [(code, (str(out / "b.png"),))]
     assert_equals_truth(result, LABELS, PREDICTED | {"b": np.where(odd == value, VOID, odd.astype(int))})
     assert sum(result.to_json()["no_class"]) == 6 * 36
+
+
+def test_a_value_without_a_class_does_no_harm_where_the_label_is_ignored(tmp_path):
+    ignoring = Palette.of(palette(0, 1).classes, [2])
+    predicted = {name: np.where(own == 2, 9, own).astype(np.uint8) for name, own in LABELS.items()}
+    out = write_predictions(tmp_path / "out", predicted)
+    result = inspector.compare(write_pairs(tmp_path / "data", LABELS), out, palette=ignoring)
+    assert (result.mean_iou, result.warnings) == (1, ())
 
 
 @pytest.mark.parametrize("colors", [COLORS, np.array([0, 255], np.uint8), np.array([BLACK, RED], np.uint8)])

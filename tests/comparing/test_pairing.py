@@ -198,3 +198,31 @@ def test_a_folder_without_usable_predictions_is_refused(tmp_path, files, message
         (tmp_path / "out" / name).write_bytes(content)
     with pytest.raises(inspector.InspectorError, match=message):
         inspector.compare(data, tmp_path / "out")
+
+
+def test_unlabelled_namesakes_count_where_the_masks_have_a_folder_of_their_own(tmp_path):
+    write(tmp_path, ("{split}/image_2/{n}.jpg", "{split}/semantic/{n}.png"), "out/{n}.png", ["train"])
+    shutil.rmtree(tmp_path / "data/val/semantic")
+    foreign = write_predictions(tmp_path / "foreign", {n: blocks(n, 3) for n in range(4)})
+    for folder, is_sure in ((tmp_path / "out", True), (foreign, False)):
+        decision = inspector.compare(tmp_path / "data", folder).decisions[-2]
+        assert (decision.code, decision.chosen, decision.sure) == ("prediction-split", "train", is_sure)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("offset", "words"), [(1, "the next"), (-1, "the previous"), (4, "hardly better"), (0, None)])
+def test_predictions_under_the_names_of_other_samples_are_doubted(tmp_path, seed, offset, words):
+    labels = {f"s{n}": blocks(10 * seed + n, 3) for n in range(10)}
+    predicted = {f"s{n}": blurred(labels[f"s{(n + offset) % 10}"]) for n in range(10)}
+    out = write_predictions(tmp_path / "out", predicted)
+    result = inspector.compare(write_pairs(tmp_path / "data", labels), out)
+    assert [words in own.message for own in result.warnings] == ([True] if words else [])
+    assert ("if the files are paired rightly" in repr(result)) == bool(words)
+
+
+@pytest.mark.parametrize("seeds", [[7] * 8, range(8)], ids=["alike labels", "a poor model"])
+def test_wrong_pixels_alone_are_no_doubt_about_the_pairing(tmp_path, seeds):
+    labels = {f"s{n}": blocks(seed, 3) for n, seed in enumerate(seeds)}
+    half = {name: np.vstack([own[:12], blocks(50 + n, 3)[12:]]) for n, (name, own) in enumerate(labels.items())}
+    result = inspector.compare(write_pairs(tmp_path / "data", labels), write_predictions(tmp_path / "out", half))
+    assert result.warnings == ()
