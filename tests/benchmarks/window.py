@@ -36,6 +36,8 @@ def scale_rows(scratch):
         yield _figure(f"Longest pause with 100,000 samples: {work}", spelled(seconds))
     for work, seconds in play("grid", many, scratch).items():
         yield _figure(f"Longest pause in a grid of 100,000 samples: {work}", spelled(seconds))
+    for work, seconds in play("compare", predicted_pairs(scratch / "predicted", 100_000), scratch).items():
+        yield _figure(f"Longest pause with 100,000 predictions of 150 classes: {work}", spelled(seconds))
     for changes, megabytes in play("memory", blocky_pairs(scratch / "blocks", 700, 500), scratch).items():
         yield _figure(f"Memory after {int(changes):,} sample changes", f"{megabytes:,.0f} MB")
     edit = play("edit", many_classes(scratch / "classes", 5000), scratch)
@@ -69,6 +71,22 @@ def many_classes(root, count):
         labels = random.permutation(count).astype(np.uint16).reshape(50, -1).repeat(10, 0).repeat(10, 1)
         _write(root / f"masks/{number}.png", labels)
         _write(root / f"images/{number}.png", random.integers(0, 255, (*labels.shape, 3), np.uint8))
+    return root
+
+
+def predicted_pairs(root, count):
+    """Small pairs with 150 classes. Beside them lie predictions, in which a quarter of the blocks is wrong."""
+    random = np.random.default_rng(0)
+    folders = (root / "images", root / "masks", root.with_name(f"{root.name}-predictions"))
+    for folder in folders:
+        folder.mkdir(parents=True)
+    for number in range(count):
+        labels, others = random.integers(0, 150, (2, 4, 4), np.uint8)
+        predicted = np.where(random.random((4, 4)) < 0.25, others, labels)
+        for folder, blocks in zip(
+            folders, (random.integers(0, 255, (4, 4, 3), np.uint8), labels, predicted), strict=True
+        ):
+            (folder / f"s{number:07}.png").write_bytes(png.encode(blocks.repeat(8, 0).repeat(8, 1)))
     return root
 
 

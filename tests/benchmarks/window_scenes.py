@@ -136,6 +136,38 @@ def grid(window):
     return (yield from longest_pauses(phases))
 
 
+def compare(window):
+    """As `pauses`, on the Predictions tab. The predictions lie beside the dataset."""
+    yield from settled(window)
+    workspace, doing = window.workspace, partial(acting, window)
+    window.show_page("Review")
+    tab = window.page("Review").show_part("Predictions")
+    yield from resting(5)
+    figures, table = tab.figures, tab.samples.table
+    folder = {"review.predictions": f"{workspace.dataset.source.path}-predictions"}
+
+    def scrolling(view):
+        bar = view.verticalScrollBar()
+        return doing(*(lambda at=at: bar.setValue(bar.maximum() * at // 50) for at in range(51)))
+
+    def go_to_cell(at):
+        figures.tabs.setCurrentIndex(1)
+        figures.matrix.setCurrentIndex(figures.matrix.cells.index(at, at + 1))
+
+    phases = {
+        "comparing": doing(partial(workspace.set, "Choose", folder)),
+        "scrolling the samples": scrolling(table),
+        "stepping through samples": doing(*[partial(table.step, 1)] * 20),
+        "stepping through classes": doing(*[partial(figures.classes.step, 1)] * 20),
+        "stepping through cells": doing(*(partial(go_to_cell, at) for at in range(20))),
+        "scrolling the matrix": scrolling(figures.matrix),
+        "editing the palette": doing(partial(merge, workspace)),
+    }
+    pauses = yield from longest_pauses(phases)
+    assert tab.compared
+    return pauses
+
+
 def acting(window, *actions):
     for action in actions:
         action()

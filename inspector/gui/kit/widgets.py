@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -232,6 +232,20 @@ def scrolling(layout: QLayout, name: str = "") -> QScrollArea:
     bar.rangeChanged.connect(lambda _, highest: bar.setEnabled(highest > 0))
     area.setWidget(content)
     return area
+
+
+class _ArrowKeeper(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        is_offered = event.type() == QEvent.Type.ShortcutOverride
+        if is_offered and isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            event.accept()
+            return True
+        return False
+
+
+def keep_arrow_keys(widget: QWidget) -> None:
+    """Lets Left and Right move within the widget while it has the focus. Elsewhere they step through the samples."""
+    widget.installEventFilter(_ArrowKeeper(widget))
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:

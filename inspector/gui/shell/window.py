@@ -18,6 +18,7 @@ from inspector.gui.kit.widgets import (
     button,
     column,
     framed,
+    keep_arrow_keys,
     label,
     literal,
     menu_button,
@@ -104,6 +105,8 @@ class Window(QMainWindow):
         if name not in self._pages:
             self._pages[name] = page = self._build(name)
             page.status.connect(self.status.show_readout)
+            for tabs in page.findChildren(QTabBar):
+                keep_arrow_keys(tabs)
             self._stack.addWidget(page)
         return self._pages[name]
 

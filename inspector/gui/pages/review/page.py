@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import STRETCH, column, framed, row
+from inspector.gui.pages.compare.tab import PredictionsTab
 from inspector.gui.pages.page import Page
 from inspector.gui.state.workspace import Workspace
 
@@ -13,6 +14,7 @@ class ReviewPage(Page):
         super().__init__(workspace)
         self.parts: dict[str, Page] = {
             "Suspects": Page(workspace),
+            "Predictions": PredictionsTab(workspace, actions),
         }
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setObjectName("subTabs")
