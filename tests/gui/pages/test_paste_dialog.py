@@ -79,3 +79,30 @@ def test_many_long_problems_leave_the_controls_in_place(user, paste):
     assert "Line 50: " in user.text()
     assert (places(), use.isEnabled()) == (before, False)
     assert dialog.width() < user.window.width()
+
+
+LONG_SCRIPT = SCRIPT + "".join(f"def helper_{number}(x):\n    return x + {number}\n" for number in range(300))
+
+
+@pytest.mark.parametrize("copied_before", [LONG_SCRIPT, "print('other')", ""], ids=["the same", "other", "nothing"])
+def test_a_pasted_script_replaces_what_the_clipboard_had_put_there(user, paste, copied_before):
+    dialog = paste(copied_before)
+    QApplication.clipboard().setText(LONG_SCRIPT)
+    user.keys("Ctrl+V", "Ctrl+V")
+    assert dialog.code.toPlainText() == LONG_SCRIPT
+    user.press("Use these steps")
+    assert user.workspace.project.pipeline.steps[0].name == "RandomCrop"
+
+
+def test_a_paste_at_a_chosen_place_adds_to_the_code(user, paste):
+    dialog = paste(SCRIPT)
+    QApplication.clipboard().setText("SIZE = 3\n")
+    user.keys("Ctrl+Home", "Ctrl+V")
+    assert dialog.code.toPlainText() == "SIZE = 3\n" + SCRIPT
+
+
+def test_long_code_can_be_used_right_after_the_last_key(user, paste):
+    paste(LONG_SCRIPT + "(")
+    user.keys("Ctrl+End", "Backspace")
+    user.press("Use these steps")
+    assert user.workspace.project.pipeline.steps[0].name == "RandomCrop"

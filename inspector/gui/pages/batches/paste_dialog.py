@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QMimeData, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QPlainTextEdit, QSplitter, QWidget
 
@@ -43,6 +43,33 @@ _READ_AT_ONCE = 5000
 """Longer code is read after a pause in the typing."""
 
 
+class _CodeField(QPlainTextEdit):
+    """Pasting into this field replaces what it took from the clipboard, until the user works on that."""
+
+    replaced = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__(placeholderText="transforms.Compose([...]), or your whole script or notebook")
+        self.setTabChangesFocus(True)
+        self.setAccessibleName("Code")
+        self.setStyleSheet("font-family: monospace")
+        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.is_untouched = True
+        for signal in (self.cursorPositionChanged, self.textChanged):
+            signal.connect(self._note_touch)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        text, own = source.text(), self.toPlainText()
+        is_the_same = shown_code(text).split() == own.split()
+        if self.is_untouched or is_the_same or len(self.textCursor().selectedText()) == len(own):
+            self.replaced.emit(text)
+        else:
+            super().insertFromMimeData(source)
+
+    def _note_touch(self) -> None:
+        self.is_untouched = False
+
+
 class PasteDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, "Paste your transforms")
@@ -53,12 +80,7 @@ class PasteDialog(Dialog):
         self._pause = QTimer(self, singleShot=True, interval=300)
         self._pause.timeout.connect(self._read)
         self.answers: dict[str, QLineEdit] = {}
-        self.code = QPlainTextEdit(
-            placeholderText="transforms.Compose([...]), or your whole script or notebook", tabChangesFocus=True
-        )
-        self.code.setAccessibleName("Code")
-        self.code.setStyleSheet("font-family: monospace")
-        self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.code = _CodeField()
         self.pipelines = Choice("Pipeline", {}, self._choose)
         self._reason = label(role="dim", wrap=True)
         self.role = Choice("Applies to", _ROLES, self._apply_to)
@@ -74,8 +96,10 @@ class PasteDialog(Dialog):
         self._lay_out()
         self.accepted.connect(self._adopt)
         self.code.textChanged.connect(self._start_over)
+        self.code.replaced.connect(self._load)
         copied = QApplication.clipboard().text()
         self._load(copied if "(" in copied else "")
+        self.code.is_untouched = True
         self.code.setFocus()
 
     def accept(self) -> None:
@@ -115,7 +139,7 @@ class PasteDialog(Dialog):
     def _load(self, text: str) -> None:
         with QSignalBlocker(self.code):
             self.code.setPlainText(shown_code(text))
-        self._choice = None
+        self._choice, self.code.is_untouched = None, False
         self._ask_for({}, keep_answered=False)
         self._read()
         self._scroll_to_pipeline()
@@ -128,6 +152,7 @@ class PasteDialog(Dialog):
         self._choice = None
         if len(text) > _READ_AT_ONCE:
             self._pause.start()
+            self._use.setEnabled(True)  # A click reads the code first.
         else:
             self._read()
 
