@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
 from inspector.api.opening import opened, project_in, project_of
 from inspector.api.options import Data, Filters, PaletteOption
-from inspector.basics.errors import InspectorError
+from inspector.basics.errors import InspectorError, PaletteWarning
 from inspector.basics.values import as_tuple
 from inspector.dataset import Dataset
 from inspector.dataset.guard import check_file
 from inspector.inspection import Inspection
+from inspector.palette import PaletteChoice
 from inspector.scanning import scan_dataset
 from inspector.storage import PathLike, absolute
 from inspector.work import Progress, Work
@@ -51,8 +53,10 @@ def fix(
     _check_project_file(project, dataset, palette)
     before = project_in(dataset.project)
     start = project_of(dataset, palette, {"corrections.orientation": orientation, "strict": strict})
-    facts = scan_dataset(dataset, Work(workers, cache, progress), decode_images=True)
-    start = replace(start, palette=start.palette and facts.choose_palette(start.palette).palette)
+    facts = scan_dataset(dataset, Work(workers, cache, progress), decode_images=bool(codes or dismiss or not exclude))
+    choice = facts.choose_palette(start.palette)
+    _warn_of_doubts(choice)
+    start = replace(start, palette=start.palette and choice.palette)
     result, done = fixing.fix(facts, start, codes, [os.fspath(path) for path in exclude], dismiss)
     if before and absolute(project) == dataset.project:  # The window may have changed it during the scan.
         result = load_project(project).changed(before.change_to(result))
@@ -77,7 +81,9 @@ def find(
         raise TypeError(f"find() got an unexpected keyword argument {min(strange)!r}")
     dataset, work = opened(data), Work(workers, cache, progress)
     facts = scan_dataset(dataset, work, decode_images=bool(filters.get("finding")))
-    return finding_samples.find(Inspection.of(facts, project_of(dataset, palette, {})), filters, work)
+    inspection = Inspection.of(facts, project_of(dataset, palette, {}))
+    _warn_of_doubts(inspection.context.choice)
+    return finding_samples.find(inspection, filters, work)
 
 
 def mark(
@@ -115,11 +121,19 @@ def mark(
     start = project_of(dataset, None, {})
     for tag in marking.remove_tags:
         start.marks.tagged(dataset, tag)  # This refuses a misspelled tag.
-    if palette and start.palette is None:
-        facts = scan_dataset(dataset, Work(workers, cache, progress))
-        start = replace(start, palette=facts.choose_palette(project_of(dataset, palette, {}).palette).palette)
+    if start.palette is None and (given := project_of(dataset, palette, {}).palette):
+        if given.preset_name or given.open_to:  # Only these depend on what the masks hold.
+            choice = scan_dataset(dataset, Work(workers, cache, progress)).choose_palette(given)
+            _warn_of_doubts(choice)
+            given = choice.palette
+        start = replace(start, palette=given)
     save_project(marking.applied(start, dataset, images), project)
     return len(images)
+
+
+def _warn_of_doubts(choice: PaletteChoice) -> None:
+    for doubt in choice.warnings if choice.given else ():
+        warnings.warn(doubt, PaletteWarning, stacklevel=3)
 
 
 def _check_project_file(project: PathLike, dataset: Dataset, palette: PaletteOption) -> None:

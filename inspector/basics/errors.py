@@ -23,6 +23,10 @@ class UnreadableFile(DataError):
         return joined(f"Cannot read {self.path}: ", self.cause, ". Replace the file or leave the sample out.")
 
 
+class PaletteWarning(UserWarning):
+    """The given palette may not fit the masks. A function warns so if its result has no place for that."""
+
+
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work that called it."""
 

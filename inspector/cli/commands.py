@@ -16,7 +16,7 @@ from inspector.cli.doctor import doctor
 from inspector.cli.explain import explain
 from inspector.cli.help import Program
 from inspector.cli.options import Request, as_json, number, on_cluster, orientation, shared, strict, switch
-from inspector.cli.output import command, emit, say
+from inspector.cli.output import command, emit, palette_warnings, say
 from inspector.cli.samples import find, mark
 from inspector.cli.simulate import simulate
 from inspector.dataset.guard import check_file
@@ -114,12 +114,11 @@ def fix(request: Request, output: str, as_json: bool, **options: Any) -> int:
 
     By default, all that need no judgment. Exporting the project applies them.
     """
-    dataset = request.open()
-    done = request.call(api.fix, dataset, output, palette=request.palette, **options)
+    with palette_warnings():
+        done = request.call(api.fix, request.open(), output, palette=request.palette, **options)
     if as_json:
         emit({"out": absolute(output), "applied": done, "effects": [step.effect for step in done]})
         return 0
-    reports.print_palette_doubts(request, dataset)
     for step in done:
         say(f"{step}. {step.effect}")
     if options["dry_run"]:

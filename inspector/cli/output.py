@@ -4,12 +4,14 @@ import json
 import os
 import re
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
+from inspector.basics.errors import PaletteWarning
 from inspector.basics.shell import shell
 from inspector.work import Progress
 
@@ -60,6 +62,16 @@ def fail(message: str, as_json: bool, status: int) -> int:
     else:
         say(message, prefix=click.style("Error: ", fg="red", bold=True), err=True)
     return status
+
+
+@contextmanager
+def palette_warnings() -> Iterator[None]:
+    """Prints each doubt about the palette once, when the work is done."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", PaletteWarning)
+        yield
+    for doubt in dict.fromkeys(str(one.message) for one in caught if one.category is PaletteWarning):
+        say(doubt, fg="yellow", err=True)
 
 
 @contextmanager

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inspector import api
 from inspector.basics.shell import shell
 from inspector.basics.values import display_color, encode
 from inspector.basics.wording import counted, listed, percent, spelled_size
@@ -24,8 +23,6 @@ from inspector.scanning import Scan
 if TYPE_CHECKING:
     from inspector.batches.own_dataset import OwnDatasetRun
     from inspector.batches.simulation import Simulation
-    from inspector.cli.options import Request
-    from inspector.dataset import Dataset
     from inspector.exporting.result import Export
     from inspector.exporting.split_table import SplitTable
     from inspector.findings import Finding
@@ -80,13 +77,6 @@ def print_palette_origin(choice: PaletteChoice) -> None:
         say(warning, fg="yellow")
     if choice.suggestion:
         say(f"These values match a preset ({choice.suggestion.title}). Use it with --palette {choice.suggestion.name}")
-
-
-def print_palette_doubts(request: Request, dataset: Dataset) -> None:
-    """Prints the warnings about a given palette. A project stores it fitted to the masks, and so without them."""
-    if request.palette:
-        for warning in request.call(api.scan, dataset, palette=request.palette).context.choice.warnings:
-            say(warning, fg="yellow")
 
 
 def _print_moves(context: Context) -> None:

@@ -8,8 +8,7 @@ from inspector import api
 from inspector.basics.wording import counted
 from inspector.cli.help import Command
 from inspector.cli.options import Function, Request, as_json, shared
-from inspector.cli.output import command, emit, say
-from inspector.cli.reports import print_palette_doubts
+from inspector.cli.output import command, emit, palette_warnings, say
 from inspector.storage import absolute
 
 _FILTERS = (
@@ -42,7 +41,8 @@ def _filters(function: Function) -> Function:
 @shared
 def find(request: Request, as_json: bool, **options: Any) -> int:
     """List the samples that meet all filters, one image a line."""
-    samples = request.call(api.find, request.open(), palette=request.palette, **options)
+    with palette_warnings():
+        samples = request.call(api.find, request.open(), palette=request.palette, **options)
     if as_json:
         emit({"samples": [sample.to_json() for sample in samples]})
         return 0
@@ -76,11 +76,11 @@ def mark(request: Request, files: tuple[str, ...], output: str | None, as_json: 
         raise click.UsageError("Name the samples either as files, or with filters such as --lacks road.")
     if not (output := output or dataset.project):
         raise click.UsageError("Marks are kept in a project. Name one with -o, as in -o work.inspector.")
-    samples = files or request.call(api.find, dataset, palette=request.palette, **filters)
-    count = request.call(api.mark, dataset, output, samples, palette=request.palette, **options)
+    with palette_warnings():
+        samples = files or request.call(api.find, dataset, palette=request.palette, **filters)
+        count = request.call(api.mark, dataset, output, samples, palette=request.palette, **options)
     if as_json:
         emit({"out": absolute(output), "samples": count})
     else:
-        print_palette_doubts(request, dataset)
         say(f"Marked {counted(count, 'sample')} in {absolute(output)}\nNext: {command('export', output, 'exported')}")
     return 0

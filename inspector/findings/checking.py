@@ -133,6 +133,7 @@ class Report:
             "samples": len(self.context.dataset),
             **documents,
             "statistics": statistics,
+            "palette_warnings": list(self.context.choice.warnings),
             **self.context.account.to_json(),
         }
 

@@ -71,7 +71,8 @@ def fix(
     files = images_named(scan.dataset, exclude)
     project = with_remedy(project, scan.dataset, Remedy("Exclude", exclude=tuple(files)))
     project, done = _remedied(scan, project, codes) if codes or not (exclude or dismiss) else (project, [])
-    dismissed = [finding for finding in Inspection.of(scan, project).report() if finding.code in dismiss]
+    report = Inspection.of(scan, project).report() if dismiss else ()
+    dismissed = [finding for finding in report if finding.code in dismiss]
     done += [AppliedFix(f"Exclude {file}", "Excludes 1 sample.") for file in files]
     done += [AppliedFix(f"{finding.code}: Dismiss", "Changes no file or label.") for finding in dismissed]
     return with_dismissal(project, dismissed), done

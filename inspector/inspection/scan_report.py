@@ -74,5 +74,6 @@ class ScanReport:
             "unreadable": [{"file": path, "cause": cause} for path, cause in self.errors.items()],
             "unpaired": [*dataset.unpaired_images, *dataset.unpaired_masks],
             "ambiguous": [list(files) for files in dataset.ambiguous],
+            "palette_warnings": list(self.context.choice.warnings),
             **account.to_json(),
         }

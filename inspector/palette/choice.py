@@ -15,7 +15,7 @@ from inspector.palette.discovery import FoundLabelMap, choose_label_map
 from inspector.palette.inference import infer
 from inspector.palette.model import Palette
 from inspector.palette.numbering import numbered
-from inspector.palette.presets import Preset, adapted, preset_named, presets, recognize
+from inspector.palette.presets import Preset, adapted, preset_behind, preset_named, presets, recognize
 from inspector.palette.white import White, with_meaning
 from inspector.storage import PathLike
 
@@ -67,7 +67,10 @@ def choose_palette(
         kind = "numbers" if maps_numbers(choice.palette) else "colors"
         return replace(choice, origin=f"the given label map, for masks that hold its {kind}", given=True)
     if given:
-        return PaletteChoice(given, "the given palette", given=True, notes=given.notes)
+        # Files hold a preset as it was fitted to the masks, which settles none of the doubts about that fit.
+        origin_preset = preset_behind(given, census)
+        doubts = origin_preset.doubts(census) if origin_preset else ()
+        return PaletteChoice(given, "the given palette", given=True, warnings=doubts, notes=given.notes)
     found, decisions = choose_label_map(census, texts, source)
     if found and found.fits:
         choice = replace(_from_label_map(found.stated, census, source, white), origin=f"the label map {found.path}")

@@ -198,6 +198,17 @@ def recognize(census: Census) -> Preset | None:
     return best if best.evidence(census) else None
 
 
+def preset_behind(palette: Palette, census: Census) -> Preset | None:
+    """Returns the preset that gives these masks the same labels as a stored palette, and most of its names."""
+    names = [label.name for label in palette.classes]
+    for preset in presets().values():
+        shared = sum(own == name for own, (name, _) in zip(names, preset.classes, strict=False))
+        is_alike = len(names) == len(preset.classes) and 2 * shared > len(names)
+        if is_alike and preset.adapted(census)[0].mapping == palette.mapping:
+            return preset
+    return None
+
+
 def adapted(palette: Palette, census: Census) -> Palette:
     """Adapts a preset or a label map to the kind of values in these masks. Other palettes stay as they are."""
     if census.categories and (palette.preset_name or palette.open_to):

@@ -2,7 +2,8 @@ import pytest
 
 import inspector
 from inspector import Palette
-from inspector.palette import choose_palette
+from inspector.cli import run
+from inspector.palette import choose_palette, edits
 from inspector.palette.presets import presets
 from tests.files import BLACK, indexed, stripes, write_pairs
 
@@ -107,6 +108,47 @@ def test_a_preset_that_may_not_fit_says_so(tmp_path, name, stored, doubt):
     census = inspector.scan(write_pairs(tmp_path, {"a": stripes(stored)})).facts.census
     warnings = choose_palette(census, Palette.preset(name)).warnings
     assert doubt in " ".join(warnings) if doubt else not warnings
+    fitted = choose_palette(census, Palette.preset(name)).palette
+    assert choose_palette(census, edits.rename(fitted, 1, "mine")).warnings == warnings
+    assert not choose_palette(census, edits.swap(fitted, 0, 1)).warnings
+
+
+DOUBT = "could be class indices"
+
+
+@pytest.fixture
+def small_numbers(tmp_path):
+    return write_pairs(tmp_path / "data", {"a": stripes([1, 2, 3]), "b": stripes([1, 2, 4])})
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda data, project: inspector.fix(data, project, palette="ade20k"),
+        lambda data, project: inspector.mark(data, project, "a", review=True, palette="ade20k"),
+    ],
+)
+def test_a_project_keeps_the_doubts_about_its_preset(small_numbers, tmp_path, write):
+    with pytest.warns(UserWarning, match=DOUBT):
+        write(small_numbers, project := tmp_path / "work.inspector")
+    for result in (inspector.scan(project), inspector.check(project)):
+        assert DOUBT in result.to_json()["palette_warnings"][0]
+    assert DOUBT in " ".join(inspector.export(project, tmp_path / "out", dry_run=True).to_json()["notes"])
+    with pytest.warns(UserWarning, match=DOUBT):
+        inspector.find(project)
+
+
+@pytest.mark.parametrize("words", [["fix", "--exclude", "a"], ["mark", "a", "--review"]])
+def test_a_command_that_writes_a_project_scans_once_and_warns_once(small_numbers, tmp_path, monkeypatch, capsys, words):
+    scans, scan = [], inspector.api.samples.scan_dataset
+    for module in (inspector.api.samples, inspector.api.checking):
+        monkeypatch.setattr(
+            module, "scan_dataset", lambda *args, **more: scans.append(scan(*args, **more)) or scans[-1]
+        )
+    project = str(tmp_path / "work.inspector")
+    assert run([words[0], str(small_numbers), *words[1:], "-o", project, "--palette", "ade20k"]) == 0
+    assert "".join(capsys.readouterr()).count(DOUBT) == 1
+    assert [scan.is_decoded for scan in scans] == [False]
 
 
 def test_only_presets_that_group_name_their_members():

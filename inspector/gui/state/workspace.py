@@ -18,7 +18,7 @@ from inspector.inspection import Inspection
 from inspector.inspection.fixing import with_guess_noted, with_remedy
 from inspector.labeling.coverage import Coverage
 from inspector.palette import Palette, PaletteChoice
-from inspector.palette.presets import adapted, preset_named
+from inspector.palette.presets import adapted
 from inspector.project.autosave import note_recent
 from inspector.project.document import Document, Edit
 from inspector.project.model import Project
@@ -145,9 +145,8 @@ class Workspace(QObject):
         self._awaited_palette = None if self.scan_complete else (label, palette)
         if self.scan_complete:
             self.edit_palette(label, lambda _: adapted(palette, self.scan.clean_census))
-            doubts = preset_named(palette.preset_name).doubts(self.scan.clean_census) if palette.preset_name else ()
-            if doubts:
-                self.problem.emit(" ".join(doubts))
+            if palette.preset_name and self.choice.warnings:
+                self.problem.emit(" ".join(self.choice.warnings))
         else:
             self.hint.emit("The palette will be used as soon as the scan has counted every mask.")
 
