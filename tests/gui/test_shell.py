@@ -65,14 +65,20 @@ def test_the_tabs_and_undo_stay_put_and_the_step_is_named(user, tmp_path):
     def places():
         return [window.tabs.mapTo(window, window.tabs.tabRect(3).topLeft()), undo.associatedObjects()[-1].geometry()]
 
-    before, badge = places(), window.badge.text()
+    undo_button, redo_button = (window.commands[name].associatedObjects()[-1] for name in ("undo", "redo"))
+    tabs, badge = places()[0], window.badge.text()
+    assert undo_button.size() == redo_button.size()
     user.workspace.edit_palette("Ignore R&D", lambda palette: edits.ignore(palette, [1]))
     user.settle()
-    assert (badge, window.badge.text(), places()) == ("✓", "1", before)
-    assert undo.text() == "Undo: Ignore R&&D"
+    assert (badge, window.badge.text(), places()[0]) == ("✓", "1", tabs)
+    assert undo.text() == undo_button.text() == "Undo: Ignore R&&D"
+    user.point_at(undo_button.mapTo(window, QPoint(5, 5)))
+    before = places()
     user.keys("Ctrl+Z")
+    assert (places(), window.status.readout.text()) == (before, "Undone: Ignore R&D")
+    user.point_at(window.tabs.mapTo(window, QPoint(5, 5)))
+    assert (undo_button.text(), redo_button.text()) == ("Undo", "Redo: Ignore R&&D")
     assert (undo.text(), window.commands["redo"].text()) == ("Undo", "Redo: Ignore R&&D")
-    assert window.status.readout.text() == "Undone: Ignore R&D"
 
 
 def test_a_gap_in_the_indices_puts_no_badge_on_samples(user, tmp_path):

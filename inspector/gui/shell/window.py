@@ -11,7 +11,6 @@ from inspector.gui.dialogs.base import show_keys, withdraw_questions
 from inspector.gui.kit.actions import PAGES, Actions
 from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import (
-    STRETCH,
     ElidedLabel,
     Growing,
     action_button,
@@ -170,10 +169,8 @@ class Window(QMainWindow):
         hint = "Preview and write a dataset that is ready to train"
         self._export_button = export = button("Export…", partial(self.show_page, "Export"), "primary", hint)
         open_folder = action_button(self.commands["open"])
-        undo, redo = Growing(self._history.undo_button), self._history.redo_button
-        layout = row(
-            open_folder, self._name, self._summary, self.mask_sets, self.tabs, STRETCH, undo, redo, export, spacing=8
-        )
+        history = Growing(self._history.buttons)
+        layout = row(open_folder, self._name, self._summary, self.mask_sets, self.tabs, history, export, spacing=8)
         layout.insertSpacing(4, 8)
         layout.setContentsMargins(12, 0, 12, 0)
         return framed(layout, "topBar")
