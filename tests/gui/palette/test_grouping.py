@@ -100,7 +100,7 @@ def test_one_drag_for_each_color(user, wanted):
     for label in before.classes:
         label_at = user.rows().index(label.name)
         assert is_in_sight(user, label_at)
-        target = chip_for(user, wanted[label.name]) if drags else user.table.drop_buttons[-2]
+        target = chip_for(user, wanted[label.name]) if drags else user.table.drag.buttons[-2]
         start = user.table.visualRect(user.table.model().index(label_at, 2)).center()
         user.drag(rows, start, rows.mapFromGlobal(target.mapToGlobal(QPoint(9, 9))))
         drags += 1

@@ -63,7 +63,7 @@ class PalettePanel(QFrame):
         self._actions["add_value"].setIconText("+ Value")
         self.presets_button = menu_button("Presets", self._menus.presets)
         self.renumber_button = menu_button("Renumber", self._menus.renumber)
-        self.table.drop_buttons = [*self.groups.chips, self.groups.ignore_key, buttons["group"], buttons["ignore"]]
+        self.table.drag.buttons = [*self.groups.chips, self.groups.ignore_key, buttons["group"], buttons["ignore"]]
         files = (self.presets_button, buttons["load_palette"], buttons["save_palette"])
         title = row(label("Palette", "heading"), STRETCH, *files)
         tools = row(Growing(self.search), buttons["add_value"], self.renumber_button)
@@ -96,7 +96,7 @@ class PalettePanel(QFrame):
         self.model.reindexed.connect(self.commands.set_index, queued)
         table.selectionModel().selectionChanged.connect(self._publish_selection)
         table.horizontalHeader().sectionClicked.connect(self._click_header)
-        table.dropped.connect(self._drop)
+        table.drag.dropped.connect(self._drop)
         table.hovered.connect(self._hover)
         table.fold_wanted.connect(self._fold)
         table.search_wanted.connect(self._start_search)

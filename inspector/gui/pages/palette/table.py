@@ -1,38 +1,26 @@
-"""The table lists the rows, which are dragged onto a class to merge, between classes to reorder, or onto a button."""
+"""The table lists the editor's rows, and turns keys and clicks on them into signals."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QStatusTipEvent
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
 
 from inspector.gui.kit import painting, theme
 from inspector.gui.pages.palette.delegate import INDENT, ROW_HEIGHT, PaletteDelegate, has_assign_button
+from inspector.gui.pages.palette.dragging import RowDrag, area_of
 from inspector.gui.pages.palette.examples import Examples
 from inspector.gui.pages.palette.model import Index, PaletteModel
 from inspector.gui.pages.palette.rows import COLOR, CROPS, FILES, INDEX, NAME, SHARE, Row
 from inspector.gui.pages.palette.sizing import crops_width, taller_rows
 from inspector.gui.state.focus import Selection
 
-_EDGE = 6
 _ROWS_AHEAD = 2
 _MOST_BLANK_ROWS = 3
-_SCROLL_DELAY_MS, _SCROLL_STEP_MS = 350, 30
-
-
-@dataclass(frozen=True)
-class Drop:
-    """A drop lands on the row, or else in the gap above it."""
-
-    row: int
-    onto: bool
 
 
 class PaletteTable(QTableView):
-    dropped = Signal(object, bool)
-    """The selection was dropped at this row: on it if True, and else into the gap above it."""
     hovered = Signal(object)
     """The pointer has come to this row, or to None."""
     fold_wanted = Signal(object)
@@ -47,15 +35,10 @@ class PaletteTable(QTableView):
         super().__init__()
         self._model, self._examples = model, examples
         self.delegate = PaletteDelegate(self, model, examples, names)
-        self.drop_buttons: list[QAbstractButton] = []
-        """Dropping the selection on one of these buttons clicks it."""
+        self.drag = RowDrag(self, model)
         self._pressed_at: QPoint | None = None
-        self._pointer: QPoint | None = None
-        """The pointer is here during a drag."""
         self._is_grouping = False
         self._taller: dict[int, int] = {}
-        self._scroller = QTimer(self, singleShot=True)
-        self._scroller.timeout.connect(self._scroll_toward_pointer)
         self.setAccessibleName("Classes")
         self.setModel(model)
         self.setItemDelegate(self.delegate)
@@ -90,7 +73,7 @@ class PaletteTable(QTableView):
     @property
     def is_busy(self) -> bool:
         """Returns whether the user is typing or dragging. The rows must then stay where they are."""
-        return self.state() == QTableView.State.EditingState or self._pointer is not None
+        return self.state() == QTableView.State.EditingState or self.drag.is_active
 
     @property
     def current_row(self) -> Row | None:
@@ -187,7 +170,7 @@ class PaletteTable(QTableView):
         key, row = event.key(), self.current_row
         self.hover()
         if key == Qt.Key.Key_Escape:
-            if self._pointer is None:
+            if not self.drag.is_active:
                 self.escaped.emit()
             self._end_drag()
         elif self.is_busy:
@@ -234,20 +217,14 @@ class PaletteTable(QTableView):
         if self._pressed_at is None or not event.buttons() & Qt.MouseButton.LeftButton:
             self.hover(self.rowAt(point.y()))
             QApplication.sendEvent(self, QStatusTipEvent(self.indexAt(point).data(Qt.ItemDataRole.StatusTipRole) or ""))
-        elif (
-            self._pointer is not None
-            or (point - self._pressed_at).manhattanLength() >= QApplication.startDragDistance()
-        ):
-            self._drag_to(point)
+        elif self.drag.is_active or (point - self._pressed_at).manhattanLength() >= QApplication.startDragDistance():
+            self.hover()
+            self.drag.move_to(point)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        drop, button = self._drop(), self._button_under_drag()
-        clicked = self._pressed_at if self._pointer is None else None
-        self._end_drag()
-        if drop:
-            self.dropped.emit(self._model.rows[drop.row], drop.onto)
-        elif button:
-            button.click()
+        clicked, self._pressed_at = self._pressed_at, None
+        if self.drag.is_active:
+            self.drag.drop()
         elif clicked is not None:
             self._click(clicked)
 
@@ -267,10 +244,10 @@ class PaletteTable(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         with QPainter(self.viewport()) as painter:
-            if self._pointer is not None:
-                self._paint_drop(painter, self._pointer)
+            if self.drag.is_active:
+                self.drag.paint(painter)
             elif self.hasFocus() and self.currentIndex().isValid():
-                area = self._area_of(self.currentIndex().row()).adjusted(0, 1, 0, -1)
+                area = area_of(self, self.currentIndex().row()).adjusted(0, 1, 0, -1)
                 painting.rounded(painter, area, None, theme.color("link"), width=2)
             if not self._model.rows and self._model.listing.search:
                 area = QRectF(self.viewport().rect()).adjusted(8, 8, -8, 0)
@@ -287,9 +264,6 @@ class PaletteTable(QTableView):
 
     def _row_at(self, index: QModelIndex) -> Row | None:
         return self._model.rows[index.row()] if index.isValid() else None
-
-    def _area_of(self, number: int) -> QRectF:
-        return QRectF(1, self.rowViewportPosition(number), self.viewport().width() - 2, self.rowHeight(number))
 
     def _fit_rows(self) -> None:
         before = self._taller
@@ -338,72 +312,6 @@ class PaletteTable(QTableView):
         if hidden <= 0 or bar.value() > hidden + _MOST_BLANK_ROWS * ROW_HEIGHT:
             bar.setValue(max(0, hidden))
 
-    def _drag_to(self, point: QPoint) -> None:
-        self._pointer = point
-        self.hover()
-        if not self._scroll_distance(point):
-            self._scroller.stop()
-        elif not self._scroller.isActive():  # It waits, since a drag to a button only passes the table's edge.
-            self._scroller.start(_SCROLL_DELAY_MS)
-        self._press_button_under_drag()
-        self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
-        self.viewport().update()
-
-    def _button_under_drag(self) -> QAbstractButton | None:
-        if self._pointer is None:
-            return None
-        point = self.viewport().mapToGlobal(self._pointer)
-        offered = (button for button in self.drop_buttons if button.isVisible() and button.isEnabled())
-        return next((button for button in offered if button.rect().contains(button.mapFromGlobal(point))), None)
-
-    def _press_button_under_drag(self) -> None:
-        under = self._button_under_drag()
-        for button in self.drop_buttons:
-            button.setDown(button is under)
-
-    def _paint_drop(self, painter: QPainter, pointer: QPoint) -> None:
-        if (drop := self._drop()) is None:
-            return
-        index = self._model.rows[drop.row].index
-        target = next(row for row in self._model.rows if row.index == index)
-        verb = {"class": f"Merge into {target.name}", "ignored": "Ignore"}.get(target.kind, "Unassign")
-        area = self._area_of(drop.row)
-        if not drop.onto:
-            area.setHeight(0)
-        painting.rounded(painter, area, None, theme.color("link"), width=2)
-        corner = QPoint(min(pointer.x() + 16, self.viewport().width() - 170), pointer.y() - 10).toPointF()
-        painting.caption(painter, corner, verb if drop.onto else "Move here", 170, theme.color("accent"))
-
-    def _drop(self) -> Drop | None:
-        if self._pointer is None or not self.viewport().rect().contains(self._pointer):
-            return None
-        number, rows = self.rowAt(self._pointer.y()), self._model.rows
-        if number < 0:
-            return None
-        dragged = self.selection
-        if all(row.kind == "class" for row in rows if row.is_in(dragged)):
-            offset = self._pointer.y() - self.rowViewportPosition(number)
-            gap = number if offset < _EDGE else number + 1 if offset >= self.rowHeight(number) - _EDGE else len(rows)
-            if gap < len(rows) and rows[gap].kind in ("class", "ignored"):
-                return Drop(gap, onto=False)
-        return None if self.selectionModel().isRowSelected(number) else Drop(number, onto=True)
-
-    def _scroll_distance(self, point: QPoint) -> int:
-        if self._button_under_drag():
-            return 0
-        return min(0, point.y() - ROW_HEIGHT // 2) + max(0, point.y() - self.viewport().height() + ROW_HEIGHT // 2)
-
-    def _scroll_toward_pointer(self) -> None:
-        if self._pointer is not None:
-            bar = self.verticalScrollBar()
-            bar.setValue(bar.value() + self._scroll_distance(self._pointer))
-            self._scroller.start(_SCROLL_STEP_MS)
-
     def _end_drag(self) -> None:
-        was_dragging = self._pointer is not None
-        self._pressed_at = self._pointer = None
-        if was_dragging:
-            self._scroller.stop()
-            self._press_button_under_drag()
-            self.viewport().unsetCursor()
-            self.viewport().update()
+        self._pressed_at = None
+        self.drag.end()
