@@ -188,7 +188,7 @@ def split(palette: Palette, values: Sequence[Value], earlier: Mapping[Value, Lab
         name = palette.member_names.get(value, label.name)
         name = f"{name} ({spelled(value)})" if name in taken else name
         taken.add(name)
-        is_free = label.index >= 0 and label.index not in classes
+        is_free = label.index not in (-1, palette.ignore_index) and label.index not in classes
         index = label.index if is_free else next(number for number in free if number not in classes)
         classes[index] = LabelClass(index, name, label.color, (value,))
     return _rebuilt(palette, classes.values(), rest.ignore, member_names)
@@ -262,6 +262,7 @@ def _rebuilt(
 ) -> Palette:
     """Builds the edited palette. An unusual ignore index from a palette file is kept while no class has it."""
     palette = Palette.of(classes, ignored, old.member_names if names is None else names)
-    if old.ignore_index in (255, 65535) or old.ignore_index in palette.by_index:
+    was_usual = old.ignore_index == (65535 if old.class_count > 255 else 255)
+    if was_usual or old.ignore_index in palette.by_index:
         return palette
     return replace(palette, ignore_index=old.ignore_index)

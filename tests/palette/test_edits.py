@@ -59,3 +59,11 @@ def test_no_edit_loses_or_doubles_a_value(data):
             options += [edits.move(palette, [a], b), edits.renumber(palette), edits.ignore_zero(palette)]
         palette = data.draw(st.sampled_from(options))
         assert sorted([*palette.ignore, *(v for label in palette.classes for v in label.values)]) == [10, 11, 12, 13]
+
+
+@pytest.mark.parametrize(("ignore_index", "last"), [(65535, 4), (255, 300), (0, 4), (19, 4)])
+def test_an_edit_keeps_an_ignore_index_that_was_chosen(ignore_index, last):
+    classes = (LabelClass(1, "a", (1, 1, 1), (10, 11)), LabelClass(last, "c", (3, 3, 3), (12,)))
+    palette, earlier = Palette(classes, (13,), ignore_index), {11: LabelClass(ignore_index, "b", (2, 2, 2), (11,))}
+    edited = (edits.rename(palette, 1, "x"), edits.merge(palette, [1], last), edits.split(palette, [11], earlier))
+    assert [one.mapping[13] for one in edited] == [ignore_index] * 3
