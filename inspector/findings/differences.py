@@ -108,8 +108,8 @@ def _label_difference(
 def _box_difference(views: list[SampleView], backdrop: Array) -> Drawing:
     first, corners = views[0], []
     for other in views[1:]:
-        assert first.boxes
-        assert other.boxes
+        if first.boxes is None or other.boxes is None:
+            return Drawing(text="There is nothing to compare, since a copy has no table of boxes.")
         own, theirs = unmatched_boxes(first.boxes, first.size, other.boxes, other.size)
         corners += [BoxOverlay.of(first.boxes, first.size).in_shares_of(first.size).corners[own]]
         corners += [BoxOverlay.of(other.boxes, other.size).in_shares_of(other.size).corners[theirs]]
@@ -136,12 +136,15 @@ def _mask_difference(views: list[SampleView], backdrop: Array, context: Context)
         flags |= differs
         for (own, theirs), pixels in _count_pairs(first[differs], other[differs]).items():
             changes[f"{_name(own, palette)} in copy 1 is {_name(theirs, palette)} in copy {number}"] += pixels
+    sizes_differ = len({slots.shape for _, slots in masks}) > 1
     if not (count := int(np.count_nonzero(flags))):
-        return Drawing(backdrop // 4, text="The classes are equal in every pixel.")
+        text = f"The classes are equal {'at the smaller size' if sizes_differ else 'in every pixel'}."
+        caveat = " Values without a class are not compared." if (first == UNMAPPED).any() else ""
+        return Drawing(backdrop // 4, text=text + caveat)
     largest = ", and ".join(change for change, _ in changes.most_common(2))
     lead = ". Most often," if len(changes) > 2 else ":"
     text = f"The classes differ in {counted(count, 'pixel')} ({percent(count / flags.size)}){lead} {largest}."
-    if len({slots.shape for _, slots in masks}) > 1:
+    if sizes_differ:
         text += " The sizes differ too."
     return Drawing(_bounded(marked(_resized(backdrop, size), flags)), text=text, differs=True)
 

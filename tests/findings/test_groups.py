@@ -75,7 +75,10 @@ def test_a_recoded_copy_is_never_called_equal(tmp_path, size):
         data.mask(name, stripes([0, 1, 2, 2], own.size[::-1]))
     comparison = compared(tmp_path, "duplicate-image")
     assert comparison.images.picture.shape[:2] == size
-    assert comparison.labels.text == "The classes are equal in every pixel."
+    assert (
+        comparison.labels.text
+        == f"The classes are equal {'in every pixel' if size[0] == 192 else 'at the smaller size'}."
+    )
     assert "The images differ" in comparison.images.text
     if size == (192, 256):
         largest = np.abs(read(data.path("images", "train/y")).astype(int) - picture).max()
@@ -110,3 +113,10 @@ def test_a_copy_with_an_unreadable_mask_is_still_shown(tmp_path):
     comparison = compared(tmp_path, "duplicate-image")
     assert all(drawing.picture is not None for drawing in comparison.labelled)
     assert "cannot be read" in comparison.labels.text
+
+
+def test_masks_are_not_called_equal_where_they_have_no_class(tmp_path):
+    palette = inspector.Palette.of([inspector.LabelClass(0, "ground", (1, 1, 1), (0,))])
+    report = inspector.check(with_copies(tmp_path).root, palette)
+    samples = [sample for sample in report.context.dataset.samples if sample.name in ("train/b", "train/b2")]
+    assert "Values without a class are not compared" in compare_copies(samples, report.context).labels.text
