@@ -8,7 +8,7 @@ import numpy as np
 from inspector.basics.wording import require_choice
 from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.image import converted, orientation_for, picture_of, turned, turned_size
-from inspector.dataset.marks import Keys, image_keys, images_of, sample_keys, with_keys
+from inspector.dataset.marks import Keys, SampleSet, images_of, sample_keys, with_keys
 from inspector.dataset.model import SPLITS, Dataset
 
 ORIENTATIONS = ("stored", "exif")
@@ -80,9 +80,10 @@ class Corrections:
 
     def with_exclusion(self, dataset: Dataset, files: Iterable[str], excluded: bool = True) -> "Corrections":
         """Excludes the samples or ambiguous groups that these files belong to, or includes them again."""
-        wanted = set(files)
+        files = files if isinstance(files, SampleSet) else list(files)
+        wanted = set(files if dataset.ambiguous else ())
         groups = (group[0] for group in dataset.ambiguous if not wanted.isdisjoint(group))
-        keys = [*sample_keys(dataset, wanted), *image_keys(dataset, groups)]
+        keys = [*sample_keys(dataset, files), *dataset.keys_of(groups)]
         return replace(self, excluded=with_keys(self.excluded, keys, excluded))
 
     def moved_images(self, dataset: Dataset) -> dict[str, str]:
@@ -94,7 +95,7 @@ class Corrections:
         if split is not None:
             require_choice(split, SPLITS, "split")
         samples = [dataset.samples[position] for position in dataset.positions(files)]
-        keys = image_keys(dataset, (sample.image for sample in samples))
+        keys = dataset.keys_of(sample.image for sample in samples)
         moved = {own: with_keys(self.moved.get(own, ()), keys, is_on=False) for own in SPLITS}
         if split:  # A sample that is there already has not moved, and stays free for new splits.
             arriving = (key for key, sample in zip(keys, samples, strict=True) if sample.split != split)

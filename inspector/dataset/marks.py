@@ -2,19 +2,38 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import filterfalse
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import choose_from
 from inspector.dataset.model import Dataset
-from inspector.storage import relative
 
 TAG_SEPARATOR = ";"
 """This joins a sample's tags in a manifest."""
 
 Keys = tuple[str, ...]
 """A key is an image's id relative to the dataset's folder, so that the dataset can move. Keys are kept sorted."""
+
+
+@dataclass(frozen=True, eq=False)
+class SampleSet:
+    """A sample set can stand for its images' ids. It is much quicker to mark, since it knows its samples' keys."""
+
+    dataset: Dataset
+    positions: Sequence[int]
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __iter__(self) -> Iterator[str]:
+        return (self.dataset.samples[position].image for position in self.positions)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(self.dataset.sample_keys.__getitem__, self.positions))
 
 
 @dataclass(frozen=True)
@@ -67,34 +86,33 @@ class Marks:
         return set(images_of(dataset, self.reviewed).values())
 
 
-def sample_keys(dataset: Dataset, files: Iterable[str]) -> list[str]:
+def sample_keys(dataset: Dataset, files: Iterable[str]) -> Sequence[str]:
     """Returns the keys of the samples that these files belong to."""
-    return image_keys(dataset, (dataset.samples[position].image for position in dataset.positions(files)))
+    if isinstance(files, SampleSet) and files.dataset is dataset:
+        return files.keys
+    return dataset.keys_of(dataset.samples[position].image for position in dataset.positions(files))
 
 
-def image_keys(dataset: Dataset, images: Iterable[str]) -> list[str]:
-    """Returns the keys of these images, which need not be in a sample."""
-    root, axis = dataset.source.path, _axis_mark(dataset)
-    return [relative(image, root).replace(os.sep, "/") + axis for image in images]
-
-
-def images_of(dataset: Dataset, keys: Iterable[str]) -> Mapping[str, str]:
+def images_of(dataset: Dataset, keys: Collection[str]) -> Mapping[str, str]:
     """Returns the image's id for each key, except for slices across another axis."""
-    root, axis = dataset.source.path, _axis_mark(dataset)
-    return {key: os.path.normpath(os.path.join(root, key.removesuffix(axis))) for key in keys if key.endswith(axis)}
+    folder, axis = os.path.join(dataset.source.path, ""), dataset.key_suffix
+    if not axis and _are_normal(folder, keys):
+        return {key: folder + key for key in keys}
+    return {key: os.path.normpath(os.path.join(folder, key.removesuffix(axis))) for key in keys if key.endswith(axis)}
+
+
+def _are_normal(folder: str, keys: Iterable[str]) -> bool:
+    """Tells at one go whether joining and normalizing would only put the folder before each key."""
+    chain = f"{folder}{'/'.join(keys)}/"
+    return os.sep == "/" and bool(folder) and not any(odd in chain for odd in ("//", "./"))
 
 
 def with_keys(keys: Keys, chosen: Iterable[str], is_on: bool) -> Keys:
     """Adds the chosen keys, or takes them out."""
     # Unlike a set, a dict keeps the order, and what is nearly sorted sorts much faster.
     changing = dict.fromkeys(chosen)
-    others = [key for key in keys if key not in changing]
+    others = filterfalse(changing.__contains__, keys)
     return tuple(sorted([*others, *changing] if is_on else others))
-
-
-def _axis_mark(dataset: Dataset) -> str:
-    """Returns what follows a slice's id, since its number means another slice across another axis."""
-    return "" if dataset.slice_axis is None else f" across axis {dataset.slice_axis}"
 
 
 def _check_tag(tag: str) -> None:

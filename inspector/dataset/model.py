@@ -14,7 +14,7 @@ from inspector.dataset.objects.categories import Categories
 from inspector.dataset.objects.flaws import Flaw
 from inspector.dataset.sample import Kind, Sample
 from inspector.dataset.unused import Unused
-from inspector.storage import PathLike, absolute
+from inspector.storage import PathLike, absolute, relative
 
 SPLITS = ("train", "val", "test")
 PATH_FIELDS = ("path", "masks", "labels", "boxes", "annotations")
@@ -227,6 +227,21 @@ class Dataset:
     def positions(self, ids: Iterable[str]) -> list[int]:
         """Returns the positions of the samples that these ids belong to, in order."""
         return sorted({self._positions[own] for own in ids if own in self._positions})
+
+    @cached_property
+    def sample_keys(self) -> tuple[str, ...]:
+        """Returns each sample's key, by which a project knows it."""
+        return tuple(self.keys_of(sample.image for sample in self.samples))
+
+    def keys_of(self, images: Iterable[str]) -> list[str]:
+        """Returns the keys of these images, which need not be in a sample."""
+        root, suffix = self.source.path, self.key_suffix
+        return [relative(image, root).replace(os.sep, "/") + suffix for image in images]
+
+    @property
+    def key_suffix(self) -> str:
+        """Returns what follows a slice's id in its key, since its number means another slice across another axis."""
+        return "" if self.slice_axis is None else f" across axis {self.slice_axis}"
 
     @cached_property
     def _positions(self) -> dict[str, int]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from inspector.dataset import Dataset
+from inspector.dataset.marks import SampleSet
 from inspector.project.model import Project
 
 
@@ -20,7 +21,8 @@ class Marking:
     """This is a split, or `own` for the split that each sample has on disk."""
 
     def applied(self, project: Project, dataset: Dataset, files: Iterable[str]) -> Project:
-        files, marks, corrections = list(files), project.marks, project.corrections
+        files = files if isinstance(files, SampleSet) else list(files)
+        marks, corrections = project.marks, project.corrections
         for tag in self.remove_tags:
             marks = marks.with_tag(dataset, files, tag, is_on=False)
         for tag in self.add_tags:

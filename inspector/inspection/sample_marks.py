@@ -1,11 +1,10 @@
 """This module looks up what a project says about single samples, without visiting all of them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from inspector.dataset import Dataset, Sample
-from inspector.dataset.marks import image_keys
+from inspector.dataset.marks import SampleSet
 from inspector.project.model import Project
 
 
@@ -31,18 +30,6 @@ class SampleMarks:
         return [phrase for phrase, applies in candidates.items() if applies]
 
 
-@dataclass(frozen=True, eq=False)
-class SampleSet:
-    """A sample set is some samples with their keys in the project, which take long to list for many."""
-
-    dataset: Dataset
-    samples: Sequence[Sample]
-
-    @cached_property
-    def keys(self) -> frozenset[str]:
-        return frozenset(image_keys(self.dataset, (sample.image for sample in self.samples)))
-
-
 class MarkIndex:
     """The index holds a project's marks as sets, so that looking up a sample takes constant time."""
 
@@ -54,21 +41,19 @@ class MarkIndex:
         return dataset is self._dataset and project.marks is self._marks and project.corrections is self._corrections
 
     def of(self, sample: Sample) -> SampleMarks:
-        return self.of_all(SampleSet(self._dataset, [sample]))
+        return self.of_all(SampleSet(self._dataset, self._dataset.positions([sample.image])))
 
     def of_all(self, chosen: SampleSet) -> SampleMarks:
-        notes, count = self._marks.notes, len(chosen.samples)
-        marks = (notes, self._reviewed, self._excluded, *self._tagged.values(), *self._moved.values())
-        if not 0 < count <= max(map(len, marks)):
-            return SampleMarks()  # This spares a large selection the listing of its keys.
-        keys = chosen.keys
-        note = notes.get(next(iter(keys)), "")
+        if not (keys := chosen.keys):
+            return SampleMarks()
+        notes = self._marks.notes
+        note = notes.get(keys[0], "")
         return SampleMarks(
-            tags=tuple(tag for tag, tagged in self._tagged.items() if keys <= tagged),
+            tags=tuple(tag for tag, tagged in self._tagged.items() if tagged.issuperset(keys)),
             note=note if note and all(notes.get(key) == note for key in keys) else "",
-            is_reviewed=keys <= self._reviewed,
-            is_excluded=keys <= self._excluded,
-            moved_to=next((split for split, moved in self._moved.items() if keys <= moved), None),
+            is_reviewed=self._reviewed.issuperset(keys),
+            is_excluded=self._excluded.issuperset(keys),
+            moved_to=next((split for split, moved in self._moved.items() if moved.issuperset(keys)), None),
         )
 
     @property
@@ -82,10 +67,10 @@ class MarkIndex:
 
     def tag_counts(self, chosen: SampleSet) -> dict[str, int]:
         """Counts for each tag of the project how many of these samples have it."""
-        return {tag: len(tagged & chosen.keys) for tag, tagged in self._tagged.items()}
+        return {tag: len(tagged.intersection(chosen.keys)) for tag, tagged in self._tagged.items()}
 
     def note_count(self, chosen: SampleSet) -> int:
-        return sum(key in chosen.keys for key in self._marks.notes)
+        return len(self._marks.notes.keys() & chosen.keys)
 
     @cached_property
     def _tagged(self) -> dict[str, frozenset[str]]:

@@ -1,6 +1,6 @@
 """This module copies the work on samples from one mask set's project to another's."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 from inspector.dataset import Dataset
@@ -15,7 +15,7 @@ def with_sample_work(project: Project, other: Project, dataset: Dataset) -> Proj
     vouch for other masks.
     """
 
-    def shared(keys: Iterable[str]) -> list[str]:
+    def shared(keys: Collection[str]) -> list[str]:
         return [key for key, image in images_of(dataset, keys).items() if dataset.positions([image])]
 
     def joined(own: dict[str, tuple[str, ...]], added: dict[str, list[str]]) -> dict[str, tuple[str, ...]]:

@@ -1,13 +1,18 @@
 """Finding and marking samples, against what the files themselves hold."""
 
 import json
+import os
 import random
 import shutil
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import inspector
+from inspector.dataset import Dataset, Source
+from inspector.dataset.marks import images_of
 from tests.files import RED, cli, photo, read, save, stripes, write_pairs
 
 
@@ -126,3 +131,13 @@ def test_a_move_to_train_leaves_the_samples_without_a_split_in_train(data, tmp_p
     write_pairs(data / "val", {name: stripes([0, 1]) for name in "ef"})
     inspector.mark(data, tmp_path / "work.inspector", data / "val/images/e.png", move_to="train")
     assert inspector.export(tmp_path / "work.inspector", tmp_path / "out").splits == {"train": 5, "val": 1}
+
+
+PARTS = st.sampled_from(["a", "b.png", ".", "..", "", "c.", ".d", "e f"])
+
+
+@given(st.sampled_from(["/data", "/data/x", "/"]), st.lists(st.lists(PARTS, min_size=1, max_size=3).map("/".join)))
+def test_keys_lead_to_the_paths_that_the_standard_library_gives(root, keys):
+    dataset = Dataset(Source(root := os.path.abspath(root)), ())
+    images = images_of(dataset, keys)
+    assert images == {key: os.path.normpath(os.path.join(root, key)) for key in keys}

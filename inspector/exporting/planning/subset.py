@@ -7,7 +7,7 @@ from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
-from inspector.dataset.marks import Marks, image_keys, with_keys
+from inspector.dataset.marks import Marks, with_keys
 from inspector.exporting.refusal import Refusal
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding, Remedy, found
@@ -56,7 +56,7 @@ def subset_of(context: Context, marks: Marks, settings: ExportSettings) -> Subse
         raise Refusal(message, remedies=[_with_tags("Export all samples", (), ())])
     # Files with an ambiguous partner are in no sample, so they have no tag.
     untagged = [group[0] for group in dataset.ambiguous] if settings.tags else []
-    excluded = with_keys(corrections.excluded, image_keys(dataset, [*left_out, *untagged]), True)
+    excluded = with_keys(corrections.excluded, dataset.keys_of([*left_out, *untagged]), True)
     account = context.account.without(dataset, left_out)
     note = f"This is a subset: {count:,} of {counted(len(dataset), 'sample')}, {condition}."
     return Subset(replace(context, corrections=replace(corrections, excluded=excluded)), left_out, account, (note,))
@@ -81,7 +81,7 @@ def stale_marks(
     listings |= {f"moved to {split}": keys for split, keys in corrections.moved.items()}
     if not listings:
         return ()
-    present = set(image_keys(dataset, (sample.image for sample in dataset.samples)))
+    present = set(dataset.sample_keys)
     sentences = [
         f"The dataset lacks {counted(len(gone), 'image')} that you {how}: {listed(gone, 3)}."
         for how, keys in listings.items()

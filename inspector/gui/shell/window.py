@@ -245,7 +245,7 @@ class Window(QMainWindow):
         if excluded is self._excluded:
             return
         self._excluded, sets, summary = excluded, dataset.mask_sets, dataset.summary
-        if count := len(dataset.positions(excluded)):
+        if count := len(set(self.workspace.project.corrections.excluded).intersection(dataset.sample_keys)):
             summary += f", {count:,} excluded"
         only_set = f" · masks: {sets[0]}" if len(sets) == 1 and sets[0].casefold() != "masks" else ""
         self._summary.setText(summary + only_set)

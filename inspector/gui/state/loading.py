@@ -43,7 +43,8 @@ class Loading(QObject):
                 request, dataset = request.opened(work)
             except InspectorError as error:
                 return partial(self.failed.emit, request, error)
-            _ = dataset.positions([""]), dataset.splits, dataset.label_counts  # They visit all samples, and are kept.
+            # These visit all samples, and are kept.
+            _ = dataset.positions([""]), dataset.sample_keys, dataset.splits, dataset.label_counts
             landmarks = landmarks_of(dataset) if is_autosave(request.document) else request.document.project.landmarks
             return partial(self._adopt, request, dataset, {"source": request.source, "landmarks": landmarks}, palette)
 

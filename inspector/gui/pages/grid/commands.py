@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from inspector.basics.wording import counted
 from inspector.dataset import Sample
+from inspector.dataset.marks import SampleSet
 from inspector.dataset.model import SPLITS
 from inspector.gui.dialogs.groups import show_copies
 from inspector.gui.kit.actions import Actions
@@ -16,7 +17,7 @@ from inspector.gui.pages.grid.dialogs import NoteDialog, TagDialog
 from inspector.gui.pages.grid.selection import SampleSelection
 from inspector.gui.pages.grid.thumbnails import SampleModel
 from inspector.inspection.marking import Marking
-from inspector.inspection.sample_marks import SampleMarks, SampleSet
+from inspector.inspection.sample_marks import SampleMarks
 
 MARKING = ("tag", "note", "reviewed", "move_to_split", "exclude")
 
@@ -46,9 +47,13 @@ class MarkCommands(QObject):
             signal.connect(self._enable)
 
     @property
-    def samples(self) -> Sequence[Sample]:
-        """Returns the samples that the commands are for."""
-        return self._chosen.samples
+    def count(self) -> int:
+        """Returns the number of samples that the commands are for."""
+        return len(self._chosen)
+
+    @property
+    def first(self) -> Sample | None:
+        return self._chosen.dataset.samples[self._chosen.positions[0]] if self._chosen else None
 
     @property
     def shared_tag(self) -> str | None:
@@ -69,8 +74,7 @@ class MarkCommands(QObject):
         self._workspace.page_wanted.emit("Export")
 
     def _follow_selection(self) -> None:
-        dataset = self._workspace.dataset
-        self._chosen = SampleSet(dataset, [dataset.samples[position] for position in self._selection.positions])
+        self._chosen = SampleSet(self._workspace.dataset, self._selection.positions)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -81,7 +85,7 @@ class MarkCommands(QObject):
         self.changed.emit()
 
     def _enable(self) -> None:
-        is_possible = self._is_active and bool(self.samples) and not self._listing.is_awaited
+        is_possible = self._is_active and bool(self._chosen) and not self._listing.is_awaited
         for name in MARKING:
             self._actions[name].setEnabled(is_possible)
         self.splits.setEnabled(is_possible)
@@ -106,7 +110,7 @@ class MarkCommands(QObject):
 
     def _ask_for_tag(self) -> None:
         counts, apply = self._listing.mark_index.tag_counts(self._chosen), partial(self._tag, self._selection.positions)
-        TagDialog(self._parent, self._subject, len(self.samples), counts, apply)
+        TagDialog(self._parent, self._subject, self.count, counts, apply)
 
     def _tag(self, positions: Sequence[int], tag: str, is_on: bool) -> None:
         if is_on:
@@ -126,15 +130,15 @@ class MarkCommands(QObject):
 
     @property
     def _subject(self) -> str:
-        return self.samples[0].name if len(self.samples) == 1 else counted(len(self.samples), "sample")
+        return self.first.name if self.first and self.count == 1 else counted(self.count, "sample")
 
     def _mark(self, label: str, marking: Marking, positions: Sequence[int] | None = None, tag: str = "") -> None:
         """Applies a marking to the selection, or to what is still shown of the samples that a dialog was opened for."""
         workspace, dataset = self._workspace, self._workspace.dataset
         shown = self._selection.positions if positions is None else self._selection.shown(positions)
-        images = [dataset.samples[position].image for position in shown]
-        title = label.format(samples=counted(len(images), "sample"), tag=tag)
-        workspace.edit(title, lambda project: marking.applied(project, dataset, images))
+        chosen = SampleSet(dataset, shown)
+        title = label.format(samples=counted(len(chosen), "sample"), tag=tag)
+        workspace.edit(title, lambda project: marking.applied(project, dataset, chosen))
 
     def _show_copies(self) -> None:
         if sample := self._workspace.focus.sample:

@@ -43,24 +43,24 @@ class SampleBar(QWidget):
         self._show_count()
 
     def _show_count(self) -> None:
-        count = len(self._commands.samples)
+        count = self._commands.count
         whole = f"{counted(count, 'sample')} selected"
         self._layout.activate()  # A button's text may just have changed.
         fits = self.count.fontMetrics().horizontalAdvance(whole) <= self.count.contentsRect().width()
         self.count.setText(whole if fits else f"{count:,} selected")
 
     def _refresh(self) -> None:
-        samples, marks = self._commands.samples, self._commands.shared_marks
+        first, count, marks = self._commands.first, self._commands.count, self._commands.shared_marks
         self._exclude.setIconText("Excluded" if marks.is_excluded else "Exclude")
         self._show_count()
         self._offer_export(self._commands.shared_tag)
-        findings = self._review.badges_of(samples[0]) if len(samples) == 1 else []
-        if len(samples) == 1:
-            parts = [samples[0].name, *marks.phrases, *(RULES[finding.code].title for finding in findings)]
-            lines = [*samples[0].ids, *marks.phrases, *(for_window(finding.message) for finding in findings)]
-        elif samples:
+        findings = self._review.badges_of(first) if first and count == 1 else []
+        if first and count == 1:
+            parts = [first.name, *marks.phrases, *(RULES[finding.code].title for finding in findings)]
+            lines = [*first.ids, *marks.phrases, *(for_window(finding.message) for finding in findings)]
+        elif first:
             shared = [f"All {phrase}" for phrase in marks.phrases]
-            parts = lines = shared or [f"{samples[0].name} and {len(samples) - 1:,} more"]
+            parts = lines = shared or [f"{first.name} and {count - 1:,} more"]
         else:
             sample = self._workspace.focus.sample
             parts = lines = [f"The filters hide {sample.name}"] if sample else []
