@@ -15,6 +15,8 @@ from inspector.gui.kit.widgets import Growing, column, framed
 from inspector.viewing.boxes import BoxOverlay
 
 _FOOTER_HEIGHT = 62
+_AROUND_PICTURE = 48
+"""A cell's margins and its pane's caption take this much of its height."""
 _NARROWEST = 290
 _GAP = 6
 
@@ -63,7 +65,8 @@ class Board(QWidget):
         """Gives all cells one size, which a grid layout does not where their texts wrap."""
         if not self._cells:
             return
-        columns = best_columns(len(self._cells), self._usual_size, self.size(), _FOOTER_HEIGHT, _NARROWEST)
+        taken = _FOOTER_HEIGHT + _AROUND_PICTURE
+        columns = best_columns(len(self._cells), self._usual_size, self.size(), taken, _NARROWEST)
         width = (self.width() + _GAP) // columns
         height = (self.height() + _GAP) // math.ceil(len(self._cells) / columns)
         for place, cell in enumerate(self._cells):
