@@ -202,7 +202,7 @@ def form(fields: Mapping[str, QWidget | QLayout]) -> QFormLayout:
 
 def add_row(layout: QFormLayout, name: str, field: QWidget | QLayout) -> None:
     caption = label(name, "dim")
-    caption.setMinimumWidth(88)
+    caption.setMinimumWidth(90)
     layout.addRow(caption, field)
 
 

@@ -48,7 +48,8 @@ class LoaderForm(QWidget):
         training.choice("ignore_index", "Ignore")
         self.choices = loading.choices | training.choices
         self.batch_size = loading.numbers["batch_size"]
-        self.setLayout(column(label("Loader", "heading"), loading, label("Training", "heading"), training))
+        sections = {"Loader": loading, "Training": training}
+        self.setLayout(column(*(column(label(title, "heading"), own) for title, own in sections.items()), spacing=16))
         spare_from_wheel(*self.findChildren(QWidget))
 
     def refresh(self) -> None:

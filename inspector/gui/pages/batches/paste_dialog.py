@@ -89,9 +89,7 @@ class PasteDialog(Dialog):
         self._values_title = label("Values that the code leaves open", "strong")
         self._values = form({})
         self._lines = column(spacing=3)
-        self.result_area = scrolling(
-            column(self._values_title, self._values, self._lines, STRETCH, margin=(0, 0, 6, 0))
-        )
+        self.result_area = scrolling(column(self._values_title, self._values, self._lines, STRETCH, margin=8))
         self._use = button("Use these steps", self.accept, "primary")
         self._lay_out()
         self.accepted.connect(self._adopt)

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QLineEdit
+from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
 
 from inspector.gui.dialogs.base import withdraw_questions
 from inspector.gui.kit.actions import Actions
@@ -67,7 +67,7 @@ class PalettePanel(QFrame):
         files = (self.presets_button, buttons["load_palette"], buttons["save_palette"])
         title = row(label("Palette", "heading"), STRETCH, *files)
         tools = row(Growing(self.search), buttons["add_value"], self.renumber_button)
-        buttons["solo"].setMinimumWidth(buttons["holders"].sizeHint().width())
+        buttons["solo"].setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
         look = row(Growing(self.strip), column(buttons["solo"], buttons["holders"], spacing=6))
         edit = row(*(buttons[name] for name in _EDITS), STRETCH, spacing=4)
         head = column(title, tools, margin=(10, 8, 10, 2), spacing=6)
