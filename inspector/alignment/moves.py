@@ -8,6 +8,7 @@ import numpy as np
 from inspector.basics.values import Array
 from inspector.basics.wording import counted
 from inspector.dataset.image import turned
+from inspector.dataset.masks.mask import resized
 
 ORIENTATIONS = {
     2: ("mirrored", "mirror it left to right"),
@@ -56,9 +57,3 @@ class Move:
 
     def to_json(self) -> dict[str, Any]:
         return {"orientation": self.orientation, "down": self.down, "right": self.right}
-
-
-def resized(labels: Array, size: tuple[int, ...]) -> Array:
-    """Returns the labels at the centers of a grid of this size, since averaged labels are other labels."""
-    rows, columns = ((2 * np.arange(new) + 1) * old // (2 * new) for old, new in zip(labels.shape, size, strict=False))
-    return labels[rows][:, columns]

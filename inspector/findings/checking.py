@@ -10,6 +10,7 @@ from inspector.basics.decisions import Decision
 from inspector.basics.wording import counted
 from inspector.dataset.corrections import Corrections
 from inspector.findings.checks import (
+    alignment,
     contradictions,
     duplicates,
     files,
@@ -41,6 +42,7 @@ _CHECKS = [
         instances,
         images,
         labels,
+        alignment,
         targets,
         duplicates,
         leaks,

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from inspector.alignment.moves import Move, resized
+from inspector.alignment.moves import Move
 from inspector.basics.values import Array
+from inspector.dataset.masks.mask import resized
 
 Box = tuple[int, int, int, int]
 """A box is top, left, bottom and right, in the mask's pixels. The last two lie outside."""

@@ -26,17 +26,19 @@ from inspector.storage import cache_folder
 from inspector.storage.places import inflated_folder
 
 # A new name for every change to the facts or to how they are measured.
-_FILE_NAME = "facts-12.sqlite"
+_FILE_NAME = "facts-13.sqlite"
 _ANY_VERSION = "facts-*.sqlite*"
 _DEFAULT_MEGABYTES = 2048
 _ROWS_PER_WRITE = 2000
+_BYTES_PER_WRITE = 8 * 2**20
 _BUSY_SECONDS = 3
 _SCHEMA = """PRAGMA synchronous = OFF; PRAGMA auto_vacuum = FULL;
     CREATE TABLE IF NOT EXISTS facts (path BLOB, kind TEXT, content BLOB, checksum INTEGER, PRIMARY KEY (path, kind))"""
 
 
 class Key(NamedTuple):
-    kind: type[Facts]
+    kind: type
+    """The cache has one row for each id and kind."""
     id: str
     stamp: str | None
 
@@ -47,22 +49,28 @@ class Cache:
     def __init__(self, connection: sqlite3.Connection | None) -> None:
         self._connection = connection
         self._unwritten: list[tuple[bytes, str, bytes, int]] = []
+        self._unwritten_bytes = 0
         self.is_damaged = False
 
     def get(self, keys: Sequence[Key]) -> list[Facts | None]:
         """Returns the facts for each key, or None where the source is new or has changed."""
-        rows = self._rows([os.fsencode(key.id) for key in keys])
-        found: list[Facts | None] = []
+        found = zip(keys, self.contents(keys), strict=True)
+        return [None if content is None else unpacked(key.kind, content) for key, content in found]
+
+    def contents(self, keys: Sequence[Key]) -> list[bytes | None]:
+        rows = self._rows([os.fsencode(key.id) for key in keys], {key.kind.__name__ for key in keys})
+        found: list[bytes | None] = []
         for key in keys:
             content, start = rows.get((os.fsencode(key.id), key.kind.__name__), b""), f"{key.stamp}\n".encode()
-            found.append(unpacked(key.kind, content[len(start) :]) if content.startswith(start) else None)
+            found.append(content[len(start) :] if content.startswith(start) else None)
         return found
 
-    def put(self, key: Key, packed_facts: bytes) -> None:
+    def put(self, key: Key, content: bytes) -> None:
         if self._connection and key.stamp:
-            path, content = os.fsencode(key.id), f"{key.stamp}\n".encode() + packed_facts
+            path, content = os.fsencode(key.id), f"{key.stamp}\n".encode() + content
             self._unwritten.append((path, key.kind.__name__, content, _checksum(path, content)))
-            if len(self._unwritten) >= _ROWS_PER_WRITE:
+            self._unwritten_bytes += len(content)
+            if len(self._unwritten) >= _ROWS_PER_WRITE or self._unwritten_bytes >= _BYTES_PER_WRITE:
                 self.flush()
 
     def flush(self) -> None:
@@ -74,11 +82,13 @@ class Cache:
         except sqlite3.Error as error:
             self._give_up(error)
         self._unwritten.clear()
+        self._unwritten_bytes = 0
 
-    def _rows(self, paths: list[bytes]) -> dict[tuple[bytes, str], bytes]:
-        query = f"SELECT * FROM facts WHERE path IN ({','.join('?' * len(paths))})"
+    def _rows(self, paths: list[bytes], kinds: set[str]) -> dict[tuple[bytes, str], bytes]:
+        path_marks, kind_marks = (",".join("?" * len(own)) for own in (paths, kinds))
+        query = f"SELECT * FROM facts WHERE path IN ({path_marks}) AND kind IN ({kind_marks})"
         try:
-            rows = self._connection.execute(query, paths).fetchall() if self._connection else []
+            rows = self._connection.execute(query, [*paths, *kinds]).fetchall() if self._connection else []
         except sqlite3.Error as error:
             self._give_up(error)
             return {}

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inspector.alignment.fit import fit_of, working_size
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array, Codes
+from inspector.dataset import Sample
 from inspector.dataset.boxes.table import BoxTable
 from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.image import picture_of
@@ -24,6 +26,8 @@ from inspector.work import MEMORY
 
 SKETCH_SIDE = 24
 _GRAIN_SIDE = 12
+_FIT_PIXELS = 10_000
+_LEAST_PIXELS_FOR_FIT = 96 * 96  # Smaller images decode so fast that the test would take longer than all else.
 _NOTHING = np.zeros(0, np.int64)
 
 
@@ -51,6 +55,8 @@ class PixelFacts(ImageFacts):
     """The checksum is that of the decoded pixels."""
     blankness: int = Blankness.NONE
     has_non_finite: bool = False
+    fit: Array = field(default_factory=_nothing)
+    """These are the numbers of a `Fit` of the sample's mask, if it could be measured."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -126,13 +132,55 @@ class KeptMask(MaskSource):
         return self.mask if self.stamp_then and self.stamp() == self.stamp_then else self.source.read()
 
 
+@dataclass(frozen=True, eq=False)
+class MaskedImage(ImageSource):
+    """This stands in for an image whose facts say how its mask fits, and so are outdated by a change to either."""
+
+    image: ImageSource
+    mask: MaskSource
+
+    @property
+    def id(self) -> str:
+        return self.image.id
+
+    @property
+    def container(self) -> str:
+        return self.image.container
+
+    def stamp(self) -> str | None:
+        image, mask = self.image.stamp(), self.mask.stamp()
+        return image and mask and f"{image} {mask} {self.mask.id!a}"
+
+    def header(self) -> Header:
+        return self.image.header()
+
+    def read(self) -> Raster:
+        return self.image.read()
+
+
+def sources_of(sample: Sample, decode_images: bool) -> tuple[SampleSource, ...]:
+    if decode_images and isinstance(sample.annotation, MaskSource):
+        return (MaskedImage(sample.image_source, sample.annotation), sample.annotation)
+    return sample.sources
+
+
 def facts_type(source: SampleSource, decode_images: bool) -> type[Facts]:
     if isinstance(source, ImageSource):
         return PixelFacts if decode_images else ImageFacts
     return MaskFacts if isinstance(source, MaskSource) else BoxFacts
 
 
-def facts_of(source: SampleSource, decode_images: bool, keep_mask: bool) -> Facts:
+def facts_of(sources: Sequence[SampleSource], decode_images: bool, keep_mask: bool) -> list[Facts]:
+    """Returns the facts of some sources of one sample."""
+    match sources:
+        case [MaskedImage() as image, MaskSource() as mask]:
+            of_mask = mask_facts(mask, keep_mask=True)
+            of_image = pixel_facts(replace(image, mask=of_mask.kept) if of_mask.kept else image.image)
+            return [of_image, of_mask if keep_mask else replace(of_mask, kept=None)]
+    return [_facts_of(source, decode_images, keep_mask) for source in sources]
+
+
+def _facts_of(source: SampleSource, decode_images: bool, keep_mask: bool) -> Facts:
     if isinstance(source, ImageSource):
         return pixel_facts(source) if decode_images else image_facts(source)
     if isinstance(source, MaskSource):
@@ -168,12 +216,12 @@ def pixel_facts(source: ImageSource) -> PixelFacts:
     try:
         header = source.header()
         with MEMORY.reserve(3 * header.decoded_bytes):
-            return _measured(source.read())
+            return _measured(source.read(), source.mask if isinstance(source, MaskedImage) else None)
     except UnreadableFile as error:
         return PixelFacts(header, error.cause)
 
 
-def _measured(raster: Raster) -> PixelFacts:
+def _measured(raster: Raster, mask: MaskSource | None) -> PixelFacts:
     picture, header = picture_of(raster), raster.header
     if (no_data := no_data_in(picture, header.no_data)) != header.no_data:
         header = replace(header, no_data=no_data)
@@ -190,7 +238,23 @@ def _measured(raster: Raster) -> PixelFacts:
         checksum=_checksum(picture),
         blankness=blankness(picture),
         has_non_finite=has_non_finite,
+        fit=_fit(picture, header, mask) if mask else _NOTHING,
     )
+
+
+def _fit(picture: Array, header: Header, source: MaskSource) -> Array:
+    """Leaves out the pairs that have a finding for their sizes or an EXIF tag, and masks whose borders are noise."""
+    size = working_size(header.size, _FIT_PIXELS)
+    if not size or header.pixel_count < _LEAST_PIXELS_FOR_FIT or header.orientation != 1:
+        return _NOTHING
+    try:
+        mask = source.read()
+    except UnreadableFile:
+        return _NOTHING
+    if mask.header.size != header.size or mask.header.lossy:
+        return _NOTHING
+    fit = fit_of(picture, mask.sketch(*size), size)
+    return np.array(fit, np.float32) if fit else _NOTHING
 
 
 def _first_data(picture: Array, gaps: Array) -> Array:

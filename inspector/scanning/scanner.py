@@ -13,7 +13,7 @@ from inspector.basics.errors import DataError
 from inspector.dataset import Dataset, Kind
 from inspector.dataset.sources import SampleSource
 from inspector.scanning.cache import Cache, Key, open_cache, packed, unpacked
-from inspector.scanning.facts import Facts, ImageFacts, MaskFacts, facts_of, facts_type
+from inspector.scanning.facts import Facts, ImageFacts, MaskFacts, facts_of, facts_type, sources_of
 from inspector.scanning.result import Scan
 from inspector.work import Work
 from inspector.work.ordering import chunks
@@ -47,7 +47,7 @@ def scan_dataset(
     images: list[Any] = []
     annotations: list[Any] = []
     updates, room = _Updates(on_update), _MOST_KEPT_BYTES
-    sources = [sample.sources for sample in dataset.samples]
+    sources = [sources_of(sample, decode_images) for sample in dataset.samples]
     with closing(_facts(dataset, sources, work, decode_images, keep_masks)) as results:
         for image, *rest in results:
             annotation = rest[0] if rest else None
@@ -69,7 +69,7 @@ def work_for(dataset: Dataset, work: Work) -> Work:
 
 
 def with_decoded_images(scan: Scan, work: Work, on_update: Callable[[Scan], None] | None = None) -> Scan:
-    """Adds what only the images' pixels show. Masks and boxes are not read again.
+    """Adds what only the images' pixels show.
 
     `on_update` gets scans of all samples, of which the first are decoded.
     """
@@ -79,7 +79,8 @@ def with_decoded_images(scan: Scan, work: Work, on_update: Callable[[Scan], None
     if dataset.kind is Kind.PICTURES:
         return scan_dataset(dataset, work, decode_images=True)
     images, updates = list(scan.images), _Updates(on_update)
-    results = _facts(dataset, [(sample.image_source,) for sample in dataset.samples], work, decode_images=True)
+    sources = [sources_of(sample, decode_images=True)[:1] for sample in dataset.samples]
+    results = _facts(dataset, sources, work, decode_images=True)
     for position, (image,) in enumerate(results):
         images[position] = cast(ImageFacts, image)
         updates.offer(lambda: replace(scan, images=tuple(images)))
@@ -111,7 +112,7 @@ def _facts(
 
 def _read(sources: list[SampleSource], decode_images: bool, keep_masks: bool) -> list[Facts | bytes]:
     """Returns packed facts where it can, since bytes leave a worker process many times faster than objects."""
-    found = (facts_of(source, decode_images, keep_masks) for source in sources)
+    found = facts_of(sources, decode_images, keep_masks)
     return [facts if facts.error or keep_masks else packed(facts) for facts in found]
 
 

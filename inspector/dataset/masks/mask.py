@@ -85,9 +85,9 @@ class Mask:
         """Returns a picture in which each pixel is the row of `table` for its slot."""
         return np.repeat(table[self.run_slots], self.run_lengths, axis=0).reshape(*self.header.size, *table.shape[1:])
 
-    def sketch(self, side: int) -> Array:
-        """Returns the slots at the cell centers of a grid of `side` x `side` cells."""
-        runs = self.run_lengths.cumsum().searchsorted(_grid(self.header.size, side), "right")
+    def sketch(self, height: int, width: int | None = None) -> Array:
+        """Returns the slots at the cell centers of a grid, which is square by default."""
+        runs = self.run_lengths.cumsum().searchsorted(_grid(self.header.size, (height, width or height)), "right")
         return self.run_slots[runs].astype(np.min_scalar_type(len(self.entries) - 1))
 
     def slots(self) -> Array:
@@ -96,8 +96,8 @@ class Mask:
 
 
 @lru_cache(maxsize=64)
-def _grid(size: tuple[int, int], side: int) -> Array:
-    rows, columns = ((2 * np.arange(side) + 1) * length // (2 * side) for length in size)
+def _grid(size: tuple[int, int], cells: tuple[int, int]) -> Array:
+    rows, columns = ((2 * np.arange(side) + 1) * length // (2 * side) for length, side in zip(size, cells, strict=True))
     return rows[:, None] * size[1] + columns
 
 
@@ -184,3 +184,11 @@ def nearest_positions(length: int, new_length: int) -> Array:
     steps = np.full(new_length, length / new_length)
     steps[0] /= 2
     return np.minimum(np.cumsum(steps).astype(np.intp), length - 1)
+
+
+def resized(labels: Array, size: tuple[int, ...]) -> Array:
+    """Returns the nearest pixels at this height and width, since averaged labels are other labels."""
+    if labels.shape[:2] == size[:2]:
+        return labels
+    rows, columns = map(nearest_positions, labels.shape[:2], size[:2])
+    return labels.take(rows, 0).take(columns, 1)
