@@ -9,7 +9,20 @@ from typing import TYPE_CHECKING, Any
 from inspector.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from inspector.api import check, compare, explain, export, find, fix, mark, open, scan, simulate, simulate_source
+    from inspector.api import (
+        check,
+        compare,
+        explain,
+        export,
+        find,
+        fix,
+        mark,
+        open,
+        review,
+        scan,
+        simulate,
+        simulate_source,
+    )
     from inspector.basics.errors import DataError, InspectorError
     from inspector.batches.simulation import Simulation
     from inspector.comparing import Comparison
@@ -22,6 +35,7 @@ if TYPE_CHECKING:
     from inspector.installation import Checkup, doctor
     from inspector.palette import LabelClass
     from inspector.palette.public import Palette
+    from inspector.reviewing.result import Review
 
 
 __all__ = [
@@ -36,6 +50,7 @@ __all__ = [
     "LabelClass",
     "Palette",
     "Report",
+    "Review",
     "Scan",
     "Simulation",
     "check",
@@ -47,6 +62,7 @@ __all__ = [
     "fix",
     "mark",
     "open",
+    "review",
     "scan",
     "simulate",
     "simulate_source",
@@ -66,6 +82,7 @@ _HOMES = (
     "exporting.result",
     "explaining",
     "comparing",
+    "reviewing.result",
 )
 
 

@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 from inspector.api.opening import opened, project_of
 from inspector.api.options import Data, PaletteOption
 from inspector.basics.advice import Advice, joined
+from inspector.basics.decisions import PredictionAnswers
 from inspector.basics.errors import InspectorError
+from inspector.dataset import Dataset
 from inspector.dataset.guard import check_file
 from inspector.inspection import Inspection
+from inspector.project.review import ReviewSettings
 from inspector.scanning import scan_dataset
 from inspector.storage import PathLike
 from inspector.work import Progress, Work
@@ -42,22 +45,29 @@ def compare(
     dataset, work = opened(data), Work(workers, cache, progress, scheduler)
     comparing.require_masks(dataset)
     project = project_of(dataset, palette, {})
-    settings = project.review.comparing(comparing.place_of(dataset, predictions)) if predictions else project.review
+    answers = PredictionAnswers(prediction_set, prediction_split, prediction_values)
+    settings = with_predictions(project.review, dataset, predictions, answers)
     if not settings.compared:
         raise InspectorError(joined("Name the folder of predictions", Advice(" with --predictions"), "."))
-    given = {
-        "prediction_set": prediction_set,
-        "prediction_split": prediction_split,
-        "prediction_values": prediction_values,
-    }
-    answers = replace(settings.answers, **{name: answer for name, answer in given.items() if answer})
     if html:
         check_file(html, dataset, {"the palette": palette})
     context = Inspection.of(scan_dataset(dataset, work, keep_masks=True), project).context
-    paired = comparing.pair_predictions(context, settings.compared, work, answers)
+    paired = comparing.pair_predictions(context, settings.compared, work, settings.answers)
     comparison = comparing.compare_predictions(paired, work)
     if html:
         from inspector.comparing.html_report import write_comparison
 
         write_comparison(comparison, html, work)
     return comparison
+
+
+def with_predictions(
+    settings: ReviewSettings, dataset: Dataset, predictions: PathLike | None, answers: PredictionAnswers
+) -> ReviewSettings:
+    """Lays a call's predictions and answers over the project's."""
+    from inspector import comparing
+
+    if predictions:
+        comparing.require_masks(dataset)
+        settings = settings.comparing(comparing.place_of(dataset, predictions))
+    return replace(settings, **{name: answer for name, answer in vars(answers).items() if answer})

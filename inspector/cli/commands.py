@@ -17,6 +17,7 @@ from inspector.cli.explain import explain
 from inspector.cli.help import Program
 from inspector.cli.options import Request, as_json, number, on_cluster, orientation, shared, strict, switch
 from inspector.cli.output import command, emit, palette_warnings, say
+from inspector.cli.review import review
 from inspector.cli.samples import find, mark
 from inspector.cli.simulate import simulate
 from inspector.dataset.guard import check_file
@@ -250,6 +251,7 @@ def export(request: Request, out: str, any_tag: bool, as_json: bool, **options: 
 
 program.add_command(find)
 program.add_command(mark)
+program.add_command(review)
 program.add_command(compare)
 program.add_command(simulate)
 program.add_command(explain)

@@ -19,6 +19,10 @@ EXAMPLES = {
     "fix": ("fix demo -o fixed.inspector", "fix demo -o chosen.inspector --code split-leak --dismiss mixed-sizes"),
     "find": ("find demo --palette cityscapes --has car --lacks person --most car", "find demo --finding split-leak"),
     "mark": ("mark demo -o tagged.inspector --palette cityscapes --lacks person --add-tag empty",),
+    "review": (
+        "review demo --model none --html review.html",
+        "review data --predictions runs/val",
+    ),
     "compare": ("compare demo --predictions predictions --palette cityscapes --html comparison.html",),
     "palette": ("palette demo -o palette.json", "palette demo --palette cityscapes -o id2label.json"),
     "simulate": (

@@ -5,7 +5,7 @@ Its methods import what they need, since start-up is a good share of a short com
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from inspector.exporting.planning.plan import Plan
     from inspector.exporting.result import Export
     from inspector.findings.checking import Report
+    from inspector.reviewing.result import Review
+    from inspector.reviewing.similar import Similar
+    from inspector.work.torch_process import TorchProcess
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +72,21 @@ class Inspection:
         from inspector.findings.checking import Report
 
         return Report(self.context, self.project.strict, work or Work())
+
+    def review(self, work: Work, torch: TorchProcess, on_update: Callable[[Review], None] | None = None) -> Review:
+        """Ranks the samples by how likely their labels are wrong. It downloads the model if it must."""
+        from inspector.comparing import pair_predictions
+        from inspector.reviewing.reviewer import review
+
+        settings, predictions = self.project.review, None
+        if settings.compared:
+            predictions = pair_predictions(self.context, settings.compared, work, settings.answers)
+        return review(self.context, settings.chosen_model, predictions, work, torch, on_update)
+
+    def similar(self, image: str, work: Work, torch: TorchProcess) -> Similar:
+        from inspector.reviewing.similar import similar_to
+
+        return similar_to(image, self.context, self.project.review.chosen_model, work, torch)
 
     def setup(self) -> Setup:
         from inspector.batches.setup import Setup

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from inspector.basics.decisions import PredictionAnswers
+from inspector.reviewing.models import DEFAULT_MODEL, is_folder
+from inspector.storage import absolute
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,16 @@ class ReviewSettings:
 
     def __post_init__(self) -> None:
         _ = self.answers  # This refuses an answer that is no choice.
+
+    @property
+    def chosen_model(self) -> str:
+        return self.model_folder or self.model or DEFAULT_MODEL
+
+    def with_model(self, model: str) -> "ReviewSettings":
+        """Chooses a folder, a name on the Hub, or "none"."""
+        if is_folder(model):
+            return replace(self, model=None, model_folder=absolute(model))
+        return replace(self, model=model, model_folder=None)
 
     @property
     def compared(self) -> str | None:

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
-from inspector.alignment.moves import resized
 from inspector.basics.values import Array
 from inspector.dataset import Sample
 from inspector.dataset.guard import check_file
+from inspector.dataset.masks.mask import resized
 from inspector.findings.html_report import without_roots
 from inspector.labeling.context import Context
 from inspector.reviewing.pictures import DIFFERENCE_COLORS, SURROUNDINGS, SuspectView, view_suspect

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspector.alignment.moves import resized
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array
 from inspector.dataset import Sample
+from inspector.dataset.masks.mask import resized
 from inspector.labeling.context import Context
 from inspector.palette import Palette
 from inspector.reviewing.suspects import Box, Suspect

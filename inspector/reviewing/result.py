@@ -46,7 +46,11 @@ class Review:
 
     @property
     def summary(self) -> str:
-        return f"{len(self.suspect_samples):,} of {counted(len(self), 'sample')} suspect"
+        judged = sum(sample.skipped is None for sample in self.samples)
+        if not judged:
+            return "No sample could be judged"
+        left_out = f", and {len(self) - judged:,} not judged" if judged < len(self) else ""
+        return f"{len(self.suspect_samples):,} of {counted(judged, 'sample')} suspect{left_out}"
 
     def sentence(self, suspect: Suspect) -> str:
         return suspect.sentence(self.class_names.__getitem__)

@@ -1,6 +1,5 @@
 """Scans a dataset's files in one parallel pass."""
 
-import time
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import replace
@@ -17,8 +16,8 @@ from inspector.scanning.facts import Facts, ImageFacts, MaskFacts, facts_of, fac
 from inspector.scanning.result import Scan
 from inspector.work import Work
 from inspector.work.ordering import chunks
+from inspector.work.updates import Updates
 
-_FIRST_UPDATE_SECONDS = 0.15
 _RECALLED_AT_ONCE = 400  # Two ids each must stay below the 999 parameters that older SQLite allows.
 _LEAST_DRAWINGS_FOR_PROCESSES = 400
 _TELLING_MASKS = 12
@@ -46,7 +45,7 @@ def scan_dataset(
     work = work_for(dataset, work)
     images: list[Any] = []
     annotations: list[Any] = []
-    updates, room = _Updates(on_update), _MOST_KEPT_BYTES
+    updates, room = Updates(on_update), _MOST_KEPT_BYTES
     sources = [sources_of(sample, decode_images) for sample in dataset.samples]
     with closing(_facts(dataset, sources, work, decode_images, keep_masks)) as results:
         for image, *rest in results:
@@ -78,7 +77,7 @@ def with_decoded_images(scan: Scan, work: Work, on_update: Callable[[Scan], None
         return scan
     if dataset.kind is Kind.PICTURES:
         return scan_dataset(dataset, work, decode_images=True)
-    images, updates = list(scan.images), _Updates(on_update)
+    images, updates = list(scan.images), Updates(on_update)
     sources = [sources_of(sample, decode_images=True)[:1] for sample in dataset.samples]
     results = _facts(dataset, sources, work, decode_images=True)
     for position, (image,) in enumerate(results):
@@ -136,17 +135,3 @@ def _refuse_photos(dataset: Dataset, first_masks: list[MaskFacts]) -> None:
 
 def _so_far(dataset: Dataset, images: list[ImageFacts], annotations: list[Facts | None]) -> Scan:
     return Scan(replace(dataset, samples=dataset.samples[: len(images)]), tuple(images), tuple(annotations))
-
-
-class _Updates:
-    """Reports the scan so far. Each report takes longer as the scan grows, so the intervals grow too."""
-
-    def __init__(self, listener: Callable[[Scan], None] | None) -> None:
-        self._listener = listener
-        self._started = time.monotonic()
-        self._due = _FIRST_UPDATE_SECONDS
-
-    def offer(self, so_far: Callable[[], Scan]) -> None:
-        if self._listener and time.monotonic() - self._started >= self._due:
-            self._listener(so_far())
-            self._due = 1.2 * (time.monotonic() - self._started) + _FIRST_UPDATE_SECONDS

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from inspector.basics.errors import InspectorError
@@ -44,9 +44,17 @@ class Work:
         if self.workers is not None and self.workers < 1:
             raise InspectorError(f"The number of workers must be 1 or more, not {self.workers}.")
 
+    @property
+    def threads(self) -> int:
+        return self.workers or available_cores()
+
     def report(self, task: str, done: int, total: int) -> None:
         if self.progress:
             self.progress(task, done, total)
+
+    def reporting(self, task: str, done: int = 0, total: int = 0) -> "Work":
+        """Returns the work for one step of a task. Whatever the step reports, the task's progress is shown."""
+        return replace(self, progress=lambda *_: self.report(task, done, total))
 
     def map(
         self, task: str, function: Callable[[Item], Result], items: Sequence[Item], shared: Sequence[str] = ()
@@ -112,10 +120,9 @@ class Work:
         yield from self._on_threads(function, items)
 
     def _on_threads(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
-        workers = self.workers or available_cores()
         keep_freed_memory()
-        executor = ThreadPoolExecutor(workers, thread_name_prefix="inspector-work")
-        ahead = workers * _IN_FLIGHT_PER_WORKER - 1
+        executor = ThreadPoolExecutor(self.threads, thread_name_prefix="inspector-work")
+        ahead = self.threads * _IN_FLIGHT_PER_WORKER - 1
         try:
             for future in submitted(lambda item: executor.submit(function, item), items, ahead):
                 yield future.result()
