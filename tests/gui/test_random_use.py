@@ -39,6 +39,7 @@ from inspector.gui.pages.batches.step_editor.card import KEYS, CardStack, StepCa
 from inspector.gui.shell.opener import Start
 from inspector.project.file import load_project
 from tests.files import BLACK, BLUE, GREEN, RED, photo, save, snapshot, stripes, write_pairs
+from tests.gui.clocks import StoppedClocks
 from tests.gui.user import CONTROL, LEFT, PLAIN
 
 ACTIONS = 2000
@@ -64,8 +65,8 @@ def datasets(root):
 
 
 class Monkey:
-    def __init__(self, user, folders, outs, seed):
-        self.user, self.folders, self.outs = user, folders, outs
+    def __init__(self, user, folders, outs, seed, clocks):
+        self.user, self.folders, self.outs, self.clocks = user, folders, outs, clocks
         self.random = random.Random(seed)
         self.busy = Counter()
         self.unused_outs = (outs / f"new-{number}" for number in count())
@@ -81,6 +82,8 @@ class Monkey:
         self.random.choices(list(moves), list(moves.values()))[0]()
         for _ in range(self.random.choice([0, 0, 1, 4]) if self.user.held else 0):
             self.user.held.release_one(self.random.choice)
+        if self.clocks:
+            self.clocks.end_delays(self.user.window, lambda: self.random.random() < 0.5)
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect(self.random.choices([0, 1, 2], [90, 9, 1])[0])  # The application does so between events.
@@ -101,7 +104,11 @@ class Monkey:
         self.random.choice(actions).trigger()
 
     def press(self):
-        for button in self.some(QAbstractButton, lambda button: button.text() not in AVOIDED):
+        def is_fair(button):
+            """A field's clear button fades by Qt's own clock."""
+            return button.text() not in AVOIDED and not isinstance(button.parent(), QLineEdit)
+
+        for button in self.some(QAbstractButton, is_fair):
             if isinstance(button, QToolButton) and button.menu():
                 button.menu().popup(QPoint(100, 100))  # A click would start a nested event loop.
             else:
@@ -186,6 +193,8 @@ class Monkey:
             self.finish_jobs()
 
     def finish_jobs(self):
+        if self.clocks:
+            self.clocks.end_delays(self.user.window)
         if self.user.held:
             self.user.held.release_all(self.random.choice)
         self.user.settle()
@@ -232,6 +241,12 @@ def assert_window_equals_api(monkey):
 
 
 @pytest.fixture
+def clocks(monkeypatch):
+    """Name this before any fixture that builds the window."""
+    return StoppedClocks(monkeypatch)
+
+
+@pytest.fixture
 def start_monkey(user, tmp_path, monkeypatch, caplog):
     """Returns a function that starts a monkey. The test fails if a job raised or a dataset was written to."""
     folders = datasets(tmp_path / "data")
@@ -241,8 +256,8 @@ def start_monkey(user, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: ("", ""))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda _, title, *__: (str(tmp_path / title), ""))
 
-    def start(seed):
-        monkey = Monkey(user, folders, tmp_path / "exports", seed)
+    def start(seed, clocks=None):
+        monkey = Monkey(user, folders, tmp_path / "exports", seed, clocks)
         monkey.open()
         return monkey
 
@@ -275,8 +290,8 @@ def test_random_edits_of_nested_steps(held, start_monkey, dialect):
 
 
 @pytest.mark.parametrize("seed", range(3 * SEED, 3 * SEED + 3))
-def test_the_order_of_jobs_changes_no_result(held, start_monkey, seed):
-    monkey = start_monkey(seed)
+def test_the_order_of_jobs_changes_no_result(clocks, held, start_monkey, seed):
+    monkey = start_monkey(seed, clocks)
     for _ in range(6):
         for _ in range(80):
             monkey.act()
