@@ -22,6 +22,7 @@ bench: setup $(INSTALLED)-test $(DATUMARO)/installed
 	$(BIN)/python -m tests.benchmarks
 	$(BIN)/python -m tests.benchmarks.batches
 	$(BIN)/python -m tests.benchmarks.repair
+	$(BIN)/python -m tests.benchmarks.leaks
 
 docs: setup $(INSTALLED)-test
 	$(BIN)/python -m inspector.findings > docs/findings.md

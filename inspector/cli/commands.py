@@ -223,7 +223,7 @@ def cache(clear: bool, as_json: bool) -> int:
 )
 @switch("--from-train/--from-all", "Split only train, so that val and test keep their samples. Default: all.")
 @number("--seed", "For --make-splits. Default: 0.")
-@click.option("--groups", metavar="folders|none", help="Whether each subfolder stays in one split. Default: folders.")
+@click.option("--groups", metavar="folders|none", help="Keep subfolders and recordings whole. Default: folders.")
 @click.option(
     "--group-pattern",
     metavar="PATTERN",

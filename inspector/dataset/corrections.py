@@ -58,7 +58,7 @@ class Corrections:
     depth: str | None = None
     excluded: Keys = ()
     dismissed: tuple[str, ...] = ()
-    """These are the dismissed findings, each as `code:severity`."""
+    """These are the dismissed findings, each by its `dismissal_key`."""
     guessed_255: bool = False
     """True means that the palette was edited from a default which guessed what 255 means, so that is still open."""
     moved: dict[str, Keys] = field(default_factory=dict, hash=False)

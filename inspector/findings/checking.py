@@ -151,7 +151,8 @@ class Report:
 def findings_so_far(context: Context, has_all_labels: bool, work: Work) -> tuple[Finding, ...]:
     """Checks a scan that is still growing. The findings have no remedies, since those would cover only a part."""
     findings: list[Finding] = []
-    for check in _CHECKS if has_all_labels else _PER_FILE:
+    # The search for relatives is too slow to repeat, and its guesses change as images arrive.
+    for check in [one for one in _CHECKS if one is not leaks.leaked_relatives] if has_all_labels else _PER_FILE:
         work.report("", 0, 0)
         findings += (replace(one, remedies=()) for one in check(context) if not one.is_dismissed(context.corrections))
     return by_severity(findings)

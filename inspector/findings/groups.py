@@ -29,6 +29,11 @@ class Groups:
     def is_leak(self) -> bool:
         return self.finding.code == "split-leak"
 
+    @property
+    def are_relatives(self) -> bool:
+        """Tells whether the members are different images of one source. Only their lying in two splits is a fault."""
+        return self.finding.relation not in (None, "same")
+
     def members(self, number: int) -> list[Sample]:
         return [self._sample(image) for image in self.finding.groups[number]]
 
@@ -47,14 +52,18 @@ class Groups:
         return next((number for number in order if self.is_open(number, excluded)), None)
 
     def keeping(self, corrections: Corrections, number: int, kept: Sample | None) -> Corrections:
-        """Excludes all members but `kept`, which is included again if it was excluded."""
+        """Excludes all members but `kept` or, of relatives, but its split. Those are included again if need be."""
         without_all = corrections.with_exclusion(self.dataset, self.finding.groups[number])
-        return without_all.with_exclusion(self.dataset, [kept.image], excluded=False) if kept else without_all
+        staying = [member.image for member in self.members(number) if self._stays(member, kept)]
+        return without_all.with_exclusion(self.dataset, staying, excluded=False) if kept else without_all
 
     def effect_of_keeping(self, number: int, kept: Sample | None) -> str:
-        splits = Counter(member.split for member in self.members(number) if member != kept)
+        splits = Counter(member.split for member in self.members(number) if not self._stays(member, kept))
         parts = (counted(count, "sample") + (f" in {split}" if split else "") for split, count in splits.items())
         return f"Excludes {' and '.join(parts)}."
+
+    def _stays(self, member: Sample, kept: Sample | None) -> bool:
+        return kept is not None and (member.split == kept.split if self.are_relatives else member == kept)
 
     def _sample(self, image: str) -> Sample:
         return self.dataset.samples[self.dataset.positions([image])[0]]

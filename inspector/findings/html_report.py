@@ -32,9 +32,7 @@ def write_report(report: Report, path: PathLike, work: Work) -> None:
     dataset, statistics = report.context.whole.dataset, report.statistics
     check_file(path, dataset)
     owner = {file: sample for sample in dataset.samples for file in sample.ids}
-    shown = {
-        finding: list(dict.fromkeys(owner[f] for f in finding.files if f in owner))[:_EXAMPLES] for finding in report
-    }
+    shown = {finding: _first_samples(finding, owner) for finding in report}
     samples = list(dict.fromkeys(sample for group in shown.values() for sample in group))
     examples = dict(zip(samples, work.map("Drawing", lambda sample: _example(sample, report), samples), strict=True))
 
@@ -76,6 +74,13 @@ def without_roots(source: Source, text: str) -> str:
     for root in _roots(source):
         text = text.replace(root + os.sep, "")
     return text
+
+
+def _first_samples(finding: Finding, owner: dict[str, Sample]) -> list[Sample]:
+    """Returns a few samples or, of a leak, the two sides of its first groups."""
+    if finding.relation and finding.groups:
+        return [owner[image] for group in finding.groups[:_EXAMPLES] for image in group[:2]]
+    return list(dict.fromkeys(owner[file] for file in finding.files if file in owner))[:_EXAMPLES]
 
 
 def _example(sample: Sample, report: Report) -> _Example:

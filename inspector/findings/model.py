@@ -12,6 +12,7 @@ from inspector.storage import resource
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+Relation = Literal["same", "augmented", "frame", "near", "source"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Rule:
     """This says when the severity is not the usual one. Only the page of findings shows it."""
     about_dataset: bool = False
     """The fault lies in the classes or the storage. Its files show it, but are no worse than the others."""
+    titles: Mapping[Relation, str] = field(default_factory=dict, hash=False)
+    """These replace the title of a finding that has a relation."""
 
 
 def _rule(code: str, row: dict[str, Any]) -> Rule:
@@ -79,14 +82,26 @@ class Finding:
     remedies: tuple[Remedy, ...] = field(default=(), compare=False)
     groups: tuple[tuple[str, ...], ...] = ()
     """Each group lists images that show the same picture, or nearly. It starts with the best one to keep."""
+    relation: Relation | None = None
+    """This says what the images of a leak's groups are to each other."""
+    is_guess: bool = False
 
     def __repr__(self) -> str:
         return f"<Finding {self.code} ({self.severity}), {len(self.files)} files: {self.message}>"
 
     @property
+    def title(self) -> str:
+        rule = RULES[self.code]
+        return rule.titles.get(self.relation, rule.title) if self.relation else rule.title
+
+    @property
     def dismissal_key(self) -> str:
-        """Returns the code with the severity, so that dismissing a note never hides an error of the same code."""
-        return f"{self.code}:{self.severity}"
+        """Returns the code with the severity, so that dismissing a note never hides an error of the same code.
+
+        Nor does dismissing a guess hide what is known, or dismissing exact copies hide augmented ones.
+        """
+        key = f"{self.code}:{self.severity}"
+        return f"{key}:{self.relation}" if self.relation in ("augmented", "source") else key
 
     def is_dismissed(self, corrections: Corrections) -> bool:
         """Tells whether the user dismissed this. Questions cannot be, since their shared code would hide later ones."""
@@ -100,6 +115,8 @@ class Finding:
             "fix": self.fix,
             "files": list(self.files),
             "groups": [list(group) for group in self.groups],
+            "relation": self.relation,
+            "guess": self.is_guess,
             "remedies": [{"title": one.title, "effect": one.effect, "safe": one.safe} for one in self.remedies],
         }
 

@@ -8,7 +8,7 @@ not their vessels.
 import math
 import random
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2s
 
@@ -179,7 +179,7 @@ def _candidates(bits: Array, brightness: Array) -> Array:
     return distinct(np.concatenate(found))
 
 
-def connected(count: int, pairs: list[list[int]]) -> Iterator[list[int]]:
+def connected(count: int, pairs: Iterable[Sequence[int]]) -> Iterator[list[int]]:
     group_of = [[member] for member in range(count)]
     for first, second in pairs:
         small, large = sorted((group_of[first], group_of[second]), key=len)

@@ -20,10 +20,20 @@ from inspector.palette.white import White
 from inspector.scanning.counting import Counted, Occurrences, count_entries
 from inspector.scanning.duplicates import Duplicates, find_duplicates
 from inspector.scanning.facts import BoxFacts, Facts, ImageFacts, MaskFacts, PixelFacts
+from inspector.scanning.related import Relatives, find_relatives
 from inspector.scanning.shapes import Shapes, judge_white
 from inspector.scanning.targets import PicturePairs, box_faults, box_texts, odd_scales, usual_scale
 
-_SAME_IN_ANY_SPLIT = ("counted", "census", "occurrences", "shapes", "white", "default_choice", "duplicates")
+_SAME_IN_ANY_SPLIT = (
+    "counted",
+    "census",
+    "occurrences",
+    "shapes",
+    "white",
+    "default_choice",
+    "duplicates",
+    "relatives",
+)
 """These results of a scan are slow to work out, and still hold after samples have moved."""
 
 
@@ -193,6 +203,13 @@ class Scan:
         # Neighboring slices are alike, and so are those of two patients. Only a copy in another volume counts.
         volumes = ({self.dataset.samples[at].group: at for at in reversed(group)} for group in found.same)
         return Duplicates(tuple(tuple(sorted(own.values())) for own in volumes if len(own) > 1))
+
+    @cached_property
+    def relatives(self) -> Relatives:
+        """Returns the augmented copies, frames and tiles. A volume's slices are known to belong together anyway."""
+        if self.dataset.slice_axis is not None:
+            return Relatives()
+        return find_relatives(self.dataset, self.images, self.duplicates)
 
     @property
     def occurrences(self) -> Occurrences:

@@ -22,6 +22,7 @@ from inspector.findings.checks.leaks import divided_groups, is_divided
 from inspector.findings.model import found
 from inspector.labeling.statistics import Statistics
 from inspector.scanning import Scan
+from inspector.scanning.duplicates import connected
 
 _HELD_OUT = SPLITS[1:]
 
@@ -70,10 +71,14 @@ def _held_out_copies(scan: Scan) -> Iterator[tuple[int, str]]:
 
 
 def _alike(scan: Scan) -> list[tuple[int, ...]]:
-    """Returns the groups of copies, and each pair of near-duplicates with the copies of both."""
-    copies = {group[0]: group for group in scan.duplicates.same}
-    near = (copies.get(one, (one,)) + copies.get(other, (other,)) for one, other in scan.duplicates.near)
-    return [*scan.duplicates.same, *near]
+    """Returns the groups of exact or augmented copies, and each pair of near-duplicates with the copies of both."""
+    same, links = scan.duplicates.same, [link for link in scan.relatives.links if link.is_sure]
+    copies = {at: group for group in same for at in group}
+    pairs = [link[:2] for link in links if link.relation == "augmented"]
+    groups = connected(len(scan.dataset), [*pairs, *((group[0], at) for group in same for at in group[1:])])
+    ends = (link[:2] for link in links if link.relation != "augmented")
+    near = (copies.get(one, (one,)) + copies.get(other, (other,)) for one, other in ends)
+    return [*(tuple(group) for group in groups if len(group) > 1), *near]
 
 
 def make_splits(scan: Scan, statistics: Statistics, settings: ExportSettings, moved: Mapping[str, str]) -> NewSplits:
@@ -86,7 +91,7 @@ def make_splits(scan: Scan, statistics: Statistics, settings: ExportSettings, mo
     samples, classes, _ = statistics.class_pixels
     pool = Pool(scan, is_member, samples[is_member[samples]], classes[is_member[samples]])
     grouping = grouping_of(pool, settings)
-    groups = pool.groups(grouping.names)
+    groups = pool.groups(grouping.names, grouping.guesses)
     pins = _pins(groups, dataset, moved)
     free = [number for number in range(len(groups)) if pins.get(number, "train") in settings.shares]
     allotted = _allotted([groups[number] for number in free], list(map(pins.get, free)), pool, settings)
@@ -104,13 +109,15 @@ def make_splits(scan: Scan, statistics: Statistics, settings: ExportSettings, mo
         *_notes_on_duplicates(pool),
         *_notes_on_groups(pool, groups, followers, list(allotted.values()), settings),
     )
+    is_guessing = settings.groups == "folders" and not grouping.findings
+    sources = _divided_sources(scan, result) if is_guessing else ()
     return NewSplits(
         dataset=result,
         outside=frozenset(sample.image for at, sample in enumerate(dataset.samples) if at not in allotted),
         groups=group_sizes(grouping.names[position] for position in pool.positions) if grouping.names else {},
         duplicates=tuple(dataset.samples[at].image for at in _flat(pool.duplicates)),
         notes=notes,
-        findings=(*grouping.findings, *_leaks(scan, result), *divided_groups(result, grouping.names)),
+        findings=(*grouping.findings, *_leaks(scan, result), *sources, *divided_groups(result, grouping.names)),
     )
 
 
@@ -157,6 +164,11 @@ def _notes_on_duplicates(pool: Pool) -> Iterator[str]:
 
     if copies := _flat(pool.copies):
         yield f"{len(copies):,} images are duplicates: {named(copies)}. Each goes to the same split as its copies."
+    if changed := _flat(pool.augmented):
+        yield (
+            f"{len(changed):,} images are mirrored, turned or retouched copies of each other: {named(changed)}. "
+            "Each goes to the same split as its copies."
+        )
     if alike := _flat(pool.near_copies):
         yield (
             f"{len(alike):,} images are near-duplicates, which look almost the same, as frames of a video do: "
@@ -193,3 +205,14 @@ def _leaks(scan: Scan, result: Dataset) -> Iterator[Finding]:
             "They stay there, since you moved them or their splits are kept."
         )
         yield found("split-leak", message, (result.samples[at].image for at in positions), severity="warning")
+
+
+def _divided_sources(scan: Scan, result: Dataset) -> Iterator[Finding]:
+    """Warns of recordings and the like that moves or kept splits hold apart. Nothing is left out on such a guess."""
+    if groups := [own for own in scan.relatives.guesses if is_divided(own, result)]:
+        message = (
+            f"Different splits seem to hold parts of {counted(len(groups), 'source')}, such as that of "
+            f"{result.samples[groups[0][0]].name}. They stay there, since you moved them or their splits are kept."
+        )
+        files = (result.samples[at].image for group in groups for at in group)
+        yield replace(found("split-leak", message, files, severity="warning"), relation="source", is_guess=True)

@@ -69,6 +69,8 @@ class Copies(Board):
         self._number, self._start, self._shown = number, start, self._part(number, start)
         self._in_sight = self._comparisons.get(self._shown)
         differences = [self.images, self.labels] if self._workspace.dataset.has_annotations else [self.images]
+        if self._groups.are_relatives:  # Their labels differ rightly, and a turned image has no pixel in its place.
+            differences = [self.images] if self._groups.finding.relation in ("frame", "near") else []
         self.show_cells([*self.members[: len(self._shown)], *differences])
         for place, (sample, member) in enumerate(zip(self._shown, self.members, strict=False)):
             member.split.setText(sample.split or "")
@@ -78,6 +80,7 @@ class Copies(Board):
             member.details.setText(_details(sample, self._workspace.scan))
             member.details.setToolTip(tip(member.details.text()))
             member.keep.setToolTip(tip(f"{self._groups.effect_of_keeping(number, sample)}  ({place + 1})"))
+            member.keep.setText("Keep this split" if self._groups.are_relatives else "Keep this one")
             member.keep.setAccessibleName(f"Keep {sample.name}")
         following = self._groups.next_open(number, self._workspace.excluded)
         self._load([self._shown, *([] if following is None else [self._part(following, 1)])])
@@ -157,7 +160,7 @@ class Copies(Board):
         restyle(self.labels.text, "role", "warning" if differs else None)
         restyle(self.images.text, "role", "warning" if classes else None)
         is_best = self._groups.is_leak or not (differs or self._groups.is_conflict)
-        restyle(self.members[0].keep, "role", "primary" if is_best else None)
+        restyle(self.members[0].keep, "role", "primary" if is_best and not self._groups.finding.is_guess else None)
 
 
 def _compare(shown: _Shown, context: Context, work: Work) -> Comparison:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QListView, QPushButton, QWidget
 
 from inspector.basics.wording import counted
 from inspector.dataset import Sample
-from inspector.findings import RULES, Finding
+from inspector.findings import Finding
 from inspector.findings.groups import Groups
 from inspector.gui.dialogs.base import Dialog
 from inspector.gui.dialogs.copies import MOST_SHOWN, Copies
@@ -69,7 +69,7 @@ class GroupDialog(Dialog):
     def __init__(
         self, parent: QWidget, workspace: Workspace, finding: Finding, number: int = 0, sample: Sample | None = None
     ) -> None:
-        super().__init__(parent.window(), RULES[finding.code].title)
+        super().__init__(parent.window(), finding.title)
         self._workspace, self._groups = workspace, Groups(finding, workspace.inspection.context.whole.dataset)
         self._done: list[_Step] = []
         self._undone: list[_Step] = []
@@ -139,6 +139,10 @@ class GroupDialog(Dialog):
         return widget
 
     def _advice(self) -> str:
+        if self._groups.are_relatives:
+            doubt = "This is a guess, so leave a group as it is if its images are unrelated. "
+            advice = "Keeping one split's images excludes those of the others, and deletes no file."
+            return doubt + advice if self._groups.finding.is_guess else advice
         if self._groups.is_conflict:
             advice = "Keep the copy whose labels are right."
         elif self._groups.is_leak:
@@ -156,7 +160,7 @@ class GroupDialog(Dialog):
     def _show_group(self) -> None:
         count = len(self._groups.finding.groups[self.number])
         self._more.setVisible(count > MOST_SHOWN)
-        self._more.setText(f"More of the {count:,} copies")
+        self._more.setText(f"More of the {count:,} {'images' if self._groups.are_relatives else 'copies'}")
         self.copies.show_group(self.number)
         self._show_state()
 
@@ -182,12 +186,13 @@ class GroupDialog(Dialog):
             return replace(project, corrections=groups.keeping(project.corrections, number, kept))
 
         before, count = workspace.project.corrections, len(groups.finding.groups[number])
-        step = f"Keep {kept.name}" if kept else f"Exclude {counted(count, 'sample')}"
+        name = kept and (f"the images in {kept.split}" if groups.are_relatives and kept.split else kept.name)
+        step = f"Keep {name}" if kept else f"Exclude {counted(count, 'sample')}"
         workspace.edit(step, edit)
         if workspace.project.corrections != before:
             self._done.append(_Step(step, number))
             self._undone.clear()
-            self._news.setText(f"{f'Kept {kept.name}. ' if kept else ''}{groups.effect_of_keeping(number, kept)}")
+            self._news.setText(f"{f'Kept {name}. ' if kept else ''}{groups.effect_of_keeping(number, kept)}")
         if (following := groups.next_open(number, workspace.excluded)) is not None:
             self._go_to(following)
         self._show_state()

@@ -49,7 +49,7 @@ class FindingCard(QFrame):
 
     def _title(self, finding: Finding, samples: int) -> QHBoxLayout:
         severity = label(finding.severity.capitalize(), finding.severity)
-        head = row(severity, Growing(label(RULES[finding.code].title, "strong", wrap=True)))
+        head = row(severity, Growing(label(finding.title, "strong", wrap=True)))
         if finding.groups:
             compare = partial(GroupDialog, self, self._workspace, finding)
             hint = "See the copies side by side, and keep one of each group"
@@ -84,4 +84,4 @@ def finding_card(finding: Finding, workspace: Workspace, with_message: bool = Tr
 
 
 def show_samples(finding: Finding, workspace: Workspace) -> None:
-    workspace.focus.show_files(RULES[finding.code].title, finding.files, entries_at_issue(finding, workspace.coverage))
+    workspace.focus.show_files(finding.title, finding.files, entries_at_issue(finding, workspace.coverage))

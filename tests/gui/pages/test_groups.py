@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
@@ -12,8 +13,10 @@ from inspector.findings.examples import examples_of
 from inspector.gui.dialogs.groups import show_copies
 from inspector.project.document import Document
 from tests.files import read, stripes
+from tests.findings.planting import scene
 from tests.findings.test_check import SIZE
 from tests.findings.test_groups import with_copies
+from tests.findings.test_leaks import unrelated, write
 
 
 @pytest.fixture
@@ -113,3 +116,21 @@ def test_the_card_of_a_single_group_shows_all_its_copies(data):
     finding = next(finding for finding in inspector.check(data.root) if len(finding.groups) == 2)
     names = [example.sample.name for example in examples_of(replace(finding, groups=finding.groups[:1]), dataset, 4)]
     assert names == ["train/a", "train/a2", "train/a3"]
+
+
+def test_of_relatives_one_split_is_kept_whole(user, tmp_path):
+    random = np.random.default_rng(0)
+    image = scene(random)
+    turns = {"train/a": 0, "train/b": 90, "val/c": 180, "val/d": 270}
+    user.drop(write(tmp_path / "data", unrelated(random) | {name: image.rotate(by) for name, by in turns.items()}))
+    user.go_to("Overview")
+    user.press("Compare 1 group…")
+    assert user.front.windowTitle() == "An image and its augmented copy are in different splits"
+    assert not user.front.copies.images.isVisible()
+    assert user.front.copies.members[0].keep.text() == "Keep this split"
+    user.keys("1")
+    assert excluded(user) == ["a", "b"]
+    assert "All are decided" in user.text()
+    user.keys("2")
+    assert excluded(user) == ["c", "d"]
+    user.keys("Escape")

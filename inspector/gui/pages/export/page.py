@@ -16,7 +16,6 @@ from inspector.exporting.planning.plan import Plan
 from inspector.exporting.refusal import Refusal
 from inspector.exporting.result import Export
 from inspector.exporting.split_table import SplitTable
-from inspector.findings import RULES
 from inspector.gui.dialogs.remedies import offers_of
 from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.verdict import Verdict
@@ -183,7 +182,7 @@ class ExportPage(Page):
         keeps_all = plan.dataset.has_masks and export.size and not export.lost_classes
         figures = [*export.figures, "every class stays in every mask"] if keeps_all else export.figures
         detail, fixes = " · ".join(figures), {}
-        if on_splits := [f"{RULES[one.code].title}." for one in export.warnings if one.code in _SPLIT_WARNINGS]:
+        if on_splits := [f"{one.title}." for one in export.warnings if one.code in _SPLIT_WARNINGS]:
             detail += "\n" + " ".join(on_splits)
         if len(plan.sizes) > 1 and not (plan.recipe.settings.size or plan.recipe.settings.masks_only):
             detail += "\nTheir sizes differ, so they only form batches if your transforms resize or crop them."

@@ -19,9 +19,9 @@ from inspector.work import Work
 
 _SHARES = ((80.0, 10.0, 10.0), (70.0, 15.0, 15.0), (80.0, 20.0), (90.0, 10.0))
 _FROM_TRAIN = "from train"
-_GROUPS = {"folders": "by subfolder", "pattern": "by name pattern", "none": "only duplicates"}
+_GROUPS = {"folders": "by folder or source", "pattern": "by name pattern", "none": "only copies"}
 _LEGEND = "{ } marks the group · * any text\n? one character · # a number"
-_GROUPS_HINT = "The samples of one patient or video should stay in one split. Duplicates always do"
+_GROUPS_HINT = "A patient or video should stay in one split. Sources are guessed from names and content"
 
 
 class SplitForm(Fields):

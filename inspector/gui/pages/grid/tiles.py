@@ -25,7 +25,6 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from inspector.basics.values import distinct_color
 from inspector.dataset import Sample
-from inspector.findings import RULES
 from inspector.gui.kit import painting, theme
 from inspector.gui.kit.widgets import tip
 from inspector.gui.pages.grid.captions import caption
@@ -100,7 +99,7 @@ class TileModel(QStringListModel):
         """Returns in words all that a tile shows in signs."""
         sample, mark_index = self.sample(row), self.listing.mark_index
         marks, split = mark_index.of(sample), mark_index.unmoved_split(sample)
-        findings = (f"{found.severity}: {RULES[found.code].title}" for found in self.review.findings_of(sample))
+        findings = (f"{found.severity}: {found.title}" for found in self.review.findings_of(sample))
         own_split = [f"in {split}"] if split and not marks.moved_to else []
         return [*filter(None, [sample.label]), *own_split, *marks.phrases, *dict.fromkeys(findings)]
 

@@ -7,7 +7,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from inspector.basics.wording import counted
-from inspector.findings import RULES
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import ElidedLabel, Growing, action_button, button, column, literal, restyle, row, tip
@@ -56,7 +55,7 @@ class SampleBar(QWidget):
         self._offer_export(self._commands.shared_tag)
         findings = self._review.badges_of(first) if first and count == 1 else []
         if first and count == 1:
-            parts = [first.name, *marks.phrases, *(RULES[finding.code].title for finding in findings)]
+            parts = [first.name, *marks.phrases, *(finding.title for finding in findings)]
             lines = [*first.ids, *marks.phrases, *(for_window(finding.message) for finding in findings)]
         elif first:
             shared = [f"All {phrase}" for phrase in marks.phrases]

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QSizePolicy, QWidget
 
 from inspector.basics.wording import counted
-from inspector.findings import RULES, Finding
+from inspector.findings import Finding
 from inspector.findings.checking import Report, summary_of
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.steady import SteadyList
@@ -95,13 +95,13 @@ class OverviewPage(Page):
         self._charted = statistics
 
     def _settled(self, report: Report) -> list[QWidget]:
-        lines = [row(label(f"✓ {RULES[finding.code].title}", wrap=True)) for finding in report.fixed]
+        lines = [row(label(f"✓ {finding.title}", wrap=True)) for finding in report.fixed]
         if excluded := tuple(self.workspace.excluded):
             show = button("Show", partial(self.workspace.focus.show_files, "Excluded", excluded), "link")
             lines.append(row(label(f"✓ {counted(len(excluded), 'sample')} excluded"), STRETCH, show))
         dismissed = [
             row(
-                label(RULES[finding.code].title, "dim"),
+                label(finding.title, "dim"),
                 STRETCH,
                 button("Restore", partial(self._dismiss, finding, False), "link"),
             )
