@@ -18,11 +18,12 @@ lint: $(INSTALLED)-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: setup $(INSTALLED)-test $(DATUMARO)/installed
+bench: setup $(INSTALLED)-bench $(DATUMARO)/installed
 	$(BIN)/python -m tests.benchmarks
 	$(BIN)/python -m tests.benchmarks.batches
 	$(BIN)/python -m tests.benchmarks.repair
 	$(BIN)/python -m tests.benchmarks.leaks
+	$(BIN)/python -m tests.benchmarks.review
 
 docs: setup $(INSTALLED)-test
 	$(BIN)/python -m inspector.findings > docs/findings.md
@@ -45,7 +46,7 @@ $(INSTALLED): pyproject.toml
 	$(BIN)/python -m compileall -q inspector
 	touch $@
 
-$(INSTALLED)-test $(INSTALLED)-lint: $(INSTALLED)-%: $(INSTALLED)
+$(INSTALLED)-test $(INSTALLED)-bench $(INSTALLED)-lint: $(INSTALLED)-%: $(INSTALLED)
 	$(BIN)/python -m pip install -e '.[$*]'
 	touch $@
 

@@ -2,7 +2,7 @@ import pytest
 
 import inspector
 from inspector.basics.errors import Cancelled
-from inspector.scanning import ValueCount, scan_dataset, scanner, with_decoded_images
+from inspector.scanning import ValueCount, scan_dataset, with_decoded_images
 from inspector.work import Work
 from tests.files import BLUE, GREEN, RED
 
@@ -32,7 +32,7 @@ def test_a_bad_file_does_not_stop_the_scan(colors):
 
 
 def test_results_stream_in(colors, monkeypatch):
-    monkeypatch.setattr(scanner, "_FIRST_UPDATE_SECONDS", 0)
+    monkeypatch.setattr("inspector.work.updates._FIRST_SECONDS", 0)
     updates = []
     scan_dataset(inspector.open(colors), Work(), updates.append)
     assert updates[0].values == (ValueCount(BLUE, 144, 1), ValueCount(RED, 144, 1))
