@@ -33,3 +33,15 @@ def colors(tmp_path):
     """Three pairs with color masks. The last is wider, and alone holds green."""
     masks = {"a": stripes([RED, BLUE]), "b": stripes([BLUE, RED]), "c": stripes([RED, GREEN, BLUE], (12, 30))}
     return write_pairs(tmp_path / "colors", masks)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """An untrained vision transformer, which tells colors apart and needs no download."""
+    import torch
+    from transformers import Dinov2Config, Dinov2Model
+
+    torch.manual_seed(0)
+    config = Dinov2Config(hidden_size=24, num_hidden_layers=2, num_attention_heads=1, image_size=56, patch_size=4)
+    Dinov2Model(config).save_pretrained(folder := tmp_path_factory.mktemp("model"))
+    return folder

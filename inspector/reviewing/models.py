@@ -12,6 +12,7 @@ from inspector.storage import stamp_of
 DEFAULT_MODEL = "facebook/dinov2-small"
 NO_MODEL = "none"
 CONFIG, WEIGHTS, PREPROCESSING = "config.json", "model.safetensors", "preprocessor_config.json"
+_HUB_NAME = re.compile(r"\w+([.-]\w+)*/\w+([.-]\w+)*", re.ASCII)
 _KNOWN_BYTES = {DEFAULT_MODEL: 88_249_960}
 """With these, nothing goes to the Hub before the user has agreed."""
 
@@ -24,8 +25,7 @@ class Download:
 
 def is_folder(model: str) -> bool:
     """Tells a path from a name on the Hub, which is `owner/model`."""
-    is_name = model == NO_MODEL or (re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model, re.ASCII) and not os.path.isdir(model))
-    return not is_name
+    return model != NO_MODEL and (os.path.isdir(model) or not _HUB_NAME.fullmatch(model))
 
 
 def folder_of(model: str) -> str | None:

@@ -47,6 +47,8 @@ def region_suspects(labels: Array, opinions: Sequence[Opinion], full_size: tuple
     doubts = []
     for opinion in opinions:
         for region in _regions(labels, opinion.predicted):
+            if not region.is_whole and depth[region.window][region.pixels].max() < 1:
+                continue  # It is a sliver along a border.
             doubt = _weighed(region, labels, depth, opinion)
             others = (other.predicted[region.window][region.pixels] for other in opinions if other is not opinion)
             agreement = sum(float(np.mean(predicted == doubt.proposed)) for predicted in others)

@@ -49,8 +49,9 @@ class Suspect:
         if self.area is None or self.proposed is None:
             return None
         if self.kind == "swapped":
-            changes = [labels == self.given, labels == self.proposed]
-            return np.select(changes, [self.proposed, self.given or 0], labels).astype(labels.dtype)
+            swapped = labels.copy()
+            swapped[labels == self.given], swapped[labels == self.proposed] = self.proposed, self.given
+            return swapped
         changed = self.area.pixels(labels.shape) & (labels == self.given)
         return np.where(changed, self.proposed, labels).astype(labels.dtype)
 

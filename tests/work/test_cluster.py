@@ -15,6 +15,7 @@ from inspector import InspectorError
 from inspector.work import cluster as cluster_module
 from tests.files import cli, snapshot, stripes, write_pairs
 from tests.formats import writers
+from tests.reviewing.scenes import relabelled, write_scenes
 
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
 
@@ -127,3 +128,12 @@ def test_every_format_gives_the_same_bytes_on_a_cluster(cluster, tmp_path):
         for out, scheduler in zip(outs, (None, cluster.address), strict=True):
             inspector.export(root, out, layout=("folders", "coco")[at % 2], scheduler=scheduler, cache=False)
         assert snapshot(outs[0]) == snapshot(outs[1]), writer.__name__
+
+
+def test_a_review_gets_its_features_from_the_cluster(cluster, tmp_path, tiny_model, monkeypatch):
+    cluster.add_workers(1)
+    root = write_scenes(tmp_path / "data", 10, {4: relabelled(3, instead=1)})
+    local = inspector.review(root, model=tiny_model, cache=False)
+    monkeypatch.setattr("inspector.reviewing.features.chunks", None)  # The torch process here must encode nothing.
+    assert inspector.review(root, model=tiny_model, cache=False, scheduler=cluster.address).to_json() == local.to_json()
+    assert Path(local.samples[0].image).stem == "04"
