@@ -70,7 +70,9 @@ class Samples(QSplitter):
             score = ranking[rank]
             return Row((score.sample.name, spelled_iou(score.iou), f"{score.pixels:,}"))
 
-        numbers = ("Mean IoU" if subject is None else "IoU", "Pixels" if isinstance(subject, Cell) else "Wrong pixels")
+        numbers = ("Mean IoU" if subject is None else "IoU", "Wrong pixels")
+        if isinstance(subject, Cell):
+            numbers = ("IoU of the label", "Pixels in the cell")
         self.table.show_rows(("Sample, worst first", *numbers), len(ranking or ()), row_at)
         if ranking:
             self.table.mark((ranking.rank_of(self._wanted_image) or 0) if self._wanted_image else 0)

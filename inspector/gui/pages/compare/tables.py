@@ -14,7 +14,7 @@ Role = Qt.ItemDataRole
 
 TOP = QModelIndex()
 _ROW_HEIGHT = 24
-_NUMBER_WIDTH = 104
+_NUMBER_WIDTH = 128
 
 
 class Row(NamedTuple):
