@@ -43,6 +43,12 @@ def main():
     shoot("grid")
     user.go_to("Overview")
     shoot("overview")
+    tab = user.go_to("Review").show_part("Suspects")
+    user.press("Find suspects")
+    if user.front is not user.window:
+        user.press("Download")
+    tab.queue.go_to(next(row for row in range(tab.queue.rowCount()) if tab.queue.sample(row).name == "street_19"))
+    shoot("review")
     page = user.go_to("Batches")
     for step in ("Resize", "ToTensor"):
         user.add_step(page.steps, step)

@@ -53,6 +53,13 @@ class Inspection:
         labels = (palette.mapping, palette.ignore_index, palette.class_count, context.choice.given)
         return (*labels, corrections, context.repairs, context.ignore_doubtful)
 
+    @property
+    def sample_labeling(self) -> tuple[object, ...]:
+        """Returns all that decides one sample's pixels and labels, whichever samples are in use."""
+        context, palette = self.context, self.context.choice.palette
+        repair = (context.repairs, context.ignore_doubtful)
+        return (palette.mapping, palette.ignore_index, context.corrections.image_fixes, repair)
+
     def with_project(self, project: Project) -> Inspection:
         def inputs(one: Project) -> tuple[object, ...]:
             return (one.palette, one.corrections, one.export.unmapped == "repair", one.export.ignore_doubtful)

@@ -19,6 +19,12 @@ def held(monkeypatch):
 
 
 @pytest.fixture
+def no_model(monkeypatch, tmp_path):
+    """Hides any model that this machine has downloaded."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "no models"))
+
+
+@pytest.fixture
 def user(qapp, qtbot, request):
     """Returns someone at a fresh window. The test fails if a widget or a thread outlives the window."""
     from tests.gui.user import User

@@ -45,8 +45,8 @@ from tests.gui.user import CONTROL, LEFT, PLAIN
 ACTIONS = 2000
 SEED = int(os.environ.get("INSPECTOR_TEST_SEED", "0"))
 WORDS = ("", "a", "road", "<b>&=", "7", "0", "-1", "24, 16")
-# These end the program, open a dataset of another size, or only wait for a child process.
-AVOIDED = ("Quit", "Open the demo", "Check the installation…", "Run for real", "Run your own Dataset…")
+# These end the program, open a dataset of another size, need the network, or only wait for a child process.
+AVOIDED = ("Quit", "Open the demo", "Check the installation…", "Run for real", "Run your own Dataset…", "Download")
 
 
 def datasets(root):
@@ -247,7 +247,7 @@ def clocks(monkeypatch):
 
 
 @pytest.fixture
-def start_monkey(user, tmp_path, monkeypatch, caplog):
+def start_monkey(user, tmp_path, monkeypatch, caplog, no_model):
     """Returns a function that starts a monkey. The test fails if a job raised or a dataset was written to."""
     folders = datasets(tmp_path / "data")
     before = snapshot(tmp_path / "data")

@@ -64,6 +64,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("move_to_split", "Move to a split", hint="Move the selected samples to another split", short="Move ▾"),
         Spec("exclude", "Exclude", "X", "Leave the selected samples out of checks and exports", group="exclude"),
         Spec("copies", "Compare with its copies…", "D", "Show this sample beside its duplicates"),
+        Spec("similar", "Find similar", "Shift+D", "List the samples by how much they look like this one"),
         _SEPARATOR,
         Spec("copy_image_path", "Copy the path of the image", "Ctrl+Shift+C"),
         Spec("copy_target_path", "Copy the path of the mask"),
@@ -117,6 +118,16 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("find", "Filter samples", "Ctrl+F"),
         Spec("clear_filters", "Remove all filters", "Ctrl+Shift+F"),
     ),
+    "&Review": (
+        Spec("label_is_right", "The label is right", "V", "Mark the sample as reviewed, and go on", "Label is right"),
+        Spec("exclude_suspect", "Exclude", "X", "Leave the sample out of checks and exports, and go on"),
+        Spec("tag_suspect", "Tag", "T", "Tag the sample, and go on"),
+        Spec("choose_tag", "Use another tag…", "Shift+T", "Give another tag, to this sample and from now on", "…"),
+        _SEPARATOR,
+        Spec("other_suspect", "The sample's next suspect", "Shift+Down"),
+        Spec("whole_image", "Region or whole image", "Z", short="Whole image", group="whole_image"),
+        Spec("brighten", "Brighten", "B", "Lift the shadows, where many suspects lie", group="brighten"),
+    ),
     "&Help": (
         Spec("explain", "Explain an error…", "Ctrl+E", "Find the cause of a traceback, and the files behind it"),
         Spec("keys", "Keyboard shortcuts", "?"),
@@ -124,6 +135,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("about", "About"),
     ),
 }
+REVIEW_ACTIONS = tuple(spec.name for spec in MENUS["&Review"] if spec)
 
 
 class Actions(dict[str, QAction]):

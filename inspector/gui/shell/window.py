@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QStackedWidget, QTabBar, QWidget
 
 from inspector.gui.dialogs.base import show_keys, withdraw_questions
-from inspector.gui.kit.actions import PAGES, Actions
+from inspector.gui.kit.actions import PAGES, REVIEW_ACTIONS, Actions
 from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import (
     ElidedLabel,
@@ -89,6 +89,8 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().shrunkBy(_FRAME).boundedTo(_PREFERRED_SIZE))
         self._connect()
+        for name in REVIEW_ACTIONS:  # They share keys with the grid's, and their page is built later.
+            self.commands[name].setEnabled(False)
         self.page("Inspect")  # It has to see the first dataset arrive.
         self._show_current_page()
         self._enable_commands()

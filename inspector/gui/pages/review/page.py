@@ -6,6 +6,7 @@ from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import STRETCH, column, framed, row
 from inspector.gui.pages.compare.tab import PredictionsTab
 from inspector.gui.pages.page import Page
+from inspector.gui.pages.review.suspects import SuspectsTab
 from inspector.gui.state.workspace import Workspace
 
 
@@ -13,7 +14,7 @@ class ReviewPage(Page):
     def __init__(self, workspace: Workspace, actions: Actions) -> None:
         super().__init__(workspace)
         self.parts: dict[str, Page] = {
-            "Suspects": Page(workspace),
+            "Suspects": SuspectsTab(workspace, actions),
             "Predictions": PredictionsTab(workspace, actions),
         }
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)

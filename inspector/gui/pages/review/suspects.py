@@ -1,0 +1,266 @@
+"""The Suspects tab has the queue on the left, and on the right the sample under review with the verdicts."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QStackedWidget, QWidget
+
+from inspector.dataset import Sample
+from inspector.dataset.marks import SampleSet
+from inspector.gui.kit.actions import REVIEW_ACTIONS, Actions
+from inspector.gui.kit.flow import Flow
+from inspector.gui.kit.widgets import (
+    STRETCH,
+    ElidedLabel,
+    Growing,
+    action_button,
+    button,
+    column,
+    framed,
+    label,
+    literal,
+    row,
+    slider,
+)
+from inspector.gui.pages.grid.dialogs import TagDialog
+from inspector.gui.pages.page import Page
+from inspector.gui.pages.review.panes import SuspectPanes
+from inspector.gui.pages.review.queue import Queue, QueueView, brief
+from inspector.gui.pages.review.run import Run
+from inspector.gui.pages.review.run_panel import RunPanel
+from inspector.gui.pages.review.verdicts import Verdicts
+from inspector.gui.state.views import Views
+from inspector.gui.state.workspace import Workspace
+from inspector.labeling.context import Context
+from inspector.reviewing.pictures import SuspectView, view_suspect
+from inspector.reviewing.suspects import Suspect
+
+_Shown = tuple[Context, Sample, Suspect | None]
+
+_PANEL_WIDTH = 300
+_READ_AHEAD = 2
+_READ_AHEAD_UP_TO_BYTES = 60 * 2**20
+_LONGEST_TAG = 140
+_INTRODUCTION = (
+    "The review ranks all samples by how likely their label is wrong, and needs no model of yours. "
+    "It names suspects for you to judge, and changes nothing by itself."
+)
+
+
+class SuspectsTab(Page):
+    def __init__(self, workspace: Workspace, actions: Actions) -> None:
+        super().__init__(workspace)
+        self._actions = actions
+        self.run, self.verdicts = Run(workspace), Verdicts(workspace)
+        self.queue = Queue(workspace, self.run, self.verdicts)
+        self._views = Views[_Shown, SuspectView](self, lambda shown: view_suspect(*shown), 300 * 2**20, most_waiting=4)
+        self._place = 0
+        """This one of the sample's suspects is in sight."""
+        self._shown: _Shown | None = None
+        self.panel, self.list, self.panes = RunPanel(workspace, self.run), QueueView(self.queue), SuspectPanes()
+        self._others = button("", self._add_others, hint="They are ranked too, and may hold what the review missed")
+        self._message = label(role="dim", wrap=True)
+        self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._position, self._name = label(role="dim"), ElidedLabel("strong")
+        self.sentence = label(role="title", wrap=True)
+        self._choices = Flow()
+        self._opacity = slider("Overlay opacity", 100, 45)
+        self._mask_controls = framed(row(label("Opacity", "dim"), self._opacity, action_button(actions["whole_image"])))
+        self._end = ElidedLabel("dim", Qt.TextElideMode.ElideRight)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(framed(column(self._message, margin=80)))
+        self._stack.addWidget(framed(column(self._header(), Growing(self.panes), self._verdict_bar(), spacing=0)))
+        left = framed(column(self.panel, Growing(self.list), self._others, margin=10), "panel")
+        left.setFixedWidth(_PANEL_WIDTH)
+        self.setLayout(row(left, Growing(self._stack), spacing=0))
+        self.panes.set_opacity(self._opacity.value())
+        self._connect()
+
+    def refresh(self) -> None:
+        ranking, queue = self.run.ranking, self.queue
+        self.panel.setEnabled(self._has_labels)
+        self.panel.refresh()
+        self.list.viewport().update()
+        self._others.setVisible(bool(ranking and ranking.others and self.run.is_complete and not queue.has_others))
+        self._others.setText(f"Go on with the other {len(ranking.others):,}" if ranking else "")
+        self._message.setText(self._without_a_sample())
+        self._stack.setCurrentIndex(1 if queue.current else 0)
+        self._enable_actions(queue.current is not None)
+        if queue.current:
+            self._describe()
+            self._show_pictures()
+
+    def shut_down(self) -> None:
+        self.run.close()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.queue.is_watched = True
+        zooms = {"zoom_in": partial(self.panes.zoom, 1.5), "zoom_out": partial(self.panes.zoom, 1 / 1.5)}
+        steps = {"previous": partial(self._step, -1), "next": partial(self._step, 1)}
+        self._actions.divert(fit=self.panes.viewport.fit, **zooms, **steps)
+        self.refresh()
+        self.list.setFocus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Keys must not judge a sample that is out of sight."""
+        self.queue.is_watched = False
+        self._actions.divert()
+        self._enable_actions(False)
+
+    def _header(self) -> QWidget:
+        inspect = button("Show in Inspect", self._inspect, "link", "Open this sample on the Inspect page")
+        top = row(self._position, self._name, _unfocused(inspect), STRETCH, self._mask_controls)
+        top.addWidget(action_button(self._actions["brighten"]))
+        top.setStretch(3, 1)
+        return framed(column(top, self.sentence, self._choices, margin=(12, 6, 12, 8), spacing=4))
+
+    def _verdict_bar(self) -> QWidget:
+        back = button("←  Back", partial(self._step, -1), hint="Go to the previous sample  (Left)")
+        onward = button("Next  →", partial(self._step, 1), hint="Go on without a verdict  (Right)")
+        names = ("label_is_right", "exclude_suspect", "tag_suspect", "choose_tag")
+        verdicts = [action_button(self._actions[name]) for name in names]
+        for name, widget in zip(names, verdicts, strict=True):
+            self._actions[name].setAutoRepeat(False)  # A key that is held down would judge samples unseen.
+            widget.setProperty("role", "verdict")
+            widget.setAccessibleName(self._actions[name].text())
+        steps = (_unfocused(back), _unfocused(onward))
+        return framed(row(*verdicts, Growing(self._end), *steps, margin=(12, 8, 12, 8), spacing=8))
+
+    def _connect(self) -> None:
+        actions, verdicts = self._actions, self.verdicts
+        actions.on(label_is_right=partial(self._judge, verdicts.confirm))
+        actions.on(exclude_suspect=partial(self._judge, verdicts.exclude))
+        actions.on(tag_suspect=partial(self._judge, verdicts.give_tag), choose_tag=self._ask_for_tag)
+        actions.on(other_suspect=lambda: self._choose(self._place + 1))
+        actions["whole_image"].toggled.connect(self.panes.show_whole)
+        actions["brighten"].toggled.connect(self.panes.brighten)
+        self._opacity.valueChanged.connect(self.panes.set_opacity)
+        self.panes.readout.connect(self.status)
+        self.run.changed.connect(self._refresh_if_visible)
+        for starter in (self.panel.start_button, self.panel.again):
+            starter.clicked.connect(self.list.setFocus)
+        self.queue.moved.connect(partial(self._choose, 0))
+        self._views.ready.connect(self._refresh_if_visible)
+        self._views.jobs.failed.connect(self.workspace.problem)
+        self.workspace.closing.connect(self._forget)
+
+    @property
+    def _has_labels(self) -> bool:
+        return self.workspace.dataset.has_masks or bool(self.workspace.dataset.classes)
+
+    @property
+    def _suspects(self) -> tuple[Suspect, ...]:
+        return self.queue.current.suspects if self.queue.current else ()
+
+    def _without_a_sample(self) -> str:
+        if not self._has_labels:
+            return "The review needs masks, or images with a class each. This dataset has neither."
+        if self.run.job:
+            return "There is no suspect so far."
+        if (ranking := self.run.ranking) and self.run.is_complete:
+            if not ranking.others:
+                return "No sample could be judged. The list of skipped samples gives the reasons."
+            return "The review found no suspect. That does not prove every label right."
+        return _INTRODUCTION
+
+    def _enable_actions(self, is_possible: bool) -> None:
+        for name in REVIEW_ACTIONS:
+            self._actions[name].setEnabled(is_possible)
+
+    def _describe(self) -> None:
+        queue, suspects, name_of = self.queue, self._suspects, self.run.class_name
+        sample = queue.sample(queue.row)
+        self._position.setText(f"{queue.row + 1:,} of {queue.rowCount():,}")
+        self._name.setText(sample.name)
+        plain = "Later evidence has cleared this sample." if queue.is_cleared else "Nothing is suspect here."
+        if sample.label:
+            plain = f"The image is labelled {sample.label}. {plain}"
+        self.sentence.setText(suspects[self._place].sentence(name_of) if suspects else plain)
+        self._offer_suspects([brief(suspect, name_of) for suspect in suspects])
+        self._mask_controls.setVisible(self.workspace.dataset.has_masks)
+        tag = self.fontMetrics().elidedText(self.verdicts.tag, Qt.TextElideMode.ElideRight, _LONGEST_TAG)
+        texts = {"label_is_right": "Label is right", "exclude_suspect": "Exclude", "tag_suspect": f"Tag “{tag}”"}
+        for name, text in texts.items():
+            self._actions[name].setIconText(literal(f"{text}  ({self._actions[name].shortcut().toString()})"))
+        is_done = queue.row == queue.rowCount() - 1 and self.verdicts.is_judged(sample)
+        ending = "That was the last so far." if self.run.job else "That was the last in the queue."
+        self._end.setText(ending if is_done else "")
+
+    def _offer_suspects(self, titles: list[str]) -> None:
+        choices = []
+        for place, title in enumerate(titles):
+            hint = f"Show the sample's suspect {place + 1} of {len(titles)}  (Shift+Down)"
+            choices.append(choice := _unfocused(button(title, partial(self._choose, place), "finding", hint)))
+            choice.setCheckable(True)
+            choice.setChecked(place == self._place)
+        self._choices.hold(choices)
+
+    def _wanted(self, row: int, place: int = 0) -> _Shown:
+        assert self.run.inspection
+        suspects = self.queue.ranked(row).suspects
+        return (self.run.inspection.context, self.queue.sample(row), suspects[place] if suspects else None)
+
+    def _show_pictures(self) -> None:
+        row, wanted = self.queue.row, self._wanted(self.queue.row, self._place)
+        if wanted != self._shown:
+            view = self._views.get(wanted)
+            self._shown = wanted if view else None
+            if view is None:
+                self.panes.show_waiting()
+                return
+            self.panes.show_view(view)
+            if view.nbytes < _READ_AHEAD_UP_TO_BYTES:
+                for ahead in range(row + 1, min(row + 1 + _READ_AHEAD, self.queue.rowCount())):
+                    self._views.get(self._wanted(ahead))
+        self.panes.recolor(self.run.palette)
+
+    def _choose(self, place: int) -> None:
+        self._place = place % max(1, len(self._suspects))
+        self._refresh_if_visible()
+
+    def _step(self, offset: int) -> None:
+        self.queue.go_to(self.queue.row + offset)
+
+    def _add_others(self) -> None:
+        self.queue.add_others()
+        self.refresh()
+        self.list.setFocus()
+
+    def _judge(self, give: Callable[[Sample], bool]) -> None:
+        if self.queue.current and give(self.queue.sample(self.queue.row)):
+            self.queue.go_on()
+        self._refresh_if_visible()
+
+    def _ask_for_tag(self) -> None:
+        sample = self.queue.sample(self.queue.row)
+
+        def apply(tag: str, is_on: bool) -> None:
+            if not is_on:
+                self.verdicts.take_tag(sample, tag)
+            elif self.verdicts.give_tag(sample, tag):
+                self.queue.go_on()
+            self._refresh_if_visible()
+
+        dataset = self.workspace.dataset
+        counts = self.verdicts.index.tag_counts(SampleSet(dataset, dataset.positions([sample.image])))
+        TagDialog(self, sample.name, 1, counts, apply)
+
+    def _inspect(self) -> None:
+        sample, region = self.queue.sample(self.queue.row), self.panes.view.region
+        if region:
+            self.workspace.focus.show_region(sample, region)
+        else:
+            self.workspace.focus.inspect(sample)
+
+    def _forget(self) -> None:
+        self._shown = None
+        self._views.forget()
+        self.panes.show_waiting()
+
+
+def _unfocused(widget: QAbstractButton) -> QAbstractButton:
+    """A click leaves the focus in the queue, where Up and Down work."""
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
