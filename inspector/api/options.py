@@ -59,7 +59,7 @@ class ExportOptions(TypedDict, total=False):
 
 
 class Filters(TypedDict, total=False):
-    """These options of `find` take one value or a list, but for the last five. A class goes by name or index."""
+    """These options of `find` take one value or a list, but for the last six. A class goes by name or index."""
 
     has: str | int | Sequence[str | int] | None
     lacks: str | int | Sequence[str | int] | None
@@ -73,6 +73,7 @@ class Filters(TypedDict, total=False):
     text: str | None
     most: str | int | None
     least: str | int | None
+    similar_to: PathLike | None
 
 
 class SourceOptions(TypedDict, total=False):

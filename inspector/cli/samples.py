@@ -37,6 +37,7 @@ def _filters(function: Function) -> Function:
 @_filters
 @click.option("--most", metavar="CLASS", help="Sort by this class's share, the largest first.")
 @click.option("--least", metavar="CLASS", help="Sort by this class's share, the smallest first.")
+@click.option("--similar-to", metavar="FILE", help="Sort by likeness to this sample's image, the nearest first.")
 @as_json
 @shared
 def find(request: Request, as_json: bool, **options: Any) -> int:
@@ -48,6 +49,8 @@ def find(request: Request, as_json: bool, **options: Any) -> int:
         return 0
     for sample in samples:
         say(sample.image)
+    if samples and samples[0].similar_by == "sketch":
+        say("Only small sketches were compared. To compare the images' content, run `review` with a model.", err=True)
     say(f"Found {counted(len(samples), 'sample')}.", err=True)
     return 0
 

@@ -33,6 +33,8 @@ class SampleFilter:
     """These are the pixels in question. Where they are few, a sample opens zoomed to them."""
     held: Selection = Selection()
     """The samples were chosen because they hold these classes or values."""
+    order: str | None = None
+    """This names the order of the positions, if it is not that of the dataset."""
 
 
 class Focus(QObject):

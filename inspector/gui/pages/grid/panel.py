@@ -14,6 +14,7 @@ from inspector.gui.kit.widgets import (
     STRETCH,
     Choice,
     Growing,
+    action_button,
     column,
     label,
     row,
@@ -66,9 +67,10 @@ class Grid(QWidget):
         self.order.setToolTip(tip("Sorting by size reads every listed sample that holds the class"))
         self._summary = label(role="dim")
         self._summary.setToolTip(tip(f"Each sample gives at most {MOST_PER_SAMPLE} regions."))
+        self._similar = action_button(actions["similar"])
         self.chips = Chips(self._workspace, self._listing)
         sizing = (label("Size", "dim"), self.tile_size)
-        head = row(self.subject, self.order, self.masks, STRETCH, *sizing, spacing=8)
+        head = row(self.subject, self.order, self.masks, self._similar, STRETCH, *sizing, spacing=8)
         top = column(head, row(Growing(self.chips), self._summary), margin=(8, 0, 8, 6), spacing=6)
         self.setLayout(column(top, Growing(row(self._stack, margin=(6, 0, 0, 0))), spacing=0))
         self._connect(samples)
@@ -118,6 +120,7 @@ class Grid(QWidget):
         for part in (self.subject, self.order, self._summary):
             part.setVisible(self._shows_regions)
         self.masks.setVisible(self._workspace.dataset.has_masks and not self._shows_regions)
+        self._similar.setVisible(not self._shows_regions)
         self._stack.setCurrentWidget(self.view)
 
     def _class_in_palette(self) -> KnownClass | None:

@@ -11,6 +11,7 @@ from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import column, framed, row
 from inspector.gui.pages.grid.commands import MarkCommands
 from inspector.gui.pages.grid.panel import GRID_MODES, Grid
+from inspector.gui.pages.grid.similar import FindSimilar
 from inspector.gui.pages.grid.tiles import TileView
 from inspector.gui.pages.inspect.boxes import BoxPanel
 from inspector.gui.pages.inspect.labels import LabelPanel
@@ -31,6 +32,7 @@ class InspectPage(Page):
         self.grid = Grid(actions, self.samples.model, self.samples.selection)
         self.viewer = Viewer(workspace, actions, self.samples.model, self.grid)
         self.marks = MarkCommands(self, actions, self.samples.model, self.samples.selection)
+        self._similar = FindSimilar(self, workspace, actions, self.samples.listing)
         self.sample_bar = SampleBar(workspace, actions, review, self.marks)
         self.editor = PalettePanel(workspace, actions)
         self.labels = LabelPanel(workspace)
@@ -63,11 +65,16 @@ class InspectPage(Page):
     def refresh(self) -> None:
         self.editor.commands.set_active(True)
         self.marks.set_active(True)
+        self._similar.set_active(True)
+
+    def shut_down(self) -> None:
+        self._similar.close()
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Keys must not edit a palette that is out of sight."""
         self.editor.commands.set_active(False)
         self.marks.set_active(False)
+        self._similar.set_active(False)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Esc is no shortcut, so that fields and the palette get it first."""

@@ -31,7 +31,7 @@ class SampleCommands(QObject):
         for view in views:
             view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
             view.addActions([*(actions[name] for name in _COMMANDS), line])
-            view.addActions([actions[name] for name in (*MARKING, "copies")])
+            view.addActions([actions[name] for name in (*MARKING, "copies", "similar")])
         workspace.opened.connect(self._follow_dataset)
         self._follow_dataset()
 

@@ -59,6 +59,8 @@ class SamplePanel(QFrame):
         chosen = self.listing.filters.order
         directions = (False, True) if self._workspace.dataset.has_masks else ()
         orders = [Order(known, is_least) for is_least in directions for known in classes[:_MOST_SORTED_CLASSES]]
-        self.order.set_options({None: "by name"} | {own: own.title for own in (*orders, chosen) if own})
+        link = self._workspace.focus.sample_filter
+        unsorted = (link and link.order) or "by name"
+        self.order.set_options({None: unsorted} | {own: own.title for own in (*orders, chosen) if own})
         self.order.show_value(chosen)
         self.order.setVisible(bool(directions))
