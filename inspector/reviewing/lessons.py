@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from inspector.basics.errors import UnreadableFile
+from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.reviewing.features import Features, FeatureSource
 from inspector.reviewing.heads import FOLDS, Heads, Lesson
 from inspector.reviewing.judges import Belief, Judge
@@ -57,6 +57,8 @@ def train(
             if not isinstance(features, UnreadableFile):
                 image = subject.sample.image
                 lessons[image] = Lesson(features, judge.targets(subject, features), folds[image])
+        if len(lessons) < FOLDS:
+            raise InspectorError(f"Only {len(lessons)} of the images can be decoded. Run a check to see why.")
         # The cache gives its features first, and must not decide their order.
         request = (
             [lessons[own] for own in folds if own in lessons],

@@ -126,7 +126,7 @@ class _Reviewer:
             if is_folder(model):
                 raise
             advice = Advice(" Offline, give a copy of it with --model FOLDER.", " Offline, choose a folder with it.")
-            return self._do_without(joined(f"The model is not available. {error}", advice))
+            return self._do_without(joined(error, advice))
         self.evidence.model = model
         if len(subjects) < _FEW_LESSONS:
             self.evidence.notes.append(f"With only {len(subjects)} samples to learn from, expect false alarms.")
@@ -179,10 +179,11 @@ class _Reviewer:
         return key if heads else key._replace(stamp=None)
 
     def _do_without(self, cause: str) -> None:
-        if self._context.dataset.has_masks:
-            self.evidence.notes.append(joined(cause, " So no region was held against what its class looks like."))
+        if isinstance(self._judge, MaskJudge):
+            used = "the borders and the predictions" if self._judge.predictions else "the borders"
+            self.evidence.notes.append(joined(f"Only {used} were used. ", cause))
         else:
-            self.evidence.notes.append(joined(cause, " So no label was tested."))
+            self.evidence.notes.append(joined("No label was tested. ", cause))
             self.evidence.skipped = dict.fromkeys(self.evidence.images, "It needs a model.") | self.evidence.skipped
 
     def _usable(self) -> list[Subject]:
