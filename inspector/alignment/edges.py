@@ -4,10 +4,9 @@ The form is `[3, H - 1, W - 1]`: for each corner between four pixels, the streng
 the cosine and the sine of twice its angle. Twice, since it does not matter which side is the brighter one.
 """
 
-from functools import lru_cache
-
 import numpy as np
 
+from inspector.basics.blurring import blurred
 from inspector.basics.values import LUMA, Array
 from inspector.dataset.masks.mask import resized
 
@@ -26,8 +25,8 @@ def edges_of(picture: Array, size: tuple[int, int]) -> Array:
     strength = np.sqrt(fall + rise) + np.float32(1e-12)
     edges = np.stack([strength, 2 * both / strength, (fall - rise) / strength])
     # Without this, foliage would outweigh the faint edge of a road.
-    edges /= _blurred(strength, _SURROUNDINGS) + _LEAST_CONTRAST * strength.mean()
-    return _blurred(edges, _SHARP) - _blurred(edges, _SURROUNDINGS)
+    edges /= blurred(strength, _SURROUNDINGS) + _LEAST_CONTRAST * strength.mean()
+    return blurred(edges, _SHARP) - blurred(edges, _SURROUNDINGS)
 
 
 def borders_of(labels: Array) -> Array:
@@ -52,15 +51,3 @@ def _reduced(picture: Array, size: tuple[int, int]) -> Array:
     planes = planes[:, ::2] + planes[:, 1::2]
     planes = planes[..., ::2] + planes[..., 1::2]
     return np.tensordot(_OPPONENT_COLORS, planes, 1) if len(planes) == 3 else planes
-
-
-def _blurred(planes: Array, sigma: float) -> Array:
-    """Blurs the last two axes. SciPy has this too, but takes longer to import than a small dataset takes to check."""
-    return _gaussian(planes.shape[-2], sigma) @ planes @ _gaussian(planes.shape[-1], sigma).T
-
-
-@lru_cache(maxsize=64)
-def _gaussian(length: int, sigma: float) -> Array:
-    distances = np.subtract.outer(np.arange(length), np.arange(length)) / sigma
-    weights = np.exp(-(distances**2) / 2) * (np.abs(distances) < 4)
-    return (weights / weights.sum(1, keepdims=True)).astype(np.float32)

@@ -15,7 +15,7 @@ from inspector.work.torch_process import TorchProcess
 
 class Runner:
     def __init__(self) -> None:
-        self._torch = TorchProcess()
+        self._torch = TorchProcess("a smaller batch or the CPU")
         self._lock = threading.Lock()
 
     def warm_up(self, work: Work) -> None:

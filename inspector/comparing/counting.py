@@ -10,9 +10,9 @@ import numpy as np
 from inspector.basics import values
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array, Codes
-from inspector.comparing.predictions import Predictions, resized
+from inspector.comparing.predictions import Predictions
 from inspector.dataset import Sample
-from inspector.dataset.masks.mask import run_starts
+from inspector.dataset.masks.mask import resized, run_starts
 from inspector.dataset.sources import MaskSource
 from inspector.labeling.labeler import Labeler
 from inspector.palette import UNMAPPED, Match

@@ -6,8 +6,9 @@ import numpy as np
 
 from inspector.basics.values import LUMA, Array
 from inspector.comparing.comparison import Cell, Subject
-from inspector.comparing.predictions import NO_CLASS, Predictions, resized
+from inspector.comparing.predictions import NO_CLASS, Predictions
 from inspector.dataset import Sample
+from inspector.dataset.masks.mask import resized
 from inspector.viewing.coloring import blended, index_colors
 from inspector.viewing.display import stride_for
 from inspector.viewing.sample import view_sample

@@ -15,7 +15,7 @@ from inspector.comparing.reading import ScannedPredictions, place_of, scan_predi
 from inspector.comparing.resemblance import pairing_doubts
 from inspector.comparing.source import SCORES
 from inspector.dataset import Sample
-from inspector.dataset.masks.mask import nearest_positions
+from inspector.dataset.masks.mask import resized
 from inspector.labeling.context import Context
 from inspector.labeling.coverage import Coverage
 from inspector.labeling.labeler import Labeler
@@ -152,13 +152,6 @@ def pair_predictions(
     answers, labels = answers or PredictionAnswers(), context.as_scanned
     scanned = scan_predictions(labels, place_of(labels.dataset, folder), work, answers)
     return Predictions.interpreted(scanned, context, answers)
-
-
-def resized(picture: Array, shape: tuple[int, ...]) -> Array:
-    if picture.shape == shape[:2]:
-        return picture
-    rows, columns = map(nearest_positions, picture.shape, shape[:2])
-    return picture[rows][:, columns]
 
 
 def _is_scaled(size: tuple[int, int], wanted: tuple[int, int]) -> bool:

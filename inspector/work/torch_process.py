@@ -35,7 +35,9 @@ _STARTING = _Tick("Starting torch")
 class TorchProcess:
     """Calls take turns, so a client that must not wait for another has a process of its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, lighter: str = "fewer workers") -> None:
+        """After a crash, the user is advised to try what `lighter` names."""
+        self._lighter = lighter
         self._child: _Child | None = None
         self._lock = threading.Lock()
 
@@ -45,7 +47,7 @@ class TorchProcess:
         A cancelled call runs to its end, and its answer is dropped. To end it at once, close the process.
         """
         with self._lock:
-            child = self._child = self._child or _Child()
+            child = self._child = self._child or _Child(self._lighter)
             try:
                 return child.ask(function, request, work)
             except _Failure as failure:  # A fault of the device can leave the process unusable.
@@ -63,7 +65,8 @@ class _Failure(Exception):
 
 
 class _Child:
-    def __init__(self) -> None:
+    def __init__(self, lighter: str) -> None:
+        self._lighter = lighter
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
         self._process = start_child(__name__, self._log)
         self._answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -121,9 +124,9 @@ class _Child:
             last_line = f" It said: {self._log.read().decode(errors='replace').strip().splitlines()[-1]}"
         when = f" after {tick.done} of {tick.total} batches" if tick.total else ""
         if status == _KILLED:
-            advice = "The system kills a process like this when memory runs out. Free some, or try a smaller batch."
+            advice = f"The system kills a process like this when memory runs out. Free some, or try {self._lighter}."
         else:
-            advice = "Check that torch and torchvision import, or try a smaller batch or the CPU."
+            advice = f"Check that torch and torchvision import, or try {self._lighter}."
         return f"The torch process ended{when} with status {status}.{last_line} {advice}"
 
 
