@@ -125,8 +125,8 @@ def mark(
         if given.preset_name or given.open_to:  # Only these depend on what the masks hold.
             choice = scan_dataset(dataset, Work(workers, cache, progress)).choose_palette(given)
             _warn_of_doubts(choice)
-            given = choice.palette
-        start = replace(start, palette=given)
+            given, start = choice.palette, project_of(dataset, None, {})  # The window may have changed it meanwhile.
+        start = replace(start, palette=start.palette or given)
     save_project(marking.applied(start, dataset, images), project)
     return len(images)
 

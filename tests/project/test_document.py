@@ -105,9 +105,21 @@ def test_fix_keeps_what_was_edited_during_its_scan(colors, tmp_path):
     inspector.fix(colors, path := tmp_path / "mine.inspector", exclude=["a"])
 
     def edit(task, done, total):
-        if task == "Checking":
+        if task == "Scanning":
             save_project(load_project(path).changed({"loader.batch_size": 3}), path)
 
     inspector.fix(path, path, exclude=["b"], progress=edit)
     project = load_project(path)
     assert (project.loader.batch_size, len(project.corrections.excluded)) == (3, 2)
+
+
+def test_mark_keeps_what_was_edited_during_its_scan(colors, tmp_path):
+    inspector.mark(colors, path := tmp_path / "mine.inspector", "a", review=True)
+
+    def edit(task, done, total):
+        save_project(load_project(path).changed({"loader.batch_size": 3}), path)
+
+    with pytest.warns(UserWarning, match="lacks"):
+        inspector.mark(path, path, "b", review=True, palette="cityscapes", progress=edit)
+    project = load_project(path)
+    assert (project.loader.batch_size, len(project.marks.reviewed), len(project.palette.classes)) == (3, 2, 19)
