@@ -128,6 +128,7 @@ def grid(window):
         "selecting all": doing(commands["select_all"].trigger),
         "tagging all": doing(tag),
         "marking all as reviewed": doing(commands["reviewed"].trigger),
+        "excluding all, and undoing that": doing(commands["exclude"].trigger, commands["undo"].trigger),
         "filtering by tag, with all selected": doing(partial(listing.add, Condition("tag", "night")), listing.clear),
         "stepping among marked samples": doing(*[commands["next"].trigger] * 10),
         "marking one of them": doing(commands["reviewed"].trigger),
