@@ -6,7 +6,7 @@ from inspector.basics.advice import Advice, joined
 from inspector.basics.wording import listed
 from inspector.batches.diagnosis.evidence import Evidence
 from inspector.batches.guesses import guesses_of, mask_guess_of
-from inspector.batches.parsing.reading import set_option
+from inspector.batches.parsing.reading import setting_of
 from inspector.batches.steps.unknown import assumed_effect
 from inspector.findings import Finding, found
 
@@ -26,7 +26,7 @@ def guesses(evidence: Evidence) -> Iterator[Finding]:
     settings = {**setup.pipeline.settings, **(setup.mask_pipeline or setup.pipeline).settings}
     advice = [joined("Choose the pipeline", Advice(f" ({choice.option} NAME|LINE)"), ".") for choice in choices]
     if names := list(dict.fromkeys(settings[text] for text in on_steps if text in settings)):
-        options = Advice(f" ({' '.join(map(set_option, names[:_MOST_NAMES]))})")
+        options = Advice(f" (--set {' --set '.join(map(setting_of, names[:_MOST_NAMES]))})")
         advice.append(joined(f"Give the real {listed(names, _MOST_NAMES)}", options, "."))
     if on_mask:
         options = Advice(" (--mask-transforms STEPS, or --mask-pipeline none if it moves with the image)")

@@ -226,14 +226,14 @@ def _build(made: StepCall, source: Source, dialect: str | None, answers: Answers
         )
 
 
-def set_option(name: str) -> str:
-    """Returns the option that gives this name a value, as it is typed in a shell."""
+def setting_of(name: str) -> str:
+    """Returns the option's argument that gives this name a value, as it is typed in a shell."""
     setting = name.replace("'", '"')  # The shell's quotes go around it.
-    return f"--set {shlex.quote(f'{setting}=VALUE')}"
+    return shlex.quote(f"{setting}=VALUE")
 
 
 def _unknown_value(name: str) -> str:
-    advice = Advice(f"Give it with {set_option(name)}, or write it out.", "Give it above, or write it out.")
+    advice = Advice(f"Give it with --set {setting_of(name)}, or write it out.", "Give it above, or write it out.")
     return joined(f"the value of {name} is not known. ", advice)
 
 
