@@ -54,12 +54,12 @@ class Evidence:
         doubts = self.doubts.get(image, [])
         scores = [math.exp((doubt.score - bar) / _LOG_ODDS_PER_FACTOR_E) for doubt in doubts]
         suspects = [replace(doubt, score=score) for doubt, score in zip(doubts, scores, strict=True) if score >= 1]
-        score = max([misfit.score, *scores])
-        if misfit.score >= 1:
-            # A mask in the wrong place explains its wrong regions. One that merely fits nowhere may not.
-            whole = Suspect(misfit.kind, score, (0, 0, *self.sizes[image]), move=misfit.move)
-            suspects = [whole] if misfit.move else [whole, *suspects]
-        return RankedSample(image, score, tuple(suspects))
+        if misfit.score < 1:
+            return RankedSample(image, max([misfit.score, *scores]), tuple(suspects))
+        # Wrong regions confirm a misfit. A move explains them, but a mask that merely fits nowhere may not.
+        score = misfit.score + max(scores, default=0)
+        whole = Suspect(misfit.kind, score, (0, 0, *self.sizes[image]), move=misfit.move)
+        return RankedSample(image, score, (whole,) if misfit.move else (whole, *suspects))
 
     def _border_notes(self, misfits: dict[str, Misfit]) -> list[str]:
         if not self.fits:

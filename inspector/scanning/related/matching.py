@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 
+from inspector.basics.blurring import blurred
 from inspector.basics.values import Array
 from inspector.dataset.image import turned
 from inspector.scanning.pixels import SIGNATURE_SIDE as SIDE
@@ -31,8 +32,8 @@ _TILTS, _ZOOMS = (-24, -16, -10, -5, 5, 10, 16, 24), (0.7, 0.85, 1.18, 1.4)
 
 def relief(signatures: Array) -> Array:
     """Returns the structure of middle size at an even contrast, which brightness, noise and blur hardly change."""
-    band = _blurred(signatures, 0.6) - _blurred(signatures, 1.6)
-    return band / np.sqrt(_blurred(band * band, 1.5) + 1)
+    band = blurred(signatures, 0.6) - blurred(signatures, 1.6)
+    return band / np.sqrt(blurred(band * band, 1.5) + 1)
 
 
 def ring_spectra(reliefs: Array) -> Array:
@@ -43,7 +44,7 @@ def ring_spectra(reliefs: Array) -> Array:
 
 def layouts(signatures: Array) -> Array:
     """Returns the coarse structure of the middle, which a mild crop hardly changes, and mirroring not at all."""
-    coarse = (_blurred(signatures, 1.2) - _blurred(signatures, 4))[:, 3:-3:2, 3:-3]
+    coarse = (blurred(signatures, 1.2) - blurred(signatures, 4))[:, 3:-3:2, 3:-3]
     left, right = coarse[:, :, : SIDE // 2 - 3 : 2], coarse[:, :, : SIDE // 2 - 4 : -2]
     both = np.stack([left + right, np.abs(left - right)], axis=1)
     return both / _length(both)[:, None, None, None]
@@ -107,7 +108,7 @@ def fitted(first: Array, second: Array, poses: Array) -> tuple[Array, Array]:
     moved, is_inside = _moved(_enlarged(second), poses)
     is_shared = is_inside[:, 2:, 2:] & is_inside[:, :-2, :-2] & is_inside[:, 2:, :-2] & is_inside[:, :-2, 2:]
     details = np.array([_detail(first), _detail(moved)]) * is_shared
-    slopes = np.sqrt(_blurred(np.square(np.gradient(first, axis=(1, 2))).sum(axis=0), 0.7))[:, 1:-1, 1:-1]
+    slopes = np.sqrt(blurred(np.square(np.gradient(first, axis=(1, 2))).sum(axis=0), 0.7))[:, 1:-1, 1:-1]
     calm = details / (1 + (slopes / (2 * np.quantile(slopes, 0.35, axis=(1, 2), keepdims=True) + 6)) ** 2)
     both = [(one * other).sum(axis=(1, 2)) / (_length(one) * _length(other)) for one, other in (details, calm)]
     return poses, np.where(np.minimum(*map(_length, calm)) ** 2 >= _LEAST_DETAIL, np.minimum(*both), 0)
@@ -170,20 +171,9 @@ def _length(stack: Array) -> Array:
     return np.linalg.norm(stack.reshape(len(stack), -1), axis=1).clip(1e-6)
 
 
-def _blurred(signatures: Array, sigma: float) -> Array:
-    return _gaussian(sigma) @ signatures @ _gaussian(sigma).T
-
-
 def _enlarged(signatures: Array) -> Array:
     weights = _interpolation((np.arange(SIDE * _ZOOM) + 0.5) / _ZOOM - 0.5)
     return weights @ signatures @ weights.T
-
-
-@cache
-def _gaussian(sigma: float) -> Array:
-    weights = np.exp(-0.5 * (np.subtract.outer(np.arange(SIDE), np.arange(SIDE)) / sigma) ** 2)
-    weights[weights < 1e-6] = 0
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 def _interpolation(places: Array) -> Array:
