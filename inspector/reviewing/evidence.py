@@ -26,6 +26,8 @@ class Evidence:
     sizes: dict[str, tuple[int, int]]
     skipped: dict[str, str] = field(default_factory=dict)
     fits: dict[str, Fit | None] = field(default_factory=dict)
+    has_all_fits: bool = False
+    """Until then, the usual fit is not known well enough to call a mask foreign."""
     doubts: dict[str, list[Suspect]] = field(default_factory=dict)
     model: str | None = None
     notes: list[str] = field(default_factory=list)
@@ -33,7 +35,8 @@ class Evidence:
     def misfits(self) -> dict[str, Misfit]:
         fits = {image: fit for image, fit in self.fits.items() if fit}
         usual = UsualFit.of(fits.values())
-        return {image: usual.misfit(fit) for image, fit in fits.items()}
+        misfits = {image: usual.misfit(fit) for image, fit in fits.items()}
+        return {image: misfit for image, misfit in misfits.items() if misfit.move or self.has_all_fits}
 
     def review(self, is_complete: bool) -> Review:
         misfits, bar = self.misfits(), self._bar()

@@ -24,7 +24,7 @@ from inspector.reviewing.suspects import Suspect
 _MOST_CLASSES = 255
 _CELLS, _POINTS = 2, 3
 """A patch has so many cells along each side, and a cell learns from so many points along each side."""
-_LEAST_ODDS_FOR_A_LABEL = 20
+_LEAST_ODDS_FOR_A_LABEL = 5
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,17 +52,13 @@ def view_suspect(context: Context, sample: Sample, suspect: Suspect | None) -> S
     if view.picture is None or view.slots is None:
         return SuspectView(view.picture, error=next(iter(view.errors), None))
     size, stored = view.picture.shape[:2], context.labeler.labels(sample)
-    labels = _stretched(stored.indices, size)
+    labels = resized(stored.indices, size)
     if suspect is None or (proposal := suspect.proposal(stored.indices)) is None:
         return SuspectView(view.picture, labels, indices=tuple(stored.counts))
-    proposal = _stretched(proposal, size)
+    proposal = resized(proposal, size)
     region = None if suspect.move else _region(suspect.box, stored.indices.shape, size)
     indices = (*stored.counts, *(index for index in (suspect.given, suspect.proposed) if index is not None))
     return SuspectView(view.picture, labels, proposal, (labels != proposal).view(np.uint8), region, indices)
-
-
-def _stretched(labels: Array, size: tuple[int, ...]) -> Array:
-    return labels if labels.shape == size else resized(labels, size)
 
 
 def _region(box: Box, mask_size: tuple[int, ...], image_size: tuple[int, ...]) -> Region:

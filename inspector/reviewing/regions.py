@@ -133,10 +133,9 @@ def _suspect(doubt: _Doubt, labels: Array, predicted: Array, full_size: tuple[in
         both_ways = (predicted[labels == one] == other for one, other in ((given, proposed), (proposed, given)))
         if all(len(agrees) and agrees.mean() >= _MOST for agrees in both_ways):
             kind = "swapped"
-    box = _box(area, full_size)
-    if kind != "missing-object":  # At full size, the region reaches into the next small pixels.
-        area = ndimage.maximum_filter(area, 3)
-    return Suspect(kind, doubt.log_odds, box, given, proposed, area=Area.of(area))
+    # At full size, the given class reaches into the small pixels beyond its border.
+    with_rim = area | (ndimage.maximum_filter(area, 3) & (labels != given))
+    return Suspect(kind, doubt.log_odds, _box(area, full_size), given, proposed, area=Area.of(with_rim))
 
 
 def _box(area: Array, full_size: tuple[int, ...]) -> Box:

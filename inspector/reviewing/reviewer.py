@@ -64,6 +64,7 @@ def review(
             reviewer.judge_samples()
     evidence = reviewer.evidence
     if predictions:
+        evidence.notes.append(f"The predictions in {predictions.scanned.place} count as evidence.")
         evidence.notes += [problem.summary for problem in predictions.problems]
         evidence.account = replace(context.account, decisions=(*context.account.decisions, *predictions.decisions))
     return evidence.review(is_complete=True)
@@ -107,6 +108,7 @@ class _Reviewer:
                 self.evidence.fits[own_key.id] = fit
                 self._cache.put(own_key, msgspec.msgpack.encode(fit))
             self._updates.offer(self._so_far)
+        self.evidence.has_all_fits = True
         self._updates.send(self._so_far)
 
     def learn(self, model: str, folder: str | None) -> None:

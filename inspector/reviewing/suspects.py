@@ -63,7 +63,7 @@ class Suspect:
         given, proposed = name_of(self.given), name_of(self.proposed)
         return {
             "wrong-class": f"A region of {given} looks like {proposed}.",
-            "missing-object": f"A part of {given} looks like {proposed}, which may have been left out.",
+            "missing-object": f"A part of {given} looks like {proposed}.",
             "swapped": f"{given} and {proposed} may be swapped.",
             "wrong-label": f"The image is labelled {given}, and looks like {proposed}.",
         }[self.kind]

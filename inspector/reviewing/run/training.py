@@ -16,7 +16,9 @@ _ROWS_FOR_WHITENING = 20_000
 _MOST_DIMENSIONS, _ROWS_PER_DIMENSION = 160, 6
 _HIDDEN = 128
 _STEPS, _BATCH = 200, 1024
-_RATE, _WEIGHT_DECAY = 0.01, 0.001
+_RATE = 0.01
+_LEAST_DECAY, _DECAY_TIMES_ROWS, _MOST_DECAY = 0.001, 12, 0.04
+"""With few rows, a head would learn their wrong labels by heart unless its weights decay faster."""
 _RARITY_POWER = 0.3
 
 
@@ -73,7 +75,8 @@ def _table(lessons: Sequence[Lesson], classes: int, mean: Array, whitening: Arra
 def _train_fold(network: nn.Module, table: _Table, fold: int) -> Array:
     """Trains the network on the other folds, and returns its confusion on this one."""
     rows, cells = (table.folds != fold).nonzero()[:, 0], table.targets.shape[1]
-    optimizer = torch.optim.Adam(network.parameters(), _RATE, weight_decay=_WEIGHT_DECAY)
+    decay = min(max(_LEAST_DECAY, _DECAY_TIMES_ROWS / len(rows)), _MOST_DECAY)
+    optimizer = torch.optim.Adam(network.parameters(), _RATE, weight_decay=decay)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, _STEPS)
     generator = torch.Generator().manual_seed(fold)
     for _ in range(_STEPS):

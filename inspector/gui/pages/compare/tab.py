@@ -109,7 +109,7 @@ class PredictionsTab(Page):
         dataset, place = self.workspace.dataset, self.workspace.project.review.compared
         places = dict.fromkeys([*([place] if place else []), *dataset.mask_sets[1:]])
         titles = {own: os.path.basename(own) if os.path.isabs(own) else f"Masks: {own}" for own in sorted(places)}
-        self.choice.set_options({**({} if place else {"": "Nothing yet"}), **titles, None: _CHOOSE})
+        self.choice.set_options({"": "Nothing", **titles, None: _CHOOSE})
         self.choice.show_value(place or "")
         self.choice.setToolTip(tip(place or "A folder of predictions, or another mask set"))
         self.choice.setEnabled(dataset.has_masks)
@@ -148,6 +148,8 @@ class PredictionsTab(Page):
         elif place:
             self._results.forget()  # The same folder may hold new files.
             self.workspace.edit("Choose predictions", lambda old: replace(old, review=old.review.comparing(place)))
+        else:
+            self.workspace.set("Compare with nothing", {"review.predictions": None, "review.compared_set": None})
         self.refresh()
 
     def _ask_for_folder(self) -> None:
