@@ -211,3 +211,9 @@ def test_a_dataset_without_masks_says_so(user, tmp_path):
         save(tmp_path / f"data/{name}.jpg", photo((24, 36), int(name[-1])))
     tab = open_tab(user, tmp_path / "data")
     assert ("This dataset has none." in user.text(), tab.choice.isEnabled()) == (True, False)
+
+
+def test_the_predictions_can_be_put_aside_again(user, tab):
+    tab.choice.setFocus()
+    user.keys("Home")
+    assert (tab.workspace.project.review.compared, tab.compared) == (None, None)
