@@ -18,7 +18,7 @@ _OPPONENT_COLORS = np.array([LUMA, (1.5, -1.25, -0.25), (-0.5, -1.0, 1.5)], np.f
 
 
 def edges_of(picture: Array, size: tuple[int, int]) -> Array:
-    """Returns how much stronger each edge is than those around it, in a picture of any type reduced to this size."""
+    """Returns how much stronger each edge is than those around it, in a finite picture reduced to this size."""
     planes = _reduced(picture, size)
     falling, rising = planes[:, 1:, 1:] - planes[:, :-1, :-1], planes[:, :-1, 1:] - planes[:, 1:, :-1]
     fall, rise, both = ((one * other).sum(0) for one, other in ((falling,) * 2, (rising,) * 2, (falling, rising)))
@@ -29,11 +29,15 @@ def edges_of(picture: Array, size: tuple[int, int]) -> Array:
     return blurred(edges, _SHARP) - blurred(edges, _SURROUNDINGS)
 
 
-def borders_of(labels: Array) -> Array:
+def borders_of(labels: Array, void: int | None = None) -> Array:
+    """Leaves out the borders of the label `void`, since an annotator may stop anywhere."""
     top_left, top_right, bottom_left, bottom_right = labels[:-1, :-1], labels[:-1, 1:], labels[1:, :-1], labels[1:, 1:]
 
     def differ(one: Array, other: Array) -> Array:
-        return (one != other).view(np.int8)
+        is_border = one != other
+        if void is not None:
+            is_border &= (one != void) & (other != void)
+        return is_border.view(np.int8)
 
     upright = differ(top_left, top_right) + differ(bottom_left, bottom_right)
     level = differ(top_left, bottom_left) + differ(top_right, bottom_right)
@@ -46,7 +50,6 @@ def _reduced(picture: Array, size: tuple[int, int]) -> Array:
     points = resized(np.atleast_3d(picture), (2 * size[0], 2 * size[1]))
     planes = np.moveaxis(points[..., : 3 if points.shape[2] >= 3 else 1], 2, 0).astype(np.float32, order="C")
     if picture.dtype.kind == "f":
-        planes = np.nan_to_num(planes, posinf=0, neginf=0)
         planes /= np.abs(planes).max() or 1
     planes = planes[:, ::2] + planes[:, 1::2]
     planes = planes[..., ::2] + planes[..., 1::2]

@@ -36,6 +36,13 @@ def gaps_in(pixels: Array, no_data: float | None) -> Array | None:
     return gaps if gaps is not None and gaps.any() else None
 
 
+def filled(pixels: Array, gaps: Array) -> Array:
+    """Fills each band's gaps with its first real value, so that they add no new value and no strong edge."""
+    bands = zip(np.moveaxis(np.atleast_3d(pixels), 2, 0), np.moveaxis(np.atleast_3d(gaps), 2, 0), strict=True)
+    firsts = np.array([0 if own.all() else band.flat[own.argmin()] for band, own in bands], pixels.dtype)
+    return np.where(gaps, firsts, pixels)
+
+
 def _sentinel(pixels: Array) -> float | None:
     low, high = float(pixels.min()), float(pixels.max())
     if not np.isfinite([low, high]).all():

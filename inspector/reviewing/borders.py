@@ -7,6 +7,7 @@ from inspector.alignment.fit import Fit, fit_of, working_size
 from inspector.basics.errors import UnreadableFile
 from inspector.basics.values import Array
 from inspector.dataset.masks.mask import resized
+from inspector.dataset.no_data import filled, gaps_in, no_data_in
 from inspector.labeling.labeler import Labeler
 from inspector.reviewing.subjects import Subject
 
@@ -21,8 +22,9 @@ def measure_fit(labeler: Labeler, subject: Subject) -> Fit | UnreadableFile | No
             size, own_size = working_size(pixels.shape, _PIXELS), working_size(labels.shape, _PIXELS)
             if size is None:
                 return None
-            labels = resized(labels, own_size or labels.shape)
-            return fit_of(pixels, _without_outlines(labels, labeler.palette.ignore_index), size)
+            gaps, void = gaps_in(pixels, no_data_in(pixels, subject.no_data)), labeler.palette.ignore_index
+            labels = _without_outlines(resized(labels, own_size or labels.shape), void)
+            return fit_of(pixels if gaps is None else filled(pixels, gaps), labels, size, void)
     except UnreadableFile as error:
         return error
 

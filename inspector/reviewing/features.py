@@ -21,6 +21,7 @@ from inspector.work.torch_process import TorchProcess
 _ENCODER = "inspector.reviewing.run.encoder"
 _PATCHES_FOR_MASKS, _PATCHES_FOR_CLASSES = 512, 256
 _IMAGES_PER_THREAD = 8
+_IMAGES_ON_A_CLUSTER = 1000  # Its workers hold the results until they are fetched.
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +69,11 @@ class FeatureSource:
     ) -> Iterator[tuple[Subject, Features | UnreadableFile]]:
         """Yields each subject's features of this kind, those in the cache first. The task has `done` others done."""
         total, missing = done + len(subjects), list[Subject]()
-        counting = replace(work, progress=lambda *_: work.report(task, done, total))
+
+        def report_our_count(*_: object) -> None:
+            work.report(task, done, total)
+
+        counting = replace(work, progress=report_our_count)
         for subject, content in recalled(self._cache, subjects, partial(self._key, kind), missing, counting):
             self._room -= len(content)
             done += 1
@@ -95,8 +100,9 @@ class FeatureSource:
             self._cache.put(self._key(Features, subject), packed_arrays(patches))
 
     def _encoded(self, subjects: Sequence[Subject], work: Work) -> Iterator[Encoded]:
-        if work.scheduler and subjects:
-            yield from work.map("", partial(_encode_here, self._encoding), subjects, self._dataset.probe_files)
+        if work.scheduler:
+            for chunk in chunks(subjects, _IMAGES_ON_A_CLUSTER):
+                yield from work.map("", partial(_encode_here, self._encoding), chunk, self._dataset.probe_files)
             return
         for chunk in chunks(subjects, _IMAGES_PER_THREAD * work.threads):
             yield from self._torch.call(f"{_ENCODER}:encode_all", (self._encoding, chunk, work.threads), work)

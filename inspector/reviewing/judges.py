@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -33,6 +33,7 @@ class Belief:
 
     probabilities: Array
     reliability: Reliability
+    untaught: frozenset[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +123,8 @@ class MaskJudge(Judge):
             return []
         opinions = []
         if belief:
-            opinions.append(Opinion.of_head(np.array(self.classes), belief.probabilities, labels, belief.reliability))
+            opinion = Opinion.of_head(np.array(self.classes), belief.probabilities, labels, belief.reliability)
+            opinions.append(replace(opinion, untaught=belief.untaught))
         if self.predictions and self.their_reliability and (prediction := self.predictions.of(subject.sample)):
             opinions.append(Opinion.of_prediction(prediction.labels(labels.shape), labels, self.their_reliability))
         return region_suspects(labels, opinions, full.shape)
@@ -155,10 +157,10 @@ class ClassJudge(Judge):
         return np.full((1, 1, 1), self.classes.index(self.label_stamp(subject)), np.int32)
 
     def suspects(self, subject: Subject, belief: Belief | None) -> list[Suspect]:
-        if belief is None:
+        if belief is None or self.label_stamp(subject) in belief.untaught:
             return []
         given, logarithms = self.label_stamp(subject), np.log(belief.probabilities.ravel() + 1e-6)
         is_given = np.equal(self.classes, given)
         best = int(np.where(is_given, -np.inf, logarithms).argmax())
-        log_odds = logarithms[best] - logarithms[is_given].item() - math.log(_LEAST_ODDS_FOR_A_LABEL) + LEAST_LOG_ODDS
-        return [Suspect("wrong-label", float(log_odds), (0, 0, *subject.size), given, self.classes[best])]
+        margin = float(logarithms[best] - logarithms[is_given].item()) - math.log(_LEAST_ODDS_FOR_A_LABEL)
+        return [Suspect("wrong-label", LEAST_LOG_ODDS + margin, (0, 0, *subject.size), given, self.classes[best])]

@@ -1,7 +1,9 @@
 """This module chooses the images that the heads learn from, and has the heads trained unless the cache has them."""
 
+import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from inspector.basics.errors import InspectorError, UnreadableFile
 from inspector.reviewing.features import Features, FeatureSource
@@ -14,7 +16,15 @@ from inspector.scanning.cache import Cache, Key
 from inspector.work import Work
 from inspector.work.torch_process import TorchProcess
 
-_LESSONS_PER_CLASS = 10
+_LESSONS_PER_CLASS, _FEWEST_PER_CLASS = 10, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Syllabus:
+    subjects: list[Subject]
+    folds: dict[str, int]
+    untaught: frozenset[int]
+    """There was no room for enough images of these classes, so the heads must not judge them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,33 +32,41 @@ class Trained:
     heads: Heads
     stamp: str | None
     reliability: Reliability
-    folds: dict[str, int]
-    """Any head may judge an image that is not listed here."""
+    syllabus: Syllabus
     at_hand: dict[str, Features]
     """The features of the lessons are kept, since the cache may be off or full."""
 
     def belief(self, subject: Subject, features: Features) -> Belief:
-        return Belief(self.heads.probabilities(features, self.folds.get(subject.sample.image, 0)), self.reliability)
+        fold = self.syllabus.folds.get(subject.sample.image, 0)  # Any head may judge an image that was no lesson.
+        return Belief(self.heads.probabilities(features, fold), self.reliability, self.syllabus.untaught)
 
 
-def chosen_for_lessons(subjects: Sequence[Subject], judge: Judge) -> list[Subject]:
-    """Draws by a hash of the name, so that the choice hardly changes with the dataset. Rare classes go first."""
+def syllabus_of(subjects: Sequence[Subject], judge: Judge) -> Syllabus:
+    """Draws by a hash of the name, so that the choice hardly changes with the dataset. The classes take turns."""
     shuffled = sorted(subjects, key=lambda subject: digest(subject.sample.name))
     ranks = {subject.sample.image: rank for rank, subject in enumerate(shuffled)}
-    chosen: dict[int, None] = {}
-    for images in sorted(judge.holders().values(), key=len):
-        chosen |= dict.fromkeys(sorted(ranks[image] for image in images if image in ranks)[:_LESSONS_PER_CLASS])
-    # Folds are dealt out in this order, which spreads each class over all of them.
-    order = list(chosen | dict.fromkeys(range(len(shuffled))))
-    return [shuffled[rank] for rank in order[: judge.most_lessons]]
+    holders = {index: {ranks[own] for own in images if own in ranks} for index, images in judge.holders().items()}
+    candidates = [heapq.nsmallest(_LESSONS_PER_CLASS, own) for own in sorted(holders.values(), key=len)]
+    folds: dict[int, int] = {}
+    for turn in range(_LESSONS_PER_CLASS):
+        for place, own in enumerate(candidates):
+            if turn < len(own):
+                folds.setdefault(own[turn], (place + turn) % FOLDS)  # This spreads each class over all folds.
+    for rank in range(len(shuffled)):
+        folds.setdefault(rank, rank % FOLDS)
+    chosen = dict(islice(folds.items(), judge.most_lessons))
+    untaught = (index for index, own in holders.items() if len(own & chosen.keys()) < min(len(own), _FEWEST_PER_CLASS))
+    by_image = {shuffled[rank].sample.image: fold for rank, fold in chosen.items()}
+    return Syllabus([shuffled[rank] for rank in chosen], by_image, frozenset(untaught))
 
 
 def train(
-    subjects: Sequence[Subject], judge: Judge, source: FeatureSource, cache: Cache, work: Work, torch: TorchProcess
+    syllabus: Syllabus, judge: Judge, source: FeatureSource, cache: Cache, work: Work, torch: TorchProcess
 ) -> Trained:
-    folds = {subject.sample.image: number % FOLDS for number, subject in enumerate(subjects)}
+    subjects, folds = syllabus.subjects, syllabus.folds
     stamps = [subject.key(Heads, source.stamp, judge.label_stamp(subject)).stamp for subject in subjects]
-    key = Key(Heads, judge.context.dataset.source.path, digest(stamps, judge.classes) if all(stamps) else None)
+    inputs = (folds, stamps, judge.classes, sorted(syllabus.untaught))
+    key = Key(Heads, judge.context.dataset.source.path, digest(*inputs) if all(stamps) else None)
     lessons: dict[str, Lesson] = {}
     if content := cache.contents([key])[0]:
         heads = unpacked_arrays(Heads, content)
@@ -57,7 +75,7 @@ def train(
             if not isinstance(features, UnreadableFile):
                 image = subject.sample.image
                 lessons[image] = Lesson(features, judge.targets(subject, features), folds[image])
-        if len(lessons) < FOLDS:
+        if len(lessons) < FOLDS or len({lesson.fold for lesson in lessons.values()}) < 2:
             raise InspectorError(f"Only {len(lessons)} of the images can be decoded. Run a check to see why.")
         # The cache gives its features first, and must not decide their order.
         request = (
@@ -68,4 +86,4 @@ def train(
         heads = torch.call("inspector.reviewing.run.training:train", request, work.reporting("Training the heads"))
         cache.put(key, packed_arrays(heads))
     reliability = Reliability.of(judge.classes, heads.confusion, len(subjects))
-    return Trained(heads, key.stamp, reliability, folds, {image: own.features for image, own in lessons.items()})
+    return Trained(heads, key.stamp, reliability, syllabus, {image: own.features for image, own in lessons.items()})

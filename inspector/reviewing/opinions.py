@@ -23,10 +23,10 @@ class Reliability:
 
     @classmethod
     def of(cls, classes: Sequence[int], confusion: Array, images: int) -> "Reliability":
-        """Counts a class with hardly a pixel as right half of the time."""
+        """Counts a class with hardly a pixel as right half of the time. Rounded, it outlasts small edits."""
         prior = _PRIOR_IMAGES * confusion.sum() / max(1, images) or 1
         recall, precision = ((confusion.diagonal() + prior / 2) / (confusion.sum(axis) + prior) for axis in (1, 0))
-        return cls(*(dict(zip(classes, own.tolist(), strict=True)) for own in (recall, precision)))
+        return cls(*(dict(zip(classes, own.round(2).tolist(), strict=True)) for own in (recall, precision)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,8 @@ class Opinion:
     probabilities: Array
     """The array is `[classes, height, width]`."""
     reliability: Reliability
+    untaught: frozenset[int] = frozenset()
+    """The opinion does not know these classes, so it cannot doubt them."""
 
     @classmethod
     def of_head(cls, classes: Array, probabilities: Array, labels: Array, reliability: Reliability) -> "Opinion":

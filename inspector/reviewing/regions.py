@@ -15,6 +15,7 @@ from inspector.reviewing.suspects import Area, Box, Suspect
 REGION_PIXELS = 16_000
 """Regions are looked for at about this size."""
 LEAST_LOG_ODDS = -1.5
+"""No weaker doubt is ever suspect."""
 _LEAST_SHARE = 0.001
 _MOST = 0.6
 _MOST_SUSPECTS = 3
@@ -47,6 +48,8 @@ def region_suspects(labels: Array, opinions: Sequence[Opinion], full_size: tuple
     doubts = []
     for opinion in opinions:
         for region in _regions(labels, opinion.predicted):
+            if region.given in opinion.untaught:
+                continue
             if not region.is_whole and depth[region.window][region.pixels].max() < 1:
                 continue  # It is a sliver along a border.
             doubt = _weighed(region, labels, depth, opinion)

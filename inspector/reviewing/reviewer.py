@@ -10,6 +10,7 @@ import msgspec
 from inspector.alignment.fit import Fit
 from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import InspectorError, UnreadableFile
+from inspector.basics.wording import listed
 from inspector.comparing import Predictions, compare_predictions
 from inspector.dataset import Dataset, Kind
 from inspector.labeling.context import Context
@@ -18,7 +19,7 @@ from inspector.reviewing.evidence import Evidence
 from inspector.reviewing.features import Features, FeatureSource, download
 from inspector.reviewing.heads import FOLDS
 from inspector.reviewing.judges import ClassJudge, Judge, MaskJudge
-from inspector.reviewing.lessons import Trained, chosen_for_lessons, train
+from inspector.reviewing.lessons import Trained, syllabus_of, train
 from inspector.reviewing.models import NO_MODEL, folder_of, is_folder
 from inspector.reviewing.opinions import Reliability
 from inspector.reviewing.remembering import recalled
@@ -63,6 +64,10 @@ def review(
         if reviewer.evidence.model or predictions:
             reviewer.judge_samples()
     evidence = reviewer.evidence
+    if not evidence.model:
+        predicted = {own.image for own in context.dataset.samples if predictions and predictions.of(own)}
+        untested = (image for image, fit in evidence.fits.items() if fit is None and image not in predicted)
+        evidence.skipped |= dict.fromkeys(untested, "It is too small or too plain for the test of its borders.")
     if predictions:
         evidence.notes.append(f"The predictions in {predictions.scanned.place} count as evidence.")
         evidence.notes += [problem.summary for problem in predictions.problems]
@@ -120,19 +125,27 @@ class _Reviewer:
         if len(subjects) < FOLDS or len(self._judge.classes) < 2:
             return self._do_without(f"The model needs two classes, and {FOLDS} samples whose labels are in place.")
         try:
-            folder = folder or download(model, self._work, self._torch)
+            folder = folder or self._download(model)
             source = FeatureSource(model, folder, self._context.dataset, self._cache, self._torch)
-            subjects = chosen_for_lessons(subjects, self._judge)
-            self._learned = train(subjects, self._judge, source, self._cache, self._work, self._torch), source
+            syllabus = syllabus_of(subjects, self._judge)
+            self._learned = train(syllabus, self._judge, source, self._cache, self._work, self._torch), source
         except InspectorError as error:
             if is_folder(model):
                 raise
-            advice = Advice(" Offline, give a copy of it with --model FOLDER.", " Offline, choose a folder with it.")
-            return self._do_without(joined(error, advice))
+            return self._do_without(joined(error))
         self.evidence.model = model
         if len(subjects) < _FEW_LESSONS:
             self.evidence.notes.append(f"With only {len(subjects)} samples to learn from, expect false alarms.")
+        if names := [self._judge.class_names[index] for index in sorted(syllabus.untaught)]:
+            self.evidence.notes.append(f"There are too many classes to learn. These were not judged: {listed(names)}.")
         return None
+
+    def _download(self, model: str) -> str:
+        try:
+            return download(model, self._work, self._torch)
+        except InspectorError as error:
+            advice = Advice(" Offline, give a copy of it with --model FOLDER.", " Offline, choose a folder with it.")
+            raise InspectorError(joined(error, advice)) from error
 
     def judge_samples(self) -> None:
         subjects, missing = self._usable(), list[Subject]()
@@ -176,9 +189,10 @@ class _Reviewer:
             return error
 
     def _suspects_key(self, subject: Subject) -> Key:
-        heads = self._learned[0].stamp if self._learned else NO_MODEL
-        key = subject.key(Suspect, heads, self._judge.suspects_stamp(subject))
-        return key if heads else key._replace(stamp=None)
+        trained = self._learned[0] if self._learned else None
+        if trained and trained.stamp is None:
+            return Key(Suspect, subject.sample.image, None)
+        return subject.key(Suspect, trained and trained.stamp, self._judge.suspects_stamp(subject))
 
     def _do_without(self, cause: str) -> None:
         if isinstance(self._judge, MaskJudge):

@@ -12,7 +12,7 @@ from inspector.basics.values import Array
 from inspector.dataset.masks.mask import resized
 
 Box = tuple[int, int, int, int]
-"""A box is top, left, bottom and right, in the mask's pixels. The last two lie outside."""
+"""A box is top, left, bottom and right, the last two exclusive. A region's is in the mask's pixels."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Suspect:
     kind: str
     """This is shifted, mirrored, transposed, turned, foreign, wrong-class, missing-object, swapped or wrong-label."""
     score: float
+    """A judge gives log odds. In a review they have become the factor by which the doubt passes the bar."""
     box: Box
     given: int | None = None
     proposed: int | None = None

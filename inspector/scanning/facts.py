@@ -15,7 +15,7 @@ from inspector.dataset.boxes.table import BoxTable
 from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.image import picture_of
 from inspector.dataset.masks.mask import Mask, PhotoAsMask
-from inspector.dataset.no_data import gaps_in, no_data_in
+from inspector.dataset.no_data import filled, gaps_in, no_data_in
 from inspector.dataset.objects.flaws import BrokenLabel, Flaw
 from inspector.dataset.objects.painting import Painting
 from inspector.dataset.sources import BoxSource, DrawnMask, ImageSource, MaskSource, SampleSource
@@ -228,8 +228,7 @@ def _measured(raster: Raster, mask: MaskSource | None) -> PixelFacts:
     measures, has_non_finite = measure(picture, no_data), False
     if (gaps := gaps_in(picture, no_data)) is not None:
         has_non_finite = not np.isfinite(picture).all()
-        # A value that the image has anyway, so that one of only gaps and a constant is blank.
-        picture = np.where(gaps, _first_data(picture, gaps), picture)
+        picture = filled(picture, gaps)
     return PixelFacts(
         header,
         moments=measures.moments,
@@ -255,12 +254,6 @@ def _fit(picture: Array, header: Header, source: MaskSource) -> Array:
         return _NOTHING
     fit = fit_of(picture, mask.sketch(*size), size)
     return np.array(fit, np.float32) if fit else _NOTHING
-
-
-def _first_data(picture: Array, gaps: Array) -> Array:
-    """Returns for each band its first value that is no gap, or else 0."""
-    bands = zip(np.moveaxis(np.atleast_3d(picture), 2, 0), np.moveaxis(np.atleast_3d(gaps), 2, 0), strict=True)
-    return np.array([0 if own.all() else band.flat[own.argmin()] for band, own in bands], picture.dtype)
 
 
 def _grain(picture: Array) -> Array:

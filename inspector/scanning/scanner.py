@@ -79,7 +79,7 @@ def with_decoded_images(scan: Scan, work: Work, on_update: Callable[[Scan], None
         return scan_dataset(dataset, work, decode_images=True)
     images, updates = list(scan.images), Updates(on_update)
     sources = [sources_of(sample, decode_images=True)[:1] for sample in dataset.samples]
-    results = _facts(dataset, sources, work, decode_images=True)
+    results = _facts(dataset, sources, work_for(dataset, work), decode_images=True)
     for position, (image,) in enumerate(results):
         images[position] = cast(ImageFacts, image)
         updates.offer(lambda: replace(scan, images=tuple(images)))
@@ -98,8 +98,8 @@ def _facts(
             work.report("Looking for changes", number * _RECALLED_AT_ONCE, len(groups))
             keys += [Key(facts_type(one, decode_images), one.id, one.stamp()) for group in chunk for one in group]
             known += cache.get(keys[len(known) :])
-        facts = iter(known)
-        unread = [[source for source in group if not next(facts)] for group in groups]
+        recalled = iter(known)
+        unread = [[source for source in group if not next(recalled)] for group in groups]
         read = partial(_read, decode_images=decode_images, keep_masks=keep_masks)
         with closing(work.map(task, read, list(filter(None, unread)), dataset.probe_files)) as results:
             new = chain.from_iterable(results)

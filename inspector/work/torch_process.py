@@ -47,6 +47,8 @@ class TorchProcess:
         A cancelled call runs to its end, and its answer is dropped. To end it at once, close the process.
         """
         with self._lock:
+            if self._child and not self._child.has_settled(work):
+                self.close()
             child = self._child = self._child or _Child(self._lighter)
             try:
                 return child.ask(function, request, work)
@@ -74,9 +76,14 @@ class _Child:
         self._listener = threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True)
         self._listener.start()
 
+    def has_settled(self, work: Work) -> bool:
+        """Waits for a cancelled call, and says whether that ended well."""
+        with suppress(_Failure):
+            if self._is_busy:
+                self._next_answer(work)
+        return not self._is_busy
+
     def ask(self, function: str, request: object, work: Work) -> Any:
-        if self._is_busy:
-            self._next_answer(work)
         assert self._process.stdin
         with suppress(OSError):  # If the child has died, its output ends, which is reported below.
             pickle.dump((function, request), self._process.stdin)

@@ -54,7 +54,7 @@ def test_the_move_undoes_any_shift_within_a_pixel(seed, down, right):
         lambda image: image[..., 0],
         lambda image: image.astype(np.uint16) * 200,
         lambda image: np.dstack([image, image]),
-        lambda image: np.where(np.eye(*SIZE, dtype=bool)[..., None], np.nan, image * 1e-9),
+        lambda image: image * 1e-9,
     ],
 )
 def test_any_type_of_image_has_edges(converted):
@@ -128,6 +128,30 @@ def test_ignored_outlines_are_no_fault_and_hide_none(tmp_path):
         "05": "mirrored"
     }
     assert [files for _, files in warnings(root)] == [["05"]]
+
+
+def test_a_partly_annotated_mask_is_not_foreign(tmp_path):
+    damage = dict.fromkeys(range(3), lambda mask: np.where(np.arange(SIZE[1]) < 60, mask, np.uint8(255)))
+    assert suspects(inspector.review(write_scenes(tmp_path, 10, damage), model="none")) == {}
+
+
+@pytest.mark.parametrize("gap", [-9999, -3.4e38, np.nan])
+def test_no_data_hides_no_edges(tmp_path, gap):
+    root = write_scenes(tmp_path, 10, {1: np.fliplr})
+    for number in range(10):
+        image = scene(number)[0][..., 0].astype(np.float32)
+        image[:20, :30] = gap if number < 3 else image[:20, :30]
+        (root / f"images/{number:02}.png").unlink()
+        save(root / f"images/{number:02}.tif", image)
+    assert {name: own.kind for name, own in suspects(inspector.review(root, model="none")).items()} == {
+        "01": "mirrored"
+    }
+    assert warnings(root) == [("misplaced-mask", ["01"])]
+
+
+def test_a_sample_that_nothing_could_test_is_not_called_clean(tmp_path):
+    review = inspector.review(write_scenes(tmp_path, 8, {2: np.zeros_like}), model="none")
+    assert (review.summary, Path(review.samples[-1].image).stem) == ("0 of 7 samples suspect, and 1 not judged", "02")
 
 
 def test_masks_at_another_scale_are_tested_too(tmp_path):

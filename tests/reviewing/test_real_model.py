@@ -18,6 +18,8 @@ def model(child):
     try:
         return download(DEFAULT_MODEL, Work(), child)
     except InspectorError as error:
+        if not str(error).startswith("Cannot download"):
+            raise
         pytest.skip(f"needs the model: {error}")
 
 

@@ -1,6 +1,8 @@
 """Wrong regions and wrong folders, found with a tiny model and with predictions."""
 
 import os
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,9 @@ import inspector
 from inspector import InspectorError
 from inspector.basics.errors import Cancelled
 from inspector.reviewing import judges
-from inspector.reviewing.lessons import chosen_for_lessons
+from inspector.reviewing.lessons import syllabus_of
+from inspector.reviewing.opinions import Opinion, Reliability
+from inspector.reviewing.regions import region_suspects
 from inspector.reviewing.subjects import subjects_of
 from inspector.scanning.cache import cache_bytes
 from inspector.work import Work
@@ -123,8 +127,27 @@ def test_the_lessons_are_bounded_and_hold_the_rare_classes(tmp_path, monkeypatch
     monkeypatch.setattr(judges.MaskJudge, "most_lessons", 20)
     root = write_pairs(tmp_path, {f"{at:03}": stripes([0, 2 if at % 50 == 7 else 1]) for at in range(200)})
     context = inspection_of(root, "none").context
-    names = [own.sample.name for own in chosen_for_lessons(subjects_of(context), judges.MaskJudge(context))]
-    assert (len(set(names)), sorted(names[:4])) == (20, ["007", "057", "107", "157"])
+    syllabus = syllabus_of(subjects_of(context), judges.MaskJudge(context))
+    rare = [syllabus.folds[str(root / f"images/{at:03}.png")] for at in (7, 57, 107, 157)]
+    assert (len(syllabus.subjects), len(set(rare)), syllabus.untaught) == (20, 4, set())
+
+
+@pytest.mark.parametrize(("room", "untaught"), [(120, 0), (100, 20)])
+def test_many_classes_share_the_lessons_and_the_untaught_are_known(tmp_path, monkeypatch, room, untaught):
+    monkeypatch.setattr(judges.MaskJudge, "most_lessons", room)
+    root = write_pairs(tmp_path, {f"{at:03}": stripes([at % 40]) for at in range(240)})
+    context = inspection_of(root, "none").context
+    syllabus = syllabus_of(subjects_of(context), judges.MaskJudge(context))
+    taught = Counter(int(own.sample.name) % 40 for own in syllabus.subjects)
+    assert (len(taught), len(syllabus.untaught)) == (40, untaught)
+    assert syllabus.untaught == {index for index, count in taught.items() if count < 3}
+
+
+def test_an_opinion_does_not_doubt_a_class_that_it_was_not_taught():
+    labels, sure = stripes([0, 1], (40, 60)).astype(int), Reliability({0: 1, 1: 1}, {0: 1, 1: 1})
+    opinion = Opinion.of_prediction(np.zeros_like(labels), labels, sure)
+    assert [own.given for own in region_suspects(labels, [opinion], labels.shape)] == [1]
+    assert region_suspects(labels, [replace(opinion, untaught={1})], labels.shape) == []
 
 
 def write_folders(root, misfiled):

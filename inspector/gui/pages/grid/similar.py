@@ -1,5 +1,7 @@
 """This command lists the samples by how much their images look like the current one."""
 
+from contextlib import closing
+
 from PySide6.QtCore import QObject
 
 from inspector.gui.kit.actions import Actions
@@ -17,7 +19,6 @@ class FindSimilar(QObject):
     def __init__(self, parent: QObject, workspace: Workspace, actions: Actions, listing: Listing) -> None:
         super().__init__(parent)
         self._workspace, self._actions, self._listing = workspace, actions, listing
-        self._torch = TorchProcess()
         self._is_active = False
         actions.on(similar=self._start)
         workspace.changed.connect(self._enable)
@@ -25,9 +26,6 @@ class FindSimilar(QObject):
     def set_active(self, is_active: bool) -> None:
         self._is_active = is_active
         self._enable()
-
-    def close(self) -> None:
-        self._torch.close()
 
     def _enable(self) -> None:
         workspace = self._workspace
@@ -39,7 +37,8 @@ class FindSimilar(QObject):
         sample = dataset.samples[position]
 
         def rank(work: Work) -> tuple[SampleFilter, bool]:
-            similar = inspection.similar(sample.image, work, self._torch)
+            with closing(TorchProcess()) as torch:
+                similar = inspection.similar(sample.image, work, torch)
             places = {own.image: at for at, own in enumerate(dataset.samples)}
             positions = (position, *(places[image] for image in similar.images))
             order = "by similarity" if similar.by_model else "by similar sketch"

@@ -67,9 +67,6 @@ class InspectPage(Page):
         self.marks.set_active(True)
         self._similar.set_active(True)
 
-    def shut_down(self) -> None:
-        self._similar.close()
-
     def hideEvent(self, event: QHideEvent) -> None:
         """Keys must not edit a palette that is out of sight."""
         self.editor.commands.set_active(False)

@@ -31,7 +31,3 @@ class ReviewPage(Page):
     def show_part(self, name: str) -> Page:
         self.tabs.setCurrentIndex(list(self.parts).index(name))
         return self.parts[name]
-
-    def shut_down(self) -> None:
-        for part in self.parts.values():
-            part.shut_down()

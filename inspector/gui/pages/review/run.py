@@ -1,6 +1,7 @@
 """A run is one review in the background. It outlasts the edits of the project, and knows when they outdate it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -50,7 +51,6 @@ class Run(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
-        self._torch = TorchProcess()
         self.inspection: Inspection | None = None
         """The review is of this inspection."""
         self.ranking: Ranking | None = None
@@ -115,26 +115,20 @@ class Run(QObject):
             def update(so_far: Review) -> None:
                 jobs.post(partial(take_if_running, Ranking.of(so_far)))
 
-            return Ranking.of(inspection.review(work, self._torch, update))
+            with closing(TorchProcess()) as torch:  # Closing ends a download, and frees the model's memory.
+                return Ranking.of(inspection.review(work, torch, update))
 
         def take_if_running(ranking: Ranking) -> None:
             if self.job is job:
                 self._take(ranking)
 
-        jobs.start(_JOB, review, self._finish, self._fail, "Looking for wrong labels", on_cancel=self.changed.emit)
+        jobs.start(_JOB, review, self._take, self._fail, "Looking for wrong labels", on_cancel=self.changed.emit)
         job = self.job
         self.changed.emit()
 
     def stop(self) -> None:
         self._workspace.jobs.cancel(_JOB)
         self.changed.emit()
-
-    def close(self) -> None:
-        self._torch.close()
-
-    def _finish(self, ranking: Ranking) -> None:
-        self._torch.close()  # The model holds much memory, on a GPU too.
-        self._take(ranking)
 
     def _take(self, ranking: Ranking | None) -> None:
         self.ranking = ranking

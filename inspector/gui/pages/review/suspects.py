@@ -92,9 +92,6 @@ class SuspectsTab(Page):
             self._describe()
             self._show_pictures()
 
-    def shut_down(self) -> None:
-        self.run.close()
-
     def showEvent(self, event: QShowEvent) -> None:
         self.queue.is_watched = True
         zooms = {"zoom_in": partial(self.panes.zoom, 1.5), "zoom_out": partial(self.panes.zoom, 1 / 1.5)}
