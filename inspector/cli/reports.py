@@ -91,7 +91,7 @@ def print_check(report: Report) -> None:
     _print_moves(report.context)
     _print_unused(report.context.account.unused)
     print_findings(report)
-    for title, findings in (("Fixed on export", report.fixed), ("Dismissed", report.dismissed)):
+    for title, findings in (("Fixed or left out on export", report.fixed), ("Dismissed", report.dismissed)):
         if findings:
             say(f"\n{title}: {', '.join(finding.code for finding in findings)}")
     if report.context.dataset.has_masks:

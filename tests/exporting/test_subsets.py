@@ -75,6 +75,12 @@ def test_a_subset_is_exported_as_if_the_others_were_not_there(data, out, tmp_pat
     assert {str(path) for path in subset | alone if subset[path] != alone[path]} == {"README.md", "export.json"}
 
 
+def test_a_subset_names_the_classes_that_it_loses(data, out):
+    write_pairs(data, {"g": stripes([0, 2])})
+    export = inspector.export(mark(data, "g", add_tag="odd"), out, without_tag="odd")
+    assert any(note.endswith("None of them has class 2, though others do.") for note in export.notes)
+
+
 def test_ambiguous_files_have_no_tag(data, out):
     save(data / "images/f.jpg", read(data / "images/f.png"))
     project = mark(data, "ab", add_tag="day")

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from inspector.basics.errors import InspectorError
 from inspector.basics.wording import counted, listed
 from inspector.dataset import Dataset
@@ -59,7 +61,16 @@ def subset_of(context: Context, marks: Marks, settings: ExportSettings) -> Subse
     excluded = with_keys(corrections.excluded, dataset.keys_of([*left_out, *untagged]), True)
     account = context.account.without(dataset, left_out)
     note = f"This is a subset: {count:,} of {counted(len(dataset), 'sample')}, {condition}."
-    return Subset(replace(context, corrections=replace(corrections, excluded=excluded)), left_out, account, (note,))
+    chosen = replace(context, corrections=replace(corrections, excluded=excluded))
+    kept = _classes_held(chosen)
+    if lost := [name for index, name in _classes_held(context).items() if index not in kept]:
+        note += f" None of them has {listed(lost)}, though others do."
+    return Subset(chosen, left_out, account, (note,))
+
+
+def _classes_held(context: Context) -> dict[int, str]:
+    statistics = context.statistics
+    return dict(statistics.classes[place][:2] for place in np.unique(statistics.class_pixels[1]).tolist())
 
 
 def check_tags(settings: ExportSettings, marks: Marks, dataset: Dataset) -> None:

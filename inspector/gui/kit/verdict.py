@@ -31,5 +31,6 @@ class Verdict(QFrame):
         self.title.setText(self._reword(title))
         show_text(self.error, error)
         show_text(self.detail, self._reword(detail))
-        buttons = [button(text, fix, None if at else "primary") for at, (text, fix) in enumerate((fixes or {}).items())]
+        first = None if kind == "note" else "primary"  # All is well, so a fix is only an offer.
+        buttons = [button(text, fix, None if at else first) for at, (text, fix) in enumerate((fixes or {}).items())]
         self._fixes.hold(buttons)

@@ -185,3 +185,9 @@ def test_a_dataset_that_arrives_does_not_interrupt_typing(user, streets):
     user.settle()
     user.keys("a", "d")
     assert (user.window.focusWidget(), field.text(), listed(user)) == (field, "no road", "bdf")
+
+
+def test_a_class_that_every_sample_has_is_said_so(user, colors):
+    user.drop(colors)
+    search(user, "no class 0")
+    assert user.inspect.samples.model.placeholder == "No sample lacks class 0"

@@ -24,7 +24,7 @@ def test_a_repair_is_previewed_applied_undone_and_exported(user, tmp_path):
     user.press("Apply")
     assert "✓ Class borders are blended" in user.text()
     user.keys("Ctrl+Z")
-    assert "Fixed on export" not in user.text()
+    assert "Fixed or left out on export" not in user.text()
     user.keys("Ctrl+Y")
     user.type(str(tmp_path / "out"), user.go_to("Export").destination.field)
     user.press("Export")

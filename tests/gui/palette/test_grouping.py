@@ -181,6 +181,17 @@ def test_the_bar_skips_and_ignores(grouping):
     assert grouping.table.current_row.name == "class 2"
 
 
+def test_the_bar_works_before_the_first_group_is_named(user, colors):
+    user.drop(colors)
+    user.keys("G")
+    bar = user.inspect.editor.groups
+    user.click(bar.ignore_key)
+    assert (user.workspace.palette.mapping[BLUE], bar.field.isVisible()) == (255, False)
+    user.keys("G", "7")
+    name_if_asked(user, "2 wheels")
+    assert bar.chips[6].target.name == "2 wheels"
+
+
 def test_no_class_is_marked_for_a_merge_while_grouping(grouping):
     grouping.keys("Shift+Down")
     assert grouping.table.delegate.survivor is None

@@ -66,9 +66,12 @@ class Listing(QObject):
     def no_match(self) -> str:
         """Returns what to say if no sample is left. A text search must not pass for an answer about a class."""
         text = next((own.name for own in self.filters.conditions if own.facet == "text"), None)
-        if text is None:
-            return "No sample matches"
-        return f"No sample matches.\n\n“{text}” was searched as text in names and notes, not as a class or a tag."
+        if text is not None:
+            return f"No sample matches.\n\n“{text}” was searched as text in names and notes, not as a class or a tag."
+        match self.filters.conditions:
+            case [only] if only.facet in ("class", "member") and not self._workspace.focus.sample_filter:
+                return f"No sample {only.title}"
+        return "No sample matches"
 
     @property
     def is_awaited(self) -> bool:

@@ -57,6 +57,7 @@ class TileModel(QStringListModel):
     def __init__(self, parent: QObject, workspace: Workspace, review: Review, listing: Listing) -> None:
         super().__init__(parent)
         self.workspace, self.review, self.listing = workspace, review, listing
+        listing.filters_changed.connect(self.pictures_changed)  # The placeholder changes, even if no row does.
 
     @property
     def aspect(self) -> float:

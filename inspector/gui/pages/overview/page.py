@@ -107,7 +107,7 @@ class OverviewPage(Page):
             )
             for finding in report.dismissed
         ]
-        groups = (("Fixed on export", lines, "good"), ("Dismissed", dismissed, "plain"))
+        groups = (("Fixed or left out on export", lines, "good"), ("Dismissed", dismissed, "plain"))
         return [
             card(column(label(title, "strong"), *rows, margin=12, spacing=4), kind)
             for title, rows, kind in groups

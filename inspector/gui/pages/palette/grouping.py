@@ -35,11 +35,16 @@ class _Key(QAbstractButton):
     def __init__(self, key: str, caption: str, purpose: str) -> None:
         super().__init__()
         self.key = key
+        self._is_key_shown = True
         self.setFixedHeight(_CHIP_HEIGHT)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self._describe(caption, purpose)
+
+    def show_key(self, is_shown: bool) -> None:
+        self._is_key_shown = is_shown
+        self.update()
 
     def _describe(self, caption: str, purpose: str, swatch: QColor | None = None) -> None:
         self._caption, self._swatch = caption, swatch
@@ -57,9 +62,10 @@ class _Key(QAbstractButton):
             painter.setFont(font)
             painting.rounded(painter, area, theme.color(fill), theme.color(border), 5)
             cap = QRectF(3.5, 3.5, max(15, painter.fontMetrics().horizontalAdvance(self.key) + 7), area.height() - 6)
-            painting.rounded(painter, cap, theme.color("page"), theme.color("faint"), 3)
-            painting.write(painter, cap, self.key, "text", Qt.AlignmentFlag.AlignHCenter)
-            area.setLeft(cap.right() + 5)
+            if self._is_key_shown:
+                painting.rounded(painter, cap, theme.color("page"), theme.color("faint"), 3)
+                painting.write(painter, cap, self.key, "text", Qt.AlignmentFlag.AlignHCenter)
+            area.setLeft(cap.right() + 5 if self._is_key_shown else 8)
             if self._swatch:
                 swatch = QRectF(area.left(), area.center().y() - 5, 10, 10)
                 painting.rounded(painter, swatch, self._swatch, theme.color("faint"), 2)
@@ -98,7 +104,7 @@ class GroupBar(QWidget):
         self.chips = [_Chip(key) for key in _KEYS]
         self._prompt = ElidedLabel(cut=Qt.TextElideMode.ElideMiddle)
         self._prompt.setFixedHeight(_LINE_HEIGHT)
-        self.field = QLineEdit(placeholderText="Type a group's name")
+        self.field = QLineEdit()
         self.field.setAccessibleName("Group")
         self.field.setFixedWidth(160)
         self._done = button("Done", self.end, "link", "Give the digits back to the views  (Esc)")
@@ -120,7 +126,7 @@ class GroupBar(QWidget):
         self.field.returnPressed.connect(self._use_typed_name)
         for chip in self.chips:
             chip.clicked.connect(partial(self._use, chip))
-        self.ignore_key.clicked.connect(self._commands.ignore)
+        self.ignore_key.clicked.connect(self._ignore)
         self.skip_key.clicked.connect(self._skip)
         self._table.fold_wanted.connect(self._skip_if_loose)
         self._gaps.button.clicked.connect(self.end)
@@ -139,6 +145,7 @@ class GroupBar(QWidget):
         palette = self._workspace.palette
         names = [label.name for label in sorted(palette.classes, key=lambda label: not palette.is_group(label))]
         self._asked_by = chip
+        self.field.setPlaceholderText(f"Name the group of {chip.key}" if chip else "Type a group's name")
         self.field.clear()
         self.field.setCompleter(Suggestions(names, self.field))
         self._show_field(True)
@@ -189,7 +196,7 @@ class GroupBar(QWidget):
         if event.text() not in _KEYS or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             return None
         chip = self.chips[_KEYS.index(event.text())]
-        is_part_of_name = receiver is self.field and bool(self.field.text() or self._asked_by or not chip.target)
+        is_part_of_name = receiver is self.field and bool(self.field.text() or self._asked_by)
         return None if is_part_of_name else chip
 
     def _escape(self) -> None:
@@ -228,6 +235,10 @@ class GroupBar(QWidget):
             self._moves.append(move)
             self._workspace.focus.select(self._next_loose(move.rows, move.selection))
 
+    def _ignore(self) -> None:
+        self._show_field(False)
+        self._commands.ignore()
+
     def _skip(self) -> None:
         self._show_field(False)
         self._workspace.focus.select(self._next_loose(self._model.rows, self._workspace.focus.selection))
@@ -251,6 +262,8 @@ class GroupBar(QWidget):
             self._table.setFocus()
         self.field.setVisible(is_shown)
         self._done.setVisible(not is_shown)
+        for key in (self.ignore_key, self.skip_key):
+            key.show_key(not is_shown)  # These keys now type into the name.
         if is_shown:
             self.field.setFocus()
         self._show_prompt()

@@ -45,7 +45,8 @@ _READ_AHEAD_UP_TO_BYTES = 60 * 2**20
 _LONGEST_TAG = 140
 _INTRODUCTION = (
     "The review ranks all samples by how likely their label is wrong, and needs no model of yours. "
-    "It names suspects for you to judge, and changes nothing by itself."
+    "It names suspects for you to judge, and changes nothing by itself. "
+    "Its results are cached, so an earlier review comes back in moments."
 )
 
 
