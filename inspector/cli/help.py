@@ -21,7 +21,7 @@ EXAMPLES = {
     "mark": ("mark demo -o tagged.inspector --palette cityscapes --lacks person --add-tag empty",),
     "review": (
         "review demo --model none --html review.html",
-        "review data --predictions runs/val",
+        "review demo --model none --predictions predictions",
     ),
     "compare": ("compare demo --predictions predictions --palette cityscapes --html comparison.html",),
     "palette": ("palette demo -o palette.json", "palette demo --palette cityscapes -o id2label.json"),

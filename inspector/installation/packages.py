@@ -20,6 +20,7 @@ OURS = TRAINING | {
     "click": "click",
     "defusedxml": "defusedxml",
     "filelock": "filelock",
+    "huggingface_hub": "huggingface-hub",
     "imagecodecs": "imagecodecs",
     "jinja2": "jinja2",
     "msgspec": "msgspec",
@@ -30,9 +31,10 @@ OURS = TRAINING | {
     "rich": "rich",
     "scipy.io": "scipy",
     "tifffile": "tifffile",
+    "transformers": "transformers",
     "yaml": "PyYAML",
 }
-_NEED_NUMPY = ("imagecodecs", "nibabel", "pycocotools.mask", "scipy.io", "tifffile")
+_NEED_NUMPY = ("imagecodecs", "nibabel", "pycocotools.mask", "scipy.io", "tifffile", "transformers")
 BUILT_FOR_OTHER_NUMPY = re.compile(
     r"compiled using NumPy 1\.x|_ARRAY_API not found|numpy\.dtype size changed|multiarray failed to import"
     r"|compiled against (API|ABI) version|Failed to initialize NumPy"

@@ -11,7 +11,7 @@ import torch
 
 import inspector
 from inspector.batches.protocol import RunRequest
-from inspector.batches.run import collation, epoch, samples, server, training
+from inspector.batches.run import answering, collation, epoch, samples, training
 from inspector.batches.run.capacity import Capacity, largest_batch_that_fits
 from inspector.batches.runner import Runner
 from inspector.batches.simulation import Simulation
@@ -47,7 +47,7 @@ def setup_of(root, code="", **options):
 
 def run(setup):
     """Runs through the child's own entry point, but in this process."""
-    return Simulation(setup, server._answer(RunRequest.of(setup, setup.epoch, "cpu"), lambda *_: None))
+    return Simulation(setup, answering.answer(RunRequest.of(setup, setup.epoch, "cpu"), lambda *_: None))
 
 
 def codes(simulation):

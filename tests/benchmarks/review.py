@@ -32,11 +32,19 @@ from inspector.reviewing.subjects import subjects_of
 from inspector.scanning import scan_dataset
 from inspector.work import Work
 from inspector.work.torch_process import TorchProcess
-from tests.benchmarks.timing import HEAD, INSPECTOR, Row, run
+from tests.benchmarks.timing import HEAD, INSPECTOR, Row, medians, run
 from tests.reviewing.planting import PLACE_ERRORS, REGION_ERRORS, VOID, plant
 
 SEEDS = range(2000, 2010)  # None of these was used in tuning.
 TOP = 0.15
+WITHOUT_FITS = """
+import os
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The command sets this before NumPy loads.
+from inspector import cli
+from inspector.scanning import facts
+facts._fit = lambda *_: facts._NOTHING
+cli.main()
+"""
 PLACE_KINDS = ("shifted", "mirrored", "transposed", "turned", "foreign")
 
 
@@ -147,7 +155,10 @@ def speed(name, images, masks, scratch):
     print(f"\n{HEAD}\n{Row(f'{name}, cold', run(command, scratch).seconds, against, bare, 1.8)}")
     print(Row("Again", run(command, scratch, warm=True).seconds, against, bare, 0.6))
     os.utime(next(copies.iterdir()))
-    print(Row("After a change to a mask", run(command, scratch, warm=True).seconds, against, bare, 0.6), flush=True)
+    print(Row("After a change to a mask", run(command, scratch, warm=True).seconds, against, bare, 0.6))
+    check = ("check", images, "--masks", masks)
+    with_fits, without = medians([(*INSPECTOR, *check), ("-c", WITHOUT_FITS, *check)], scratch, 9)
+    print(Row("Cold `check`", with_fits, "The same without the border test", without, 1.25), flush=True)
 
 
 def main(arguments):

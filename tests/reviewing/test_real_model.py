@@ -30,7 +30,10 @@ def test_the_announced_size_is_that_of_the_download(model, monkeypatch):
 
 def test_the_demos_wrong_labels_come_first(model, child, tmp_path):
     review = inspection_of(write_demo(tmp_path / "demo"), model).review(Work(), child)
-    assert {Path(sample.image).stem for sample in review.samples[:3]} == {"street_06", "street_09", "street_19"}
+    found = {Path(sample.image).stem: sample.suspects[0] for sample in review.samples[:3]}
+    assert sorted(found) == ["street_06", "street_09", "street_19"]
+    assert found["street_06"].kind == "shifted"
+    assert [review.class_names[found[name].proposed] for name in ("street_09", "street_19")] == ["car", "car"]
 
 
 def test_a_bee_among_the_ants_comes_first(model, child, real_data, tmp_path):

@@ -134,6 +134,6 @@ def test_a_review_gets_its_features_from_the_cluster(cluster, tmp_path, tiny_mod
     cluster.add_workers(1)
     root = write_scenes(tmp_path / "data", 10, {4: relabelled(3, instead=1)})
     local = inspector.review(root, model=tiny_model, cache=False)
-    monkeypatch.setattr("inspector.reviewing.features.chunks", None)  # The torch process here must encode nothing.
+    monkeypatch.setattr("inspector.reviewing.features._IMAGES_PER_THREAD", None)  # Nothing may be encoded here.
     assert inspector.review(root, model=tiny_model, cache=False, scheduler=cluster.address).to_json() == local.to_json()
     assert Path(local.samples[0].image).stem == "04"

@@ -156,7 +156,7 @@ def test_a_duplicate_opens_beside_its_copies(user, streets):
     for name in ("train/a", "val/e"):
         save(streets / f"images/{name}.png", photo(seed=99))
     user.keys("F5", "D")
-    assert "An image is in two splits" in user.text()
+    assert "The same image is in two splits" in user.text()
 
 
 def test_the_selection_survives_a_new_order_and_an_edit_keeps_the_place(user, tmp_path):
