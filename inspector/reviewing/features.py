@@ -20,7 +20,7 @@ from inspector.work.torch_process import TorchProcess
 
 _ENCODER = "inspector.reviewing.run.encoder"
 _PATCHES_FOR_MASKS, _PATCHES_FOR_CLASSES = 512, 256
-_IMAGES_PER_THREAD = 8
+_IMAGES_PER_THREAD = 12
 _IMAGES_ON_A_CLUSTER = 1000  # Its workers hold the results until they are fetched.
 
 
@@ -106,6 +106,10 @@ class FeatureSource:
             return
         for chunk in chunks(subjects, _IMAGES_PER_THREAD * work.threads):
             yield from self._torch.call(f"{_ENCODER}:encode_all", (self._encoding, chunk, work.threads), work)
+
+
+def load_ahead(model: str, torch: TorchProcess) -> None:
+    torch.warm_up(f"{_ENCODER}:load", model)
 
 
 def download(model: str, work: Work, torch: TorchProcess) -> str:

@@ -91,12 +91,15 @@ def _frequent(classes: Array, least: float) -> list[int]:
 
 
 def _components(flags: Array, least: float) -> Iterator[tuple[Window, Array]]:
-    numbers, _ = ndimage.label(flags)
+    """Yields the large connected parts. It looks only at the rows that have any, which are mostly few."""
+    used = np.flatnonzero(flags.any(axis=1))
+    top = max(0, used[0] - _RING)
+    numbers, _ = ndimage.label(flags[top : used[-1] + 1 + _RING])
     sizes = np.bincount(numbers.ravel())
     for number, bounds in enumerate(ndimage.find_objects(numbers), 1):
         if sizes[number] >= least:
             rows, columns = (slice(max(0, own.start - _RING), own.stop + _RING) for own in bounds)
-            yield (rows, columns), numbers[rows, columns] == number
+            yield (slice(top + rows.start, top + rows.stop), columns), numbers[rows, columns] == number
 
 
 def _weighed(region: _Region, labels: Array, depth: Array, opinion: Opinion) -> _Doubt:

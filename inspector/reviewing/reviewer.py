@@ -16,7 +16,7 @@ from inspector.dataset import Dataset, Kind
 from inspector.labeling.context import Context
 from inspector.reviewing.borders import measure_fit
 from inspector.reviewing.evidence import Evidence
-from inspector.reviewing.features import Features, FeatureSource, download
+from inspector.reviewing.features import Features, FeatureSource, download, load_ahead
 from inspector.reviewing.heads import FOLDS
 from inspector.reviewing.judges import ClassJudge, Judge, MaskJudge
 from inspector.reviewing.lessons import Trained, syllabus_of, train
@@ -59,7 +59,7 @@ def review(
     with open_cache(work.cache) as cache:
         reviewer = _Reviewer(judge, cache, work, torch, on_update)
         if context.dataset.has_masks:
-            reviewer.test_borders()
+            reviewer.test_borders(model if folder and not work.scheduler else None)
         reviewer.learn(model, folder)
         if reviewer.evidence.model or predictions:
             reviewer.judge_samples()
@@ -97,13 +97,17 @@ class _Reviewer:
         images = [sample.image for sample in self._context.dataset.samples]
         self.evidence = Evidence(images, judge.class_names, self._context.account, sizes, _unusable(self._context))
 
-    def test_borders(self) -> None:
+    def test_borders(self, model_to_load: str | None) -> None:
+        """Loads the model meanwhile if most samples are new, since that takes one core several seconds."""
+
         def key(subject: Subject) -> Key:
             return subject.key(Fit, self._judge.label_stamp(subject))
 
         missing: list[Subject] = []
         for subject, content in recalled(self._cache, self._usable(), key, missing, self._work):
             self.evidence.fits[subject.sample.image] = msgspec.msgpack.decode(content, type=Fit | None)
+        if model_to_load and len(missing) > len(self.evidence.fits):
+            load_ahead(model_to_load, self._torch)
         keys, measure = list(map(key, missing)), partial(measure_fit, self._context.labeler)
         fits = self._work.map("Testing the borders", measure, missing, self._context.dataset.probe_files)
         for own_key, fit in zip(keys, fits, strict=True):

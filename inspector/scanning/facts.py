@@ -26,7 +26,7 @@ from inspector.work import MEMORY
 
 SKETCH_SIDE = 24
 _GRAIN_SIDE = 12
-_FIT_PIXELS = 10_000
+_FIT_PIXELS = 8_000
 _LEAST_PIXELS_FOR_FIT = 96 * 96  # Smaller images decode so fast that the test would take longer than all else.
 _NOTHING = np.zeros(0, np.int64)
 

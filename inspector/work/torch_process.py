@@ -51,10 +51,18 @@ class TorchProcess:
                 self.close()
             child = self._child = self._child or _Child(self._lighter)
             try:
-                return child.ask(function, request, work)
+                child.send(function, request)
+                return child.next_answer(work)
             except _Failure as failure:  # A fault of the device can leave the process unusable.
                 self.close()
                 raise InspectorError(*failure.args) from None
+
+    def warm_up(self, function: str, request: object) -> None:
+        """Starts the process with a call that nobody waits for, unless it runs already."""
+        with self._lock:
+            if self._child is None:
+                self._child = _Child(self._lighter)
+                self._child.send(function, request)
 
     def close(self) -> None:
         if child := self._child:
@@ -77,19 +85,18 @@ class _Child:
         self._listener.start()
 
     def has_settled(self, work: Work) -> bool:
-        """Waits for a cancelled call, and says whether that ended well."""
+        """Waits for a call that was left behind, and says whether that ended well."""
         with suppress(_Failure):
             if self._is_busy:
-                self._next_answer(work)
+                self.next_answer(work)
         return not self._is_busy
 
-    def ask(self, function: str, request: object, work: Work) -> Any:
+    def send(self, function: str, request: object) -> None:
         assert self._process.stdin
         with suppress(OSError):  # If the child has died, its output ends, which is reported below.
             pickle.dump((function, request), self._process.stdin)
             self._process.stdin.flush()
         self._is_busy = True
-        return self._next_answer(work)
 
     def stop(self) -> None:
         self._process.kill()
@@ -100,7 +107,7 @@ class _Child:
                 if file:
                     file.close()
 
-    def _next_answer(self, work: Work) -> Any:
+    def next_answer(self, work: Work) -> Any:
         tick = _STARTING
         while True:
             work.report(tick.task, tick.done, tick.total)

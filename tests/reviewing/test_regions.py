@@ -39,6 +39,9 @@ class Counting:
     def __init__(self, child):
         self.child, self.images, self.trainings = child, 0, 0
 
+    def warm_up(self, function, request):
+        self.child.warm_up(function, request)
+
     def call(self, function, request, work):
         result = self.child.call(function, request, work)
         self.images += len(result) if "encode" in function else 0

@@ -86,10 +86,7 @@ def encode_all(request: tuple[Encoding, Sequence[Subject], int], progress: Progr
 
 
 def encode(encoding: Encoding, subject: Subject) -> Encoded:
-    torch.set_num_threads(1)  # One image on each core is faster than all cores on each image.
-    with _loading:
-        folder = folder_of(encoding.model) or fetch(encoding.model)
-        encoder = _encoder(folder, stamp_of_model(folder))
+    encoder = _loaded(encoding.model)
     grid = encoder.grid(subject.size, encoding.patches)
     try:
         image = encoder.tensor(subject, grid)
@@ -97,6 +94,17 @@ def encode(encoding: Encoding, subject: Subject) -> Encoded:
         return error
     patches, embedding = encoder.features(image, grid)
     return Features.of(patches), Embedding.of(embedding)
+
+
+def load(model: str, progress: Progress) -> None:
+    _loaded(model)
+
+
+def _loaded(model: str) -> Encoder:
+    torch.set_num_threads(1)  # One image on each core is faster than all cores on each image.
+    with _loading:
+        folder = folder_of(model) or fetch(model)
+        return _encoder(folder, stamp_of_model(folder))
 
 
 @lru_cache(maxsize=1)

@@ -38,9 +38,10 @@ def train(request: tuple[Sequence[Lesson], int, int], progress: Progress) -> Hea
     torch.set_num_threads(1)
     torch.manual_seed(0)
     mean, whitening = _whitening(lessons)
-    table = _table(lessons, classes, mean, whitening)
-    networks = [_network(table.inputs.shape[1], table.targets.shape[1] * classes) for _ in range(FOLDS)]
     with ThreadPoolExecutor(workers) as pool:
+        inputs = pool.map(lambda lesson: inputs_of(lesson.features, mean, whitening), lessons)
+        table = _table(lessons, np.concatenate(list(inputs)), classes)
+        networks = [_network(table.inputs.shape[1], table.targets.shape[1] * classes) for _ in range(FOLDS)]
         confusions = list(pool.map(_train_fold, networks, [table] * FOLDS, range(FOLDS)))
     weights = (torch.stack(own).detach().numpy() for own in zip(*(one.parameters() for one in networks), strict=True))
     return Heads(mean, whitening, *weights, np.sum(confusions, axis=0))  # type: ignore[call-arg]
@@ -62,8 +63,7 @@ def _whitening(lessons: Sequence[Lesson]) -> tuple[Array, Array]:
     return mean, (axes[:, leading] / np.sqrt(variances[leading].clip(0) + 0.01) / deviation[:, None]).astype(np.float32)
 
 
-def _table(lessons: Sequence[Lesson], classes: int, mean: Array, whitening: Array) -> _Table:
-    inputs = np.concatenate([inputs_of(lesson.features, mean, whitening) for lesson in lessons])
+def _table(lessons: Sequence[Lesson], inputs: Array, classes: int) -> _Table:
     targets = np.concatenate([lesson.targets for lesson in lessons])
     folds = np.concatenate([np.full(len(lesson.targets), lesson.fold) for lesson in lessons])
     counts = np.bincount(targets[targets >= 0], minlength=classes).clip(1)
@@ -81,8 +81,8 @@ def _train_fold(network: nn.Module, table: _Table, fold: int) -> Array:
     generator = torch.Generator().manual_seed(fold)
     for _ in range(_STEPS):
         batch = rows[torch.randint(len(rows), (_BATCH,), generator=generator)]
-        targets = table.targets[batch].long()
-        logarithms = network(table.inputs[batch]).view(_BATCH, cells, -1).log_softmax(-1)
+        targets = table.targets.index_select(0, batch).long()
+        logarithms = network(table.inputs.index_select(0, batch)).view(_BATCH, cells, -1).log_softmax(-1)
         loss = -(logarithms.gather(2, targets.clamp(min=0)) * table.class_weights[targets]).mean()
         optimizer.zero_grad()
         loss.backward()
