@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
+from inspector.alignment.moves import Move
 from inspector.demo.canvas import Label
 
 
@@ -10,16 +11,12 @@ def with_mistake(number: int, mask: Image.Image) -> Image.Image:
     """Returns the mask of the sample with this number, which is wrong for three of them."""
     match number:
         case 6:
-            return _shifted(mask, down=6, right=18)
+            return Image.fromarray(Move(down=6, right=18).applied(np.asarray(mask)))
         case 9:
             return _relabelled(mask, (0.37, 0.65), Label.PERSON)
         case 19:
             return _relabelled(mask, (0.7, 0.64), Label.ROAD)
     return mask
-
-
-def _shifted(mask: Image.Image, down: int, right: int) -> Image.Image:
-    return Image.fromarray(np.pad(np.asarray(mask), ((down, 0), (right, 0), (0, 0)), "edge")[:-down, :-right])
 
 
 def _relabelled(mask: Image.Image, place: tuple[float, float], label: Label) -> Image.Image:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.basics.values import Array
-from inspector.dataset.masks.mask import nearest_positions
+from inspector.dataset.masks.mask import nearest_positions, resized
 from inspector.dataset.no_data import gaps_in, no_data_in
 
 Size = tuple[int, int]
@@ -89,12 +89,12 @@ def resize_smoothly(pixels: Array, size: Size) -> Array:
     """Resizes any bands and type with antialiasing. Each band is resized alone, so alpha never darkens the colors."""
     from PIL import Image
 
-    def resized(band: Array) -> Array:
+    def scaled(band: Array) -> Array:
         return np.asarray(Image.fromarray(band).resize(size[::-1], Image.Resampling.BILINEAR))
 
     if pixels.dtype == np.uint8 and pixels.shape[2:] in ((), (3,)):
-        return resized(pixels)
-    bands = np.stack([resized(band.astype(np.float32)) for band in np.moveaxis(np.atleast_3d(pixels), 2, 0)], axis=2)
+        return scaled(pixels)
+    bands = np.stack([scaled(band.astype(np.float32)) for band in np.moveaxis(np.atleast_3d(pixels), 2, 0)], axis=2)
     return _as_type(bands, pixels.dtype).reshape(*size, *pixels.shape[2:])
 
 
@@ -112,9 +112,7 @@ def resize_by_majority(labels: Array, size: tuple[int, int]) -> Array:
     for axis, side in enumerate(size):
         if side > labels.shape[axis]:
             labels = labels.take(nearest_positions(labels.shape[axis], side), axis)
-    result = labels[nearest_positions(labels.shape[0], size[0])].take(
-        nearest_positions(labels.shape[1], size[1]), axis=1
-    )
+    result = resized(labels, size).copy()
     rows, columns = ((2 * np.arange(old) + 1) * new // (2 * old) for old, new in zip(labels.shape, size, strict=True))
     step = max(1, _STRIP_PIXELS * size[0] // labels.size)
     for top in range(0, size[0], step):
