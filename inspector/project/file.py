@@ -29,6 +29,7 @@ from inspector.storage import PathLike, absolute, write_atomically
 FORMAT = "inspector-project"
 VERSION = 2
 SUFFIX = ".inspector"
+_NEXT_STEP = "Give a dataset folder, an image folder or a project file."
 
 
 class _StoredStep(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -48,6 +49,19 @@ class _StoredPipeline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=
 
 
 def save_project(project: Project, path: PathLike, sync: bool = True) -> None:
+    write_atomically(path, project_text(project, path), sync)
+
+
+def load_project(path: PathLike) -> Project:
+    try:
+        text = Path(path).read_bytes()
+    except OSError as error:
+        raise InspectorError(f"Cannot read {path}: {reason(error)}. {_NEXT_STEP}") from error
+    return project_from(text, path)
+
+
+def project_text(project: Project, path: PathLike) -> str:
+    """Returns what a project file at the path would hold."""
     folder = os.path.dirname(os.path.realpath(path))
     review = project.review.with_paths(lambda target: _relative(target, folder))
     document = {
@@ -69,11 +83,12 @@ def save_project(project: Project, path: PathLike, sync: bool = True) -> None:
         **project.unknown,
     }
     lines = ",\n ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
-    write_atomically(path, f"{{{lines}}}\n", sync)
+    return f"{{{lines}}}\n"
 
 
-def load_project(path: PathLike) -> Project:
-    unread = _document(path)
+def project_from(text: str | bytes, path: PathLike) -> Project:
+    """Returns the project that a file at the path would be, if it held the text."""
+    unread = _document(text, path)
     folder = os.path.dirname(os.path.realpath(path))
 
     def located(target: str) -> str:
@@ -151,17 +166,14 @@ def _renamed(section: dict[str, Any], old: str, new: str) -> dict[str, Any]:
     return {new if name == old else name: value for name, value in section.items()}
 
 
-def _document(path: PathLike) -> dict[str, Any]:
-    next_step = "Give a dataset folder, an image folder or a project file."
+def _document(text: str | bytes, path: PathLike) -> dict[str, Any]:
     try:
-        document = json.loads(Path(path).read_bytes())
-    except OSError as error:
-        raise InspectorError(f"Cannot read {path}: {reason(error)}. {next_step}") from error
+        document = json.loads(text)
     except (ValueError, RecursionError) as error:
         place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) and error.pos else ""
-        raise InspectorError(f"{path} is not a project file, or is damaged{place}. {next_step}") from error
+        raise InspectorError(f"{path} is not a project file, or is damaged{place}. {_NEXT_STEP}") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InspectorError(f"{path} is not a project file. {next_step}")
+        raise InspectorError(f"{path} is not a project file. {_NEXT_STEP}")
     if document.get("version") not in (1, VERSION):
         raise InspectorError(f"{path} {other_version(document.get('version'), VERSION)}")
     return document
