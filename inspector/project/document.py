@@ -1,24 +1,22 @@
 """A document is an open project, with its undo history and the file that every edit is written to."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from inspector.basics.errors import InspectorError
-from inspector.project.file import load_project, save_project
+from inspector.dataset import Source
+from inspector.project.file import load_project, project_text, save_project
+from inspector.project.history import History, load_history
 from inspector.project.model import Project
+from inspector.project.steps import Lines, Stack, Step
 
 Edit = Callable[[Project], Project]
 
-_UNDO_DEPTH = 500
-
-
-class Step(NamedTuple):
-    label: str
-    project: Project
-    """Undoing or redoing the step leads to this project."""
+_THEIR_CHANGES = "Changes by another program"
 
 
 class Document:
@@ -29,13 +27,13 @@ class Document:
 
     def __init__(self, project: Project, path: Path) -> None:
         self.project, self.path = project, path
-        self.done: list[Step] = []
-        self.undone: list[Step] = []
         self.failure: InspectorError | None = None
         """This is why the file lacks the latest edits, if it does."""
         self._stored: Project | None = None
         self._stamp: tuple[int, int, int] | None = None
         self._typing_in: str | None = None
+        self._has_unsaved_steps = False
+        self._last_text: tuple[Project, Path, str] | None = None
 
     @classmethod
     def load(cls, path: Path) -> "Document":
@@ -43,6 +41,27 @@ class Document:
         document = cls(load_project(path), path)
         document._stored, document._stamp = document.project, stamp
         return document
+
+    @cached_property
+    def history(self) -> History:
+        """The history is read on first use, since most documents are only loaded to be listed."""
+        if self._stored is None:
+            return History()
+        history, end = load_history(self.path, self._stored)
+        if _files_of(end.source) != _files_of(self._stored.source):
+            return History()
+        if _with_work_of(end, self._stored) != self._stored:
+            self._push(history.done, _THEIR_CHANGES, end)
+            history.undone = Stack()
+        return history
+
+    @property
+    def done(self) -> list[Step]:
+        return self.history.done.steps
+
+    @property
+    def undone(self) -> list[Step]:
+        return self.history.undone.steps
 
     @property
     def has_work(self) -> bool:
@@ -59,10 +78,10 @@ class Document:
         self.save()
 
     def undo(self) -> None:
-        self._travel(self.done, self.undone)
+        self._travel(self.history.done, self.history.undone)
 
     def redo(self) -> None:
-        self._travel(self.undone, self.done)
+        self._travel(self.history.undone, self.history.done)
 
     def catch_up(self) -> bool:
         """Takes in what another program has written, as an undo step. Returns whether that changed the project."""
@@ -74,11 +93,12 @@ class Document:
             self.failure = error
             return False
         unsaved = (self._stored or Project(self.project.source)).change_to(self.project)
+        _ = self.history  # It is read against the project that was loaded.
         self._stored, self._stamp = theirs.project, theirs._stamp
         merged = theirs.project.changed(unsaved)
         if merged == self.project:
             return False
-        self._add_step("Changes by another program")
+        self._add_step(_THEIR_CHANGES)
         self.project = merged
         return True
 
@@ -87,14 +107,17 @@ class Document:
         if self._is_outdated:
             return
         try:
-            if self.project != self._stored or not self.path.exists():
+            if self.project != self._stored or self._has_unsaved_steps or not self.path.exists():
                 self.save_as(self.path)
             self.failure = None
         except InspectorError as error:
             self.failure = error
 
     def save_as(self, path: Path) -> None:
-        save_project(self.project, path, sync=False)
+        history, text = self.history, self._text(self.project, path)
+        with history.saved_with(path, _lines(text)):
+            save_project(self.project, path, sync=False, text=text)
+        self._has_unsaved_steps = False
         self.path, self._stored, self._stamp, self.failure = path, self.project, _stamp(path), None
 
     @property
@@ -103,18 +126,39 @@ class Document:
 
     def _add_step(self, label: str, typing: bool = False) -> None:
         if not (typing and self._typing_in == label):
-            self.done = [*self.done[-_UNDO_DEPTH:], Step(label, self.project)]
+            self._push(self.history.done, label, self.project)
         self._typing_in = label if typing else None
-        self.undone = []
+        self.history.undone = Stack()
 
-    def _travel(self, origin: list[Step], destination: list[Step]) -> None:
-        """Undo changes the work. Where the dataset lies, how it is read and where it is exported to all stay."""
-        if not self.catch_up() and origin:
-            step, now = origin.pop(), self.project
-            destination.append(Step(step.label, now))
-            self.project = replace(step.project, source=now.source, out=now.out, landmarks=now.landmarks)
-            self._typing_in = None
+    def _push(self, stack: Stack, label: str, project: Project) -> None:
+        stack.push(Step(label, os.path.realpath(self.path), project=project), _lines(self._text(project, self.path)))
+
+    def _text(self, project: Project, path: Path) -> str:
+        """Remembers the latest text, since the project that was saved last is the one that the next step keeps."""
+        if not (self._last_text and self._last_text[0] is project and self._last_text[1] == path):
+            self._last_text = project, path, project_text(project, path)
+        return self._last_text[2]
+
+    def _travel(self, origin: Stack, destination: Stack) -> None:
+        if not self.catch_up() and origin.steps:
+            label, project = origin.pop()
+            self._push(destination, label, self.project)
+            self.project = _with_work_of(project, self.project)
+            self._typing_in, self._has_unsaved_steps = None, True
         self.save()
+
+
+def _with_work_of(other: Project, now: Project) -> Project:
+    """Undo changes the work. Where the dataset lies, how it is read and where it is exported to all stay."""
+    return replace(other, source=now.source, out=now.out, other_mask_set=now.other_mask_set, landmarks=now.landmarks)
+
+
+def _files_of(source: Source) -> tuple[str | None, ...]:
+    return (source.path, source.masks, source.mask_set, source.labels, source.boxes, source.annotations)
+
+
+def _lines(text: str) -> Lines:
+    return text.encode().split(b"\n")
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

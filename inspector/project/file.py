@@ -48,8 +48,9 @@ class _StoredPipeline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=
     mask_guess: str = ""
 
 
-def save_project(project: Project, path: PathLike, sync: bool = True) -> None:
-    write_atomically(path, project_text(project, path), sync)
+def save_project(project: Project, path: PathLike, sync: bool = True, text: str | None = None) -> None:
+    """Writes the project. A caller that has its `project_text` already can pass that."""
+    write_atomically(path, text or project_text(project, path), sync)
 
 
 def load_project(path: PathLike) -> Project:

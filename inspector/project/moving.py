@@ -10,9 +10,9 @@ from pathlib import Path
 from inspector.dataset import Dataset
 from inspector.dataset.model import PATH_FIELDS
 from inspector.project.autosave import autosave_path, is_autosave, saved_work, set_aside
-from inspector.project.file import save_project
 from inspector.project.model import Project
 from inspector.storage import absolute
+from inspector.storage.writing import flush
 
 _CHECKED_BYTES = 2**16
 
@@ -36,15 +36,17 @@ def bring_along(folder: str) -> str | None:
         place = next((place for place in places if _lies_at(old, place)), None)
         if place is None or not (document.has_work or old.other_mask_set or _has_answers(old)):
             continue
-        moved = _moved(old, place)
+        moved, edited = _moved(old, place), document.path.stat().st_mtime_ns
         target = autosave_path(moved.source)
         if target.exists():
-            if target.stat().st_mtime_ns >= document.path.stat().st_mtime_ns:
+            if target.stat().st_mtime_ns >= edited:
                 continue
             set_aside(target, "replaced")
-        save_project(moved, target)
+        document.project = moved
+        document.save_as(target)
+        flush(target)
         # The copy keeps the time of the last edit, by which the work that opens is chosen.
-        os.utime(target, ns=(document.path.stat().st_mtime_ns,) * 2)
+        os.utime(target, ns=(edited, edited))
         origin = origin or old.source.path
     return origin
 

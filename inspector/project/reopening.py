@@ -100,6 +100,7 @@ def moved_to(document: Document, source: Source) -> Request:
     there = autosave_of(source)
     if not there.document.has_work:
         there.document.project = replace(document.project, source=source)
+        there.document.history = document.history
     return there
 
 

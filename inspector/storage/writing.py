@@ -19,17 +19,17 @@ class FolderTaken(DataError):
     """An output folder already holds something."""
 
 
-def write_atomically(path: PathLike, text: str, sync: bool = True) -> None:
+def write_atomically(path: PathLike, content: str | bytes, sync: bool = True) -> None:
     """Replaces a file and keeps its permissions. Without `sync`, it only survives a power cut after `flush`."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            with draft.open("wb") as file:
                 with suppress(OSError):  # The file is new, or its file system has no permissions.
                     shutil.copymode(target, draft)
-                file.write(text)
+                file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
                 if sync:
                     file.flush()
                     os.fsync(file.fileno())

@@ -18,8 +18,8 @@ from inspector.gui.dialogs.copies import MOST_SHOWN, Copies
 from inspector.gui.kit.widgets import STRETCH, ElidedLabel, Growing, button, column, label, row, tip
 from inspector.gui.state.review import Review
 from inspector.gui.state.workspace import Workspace
-from inspector.project.document import Step
 from inspector.project.model import Project
+from inspector.project.steps import Step
 
 _KEYS = "Press a copy's number to keep it. The arrow keys go to another group, and the wheel zooms."
 _OVERTAKEN = "Another program has changed the project. Close this view to undo from there."

@@ -219,8 +219,7 @@ class PaletteCommands(QObject):
     def _history(self) -> list[Palette]:
         """Returns the default palette, those that Undo leads back to, and the present one."""
         workspace = self._workspace
-        steps = workspace.document.done if workspace.document else []
-        edited = (step.project.palette for step in steps if step.project.palette)
+        edited = workspace.document.history.done.palettes() if workspace.document else []
         return [workspace.scan.default_choice.palette, *edited, workspace.palette]
 
     def _ask_for_value(self) -> None:
