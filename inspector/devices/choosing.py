@@ -21,6 +21,12 @@ def device_named(name: str) -> torch.device:
     return torch.device(available[0] if name == "auto" else name)
 
 
+def fastest_dtype(device: torch.device) -> torch.dtype:
+    """Returns the type to run a frozen model in. On a CPU without these instructions, bfloat16 is the slower one."""
+    is_native = device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+    return torch.bfloat16 if is_native else torch.float32
+
+
 def moved_to(device: torch.device, tensor: Tensor) -> Tensor:
     """Returns the tensor on the device. MPS has no float64, so there it becomes float32."""
     if device.type == "mps" and tensor.dtype == torch.float64:

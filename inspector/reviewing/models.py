@@ -10,11 +10,13 @@ from inspector.basics.errors import InspectorError
 from inspector.storage import stamp_of
 
 DEFAULT_MODEL = "facebook/dinov2-small"
+CLICK_MODEL = "facebook/sam2.1-hiera-tiny"
 NO_MODEL = "none"
 CONFIG, WEIGHTS, PREPROCESSING = "config.json", "model.safetensors", "preprocessor_config.json"
 _HUB_NAME = re.compile(r"\w+([.-]\w+)*/\w+([.-]\w+)*", re.ASCII)
-_KNOWN_BYTES = {DEFAULT_MODEL: 88_249_960}
+_KNOWN_BYTES = {DEFAULT_MODEL: 88_249_960, CLICK_MODEL: 155_908_064}
 """With these, nothing goes to the Hub before the user has agreed."""
+_BORDERS_ALONE = Advice(" Or give --model none to test the borders alone.")
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,12 @@ def is_folder(model: str) -> bool:
     return model != NO_MODEL and (os.path.isdir(model) or not _HUB_NAME.fullmatch(model))
 
 
-def folder_of(model: str) -> str | None:
+def folder_of(model: str, way_out: str | Advice = _BORDERS_ALONE) -> str | None:
     """Returns the folder that holds the model, or None if it has yet to be downloaded."""
     if is_folder(model):
         if not os.path.isfile(os.path.join(model, CONFIG)):
-            advice = Advice(", or give --model none to test the borders alone")
             cause = f"{model} holds no model: there is no {CONFIG}."
-            raise InspectorError(joined(cause, " Choose a folder that `save_pretrained` wrote", advice, "."))
+            raise InspectorError(joined(cause, " Choose a folder that `save_pretrained` wrote.", way_out))
         return model
     from huggingface_hub import try_to_load_from_cache
 
@@ -42,8 +43,8 @@ def folder_of(model: str) -> str | None:
     return os.path.dirname(str(files[0])) if all(isinstance(file, str) for file in files) else None
 
 
-def pending_download(model: str) -> Download | None:
-    return None if model == NO_MODEL or folder_of(model) else Download(model, _KNOWN_BYTES.get(model))
+def pending_download(model: str, way_out: str | Advice = _BORDERS_ALONE) -> Download | None:
+    return None if model == NO_MODEL or folder_of(model, way_out) else Download(model, _KNOWN_BYTES.get(model))
 
 
 def stamp_of_model(folder: str) -> str:

@@ -32,6 +32,10 @@ class _Tick:
 _STARTING = _Tick("Starting torch")
 
 
+class ProcessEnded(InspectorError):
+    """The process crashed or was killed. The next call starts another."""
+
+
 class TorchProcess:
     """Calls take turns, so a client that must not wait for another has a process of its own."""
 
@@ -55,7 +59,7 @@ class TorchProcess:
                 return child.next_answer(work)
             except _Failure as failure:  # A fault of the device can leave the process unusable.
                 self.close()
-                raise InspectorError(*failure.args) from None
+                raise (ProcessEnded if isinstance(failure, _Crash) else InspectorError)(*failure.args) from None
 
     def warm_up(self, function: str, request: object) -> None:
         """Starts the process with a call that nobody waits for, unless it runs already."""
@@ -71,6 +75,10 @@ class TorchProcess:
 
 
 class _Failure(Exception):
+    pass
+
+
+class _Crash(_Failure):
     pass
 
 
@@ -116,7 +124,7 @@ class _Child:
             except queue.Empty:
                 continue
             if isinstance(answer, EOFError):
-                raise _Failure(self._crash_message(tick))
+                raise _Crash(self._crash_message(tick))
             if isinstance(answer, _Failure):
                 raise answer
             if not isinstance(answer, _Tick):

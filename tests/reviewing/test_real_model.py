@@ -24,7 +24,7 @@ def model(child):
 
 
 def test_the_announced_size_is_that_of_the_download(model, monkeypatch):
-    monkeypatch.setattr("inspector.reviewing.models.folder_of", lambda name: None)
+    monkeypatch.setattr("inspector.reviewing.models.folder_of", lambda *_: None)
     assert pending_download(DEFAULT_MODEL).bytes == Path(model, WEIGHTS).stat().st_size
 
 

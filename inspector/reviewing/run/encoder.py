@@ -16,7 +16,7 @@ from transformers import AutoModel
 
 from inspector.basics.errors import InspectorError, UnreadableFile, reason
 from inspector.basics.values import Array
-from inspector.devices import device_named
+from inspector.devices import device_named, fastest_dtype
 from inspector.devices.faults import explained_faults
 from inspector.reviewing.features import Embedding, Encoded, Encoding, Features
 from inspector.reviewing.models import DEFAULT_MODEL, PREPROCESSING, folder_of, stamp_of_model
@@ -34,9 +34,7 @@ _loading = threading.Lock()
 class Encoder:
     def __init__(self, folder: str) -> None:
         self.device = device_named("auto")
-        # Without these instructions, bfloat16 is slower than float32.
-        is_native = self.device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-        self.dtype = torch.bfloat16 if is_native else torch.float32
+        self.dtype = fastest_dtype(self.device)
         try:
             model = AutoModel.from_pretrained(folder, trust_remote_code=False)
             file = Path(folder, PREPROCESSING)

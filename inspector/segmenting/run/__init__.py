@@ -1,0 +1,1 @@
+"""This package runs the model. Only the torch process imports it."""
