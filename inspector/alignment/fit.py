@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from inspector.alignment.edges import borders_of, edges_of
-from inspector.alignment.moves import Move
 from inspector.basics.values import Array
 from inspector.dataset.image import turned
 from inspector.dataset.masks.mask import resized
+from inspector.dataset.masks.moves import Move
 
 _LONGEST_SHIFT, _HARMLESS_SHIFT = 0.08, 0.007
 """These are shares of the longer side."""

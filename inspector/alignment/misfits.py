@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.alignment.fit import Fit
-from inspector.alignment.moves import Move
+from inspector.dataset.masks.moves import Move
 
 FOREIGN = "foreign"
 _TELLING_MATCH, _CLEAR_MATCH = 5.5, 6.5

@@ -7,6 +7,7 @@ from inspector.api.checking import check, scan
 from inspector.api.comparing import compare
 from inspector.api.exporting import export
 from inspector.api.opening import open
+from inspector.api.painting import paint
 from inspector.api.reviewing import review
 from inspector.api.samples import find, fix, mark
 from inspector.api.training import explain, simulate, simulate_source
@@ -22,6 +23,7 @@ __all__ = [
     "fix",
     "mark",
     "open",
+    "paint",
     "review",
     "scan",
     "simulate",

@@ -31,8 +31,8 @@ def scan(
     """Counts every mask value exactly, and reads the images' headers."""
     dataset = opened(data)
     project = project_of(dataset, palette, {"corrections.orientation": orientation, "strict": strict})
-    facts = scan_dataset(dataset, Work(workers, cache, progress, scheduler))
-    return Scan(Inspection.of(facts, project).context, project.strict)
+    work = Work(workers, cache, progress, scheduler)
+    return Scan(Inspection.of(scan_dataset(dataset, work), project, work).context, project.strict)
 
 
 def check(
@@ -52,7 +52,7 @@ def check(
     project = project_of(dataset, palette, {"corrections.orientation": orientation, "strict": strict})
     if html:
         check_file(html, dataset, {"the palette": palette})
-    report = Inspection.of(scan_dataset(dataset, work, decode_images=True), project).report()
+    report = Inspection.of(scan_dataset(dataset, work, decode_images=True), project, work).report()
     if html:
         from inspector.findings.html_report import write_report
 

@@ -51,7 +51,7 @@ def compare(
         raise InspectorError(joined("Name the folder of predictions", Advice(" with --predictions"), "."))
     if html:
         check_file(html, dataset, {"the palette": palette})
-    context = Inspection.of(scan_dataset(dataset, work, keep_masks=True), project).context
+    context = Inspection.of(scan_dataset(dataset, work, keep_masks=True), project, work).context
     paired = comparing.pair_predictions(context, settings.compared, work, settings.answers)
     comparison = comparing.compare_predictions(paired, work)
     if html:

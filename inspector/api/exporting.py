@@ -60,7 +60,7 @@ def export(
     check_request(dataset, project.export, project.marks, bool(suggestion), folder, overwrite, palette)
     # New splits need the duplicates, and a dry run can only leave out the damage that it has seen.
     decodes = bool(project.export.make_splits) or (dry_run and project.export.skip_broken)
-    inspection = Inspection.of(scan_dataset(dataset, work, keep_masks=True, decode_images=decodes), project)
+    inspection = Inspection.of(scan_dataset(dataset, work, keep_masks=True, decode_images=decodes), project, work)
     if suggestion:
         inspection = inspection.changed({"export.size": inspection.suggested_size(suggestion, work)})
     if not dry_run:

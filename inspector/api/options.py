@@ -59,7 +59,7 @@ class ExportOptions(TypedDict, total=False):
 
 
 class Filters(TypedDict, total=False):
-    """These options of `find` take one value or a list, but for the last six. A class goes by name or index."""
+    """These options of `find` take one value or a list, but for the last seven. A class goes by name or index."""
 
     has: str | int | Sequence[str | int] | None
     lacks: str | int | Sequence[str | int] | None
@@ -70,6 +70,7 @@ class Filters(TypedDict, total=False):
     size: str | tuple[int, int] | Sequence[str | tuple[int, int]] | None
     reviewed: bool | None
     excluded: bool | None
+    corrected: bool | None
     text: str | None
     most: str | int | None
     least: str | int | None

@@ -50,7 +50,7 @@ def review(
     settings = settings.with_model(os.fspath(model)) if model else settings
     if html:
         check_file(html, dataset, {"the palette": palette})
-    inspection = Inspection.of(scan_dataset(dataset, work), replace(project, review=settings))
+    inspection = Inspection.of(scan_dataset(dataset, work), replace(project, review=settings), work)
     with closing(TorchProcess()) as torch:
         result = inspection.review(work, torch)
     if html:

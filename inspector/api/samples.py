@@ -6,6 +6,7 @@ import os
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Unpack
 
 from inspector.api.opening import opened, project_in, project_of
@@ -53,15 +54,17 @@ def fix(
     _check_project_file(project, dataset, palette)
     before = project_in(dataset.project)
     start = project_of(dataset, palette, {"corrections.orientation": orientation, "strict": strict})
-    facts = scan_dataset(dataset, Work(workers, cache, progress), decode_images=bool(codes or dismiss or not exclude))
+    work = Work(workers, cache, progress)
+    facts = scan_dataset(dataset, work, decode_images=bool(codes or dismiss or not exclude))
     choice = facts.choose_palette(start.palette)
     _warn_of_doubts(choice)
     start = replace(start, palette=start.palette and choice.palette)
-    result, done = fixing.fix(facts, start, codes, [os.fspath(path) for path in exclude], dismiss)
-    if before and absolute(project) == dataset.project:  # The window may have changed it during the scan.
-        result = load_project(project).changed(before.change_to(result))
-    if not dry_run:
-        save_project(result, project)
+    with TemporaryDirectory() as folder:  # Saving copies the patches, so a dry run leaves nothing behind.
+        result, done = fixing.fix(facts, start, codes, [os.fspath(path) for path in exclude], dismiss, folder, work)
+        if before and absolute(project) == dataset.project:  # The window may have changed it during the scan.
+            result = load_project(project).changed(before.change_to(result))
+        if not dry_run:
+            save_project(result, project)
     return done
 
 
@@ -81,7 +84,7 @@ def find(
         raise TypeError(f"find() got an unexpected keyword argument {min(strange)!r}")
     dataset, work = opened(data), Work(workers, cache, progress)
     facts = scan_dataset(dataset, work, decode_images=bool(filters.get("finding")))
-    inspection = Inspection.of(facts, project_of(dataset, palette, {}))
+    inspection = Inspection.of(facts, project_of(dataset, palette, {}), work)
     _warn_of_doubts(inspection.context.choice)
     return finding_samples.find(inspection, filters, work)
 

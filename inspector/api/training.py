@@ -65,7 +65,7 @@ def simulate(
     project = project_of(dataset, palette, given)
     project = project.changed(read.replacing(project.pipeline, project.mask_pipeline, dataset.has_masks))
     project = _with_training(project, dialect, device, options)
-    inspection = Inspection.of(scan_dataset(dataset, work), project)
+    inspection = Inspection.of(scan_dataset(dataset, work), project, work)
     if as_stored is False and not project.palette:
         inspection = replace(inspection, context=inspection.setup().through_palette().context)
     with closing(Runner()) as runner:

@@ -26,6 +26,8 @@ INTEGER, RGB, RGBA, INDEXED = range(4)
 NO_CODE = -1
 LARGEST_INTEGER = 2**56 - 1
 LARGEST_CHANNEL = 65535
+RESERVED = range(-1_000_000, -1_000_000_000, -1)
+"""These values stand for painted pixels. They lie between the numbers that files use for "no data"."""
 LUMA = (0.299, 0.587, 0.114)
 """Brightness has these shares of red, green and blue. JPEG keeps this mix far better than any other."""
 _KIND_SHIFT = 58
@@ -115,7 +117,17 @@ def as_json(value: Value) -> int | list[int]:
     return value if isinstance(value, int) else list(value)
 
 
+def is_reserved(value: Value) -> bool:
+    return isinstance(value, int) and value in RESERVED
+
+
+def are_reserved(codes: Codes) -> Array:
+    return (codes <= encode(RESERVED[0])) & (codes >= encode(RESERVED[-1]))
+
+
 def spelled(value: Value) -> str:
+    if is_reserved(value):
+        return "painted"
     return str(value) if isinstance(value, int) else ",".join(map(str, value))
 
 

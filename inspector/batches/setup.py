@@ -115,7 +115,7 @@ class Setup:
 
     @property
     def scan(self) -> Scan:
-        return self.context.corrected_scan
+        return self._loaded.corrected_scan
 
     @property
     def choice(self) -> PaletteChoice:
@@ -123,13 +123,18 @@ class Setup:
 
     @property
     def coverage(self) -> Coverage:
-        return self.context.coverage
+        return self._loaded.coverage
+
+    @cached_property
+    def _loaded(self) -> Context:
+        """A loader that takes the masks as stored reads the dataset's files, which have no corrections."""
+        return self.context.without_corrected_masks() if self.as_stored else self.context
 
     @property
     def as_stored(self) -> bool:
-        """Says whether masks reach the loss without the palette. Choosing a repair also accepts the default palette."""
-        is_chosen = self.choice.given or self.context.repairs
-        dataset = self.context.whole.dataset
+        """Says whether masks reach the loss without the palette. A repair or a correction accepts the default one."""
+        is_chosen = self.choice.given or self.context.repairs or self.context.corrections.masks
+        dataset = self.context.moved.dataset
         # A mask that we draw has no stored form.
         return dataset.has_masks and not dataset.categories and (self.loader.as_stored or not is_chosen)
 

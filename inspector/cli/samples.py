@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from inspector import api
+from inspector.api.options import Filters
 from inspector.basics.wording import counted
 from inspector.cli.help import Command
 from inspector.cli.options import Function, Request, as_json, shared
@@ -21,9 +22,10 @@ _FILTERS = (
     click.option("--size", multiple=True, metavar="HxW", help="Of this height x width."),
     click.option("--reviewed/--unreviewed", default=None, help="Marked as reviewed, or not."),
     click.option("--excluded/--included", default=None, help="Excluded, or not. Default: both."),
+    click.option("--corrected/--uncorrected", default=None, help="With a corrected mask, or without."),
     click.option("--text", metavar="TEXT", help="With this in the name or the note."),
 )
-_FILTER_NAMES = ("has", "lacks", "split", "tag", "without_tag", "finding", "size", "reviewed", "excluded", "text")
+_FILTER_NAMES = Filters.__annotations__.keys() - {"most", "least", "similar_to"}
 
 
 def _filters(function: Function) -> Function:

@@ -1,6 +1,6 @@
 """This module holds the user's corrections to a dataset. They are saved in the project and applied on export."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,6 +10,9 @@ from inspector.dataset.decoding import Header, Raster
 from inspector.dataset.image import converted, orientation_for, picture_of, turned, turned_size
 from inspector.dataset.marks import Keys, SampleSet, images_of, sample_keys, with_keys
 from inspector.dataset.model import SPLITS, Dataset
+from inspector.dataset.sample import Sample
+from inspector.dataset.sources import CorrectedMask, MaskSource
+from inspector.dataset.sources.corrected import MaskCorrection, uncorrected
 
 ORIENTATIONS = ("stored", "exif")
 # These can be converted from. Only the first two of each can be converted to.
@@ -63,6 +66,10 @@ class Corrections:
     """True means that the palette was edited from a default which guessed what 255 means, so that is still open."""
     moved: dict[str, Keys] = field(default_factory=dict, hash=False)
     """These samples were moved to another split, and are listed by that split."""
+    masks: dict[str, MaskCorrection] = field(default_factory=dict, hash=False)
+    """The corrected masks are listed by their samples' keys."""
+    reserved: int = 0
+    """This many reserved values are used up. None is given twice, since a patch may outlast its class."""
 
     def __post_init__(self) -> None:
         for split in self.moved:
@@ -101,3 +108,23 @@ class Corrections:
             arriving = (key for key, sample in zip(keys, samples, strict=True) if sample.split != split)
             moved[split] = with_keys(moved[split], arriving, is_on=True)
         return replace(self, moved={own: held for own, held in moved.items() if held})
+
+    def corrected_images(self, dataset: Dataset) -> set[str]:
+        return set(images_of(dataset, self.masks).values())
+
+    def corrected(self, dataset: Dataset, sample: Sample) -> Sample:
+        """Returns the sample with its mask as it is corrected now."""
+        if not isinstance(sample.annotation, MaskSource):
+            return sample
+        stored = uncorrected(sample.annotation)
+        correction = self.masks.get(dataset.keys_of([sample.image])[0]) if self.masks else None
+        source = CorrectedMask(stored, correction) if correction else stored
+        return sample if source is sample.annotation else replace(sample, annotation=source)
+
+    def with_masks(self, changed: Mapping[str, MaskCorrection | None]) -> "Corrections":
+        """Sets the corrections of the samples with these keys. None reverts a sample."""
+        masks = {**self.masks, **changed}
+        return replace(self, masks={key: own for key in sorted(masks) if (own := masks[key])})
+
+    def reverted(self, dataset: Dataset, files: Iterable[str]) -> "Corrections":
+        return self.with_masks(dict.fromkeys(sample_keys(dataset, files)))

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from inspector.alignment.moves import Move
+from inspector.dataset.masks.moves import Move
 from inspector.demo.canvas import Label
 
 

@@ -23,6 +23,7 @@ from inspector.exporting.planning.obstacles import refuse_warnings
 from inspector.exporting.planning.plan import Plan
 from inspector.exporting.result import ALL_TILES_EMPTY, Export, summary_of
 from inspector.palette.formats import native
+from inspector.palette.reserved import without_reserved
 from inspector.scanning.scanner import work_for
 from inspector.work import Work
 
@@ -117,7 +118,8 @@ def _described(contents: Contents) -> tuple[Export, dict[str, str]]:
     export = summary_of(contents, extras.notes)
     texts = {"README.md": readme_of(contents, export), "statistics.json": json_text(contents.statistics.to_json())}
     if contents.has_masks:
-        texts |= {MAPPING: native.write(recipe.palette), "palette.json": native.write(recipe.exported_palette)}
+        texts[MAPPING] = native.write(without_reserved(recipe.palette))
+        texts["palette.json"] = native.write(recipe.exported_palette)
     if not recipe.settings.masks_only:
         texts["dataset.py"] = script_for(contents)
     return export, extras.files | texts

@@ -12,6 +12,7 @@ from inspector.dataset.corrections import Corrections
 from inspector.findings.checks import (
     alignment,
     contradictions,
+    corrections,
     duplicates,
     files,
     guesses,
@@ -37,6 +38,7 @@ _CHECKS = [
         contradictions,
         files,
         objects,
+        corrections,
         loaders,
         masks,
         instances,
@@ -105,7 +107,7 @@ class Report:
             or replace(context.corrections, dismissed=(), guessed_255=False) != Corrections()
         ):
             return ()
-        as_stored = Report(Context(context.whole, context.whole.default_choice, Corrections()), work=self.work)
+        as_stored = Report(Context(context.moved, context.moved.default_choice, Corrections()), work=self.work)
         remaining = {"unsure-decision:warning", *(finding.dismissal_key for finding in self._all)}
         return tuple(
             finding for finding in as_stored if finding.dismissal_key not in remaining and finding.severity != "note"

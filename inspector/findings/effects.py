@@ -34,6 +34,8 @@ def effect_of(remedy: Remedy, context: Context) -> str:
 def _sentences(remedy: Remedy, context: Context) -> Iterator[str]:
     if remedy.exclude:
         yield _exclusion(set(remedy.exclude), context)
+    if remedy.edits:
+        yield f"Corrects {counted(len(remedy.edits), 'mask')}."
     if remedy.palette:
         yield _relabelling(remedy.palette, context)
     if remedy.repair:

@@ -3,12 +3,15 @@
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from inspector.basics.advice import Advice, joined
 from inspector.dataset.corrections import Corrections
 from inspector.palette import Palette
 from inspector.storage import resource
+
+if TYPE_CHECKING:
+    from inspector.correcting.edits import MaskEdit
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -55,6 +58,8 @@ class Remedy:
     """A safe remedy needs no person's judgment. For a change to the training, it means that every batch passes."""
     effect: str = ""
     """This says in numbers what the remedy would do."""
+    edits: Mapping[str, "MaskEdit"] = field(default_factory=dict, hash=False)
+    """These masks, listed by id, are corrected."""
 
     @property
     def palette(self) -> Palette | None:
@@ -66,7 +71,7 @@ class Remedy:
 
     @property
     def changes_labels(self) -> bool:
-        return self.repair or self.palette is not None
+        return self.repair or self.palette is not None or bool(self.edits)
 
 
 REPAIR = Remedy("Repair the masks", {"export.unmapped": "repair"})

@@ -13,14 +13,18 @@ from typing import TYPE_CHECKING, Any
 
 from inspector.labeling.context import Context
 from inspector.labeling.labeler import Labeler
+from inspector.palette.reserved import without_reserved
 from inspector.project.model import Project
 from inspector.scanning import Scan
+from inspector.scanning.corrected import with_corrected_masks
 from inspector.work import Work
 
 if TYPE_CHECKING:
     from inspector.batches.outcome import Outcome
     from inspector.batches.setup import Setup
     from inspector.batches.simulation import Simulation
+    from inspector.correcting.applying import Edited
+    from inspector.correcting.edits import MaskEdit
     from inspector.exporting.planning.plan import Plan
     from inspector.exporting.result import Export
     from inspector.findings.checking import Report
@@ -36,7 +40,10 @@ class Inspection:
     """The context remembers what has been worked out, so it is kept for as long as the labels stay the same."""
 
     @classmethod
-    def of(cls, scan: Scan, project: Project) -> Inspection:
+    def of(cls, scan: Scan, project: Project, work: Work | None = None) -> Inspection:
+        """With `work`, the corrected masks are read now, and otherwise when a result first needs them."""
+        if work:
+            with_corrected_masks(scan, project.corrections, work)
         choice, export = scan.choose_palette(project.palette), project.export
         repairs = export.unmapped == "repair"
         return cls(project, Context(scan, choice, project.corrections, repairs, export.ignore_doubtful))
@@ -55,10 +62,10 @@ class Inspection:
 
     @property
     def sample_labeling(self) -> tuple[object, ...]:
-        """Returns all that decides one sample's pixels and labels, whichever samples are in use."""
+        """Returns all that decides one sample's pixels and labels, apart from the correction of its own mask."""
         context, palette = self.context, self.context.choice.palette
         repair = (context.repairs, context.ignore_doubtful)
-        return (palette.mapping, palette.ignore_index, context.corrections.image_fixes, repair)
+        return (without_reserved(palette).mapping, palette.ignore_index, context.corrections.image_fixes, repair)
 
     def with_project(self, project: Project) -> Inspection:
         def inputs(one: Project) -> tuple[object, ...]:
@@ -73,6 +80,15 @@ class Inspection:
 
     def labeler(self) -> Labeler:
         return self.context.labeler
+
+    def edit_masks(self, edits: Mapping[str, MaskEdit], folder: str, work: Work) -> Edited:
+        """Writes the patches for these edits into the folder. The result gives the change to the project."""
+        from inspector.correcting.applying import edit_masks
+
+        return edit_masks(self.context, edits, folder, work)
+
+    def with_edited(self, edited: Edited) -> Inspection:
+        return self.changed(edited.change(self.project.corrections, self.context.choice.palette))
 
     def report(self, work: Work | None = None) -> Report:
         """Lists the findings. Those about the images' pixels need a scan that decoded them."""

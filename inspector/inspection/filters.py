@@ -14,7 +14,7 @@ from inspector.labeling.coverage import Coverage
 
 Facet = Literal["class", "member", "tag", "split", "size", "finding", "state", "text"]
 
-STATES = ("reviewed", "excluded", "noted")
+STATES = ("reviewed", "excluded", "noted", "corrected")
 _NEGATIONS = ("lacks ", "without ", "not ", "no ", "-")
 _TITLES: dict[Facet, tuple[str, str]] = {
     "class": ("has {}", "lacks {}"),

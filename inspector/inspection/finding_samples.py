@@ -27,6 +27,7 @@ class FoundSample:
     note: str
     reviewed: bool
     excluded: bool
+    corrected: bool
     similarity: float | None = None
     """With `similar_to`, this is higher for an image that is more alike."""
     similar_by: str | None = None
@@ -45,6 +46,7 @@ def find(inspection: Inspection, filters: Mapping[str, Any], work: Work) -> list
     search = Search(inspection, inspection.report(work) if filters.get("finding") else ())
     tags, notes = project.marks.tags_by_image(dataset), project.marks.notes_by_image(dataset)
     reviewed, excluded = project.marks.reviewed_images(dataset), project.corrections.excluded_files(dataset)
+    corrected = project.corrections.corrected_images(dataset)
     found = [
         FoundSample(
             name=sample.name,
@@ -55,6 +57,7 @@ def find(inspection: Inspection, filters: Mapping[str, Any], work: Work) -> list
             note=notes.get(sample.image, ""),
             reviewed=sample.image in reviewed,
             excluded=sample.image in excluded,
+            corrected=sample.image in corrected,
         )
         for sample in (dataset.samples[at] for at in search.positions(_query(filters, search, dataset)))
     ]
@@ -94,6 +97,7 @@ def _query(filters: Mapping[str, Any], search: Search, dataset: Dataset) -> Quer
         without_tags=as_tuple(filters.get("without_tag")),
         reviewed=filters.get("reviewed"),
         excluded=filters.get("excluded"),
+        corrected=filters.get("corrected"),
         text=filters.get("text") or "",
         most=None if most is None else search.pixels_of(most),
         least=None if least is None else search.pixels_of(least),

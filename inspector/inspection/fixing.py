@@ -16,6 +16,7 @@ from inspector.project.model import Project
 from inspector.scanning import Scan
 from inspector.storage import absolute
 from inspector.viewing.coloring import matching
+from inspector.work import Work
 
 
 class AppliedFix(str):
@@ -62,16 +63,27 @@ def with_dismissal(project: Project, findings: Iterable[Finding], dismissed: boo
 
 
 def fix(
-    scan: Scan, project: Project, codes: Collection[str], exclude: Collection[str], dismiss: Collection[str]
+    scan: Scan,
+    project: Project,
+    codes: Collection[str],
+    exclude: Collection[str],
+    dismiss: Collection[str],
+    folder: str,
+    work: Work,
 ) -> tuple[Project, list[AppliedFix]]:
-    """Applies remedies, exclusions and dismissals. Returns the new project, and what was done."""
+    """Applies remedies, exclusions and dismissals. Returns the new project, and what was done.
+
+    The patches of corrected masks are written into `folder`.
+    """
     require_codes([*codes, *dismiss])
     if "unsure-decision" in (*codes, *dismiss):
         raise InspectorError("A question can only be answered. Give the option that its warning names.")
     files = images_named(scan.dataset, exclude)
     project = with_remedy(project, scan.dataset, Remedy("Exclude", exclude=tuple(files)))
-    project, done = _remedied(scan, project, codes) if codes or not (exclude or dismiss) else (project, [])
-    report = Inspection.of(scan, project).report() if dismiss else ()
+    done: list[AppliedFix] = []
+    if codes or not (exclude or dismiss):
+        project, done = _remedied(scan, project, codes, folder, work)
+    report = Inspection.of(scan, project, work).report() if dismiss else ()
     dismissed = [finding for finding in report if finding.code in dismiss]
     done += [AppliedFix(f"Exclude {file}", "Excludes 1 sample.") for file in files]
     done += [AppliedFix(f"{finding.code}: Dismiss", "Changes no file or label.") for finding in dismissed]
@@ -93,24 +105,28 @@ def images_named(dataset: Dataset, names: Iterable[str]) -> list[str]:
     return images
 
 
-def _remedied(scan: Scan, project: Project, codes: Collection[str]) -> tuple[Project, list[AppliedFix]]:
+def _remedied(
+    scan: Scan, project: Project, codes: Collection[str], folder: str, work: Work
+) -> tuple[Project, list[AppliedFix]]:
     """Applies the first remedy of each finding with one of these codes or, given none, each that is safe.
 
     One at a time, since each remedy changes what the next has to work on.
     """
     done: dict[str, AppliedFix] = {}
+    edited: set[str] = set()
     while True:
-        wanted = (
-            f
-            for f in Inspection.of(scan, project).report()
-            if f.remedies and (f.code in codes if codes else f.remedies[0].safe)
-        )
-        finding = next((finding for finding in wanted if finding.message not in done), None)
-        if finding is None:
+        inspection = Inspection.of(scan, project, work)
+        wanted = (f for f in inspection.report() if f.remedies and (f.code in codes if codes else f.remedies[0].safe))
+        # A mask that still seems wrong after its correction must not be turned back and forth.
+        new = (one for one in wanted if one.message not in done and edited.isdisjoint(one.remedies[0].edits))
+        if (finding := next(new, None)) is None:
             return project, list(done.values())
-        before = scan.choose_palette(project.palette)
-        project = with_guess_noted(with_remedy(project, scan.dataset, finding.remedies[0]), before)
-        done[finding.message] = AppliedFix(f"{finding.code}: {finding.remedies[0].title}", finding.remedies[0].effect)
+        remedy = finding.remedies[0]
+        if remedy.edits:
+            project = inspection.with_edited(inspection.edit_masks(remedy.edits, folder, work)).project
+            edited.update(remedy.edits)
+        project = with_guess_noted(with_remedy(project, scan.dataset, remedy), inspection.context.choice)
+        done[finding.message] = AppliedFix(f"{finding.code}: {remedy.title}", remedy.effect)
 
 
 def require_codes(codes: Iterable[str]) -> None:

@@ -36,6 +36,7 @@ class Query:
     reviewed: bool | None = None
     excluded: bool | None = None
     noted: bool | None = None
+    corrected: bool | None = None
     text: str = ""
     """This is a part of the sample's name or of its note."""
     among: Sequence[int] | None = None
@@ -70,7 +71,7 @@ class Search:
         self._inspection = inspection
         self._dataset = dataset or self._scan.dataset
         self._findings = tuple(findings)
-        self._coverage = coverage or Coverage(self._scan, inspection.context.choice.palette)
+        self._coverage = coverage or Coverage(inspection.context.whole, inspection.context.choice.palette)
 
     def positions(self, query: Query) -> list[int]:
         found = self._unsorted(query)
@@ -102,7 +103,7 @@ class Search:
     def moved_dataset(self) -> Dataset:
         """Returns the dataset with the user's moves between splits."""
         if self._dataset is self._scan.dataset:
-            return self._inspection.context.whole.dataset
+            return self._inspection.context.moved.dataset
         moved = self._project.corrections.moved_images(self._dataset)
         return self._dataset.with_splits(moved) if moved else self._dataset
 
@@ -136,7 +137,7 @@ class Search:
             return np.array([classes.get(sample.label or "") == pixels for sample in self._dataset.samples], float)
         if isinstance(pixels, int):
             return self._padded(self._coverage.shares(pixels))
-        rows, is_wanted = self._scan.occurrences, matching(self._coverage.match, stored=pixels)
+        rows, is_wanted = self._coverage.scan.occurrences, matching(self._coverage.match, stored=pixels)
         own = np.bincount(rows.samples, rows.pixels * is_wanted[rows.entries])
         return self._padded(own / np.bincount(rows.samples, rows.pixels).clip(1))
 
@@ -175,6 +176,8 @@ class Search:
             yield self._owning(marks.reviewed_images(dataset)) == query.reviewed
         if query.excluded is not None:
             yield self._owning(self._project.corrections.excluded_files(dataset)) == query.excluded
+        if query.corrected is not None:
+            yield self._owning(self._project.corrections.corrected_images(dataset)) == query.corrected
         if query.noted is not None:
             yield self._owning(marks.notes_by_image(dataset)) == query.noted
         if text := query.text.casefold():
@@ -201,7 +204,7 @@ class Search:
         """An unreadable mask is not known to lack a class."""
         if not self._dataset.has_masks:
             return np.ones(len(self._dataset), bool)
-        return self._padded(np.array([not (own and own.error) for own in self._scan.annotations], bool))
+        return self._padded(np.array([not (own and own.error) for own in self._coverage.scan.annotations], bool))
 
     def _padded(self, scanned: Array) -> Array:
         """Adds zeros for the samples that the scan has not reached."""

@@ -13,6 +13,8 @@ from inspector.labeling.labeler import Labeler
 from inspector.labeling.statistics import Statistics
 from inspector.palette import PaletteChoice
 from inspector.scanning import Scan
+from inspector.scanning.corrected import with_corrected_masks
+from inspector.work import Work
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +27,19 @@ class Context:
     ignore_doubtful: bool = False
 
     @cached_property
-    def whole(self) -> Scan:
-        """Returns the scan with the user's moves between splits. It still has the excluded samples."""
+    def moved(self) -> Scan:
+        """Returns the scan of the stored masks, with the user's moves between splits. It never reads a file."""
         return self.as_scanned.with_moves(self.corrections)
+
+    @cached_property
+    def whole(self) -> Scan:
+        """Returns that scan with the corrected masks, which it may have to read. It still has the excluded samples."""
+        if not self.corrections.masks:
+            return self.moved
+        return with_corrected_masks(self.as_scanned, self.corrections, Work()).with_moves(self.corrections)
+
+    def without_corrected_masks(self) -> "Context":
+        return replace(self, corrections=replace(self.corrections, masks={})) if self.corrections.masks else self
 
     @cached_property
     def scan(self) -> Scan:

@@ -11,6 +11,7 @@ import numpy as np
 from inspector.basics import values
 from inspector.basics.values import Array, Codes, Value
 from inspector.palette import UNMAPPED, Match, Palette
+from inspector.palette.reserved import without_reserved
 from inspector.scanning.result import Scan, ValueCount
 
 T = TypeVar("T")
@@ -117,5 +118,6 @@ class Coverage:
 
         evidence = values.concatenated([mask.evidence for mask in self.scan.masks if mask and len(mask.entries)])
         rows = self.scan.occurrences
-        shifted = shifted_classes(census, self.match, self.palette, rows.entries, rows.samples, rows.pixels, evidence)
+        palette = without_reserved(self.palette)
+        shifted = shifted_classes(census, self.match, palette, rows.entries, rows.samples, rows.pixels, evidence)
         return np.where(indices == UNMAPPED, shifted, indices)

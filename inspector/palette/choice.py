@@ -16,6 +16,7 @@ from inspector.palette.inference import infer
 from inspector.palette.model import Palette
 from inspector.palette.numbering import numbered
 from inspector.palette.presets import Preset, adapted, preset_behind, preset_named, presets, recognize
+from inspector.palette.reserved import carried_over, without_reserved
 from inspector.palette.white import White, with_meaning
 from inspector.storage import PathLike
 
@@ -51,6 +52,10 @@ def choose_palette(
     `texts` are the paths of the dataset's text files, and `source` has the user's answers.
     """
     source = source or Source("")
+    if given and given.replaces:
+        choice = choose_palette(census, replace(given, replaces=None), texts, source, white)
+        palette, warnings = carried_over(given.replaces, choice.palette, census)
+        return replace(choice, palette=palette, warnings=(*choice.warnings, *warnings))
     if census.categories and not given:
         origin = "the annotations' categories that are in use, without gaps"
         return PaletteChoice(of_categories(census.categories), origin, renumbered=True, suggestion=recognize(census))
@@ -68,7 +73,7 @@ def choose_palette(
         return replace(choice, origin=f"the given label map, for masks that hold its {kind}", given=True)
     if given:
         # Files hold a preset as it was fitted to the masks, which settles none of the doubts about that fit.
-        origin_preset = preset_behind(given, census)
+        origin_preset = preset_behind(without_reserved(given), census)
         doubts = origin_preset.doubts(census) if origin_preset else ()
         return PaletteChoice(given, "the given palette", given=True, warnings=doubts, notes=given.notes)
     found, decisions = choose_label_map(census, texts, source)

@@ -70,6 +70,8 @@ class Palette:
     """The label map states no indices, so they come from the order of its lines."""
     member_names: Mapping[Value, str] = field(default_factory=dict, hash=False)
     """Merged and ignored values keep these names. The name of a value that the palette lacks is dropped."""
+    replaces: "Palette | None" = field(default=None, compare=False)
+    """The palette is given in place of this one of a project, whose painted pixels it has yet to take over."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "classes", tuple(sorted(_as_classes(self.classes), key=lambda label: label.index)))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from inspector.basics.errors import InspectorError
 from inspector.dataset import Source
-from inspector.project.file import load_project, project_text, save_project
+from inspector.project.file import load_project, project_text, save_project, with_own_patches
 from inspector.project.history import History, load_history
 from inspector.project.model import Project
 from inspector.project.steps import Lines, Stack, Step
@@ -114,6 +114,7 @@ class Document:
             self.failure = error
 
     def save_as(self, path: Path) -> None:
+        self.project = with_own_patches(self.project, path)
         history, text = self.history, self._text(self.project, path)
         with history.saved_with(path, _lines(text)):
             save_project(self.project, path, sync=False, text=text)

@@ -20,6 +20,8 @@ from inspector.dataset import Source
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.marks import Marks
 from inspector.dataset.model import PATH_FIELDS
+from inspector.dataset.patches.files import LostPatch, folder_for, read_patch, write_patch
+from inspector.dataset.sources.corrected import MaskCorrection
 from inspector.exporting.settings import ExportSettings
 from inspector.palette.formats import native
 from inspector.project.model import Project
@@ -29,6 +31,8 @@ from inspector.storage import PathLike, absolute, write_atomically
 FORMAT = "inspector-project"
 VERSION = 2
 SUFFIX = ".inspector"
+_NEWER_CORRECTIONS = ("moved", "masks", "reserved")
+"""A reader of version 1 refuses these fields, so they are only written when they are in use."""
 _NEXT_STEP = "Give a dataset folder, an image folder or a project file."
 
 
@@ -49,8 +53,20 @@ class _StoredPipeline(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=
 
 
 def save_project(project: Project, path: PathLike, sync: bool = True, text: str | None = None) -> None:
-    """Writes the project. A caller that has its `project_text` already can pass that."""
-    write_atomically(path, text or project_text(project, path), sync)
+    """Writes the project. A caller that has the `project_text` of `with_own_patches` already can pass that."""
+    write_atomically(path, text or project_text(with_own_patches(project, path), path), sync)
+
+
+def with_own_patches(project: Project, path: PathLike) -> Project:
+    """Copies the patches that lie elsewhere into the folder beside this project file. A lost one is left as it is."""
+    folder, copied = folder_for(path), {}
+    for key, own in project.corrections.masks.items():
+        if own.folder != folder:
+            with suppress(LostPatch):
+                if own.patch:
+                    write_patch(read_patch(own.folder, own.patch), folder)
+                copied[key] = replace(own, folder=folder)
+    return replace(project, corrections=project.corrections.with_masks(copied)) if copied else project
 
 
 def load_project(path: PathLike) -> Project:
@@ -74,7 +90,7 @@ def project_text(project: Project, path: PathLike) -> str:
         "mask_pipeline": project.mask_pipeline and _pipeline_document(project.mask_pipeline),
         "loader": _renamed(vars(project.loader), "processor", "target_format"),
         "export": project.export.to_json(),
-        "corrections": {name: value for name, value in vars(project.corrections).items() if value != {}},
+        "corrections": _corrections_document(project.corrections, path),
         "out": _relative(project.out, folder) if project.out else None,
         "strict": project.strict,
         "other_mask_set": project.other_mask_set,
@@ -109,7 +125,7 @@ def project_from(text: str | bytes, path: PathLike) -> Project:
             pipeline=_pipeline(take("pipeline", _StoredPipeline, {})),
             loader=_typed(loader, Loader, "loader"),
             export=take("export", ExportSettings, {}),
-            corrections=take("corrections", Corrections, {}),
+            corrections=_corrections(take("corrections", dict[str, Any], {}), path),
             marks=take("marks", Marks, {}),
             review=take("review", ReviewSettings, {}).with_paths(located),
             mask_pipeline=mask_pipeline and _pipeline(mask_pipeline),
@@ -125,6 +141,33 @@ def project_from(text: str | bytes, path: PathLike) -> Project:
         ) from error
 
 
+def _corrections_document(corrections: Corrections, path: PathLike) -> dict[str, Any]:
+    """Names the folder of the patches once, so that they are still found if the project file is renamed."""
+    document = {name: value for name, value in vars(corrections).items() if value or name not in _NEWER_CORRECTIONS}
+    if not corrections.masks:
+        return document
+    usual = folder_for(path)
+
+    def entry(own: MaskCorrection) -> dict[str, Any]:
+        folder = own.folder != usual and _relative(own.folder, os.path.dirname(usual))
+        fields = vars(own) | {"placements": msgspec.to_builtins(own.placements), "folder": folder}
+        return {name: value for name, value in fields.items() if value}
+
+    masks = {key: entry(own) for key, own in corrections.masks.items()}
+    return document | {"folder": os.path.basename(usual), "masks": masks}
+
+
+def _corrections(document: dict[str, Any], path: PathLike) -> Corrections:
+    named = _typed(document.pop("folder", ""), str, "corrections.folder")
+    corrections, beside = _typed(document, Corrections, "corrections"), os.path.dirname(os.path.realpath(path))
+    # The user may have renamed the folder together with the project.
+    usual = named if named and os.path.isdir(os.path.join(beside, named)) else folder_for(path)
+    masks = corrections.masks.items()
+    return corrections.with_masks(
+        {key: replace(own, folder=absolute(os.path.join(beside, own.folder or usual))) for key, own in masks}
+    )
+
+
 def _version_for(project: Project) -> int:
     """Returns 1 unless the project holds work that a reader of version 1 would drop."""
     pipelines = [project.pipeline, *filter(None, [project.mask_pipeline])]
@@ -133,7 +176,8 @@ def _version_for(project: Project) -> int:
         pipeline.mask_guess or pipeline.is_version_1 or pipeline.loading != Loading() for pipeline in pipelines
     )
     has_new_palette = project.palette and native.to_document(project.palette)["version"] > 1
-    has_new_work = project.marks or project.corrections.moved or project.export.needs_version_2
+    has_new_corrections = any(getattr(project.corrections, name) for name in _NEWER_CORRECTIONS)
+    has_new_work = project.marks or has_new_corrections or project.export.needs_version_2
     has_new_work = has_new_work or project.review != ReviewSettings()
     return VERSION if has_new_work or has_new_steps or has_new_palette else 1
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from inspector.alignment.moves import Move
 from inspector.basics.values import Array
 from inspector.dataset.masks.mask import resized
+from inspector.dataset.masks.moves import Move
 
 Box = tuple[int, int, int, int]
 """A box is top, left, bottom and right, the last two exclusive. A region's is in the mask's pixels."""

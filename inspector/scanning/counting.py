@@ -67,7 +67,7 @@ def _categories(masks: Sequence[MaskFacts], whole: Census | None, dataset: Datas
 
 
 def count_entries(facts: Sequence[MaskFacts | None], whole: Census | None, dataset: Dataset) -> Counted:
-    """Counts the entries of all masks. A part of a mask set takes its reading and its noise from the `whole`."""
+    """Counts the entries of all masks. A partial or corrected set takes its reading and noise from the `whole`."""
     source = dataset.source
     masks = [mask or _NO_MASK for mask in (*facts, _NO_MASK)]  # NumPy cannot concatenate nothing.
     entries, places = np.unique(values.concatenated([mask.entries for mask in masks]), return_inverse=True)
@@ -77,7 +77,7 @@ def count_entries(facts: Sequence[MaskFacts | None], whole: Census | None, datas
     choice = ReadingChoice(whole.reading) if whole else choose_reading(entries, totals, source.read_by)
     noise = np.zeros(len(entries), bool)
     if whole:
-        noise = whole.noise[np.searchsorted(whole.entries, entries)]
+        noise = np.isin(entries, whole.entries[whole.noise])
     elif len(entries) and not dataset.has_exact_masks:
         evidence = values.concatenated([mask.evidence for mask in masks if len(mask.entries)])
         lossy = np.array([bool(mask.header and mask.header.lossy) for mask in masks])[samples]

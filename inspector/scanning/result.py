@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
@@ -15,6 +15,7 @@ from inspector.dataset.boxes.table import BoxTable
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.decoding import Header
 from inspector.dataset.masks.mask import NO_CHANNEL
+from inspector.dataset.sources.corrected import MaskCorrection
 from inspector.palette import Census, Palette, PaletteChoice, choose_palette
 from inspector.palette.white import White
 from inspector.scanning.counting import Counted, Occurrences, count_entries
@@ -42,6 +43,17 @@ class ValueCount:
     value: Value
     pixels: int
     files: int
+
+
+@dataclass
+class CorrectedFacts:
+    """A scan remembers here what it has learned of corrected masks, so that a stroke reads only its own."""
+
+    facts: dict[tuple[int, MaskCorrection], tuple[ImageFacts, MaskFacts]] = field(default_factory=dict)
+    """These are listed by the sample's position and its correction."""
+    latest: "Scan | None" = None
+    masks: dict[str, MaskCorrection] = field(default_factory=dict)
+    """The latest scan has these corrections."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,6 +92,10 @@ class Scan:
     def pictures(self) -> dict[int, ImageFacts]:
         """Returns the facts of the readable target pictures, by the position of their sample."""
         return {at: own for at, own in enumerate(self.annotations) if isinstance(own, ImageFacts) and not own.error}
+
+    @cached_property
+    def corrected(self) -> CorrectedFacts:
+        return CorrectedFacts()
 
     def by_id(self) -> Iterator[tuple[str, Facts]]:
         """Yields the id and the facts of every image and annotation."""

@@ -47,7 +47,7 @@ def scan_dataset(
     annotations: list[Any] = []
     updates, room = Updates(on_update), _MOST_KEPT_BYTES
     sources = [sources_of(sample, decode_images) for sample in dataset.samples]
-    with closing(_facts(dataset, sources, work, decode_images, keep_masks)) as results:
+    with closing(read_facts(dataset, sources, work, decode_images, keep_masks)) as results:
         for image, *rest in results:
             annotation = rest[0] if rest else None
             if isinstance(annotation, MaskFacts) and annotation.kept:
@@ -79,24 +79,33 @@ def with_decoded_images(scan: Scan, work: Work, on_update: Callable[[Scan], None
         return scan_dataset(dataset, work, decode_images=True)
     images, updates = list(scan.images), Updates(on_update)
     sources = [sources_of(sample, decode_images=True)[:1] for sample in dataset.samples]
-    results = _facts(dataset, sources, work_for(dataset, work), decode_images=True)
+    results = read_facts(dataset, sources, work_for(dataset, work), decode_images=True)
     for position, (image,) in enumerate(results):
         images[position] = cast(ImageFacts, image)
         updates.offer(lambda: replace(scan, images=tuple(images)))
     return replace(scan, images=tuple(images))
 
 
-def _facts(
-    dataset: Dataset, groups: list[tuple[SampleSource, ...]], work: Work, decode_images: bool, keep_masks: bool = False
+def read_facts(
+    dataset: Dataset,
+    groups: list[tuple[SampleSource, ...]],
+    work: Work,
+    decode_images: bool,
+    keep_masks: bool = False,
+    variant: str = "",
 ) -> Generator[list[Facts], None, None]:
-    """Yields the facts of each group of sources, from the cache where it has them."""
+    """Yields the facts of each group of sources, from the cache where it has them.
+
+    The cache holds one state of each source. Facts of a `variant` are kept apart, so that they displace no others.
+    """
     task = "Checking" if decode_images else "Scanning"
     with open_cache(work.cache) as cache:
         keys: list[Key] = []  # The stamps are taken before the files are read.
         known: list[Facts | None] = []
         for number, chunk in enumerate(chunks(groups, _RECALLED_AT_ONCE)):
             work.report("Looking for changes", number * _RECALLED_AT_ONCE, len(groups))
-            keys += [Key(facts_type(one, decode_images), one.id, one.stamp()) for group in chunk for one in group]
+            sources = chain.from_iterable(chunk)
+            keys += [Key(facts_type(one, decode_images), one.id + variant, one.stamp()) for one in sources]
             known += cache.get(keys[len(known) :])
         recalled = iter(known)
         unread = [[source for source in group if not next(recalled)] for group in groups]

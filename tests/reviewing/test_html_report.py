@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import inspector
-from inspector.alignment.moves import Move
+from inspector.dataset.masks.moves import Move
 from inspector.inspection import Inspection
 from inspector.project.model import Project
 from inspector.reviewing.html_report import write_review

@@ -4,6 +4,7 @@ Sources are immutable, can be pickled, and hold no open file. Reading raises `Un
 """
 
 from inspector.dataset.sources.base import BoxSource, ImageSource, MaskSource, SampleSource
+from inspector.dataset.sources.corrected import CorrectedMask
 from inspector.dataset.sources.drawn import DrawnMask
 from inspector.dataset.sources.files import BoxFile, EncodedImage, RasterMask, YuvFrame
 from inspector.dataset.sources.parts import MatMask
@@ -12,6 +13,7 @@ from inspector.dataset.sources.slices import SliceMask, VolumeSlice
 __all__ = [
     "BoxFile",
     "BoxSource",
+    "CorrectedMask",
     "DrawnMask",
     "EncodedImage",
     "ImageSource",

@@ -10,12 +10,15 @@ from inspector.alignment.fit import Fit
 from inspector.alignment.inversion import inverted_masks
 from inspector.alignment.misfits import FOREIGN, Misfit, UsualFit, shared_move
 from inspector.basics.wording import counted
-from inspector.findings.model import Finding, excluding, found
+from inspector.correcting.edits import MoveMask, Swap
+from inspector.dataset.masks.moves import Move
+from inspector.findings.model import Finding, Remedy, excluding, found
 from inspector.labeling.context import Context
 from inspector.scanning.facts import PixelFacts
 
 # A warning asks for more than a review's suspect does, and these fits are rougher.
 _LEAST_SCORE, _LEAST_FOREIGN_SCORE = 1.3, 2.0
+_TURNING = {"mirrored": "Mirror these masks", "turned": "Turn these masks", "transposed": "Transpose these masks"}
 
 
 def misplaced_masks(context: Context) -> Iterator[Finding]:
@@ -38,10 +41,17 @@ def misplaced_masks(context: Context) -> Iterator[Finding]:
             yield found("foreign-mask", message, masks, excluding(masks, safe=False))
         elif move := shared_move([own.move for own in misfits.values() if own.move], len(fits)):
             message = f"Most masks seem {kind}: {len(masks):,} of {len(fits):,}. They fit better if you {move}."
-            yield found("misplaced-mask", message, masks)
+            yield found("misplaced-mask", message, masks, *_turning(kind, misfits))
         else:
             message = f"{count} may be {kind}. {example} fits its image better if you {misfits[masks[0]].move}."
-            yield found("misplaced-mask", message, masks, excluding(masks, safe=False))
+            yield found("misplaced-mask", message, masks, *_turning(kind, misfits), excluding(masks, safe=False))
+
+
+def _turning(kind: str, misfits: dict[str, Misfit]) -> Iterator[Remedy]:
+    """Offers the flips and turns. A shift is too rough here, and is left to the review, which shows it first."""
+    if kind in _TURNING:
+        edits = {mask: MoveMask(Move(own.move.orientation)) for mask, own in misfits.items() if own.move}
+        yield Remedy(_TURNING[kind], safe=False, edits=edits)
 
 
 def inverted(context: Context) -> Iterator[Finding]:
@@ -63,7 +73,8 @@ def inverted(context: Context) -> Iterator[Finding]:
     if files := [masks[at] for at in inverted_masks(np.array(sketches), np.array(brightness))]:
         first, second = (coverage.palette.by_index[index].name for index in classes)
         message = f"In {counted(len(files), 'mask')}, {first} and {second} lie opposite to where the others have them."
-        yield found("inverted-mask", message, files, excluding(files, safe=False))
+        inverting = Remedy("Invert these masks", safe=False, edits=dict.fromkeys(files, Swap(*classes)))
+        yield found("inverted-mask", message, files, inverting, excluding(files, safe=False))
 
 
 CHECKS = (misplaced_masks, inverted)

@@ -70,7 +70,7 @@ class GroupDialog(Dialog):
         self, parent: QWidget, workspace: Workspace, finding: Finding, number: int = 0, sample: Sample | None = None
     ) -> None:
         super().__init__(parent.window(), finding.title)
-        self._workspace, self._groups = workspace, Groups(finding, workspace.inspection.context.whole.dataset)
+        self._workspace, self._groups = workspace, Groups(finding, workspace.inspection.context.moved.dataset)
         self._done: list[_Step] = []
         self._undone: list[_Step] = []
         """Only the steps that were taken here can be undone here, since others would be out of sight."""

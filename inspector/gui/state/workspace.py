@@ -9,8 +9,11 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from inspector.basics.errors import InspectorError
-from inspector.dataset import Dataset, Source
+from inspector.correcting.applying import Edited, corrections_folder
+from inspector.correcting.edits import MaskEdit
+from inspector.dataset import Dataset, Sample, Source
 from inspector.dataset.guard import check_file
+from inspector.dataset.sources.corrected import MaskCorrection
 from inspector.findings import Remedy
 from inspector.gui.state.focus import Focus
 from inspector.gui.state.jobs import Jobs
@@ -19,10 +22,12 @@ from inspector.inspection.fixing import with_guess_noted, with_remedy
 from inspector.labeling.coverage import Coverage
 from inspector.palette import Palette, PaletteChoice
 from inspector.palette.presets import adapted
+from inspector.palette.reserved import carried_over
 from inspector.project.autosave import note_recent
 from inspector.project.document import Document, Edit
 from inspector.project.model import Project
 from inspector.scanning import Scan
+from inspector.scanning.corrected import with_corrected_masks
 from inspector.storage.writing import flush
 from inspector.work import Work
 
@@ -35,6 +40,8 @@ class Workspace(QObject):
     """The project or the scan has changed."""
     recolored = Signal()
     """The palette or the scan has changed."""
+    masks_changed = Signal()
+    """A mask was corrected, or a correction was taken back."""
     saved = Signal()
     problem = Signal(object)
     news = Signal(object)
@@ -54,6 +61,8 @@ class Workspace(QObject):
         self.focus = Focus(self, self.jobs)
         self.document: Document | None = None
         self._awaited_palette: tuple[str, Palette] | None = None
+        self._counted_masks: Mapping[str, MaskCorrection] = {}
+        """The coverage has counted these corrections."""
         self._reset(Dataset(Source(""), ()), Project(Source("")))
 
     @property
@@ -81,6 +90,10 @@ class Workspace(QObject):
         """Returns False while the default palette still grows. Keeping it then would leave values without a class."""
         return self.scan_complete or self.project.palette is not None
 
+    def corrected(self, sample: Sample) -> Sample:
+        """Returns the sample with its mask's correction. The dataset's own samples have the stored masks."""
+        return self.project.corrections.corrected(self.dataset, sample)
+
     def reason_to_wait(self, while_busy: str) -> str:
         if self.document is None:
             return "Open a dataset first."
@@ -105,6 +118,7 @@ class Workspace(QObject):
         """Shows a scan that has more samples or more facts. The coverage spares this thread the counting."""
         before = self.palette
         self.inspection = Inspection.of(coverage.scan, self.project)
+        self._counted_masks = {}
         self._cover(coverage)
         self.focus.follow_palette(before, self.palette, by_value=True)
         self.recolored.emit()
@@ -144,9 +158,11 @@ class Workspace(QObject):
         """Replaces the palette. It is fitted to the values that the masks hold, so it waits for the end of the scan."""
         self._awaited_palette = None if self.scan_complete else (label, palette)
         if self.scan_complete:
-            self.edit_palette(label, lambda _: adapted(palette, self.scan.clean_census))
-            if palette.preset_name and self.choice.warnings:
-                self.problem.emit(" ".join(self.choice.warnings))
+            census = self.scan.clean_census
+            fitted, warnings = carried_over(self.palette, adapted(palette, census), census)
+            self.edit_palette(label, lambda _: fitted)
+            if warnings := (*(self.choice.warnings if palette.preset_name else ()), *warnings):
+                self.problem.emit(" ".join(warnings))
         else:
             self.hint.emit("The palette will be used as soon as the scan has counted every mask.")
 
@@ -156,8 +172,31 @@ class Workspace(QObject):
         }
         if source:
             self.read_anew(**source)
+        elif remedy.edits:
+            self.edit_masks(remedy.title, remedy.edits)
         else:
             self.edit(remedy.title, lambda project: with_remedy(project, self.dataset, remedy))
+
+    def edit_masks(self, label: str, edits: Mapping[str, MaskEdit]) -> None:
+        """Corrects any number of masks, listed by id, in the background and as one undo step."""
+        inspection, document = self.inspection, self.document
+        if not (document and self.scan_complete):
+            self.problem.emit(self.reason_to_wait("Masks can be corrected when the scan ends."))
+            return
+
+        def edit(work: Work) -> Edited:
+            return inspection.edit_masks(edits, corrections_folder(document.path, inspection.scan.dataset), work)
+
+        def take(edited: Edited) -> None:
+            if self.take_edited(label, edited):
+                self.hint.emit(f"{label}: {edited.effect}")
+
+        self.jobs.start(("correct", label), edit, take, title="Correcting")
+
+    def take_edited(self, label: str, edited: Edited) -> bool:
+        """Puts corrected masks into the project. Returns False if that was refused."""
+        self.edit(label, lambda project: project.changed(edited.change(project.corrections, self.palette)))
+        return all(self.project.corrections.masks.get(key) == own.after for key, own in edited.masks.items())
 
     def undo(self) -> None:
         self._step(Document.undo)
@@ -185,21 +224,27 @@ class Workspace(QObject):
         self.inspection = Inspection.of(Scan(replace(dataset, samples=(), texts=()), (), ()), project)
         self.coverage = Coverage(self.scan, self.palette)
         """The coverage counts the excluded samples too, since the editor lists every value of the dataset."""
+        self._counted_masks = {}
         self.excluded = project.corrections.excluded_files(dataset)
         self.focus.reset(dataset)
 
     def _cover(self, coverage: Coverage) -> None:
-        """Brings a coverage up to the present palette. If that gives a draft, the full counts follow."""
+        """Brings a coverage up to the present palette. If that gives a draft, or masks have changed, counts follow."""
+        scan, project, palette = self.scan, self.project, self.palette
+        masks = project.corrections.masks if self.scan_complete else {}
+
+        def count(work: Work) -> Coverage:
+            return Coverage(with_corrected_masks(scan, project.corrections, work) if masks else scan, palette).counted()
 
         def show(counted: Coverage) -> None:
+            self._counted_masks = masks
             self._cover(counted)
             self.recolored.emit()
 
-        self.coverage = coverage.through(self.palette)
+        self.coverage = coverage.through(palette)
         self.jobs.drop("count")
-        if self.coverage.is_draft:
-            full = Coverage(self.scan, self.palette)
-            self.jobs.start("count", lambda work: full.counted(), show)
+        if self.coverage.is_draft or masks != self._counted_masks:
+            self.jobs.start("count", count, show)
 
     def _step(self, step: Callable[[Document], None]) -> None:
         if self.document:
@@ -220,8 +265,12 @@ class Workspace(QObject):
         self.saved.emit()
         if self.project.corrections.excluded != before.corrections.excluded:
             self.excluded = self.project.corrections.excluded_files(self.dataset)
-        if self.palette != palette:
+        has_new_masks = self.project.corrections.masks != before.corrections.masks
+        if self.palette != palette or has_new_masks:
             self._cover(self.coverage)
+        if has_new_masks:
+            self.masks_changed.emit()
+        if self.palette != palette:
             self.focus.follow_palette(palette, self.palette, by_value=False)
             self.recolored.emit()
         self.changed.emit()

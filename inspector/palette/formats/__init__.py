@@ -9,6 +9,7 @@ from inspector.palette.formats.catalog import FORMATS, WRITABLE, Format, format_
 from inspector.palette.formats.definitions import with_notes
 from inspector.palette.formats.text import MapText
 from inspector.palette.model import InvalidPalette, Palette
+from inspector.palette.reserved import without_reserved
 from inspector.storage import PathLike, write_atomically
 from inspector.storage.spreadsheet import read_with_encoding
 
@@ -54,6 +55,7 @@ def write_palette(palette: Palette, path: PathLike, format: str | None = None) -
         known = any(other.name == format for other in FORMATS)
         cause = f"The format {format!r} is read only." if known else f"There is no palette format {format!r}."
         raise InspectorError(f"{cause} {choose_from(format or '', WRITABLE)}")
+    palette = without_reserved(palette)
     text, losses = chosen.write(palette)
     write_atomically(path, text)
     if chosen.name not in ("json", "python"):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inspector.alignment.moves import Move
+from inspector.dataset.masks.moves import Move
 from inspector.gui.pages.review import run
 from inspector.inspection import Inspection
 from inspector.project.review import ReviewSettings

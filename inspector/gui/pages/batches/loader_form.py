@@ -55,7 +55,7 @@ class LoaderForm(QWidget):
     def refresh(self) -> None:
         workspace, loader = self._workspace, self._workspace.project.loader
         dataset, ignore_index = workspace.dataset, workspace.palette.ignore_index
-        splits = workspace.inspection.context.whole.dataset.splits if workspace.scan_complete else dataset.splits
+        splits = workspace.inspection.context.moved.dataset.splits if workspace.scan_complete else dataset.splits
         fitting = [
             name for name, model in models().items() if model.segments == dataset.has_masks or name == loader.model
         ]

@@ -62,7 +62,7 @@ class SplitForm(Fields):
             self._show_groups()
 
     def _ways(self, chosen: Any) -> Mapping[Any, str]:
-        dataset = self._workspace.inspection.context.whole.dataset
+        dataset = self._workspace.inspection.context.moved.dataset
         ways: dict[Any, str] = {None: "the dataset's own" if dataset.splits else "none"}
         ways |= {shares: f"make {spelled_shares(shares)}" for shares in (*_SHARES, chosen) if isinstance(shares, tuple)}
         held_out = [split for split in SPLITS[1:] if split in dataset.splits]
@@ -78,7 +78,7 @@ class SplitForm(Fields):
         change = {name: value}
         if name == "make_splits":
             from_train = value == _FROM_TRAIN
-            splits = self._workspace.inspection.context.whole.dataset.splits
+            splits = self._workspace.inspection.context.moved.dataset.splits
             change = {name: usual_shares_of_train(splits) if from_train else value, "from_train": from_train}
         elif (name, value) == ("groups", "pattern") and not self._settings.group_pattern:
             change["group_pattern"] = suggested_pattern(self._workspace.dataset.samples) or USUAL_PATTERN

@@ -45,6 +45,7 @@ class SampleModel(TileModel):
         self._later = QTimer(self, singleShot=True, interval=_RECOLOR_DELAY_MS)
         self._later.timeout.connect(self._recolor)
         workspace.recolored.connect(self._later.start)
+        workspace.masks_changed.connect(self._later.start)
         for signal in (review.changed, workspace.changed):
             signal.connect(self.pictures_changed)
         workspace.opened.connect(self.forget)
@@ -75,7 +76,7 @@ class SampleModel(TileModel):
 
     def picture(self, row: int, side: int) -> QImage | None:
         position = self.positions[row]
-        if (position, side) not in self._pictures and (view := self.views[side].get(self.sample(row))):
+        if (position, side) not in self._pictures and (view := self.views[side].get(self._corrected(row))):
             self._pictures[position, side] = self._colored(view)
         at_hand = (self._pictures.get((position, own)) for own in (side, *SIDES))
         return next((picture for picture in at_hand if picture is not None), None)
@@ -83,10 +84,13 @@ class SampleModel(TileModel):
     def note_in_sight(self, rows: range) -> None:
         """Stops loading what has been scrolled past."""
         if any(views.jobs.active for views in self.views.values()):
-            in_sight = set(map(self.sample, rows))
+            in_sight = set(map(self._corrected, rows))
             for views in self.views.values():
                 for sample in views.jobs.active.keys() - in_sight:
                     views.jobs.drop(sample)
+
+    def _corrected(self, row: int) -> Sample:
+        return self.workspace.corrected(self.sample(row))
 
     def _load(self, side: int, sample: Sample) -> SampleView:
         orientation = self.workspace.project.corrections.orientation

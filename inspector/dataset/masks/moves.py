@@ -47,6 +47,10 @@ class Move:
     def fault(self) -> str:
         return ORIENTATIONS[self.orientation][0] if self.orientation > 1 else "shifted"
 
+    @property
+    def swaps_axes(self) -> bool:
+        return self.orientation >= 5
+
     def applied(self, labels: Array, size: tuple[int, int] | None = None) -> Array:
         """Returns the moved labels, stretched to the image's size. A shift repeats the edge that it leaves."""
         height, width = size or labels.shape[:2]

@@ -1,0 +1,204 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import inspector
+from inspector.correcting.edits import AcceptChanges, MoveMask, Paint
+from inspector.dataset.masks.moves import Move
+from inspector.palette import edits
+from inspector.project.file import load_project, save_project
+from tests.correcting.projects import box, edit, edit_palette, inspection_of, labels, pixels, project_for
+from tests.files import read, save, snapshot, stripes, write_pairs
+
+ROAD, SIDEWALK, CAR, TRUCK = (128, 64, 128), (244, 35, 232), (0, 0, 142), (0, 0, 70)
+VOID, STATIC = (0, 0, 0), (81, 0, 81)
+STORED = stripes([ROAD, SIDEWALK, CAR, TRUCK, VOID, STATIC], (12, 24))
+SPOT = box(2, 0, 5, 3)
+WHERE = pixels(SPOT, (12, 24))
+
+
+@pytest.fixture
+def root(tmp_path):
+    return write_pairs(tmp_path / "data", {"a": STORED, "b": STORED[:, ::-1]})
+
+
+@pytest.fixture
+def work(root):
+    path = root.parent / "work" / "work.inspector"
+    inspector.fix(root, path, palette="cityscapes")
+    return path
+
+
+def index_of(work, name):
+    return edits.class_named(inspection_of(work).context.choice.palette, name).index
+
+
+def exported(work, tmp_path, **options):
+    inspector.export(work, tmp_path / "out", overwrite=True, **options)
+    return read(next((tmp_path / "out").rglob("masks/**/a.png")))
+
+
+def codes(work):
+    return [finding.code for finding in inspector.check(work)]
+
+
+def test_paint_reaches_the_export_and_the_counts_and_not_the_dataset(root, work, tmp_path):
+    before, expected = snapshot(root), labels(work, "a")
+    expected[WHERE] = 13
+    assert inspector.paint(work, root / "images" / "a.png", WHERE, np.uint8(13)) == 9
+    assert np.array_equal(exported(work, tmp_path), expected)
+    assert {count.value: count.pixels for count in inspector.scan(work).values}[CAR] == 2 * 48 + 9
+    assert [sample.name for sample in inspector.find(work, corrected=True)] == ["a"]
+    assert [sample.name for sample in inspector.find(work, corrected=False)] == ["b"]
+    assert snapshot(root) == before
+
+
+@pytest.mark.parametrize(
+    ("where", "index", "message"),
+    [
+        (WHERE.astype(np.uint8), 1, "boolean"),
+        (WHERE.T, 1, r"\(24, 12\).*a\.png"),
+        (WHERE, 40, "no class 40"),
+        (WHERE, -1, "no class -1"),
+        (WHERE, 1.5, "no class index"),
+    ],
+)
+def test_bad_arguments_change_nothing(work, where, index, message):
+    before = snapshot(work.parent)
+    with pytest.raises(inspector.InspectorError, match=message):
+        inspector.paint(work, "a", where, index)
+    assert snapshot(work.parent) == before
+
+
+def test_only_a_project_outside_the_dataset_can_be_painted(root, work):
+    with pytest.raises(inspector.InspectorError, match="no project file"):
+        inspector.paint(root, "a", WHERE, 1)
+    save_project(load_project(work), root / "inside.inspector")
+    before = snapshot(root)
+    with pytest.raises(inspector.InspectorError, match="read-only"):
+        inspector.paint(root / "inside.inspector", "a", WHERE, 1)
+    assert snapshot(root) == before
+
+
+@pytest.mark.parametrize("name", ["car", "bus", "ignored", "vehicle", "puddle"])
+def test_painting_any_kind_of_class_raises_no_new_finding_and_leaks_into_no_label_map(work, tmp_path, name):
+    edit_palette(work, lambda palette: edits.renumber(edits.group(palette, "vehicle", [14, 16])))
+    edit_palette(work, lambda palette: edits.rename(edits.add_class(palette), palette.class_count, "puddle"))
+    before, index = set(codes(work)), 255 if name == "ignored" else index_of(work, name)
+    inspector.paint(work, "a", WHERE, index)
+    assert (exported(work, tmp_path)[WHERE] == index).all()
+    assert set(codes(work)) <= before | {"rare-class"}
+    inspector.Palette.save(inspection_of(work).context.choice.palette, tmp_path / "out" / "palette.csv")
+    for file in (tmp_path / "out").glob("*.*"):
+        assert "-1000" not in file.read_text(), file
+
+
+def test_paint_follows_renumbering_merging_and_ignoring(work):
+    inspector.paint(work, "a", WHERE, index_of(work, "bus"))
+    edit_palette(work, lambda palette: edits.swap(palette, 15, 3))
+    assert (labels(work, "a")[WHERE] == 3).all()
+    edit_palette(work, lambda palette: edits.merge(palette, [3, 13], 13))
+    assert (labels(work, "a")[WHERE] == 13).all()
+    edit_palette(work, lambda palette: edits.ignore(palette, [13]))
+    assert (labels(work, "a")[WHERE] == 255).all()
+
+
+def test_paint_of_a_group_is_not_handed_to_one_member_by_a_split(work):
+    edit_palette(work, lambda palette: edits.group(palette, "vehicle", [13, 14]))
+    inspector.paint(work, "a", WHERE, 13)
+    edit_palette(work, lambda palette: edits.split(palette, palette.by_index[13].values))
+    assert labels(work, "a")[2, 0] not in (index_of(work, "car"), index_of(work, "truck"), 255)
+
+
+def test_paint_of_a_removed_class_is_an_error_and_its_value_is_not_given_again(work):
+    inspector.paint(work, "a", WHERE, 15)
+    edit_palette(work, lambda palette: edits.remove(palette, [15]))
+    inspector.paint(work, "b", WHERE, 16)
+    assert "unmapped-value" in codes(work)
+
+
+@pytest.mark.parametrize(
+    ("name", "heir"), [("car", "vehicle"), ("bus", "bus"), ("ground", "flat"), ("puddle", "puddle")]
+)
+def test_paint_finds_its_class_in_another_palette(work, tmp_path, name, heir):
+    edit_palette(work, lambda palette: edits.group(palette, "ground", [0, 1]))
+    edit_palette(work, lambda palette: edits.rename(edits.add_class(palette), palette.class_count, "puddle"))
+    inspector.paint(work, "a", pixels(box(0, 0, 12, 24), (12, 24)), index_of(work, name))
+    classes = [("flat", [ROAD, SIDEWALK]), ("vehicle", [CAR, TRUCK]), ("bus", [])]
+    other = inspector.Palette(
+        tuple(inspector.LabelClass(at, own, (9, 9, 9), held) for at, (own, held) in enumerate(classes)), (VOID, STATIC)
+    )
+    assert (exported(work, tmp_path, palette=other) == ["flat", "vehicle", "bus", "puddle"].index(heir)).all()
+    assert bool(inspector.check(work, other).to_json()["palette_warnings"]) == (name == "puddle")
+
+
+def test_painting_a_class_away_renumbers_nothing(root):
+    work = project_for(root)
+    before = labels(work, "b")
+    for name in "ab":
+        edit(work, name, Paint(box(0, 0, 12, 24), 3, over=1))
+    assert np.array_equal(labels(work, "b"), np.where(before == 1, 3, before))
+
+
+def test_a_changed_mask_is_an_error_until_the_user_chooses(root, work, tmp_path):
+    inspector.paint(work, "a", WHERE, 13)
+    save(root / "masks" / "a.png", STORED, compress_level=0)
+    assert "stale-correction" not in codes(work)
+    save(root / "masks" / "a.png", STORED[:, ::-1])
+    finding = next(one for one in inspector.check(work) if one.code == "stale-correction")
+    assert (finding.severity, finding.files) == ("error", (str(root / "masks" / "a.png"),))
+    for call in (lambda: exported(work, tmp_path), lambda: inspector.paint(work, "a", WHERE, 1)):
+        with pytest.raises(inspector.DataError, match=r"a\.png.*changed since it was corrected"):
+            call()
+    assert not inspector.simulate(work, "ToTensor()").ok
+    inspector.fix(work, work)
+    assert "stale-correction" in codes(work)
+    inspector.fix(work, dropped := tmp_path / "dropped.inspector", codes=["stale-correction"])
+    assert np.array_equal(labels(dropped, "a"), labels(dropped, "b"))
+    edit(work, "a", AcceptChanges())
+    assert np.array_equal(labels(work, "a"), np.where(WHERE, 13, labels(work, "b")))
+
+
+def test_a_corrected_mask_that_was_copied_back_is_not_corrected_twice(root, work):
+    edit(work, "a", MoveMask(Move(2)))
+    save(root / "masks" / "a.png", STORED[:, ::-1])
+    assert np.array_equal(labels(work, "a"), labels(work, "b"))
+
+
+@pytest.mark.parametrize("damage", [lambda file: file.unlink(), lambda file: file.write_bytes(file.read_bytes()[:99])])
+def test_a_lost_patch_is_an_error(work, tmp_path, damage):
+    inspector.paint(work, "a", WHERE, 13)
+    assert "lost-correction" not in codes(work)
+    damage(patch := next(work.with_suffix(".corrections").iterdir()))
+    assert patch.name in next(one for one in inspector.check(work) if one.code == "lost-correction").message
+    with pytest.raises(inspector.DataError, match="correction"):
+        exported(work, tmp_path)
+
+
+def test_a_correction_whose_sample_is_gone_is_reported(root, work):
+    inspector.paint(work, "a", WHERE, 13)
+    for folder in ("images", "masks"):
+        (root / folder / "a.png").rename(root / folder / "c.png")
+    assert "images/a.png" in next(one for one in inspector.check(work) if one.code == "lost-correction").message
+
+
+def test_corrections_are_saved_renamed_and_moved_with_the_project(work, tmp_path, tmp_path_factory):
+    inspector.paint(work, "a", WHERE, 13)
+    assert json.loads(work.read_text())["version"] == 2
+    expected, renamed = labels(work, "a"), work.rename(work.with_name("renamed.inspector"))
+    assert np.array_equal(labels(renamed, "a"), expected)
+    work.with_suffix(".corrections").rename(renamed.with_suffix(".corrections"))
+    inspector.mark(renamed, tmp_path / "copy" / "copy.inspector", "b", add_tag="good")
+    shutil.rmtree(work.parent)
+    moved = shutil.move(tmp_path, tmp_path_factory.mktemp("elsewhere") / "all")
+    assert np.array_equal(labels(moved / "copy" / "copy.inspector", "a"), expected)
+
+
+def test_batches_get_corrections_unless_the_masks_are_taken_as_stored(tmp_path):
+    work = project_for(write_pairs(tmp_path / "data", {"a": stripes([0, 1, 2]), "b": stripes([0, 1])}))
+    assert not inspector.simulate(work, "ToTensor()", classes=2).ok
+    edit(work, "a", Paint(box(0, 0, 12, 24), 1, over=2))
+    assert inspector.simulate(work, "ToTensor()", classes=2).ok
+    assert not inspector.simulate(work, "ToTensor()", classes=2, as_stored=True).ok
