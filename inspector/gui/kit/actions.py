@@ -48,6 +48,7 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
             "Write the palette as JSON, CSV, Python or a label map",
             "Save",
         ),
+        Spec("take_masks", "Take in edited masks…", hint="Correct masks from a folder of edited ones"),
         Spec("save_report", "Save report as…", "Ctrl+R", "Write the findings as one HTML page", "Save report…"),
         Spec("save_view", "Save the view as a picture…", "Ctrl+P"),
         _SEPARATOR,
