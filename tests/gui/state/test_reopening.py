@@ -159,3 +159,16 @@ def test_work_follows_its_files_when_others_take_their_place(user, colors, tmp_p
     assert (user.workspace.dataset.name, user.workspace.project.corrections.excluded) == ("old", EXCLUDED)
     user.drop(colors)
     assert "was done on other files" in user.text()
+
+
+def test_undo_and_redo_go_on_when_the_work_is_opened_again(user, colors, away):
+    user.drop(colors)
+    user.keys("X", "Right", "X", "Ctrl+Z")
+    steps = [user.window.commands[name].text() for name in ("undo", "redo")]
+    away()
+    user.drop(colors)
+    assert [user.window.commands[name].text() for name in ("undo", "redo")] == steps
+    user.press("Redo")
+    assert user.workspace.project.corrections.excluded == (*EXCLUDED, "images/b.png")
+    user.keys("Ctrl+Z", "Ctrl+Z")
+    assert load_project(user.workspace.document.path).corrections.excluded == ()
