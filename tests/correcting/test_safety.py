@@ -112,6 +112,14 @@ def test_paint_of_a_group_is_not_handed_to_one_member_by_a_split(work):
     assert labels(work, "a")[2, 0] not in (index_of(work, "car"), index_of(work, "truck"), 255)
 
 
+def test_paint_as_ignored_is_not_handed_to_a_class_that_was_ignored_for_a_while(tmp_path):
+    work = project_for(write_pairs(tmp_path / "data", {"a": stripes([0, 1, 2])}))
+    edit_palette(work, lambda palette: edits.ignore(palette, [2]))
+    inspector.paint(work, "a", WHERE, 255)
+    edit_palette(work, lambda palette: edits.add_class(palette, [2]))
+    assert np.array_equal(labels(work, "a"), np.where(WHERE, 255, stripes([0, 1, 2])))
+
+
 def test_paint_of_a_removed_class_is_an_error_and_its_value_is_not_given_again(work):
     inspector.paint(work, "a", WHERE, 15)
     edit_palette(work, lambda palette: edits.remove(palette, [15]))
