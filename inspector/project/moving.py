@@ -34,7 +34,7 @@ def bring_along(folder: str) -> str | None:
         # The user may have opened the root then and the image folder now, or the other way round.
         places = (folder, os.path.join(folder, os.path.basename(old.source.path)), os.path.dirname(folder))
         place = next((place for place in places if _lies_at(old, place)), None)
-        if place is None or not (document.has_work or old.other_mask_set or _has_answers(old)):
+        if place is None or not (document.has_work or old.other_mask_set or _has_answers(old) or document.undone):
             continue
         moved, edited = _moved(old, place), document.path.stat().st_mtime_ns
         target = autosave_path(moved.source)
@@ -77,6 +77,7 @@ def _moved(project: Project, place: str) -> Project:
 def _checksums(folder: str, files: Iterable[str]) -> dict[str, int]:
     checksums = {}
     for name in files:
-        with suppress(OSError), open(os.path.join(folder, name), "rb") as file:
+        # An archive that was opened itself has the name ".", which only `Path` drops.
+        with suppress(OSError), Path(folder, name).open("rb") as file:
             checksums[name] = zlib.crc32(file.read(_CHECKED_BYTES))
     return checksums

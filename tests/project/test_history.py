@@ -3,6 +3,7 @@
 import random
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -205,6 +206,17 @@ def test_the_history_follows_the_autosave_of_a_moved_dataset(colors, tmp_path, i
     document = autosave_of(source).document
     document.undo()
     assert (labels(document), document.project.source) == ((["Seed 1"], ["Seed 2"]), source)
+
+
+@pytest.mark.parametrize("is_in_a_folder", [False, True])
+def test_the_autosave_of_a_moved_archive_comes_along_even_if_all_is_undone(colors, tmp_path, is_in_a_folder):
+    archive = Path(shutil.make_archive(tmp_path / "old/data", "zip", colors))
+    opened = archive.parent if is_in_a_folder else archive
+    document = seeded(autosave_of(Source(str(opened))).document, 1)
+    change(document, None, {"landmarks": landmarks_of(open_dataset(document.project.source))})
+    document.undo()
+    moved = opened.rename(tmp_path / f"moved{opened.suffix}")
+    assert labels(work_on(Source(str(moved))).document) == ([], ["Seed 1"])
 
 
 def test_a_step_stores_only_what_it_changes(path, home):
