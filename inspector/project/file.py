@@ -20,7 +20,7 @@ from inspector.dataset import Source
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.marks import Marks
 from inspector.dataset.model import PATH_FIELDS
-from inspector.dataset.patches.files import LostPatch, folder_for, read_patch, write_patch
+from inspector.dataset.patches.files import LostPatch, folder_for, patch_file, read_patch, write_patch
 from inspector.dataset.sources.corrected import MaskCorrection
 from inspector.exporting.settings import ExportSettings
 from inspector.palette.formats import native
@@ -63,7 +63,8 @@ def with_own_patches(project: Project, path: PathLike) -> Project:
     for key, own in project.corrections.masks.items():
         if own.folder != folder:
             with suppress(LostPatch):
-                if own.patch:
+                # After saving elsewhere, every step of undo names the old folder again.
+                if own.patch and not os.path.exists(patch_file(folder, own.patch)):
                     write_patch(read_patch(own.folder, own.patch), folder)
                 copied[key] = replace(own, folder=folder)
     return replace(project, corrections=project.corrections.with_masks(copied)) if copied else project

@@ -40,12 +40,13 @@ class _Header(msgspec.Struct):
 
 class _StoredStep(msgspec.Struct, array_like=True):
     label: bytes
-    place: bytes | None
-    """None stands for the project's own path, wherever it has moved."""
+    place: bytes
     patch: Patch
 
 
 class _Stored(msgspec.Struct):
+    place: bytes
+    """The project lay here when the history was written."""
     end: Lines
     """The project had this text when the history was written. The patches start from it."""
     done: list[_StoredStep]
@@ -77,10 +78,10 @@ class History:
                 file.unlink()
 
     def _packed(self, path: Path, text: Lines) -> tuple[_Header, bytes]:
-        place = os.path.realpath(path)
-        done, undone = (_stored(stack.below(text), place) for stack in (self.done, self.undone))
-        body = msgspec.msgpack.encode(_Stored(text, done, undone))
-        return _Header(os.fsencode(place), zlib.crc32(b"\n".join(text)), zlib.crc32(body)), body
+        place = os.fsencode(os.path.realpath(path))
+        done, undone = (_stored(stack.below(text)) for stack in (self.done, self.undone))
+        body = msgspec.msgpack.encode(_Stored(place, text, done, undone))
+        return _Header(place, zlib.crc32(b"\n".join(text)), zlib.crc32(body)), body
 
 
 def load_history(path: Path, project: Project) -> tuple[History, Project]:
@@ -96,7 +97,10 @@ def load_history(path: Path, project: Project) -> tuple[History, Project]:
         header, body = _read(file)
         if header.body_checksum == zlib.crc32(body):
             stored, place = msgspec.msgpack.decode(body, type=_Stored), os.path.realpath(path)
-            stacks = (Stack(_steps(steps, place), stored.end) for steps in (stored.done, stored.undone))
+            stacks = (
+                Stack(_steps(steps, os.fsdecode(stored.place), place), stored.end)
+                for steps in (stored.done, stored.undone)
+            )
             return History(*stacks), project_from(b"\n".join(stored.end), path)
     return History(), project
 
@@ -142,20 +146,26 @@ def _drop_the_oldest(keep: Path) -> None:
             file.unlink()
 
 
-def _stored(steps: list[Step], place: str) -> list[_StoredStep]:
+def _stored(steps: list[Step]) -> list[_StoredStep]:
     sizes = accumulate(sum(len(change[2]) for change in step.patch if change) for step in reversed(steps))
     count = max(1, sum(size <= _MOST_BYTES for size in sizes))
     return [
-        _StoredStep(
-            step.label.encode(errors="surrogatepass"),
-            None if step.place == place else os.fsencode(step.place),
-            step.patch,
-        )
+        _StoredStep(step.label.encode(errors="surrogatepass"), os.fsencode(step.place), step.patch)
         for step in steps[-count:]
     ]
 
 
-def _steps(stored: list[_StoredStep], place: str) -> list[Step]:
+def _steps(stored: list[_StoredStep], old: str, new: str) -> list[Step]:
+    """The project has moved from the old path to the new. An earlier file of it that is gone has likely moved along."""
+
+    def now(place: str) -> str:
+        if place == old:
+            return new
+        with suppress(ValueError):  # Another drive.
+            moved = os.path.normpath(os.path.join(new, os.path.relpath(place, old)))
+            return place if os.path.exists(place) or not os.path.exists(moved) else moved
+        return place
+
     return [
-        Step(step.label.decode(errors="surrogatepass"), os.fsdecode(step.place or place), step.patch) for step in stored
+        Step(step.label.decode(errors="surrogatepass"), now(os.fsdecode(step.place)), step.patch) for step in stored
     ]

@@ -5,8 +5,10 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import inspector
 from inspector.basics.errors import InspectorError
 from inspector.dataset import Source, open_dataset
 from inspector.palette import LabelClass, Palette
@@ -18,6 +20,7 @@ from inspector.project.file import load_project, save_project
 from inspector.project.model import Project
 from inspector.project.moving import landmarks_of
 from inspector.project.reopening import autosave_of, moved_to, work_on
+from tests.correcting.projects import labels as mask_labels
 
 THEIRS = "Changes by another program"
 
@@ -217,6 +220,17 @@ def test_the_autosave_of_a_moved_archive_comes_along_even_if_all_is_undone(color
     document.undo()
     moved = opened.rename(tmp_path / f"moved{opened.suffix}")
     assert labels(work_on(Source(str(moved))).document) == ([], ["Seed 1"])
+
+
+def test_earlier_strokes_are_found_after_saving_elsewhere_and_moving_both(path, tmp_path, tmp_path_factory):
+    for index in (0, 1):
+        inspector.paint(path, "a", np.ones((12, 24), bool), index)
+        seeded(Document.load(path), index + 1)
+    Document.load(path).save_as(tmp_path / "later/new.inspector")
+    moved = tmp_path.rename(tmp_path_factory.mktemp("new") / "place") / "later/new.inspector"
+    for _ in range(2):
+        Document.load(moved).undo()
+    assert not mask_labels(moved, "a").any()
 
 
 def test_a_step_stores_only_what_it_changes(path, home):
