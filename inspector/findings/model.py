@@ -70,8 +70,13 @@ class Remedy:
         return self.change.get("export.unmapped") == "repair"
 
     @property
+    def changes_masks(self) -> bool:
+        """Returns whether it corrects masks, or drops corrections."""
+        return bool(self.edits) or "corrections.masks" in self.change
+
+    @property
     def changes_labels(self) -> bool:
-        return self.repair or self.palette is not None or bool(self.edits)
+        return self.repair or self.palette is not None or self.changes_masks
 
 
 REPAIR = Remedy("Repair the masks", {"export.unmapped": "repair"})

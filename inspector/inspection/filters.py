@@ -11,6 +11,7 @@ from inspector.basics.values import Value
 from inspector.dataset import Dataset
 from inspector.inspection.querying import Pixels, Query, Search
 from inspector.labeling.coverage import Coverage
+from inspector.palette.reserved import without_reserved
 
 Facet = Literal["class", "member", "tag", "split", "size", "finding", "state", "text"]
 
@@ -68,7 +69,7 @@ class Classes:
     def indices(self) -> dict[KnownClass, int]:
         if not self._dataset.has_masks:
             return {KnownClass(name): index for name, index in self._dataset.classes.items()}
-        labels = self._coverage.palette.classes
+        labels = without_reserved(self._coverage.palette).classes  # Painting a class does not make it another.
         return {KnownClass(label.name, frozenset(label.values)): label.index for label in labels}
 
     @cached_property

@@ -17,12 +17,14 @@ class SampleMarks:
     is_reviewed: bool = False
     is_excluded: bool = False
     moved_to: str | None = None
+    is_corrected: bool = False
 
     @property
     def phrases(self) -> list[str]:
         candidates = {
             "excluded": self.is_excluded,
             "reviewed": self.is_reviewed,
+            "corrected": self.is_corrected,
             f"moved to {self.moved_to}": self.moved_to,
             f"tagged {', '.join(self.tags)}": self.tags,
             f"“{' '.join(self.note.split())}”": self.note,
@@ -54,6 +56,7 @@ class MarkIndex:
             is_reviewed=self._reviewed.issuperset(keys),
             is_excluded=self._excluded.issuperset(keys),
             moved_to=next((split for split, moved in self._moved.items() if moved.issuperset(keys)), None),
+            is_corrected=all(key in self._corrections.masks for key in keys),
         )
 
     @property

@@ -73,7 +73,7 @@ class Context:
 
     @cached_property
     def account(self) -> Account:
-        return account_of(self.whole, self.choice, self.corrections)
+        return account_of(self.moved, self.choice, self.corrections)
 
     @cached_property
     def statistics(self) -> Statistics:

@@ -10,7 +10,7 @@ from inspector.dataset.masks.moves import Move
 from inspector.palette import edits
 from inspector.project.file import load_project, save_project
 from tests.correcting.projects import box, edit, edit_palette, inspection_of, labels, pixels, project_for
-from tests.files import read, save, snapshot, stripes, write_pairs
+from tests.files import indexed, photo, read, save, snapshot, stripes, write_pairs
 
 ROAD, SIDEWALK, CAR, TRUCK = (128, 64, 128), (244, 35, 232), (0, 0, 142), (0, 0, 70)
 VOID, STATIC = (0, 0, 0), (81, 0, 81)
@@ -210,3 +210,12 @@ def test_batches_get_corrections_unless_the_masks_are_taken_as_stored(tmp_path):
     edit(work, "a", Paint(box(0, 0, 12, 24), 1, over=2))
     assert inspector.simulate(work, "ToTensor()", classes=2).ok
     assert not inspector.simulate(work, "ToTensor()", classes=2, as_stored=True).ok
+
+
+def test_painting_settles_no_question_about_the_stored_masks(tmp_path):
+    masks = {"a": indexed(stripes([0, 1]), [VOID, ROAD]), "b": indexed(stripes([0, 1]), [VOID, CAR])}
+    work = project_for(write_pairs(tmp_path / "data", masks, {name: photo() for name in masks}))
+    before = inspector.check(work).decisions
+    inspector.paint(work, "a", WHERE, 1)
+    assert inspector.check(work).decisions == before
+    assert any(one.code == "index-or-color" and not one.sure for one in before)

@@ -65,7 +65,7 @@ def test_random_filters_and_their_counts(tmp_path):
     dataset, search = inspection.scan.dataset, Search(inspection)
     classes = Classes(dataset, Coverage(inspection.scan, inspection.context.choice.palette))
     offers = offered(search, classes)
-    assert {own.title: count for own, count in offers.items()} == {
+    assert {own.title: count for own, count in offers.items()} == {"corrected": 0} | {
         title: sum(title in truth for truth in truths) for title in set().union(*truths)
     }
     for _ in range(300):

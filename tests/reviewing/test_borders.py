@@ -74,6 +74,16 @@ def test_a_check_warns_of_exactly_the_misplaced_masks(tmp_path):
     assert not any(remedy.safe for own in inspector.check(root) if own.code in CODES for remedy in own.remedies)
 
 
+def test_a_fix_mirrors_a_mask_back_and_the_warning_goes(tmp_path):
+    root, work = write_scenes(tmp_path / "data", damage={8: np.fliplr}), tmp_path / "work" / "work.inspector"
+    assert inspector.fix(root, work, codes=["misplaced-mask"], dry_run=True)[0].effect == "Corrects 1 mask."
+    assert not work.parent.exists()
+    inspector.fix(root, work, codes=["misplaced-mask"])
+    assert (warnings(work), [own.code for own in inspector.check(work).fixed]) == ([], ["misplaced-mask"])
+    inspector.export(work, tmp_path / "out")
+    assert np.array_equal(read(next((tmp_path / "out/masks").rglob("08.png"))), scene(8)[1])
+
+
 def test_the_cache_notices_a_mended_mask_though_its_image_is_unchanged(tmp_path):
     root = write_scenes(tmp_path, damage={8: np.fliplr})
     assert warnings(root) == [("misplaced-mask", ["08"])]
@@ -106,7 +116,8 @@ def test_a_fault_that_all_masks_share_is_said_once(tmp_path, damage, words):
         [own for own in inspector.check(root) if own.code in CODES],
         inspector.review(root, model="none"),
     )
-    assert (len(finding.files), len(review.suspect_samples), finding.remedies) == (10, 10, ())
+    assert (len(finding.files), len(review.suspect_samples)) == (10, 10)
+    assert not any(remedy.exclude for remedy in finding.remedies)
     assert words in finding.message
     assert words in review.notes[-1]
 
@@ -184,8 +195,10 @@ def write_discs(root, radii, inverted=()):
 
 @pytest.mark.parametrize("inverted", [(4,), (0, 7, 19), range(1, 20, 3)])
 def test_inverted_masks_are_named(tmp_path, inverted):
-    root = write_discs(tmp_path, [6 + number % 9 for number in range(20)], inverted)
+    root = write_discs(tmp_path / "data", [6 + number % 9 for number in range(20)], inverted)
     assert warnings(root) == [("inverted-mask", [f"{number:02}" for number in inverted])]
+    inspector.fix(root, work := tmp_path / "work.inspector", codes=["inverted-mask"])
+    assert warnings(work) == []
 
 
 def test_a_very_large_object_is_not_inverted(tmp_path):

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, percent
+from inspector.dataset import Sample
 from inspector.dataset.sources import MaskSource
 from inspector.findings import Remedy
 from inspector.findings.effects import effect_of
@@ -18,8 +20,9 @@ from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import STRETCH, ElidedLabel, Growing, button, column, label, row
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection import Inspection
-from inspector.viewing.comparison import compare
+from inspector.viewing.comparison import Comparison, compare, compare_corrections
 from inspector.viewing.spotting import Region, marked, region_of
+from inspector.work import Work
 
 _JOB = "compare"
 _CAPTIONS = ["Before", "After", "Changed pixels"]
@@ -102,17 +105,16 @@ class RemedyDialog(Dialog):
 
 def _preview(inspection: Inspection, remedy: Remedy, files: tuple[str, ...], place: int) -> _Preview:
     """Compares one of the masks that the remedy is for, which `place` counts through."""
-    scan, context = inspection.scan, inspection.context
+    context = inspection.context
+    scan = context.moved if remedy.changes_masks else context.whole
     effect = effect_of(remedy, context)
     wanted = set(files) or set(context.scan.mask_files(context.scan.occurrences.holders(context.coverage.noise)))
     readable = [sample for sample, _, mask in scan if mask and not mask.error]
-    samples = [sample for sample in readable if sample.mask in wanted] or readable
+    samples = [sample for sample in readable if sample.mask in wanted] or ([] if remedy.changes_masks else readable)
     if not samples:
-        return _Preview("No mask can be read.", effect)
+        return _Preview("There is no mask to show." if remedy.changes_masks else "No mask can be read.", effect)
     sample = samples[place % len(samples)]
-    assert isinstance(sample.annotation, MaskSource)
-    before = context.choice.palette if context.choice.given or remedy.repair else None
-    comparison = compare(sample.annotation, before, inspection.changed(remedy.change).labeler())
+    comparison = (_corrected if remedy.changes_masks else _relabelled)(inspection, remedy, sample)
     changed = comparison.changed
     count = int(np.count_nonzero(changed))
     pictures = (comparison.before, comparison.after, marked(comparison.after, changed))
@@ -123,3 +125,23 @@ def _preview(inspection: Inspection, remedy: Remedy, files: tuple[str, ...], pla
         dict(zip(_CAPTIONS, pictures, strict=True)),
         region_of(changed),
     )
+
+
+def _relabelled(inspection: Inspection, remedy: Remedy, sample: Sample) -> Comparison:
+    assert isinstance(sample.annotation, MaskSource)
+    choice = inspection.context.choice
+    before = choice.palette if choice.given or remedy.repair else None
+    return compare(sample.annotation, before, inspection.changed(remedy.change).labeler())
+
+
+def _corrected(inspection: Inspection, remedy: Remedy, stored: Sample) -> Comparison:
+    """A correction that can no longer be used has no picture, so the stored mask stands for it."""
+    dataset, corrections = inspection.scan.dataset, inspection.project.corrections
+    is_broken = stored.annotation_id in inspection.context.whole.errors
+    before = stored if is_broken else corrections.corrected(dataset, stored)
+    edits = {mask: edit for mask, edit in remedy.edits.items() if mask == stored.mask}
+    with TemporaryDirectory() as folder:
+        fixed = inspection.with_edited(inspection.edit_masks(edits, folder, Work())).changed(remedy.change)
+        after = fixed.project.corrections.corrected(dataset, stored)
+        labeler = fixed.context.without_corrected_masks().labeler
+        return compare_corrections(before, after, labeler, corrections.orientation)

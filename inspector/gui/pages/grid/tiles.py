@@ -311,8 +311,9 @@ def _short(sample: Sample) -> str:
 
 
 def _signs(marks: SampleMarks, room: float, painter: QPainter) -> str:
-    """Returns the signs for reviewed, noted and tagged. Tags that do not fit are counted."""
-    signs = [sign for sign, is_shown in (("✓", marks.is_reviewed), ("✎", marks.note)) if is_shown]
+    """Returns the signs for reviewed, corrected, noted and tagged. Tags that do not fit are counted."""
+    states = {"✓": marks.is_reviewed, "◩": marks.is_corrected, "✎": marks.note}
+    signs = [sign for sign, is_shown in states.items() if is_shown]
     whole = " ".join([*signs, *(f"#{tag}" for tag in marks.tags)])
     if len(marks.tags) > 1 and painter.fontMetrics().horizontalAdvance(whole) > room - 6:
         return " ".join([*signs, f"{len(marks.tags)} tags"])
