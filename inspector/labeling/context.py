@@ -60,7 +60,7 @@ class Context:
 
     @cached_property
     def labeler(self) -> Labeler:
-        census, reading = self.scan.census, self.coverage.match.reading
+        census, reading = self.as_scanned.census, self.coverage.match.reading
         return Labeler(self.choice.palette, reading, census.entries[census.noise], self.repairs, self.ignore_doubtful)
 
     @property
