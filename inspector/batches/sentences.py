@@ -112,6 +112,9 @@ def _on_loading(setup: Setup) -> Iterator[str]:
     if dataset.has_masks:
         as_stored = 'go through convert("L")' if setup.loader.processor else "are taken as stored"
         yield f"Masks {'go through the palette' if training.palette else as_stored}."
+        if corrected := len(setup.context.corrections.corrected_images(dataset)):
+            masks = counted(corrected, "mask")
+            yield f"Your corrections of {masks} are {'left out' if setup.as_stored else 'applied'}."
         if setup.mask_pipeline is None:
             yield "Each mask is assumed to get the same resizes, crops and flips as its image."
         else:

@@ -41,7 +41,7 @@ def print_scan(context: Context) -> None:
         others = f" (others: {', '.join(dataset.mask_sets[1:])})" if dataset.mask_sets[1:] else ""
         say(f"{'Annotations' if dataset.categories else 'Masks'}: {dataset.mask_sets[0]}{others}")
     _print_notes(dataset.notes, context.account)
-    _print_moves(context)
+    _print_edits(context)
     if dataset.mask_sets[1:]:
         say("Choose another with --mask-set NAME.")
     _print_left_out(scan, context.account)
@@ -79,16 +79,18 @@ def print_palette_origin(choice: PaletteChoice) -> None:
         say(f"These values match a preset ({choice.suggestion.title}). Use it with --palette {choice.suggestion.name}")
 
 
-def _print_moves(context: Context) -> None:
+def _print_edits(context: Context) -> None:
     if moved := context.corrections.moved:
         splits = ", ".join(f"{split} {count:,}" for split, count in context.whole.dataset.splits.items())
         say(f"You moved {counted(sum(map(len, moved.values())), 'sample')}, which gives {splits}.")
+    if corrected := context.corrections.corrected_images(context.whole.dataset):
+        say(f"You corrected {counted(len(corrected), 'mask')}. What follows includes the corrections.")
 
 
 def print_check(report: Report) -> None:
     say(f"{report.context.dataset.source.path}: {report.context.dataset.summary}", bold=True)
     _print_notes(report.context.whole.dataset.notes, report.context.account)
-    _print_moves(report.context)
+    _print_edits(report.context)
     _print_unused(report.context.account.unused)
     print_findings(report)
     for title, findings in (("Fixed or left out on export", report.fixed), ("Dismissed", report.dismissed)):

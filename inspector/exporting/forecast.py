@@ -32,10 +32,21 @@ def forecast(plan: Plan, out: Path, work: Work, strict: bool = False) -> Export:
     if not any(tally.pieces for tally in tallies):
         raise DataError(ALL_TILES_EMPTY)
     stored = estimated_bytes(items, tallies, recipe, work)
-    export = replace(result_of(plan, out, tallies, stored, plan.skipped), dry_run=True)
+    export = replace(result_of(plan, out, tallies, stored, plan.skipped, _corrected(plan, work)), dry_run=True)
     if strict:
         refuse_warnings(export.findings)
     return export
+
+
+def _corrected(plan: Plan, work: Work) -> dict[str, int]:
+    recipe, items = plan.recipe, [item for item in plan.items if item.is_corrected]
+    counts = work.map_once("Counting corrections", partial(_corrected_pixels, recipe=recipe), items, recipe.key, None)
+    return {item.sample.annotation_id: count for item, count in zip(items, counts, strict=True) if count}
+
+
+def _corrected_pixels(item: Item, recipe: Recipe) -> int:
+    with MEMORY.reserve(6 * item.pixel_count):
+        return Conversion(item, recipe).corrected_pixels
 
 
 def _tally_of(kept: Sequence[Geometry]) -> Tally:

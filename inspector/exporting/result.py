@@ -1,5 +1,6 @@
 """This module reports what an export gave, or would give, in figures, warnings and notes."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
@@ -65,6 +66,8 @@ class Export:
     split_table: SplitTable = field(default_factory=SplitTable)
     groups: dict[str, int] = field(default_factory=dict)
     """New splits keep these folders or names together. Each is given with its number of samples."""
+    corrected: dict[str, int] = field(default_factory=dict)
+    """Maps each corrected mask of the dataset to its number of changed pixels, before any resizing or tiling."""
 
     def __repr__(self) -> str:
         return f"<Export{' (dry run)' if self.dry_run else ''}: {counted(self.samples, 'sample')} in {self.out}>"
@@ -86,6 +89,9 @@ class Export:
             figures.append(", ".join(f"{split} {count:,}" for split, count in self.splits.items()))
         if self.dropped_tiles:
             figures.append(f"{counted(self.dropped_tiles, 'empty tile')} left out")
+        if self.corrected:
+            pixels = counted(sum(self.corrected.values()), "pixel")
+            figures.append(f"{pixels} corrected in {counted(len(self.corrected), 'mask')}")
         return figures
 
     def to_json(self) -> dict[str, Any]:
@@ -104,6 +110,7 @@ class Export:
             "skip_reasons": self.skipped,
             "findings": [finding.to_json() for finding in self.findings],
             "repaired": self.repaired,
+            "corrected": self.corrected,
             "notes": list(self.notes),
             "batches": self.batches,
             "verdict": self.verdict,
@@ -114,7 +121,9 @@ class Export:
         }
 
 
-def result_of(plan: Plan, out: Path, tallies: Sequence[Tally], stored: int, skipped: dict[str, str]) -> Export:
+def result_of(
+    plan: Plan, out: Path, tallies: Sequence[Tally], stored: int, skipped: dict[str, str], corrected: dict[str, int]
+) -> Export:
     """Adds up one tally for each of the plan's items. `stored` is the number of bytes on disk."""
     recipe = plan.recipe
     pieces, pixels, padding, dropped, lost, cut_boxes = zip(*tallies, strict=True)
@@ -139,10 +148,11 @@ def result_of(plan: Plan, out: Path, tallies: Sequence[Tally], stored: int, skip
         dropped_tiles=sum(dropped),
         skipped=skipped,
         findings=(*findings, *layout_findings(splits, recipe.layout), *_loss_findings(recipe, losses)),
-        notes=tuple(_notes_on(plan, sum(cut_boxes))),
+        notes=(*_notes_on_corrections(recipe, corrected), *_notes_on(plan, sum(cut_boxes))),
         account=plan.account_without(skipped),
         split_table=table,
         groups=plan.new_splits.groups if plan.new_splits else {},
+        corrected=corrected,
     )
 
 
@@ -159,7 +169,7 @@ def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
     plan, recipe, written = contents.plan, contents.recipe, contents.written
     stored = stored_bytes([piece for _, piece in contents.pieces], recipe)
     skipped = plan.skipped | {result.fault.path: result.fault.cause for result in written if result.fault}
-    export = result_of(plan, contents.out, [result.tally for result in written], stored, skipped)
+    export = result_of(plan, contents.out, [result.tally for result in written], stored, skipped, contents.corrected)
     repaired = {item.sample.mask or "": w.repaired for item, w in zip(plan.items, written, strict=True) if w.repaired}
     notes = (*_notes_on_pixels(contents, repaired), *export.notes, *layout_notes)
     if recipe.objects:
@@ -174,6 +184,23 @@ def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
         )
     batches, verdict = (None, "") if recipe.settings.masks_only else _simulate(contents)
     return replace(export, notes=notes, repaired=repaired, batches=batches, verdict=verdict)
+
+
+def spelled_corrections(corrected: dict[str, int]) -> str:
+    """Lists the masks with the most changed pixels."""
+    most_first = sorted(corrected, key=lambda mask: -corrected[mask])
+    return listed(most_first, word=lambda mask: f"{os.path.basename(mask)} ({counted(corrected[mask], 'pixel')})")
+
+
+def _notes_on_corrections(recipe: Recipe, corrected: dict[str, int]) -> Iterator[str]:
+    if not corrected:
+        return
+    yield f"Your corrections are applied to {spelled_corrections(corrected)}. manifest.csv has the number for each."
+    if recipe.objects in ("shapes", "ids"):
+        yield (
+            "Paint does not say whose it is, so that is a guess: an object that is repainted whole keeps its shape, "
+            "paint that touches exactly one object of its class joins it, and other paint is a new object."
+        )
 
 
 def _notes_on(plan: Plan, cut_boxes: int) -> Iterator[str]:

@@ -53,6 +53,7 @@ class ScanReport:
         scan, account = self.facts, self.context.account
         dataset, labels = scan.dataset, scan.dataset.label_counts
         names: dict[Any, str] = scan.census.categories.names if scan.census.categories else {}
+        painted = {count.value: "painted" for count in self.values if values.is_reserved(count.value)}
         return {
             "format": dataset.format,
             "samples": len(dataset),
@@ -61,12 +62,13 @@ class ScanReport:
             "sizes": [{"height": size[0], "width": size[1], "samples": count} for size, count in self.sizes.items()],
             "values": [
                 {"value": values.as_json(count.value), "pixels": count.pixels, "files": count.files}
-                | ({"name": names[count.value]} if count.value in names else {})
+                | ({"name": name} if (name := names.get(count.value, painted.get(count.value))) is not None else {})
                 for count in self.values
             ],
             "classes": [{"index": i, "name": name, "samples": labels[name]} for name, i in dataset.classes.items()],
             "boxes": sum(table.count for table in scan.tables.values()) if dataset.kind is Kind.BOXES else None,
             "objects": sum(mask.drawn.objects for mask in scan.masks if mask and mask.drawn) if names else None,
+            "corrected_masks": len(self.context.corrections.corrected_images(dataset)),
             "mask_set": dataset.mask_sets[0] if dataset.has_masks else None,
             "uncertain": bool(account.unsure),
             "notes": list(dataset.notes),

@@ -10,14 +10,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import inspector
 from inspector.basics.errors import UnreadableFile
 from inspector.dataset import Source, open_dataset, opening, sources
 from inspector.dataset.formats import FORMATS
 from inspector.dataset.listing import Listing
 from inspector.dataset.sources import BoxSource, DrawnMask, MaskSource, SampleSource
 from inspector.storage.blobs import blob_at
+from tests.correcting.projects import box, pixels, project_for
 from tests.dataset.toy import ToyFormat, write_toy
-from tests.files import BLUE, RED, photo, save, snapshot, stripes, write_pairs
+from tests.files import BLUE, RED, photo, read, save, snapshot, stripes, write_pairs
 from tests.formats import writers
 
 NAMES = ("1", "2", "3", "4")
@@ -105,7 +107,7 @@ def test_the_examples_cover_every_format_and_every_kind_of_source(tmp_path):
     assert {dataset.format for dataset in datasets} == {format.name for format in ALL_FORMATS}
     offered = {getattr(sources, name) for name in sources.__all__}
     covered = {type(source) for dataset in datasets for source in sources_of(dataset)}
-    assert {kind for kind in offered if not kind.__abstractmethods__} <= covered
+    assert {kind for kind in offered if not kind.__abstractmethods__} <= covered | {sources.CorrectedMask}
 
 
 def test_naming_the_format_changes_no_sample(name, dataset):
@@ -171,8 +173,8 @@ def test_the_stamp_changes_with_the_content(name, dataset):
     before = [(source.stamp(), content(source)) for source in old]
     assert [source.stamp() for source in old] == [stamp for stamp, _ in before]
     EXAMPLES[name][0](Path(dataset.source.path), 2)
-    for source, new, (stamp, pixels) in zip(old, sources_of(open_dataset(dataset.source)), before, strict=True):
-        assert content(new) != pixels
+    for source, new, (stamp, earlier) in zip(old, sources_of(open_dataset(dataset.source)), before, strict=True):
+        assert content(new) != earlier
         assert {source.stamp(), new.stamp()}.isdisjoint({stamp, None})
         with suppress(UnreadableFile):  # A source that holds a part of its file must refuse to give the old content.
             assert content(source) == content(new)
@@ -199,3 +201,20 @@ def test_every_file_is_in_a_sample_or_unused_for_a_reason(dataset):
     used = {Path(blob_at(path).container) for path in paths}
     assert set(map(Path, dataset.unused.reasons)) == extras
     assert used == {root / path for path in snapshot(root)} - extras
+
+
+def test_a_correction_reaches_the_export(name, dataset, tmp_path):
+    if not dataset.has_masks:
+        pytest.skip("Only masks can be corrected.")
+    work, sample = project_for(Path(dataset.source.path)), dataset.samples[1]
+    inspector.export(work, tmp_path / "before", masks_only=True)
+    expected = {path.name: read(path).copy() for path in (tmp_path / "before").rglob("*.png")}
+    changed = expected[f"{sample.image_source.stem}.png"]
+    count = 0
+    for region, index in ((box(0, 0, 4, 24), 1), (box(8, 8, 11, 12), 255)):
+        where = pixels(region, changed.shape)
+        count += inspector.paint(work, sample.image, where, index)
+        changed[where] = index
+    assert inspector.export(work, tmp_path / "after", masks_only=True).corrected == {sample.mask: count}
+    for path in (tmp_path / "before").rglob("*.png"):
+        assert np.array_equal(read(tmp_path / "after" / path.relative_to(tmp_path / "before")), expected[path.name])

@@ -9,6 +9,7 @@ from inspector.batches.codegen.files import listing_context, reading_context
 from inspector.batches.codegen.steps import pipelines_of
 from inspector.batches.loader import loader_orders
 from inspector.batches.setup import Setup
+from inspector.palette.reserved import without_reserved
 from inspector.storage import PathLike
 from inspector.storage.templates import render
 
@@ -17,7 +18,7 @@ _MARK = "\n# `simulate --code` only replaces this file while it is unedited. Che
 
 def script_for(setup: Setup) -> str:
     """Returns the script. It maps masks through the palette, and its collation pads them with the ignore index."""
-    dataset, training, palette = setup.scan.dataset, setup.training, setup.choice.palette
+    dataset, training, palette = setup.scan.dataset, setup.training, without_reserved(setup.choice.palette)
     split, order = next(iter(loader_orders(dataset, setup.loader).items()), (None, []))
     reading = setup.coverage.match.reading
     fill = 0 if setup.loader.loss == "bce" else palette.ignore_index

@@ -1,6 +1,6 @@
 """This module converts one sample in memory, into one patch or into a patch for each tile."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,10 +10,14 @@ from inspector.basics.wording import listed
 from inspector.dataset.boxes.table import BoxTable
 from inspector.dataset.decoding import Raster
 from inspector.dataset.image import turned
+from inspector.dataset.masks.mask import Mask
 from inspector.dataset.no_data import missing, no_data_in
+from inspector.dataset.patches.overlay import OverlaidMask
 from inspector.dataset.sources import BoxSource, DrawnMask, ImageSource, MaskSource
+from inspector.dataset.sources.corrected import uncorrected
 from inspector.dataset.sources.slices import VolumeSlice
 from inspector.exporting.converting import objects
+from inspector.exporting.converting.corrected_objects import corrected_ids, corrected_shapes
 from inspector.exporting.converting.geometry import Geometry
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.converting.targets import count_cut
@@ -61,11 +65,21 @@ class Conversion:
         return turned(self.recipe.form.picture(self.raster), self.item.orientation)
 
     @cached_property
+    def _mask(self) -> Mask:
+        assert isinstance(self.item.sample.annotation, MaskSource)
+        return self.item.sample.annotation.read()
+
+    @property
+    def corrected_pixels(self) -> int:
+        """Counts the pixels of the original mask whose label the user's correction changes."""
+        return self.recipe.labeler.corrected_pixels(self._mask, self.labels) if self.labels else 0
+
+    @cached_property
     def labels(self) -> Labels | None:
         path = self.item.sample.mask
         if path is None:
             return None
-        labels = self.recipe.labeler.labels(self.item.sample)
+        labels = self.recipe.labeler.labels_of(self._mask)
         self._require_planned_size(path, labels.indices)
         if labels.unresolved and self.recipe.settings.unmapped != "ignore":
             names = listed(map(spelled, labels.unresolved), separator="; ")
@@ -78,13 +92,20 @@ class Conversion:
         source = source.source if isinstance(source, KeptMask) else source
         assert isinstance(source, MaskSource)
         assert labels
-        if recipe.objects == "shapes" and isinstance(source, DrawnMask):
-            found = objects.from_shapes(source.painting(), recipe.labeler)
+        mask, labeler, classes = self._mask, recipe.labeler, recipe.yolo_numbers
+        found: Iterable[objects.Instance]
+        if recipe.objects == "shapes" and isinstance(drawn := uncorrected(source), DrawnMask):
+            if isinstance(mask, OverlaidMask):
+                found = corrected_shapes(drawn.painting(), mask.overlay, labels.indices, labeler, classes)
+            else:
+                found = objects.from_shapes(drawn.painting(), labeler)
+        elif recipe.objects == "ids" and isinstance(mask, OverlaidMask):
+            found = corrected_ids(mask.overlay, labels.indices, labeler, classes)
         elif recipe.objects == "ids":
-            found = objects.from_ids(source.read(), recipe.labeler)
+            found = objects.from_ids(mask, labeler)
         else:
-            found = objects.from_regions(labels.indices, [own for own in labels.counts if own in recipe.yolo_numbers])
-        return [instance for instance in found if instance.index in recipe.yolo_numbers and instance.region.area]
+            found = objects.from_regions(labels.indices, [own for own in labels.counts if own in classes])
+        return [instance for instance in found if instance.index in classes and instance.region.area]
 
     @cached_property
     def boxes(self) -> BoxTable | None:

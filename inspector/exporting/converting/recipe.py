@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from inspector.dataset import Sample
+from inspector.dataset.sources import CorrectedMask
 from inspector.exporting.converting.geometry import Geometry, Size, geometries
 from inspector.exporting.converting.image_form import ImageForm
 from inspector.exporting.layouts import LAYOUTS, UNSPLIT, Layout
@@ -97,6 +98,10 @@ class Item:
     size: Size
     """The image has this size once the orientation is applied."""
     class_folder: str | None = None
+
+    @property
+    def is_corrected(self) -> bool:
+        return isinstance(self.sample.annotation, CorrectedMask)
 
     @property
     def pixel_count(self) -> int:

@@ -92,7 +92,7 @@ def _examples(files: list[str], dataset: Dataset) -> str:
 
 def _files(contents: Contents) -> Iterator[tuple[str, str]]:
     figures = "Class weights, and the images' mean and standard deviation without padding"
-    yield "`manifest.csv`", "Each sample with its split, its source, and any tags, note and reviewed mark"
+    yield "`manifest.csv`", "Each sample with its split, its source, and any corrected pixels, tags, note and mark"
     yield "`statistics.json`", f"{figures}, from {contents.basis}"
     if contents.has_masks:
         yield "`mapping.json`", "The palette that was applied: source values to classes"
@@ -100,7 +100,7 @@ def _files(contents: Contents) -> Iterator[tuple[str, str]]:
     if not contents.recipe.settings.masks_only:
         yield "`dataset.py`", "A PyTorch Dataset for these files"
     yield "`checksums.sfv`", "The CRC-32 of each data file, by which your edits are told from the export's files"
-    yield "`export.json`", "The settings, the decisions and the unused files"
+    yield "`export.json`", "The settings, the decisions, the unused files and any corrected masks"
 
 
 def _table(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

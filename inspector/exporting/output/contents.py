@@ -45,6 +45,12 @@ class Contents:
         return dict(splits)
 
     @property
+    def corrected(self) -> dict[str, int]:
+        """Maps each corrected mask of the dataset to its number of changed pixels."""
+        both = zip(self.plan.items, self.written, strict=True)
+        return {item.sample.annotation_id: written.corrected for item, written in both if written.corrected}
+
+    @property
     def has_masks(self) -> bool:
         return self.plan.dataset.has_masks
 

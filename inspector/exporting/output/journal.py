@@ -19,6 +19,7 @@ from inspector.exporting.converting.object_texts import WrittenObjects
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.output.pieces import Piece, Written, piece_checksum
 from inspector.exporting.output.writing import write_sample
+from inspector.palette.reserved import without_reserved
 from inspector.version import __version__
 
 _KEY_LENGTH = 32
@@ -40,7 +41,8 @@ class Journal:
         settings = replace(recipe.settings.per_sample(), skip_broken=False)
         self._labeler = recipe.labeler
         # Names and colors count too, since they decide which tiles are empty and how a palette PNG looks.
-        rest = vars(recipe) | {"labeler": recipe.palette.classes, "settings": settings}
+        # Reserved values only concern the corrected masks, whose own keys have them.
+        rest = vars(recipe) | {"labeler": without_reserved(recipe.palette).classes, "settings": settings}
         self._recipe = _digest(__version__, [rest[field.name] for field in fields(recipe)])
 
     def task(self, item: Item) -> Task:
@@ -51,7 +53,8 @@ class Journal:
 
     def add(self, task: Task, written: Written) -> None:
         if not written.fault:
-            note = [list(map(_packed, written.pieces)), written.dropped, written.lost, written.repaired]
+            pieces = list(map(_packed, written.pieces))
+            note = [pieces, written.dropped, written.lost, written.repaired, written.corrected]
             self._file.write(f"\n{task.key}{json.dumps(note)}".encode())
 
 
@@ -62,8 +65,8 @@ def count_notes(path: Path) -> int:
 def finish(task: Task, recipe: Recipe, folder: Path) -> tuple[Written, bool]:
     """Writes a sample unless its files are already there and intact. Returns its result, and whether they were."""
     with suppress(OSError, ValueError, TypeError):
-        pieces, dropped, lost, repaired = json.loads(task.note or b"")
-        written = Written(tuple(map(_unpacked, pieces)), dropped, tuple(lost), repaired)
+        pieces, dropped, lost, repaired, corrected = json.loads(task.note or b"")
+        written = Written(tuple(map(_unpacked, pieces)), dropped, tuple(lost), repaired, corrected)
         found = (piece_checksum((folder / path).read_bytes() for path in piece.files) for piece in written.pieces)
         if list(found) == [piece.checksum for piece in written.pieces]:
             return written, True

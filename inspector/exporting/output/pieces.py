@@ -63,6 +63,8 @@ class Written:
     """These classes are in the original mask and in none of the pieces."""
     repaired: int = 0
     """Repair changed this many pixels of the original mask."""
+    corrected: int = 0
+    """The user's correction changed this many."""
     fault: UnreadableFile | None = None
 
     @property

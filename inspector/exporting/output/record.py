@@ -128,6 +128,7 @@ def recorded(texts: dict[str, str], contents: Contents, account: Account, arrays
         "version": VERSION,
         "settings": contents.recipe.settings.to_json(),
         **account.to_json(),
+        **({"corrected": contents.corrected} if contents.corrected else {}),
         "files": sorted([*files, *arrays, RECORD]),
         "checksums": {path: _text_checksum(files[path]) for path in sorted(files)},
     }
@@ -171,6 +172,7 @@ def _columns(contents: Contents) -> list[str]:
         ("top", "left"): recipe.settings.tiles,
         ("label", "label_index"): dataset.classes,
         ("repaired_pixels",): any(written.repaired for written in contents.written),
+        ("corrected_pixels",): contents.corrected,
         ("row",): recipe.layout.in_arrays,
     }
     return [column for columns, applies in wanted.items() if applies for column in columns]
@@ -195,6 +197,7 @@ def _rows(contents: Contents, marks: Mapping[str, Mapping[str, str]]) -> Iterato
                 "label": sample.label,
                 "label_index": classes.get(sample.label or ""),
                 "repaired_pixels": written.repaired,
+                "corrected_pixels": written.corrected,
                 "row": filled[folder],
                 **{name: cells.get(sample.image) for name, cells in marks.items()},
             }

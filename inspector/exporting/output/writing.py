@@ -40,6 +40,7 @@ def write_sample(item: Item, recipe: Recipe, folder: Path | None) -> Written:
         dropped=len(pieces) - len(kept),
         lost=conversion.lost(patch.shown),
         repaired=conversion.labels.repaired if conversion.labels else 0,
+        corrected=conversion.corrected_pixels,
     )
 
 

@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import replace
 
 from inspector.basics.advice import Advice, joined
-from inspector.basics.values import Value, distinct_color
+from inspector.basics.values import Value, distinct_color, is_reserved
 from inspector.exporting.layouts import LAYOUTS
 from inspector.exporting.settings import ExportSettings
 from inspector.findings.checks.instances import block_size, instance_evidence
 from inspector.labeling.context import Context
 from inspector.palette import LabelClass, Palette, PaletteChoice
+from inspector.palette.reserved import without_reserved
 
 
 def object_origin(context: Context, settings: ExportSettings) -> tuple[str | None, list[str]]:
@@ -31,10 +32,13 @@ def object_origin(context: Context, settings: ExportSettings) -> tuple[str | Non
 
 def with_classes_for_ids(context: Context) -> Context:
     """Replaces the default palette, which has a class for each id. Packed ids hold their class; others share one."""
-    if context.choice.given:
-        return context
     default = context.choice.palette
-    ids = [value for label in default.classes for value in label.values]
+    stored = without_reserved(default)
+    # Painting with a reserved value accepts the default palette, which must not turn each id into a class.
+    is_default = stored is not default and stored.classes == context.whole.default_choice.palette.classes
+    if context.choice.given and not is_default:
+        return context
+    ids = [value for label in stored.classes for value in label.values]
     block = block_size({value for value in ids if isinstance(value, int)})
     members: dict[int, list[Value]] = defaultdict(list)
     for value in ids:
@@ -42,6 +46,10 @@ def with_classes_for_ids(context: Context) -> Context:
             members[value // block if value >= block else value].append(value)
         else:
             members[int(any(value[:3]) if isinstance(value, tuple) else value != 0)].append(value)
+    index_of = {value: index for index, own in members.items() for value in own}
+    for label in default.classes:
+        for value in filter(is_reserved, label.values):
+            members[index_of.get(label.values[0], 1)].append(value)
     names = {0: "background"} | ({} if block else {1: "object"})
     classes = (
         LabelClass(index, names.get(index, f"class {index}"), distinct_color(index), tuple(own))

@@ -19,6 +19,7 @@ from inspector.exporting.refusal import PLAIN_FOLDERS, Refusal
 from inspector.exporting.settings import ExportSettings
 from inspector.findings import Finding, Remedy
 from inspector.findings.checks.contradictions import contradictions
+from inspector.findings.checks.corrections import broken_corrections, corrections_without_samples
 from inspector.findings.checks.guesses import unsure_decisions, unused_pictures
 from inspector.findings.checks.instances import instance_masks
 from inspector.findings.checks.labels import label_map_faults, unmapped_values
@@ -108,6 +109,12 @@ def refuse_faults(faults: dict[str, str]) -> None:
         raise Refusal(joined(f"{files} cannot be exported. ", causes, ". ", advice), faults, [leave_out])
 
 
+def refuse_broken_corrections(context: Context) -> None:
+    for finding in broken_corrections(context):
+        advice = joined(finding.fix, Advice(" To export the others, add --skip-broken."))
+        raise Refusal(joined(finding.message, " ", advice), finding.files, finding.remedies)
+
+
 def refuse_contradictions(context: Context) -> None:
     for finding in contradictions(context):
         raise Refusal(joined(finding.message, f" See {listed(finding.files, 3)}. ", finding.fix), finding.files)
@@ -128,6 +135,7 @@ def repeated_findings(context: Context) -> Iterator[Finding]:
             one for one in check(context) if one.severity != "note" and not one.is_dismissed(context.corrections)
         )
     yield from skipped_rows(context)
+    yield from corrections_without_samples(context)
 
 
 def label_warnings(coverage: Coverage, settings: ExportSettings) -> tuple[Finding, ...]:

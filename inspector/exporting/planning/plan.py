@@ -23,6 +23,7 @@ from inspector.exporting.planning.obstacles import (
     fault_of,
     for_layout,
     label_warnings,
+    refuse_broken_corrections,
     refuse_contradictions,
     refuse_faults,
     repeated_findings,
@@ -84,11 +85,14 @@ def plan_export(context: Context, settings: ExportSettings, marks: Marks, work: 
     subset, own_corrections = subset_of(context, marks, settings), context.corrections
     context, corrections = subset.context, subset.context.corrections
     refuse_contradictions(context)
+    if not settings.skip_broken:
+        refuse_broken_corrections(context)
     origin, notes = object_origin(context, settings)
     context = with_classes_for_ids(context) if origin == "ids" else context
     choice, notes = context.choice, [*subset.notes, *notes]
-    if settings.make_splits or corrections.moved:
-        scan = with_decoded_images(scan, work)
+    if (settings.make_splits or corrections.moved) and not scan.is_decoded:
+        # Duplicates are found in the scan of the stored masks, so that one needs the images.
+        scan = replace(context, as_scanned=with_decoded_images(context.as_scanned, work)).whole
     decoded = scan
     palette, settings = for_layout(choice.palette, settings)
     form = ImageForm(corrections.channels, corrections.depth)

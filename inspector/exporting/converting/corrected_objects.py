@@ -1,0 +1,110 @@
+"""This module carries a correction of a mask's pixels over to the mask's objects."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from inspector.basics import values
+from inspector.basics.values import NO_CODE, Array, Codes
+from inspector.dataset.objects.painting import Painting
+from inspector.dataset.objects.region import EMPTY, Region, Size, union
+from inspector.dataset.patches.overlay import Overlay, Placement, laid_over
+from inspector.exporting.converting.objects import Instance, from_ids, from_regions, from_shapes
+from inspector.labeling.labeler import Labeler
+from inspector.palette import Match
+from inspector.palette.reserved import without_reserved
+
+
+def corrected_shapes(
+    painting: Painting, overlay: Overlay, labels: Array, labeler: Labeler, classes: Collection[int]
+) -> list[Instance]:
+    """Returns the annotated objects as the corrected `labels` leave them. Only `classes` get new objects."""
+    instances, size = list(from_shapes(painting, labeler)), painting.drawing.size
+    for placement in overlay.placements:
+        instances, size = _placed(instances, size, placement), placement.size
+    before = labeler.labels_of(overlay.base.as_mask(overlay.stored.header)).indices
+    return _repainted(instances, before, labels, classes)
+
+
+def corrected_ids(overlay: Overlay, labels: Array, labeler: Labeler, classes: Collection[int]) -> list[Instance]:
+    """Does the same for instance ids. Paint that holds one id of a class with several says itself whose it is."""
+    ids = [value for label in without_reserved(labeler.palette).classes if label.values[1:] for value in label.values]
+
+    def named(entries: Codes) -> Array:
+        match = Match.of(entries, labeler.reading, labeler.palette)
+        return np.where((entries != NO_CODE) & np.isin(match.values, values.encode_all(ids)), entries, NO_CODE)
+
+    below = laid_over(overlay.patch.mapped(named), overlay.base)
+    mask = below.as_mask(overlay.stored.header)
+    return _repainted(list(from_ids(mask, labeler)), labeler.labels_of(mask).indices, labels, classes)
+
+
+def _placed(instances: list[Instance], size: Size, placement: Placement) -> list[Instance]:
+    """Moves each object within its own box. A move takes whole rows and columns, so two lists describe it."""
+    move = placement.move
+    rows, columns = (move.applied(own, placement.size) for own in np.indices(size, np.int32))
+    down, across = (columns[:, 0], rows[0]) if move.swaps_axes else (rows[:, 0], columns[0])
+
+    def moved(region: Region) -> Region:
+        if move.swaps_axes:
+            region = Region(region.left, region.top, region.bitmap.T)
+        ys = np.flatnonzero((region.top <= down) & (down < region.bottom))
+        xs = np.flatnonzero((region.left <= across) & (across < region.right))
+        if not (len(ys) and len(xs)):
+            return EMPTY
+        return Region.of(region.bitmap[np.ix_(down[ys] - region.top, across[xs] - region.left)], int(ys[0]), int(xs[0]))
+
+    return [replace(instance, region=moved(instance.region)) for instance in instances]
+
+
+def _repainted(instances: list[Instance], before: Array, after: Array, classes: Collection[int]) -> list[Instance]:
+    paint = before != after
+    instances = _with_new_classes(instances, before, after, paint, classes)
+    instances = [_cut(instance, after, paint) for instance in instances]
+    for own in instances:  # Paint may uncover what an object has already.
+        paint[own.region.window] &= ~own.region.bitmap
+    painted = [index for index in values.distinct(after[paint]).tolist() if index in classes]
+    added = []
+    for stroke in from_regions(np.where(paint, after, np.int32(-1)), painted):
+        around = _grown(stroke.region)
+        alike = (at for at, own in enumerate(instances) if own.index == stroke.index)
+        touched = [at for at in alike if around.without(instances[at].region).area < around.area]
+        if len(touched) == 1:
+            joined = instances[touched[0]]
+            instances[touched[0]] = replace(joined, region=union([joined.region, stroke.region]))
+        else:
+            added.append(stroke)
+    return instances + added
+
+
+def _with_new_classes(
+    instances: list[Instance], before: Array, after: Array, paint: Array, classes: Collection[int]
+) -> list[Instance]:
+    """Relabels each object of which all that shows is repainted with one class.
+
+    Those pixels are taken off `paint`, so that the objects below them stay whole.
+    """
+    relabelled = []
+    for instance in instances:
+        region = instance.region
+        shown = region.bitmap & (before[region.window] == instance.index)
+        now = after[region.window][shown]
+        if len(now) and now[0] != instance.index and int(now[0]) in classes and (now == now[0]).all():
+            paint[region.window] &= ~shown
+            instance = replace(instance, index=int(now[0]))
+        relabelled.append(instance)
+    return relabelled
+
+
+def _cut(instance: Instance, after: Array, paint: Array) -> Instance:
+    region = instance.region
+    lost = paint[region.window] & (after[region.window] != instance.index)
+    return replace(instance, region=region.without(Region(region.top, region.left, lost)))
+
+
+def _grown(region: Region) -> Region:
+    """Adds the pixels that touch the region, also at a corner."""
+    from scipy import ndimage
+
+    return Region(region.top - 1, region.left - 1, ndimage.binary_dilation(np.pad(region.bitmap, 1), np.ones((3, 3))))
