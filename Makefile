@@ -24,6 +24,8 @@ bench: setup $(INSTALLED)-bench $(DATUMARO)/installed
 	$(BIN)/python -m tests.benchmarks.repair
 	$(BIN)/python -m tests.benchmarks.leaks
 	$(BIN)/python -m tests.benchmarks.review
+	$(BIN)/python -m tests.benchmarks.clicks
+	$(BIN)/python -m tests.benchmarks.snapping
 
 docs: setup $(INSTALLED)-test
 	$(BIN)/python -m inspector.findings > docs/findings.md

@@ -2,5 +2,6 @@
 
 from inspector.segmenting.prompts import Candidate, Point, Prompt
 from inspector.segmenting.segmenter import Segmenter
+from inspector.segmenting.snapping import Snapped, snapped
 
-__all__ = ["Candidate", "Point", "Prompt", "Segmenter"]
+__all__ = ["Candidate", "Point", "Prompt", "Segmenter", "Snapped", "snapped"]

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from inspector.dataset.objects.region import Region
 from inspector.segmenting import Prompt
 from inspector.work import Work
 
@@ -19,10 +20,11 @@ def iou(one, other):
 
 def next_click(shown, truth, known):
     """Returns the point that lies deepest in an error, and whether it belongs to the object."""
-    errors = (shown & ~truth & known, truth & ~shown)
+    box = Region.of(shown | truth)
+    errors = [error[box.window] for error in (shown & ~truth & known, truth & ~shown)]
     depths = np.array([ndimage.distance_transform_edt(np.pad(error, 1))[1:-1, 1:-1] for error in errors])
     is_positive, row, column = np.unravel_index(depths.argmax(), depths.shape)
-    return (int(row), int(column)), bool(is_positive)
+    return (box.top + int(row), box.left + int(column)), bool(is_positive)
 
 
 def clicked_ious(segmenter, key, truth, clicks=3, known=True, picks=False):

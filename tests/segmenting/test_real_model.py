@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from inspector.dataset.masks.mask import resized
 from inspector.reviewing.models import CLICK_MODEL, WEIGHTS, folder_of
-from inspector.segmenting import Prompt
+from inspector.reviewing.suspects import Area, Suspect
+from inspector.segmenting import Prompt, snapped
 from inspector.work import Work
 from tests.reviewing.scenes import box_of, scene
 from tests.segmenting.clicking import clicked_ious, iou, pixels_of
@@ -37,3 +40,12 @@ def test_answers_are_those_of_transformers(real_segmenter):
         masks, scores = reference.masks(own, (600, 2200), several=own is prompt)
         assert [candidate.score for candidate in ours] == pytest.approx(scores, abs=0.1)
         assert iou(pixels_of(ours[0].region, (600, 2200)), masks[0]) > 0.99
+
+
+def test_the_model_snaps_a_missing_object(real_segmenter):
+    area = np.roll(resized(MASK == 2, (20, 70)), 1, axis=0)
+    suspect = Suspect("missing-object", 2.0, box_of(MASK == 2), 0, 2, area=Area.of(area))
+    labels = np.where(MASK == 2, 0, MASK)
+    result = snapped(suspect, labels, PICTURE, real_segmenter)
+    assert result.way == "model"
+    assert iou(suspect.proposal(labels) == 2, MASK == 2) < 0.9 < 0.97 < iou(result.labels == 2, MASK == 2)
