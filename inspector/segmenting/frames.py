@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from PIL import Image
@@ -59,7 +60,12 @@ class Frame:
         if not (len(rows) and len(columns)):
             return EMPTY
         first, stop = int(rows[0]), int(rows[-1]) + 2
-        return Region.of(_enlarged(logits[first:stop], rows - first, columns), top, left)
+        bitmap = _enlarged(logits[first:stop], rows - first, columns)
+        down, across = (np.flatnonzero(bitmap.any(axis=axis)).tolist() for axis in (1, 0))
+        if not down:
+            return EMPTY
+        # `Region.of` would copy the bitmap, which takes as long as making it.
+        return Region(top + down[0], left + across[0], bitmap[down[0] : down[-1] + 1, across[0] : across[-1] + 1])
 
     def _places(self, axis: int, is_used: Array, length: int) -> tuple[int, Array]:
         """Returns the first pixel that the used logits reach along an axis, and each one's place among the logits."""
@@ -80,17 +86,15 @@ def _shrunk(picture: Array) -> Array:
 
 
 def _enlarged(logits: Array, rows: Array, columns: Array) -> Array:
-    """Interpolates down the rows only where the sign changes, so that a huge object needs no array of floats."""
-    padded = np.pad(logits, ((0, 1), (0, 1)), "edge")
-    before, above = columns.astype(np.intp), rows.astype(np.intp)
-    across = (columns - before).astype(np.float32)
-    wide = padded.take(before, 1) * (1 - across) + padded.take(before + 1, 1) * across
+    """Works out where each column changes its sign, and fills in between. So a huge object needs no floats."""
+    before, across = columns.astype(np.intp), (columns % 1).astype(np.float32)
+    wide = logits.take(before, 1) * (1 - across) + logits.take(before + 1, 1, mode="clip") * across
     is_set = wide > 0
-    bitmap = is_set[above]
     gaps, crossed = np.divmod(np.flatnonzero(is_set[:-1] != is_set[1:]), len(columns))
-    starts = np.searchsorted(above, gaps)
-    for step in range(np.bincount(above).max()):
-        row = np.minimum(starts + step, len(rows) - 1)
-        upper, down = above[row], rows[row] % 1
-        bitmap[row, crossed] = wide[upper, crossed] * (1 - down) + wide[upper + 1, crossed] * down > 0
-    return bitmap
+    upper, lower = wide[gaps, crossed], wide[gaps + 1, crossed]
+    changes = np.zeros((len(rows) + 1, len(columns)), np.uint8)
+    changes[0] = is_set[0]
+    np.bitwise_xor.at(changes, (np.searchsorted(rows, gaps + upper / (upper - lower)), crossed), 1)
+    for above, row in pairwise(changes):  # This is many times faster than `accumulate`.
+        row ^= above
+    return changes[:-1].view(bool)

@@ -1,6 +1,8 @@
 """A prompt is what the user has clicked so far, and a candidate is one answer to it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from inspector.basics.values import Array
 from inspector.dataset.objects.region import Region
@@ -12,10 +14,15 @@ Point = tuple[float, float]
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    region: Region
+    enlarge: Callable[[], Region] = field(repr=False)
     score: float
     """This is the model's own guess at the region's IoU with the object."""
     logits: Array = field(repr=False)
+
+    @cached_property
+    def region(self) -> Region:
+        """This is made when first used. A runner-up is often the whole background, and mostly never shown."""
+        return self.enlarge()
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,8 @@ import time
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
+from itertools import dropwhile
 from typing import TypeVar
 
 from cachetools import LRUCache
@@ -72,7 +74,8 @@ class Segmenter:
     def segment(self, key: Hashable, prompt: Prompt, size: Size, work: Work) -> list[Candidate]:
         """Returns the candidates at this size, best first: up to three for a lone click, and else up to one.
 
-        The key is one of the 32 last used. If the torch process has lost its picture, that is encoded again.
+        The first has its region made, and not empty. The key is one of the 32 last used. If the torch process has lost
+        its picture, that is encoded again.
         """
         with self._lock:
             frame = self._frames.get(key)
@@ -86,9 +89,9 @@ class Segmenter:
                 self._encode(frame, work, ahead=False)
             return answers
 
-        answers = self._surviving(answered, work)
-        candidates = (Candidate(frame.region(logits, size), score, logits) for logits, score in answers)
-        return [candidate for candidate in candidates if candidate.region.bitmap.size]
+        answers = [(logits, score) for logits, score in self._surviving(answered, work) if logits.max() > 0]
+        candidates = (Candidate(partial(frame.region, logits, size), score, logits) for logits, score in answers)
+        return list(dropwhile(lambda candidate: not candidate.region.bitmap.size, candidates))
 
     def close(self) -> None:
         """Ends the process, and cancels the calls under way. A later call starts another."""

@@ -43,7 +43,7 @@ def test_the_region_of_a_part_lies_in_that_part(start, extent, scale, seed, bias
     assert (np.abs(theirs[pixels_of(frame.region(logits, size), size) != (theirs > 0)]) < 1e-4).all()
 
 
-@pytest.mark.parametrize(("side", "most_megabytes"), [(4, 2), (128, 70)])
+@pytest.mark.parametrize(("side", "most_megabytes"), [(4, 2), (128, 45)])
 def test_a_region_in_a_huge_mask_costs_only_its_box(side, most_megabytes):
     frame, logits = Frame.of(blank((100, 100))), np.full((256, 256), -1, np.float32)
     logits[64 : 64 + side, 64 : 64 + side] = 1

@@ -42,7 +42,7 @@ class Scripted:
         if isinstance(self.answer, Exception):
             raise self.answer
         self.prompt = prompt
-        return [Candidate(Region.of(self.answer), 0.9, np.zeros((1, 1)))] if self.answer.any() else []
+        return [Candidate(lambda: Region.of(self.answer), 0.9, np.zeros((1, 1)))] if self.answer.any() else []
 
 
 @pytest.mark.parametrize(
