@@ -42,9 +42,10 @@ def export(
     """Writes index masks, alone or with their images, or with `dry_run` says what that would give and cost.
 
     `size` is (height, width), or "auto" or "smallest" for one that suits the data. A sample needs every `tag` and no
-    `without_tag` to be exported. Raises DataError to refuse.
+    `without_tag` to be exported. With `corrected_only`, it writes just the corrected masks, in the dataset's own form.
+    Raises DataError to refuse.
     """
-    from inspector.exporting.request import check_request
+    from inspector.exporting.request import check_corrected_only, check_request
     from inspector.exporting.sizing import SUGGESTIONS, suggested_size
 
     dataset, work, folder = opened(data), Work(workers, cache, progress, scheduler), Path(absolute(out))
@@ -57,16 +58,20 @@ def export(
         "strict": strict,
     }
     project = project_of(dataset, palette, given)
+    if project.export.corrected_only:
+        check_corrected_only(given | {"export.size": size})
     check_request(dataset, project.export, project.marks, bool(suggestion), folder, overwrite, palette)
     # New splits need the duplicates, and a dry run can only leave out the damage that it has seen.
     decodes = bool(project.export.make_splits) or (dry_run and project.export.skip_broken)
-    inspection = Inspection.of(scan_dataset(dataset, work, keep_masks=True, decode_images=decodes), project, work)
+    has_all = not project.export.corrected_only
+    scan = scan_dataset(dataset, work, keep_masks=has_all, decode_images=decodes and has_all)
+    inspection = Inspection.of(scan, project, work)
     if suggestion:
         inspection = inspection.changed({"export.size": inspection.suggested_size(suggestion, work)})
     if not dry_run:
         return inspection.export(folder, overwrite, work)
     plan = inspection.plan(work)
-    sizes = {name: suggested_size(name, plan, work) for name in SUGGESTIONS}
+    sizes = {name: suggested_size(name, plan, work) for name in SUGGESTIONS if has_all}
     return replace(inspection.forecast(plan, folder, work), suggested_sizes=sizes)
 
 

@@ -39,6 +39,7 @@ class ExportOptions(TypedDict, total=False):
     """A project stores these options of `export`."""
 
     masks_only: bool | None
+    corrected_only: bool | None
     fit: str | None
     overlap: int | None
     drop_empty: bool | None

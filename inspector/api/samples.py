@@ -33,6 +33,8 @@ def fix(
     codes: Sequence[str] = (),
     exclude: Sequence[PathLike] = (),
     dismiss: Sequence[str] = (),
+    corrected: PathLike | None = None,
+    corrected_values: str | None = None,
     palette: PaletteOption = None,
     orientation: str | None = None,
     strict: bool | None = None,
@@ -44,23 +46,32 @@ def fix(
     """Writes a project file with fixes, which then take effect when it is exported. Returns what was done.
 
     It applies the first fix of each finding in `codes`, excludes samples by file or name, and dismisses findings by
-    code. Given none of the three, it applies every fix that needs no judgment. Each text that it returns has the
-    fix's `effect` in numbers, and with `dry_run` nothing is written.
+    code. `corrected` is a folder of masks that were edited elsewhere, and `corrected_values` says what they hold.
+    Given none of these, it applies every fix that needs no judgment. Each text that it returns has the fix's `effect`
+    in numbers, and with `dry_run` nothing is written.
     """
     from inspector.inspection import fixing
     from inspector.project.file import load_project, save_project
 
+    if corrected_values is not None and corrected is None:
+        raise InspectorError("--corrected-values is for edited masks. Name their folder with --corrected.")
     dataset = opened(data)
     _check_project_file(project, dataset, palette)
     before = project_in(dataset.project)
     start = project_of(dataset, palette, {"corrections.orientation": orientation, "strict": strict})
     work = Work(workers, cache, progress)
-    facts = scan_dataset(dataset, work, decode_images=bool(codes or dismiss or not exclude))
+    facts = scan_dataset(dataset, work, decode_images=bool(codes or dismiss or not (exclude or corrected is not None)))
     choice = facts.choose_palette(start.palette)
     _warn_of_doubts(choice)
     start = replace(start, palette=start.palette and choice.palette)
     with TemporaryDirectory() as folder:  # Saving copies the patches, so a dry run leaves nothing behind.
-        result, done = fixing.fix(facts, start, codes, [os.fspath(path) for path in exclude], dismiss, folder, work)
+        result, done = start, list[fixing.AppliedFix]()
+        if corrected is not None:
+            result, done = fixing.take_in(facts, result, absolute(corrected), corrected_values, folder, work)
+        if codes or exclude or dismiss or corrected is None:
+            excluded = [os.fspath(path) for path in exclude]
+            result, more = fixing.fix(facts, result, codes, excluded, dismiss, folder, work)
+            done += more
         if before and absolute(project) == dataset.project:  # The window may have changed it during the scan.
             result = load_project(project).changed(before.change_to(result))
         if not dry_run:

@@ -105,6 +105,12 @@ def check(request: Request, as_json: bool, **options: Any) -> int:
 @click.option("--code", "codes", multiple=True, metavar="CODE", help="Apply this finding's first fix.")
 @click.option("--exclude", multiple=True, metavar="FILE", help="Leave this sample out.")
 @click.option("--dismiss", multiple=True, metavar="CODE", help="Stop reporting this finding.")
+@click.option("--corrected", metavar="DIR", help="Take in the masks that you edited elsewhere, as corrections.")
+@click.option(
+    "--corrected-values",
+    metavar="KIND",
+    help="What they hold, if that is unclear: stored, stored-colors, indices, gray-indices or class-colors.",
+)
 @click.option("--dry-run", is_flag=True, help="Write nothing. Say what each fix would change.")
 @orientation
 @strict
@@ -195,6 +201,7 @@ def cache(clear: bool, as_json: bool) -> int:
 @click.option("--without-tag", multiple=True, metavar="TAG", help="Leave out the samples with this tag.")
 @click.option("--any-tag", is_flag=True, help="Set the project's choice of tags aside.")
 @switch("--masks-only", "Write no images.")
+@switch("--corrected-only/--all-samples", "Write only the corrected masks, as they are stored, to copy them back.")
 @click.option(
     "--size",
     metavar="HxW|auto|smallest",

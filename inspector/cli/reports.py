@@ -164,7 +164,7 @@ def _as_options(keywords: dict[str, object]) -> str:
 
 
 def print_export(export: Export) -> None:
-    what = counted(export.samples, "sample") + (f" of {spelled_size(export.size)}" if export.size else "")
+    what = counted(export.samples, export.noun) + (f" of {spelled_size(export.size)}" if export.size else "")
     heading = f"{'Would export' if export.dry_run else 'Exported'} {what} to {export.out}"
     if export.warnings:
         heading += f", with {counted(len(export.warnings), 'warning')}"
@@ -181,7 +181,7 @@ def print_export(export: Export) -> None:
     print_findings(export.findings)
     say()
     _print_notes(export.notes, export.account)
-    if export.dry_run:
+    if export.suggested_sizes:
         auto, smallest = (f"{height}x{width}" for height, width in export.suggested_sizes.values())
         say(f"Suggested: --size {auto} needs little padding; --size {smallest} is the smallest that keeps every class.")
     if export.verdict:

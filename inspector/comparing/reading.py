@@ -54,7 +54,7 @@ def scan_predictions(labels: Scan, place: str, work: Work, answers: PredictionAn
     dataset = labels.dataset
     require_masks(dataset)
     if os.path.isabs(place):
-        paired = _in_folder(labels, place, work, answers)
+        paired = paired_in_folder(labels, place, work, answers)
     else:
         paired = _reopened(dataset, replace(dataset.source, mask_set=place), work)
     samples = tuple(
@@ -73,7 +73,7 @@ def scan_predictions(labels: Scan, place: str, work: Work, answers: PredictionAn
     return ScannedPredictions(place, scan, paired.decisions, (*_against_itself(dataset, paired), *paired.problems))
 
 
-def _in_folder(labels: Scan, folder: str, work: Work, answers: PredictionAnswers) -> Paired:
+def paired_in_folder(labels: Scan, folder: str, work: Work, answers: PredictionAnswers) -> Paired:
     dataset = labels.dataset
     if not (os.path.isdir(folder) or is_archive(blob_at(os.path.join(folder, "")).container)):
         others = dataset.mask_sets[1:]

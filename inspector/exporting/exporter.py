@@ -2,7 +2,8 @@
 
 import errno
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from inspector.basics.advice import Advice, joined
 from inspector.basics.errors import DataError, reason
 from inspector.basics.shell import shell
 from inspector.basics.wording import counted
+from inspector.dataset import Dataset
 from inspector.exporting.describing.frameworks import extras_for, json_text
 from inspector.exporting.describing.readme import readme_of
 from inspector.exporting.describing.script import script_for
@@ -34,20 +36,13 @@ _WORTH_RESUMING = 100
 def export_plan(plan: Plan, out: Path, work: Work, overwrite: bool = False, strict: bool = False) -> Export:
     if strict:
         refuse_warnings(plan.findings)
-    try:
-        check_destination(out, plan.dataset, overwrite)
-        with locked_staging(out, overwrite) as staging:
-            contents, resumed = _write_samples(plan, out, staging, work)
-            export, sizes = _write_the_rest(contents, staging, work)
-            if strict and export.warnings:
-                staging.remove()
-                refuse_warnings(export.findings)
-            staging.publish(overwrite, sizes)
-    except OSError as error:
-        raise DataError(
-            f"Cannot write {out}: {reason(error)}. "
-            f"{_next_step(error)} and export again, which goes on where this stopped; or choose another folder."
-        ) from error
+    with staged(out, plan.dataset, overwrite) as staging:
+        contents, resumed = _write_samples(plan, out, staging, work)
+        export, sizes = _write_the_rest(contents, staging, work)
+        if strict and export.warnings:
+            staging.remove()
+            refuse_warnings(export.findings)
+        staging.publish(overwrite, sizes)
     notes = export.notes
     if plan.dataset.has_masks and plan.choice.renumbered:
         advice = Advice(f"use {shell('--palette', str(out / MAPPING))}", f"load {out / MAPPING} as their palette.")
@@ -55,6 +50,20 @@ def export_plan(plan: Plan, out: Path, work: Work, overwrite: bool = False, stri
     if resumed:
         notes += (f"An earlier attempt had finished {counted(resumed, 'sample')}.",)
     return replace(export, notes=notes, resumed=resumed)
+
+
+@contextmanager
+def staged(out: Path, dataset: Dataset, overwrite: bool) -> Iterator[StagingFolder]:
+    """Checks the destination and locks its staging folder. A failure of the disk gets a next step."""
+    try:
+        check_destination(out, dataset, overwrite)
+        with locked_staging(out, overwrite) as staging:
+            yield staging
+    except OSError as error:
+        raise DataError(
+            f"Cannot write {out}: {reason(error)}. "
+            f"{_next_step(error)} and export again, which goes on where this stopped; or choose another folder."
+        ) from error
 
 
 def _next_step(error: OSError) -> str:

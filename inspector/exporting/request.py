@@ -1,9 +1,11 @@
 """This module refuses wrong export options from the API or the command line, before the dataset is scanned."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from inspector.basics.errors import InspectorError
+from inspector.basics.wording import listed
 from inspector.dataset import Dataset
 from inspector.dataset.marks import Marks
 from inspector.exporting.output.record import MAPPING
@@ -12,6 +14,18 @@ from inspector.exporting.planning.name_pattern import check_pattern
 from inspector.exporting.planning.obstacles import check_settings
 from inspector.exporting.planning.subset import check_tags
 from inspector.exporting.settings import ExportSettings
+
+_WITH_CORRECTED_ONLY = ("corrected_only", "masks_only", "tags", "without_tags", "skip_broken", "orientation")
+
+
+def check_corrected_only(given: Mapping[str, object]) -> None:
+    """Refuses the options that would convert the masks. They are given as a change of the project."""
+    names = (name.partition(".")[2] for name, own in given.items() if "." in name and own not in (None, False))
+    if others := [f"--{name.replace('_', '-')}" for name in names if name not in _WITH_CORRECTED_ONLY]:
+        raise InspectorError(
+            f"--corrected-only writes masks as the dataset stores them, so it cannot go with {listed(others)}. "
+            "Leave that out, or export with --all-samples."
+        )
 
 
 def check_request(
@@ -28,6 +42,8 @@ def check_request(
     `palette` is the option as it was given, since the export must not replace a file that it names.
     """
     check_tags(settings, marks, dataset)
+    if settings.corrected_only:
+        settings = ExportSettings()  # The others that a project has stored do not apply.
     if settings.make_splits and settings.groups == "pattern":
         check_pattern(settings.group_pattern)
     if not size_is_open:

@@ -68,6 +68,8 @@ class Export:
     """New splits keep these folders or names together. Each is given with its number of samples."""
     corrected: dict[str, int] = field(default_factory=dict)
     """Maps each corrected mask of the dataset to its number of changed pixels, before any resizing or tiling."""
+    corrected_files: dict[str, str] = field(default_factory=dict)
+    """With `corrected_only`, maps each of those masks to its file, relative to `out`."""
 
     def __repr__(self) -> str:
         return f"<Export{' (dry run)' if self.dry_run else ''}: {counted(self.samples, 'sample')} in {self.out}>"
@@ -77,12 +79,18 @@ class Export:
         return self.account.decisions
 
     @property
+    def noun(self) -> str:
+        """Says what `samples` counts."""
+        return "corrected mask" if self.corrected_files else "sample"
+
+    @property
     def warnings(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity != "note"]
 
     @property
     def figures(self) -> list[str]:
-        figures = [f"{'about ' if self.dry_run else ''}{spelled_bytes(self.bytes)} on disk"]
+        is_estimate = self.dry_run and not self.corrected_files
+        figures = [f"{'about ' if is_estimate else ''}{spelled_bytes(self.bytes)} on disk"]
         if self.size:
             figures.append(f"{percent(self.padding)} padding" if self.padding else "no padding")
         if self.splits:
@@ -111,6 +119,7 @@ class Export:
             "findings": [finding.to_json() for finding in self.findings],
             "repaired": self.repaired,
             "corrected": self.corrected,
+            "corrected_files": self.corrected_files,
             "notes": list(self.notes),
             "batches": self.batches,
             "verdict": self.verdict,

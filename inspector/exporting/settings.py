@@ -21,7 +21,7 @@ CHOICES = {
     "objects": ("auto", "ids", "regions"),
 }
 _SHARE_SEPARATOR = re.compile(r"\s*[/,:]\s*|\s+")
-_VERSION_2_FIELDS = ("tags", "without_tags", "from_train", "group_pattern")
+_VERSION_2_FIELDS = ("tags", "without_tags", "from_train", "group_pattern", "corrected_only")
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class ExportSettings:
     """New splits are made from train alone, and all other samples keep their splits."""
     group_pattern: str = ""
     """This finds the group in a sample's name, where `groups` is `pattern`."""
+    corrected_only: bool = False
+    """Only the corrected masks are written, in the dataset's own form. Just the tags and `skip_broken` apply."""
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -91,7 +93,7 @@ class ExportSettings:
 
     def unsized(self) -> "ExportSettings":
         """Returns the settings for a plan that only serves to choose a size."""
-        return replace(self, size=None, layout="folders", make_splits=None)
+        return replace(self, size=None, layout="folders", make_splits=None, corrected_only=False)
 
     @property
     def shares(self) -> dict[str, float]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from inspector.labeling.context import Context
 from inspector.labeling.labeler import Labeler
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from inspector.correcting.edits import MaskEdit
     from inspector.exporting.planning.plan import Plan
     from inspector.exporting.result import Export
+    from inspector.exporting.returning.plan import ReturnPlan
     from inspector.findings.checking import Report
     from inspector.reviewing.result import Review
     from inspector.reviewing.similar import Similar
@@ -134,6 +135,10 @@ class Inspection:
         from inspector.exporting.planning.plan import plan_export
 
         with self._remedies_with_effects():
+            if self.project.export.corrected_only:
+                from inspector.exporting.returning.plan import plan_return
+
+                return plan_return(self.context, self.project.export, self.project.marks)
             return plan_export(self.context, self.project.export, self.project.marks, work)
 
     def suggested_size(self, suggestion: str, work: Work) -> tuple[int, int]:
@@ -146,13 +151,22 @@ class Inspection:
         from inspector.exporting.forecast import forecast
 
         with self._remedies_with_effects():
+            if plan.recipe.settings.corrected_only:
+                from inspector.exporting.returning.exporter import forecast_return
+
+                return forecast_return(cast("ReturnPlan", plan), out, work, self.project.strict)
             return forecast(plan, out, work, self.project.strict)
 
     def export(self, out: Path, overwrite: bool, work: Work) -> Export:
         from inspector.exporting.exporter import export_plan
 
         with self._remedies_with_effects():
-            return export_plan(self.plan(work), out, work, overwrite, self.project.strict)
+            plan = self.plan(work)
+            if plan.recipe.settings.corrected_only:
+                from inspector.exporting.returning.exporter import export_return
+
+                return export_return(cast("ReturnPlan", plan), out, work, overwrite, self.project.strict)
+            return export_plan(plan, out, work, overwrite, self.project.strict)
 
     @contextmanager
     def _remedies_with_effects(self) -> Iterator[None]:

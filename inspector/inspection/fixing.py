@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from inspector.basics.errors import InspectorError
 from inspector.basics.values import Codes
-from inspector.basics.wording import choose_from
+from inspector.basics.wording import choose_from, counted
 from inspector.dataset import Dataset
 from inspector.findings import RULES, Finding, Remedy
 from inspector.inspection import Inspection
@@ -88,6 +88,19 @@ def fix(
     done += [AppliedFix(f"Exclude {file}", "Excludes 1 sample.") for file in files]
     done += [AppliedFix(f"{finding.code}: Dismiss", "Changes no file or label.") for finding in dismissed]
     return with_dismissal(project, dismissed), done
+
+
+def take_in(
+    scan: Scan, project: Project, edited: str, way: str | None, folder: str, work: Work
+) -> tuple[Project, list[AppliedFix]]:
+    """Corrects the masks from those in the folder `edited`. The patches are written into `folder`."""
+    from inspector.importing.taking import import_masks
+
+    inspection = Inspection.of(scan, project)
+    imported = import_masks(inspection.context, edited, way, folder, work)
+    project = with_guess_noted(inspection.with_edited(imported.edited).project, inspection.context.choice)
+    title = f"Take in {counted(imported.files, 'edited mask')} from {edited}"
+    return project, [AppliedFix(title, " ".join(imported.sentences))]
 
 
 def images_named(dataset: Dataset, names: Iterable[str]) -> list[str]:

@@ -12,7 +12,8 @@ from inspector.dataset.masks.moves import Move
 from inspector.exporting.refusal import Refusal
 from inspector.palette import edits
 from inspector.project.file import load_project, save_project
-from tests.correcting.projects import box, edit, edit_palette, pixels, project_for
+from inspector.work import Work
+from tests.correcting.projects import box, edit, edit_palette, inspection_of, pixels, project_for
 from tests.files import cli, photo, read, save, snapshot, stripes, write_pairs
 from tests.formats import writers
 from tests.formats.writers import SIZE, Box
@@ -213,3 +214,13 @@ def test_paint_with_a_class_of_ids_joins_the_one_that_it_touches(numbered, out):
     inspector.paint(numbered, "1", np.any(strokes, axis=0) | at(20, 20, 22, 22), 1)
     expected = [at(0, 0, 5, 5) | strokes[0], at(0, 5, 5, 10), at(20, 20, 25, 25), *strokes[1:]]
     assert objects_of(numbered, out) == as_set(("cell", where) for where in expected)
+
+
+@pytest.mark.parametrize("corrected_only", [False, True])
+def test_worker_processes_write_the_same_files(annotated, out, tmp_path, corrected_only):
+    for name in "1234":
+        inspector.paint(annotated, name, at(24, 0, 28, 4), 255 if name == "1" else 2)
+    inspection = inspection_of(annotated).changed({"export.layout": "coco", "export.corrected_only": corrected_only})
+    inspection.export(out, False, Work(1))
+    assert len(inspection.export(tmp_path / "apart", False, Work(2, least_for_processes=1)).corrected) == 4
+    assert snapshot(out) == snapshot(tmp_path / "apart")

@@ -4,6 +4,7 @@ Decoders expand palettes, add alpha for tRNS and scale low depths. To get the st
 the pixel data, under a header that calls a palette file gray.
 """
 
+import io
 import logging
 import struct
 import zlib
@@ -30,6 +31,7 @@ _TYPES = {
     6: ("RGBA", 4, (8, 16)),
 }
 _COMPRESSED_CHUNKS = (b"iCCP", b"zTXt", b"iTXt")
+_PIXEL_CHUNKS = (b"IDAT", b"IEND", b"hIST", b"acTL", b"fcTL", b"fdAT")
 _FIXED_LENGTHS = {b"gAMA": 4, b"cHRM": 32, b"sRGB": 1, b"pHYs": 9, b"acTL": 8}
 _LONG_CHUNK = 2**20
 _CHECKSUMS_LENGTH = 8
@@ -122,6 +124,26 @@ def encode(pixels: Array, colors: Sequence[tuple[int, ...]] | None = None) -> by
     ihdr = content[16:25] + bytes([_PALETTE_TYPE]) + content[26:29]
     table = np.array(colors, np.uint8).tobytes()
     return b"".join([SIGNATURE, *_chunk(b"IHDR", ihdr), *_chunk(b"PLTE", table), content[33:]])
+
+
+def reencode(original: bytes, raster: Raster) -> bytes:
+    """Gives a file other pixels and palette colors. Its depth, its color type and its other chunks stay."""
+    chunks = [(name, body) for name, body in _chunks(io.BytesIO(original)) if name not in _PIXEL_CHUNKS]
+    header, pixels, bits = raster.header, raster.pixels, raster.header.bits
+    if raster.colors is not None:
+        length = max(len(dict(chunks)[b"PLTE"]) // 3, int(pixels.max()) + 1)
+        bits, colors = bits if length <= 2**bits else 8, raster.colors[:length]
+        alpha = colors[:, 3].tobytes().rstrip(b"\xff")
+        table = [(b"PLTE", colors[:, :3].tobytes()), *([(b"tRNS", alpha)] if alpha else [])]
+        chunks = [new for old in chunks if old[0] != b"tRNS" for new in (table if old[0] == b"PLTE" else [old])]
+    if bits < 8:
+        rows = np.packbits(np.unpackbits(pixels[..., None], axis=2)[..., -bits:].reshape(header.height, -1), axis=1)
+    else:
+        rows = np.ascontiguousarray(pixels, f">u{bits // 8}").view(np.uint8).reshape(header.height, -1)
+    ihdr = struct.pack(">IIBB3x", header.width, header.height, bits, chunks[0][1][9])
+    data = zlib.compress(np.pad(rows, ((0, 0), (1, 0))).tobytes())  # Each row starts with its filter, which is none.
+    chunks = [(b"IHDR", ihdr), *chunks[1:], (b"IDAT", data), (b"IEND", b"")]
+    return b"".join([SIGNATURE, *(part for chunk in chunks for part in _chunk(*chunk))])
 
 
 def _decode_unfinished(ihdr: bytes, bodies: Sequence[bytes]) -> Array:

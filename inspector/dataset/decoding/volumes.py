@@ -55,7 +55,7 @@ def read_volume(path: str) -> Array:
     """Returns the voxels as `[*shape, channels]`. A NIfTI file's slope and intercept are applied."""
     header = read_volume_header(path)
     with reading(path) as file, np.errstate(all="ignore"):
-        voxels = np.asarray(_nifti(file).dataobj) if header.format == NIFTI else _stack(file)
+        voxels = np.asarray(open_nifti(file).dataobj) if header.format == NIFTI else _stack(file)
         return voxels.reshape(*header.shape, header.channels).astype(header.dtype, copy=False)
 
 
@@ -73,7 +73,7 @@ def _header_once(path: str, stamp: str | None) -> VolumeHeader:
         return header
 
 
-def _nifti(file: Any) -> Any:
+def open_nifti(file: Any) -> Any:
     import nibabel
 
     logging.getLogger("nibabel.global").setLevel(logging.CRITICAL + 1)  # What matters is raised too.
@@ -88,7 +88,7 @@ def _nifti(file: Any) -> Any:
 
 
 def _nifti_header(file: BinaryIO) -> VolumeHeader:
-    image = _nifti(file)
+    image = open_nifti(file)
     dtype, shape = image.get_data_dtype(), (*image.shape, 1, 1, 1)
     if dtype.kind not in "iuf" or dtype.itemsize > 8:
         raise ValueError(f"it holds {image.header.get_value_label('datatype')}, not plain numbers")

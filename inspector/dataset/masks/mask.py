@@ -65,7 +65,7 @@ class Mask:
         pixels = raster.pixels.reshape(raster.header.pixel_count, -1)
         starts = run_starts(pixels)
         lengths = np.concatenate([starts[1:], [len(pixels)]]) - starts
-        codes = _entries(pixels[starts], raster)
+        codes = entries_in(pixels[starts], raster)
         entries = values.distinct(codes)
         if len(entries) > _MOST_NUMBERS and raster.header.channels == 1:
             raise ValueError(
@@ -73,8 +73,6 @@ class Mask:
                 "class mask, and not a photo or a map of instance ids"
             )
         slots = entries.searchsorted(codes)
-        if tag := tag_for(raster.header, raster.colors):
-            entries = values.tagged(entries, tag)
         return cls(raster.header, entries, np.bincount(slots, lengths, len(entries)).astype(np.int64), slots, lengths)
 
     @property
@@ -110,6 +108,12 @@ def run_starts(pixels: Array) -> Array:
         changes = (flat[channels:] != flat[:-channels]).nonzero()[0]
         starts.append((values.without_repeats(changes // channels) if channels > 1 else changes) + (first + 1))
     return np.concatenate(starts)
+
+
+def entries_in(pixels: Array, raster: Raster) -> Codes:
+    """Returns the entry that each of `[pixels, channels]` would have in this raster."""
+    codes, tag = _entries(pixels, raster), tag_for(raster.header, raster.colors)
+    return values.tagged(codes, tag) if tag else codes
 
 
 def _entries(pixels: Array, raster: Raster) -> Codes:

@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from inspector.basics import values
+from inspector.basics.values import INDEXED, NO_CODE
 from inspector.dataset.decoding import Header
 from inspector.dataset.masks.mask import Mask
 from inspector.dataset.objects.flaws import BrokenLabel
 from inspector.dataset.patches.files import LostPatch, patch_file, read_patch
-from inspector.dataset.patches.overlay import OverlaidMask, Overlay, Placement
+from inspector.dataset.patches.overlay import OverlaidMask, Overlay, Placement, laid_over
+from inspector.dataset.patches.runs import Runs
 from inspector.dataset.sources.base import MaskSource
 from inspector.storage import stamp_of
 
@@ -76,20 +81,40 @@ class CorrectedMask(MaskSource):
     def over(self, stored: Mask, accept_changes: bool = False) -> Overlay:
         """Lays the correction over the stored mask, which must be the one that was corrected."""
         overlay, own = Overlay.of(stored), self.correction
-        if overlay.base.digest != own.stored:
-            if overlay.base.digest == own.result:  # The user has copied the corrected mask into the dataset.
-                return overlay
-            if not accept_changes:
-                raise BrokenCorrection(self.id, "it has changed since it was corrected", STALE)
-        for placement in own.placements:
-            overlay = overlay.placed(placement)
+        is_changed = overlay.base.digest != own.stored
+        if is_changed and overlay.base.digest == own.result:  # The user has copied the corrected mask into the dataset.
+            return overlay
         try:
-            patch = read_patch(own.folder, own.patch) if own.patch else overlay.patch
+            patch = read_patch(own.folder, own.patch) if own.patch else None
         except LostPatch as error:
             raise BrokenCorrection(self.id, str(error), LOST) from error
-        if patch.size != overlay.base.size:
+        if is_changed and patch and _is_copied_back(overlay.base, patch, own.result):
+            return replace(overlay, patch=patch)
+        if is_changed and not accept_changes:
+            raise BrokenCorrection(self.id, "it has changed since it was corrected", STALE)
+        for placement in own.placements:
+            overlay = overlay.placed(placement)
+        if patch and patch.size != overlay.base.size:
             raise BrokenLabel(self.id, "it has another size than when it was corrected", STALE)
-        return replace(overlay, patch=patch)
+        return replace(overlay, patch=patch) if patch else overlay
+
+
+def _is_copied_back(stored: Runs, patch: Runs, result: str) -> bool:
+    """Tells whether the stored mask is the corrected one, with the paint in a form that the file can hold.
+
+    It has then been moved already. The patch still applies, since a reserved value says more than its stand-in.
+    """
+    if stored.size != patch.size or laid_over(patch, stored).digest != result:
+        return False
+    ends = values.distinct(np.concatenate([stored.ends, patch.ends]))
+    pairs = np.unique([own.numbers[own.ends.searchsorted(ends)] for own in (patch, stored)], axis=1)
+    painted, held = pairs[:, pairs[0] != NO_CODE]
+    kinds = values.kind_of(held)
+    is_other_form = (values.kind_of(painted) != kinds) | (values.tags_of(painted) != values.tags_of(held))
+    looks_alike = (values.colors_of(painted) == values.colors_of(held)).all(axis=1)
+    shares_index = (kinds == INDEXED) & (values.numbers_of(painted) == values.numbers_of(held))
+    is_alike = values.are_reserved(painted) | is_other_form | looks_alike | shares_index
+    return bool(is_alike.all()) and len(values.distinct(painted)) == len(painted)
 
 
 def uncorrected(source: MaskSource) -> MaskSource:

@@ -66,7 +66,7 @@ class _Slice(SampleSource):
             raise UnreadableFile(self.id, "it has fewer slices than when it was opened")
         return volume.slice_header(self.axis)
 
-    def _raster(self) -> Raster:
+    def raster(self) -> Raster:
         header = self.header()
         try:
             parts = [_cut(_voxels(path), self.axis, self.index) for path in self.volumes]
@@ -103,7 +103,7 @@ class VolumeSlice(_Slice, ImageSource):
         return f"{self.name}_{self.index:04}"
 
     def read(self) -> Raster:
-        return self._raster()
+        return self.raster()
 
     def read_in_8_bits(self) -> Raster:
         """Scales each channel by one window for the whole volume, so that its slices stay comparable."""
@@ -133,7 +133,7 @@ class SliceMask(_Slice, MaskSource):
         return _Slice.header(self)
 
     def read(self) -> Mask:
-        raster = self._raster()
+        raster = self.raster()
         try:
             _require_whole("it", raster.pixels)
             return Mask.of(raster)

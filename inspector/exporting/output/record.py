@@ -11,11 +11,12 @@ import os
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from inspector.basics.wording import listed
 from inspector.dataset import Kind
@@ -29,6 +30,8 @@ from inspector.storage.spreadsheet import csv_text
 FORMAT = "inspector-export"
 VERSION = 1
 RECORD = "export.json"
+CORRECTED_RECORD = "corrected-masks.json"
+"""An export of only the corrected masks has this one text file, so that copying it back replaces no other."""
 MANIFEST = "manifest.csv"
 MAPPING = "mapping.json"
 _ULTRALYTICS_CACHE = re.compile(r"((images|masks|labels)/)?(train|val|test|images|masks|labels)\.cache")
@@ -45,15 +48,17 @@ class Record:
     checksums: Mapping[str, str]
     """Maps the path of each text file to its checksum."""
     layout: str | None
+    name: str = RECORD
 
     @classmethod
     def read(cls, out: Path) -> "Record | None":
         """Returns None unless the folder is an export of ours."""
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            document = json.loads((out / RECORD).read_bytes())
-            if document["format"] == FORMAT and (out / MANIFEST).is_file():
-                layout = dict(document.get("settings", {})).get("layout")
-                return cls(out, frozenset(document["files"]), dict(document.get("checksums", {})), layout)
+        for name in (RECORD, CORRECTED_RECORD):
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                document = json.loads((out / name).read_bytes())
+                if document["format"] == FORMAT and (name == CORRECTED_RECORD or (out / MANIFEST).is_file()):
+                    layout = dict(document.get("settings", {})).get("layout")
+                    return cls(out, frozenset(document["files"]), dict(document.get("checksums", {})), layout, name)
         return None
 
     def require_untouched(self, thorough: bool = False) -> None:
@@ -63,18 +68,18 @@ class Record:
         """
         present = set(files_in(self.out))
         self._refuse_edits([path for path in present.intersection(self.checksums) if self._is_edited(path)])
-        own = self.files | self._sample_files()
+        own = self.files | self._sample_files() if self.name == RECORD else self.files
         written_as = {path: path for path in present & own} | respellings(present, own)
         if added := sorted(path for path in present - written_as.keys() if not self._is_litter(path)):
             raise FolderTaken(
                 f"{self.out} holds files that the earlier export did not write: {listed(added, 3)}. "
                 "Move them away, or choose another folder."
             )
-        texts = {*self.checksums, RECORD, CHECKSUMS}
+        texts = {*self.checksums, self.name, CHECKSUMS}
         self._require_same_data({path: name for path, name in written_as.items() if name not in texts}, thorough)
 
     def _require_same_data(self, written_as: Mapping[str, str], thorough: bool) -> None:
-        checksums, finished = _read_checksums(self.out), (self.out / RECORD).stat().st_mtime_ns
+        checksums, finished = _read_checksums(self.out), (self.out / self.name).stat().st_mtime_ns
         edited, newer = [], []
         for path, name in written_as.items():
             status = os.stat(f"{self.out}/{path}")
@@ -106,7 +111,7 @@ class Record:
         return is_cache or any(part in _LITTER or part.startswith("._") for part in path.split("/"))
 
     def _is_edited(self, path: str) -> bool:
-        return _text_checksum((self.out / path).read_bytes()) != self.checksums[path]
+        return text_checksum((self.out / path).read_bytes()) != self.checksums[path]
 
     def _sample_files(self) -> set[str]:
         with suppress(ValueError, csv.Error), (self.out / MANIFEST).open(encoding="utf-8", newline="") as file:
@@ -130,9 +135,15 @@ def recorded(texts: dict[str, str], contents: Contents, account: Account, arrays
         **account.to_json(),
         **({"corrected": contents.corrected} if contents.corrected else {}),
         "files": sorted([*files, *arrays, RECORD]),
-        "checksums": {path: _text_checksum(files[path]) for path in sorted(files)},
+        "checksums": {path: text_checksum(files[path]) for path in sorted(files)},
     }
     return files | {RECORD: f"{json.dumps(record, indent=2)}\n".encode()}
+
+
+def corrected_record(checksums: dict[str, str], masks: list[dict[str, Any]], base: str, notes: Sequence[str]) -> bytes:
+    record = {"format": FORMAT, "version": VERSION, "copy_to": base, "masks": masks, "notes": list(notes)}
+    record |= {"files": sorted([*checksums, CORRECTED_RECORD]), "checksums": checksums}
+    return f"{json.dumps(record, indent=2)}\n".encode()
 
 
 def _sample_checksums(contents: Contents) -> dict[str, str]:
@@ -212,7 +223,7 @@ def file_checksum(path: Path) -> str:
     return f"{total:08x}"
 
 
-def _text_checksum(content: bytes) -> str:
+def text_checksum(content: bytes) -> str:
     """Returns a checksum that ignores line endings, since Git changes them on Windows."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 

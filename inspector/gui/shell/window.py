@@ -184,7 +184,7 @@ class Window(QMainWindow):
         self.commands.on(doctor=self._check_installation, about=self._about)
         self.commands.on(**{name: partial(self.show_page, name) for name in PAGES})
         self.tabs.currentChanged.connect(self._show_current_page)
-        self.commands.on(save_report=self._save_report)
+        self.commands.on(save_report=self._save_report, take_masks=self._take_masks)
         self.loading.decoded_more.connect(self.review.early.take_decoded)
         self.review.changed.connect(self._show_findings_count)
         self.questions.first_asked.connect(self._announce_questions)
@@ -209,6 +209,11 @@ class Window(QMainWindow):
 
         if self.review.report is not None:
             save_report(self, self.workspace, self.review.report)
+
+    def _take_masks(self) -> None:
+        from inspector.gui.dialogs.edited_masks import choose_edited_masks
+
+        choose_edited_masks(self, self.workspace)
 
     def _about(self) -> None:
         from inspector.gui.dialogs.about import show_about
@@ -292,3 +297,4 @@ class Window(QMainWindow):
     def _enable_commands(self) -> None:
         for name in ("save_project", "rescan"):
             self.commands[name].setEnabled(self.workspace.document is not None)
+        self.commands["take_masks"].setEnabled(self.workspace.dataset.has_masks)

@@ -1,7 +1,7 @@
 """Shows one sample as it is stored, and as it would be written."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed, spelled_size
 from inspector.dataset import Sample
+from inspector.dataset.sources import CorrectedMask
 from inspector.exporting.converting.conversion import Conversion, Patch
 from inspector.exporting.converting.objects import Instance, fitted_objects
 from inspector.exporting.converting.recipe import Item, Recipe
@@ -108,10 +109,17 @@ def _preview(plan: Plan, sample: Sample, work: Work) -> tuple[int, Sample, list[
 
 def _pictures(recipe: Recipe, item: Item) -> tuple[list[_Picture], tuple[int, ...]]:
     """Returns the pictures before and after, and the indices of the classes that the mask loses."""
-    before = view_sample(item.sample, None, "exif" if item.orientation > 1 else None)
+    source = item.sample.annotation
+    stored = replace(item.sample, annotation=source.source) if isinstance(source, CorrectedMask) else item.sample
+    before = view_sample(stored, None, "exif" if item.orientation > 1 else None)
     conversion = Conversion(item, recipe)
     patches = list(islice(conversion.patches(), _MOST_TILES))
-    pictures = [*_stored(before, recipe), _exported_image(conversion, patches), *_exported_target(conversion, patches)]
+    image = [] if recipe.settings.corrected_only else [_exported_image(conversion, patches)]
+    pictures = [*_stored(before, recipe), *image, *_exported_target(conversion, patches)]
+    if corrected := conversion.corrected_pixels:
+        title, *rest = ["Its classes"] if recipe.settings.corrected_only else pictures[-1].caption.split(" · ")
+        caption = " · ".join([title, f"{counted(corrected, 'pixel')} corrected", *rest])
+        pictures[-1] = replace(pictures[-1], caption=caption)
     return pictures, conversion.lost({index for patch in patches for index in patch.shown})
 
 

@@ -120,7 +120,8 @@ class ExportPage(Page):
         error, folder_error = self._plan.error or self._forecast.error, self._resumable.error
         self.export_button.setEnabled(plan is not None and is_resumable is not None and error is None)
         verb = "Replace the earlier export" if out == self._replaceable else "Export"
-        self.export_button.setText("Resume the export" if is_resumable else verb)
+        resumes = is_resumable and not self.workspace.project.export.corrected_only
+        self.export_button.setText("Resume the export" if resumes else verb)
         self._show_folder(folder_error)
         shown = (plan, export, error, folder_error is None)
         if error and shown != self._shown:
@@ -187,6 +188,8 @@ class ExportPage(Page):
         if len(plan.sizes) > 1 and not (plan.recipe.settings.size or plan.recipe.settings.masks_only):
             detail += "\nTheir sizes differ, so they only form batches if your transforms resize or crop them."
             fixes = {"Give them one size": partial(self.settings.set_sizing, "auto")}
+        if export.corrected:
+            fixes["Show the corrected"] = partial(self.workspace.focus.show_files, "Corrected", tuple(export.corrected))
         detail += _left_out(export, self.workspace.dataset)
         if self._resumable.error:
             self.verdict.say("warning", f"Choose where to write {_amount(plan, export)}.", detail, fixes=fixes)
@@ -236,7 +239,7 @@ class ExportPage(Page):
             if isinstance(outcome, InspectorError):
                 self.workspace.problem.emit(f"The export failed. {outcome}")
             else:
-                self.workspace.news.emit(f"Exported {counted(outcome.samples, 'sample')} to {outcome.out}")
+                self.workspace.news.emit(f"Exported {counted(outcome.samples, outcome.noun)} to {outcome.out}")
         self._refresh_if_visible()
 
     def _show_outcome(self, outcome: Export | InspectorError) -> None:
@@ -260,7 +263,7 @@ class ExportPage(Page):
         }
         lines = [for_window(export.verdict), " · ".join([f"In {export.out}", *export.figures])]
         warnings = f", with {counted(len(export.warnings), 'warning')}" if export.warnings else ""
-        title = f"Exported {counted(export.samples, 'sample')}{warnings}."
+        title = f"Exported {counted(export.samples, export.noun)}{warnings}."
         detail = "\n".join(filter(None, lines)) + _left_out(export, self.workspace.dataset)
         self.verdict.say("warning" if export.warnings else "good", title, detail, fixes=fixes)
         self._show_costs(export)
@@ -287,6 +290,8 @@ def _check_folder(inspection: Inspection, work: Work, out: Path, overwrite: bool
 def _amount(plan: Plan, export: Export | None) -> str:
     settings = plan.recipe.settings
     count = export.samples if export else sum(n * len(plan.recipe.geometries(size)) for size, n in plan.sizes.items())
+    if settings.corrected_only:
+        return counted(count, "corrected mask")
     noun = "tile" if settings.tiles else "mask" if settings.masks_only else "sample"
     return f"{counted(count, noun)} at {spelled_size(settings.size) if settings.size else 'their own sizes'}"
 

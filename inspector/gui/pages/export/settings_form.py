@@ -24,6 +24,7 @@ _FITS = {
     "tile": "cut into tiles",
 }
 _SAMPLINGS = {"nearest": "by the nearest pixel", "majority": "by majority"}
+_CORRECTED = "corrected"
 _CORRECTIONS = ("channels", "depth")
 
 
@@ -70,7 +71,9 @@ class SettingsForm(QWidget):
         self.splits = SplitForm(workspace)
         self.choices = files.choices | self.splits.choices | size.choices | content.choices
         parts = {"Files": files, "Splits": self.splits} | self._sections
-        sections = (column(label(title, "heading"), fields, spacing=6) for title, fields in parts.items())
+        headings = {title: label(title, "heading") for title in parts}
+        self._for_all_samples = (self.splits, size, *(own for title, own in headings.items() if title != "Files"))
+        sections = (column(headings[title], fields, spacing=6) for title, fields in parts.items())
         self.setLayout(column(*sections, spacing=14))
         self._smallest = Derived(
             workspace,
@@ -86,7 +89,7 @@ class SettingsForm(QWidget):
         settings = project.export
         sizing = settings.size and ("auto" if settings.size == self._snug_size(settings.fit) else "own")
         has_objects = bool(LAYOUTS[settings.layout].objects)
-        shown = {
+        shown: dict[str, object] = {
             "objects": has_objects,
             "masks_only": has_masks,
             "layout": not settings.masks_only,
@@ -101,17 +104,24 @@ class SettingsForm(QWidget):
             **dict.fromkeys(_CORRECTIONS, not settings.masks_only),
         }
         values = vars(settings) | vars(project.corrections) | {"sizing": sizing}
+        if settings.corrected_only:
+            shown = {name: name == "masks_only" for name in shown}
+            values["masks_only"] = _CORRECTED
         for fields in self._sections.values():
             fields.show_values(values, self._options(settings), shown)
+        for widget in self._for_all_samples:
+            widget.setVisible(not settings.corrected_only)
         self.splits.refresh()
         for box, side in zip((self.height_box, self.width_box), settings.size or (), strict=False):
             show_number(box, side)
 
     def _options(self, settings: ExportSettings) -> dict[str, Mapping[Any, str]]:
         dataset, fill = self._workspace.dataset, settings.mask_fill
-        writes = {False: "images and masks", True: "masks only"}
+        writes: dict[object, str] = {False: "images and masks", True: "masks only"}
         if LAYOUTS[settings.layout].objects:
             writes = {False: "images and objects", True: "masks only, in plain folders"}
+        if self._workspace.project.corrections.masks or settings.corrected_only:
+            writes[_CORRECTED] = "corrected masks, to copy back"
         smallest = {"smallest": "smallest that keeps every class"} if dataset.has_masks and not settings.tiles else {}
         return {
             "masks_only": writes,
@@ -140,6 +150,8 @@ class SettingsForm(QWidget):
         if name == "sizing":
             self.set_sizing(value)
             return
+        if (name, value) == ("masks_only", _CORRECTED):
+            name, value = "corrected_only", True
         section = "corrections" if name in _CORRECTIONS else "export"
         change = {f"{section}.{own}": new for own, new in ({name: value} | self._consequences(name, value)).items()}
         self._workspace.set(f"Set export {name.replace('_', ' ')}", change, typing=section == "export")
@@ -151,7 +163,9 @@ class SettingsForm(QWidget):
             return {"size": self._snug_size(value)}
         if (name, value) == ("layout", "npy"):
             return {"size": settings.size or self._snug_size(settings.fit)}
-        return {"layout": "folders"} if (name, value) == ("masks_only", True) else {}
+        if name == "masks_only":
+            return {"corrected_only": False, "layout": "folders" if value else settings.layout}
+        return {}
 
     def set_sizing(self, sizing: str | None) -> None:
         project = self._workspace.project
