@@ -53,6 +53,7 @@ class Document:
         if _with_work_of(end, self._stored) != self._stored:
             self._push(history.done, _THEIR_CHANGES, end)
             history.undone = Stack()
+            history.store_unless_current(self.path, _lines(self._text(self._stored, self.path)))
         return history
 
     @property
@@ -100,6 +101,7 @@ class Document:
             return False
         self._add_step(_THEIR_CHANGES)
         self.project = merged
+        self.history.store_unless_current(self.path, _lines(self._text(merged, self.path)))
         return True
 
     def save(self) -> None:

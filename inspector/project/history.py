@@ -77,6 +77,13 @@ class History:
             elif not (self.done.steps or self.undone.steps):  # Any history here is that of a project that is gone.
                 file.unlink()
 
+    def store_unless_current(self, path: Path, text: Lines) -> None:
+        """Stores the history after another program's change. Another window's own steps tell more, and stay."""
+        file = _file_for(path)
+        if not (_ends_in(file.with_suffix(_DRAFT_SUFFIX), path) or _ends_in(file, path)):
+            with suppress(*_UNUSABLE):
+                _write(file, *self._packed(path, text))
+
     def _packed(self, path: Path, text: Lines) -> tuple[_Header, bytes]:
         place = os.fsencode(os.path.realpath(path))
         done, undone = (_stored(stack.below(text)) for stack in (self.done, self.undone))
@@ -88,7 +95,7 @@ def load_history(path: Path, project: Project) -> tuple[History, Project]:
     """Returns the history of the project at this path, and the project that it ends in, which may be an earlier one."""
     file = _file_for(path)
     with suppress(*_UNUSABLE):
-        if _header(file.with_suffix(_DRAFT_SUFFIX)).project_checksum == zlib.crc32(path.read_bytes()):
+        if _ends_in(file.with_suffix(_DRAFT_SUFFIX), path):
             rename(file.with_suffix(_DRAFT_SUFFIX), file)
     _drop_the_oldest(keep=file)
     with suppress(*_UNUSABLE):
@@ -124,6 +131,12 @@ def _read(file: Path) -> tuple[_Header, bytes]:
     return msgspec.json.decode(header, type=_Header), body
 
 
+def _ends_in(file: Path, path: Path) -> bool:
+    with suppress(*_UNUSABLE):
+        return _header(file).project_checksum == zlib.crc32(path.read_bytes())
+    return False
+
+
 def _follow_move(path: Path, file: Path) -> None:
     """Takes over the history of a project file that is gone, if it had exactly the text of this one."""
     own = zlib.crc32(path.read_bytes())
@@ -156,7 +169,7 @@ def _stored(steps: list[Step]) -> list[_StoredStep]:
 
 
 def _steps(stored: list[_StoredStep], old: str, new: str) -> list[Step]:
-    """The project has moved from the old path to the new. An earlier file of it that is gone has likely moved along."""
+    """Follows a project from its old path to its new. An earlier file of it that is gone may have moved along."""
 
     def now(place: str) -> str:
         if place == old:

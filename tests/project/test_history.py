@@ -104,6 +104,22 @@ def test_a_change_between_two_starts_is_one_step(path):
     assert (load_project(path).strict, load_project(path).loader.seed) == (False, 1)
 
 
+def test_a_change_that_the_window_has_taken_in_is_a_step_after_a_restart(path):
+    document = Document.load(path)
+    for seed in (1, 2):
+        save_project(load_project(path).changed({"loader.seed": seed}), path)
+        document.catch_up()
+    assert labels(Document.load(path)) == ([THEIRS, THEIRS], [])
+
+
+def test_a_window_that_only_watches_leaves_the_other_windows_steps(path):
+    watching = Document.load(path)
+    assert watching.done == []
+    seeded(Document.load(path), 1, 2)
+    assert watching.catch_up()
+    assert labels(Document.load(path)) == (["Seed 1", "Seed 2"], [])
+
+
 def test_a_step_that_changes_nothing_is_stored_as_undone(path):
     document = Document.load(path)
     for size in (1, 8):

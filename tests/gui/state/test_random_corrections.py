@@ -26,7 +26,6 @@ from tests.gui.state.session import Session, labels_of, step_labels
 FIRST_SEED = int(os.environ.get("INSPECTOR_TEST_SEED", "0"))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("INSPECTOR_TEST_SEEDS", "1")))
 STEPS = 70
-THEIRS = "Changes by another program"
 
 
 def shifted(down, right):
@@ -82,15 +81,15 @@ class Player:
         return model
 
     def paint_in_a_script(self):
-        if self.timeline.step_labels[0][-1:] == [THEIRS]:  # A restart may join two such steps in a row.
-            return
         at, name = self.draw.randrange(COUNT), some_class(self.draw, self.model)
         where = np.random.default_rng(self.draw.randrange(1000)).random((SIDE, SIDE)) < 0.2
         model, image = self.model.paint(at, where, name), self.workspace.dataset.samples[at].image
         inspector.paint(self.workspace.document.path, image, where, self.model.index(name))
+        # A project without steps has no history, so only an open window can make a step of the change.
+        may_restart = any(self.timeline.step_labels) and self.draw.random() < 0.5
+        (self.restart if may_restart else self.workspace.catch_up)()
         if model != self.model:
-            self.timeline = self.timeline.edited(THEIRS, model)
-        self.draw.choice([self.workspace.catch_up, self.restart])()
+            self.timeline = self.timeline.edited("Changes by another program", model)
 
     def move_masks(self):
         down, right = self.draw.randint(-3, 3), self.draw.randint(-3, 3)
