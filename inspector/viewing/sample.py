@@ -12,8 +12,20 @@ from inspector.dataset.boxes.table import BoxTable
 from inspector.dataset.decoding import Header
 from inspector.dataset.decoding.yuv import Yuv
 from inspector.dataset.image import orientation_for, picture_of, turned
+from inspector.dataset.masks.mask import Mask
+from inspector.dataset.objects.flaws import BrokenLabel
 from inspector.dataset.objects.painting import Painting
-from inspector.dataset.sources import BoxSource, DrawnMask, ImageSource, MaskSource, VolumeSlice, YuvFrame
+from inspector.dataset.patches.overlay import Overlay
+from inspector.dataset.sources import (
+    BoxSource,
+    CorrectedMask,
+    DrawnMask,
+    ImageSource,
+    MaskSource,
+    VolumeSlice,
+    YuvFrame,
+)
+from inspector.dataset.sources.corrected import uncorrected
 from inspector.viewing.display import Reduction, Tone, displayed, stride_for
 
 
@@ -42,6 +54,10 @@ class SampleView:
     """This is the picture reduced for the zoom at which it is likely to be shown."""
     painting: Painting | None = None
     """A mask that is drawn from annotations has its objects here."""
+    stored: Mask | None = None
+    """This is the mask without its correction, so that another correction needs no file read again."""
+    overlay: Overlay | None = None
+    """A corrected mask has its parts here."""
 
     @property
     def target_density(self) -> float:
@@ -68,7 +84,7 @@ class SampleView:
         more = [self.reduction.picture] if self.reduction else []
         if self.painting:
             more += [self.painting.owners, *(shape.region.bitmap for shape in self.painting.shapes)]
-        return sum(array.nbytes for array in (*arrays.values(), *more))
+        return sum(array.nbytes for array in (*arrays.values(), *more)) + (self.stored.nbytes if self.stored else 0)
 
 
 def view_sample(sample: Sample, tone: Tone | None = None, orientation: str | None = None) -> SampleView:
@@ -89,12 +105,28 @@ def view_sample(sample: Sample, tone: Tone | None = None, orientation: str | Non
     return replace(view, image_header=raster.header, pixels=pixels, picture=picture)
 
 
+def with_correction(view: SampleView, sample: Sample, overlay: Overlay | None = None) -> SampleView:
+    """Returns the view of the same sample with another correction, or none. `overlay` spares reading its patch."""
+    stored = view.stored
+    assert stored
+    errors = tuple(error for error in view.errors if not isinstance(error, BrokenLabel))
+    view = replace(view, sample=sample, errors=errors, overlay=None)
+    if isinstance(sample.annotation, CorrectedMask):
+        try:
+            view = replace(view, overlay=overlay or sample.annotation.over(stored))
+        except BrokenLabel as error:
+            return replace(view, mask_header=None, slots=None, entries=view.entries[:0], errors=(*errors, error))
+    mask = view.overlay.mask() if view.overlay else stored
+    return replace(view, mask_header=mask.header, slots=mask.slots(), entries=mask.entries)
+
+
 def _with_annotation(view: SampleView, tone: Tone | None) -> SampleView:
     match view.sample.annotation:
         case MaskSource() as masks:
+            masks = uncorrected(masks)
             painting = masks.painting() if isinstance(masks, DrawnMask) else None
-            mask = painting.mask if painting else masks.read()
-            return replace(view, mask_header=mask.header, slots=mask.slots(), entries=mask.entries, painting=painting)
+            stored = painting.mask if painting else masks.read()
+            return with_correction(replace(view, stored=stored, painting=painting), view.sample)
         case BoxSource() as boxes:
             return replace(view, boxes=boxes.read())
         case ImageSource() as pictures:
@@ -123,4 +155,6 @@ def thumbnail(view: SampleView, longest_side: int) -> SampleView:
     if view.slots is not None:
         step = max(1, stride_for(view.slots.shape, longest_side) - 1)
         slots = view.slots[::step, ::step].copy()
-    return replace(view, pixels=None, picture=picture, slots=slots, target_picture=None, painting=None)
+    return replace(
+        view, pixels=None, picture=picture, slots=slots, target_picture=None, painting=None, stored=None, overlay=None
+    )

@@ -29,6 +29,7 @@ class Coloring:
     colors: Array
     groups: Array
     hatched: Array
+    badge: str = ""
 
 
 class Canvas(QWidget):
@@ -71,7 +72,9 @@ class Canvas(QWidget):
 
     def mark_object(self, region: Region | None) -> None:
         for pane in (self.image_pane, self.mask_pane):
-            pane.objects.choose(region)
+            if region is not pane.objects.chosen:
+                pane.objects.choose(region)
+                pane.viewport().update()
 
     def recolor(self, coloring: Coloring) -> None:
         before, self._coloring = self._coloring, coloring
@@ -119,7 +122,7 @@ class Canvas(QWidget):
 
     def _caption(self) -> None:
         view, panes = self._view, (self.image_pane, self.mask_pane)
-        before = [(pane.caption, pane.notice) for pane in panes]
+        before = [(pane.caption, pane.notice, pane.badge) for pane in panes]
         errors = {error.path: for_window(error) for error in view.errors} if view else {}
         self.image_pane.notice = errors.get(view.sample.image, "") if view else ""
         self.mask_pane.notice = errors.get(view.sample.annotation.id, "") if view and view.sample.annotation else ""
@@ -136,8 +139,10 @@ class Canvas(QWidget):
             self.mask_pane.caption = f"{mask} · {counted(count, 'object')}" if count else mask
         if view and view.target_header:
             self.mask_pane.caption = _described(f"Target, {view.target_density:.3g}×", view.target_header)
+        self.mask_pane.badge = self._coloring.badge if self._coloring else ""
+        self.image_pane.badge = self.mask_pane.badge if self._mode in ("overlay", "outline") else ""
         for pane, texts in zip(panes, before, strict=True):
-            if (pane.caption, pane.notice) != texts:
+            if (pane.caption, pane.notice, pane.badge) != texts:
                 pane.viewport().update()
 
 

@@ -35,6 +35,10 @@ class Layer(pg.ImageItem):
         self._density = 1.0
         self.hide()
 
+    @property
+    def has_source(self) -> bool:
+        return self._source is not None
+
     def set_source(self, source: Array | None, density: float = 1) -> None:
         """Sets the array to draw. With a `density` of 2, it has twice the resolution of the viewport's image."""
         if source is not self._source or density != self._density:

@@ -4,17 +4,21 @@ import math
 from functools import cache
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QMargins, QPointF, QRect, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QImage, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QGraphicsView
 
 from inspector.gui.canvas.layers import HatchLayer, ImageLayer, Layer, MaskLayer, ObjectLayer, OutlineLayer
+from inspector.gui.canvas.preview import PreviewLayer
+from inspector.gui.canvas.tool import Tool
 from inspector.gui.canvas.viewport import Viewport
 from inspector.gui.kit import painting, theme
 from inspector.gui.kit.painting import paint_boxes
 from inspector.viewing.boxes import BoxOverlay
 
 _CHECK, _CHECKS_PER_TILE = 6, 64
+_AROUND_CURSOR = QMargins(11, 11, 11, 11)
+_SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 class Pane(pg.GraphicsView):
@@ -26,13 +30,21 @@ class Pane(pg.GraphicsView):
         self._shared = shared
         self._pressed_at: QPointF | None = None
         self._dragging = False
+        self._tool: Tool | None = None
+        self._pans = False
+        self._tool_button: Qt.MouseButton | None = None
+        """This button is down, and the tool has it."""
+        self._cursor_area: QRectF | None = None
         self.caption = ""
+        self.badge = ""
+        """This stands out before the caption."""
         self.notice = ""
         self.boxes: BoxOverlay | None = None
         self.chosen_box: int | None = None
-        self.image, self.labels, self.outline, self.objects, self.hatch = layers = (
+        self.image, self.labels, self.preview, self.outline, self.objects, self.hatch = layers = (
             ImageLayer(),
             MaskLayer(),
+            PreviewLayer(),
             OutlineLayer(),
             ObjectLayer(),
             HatchLayer(),
@@ -46,14 +58,27 @@ class Pane(pg.GraphicsView):
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setAcceptDrops(False)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # The canvas has it.
-        self.viewport().setCursor(Qt.CursorShape.CrossCursor)
+        self.set_tool(None)
         shared.moved.connect(self.follow_viewport)
-        shared.cursor_moved.connect(self.viewport().update)
+        shared.cursor_moved.connect(self._follow_cursor)
 
     @property
     def room(self) -> QSizeF:
         return QSizeF(self.size()).expandedTo(QSizeF(1, 1))
+
+    def set_tool(self, tool: Tool | None, pans: bool = False) -> None:
+        """With `pans`, the tool still draws, and keeps a button that it has, but a new drag pans."""
+        if tool is not self._tool:
+            self._tool_button = None
+        self._tool, self._pans, policy = tool, pans, Qt.ContextMenuPolicy
+        has_menu = not (tool and tool.buttons & Qt.MouseButton.RightButton)
+        self.setContextMenuPolicy(policy.NoContextMenu if has_menu else policy.PreventContextMenu)  # The parent has it.
+        self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if tool and pans else Qt.CursorShape.CrossCursor)
+        self.viewport().update()
+
+    def update_around(self, area: QRectF) -> None:
+        """Repaints only this part of the image, with room for a cursor on its edge."""
+        self.viewport().update(self.viewportTransform().mapRect(area).toAlignedRect().marginsAdded(_AROUND_CURSOR))
 
     def add_layer(self, layer: Layer) -> None:
         self.addItem(layer)
@@ -110,7 +135,11 @@ class Pane(pg.GraphicsView):
         if self.caption:
             corner = self.to_screen(QPointF())
             top = corner.y() - 24 if corner.y() > 25 else max(corner.y(), 0) + 6
-            painting.caption(painter, QPointF(max(corner.x(), 8), top), self.caption, self.width() - 16)
+            left, taken = max(corner.x(), 8), 0
+            if self.badge:
+                painting.caption(painter, QPointF(left, top), self.badge, self.width() - 16, theme.color("accent"))
+                taken = painter.fontMetrics().horizontalAdvance(self.badge) + 15
+            painting.caption(painter, QPointF(left + taken, top), self.caption, self.width() - 16 - taken)
         if self.notice:
             painter.setPen(theme.color("dim"))
             painter.drawText(
@@ -120,15 +149,29 @@ class Pane(pg.GraphicsView):
             )
         if self._shared.cursor is not None and not self.underMouse():
             self._draw_cursor(painter, self._shared.cursor)
+        if self._tool:
+            self._tool.draw(painter, self.viewportTransform())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._shared.zoom(1.0018 ** event.angleDelta().y(), self.room, self.to_image(event.position()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Qt.MouseButton.RightButton:  # Its release goes to the context menu.
+        if self._tool and not self._pans and event.button() & self._tool.buttons:
+            if self._tool_button in (None, event.button()):
+                self._tool_button = event.button()
+                self._shared.point_at(position := self.to_image(event.position()))
+                is_secondary = event.button() == Qt.MouseButton.RightButton or event.modifiers() == _SHIFT
+                is_double = event.type() == QEvent.Type.MouseButtonDblClick
+                (self._tool.double_click if is_double else self._tool.press)(self, position, is_secondary)
+        elif event.button() != Qt.MouseButton.RightButton:  # Its release goes to the context menu.
             self._pressed_at, self._dragging = event.position(), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._tool and self._tool_button and self._pressed_at is None:
+            # The readout waits, since it would take longer than the stroke's repaint.
+            self._shared.cursor = position = self.to_image(event.position())
+            self._tool.drag(position)
+            return
         if self._pressed_at is not None:
             shift = event.position() - self._pressed_at
             self._dragging |= shift.manhattanLength() >= QApplication.startDragDistance() / 2
@@ -136,9 +179,17 @@ class Pane(pg.GraphicsView):
                 self._pressed_at = event.position()
                 self._shared.pan(shift, self.room)
         self._shared.point_at(self.to_image(event.position()))
+        if self._tool:
+            self._tool.hover()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._pressed_at is not None and not self._dragging and event.button() == Qt.MouseButton.LeftButton:
+        if self._tool and event.button() == self._tool_button:
+            self._tool_button = None
+            self._tool.release(position := self.to_image(event.position()))
+            self._shared.point_at(position)
+            return
+        is_click = self._pressed_at is not None and not self._dragging and event.button() == Qt.MouseButton.LeftButton
+        if is_click and not self._tool:
             self.picked.emit(self.to_image(event.position()), event.modifiers() != Qt.KeyboardModifier.NoModifier)
         self._pressed_at = None
 
@@ -147,6 +198,13 @@ class Pane(pg.GraphicsView):
 
     def leaveEvent(self, event: QEvent) -> None:
         self._shared.point_at(None)
+
+    def _follow_cursor(self) -> None:
+        before, cursor, reach = self._cursor_area, self._shared.cursor, max(1, self._tool.reach if self._tool else 0)
+        self._cursor_area = None if cursor is None else QRectF(cursor, cursor).adjusted(-reach, -reach, reach, reach)
+        for area in (before, self._cursor_area):
+            if area is not None:
+                self.update_around(area)
 
     def _on_screen(self, area: QRectF) -> QRectF:
         """Maps an area to the screen and clips it near the pane, since a zoomed image can be too large for Qt."""

@@ -1,13 +1,13 @@
 """Questions to the user. The window's own dialogs never block the event loop."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QMenu, QWidget
 
-from inspector.gui.kit.actions import Actions
-from inspector.gui.kit.widgets import STRETCH, button, column, form, label, row
+from inspector.gui.kit.actions import CORRECTING_ACTIONS, Actions
+from inspector.gui.kit.widgets import STRETCH, add_row, button, column, form, label, row
 
 
 class Dialog(QDialog):
@@ -39,7 +39,7 @@ def withdraw_questions(parent: QWidget) -> None:
             widget.close()
 
 
-def ask(parent: QWidget, title: str, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
+def ask(parent: QWidget, title: str, question: str, answers: Mapping[str, Callable[[], object]]) -> Dialog:
     """Asks a question with a button for each answer, of which the first is the default."""
     dialog = Dialog(parent, title)
     buttons = [button(text, dialog.accept) for text in answers]
@@ -50,23 +50,27 @@ def ask(parent: QWidget, title: str, question: str, answers: Mapping[str, Callab
     dialog.present(column(label(title, "heading"), label(question, wrap=True), choices, margin=18, spacing=12), 420)
     buttons[0].setDefault(True)
     buttons[0].setFocus()
+    return dialog
 
 
 def show_keys(parent: QWidget, actions: Actions) -> None:
-    keys = [
-        (
-            action.shortcut().toString(QKeySequence.SequenceFormat.NativeText),
-            action.text().partition(":")[0].rstrip("…"),
-        )
-        for action in actions.values()
-        if not action.shortcut().isEmpty()
-    ]
-    third = -(-len(keys) // 3)
-    lists = [form({key: label(text) for key, text in keys[at : at + third]}) for at in range(0, len(keys), third)]
+    def listed(names: Sequence[str]) -> QLayout:
+        layout = form({})
+        layout.setVerticalSpacing(3)
+        for name in names:
+            keys = actions.keys_of[name][: 2 if name in CORRECTING_ACTIONS else 1]
+            spelled = ", ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
+            add_row(layout, spelled, label(actions[name].text().partition(":")[0].rstrip("…")))
+        return layout
+
+    names = [name for name, keys in actions.keys_of.items() if keys and name not in CORRECTING_ACTIONS]
+    third = -(-len(names) // 3)
+    lists = [listed(names[at : at + third]) for at in range(0, len(names), third)]
+    lists.append(column(label("While correcting", "strong"), listed(CORRECTING_ACTIONS), STRETCH, spacing=3))
     dialog = Dialog(parent, "Keyboard shortcuts")
     mouse = label(
         "On an image, the wheel zooms and a drag pans. A click selects a class, and Ctrl+click adds one.", "dim"
     )
     steps = label("On a step's card, Enter opens it, Alt and the arrows move it, and Del removes it.", "dim")
     hints = row(column(mouse, steps, spacing=2), STRETCH, button("Close", dialog.accept))
-    dialog.present(column(row(*lists, spacing=32), hints, margin=18), 620)
+    dialog.present(column(row(*lists, spacing=24), hints, margin=18), 620)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from inspector.gui.kit.widgets import tip
 
@@ -25,6 +25,40 @@ class Spec:
 
 
 _SEPARATOR = None
+_TOOLS = (
+    Spec("eraser", "Eraser", "E; 1", "Eraser: bring back the stored label", group="tool"),
+    Spec("brush", "Brush", "P; 2", group="tool"),
+    Spec("polygon", "Polygon", "3", group="tool"),
+    Spec("fill", "Fill", "F; 4", "Fill: give a region the class", group="tool"),
+    Spec("pick", "Pick a class", "L; 5", group="tool"),
+    Spec("pan", "Pan", "Z; 6", group="tool"),
+    Spec("segment", "Click to segment", "S; 7", "Click to segment: a model finds the object's border", group="tool"),
+)
+_TOOL_SETTINGS = (
+    Spec("choose_class", "Choose the class…", "Q"),
+    Spec("only_over", "Only over this class", "B", "Paint only over the class under the pointer, or over any again"),
+    Spec("smaller", "Smaller brush", "["),
+    Spec("larger", "Larger brush", "]"),
+    Spec("finish", "Finish the shape", "Return; N; Enter", "Paint the polygon or the object", "Finish"),
+    Spec("take_back", "Take a point back", "Backspace"),
+    Spec("cancel", "Cancel the shape", "Esc", short="Cancel"),
+    Spec("next_mask", "The model's next mask", "M"),
+    Spec("hold_to_pan", "Pan, while held", "Space", group="hold_to_pan"),
+)
+_WHOLE_MASK = (
+    Spec("shift", "Shift…"),
+    Spec("mirror", "Mirror left to right"),
+    Spec("flip", "Mirror top to bottom"),
+    Spec("transpose", "Transpose"),
+    Spec("invert", "Invert"),
+    Spec("swap", "Swap two classes…"),
+    Spec("specks", "Remove specks…"),
+    Spec("revert", "Revert to the stored mask", hint="Drop the selected samples' corrections", short="Revert"),
+)
+TOOLS, WHOLE_MASK_ACTIONS = (tuple(spec.name for spec in specs) for specs in (_TOOLS, _WHOLE_MASK))
+CORRECTING_ACTIONS = (*TOOLS, *(spec.name for spec in _TOOL_SETTINGS))
+"""These have napari's and CVAT's keys, which they take from other actions while masks are being corrected."""
+
 MENUS: dict[str, tuple[Spec | None, ...]] = {
     "&File": (
         Spec("open", "Open folder…", "Ctrl+O", "Open a dataset's folder", "Open…"),
@@ -94,15 +128,23 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
         Spec("solo", "Solo", "S", "Show only the selected classes in the mask", group="solo"),
         Spec("holders", "Show samples that hold it", "F", "List only the samples with the selection", "Samples"),
     ),
+    "&Mask": (
+        Spec("correct", "Correct masks", "K", "Show the tools that correct this mask", "Correct", "correct"),
+        Spec("before", "Stored mask, while held", "H", "Show the mask without its correction", "Before", "before"),
+        _SEPARATOR,
+        *_TOOLS,
+        _SEPARATOR,
+        *_WHOLE_MASK,
+    ),
     "&View": (
         *(Spec(page, page, keys) for page, keys in _PAGE_KEYS.items()),
         _SEPARATOR,
-        Spec("side", "Side by side", "1", group="panes"),
-        Spec("stacked", "Stacked", "2", "Image above mask, for wide images", group="panes"),
-        Spec("overlay", "Overlay", "3", "The mask over the image", group="panes"),
-        Spec("outline", "Outline", "4", "Class borders over the image", group="panes"),
-        Spec("grid", "Grid", "5", "All samples at once", group="panes"),
-        Spec("regions", "Regions of a class", "6", "Show one class's regions as crops", "Regions", "panes"),
+        Spec("side", "Side by side", "1; Alt+1", group="panes"),
+        Spec("stacked", "Stacked", "2; Alt+2", "Image above mask, for wide images", group="panes"),
+        Spec("overlay", "Overlay", "3; Alt+3", "The mask over the image", group="panes"),
+        Spec("outline", "Outline", "4; Alt+4", "Class borders over the image", group="panes"),
+        Spec("grid", "Grid", "5; Alt+5", "All samples at once", group="panes"),
+        Spec("regions", "Regions of a class", "6; Alt+6", "Show one class's regions as crops", "Regions", "panes"),
         _SEPARATOR,
         Spec("classes", "Classes", "C", "Color the mask by class", group="colors"),
         Spec("stored", "As stored", "Shift+C", "Show the mask's own colors", group="colors"),
@@ -121,6 +163,8 @@ MENUS: dict[str, tuple[Spec | None, ...]] = {
     ),
     "&Review": (
         Spec("label_is_right", "The label is right", "V", "Mark the sample as reviewed, and go on", "Label is right"),
+        Spec("accept", "Accept the proposal", "A", "Correct the mask as the Proposal pane shows it", "Accept"),
+        Spec("accept_and_go_on", "Accept, and go on", "Shift+A"),
         Spec("exclude_suspect", "Exclude", "X", "Leave the sample out of checks and exports, and go on"),
         Spec("tag_suspect", "Tag", "T", "Tag the sample, and go on"),
         Spec(
@@ -150,8 +194,9 @@ class Actions(dict[str, QAction]):
         super().__init__()
         self._diverted: dict[str, Callable[[], object]] = {}
         groups: dict[str, QActionGroup] = {}
-        for title, specs in MENUS.items():
-            menu = window.menuBar().addMenu(title)
+        menus = {title: window.menuBar().addMenu(title) for title in MENUS}
+        settings = QMenu("While correcting", window)
+        for menu, specs in zip((*menus.values(), settings), (*MENUS.values(), _TOOL_SETTINGS), strict=True):
             for spec in specs:
                 if spec is None:
                     menu.addSeparator()
@@ -163,6 +208,16 @@ class Actions(dict[str, QAction]):
                     action.setChecked(spec.group not in groups)
                     groups[spec.group] = groups.get(spec.group) or QActionGroup(window)
                     groups[spec.group].addAction(action)
+        menus["&Mask"].insertMenu(self[TOOLS[0]], settings)
+        self.keys_of = {name: action.shortcuts() for name, action in self.items()}
+
+    def give_keys_to_tools(self, is_correcting: bool) -> None:
+        """Qt ignores a key that two enabled actions have, so the others lose theirs for the time."""
+        taken = [key for name in CORRECTING_ACTIONS for key in self.keys_of[name]] if is_correcting else []
+        for name, keys in self.keys_of.items():
+            left = [key for key in keys if key not in taken]
+            if name not in CORRECTING_ACTIONS and left != self[name].shortcuts():
+                self[name].setShortcuts(left)
 
     def on(self, **handlers: Callable[[], object]) -> None:
         for name, handler in handlers.items():

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QMargins, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QStackedWidget, QTabBar, QWidget
 
+from inspector.gui.correcting.editor import MaskEditor
 from inspector.gui.dialogs.base import show_keys, withdraw_questions
 from inspector.gui.kit.actions import PAGES, REVIEW_ACTIONS, Actions
 from inspector.gui.kit.messages import for_window
@@ -62,6 +63,7 @@ class Window(QMainWindow):
         central = QFrame()
         self.banner = Banner(self)
         self._history = History(workspace, self.commands)
+        self.mask_editor = MaskEditor(self, workspace, self.commands)  # It follows an undo once that is done.
         self._announcements = Announcements(
             workspace, self.loading, self.questions, self.opener, self.commands, self.banner
         )
@@ -137,6 +139,7 @@ class Window(QMainWindow):
             jobs.close()
         for page in self._pages.values():
             page.shut_down()
+        self.mask_editor.shut_down()
         if self.workspace.document:
             flush(self.workspace.document.path)
 
@@ -161,7 +164,7 @@ class Window(QMainWindow):
             from inspector.gui.pages.export.page import ExportPage
 
             return ExportPage(self.workspace)
-        return InspectPage(self.workspace, self.commands, self.review)
+        return InspectPage(self.workspace, self.commands, self.review, self.mask_editor)
 
     def _top_bar(self) -> QWidget:
         for name in PAGES:

@@ -37,6 +37,10 @@ class Drafts(QObject):
             draft = self._draft = Draft.of(sample, paints, stored)
         return draft
 
+    def kept(self, sample: Sample) -> Draft | None:
+        """Returns the draft of a sample, which is given with its correction, if that takes no work."""
+        return self._draft if self._draft and self._draft.sample == sample else None
+
     def edit(self, label: str, sample: Sample, edit: MaskEdit, stored: Mask | None = None) -> int | None:
         """Applies and saves an edit, as one undo step. Returns the changed pixels' number, or None after a problem."""
         workspace = self._workspace

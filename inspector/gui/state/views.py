@@ -51,6 +51,11 @@ class Views(QObject, Generic[Key, View]):
             self.jobs.start(key, lambda work: self._load(key), partial(self._keep, key))
         return None
 
+    def replace(self, old_key: Key, key: Key, view: View) -> None:
+        """Keeps a view that was made from another, in place of that one."""
+        self._kept.pop(old_key, None)
+        self._kept[key] = view
+
     def forget(self) -> None:
         self.jobs.drop_all()
         self._kept.clear()

@@ -7,6 +7,7 @@ from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QSplitter, QStackedWidget
 
 from inspector.dataset import Kind
+from inspector.gui.correcting.editor import MaskEditor
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import column, framed, row
 from inspector.gui.pages.grid.commands import MarkCommands
@@ -26,11 +27,11 @@ from inspector.gui.state.workspace import Workspace
 
 
 class InspectPage(Page):
-    def __init__(self, workspace: Workspace, actions: Actions, review: Review) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions, review: Review, mask_editor: MaskEditor) -> None:
         super().__init__(workspace)
         self.samples = SamplePanel(workspace, review)
         self.grid = Grid(actions, self.samples.model, self.samples.selection)
-        self.viewer = Viewer(workspace, actions, self.samples.model, self.grid)
+        self.viewer = Viewer(workspace, actions, self.samples, self.grid, mask_editor)
         self.marks = MarkCommands(self, actions, self.samples.model, self.samples.selection)
         self._similar = FindSimilar(self, workspace, actions, self.samples.listing)
         self.sample_bar = SampleBar(workspace, actions, review, self.marks)
@@ -50,6 +51,8 @@ class InspectPage(Page):
         actions.on(find=self._find, select_all=self._select_all, clear_filters=self.samples.listing.clear)
         views = (self.viewer.canvas, self.grid.sample_view, self.grid.region_view, self.samples.view)
         SampleCommands(workspace, actions, views)
+        for view in views:
+            view.addAction(mask_editor.whole_masks.menu.menuAction())
         # The palette has its own use for this key.
         actions["select_all"].setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         for area in (self.samples, self.viewer, self.sample_bar):

@@ -5,24 +5,32 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from inspector.basics.values import Array
 from inspector.dataset import Kind, Sample
+from inspector.dataset.image import orientation_for
+from inspector.dataset.sources import CorrectedMask
 from inspector.gui.canvas.canvas import PANE_MODES, Canvas
 from inspector.gui.canvas.viewport import Zoom
+from inspector.gui.correcting.editor import MaskEditor
+from inspector.gui.correcting.session import Surface, Target
+from inspector.gui.correcting.toolbox import Toolbox
 from inspector.gui.kit.actions import Actions
+from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import STRETCH, Growing, action_button, column, framed, label, row, slider
 from inspector.gui.pages.grid.panel import GRID_MODES, Grid
-from inspector.gui.pages.grid.thumbnails import SampleModel
 from inspector.gui.pages.inspect.image_controls import ImageControls, YuvBar
 from inspector.gui.pages.inspect.mask_display import MaskDisplay
 from inspector.gui.pages.inspect.readers import show_readers
+from inspector.gui.pages.inspect.samples import SamplePanel
 from inspector.gui.pages.inspect.slice_bar import SliceBar
 from inspector.gui.pages.inspect.stacking import Stacking
 from inspector.gui.state.views import Views
 from inspector.gui.state.workspace import Workspace
 from inspector.viewing.display import Reduction
-from inspector.viewing.sample import SampleView, view_sample
+from inspector.viewing.sample import SampleView, view_sample, with_correction
 from inspector.viewing.spotting import Region, flags_of, region_of
 
 _READ_AHEAD_UP_TO_BYTES = 100 * 2**20
@@ -33,14 +41,17 @@ _MODES = (*PANE_MODES, *GRID_MODES)
 class Viewer(QWidget):
     shown = Signal()
 
-    def __init__(self, workspace: Workspace, actions: Actions, samples: SampleModel, grid: Grid) -> None:
+    def __init__(
+        self, workspace: Workspace, actions: Actions, samples: SamplePanel, grid: Grid, editor: MaskEditor
+    ) -> None:
         super().__init__()
         self._workspace = workspace
         self._actions = actions
         self.view: SampleView | None = None
         self.views = Views(self, self._decode, most_bytes=400 * 2**20, most_waiting=3)
         self._patience = QTimer(self, singleShot=True, interval=250)
-        self._samples = samples
+        self._panel, self._samples, self._editor = samples, samples.model, editor
+        self._target: Target | None = None
         self._orientation: str | None = None
         self._pane_mode = PANE_MODES[0]
         self._zoom_before: tuple[Sample, Zoom] | None = None
@@ -50,6 +61,9 @@ class Viewer(QWidget):
         self._opened_from: str | None = None
         """A sample was opened from this mode of the grid."""
         self.canvas = Canvas()
+        self.toolbox = Toolbox(editor, self.canvas)
+        panes = (self.canvas.image_pane, self.canvas.mask_pane)
+        self._surface = Surface(self.canvas.viewport, panes, panes, self._chosen, self._next_picture, self._reveal)
         self.stacking = Stacking(self.canvas, workspace, actions)
         self.display = MaskDisplay(self.canvas, workspace, actions)
         self.grid = grid
@@ -60,16 +74,20 @@ class Viewer(QWidget):
         self._opacity_row = framed(row(label("Opacity", "dim"), self.opacity))
         buttons = {
             name: action_button(actions[name])
-            for name in (*_MODES, "classes", "stored", "readers", "objects", "fit", "actual")
+            for name in (*_MODES, "classes", "stored", "readers", "objects", "fit", "actual", "correct")
         }
-        top = row(*(buttons[name] for name in _MODES), STRETCH, buttons["fit"], buttons["actual"], margin=8)
+        top = row(*(buttons[name] for name in _MODES), STRETCH, buttons["fit"], buttons["actual"], margin=8, spacing=4)
         self._regions_button = buttons["regions"]
         self._for_files, self._for_objects = (buttons["stored"], buttons["readers"]), buttons["objects"]
         colors = (buttons["classes"], *self._for_files, self._for_objects)
-        self.mask_controls = row(label("Mask", "dim"), *colors, STRETCH, self._opacity_row, margin=(8, 0, 8, 8))
+        self._correction_row = framed(
+            row(action_button(actions["before"]), action_button(actions["revert"]), spacing=4)
+        )
+        ends = (self._opacity_row, self._correction_row, buttons["correct"])
+        self.mask_controls = row(*colors, STRETCH, *ends, margin=(8, 0, 8, 8), spacing=4)
         self._mask_bar = framed(self.mask_controls)
         bars = (self.slice_bar, self.image_controls, self.yuv_bar)
-        self.setLayout(column(top, self._mask_bar, *bars, Growing(self.canvas), Growing(self.grid), spacing=0))
+        self.setLayout(column(top, self._mask_bar, *bars, Growing(self.toolbox), Growing(self.grid), spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self._connect()
         self._arrange()
@@ -77,11 +95,17 @@ class Viewer(QWidget):
     def read_ahead(self, samples: list[Sample]) -> None:
         if self.view and self.view.nbytes < _READ_AHEAD_UP_TO_BYTES:
             for sample in samples:
-                self.views.get(sample)
+                self.views.get(self._workspace.corrected(sample))
 
     def return_to_grid(self) -> None:
         if self._opened_from:
             self._set_mode(self._opened_from)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._attach()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._editor.detach(self._surface)
 
     def _connect(self) -> None:
         workspace, canvas = self._workspace, self.canvas
@@ -102,6 +126,8 @@ class Viewer(QWidget):
         workspace.focus.filter_changed.connect(self._follow_filter)
         workspace.opened.connect(self._reset)
         workspace.focus.sample_changed.connect(self._load)
+        workspace.masks_changed.connect(self._load)
+        self._editor.display_changed.connect(self._show_mask)
 
     def _decode(self, sample: Sample) -> SampleView:
         view = view_sample(sample, self._samples.tone, self._orientation)
@@ -155,27 +181,98 @@ class Viewer(QWidget):
         self.views.forget()
         self.view = None
         self.display.show(None)
+        self._correction_row.hide()
+        self._offer(None)
         self.canvas.viewport.fit()
         self._load()
 
     def _load(self) -> None:
-        sample = self._workspace.focus.sample
+        sample = self._wanted
         if sample is None or (self.view and self.view.sample == sample):
             self._patience.stop()
             self.display.recolor()
+            self._offer(self.view if sample else None)
+        elif view := self._corrected_anew(sample):
+            self._patience.stop()
+            self.view = view
+            self._show_mask()
+            self._offer(view)
         elif view := self.views.get(sample):
             self._patience.stop()
             self.view = view
             if self.canvas.viewport.spot is not None:
                 self.canvas.viewport.fit()
-            self.display.show(view)
+            self._offer(None)
+            self._show_mask()
+            self._offer(view)
             self._restore_zoom(sample)
             self.image_controls.show_for(view)
             self.yuv_bar.show_assumed(view.yuv)
             self._find_spot()
             self.shown.emit()
-        elif not self._patience.isActive():
-            self._patience.start()
+        else:
+            self._offer(None)
+            if not self._patience.isActive():
+                self._patience.start()
+
+    @property
+    def _wanted(self) -> Sample | None:
+        sample = self._workspace.focus.sample
+        return sample and self._workspace.corrected(sample)
+
+    def _corrected_anew(self, sample: Sample) -> SampleView | None:
+        """Returns the view in sight with the sample's present correction, unless that takes another picture."""
+        old = self.view
+        if not (old and old.stored and old.sample.image == sample.image):
+            return None
+        draft = self._editor.session.drafts.kept(sample)
+        new = with_correction(old, sample, draft and draft.overlay)
+        if header := old.image_header:
+            turns = {orientation_for(header, own.mask_header, self._orientation) for own in (old, new)}
+            if len(turns) > 1:
+                return None
+        self.views.replace(old.sample, sample, new)
+        return new
+
+    def _show_mask(self) -> None:
+        view, editor = self.view, self._editor
+        if view is None:
+            return
+        source = view.sample.annotation
+        is_corrected = isinstance(source, CorrectedMask)
+        badge = "corrected" if is_corrected else ""
+        if editor.shows_stored and isinstance(source, CorrectedMask) and view.stored:
+            view, badge = with_correction(view, replace(view.sample, annotation=source.source)), "before"
+        self._correction_row.setVisible(is_corrected)
+        self.display.show(view, badge, editor.is_on)
+
+    def _offer(self, view: SampleView | None) -> None:
+        """Tells the tools what is in sight. While the next sample is being read, that is nothing."""
+        self._target, sample = None, self._workspace.focus.sample
+        if view and sample:
+            size = view.mask_header.size if view.mask_header else view.size
+            extent = size if view.picture is None else view.picture.shape[:2]
+            errors = [for_window(own, self._workspace.dataset) for own in view.errors] or ["This sample has no mask."]
+            self._target = Target(
+                sample, view.picture, view.stored, size, extent, "" if view.mask_header else errors[-1]
+            )
+        self._editor.show(self._surface, self._target)
+
+    def _attach(self) -> None:
+        if self.isVisible():
+            self._editor.attach(self._surface, self.grid.isHidden())
+            self._editor.show(self._surface, self._target)
+
+    def _chosen(self) -> list[Sample]:
+        return [self._workspace.dataset.samples[at] for at in self._panel.selection.positions]
+
+    def _next_picture(self) -> Array | None:
+        following = [self._workspace.dataset.samples[at] for at in self._panel.neighbors()[:1]]
+        view = self.views.get(self._workspace.corrected(following[0])) if following else None
+        return view.picture if view else None
+
+    def _reveal(self, sample: Sample) -> None:
+        self._workspace.focus.show_sample(self._workspace.dataset.positions([sample.image])[0])
 
     def _restore_zoom(self, sample: Sample) -> None:
         if self._zoom_before and self._zoom_before[0].image_source == sample.image_source:
@@ -183,7 +280,7 @@ class Viewer(QWidget):
         self._zoom_before = None
 
     def _load_if_wanted(self, sample: Sample) -> None:
-        if sample == self._workspace.focus.sample:
+        if sample == self._wanted:
             self._load()
 
     def _show_waiting(self) -> None:
@@ -212,7 +309,7 @@ class Viewer(QWidget):
     def _find_spot(self) -> None:
         view, chosen, jobs = self.view, self._workspace.focus.sample_filter, self._workspace.jobs
         jobs.drop(_SPOT_JOB)
-        if view and self._opened_at and view.sample == self._opened_at[0]:
+        if view and self._opened_at and self._opened_at[0] and view.sample.image == self._opened_at[0].image:
             self._show_spot(self._opened_at[1])
             self._opened_at = None
         elif view and view.slots is not None and chosen and chosen.entries is not None:
@@ -238,8 +335,11 @@ class Viewer(QWidget):
             self._pane_mode = mode
         for name in ("fit", "actual"):
             self._actions[name].setEnabled(not is_grid)
+        self.toolbox.setVisible(not is_grid)
         self.canvas.setVisible(not is_grid)
         self.grid.setVisible(is_grid)
         self._mask_bar.setVisible(self._workspace.dataset.has_masks and not is_grid)
         self._opacity_row.setVisible(mode == "overlay")
         self.canvas.set_mode(self._pane_mode, self.opacity.value() / 100)
+        self._attach()
+        self._editor.tool.refresh()

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QProgressBar, QWidget
 
-from inspector.gui.dialogs.base import Dialog, ask
+from inspector.gui.dialogs.base import Dialog
+from inspector.gui.dialogs.download import ask_to_download, choose_model_folder
 from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import STRETCH, Choice, Growing, button, column, label, restyle, row, show_text, tip
 from inspector.gui.pages.review.run import Run
@@ -107,9 +108,8 @@ class RunPanel(QWidget):
         self._workspace.set("Choose the review's model", {"review.model": name, "review.model_folder": folder})
 
     def _choose_folder(self) -> bool:
-        folder = QFileDialog.getExistingDirectory(self, "Choose the model's folder, which holds config.json")
-        if folder:
-            self._set_model(None, os.path.normpath(folder))
+        if folder := choose_model_folder(self):
+            self._set_model(None, folder)
         return bool(folder)
 
     def _ask_to_download(self, download: Download) -> None:
@@ -121,14 +121,9 @@ class RunPanel(QWidget):
             self._set_model(NO_MODEL)
             self._run.start()
 
-        size = f" It is {download.bytes / 1e6:,.0f} MB." if download.bytes else ""
         without = "only the masks' borders are tested" if self._workspace.dataset.has_masks else "no label is tested"
-        question = (
-            f"The review uses the model {download.name}, which is downloaded once from the Hugging Face Hub.{size} "
-            f"It runs here, and no image leaves this machine.\n\nWithout a model, {without}."
-        )
         answers = {"Download": self._run.start_with_download, "Use a folder…": use_folder, "Go on without": do_without}
-        ask(self, "Download the model?", question, answers)
+        ask_to_download(self, "The review", download, f"Without a model, {without}.", answers)
 
     def _save_page(self) -> None:
         from inspector.reviewing.html_report import write_review

@@ -1,0 +1,1 @@
+"""These tools correct the mask in sight. The Inspect and the Review page share them."""
