@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspector.basics.errors import UnreadableFile
+from inspector.basics.errors import InspectorError
 from inspector.basics.values import Array
+from inspector.correcting.draft import Draft
 from inspector.dataset import Sample
 from inspector.dataset.masks.mask import resized
 from inspector.labeling.context import Context
 from inspector.palette import Palette
+from inspector.reviewing.proposals import labels_of
 from inspector.reviewing.suspects import Box, Suspect
 from inspector.viewing.coloring import index_colors
 from inspector.viewing.sample import view_sample
@@ -33,7 +35,7 @@ class SuspectView:
     """This is None where the suspect is about the whole image."""
     indices: tuple[int, ...] = ()
     """The labels and the proposal hold no others than these."""
-    error: UnreadableFile | None = None
+    error: InspectorError | None = None
 
     @property
     def nbytes(self) -> int:
@@ -59,6 +61,19 @@ def view_suspect(context: Context, sample: Sample, suspect: Suspect | None) -> S
     region = None if suspect.move else _region(suspect.box, stored.indices.shape, size)
     indices = (*stored.counts, *(index for index in (suspect.given, suspect.proposed) if index is not None))
     return SuspectView(view.picture, labels, proposal, (labels != proposal).view(np.uint8), region, indices)
+
+
+def view_draft(picture: Array, draft: Draft, proposed: Draft | None, suspect: Suspect | None) -> SuspectView:
+    """Shows a mask that is being corrected, and what accepting a proposal would make of it."""
+    size, ignored = picture.shape[:2], draft.paints.palette.ignore_index
+    numbers = np.concatenate([own.classes.numbers for own in (draft, proposed) if own])
+    indices = (*np.unique(numbers[numbers >= 0]).tolist(), ignored)
+    labels = resized(labels_of(draft), size)
+    if proposed is None:
+        return SuspectView(picture, labels, indices=indices)
+    proposal = labels if proposed is draft else resized(labels_of(proposed), size)
+    region = _region(suspect.box, draft.size, size) if suspect and not suspect.move else None
+    return SuspectView(picture, labels, proposal, (labels != proposal).view(np.uint8), region, indices)
 
 
 def _region(box: Box, mask_size: tuple[int, ...], image_size: tuple[int, ...]) -> Region:

@@ -26,6 +26,13 @@ def rows(scratch):
     edit, step = play("edit", large, scratch), play("step", large, scratch)
     yield Row("Palette edit to repaint, 1024 x 2048", edit["ours"], "A pyqtgraph table swap", edit["bare"], most=2.5)
     yield Row("Next sample to repaint, 1024 x 2048", step["ours"], "Decoding that pair", step["bare"], most=0.5)
+    huge = blocky_pairs(scratch / "ten-thousand", 1, 10_000)
+    for size, folder in (("1024 x 2048", large), ("10,000 x 10,000", huge)):
+        brush = play("brush", folder, scratch)
+        for zoom in ("whole", "1:1"):
+            ours, bare = brush[f"ours {zoom}"], brush[f"bare {zoom}"]
+            yield Row(f"Brush move to repaint, {size}, {zoom}", ours, "Repainting its rectangles", bare, most=2)
+        yield _figure(f"End of a stroke to the next one's first paint, {size}", spelled(brush["release"]))
 
 
 def scale_rows(scratch):

@@ -8,6 +8,7 @@ import os
 import sys
 import time
 import traceback
+from collections import defaultdict
 from functools import partial
 from statistics import median
 
@@ -15,12 +16,14 @@ import numpy as np
 import psutil
 import pyqtgraph as pg
 from PIL import Image
-from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent, QRegion
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from inspector.cli import main
 from inspector.findings import Remedy
+from inspector.gui.correcting.strokes import SIZES
 from inspector.gui.pages.grid.dialogs import TagDialog
 from inspector.gui.shell.window import Window
 from inspector.gui.state.jobs import Jobs
@@ -62,6 +65,74 @@ def step(window):
         assert window.page("Inspect").viewer.view.sample == sample
         yield from settled(window)
     return {name: median(seconds) for name, seconds in times.items()}
+
+
+def brush(window):
+    """Moves of 10 screen pixels, in turns with a repaint of the same rectangles in which nothing has changed."""
+    yield from settled(window)
+    window.commands["correct"].trigger()
+    canvas, session = window.page("Inspect").viewer.canvas, window.mask_editor.session
+    surface, times = canvas.mask_pane.viewport(), defaultdict(list)
+    viewports = [pane.viewport() for pane in session.panes]
+
+    def send(kind, point):
+        button = Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else Qt.MouseButton.LeftButton
+        event = QMouseEvent(kind, point, point, button, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(surface, event)
+
+    def repaint(regions):
+        for viewport, region in regions.items():
+            viewport.update(region)
+
+    def lift_and_press(point):
+        send(QEvent.Type.MouseButtonRelease, point)
+        send(QEvent.Type.MouseButtonPress, point)
+
+    for zoom, choose in (("whole", canvas.viewport.fit), ("1:1", canvas.actual_size)):
+        choose()
+        scale = canvas.viewport.scale(canvas.mask_pane.room)
+        session.set_width(min(SIZES, key=lambda width: abs(width * scale - 24)))
+        for number in range(5):
+            session.choose_class(number + 1)
+            yield from settled(window)
+            turns = np.arange(ROUNDS) * 10 / (radius := 70 + 12 * number)
+            points = [QPointF(surface.rect().center()) + radius * QPointF(np.cos(at), np.sin(at)) for at in turns]
+            until_painted(partial(send, QEvent.Type.MouseButtonPress, points[0]))
+            for point in points[1:]:
+                yield
+                with PaintWatcher(viewports) as regions:  # Its own cost falls on both.
+                    times[f"ours {zoom}"].append(until_painted(partial(send, QEvent.Type.MouseMove, point)))
+                assert len(regions) == len(viewports)
+                assert all(max(own.boundingRect().size().toTuple()) < 70 for own in regions.values())
+                yield
+                with PaintWatcher(viewports):
+                    times[f"bare {zoom}"].append(until_painted(partial(repaint, regions)))
+            steps = len(window.workspace.document.done)
+            times["release"].append(until_painted(partial(lift_and_press, points[-1])))
+            assert len(window.workspace.document.done) == steps + 1
+            window.commands["cancel"].trigger()
+            send(QEvent.Type.MouseButtonRelease, points[-1])
+    return {name: median(seconds) for name, seconds in times.items()}
+
+
+class PaintWatcher(QObject):
+    def __init__(self, widgets):
+        super().__init__()
+        self.widgets, self.regions = widgets, {}
+
+    def __enter__(self):
+        for widget in self.widgets:
+            widget.installEventFilter(self)
+        return self.regions
+
+    def __exit__(self, *_):
+        for widget in self.widgets:
+            widget.removeEventFilter(self)
+
+    def eventFilter(self, widget, event):
+        if event.type() == QEvent.Type.Paint:
+            self.regions[widget] = QRegion(event.region())
+        return False
 
 
 def pauses(window):

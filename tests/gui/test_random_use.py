@@ -32,6 +32,7 @@ import inspector
 from inspector import InspectorError
 from inspector.batches.pipeline import Pipeline
 from inspector.batches.steps import DIALECTS, STEP_TYPES
+from inspector.gui.canvas.pane import Pane
 from inspector.gui.kit.actions import PAGES
 from inspector.gui.kit.messages import for_window
 from inspector.gui.pages.batches.step_editor import arranging
@@ -77,6 +78,8 @@ class Monkey:
         moves |= {self.open: 0.3, self.export: 0.3, self.resize: 0.2}
         if PAGES[self.user.window.tabs.currentIndex()] == "Batches":
             moves |= {self.add_step: 2, self.move_step: 2, self.drag_step: 1}
+        if self.user.window.commands["correct"].isEnabled():
+            moves |= {self.paint: 4}
         if self.user.front is not self.user.window:
             moves = {self.press: 2, self.point: 1, self.pick: 1, self.type: 1, self.escape: 3}
         self.random.choices(list(moves), list(moves.values()))[0]()
@@ -127,6 +130,21 @@ class Monkey:
             QTest.mousePress(widget, LEFT, modifier, start)
             QTest.mouseMove(widget, end)
             QTest.mouseRelease(widget, LEFT, modifier, end)
+
+    def paint(self):
+        """A command may come between the press and the release."""
+        commands = self.user.window.commands
+        commands["correct"].setChecked(True)
+        commands[self.random.choice(["brush", "brush", "eraser", "fill", "polygon"])].trigger()
+        for pane in self.some(Pane):
+            QTest.mousePress(surface := pane.viewport(), LEFT, PLAIN, surface.rect().center())
+            for _ in range(3):
+                QTest.mouseMove(surface, self.spot(surface))
+            if self.random.random() < 0.2:
+                self.command()
+            QTest.mouseRelease(surface, LEFT, PLAIN, self.spot(surface))
+            commands["finish"].trigger()
+        self.busy["corrected"] += bool(self.user.workspace.project.corrections.masks)
 
     def pick(self):
         for choice in self.some(QComboBox):
@@ -217,6 +235,10 @@ def assert_window_equals_api(monkey):
     user, project, out = monkey.user, monkey.user.workspace.document.path, next(monkey.unused_outs)
     user.workspace.set(None, {"out": str(out)})
     assert load_project(project) == user.workspace.project
+    viewer = monkey.look_at("Inspect").viewer
+    if viewer.view and viewer.view.slots is not None:
+        mask = user.workspace.corrected(user.workspace.focus.sample).annotation.read()
+        assert np.array_equal(viewer.view.entries[viewer.view.slots], mask.paint(mask.entries))
     overview, report = monkey.look_at("Overview"), inspector.check(project)
     assert user.window.review.report.to_json() == report.to_json()
     assert overview.title.text() == (report.summary if report.findings else "Nothing is wrong.")
@@ -271,7 +293,7 @@ def test_random_actions_raise_nothing_and_leak_nothing(start_monkey):
     monkey = start_monkey(SEED)
     for _ in range(ACTIONS):
         monkey.act()
-    assert min(monkey.busy["scan"], monkey.busy["export"]) > 0
+    assert min(monkey.busy["scan"], monkey.busy["export"], monkey.busy["corrected"]) > 0
     assert_window_equals_api(monkey)
 
 

@@ -58,7 +58,8 @@ class PreviewLayer(MaskLayer):
         return 1 if is_small else super()._step_for(scale)
 
     def _show(self, part: Array) -> None:
-        assert self._source is not None and self._window and self._draw
+        if self._source is None or not (self._window and self._draw):
+            return
         pixels = self._table.view(np.uint32).ravel().take(part, mode="clip")
         rows, columns = (
             (2 * np.arange(*span.indices(shown)) + 1) * own // (2 * shown)

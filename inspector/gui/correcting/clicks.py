@@ -156,7 +156,8 @@ class Clicks(MaskTool):
     def _look_closer(self, pane: Pane) -> None:
         """In a huge image, an object would be a speck to the model. So that is given only the part in sight."""
         session = self._session
-        assert session.surface and session.target and session.target.picture is not None
+        if not (session.surface and session.target) or session.target.picture is None:
+            return
         whole, seen = session.surface.viewport.image, session.surface.viewport.visible(pane.room)
         seen, longest = seen.intersected(whole), max(session.target.picture.shape)
         is_detail = longest > 2 * MODEL_SIDE and 0 < 2 * max(seen.width(), seen.height()) < longest

@@ -59,9 +59,7 @@ class ShiftDialog(_EditDialog):
             spin_box(name, -_FARTHEST_SHIFT, _FARTHEST_SHIFT, self._show_shift) for name in ("Right", "Down")
         )
         numbers = row(label("Right", "dim"), self.right, label("Down", "dim"), self.down, STRETCH)
-        advice = (
-            "Up and Down change a number, and negative ones go left and up. The edge that a mask leaves is repeated."
-        )
+        advice = "The arrow keys change a number; negative ones go left and up. The edge that is left is repeated."
         self.present_large(self._framed(advice, numbers, Growing(self.pane)))
         self.right.setFocus()
         self.right.selectAll()

@@ -149,7 +149,8 @@ class Session(QObject):
 
     def begin_preview(self, draw: Callable[[Sheet], None], tinted: Sequence[QWidget]) -> None:
         """Has `draw` paint over the mask wherever that shows, and over the image in the tinted panes."""
-        assert self.surface and self.target
+        if not (self.surface and self.target):
+            return
         for pane in self.panes:
             has_mask = pane in self.surface.mask_panes and pane.labels.has_source
             if has_mask or pane in tinted:

@@ -89,14 +89,11 @@ class Filler(MaskTool):
         session = self._session
         if (index := session.class_at(position)) is None:
             return
-        if session.over in (None, index):
-            session.apply(
-                f"Fill with {session.name_of(session.index)}", Fill(*session.pixel_at(position), session.index)
-            )
+        if session.over is None or session.over == index:
+            fill = Fill(*session.pixel_at(position), session.index)
+            session.apply(f"Fill with {session.name_of(session.index)}", fill)
         else:
-            session.workspace.hint.emit(
-                f"Nothing was filled. Paint goes only over {session.name_of(session.over or 0)}."
-            )
+            session.workspace.hint.emit(f"Nothing was filled. Paint goes only over {session.name_of(session.over)}.")
 
     def double_click(self, pane: QWidget, position: QPointF, is_secondary: bool) -> None:
         """The first click has done it."""

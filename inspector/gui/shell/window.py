@@ -155,7 +155,7 @@ class Window(QMainWindow):
         if name == "Review":
             from inspector.gui.pages.review.page import ReviewPage
 
-            return ReviewPage(self.workspace, self.commands)
+            return ReviewPage(self.workspace, self.commands, self.mask_editor)
         if name == "Batches":
             from inspector.gui.pages.batches.page import BatchesPage
 

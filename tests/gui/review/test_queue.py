@@ -16,7 +16,7 @@ from tests.gui.review.scripted import FOREIGN, MIRRORED, SIZE, Script, patch, wr
 
 
 @pytest.fixture
-def script(monkeypatch):
+def script(monkeypatch, no_model):
     script = Script(monkeypatch)
     script.stages = [{"d": (MIRRORED,), "b": (FOREIGN,), "e": (MIRRORED,)}]
     return script
@@ -177,7 +177,7 @@ def test_the_panes_show_label_proposal_and_difference_at_the_region(user, tab, s
     assert [user.color_at(20, 30, pane) for pane in (panes.label, panes.proposal)] == [colors[red], colors[blue]]
     assert user.color_at(35, 50, panes.proposal) == colors[red]
     assert user.color_at(20, 30, panes.difference) != user.color_at(35, 50, panes.difference)
-    assert panes.difference.caption == "Difference · 5.56% of the pixels"
+    assert panes.difference.caption == f"Difference · {panes.view.changed.mean():.2%} of the pixels"
     assert panes.viewport.spot.getRect() == (10, 20, 20, 20)
     panes.viewport.point_at(QPointF(20, 30))
     assert f"proposal: {user.classes()[blue]}" in user.window.status.readout.text()

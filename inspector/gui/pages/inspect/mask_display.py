@@ -107,12 +107,7 @@ class MaskDisplay(QObject):
 
     def _needs_repair(self, view: SampleView) -> bool:
         workspace, header = self._workspace, view.mask_header
-        if (
-            header is None
-            or view.stored is None
-            or not workspace.inspection.context.repairs
-            or not workspace.scan_complete
-        ):
+        if not (header and view.stored and workspace.inspection.context.repairs and workspace.scan_complete):
             return False
         noise = workspace.scan.census.entries[workspace.coverage.noise]
         return header.lossy or bool(np.isin(view.stored.entries, noise).any())
@@ -128,15 +123,8 @@ class MaskDisplay(QObject):
             name, slots, indices = "classes, repaired", repaired.slots, repaired.indices
             colors = index_colors(indices, coverage.palette)
         else:
-            name = (
-                "own colors"
-                if as_stored and view.overlay
-                else "as stored"
-                if as_stored
-                else "classes, before repair"
-                if is_noisy
-                else "classes"
-            )
+            own = "own colors" if view.overlay else "as stored"
+            name = own if as_stored else "classes, before repair" if is_noisy else "classes"
             slots, indices = view.slots, match.indices
             colors = class_colors(match, coverage.palette)
             if as_stored:  # A reserved value has no color of its own.

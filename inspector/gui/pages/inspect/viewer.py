@@ -226,7 +226,7 @@ class Viewer(QWidget):
         if not (old and old.stored and old.sample.image == sample.image):
             return None
         draft = self._editor.session.drafts.kept(sample)
-        new = with_correction(old, sample, draft and draft.overlay)
+        new = with_correction(old, sample, draft.overlay if draft else None)
         if header := old.image_header:
             turns = {orientation_for(header, own.mask_header, self._orientation) for own in (old, new)}
             if len(turns) > 1:
@@ -253,9 +253,8 @@ class Viewer(QWidget):
             size = view.mask_header.size if view.mask_header else view.size
             extent = size if view.picture is None else view.picture.shape[:2]
             errors = [for_window(own, self._workspace.dataset) for own in view.errors] or ["This sample has no mask."]
-            self._target = Target(
-                sample, view.picture, view.stored, size, extent, "" if view.mask_header else errors[-1]
-            )
+            obstacle = "" if view.mask_header else errors[-1]
+            self._target = Target(sample, view.picture, view.stored, size, extent, obstacle)
         self._editor.show(self._surface, self._target)
 
     def _attach(self) -> None:

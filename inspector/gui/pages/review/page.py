@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
+from inspector.gui.correcting.editor import MaskEditor
 from inspector.gui.kit.actions import Actions
 from inspector.gui.kit.widgets import STRETCH, column, framed, row
 from inspector.gui.pages.compare.tab import PredictionsTab
@@ -11,10 +12,10 @@ from inspector.gui.state.workspace import Workspace
 
 
 class ReviewPage(Page):
-    def __init__(self, workspace: Workspace, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions, editor: MaskEditor) -> None:
         super().__init__(workspace)
         self.parts: dict[str, Page] = {
-            "Suspects": SuspectsTab(workspace, actions),
+            "Suspects": SuspectsTab(workspace, actions, editor),
             "Predictions": PredictionsTab(workspace, actions),
         }
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)

@@ -31,7 +31,7 @@ class SuspectPanes(QWidget):
         self._palette = Palette()
         self._shows_whole = self._is_bright = False
         names = ("Image", "Label", "Difference", "Proposal")
-        self.image, self.label, self.difference, self.proposal = self._panes = [
+        self.image, self.label, self.difference, self.proposal = self.all = [
             Pane(name, self.viewport) for name in names
         ]
         self._highlight = HighlightLayer()
@@ -41,18 +41,22 @@ class SuspectPanes(QWidget):
         self._grid = grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
-        for place, pane in enumerate(self._panes):
+        for place, pane in enumerate(self.all):
             pane.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             pane.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # So all get one size.
             grid.addWidget(pane, *divmod(place, 2))
         self.viewport.cursor_moved.connect(self._read_out)
 
-    def show_view(self, view: SuspectView) -> None:
+    def show_view(self, view: SuspectView, badge: str = "", remark: str = "", keeps_zoom: bool = False) -> None:
+        """The badge is the label's, and the remark the proposal's."""
+        has_new_picture = view.picture is not self.view.picture
         self.view, changed = view, view.changed
-        for pane, labels in zip(self._panes, (None, view.labels, changed, view.proposal), strict=True):
+        for pane, labels in zip(self.all, (None, view.labels, changed, view.proposal), strict=True):
             pane.setVisible(pane is self.image or labels is not None)
             pane.labels.set_source(labels)
             pane.caption = pane.accessibleName()
+        self.label.badge = badge
+        self.proposal.caption += f" · {remark}" if remark else ""
         is_wide = view.picture is not None and view.picture.shape[1] > _WIDE * view.picture.shape[0]
         self._grid.addWidget(self.label, *((1, 0) if is_wide and changed is None else (0, 1)))
         if changed is not None:
@@ -61,16 +65,18 @@ class SuspectPanes(QWidget):
         self.proposal.outline.set_source(view.proposal)
         self.image.notice = for_window(view.error or "")
         self.viewport.set_image_size(*((1, 1) if view.picture is None else view.picture.shape[:2]))
-        self.show_whole(self._shows_whole)
-        self.brighten(self._is_bright)
+        if not keeps_zoom:
+            self.show_whole(self._shows_whole)
+        if has_new_picture:
+            self.brighten(self._is_bright)
         self._highlight.light(changed, np.array([False, True]), _VEIL)
 
     def show_waiting(self) -> None:
         """Empties the panes, so that the last sample is not taken for the next. They keep their places."""
         self.view = SuspectView()
         self._highlight.set_source(None)
-        for pane in self._panes:
-            pane.caption = ""
+        for pane in self.all:
+            pane.caption = pane.badge = ""
             for layer in (pane.image, pane.labels, pane.outline):
                 layer.set_source(None)
         self.image.notice = "Reading…"
@@ -92,7 +98,7 @@ class SuspectPanes(QWidget):
     def brighten(self, is_bright: bool) -> None:
         self._is_bright, picture = is_bright, self.view.picture
         shown = _BRIGHTER[picture] if is_bright and picture is not None else picture
-        for pane in self._panes:
+        for pane in self.all:
             pane.image.set_source(shown)
             pane.follow_viewport()
 

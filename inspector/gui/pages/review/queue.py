@@ -42,7 +42,7 @@ class Queue(QAbstractListModel):
         """While nobody watches the queue, and until somebody moves in it, it starts with the worst sample."""
         self._is_begun = False
         run.ranked.connect(self._take)
-        verdicts.undone.connect(self._return_to)
+        verdicts.undone.connect(self.return_to)
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return len(self._rows)
@@ -57,7 +57,8 @@ class Queue(QAbstractListModel):
             return brief(suspects[0], self._run.class_name) + more if suspects else "no suspect"
         if role == _VERDICT:
             marks = self._verdicts.index.of(self.sample(row))
-            signs = {"✓ right": marks.is_reviewed, "✕ excluded": marks.is_excluded}
+            is_corrected = self._verdicts.is_corrected(self.sample(row))
+            signs = {"✎ corrected": is_corrected, "✓ right": marks.is_reviewed, "✕ excluded": marks.is_excluded}
             return " ".join([*(sign for sign, applies in signs.items() if applies), *(f"#{t}" for t in marks.tags)])
         if role == Qt.ItemDataRole.AccessibleDescriptionRole:
             return f"{self.data(index, _REASON)} {self.data(index, _VERDICT)}"
@@ -84,6 +85,9 @@ class Queue(QAbstractListModel):
         """Goes to the next sample that has no verdict yet."""
         self._is_begun = True
         self.go_to(self._first_open(self.row + 1))
+
+    def return_to(self, sample: Sample) -> None:
+        self.go_to(next((row for row, listed in enumerate(self._rows) if listed.image == sample.image), -1))
 
     def add_others(self) -> None:
         count, self.has_others = len(self._rows), True
@@ -135,9 +139,6 @@ class Queue(QAbstractListModel):
         self.current = self.ranked(row) if row >= 0 else None
         self.row, self.is_cleared = row, False
         self.moved.emit()
-
-    def _return_to(self, sample: Sample) -> None:
-        self.go_to(next((row for row, listed in enumerate(self._rows) if listed.image == sample.image), -1))
 
 
 def brief(suspect: Suspect, name_of: Callable[[int], str]) -> str:

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QStackedWidget, QWidget
 
 from inspector.dataset import Sample
 from inspector.dataset.marks import SampleSet
+from inspector.gui.correcting.editor import MaskEditor
+from inspector.gui.correcting.toolbox import Toolbox
 from inspector.gui.kit.actions import REVIEW_ACTIONS, Actions
 from inspector.gui.kit.flow import Flow
 from inspector.gui.kit.widgets import (
@@ -26,22 +28,16 @@ from inspector.gui.kit.widgets import (
 )
 from inspector.gui.pages.grid.dialogs import TagDialog
 from inspector.gui.pages.page import Page
+from inspector.gui.pages.review.desk import Desk
 from inspector.gui.pages.review.panes import SuspectPanes
 from inspector.gui.pages.review.queue import Queue, QueueView, brief
 from inspector.gui.pages.review.run import Run
 from inspector.gui.pages.review.run_panel import RunPanel
 from inspector.gui.pages.review.verdicts import Verdicts
-from inspector.gui.state.views import Views
 from inspector.gui.state.workspace import Workspace
-from inspector.labeling.context import Context
-from inspector.reviewing.pictures import SuspectView, view_suspect
 from inspector.reviewing.suspects import Suspect
 
-_Shown = tuple[Context, Sample, Suspect | None]
-
 _PANEL_WIDTH = 300
-_READ_AHEAD = 2
-_READ_AHEAD_UP_TO_BYTES = 60 * 2**20
 _LONGEST_TAG = 140
 _INTRODUCTION = (
     "The review ranks all samples by how likely their label is wrong, and needs no model of yours. "
@@ -51,16 +47,20 @@ _INTRODUCTION = (
 
 
 class SuspectsTab(Page):
-    def __init__(self, workspace: Workspace, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions, editor: MaskEditor) -> None:
         super().__init__(workspace)
-        self._actions = actions
+        self._actions, self._editor = actions, editor
         self.run, self.verdicts = Run(workspace), Verdicts(workspace)
         self.queue = Queue(workspace, self.run, self.verdicts)
-        self._views = Views[_Shown, SuspectView](self, lambda shown: view_suspect(*shown), 300 * 2**20, most_waiting=4)
         self._place = 0
         """This one of the sample's suspects is in sight."""
-        self._shown: _Shown | None = None
         self.panel, self.list, self.panes = RunPanel(workspace, self.run), QueueView(self.queue), SuspectPanes()
+        self.desk, self.toolbox = Desk(self.panes, editor, self.run, self.queue), Toolbox(editor, self.panes)
+        self.panes.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.panes.addAction(editor.whole_masks.menu.menuAction())
+        self._accept = action_button(actions["accept"])
+        self._correction_row = framed(row(action_button(actions["before"]), action_button(actions["revert"])))
+        self._correct = action_button(actions["correct"])
         self._others = button("", self._add_others, hint="They are ranked too, and may hold what the review missed")
         self._message = label(role="dim", wrap=True)
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -72,7 +72,7 @@ class SuspectsTab(Page):
         self._end = ElidedLabel("dim", Qt.TextElideMode.ElideRight)
         self._stack = QStackedWidget()
         self._stack.addWidget(framed(column(self._message, margin=80)))
-        self._stack.addWidget(framed(column(self._header(), Growing(self.panes), self._verdict_bar(), spacing=0)))
+        self._stack.addWidget(framed(column(self._header(), Growing(self.toolbox), self._verdict_bar(), spacing=0)))
         left = framed(column(self.panel, Growing(self.list), self._others, margin=10), "panel")
         left.setFixedWidth(_PANEL_WIDTH)
         self.setLayout(row(left, Growing(self._stack), spacing=0))
@@ -88,10 +88,14 @@ class SuspectsTab(Page):
         self._others.setText(f"Go on with the other {len(ranking.others):,}" if ranking else "")
         self._message.setText(self._without_a_sample())
         self._stack.setCurrentIndex(1 if queue.current else 0)
-        self._enable_actions(queue.current is not None)
+        if queue.current and self.isVisible():
+            self._editor.attach(self.desk.surface)
+        else:
+            self._editor.detach(self.desk.surface)
         if queue.current:
+            self.desk.show(self._place)
             self._describe()
-            self._show_pictures()
+        self._enable_actions(queue.current is not None)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.queue.is_watched = True
@@ -105,20 +109,24 @@ class SuspectsTab(Page):
         """Keys must not judge a sample that is out of sight."""
         self.queue.is_watched = False
         self._actions.divert()
+        self._editor.detach(self.desk.surface)
         self._enable_actions(False)
 
     def _header(self) -> QWidget:
         inspect = button("Show in Inspect", self._inspect, "link", "Open this sample on the Inspect page")
         top = row(self._position, self._name, _unfocused(inspect), STRETCH, self._mask_controls)
         top.addWidget(action_button(self._actions["brighten"]))
+        top.addWidget(self._correction_row)
+        top.addWidget(self._correct)
         top.setStretch(3, 1)
         return framed(column(top, self.sentence, self._choices, margin=(12, 6, 12, 8), spacing=4))
 
     def _verdict_bar(self) -> QWidget:
         back = button("←  Back", partial(self._step, -1), hint="Go to the previous sample  (Left)")
         onward = button("Next  →", partial(self._step, 1), hint="Go on without a verdict  (Right)")
-        names = ("label_is_right", "exclude_suspect", "tag_suspect", "choose_tag")
-        verdicts = [action_button(self._actions[name]) for name in names]
+        names = ("accept", "label_is_right", "exclude_suspect", "tag_suspect", "choose_tag")
+        verdicts = [self._accept, *(action_button(self._actions[name]) for name in names[1:])]
+        self._actions["accept_and_go_on"].setAutoRepeat(False)
         for name, widget in zip(names, verdicts, strict=True):
             self._actions[name].setAutoRepeat(False)  # A key that is held down would judge samples unseen.
             widget.setProperty("role", "verdict")
@@ -131,6 +139,8 @@ class SuspectsTab(Page):
         actions.on(label_is_right=partial(self._judge, verdicts.confirm))
         actions.on(exclude_suspect=partial(self._judge, verdicts.exclude))
         actions.on(tag_suspect=partial(self._judge, verdicts.give_tag), choose_tag=self._ask_for_tag)
+        actions.on(accept=self.desk.accept, accept_and_go_on=partial(self._judge, lambda _: self.desk.accept()))
+        self.desk.changed.connect(self._refresh_if_visible)
         actions.on(other_suspect=lambda: self._choose(self._place + 1))
         actions["whole_image"].toggled.connect(self.panes.show_whole)
         actions["brighten"].toggled.connect(self.panes.brighten)
@@ -140,9 +150,6 @@ class SuspectsTab(Page):
         for starter in (self.panel.start_button, self.panel.again):
             starter.clicked.connect(self.list.setFocus)
         self.queue.moved.connect(partial(self._choose, 0))
-        self._views.ready.connect(self._refresh_if_visible)
-        self._views.jobs.failed.connect(self.workspace.problem)
-        self.workspace.closing.connect(self._forget)
 
     @property
     def _has_labels(self) -> bool:
@@ -165,7 +172,7 @@ class SuspectsTab(Page):
 
     def _enable_actions(self, is_possible: bool) -> None:
         for name in REVIEW_ACTIONS:
-            self._actions[name].setEnabled(is_possible)
+            self._actions[name].setEnabled(is_possible and (self.desk.can_accept or not name.startswith("accept")))
 
     def _describe(self) -> None:
         queue, suspects, name_of = self.queue, self._suspects, self.run.class_name
@@ -177,10 +184,12 @@ class SuspectsTab(Page):
             plain = f"The image is labelled {sample.label}. {plain}"
         self.sentence.setText(suspects[self._place].sentence(name_of) if suspects else plain)
         self._offer_suspects([brief(suspect, name_of) for suspect in suspects])
-        self._mask_controls.setVisible(self.workspace.dataset.has_masks)
+        for widget in (self._mask_controls, self._accept, self._correct):
+            widget.setVisible(self.workspace.dataset.has_masks)
+        self._correction_row.setVisible(self.verdicts.is_corrected(sample))
         tag = self.fontMetrics().elidedText(self.verdicts.tag, Qt.TextElideMode.ElideRight, _LONGEST_TAG)
         texts = {"label_is_right": "Label is right", "exclude_suspect": "Exclude", "tag_suspect": f"Tag “{tag}”"}
-        for name, text in texts.items():
+        for name, text in ({"accept": "Accept"} | texts).items():
             self._actions[name].setIconText(literal(f"{text}  ({self._actions[name].shortcut().toString()})"))
         is_done = queue.row == queue.rowCount() - 1 and self.verdicts.is_judged(sample)
         ending = "That was the last so far." if self.run.job else "That was the last in the queue."
@@ -194,25 +203,6 @@ class SuspectsTab(Page):
             choice.setCheckable(True)
             choice.setChecked(place == self._place)
         self._choices.hold(choices)
-
-    def _wanted(self, row: int, place: int = 0) -> _Shown:
-        assert self.run.inspection
-        suspects = self.queue.ranked(row).suspects
-        return (self.run.inspection.context, self.queue.sample(row), suspects[place] if suspects else None)
-
-    def _show_pictures(self) -> None:
-        row, wanted = self.queue.row, self._wanted(self.queue.row, self._place)
-        if wanted != self._shown:
-            view = self._views.get(wanted)
-            self._shown = wanted if view else None
-            if view is None:
-                self.panes.show_waiting()
-                return
-            self.panes.show_view(view)
-            if view.nbytes < _READ_AHEAD_UP_TO_BYTES:
-                for ahead in range(row + 1, min(row + 1 + _READ_AHEAD, self.queue.rowCount())):
-                    self._views.get(self._wanted(ahead))
-        self.panes.recolor(self.run.palette)
 
     def _choose(self, place: int) -> None:
         self._place = place % max(1, len(self._suspects))
@@ -251,11 +241,6 @@ class SuspectsTab(Page):
             self.workspace.focus.show_region(sample, region)
         else:
             self.workspace.focus.inspect(sample)
-
-    def _forget(self) -> None:
-        self._shown = None
-        self._views.forget()
-        self.panes.show_waiting()
 
 
 def _unfocused(widget: QAbstractButton) -> QAbstractButton:

@@ -1,0 +1,89 @@
+"""These helpers paint with real mouse events, and give the truth by other means than the product's."""
+
+from itertools import count, pairwise
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+import inspector
+from tests.files import BLUE, GREEN, RED, read, stripes, write_pairs
+from tests.gui.user import LEFT, PLAIN
+
+SIZE = (60, 120)
+RIGHT, MIDDLE = Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton
+FLAG = stripes([RED, GREEN, BLUE], SIZE)
+_NUMBERS = count()
+
+
+def start(user, root, *keys):
+    user.drop(root)
+    user.wait_for(lambda: user.workspace.scan.is_decoded)
+    user.keys("K", *keys)
+    return user.window.mask_editor
+
+
+def flags(root, names="abc"):
+    return write_pairs(root, dict.fromkeys(names, FLAG), {name: np.zeros((*SIZE, 3), np.uint8) for name in names})
+
+
+def choose(user, color):
+    user.keys("Q")
+    user.type(str(user.workspace.palette.mapping[color]))
+    user.keys("Return")
+
+
+def hold(user, points, pane=None, button=LEFT):
+    """Presses at the first x and y, and drags along the others."""
+    pane = pane or user.canvas.mask_pane
+    QTest.mousePress(pane.viewport(), button, PLAIN, user.on_screen(*points[0], pane))
+    for point in points[1:]:
+        QTest.mouseMove(pane.viewport(), user.on_screen(*point, pane))
+
+
+def let_go(user, point, pane=None, button=LEFT):
+    pane = pane or user.canvas.mask_pane
+    QTest.mouseRelease(pane.viewport(), button, PLAIN, user.on_screen(*point, pane))
+
+
+def stroke(user, *points, pane=None, button=LEFT):
+    hold(user, points, pane, button)
+    let_go(user, points[-1], pane, button)
+    user.settle()
+
+
+def swept(points, width, size=SIZE):
+    """Marks the pixels whose centers lie within half the width of the path."""
+    pixels, near = np.dstack(np.indices(size)[::-1]), np.zeros(size, bool)
+    for first, second in pairwise(np.array([points[0], *points])):
+        along = ((pixels - first) @ (second - first) / max(1, ((second - first) ** 2).sum())).clip(0, 1)
+        near |= np.linalg.norm(pixels - first - along[..., None] * (second - first), axis=2) <= width / 2
+    return near
+
+
+def exported(user, name="a", **options):
+    """Returns the class indices that the saved project exports."""
+    project = user.workspace.document.path
+    inspector.export(project, out := project.parent / f"out-{next(_NUMBERS)}", **options)
+    return read(next(path for path in out.rglob(f"{name}.png") if "masks" in path.parts))
+
+
+def indices(user, colors):
+    table = np.full(colors.shape[:2], 255)
+    for color in (RED, GREEN, BLUE):
+        table[(colors == color).all(axis=2)] = user.workspace.palette.mapping.get(color, 255)
+    return table
+
+
+def painted(colors, where, color):
+    return np.where(where[..., None], color, colors)
+
+
+def shown(user, pane=None, size=SIZE):
+    """Returns the color on the screen at the center of each of the mask's pixels."""
+    pane = pane or user.canvas.mask_pane
+    picture = pane.grab().toImage()
+    rows = [user.on_screen(0, y, pane).y() for y in range(size[0])]
+    columns = [user.on_screen(x, 0, pane).x() for x in range(size[1])]
+    pixels = np.array(picture.constBits()).reshape(picture.height(), picture.width(), 4)
+    return pixels[rows][:, columns, 2::-1]
