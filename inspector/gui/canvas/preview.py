@@ -1,5 +1,6 @@
 """This layer shows an edit before it is made. It works at the screen's resolution, so any size of mask costs alike."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -21,6 +22,8 @@ class Sheet:
     columns: Array
     is_tint: bool
     """A tint starts empty, and not with the mask's colors."""
+    line_width: int
+    """A line of this many of its pixels stays unbroken on the screen."""
 
 
 class PreviewLayer(MaskLayer):
@@ -65,6 +68,7 @@ class PreviewLayer(MaskLayer):
             (2 * np.arange(*span.indices(shown)) + 1) * own // (2 * shown)
             for span, shown, own in zip(self._window, self._source.shape, self._mask_size, strict=True)
         )
-        self.sheet = Sheet(pixels, rows, columns, self._replaced is None)
+        line_width = math.ceil(1.5 / (self._view[1] * self._window[0].step))
+        self.sheet = Sheet(pixels, rows, columns, self._replaced is None, line_width)
         self._draw(self.sheet)
         self._show_colors(pixels.view(np.uint8).reshape(*pixels.shape, 4))

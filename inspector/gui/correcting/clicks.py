@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QTransform
 from PySide6.QtWidgets import QWidget
+from scipy import ndimage
 
 from inspector.basics.errors import InspectorError
 from inspector.gui.canvas.pane import Pane
@@ -16,15 +17,15 @@ from inspector.gui.correcting.ink import Ink
 from inspector.gui.correcting.model import ClickModel
 from inspector.gui.correcting.session import Session
 from inspector.gui.correcting.tools import BOTH_BUTTONS, MaskTool, are_near, draw_dot, draw_legibly
+from inspector.gui.kit.painting import CHOSEN
 from inspector.reviewing.suspects import Box
 from inspector.segmenting import Candidate, Prompt
 from inspector.segmenting.frames import MODEL_SIDE
-from inspector.viewing.coloring import outline
 from inspector.work import Work
 
 _ENCODE, _AHEAD, _ANSWER = "encode", "encode ahead", "answer"
 _POSITIVE, _NEGATIVE = QColor(60, 220, 110), QColor(255, 69, 88)
-_WHITE = 0xFFFFFFFF
+_LINE = np.array(CHOSEN.getRgb(), np.uint8).view(np.uint32)[0]
 
 
 class Clicks(MaskTool):
@@ -212,10 +213,13 @@ def _rounded(area: QRectF) -> Box:
 
 def _draw_candidate(candidate: Candidate, ink: Ink, sheet: Sheet) -> None:
     """A line runs around the object, which shows even where it has the class already."""
-    region = candidate.region
-    rows = slice(*sheet.rows.searchsorted((region.top, region.bottom)))
-    columns = slice(*sheet.columns.searchsorted((region.left, region.right)))
-    covered = np.zeros(sheet.pixels.shape, bool)
-    covered[rows, columns] = region.bitmap[sheet.rows[rows] - region.top][:, sheet.columns[columns] - region.left]
-    ink.put(sheet, (rows, columns), covered[rows, columns])
-    sheet.pixels[outline(covered) & ~covered] = _WHITE
+    region, margin = candidate.region, sheet.line_width
+    rows, columns = (
+        slice(max(0, int(places.searchsorted(low)) - margin), int(places.searchsorted(high)) + margin)
+        for places, low, high in ((sheet.rows, region.top, region.bottom), (sheet.columns, region.left, region.right))
+    )
+    down, across = sheet.rows[rows] - region.top, sheet.columns[columns] - region.left
+    is_in_box = ((down >= 0) & (down < len(region.bitmap)))[:, None] & (across >= 0) & (across < region.bitmap.shape[1])
+    covered = region.bitmap.take(down, 0, mode="clip").take(across, 1, mode="clip") & is_in_box
+    ink.put(sheet, (rows, columns), covered)
+    sheet.pixels[rows, columns][ndimage.maximum_filter(covered, 2 * margin + 1) & ~covered] = _LINE

@@ -59,7 +59,7 @@ class ShiftDialog(_EditDialog):
             spin_box(name, -_FARTHEST_SHIFT, _FARTHEST_SHIFT, self._show_shift) for name in ("Right", "Down")
         )
         numbers = row(label("Right", "dim"), self.right, label("Down", "dim"), self.down, STRETCH)
-        advice = "The arrow keys change a number; negative ones go left and up. The edge that is left is repeated."
+        advice = "Type a number, or step it with Up and Down. A mask repeats the edge that it moves away from."
         self.present_large(self._framed(advice, numbers, Growing(self.pane)))
         self.right.setFocus()
         self.right.selectAll()

@@ -72,5 +72,6 @@ def show_keys(parent: QWidget, actions: Actions) -> None:
         "On an image, the wheel zooms and a drag pans. A click selects a class, and Ctrl+click adds one.", "dim"
     )
     steps = label("On a step's card, Enter opens it, Alt and the arrows move it, and Del removes it.", "dim")
-    hints = row(column(mouse, steps, spacing=2), STRETCH, button("Close", dialog.accept))
+    panes = label("While correcting, the middle button pans, and Alt with 1 to 6 arranges the panes.", "dim")
+    hints = row(column(mouse, panes, steps, spacing=2), STRETCH, button("Close", dialog.accept))
     dialog.present(column(row(*lists, spacing=24), hints, margin=18), 620)

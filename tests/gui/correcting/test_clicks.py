@@ -1,5 +1,7 @@
 """Click to segment. A stand-in for the model answers with discs, so that the truth is known."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -46,7 +48,7 @@ class Discs:
             box[prompt.box[0] : prompt.box[2], prompt.box[1] : prompt.box[3]] = True
         widths = (21, 11, 41) if len(prompt.positive + prompt.negative) == 1 else (21,)
         masks = ((box | discs(prompt.positive, width)) & ~discs(prompt.negative, 9) for width in widths)
-        return [Candidate(Region.of(mask), 1, np.zeros(1)) for mask in masks]
+        return [Candidate(score=1, logits=np.zeros(1), enlarge=partial(Region.of, mask)) for mask in masks]
 
     def close(self):
         pass

@@ -185,7 +185,7 @@ class MaskDisplay(QObject):
         shapes = []
         if painting and position is not None:
             shapes = painting.shapes_at(math.floor(position.y()), math.floor(position.x()))
-        self._canvas.mark_object(shapes[0].region if shapes else None)
+        self._canvas.mark_object(shapes[0].region if shapes and not self._is_correcting else None)
         if position is not None and (found := self._match_at(position)):
             value, index, is_repaired = found
             meaning = "no class" if index == UNMAPPED else f"ignored ({index})"

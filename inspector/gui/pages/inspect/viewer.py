@@ -76,14 +76,20 @@ class Viewer(QWidget):
             name: action_button(actions[name])
             for name in (*_MODES, "classes", "stored", "readers", "objects", "fit", "actual", "correct")
         }
-        top = row(*(buttons[name] for name in _MODES), STRETCH, buttons["fit"], buttons["actual"], margin=8, spacing=4)
-        self._regions_button = buttons["regions"]
+        top = row(
+            *(buttons[name] for name in _MODES),
+            STRETCH,
+            *(buttons[name] for name in ("fit", "actual", "correct")),
+            margin=8,
+            spacing=4,
+        )
+        self._for_masks = (buttons["regions"], buttons["correct"])
         self._for_files, self._for_objects = (buttons["stored"], buttons["readers"]), buttons["objects"]
         colors = (buttons["classes"], *self._for_files, self._for_objects)
         self._correction_row = framed(
             row(action_button(actions["before"]), action_button(actions["revert"]), spacing=4)
         )
-        ends = (self._opacity_row, self._correction_row, buttons["correct"])
+        ends = (self._opacity_row, self._correction_row)
         self.mask_controls = row(*colors, STRETCH, *ends, margin=(8, 0, 8, 8), spacing=4)
         self._mask_bar = framed(self.mask_controls)
         bars = (self.slice_bar, self.image_controls, self.yuv_bar)
@@ -160,7 +166,8 @@ class Viewer(QWidget):
         self._actions["stacked"].setEnabled(is_paired)
         for name in ("overlay", "outline", "regions", "classes", "stored"):
             self._actions[name].setEnabled(dataset.has_masks)
-        self._regions_button.setVisible(dataset.has_masks)
+        for button in self._for_masks:
+            button.setVisible(dataset.has_masks)
         self._opened_from = None
         is_drawn = dataset.categories is not None
         self._actions["objects"].setEnabled(is_drawn)
