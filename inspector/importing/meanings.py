@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from inspector.basics.wording import listed
 from inspector.dataset.masks.reading import Reading, is_gray
 from inspector.dataset.masks.storage_forms import Form, untagged
 from inspector.exporting.converting.encoding import mask_colors
-from inspector.exporting.output.record import MAPPING
+from inspector.exporting.output.record import MAPPING, RECORD, Record
 from inspector.labeling.context import Context
 from inspector.palette import UNMAPPED, Match, Palette
 from inspector.palette.formats import read_palette
@@ -53,7 +52,7 @@ class Meanings:
     tables: dict[str, dict[Value, int]]
 
     @classmethod
-    def of(cls, context: Context, export: Path | None) -> "Meanings":
+    def of(cls, context: Context, export: Record | None) -> "Meanings":
         palette, census = without_reserved(context.choice.palette), context.as_scanned.clean_census
         match = census.match(palette)
         looks = _unambiguous(zip(_looks(census.entries), match.indices.tolist(), strict=True))
@@ -82,21 +81,25 @@ class Meanings:
         return np.where(goes_by_look & is_foreign & ~np.isin(entries, self.stored_entries), UNMAPPED, indices)
 
 
-def _indices(palette: Palette, export: Path | None) -> tuple[dict[Value, int], list[tuple[int, ...]]]:
+def _indices(palette: Palette, export: Record | None) -> tuple[dict[Value, int], list[tuple[int, ...]]]:
     """Returns the present class for each exported index, and the colors of an exported palette file.
 
     The classes may have been renumbered or merged since. An index whose values have parted ways has no class.
     """
     then = palette
-    if export:
+    if export and export.name == RECORD:
         with suppress(DataError):
-            then = read_palette(export / MAPPING)
+            then = read_palette(export.out / MAPPING)
     by_name = {label.name: label.index for label in palette.classes}
     indices: dict[Value, int] = {then.ignore_index: palette.ignore_index}
     for label in then.classes:
         heirs = {palette.mapping[value] for value in label.values if value in palette.mapping}
-        if then is palette or len(heirs) == 1 or (not heirs and label.name in by_name):
-            indices[label.index] = label.index if then is palette else min(heirs, default=by_name.get(label.name, 0))
+        if then is palette:
+            indices[label.index] = label.index
+        elif len(heirs) == 1:
+            indices[label.index] = heirs.pop()
+        elif not heirs and label.name in by_name:
+            indices[label.index] = by_name[label.name]
     return indices, mask_colors(then)
 
 
@@ -175,15 +178,19 @@ class Evidence:
         return bool(won >= _FEWEST_TELLING and won >= _TELLING_RATIO * lost)
 
 
-def choose_ways(files: Sequence[Evidence]) -> list[str]:
-    """Returns each file's way. One that cannot tell by itself goes with those that can, if they agree."""
+def choose_ways(files: Sequence[Evidence], export: Record | None) -> list[str]:
+    """Returns each file's way. One that cannot tell goes with the others, or else with the export that it lies in."""
+    exported = [way for way in WAYS if export and (way in INDEX_WAYS) == (export.name == RECORD)]
     contenders = [file.contenders() for file in files]
     common = set(WAYS).intersection(*(own for own in contenders if own))
     chosen = []
     for file, own in zip(files, contenders, strict=True):
         if not own:
             raise _without_class(file, file.likeliest)
-        ways = file.distinct([way for way in own if way in common] or own)
+        shared = [way for way in own if way in common] or own
+        ways = file.distinct(shared)
+        if len(ways) > 1:
+            ways = file.distinct([way for way in shared if way in exported]) or ways
         if len(ways) > 1:
             raise UnclearValues(file.file, ways)
         chosen += ways

@@ -2,6 +2,7 @@
 
 import csv
 import os
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,7 +35,7 @@ _DEEPEST_IN_EXPORT = 4
 class EditedFiles:
     sources: dict[str, MaskSource]
     """This maps the id of each image to its edited mask."""
-    export: Path | None
+    export: Record | None
     """The files lie in this export of ours."""
     notes: tuple[str, ...] = ()
 
@@ -43,10 +44,12 @@ def edited_files(scan: Scan, folder: str, work: Work) -> EditedFiles:
     if not os.path.isdir(folder):
         raise InspectorError(f"{folder} is no folder. Give the folder that holds the edited masks.")
     listing, export = walk(folder, work), _export_around(Path(folder))
-    if export and (sources := _by_manifest(scan, export, listing.pictures)):
+    if export and export.name == RECORD and (sources := _by_manifest(scan, export.out, listing.pictures)):
         return EditedFiles(sources, export)
     if not (files := listing.pictures + list(filter(is_nifti, listing.unread))):
         raise InspectorError(f"{folder} holds no masks. Save each edited mask there as PNG.")
+    if sources := _by_path(scan, folder, files):
+        return EditedFiles(sources, export)
     try:
         paired = paired_in_folder(scan, folder, work, PredictionAnswers())
     except InspectorError as error:
@@ -72,9 +75,24 @@ def _refusal(cause: str, files: list[str], folder: str) -> DataError:
     return DataError(f"Nothing is taken in from {folder}. {cause} {names}. {_RENAME}")
 
 
-def _export_around(folder: Path) -> Path | None:
-    records = map(Record.read, (folder, *folder.parents[:_DEEPEST_IN_EXPORT]))
-    return next((record.out for record in records if record and record.name == RECORD), None)
+def _export_around(folder: Path) -> Record | None:
+    return next(filter(None, map(Record.read, (folder, *folder.parents[:_DEEPEST_IN_EXPORT]))), None)
+
+
+def _by_path(scan: Scan, folder: str, files: list[str]) -> dict[str, MaskSource]:
+    """Pairs each file with the one mask whose path ends as its own does. It returns nothing unless all pair so."""
+    by_name = defaultdict(list)
+    for sample in scan.dataset.samples:
+        if isinstance(sample.annotation, RasterMask):
+            by_name[os.path.basename(sample.annotation_id)].append(sample)
+    sources: dict[str, MaskSource] = {}
+    for path in files:
+        ending = os.sep + relative(path, folder)
+        owners = [own.image for own in by_name[os.path.basename(path)] if own.annotation_id.endswith(ending)]
+        if len(owners) != 1 or owners[0] in sources:
+            return {}
+        sources[owners[0]] = RasterMask(blob_at(path))
+    return sources
 
 
 def _by_manifest(scan: Scan, export: Path, pictures: list[str]) -> dict[str, MaskSource]:

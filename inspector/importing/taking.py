@@ -155,7 +155,7 @@ def import_masks(context: Context, folder: str, way: str | None, patches: str, w
     pair = partial(_Pair, paints=paints, repairs=context.repairs)
     survey = partial(_evidence, pair, meanings, [way] if way else list(WAYS))
     evidence = list(work.map("Reading the edited masks", survey, jobs))
-    ways = choose_ways(evidence)
+    ways = choose_ways(evidence, files.export)
     results = work.map("Correcting", partial(_taken, pair, meanings, patches), list(zip(jobs, ways, strict=True)))
     taken = [(job, own) for job, own in zip(jobs, results, strict=True) if own]
     keys = dataset.keys_of(job.sample.image for job, _ in taken)
@@ -200,7 +200,5 @@ def _on_ways(evidence: list[Evidence], ways: list[str]) -> str:
     if any(len(file.distinct(file.possible)) > 1 for file in evidence):
         agreeing = sum(int(file.pixels @ file.hits(way)) for file, way in zip(evidence, ways, strict=True))
         share = agreeing / sum(int(file.pixels.sum()) for file in evidence)
-        note += (
-            f" Another reading is possible, but this one fits the labels far better: in {percent(share)} of the pixels."
-        )
+        note += f" That keeps {percent(share)} of the labels. Another reading is possible, so look at the result."
     return note

@@ -184,3 +184,18 @@ def test_what_is_written_for_copying_back_can_be_taken_in_on_every_source(tmp_pa
     inspector.export(work, folder, corrected_only=True)
     assert f"Corrects {count} pixels in 1 mask" in inspector.fix(root, other, corrected=folder)[0].effect
     assert np.array_equal(labels(other, sample.name), labels(work, sample.name))
+
+
+@pytest.mark.parametrize(("corrected_only", "index"), [(True, 1), (False, 255)])
+def test_white_in_an_empty_mask_means_what_it_does_in_its_export(tmp_path, folder, corrected_only, index):
+    masks = {"a": stripes([0], SIZE), "b": stripes([0, 255], SIZE)}
+    work = project_for(root := write_pairs(tmp_path / "data", masks), value_255="class")
+    inspector.paint(work, "a", WHERE, index)
+    inspector.export(work, folder, corrected_only=corrected_only)
+    for other in folder.rglob("b.png"):
+        other.unlink()
+    (done,) = inspector.fix(
+        inspector.open(root, value_255="class"), new := tmp_path / "new.inspector", corrected=folder
+    )
+    assert "Another reading is possible" in done.effect
+    assert np.array_equal(labels(new, "a"), np.where(WHERE, index, 0))

@@ -120,7 +120,7 @@ class FileMaker:
     def _picture(self, own: _Corrected) -> _File:
         stored = own.source.source
         if not isinstance(stored, RasterMask):
-            raise Unwritable("it is stored as no picture of its own")
+            raise Unwritable("its labels are not stored as one picture")
         if stored.id != stored.blob.path:
             raise Unwritable("it is a cell of a table")
         original = _bytes_of(stored)
