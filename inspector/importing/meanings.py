@@ -1,7 +1,6 @@
 """This module lists what the pixels of an edited mask may mean, and chooses where the evidence is clear."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -87,9 +86,8 @@ def _indices(palette: Palette, export: Record | None) -> tuple[dict[Value, int],
     The classes may have been renumbered or merged since. An index whose values have parted ways has no class.
     """
     then = palette
-    if export and export.name == RECORD:
-        with suppress(DataError):
-            then = read_palette(export.out / MAPPING)
+    if export and export.name == RECORD and (export.out / MAPPING).is_file():
+        then = read_palette(export.out / MAPPING)
     by_name = {label.name: label.index for label in palette.classes}
     indices: dict[Value, int] = {then.ignore_index: palette.ignore_index}
     for label in then.classes:
@@ -145,6 +143,9 @@ class Evidence:
 
     def hits(self, way: str) -> Array:
         return np.any((self.classes[way] == self.labels) & (self.labels >= 0), axis=0)
+
+    def changes_most(self, way: str) -> bool:
+        return bool(2 * (self.pixels @ (self.hits(way) | self.may_lack)) < self.pixels.sum())
 
     @property
     def likeliest(self) -> str:

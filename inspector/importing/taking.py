@@ -22,7 +22,7 @@ from inspector.dataset.masks.moves import Move
 from inspector.dataset.masks.reading import is_gray
 from inspector.dataset.objects.flaws import BrokenLabel
 from inspector.dataset.patches.overlay import Placement
-from inspector.dataset.patches.runs import Runs, combined
+from inspector.dataset.patches.runs import Runs, aligned, combined
 from inspector.dataset.sources import CorrectedMask, MaskSource
 from inspector.dataset.sources.corrected import LOST, STALE
 from inspector.importing.blending import is_blended
@@ -108,9 +108,7 @@ class _Pair:
     def evidence(self, meanings: Meanings, ways: list[str]) -> Evidence:
         stored = Runs.of_entries(self.draft.overlay.stored).mapped(self.paints.classes_of)
         stored = stored if stored.size == self.draft.size else self.draft.classes
-        pictures = (Runs.of_entries(self.mask), self.draft.classes, stored, self.stored_lacks_class)
-        ends = values.distinct(np.concatenate([own.ends for own in pictures]))
-        columns = [own.numbers[own.ends.searchsorted(ends)] for own in pictures]
+        ends, columns = aligned(Runs.of_entries(self.mask), self.draft.classes, stored, self.stored_lacks_class)
         (entries, *labels, may_lack), rows = np.unique(columns, axis=1, return_inverse=True)
         pixels = np.bincount(rows.ravel(), np.diff(ends, prepend=0)).astype(np.int64)
         classes = {way: meanings.classes(entries, way) for way in ways}
@@ -160,6 +158,9 @@ def import_masks(context: Context, folder: str, way: str | None, patches: str, w
     taken = [(job, own) for job, own in zip(jobs, results, strict=True) if own]
     keys = dataset.keys_of(job.sample.image for job, _ in taken)
     notes = [_on_ways(evidence, ways), *files.notes]
+    unlike = (file for file, way in zip(evidence, ways, strict=True) if file.changes_most(way))
+    if names := listed((os.path.basename(file.file) for file in unlike), 3):
+        notes.append(f"Most labels change in {names}. Check that the sample and the numbering are the right ones.")
     if same := len(jobs) - len(taken):
         notes.append(f"Of {counted(len(jobs), 'file')}, {same:,} {'changes' if same == 1 else 'change'} nothing.")
     if earlier := sum(own.before is not None for _, own in taken):

@@ -89,7 +89,8 @@ def test_values_that_can_be_read_in_two_ways_need_evidence_or_an_answer(tmp_path
     save(folder / "a.png", np.full(SIZE, 11, np.uint8))
     with pytest.raises(inspector.DataError, match=r"a\.png may hold.*--corrected-values stored\|indices"):
         inspector.fix(work, work, corrected=folder)
-    assert cli("fix", work, "-o", work, "--corrected", folder, "--corrected-values", "indices")[0] == 0
+    _, result = cli("fix", work, "-o", work, "--corrected", folder, "--corrected-values", "indices")
+    assert "Most labels change in a.png" in result["effects"][0]
     assert (labels(work, "a") == 11).all()
     inspector.paint(work, "a", np.ones(SIZE, bool), 5)
     save(folder / "b.png", IDS[np.minimum(STORED, 1)])

@@ -13,7 +13,7 @@ from inspector.exporting.refusal import Refusal
 from inspector.palette import edits
 from inspector.project.file import load_project, save_project
 from inspector.work import Work
-from tests.correcting.projects import box, edit, edit_palette, inspection_of, pixels, project_for
+from tests.correcting.projects import box, edit, edit_palette, inspection_of, labels, pixels, project_for
 from tests.files import cli, photo, read, save, snapshot, stripes, write_pairs
 from tests.formats import writers
 from tests.formats.writers import SIZE, Box
@@ -73,6 +73,7 @@ def test_a_stroke_between_two_runs_rewrites_its_sample_alone(root, out, tmp_path
 
     work = project_for(root)
     edit_palette(work, edits.add_class)
+    inspector.paint(work, "c", WHERE, 255)
     with pytest.raises(KeyboardInterrupt):
         inspector.export(work, out, progress=cancel)
     inspector.paint(work, "b", WHERE, 3)
@@ -82,7 +83,7 @@ def test_a_stroke_between_two_runs_rewrites_its_sample_alone(root, out, tmp_path
     with pytest.raises(KeyboardInterrupt):
         inspector.export(work, out, progress=cancel, overwrite=True)
     result = inspector.export(work, out, overwrite=True)
-    assert (result.resumed, list(result.corrected.values())) == (4, [9])
+    assert (result.resumed, list(result.corrected.values())) == (4, [9, 9])
 
 
 def test_a_correction_does_not_hide_duplicates_from_the_splits(root, work, out):
@@ -224,3 +225,25 @@ def test_worker_processes_write_the_same_files(annotated, out, tmp_path, correct
     inspection.export(out, False, Work(1))
     assert len(inspection.export(tmp_path / "apart", False, Work(2, least_for_processes=1)).corrected) == 4
     assert snapshot(out) == snapshot(tmp_path / "apart")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_random_work_the_objects_cover_exactly_what_is_labelled(annotated, out, seed):
+    random = np.random.default_rng(seed)
+    for step in range(6):
+        top, left, height, width = random.integers((0, 0, 2, 2), (22, 34, 14, 20)).tolist()
+        move = MoveMask(Move(*random.integers((1, -3, -3), (9, 4, 4)).tolist()))
+        edit(annotated, "1", move if step == 3 else Paint(box(top, left, top + height, left + width), step % 3))
+    expected, objects = labels(annotated, "1").ravel(), objects_of(annotated, out)
+    for index, name in ((1, "road"), (2, "car")):
+        assert set(np.flatnonzero(expected == index)) <= {at for own, where in objects if own == name for at in where}
+    assert all(expected[where].all() for _, where in objects)
+
+
+def test_a_real_run_gets_the_corrections(root):
+    pytest.importorskip("torch")
+    work = project_for(root)
+    for name in "abcd":
+        assert not inspector.simulate(work, "ToTensor()", classes=2).ok
+        inspector.paint(work, name, STORED == 2, 255)
+    assert inspector.simulate(work, "ToTensor()", classes=2, run=True).ok

@@ -98,7 +98,11 @@ class Runs:
 
 def combined(function: Callable[..., Array], *pictures: Runs) -> Runs:
     """Applies a function of arrays to pictures of one size, as if it were applied pixel by pixel."""
+    ends, numbers = aligned(*pictures)
+    return Runs.joined(pictures[0].size, ends, function(*numbers))
+
+
+def aligned(*pictures: Runs) -> tuple[Codes, list[Codes]]:
+    """Cuts pictures of one size into the same runs. Returns their ends, and each picture's numbers."""
     ends = values.distinct(np.concatenate([own.ends for own in pictures]))
-    return Runs.joined(
-        pictures[0].size, ends, function(*(own.numbers[own.ends.searchsorted(ends)] for own in pictures))
-    )
+    return ends, [own.numbers[own.ends.searchsorted(ends)] for own in pictures]

@@ -11,7 +11,7 @@ from inspector.dataset.masks.mask import Mask
 from inspector.dataset.objects.flaws import BrokenLabel
 from inspector.dataset.patches.files import LostPatch, patch_file, read_patch
 from inspector.dataset.patches.overlay import OverlaidMask, Overlay, Placement, laid_over
-from inspector.dataset.patches.runs import Runs
+from inspector.dataset.patches.runs import Runs, aligned
 from inspector.dataset.sources.base import MaskSource
 from inspector.storage import stamp_of
 
@@ -106,8 +106,7 @@ def _is_copied_back(stored: Runs, patch: Runs, result: str) -> bool:
     """
     if stored.size != patch.size or laid_over(patch, stored).digest != result:
         return False
-    ends = values.distinct(np.concatenate([stored.ends, patch.ends]))
-    pairs = np.unique([own.numbers[own.ends.searchsorted(ends)] for own in (patch, stored)], axis=1)
+    pairs = np.unique(aligned(patch, stored)[1], axis=1)
     painted, held = pairs[:, pairs[0] != NO_CODE]
     kinds = values.kind_of(held)
     is_other_form = (values.kind_of(painted) != kinds) | (values.tags_of(painted) != values.tags_of(held))

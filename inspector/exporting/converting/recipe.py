@@ -98,6 +98,8 @@ class Item:
     size: Size
     """The image has this size once the orientation is applied."""
     class_folder: str | None = None
+    reserved: tuple[int, ...] = ()
+    """Its mask is painted with these reserved values."""
 
     @property
     def is_corrected(self) -> bool:

@@ -39,15 +39,16 @@ class Journal:
         self._notes = {line[:_KEY_LENGTH].decode("latin-1"): line[_KEY_LENGTH:] for line in file}
         self._file = file
         settings = replace(recipe.settings.per_sample(), skip_broken=False)
-        self._labeler = recipe.labeler
+        # A stroke may add a reserved value, which only concerns the masks that hold it.
+        self._mapping = recipe.palette.mapping
+        self._labeler = replace(recipe.labeler, palette=without_reserved(recipe.palette))
         # Names and colors count too, since they decide which tiles are empty and how a palette PNG looks.
-        # Reserved values only concern the corrected masks, whose own keys have them.
-        rest = vars(recipe) | {"labeler": without_reserved(recipe.palette).classes, "settings": settings}
+        rest = vars(recipe) | {"labeler": self._labeler.palette.classes, "settings": settings}
         self._recipe = _digest(__version__, [rest[field.name] for field in fields(recipe)])
 
     def task(self, item: Item) -> Task:
-        sample = item.sample
-        stamps = (sample.image, sample.image_source.stamp(), self._labeler.key(sample))
+        sample, painted = item.sample, [self._mapping.get(value) for value in item.reserved]
+        stamps = (sample.image, sample.image_source.stamp(), self._labeler.key(sample), painted)
         key = _digest(self._recipe, stamps, sample.split, item.name, item.orientation, item.size, item.class_folder)
         return Task(item, key, self._notes.pop(key, None))
 

@@ -4,12 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from inspector.basics import values
 from inspector.basics.advice import joined
 from inspector.basics.errors import DataError
 from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.image import orientation_for, turned_size
 from inspector.dataset.marks import Marks
+from inspector.dataset.sources import CorrectedMask
 from inspector.dataset.unused import Unused
 from inspector.exporting.converting.image_form import ImageForm, odd_bands, require_readable
 from inspector.exporting.converting.recipe import Item, Recipe
@@ -189,5 +191,10 @@ def _items(scan: Scan, recipe: Recipe, folders: dict[str, str], corrections: Cor
         size, folder = turned_size(image, orientation), folders.get(sample.label or "")
         if facts and facts.kept:
             sample = replace(sample, annotation=facts.kept)
-        items.append(Item(sample, name, orientation, size, folder))
+        reserved = _reserved_in(facts.entries) if facts and isinstance(sample.annotation, CorrectedMask) else ()
+        items.append(Item(sample, name, orientation, size, folder, reserved))
     return tuple(items)
+
+
+def _reserved_in(entries: values.Codes) -> tuple[int, ...]:
+    return tuple(values.numbers_of(entries[values.are_reserved(entries)]).tolist())

@@ -114,10 +114,11 @@ def _pictures(recipe: Recipe, item: Item) -> tuple[list[_Picture], tuple[int, ..
     before = view_sample(stored, None, "exif" if item.orientation > 1 else None)
     conversion = Conversion(item, recipe)
     patches = list(islice(conversion.patches(), _MOST_TILES))
-    image = [] if recipe.settings.corrected_only else [_exported_image(conversion, patches)]
-    pictures = [*_stored(before, recipe), *image, *_exported_target(conversion, patches)]
+    pictures = list(_stored(before, recipe))
+    pictures = pictures[-1:] if recipe.settings.corrected_only else [*pictures, _exported_image(conversion, patches)]
+    pictures += _exported_target(conversion, patches)
     if corrected := conversion.corrected_pixels:
-        title, *rest = ["Its classes"] if recipe.settings.corrected_only else pictures[-1].caption.split(" · ")
+        title, *rest = ["In class colors"] if recipe.settings.corrected_only else pictures[-1].caption.split(" · ")
         caption = " · ".join([title, f"{counted(corrected, 'pixel')} corrected", *rest])
         pictures[-1] = replace(pictures[-1], caption=caption)
     return pictures, conversion.lost({index for patch in patches for index in patch.shown})

@@ -38,7 +38,7 @@ class SettingsForm(QWidget):
         self.width_box.setSuffix(" wide")
         self._sections = {title: Fields(self._set) for title in ("Files", "Size", "Labels and images")}
         files, size, content = self._sections.values()
-        files.choice("masks_only", "Write", hint="What the export holds")
+        files.choice("masks_only", "Write", hint="What the export holds. Corrected masks alone are for copying back")
         files.choice("layout", "Layout", hint="Where the files go, as a framework expects them")
         files.choice("objects", "Objects", hint="What one object is")
         size.choice("sizing", "Size")
@@ -121,7 +121,7 @@ class SettingsForm(QWidget):
         if LAYOUTS[settings.layout].objects:
             writes = {False: "images and objects", True: "masks only, in plain folders"}
         if self._workspace.project.corrections.masks or settings.corrected_only:
-            writes[_CORRECTED] = "corrected masks, to copy back"
+            writes[_CORRECTED] = "corrected masks only"
         smallest = {"smallest": "smallest that keeps every class"} if dataset.has_masks and not settings.tiles else {}
         return {
             "masks_only": writes,
