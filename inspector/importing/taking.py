@@ -45,7 +45,8 @@ class Imported:
     def sentences(self) -> list[str]:
         most_first = sorted(self.changed, key=lambda file: -self.changed[file])
         names = listed(most_first, word=lambda own: f"{os.path.basename(own)} ({counted(self.changed[own], 'pixel')})")
-        return [self.edited.effect.replace(".", f": {names}.") if names else self.edited.effect, *self.notes]
+        effect = self.edited.effect
+        return [f"{effect.removesuffix('.')}: {names}." if names else effect, *self.notes]
 
 
 class _Job(NamedTuple):

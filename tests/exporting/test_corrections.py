@@ -247,3 +247,8 @@ def test_a_real_run_gets_the_corrections(root):
         assert not inspector.simulate(work, "ToTensor()", classes=2).ok
         inspector.paint(work, name, STORED == 2, 255)
     assert inspector.simulate(work, "ToTensor()", classes=2, run=True).ok
+
+
+def test_giving_pixels_another_id_of_the_same_class_is_listed(numbered, out):
+    inspector.paint(numbered, "1", at(0, 0, 5, 2), 2)
+    assert list(inspector.export(numbered, out, layout="coco").corrected.values()) == [10]

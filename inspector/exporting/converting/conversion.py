@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from inspector.basics.errors import DataError, UnreadableFile
 from inspector.basics.values import Array, spelled
 from inspector.basics.wording import listed
@@ -13,6 +15,7 @@ from inspector.dataset.image import turned
 from inspector.dataset.masks.mask import Mask
 from inspector.dataset.no_data import missing, no_data_in
 from inspector.dataset.patches.overlay import OverlaidMask
+from inspector.dataset.patches.runs import Runs, combined
 from inspector.dataset.sources import BoxSource, DrawnMask, ImageSource, MaskSource
 from inspector.dataset.sources.corrected import uncorrected
 from inspector.dataset.sources.slices import VolumeSlice
@@ -72,7 +75,12 @@ class Conversion:
     @property
     def corrected_pixels(self) -> int:
         """Counts the pixels of the original mask whose label the user's correction changes."""
-        return self.recipe.labeler.corrected_pixels(self._mask, self.labels) if self.labels else 0
+        if not self.labels or not isinstance(mask := self._mask, OverlaidMask):
+            return 0
+        if self.recipe.objects == "ids" and mask.header.size == mask.overlay.stored.header.size:
+            # Another id is another object, even of the same class.
+            return combined(np.not_equal, Runs.of_entries(mask.overlay.stored), mask.overlay.entries).area
+        return self.recipe.labeler.corrected_pixels(mask, self.labels)
 
     @cached_property
     def labels(self) -> Labels | None:
