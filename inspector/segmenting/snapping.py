@@ -57,7 +57,7 @@ def snapped(
     """Returns the suspect's proposal with a snapped border, or None if it proposes no mask.
 
     The picture is 8-bit RGB of any size. A segmenter is used only if its model is on this machine, and then the call
-    may take as long as `Segmenter.encode`, which gets `ahead`. Only pixels of the suspect's given class change.
+    may take as long as `Segmenter.encode`, which gets `ahead`.
     """
     if (proposal := suspect.proposal(labels)) is None:
         return None
