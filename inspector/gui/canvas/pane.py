@@ -34,6 +34,7 @@ class Pane(pg.GraphicsView):
         self._pans = False
         self._tool_button: Qt.MouseButton | None = None
         """This button is down, and the tool has it."""
+        self._tool_at = QPointF()
         self._cursor_area: QRectF | None = None
         self.caption = ""
         self.badge = ""
@@ -135,10 +136,11 @@ class Pane(pg.GraphicsView):
         if self.caption:
             corner = self.to_screen(QPointF())
             top = corner.y() - 24 if corner.y() > 25 else max(corner.y(), 0) + 6
-            left, taken = max(corner.x(), 8), 0
+            advance = painter.fontMetrics().horizontalAdvance
+            taken = advance(self.badge) + 15 if self.badge else 0
+            left = max(min(corner.x(), self.width() - taken - advance(self.caption) - 20), 8)
             if self.badge:
                 painting.caption(painter, QPointF(left, top), self.badge, self.width() - 16, theme.color("accent"))
-                taken = painter.fontMetrics().horizontalAdvance(self.badge) + 15
             painting.caption(painter, QPointF(left + taken, top), self.caption, self.width() - 16 - taken)
         if self.notice:
             painter.setPen(theme.color("dim"))
@@ -158,19 +160,21 @@ class Pane(pg.GraphicsView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._tool and not self._pans and event.button() & self._tool.buttons:
             if self._tool_button in (None, event.button()):
-                self._tool_button = event.button()
-                self._shared.point_at(position := self.to_image(event.position()))
+                self._tool_button, self._tool_at = event.button(), self.to_image(event.position())
+                self._shared.point_at(self._tool_at)
                 is_secondary = event.button() == Qt.MouseButton.RightButton or event.modifiers() == _SHIFT
                 is_double = event.type() == QEvent.Type.MouseButtonDblClick
-                (self._tool.double_click if is_double else self._tool.press)(self, position, is_secondary)
+                (self._tool.double_click if is_double else self._tool.press)(self, self._tool_at, is_secondary)
         elif event.button() != Qt.MouseButton.RightButton:  # Its release goes to the context menu.
             self._pressed_at, self._dragging = event.position(), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._tool_button and not event.buttons() & self._tool_button:  # A menu or a dialog took the release.
+            self._release_tool(self._tool_at)
         if self._tool and self._tool_button and self._pressed_at is None:
             # The readout waits, since it would take longer than the stroke's repaint.
-            self._shared.cursor = position = self.to_image(event.position())
-            self._tool.drag(position)
+            self._shared.cursor = self._tool_at = self.to_image(event.position())
+            self._tool.drag(self._tool_at)
             return
         if self._pressed_at is not None:
             shift = event.position() - self._pressed_at
@@ -183,10 +187,8 @@ class Pane(pg.GraphicsView):
             self._tool.hover()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._tool and event.button() == self._tool_button:
-            self._tool_button = None
-            self._tool.release(position := self.to_image(event.position()))
-            self._shared.point_at(position)
+        if event.button() == self._tool_button:
+            self._release_tool(self.to_image(event.position()))
             return
         is_click = self._pressed_at is not None and not self._dragging and event.button() == Qt.MouseButton.LeftButton
         if is_click and not self._tool:
@@ -198,6 +200,12 @@ class Pane(pg.GraphicsView):
 
     def leaveEvent(self, event: QEvent) -> None:
         self._shared.point_at(None)
+
+    def _release_tool(self, position: QPointF) -> None:
+        self._tool_button = None
+        if self._tool:
+            self._tool.release(position)
+        self._shared.point_at(position)
 
     def _follow_cursor(self) -> None:
         before, cursor, reach = self._cursor_area, self._shared.cursor, max(1, self._tool.reach if self._tool else 0)

@@ -37,7 +37,6 @@ class PreviewLayer(MaskLayer):
 
     def begin(self, mask: MaskLayer | None, extent: Size, mask_size: Size, draw: Callable[[Sheet], None]) -> None:
         """Stands in for the mask's layer or, without one, tints the image. `draw` fills each new sheet."""
-        self.end()
         self._replaced, self._mask_size, self._draw = mask, mask_size, draw
         self._table = mask._table if mask else np.zeros((256, 4), np.uint8)
         self.setOpacity(mask.opacity() if mask else _TINT_OPACITY)

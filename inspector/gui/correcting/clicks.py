@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from itertools import dropwhile
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -108,7 +109,8 @@ class Clicks(MaskTool):
             self._ask(prompt.boxed(_rounded(box)))
 
     def show_next(self) -> None:
-        self._candidates = self._candidates[1:] + self._candidates[:1]
+        turned = self._candidates[1:] + self._candidates[:1]
+        self._candidates = list(dropwhile(lambda own: not own.region.bitmap.size, turned))
         self.refresh()
 
     def finish(self) -> None:

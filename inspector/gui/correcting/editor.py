@@ -126,6 +126,7 @@ class MaskEditor(QObject):
 
     def _switch_mode(self) -> None:
         self.actions.give_keys_to_tools(self.is_on)
+        self.actions["hold_to_pan"].setChecked(False)
         self._take_up_tool()
         self._prepare()
         self.display_changed.emit()

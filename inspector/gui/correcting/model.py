@@ -63,8 +63,7 @@ class ClickModel(QObject):
 
     def _use_folder(self) -> None:
         if folder := choose_model_folder(self._window):
-            self.segmenter.close()
-            self.segmenter = Segmenter(folder)
+            self._use(Segmenter(folder))
             self._look_up()
         else:
             self._end(False)
@@ -76,8 +75,12 @@ class ClickModel(QObject):
 
     def forget_folder(self) -> None:
         """Goes back to the default model, so that a folder which did not work can be chosen anew."""
+        self._use(Segmenter())
+
+    def _use(self, segmenter: Segmenter) -> None:
+        self.jobs.drop_all()
         self.segmenter.close()
-        self.segmenter, self.is_provided = Segmenter(), False
+        self.segmenter, self.is_provided = segmenter, False
 
     def _end(self, is_provided: bool) -> None:
         waiting, self._waiting, self.is_provided = self._waiting, None, is_provided

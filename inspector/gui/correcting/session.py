@@ -94,7 +94,8 @@ class Session(QObject):
 
     def choose_class(self, index: int) -> None:
         self.index = index
-        self.workspace.focus.select(Selection(frozenset([index])))
+        if self.workspace.focus.selection:  # Or selecting the same class again would go unnoticed.
+            self.workspace.focus.select(Selection(frozenset([index])))
         self.changed.emit()
 
     def set_over(self, index: int | None) -> None:
@@ -151,6 +152,7 @@ class Session(QObject):
         """Has `draw` paint over the mask wherever that shows, and over the image in the tinted panes."""
         if not (self.surface and self.target):
             return
+        self.end_preview()
         for pane in self.panes:
             has_mask = pane in self.surface.mask_panes and pane.labels.has_source
             if has_mask or pane in tinted:

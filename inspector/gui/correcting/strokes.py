@@ -1,7 +1,6 @@
 """A stroke covers the pixels within the brush's radius of the pointer's path, so a fast drag leaves no gap."""
 
 import math
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -43,10 +42,6 @@ class Segment(NamedTuple):
         reach = np.sqrt(np.maximum(radius**2 - (below - along * down) ** 2, 0))
         center, places = along * across, columns[window[1]] - self.start[1]
         return window, (places >= center[:, :1] - reach[:, :1]) & (places <= center[:, 1:] + reach[:, 1:])
-
-
-def segments_of(path: list[Pixel], width: int) -> list[Segment]:
-    return [Segment(start, end, width) for start, end in pairwise(path[:1] + path)]
 
 
 def region_of(segments: list[Segment], size: Size) -> Region:

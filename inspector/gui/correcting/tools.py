@@ -20,7 +20,7 @@ from inspector.gui.correcting.session import Session
 from inspector.gui.correcting.strokes import Segment, region_of
 
 BOTH_BUTTONS = Qt.MouseButton.LeftButton | Qt.MouseButton.RightButton
-NEAR = 7
+_NEAR = 7
 """Points are this close on the screen, in its pixels, when they count as one."""
 _PENS = (QPen(QColor(0, 0, 0, 200), 3), QPen(QColor("white"), 1))
 _OUTLINE_PENS = (QPen(QColor("black"), 0), QPen(QColor("white"), 0))  # Wider pens take many times as long.
@@ -108,6 +108,8 @@ class Brush(MaskTool):
         self._segments: list[Segment] = []
         self._ink: Ink | None = None
         self._panes: list[Pane] = []
+        self._pressed: list[QWidget] = []
+        """The stroke began in this pane, which shows it even without a mask."""
 
     @property
     def is_under_way(self) -> bool:
@@ -119,12 +121,10 @@ class Brush(MaskTool):
 
     def press(self, pane: QWidget, position: QPointF, is_secondary: bool) -> None:
         session = self._session
-        if draft := session.draft():
+        if session.draft():
             pixel = session.pixel_at(position)
-            self._segments, self._ink = [Segment(pixel, pixel, session.width)], self._ink_for(draft)
-            self._panes = session.panes
-            session.begin_preview(self._draw_stroke, [pane])
-            session.repaint()
+            self._segments, self._pressed = [Segment(pixel, pixel, session.width)], [pane]
+            self.refresh()
             session.changed.emit()
 
     def drag(self, position: QPointF) -> None:
@@ -156,7 +156,13 @@ class Brush(MaskTool):
             self._session.changed.emit()
 
     def refresh(self) -> None:
-        self.cancel()
+        session = self._session
+        if self._segments and (draft := session.draft()):
+            self._ink, self._panes = self._ink_for(draft), session.panes
+            session.begin_preview(self._draw_stroke, self._pressed)
+            session.repaint()
+        else:
+            self.cancel()
 
     def draw(self, painter: QPainter, to_screen: QTransform) -> None:
         session = self._session
@@ -277,7 +283,7 @@ class Polygon(MaskTool):
 
 
 def are_near(pane: Pane, first: QPointF, second: QPointF) -> bool:
-    return QLineF(pane.to_screen(first), pane.to_screen(second)).length() < NEAR
+    return QLineF(pane.to_screen(first), pane.to_screen(second)).length() < _NEAR
 
 
 def draw_legibly(painter: QPainter, draw: Callable[[], object]) -> None:

@@ -218,6 +218,7 @@ class Actions(dict[str, QAction]):
             left = [key for key in keys if key not in taken]
             if name not in CORRECTING_ACTIONS and left != self[name].shortcuts():
                 self[name].setShortcuts(left)
+                _explain(self[name])
 
     def on(self, **handlers: Callable[[], object]) -> None:
         for name, handler in handlers.items():
@@ -245,6 +246,11 @@ def _action(spec: Spec, window: QMainWindow) -> QAction:
     action.setIconText(spec.short or spec.text)
     action.setCheckable(spec.group is not None)
     action.setShortcuts(QKeySequence.listFromString(spec.keys) if spec.keys else [])
-    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    action.setToolTip(tip((spec.hint or spec.text) + (f"  ({keys})" if keys else "")))
+    action.setData(spec.hint or spec.text)
+    _explain(action)
     return action
+
+
+def _explain(action: QAction) -> None:
+    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setToolTip(tip(action.data() + (f"  ({keys})" if keys else "")))

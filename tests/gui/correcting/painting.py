@@ -1,5 +1,6 @@
 """These helpers paint with real mouse events, and give the truth by other means than the product's."""
 
+from functools import partial
 from itertools import count, pairwise
 
 import numpy as np
@@ -7,6 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import inspector
+from inspector import InspectorError
+from inspector.dataset.objects.region import Region
+from inspector.segmenting import Candidate
 from tests.files import BLUE, GREEN, RED, read, stripes, write_pairs
 from tests.gui.user import LEFT, PLAIN
 
@@ -61,10 +65,10 @@ def swept(points, width, size=SIZE):
     return near
 
 
-def exported(user, name="a", **options):
+def exported(user, name="a"):
     """Returns the class indices that the saved project exports."""
     project = user.workspace.document.path
-    inspector.export(project, out := project.parent / f"out-{next(_NUMBERS)}", **options)
+    inspector.export(project, out := project.parent / f"out-{next(_NUMBERS)}")
     return read(next(path for path in out.rglob(f"{name}.png") if "masks" in path.parts))
 
 
@@ -87,3 +91,34 @@ def shown(user, pane=None, size=SIZE):
     columns = [user.on_screen(x, 0, pane).x() for x in range(size[1])]
     pixels = np.array(picture.constBits()).reshape(picture.height(), picture.width(), 4)
     return pixels[rows][:, columns, 2::-1]
+
+
+class Discs:
+    """This stands in for the model. It answers with a disc around each click, so the truth is known."""
+
+    def __init__(self):
+        self.encoded, self.missing = [], None
+
+    def pending_download(self):
+        return self.missing
+
+    def download(self, work):
+        raise InspectorError("The network is down.")
+
+    def encode(self, key, picture, work, part=None, ahead=False):
+        self.encoded.append("ahead" if ahead else key[0][-5:-4])
+
+    def segment(self, key, prompt, size, work):
+        def discs(points, width):
+            spots = [swept([(round(x), round(y))], width) for y, x in points]
+            return np.any([np.zeros(size, bool), *spots], axis=0)
+
+        box = np.zeros(size, bool)
+        if prompt.box:
+            box[prompt.box[0] : prompt.box[2], prompt.box[1] : prompt.box[3]] = True
+        widths = (21, 11, 41) if len(prompt.positive + prompt.negative) == 1 else (21,)
+        masks = ((box | discs(prompt.positive, width)) & ~discs(prompt.negative, 9) for width in widths)
+        return [Candidate(score=1, logits=np.zeros(1), enlarge=partial(Region.of, mask)) for mask in masks]
+
+    def close(self):
+        pass

@@ -1,19 +1,16 @@
-"""Click to segment. A stand-in for the model answers with discs, so that the truth is known."""
-
-from functools import partial
+"""Click to segment, mostly with a stand-in for the model."""
 
 import numpy as np
 import pytest
 
-from inspector import InspectorError
-from inspector.dataset.objects.region import Region
 from inspector.gui.correcting import model
 from inspector.reviewing.models import Download
-from inspector.segmenting import Candidate, Segmenter
+from inspector.segmenting import Segmenter
 from tests.files import BLUE, GREEN, RED
 from tests.gui.correcting.painting import (
     FLAG,
     RIGHT,
+    Discs,
     choose,
     exported,
     flags,
@@ -23,35 +20,6 @@ from tests.gui.correcting.painting import (
     stroke,
     swept,
 )
-
-
-class Discs:
-    def __init__(self):
-        self.encoded, self.missing = [], None
-
-    def pending_download(self):
-        return self.missing
-
-    def download(self, work):
-        raise InspectorError("The network is down.")
-
-    def encode(self, key, picture, work, part=None, ahead=False):
-        self.encoded.append("ahead" if ahead else key[0][-5])
-
-    def segment(self, key, prompt, size, work):
-        def discs(points, width):
-            spots = [swept([(round(x), round(y))], width) for y, x in points]
-            return np.any([np.zeros(size, bool), *spots], axis=0)
-
-        box = np.zeros(size, bool)
-        if prompt.box:
-            box[prompt.box[0] : prompt.box[2], prompt.box[1] : prompt.box[3]] = True
-        widths = (21, 11, 41) if len(prompt.positive + prompt.negative) == 1 else (21,)
-        masks = ((box | discs(prompt.positive, width)) & ~discs(prompt.negative, 9) for width in widths)
-        return [Candidate(score=1, logits=np.zeros(1), enlarge=partial(Region.of, mask)) for mask in masks]
-
-    def close(self):
-        pass
 
 
 @pytest.fixture

@@ -1,10 +1,26 @@
 """Accepting a review's proposal, and touching it up."""
 
+from dataclasses import replace
+
 import pytest
 
+from inspector.gui.correcting import model
 from inspector.reviewing.suspects import Suspect
 from tests.files import BLUE, GREEN, RED
-from tests.gui.correcting.painting import FLAG, SIZE, choose, exported, flags, indices, painted, stroke, swept
+from tests.gui.correcting.painting import (
+    FLAG,
+    SIZE,
+    Discs,
+    choose,
+    exported,
+    flags,
+    hold,
+    indices,
+    let_go,
+    painted,
+    stroke,
+    swept,
+)
 from tests.gui.review.scripted import MIRRORED, Script, patch
 
 SCRATCH = [(5, 30), (15, 30)]
@@ -21,6 +37,7 @@ def review(user, monkeypatch, tmp_path, no_model):
         script.stages = [{"a": suspects(user.workspace.palette.mapping), "c": (MIRRORED,), "b": (MIRRORED,)}]
         tab = user.go_to("Review").show_part("Suspects")
         user.press("Find suspects")
+        user.wait_for(lambda: tab.queue.current)
         user.keys("Z")
         return tab
 
@@ -82,3 +99,19 @@ def test_a_queue_that_is_out_of_date_corrects_nothing(user, review):
     stroke(user, *SCRATCH, pane=tab.panes.label)
     assert user.workspace.project.corrections.masks == {}
     assert "Run the review again" in user.text()
+
+
+def test_the_models_border_arrives_later_and_spares_a_stroke_under_way(held, user, review, monkeypatch):
+    monkeypatch.setattr(model, "Segmenter", Discs)
+    tab = review(lambda index: (replace(patch(index[RED], index[BLUE]), kind="missing-object"),))
+    user.wait_for(lambda: tab.desk.can_accept)
+    assert "The model is at work" in tab.panes.proposal.caption
+    user.keys("K", "[", "[")
+    hold(user, path := [(60, 10), (60, 50)], tab.panes.label)
+    held.release_all()
+    let_go(user, path[-1], tab.panes.label)
+    assert "The model drew the border" in tab.panes.proposal.caption
+    proposed = tab.panes.view.proposal.copy()
+    user.keys("A")
+    assert (exported(user) == proposed).all()
+    assert (proposed[swept(path, 9)] == user.workspace.palette.mapping[BLUE]).all()

@@ -1,6 +1,7 @@
 """The tools on the Inspect page, by what the panes show and what the saved project exports."""
 
 import json
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,9 +11,8 @@ from PySide6.QtTest import QTest
 from skimage.draw import polygon2mask
 
 import inspector
-from inspector.gui.correcting.strokes import SIZES, region_of, segments_of
+from inspector.gui.correcting.strokes import SIZES, Segment, region_of
 from inspector.gui.pages.inspect import viewer
-from inspector.gui.state.focus import Selection
 from tests.files import BLUE, GREEN, RED, photo, save, snapshot, stripes, write_pairs
 from tests.gui.correcting.painting import (
     FLAG,
@@ -51,7 +51,8 @@ def test_a_stroke_covers_the_pixels_near_its_path():
     for _ in range(150):
         points = random.integers(-10, 50, (random.integers(1, 4), 2)) // random.choice([1, 25]) * random.choice([1, 2])
         width, got = int(random.choice(SIZES[:8])), np.zeros((30, 40), bool)
-        region = region_of(segments_of([(y, x) for x, y in points.tolist()], width), got.shape)
+        path = points[:, ::-1].tolist()
+        region = region_of([Segment(*ends, width) for ends in pairwise(path[:1] + path)], got.shape)
         got[region.window] = region.bitmap
         assert (got >= swept(points, width - 1e-6, got.shape)).all()
         assert (got <= swept(points, width + 1e-6, got.shape)).all()
@@ -191,7 +192,6 @@ def test_a_smaller_mask_is_painted_where_its_image_is_seen(user, tmp_path):
     wanted = painted(FLAG[::2, ::2], swept([(10, 10), (30, 20)], 9, (30, 60)), BLUE)
     assert (shown(user)[::2, ::2] == wanted)[:, :20].all()
     user.keys("K")
-    user.workspace.focus.select(Selection())
     assert (shown(user, size=(30, 60)) == wanted)[:, :50].all()
 
 
@@ -221,6 +221,30 @@ def test_a_drawn_mask_is_painted(user, tmp_path):
     wanted[5:30, 80:110] = True
     assert (exported(user) == wanted).all()
     assert user.color_at(12, 12) == user.color_at(100, 10)
+
+
+def test_only_the_slice_in_sight_is_painted(user, tmp_path):
+    for name in "ab":
+        for folder, page in (("images", photo(SIZE, channels=1)), ("masks", stripes([0, 1, 2], SIZE))):
+            save(
+                tmp_path / f"stacks/{folder}/{name}.tif", page, save_all=True, append_images=[Image.fromarray(page)] * 5
+            )
+    start(user, tmp_path / "stacks", "Q")
+    user.type("2")
+    user.keys("Return")
+    stroke(user, *PATH)
+    found = inspector.find(user.workspace.document.path, corrected=True)
+    assert [own.name for own in found] == [user.workspace.focus.sample.name]
+    assert user.color_at(12, 12) == user.color_at(110, 5)
+    user.keys("Right")
+    assert user.color_at(12, 12) != user.color_at(110, 5)
+
+
+def test_a_stroke_whose_release_was_lost_ends_where_it_was(user, editor):
+    hold(user, PATH[:2])
+    QTest.mouseRelease(user.window.statusBar(), Qt.MouseButton.LeftButton)
+    QTest.mouseMove(user.canvas.mask_pane.viewport(), user.on_screen(*PATH[2]))
+    assert (exported(user) == indices(user, painted(FLAG, swept(PATH[:2], 17), BLUE))).all()
 
 
 def test_a_stroke_on_a_repaired_mask_shows_at_once(user, tmp_path):

@@ -25,6 +25,7 @@ from inspector.reviewing.suspects import Suspect
 
 _Key = tuple[Context, Sample, Suspect | None]
 
+_SNAP = "snap"
 _READ_AHEAD = 2
 _READ_AHEAD_UP_TO_BYTES = 60 * 2**20
 _OUT_OF_DATE = "This queue is out of date. Run the review again to correct masks here."
@@ -74,6 +75,9 @@ class Desk(QObject):
             self._show_case(case, key, sample, is_stored, is_new)
         self._panes.recolor(self._run.palette)
         self._editor.show(self.surface, self._target)
+        proposed = case.suspect.proposed if case.suspect and case.reviewed and not self._run.has_old_labels else None
+        if is_new and proposed is not None and proposed in self._workspace.palette.by_index:
+            self._editor.session.choose_class(proposed)  # A correction most likely wants it.
         self._work_ahead(key, case)
 
     def clear(self) -> None:
@@ -90,8 +94,6 @@ class Desk(QObject):
             return False
         self._accepted[key] = (before, self._workspace.corrected(key[1]))
         self._undone.discard(key)
-        if case.suspect and case.suspect.proposed in self._workspace.palette.by_index:
-            session.choose_class(case.suspect.proposed)  # A touch-up most likely wants it.
         self._workspace.hint.emit(f"Corrected {counted(pixels, 'pixel')}. {case.border}".strip())
         self.changed.emit()
         return True
@@ -137,7 +139,7 @@ class Desk(QObject):
             return "Accepted."
         if not self.can_accept:
             return "Nothing is left to accept in this mask."
-        return f"{case.border} The model is still at work." if case.awaits_model else case.border
+        return f"{case.border} The model is at work." if case.awaits_model else case.border
 
     def _is_accepted(self, key: _Key) -> bool:
         return key in self._accepted and key not in self._undone
@@ -156,15 +158,15 @@ class Desk(QObject):
         keys = [self._key_of(row) for row in rows] if case.nbytes < _READ_AHEAD_UP_TO_BYTES else []
         cases = {key: case} | {own: self._cases.get(own) for own in keys}
         waiting = [(own, one) for own, one in cases.items() if one and one.awaits_model and not self._is_accepted(own)]
-        if waiting and waiting[0][0] != self._refining and not self._run.has_old_labels:
+        if not waiting or self._run.has_old_labels:
+            return
+        if waiting[0][0] != self._refining or _SNAP not in self._model.jobs.active:
             self._refining, rough = waiting[0]
             refine = partial(refined, rough, self._model.segmenter, ahead=rough is not case)
-            self._model.jobs.start(
-                "snap", refine, partial(self._take_refined, self._refining), self._workspace.problem.emit
-            )
+            take = partial(self._take_refined, self._refining)
+            self._model.jobs.start(_SNAP, refine, take, lambda error: take(replace(rough, awaits_model=False)))
 
     def _take_refined(self, key: _Key, case: Case) -> None:
-        self._refining = None
         self._cases.replace(key, key, case)
         self.changed.emit()
 

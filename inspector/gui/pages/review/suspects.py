@@ -145,6 +145,7 @@ class SuspectsTab(Page):
         actions["whole_image"].toggled.connect(self.panes.show_whole)
         actions["brighten"].toggled.connect(self.panes.brighten)
         self._opacity.valueChanged.connect(self.panes.set_opacity)
+        self._opacity.valueChanged.connect(lambda: self._editor.tool.refresh())
         self.panes.readout.connect(self.status)
         self.run.changed.connect(self._refresh_if_visible)
         for starter in (self.panel.start_button, self.panel.again):
