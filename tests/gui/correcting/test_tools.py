@@ -3,6 +3,7 @@
 import json
 from itertools import pairwise
 
+import nibabel
 import numpy as np
 import pytest
 from PIL import Image
@@ -224,11 +225,10 @@ def test_a_drawn_mask_is_painted(user, tmp_path):
 
 
 def test_only_the_slice_in_sight_is_painted(user, tmp_path):
-    for name in "ab":
-        for folder, page in (("images", photo(SIZE, channels=1)), ("masks", stripes([0, 1, 2], SIZE))):
-            save(
-                tmp_path / f"stacks/{folder}/{name}.tif", page, save_all=True, append_images=[Image.fromarray(page)] * 5
-            )
+    for folder, page in (("images", photo(SIZE, channels=1)), ("masks", stripes([0, 1, 2], SIZE))):
+        (tmp_path / "stacks" / folder).mkdir(parents=True)
+        volume = nibabel.Nifti1Image(np.dstack([page.T] * 4), np.eye(4))
+        nibabel.save(volume, tmp_path / f"stacks/{folder}/case.nii.gz")
     start(user, tmp_path / "stacks", "Q")
     user.type("2")
     user.keys("Return")
@@ -260,6 +260,9 @@ def test_a_stroke_on_a_repaired_mask_shows_at_once(user, tmp_path):
     let_go(user, (60, 8))
     assert (user.color_at(98, 8), "repaired" in user.canvas.mask_pane.caption) == (color, True)
     assert (exported(user) == np.where(swept([(100, 8), (60, 8)], 17), editor.session.index, before)).all()
+    editor.session.choose_class(user.workspace.palette.ignore_index)  # The masks now hold a value more than the scan.
+    stroke(user, (20, 40))
+    assert user.color_at(22, 42) != color
 
 
 def test_more_than_256_classes(user, tmp_path):

@@ -109,7 +109,7 @@ class MaskDisplay(QObject):
         workspace, header = self._workspace, view.mask_header
         if not (header and view.stored and workspace.inspection.context.repairs and workspace.scan_complete):
             return False
-        noise = workspace.scan.census.entries[workspace.coverage.noise]
+        noise = workspace.coverage.scan.census.entries[workspace.coverage.noise]
         return header.lossy or bool(np.isin(view.stored.entries, noise).any())
 
     def _coloring(self, view: SampleView) -> Coloring:
