@@ -18,19 +18,27 @@ class Proposal(MaskEdit):
     change: MoveMask | Runs
     """The runs hold the proposed labels."""
 
-    def fits(self, draft: Draft) -> bool:
-        return draft.overlay.placements == self.reviewed.overlay.placements and draft.size == self.reviewed.size
-
     def applied(self, draft: Draft) -> Draft:
-        if not self.fits(draft):
+        if (draft.overlay.placements, draft.size) != (self.reviewed.overlay.placements, self.reviewed.size):
             return draft
         if isinstance(self.change, MoveMask):
-            return self.change.applied(draft)
+            return draft if self._is_mended(draft, self.change) else self.change.applied(draft)
 
         def wanted(proposed: Codes, then: Codes, now: Codes) -> Array:
             return np.where((then >= 0) & (then == now) & (proposed != then), proposed, KEEP)
 
         return draft.relabelled(combined(wanted, self.change, self.reviewed.classes, draft.classes))
+
+    def _is_mended(self, draft: Draft, move: MoveMask) -> bool:
+        """Tells whether paint, or a mask from another program, has done most of what the move would do."""
+
+        def distance(other: Draft) -> int:
+            return combined(np.not_equal, draft.classes, other.classes).area
+
+        if draft is self.reviewed:
+            return False
+        moved = move.applied(self.reviewed)
+        return moved.size == draft.size and distance(moved) < distance(self.reviewed)
 
 
 def labels_of(draft: Draft) -> Array:

@@ -74,6 +74,16 @@ def test_a_move_is_accepted_once_and_undo_returns_to_it(user, review):
     assert [tab.queue.sample(row).name for row in range(3)] == ["a", "c", "b"]
 
 
+def test_a_mask_that_was_mirrored_by_painting_is_not_mirrored_back(user, review):
+    tab = review(lambda index: (MIRRORED,))
+    user.keys("K", "F")
+    for color, x in ((BLUE, 5), (RED, 115)):
+        choose(user, color)
+        stroke(user, (x, 30), pane=tab.panes.label)
+    user.keys("A")
+    assert (exported(user) == indices(user, FLAG[:, ::-1])).all()
+
+
 def test_a_swap_keeps_an_earlier_stroke_and_is_not_swapped_back(user, review):
     area = patch(0, 0).area
     tab = review(lambda index: (Suspect("swapped", 2, (0, 0, *SIZE), index[RED], index[GREEN], area=area),))

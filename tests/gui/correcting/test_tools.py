@@ -196,6 +196,16 @@ def test_a_smaller_mask_is_painted_where_its_image_is_seen(user, tmp_path):
     assert (shown(user, size=(30, 60)) == wanted)[:, :50].all()
 
 
+def test_a_transposed_mask_is_painted_at_its_new_size(user, tmp_path):
+    root = flags(tmp_path / "flags")
+    save(root / "masks/a.png", FLAG.transpose(1, 0, 2))
+    start(user, root)
+    user.window.commands["transpose"].trigger()
+    choose(user, BLUE)
+    stroke(user, *PATH)
+    assert (exported(user) == indices(user, painted(FLAG, swept(PATH, 17), BLUE))).all()
+
+
 def test_an_image_that_exif_turns_is_painted_upright(user, tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6
@@ -227,7 +237,7 @@ def test_a_drawn_mask_is_painted(user, tmp_path):
 def test_only_the_slice_in_sight_is_painted(user, tmp_path):
     for folder, page in (("images", photo(SIZE, channels=1)), ("masks", stripes([0, 1, 2], SIZE))):
         (tmp_path / "stacks" / folder).mkdir(parents=True)
-        volume = nibabel.Nifti1Image(np.dstack([page.T] * 4), np.eye(4))
+        volume = nibabel.Nifti1Image(np.dstack([page] * 4), np.eye(4))
         nibabel.save(volume, tmp_path / f"stacks/{folder}/case.nii.gz")
     start(user, tmp_path / "stacks", "Q")
     user.type("2")

@@ -76,22 +76,16 @@ class Viewer(QWidget):
             name: action_button(actions[name])
             for name in (*_MODES, "classes", "stored", "readers", "objects", "fit", "actual", "correct")
         }
-        top = row(
-            *(buttons[name] for name in _MODES),
-            STRETCH,
-            *(buttons[name] for name in ("fit", "actual", "correct")),
-            margin=8,
-            spacing=4,
-        )
-        self._for_masks = (buttons["regions"], buttons["correct"])
+        top = row(*(buttons[name] for name in _MODES), STRETCH, buttons["fit"], buttons["actual"], margin=8)
+        self._regions_button = buttons["regions"]
         self._for_files, self._for_objects = (buttons["stored"], buttons["readers"]), buttons["objects"]
         colors = (buttons["classes"], *self._for_files, self._for_objects)
         self._correction_row = framed(
             row(action_button(actions["before"]), action_button(actions["revert"]), spacing=4)
         )
-        ends = (self._opacity_row, self._correction_row)
-        self.mask_controls = row(*colors, STRETCH, *ends, margin=(8, 0, 8, 8), spacing=4)
-        self._mask_bar = framed(self.mask_controls)
+        ends = (self._opacity_row, self._correction_row, buttons["correct"])
+        mask_controls = row(*colors, STRETCH, *ends, margin=(8, 0, 8, 8), spacing=4)
+        self._mask_bar = framed(mask_controls)
         bars = (self.slice_bar, self.image_controls, self.yuv_bar)
         self.setLayout(column(top, self._mask_bar, *bars, Growing(self.toolbox), Growing(self.grid), spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
@@ -166,8 +160,7 @@ class Viewer(QWidget):
         self._actions["stacked"].setEnabled(is_paired)
         for name in ("overlay", "outline", "regions", "classes", "stored"):
             self._actions[name].setEnabled(dataset.has_masks)
-        for button in self._for_masks:
-            button.setVisible(dataset.has_masks)
+        self._regions_button.setVisible(dataset.has_masks)
         self._opened_from = None
         is_drawn = dataset.categories is not None
         self._actions["objects"].setEnabled(is_drawn)

@@ -100,9 +100,7 @@ class Desk(QObject):
 
     def _show_case(self, case: Case, key: _Key, sample: Sample, is_stored: bool, is_new: bool) -> None:
         view, draft, picture = case.view, case.reviewed, case.view.picture
-        obstacle = for_window(view.error or "", self._workspace.dataset) or (
-            "" if draft else "This sample has no mask."
-        )
+        obstacle = "" if draft else for_window(view.error or "This sample has no mask.", self._workspace.dataset)
         is_corrected = isinstance(sample.annotation, CorrectedMask)
         if self._run.has_old_labels:
             obstacle, is_corrected = _OUT_OF_DATE, False
@@ -127,10 +125,12 @@ class Desk(QObject):
         if sample == reviewed.sample and not is_stored:
             return reviewed, case.view
         draft = shown = self._editor.session.drafts.of(sample, reviewed.overlay.stored)
-        proposed = case.proposal and (draft if self._is_accepted(key) else case.proposal.applied(draft))
+        proposed = None
+        if case.proposal:
+            proposed = draft if self._is_accepted(key) else case.proposal.applied(draft)
         if is_stored:
             shown = Draft.of(key[1], draft.paints, draft.overlay.stored)
-        return draft, replace(view_draft(picture, shown, proposed or None, None), region=case.view.region)
+        return draft, replace(view_draft(picture, shown, proposed, None), region=case.view.region)
 
     def _remark(self, case: Case, key: _Key, obstacle: str, is_stored: bool) -> str:
         if obstacle or is_stored:
