@@ -25,6 +25,7 @@ bench: setup $(INSTALLED)-bench $(DATUMARO)/installed
 	$(BIN)/python -m tests.benchmarks.leaks
 	$(BIN)/python -m tests.gui.state.killing
 	$(BIN)/python -m tests.benchmarks.review
+	$(BIN)/python -m tests.benchmarks.payoff
 	$(BIN)/python -m tests.benchmarks.clicks
 	$(BIN)/python -m tests.benchmarks.snapping
 

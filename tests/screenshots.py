@@ -23,6 +23,7 @@ def main():
     from PySide6.QtWidgets import QApplication
 
     from inspector.gui.shell.opener import Start
+    from tests.gui.correcting.painting import stroke
     from tests.gui.user import User
 
     def shoot(name):
@@ -49,6 +50,18 @@ def main():
         user.press("Download")
     tab.queue.go_to(next(row for row in range(tab.queue.rowCount()) if tab.queue.sample(row).name == "street_19"))
     shoot("review")
+    user.press("Show in Inspect")
+    user.press("Correct")
+    user.keys("0", "Q")
+    user.type("car")
+    user.keys("Return", "S")
+    if user.front is not user.window:
+        user.press("Download")
+    height, width = user.window.mask_editor.session.target.size
+    stroke(user, (round(0.7 * width), round(0.64 * height)), pane=user.canvas.image_pane)
+    user.wait_for(lambda: user.window.mask_editor.tool.can_finish)
+    shoot("correct")
+    user.keys("Return", "K")
     page = user.go_to("Batches")
     for step in ("Resize", "ToTensor"):
         user.add_step(page.steps, step)
