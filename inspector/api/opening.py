@@ -47,7 +47,7 @@ def project_of(dataset: Dataset, palette: PaletteOption, options: Mapping[str, A
     if chosen and answer and answer != stored.source.value_255 and not (chosen.open_to or chosen.preset_name):
         chosen = with_meaning(chosen, answer)
     if chosen and palette is not None and stored.corrections.reserved:
-        chosen = replace(chosen, replaces=stored.palette)
+        chosen = replace(chosen, replaces=stored.palette or stored.painted_with)
     given = {name: value for name, value in options.items() if value is not None}
     return stored.changed({"source": dataset.source, "palette": chosen, **given})
 

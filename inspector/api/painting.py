@@ -22,8 +22,9 @@ def paint(project_file: PathLike, image: PathLike, where: Any, index: int) -> in
     """
     from inspector.correcting.applying import corrections_folder
     from inspector.correcting.edits import PaintPixels
-    from inspector.inspection.fixing import images_named, with_guess_noted
+    from inspector.inspection.fixing import images_named
     from inspector.project.file import save_project
+    from inspector.project.locking import locked
 
     pixels, index = np.asarray(where), np.asarray(index).tolist()
     if pixels.dtype != bool:
@@ -39,8 +40,8 @@ def paint(project_file: PathLike, image: PathLike, where: Any, index: int) -> in
     if len(images) > 1:
         raise InspectorError(f"{image} stands for {len(images):,} samples. Name one of them, such as {images[0]}.")
     folder, scan = corrections_folder(dataset.project, dataset), scan_dataset(dataset, work)
-    inspection = Inspection.of(scan, project_of(dataset, None, {}))
-    edited = inspection.edit_masks({images[0]: PaintPixels(pixels, index)}, folder, work)
-    inspection = inspection.with_project(project_of(dataset, None, {}))  # The window may have changed it meanwhile.
-    save_project(with_guess_noted(inspection.with_edited(edited).project, inspection.context.choice), dataset.project)
+    with locked(dataset.project):
+        inspection = Inspection.of(scan, project_of(dataset, None, {}))
+        edited = inspection.edit_masks({images[0]: PaintPixels(pixels, index)}, folder, work)
+        save_project(inspection.with_edited(edited).project, dataset.project)
     return edited.pixels

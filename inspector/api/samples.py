@@ -17,6 +17,7 @@ from inspector.dataset import Dataset
 from inspector.dataset.guard import check_file
 from inspector.inspection import Inspection
 from inspector.palette import PaletteChoice
+from inspector.project.model import Project
 from inspector.scanning import scan_dataset
 from inspector.storage import PathLike, absolute
 from inspector.work import Progress, Work
@@ -51,7 +52,6 @@ def fix(
     in numbers, and with `dry_run` nothing is written.
     """
     from inspector.inspection import fixing
-    from inspector.project.file import load_project, save_project
 
     if corrected_values is not None and corrected is None:
         raise InspectorError("--corrected-values is for edited masks. Name their folder with --corrected.")
@@ -72,10 +72,8 @@ def fix(
             excluded = [os.fspath(path) for path in exclude]
             result, more = fixing.fix(facts, result, codes, excluded, dismiss, folder, work)
             done += more
-        if before and absolute(project) == dataset.project:  # The window may have changed it during the scan.
-            result = load_project(project).changed(before.change_to(result))
         if not dry_run:
-            save_project(result, project)
+            _save_fixed(result, project, before if absolute(project) == dataset.project else None)
     return done
 
 
@@ -124,6 +122,7 @@ def mark(
     from inspector.inspection.fixing import images_named
     from inspector.inspection.marking import Marking
     from inspector.project.file import save_project
+    from inspector.project.locking import locked
 
     marking = Marking(as_tuple(add_tag), as_tuple(remove_tag), note, review, exclude, move_to)
     if marking == Marking():
@@ -135,14 +134,38 @@ def mark(
     start = project_of(dataset, None, {})
     for tag in marking.remove_tags:
         start.marks.tagged(dataset, tag)  # This refuses a misspelled tag.
-    if start.palette is None and (given := project_of(dataset, palette, {}).palette):
-        if given.preset_name or given.open_to:  # Only these depend on what the masks hold.
-            choice = scan_dataset(dataset, Work(workers, cache, progress)).choose_palette(given)
-            _warn_of_doubts(choice)
-            given, start = choice.palette, project_of(dataset, None, {})  # The window may have changed it meanwhile.
-        start = replace(start, palette=start.palette or given)
-    save_project(marking.applied(start, dataset, images), project)
+    given = None if start.palette else project_of(dataset, palette, {}).palette
+    if given and (given.preset_name or given.open_to or given.replaces):  # Only these depend on what the masks hold.
+        choice = scan_dataset(dataset, Work(workers, cache, progress)).choose_palette(given)
+        _warn_of_doubts(choice)
+        given = choice.palette
+    with locked(project):
+        now = project_of(dataset, None, {})  # The window may have changed it meanwhile.
+        save_project(marking.applied(replace(now, palette=now.palette or given), dataset, images), project)
     return len(images)
+
+
+def _save_fixed(fixed: Project, path: PathLike, before: Project | None) -> None:
+    """Keeps what the window has changed since the file held `before`."""
+    from inspector.project.file import load_project, save_project
+    from inspector.project.locking import locked
+
+    with locked(path):
+        if before:
+            now = load_project(path)
+            if _paint_clashes(before, now, fixed):
+                raise InspectorError(f"{path} was painted in meanwhile, so nothing was fixed. Run this again.")
+            fixed = now.with_change(before, fixed)
+        save_project(fixed, path)
+
+
+def _paint_clashes(before: Project, theirs: Project, ours: Project) -> bool:
+    """Tells whether both have corrected one mask, or one's palette would displace the other's reserved values."""
+    if before.recorrected_in(theirs).keys() & before.recorrected_in(ours).keys():
+        return True
+    changes = [before.change_to(own).keys() for own in (theirs, ours)]
+    have_new_palettes = all(own & {"palette", "painted_with"} for own in changes)
+    return have_new_palettes and any("corrections.reserved" in own for own in changes)
 
 
 def _warn_of_doubts(choice: PaletteChoice) -> None:

@@ -113,8 +113,10 @@ def _on_loading(setup: Setup) -> Iterator[str]:
         as_stored = 'go through convert("L")' if setup.loader.processor else "are taken as stored"
         yield f"Masks {'go through the palette' if training.palette else as_stored}."
         if corrected := len(setup.context.corrections.corrected_images(dataset)):
-            masks = counted(corrected, "mask")
-            yield f"Your corrections of {masks} are {'left out' if setup.as_stored else 'applied'}."
+            outcome = (
+                "left out" if setup.as_stored else "applied, so this holds for an export, not for the stored masks"
+            )
+            yield f"Your corrections of {counted(corrected, 'mask')} are {outcome}."
         if setup.mask_pipeline is None:
             yield "Each mask is assumed to get the same resizes, crops and flips as its image."
         else:

@@ -115,7 +115,7 @@ class Setup:
 
     @property
     def scan(self) -> Scan:
-        return self._loaded.corrected_scan
+        return self._loaded.with_fixed_images
 
     @property
     def choice(self) -> PaletteChoice:

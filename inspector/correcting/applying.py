@@ -22,7 +22,7 @@ from inspector.dataset.patches.runs import combined
 from inspector.dataset.sources import CorrectedMask
 from inspector.dataset.sources.corrected import MaskCorrection
 from inspector.labeling.context import Context
-from inspector.palette import Palette
+from inspector.palette import PaletteChoice
 from inspector.palette.reserved import with_reserved
 from inspector.storage import PathLike
 from inspector.work import Work
@@ -56,17 +56,21 @@ class Edited:
         masks = sum(own.pixels > 0 for own in self.masks.values())
         return f"Corrects {counted(self.pixels, 'pixel')} in {counted(masks, 'mask')}."
 
-    def change(self, corrections: Corrections, palette: Palette) -> dict[str, object]:
+    def change(self, corrections: Corrections, choice: PaletteChoice) -> dict[str, object]:
         """Returns the change to a project that has these corrections and this palette now."""
         is_outdated = any(corrections.masks.get(key) != own.before for key, own in self.masks.items())
-        if is_outdated or palette.mapping != self.paints.palette.mapping:
+        if is_outdated or choice.palette.mapping != self.paints.palette.mapping:
             raise InspectorError("The classes or the masks were edited meanwhile, so nothing was corrected. Try again.")
         corrections = corrections.with_masks({key: own.after for key, own in self.masks.items()})
         used = frozenset().union(*(own.reserved for own in self.masks.values()))
         if not (new := {index: value for index, value in self.paints.new.items() if value in used}):
             return {"corrections": corrections}
         corrections = replace(corrections, reserved=values.RESERVED.index(min(new.values())) + 1)
-        return {"corrections": corrections, "palette": with_reserved(palette, new)}
+        # Painting accepts no default palette, whose questions must stay open.
+        return {
+            "corrections": corrections,
+            "palette" if choice.given else "painted_with": with_reserved(choice.palette, new),
+        }
 
 
 def corrections_folder(project_file: PathLike, dataset: Dataset) -> str:
@@ -101,5 +105,5 @@ def stored_edit(before: Draft, after: Draft, folder: str) -> EditedMask:
 
 def _edit_mask(paints: Paints, folder: str, job: tuple[Sample, MaskEdit]) -> EditedMask:
     sample, edit = job
-    draft = Draft.of(sample, paints, accept_changes=edit.accepts_changes)
+    draft = Draft.of(sample, paints, keeping=edit.keeping)
     return stored_edit(draft, edit.applied(draft), folder)

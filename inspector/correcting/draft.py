@@ -15,7 +15,7 @@ from inspector.dataset.patches.files import write_patch
 from inspector.dataset.patches.overlay import Overlay, Placement, laid_over
 from inspector.dataset.patches.runs import Runs, combined
 from inspector.dataset.sources import CorrectedMask, MaskSource
-from inspector.dataset.sources.corrected import MaskCorrection, uncorrected
+from inspector.dataset.sources.corrected import Keeping, MaskCorrection, uncorrected
 
 KEEP = -1
 """Where a picture of wanted classes has this number, the mask stays as it is."""
@@ -56,13 +56,13 @@ class Draft:
     _base: _Base = field(repr=False)
 
     @classmethod
-    def of(cls, sample: Sample, paints: Paints, stored: Mask | None = None, accept_changes: bool = False) -> "Draft":
+    def of(cls, sample: Sample, paints: Paints, stored: Mask | None = None, keeping: Keeping | None = None) -> "Draft":
         """Reads the sample's mask, unless the stored one is given."""
         source = sample.annotation
         if not isinstance(source, MaskSource):
             raise InspectorError(f"{sample.image} has no mask. Only masks can be corrected.")
         stored = stored or uncorrected(source).read()
-        overlay = source.over(stored, accept_changes) if isinstance(source, CorrectedMask) else Overlay.of(stored)
+        overlay = source.over(stored, keeping) if isinstance(source, CorrectedMask) else Overlay.of(stored)
         return cls(sample, overlay, _Base(overlay, paints))
 
     @property

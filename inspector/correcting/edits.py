@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -15,11 +14,12 @@ from inspector.dataset.masks.moves import Move
 from inspector.dataset.objects.region import Region, Size
 from inspector.dataset.patches.overlay import Placement
 from inspector.dataset.patches.runs import Runs, combined
+from inspector.dataset.sources.corrected import Keeping
 
 
 class MaskEdit(ABC):
-    accepts_changes: ClassVar[bool] = False
-    """The edit also applies where the stored mask has changed since it was corrected."""
+    keeping: Keeping | None = None
+    """With this, the edit also applies where the stored mask has changed since it was corrected."""
 
     @abstractmethod
     def applied(self, draft: Draft) -> Draft: ...
@@ -166,7 +166,7 @@ class RemoveSpecks(MaskEdit):
 class AcceptChanges(MaskEdit):
     """This keeps a correction, though the stored mask has changed."""
 
-    accepts_changes: ClassVar[bool] = True
+    keeping: Keeping = "all"
 
     def applied(self, draft: Draft) -> Draft:
         return draft

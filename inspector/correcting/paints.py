@@ -31,11 +31,11 @@ class Paints:
         match, by_pixels = census.match(palette), np.argsort(census.pixels, kind="stable")
         by_pixels = by_pixels[match.indices[by_pixels] != UNMAPPED]
         commonest = dict(zip(match.values[by_pixels].tolist(), census.entries[by_pixels].tolist(), strict=True))
-        held = {label.index: label.values for label in palette.classes} | {palette.ignore_index: palette.ignore}
-        # A class that is only ignored for now must not get, when it comes back, the pixels painted as ignored.
-        void = context.as_scanned.default_choice.palette.ignore
-        for value in set(palette.ignore).difference(void):
-            commonest.pop(values.encode(value), None)
+        # An ignored value may become a class one day, and must not take the pixels painted as ignored along.
+        void = tuple(
+            value for value in palette.ignore if values.is_reserved(value) and value not in palette.member_names
+        )
+        held = {label.index: label.values for label in palette.classes} | {palette.ignore_index: void}
         entries = {index: entry for index, own in held.items() if (entry := _entry(own, palette, commonest))}
         unused = (value for value in values.RESERVED[context.corrections.reserved :] if value not in palette.mapping)
         new = {index: next(unused) for index in held if index not in entries}

@@ -60,6 +60,8 @@ class Remedy:
     """This says in numbers what the remedy would do."""
     edits: Mapping[str, "MaskEdit"] = field(default_factory=dict, hash=False)
     """These masks, listed by id, are corrected."""
+    reverted: tuple[str, ...] = ()
+    """The samples with these keys lose their corrections."""
 
     @property
     def palette(self) -> Palette | None:
@@ -72,7 +74,7 @@ class Remedy:
     @property
     def changes_masks(self) -> bool:
         """Returns whether it corrects masks, or drops corrections."""
-        return bool(self.edits) or "corrections.masks" in self.change
+        return bool(self.edits or self.reverted)
 
     @property
     def changes_labels(self) -> bool:

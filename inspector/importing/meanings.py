@@ -49,6 +49,8 @@ class Meanings:
     reading: Reading
     stored_entries: Codes
     tables: dict[str, dict[Value, int]]
+    exported: Palette
+    """The export that the files come from was written with this palette. Without one, it is the present palette."""
 
     @classmethod
     def of(cls, context: Context, export: Record | None) -> "Meanings":
@@ -56,14 +58,16 @@ class Meanings:
         match = census.match(palette)
         looks = _unambiguous(zip(_looks(census.entries), match.indices.tolist(), strict=True))
         unheld = {_as_look(value): index for value, index in palette.mapping.items()}
-        indices, colors = _indices(palette, export)
+        has_mapping = export and export.name == RECORD and (export.out / MAPPING).is_file()
+        exported = read_palette(export.out / MAPPING) if export and has_mapping else palette
+        indices, colors = _indices(palette, exported), mask_colors(exported)
         tables = {
             "stored-colors": unheld | looks,
             "indices": indices,
             "gray-indices": {_as_look(number): index for number, index in indices.items()},
             "class-colors": {_as_look(color): indices[at] for at, color in enumerate(colors) if at in indices},
         }
-        return cls(palette, match.reading, census.entries, tables)
+        return cls(palette, match.reading, census.entries, tables, exported)
 
     def classes(self, entries: Codes, way: str) -> Codes:
         """Returns the class index of each entry, or UNMAPPED."""
@@ -71,6 +75,10 @@ class Meanings:
             return self._as_stored(entries)
         keys: Sequence[Value | None] = _numbers(entries) if way == "indices" else _looks(entries)
         return np.array([UNMAPPED if key is None else self.tables[way].get(key, UNMAPPED) for key in keys], np.int64)
+
+    def were_ignored(self, entries: Codes) -> Array:
+        """Marks the entries that the export wrote as ignored, though they may have a class by now."""
+        return Match.of(entries, self.reading, self.exported).indices == self.exported.ignore_index
 
     def _as_stored(self, entries: Codes) -> Codes:
         """The dataset's reading overlooks color where all its masks are gray, and alpha where that never varies."""
@@ -80,14 +88,11 @@ class Meanings:
         return np.where(goes_by_look & is_foreign & ~np.isin(entries, self.stored_entries), UNMAPPED, indices)
 
 
-def _indices(palette: Palette, export: Record | None) -> tuple[dict[Value, int], list[tuple[int, ...]]]:
-    """Returns the present class for each exported index, and the colors of an exported palette file.
+def _indices(palette: Palette, then: Palette) -> dict[Value, int]:
+    """Returns the present class for each index of the palette that was exported then.
 
     The classes may have been renumbered or merged since. An index whose values have parted ways has no class.
     """
-    then = palette
-    if export and export.name == RECORD and (export.out / MAPPING).is_file():
-        then = read_palette(export.out / MAPPING)
     by_name = {label.name: label.index for label in palette.classes}
     indices: dict[Value, int] = {then.ignore_index: palette.ignore_index}
     for label in then.classes:
@@ -98,7 +103,7 @@ def _indices(palette: Palette, export: Record | None) -> tuple[dict[Value, int],
             indices[label.index] = heirs.pop()
         elif not heirs and label.name in by_name:
             indices[label.index] = by_name[label.name]
-    return indices, mask_colors(then)
+    return indices
 
 
 def _unambiguous(pairs: Iterable[tuple[Value, int]]) -> dict[Value, int]:
@@ -125,7 +130,7 @@ def _numbers(entries: Codes) -> list[int | None]:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Comparison:
     """This is a table of one file. Each row is an entry of the file, together with the labels that lie there."""
 
     file: str
@@ -179,7 +184,7 @@ class Evidence:
         return bool(won >= _FEWEST_TELLING and won >= _TELLING_RATIO * lost)
 
 
-def choose_ways(files: Sequence[Evidence], export: Record | None) -> list[str]:
+def choose_ways(files: Sequence[Comparison], export: Record | None) -> list[str]:
     """Returns each file's way. One that cannot tell goes with the others, or else with the export that it lies in."""
     exported = [way for way in WAYS if export and (way in INDEX_WAYS) == (export.name == RECORD)]
     contenders = [file.contenders() for file in files]
@@ -198,7 +203,7 @@ def choose_ways(files: Sequence[Evidence], export: Record | None) -> list[str]:
     return chosen
 
 
-def _without_class(file: Evidence, way: str) -> DataError:
+def _without_class(file: Comparison, way: str) -> DataError:
     lacking = file.lacking(way)
     entries = values.distinct(file.entries[lacking])
     by_number = zip(_numbers(entries), _looks(entries), strict=True)

@@ -24,9 +24,9 @@ from inspector.dataset.objects.flaws import BrokenLabel
 from inspector.dataset.patches.overlay import Placement
 from inspector.dataset.patches.runs import Runs, aligned, combined
 from inspector.dataset.sources import CorrectedMask, MaskSource
-from inspector.dataset.sources.corrected import LOST, STALE
+from inspector.dataset.sources.corrected import LOST, STALE, uncorrected
 from inspector.importing.blending import is_blended
-from inspector.importing.meanings import INDEX_WAYS, WAYS, Evidence, Meanings, choose_ways
+from inspector.importing.meanings import INDEX_WAYS, WAYS, Comparison, Meanings, choose_ways
 from inspector.importing.pairing import edited_files
 from inspector.labeling.context import Context
 from inspector.palette import UNMAPPED
@@ -106,26 +106,39 @@ class _Pair:
     def stored_lacks_class(self) -> Runs:
         return self.draft.overlay.base.mapped(lambda entries: self.paints.classes_of(entries) < 0)
 
-    def evidence(self, meanings: Meanings, ways: list[str]) -> Evidence:
+    def comparison(self, meanings: Meanings, ways: list[str]) -> Comparison:
         stored = Runs.of_entries(self.draft.overlay.stored).mapped(self.paints.classes_of)
         stored = stored if stored.size == self.draft.size else self.draft.classes
         ends, columns = aligned(Runs.of_entries(self.mask), self.draft.classes, stored, self.stored_lacks_class)
         (entries, *labels, may_lack), rows = np.unique(columns, axis=1, return_inverse=True)
         pixels = np.bincount(rows.ravel(), np.diff(ends, prepend=0)).astype(np.int64)
         classes = {way: meanings.classes(entries, way) for way in ways}
-        return Evidence(self.job.source.id, entries, np.array(labels), pixels, may_lack.astype(bool), classes)
+        return Comparison(self.job.source.id, entries, np.array(labels), pixels, may_lack.astype(bool), classes)
 
     def wanted(self, meanings: Meanings, way: str) -> Runs:
         """Returns the new class of each pixel that the edit changed, and KEEP for the others."""
         ignored = self.paints.palette.ignore_index if way in INDEX_WAYS else UNMAPPED
 
-        def chosen(own: Codes, unrepaired: Codes, repaired: Codes) -> Array:
-            # An export writes pixels without a class as ignored, if asked to. That is no edit.
-            stays = (own == UNMAPPED) | (own == unrepaired) | ((own == ignored) & (unrepaired < 0))
+        def chosen(own: Codes, unrepaired: Codes, repaired: Codes, was_ignored: Codes) -> Array:
+            # It is no edit where the export itself wrote the ignore index, as it can for pixels without a class.
+            is_exported = (own == ignored) & ((unrepaired < 0) | (was_ignored != 0))
+            stays = (own == UNMAPPED) | (own == unrepaired) | is_exported
             return np.where(stays | ((own == repaired) & self.repairs), KEEP, own)
 
         classes = Runs.of_entries(self.mask).mapped(lambda entries: meanings.classes(entries, way))
-        return combined(chosen, classes, self.unrepaired, self.draft.classes)
+        was_ignored = self.draft.overlay.entries.mapped(meanings.were_ignored)
+        return combined(chosen, classes, self.unrepaired, self.draft.classes, was_ignored)
+
+    def is_as_stored(self, meanings: Meanings, way: str) -> bool:
+        """Tells whether the edited mask has the labels of the uncorrected one."""
+        sample = self.job.sample
+        if (
+            not isinstance(sample.annotation, MaskSource)
+            or self.mask.header.size != self.before.overlay.stored.header.size
+        ):
+            return False
+        bare = replace(self, job=self.job._replace(sample=replace(sample, annotation=uncorrected(sample.annotation))))
+        return bool((bare.wanted(meanings, way).numbers == KEEP).all())
 
     def require_hard_edges(self, changed: Runs) -> None:
         entries = self.mask.entries
@@ -152,14 +165,14 @@ def import_masks(context: Context, folder: str, way: str | None, patches: str, w
     jobs = [_Job(context.corrections.corrected(dataset, own), files.sources[own.image]) for own in samples]
     paints, meanings = Paints.of(context), Meanings.of(context, files.export)
     pair = partial(_Pair, paints=paints, repairs=context.repairs)
-    survey = partial(_evidence, pair, meanings, [way] if way else list(WAYS))
-    evidence = list(work.map("Reading the edited masks", survey, jobs))
-    ways = choose_ways(evidence, files.export)
+    survey = partial(_comparison, pair, meanings, [way] if way else list(WAYS))
+    comparisons = list(work.map("Reading the edited masks", survey, jobs))
+    ways = choose_ways(comparisons, files.export)
     results = work.map("Correcting", partial(_taken, pair, meanings, patches), list(zip(jobs, ways, strict=True)))
     taken = [(job, own) for job, own in zip(jobs, results, strict=True) if own]
     keys = dataset.keys_of(job.sample.image for job, _ in taken)
-    notes = [_on_ways(evidence, ways), *files.notes]
-    unlike = (file for file, way in zip(evidence, ways, strict=True) if file.changes_most(way))
+    notes = [_on_ways(comparisons, ways), *files.notes]
+    unlike = (file for file, way in zip(comparisons, ways, strict=True) if file.changes_most(way))
     if names := listed((os.path.basename(file.file) for file in unlike), 3):
         notes.append(f"Most labels change in {names}. Check that the sample and the numbering are the right ones.")
     if same := len(jobs) - len(taken):
@@ -171,8 +184,8 @@ def import_masks(context: Context, folder: str, way: str | None, patches: str, w
     return Imported(edited, len(jobs), changed, tuple(notes))
 
 
-def _evidence(pair: "partial[_Pair]", meanings: Meanings, ways: list[str], job: _Job) -> Evidence:
-    return pair(job).evidence(meanings, ways)
+def _comparison(pair: "partial[_Pair]", meanings: Meanings, ways: list[str], job: _Job) -> Comparison:
+    return pair(job).comparison(meanings, ways)
 
 
 def _taken(pair: "partial[_Pair]", meanings: Meanings, patches: str, task: tuple[_Job, str]) -> EditedMask | None:
@@ -187,20 +200,21 @@ def _taken(pair: "partial[_Pair]", meanings: Meanings, patches: str, task: tuple
     with MEMORY.reserve(8 * own.mask.header.pixel_count):
         own.require_hard_edges(changed)
     result = stored_edit(own.before, own.draft.relabelled(wanted), patches)
-    correction = source.correction if isinstance(source, CorrectedMask) else None
-    if isinstance(source, CorrectedMask) and own.mask.header.size == own.before.overlay.stored.header.size:
-        stored = pair(job._replace(sample=replace(job.sample, annotation=source.source)))
-        if (stored.wanted(meanings, way).numbers == KEEP).all():  # A move that is painted back is no correction.
-            result = result._replace(after=None, reserved=frozenset())
-    return result._replace(before=correction, pixels=result.pixels if is_resized else changed.area)
+    if not is_resized:
+        result = result._replace(pixels=changed.area)
+    if not isinstance(source, CorrectedMask):
+        return result
+    if own.is_as_stored(meanings, way):  # A move that is painted back is no correction.
+        result = result._replace(after=None, reserved=frozenset())
+    return result._replace(before=source.correction)  # The draft lacks one that is stale or lost.
 
 
-def _on_ways(evidence: list[Evidence], ways: list[str]) -> str:
+def _on_ways(comparisons: list[Comparison], ways: list[str]) -> str:
     counts = Counter(ways)
     each = (f"{WAYS[way]}{f' in {count:,}' if len(counts) > 1 else ''}" for way, count in counts.most_common())
     note = f"The files are read as {listed(each)}."
-    if any(len(file.distinct(file.possible)) > 1 for file in evidence):
-        agreeing = sum(int(file.pixels @ file.hits(way)) for file, way in zip(evidence, ways, strict=True))
-        share = agreeing / sum(int(file.pixels.sum()) for file in evidence)
+    if any(len(file.distinct(file.possible)) > 1 for file in comparisons):
+        agreeing = sum(int(file.pixels @ file.hits(way)) for file, way in zip(comparisons, ways, strict=True))
+        share = agreeing / sum(int(file.pixels.sum()) for file in comparisons)
         note += f" That keeps {percent(share)} of the labels. Another reading is possible, so look at the result."
     return note

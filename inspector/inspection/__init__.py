@@ -46,6 +46,8 @@ class Inspection:
         if work:
             with_corrected_masks(scan, project.corrections, work)
         choice, export = scan.choose_palette(project.palette), project.export
+        if not choice.given:
+            choice = choice.with_paint_of(project.painted_with, scan.clean_census)
         repairs = export.unmapped == "repair"
         return cls(project, Context(scan, choice, project.corrections, repairs, export.ignore_doubtful))
 
@@ -64,13 +66,15 @@ class Inspection:
     @property
     def sample_labeling(self) -> tuple[object, ...]:
         """Returns all that decides one sample's pixels and labels, apart from the correction of its own mask."""
-        context, palette = self.context, self.context.choice.palette
+        context, palette = self.context, without_reserved(self.context.choice.palette)
+        only_painted = [(label.index, label.name) for label in palette.classes if not label.values]
         repair = (context.repairs, context.ignore_doubtful)
-        return (without_reserved(palette).mapping, palette.ignore_index, context.corrections.image_fixes, repair)
+        return (palette.mapping, only_painted, palette.ignore_index, context.corrections.image_fixes, repair)
 
     def with_project(self, project: Project) -> Inspection:
         def inputs(one: Project) -> tuple[object, ...]:
-            return (one.palette, one.corrections, one.export.unmapped == "repair", one.export.ignore_doubtful)
+            repair = (one.export.unmapped == "repair", one.export.ignore_doubtful)
+            return (one.palette, one.painted_with, one.corrections, repair)
 
         if inputs(project) == inputs(self.project):
             return replace(self, project=project)
@@ -89,7 +93,7 @@ class Inspection:
         return edit_masks(self.context, edits, folder, work)
 
     def with_edited(self, edited: Edited) -> Inspection:
-        return self.changed(edited.change(self.project.corrections, self.context.choice.palette))
+        return self.changed(edited.change(self.project.corrections, self.context.choice))
 
     def report(self, work: Work | None = None) -> Report:
         """Lists the findings. Those about the images' pixels need a scan that decoded them."""

@@ -32,9 +32,12 @@ class AppliedFix(str):
 
 def with_remedy(project: Project, dataset: Dataset, remedy: Remedy) -> Project:
     project = project.changed(remedy.change)
-    if not remedy.exclude:
-        return project
-    return replace(project, corrections=project.corrections.with_exclusion(dataset, remedy.exclude))
+    corrections = project.corrections
+    if remedy.reverted:
+        corrections = corrections.with_masks(dict.fromkeys(remedy.reverted))
+    if remedy.exclude:
+        corrections = corrections.with_exclusion(dataset, remedy.exclude)
+    return replace(project, corrections=corrections)
 
 
 def with_guess_noted(project: Project, before: PaletteChoice) -> Project:
@@ -98,9 +101,8 @@ def take_in(
 
     inspection = Inspection.of(scan, project)
     imported = import_masks(inspection.context, edited, way, folder, work)
-    project = with_guess_noted(inspection.with_edited(imported.edited).project, inspection.context.choice)
     title = f"Take in {counted(imported.files, 'edited mask')} from {edited}"
-    return project, [AppliedFix(title, " ".join(imported.sentences))]
+    return inspection.with_edited(imported.edited).project, [AppliedFix(title, " ".join(imported.sentences))]
 
 
 def images_named(dataset: Dataset, names: Iterable[str]) -> list[str]:

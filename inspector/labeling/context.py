@@ -13,7 +13,7 @@ from inspector.labeling.labeler import Labeler
 from inspector.labeling.statistics import Statistics
 from inspector.palette import PaletteChoice
 from inspector.scanning import Scan
-from inspector.scanning.corrected import with_corrected_masks
+from inspector.scanning.corrected import with_corrected_masks, with_stand_ins_checked
 from inspector.work import Work
 
 
@@ -36,7 +36,8 @@ class Context:
         """Returns that scan with the corrected masks, which it may have to read. It still has the excluded samples."""
         if not self.corrections.masks:
             return self.moved
-        return with_corrected_masks(self.as_scanned, self.corrections, Work()).with_moves(self.corrections)
+        corrected = with_corrected_masks(self.as_scanned, self.corrections, Work())
+        return with_stand_ins_checked(corrected, self.choice.palette).with_moves(self.corrections)
 
     def without_corrected_masks(self) -> "Context":
         return replace(self, corrections=replace(self.corrections, masks={})) if self.corrections.masks else self
@@ -47,7 +48,7 @@ class Context:
         return self.whole.without(self.corrections)
 
     @cached_property
-    def corrected_scan(self) -> Scan:
+    def with_fixed_images(self) -> Scan:
         """Returns the scan with the headers that the images have once they are turned and converted."""
         fixes = self.corrections.image_fixes
         if not fixes:

@@ -39,6 +39,13 @@ class PaletteChoice:
     """These sentences say what was skipped, renumbered or ignored in that label map."""
     decisions: tuple[Decision, ...] = ()
 
+    def with_paint_of(self, earlier: Palette | None, census: Census) -> "PaletteChoice":
+        """Gives a class to the pixels that were painted with an earlier palette's reserved values."""
+        if earlier is None:
+            return self
+        palette, warnings = carried_over(earlier, self.palette, census)
+        return replace(self, palette=palette, warnings=(*self.warnings, *warnings))
+
 
 def choose_palette(
     census: Census,
@@ -54,8 +61,7 @@ def choose_palette(
     source = source or Source("")
     if given and given.replaces:
         choice = choose_palette(census, replace(given, replaces=None), texts, source, white)
-        palette, warnings = carried_over(given.replaces, choice.palette, census)
-        return replace(choice, palette=palette, warnings=(*choice.warnings, *warnings))
+        return choice.with_paint_of(given.replaces, census)
     if census.categories and not given:
         origin = "the annotations' categories that are in use, without gaps"
         return PaletteChoice(of_categories(census.categories), origin, renumbered=True, suggestion=recognize(census))

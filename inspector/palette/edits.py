@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from inspector.basics.values import Color, Value, display_color, distinct_color, spelled
+from inspector.basics.values import Color, Value, display_color, distinct_color, is_reserved, spelled
 from inspector.palette.model import UNMAPPED, InvalidPalette, LabelClass, Palette
 
 _PLACEHOLDER = re.compile(r"class \d+")
@@ -203,7 +203,9 @@ def remove(palette: Palette, indices: Collection[int]) -> Palette:
 def ignore(palette: Palette, indices: Collection[int] = (), values: Sequence[Value] = ()) -> Palette:
     moved = list(dict.fromkeys([*values_of(palette, indices), *values]))
     rest = unassign(remove(palette, indices), moved)
-    names = _kept_names(palette, moved)
+    # Its name tells the paint of an ignored class from paint that means "ignored".
+    painted = {value: label.name for label in palette.classes for value in filter(is_reserved, label.values)}
+    names = {value: painted[value] for value in moved if value in painted} | _kept_names(palette, moved)
     return _rebuilt(palette, rest.classes, [*rest.ignore, *moved], names)
 
 

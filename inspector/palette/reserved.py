@@ -1,7 +1,7 @@
 """Painted pixels hold a value of their class, and so follow every edit of the palette as stored pixels do.
 
 Where no one stored value stands for the class, it is given a *reserved* value, which no file holds. That is so for a
-group, for an empty class, and mostly for the ignored pixels.
+group, for an empty class, and for the ignored pixels.
 """
 
 from collections.abc import Mapping

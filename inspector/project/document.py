@@ -11,6 +11,7 @@ from inspector.basics.errors import InspectorError
 from inspector.dataset import Source
 from inspector.project.file import load_project, project_text, save_project, with_own_patches
 from inspector.project.history import History, load_history
+from inspector.project.locking import locked
 from inspector.project.model import Project
 from inspector.project.steps import Lines, Stack, Step
 
@@ -71,12 +72,13 @@ class Document:
 
     def edit(self, label: str | None, edit: Edit, typing: bool = False) -> None:
         """Applies and saves an edit, which is an undo step if it has a label. Keystrokes in one field undo together."""
-        self.catch_up()
-        project = edit(self.project)
-        if label and project != self.project:
-            self._add_step(label, typing)
-        self.project = project
-        self.save()
+        with locked(self.path):
+            self.catch_up()
+            project = edit(self.project)
+            if label and project != self.project:
+                self._add_step(label, typing)
+            self.project = project
+            self.save()
 
     def undo(self) -> None:
         self._travel(self.history.done, self.history.undone)
@@ -93,10 +95,9 @@ class Document:
         except InspectorError as error:
             self.failure = error
             return False
-        unsaved = (self._stored or Project(self.project.source)).change_to(self.project)
+        merged = theirs.project.with_change(self._stored or Project(self.project.source), self.project)
         _ = self.history  # It is read against the project that was loaded.
         self._stored, self._stamp = theirs.project, theirs._stamp
-        merged = theirs.project.changed(unsaved)
         if merged == self.project:
             return False
         self._add_step(_THEIR_CHANGES)
@@ -143,12 +144,13 @@ class Document:
         return self._last_text[2]
 
     def _travel(self, origin: Stack, destination: Stack) -> None:
-        if not self.catch_up() and origin.steps:
-            label, project = origin.pop()
-            self._push(destination, label, self.project)
-            self.project = _with_work_of(project, self.project)
-            self._typing_in, self._has_unsaved_steps = None, True
-        self.save()
+        with locked(self.path):
+            if not self.catch_up() and origin.steps:
+                label, project = origin.pop()
+                self._push(destination, label, self.project)
+                self.project = _with_work_of(project, self.project)
+                self._typing_in, self._has_unsaved_steps = None, True
+            self.save()
 
 
 def _with_work_of(other: Project, now: Project) -> Project:

@@ -23,6 +23,7 @@ from inspector.dataset.model import PATH_FIELDS
 from inspector.dataset.patches.files import LostPatch, folder_for, patch_file, read_patch, write_patch
 from inspector.dataset.sources.corrected import MaskCorrection
 from inspector.exporting.settings import ExportSettings
+from inspector.palette import Palette
 from inspector.palette.formats import native
 from inspector.project.model import Project
 from inspector.project.review import ReviewSettings
@@ -98,6 +99,7 @@ def project_text(project: Project, path: PathLike) -> str:
         "landmarks": project.landmarks,
         **({"marks": vars(project.marks)} if project.marks else {}),
         **({"review": vars(review)} if review != ReviewSettings() else {}),
+        **({"painted_with": native.to_document(project.painted_with)} if project.painted_with else {}),
         **project.unknown,
     }
     lines = ",\n ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
@@ -115,14 +117,19 @@ def project_from(text: str | bytes, path: PathLike) -> Project:
     def take(name: str, kind: Any, default: Any = None) -> Any:
         return _typed(unread.pop(name, default), kind, name)
 
+    def take_palette(name: str) -> Palette | None:
+        document = take(name, dict[str, Any] | None)
+        return native.from_document(document) if document else None
+
     try:
         _keep_mask_files(unread)
         source, out = take("dataset", Source), take("out", str | None)
-        palette, mask_pipeline = take("palette", dict[str, Any] | None), take("mask_pipeline", _StoredPipeline | None)
+        mask_pipeline = take("mask_pipeline", _StoredPipeline | None)
         loader = _renamed(take("loader", dict[str, Any], {}), "target_format", "processor")
         return Project(
             source=replace(source, **_with_paths(vars(source), located)),
-            palette=native.from_document(palette) if palette else None,
+            palette=take_palette("palette"),
+            painted_with=take_palette("painted_with"),
             pipeline=_pipeline(take("pipeline", _StoredPipeline, {})),
             loader=_typed(loader, Loader, "loader"),
             export=take("export", ExportSettings, {}),

@@ -4,7 +4,6 @@ A history is one file that is replaced whole, so two windows cannot mix their st
 project opens and saves without.
 """
 
-import hashlib
 import os
 import zlib
 from collections.abc import Iterator
@@ -18,8 +17,9 @@ import msgspec
 from inspector.basics.errors import InspectorError
 from inspector.project.file import project_from
 from inspector.project.model import Project
-from inspector.project.steps import Lines, Patch, Stack, Step
+from inspector.project.steps import Difference, Lines, Stack, Step
 from inspector.storage import data_folder, write_atomically
+from inspector.storage.paths import fingerprint
 from inspector.storage.writing import rename
 
 _MOST_BYTES = 4 * 2**20
@@ -41,7 +41,7 @@ class _Header(msgspec.Struct):
 class _StoredStep(msgspec.Struct, array_like=True):
     label: bytes
     place: bytes
-    patch: Patch
+    patch: Difference
 
 
 class _Stored(msgspec.Struct):
@@ -113,8 +113,7 @@ def load_history(path: Path, project: Project) -> tuple[History, Project]:
 
 
 def _file_for(path: Path) -> Path:
-    name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(path)))).hexdigest()[:16]
-    return data_folder() / "history" / f"{name}{_SUFFIX}"
+    return data_folder() / "history" / f"{fingerprint(path)}{_SUFFIX}"
 
 
 def _write(file: Path, header: _Header, body: bytes) -> None:

@@ -9,6 +9,7 @@ from inspector.batches.pipeline import Pipeline
 from inspector.dataset import Source
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.marks import Marks
+from inspector.dataset.sources.corrected import MaskCorrection
 from inspector.exporting.settings import ExportSettings
 from inspector.palette import Palette
 from inspector.project.review import ReviewSettings
@@ -38,6 +39,8 @@ class Project:
     review: ReviewSettings = field(default_factory=ReviewSettings)
     unknown: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """Another program added these keys to the file. They are written back as they are."""
+    painted_with: Palette | None = None
+    """While the default palette is in use, this earlier state of it gives the reserved values their classes."""
 
     def changed(self, change: Mapping[str, Any]) -> "Project":
         """Returns the project with new values for fields, which have names such as `palette` or `loader.collate`."""
@@ -53,6 +56,17 @@ class Project:
         """Returns the change that turns this project into the other."""
         own = self._by_name()
         return {name: value for name, value in other._by_name().items() if value != own[name]}
+
+    def recorrected_in(self, other: "Project") -> dict[str, MaskCorrection | None]:
+        """Returns the other's corrections of the masks where the two differ, by key. None stands for no correction."""
+        old, new = self.corrections.masks, other.corrections.masks
+        keys = () if old is new else old.keys() | new.keys()
+        return {key: new.get(key) for key in keys if old.get(key) != new.get(key)}
+
+    def with_change(self, before: "Project", after: "Project") -> "Project":
+        """Takes over what differs between two other states. The corrections of all other masks stay."""
+        masks = self.corrections.with_masks(before.recorrected_in(after)).masks
+        return self.changed(before.change_to(after) | {"corrections.masks": masks})
 
     def _by_name(self) -> dict[str, Any]:
         inner = {

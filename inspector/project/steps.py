@@ -20,8 +20,8 @@ _PALETTE_KEY = b' "palette": '
 
 Lines = list[bytes]
 """A project's text has one line for each top-level key."""
-Patch = list[tuple[int, int, bytes] | None]
-"""For each line that changes, a patch says how much of its start and its end stays, and has the rest compressed."""
+Difference = list[tuple[int, int, bytes] | None]
+"""For each line that changes, this says how much of its start and its end stays, and has the rest compressed."""
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Step:
     label: str
     place: str
     """The paths in the step's text are relative to this project file."""
-    patch: Patch = field(default_factory=list)
+    patch: Difference = field(default_factory=list)
     project: Project | None = None
     """Taking the step leads to this project. After a restart it is None, and the text is parsed when it is needed."""
 
@@ -82,7 +82,7 @@ def _palette_in(line: bytes) -> Palette | None:
     return None
 
 
-def _patch_between(old: Lines, new: Lines) -> Patch:
+def _patch_between(old: Lines, new: Lines) -> Difference:
     pairs = zip_longest(old[: len(new)], new, fillvalue=b"")
     return [None if before == after else _line_patch(before, after) for before, after in pairs]
 
@@ -100,7 +100,7 @@ def _shared_start(first: np.ndarray, second: np.ndarray) -> int:
     return int(differs.argmax()) if differs.any() else length
 
 
-def _patched(old: Lines, patch: Patch) -> Lines:
+def _patched(old: Lines, patch: Difference) -> Lines:
     lines = [*old, *[b""] * (len(patch) - len(old))][: len(patch)]
     for row, change in enumerate(patch):
         if change:

@@ -26,7 +26,7 @@ from inspector.storage import cache_folder
 from inspector.storage.places import inflated_folder
 
 # A new name for every change to the facts or to how they are measured.
-_FILE_NAME = "facts-13.sqlite"
+_FILE_NAME = "facts-14.sqlite"
 _ANY_VERSION = "facts-*.sqlite*"
 _DEFAULT_MEGABYTES = 2048
 _ROWS_PER_WRITE = 2000

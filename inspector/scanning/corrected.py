@@ -4,11 +4,14 @@ import threading
 from dataclasses import dataclass, field, replace
 from typing import cast
 
+import numpy as np
+
+from inspector.basics.values import Codes
 from inspector.dataset import Sample
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.sources import CorrectedMask
-from inspector.dataset.sources.corrected import MaskCorrection
-from inspector.palette import Palette, PaletteChoice
+from inspector.dataset.sources.corrected import CHANGED, STALE, MaskCorrection
+from inspector.palette import Match, Palette, PaletteChoice
 from inspector.palette.white import White
 from inspector.scanning.duplicates import Duplicates
 from inspector.scanning.facts import ImageFacts, MaskFacts, sources_of
@@ -25,6 +28,8 @@ class CorrectedScan(Scan):
     """What the values mean is still decided by the stored masks, so painting one mask never relabels another."""
 
     stored: Scan = field(kw_only=True)
+    stand_ins: dict[int, Codes] = field(kw_only=True)
+    """These are listed by the positions of the masks that seem to have been copied back."""
 
     def choose_palette(self, given: Palette | None = None) -> PaletteChoice:
         return self.stored.choose_palette(given)
@@ -50,14 +55,14 @@ def with_corrected_masks(scan: Scan, corrections: Corrections, work: Work) -> Sc
     if not (corrections.masks and scan.dataset.has_masks):
         return scan
     with _ONE_AT_A_TIME:
-        known = scan.corrected
+        known = scan.corrected_facts
         if known.latest is None or known.masks != corrections.masks:
             known.latest, known.masks = _corrected(scan, corrections, work), corrections.masks
         return known.latest
 
 
 def _corrected(scan: Scan, corrections: Corrections, work: Work) -> Scan:
-    dataset, known = scan.dataset, scan.corrected.facts
+    dataset, known = scan.dataset, scan.corrected_facts.facts
     samples, images, masks = list(dataset.samples), list(scan.images), list(scan.annotations)
     positions = dataset.positions(corrections.corrected_images(dataset))
     for at in positions:
@@ -73,7 +78,21 @@ def _corrected(scan: Scan, corrections: Corrections, work: Work) -> Scan:
     for at in positions:
         images[at], masks[at] = known[at, _correction(samples[at])]
     dataset = replace(dataset, samples=tuple(samples))
-    return CorrectedScan(dataset, tuple(images), tuple(masks), scan.census, stored=scan)
+    stand_ins = {at: own for at in positions if (own := cast(MaskFacts, masks[at]).stand_ins) is not None}
+    return CorrectedScan(dataset, tuple(images), tuple(masks), scan.census, stored=scan, stand_ins=stand_ins)
+
+
+def with_stand_ins_checked(scan: Scan, palette: Palette) -> Scan:
+    """Refuses each mask that holds another class under its reserved paint. That is a change, and no copy."""
+    if not (isinstance(scan, CorrectedScan) and scan.stand_ins):
+        return scan
+    reading, masks = scan.census.match(palette).reading, list(scan.annotations)
+    for at, pairs in scan.stand_ins.items():
+        painted, held = (Match.of(entries, reading, palette).indices for entries in pairs)
+        is_in_use = np.isin(pairs[1], scan.census.entries)  # A free value lies only under its own paint.
+        if (is_in_use & (held != painted)).any():
+            masks[at] = MaskFacts(scan.headers(at)[1], CHANGED, error_code=STALE)
+    return replace(scan, annotations=tuple(masks))
 
 
 def _correction(sample: Sample) -> MaskCorrection:

@@ -18,6 +18,7 @@ from inspector.dataset.masks.mask import Mask, PhotoAsMask
 from inspector.dataset.no_data import filled, gaps_in, no_data_in
 from inspector.dataset.objects.flaws import BrokenLabel, Flaw
 from inspector.dataset.objects.painting import Painting
+from inspector.dataset.patches.overlay import OverlaidMask
 from inspector.dataset.sources import BoxSource, DrawnMask, ImageSource, MaskSource, SampleSource
 from inspector.noise.evidence import survey, without_signs
 from inspector.scanning.blankness import Blankness, blankness
@@ -75,6 +76,8 @@ class MaskFacts:
     drawn: "DrawingFacts | None" = None
     error_code: str | None = None
     """This is the code of the finding, if the file can be read and its labels cannot be used."""
+    stand_ins: Codes | None = None
+    """These are the `Overlay.stand_ins` of a corrected mask."""
 
 
 class DrawingFacts(NamedTuple):
@@ -285,4 +288,5 @@ def mask_facts(source: MaskSource, keep_mask: bool) -> MaskFacts:
         return MaskFacts(header, error.cause, is_photo=isinstance(error, PhotoAsMask), error_code=code)
     kept = KeptMask(source, mask, stamp) if keep_mask else None
     sketch = mask.sketch(SKETCH_SIDE)
-    return MaskFacts(mask.header, None, mask.entries, mask.counts, evidence, sketch, kept=kept, drawn=drawn)
+    facts = MaskFacts(mask.header, None, mask.entries, mask.counts, evidence, sketch, kept=kept, drawn=drawn)
+    return replace(facts, stand_ins=mask.overlay.stand_ins) if isinstance(mask, OverlaidMask) else facts

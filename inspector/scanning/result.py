@@ -94,7 +94,7 @@ class Scan:
         return {at: own for at, own in enumerate(self.annotations) if isinstance(own, ImageFacts) and not own.error}
 
     @cached_property
-    def corrected(self) -> CorrectedFacts:
+    def corrected_facts(self) -> CorrectedFacts:
         return CorrectedFacts()
 
     def by_id(self) -> Iterator[tuple[str, Facts]]:

@@ -1,5 +1,6 @@
 """This module handles the user's paths, also across drives and on file systems that ignore case."""
 
+import hashlib
 import itertools
 import os
 import unicodedata
@@ -82,3 +83,8 @@ def respellings(present: Set[str], written: Set[str]) -> dict[str, str]:
     """Maps each file that the disk lists in another case or Unicode form to the path that it was written to."""
     unlisted = {folded(path): path for path in written - present}
     return {path: unlisted[folded(path)] for path in present - written if folded(path) in unlisted}
+
+
+def fingerprint(path: PathLike) -> str:
+    """Returns a short name for a file's place, which is the same however the path is spelled."""
+    return hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(path)))).hexdigest()[:16]

@@ -14,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from inspector.reviewing.proposals import Proposal, labels_of
 from PIL import Image
 from scipy.stats import ttest_rel
 from torch import nn
@@ -27,6 +26,7 @@ from inspector.correcting.edits import MoveMask
 from inspector.correcting.paints import Paints
 from inspector.dataset.patches.runs import Runs
 from inspector.project.file import save_project
+from inspector.reviewing.proposals import Proposal, labels_of
 from inspector.segmenting.snapping import snapped
 from tests.correcting.projects import inspection_of, project_for
 from tests.reviewing.planting import VOID, plant

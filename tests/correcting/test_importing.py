@@ -200,3 +200,15 @@ def test_white_in_an_empty_mask_means_what_it_does_in_its_export(tmp_path, folde
     )
     assert "Another reading is possible" in done.effect
     assert np.array_equal(labels(new, "a"), np.where(WHERE, index, 0))
+
+
+def test_a_class_that_was_ignored_when_the_export_was_written_is_not_painted_as_ignored(work, tmp_path):
+    whole = load_project(work).palette
+    edit_palette(work, lambda palette: edits.ignore(palette, [1]))
+    inspector.export(work, out := tmp_path / "out")
+    edit_palette(work, lambda _: whole)
+    file = next(out.rglob("masks/**/a.png"))
+    save(file, np.where(WHERE, 255, read(file)).astype(np.uint8))
+    inspector.fix(work, work, corrected=out)
+    assert np.array_equal(labels(work, "a"), np.where(WHERE, 255, TRAIN_IDS[STORED]))
+    assert len(load_project(work).corrections.masks) == 1

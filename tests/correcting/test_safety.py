@@ -1,5 +1,7 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ import pytest
 import inspector
 from inspector.correcting.edits import AcceptChanges, MoveMask, Paint
 from inspector.dataset.masks.moves import Move
+from inspector.inspection.fixing import with_remedy
 from inspector.palette import edits
 from inspector.project.file import load_project, save_project
 from tests.correcting.projects import box, edit, edit_palette, inspection_of, labels, pixels, project_for
@@ -209,6 +212,7 @@ def test_batches_get_corrections_unless_the_masks_are_taken_as_stored(tmp_path):
     assert not inspector.simulate(work, "ToTensor()", classes=2).ok
     edit(work, "a", Paint(box(0, 0, 12, 24), 1, over=2))
     assert inspector.simulate(work, "ToTensor()", classes=2).ok
+    assert "holds for an export" in str(inspector.simulate(work, "ToTensor()", classes=2).to_json())
     assert not inspector.simulate(work, "ToTensor()", classes=2, as_stored=True).ok
 
 
@@ -219,3 +223,120 @@ def test_painting_settles_no_question_about_the_stored_masks(tmp_path):
     inspector.paint(work, "a", WHERE, 1)
     assert inspector.check(work).decisions == before
     assert any(one.code == "index-or-color" and not one.sure for one in before)
+
+
+@pytest.mark.parametrize(("index", "from_1"), [(255, 255), (4, 5)])
+def test_reserved_paint_accepts_no_default_palette_and_follows_later_answers(tmp_path, index, from_1):
+    stored = stripes([0, 1, 2], (12, 24))
+    root = write_pairs(tmp_path / "data", {"a": stored})
+    (root / "classes.txt").write_text("road\ncar\ntree\nbus\nsky\n")
+    work = project_for(root)
+    before = inspector.check(work).decisions
+    assert [one.chosen for one in before if not one.sure] == ["from-0"]
+    inspector.paint(work, "a", WHERE, index)
+    assert inspector.check(work).decisions == before
+    assert np.array_equal(exported(work, tmp_path), np.where(WHERE, index, stored))
+    answered = inspector.open(work, numbering="from-1")
+    assert np.array_equal(exported(answered, tmp_path), np.where(WHERE, from_1, stored))
+    assert "background" in (tmp_path / "out" / "palette.json").read_text()
+
+
+def test_reserved_paint_on_the_default_palette_survives_each_way_to_a_preset(root, tmp_path):
+    inspector.paint(work := project_for(root), "a", WHERE, 255)
+    remedy = next(one for finding in inspector.check(work) for one in finding.remedies if "preset" in one.title)
+    save_project(load_project(work).changed(remedy.change), tmp_path / "clicked.inspector")
+    inspector.fix(work, tmp_path / "fixed.inspector", palette="cityscapes")
+    inspector.mark(work, tmp_path / "marked.inspector", "b", add_tag="good", palette="cityscapes")
+    expected = np.where(WHERE, 255, stripes([0, 1, 13, 14, 255, 255], (12, 24)))
+    for name in ("clicked", "fixed", "marked"):
+        assert np.array_equal(exported(tmp_path / f"{name}.inspector", tmp_path), expected), name
+
+
+def test_paint_as_ignored_stays_so_when_255_turns_out_to_be_a_class(tmp_path):
+    stored = stripes([0, 1, 2], (12, 24))
+    stored[:, 8] = 255
+    work = project_for(write_pairs(tmp_path / "data", {"a": stored}))
+    inspector.paint(work, "a", WHERE, 255)
+    save_project(load_project(work).changed({"source.value_255": "class"}), work)
+    assert np.array_equal(labels(work, "a"), np.where(WHERE, 255, stored.clip(max=3)))
+
+
+def test_paint_as_ignored_is_not_handed_to_a_painted_class_that_comes_back(tmp_path):
+    work = project_for(write_pairs(tmp_path / "data", {"a": stripes([0, 1], (12, 24)), "b": stripes([0, 1], (12, 24))}))
+    edit_palette(work, edits.add_class)
+    inspector.paint(work, "a", WHERE, 2)
+    held = load_project(work).palette.by_index[2].values
+    edit_palette(work, lambda palette: edits.ignore(palette, [2]))
+    inspector.paint(work, "b", WHERE, 255)
+    edit_palette(work, lambda palette: edits.add_class(palette, held))
+    assert (labels(work, "a")[2, 0], labels(work, "b")[2, 0]) == (2, 255)
+
+
+@pytest.mark.parametrize(("held", "is_copy"), [(VOID, True), (STATIC, True), (TRUCK, False)])
+def test_another_class_under_reserved_paint_is_a_changed_mask(root, work, tmp_path, held, is_copy):
+    inspector.paint(work, "a", WHERE, 255)
+    save(root / "masks" / "a.png", np.where(WHERE[..., None], np.uint8(held), STORED))
+    for _ in ("read", "cached"):
+        assert ("stale-correction" not in codes(work)) == is_copy
+    if not is_copy:
+        with pytest.raises(inspector.DataError, match="changed since it was corrected"):
+            exported(work, tmp_path)
+        edit(work, "a", AcceptChanges())
+    assert (exported(work, tmp_path)[WHERE] == 255).all()
+
+
+def stale_remedies(work):
+    return {one.title: one for own in inspector.check(work) if own.code == "stale-correction" for one in own.remedies}
+
+
+@pytest.mark.parametrize(
+    ("title", "step"), [("Keep only the paint", -1), ("Keep the paint, and move the new masks too", 1)]
+)
+def test_the_user_says_whether_a_changed_mask_has_been_moved_already(root, work, title, step):
+    before = labels(work, "a")
+    edit(work, "a", MoveMask(Move(2)))
+    inspector.paint(work, "a", WHERE, 13)
+    save(root / "masks" / "a.png", STORED[:, ::-1])
+    (keeping,) = stale_remedies(work)[title].edits.values()
+    edit(work, "a", keeping)
+    assert np.array_equal(labels(work, "a"), np.where(WHERE, 13, before[:, ::step]))
+
+
+def test_paint_cannot_be_kept_on_a_mask_of_another_size(root, work, tmp_path):
+    inspector.paint(work, "a", WHERE, 13)
+    write_pairs(root, {"a": STORED[:8]})
+    assert list(stale_remedies(work)) == ["Drop the corrections", "Exclude these samples"]
+    with pytest.raises(inspector.DataError, match=r"another size.*Drop the correction\.$"):
+        inspector.paint(work, "a", WHERE, 1)
+
+
+def test_dropping_a_stale_correction_keeps_those_made_since_it_was_offered(root, work):
+    inspector.paint(work, "a", WHERE, 13)
+    save(root / "masks" / "a.png", STORED[:, ::-1])
+    remedy = stale_remedies(work)["Drop the corrections"]
+    inspector.paint(work, "b", WHERE, 13)
+    assert list(with_remedy(load_project(work), inspector.open(work), remedy).corrections.masks) == ["images/b.png"]
+
+
+def test_programs_that_paint_at_once_lose_nothing(tmp_path):
+    names = [f"{number}" for number in range(12)]
+    work = project_for(write_pairs(tmp_path / "data", dict.fromkeys(names, stripes([0, 1, 2], (12, 24)))))
+    wanted = dict(zip(names, [1, 2, 255] * 4, strict=True))
+    with ThreadPoolExecutor(6) as pool:
+        assert set(pool.map(lambda name: inspector.paint(work, name, WHERE, wanted[name]), names)) == {9}
+    assert {name: labels(work, name)[2, 0] for name in names} == wanted
+
+
+@pytest.mark.parametrize(("name", "index", "clashes"), [("b", 13, False), ("a", 13, True), ("b", 15, True)])
+def test_fix_keeps_what_was_painted_while_it_ran(work, tmp_path, name, index, clashes):
+    save(tmp_path / "edited" / "a.png", np.where(WHERE, 255, labels(work, "a")).astype(np.uint8))
+    waiting = [lambda: inspector.paint(work, name, WHERE, index)]
+
+    def paint_once(*progress):
+        while waiting:
+            waiting.pop()()
+
+    with pytest.raises(inspector.InspectorError, match="meanwhile") if clashes else nullcontext():
+        inspector.fix(work, work, corrected=tmp_path / "edited", progress=paint_once)
+    assert labels(work, name)[2, 0] == index
+    assert (labels(work, "a")[2, 0] == 255) != clashes

@@ -30,6 +30,8 @@ class Overlay:
     base: Runs
     """These are the stored entries after the placements."""
     patch: Runs
+    stand_ins: Codes | None = None
+    """In a mask that was copied back, each reserved entry of the first row lies over the stored one of the second."""
 
     @classmethod
     def of(cls, stored: Mask) -> "Overlay":

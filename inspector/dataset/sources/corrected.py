@@ -1,6 +1,7 @@
 """A corrected mask is a stored mask of any source, with the correction that the project has for it."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -16,15 +17,19 @@ from inspector.dataset.sources.base import MaskSource
 from inspector.storage import stamp_of
 
 STALE, LOST = "stale-correction", "lost-correction"
-_NEXT_STEPS = {
-    STALE: "Drop the correction, or keep it on the new mask.",
-    LOST: "Put the folder of corrections back beside the project, or drop the correction.",
-}
+CHANGED = "it has changed since it was corrected"
+RESIZED = "it has another size than when it was corrected"
+Keeping = Literal["all", "paint"]
+"""This much of a correction is laid over a mask that has changed. Paint alone suits one that is moved already."""
 
 
 class BrokenCorrection(BrokenLabel):
     def __str__(self) -> str:
-        return f"Cannot use {self.path}: {self.cause}. {_NEXT_STEPS[self.code]}"
+        if self.code == LOST:
+            next_step = "Put the folder of corrections back beside the project, or drop the correction"
+        else:
+            next_step = "Drop the correction" + ("" if self.cause == RESIZED else ", or keep it on the new mask")
+        return f"Cannot use {self.path}: {self.cause}. {next_step}."
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,7 @@ class CorrectedMask(MaskSource):
     def read(self) -> OverlaidMask:
         return self.over(self.source.read()).mask()
 
-    def over(self, stored: Mask, accept_changes: bool = False) -> Overlay:
+    def over(self, stored: Mask, keeping: Keeping | None = None) -> Overlay:
         """Lays the correction over the stored mask, which must be the one that was corrected."""
         overlay, own = Overlay.of(stored), self.correction
         is_changed = overlay.base.digest != own.stored
@@ -88,32 +93,36 @@ class CorrectedMask(MaskSource):
             patch = read_patch(own.folder, own.patch) if own.patch else None
         except LostPatch as error:
             raise BrokenCorrection(self.id, str(error), LOST) from error
-        if is_changed and patch and _is_copied_back(overlay.base, patch, own.result):
-            return replace(overlay, patch=patch)
-        if is_changed and not accept_changes:
-            raise BrokenCorrection(self.id, "it has changed since it was corrected", STALE)
-        for placement in own.placements:
+        if is_changed and patch and (copied := _as_copied_back(overlay, patch, own.result)):
+            return copied
+        placements = () if is_changed and keeping == "paint" else own.placements
+        if patch and patch.size != (placements[-1].size if placements else overlay.base.size):
+            raise BrokenCorrection(self.id, RESIZED, STALE)
+        if is_changed and not keeping:
+            raise BrokenCorrection(self.id, CHANGED, STALE)
+        for placement in placements:
             overlay = overlay.placed(placement)
-        if patch and patch.size != overlay.base.size:
-            raise BrokenLabel(self.id, "it has another size than when it was corrected", STALE)
         return replace(overlay, patch=patch) if patch else overlay
 
 
-def _is_copied_back(stored: Runs, patch: Runs, result: str) -> bool:
-    """Tells whether the stored mask is the corrected one, with the paint in a form that the file can hold.
+def _as_copied_back(bare: Overlay, patch: Runs, result: str) -> Overlay | None:
+    """Returns None unless the stored mask is the corrected one, with the paint in a form that the file can hold.
 
     It has then been moved already. The patch still applies, since a reserved value says more than its stand-in.
     """
-    if stored.size != patch.size or laid_over(patch, stored).digest != result:
-        return False
-    pairs = np.unique(aligned(patch, stored)[1], axis=1)
-    painted, held = pairs[:, pairs[0] != NO_CODE]
-    kinds = values.kind_of(held)
+    if bare.base.size != patch.size or laid_over(patch, bare.base).digest != result:
+        return None
+    pairs = np.unique(aligned(patch, bare.base)[1], axis=1)
+    pairs = pairs[:, pairs[0] != NO_CODE]
+    painted, held = pairs
+    kinds, is_reserved = values.kind_of(held), values.are_reserved(painted)
     is_other_form = (values.kind_of(painted) != kinds) | (values.tags_of(painted) != values.tags_of(held))
     looks_alike = (values.colors_of(painted) == values.colors_of(held)).all(axis=1)
     shares_index = (kinds == INDEXED) & (values.numbers_of(painted) == values.numbers_of(held))
-    is_alike = values.are_reserved(painted) | is_other_form | looks_alike | shares_index
-    return bool(is_alike.all()) and len(values.distinct(painted)) == len(painted)
+    is_alike = is_reserved | is_other_form | looks_alike | shares_index
+    if not is_alike.all() or len(values.distinct(painted)) < len(painted):
+        return None
+    return replace(bare, patch=patch, stand_ins=pairs[:, is_reserved])
 
 
 def uncorrected(source: MaskSource) -> MaskSource:

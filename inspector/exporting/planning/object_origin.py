@@ -32,13 +32,10 @@ def object_origin(context: Context, settings: ExportSettings) -> tuple[str | Non
 
 def with_classes_for_ids(context: Context) -> Context:
     """Replaces the default palette, which has a class for each id. Packed ids hold their class; others share one."""
-    default = context.choice.palette
-    stored = without_reserved(default)
-    # Painting with a reserved value accepts the default palette, which must not turn each id into a class.
-    is_default = stored is not default and stored.classes == context.whole.default_choice.palette.classes
-    if context.choice.given and not is_default:
+    if context.choice.given:
         return context
-    ids = [value for label in stored.classes for value in label.values]
+    default = context.choice.palette
+    ids = [value for label in without_reserved(default).classes for value in label.values]
     block = block_size({value for value in ids if isinstance(value, int)})
     members: dict[int, list[Value]] = defaultdict(list)
     for value in ids:

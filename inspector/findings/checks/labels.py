@@ -8,7 +8,7 @@ from inspector.basics.values import decode, spelled
 from inspector.basics.wording import counted, listed
 from inspector.dataset.masks.mask import SEVERAL_CHANNELS
 from inspector.findings.checks.instances import instance_evidence
-from inspector.findings.checks.masks import is_binary_255, preset_remedies
+from inspector.findings.checks.masks import is_binary_255, preset_remedies, with_paint
 from inspector.findings.model import Finding, excluding, found, using_palette
 from inspector.labeling.account import MOST_DOUBTFUL_NOISE
 from inspector.labeling.context import Context
@@ -119,7 +119,8 @@ def thin_classes(context: Context) -> Iterator[Finding]:
 def label_map_faults(context: Context) -> Iterator[Finding]:
     label_map = context.choice.label_map
     if label_map and label_map.warning:
-        remedies = [using_palette("Use it with red and blue swapped", label_map.swapped)] if label_map.swapped else []
+        swapped = label_map.swapped and with_paint(label_map.swapped, context)
+        remedies = [using_palette("Use it with red and blue swapped", swapped)] if swapped else []
         yield found("label-map-mismatch", label_map.warning, [label_map.path], *remedies)
     if shared := context.choice.palette.shared_colors:
         message = listed((f"{s.keeper} and {s.loser} share {spelled(s.color)}" for s in shared), 3, "; ")

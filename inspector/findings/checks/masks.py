@@ -12,6 +12,7 @@ from inspector.findings.model import REPAIR, Finding, Remedy, found, using_palet
 from inspector.labeling.context import Context
 from inspector.palette import LabelClass, Palette, edits
 from inspector.palette.presets import adapted
+from inspector.palette.reserved import carried_over
 
 _TWO_CLASSES = Palette.of(
     [
@@ -24,11 +25,13 @@ _TWO_CLASSES = Palette.of(
 def preset_remedies(context: Context) -> list[Remedy]:
     if not (preset := context.choice.suggestion):
         return []
-    return [
-        using_palette(
-            f"Use the {preset.name} preset", adapted(preset.palette(), context.whole.clean_census), safe=False
-        )
-    ]
+    palette = with_paint(adapted(preset.palette(), context.whole.clean_census), context)
+    return [using_palette(f"Use the {preset.name} preset", palette, safe=False)]
+
+
+def with_paint(palette: Palette, context: Context) -> Palette:
+    """Gives the painted pixels their classes in a palette that is to replace the present one."""
+    return carried_over(context.choice.palette, palette, context.as_scanned.clean_census)[0]
 
 
 def _through_palette(context: Context) -> list[Remedy]:
@@ -67,7 +70,7 @@ def binary_255(context: Context) -> Iterator[Finding]:
     is_class = np.isin(context.coverage.match.indices[is_white], list(palette.by_index)).all()
     if not (context.choice.given and is_class and palette.ignore_index == 255):
         strays = [value for value in context.scan.clean_census.pixels_by_value if value not in (0, 255)]
-        remedy = using_palette("Map 255 to 1", edits.split(_TWO_CLASSES, strays))
+        remedy = using_palette("Map 255 to 1", with_paint(edits.split(_TWO_CLASSES, strays), context))
         message = "The masks hold only 0 and 255."
         if strays or census.noise.any():
             message = "The masks have two classes, 0 and 255. Their other values are noise or stray pixels."

@@ -1,17 +1,15 @@
 """The mask editor turns the correcting mode on and off, and hands the panes of the page in sight to the chosen tool."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from inspector.basics.errors import InspectorError
 from inspector.dataset.marks import images_of
 from inspector.dataset.sources import CorrectedMask
-from inspector.dataset.sources.corrected import MaskCorrection
 from inspector.gui.correcting.session import Session, Surface, Target
 from inspector.gui.correcting.strokes import SIZES
 from inspector.gui.correcting.tools import Brush, Eraser, Filler, MaskTool, Picker, Polygon
@@ -24,6 +22,7 @@ if TYPE_CHECKING:
     from inspector.gui.correcting.clicks import Clicks
     from inspector.gui.correcting.model import ClickModel
 
+_COMPRESSION = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents
 _PLAIN_TOOLS = {"pan": MaskTool, "pick": Picker, "brush": Brush, "eraser": Eraser, "polygon": Polygon, "fill": Filler}
 
 
@@ -39,8 +38,9 @@ class MaskEditor(QObject):
         self._tools = {name: kind(session) for name, kind in _PLAIN_TOOLS.items()}
         self.tool = self._tools["pan"]
         self._has_panes = False
+        self._compresses = QCoreApplication.testAttribute(_COMPRESSION)
         self._paint = (session.index, session.over)
-        self._masks: Mapping[str, MaskCorrection] = {}
+        self._project = workspace.project
         self._last_changed: list[str] = []
         """The latest change of the project was to these samples' masks."""
         for name in ("hold_to_pan", "before"):
@@ -146,6 +146,8 @@ class MaskEditor(QObject):
             self.tool.cancel()
             self.tool.end()
             self.tool = tool
+            # Qt drops the moves that pile up while the window is busy, which would straighten a curve.
+            QCoreApplication.setAttribute(_COMPRESSION, self._compresses and not isinstance(tool, Brush | Polygon))
             tool.begin()
         self._hand_over_panes()
         self.session.changed.emit()
@@ -184,9 +186,8 @@ class MaskEditor(QObject):
         self._enable()
 
     def _follow_project(self) -> None:
-        before, masks = self._masks, self._workspace.project.corrections.masks
-        keys = () if masks is before else before.keys() | masks.keys()
-        self._masks, self._last_changed = masks, [key for key in keys if before.get(key) != masks.get(key)]
+        before, self._project = self._project, self._workspace.project
+        self._last_changed = list(before.recorrected_in(self._project))
         self.session.changed.emit()
 
     def _reveal_change(self) -> None:

@@ -20,6 +20,7 @@ from inspector.gui.kit.messages import for_window
 from inspector.gui.kit.widgets import STRETCH, ElidedLabel, Growing, button, column, label, row
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection import Inspection
+from inspector.inspection.fixing import with_remedy
 from inspector.viewing.comparison import Comparison, compare, compare_corrections
 from inspector.viewing.spotting import Region, marked, region_of
 from inspector.work import Work
@@ -141,7 +142,8 @@ def _corrected(inspection: Inspection, remedy: Remedy, stored: Sample) -> Compar
     before = stored if is_broken else corrections.corrected(dataset, stored)
     edits = {mask: edit for mask, edit in remedy.edits.items() if mask == stored.mask}
     with TemporaryDirectory() as folder:
-        fixed = inspection.with_edited(inspection.edit_masks(edits, folder, Work())).changed(remedy.change)
+        fixed = inspection.with_edited(inspection.edit_masks(edits, folder, Work()))
+        fixed = fixed.with_project(with_remedy(fixed.project, dataset, remedy))
         after = fixed.project.corrections.corrected(dataset, stored)
         labeler = fixed.context.without_corrected_masks().labeler
         return compare_corrections(before, after, labeler, corrections.orientation)

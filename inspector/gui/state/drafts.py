@@ -12,6 +12,8 @@ from inspector.correcting.paints import Paints
 from inspector.dataset import Sample
 from inspector.dataset.masks.mask import Mask
 from inspector.gui.state.workspace import Workspace
+from inspector.palette import Palette
+from inspector.palette.reserved import without_reserved
 
 
 class Drafts(QObject):
@@ -44,8 +46,11 @@ class Drafts(QObject):
     def edit(self, label: str, sample: Sample, edit: MaskEdit, stored: Mask | None = None) -> int | None:
         """Applies and saves an edit, as one undo step. Returns the changed pixels' number, or None after a problem."""
         workspace = self._workspace
+        seen = self._grounds(sample)
         workspace.catch_up()
         try:
+            if self._grounds(sample) != seen:
+                raise InspectorError("Another program has just changed this mask or the classes. Look, and try again.")
             before = self.of(sample, stored)
             after = edit.applied(before)
             own = stored_edit(before, after, self._current_folder())
@@ -56,6 +61,10 @@ class Drafts(QObject):
         self._draft = after.stored_as(own.after)
         edited = Edited(before.paints, {workspace.dataset.keys_of([sample.image])[0]: own})
         return own.pixels if workspace.take_edited(label, edited) else None
+
+    def _grounds(self, sample: Sample) -> tuple[Palette, Sample]:
+        """Returns what the user goes by in choosing a class and a place."""
+        return without_reserved(self._workspace.palette), self._workspace.corrected(sample)
 
     def _current_paints(self) -> Paints:
         context = self._workspace.inspection.context

@@ -31,6 +31,8 @@ from inspector.scanning.corrected import with_corrected_masks
 from inspector.storage.writing import flush
 from inspector.work import Work
 
+_CORRECTING = "Correcting"
+
 
 class Workspace(QObject):
     closing = Signal()
@@ -102,6 +104,7 @@ class Workspace(QObject):
 
     def adopt(self, document: Document, dataset: Dataset) -> None:
         """Makes this the open dataset. No job or result of the earlier one can reach it."""
+        was_correcting = any(job.title == _CORRECTING for job in self.jobs.active.values())
         self.closing.emit()
         self.jobs.drop_all()
         self._memo.clear()
@@ -113,6 +116,8 @@ class Workspace(QObject):
         self.recolored.emit()
         self._publish()
         note_recent(document)
+        if was_correcting:
+            self.problem.emit("An edit of masks was still under way, and has changed none. Do it again.")
 
     def take_scan(self, coverage: Coverage) -> None:
         """Shows a scan that has more samples or more facts. The coverage spares this thread the counting."""
@@ -191,11 +196,11 @@ class Workspace(QObject):
             if self.take_edited(label, edited):
                 self.hint.emit(f"{label}: {edited.effect}")
 
-        self.jobs.start(("correct", label), edit, take, title="Correcting")
+        self.jobs.start(object(), edit, take, title=_CORRECTING)  # No later edit may take its place.
 
     def take_edited(self, label: str, edited: Edited) -> bool:
         """Puts corrected masks into the project. Returns False if that was refused."""
-        self.edit(label, lambda project: project.changed(edited.change(project.corrections, self.palette)))
+        self.edit(label, lambda project: project.changed(edited.change(project.corrections, self.choice)))
         return all(self.project.corrections.masks.get(key) == own.after for key, own in edited.masks.items())
 
     def undo(self) -> None:

@@ -12,8 +12,12 @@ from PySide6.QtTest import QTest
 from skimage.draw import polygon2mask
 
 import inspector
+from inspector.correcting.edits import MoveMask
+from inspector.dataset.masks.moves import Move
 from inspector.gui.correcting.strokes import SIZES, Segment, region_of
 from inspector.gui.pages.inspect import viewer
+from inspector.palette import edits
+from tests.correcting import projects
 from tests.files import BLUE, GREEN, RED, photo, save, snapshot, stripes, write_pairs
 from tests.gui.correcting.painting import (
     FLAG,
@@ -331,3 +335,36 @@ def test_specks_are_removed_from_the_mask_in_sight(user, editor):
     user.type("9")
     user.press("Change 1 mask")
     assert (exported(user) == indices(user, painted(FLAG, swept([(20, 10), (20, 40)], 3), BLUE))).all()
+
+
+@pytest.mark.parametrize("change", ["classes", "mask"])
+def test_a_stroke_is_refused_if_another_program_has_changed_what_it_went_by(user, editor, change):
+    stroke(user, (5, 50))
+    path = user.workspace.document.path
+    hold(user, PATH)
+    if change == "classes":
+        projects.edit_palette(path, lambda palette: edits.swap(palette, 0, 2))
+    else:
+        projects.edit(path, "a", MoveMask(Move(2)))
+    expected = exported(user)
+    let_go(user, PATH[-1])
+    user.settle()
+    assert "Another program" in user.text()
+    assert np.array_equal(exported(user), expected)
+
+
+def test_edits_with_one_label_do_not_displace_each_other(user, editor):
+    for sample in user.workspace.dataset.samples:
+        user.workspace.edit_masks("Mirror", {sample.image: MoveMask(Move(2))})
+    user.settle()
+    for name in "abc":
+        assert np.array_equal(exported(user, name), indices(user, FLAG[:, ::-1]))
+
+
+def test_an_edit_that_reopening_cuts_off_says_so(user, editor):
+    workspace = user.workspace
+    workspace.edit_masks("Mirror", {workspace.dataset.samples[0].image: MoveMask(Move(2))})
+    workspace.adopt(workspace.document, workspace.dataset)
+    user.settle()
+    assert "has changed none" in user.text()
+    assert not workspace.project.corrections.masks

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from inspector.correcting.edits import MoveMask
+from inspector.dataset.masks.moves import Move
 from inspector.gui.pages.grid.captions import caption
 from tests.files import BLACK, BLUE, GREEN, RED, stripes, write_pairs
 from tests.gui.grid.streets import click_tile
@@ -109,6 +111,15 @@ def test_regions_follow_the_palette_and_the_filters(user, spotted):
     assert spots(spotted) == []
     user.keys("Ctrl+Shift+F")
     assert spots(spotted) == [(1, (0, 0, 300, 50))]
+
+
+def test_regions_are_those_of_the_corrected_masks(user, spotted):
+    before, first = spots(spotted), user.workspace.dataset.samples[0]
+    user.workspace.edit_masks("Mirror", {first.image: MoveMask(Move(2))})
+    user.settle()
+    assert spots(spotted) == [(0, (40, 100, 60, 40)), (0, (250, 10, 20, 10)), before[2]]
+    user.keys("Ctrl+Z")
+    assert spots(spotted) == before
 
 
 def test_crops_select_their_samples(user, spotted):

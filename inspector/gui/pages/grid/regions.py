@@ -66,6 +66,7 @@ class RegionModel(TileModel):
         samples.modelReset.connect(self._look_up)
         samples.tone_changed.connect(self._decode_anew)
         self.workspace.recolored.connect(self._look_up)
+        self.workspace.masks_changed.connect(self._read_anew)
         self.workspace.closing.connect(partial(self.show_class, None))
 
     @property
@@ -95,8 +96,7 @@ class RegionModel(TileModel):
         """Lists the regions in one of the `ORDERS`. A sample gives its largest, or its smallest if those come first."""
         if order != self._order:
             self._order = order
-            self._start_over(self._entries)
-            self._look_up()
+            self._read_anew()
 
     def subcaption(self, row: int) -> str:
         pixels = self.spots[row].pixels
@@ -125,6 +125,11 @@ class RegionModel(TileModel):
         for position in (self._jobs.active.keys() & self._found.keys()) - in_sight:
             self._jobs.drop(position)
         self._read_on()
+
+    def _read_anew(self) -> None:
+        if self.subject:
+            self._start_over(self._entries)
+            self._look_up()
 
     def _look_up(self) -> None:
         workspace, classes = self.workspace, self.listing.classes
@@ -201,10 +206,9 @@ class RegionModel(TileModel):
 
     def _cut(self, position: int) -> None:
         if position not in self._jobs.active:
-            sample, orientation = (
-                self.workspace.dataset.samples[position],
-                self.workspace.project.corrections.orientation,
-            )
+            workspace = self.workspace
+            sample = workspace.corrected(workspace.dataset.samples[position])
+            orientation = workspace.project.corrections.orientation
             entries, smallest = np.array(self._entries), self._order == "smallest"
             cut = partial(_crops, sample, self._samples.tone, orientation, entries, self._side, smallest)
             self._jobs.start(position, lambda work: cut(), partial(self._keep, position, self._side))
