@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -31,3 +32,6 @@ def test_an_install_works_outside_the_checkout(tmp_path, kind):
     python("-m", "inspector", "demo", "demo")
     python("-m", "inspector", "palette", "demo", "--palette", "cityscapes", "-o", "palette.py")
     assert "traffic light" in (tmp_path / "palette.py").read_text()
+    shutil.copytree(ROOT / "tests", tmp_path / "tests", ignore=shutil.ignore_patterns("__pycache__"))
+    assert "1 passed" in python("-m", "pytest", "-q", "tests/gui/test_whole_loop.py", "-k", "stand_in")
+    python("-c", "import inspector.segmenting.run.serving")
