@@ -20,11 +20,10 @@ from inspector.dataset.image import turned_size
 from inspector.dataset.masks.mask import Mask
 from inspector.dataset.masks.moves import Move
 from inspector.dataset.masks.reading import is_gray
-from inspector.dataset.objects.flaws import BrokenLabel
 from inspector.dataset.patches.overlay import Placement
 from inspector.dataset.patches.runs import Runs, aligned, combined
 from inspector.dataset.sources import CorrectedMask, MaskSource
-from inspector.dataset.sources.corrected import LOST, STALE, uncorrected
+from inspector.dataset.sources.corrected import BrokenCorrection, uncorrected
 from inspector.importing.blending import is_blended
 from inspector.importing.meanings import INDEX_WAYS, WAYS, Comparison, Meanings, choose_ways
 from inspector.importing.pairing import edited_files
@@ -78,9 +77,8 @@ class _Pair:
         sample = self.job.sample
         try:
             return Draft.of(sample, self.paints)
-        except BrokenLabel as error:
-            if error.code not in (STALE, LOST) or not isinstance(sample.annotation, CorrectedMask):
-                raise
+        except BrokenCorrection:
+            assert isinstance(sample.annotation, CorrectedMask)
             return Draft.of(replace(sample, annotation=sample.annotation.source), self.paints)
 
     @cached_property

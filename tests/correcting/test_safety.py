@@ -285,8 +285,8 @@ def test_another_class_under_reserved_paint_is_a_changed_mask(root, work, tmp_pa
     assert (exported(work, tmp_path)[WHERE] == 255).all()
 
 
-def stale_remedies(work):
-    return {one.title: one for own in inspector.check(work) if own.code == "stale-correction" for one in own.remedies}
+def remedies_of(work, code):
+    return {one.title: one for own in inspector.check(work) if own.code == code for one in own.remedies}
 
 
 @pytest.mark.parametrize(
@@ -297,7 +297,7 @@ def test_the_user_says_whether_a_changed_mask_has_been_moved_already(root, work,
     edit(work, "a", MoveMask(Move(2)))
     inspector.paint(work, "a", WHERE, 13)
     save(root / "masks" / "a.png", STORED[:, ::-1])
-    (keeping,) = stale_remedies(work)[title].edits.values()
+    (keeping,) = remedies_of(work, "stale-correction")[title].edits.values()
     edit(work, "a", keeping)
     assert np.array_equal(labels(work, "a"), np.where(WHERE, 13, before[:, ::step]))
 
@@ -305,15 +305,15 @@ def test_the_user_says_whether_a_changed_mask_has_been_moved_already(root, work,
 def test_paint_cannot_be_kept_on_a_mask_of_another_size(root, work, tmp_path):
     inspector.paint(work, "a", WHERE, 13)
     write_pairs(root, {"a": STORED[:8]})
-    assert list(stale_remedies(work)) == ["Drop the corrections", "Exclude these samples"]
-    with pytest.raises(inspector.DataError, match=r"another size.*Drop the correction\.$"):
+    assert list(remedies_of(work, "resized-correction")) == ["Drop the corrections", "Exclude these samples"]
+    with pytest.raises(inspector.DataError, match=r"another size.*put the earlier mask back"):
         inspector.paint(work, "a", WHERE, 1)
 
 
 def test_dropping_a_stale_correction_keeps_those_made_since_it_was_offered(root, work):
     inspector.paint(work, "a", WHERE, 13)
     save(root / "masks" / "a.png", STORED[:, ::-1])
-    remedy = stale_remedies(work)["Drop the corrections"]
+    remedy = remedies_of(work, "stale-correction")["Drop the corrections"]
     inspector.paint(work, "b", WHERE, 13)
     assert list(with_remedy(load_project(work), inspector.open(work), remedy).corrections.masks) == ["images/b.png"]
 

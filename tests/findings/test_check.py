@@ -251,7 +251,7 @@ def severities(source, *arguments):
 def test_every_code_has_a_case():
     in_other_files = {"blank-image", "no-data", "empty-class", "pillow-refuses", "pillow-misreads", "unfinished-file"}
     in_other_files |= {"divided-group", "misplaced-mask", "foreign-mask", "inverted-mask"}
-    in_other_files |= {"stale-correction", "lost-correction"}
+    in_other_files |= {"stale-correction", "resized-correction", "lost-correction"}
     on_formats = "".join(path.read_text("utf-8") for path in Path(__file__).parents[1].glob("formats/test_*.py"))
     in_other_files |= {code for code in RULES if f'"{code}"' in on_formats and "check" in RULES[code].commands}
     assert set(CASES) | in_other_files == {code for code, rule in RULES.items() if "check" in rule.commands}

@@ -16,20 +16,20 @@ from inspector.dataset.patches.runs import Runs, aligned
 from inspector.dataset.sources.base import MaskSource
 from inspector.storage import stamp_of
 
-STALE, LOST = "stale-correction", "lost-correction"
+CODES = STALE, RESIZED, LOST = "stale-correction", "resized-correction", "lost-correction"
+_NEXT_STEPS = {
+    STALE: "Drop the correction, or keep it on the new mask.",
+    RESIZED: "Drop the correction, or put the earlier mask back.",
+    LOST: "Put the folder of corrections back beside the project, or drop the correction.",
+}
 CHANGED = "it has changed since it was corrected"
-RESIZED = "it has another size than when it was corrected"
 Keeping = Literal["all", "paint"]
 """This much of a correction is laid over a mask that has changed. Paint alone suits one that is moved already."""
 
 
 class BrokenCorrection(BrokenLabel):
     def __str__(self) -> str:
-        if self.code == LOST:
-            next_step = "Put the folder of corrections back beside the project, or drop the correction"
-        else:
-            next_step = "Drop the correction" + ("" if self.cause == RESIZED else ", or keep it on the new mask")
-        return f"Cannot use {self.path}: {self.cause}. {next_step}."
+        return f"Cannot use {self.path}: {self.cause}. {_NEXT_STEPS[self.code]}"
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class CorrectedMask(MaskSource):
             return copied
         placements = () if is_changed and keeping == "paint" else own.placements
         if patch and patch.size != (placements[-1].size if placements else overlay.base.size):
-            raise BrokenCorrection(self.id, RESIZED, STALE)
+            raise BrokenCorrection(self.id, "it has another size than when it was painted", RESIZED)
         if is_changed and not keeping:
             raise BrokenCorrection(self.id, CHANGED, STALE)
         for placement in placements:

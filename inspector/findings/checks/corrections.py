@@ -6,7 +6,7 @@ from inspector.basics.advice import joined
 from inspector.basics.wording import counted, listed, listed_causes
 from inspector.correcting.edits import AcceptChanges
 from inspector.dataset.marks import sample_keys
-from inspector.dataset.sources.corrected import LOST, RESIZED, STALE, Keeping
+from inspector.dataset.sources.corrected import CODES, LOST, STALE, Keeping
 from inspector.findings.checks.objects import broken_labels
 from inspector.findings.model import Finding, Remedy, excluding, found
 from inspector.labeling.context import Context
@@ -14,10 +14,10 @@ from inspector.labeling.context import Context
 
 def broken_corrections(context: Context) -> Iterator[Finding]:
     broken = broken_labels(context) if context.corrections.masks else {}
-    for code in (STALE, LOST):
+    for code in CODES:
         if causes := {mask: cause for mask, (own, cause) in broken.items() if own == code}:
-            fitting = [mask for mask, cause in causes.items() if code == STALE and cause != RESIZED]
-            remedies = [_dropping(sample_keys(context.dataset, causes)), *_keeping(context, fitting)]
+            remedies = [_dropping(sample_keys(context.dataset, causes))]
+            remedies += _keeping(context, list(causes)) if code == STALE else ()
             message = joined(f"{counted(len(causes), 'sample')} cannot be used. ", listed_causes(causes), ".")
             yield found(code, message, causes, *remedies, excluding(causes, safe=False))
 
@@ -50,7 +50,7 @@ def _keeping(context: Context, masks: list[str]) -> Iterator[Remedy]:
     if any(context.corrections.masks[key].placements for key in sample_keys(context.dataset, masks)):
         yield remedy("Keep only the paint", "paint")
         yield remedy("Keep the paint, and move the new masks too", "all")
-    elif masks:
+    else:
         yield remedy("Keep the corrections on the new masks", "all")
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from inspector.basics.wording import counted, listed
-from inspector.dataset.sources.corrected import LOST, STALE
+from inspector.dataset.sources.corrected import CODES
 from inspector.findings.model import RULES, Finding, Remedy, Severity, excluding, found
 from inspector.labeling.context import Context
 
@@ -31,7 +31,7 @@ def unusable_labels(context: Context) -> Iterator[Finding]:
         faults[code][own] = [cause]
     for code, causes in faults.items():
         message = f"{counted(len(causes), 'sample')} cannot be used. {_examples(causes)}."
-        if code not in (STALE, LOST):
+        if code not in CODES:
             yield found(code, message, causes, excluding(causes), severity="error")
 
 

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 from skimage.draw import polygon2mask
 
 import inspector
@@ -368,3 +369,13 @@ def test_an_edit_that_reopening_cuts_off_says_so(user, editor):
     user.settle()
     assert "has changed none" in user.text()
     assert not workspace.project.corrections.masks
+
+
+def test_no_move_of_a_stroke_is_dropped(user, tmp_path, monkeypatch):
+    """Qt only drops moves that come from a real display, so this looks at its setting."""
+    compression = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents
+    editor = start(user, flags(tmp_path / "flags"))
+    monkeypatch.setattr(editor, "_compresses", True)
+    for key, compresses in (("Z", True), ("P", False), ("F", True), ("3", False), ("K", True)):
+        user.keys(key)
+        assert QApplication.testAttribute(compression) == compresses
