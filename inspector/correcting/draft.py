@@ -15,7 +15,15 @@ from inspector.dataset.patches.files import write_patch
 from inspector.dataset.patches.overlay import Overlay, Placement, laid_over
 from inspector.dataset.patches.runs import Runs, combined
 from inspector.dataset.sources import CorrectedMask, MaskSource
-from inspector.dataset.sources.corrected import Keeping, MaskCorrection, uncorrected
+from inspector.dataset.sources.corrected import (
+    CONTRADICTED,
+    STALE,
+    BrokenCorrection,
+    Keeping,
+    MaskCorrection,
+    uncorrected,
+)
+from inspector.palette.reserved import is_contradicted
 
 KEEP = -1
 """Where a picture of wanted classes has this number, the mask stays as it is."""
@@ -63,6 +71,9 @@ class Draft:
             raise InspectorError(f"{sample.image} has no mask. Only masks can be corrected.")
         stored = stored or uncorrected(source).read()
         overlay = source.over(stored, keeping) if isinstance(source, CorrectedMask) else Overlay.of(stored)
+        stand_ins, labeler = overlay.stand_ins, paints.labeler
+        if stand_ins is not None and not keeping and is_contradicted(stand_ins, labeler.reading, labeler.palette):
+            raise BrokenCorrection(source.id, CONTRADICTED, STALE)
         return cls(sample, overlay, _Base(overlay, paints))
 
     @property

@@ -1,7 +1,7 @@
 """This module lists what the pixels of an edited mask may mean, and chooses where the evidence is clear."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,8 +49,8 @@ class Meanings:
     reading: Reading
     stored_entries: Codes
     tables: dict[str, dict[Value, int]]
-    exported: Palette
-    """The export that the files come from was written with this palette. Without one, it is the present palette."""
+    ignored_then: Palette
+    """This palette ignores what the export did that the files come from. Without one, it is the present palette."""
 
     @classmethod
     def of(cls, context: Context, export: Record | None) -> "Meanings":
@@ -67,7 +67,11 @@ class Meanings:
             "gray-indices": {_as_look(number): index for number, index in indices.items()},
             "class-colors": {_as_look(color): indices[at] for at, color in enumerate(colors) if at in indices},
         }
-        return cls(palette, match.reading, census.entries, tables, exported)
+        # An export lists no reserved values. Those of a class that it has no index for were ignored.
+        mapping = context.choice.palette.mapping
+        painted = [own for own in mapping if values.is_reserved(own) and mapping[own] not in indices.values()]
+        ignored_then = replace(exported, ignore=(*exported.ignore, *painted))
+        return cls(palette, match.reading, census.entries, tables, ignored_then)
 
     def classes(self, entries: Codes, way: str) -> Codes:
         """Returns the class index of each entry, or UNMAPPED."""
@@ -78,7 +82,7 @@ class Meanings:
 
     def were_ignored(self, entries: Codes) -> Array:
         """Marks the entries that the export wrote as ignored, though they may have a class by now."""
-        return Match.of(entries, self.reading, self.exported).indices == self.exported.ignore_index
+        return Match.of(entries, self.reading, self.ignored_then).indices == self.ignored_then.ignore_index
 
     def _as_stored(self, entries: Codes) -> Codes:
         """The dataset's reading overlooks color where all its masks are gray, and alpha where that never varies."""

@@ -7,10 +7,11 @@ group, for an empty class, and for the ignored pixels.
 from collections.abc import Mapping
 from dataclasses import replace
 
-from inspector.basics.values import Value, is_reserved
+from inspector.basics.values import Codes, Value, is_reserved
+from inspector.dataset.masks.reading import Reading
 from inspector.palette import edits
-from inspector.palette.census import Census
-from inspector.palette.model import UNMAPPED, Palette
+from inspector.palette.census import Census, Match
+from inspector.palette.model import UNMAPPED, LabelClass, Palette
 
 
 def with_reserved(palette: Palette, reserved: Mapping[int, Value]) -> Palette:
@@ -51,14 +52,35 @@ def carried_over(old: Palette, new: Palette, census: Census) -> tuple[Palette, t
             continue
         label = old.by_index[old.mapping[value]]
         name = old.member_names.get(value, label.name)
-        named = edits.class_named(new, name)
+        named, is_sure = _namesake(label, name, new)
         heirs = set(after[before == label.index].tolist()) - {UNMAPPED}
         is_member = value in old.member_names  # It was painted as a class of its own, and merged later.
         if len(heirs) == 1 and not (is_member and named):
             new = with_reserved(new, {heirs.pop(): value})
         elif named:
             new = with_reserved(new, {named.index: value})
+            if not is_sure:
+                warnings.append(f"Several classes are named {name!r}. The pixels painted as that go to {named.index}.")
         else:
             new = edits.recolor(edits.add_value(new, value, name), edits.next_index(new), label.color)
             warnings.append(f"The palette has no class for the pixels painted as {name!r}, so that class is added.")
     return new, tuple(warnings)
+
+
+def _namesake(label: LabelClass, name: str, new: Palette) -> tuple[LabelClass | None, bool]:
+    """Returns the class with this name, and whether that is sure. Among several, values and index tell."""
+    alike = [own for own in new.classes if own.name == name]
+    if len(alike) < 2:
+        return edits.class_named(new, name), True
+
+    def has_same_values(own: LabelClass) -> bool:
+        return all(map(is_reserved, set(own.values) ^ set(label.values)))
+
+    best = max(alike, key=lambda own: (has_same_values(own), -abs(own.index - label.index)))
+    return best, has_same_values(best) and best.index == label.index
+
+
+def is_contradicted(stand_ins: Codes, reading: Reading, palette: Palette) -> bool:
+    """Tells whether a stored entry has another class than the reserved one that lies over it. A free value has none."""
+    painted, held = (Match.of(entries, reading, palette).indices for entries in stand_ins)
+    return bool(((painted != UNMAPPED) & (held != UNMAPPED) & (held != painted)).any())

@@ -4,14 +4,13 @@ import threading
 from dataclasses import dataclass, field, replace
 from typing import cast
 
-import numpy as np
-
 from inspector.basics.values import Codes
 from inspector.dataset import Sample
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.sources import CorrectedMask
-from inspector.dataset.sources.corrected import CHANGED, STALE, MaskCorrection
-from inspector.palette import Match, Palette, PaletteChoice
+from inspector.dataset.sources.corrected import CONTRADICTED, STALE, MaskCorrection
+from inspector.palette import Palette, PaletteChoice
+from inspector.palette.reserved import is_contradicted
 from inspector.palette.white import White
 from inspector.scanning.duplicates import Duplicates
 from inspector.scanning.facts import ImageFacts, MaskFacts, sources_of
@@ -88,10 +87,8 @@ def with_stand_ins_checked(scan: Scan, palette: Palette) -> Scan:
         return scan
     reading, masks = scan.census.match(palette).reading, list(scan.annotations)
     for at, pairs in scan.stand_ins.items():
-        painted, held = (Match.of(entries, reading, palette).indices for entries in pairs)
-        is_in_use = np.isin(pairs[1], scan.census.entries)  # A free value lies only under its own paint.
-        if (is_in_use & (held != painted)).any():
-            masks[at] = MaskFacts(scan.headers(at)[1], CHANGED, error_code=STALE)
+        if is_contradicted(pairs, reading, palette):
+            masks[at] = MaskFacts(scan.headers(at)[1], CONTRADICTED, error_code=STALE)
     return replace(scan, annotations=tuple(masks))
 
 

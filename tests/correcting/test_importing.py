@@ -212,3 +212,14 @@ def test_a_class_that_was_ignored_when_the_export_was_written_is_not_painted_as_
     inspector.fix(work, work, corrected=out)
     assert np.array_equal(labels(work, "a"), np.where(WHERE, 255, TRAIN_IDS[STORED]))
     assert len(load_project(work).corrections.masks) == 1
+
+
+def test_paint_of_a_class_that_was_ignored_when_the_export_was_written_stays(work, tmp_path):
+    edit_palette(work, edits.add_class)
+    inspector.paint(work, "a", WHERE, 19)
+    whole = load_project(work).palette
+    edit_palette(work, lambda palette: edits.ignore(palette, [19]))
+    inspector.export(work, tmp_path / "out")
+    edit_palette(work, lambda _: whole)
+    inspector.fix(work, work, corrected=tmp_path / "out")
+    assert (labels(work, "a")[WHERE] == 19).all()

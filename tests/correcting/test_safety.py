@@ -279,8 +279,9 @@ def test_another_class_under_reserved_paint_is_a_changed_mask(root, work, tmp_pa
     for _ in ("read", "cached"):
         assert ("stale-correction" not in codes(work)) == is_copy
     if not is_copy:
-        with pytest.raises(inspector.DataError, match="changed since it was corrected"):
-            exported(work, tmp_path)
+        for call in (lambda: exported(work, tmp_path), lambda: inspector.paint(work, "a", ~WHERE, 1)):
+            with pytest.raises(inspector.DataError, match="another class where it was painted"):
+                call()
         edit(work, "a", AcceptChanges())
     assert (exported(work, tmp_path)[WHERE] == 255).all()
 
@@ -340,3 +341,20 @@ def test_fix_keeps_what_was_painted_while_it_ran(work, tmp_path, name, index, cl
         inspector.fix(work, work, corrected=tmp_path / "edited", progress=paint_once)
     assert labels(work, name)[2, 0] == index
     assert (labels(work, "a")[2, 0] == 255) != clashes
+
+
+def test_paint_keeps_its_class_among_namesakes(tmp_path):
+    root = write_pairs(tmp_path / "data", {"a": stripes([0, 1, 2], (12, 24))})
+    (root / "classes.txt").write_text("road\nscreen\ntree\nbus\nscreen\n")
+    inspector.paint(work := project_for(root), "a", WHERE, 4)
+    assert (labels(work, "a")[2, 0], inspection_of(work).context.choice.warnings) == (4, ())
+    save_project(load_project(work).changed({"source.numbering": "from-1"}), work)
+    assert labels(work, "a")[2, 0] == 5
+    assert "Several classes are named 'screen'" in inspection_of(work).context.choice.warnings[0]
+
+
+def test_two_classes_as_0_and_255_are_fixed_with_their_ignored_paint(tmp_path):
+    work = project_for(write_pairs(tmp_path / "data", {"a": (stored := stripes([0, 255], (12, 24)))}))
+    inspector.paint(work, "a", WHERE, 255)
+    assert "binary-255" in " ".join(inspector.fix(work, work))
+    assert np.array_equal(labels(work, "a"), np.where(WHERE, 255, stored // 255))

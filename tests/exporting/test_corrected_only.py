@@ -205,3 +205,15 @@ def test_the_command_refuses_what_it_cannot_do_and_replaces_only_an_untouched_ex
     save(out / "masks/a.png", stripes([RED]))
     with pytest.raises(inspector.DataError, match="edits that overwriting would lose"):
         inspector.export(work, out, overwrite=True)
+
+
+def test_a_free_value_waits_for_a_palette_that_it_cannot_change(tmp_path, out):
+    root = write_pairs(tmp_path / "data", dict.fromkeys("ab", stripes([0, 255], WHERE.shape)))
+    inspector.paint(work := project_for(root), "a", WHERE, 255)
+    before = [labels(work, name) for name in "ab"]
+    with pytest.raises(inspector.DataError, match="Accept the palette first") as refusal:
+        inspector.export(work, out, corrected_only=True)
+    edit_palette(work, lambda _: refusal.value.remedies[0].palette)
+    inspector.export(work, out, corrected_only=True)
+    shutil.copy(out / "masks/a.png", root / "masks")
+    assert np.array_equal([labels(work, name) for name in "ab"], before)

@@ -13,6 +13,7 @@ from PIL import Image, ImageFilter
 import inspector
 from inspector import LabelClass, Palette
 from inspector.findings import RULES
+from tests.correcting.projects import inspection_of, project_for
 from tests.dataset.test_decoding import png, tagged
 from tests.files import BLACK, BLUE, GREEN, RED, cli, indexed, photo, read, save, snapshot, stripes
 
@@ -268,6 +269,18 @@ def test_the_fault_is_found_with_its_files(data, code):
     (finding,) = (finding for finding in inspector.check(data.root) if finding.code == code)
     assert finding.severity == RULES[code].severity
     assert finding.files or code == "unused-class"
+
+
+@pytest.mark.parametrize("code", sorted(CASES.keys() - {"skipped-row", "bad-box"}))
+def test_a_pixel_painted_as_ignored_hides_no_fault_and_adds_none(data, code, tmp_path):
+    CASES[code][0](data)
+    work, before = project_for(data.root), severities(data.root)
+    context = inspection_of(work).context
+    sample, _, facts = [own for own in context.scan if own[2] and not own[2].error][-1]
+    where = np.zeros(facts.header.size, bool)
+    where[5, 5] = True
+    assert inspector.paint(work, sample.image, where, context.choice.palette.ignore_index) == 1
+    assert severities(work) == before | ({"conflicting-labels": "warning"} if code == "split-leak" else {})
 
 
 @pytest.mark.parametrize(

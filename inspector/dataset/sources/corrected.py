@@ -22,7 +22,7 @@ _NEXT_STEPS = {
     RESIZED: "Drop the correction, or put the earlier mask back.",
     LOST: "Put the folder of corrections back beside the project, or drop the correction.",
 }
-CHANGED = "it has changed since it was corrected"
+CONTRADICTED = "it has changed since it was corrected, and holds another class where it was painted"
 Keeping = Literal["all", "paint"]
 """This much of a correction is laid over a mask that has changed. Paint alone suits one that is moved already."""
 
@@ -99,7 +99,7 @@ class CorrectedMask(MaskSource):
         if patch and patch.size != (placements[-1].size if placements else overlay.base.size):
             raise BrokenCorrection(self.id, "it has another size than when it was painted", RESIZED)
         if is_changed and not keeping:
-            raise BrokenCorrection(self.id, CHANGED, STALE)
+            raise BrokenCorrection(self.id, "it has changed since it was corrected", STALE)
         for placement in placements:
             overlay = overlay.placed(placement)
         return replace(overlay, patch=patch) if patch else overlay

@@ -55,8 +55,12 @@ def color_masks(context: Context) -> Iterator[Finding]:
     yield found("color-mask", message, headers, *_through_palette(context))
 
 
+def _file_values(context: Context) -> list[values.Value]:
+    return [value for value in context.scan.clean_census.pixels_by_value if not values.is_reserved(value)]
+
+
 def is_binary_255(context: Context) -> bool:
-    present = context.scan.clean_census.pixels_by_value
+    present = _file_values(context)
     if context.dataset.categories:
         return False
     return 255 in present and [value for value in present if value not in context.whole.shapes.strays] == [0, 255]
@@ -69,7 +73,7 @@ def binary_255(context: Context) -> Iterator[Finding]:
     is_white = census.reading.values(census.entries) == values.encode(255)
     is_class = np.isin(context.coverage.match.indices[is_white], list(palette.by_index)).all()
     if not (context.choice.given and is_class and palette.ignore_index == 255):
-        strays = [value for value in context.scan.clean_census.pixels_by_value if value not in (0, 255)]
+        strays = [value for value in _file_values(context) if value not in (0, 255)]
         remedy = using_palette("Map 255 to 1", with_paint(edits.split(_TWO_CLASSES, strays), context))
         message = "The masks hold only 0 and 255."
         if strays or census.noise.any():

@@ -36,7 +36,8 @@ class Questions(QObject):
             self.mask_set_chosen.emit(answer)
         else:
             if decision.code == "annotation-format" and answer != decision.chosen and workspace.project.palette:
-                workspace.set("Drop the palette", {"palette": None})
+                painted_with = workspace.palette if workspace.project.corrections.reserved else None
+                workspace.set("Drop the palette", {"palette": None, "painted_with": painted_with})
                 workspace.news.emit("These labels have other values, so your palette was dropped. Undo restores it.")
             workspace.read_anew(**{decision.question.keyword: answer})
 

@@ -146,11 +146,14 @@ class Workspace(QObject):
 
         def checked(project: Project) -> Project:
             edited = edit(project)
-            if edited.palette == project.palette:
+            is_painted = edited.corrections.masks != project.corrections.masks
+            if edited.palette == project.palette and not is_painted:
                 return edited
-            if self.palette.mapping != mapping:
+            # The document may have waited for another program, whose change this workspace has not seen yet.
+            is_behind = (project.palette, project.painted_with) != (self.project.palette, self.project.painted_with)
+            if is_behind or self.palette.mapping != mapping:
                 raise InspectorError("Another program has just changed the classes. Look at them, and try again.")
-            if not self.has_all_classes:
+            if edited.palette != project.palette and not self.has_all_classes:
                 raise InspectorError(self.reason_to_wait("The scan is still finding classes. Edit them when it ends."))
             return with_guess_noted(edited, self.choice)
 

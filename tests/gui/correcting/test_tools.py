@@ -18,6 +18,7 @@ from inspector.dataset.masks.moves import Move
 from inspector.gui.correcting.strokes import SIZES, Segment, region_of
 from inspector.gui.pages.inspect import viewer
 from inspector.palette import edits
+from inspector.project import document
 from tests.correcting import projects
 from tests.files import BLUE, GREEN, RED, photo, save, snapshot, stripes, write_pairs
 from tests.gui.correcting.painting import (
@@ -379,3 +380,24 @@ def test_no_move_of_a_stroke_is_dropped(user, tmp_path, monkeypatch):
     for key, compresses in (("Z", True), ("P", False), ("F", True), ("3", False), ("K", True)):
         user.keys(key)
         assert QApplication.testAttribute(compression) == compresses
+
+
+@pytest.mark.parametrize("step", ["stroke", "rename"])
+def test_a_step_that_waited_for_a_script_leaves_its_paint_a_class(user, editor, monkeypatch, step):
+    workspace, lock = user.workspace, document.locked
+
+    def after_a_script(path):
+        monkeypatch.setattr(document, "locked", lock)
+        inspector.paint(path, "b", np.ones(SIZE, bool), 255)
+        return lock(path)
+
+    stroke(user, (5, 50))
+    monkeypatch.setattr(document, "locked", after_a_script)
+    if step == "stroke":
+        editor.session.choose_class(255)
+        stroke(user, *PATH)
+    else:
+        workspace.edit_palette("Rename", lambda palette: edits.rename(palette, 0, "street"))
+    user.settle()
+    assert "Another program" in user.text()
+    assert (exported(user, "b") == 255).all()
