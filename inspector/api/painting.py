@@ -14,11 +14,12 @@ from inspector.storage import PathLike
 from inspector.work import Work
 
 
-def paint(project_file: PathLike, image: PathLike, where: Any, index: int) -> int:
+def paint(project_file: PathLike, image: PathLike, where: Any, index: int, *, as_object: bool = False) -> int:
     """Gives pixels of one mask a class, and saves the project. Returns how many pixels had another class.
 
     `image` is the sample's image, mask or name. `where` is a boolean array of the mask's height and width, and `index`
-    is a class index or the ignore index. The dataset's files stay as they are.
+    is a class index or the ignore index. With `as_object`, an export of objects takes the pixels for one. The dataset's
+    files stay as they are.
     """
     from inspector.correcting.applying import corrections_folder
     from inspector.correcting.edits import PaintPixels
@@ -42,6 +43,6 @@ def paint(project_file: PathLike, image: PathLike, where: Any, index: int) -> in
     folder, scan = corrections_folder(dataset.project, dataset), scan_dataset(dataset, work)
     with locked(dataset.project):
         inspection = Inspection.of(scan, project_of(dataset, None, {}))
-        edited = inspection.edit_masks({images[0]: PaintPixels(pixels, index)}, folder, work)
+        edited = inspection.edit_masks({images[0]: PaintPixels(pixels, index, as_object)}, folder, work)
         save_project(inspection.with_edited(edited).project, dataset.project)
     return edited.pixels

@@ -102,8 +102,21 @@ class Draft:
 
         return self._with_patch(combined(entry, wanted, self.classes, self._base.classes, patch, painted))
 
+    def outlined(self, where: Runs) -> "Draft":
+        """Notes that these pixels are one object, which only matters if some of them are painted."""
+        overlay = self.overlay
+        if not combined(lambda inside, own: (inside != 0) & (own != NO_CODE), where, overlay.patch).area:
+            return self
+        outlines = overlay.outlines or Runs.filled(self.size, NO_CODE)
+        return replace(self, overlay=replace(overlay, outlines=_set(outlines, where, outlines.numbers.max() + 1)))
+
     def erased(self, where: Runs) -> "Draft":
-        return self._with_patch(combined(lambda erase, own: np.where(erase, NO_CODE, own), where, self.overlay.patch))
+        overlay = self.overlay
+        patch, outlines = (
+            _set(overlay.patch, where, NO_CODE),
+            overlay.outlines and _set(overlay.outlines, where, NO_CODE),
+        )
+        return replace(self, overlay=replace(overlay, patch=patch, outlines=outlines))
 
     def placed(self, placement: Placement) -> "Draft":
         overlay = self.overlay.placed(placement)
@@ -116,9 +129,8 @@ class Draft:
         is_painted = bool((patch.numbers != NO_CODE).any())
         if result == stored and not (is_painted and self._base.is_noisy):
             return None
-        if is_painted:
-            write_patch(patch, folder)
-        return MaskCorrection(stored, result, patch.digest if is_painted else None, overlay.placements, folder)
+        painted, outlines = (_written(own, folder) if is_painted else None for own in (patch, overlay.outlines))
+        return MaskCorrection(stored, result, painted, overlay.placements, folder, outlines)
 
     def stored_as(self, correction: MaskCorrection | None) -> "Draft":
         """Returns the draft as reading it would give it, once the project has the result of `store`."""
@@ -130,3 +142,15 @@ class Draft:
 
     def _with_patch(self, patch: Runs) -> "Draft":
         return replace(self, overlay=replace(self.overlay, patch=patch))
+
+
+def _set(picture: Runs, where: Runs, number: int) -> Runs:
+    return combined(lambda inside, own: np.where(inside, number, own), where, picture)
+
+
+def _written(picture: Runs | None, folder: str) -> str | None:
+    """Returns the file's digest, or None for a picture that holds nothing."""
+    if picture is None or (picture.numbers == NO_CODE).all():
+        return None
+    write_patch(picture, folder)
+    return picture.digest

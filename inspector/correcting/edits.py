@@ -31,13 +31,18 @@ class Paint(MaskEdit):
     index: int
     over: int | None = None
     """Only pixels that have this index now are painted."""
+    as_object: bool = False
+    """The region is one whole object, which an export of objects keeps apart from those that it touches."""
 
     def applied(self, draft: Draft) -> Draft:
         draft.paints.require(self.index)
-        where = Runs.of_region(self.region, draft.size)
+        where = outline = Runs.of_region(self.region, draft.size)
         if self.over is not None:
             where = combined(lambda inside, own: inside & (own == self.over), where, draft.classes)
-        return draft.relabelled(where.mapped(lambda inside: np.where(inside, self.index, KEEP)))
+        draft = draft.relabelled(where.mapped(lambda inside: np.where(inside, self.index, KEEP)))
+        if not self.as_object:
+            return draft
+        return draft.outlined(combined(lambda inside, own: inside & (own == self.index), outline, draft.classes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +51,7 @@ class PaintPixels(MaskEdit):
 
     where: Array
     index: int
+    as_object: bool = False
 
     def applied(self, draft: Draft) -> Draft:
         if self.where.shape != draft.size:
@@ -53,7 +59,7 @@ class PaintPixels(MaskEdit):
                 f"The pixels to paint have the shape {self.where.shape}, and the mask {draft.sample.mask} is "
                 f"{spelled_size(draft.size)}. Give an array of the mask's height and width."
             )
-        return Paint(Region.of(self.where), self.index).applied(draft)
+        return Paint(Region.of(self.where), self.index, as_object=self.as_object).applied(draft)
 
 
 @dataclass(frozen=True)

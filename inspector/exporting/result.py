@@ -1,6 +1,5 @@
 """This module reports what an export gave, or would give, in figures, warnings and notes."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
@@ -141,7 +140,7 @@ def result_of(
         (item.sample.split or UNSPLIT) if count else None for item, count in zip(plan.items, pieces, strict=True)
     ]
     table = SplitTable.of(plan.statistics, written)
-    findings = [*plan.findings]
+    findings = [*plan.findings, *_guessed_objects(recipe, corrected)]
     if plan.new_splits:
         findings += share_findings(_by_split(plan, pieces, plan.new_splits.outside), recipe.settings)
     if plan.checks_classes:
@@ -157,7 +156,7 @@ def result_of(
         dropped_tiles=sum(dropped),
         skipped=skipped,
         findings=(*findings, *layout_findings(splits, recipe.layout), *_loss_findings(recipe, losses)),
-        notes=(*_notes_on_corrections(recipe, corrected), *_notes_on(plan, sum(cut_boxes))),
+        notes=(*_notes_on_corrections(plan, corrected), *_notes_on(plan, sum(cut_boxes))),
         account=plan.account_without(skipped),
         split_table=table,
         groups=plan.new_splits.groups if plan.new_splits else {},
@@ -195,21 +194,26 @@ def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
     return replace(export, notes=notes, repaired=repaired, batches=batches, verdict=verdict)
 
 
-def spelled_corrections(corrected: dict[str, int]) -> str:
-    """Lists the masks with the most changed pixels."""
+def spelled_corrections(plan: Plan, corrected: dict[str, int]) -> str:
+    """Lists the samples with the most changed pixels."""
+    names = {item.sample.annotation_id: item.sample.name for item in plan.items}
     most_first = sorted(corrected, key=lambda mask: -corrected[mask])
-    return listed(most_first, word=lambda mask: f"{os.path.basename(mask)} ({counted(corrected[mask], 'pixel')})")
+    return listed(most_first, word=lambda mask: f"{names[mask]} ({counted(corrected[mask], 'pixel')})")
 
 
-def _notes_on_corrections(recipe: Recipe, corrected: dict[str, int]) -> Iterator[str]:
-    if not corrected:
-        return
-    yield f"Your corrections are applied to {spelled_corrections(corrected)}. manifest.csv has the number for each."
-    if recipe.objects in ("shapes", "ids"):
-        yield (
-            "Paint does not say whose it is, so that is a guess: an object that is repainted whole keeps its shape, "
-            "paint that touches exactly one object of its class joins it, and other paint is a new object."
+def _notes_on_corrections(plan: Plan, corrected: dict[str, int]) -> Iterator[str]:
+    if corrected:
+        samples = spelled_corrections(plan, corrected)
+        yield f"Your corrections are applied to {samples}. manifest.csv has the number for each."
+
+
+def _guessed_objects(recipe: Recipe, corrected: dict[str, int]) -> Iterator[Finding]:
+    if corrected and recipe.objects in ("shapes", "ids"):
+        message = (
+            f"In {counted(len(corrected), 'corrected mask')}, an outline from click to segment is one object. Other "
+            "paint relabels an object that it covers, joins the one of its class that it touches, or is a new one."
         )
+        yield replace(found("objects-guessed", message, corrected), is_guess=True)
 
 
 def _notes_on(plan: Plan, cut_boxes: int) -> Iterator[str]:
@@ -233,6 +237,8 @@ def _notes_on(plan: Plan, cut_boxes: int) -> Iterator[str]:
     if recipe.objects:
         left_out = [repr(label.name) for label in palette.classes if label not in recipe.object_classes]
         yield f"No objects are written for {listed(left_out)}." if left_out else "No class is named background."
+    if recipe.layout.objects == "coco" and plan.dataset.categories:
+        yield "Images and objects get new ids. Match them with your own by their file names."
     yield from choice.notes
     yield from choice.warnings
     if palette.ignore_index != choice.palette.ignore_index:

@@ -65,8 +65,9 @@ def with_own_patches(project: Project, path: PathLike) -> Project:
         if own.folder != folder:
             with suppress(LostPatch):
                 # After saving elsewhere, every step of undo names the old folder again.
-                if own.patch and not os.path.exists(patch_file(folder, own.patch)):
-                    write_patch(read_patch(own.folder, own.patch), folder)
+                for digest in own.files:
+                    if not os.path.exists(patch_file(folder, digest)):
+                        write_patch(read_patch(own.folder, digest), folder)
                 copied[key] = replace(own, folder=folder)
     return replace(project, corrections=project.corrections.with_masks(copied)) if copied else project
 

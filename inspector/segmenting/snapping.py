@@ -24,8 +24,8 @@ _SENTENCES: dict[Way, str] = {
     "exact": "",
     "region": "The border is that of the labelled region.",
     "model": "The model drew the border.",
-    "edges": "The border follows the image's edges.",
-    "rough": "The border is rough, since nothing in the image bears it out.",
+    "edges": "The border follows edges.",
+    "rough": "The border is only rough.",
 }
 _LEAST_AGREEMENT = 0.5
 _HINT_SIDE, _HINT_LOGIT = 256, 2.0

@@ -7,7 +7,7 @@ import pytest
 from pycocotools.coco import COCO
 
 import inspector
-from inspector.correcting.edits import MoveMask, Paint
+from inspector.correcting.edits import Erase, MoveMask, Paint
 from inspector.dataset.masks.moves import Move
 from inspector.exporting.refusal import Refusal
 from inspector.palette import edits
@@ -53,7 +53,7 @@ def test_every_layout_holds_and_lists_the_correction(root, work, out, layout):
     assert [row["corrected_pixels"] for row in (first, *others)] == ["9", "0", "0", "0"]
     assert np.array_equal(np.load(out / first["mask"])[0] if layout == "npy" else read(out / first["mask"]), PAINTED)
     assert json.loads((out / "export.json").read_text())["corrected"] == corrected
-    assert "a.png (9 pixels)" in (out / "README.md").read_text()
+    assert "to a (9 pixels)" in (out / "README.md").read_text()
 
 
 def test_tiles_have_the_count_of_their_mask_and_a_subset_without_one_has_no_column(work, out):
@@ -175,6 +175,60 @@ def annotated(tmp_path):
 def test_paint_on_annotated_objects(annotated, out, where, name, expected):
     inspector.paint(annotated, "1", where, ["background", "road", "car"].index(name))
     assert objects_of(annotated, out) == as_set(expected)
+
+
+CRUMB = at(29, 20, 30, 21)
+
+
+@pytest.mark.parametrize(
+    ("outlines", "cars"),
+    [
+        (
+            [at(22, 0, 28, 8), at(22, 8, 28, 16) | CRUMB],
+            [CAR_AT, OTHER_AT, at(22, 0, 28, 8), at(22, 8, 28, 16) | CRUMB],
+        ),
+        ([at(16, 30, 22, 40)], [CAR_AT, OTHER_AT, at(16, 30, 22, 40)]),
+        ([at(9, 31, 20, 42)], [CAR_AT, OTHER_AT | at(9, 31, 20, 42)]),
+        ([at(22, 0, 28, 16), at(22, 0, 28, 8)], [CAR_AT, OTHER_AT, at(22, 0, 28, 8), at(22, 8, 28, 16)]),
+        ([at(10, 10, 16, 40)], [CAR_AT, OTHER_AT, at(10, 26, 16, 30)]),
+    ],
+    ids=["touching each other", "touching a stored one", "drawn again", "parted later", "around two"],
+)
+def test_an_outline_is_one_object(annotated, out, tmp_path, outlines, cars):
+    for where in outlines:
+        inspector.paint(annotated, "1", where, 2, as_object=True)
+    edit(annotated, "1", MoveMask(Move(2)))
+    inspector.mark(annotated, copy := tmp_path / "copy" / "copy.inspector", "2", add_tag="good")
+    shutil.rmtree(annotated.parent)
+    expected = [("road", ROAD_AT), *(("car", where) for where in cars)]
+    assert objects_of(copy, out) == as_set((name, where[:, ::-1]) for name, where in expected)
+    assert "objects-guessed" in [
+        one.code for one in inspector.export(copy, out / "x", layout="coco", dry_run=True).findings
+    ]
+
+
+def test_an_erased_outline_claims_no_later_paint(annotated, out):
+    inspector.paint(annotated, "1", at(26, 0, 28, 4), 2)
+    inspector.paint(annotated, "1", at(16, 30, 22, 40), 2, as_object=True)
+    edit(annotated, "1", Erase(box(16, 30, 22, 40)))
+    inspector.paint(annotated, "1", at(16, 30, 22, 40), 2)
+    expected = [("road", ROAD_AT), ("car", CAR_AT), ("car", OTHER_AT | at(16, 30, 22, 40)), ("car", at(26, 0, 28, 4))]
+    assert objects_of(annotated, out) == as_set(expected)
+
+
+@pytest.mark.parametrize("as_object", [False, True])
+@pytest.mark.parametrize(
+    ("left", "index", "expected"),
+    [
+        (at(10, 30, 11, 33) | at(15, 38, 16, 40), 1, [("road", OTHER_AT)]),
+        (at(10, 30, 11, 33) | at(15, 38, 16, 40), 0, []),
+        (at(10, 30, 12, 32), 0, [("car", at(10, 30, 12, 32))]),
+    ],
+    ids=["relabelled", "painted away", "shrunk"],
+)
+def test_a_rim_is_no_object(annotated, out, left, index, expected, as_object):
+    inspector.paint(annotated, "1", OTHER_AT & ~left, index, as_object=as_object)
+    assert objects_of(annotated, out) == as_set([("road", ROAD_AT), ("car", CAR_AT), *expected])
 
 
 @pytest.mark.parametrize(

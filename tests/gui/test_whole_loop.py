@@ -101,6 +101,5 @@ def test_a_wrong_object_is_found_corrected_with_a_click_exported_and_trained_on(
     inspector.export(work, tmp_path / "objects", layout="coco")
     objects = COCO(next((tmp_path / "objects/annotations").glob("*.json")))
     (image,) = (own["id"] for own in objects.imgs.values() if WRONG in own["file_name"])
-    large = (own for own in objects.imgToAnns[image] if own["area"] > 0.2 * (TRUTH == 1).sum())
-    assert sorted(objects.cats[own["category_id"]]["name"] for own in large) == list(NAMES.values())
+    assert sorted(objects.cats[own["category_id"]]["name"] for own in objects.imgToAnns[image]) == list(NAMES.values())
     assert (len(load_project(work).corrections.masks), snapshot(root)) == (1, before)

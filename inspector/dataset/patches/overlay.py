@@ -30,6 +30,8 @@ class Overlay:
     base: Runs
     """These are the stored entries after the placements."""
     patch: Runs
+    outlines: Runs | None = None
+    """Each object that was painted as one has a number of its own here, and all else is NO_CODE."""
     stand_ins: Codes | None = None
     """In a mask that was copied back, each reserved entry of the first row lies over the stored one of the second."""
 
@@ -39,7 +41,8 @@ class Overlay:
 
     def placed(self, placement: Placement) -> "Overlay":
         base, patch = placement.applied(self.base), placement.applied(self.patch)
-        return Overlay(self.stored, (*self.placements, placement), base, patch)
+        outlines = self.outlines and placement.applied(self.outlines)
+        return Overlay(self.stored, (*self.placements, placement), base, patch, outlines)
 
     @cached_property
     def entries(self) -> Runs:

@@ -41,11 +41,17 @@ class MaskCorrection:
     patch: str | None = None
     placements: tuple[Placement, ...] = ()
     folder: str = ""
-    """The patch lies here."""
+    """The files lie here."""
+    outlines: str | None = None
 
     def __post_init__(self) -> None:
-        if self.patch and not self.patch.isalnum():
-            raise ValueError(f"{self.patch!r} is no digest")
+        for digest in self.files:
+            if not digest.isalnum():
+                raise ValueError(f"{digest!r} is no digest")
+
+    @property
+    def files(self) -> list[str]:
+        return [digest for digest in (self.patch, self.outlines) if digest]
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,8 +77,8 @@ class CorrectedMask(MaskSource):
 
     def stamp(self) -> str | None:
         own = self.correction
-        stamps = [self.source.stamp(), *([stamp_of(patch_file(own.folder, own.patch))] if own.patch else [])]
-        return None if None in stamps else f"{stamps} {own.stored} {own.patch} {own.placements}"
+        stamps = [self.source.stamp(), *(stamp_of(patch_file(own.folder, digest)) for digest in own.files)]
+        return None if None in stamps else f"{stamps} {own.stored} {own.files} {own.placements}"
 
     def header(self) -> Header:
         header = self.source.header()
@@ -90,7 +96,7 @@ class CorrectedMask(MaskSource):
         if is_changed and overlay.base.digest == own.result:  # The user has copied the corrected mask into the dataset.
             return overlay
         try:
-            patch = read_patch(own.folder, own.patch) if own.patch else None
+            patch, outlines = (read_patch(own.folder, one) if one else None for one in (own.patch, own.outlines))
         except LostPatch as error:
             raise BrokenCorrection(self.id, str(error), LOST) from error
         if is_changed and patch and (copied := _as_copied_back(overlay, patch, own.result)):
@@ -102,7 +108,7 @@ class CorrectedMask(MaskSource):
             raise BrokenCorrection(self.id, "it has changed since it was corrected", STALE)
         for placement in placements:
             overlay = overlay.placed(placement)
-        return replace(overlay, patch=patch) if patch else overlay
+        return replace(overlay, patch=patch, outlines=outlines) if patch else overlay
 
 
 def _as_copied_back(bare: Overlay, patch: Runs, result: str) -> Overlay | None:

@@ -1,6 +1,6 @@
 """This module carries a correction of a mask's pixels over to the mask's objects."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +10,13 @@ from inspector.basics.values import NO_CODE, Array, Codes
 from inspector.dataset.objects.painting import Painting
 from inspector.dataset.objects.region import EMPTY, Region, Size, union
 from inspector.dataset.patches.overlay import Overlay, Placement, laid_over
+from inspector.dataset.patches.runs import Runs
 from inspector.exporting.converting.objects import Instance, from_ids, from_regions, from_shapes
 from inspector.labeling.labeler import Labeler
 from inspector.palette import Match
 from inspector.palette.reserved import without_reserved
+
+_RIM_SHARE, _CRUMB_SHARE = 0.1, 0.01
 
 
 def corrected_shapes(
@@ -24,7 +27,7 @@ def corrected_shapes(
     for placement in overlay.placements:
         instances, size = _placed(instances, size, placement), placement.size
     before = labeler.labels_of(overlay.base.as_mask(overlay.stored.header)).indices
-    return _repainted(instances, before, labels, classes)
+    return _repainted(instances, before, labels, overlay.outlines, classes)
 
 
 def corrected_ids(overlay: Overlay, labels: Array, labeler: Labeler, classes: Collection[int]) -> list[Instance]:
@@ -37,7 +40,7 @@ def corrected_ids(overlay: Overlay, labels: Array, labeler: Labeler, classes: Co
 
     below = laid_over(overlay.patch.mapped(named), overlay.base)
     mask = below.as_mask(overlay.stored.header)
-    return _repainted(list(from_ids(mask, labeler)), labeler.labels_of(mask).indices, labels, classes)
+    return _repainted(list(from_ids(mask, labeler)), labeler.labels_of(mask).indices, labels, overlay.outlines, classes)
 
 
 def _placed(instances: list[Instance], size: Size, placement: Placement) -> list[Instance]:
@@ -58,10 +61,16 @@ def _placed(instances: list[Instance], size: Size, placement: Placement) -> list
     return [replace(instance, region=moved(instance.region)) for instance in instances]
 
 
-def _repainted(instances: list[Instance], before: Array, after: Array, classes: Collection[int]) -> list[Instance]:
+def _repainted(
+    instances: list[Instance], before: Array, after: Array, outlines: Runs | None, classes: Collection[int]
+) -> list[Instance]:
     paint = before != after
-    instances = _with_new_classes(instances, before, after, paint, classes)
+    whole = [own for own in _outlined(outlines, after, paint) if own.index in classes] if outlines else []
+    # An outline around several objects of its class would lose what tells them apart, so it counts as plain paint.
+    whole = [outline for outline in whole if sum(_is_same(own, outline) for own in instances) < 2]
+    instances = [_with_new_class(instance, before, after, paint, classes) for instance in instances]
     instances = [_cut(instance, after, paint) for instance in instances]
+    instances = _with_outlined(instances, whole)
     for own in instances:  # Paint may uncover what an object has already.
         paint[own.region.window] &= ~own.region.bitmap
     painted = [index for index in values.distinct(after[paint]).tolist() if index in classes]
@@ -78,23 +87,64 @@ def _repainted(instances: list[Instance], before: Array, after: Array, classes: 
     return instances + added
 
 
-def _with_new_classes(
-    instances: list[Instance], before: Array, after: Array, paint: Array, classes: Collection[int]
-) -> list[Instance]:
-    """Relabels each object of which all that shows is repainted with one class.
+def _outlined(outlines: Runs, after: Array, paint: Array) -> Iterator[Instance]:
+    """Yields the objects that were painted as one, each with the class that most of its paint has now."""
+    from scipy import ndimage
 
-    Those pixels are taken off `paint`, so that the objects below them stay whole.
+    numbers, slots = outlines.slots()
+    for slot, window in enumerate(ndimage.find_objects(slots.astype(np.int32) + 1)):
+        inside, labels = slots[window] == slot, after[window]
+        if numbers[slot] != NO_CODE and (painted := labels[inside & paint[window]]).size:
+            index = _commonest(painted)
+            yield Instance(index, Region.of(inside & (labels == index), window[0].start, window[1].start))
+
+
+def _with_outlined(instances: list[Instance], outlined: list[Instance]) -> list[Instance]:
+    """Adds each outline as an object, which takes in those that it is another drawing of."""
+    for outline in outlined:
+        same = [own for own in instances if _is_same(own, outline)]
+        region = union(own.region for own in (outline, *same))
+        instances = [own for own in instances if own not in same] + [replace((same or [outline])[0], region=region)]
+    return instances
+
+
+def _is_same(first: Instance, second: Instance) -> bool:
+    """Tells whether two objects of one class share most of the smaller."""
+    if first.index != second.index:
+        return False
+    shared = first.region.area - first.region.without(second.region).area
+    return 2 * shared > min(first.region.area, second.region.area)
+
+
+def _with_new_class(
+    instance: Instance, before: Array, after: Array, paint: Array, classes: Collection[int]
+) -> Instance:
+    """Relabels an object if all that shows of it is repainted with one class, or all but a rim.
+
+    Those pixels are taken off `paint`, so that the objects below them stay whole. An object that is painted away
+    loses its rim.
     """
-    relabelled = []
-    for instance in instances:
-        region = instance.region
-        shown = region.bitmap & (before[region.window] == instance.index)
-        now = after[region.window][shown]
-        if len(now) and now[0] != instance.index and int(now[0]) in classes and (now == now[0]).all():
-            paint[region.window] &= ~shown
-            instance = replace(instance, index=int(now[0]))
-        relabelled.append(instance)
-    return relabelled
+    region, labels = instance.region, after[instance.region.window]
+    shown = region.bitmap & (before[region.window] == instance.index)
+    if not shown.any() or (index := _commonest(labels[shown])) == instance.index:
+        return instance
+    rest = Region.of(shown & (labels != index), region.top, region.left)
+    if not _is_rim(rest, Region.of(shown)):
+        return instance
+    if index not in classes:
+        return replace(instance, region=region.without(rest))
+    paint[region.window] &= ~(shown & (labels == index))
+    return replace(instance, index=index)
+
+
+def _is_rim(rest: Region, whole: Region) -> bool:
+    """A stroke or a click leaves crumbs, or a thin line that would be an object with nearly the whole one's box."""
+    is_spread = 2 * rest.bitmap.size > whole.bitmap.size
+    return rest.area <= (_RIM_SHARE if is_spread else _CRUMB_SHARE) * whole.area
+
+
+def _commonest(labels: Array) -> int:
+    return int(np.bincount(labels).argmax())
 
 
 def _cut(instance: Instance, after: Array, paint: Array) -> Instance:

@@ -1,6 +1,5 @@
 """This module writes the corrected masks of a plan, or says what that would give."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -75,7 +74,7 @@ def _result(plan: ReturnPlan, out: Path, files: Sequence[Returned], strict: bool
     findings = (*plan.findings, *_obstacles(plan, files))
     if strict:
         refuse_warnings(findings)
-    notes = [f"These masks are corrected: {spelled_corrections(corrected)}. {CORRECTED_RECORD} lists them all."]
+    notes = [f"These masks are corrected: {spelled_corrections(plan, corrected)}. {CORRECTED_RECORD} lists them all."]
     notes += [] if plan.as_indices else plan.notes
     if copyable := [file for file in files if not file.obstacle]:
         notes.append(
@@ -107,9 +106,10 @@ def _obstacles(plan: ReturnPlan, files: Sequence[Returned]) -> Iterator[Finding]
         by_obstacle[file.obstacle] += file.corrected
     copyable = by_obstacle.pop(None, [])
     held = "class indices" if plan.as_indices else "the dataset's values"
+    names = {item.sample.annotation_id: item.sample.name for item in plan.items}
     for obstacle, masks in by_obstacle.items():
         message = (
-            f"{counted(len(masks), 'mask')} cannot simply be copied back, such as {os.path.basename(masks[0])}: "
+            f"{counted(len(masks), 'mask')} cannot simply be copied back, such as {names[masks[0]]}: "
             f"{obstacle}. The folder “{CONVERTED}” has lossless files of {held} instead."
         )
         yield found(NOT_COPYABLE, message, masks)

@@ -136,7 +136,8 @@ class Canvas(QWidget):
         self.mask_pane.caption = _described(mask, view.mask_header if view else None, with_size=not same_size)
         if view and view.painting:
             count = sum(shape.is_object for shape in view.painting.objects)
-            self.mask_pane.caption = f"{mask} · {counted(count, 'object')}" if count else mask
+            objects = counted(count, "stored object" if view.overlay else "object")
+            self.mask_pane.caption = f"{mask} · {objects}" if count else mask
         if view and view.target_header:
             self.mask_pane.caption = _described(f"Target, {view.target_density:.3g}×", view.target_header)
         self.mask_pane.badge = self._coloring.badge if self._coloring else ""

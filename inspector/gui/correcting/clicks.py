@@ -60,7 +60,7 @@ class Clicks(MaskTool):
         if not self._candidates:
             return "The model found no object. Click inside it."
         others = f" M shows the next of {len(self._candidates)} masks." if len(self._candidates) > 1 else ""
-        return f"Enter accepts. A click adds, a right click removes.{others}"
+        return f"Enter or Finish paints it. A click adds, a right click removes.{others}"
 
     @property
     def is_under_way(self) -> bool:
@@ -117,7 +117,7 @@ class Clicks(MaskTool):
         if self.can_finish:
             region = self._candidates[0].region
             self.cancel()
-            self._session.paint(region)
+            self._session.paint(region, as_object=True)
 
     def take_back(self) -> None:
         earlier = self._prompt and self._prompt.earlier

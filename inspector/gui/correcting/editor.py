@@ -99,7 +99,7 @@ class MaskEditor(QObject):
             return
         is_same = before and target and before.picture is target.picture and before.sample == target.sample
         if not (is_same and before and target and before.size == target.size):
-            self.tool.cancel()
+            self._drop_shape()
         session.target = target
         if not is_same:
             self.actions["before"].setChecked(False)
@@ -143,7 +143,7 @@ class MaskEditor(QObject):
 
     def _use(self, tool: MaskTool) -> None:
         if tool is not self.tool:
-            self.tool.cancel()
+            self._drop_shape()
             self.tool.end()
             self.tool = tool
             # Qt drops the moves that pile up while the window is busy, which would straighten a curve.
@@ -151,6 +151,13 @@ class MaskEditor(QObject):
             tool.begin()
         self._hand_over_panes()
         self.session.changed.emit()
+
+    def _drop_shape(self) -> None:
+        """A shape looks painted before it is, so its loss is news. That waits, since moving on clears the banner."""
+        if self.tool.can_finish and (target := self.session.target):
+            news = f"The outline in {target.sample.name} was dropped. Press Enter to paint one."
+            self._workspace.jobs.post(partial(self._workspace.news.emit, news))
+        self.tool.cancel()
 
     def _hand_over_panes(self) -> None:
         """Nothing is painted over the stored mask, where the result could not be seen."""

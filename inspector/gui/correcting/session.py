@@ -134,16 +134,19 @@ class Session(QObject):
             self.workspace.problem.emit(error)
             return None
 
-    def paint(self, region: Region) -> None:
-        self.apply(f"Paint {self.name_of(self.index)}", Paint(region, self.index, self.over), self.over)
+    def paint(self, region: Region, as_object: bool = False) -> None:
+        self.apply(f"Paint {self.name_of(self.index)}", Paint(region, self.index, self.over, as_object), self.over)
 
     def apply(self, verb: str, edit: MaskEdit, over: int | None = None) -> int | None:
         """Edits the mask in sight. The step names its sample, which may be out of sight when it is undone."""
         if not (self.target and self.draft()):
             return None
         sample = self.target.sample
+        before = self.workspace.corrected(sample)
         pixels = self.drafts.edit(f"{verb} in {sample.name}", sample, edit, self.target.stored)
-        if pixels == 0:
+        if pixels == 0 and isinstance(edit, Paint) and edit.as_object and self.workspace.corrected(sample) != before:
+            self.workspace.hint.emit("That changed no pixel, and is now one object.")
+        elif pixels == 0:
             limit = "" if over is None else f" Paint goes only over {self.name_of(over)}."
             self.workspace.hint.emit(f"That changed no pixel.{limit}")
         return pixels

@@ -86,6 +86,8 @@ class Toolbox(QWidget):
             return
         self.paint.show_class(session.index)
         self.over.show_class(session.over)
+        for choice in (self.paint, self.over):
+            choice.setEnabled(not actions["eraser"].isChecked())
         self._endings.setVisible(actions.checked(*TOOLS) in ("polygon", "segment"))
         self._size_row.setVisible(editor.tool.has_width)
         with QSignalBlocker(self.brush_size):

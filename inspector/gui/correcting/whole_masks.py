@@ -67,8 +67,7 @@ class WholeMasks(QObject):
             ask(self._window, f"{verb}?", question, {f"Change {masks}": apply})
 
     def _apply(self, samples: Sequence[Sample], verb: str, edit: MaskEdit) -> None:
-        subject = samples[0].name if len(samples) == 1 else counted(len(samples), "mask")
-        self._workspace.edit_masks(f"{verb} in {subject}", dict.fromkeys((own.image for own in samples), edit))
+        self._workspace.edit_masks(f"{verb} in {_named(samples)}", dict.fromkeys((own.image for own in samples), edit))
 
     def _revert(self) -> None:
         workspace, dataset = self._workspace, self._workspace.dataset
@@ -77,9 +76,16 @@ class WholeMasks(QObject):
             workspace.hint.emit("No selected mask is corrected.")
             return
         images = [sample.image for sample in samples]
-        label = f"Revert {samples[0].name if len(samples) == 1 else counted(len(samples), 'mask')}"
+        subject = _named(samples)
+        label = f"Revert {subject}"
 
         def revert() -> None:
             workspace.edit(label, lambda own: replace(own, corrections=own.corrections.reverted(dataset, images)))
+            if corrected != workspace.project.corrections.corrected_images(dataset):
+                workspace.hint.emit(f"Reverted {subject} to the stored labels. Undo brings the correction back.")
 
         self._ask_if_many("Revert to the stored masks", samples, revert)
+
+
+def _named(samples: Sequence[Sample]) -> str:
+    return samples[0].name if len(samples) == 1 else counted(len(samples), "mask")

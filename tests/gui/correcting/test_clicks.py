@@ -100,3 +100,13 @@ def test_the_real_engine_paints_what_it_shows(user, tiny_sam, monkeypatch, tmp_p
     user.keys("Return")
     assert previewed[:, :80].any()
     assert ((exported(user) == editor.session.index) == previewed)[:, :80].all()
+
+
+def test_an_outline_that_is_left_behind_says_so(user, discs, tmp_path):
+    start(user, flags(tmp_path / "flags"), "S")
+    stroke(user, (30, 30))
+    user.keys("Esc", "Right")
+    assert "dropped" not in user.text()
+    stroke(user, (30, 30))
+    user.keys("Right")
+    assert "The outline in b was dropped" in user.text()

@@ -125,3 +125,17 @@ def test_the_models_border_arrives_later_and_spares_a_stroke_under_way(held, use
     user.keys("A")
     assert (exported(user) == proposed).all()
     assert (proposed[swept(path, 9)] == user.workspace.palette.mapping[BLUE]).all()
+
+
+def test_accept_takes_the_users_own_outline_before_the_proposal(user, review):
+    tab = review(lambda index: (patch(index[RED], index[BLUE], (0, 0, 60, 37)),))
+    user.keys("K", "3")
+    for corner in ((50, 10), (70, 10), (70, 40), (50, 40)):
+        stroke(user, corner, pane=tab.panes.image)
+    user.keys("A")
+    labels = exported(user)
+    assert (labels[25, 60], labels[25, 20]) == (
+        user.workspace.palette.mapping[BLUE],
+        user.workspace.palette.mapping[RED],
+    )
+    assert tab.panes.label.height() > 1.5 * tab.panes.proposal.height()

@@ -103,6 +103,7 @@ def test_the_row_under_review_stays_while_the_queue_fills(held, user, tab, scrip
     assert (names(tab), current(tab), tab.run.job is None) == ("dbe", "b", False)
     held.release_all()
     assert (names(tab), current(tab), tab.sentence.text()) == ("dbfca", "b", sentence)
+    assert tab.queue.current.suspects == (MIRRORED, FOREIGN)
     user.keys("Right", "Left")
     assert "another image" in tab.sentence.text()
 

@@ -262,6 +262,8 @@ class ExportPage(Page):
             "Export again": partial(self._export_again, export.out),
         }
         lines = [for_window(export.verdict), " · ".join([f"In {export.out}", *export.figures])]
+        if (export.out / "dataset.py").is_file():
+            lines.append("To train a few steps on it, run dataset.py in that folder.")
         warnings = f", with {counted(len(export.warnings), 'warning')}" if export.warnings else ""
         title = f"Exported {counted(export.samples, export.noun)}{warnings}."
         detail = "\n".join(filter(None, lines)) + _left_out(export, self.workspace.dataset)

@@ -31,7 +31,7 @@ _SMALL_SIDE = 60
 _MOST_BYTES = 96 * 2**20  # The rows of a 4K screen must fit, or they would push each other out forever.
 _MOST_WAITING = 120
 _JOB = "examples"
-_INVITATION = "Point at a class to see what it covers. P goes to the list, where / searches and G makes a group."
+_INVITATION = "Point at a class to see what it covers. In the list, / searches and G makes a group."
 
 
 @dataclass(frozen=True, eq=False)

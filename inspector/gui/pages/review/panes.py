@@ -71,6 +71,11 @@ class SuspectPanes(QWidget):
             self.brighten(self._is_bright)
         self._highlight.light(changed, np.array([False, True]), _VEIL)
 
+    def favor_label(self, is_favored: bool) -> None:
+        """Gives the image and its label more room than the proposal, to paint in."""
+        for row, stretch in enumerate((2, 1)):
+            self._grid.setRowStretch(row, stretch if is_favored and not self.proposal.isHidden() else 0)
+
     def show_waiting(self) -> None:
         """Empties the panes, so that the last sample is not taken for the next. They keep their places."""
         self.view = SuspectView()

@@ -1,6 +1,7 @@
 """The queue lists the suspect samples, worst first. New evidence only reorders what lies below the current row."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal
@@ -107,17 +108,24 @@ class Queue(QAbstractListModel):
         if kept and (listed or self._is_begun):
             images = {sample.image for sample in kept}
             self._replace_rows(kept + [sample for sample in listed if sample.image not in images])
-            self._notice_clearing()
+            self._follow_evidence()
             return
         self.beginResetModel()
         self._rows, self.row, self.current = listed, -1, None
         self.endResetModel()
         self._move(self._first_open(0))
 
-    def _notice_clearing(self) -> None:
-        """An early suspicion may be withdrawn. The sample stays in sight, so that no key falls on another."""
-        latest = self._run.ranking and self.current and self._run.ranking.by_image.get(self.current.image)
-        if latest and self.current and self.current.suspects and not latest.suspects:
+    def _follow_evidence(self) -> None:
+        """An early suspicion may be withdrawn or joined by others. The sample stays, so no key falls on another."""
+        current = self.current
+        latest = self._run.ranking and current and self._run.ranking.by_image.get(current.image)
+        if not (latest and current and current.suspects):
+            return
+        if latest.suspects:
+            known = {suspect.kind for suspect in current.suspects}
+            later = (suspect for suspect in latest.suspects if suspect.kind not in known)
+            self.current = replace(current, suspects=(*current.suspects, *later))
+        else:
             self.current, self.is_cleared = latest, True
             self.moved.emit()
 

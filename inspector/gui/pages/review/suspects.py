@@ -94,6 +94,7 @@ class SuspectsTab(Page):
             self._editor.detach(self.desk.surface)
         if queue.current:
             self.desk.show(self._place)
+            self.panes.favor_label(self._editor.is_on)
             self._describe()
         self._enable_actions(queue.current is not None)
 
@@ -139,8 +140,11 @@ class SuspectsTab(Page):
         actions.on(label_is_right=partial(self._judge, verdicts.confirm))
         actions.on(exclude_suspect=partial(self._judge, verdicts.exclude))
         actions.on(tag_suspect=partial(self._judge, verdicts.give_tag), choose_tag=self._ask_for_tag)
-        actions.on(accept=self.desk.accept, accept_and_go_on=partial(self._judge, lambda _: self.desk.accept()))
+        actions.on(accept=self._accept_shown, accept_and_go_on=partial(self._judge, lambda _: self._accept_shown()))
         self.desk.changed.connect(self._refresh_if_visible)
+        self._editor.session.changed.connect(
+            lambda: self._enable_actions(self.isVisible() and bool(self.queue.current))
+        )
         actions.on(other_suspect=lambda: self._choose(self._place + 1))
         actions["whole_image"].toggled.connect(self.panes.show_whole)
         actions["brighten"].toggled.connect(self.panes.brighten)
@@ -172,8 +176,9 @@ class SuspectsTab(Page):
         return _INTRODUCTION
 
     def _enable_actions(self, is_possible: bool) -> None:
+        can_accept = self.desk.can_accept or self._editor.tool.can_finish
         for name in REVIEW_ACTIONS:
-            self._actions[name].setEnabled(is_possible and (self.desk.can_accept or not name.startswith("accept")))
+            self._actions[name].setEnabled(is_possible and (can_accept or not name.startswith("accept")))
 
     def _describe(self) -> None:
         queue, suspects, name_of = self.queue, self._suspects, self.run.class_name
@@ -216,6 +221,13 @@ class SuspectsTab(Page):
         self.queue.add_others()
         self.refresh()
         self.list.setFocus()
+
+    def _accept_shown(self) -> bool:
+        """The user's own outline goes before the proposal."""
+        if not self._editor.tool.can_finish:
+            return self.desk.accept()
+        self._editor.tool.finish()
+        return self.verdicts.is_corrected(self.queue.sample(self.queue.row))
 
     def _judge(self, give: Callable[[Sample], bool]) -> None:
         if self.queue.current and give(self.queue.sample(self.queue.row)):
