@@ -196,6 +196,7 @@ class Window(QMainWindow):
         workspace.problem.connect(self.banner.warn)
         workspace.news.connect(self.banner.inform)
         workspace.focus.sample_changed.connect(self.banner.hide_news)
+        workspace.masks_changed.connect(self.banner.hide_news)
         self.tabs.currentChanged.connect(self.banner.hide_news)
         workspace.opened.connect(partial(withdraw_questions, self))
         workspace.opened.connect(self._show_current_page)

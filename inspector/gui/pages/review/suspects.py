@@ -69,7 +69,7 @@ class SuspectsTab(Page):
         self._choices = Flow()
         self._opacity = slider("Overlay opacity", 100, 45)
         self._mask_controls = framed(row(label("Opacity", "dim"), self._opacity, action_button(actions["whole_image"])))
-        self._end = ElidedLabel("dim", Qt.TextElideMode.ElideRight)
+        self._end = label(role="dim")
         self._stack = QStackedWidget()
         self._stack.addWidget(framed(column(self._message, margin=80)))
         self._stack.addWidget(framed(column(self._header(), Growing(self.toolbox), self._verdict_bar(), spacing=0)))
@@ -120,7 +120,8 @@ class SuspectsTab(Page):
         top.addWidget(self._correction_row)
         top.addWidget(self._correct)
         top.setStretch(3, 1)
-        return framed(column(top, self.sentence, self._choices, margin=(12, 6, 12, 8), spacing=4))
+        choices = row(Growing(self._choices), self._end)
+        return framed(column(top, self.sentence, choices, margin=(12, 6, 12, 8), spacing=4))
 
     def _verdict_bar(self) -> QWidget:
         back = button("←  Back", partial(self._step, -1), hint="Go to the previous sample  (Left)")
@@ -133,7 +134,7 @@ class SuspectsTab(Page):
             widget.setProperty("role", "verdict")
             widget.setAccessibleName(self._actions[name].text())
         steps = (_unfocused(back), _unfocused(onward))
-        return framed(row(*verdicts, Growing(self._end), *steps, margin=(12, 8, 12, 8), spacing=8))
+        return framed(row(*verdicts, STRETCH, *steps, margin=(12, 8, 12, 8), spacing=8))
 
     def _connect(self) -> None:
         actions, verdicts = self._actions, self.verdicts
