@@ -27,7 +27,7 @@ from tests.segmenting.reference import Reference
 DATA = Path(os.environ.get("INSPECTOR_TEST_DATA", "nowhere")).resolve()
 LEAST_SHARE, TARGET = 0.01, 0.90
 FIRST_CITYSCAPES_THING = 24
-ROUNDS = 15
+ROUNDS = 31
 HUGE = 10_000
 
 
@@ -117,6 +117,12 @@ def seconds(function, *arguments, **options):
     return time.perf_counter() - started
 
 
+def rested(function, *arguments, **keywords):
+    """Torch's threads spin for a moment after a call, and would take the cores from the other process."""
+    time.sleep(0.1)
+    return seconds(function, *arguments, **keywords)
+
+
 def speed(segmenter):
     import torch
 
@@ -133,7 +139,7 @@ def speed(segmenter):
         for name, prompt in (("A first click", first), ("A later click", later)):
             inputs = reference.inputs(prompt) | {"multimask_output": prompt is first}
             times = [
-                (seconds(segmenter.segment, "", prompt, size, Work()), seconds(model, **inputs)) for _ in range(ROUNDS)
+                (rested(segmenter.segment, "", prompt, size, Work()), rested(model, **inputs)) for _ in range(ROUNDS)
             ]
             ours, bare = np.median(times, axis=0)
             print(Row(f"{name}, {size[0]:,} × {size[1]:,}", ours, "The bare model's call", bare, 1.3))
