@@ -13,7 +13,7 @@ from inspector.dataset.masks.mask import Mask
 from inspector.dataset.objects.region import Size
 from inspector.dataset.patches.files import write_patch
 from inspector.dataset.patches.overlay import Overlay, Placement, laid_over
-from inspector.dataset.patches.runs import Runs, combined
+from inspector.dataset.patches.runs import Runs, aligned, combined
 from inspector.dataset.sources import CorrectedMask, MaskSource
 from inspector.dataset.sources.corrected import (
     CONTRADICTED,
@@ -27,6 +27,7 @@ from inspector.palette.reserved import is_contradicted
 
 KEEP = -1
 """Where a picture of wanted classes has this number, the mask stays as it is."""
+_REDRAWN_SHARE = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,15 +109,14 @@ class Draft:
         if not combined(lambda inside, own: (inside != 0) & (own != NO_CODE), where, overlay.patch).area:
             return self
         outlines = overlay.outlines or Runs.filled(self.size, NO_CODE)
-        return replace(self, overlay=replace(overlay, outlines=_set(outlines, where, outlines.numbers.max() + 1)))
+        number, replaced = outlines.numbers.max() + 1, _mostly_covered(outlines, where)
+        outlines = outlines.mapped(lambda own: np.where(np.isin(own, replaced), NO_CODE, own))
+        return replace(self, overlay=replace(overlay, outlines=_set(outlines, where, number)))
 
     def erased(self, where: Runs) -> "Draft":
         overlay = self.overlay
-        patch, outlines = (
-            _set(overlay.patch, where, NO_CODE),
-            overlay.outlines and _set(overlay.outlines, where, NO_CODE),
-        )
-        return replace(self, overlay=replace(overlay, patch=patch, outlines=outlines))
+        outlines = overlay.outlines and _set(overlay.outlines, where, NO_CODE)
+        return replace(self, overlay=replace(overlay, patch=_set(overlay.patch, where, NO_CODE), outlines=outlines))
 
     def placed(self, placement: Placement) -> "Draft":
         overlay = self.overlay.placed(placement)
@@ -146,6 +146,14 @@ class Draft:
 
 def _set(picture: Runs, where: Runs, number: int) -> Runs:
     return combined(lambda inside, own: np.where(inside, number, own), where, picture)
+
+
+def _mostly_covered(outlines: Runs, where: Runs) -> Codes:
+    """Returns the numbers of the outlines that a new one draws again. What is left of those is no object."""
+    ends, (numbers, inside) = aligned(outlines, where)
+    distinct, places = np.unique(numbers, return_inverse=True)
+    lengths = np.diff(ends, prepend=0)
+    return distinct[np.bincount(places, lengths * inside) > _REDRAWN_SHARE * np.bincount(places, lengths)]
 
 
 def _written(picture: Runs | None, folder: str) -> str | None:

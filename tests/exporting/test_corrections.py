@@ -207,6 +207,15 @@ def test_an_outline_is_one_object(annotated, out, tmp_path, outlines, cars):
     ]
 
 
+@pytest.mark.parametrize("as_object", [False, True])
+def test_what_later_outlines_leave_of_earlier_paint_is_shared_among_them(annotated, out, as_object):
+    inspector.paint(annotated, "1", at(18, 22, 30, 42), 2, as_object=as_object)
+    for where in (at(19, 22, 30, 32), at(19, 32, 30, 42)):
+        inspector.paint(annotated, "1", where, 2, as_object=True)
+    cars = [CAR_AT, OTHER_AT, at(18, 22, 30, 32), at(18, 32, 30, 42)]
+    assert objects_of(annotated, out) == as_set([("road", ROAD_AT), *(("car", where) for where in cars)])
+
+
 def test_an_erased_outline_claims_no_later_paint(annotated, out):
     inspector.paint(annotated, "1", at(26, 0, 28, 4), 2)
     inspector.paint(annotated, "1", at(16, 30, 22, 40), 2, as_object=True)
@@ -287,7 +296,8 @@ def test_after_random_work_the_objects_cover_exactly_what_is_labelled(annotated,
     for step in range(6):
         top, left, height, width = random.integers((0, 0, 2, 2), (22, 34, 14, 20)).tolist()
         move = MoveMask(Move(*random.integers((1, -3, -3), (9, 4, 4)).tolist()))
-        edit(annotated, "1", move if step == 3 else Paint(box(top, left, top + height, left + width), step % 3))
+        paint = Paint(box(top, left, top + height, left + width), step % 3, as_object=bool(random.integers(2)))
+        edit(annotated, "1", move if step == 3 else paint)
     expected, objects = labels(annotated, "1").ravel(), objects_of(annotated, out)
     for index, name in ((1, "road"), (2, "car")):
         assert set(np.flatnonzero(expected == index)) <= {at for own, where in objects if own == name for at in where}

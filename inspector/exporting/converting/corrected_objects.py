@@ -78,10 +78,14 @@ def _repainted(
     for stroke in from_regions(np.where(paint, after, np.int32(-1)), painted):
         around = _grown(stroke.region)
         alike = (at for at, own in enumerate(instances) if own.index == stroke.index)
-        touched = [at for at in alike if around.without(instances[at].region).area < around.area]
-        if len(touched) == 1:
-            joined = instances[touched[0]]
-            instances[touched[0]] = replace(joined, region=union([joined.region, stroke.region]))
+        touched = [at for at in alike if _shared(around, instances[at].region)]
+        regions = [instances[at].region for at in touched]
+        # Paint that was parted into objects later leaves a rim around them.
+        is_left_over = any(own.index == stroke.index and _shared(around, own.region) for own in whole)
+        is_left_over &= stroke.region.area <= _RIM_SHARE * sum(region.area for region in regions)
+        if len(touched) == 1 or is_left_over:
+            for at, share in zip(touched, _shared_out(stroke.region, regions), strict=True):
+                instances[at] = replace(instances[at], region=union([instances[at].region, share]))
         else:
             added.append(stroke)
     return instances + added
@@ -110,10 +114,27 @@ def _with_outlined(instances: list[Instance], outlined: list[Instance]) -> list[
 
 def _is_same(first: Instance, second: Instance) -> bool:
     """Tells whether two objects of one class share most of the smaller."""
-    if first.index != second.index:
-        return False
-    shared = first.region.area - first.region.without(second.region).area
-    return 2 * shared > min(first.region.area, second.region.area)
+    smaller = min(first.region.area, second.region.area)
+    return first.index == second.index and 2 * _shared(first.region, second.region) > smaller
+
+
+def _shared(first: Region, second: Region) -> int:
+    return first.area - first.without(second).area
+
+
+def _shared_out(paint: Region, owners: list[Region]) -> list[Region]:
+    """Gives each pixel of the paint to the nearest of the regions that it touches."""
+    from scipy import ndimage
+
+    if len(owners) == 1:
+        return [paint]
+    height, width = np.add(paint.bitmap.shape, 2).tolist()
+    places = np.full((height, width), -1)
+    for at, own in enumerate(owners):
+        part = Region(own.top - paint.top + 1, own.left - paint.left + 1, own.bitmap).within((height, width))
+        places[part.window][part.bitmap] = at
+    nearest = places[tuple(ndimage.distance_transform_edt(places < 0, return_distances=False, return_indices=True))]
+    return [Region.of(paint.bitmap & (nearest[1:-1, 1:-1] == at), paint.top, paint.left) for at in range(len(owners))]
 
 
 def _with_new_class(
