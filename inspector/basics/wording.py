@@ -33,6 +33,12 @@ def listed_causes(causes: Mapping[str, str], limit: int = 3, name: Callable[[str
     return listed(causes, limit, "; ", lambda path: joined(name(path), ": ", causes[path]))
 
 
+def listed_by_pixels(pixels: Mapping[str, int], name: Callable[[str], str] = os.path.basename) -> str:
+    """Lists the files with the most pixels, each with its number."""
+    most_first = sorted(pixels, key=lambda path: -pixels[path])
+    return listed(most_first, word=lambda path: f"{name(path)} ({counted(pixels[path], 'pixel')})")
+
+
 def spelled_size(size: tuple[int, int]) -> str:
     return f"{size[0]} high × {size[1]} wide"
 

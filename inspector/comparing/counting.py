@@ -15,7 +15,7 @@ from inspector.dataset import Sample
 from inspector.dataset.masks.mask import resized, run_starts
 from inspector.dataset.sources import MaskSource
 from inspector.labeling.labeler import Labeler
-from inspector.palette import UNMAPPED, Match
+from inspector.palette import UNMAPPED
 from inspector.scanning.scanner import work_for
 from inspector.work import MEMORY, Work
 
@@ -114,5 +114,5 @@ def _indices(entries: Codes, sides: list[_Side], positions: Array, labeler: Labe
     is_stored = np.array([side.repairer is None for side in sides], bool)[positions]
     distinct, places = np.unique(entries[is_stored], return_inverse=True)
     indices = entries.copy()
-    indices[is_stored] = Match.of(distinct, labeler.reading, labeler.palette).indices[places]
+    indices[is_stored] = labeler.match(distinct).indices[places]
     return indices

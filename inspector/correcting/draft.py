@@ -106,7 +106,7 @@ class Draft:
     def outlined(self, where: Runs) -> "Draft":
         """Notes that these pixels are one object, which only matters if some of them are painted."""
         overlay = self.overlay
-        if not combined(lambda inside, own: (inside != 0) & (own != NO_CODE), where, overlay.patch).area:
+        if not combined(np.logical_and, where, overlay.painted).area:
             return self
         outlines = overlay.outlines or Runs.filled(self.size, NO_CODE)
         number, replaced = outlines.numbers.max() + 1, _mostly_covered(outlines, where)

@@ -92,22 +92,6 @@ class Fill(MaskEdit):
         return Paint(region, self.index).applied(draft)
 
 
-@dataclass(frozen=True, eq=False)
-class Relabel(MaskEdit):
-    """This gives the mask these class indices, and their size. With `where`, only those pixels are looked at."""
-
-    labels: Array
-    where: Array | None = None
-
-    def applied(self, draft: Draft) -> Draft:
-        wanted = Runs.of(self.labels)
-        if wanted.size != draft.size:
-            draft = draft.placed(Placement(Move(), wanted.size))
-        if self.where is not None:
-            wanted = combined(lambda own, inside: np.where(inside, own, KEEP), wanted, Runs.of(self.where))
-        return draft.relabelled(combined(lambda own, now: np.where(own == now, KEEP, own), wanted, draft.classes))
-
-
 @dataclass(frozen=True)
 class MoveMask(MaskEdit):
     move: Move

@@ -11,7 +11,7 @@ from inspector.basics.values import Codes, Value
 from inspector.basics.wording import listed
 from inspector.labeling.context import Context
 from inspector.labeling.labeler import Labeler
-from inspector.palette import UNMAPPED, Match, Palette
+from inspector.palette import UNMAPPED, Palette
 from inspector.palette.reserved import with_reserved
 
 
@@ -59,7 +59,7 @@ class Paints:
 
     def classes_of(self, entries: Codes) -> Codes:
         """Returns the index for each entry. Each value without a class gets a negative number of its own."""
-        match = Match.of(entries, self.labeler.reading, self.labeler.palette)
+        match = self.labeler.match(entries)
         return np.where(match.indices == UNMAPPED, UNMAPPED - 1 - match.values, match.indices)
 
     @cached_property

@@ -3,10 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
-from inspector.dataset.sources import BoxSource, ImageSource, MaskSource, SampleSource
+from inspector.dataset.sources import BoxSource, CorrectedMask, ImageSource, MaskSource, SampleSource
 
 Annotation = MaskSource | BoxSource | ImageSource
 
@@ -69,6 +69,14 @@ class Sample:
     def paths(self) -> tuple[str, ...]:
         """Returns all listed files that the sample is read from, which may lie in an archive."""
         return tuple([path for own in self.sources for path in own.paths])
+
+    @property
+    def is_corrected(self) -> bool:
+        return isinstance(self.annotation, CorrectedMask)
+
+    def uncorrected(self) -> "Sample":
+        """Returns the sample with its mask as it is stored."""
+        return replace(self, annotation=self.annotation.source) if isinstance(self.annotation, CorrectedMask) else self
 
 
 def sample_names(images: Sequence[str]) -> list[str]:

@@ -39,7 +39,7 @@ def forecast(plan: Plan, out: Path, work: Work, strict: bool = False) -> Export:
 
 
 def _corrected(plan: Plan, work: Work) -> dict[str, int]:
-    recipe, items = plan.recipe, [item for item in plan.items if item.is_corrected]
+    recipe, items = plan.recipe, [item for item in plan.items if item.sample.is_corrected]
     count_pixels = partial(_corrected_pixels, recipe=recipe)
     counts = work.map_once("Counting corrections", count_pixels, items, recipe.key, recipe.objects)
     return {item.sample.annotation_id: count for item, count in zip(items, counts, strict=True) if count}

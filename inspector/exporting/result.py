@@ -8,7 +8,7 @@ from typing import Any
 
 from inspector.basics.advice import Advice, joined
 from inspector.basics.decisions import Decision
-from inspector.basics.wording import counted, listed, percent, spelled_bytes
+from inspector.basics.wording import counted, listed, listed_by_pixels, percent, spelled_bytes
 from inspector.dataset import Kind
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.layouts import UNSPLIT
@@ -197,8 +197,7 @@ def summary_of(contents: Contents, layout_notes: tuple[str, ...]) -> Export:
 def spelled_corrections(plan: Plan, corrected: dict[str, int]) -> str:
     """Lists the samples with the most changed pixels."""
     names = {item.sample.annotation_id: item.sample.name for item in plan.items}
-    most_first = sorted(corrected, key=lambda mask: -corrected[mask])
-    return listed(most_first, word=lambda mask: f"{names[mask]} ({counted(corrected[mask], 'pixel')})")
+    return listed_by_pixels(corrected, names.__getitem__)
 
 
 def _notes_on_corrections(plan: Plan, corrected: dict[str, int]) -> Iterator[str]:

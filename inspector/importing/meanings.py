@@ -134,7 +134,7 @@ def _numbers(entries: Codes) -> list[int | None]:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Crosstab:
     """This is a table of one file. Each row is an entry of the file, together with the labels that lie there."""
 
     file: str
@@ -188,7 +188,7 @@ class Comparison:
         return bool(won >= _FEWEST_TELLING and won >= _TELLING_RATIO * lost)
 
 
-def choose_ways(files: Sequence[Comparison], export: Record | None) -> list[str]:
+def choose_ways(files: Sequence[Crosstab], export: Record | None) -> list[str]:
     """Returns each file's way. One that cannot tell goes with the others, or else with the export that it lies in."""
     exported = [way for way in WAYS if export and (way in INDEX_WAYS) == (export.name == RECORD)]
     contenders = [file.contenders() for file in files]
@@ -207,7 +207,7 @@ def choose_ways(files: Sequence[Comparison], export: Record | None) -> list[str]
     return chosen
 
 
-def _without_class(file: Comparison, way: str) -> DataError:
+def _without_class(file: Crosstab, way: str) -> DataError:
     lacking = file.lacking(way)
     entries = values.distinct(file.entries[lacking])
     by_number = zip(_numbers(entries), _looks(entries), strict=True)

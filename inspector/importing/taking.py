@@ -11,7 +11,7 @@ import numpy as np
 from inspector.basics import values
 from inspector.basics.errors import DataError, InspectorError
 from inspector.basics.values import Array, Codes
-from inspector.basics.wording import counted, listed, percent, require_choice, spelled_size
+from inspector.basics.wording import counted, listed, listed_by_pixels, percent, require_choice, spelled_size
 from inspector.correcting.applying import Edited, EditedMask, stored_edit
 from inspector.correcting.draft import KEEP, Draft
 from inspector.correcting.paints import Paints
@@ -23,9 +23,9 @@ from inspector.dataset.masks.reading import is_gray
 from inspector.dataset.patches.overlay import Placement
 from inspector.dataset.patches.runs import Runs, aligned, combined
 from inspector.dataset.sources import CorrectedMask, MaskSource
-from inspector.dataset.sources.corrected import BrokenCorrection, uncorrected
+from inspector.dataset.sources.corrected import BrokenCorrection
 from inspector.importing.blending import is_blended
-from inspector.importing.meanings import INDEX_WAYS, WAYS, Comparison, Meanings, choose_ways
+from inspector.importing.meanings import INDEX_WAYS, WAYS, Crosstab, Meanings, choose_ways
 from inspector.importing.pairing import edited_files
 from inspector.labeling.context import Context
 from inspector.palette import UNMAPPED
@@ -42,8 +42,7 @@ class Imported:
 
     @property
     def sentences(self) -> list[str]:
-        most_first = sorted(self.changed, key=lambda file: -self.changed[file])
-        names = listed(most_first, word=lambda own: f"{os.path.basename(own)} ({counted(self.changed[own], 'pixel')})")
+        names = listed_by_pixels(self.changed)
         effect = self.edited.effect
         return [f"{effect.removesuffix('.')}: {names}." if names else effect, *self.notes]
 
@@ -74,12 +73,10 @@ class _Pair:
     @cached_property
     def before(self) -> Draft:
         """Returns the mask as it is corrected now or, if that correction is stale or lost, as it is stored."""
-        sample = self.job.sample
         try:
-            return Draft.of(sample, self.paints)
+            return Draft.of(self.job.sample, self.paints)
         except BrokenCorrection:
-            assert isinstance(sample.annotation, CorrectedMask)
-            return Draft.of(replace(sample, annotation=sample.annotation.source), self.paints)
+            return Draft.of(self.job.sample.uncorrected(), self.paints)
 
     @cached_property
     def draft(self) -> Draft:
@@ -104,14 +101,14 @@ class _Pair:
     def stored_lacks_class(self) -> Runs:
         return self.draft.overlay.base.mapped(lambda entries: self.paints.classes_of(entries) < 0)
 
-    def comparison(self, meanings: Meanings, ways: list[str]) -> Comparison:
+    def crosstab(self, meanings: Meanings, ways: list[str]) -> Crosstab:
         stored = Runs.of_entries(self.draft.overlay.stored).mapped(self.paints.classes_of)
         stored = stored if stored.size == self.draft.size else self.draft.classes
         ends, columns = aligned(Runs.of_entries(self.mask), self.draft.classes, stored, self.stored_lacks_class)
         (entries, *labels, may_lack), rows = np.unique(columns, axis=1, return_inverse=True)
         pixels = np.bincount(rows.ravel(), np.diff(ends, prepend=0)).astype(np.int64)
         classes = {way: meanings.classes(entries, way) for way in ways}
-        return Comparison(self.job.source.id, entries, np.array(labels), pixels, may_lack.astype(bool), classes)
+        return Crosstab(self.job.source.id, entries, np.array(labels), pixels, may_lack.astype(bool), classes)
 
     def wanted(self, meanings: Meanings, way: str) -> Runs:
         """Returns the new class of each pixel that the edit changed, and KEEP for the others."""
@@ -129,13 +126,9 @@ class _Pair:
 
     def is_as_stored(self, meanings: Meanings, way: str) -> bool:
         """Tells whether the edited mask has the labels of the uncorrected one."""
-        sample = self.job.sample
-        if (
-            not isinstance(sample.annotation, MaskSource)
-            or self.mask.header.size != self.before.overlay.stored.header.size
-        ):
+        if self.mask.header.size != self.before.overlay.stored.header.size:
             return False
-        bare = replace(self, job=self.job._replace(sample=replace(sample, annotation=uncorrected(sample.annotation))))
+        bare = replace(self, job=self.job._replace(sample=self.job.sample.uncorrected()))
         return bool((bare.wanted(meanings, way).numbers == KEEP).all())
 
     def require_hard_edges(self, changed: Runs) -> None:
@@ -163,14 +156,14 @@ def import_masks(context: Context, folder: str, way: str | None, patches: str, w
     jobs = [_Job(context.corrections.corrected(dataset, own), files.sources[own.image]) for own in samples]
     paints, meanings = Paints.of(context), Meanings.of(context, files.export)
     pair = partial(_Pair, paints=paints, repairs=context.repairs)
-    survey = partial(_comparison, pair, meanings, [way] if way else list(WAYS))
-    comparisons = list(work.map("Reading the edited masks", survey, jobs))
-    ways = choose_ways(comparisons, files.export)
+    survey = partial(_crosstab, pair, meanings, [way] if way else list(WAYS))
+    crosstabs = list(work.map("Reading the edited masks", survey, jobs))
+    ways = choose_ways(crosstabs, files.export)
     results = work.map("Correcting", partial(_taken, pair, meanings, patches), list(zip(jobs, ways, strict=True)))
     taken = [(job, own) for job, own in zip(jobs, results, strict=True) if own]
     keys = dataset.keys_of(job.sample.image for job, _ in taken)
-    notes = [_on_ways(comparisons, ways), *files.notes]
-    unlike = (file for file, way in zip(comparisons, ways, strict=True) if file.changes_most(way))
+    notes = [_on_ways(crosstabs, ways), *files.notes]
+    unlike = (file for file, way in zip(crosstabs, ways, strict=True) if file.changes_most(way))
     if names := listed((os.path.basename(file.file) for file in unlike), 3):
         notes.append(f"Most labels change in {names}. Check that the sample and the numbering are the right ones.")
     if same := len(jobs) - len(taken):
@@ -182,8 +175,8 @@ def import_masks(context: Context, folder: str, way: str | None, patches: str, w
     return Imported(edited, len(jobs), changed, tuple(notes))
 
 
-def _comparison(pair: "partial[_Pair]", meanings: Meanings, ways: list[str], job: _Job) -> Comparison:
-    return pair(job).comparison(meanings, ways)
+def _crosstab(pair: "partial[_Pair]", meanings: Meanings, ways: list[str], job: _Job) -> Crosstab:
+    return pair(job).crosstab(meanings, ways)
 
 
 def _taken(pair: "partial[_Pair]", meanings: Meanings, patches: str, task: tuple[_Job, str]) -> EditedMask | None:
@@ -207,12 +200,12 @@ def _taken(pair: "partial[_Pair]", meanings: Meanings, patches: str, task: tuple
     return result._replace(before=source.correction)  # The draft lacks one that is stale or lost.
 
 
-def _on_ways(comparisons: list[Comparison], ways: list[str]) -> str:
+def _on_ways(crosstabs: list[Crosstab], ways: list[str]) -> str:
     counts = Counter(ways)
     each = (f"{WAYS[way]}{f' in {count:,}' if len(counts) > 1 else ''}" for way, count in counts.most_common())
     note = f"The files are read as {listed(each)}."
-    if any(len(file.distinct(file.possible)) > 1 for file in comparisons):
-        agreeing = sum(int(file.pixels @ file.hits(way)) for file, way in zip(comparisons, ways, strict=True))
-        share = agreeing / sum(int(file.pixels.sum()) for file in comparisons)
+    if any(len(file.distinct(file.possible)) > 1 for file in crosstabs):
+        agreeing = sum(int(file.pixels @ file.hits(way)) for file, way in zip(crosstabs, ways, strict=True))
+        share = agreeing / sum(int(file.pixels.sum()) for file in crosstabs)
         note += f" That keeps {percent(share)} of the labels. Another reading is possible, so look at the result."
     return note

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from inspector.basics import values
-from inspector.basics.values import NO_CODE, Array, Codes, Value
+from inspector.basics.values import Array, Codes, Value
 from inspector.dataset import Sample
 from inspector.dataset.masks.mask import Mask, run_starts
 from inspector.dataset.masks.reading import Reading
@@ -51,7 +51,7 @@ class Labeler:
         return self.labels_of(sample.annotation.read())
 
     def labels_of(self, mask: Mask) -> Labels:
-        match = Match.of(mask.entries, self.reading, self.palette)
+        match = self.match(mask.entries)
         unmapped = match.indices == UNMAPPED
         needs_repair = self.repairs and (mask.header.lossy or unmapped.any())
         if needs_repair and not isinstance(mask, OverlaidMask):
@@ -73,7 +73,7 @@ class Labeler:
     def _repaired_below(self, overlay: Overlay, plain: Labels) -> Labels:
         """Repairs the mask below the patch, since painted pixels are exact."""
         result = self.repair(overlay.base.as_mask(overlay.stored.header))
-        is_painted = overlay.patch.mapped(lambda entries: entries != NO_CODE).is_set()
+        is_painted = overlay.painted.is_set()
         indices = np.where(is_painted, plain.indices, result.labels)
         unresolved = tuple(own for own in plain.unresolved if own in result.unresolved or values.is_reserved(own))
         return Labels(indices, count_labels(indices), int(np.count_nonzero(result.changed & ~is_painted)), unresolved)
@@ -84,6 +84,9 @@ class Labeler:
             return 0
         before, after = self.labels_of(mask.overlay.stored).indices, labels.indices
         return int(np.count_nonzero(before != after)) if before.shape == after.shape else after.size
+
+    def match(self, entries: Codes) -> Match:
+        return Match.of(entries, self.reading, self.palette)
 
     def indices(self, match: Match) -> Codes:
         """Returns each entry's label before any repair. An entry without a class is ignored."""

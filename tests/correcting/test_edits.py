@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 import inspector
-from inspector.correcting.edits import Erase, Fill, Invert, MoveMask, Paint, Relabel, RemoveSpecks, Swap
+from inspector.correcting.edits import Erase, Fill, Invert, MoveMask, Paint, RemoveSpecks, Swap
 from inspector.correcting.specks import without_specks
 from inspector.dataset.masks.moves import Move
 from inspector.palette import edits
@@ -37,7 +37,7 @@ def test_painting_over_one_class(work):
     assert np.array_equal(labels(work, "a"), changed(STORED == 2, 0))
 
 
-@pytest.mark.parametrize("back", [Erase(box(0, 0, 20, 30)), Paint(box(3, 4, 6, 8), 1), Relabel(STORED)])
+@pytest.mark.parametrize("back", [Erase(box(0, 0, 20, 30)), Paint(box(3, 4, 6, 8), 1)])
 def test_a_mask_that_is_as_stored_again_has_no_correction(work, back):
     edit(work, "a", Paint(box(3, 4, 6, 8), 2))
     edit(work, "a", back)

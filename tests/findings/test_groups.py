@@ -9,7 +9,7 @@ from inspector.dataset.corrections import Corrections
 from inspector.findings.differences import compare_copies
 from inspector.findings.groups import Groups
 from tests.files import cli, photo, read, save, stripes
-from tests.findings.test_check import SIZE, Data
+from tests.findings.cases import SIZE, Data
 
 
 def with_copies(root):

@@ -10,7 +10,6 @@ from inspector.batches.codegen.patterns import patterns_for
 from inspector.batches.picture import opens_in_pillow
 from inspector.batches.setup import Setup
 from inspector.dataset.image import orientation_for
-from inspector.dataset.sources import CorrectedMask
 
 _PILLOW_MODES: dict[str | None, str] = {"RGB": "RGB", "rgb": "RGB", "gray": "L"}
 
@@ -51,7 +50,7 @@ def reading_context(setup: Setup) -> dict[str, Any]:
         "it only turns and converts what Pillow opens": formats and headers != setup.image_headers,
         "it only converts the channels of 8-bit images": channels and stays_deep and not formats,
         "it would read the stored masks, without your corrections": any(
-            isinstance(sample.annotation, CorrectedMask) for sample in scan.dataset.samples
+            sample.is_corrected for sample in scan.dataset.samples
         ),
         "the samples are not files of their own": not are_files,
         "the images are of several kinds": formats and formats != {header.format for header in headers},

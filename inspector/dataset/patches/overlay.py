@@ -48,6 +48,11 @@ class Overlay:
     def entries(self) -> Runs:
         return laid_over(self.patch, self.base)
 
+    @property
+    def painted(self) -> Runs:
+        """Returns 1 where a pixel is painted, and 0 elsewhere."""
+        return self.patch.mapped(lambda entries: entries != NO_CODE)
+
     def mask(self) -> "OverlaidMask":
         return OverlaidMask(**vars(self.entries.as_mask(self.stored.header)), overlay=self)
 

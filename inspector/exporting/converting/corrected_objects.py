@@ -1,6 +1,6 @@
 """This module carries a correction of a mask's pixels over to the mask's objects."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,6 @@ from inspector.dataset.patches.overlay import Overlay, Placement, laid_over
 from inspector.dataset.patches.runs import Runs
 from inspector.exporting.converting.objects import Instance, from_ids, from_regions, from_shapes
 from inspector.labeling.labeler import Labeler
-from inspector.palette import Match
 from inspector.palette.reserved import without_reserved
 
 _RIM_SHARE, _CRUMB_SHARE = 0.1, 0.01
@@ -35,7 +34,7 @@ def corrected_ids(overlay: Overlay, labels: Array, labeler: Labeler, classes: Co
     ids = [value for label in without_reserved(labeler.palette).classes if label.values[1:] for value in label.values]
 
     def named(entries: Codes) -> Array:
-        match = Match.of(entries, labeler.reading, labeler.palette)
+        match = labeler.match(entries)
         return np.where((entries != NO_CODE) & np.isin(match.values, values.encode_all(ids)), entries, NO_CODE)
 
     below = laid_over(overlay.patch.mapped(named), overlay.base)
@@ -74,14 +73,19 @@ def _repainted(
     for own in instances:  # Paint may uncover what an object has already.
         paint[own.region.window] &= ~own.region.bitmap
     painted = [index for index in values.distinct(after[paint]).tolist() if index in classes]
-    added = []
-    for stroke in from_regions(np.where(paint, after, np.int32(-1)), painted):
+    return _with_strokes(instances, from_regions(np.where(paint, after, np.int32(-1)), painted), whole)
+
+
+def _with_strokes(instances: list[Instance], strokes: Iterable[Instance], outlined: list[Instance]) -> list[Instance]:
+    """Joins each connected piece of paint to the object that it touches, or else adds it as a new one."""
+    instances, added = list(instances), []
+    for stroke in strokes:
         around = _grown(stroke.region)
         alike = (at for at, own in enumerate(instances) if own.index == stroke.index)
         touched = [at for at in alike if _shared(around, instances[at].region)]
         regions = [instances[at].region for at in touched]
         # Paint that was parted into objects later leaves a rim around them.
-        is_left_over = any(own.index == stroke.index and _shared(around, own.region) for own in whole)
+        is_left_over = any(own.index == stroke.index and _shared(around, own.region) for own in outlined)
         is_left_over &= stroke.region.area <= _RIM_SHARE * sum(region.area for region in regions)
         if len(touched) == 1 or is_left_over:
             for at, share in zip(touched, _shared_out(stroke.region, regions), strict=True):

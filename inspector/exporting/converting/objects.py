@@ -13,7 +13,6 @@ from inspector.dataset.objects.painting import Painting, Shape
 from inspector.dataset.objects.region import Region, Size, union
 from inspector.exporting.converting.geometry import Geometry
 from inspector.labeling.labeler import Labeler
-from inspector.palette import Match
 
 _WITH_CORNERS = np.ones((3, 3), bool)
 
@@ -32,7 +31,7 @@ def from_shapes(painting: Painting, labeler: Labeler) -> Iterator[Instance]:
     for shape in painting.objects:
         groups[shape if shape.group is None else (shape.value, shape.group)].append(shape)
     for first, *others in groups.values():
-        index = int(labeler.indices(Match.of(values.encode_all([first.value]), labeler.reading, labeler.palette))[0])
+        index = int(labeler.indices(labeler.match(values.encode_all([first.value])))[0])
         region = union(regions[shape] for shape in (first, *others))
         for part in [region] if first.is_object else _connected(region):
             yield Instance(index, part, first.is_crowd)
@@ -57,7 +56,7 @@ def from_ids(mask: Mask, labeler: Labeler) -> Iterator[Instance]:
     """Yields an object for each stored value, in however many parts it lies."""
     from scipy import ndimage
 
-    match = Match.of(mask.entries, labeler.reading, labeler.palette)
+    match = labeler.match(mask.entries)
     _, firsts, places = np.unique(match.values, return_index=True, return_inverse=True)
     ids, indices = mask.paint((places + 1).astype(np.int32)), labeler.indices(match)[firsts].tolist()
     for number, (index, window) in enumerate(zip(indices, ndimage.find_objects(ids), strict=True), 1):

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from inspector.dataset import Sample
-from inspector.dataset.sources import CorrectedMask
 from inspector.exporting.converting.geometry import Geometry, Size, geometries
 from inspector.exporting.converting.image_form import ImageForm
 from inspector.exporting.layouts import LAYOUTS, UNSPLIT, Layout
@@ -100,10 +99,6 @@ class Item:
     class_folder: str | None = None
     reserved: tuple[int, ...] = ()
     """Its mask is painted with these reserved values."""
-
-    @property
-    def is_corrected(self) -> bool:
-        return isinstance(self.sample.annotation, CorrectedMask)
 
     @property
     def pixel_count(self) -> int:

@@ -11,7 +11,6 @@ from inspector.dataset import Dataset
 from inspector.dataset.corrections import Corrections
 from inspector.dataset.image import orientation_for, turned_size
 from inspector.dataset.marks import Marks
-from inspector.dataset.sources import CorrectedMask
 from inspector.dataset.unused import Unused
 from inspector.exporting.converting.image_form import ImageForm, odd_bands, require_readable
 from inspector.exporting.converting.recipe import Item, Recipe
@@ -191,7 +190,7 @@ def _items(scan: Scan, recipe: Recipe, folders: dict[str, str], corrections: Cor
         size, folder = turned_size(image, orientation), folders.get(sample.label or "")
         if facts and facts.kept:
             sample = replace(sample, annotation=facts.kept)
-        reserved = _reserved_in(facts.entries) if facts and isinstance(sample.annotation, CorrectedMask) else ()
+        reserved = _reserved_in(facts.entries) if facts and sample.is_corrected else ()
         items.append(Item(sample, name, orientation, size, folder, reserved))
     return tuple(items)
 

@@ -24,7 +24,6 @@ from inspector.exporting.output.record import text_checksum
 from inspector.exporting.returning.encoding import encoded_like, nifti_with
 from inspector.exporting.returning.repainting import Unwritable, repainted
 from inspector.labeling.labeler import Labeler
-from inspector.palette import Match
 from inspector.storage import relative
 from inspector.storage.blobs import blob_at
 from inspector.work import MEMORY
@@ -165,7 +164,7 @@ class FileMaker:
         return Runs.of_entries(mask).mapped(self._values).digest == overlay.entries.mapped(self._values).digest
 
     def _values(self, entries: Codes) -> Codes:
-        return Match.of(entries, self.labeler.reading, self.labeler.palette).values
+        return self.labeler.match(entries).values
 
     def _converted(self, own: _Corrected, obstacle: str) -> _File:
         pixels = self.labeler.labels_of(own.mask).indices if self.as_indices else self._picture_of_values(own.overlay)

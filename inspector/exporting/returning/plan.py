@@ -11,7 +11,6 @@ from inspector.basics.wording import listed
 from inspector.dataset import Dataset
 from inspector.dataset.image import orientation_for
 from inspector.dataset.marks import Marks
-from inspector.dataset.sources import CorrectedMask
 from inspector.exporting.converting.image_form import ImageForm
 from inspector.exporting.converting.recipe import Item, Recipe
 from inspector.exporting.planning.naming import output_names
@@ -46,7 +45,7 @@ class ReturnPlan(Plan):
 def plan_return(context: Context, settings: ExportSettings, marks: Marks) -> ReturnPlan:
     dataset, subset = context.whole.dataset, subset_of(context, marks, settings)
     chosen = subset.context.scan
-    corrected = {own.image: own.annotation_id for own in dataset.samples if isinstance(own.annotation, CorrectedMask)}
+    corrected = {own.image: own.annotation_id for own in dataset.samples if own.is_corrected}
     scan = chosen.subset(chosen.dataset.positions(corrected))
     faults = {sample.annotation_id: mask.error for sample, _, mask in scan if mask and mask.error}
     if not settings.skip_broken:

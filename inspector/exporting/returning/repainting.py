@@ -11,7 +11,6 @@ from inspector.dataset.decoding import Raster
 from inspector.dataset.masks.mask import entries_in
 from inspector.dataset.patches.overlay import Overlay
 from inspector.labeling.labeler import Labeler
-from inspector.palette import Match
 
 
 class Unwritable(ValueError):
@@ -32,8 +31,8 @@ def repainted(raster: Raster, overlay: Overlay, labeler: Labeler) -> Raster:
     for slot, entry in enumerate(entries.tolist()):
         if entry == NO_CODE:
             continue
-        wanted = _values_of(np.array([entry]), labeler)[0]
-        alike = np.flatnonzero(_values_of(held, labeler) == wanted)
+        wanted = labeler.match(np.array([entry])).values[0]
+        alike = np.flatnonzero(labeler.match(held).values == wanted)
         if len(alike):
             pixel = firsts[alike[(held[alike] == entry).argmax()]]
         elif overlay.stored.header.mode == "one-hot":
@@ -51,10 +50,6 @@ def _first_pixels(raster: Raster, overlay: Overlay) -> Array:
     return raster.pixels[np.divmod((mask.run_lengths.cumsum() - mask.run_lengths)[runs], mask.header.width)]
 
 
-def _values_of(entries: Codes, labeler: Labeler) -> Codes:
-    return Match.of(entries, labeler.reading, labeler.palette).values
-
-
 def _one_hot(raster: Raster, entry: int) -> Array:
     channel = int(values.numbers_of(np.array([entry]))[0])
     if not -1 <= channel < raster.header.channels:
@@ -64,9 +59,9 @@ def _one_hot(raster: Raster, entry: int) -> Array:
 
 def _new_pixel(raster: Raster, entry: int, labeler: Labeler) -> Array:
     """Returns a pixel that is read as the entry's value. It may change a color of the raster that no pixel has."""
-    wanted = _values_of(np.array([entry]), labeler)[0]
+    wanted = labeler.match(np.array([entry])).values[0]
     for pixels, colors in _candidates(raster, np.array([entry])):
-        fits = _values_of(entries_in(pixels, replace(raster, colors=colors)), labeler) == wanted
+        fits = labeler.match(entries_in(pixels, replace(raster, colors=colors))).values == wanted
         if fits.any():
             if raster.colors is not None:
                 raster.colors[:] = colors

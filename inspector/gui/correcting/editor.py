@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.basics.errors import InspectorError
 from inspector.dataset.marks import images_of
-from inspector.dataset.sources import CorrectedMask
 from inspector.gui.correcting.session import Session, Surface, Target
 from inspector.gui.correcting.strokes import SIZES
 from inspector.gui.correcting.tools import Brush, Eraser, Filler, MaskTool, Picker, Polygon
@@ -70,7 +69,7 @@ class MaskEditor(QObject):
     @property
     def is_corrected(self) -> bool:
         target = self.session.target
-        return bool(target and isinstance(self._workspace.corrected(target.sample).annotation, CorrectedMask))
+        return bool(target and self._workspace.corrected(target.sample).is_corrected)
 
     @property
     def status(self) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspector.basics.values import NO_CODE, Array
+from inspector.basics.values import Array
 from inspector.correcting.draft import Draft
 from inspector.dataset.objects.region import Window
 from inspector.dataset.patches.runs import Runs
@@ -29,7 +29,7 @@ class Ink:
     @classmethod
     def erasing(cls, draft: Draft) -> "Ink":
         bare = draft.erased(Runs.filled(draft.size, 1))
-        return cls(_colored(bare.classes, draft.paints.palette), draft.overlay.patch.mapped(_is_painted))
+        return cls(_colored(bare.classes, draft.paints.palette), draft.overlay.painted)
 
     def put(self, sheet: Sheet, window: Window, covered: Array) -> None:
         rows, columns = sheet.rows[window[0]], sheet.columns[window[1]]
@@ -37,10 +37,6 @@ class Ink:
             covered = covered & (_sampled(self.allowed, rows, columns) != 0)
         colors = _sampled(self.colors, rows, columns).astype(np.uint32)
         np.copyto(sheet.pixels[window], colors | _OPAQUE if sheet.is_tint else colors, where=covered)
-
-
-def _is_painted(entries: Array) -> Array:
-    return entries != NO_CODE
 
 
 def _colored(classes: Runs, palette: Palette) -> Runs:

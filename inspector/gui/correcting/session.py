@@ -70,9 +70,7 @@ class Session(QObject):
     @property
     def obstacle(self) -> str:
         """Returns why no tool can work now, or else nothing."""
-        if not self.workspace.scan_complete:
-            return self.workspace.reason_to_wait("Masks can be corrected when the scan ends.")
-        return self.target.obstacle if self.target else "Reading…"
+        return self.workspace.reason_not_to_correct or (self.target.obstacle if self.target else "Reading…")
 
     @property
     def panes(self) -> list[Pane]:

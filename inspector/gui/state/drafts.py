@@ -31,8 +31,8 @@ class Drafts(QObject):
     def of(self, sample: Sample, stored: Mask | None = None) -> Draft:
         """Returns the sample's mask as it is corrected now. It reads the stored mask unless that is given."""
         workspace, draft = self._workspace, self._draft
-        if not workspace.scan_complete:
-            raise InspectorError(workspace.reason_to_wait("Masks can be corrected when the scan ends."))
+        if reason := workspace.reason_not_to_correct:
+            raise InspectorError(reason)
         sample, paints = workspace.corrected(sample), self._current_paints()
         if draft is None or draft.sample != sample or draft.paints is not paints:
             stored = stored or (draft.overlay.stored if draft and draft.sample.image == sample.image else None)

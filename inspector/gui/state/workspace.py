@@ -102,6 +102,10 @@ class Workspace(QObject):
         is_busy = not self.jobs.active.keys().isdisjoint(("open", "scan", "decode", "review"))
         return while_busy if is_busy else "The scan was stopped. Press F5 to go on."
 
+    @property
+    def reason_not_to_correct(self) -> str:
+        return "" if self.scan_complete else self.reason_to_wait("Masks can be corrected when the scan ends.")
+
     def adopt(self, document: Document, dataset: Dataset) -> None:
         """Makes this the open dataset. No job or result of the earlier one can reach it."""
         was_correcting = any(job.title == _CORRECTING for job in self.jobs.active.values())
@@ -189,7 +193,7 @@ class Workspace(QObject):
         """Corrects any number of masks, listed by id, in the background and as one undo step."""
         inspection, document = self.inspection, self.document
         if not (document and self.scan_complete):
-            self.problem.emit(self.reason_to_wait("Masks can be corrected when the scan ends."))
+            self.problem.emit(self.reason_not_to_correct)
             return
 
         def edit(work: Work) -> Edited:

@@ -17,6 +17,7 @@ from tests.gui.user import LEFT, PLAIN
 SIZE = (60, 120)
 RIGHT, MIDDLE = Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton
 FLAG = stripes([RED, GREEN, BLUE], SIZE)
+PATH = [(10, 10), (100, 45), (60, 12)]
 _NUMBERS = count()
 
 
@@ -63,6 +64,10 @@ def swept(points, width, size=SIZE):
         along = ((pixels - first) @ (second - first) / max(1, ((second - first) ** 2).sum())).clip(0, 1)
         near |= np.linalg.norm(pixels - first - along[..., None] * (second - first), axis=2) <= width / 2
     return near
+
+
+def steps(user):
+    return [step.label for step in user.workspace.document.done]
 
 
 def exported(user, name="a"):

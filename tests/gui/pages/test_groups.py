@@ -13,8 +13,8 @@ from inspector.findings.examples import examples_of
 from inspector.gui.dialogs.groups import show_copies
 from inspector.project.document import Document
 from tests.files import read, stripes
+from tests.findings.cases import SIZE
 from tests.findings.planting import scene
-from tests.findings.test_check import SIZE
 from tests.findings.test_groups import with_copies
 from tests.findings.test_leaks import unrelated, write
 

@@ -3,7 +3,7 @@ from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from tests.files import BLUE, RED, photo, read, save, stripes
-from tests.findings.test_check import SIZE, Data, blurred
+from tests.findings.cases import SIZE, Data, blurred
 from tests.findings.test_groups import with_copies
 
 

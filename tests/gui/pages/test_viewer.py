@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from inspector.palette import UNMAPPED
 from inspector.viewing.spotting import region_of
 from tests.files import BLUE, RED, stripes, write_pairs
-from tests.findings.test_check import Data, blurred
+from tests.findings.cases import Data, blurred
 
 GRAY = (100, 100, 100)
 

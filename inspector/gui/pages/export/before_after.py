@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 from inspector.basics.values import Array
 from inspector.basics.wording import counted, listed, spelled_size
 from inspector.dataset import Sample
-from inspector.dataset.sources import CorrectedMask
 from inspector.exporting.converting.conversion import Conversion, Patch
 from inspector.exporting.converting.objects import Instance, fitted_objects
 from inspector.exporting.converting.recipe import Item, Recipe
@@ -109,9 +108,7 @@ def _preview(plan: Plan, sample: Sample, work: Work) -> tuple[int, Sample, list[
 
 def _pictures(recipe: Recipe, item: Item) -> tuple[list[_Picture], tuple[int, ...]]:
     """Returns the pictures before and after, and the indices of the classes that the mask loses."""
-    source = item.sample.annotation
-    stored = replace(item.sample, annotation=source.source) if isinstance(source, CorrectedMask) else item.sample
-    before = view_sample(stored, None, "exif" if item.orientation > 1 else None)
+    before = view_sample(item.sample.uncorrected(), None, "exif" if item.orientation > 1 else None)
     conversion = Conversion(item, recipe)
     patches = list(islice(conversion.patches(), _MOST_TILES))
     pictures = list(_stored(before, recipe))

@@ -146,7 +146,7 @@ class MaskDisplay(QObject):
         if not (self._laid_over and self._laid_over[0] is below and self._laid_over[1] is view):
             slots = resized(below.slots, view.slots.shape)
             if view.overlay:
-                is_painted = resized(view.overlay.patch.mapped(lambda own: own != values.NO_CODE).is_set(), slots.shape)
+                is_painted = resized(view.overlay.painted.is_set(), slots.shape)
                 kind = np.min_scalar_type(len(below.indices) + len(indices))
                 slots = np.where(is_painted, view.slots.astype(kind) + len(below.indices), slots)
             self._laid_over = (below, view, slots)

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from inspector.basics.values import Array
 from inspector.dataset import Kind, Sample
 from inspector.dataset.image import orientation_for
-from inspector.dataset.sources import CorrectedMask
 from inspector.gui.canvas.canvas import PANE_MODES, Canvas
 from inspector.gui.canvas.viewport import Zoom
 from inspector.gui.correcting.editor import MaskEditor
@@ -238,11 +237,10 @@ class Viewer(QWidget):
         view, editor = self.view, self._editor
         if view is None:
             return
-        source = view.sample.annotation
-        is_corrected = isinstance(source, CorrectedMask)
+        is_corrected = view.sample.is_corrected
         badge = "corrected" if is_corrected else ""
-        if editor.shows_stored and isinstance(source, CorrectedMask) and view.stored:
-            view, badge = with_correction(view, replace(view.sample, annotation=source.source)), "before"
+        if editor.shows_stored and is_corrected and view.stored:
+            view, badge = with_correction(view, view.sample.uncorrected()), "before"
         self._correction_row.setVisible(is_corrected)
         self.display.show(view, badge, editor.is_on)
 

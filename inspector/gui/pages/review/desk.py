@@ -10,7 +10,6 @@ from inspector.basics.values import Array
 from inspector.basics.wording import counted
 from inspector.correcting.draft import Draft
 from inspector.dataset import Sample
-from inspector.dataset.sources import CorrectedMask
 from inspector.gui.correcting.editor import MaskEditor
 from inspector.gui.correcting.session import Surface, Target
 from inspector.gui.kit.messages import for_window
@@ -101,7 +100,7 @@ class Desk(QObject):
     def _show_case(self, case: Case, key: _Key, sample: Sample, is_stored: bool, is_new: bool) -> None:
         view, draft, picture = case.view, case.reviewed, case.view.picture
         obstacle = "" if draft else for_window(view.error or "This sample has no mask.", self._workspace.dataset)
-        is_corrected = isinstance(sample.annotation, CorrectedMask)
+        is_corrected = sample.is_corrected
         if self._run.has_old_labels:
             obstacle, is_corrected = _OUT_OF_DATE, False
         elif draft and picture is not None:

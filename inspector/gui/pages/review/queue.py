@@ -58,8 +58,7 @@ class Queue(QAbstractListModel):
             return brief(suspects[0], self._run.class_name) + more if suspects else "no suspect"
         if role == _VERDICT:
             marks = self._verdicts.index.of(self.sample(row))
-            is_corrected = self._verdicts.is_corrected(self.sample(row))
-            signs = {"✎ corrected": is_corrected, "✓ right": marks.is_reviewed, "✕ excluded": marks.is_excluded}
+            signs = {"✎ corrected": marks.is_corrected, "✓ right": marks.is_reviewed, "✕ excluded": marks.is_excluded}
             return " ".join([*(sign for sign, applies in signs.items() if applies), *(f"#{t}" for t in marks.tags)])
         if role == Qt.ItemDataRole.AccessibleDescriptionRole:
             return f"{self.data(index, _REASON)} {self.data(index, _VERDICT)}"

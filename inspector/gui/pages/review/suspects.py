@@ -193,7 +193,7 @@ class SuspectsTab(Page):
         self._offer_suspects([brief(suspect, name_of) for suspect in suspects])
         for widget in (self._mask_controls, self._accept, self._correct):
             widget.setVisible(self.workspace.dataset.has_masks)
-        self._correction_row.setVisible(self.verdicts.is_corrected(sample))
+        self._correction_row.setVisible(self.workspace.corrected(sample).is_corrected)
         tag = self.fontMetrics().elidedText(self.verdicts.tag, Qt.TextElideMode.ElideRight, _LONGEST_TAG)
         texts = {"label_is_right": "Label is right", "exclude_suspect": "Exclude", "tag_suspect": f"Tag “{tag}”"}
         for name, text in ({"accept": "Accept"} | texts).items():
@@ -228,7 +228,7 @@ class SuspectsTab(Page):
         if not self._editor.tool.can_finish:
             return self.desk.accept()
         self._editor.tool.finish()
-        return self.verdicts.is_corrected(self.queue.sample(self.queue.row))
+        return self.workspace.corrected(self.queue.sample(self.queue.row)).is_corrected
 
     def _judge(self, give: Callable[[Sample], bool]) -> None:
         if self.queue.current and give(self.queue.sample(self.queue.row)):

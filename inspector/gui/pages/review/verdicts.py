@@ -3,7 +3,6 @@
 from PySide6.QtCore import QObject, Signal
 
 from inspector.dataset import Sample
-from inspector.dataset.sources import CorrectedMask
 from inspector.gui.state.workspace import Workspace
 from inspector.inspection.marking import Marking
 from inspector.inspection.sample_marks import MarkIndex, SampleMarks
@@ -31,10 +30,7 @@ class Verdicts(QObject):
 
     def is_judged(self, sample: Sample) -> bool:
         marks = self.index.of(sample)
-        return marks.is_reviewed or marks.is_excluded or self.tag in marks.tags or self.is_corrected(sample)
-
-    def is_corrected(self, sample: Sample) -> bool:
-        return isinstance(self._workspace.corrected(sample).annotation, CorrectedMask)
+        return marks.is_reviewed or marks.is_excluded or self.tag in marks.tags or marks.is_corrected
 
     def confirm(self, sample: Sample) -> bool:
         marking = Marking(remove_tags=(self.tag,), reviewed=True, excluded=False)
