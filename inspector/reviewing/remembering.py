@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from inspector.dataset.decoding.npy import read_array
 from inspector.scanning.cache import Cache, Key
 from inspector.work import Work
 from inspector.work.ordering import chunks
@@ -45,4 +46,4 @@ def packed_arrays(record: Any) -> bytes:
 
 def unpacked_arrays(kind: type[T], content: bytes) -> T:
     stream = io.BytesIO(content)
-    return kind(*(np.load(stream) for _ in fields(kind)))  # type: ignore[arg-type]
+    return kind(*(read_array(stream) for _ in fields(kind)))  # type: ignore[arg-type]

@@ -1,5 +1,6 @@
 """This module decodes NumPy `.npy` arrays of numbers. Nothing is ever unpickled."""
 
+import threading
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -9,11 +10,16 @@ from numpy.lib import format as npy_format
 from inspector.basics.values import Array
 from inspector.dataset.decoding.raster import Header, Raster, mode_for
 
+NUMPY_PARSER = threading.Lock()
+"""NumPy reads a file's header with `ast`, which in Python 3.11 can fail if two threads use it at once."""
+
 
 def read_header(file: BinaryIO) -> Header:
     file.seek(0)
     is_first_version = npy_format.read_magic(file) == (1, 0)
-    shape, _, dtype = (npy_format.read_array_header_1_0 if is_first_version else npy_format.read_array_header_2_0)(file)
+    parse = npy_format.read_array_header_1_0 if is_first_version else npy_format.read_array_header_2_0
+    with NUMPY_PARSER:
+        shape, _, dtype = parse(file)
     if dtype.kind not in "biuf":
         raise ValueError(f"it holds {dtype}, not plain numbers")
     header = _header(_channels_last(np.broadcast_to(np.zeros((), dtype), shape)))
@@ -22,7 +28,12 @@ def read_header(file: BinaryIO) -> Header:
 
 def decode(file: BinaryIO, header: Header) -> Raster:
     file.seek(0)
-    return replace(from_array(npy_format.read_array(file, allow_pickle=False)), header=header)
+    return replace(from_array(read_array(file)), header=header)
+
+
+def read_array(file: BinaryIO) -> Array:
+    with NUMPY_PARSER:
+        return npy_format.read_array(file, allow_pickle=False)
 
 
 def from_array(array: Array, channels_last: bool = False) -> Raster:

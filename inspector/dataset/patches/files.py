@@ -12,6 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from inspector.basics.errors import reason
+from inspector.dataset.decoding.npy import NUMPY_PARSER
 from inspector.dataset.patches.runs import Runs
 from inspector.storage import PathLike, write_atomically
 
@@ -38,7 +39,7 @@ def write_patch(patch: Runs, folder: str) -> None:
 def read_patch(folder: str, digest: str) -> Runs:
     path = patch_file(folder, digest)
     try:
-        with open(path, "rb") as file, np.load(file) as arrays:
+        with open(path, "rb") as file, NUMPY_PARSER, np.load(file) as arrays:
             patch = Runs(tuple(arrays["size"].tolist()), arrays["lengths"].cumsum(), arrays["entries"])
     except OSError as error:
         raise LostPatch(f"its correction {path} cannot be read: {reason(error)}") from error

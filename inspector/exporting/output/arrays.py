@@ -9,6 +9,7 @@ from numpy.lib import format as npy_format
 from inspector.basics.errors import DataError
 from inspector.basics.values import Array
 from inspector.dataset.decoding import read_raster
+from inspector.dataset.decoding.npy import read_array
 from inspector.exporting.output.contents import Contents
 from inspector.work import Work
 
@@ -19,7 +20,7 @@ def write_arrays(contents: Contents, pieces: Path, out: Path, work: Work) -> lis
     for split, rows in contents.by_split.items():
         (out / split).mkdir(exist_ok=True)
         arrays: dict[str, tuple[Callable[[Path], Array], list[Path]]] = {
-            "images": (lambda path: np.atleast_3d(np.load(path)), [pieces / p.image for _, p in rows if p.image]),
+            "images": (_image, [pieces / p.image for _, p in rows if p.image]),
             "masks": (lambda path: read_raster(str(path)).pixels, [pieces / p.mask for _, p in rows if p.mask]),
         }
         for name, (read, files) in arrays.items():
@@ -30,6 +31,11 @@ def write_arrays(contents: Contents, pieces: Path, out: Path, work: Work) -> lis
             paths.append(f"{split}/labels.npy")
             np.save(out / paths[-1], np.array([classes.get(item.sample.label or "", -1) for item, _ in rows], np.int64))
     return paths
+
+
+def _image(path: Path) -> Array:
+    with path.open("rb") as file:
+        return np.atleast_3d(read_array(file))
 
 
 def _join(files: Sequence[Path], read: Callable[[Path], Array], target: Path, work: Work) -> None:

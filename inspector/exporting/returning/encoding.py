@@ -9,6 +9,7 @@ import numpy as np
 
 from inspector.basics.values import Array
 from inspector.dataset.decoding import Raster, png
+from inspector.dataset.decoding.npy import read_array
 from inspector.dataset.decoding.volumes import open_nifti
 from inspector.exporting.returning.repainting import Unwritable
 
@@ -40,7 +41,7 @@ def nifti_with(original: bytes, axis: int, slices: Mapping[int, Array]) -> bytes
 
 
 def _npy(original: bytes, raster: Raster) -> bytes:
-    stored, content = np.load(io.BytesIO(original), allow_pickle=False), io.BytesIO()
+    stored, content = read_array(io.BytesIO(original)), io.BytesIO()
     pixels = np.atleast_3d(raster.pixels)
     pixels = np.moveaxis(pixels, 2, 0) if raster.header.channels_first else pixels
     shape = raster.header.size if stored.ndim == 2 else (*stored.shape[:-3], *pixels.shape)
